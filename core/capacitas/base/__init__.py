@@ -1,0 +1,1 @@
+"""What every other layer needs: errors, progress, metrics, folds, scales and model files."""

@@ -1,0 +1,149 @@
+"""Turning what a user passes as X into a DataFrame, and its columns into numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_complex_dtype, is_numeric_dtype
+
+from capacitas.base.arrays import Data, Floats
+from capacitas.base.errors import InputError
+from capacitas.base.names import as_text, find, find_column
+from capacitas.base.scales import known_steps
+from capacitas.base.wording import in_rows, listed, quoted
+
+# Beyond this, differences and squares overflow.
+_LARGEST = 1e150
+
+
+def as_frame(X: Data) -> pd.DataFrame:
+    """X with text as column names; those of an array are ``x1``, ``x2``, …"""
+    if isinstance(X, pd.DataFrame):
+        frame = X.set_axis([as_text(name) for name in X.columns], axis="columns")
+        if frame.columns.has_duplicates:
+            twice = frame.columns[frame.columns.duplicated()].unique()
+            raise InputError(f"More than one column is named {listed(twice)}. Rename them.")
+        return frame
+    from sklearn.utils import check_array
+
+    try:
+        array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return pd.DataFrame(array, columns=[f"x{i + 1}" for i in range(array.shape[1])], copy=False)
+
+
+def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str) -> pd.DataFrame:
+    """The columns of X that a model was fitted on: by name if both have names, else by position."""
+    frame = as_frame(X)
+    columns = list(frame.columns)
+    if isinstance(X, pd.DataFrame) and (by_name or set(names) <= set(columns)):
+        frame = frame.iloc[:, [find_column(name, columns) for name in names]]
+    elif len(columns) != len(names):
+        raise InputError(
+            f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
+            f"input. Give the columns {listed(names, most=12)}, in that order."
+        )
+    return frame.set_axis(list(names), axis="columns")
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column is numeric, by its type or by what its objects are."""
+    if column.dtype == object:
+        numeric = ("integer", "floating", "mixed-integer-float", "boolean", "decimal", "empty")
+        return infer_dtype(column, skipna=True) in numeric
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return not column.dtype.ordered and is_numeric_dtype(column.dtype.categories.dtype)
+    return is_numeric_dtype(column.dtype) and not is_complex_dtype(column.dtype)
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """A column as floats, NaN where missing. Text and infinite cells are refused by row."""
+    numeric = column
+    if not is_numeric_dtype(column.dtype):
+        numeric = pd.to_numeric(column.astype(object), errors="coerce")
+        if (text := numeric.isna() & column.notna()).any():
+            raise InputError(
+                f"Column {quoted(column.name)} must hold numbers, but has "
+                f"{quoted(column[text].iloc[0])} in {in_rows(column.index[text][:1])}. "
+                "Correct the cell, or leave it empty."
+            )
+    values = numeric.to_numpy(dtype=float, na_value=np.nan)
+    if (infinite := np.abs(values) > _LARGEST).any():
+        raise InputError(
+            f"Column {quoted(column.name)} is infinite in {in_rows(column.index[infinite])}. "
+            "Put a finite number there, or leave the cell empty."
+        )
+    return values
+
+
+def distinct_levels(column: pd.Series) -> list[str]:
+    """A text column's values: its categories, or else in order of appearance."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return [as_text(level) for level in column.dtype.categories]
+    return list(dict.fromkeys(as_text(value) for value in column.dropna().unique()))
+
+
+def evident_order(column: pd.Series) -> list[str] | None:
+    """A text column's levels from least to most, if declared or on a known scale."""
+    levels = distinct_levels(column)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        return levels
+    steps = known_steps(levels)
+    if steps is None:
+        return None
+    one_spelling = {steps[level]: level for level in reversed(levels)}
+    return [one_spelling[step] for step in sorted(one_spelling)]
+
+
+def level_codes(column: pd.Series, levels: Sequence[str]) -> Floats:
+    """Each cell's position among ``levels``, NaN where missing. Other values are refused."""
+    codes, values = pd.factorize(column)
+    positions = []
+    for code, value in enumerate(values):
+        position = find_level(value, levels)
+        if position is None:
+            raise InputError(
+                f"Column {quoted(column.name)} has the unknown level {quoted(as_text(value))} in "
+                f"{in_rows(column.index[codes == code])}. Use one of {listed(levels, most=12)}, "
+                "or fit again with the new level in the order."
+            )
+        positions.append(position)
+    return np.array([*positions, np.nan])[codes]
+
+
+def find_level(value: object, levels: Sequence[str]) -> int | None:
+    """The position of a level, whatever its case, spaces or spelling on a known scale."""
+    position = find(value, levels)
+    if position is None and (steps := known_steps([*levels, as_text(value)])):
+        same = [i for i, level in enumerate(levels) if steps[level] == steps[as_text(value)]]
+        return same[0] if len(same) == 1 else None
+    return position
+
+
+def as_ordinal(y: Data, *, name: str = "grade") -> tuple[Floats, list[str] | None]:
+    """Grades as numbers that rise with them, NaN where missing; and their levels, if text."""
+    column = as_series(y, name=name)
+    if holds_numbers(column):
+        return as_numbers(column), None
+    levels = evident_order(column)
+    if levels is None:
+        raise InputError(
+            f"The order of the grades {listed(distinct_levels(column))} is not known. Give them "
+            "from worst to best: pd.Categorical(y, categories=[...], ordered=True)."
+        )
+    return level_codes(column, levels), levels
+
+
+def as_series(y: Data, *, name: str = "grade") -> pd.Series:
+    """One column of values, from a Series, a Categorical, a list or an (n, 1) table."""
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if not isinstance(y, pd.Series | pd.Categorical | pd.Index):
+        y = np.asarray(y)
+        if y.ndim == 2 and y.shape[1] == 1:
+            y = y[:, 0]
+        if y.ndim != 1:
+            raise InputError(f"y should be a 1d array with one {name} a row, not {y.shape}.")
+    column = pd.Series(y)
+    return column.rename(name) if column.name is None else column

@@ -1,0 +1,42 @@
+"""Matching the names of columns and levels as people retype them."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from capacitas.base.errors import InputError
+from capacitas.base.wording import listed, quoted
+
+
+def as_text(value: object) -> str:
+    """A cell as a user would type it: the number 4.0 is ``4``."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def folded(value: object) -> str:
+    """A key that ignores case, spaces and underscores."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", as_text(value)).casefold())
+
+
+def find(name: object, names: Sequence[str]) -> int | None:
+    """The position of ``name``: an exact match, or else the only one up to case and spaces."""
+    if as_text(name) in names:
+        return names.index(as_text(name))
+    key = folded(name)
+    matches = [i for i, other in enumerate(names) if folded(other) == key]
+    return matches[0] if len(matches) == 1 else None
+
+
+def find_column(name: object, columns: Sequence[str]) -> int:
+    """As `find`, with an error that suggests the likely column."""
+    position = find(name, columns)
+    if position is not None:
+        return position
+    close = difflib.get_close_matches(as_text(name), columns, n=1)
+    hint = f"Did you mean {quoted(close[0])}?" if close else "Check its spelling, or add it."
+    raise InputError(
+        f"There is no column {quoted(name)}; the columns are {listed(columns, most=12)}. {hint}"
+    )

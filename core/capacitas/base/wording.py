@@ -1,0 +1,33 @@
+"""Small pieces of English for messages."""
+
+from collections.abc import Iterable, Sized
+from itertools import islice
+from typing import Any, Protocol
+
+
+class _Items(Iterable[Any], Sized, Protocol):
+    """Anything that can be counted and walked."""
+
+
+def quoted(value: object) -> str:
+    """A user's name or value in quotes, on one line and cut to a readable length."""
+    text = " ".join(str(value).split())
+    return f"'{text if len(text) <= 60 else text[:59] + '…'}'"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """``1 row``, ``1,200 rows``."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
+    """``'a', 'b' and 'c'``; a long list ends in ``and 12 more``."""
+    words = [quoted(item) if quote else str(item) for item in islice(items, most)]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def in_rows(labels: _Items) -> str:
+    """``row 5``, ``rows 5, 8 and 13``."""
+    return f"{'row' if len(labels) == 1 else 'rows'} {listed(labels, quote=False, most=5)}"

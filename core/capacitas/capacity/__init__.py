@@ -1,0 +1,1 @@
+"""Capacities (fuzzy measures), their Choquet integral and their indices."""

@@ -1,0 +1,245 @@
+"""The capacity on named criteria."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Self, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.arrays import Data, Floats
+from capacitas.base.errors import InputError
+from capacitas.base.frames import as_numbers, matching_columns
+from capacitas.base.wording import listed, quoted
+from capacitas.capacity import indices
+from capacitas.capacity.monotonicity import find_violation
+from capacitas.capacity.subsets import Subsets, zeta_transform
+
+#: Values by set of criteria. A key is a tuple or frozenset of names, or one name.
+BySet: TypeAlias = Mapping[Any, float]
+Index = TypeVar("Index", float, Floats)
+
+_TOLERANCE = 1e-9
+_MOST_LISTED = 20
+
+
+class Capacity:
+    """A weight μ(S) for each set of criteria: 0 for none, 1 for all, never less for a larger set.
+
+    Only Möbius values are stored, so a k-additive capacity never takes 2^n numbers.
+    Build one with `from_mobius` or `from_set_function`.
+    """
+
+    def __init__(self, criteria: Sequence[str], subsets: Subsets, mobius: Floats) -> None:
+        self._criteria = tuple(criteria)
+        self._subsets = subsets
+        self._mobius = mobius
+
+    @classmethod
+    def from_mobius(
+        cls, mobius: BySet, criteria: Sequence[str] | None = None, *, check: bool = True
+    ) -> Self:
+        """From Möbius values; those of absent sets are 0.
+
+        ``criteria`` fixes their order, which is otherwise that of first mention. Values that are
+        not monotone or do not sum to 1 are refused, unless ``check`` is false.
+        """
+        names, values = _by_position(mobius, criteria)
+        subsets = Subsets(len(names), values)
+        capacity = cls(names, subsets, np.array([values.get(s, 0.0) for s in subsets.sets]))
+        if check:
+            capacity._check()
+        return capacity
+
+    @classmethod
+    def from_set_function(
+        cls, weights: BySet, criteria: Sequence[str] | None = None, *, check: bool = True
+    ) -> Self:
+        """From μ(S) for every non-empty set S. Other arguments are as in `from_mobius`."""
+        names, values = _by_position(weights, criteria)
+        if len(values) != 2 ** len(names) - 1:
+            raise InputError(
+                f"A set function on {len(names)} criteria needs a weight for each of their "
+                f"{2 ** len(names) - 1} non-empty sets, but has {len(values)}. Add the others, or "
+                "give Möbius values."
+            )
+        subsets = Subsets(len(names), values)
+        dense = np.zeros(2 ** len(names))
+        dense[subsets.masks] = [values[members] for members in subsets.sets]
+        capacity = cls(names, subsets, zeta_transform(dense, inverse=True)[subsets.masks])
+        if check:
+            capacity._check()
+        return capacity
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        """The criteria's names, in the order of an array's columns."""
+        return self._criteria
+
+    @property
+    def k(self) -> int:
+        """The size of the largest set whose Möbius value is more than rounding noise."""
+        return int(self._subsets.sizes[np.abs(self._mobius) > 1e-12].max(initial=1))
+
+    def mobius(self) -> dict[tuple[str, ...], float]:
+        """The stored Möbius values, by size of set and then in the criteria's order."""
+        return dict(zip(self._named(self._subsets), self._mobius.tolist(), strict=True))
+
+    def set_function(self) -> dict[tuple[str, ...], float]:
+        """μ(S) for all 2^n sets, the empty one first, ordered as in `mobius`."""
+        n = len(self._criteria)
+        if n > _MOST_LISTED:
+            raise InputError(
+                f"{n} criteria have 2^{n} sets; at most {_MOST_LISTED} criteria can be listed in "
+                "full. Use mobius(), or weight() for single sets."
+            )
+        dense = np.zeros(2**n)
+        dense[self._subsets.masks] = self._mobius
+        every = Subsets.up_to(n, n)
+        weights = zeta_transform(dense)[every.masks].tolist()
+        return {(): 0.0} | dict(zip(self._named(every), weights, strict=True))
+
+    def weight(self, criteria: Iterable[str]) -> float:
+        """μ(S) for one set of criteria."""
+        inside = self._subsets.members[:, _positions(criteria, self._criteria)].sum(axis=1)
+        return float(self._mobius[inside == self._subsets.sizes].sum())
+
+    def is_monotone(self, tolerance: float = _TOLERANCE) -> bool:
+        """Whether no set weighs less than one of its subsets."""
+        return find_violation(self._subsets, self._mobius, tolerance) is None
+
+    def integral(self, rows: Data) -> Floats:
+        """The Choquet integral Σ_T m(T) · min_{i∈T} x_i of each row, (rows, n) → (rows,).
+
+        A DataFrame's columns are matched by name. One row, (n,), gives one number.
+        """
+        chunks = self._subsets.feature_chunks(self._as_rows(rows))
+        # Unlike a matrix product, this sum treats each row alike wherever it stands in the table.
+        scores = np.concatenate([_sum_of_rows(self._mobius, features) for features in chunks])
+        return scores[0] if np.ndim(rows) == 1 else scores
+
+    def contributions(self, rows: Data) -> pd.DataFrame:
+        """Each row's integral split among the criteria: each Möbius term equally among its own."""
+        shares = self._subsets.members * (self._mobius / self._subsets.sizes)[:, None]
+        chunks = self._subsets.feature_chunks(self._as_rows(rows))
+        return pd.DataFrame(
+            np.concatenate([features.T @ shares for features in chunks]),
+            index=rows.index if isinstance(rows, pd.DataFrame) else None,
+            columns=list(self._criteria),
+        )
+
+    def shapley(self) -> pd.Series:
+        """Each criterion's importance: its mean gain over all orders of joining. They sum to 1."""
+        return self._by_criterion(indices.shapley(self._subsets, self._mobius), "shapley")
+
+    def banzhaf(self) -> pd.Series:
+        """Each criterion's mean gain over all sets of the others."""
+        return self._by_criterion(indices.banzhaf(self._subsets, self._mobius), "banzhaf")
+
+    def interactions(self) -> pd.DataFrame:
+        """The interaction index of each pair: positive if complementary, negative if redundant."""
+        names = list(self._criteria)
+        return pd.DataFrame(indices.pair_interactions(self._subsets, self._mobius), names, names)
+
+    def interaction(self, criteria: Iterable[str]) -> float:
+        """The Shapley interaction index of any set of criteria."""
+        positions = _positions(criteria, self._criteria)
+        return indices.interaction(self._subsets, self._mobius, positions)
+
+    def orness(self) -> float:
+        """From 0 for the minimum (one weakness decides) to 1 for the maximum."""
+        return self._of_several(indices.orness)
+
+    def veto(self) -> pd.Series:
+        """From 0 to 1: how far a low value of each criterion forces a low score."""
+        return self._by_criterion(self._of_several(indices.veto), "veto")
+
+    def favour(self) -> pd.Series:
+        """From 0 to 1: how far a high value of each criterion forces a high score."""
+        return self._by_criterion(self._of_several(indices.favour), "favour")
+
+    def entropy(self) -> float:
+        """From 0 if one criterion decides each score to 1 for the plain mean."""
+        return self._of_several(indices.entropy)
+
+    def variance(self) -> float:
+        """From 0 for the plain mean to 1 if one criterion decides each score."""
+        return self._of_several(indices.variance)
+
+    def __repr__(self) -> str:
+        return f"<{self.k}-additive Capacity on {listed(self._criteria)}>"
+
+    def _of_several(self, index: Callable[[Subsets, Floats], Index]) -> Index:
+        if len(self._criteria) < 2:
+            raise InputError("This index compares criteria, so it needs at least two.")
+        return index(self._subsets, self._mobius)
+
+    def _by_criterion(self, values: Floats, name: str) -> pd.Series:
+        return pd.Series(values, index=list(self._criteria), name=name)
+
+    def _named(self, subsets: Subsets) -> list[tuple[str, ...]]:
+        return [tuple(self._criteria[i] for i in members) for members in subsets.sets]
+
+    def _as_rows(self, rows: Data) -> Floats:
+        if np.ndim(rows) == 1:
+            named = isinstance(rows, pd.Series) and not isinstance(rows.index, pd.RangeIndex)
+            rows = rows.to_frame().T if named else [rows]
+        frame = matching_columns(rows, self._criteria, by_name=True, owner="the capacity")
+        return np.array([as_numbers(column) for _, column in frame.items()]).T
+
+    def _check(self) -> None:
+        if abs((total := self._mobius.sum()) - 1) > _TOLERANCE:
+            raise InputError(
+                f"All criteria together weigh {total:.10g}, but must weigh 1. "
+                "Divide every value by that sum."
+            )
+        if violation := find_violation(self._subsets, self._mobius, _TOLERANCE):
+            criterion, joined, gain = violation
+            others = listed([self._criteria[j] for j in joined]) or "the empty set"
+            raise InputError(
+                f"The values are not monotone: adding {quoted(self._criteria[criterion])} to "
+                f"{others} lowers the weight by {-gain:.3g}. Raise its own value by that much, or "
+                "weaken its negative interactions."
+            )
+
+
+def _sum_of_rows(weights: Floats, rows: Floats) -> Floats:
+    total = np.zeros(rows.shape[1])
+    for weight, row in zip(weights, rows, strict=True):
+        total += weight * row
+    return total
+
+
+def _members(key: Iterable[str]) -> list[str]:
+    if isinstance(key, str) or not isinstance(key, Iterable):
+        return [str(key)]
+    return sorted(map(str, key)) if isinstance(key, frozenset | set) else list(map(str, key))
+
+
+def _positions(key: Iterable[str], criteria: Sequence[str]) -> list[int]:
+    members = _members(key)
+    if unknown := [name for name in members if name not in criteria]:
+        raise InputError(f"There is no criterion {listed(unknown)}. Use {listed(criteria)}.")
+    if len(set(members)) < len(members):
+        raise InputError(f"The set {listed(members)} repeats a criterion. Name each once.")
+    return sorted(criteria.index(name) for name in members)
+
+
+def _by_position(
+    values: BySet, criteria: Sequence[str] | None
+) -> tuple[list[str], dict[tuple[int, ...], float]]:
+    """The criteria's names, and the values keyed by non-empty sets of positions."""
+    mentioned = dict.fromkeys(name for key in values for name in _members(key))
+    names = list(mentioned if criteria is None else map(str, criteria))
+    if not names or len(set(names)) < len(names):
+        raise InputError("A capacity needs at least one criterion, each with a name of its own.")
+    by_position: dict[tuple[int, ...], float] = {}
+    for key, value in values.items():
+        members = tuple(_positions(key, names))
+        if members in by_position:
+            raise InputError(f"The set {listed(_members(key))} is given twice. Keep one value.")
+        if not np.isfinite(value):
+            raise InputError(f"The value of {listed(_members(key))} is {value}. Give a number.")
+        by_position[members] = float(value)
+    if by_position.pop((), 0.0) != 0:
+        raise InputError("The empty set must have the value 0.")
+    return names, by_position
