@@ -1,0 +1,1 @@
+"""Learning a Choquet integral that ranks options."""

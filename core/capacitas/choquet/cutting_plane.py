@@ -1,0 +1,83 @@
+"""Algorithm 1 of Fallah Tehrani, Cheng and Hüllermeier (2012), which solves
+
+    minimise ½‖w‖² + C · mean over pairs i ≻ j of max(0, 1 − w · (φ_i − φ_j)),  w monotone.
+
+The capacity's Möbius values are w / Σw. The loss is replaced by a growing set of planes below it
+(`master`), each found without listing the pairs (`pair_oracle`). docs/methods.md lists where this
+departs from the printed algorithm.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from capacitas.base.arrays import Floats
+from capacitas.base.progress import Progress, silent
+from capacitas.choquet.master import Master
+from capacitas.choquet.pair_oracle import Cut
+
+# Cutting only part of the way from the best point to the master's damps the zigzag. The part
+# grows after a step that improves the objective, and shrinks after one that does not.
+_FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.3, 0.02, 0.5
+_GROW, _SHRINK = 1.5, 0.5
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The best point, and per iteration its objective and a lower bound on the optimum."""
+
+    w: Floats
+    objectives: list[float]
+    bounds: list[float]
+
+    @property
+    def gap(self) -> float:
+        """How far the objective can be above the optimum, relative to the objective."""
+        return max(0.0, 1 - self.bounds[-1] / self.objectives[-1])
+
+
+class CuttingPlane:
+    """The solver for one data set. Each `solve` starts from the last one's cuts and best point."""
+
+    def __init__(self, oracle: Callable[[Floats], Cut], master: Master, dimension: int) -> None:
+        self._oracle, self._master = oracle, master
+        self._best: tuple[Floats, float] | None = None
+        master.add(oracle(np.zeros(dimension)))
+
+    def solve(self, C: float, tol: float, max_iter: int, progress: Progress = silent) -> Solution:
+        """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
+        objectives: list[float] = []
+        bounds: list[float] = []
+        step = _FIRST_STEP
+
+        def objective(w: Floats, loss: float) -> float:
+            return float(w @ w / 2 + C * loss)
+
+        while True:
+            # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
+            w, bound = self._master.solve(C)
+            if bound >= C * (1 - 1e-13):  # C is the objective of w = 0, so nothing beats that.
+                return Solution(np.zeros_like(w), [C], [C])
+            if self._best is not None:
+                w = self._best[0] + step * (w - self._best[0])
+
+            # Lines 7–10: the most violated constraint joins the working set.
+            cut = self._oracle(w)
+            self._master.add(cut)
+            if self._best is None or objective(w, cut.at(w)) < objective(*self._best):
+                self._best, step = (w, cut.at(w)), min(step * _GROW, _MOST_STEP)
+            else:
+                step = max(step * _SHRINK, _LEAST_STEP)
+
+            # Line 11, with the gap taken relative to the objective. Only a point that beats
+            # w = 0 says anything about the capacity, however small its gap.
+            objectives.append(objective(*self._best))
+            bounds.append(max([bound, 0.0, *bounds[-1:]]))
+            solution = Solution(self._best[0], objectives, bounds)
+            if (solution.gap <= tol and objectives[-1] < C) or len(objectives) >= max_iter:
+                return solution
+            progress(
+                float(np.log(max(solution.gap, tol)) / np.log(tol)),
+                f"Cutting planes: iteration {len(objectives)}, gap {solution.gap:.2%}",
+            )

@@ -1,0 +1,141 @@
+"""The master problem of the cutting-plane method, line 4 of Algorithm 1:
+
+    minimise ½‖w‖² + C ξ  such that  ξ ≥ offset − slope · w for each cut, and w is monotone.
+
+It is solved for its multipliers, α ≥ 0 with Σα ≤ C on cuts and λ ≥ 0 on monotonicity rows. Any
+such multipliers give w = Σ α · slope + Σ λ · row and the lower bound Σ α · offset − ½‖w‖². The
+bound is computed here from them, so it holds however roughly the QP was solved.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.dense_qp import solve_dual
+from capacitas.choquet.pair_oracle import Cut
+
+# Rounds after which a constraint that has carried no weight is forgotten.
+_PATIENCE = 15
+# Up to this many criteria, plain rows are quicker than `SeparableMaster`.
+_FEW_CRITERIA = 10
+_NEWTON_STEPS = 3
+
+
+class Proposal(NamedTuple):
+    """A monotone point, and a lower bound on the optimum of the full problem."""
+
+    w: Floats
+    bound: float
+
+
+class WorkingSet:
+    """Constraints ``row · w + (ξ if it is a cut) ≥ offset``, with their last multipliers."""
+
+    def __init__(self, dimension: int) -> None:
+        # The first is ξ ≥ 0.
+        self.rows: Floats = np.zeros((1, dimension))
+        self.offsets: Floats = np.zeros(1)
+        self.is_cut: Bools = np.ones(1, dtype=bool)
+        self.multipliers: Floats = np.zeros(1)
+        self._idle: Ints = np.zeros(1, dtype=int)
+
+    def add(self, rows: Floats, offset: float | None = None) -> None:
+        """Add cuts with an offset, or else monotonicity rows."""
+        count = len(rows)
+        self.rows = np.concatenate([self.rows, rows])
+        self.offsets = np.concatenate([self.offsets, np.full(count, offset or 0.0)])
+        self.is_cut = np.concatenate([self.is_cut, np.full(count, offset is not None)])
+        self.multipliers = np.concatenate([self.multipliers, np.zeros(count)])
+        self._idle = np.concatenate([self._idle, np.zeros(count, dtype=int)])
+
+    def forget_idle(self) -> None:
+        """Drop the constraints that have long been inactive."""
+        self._idle = np.where(self.multipliers > 0, 0, self._idle + 1)
+        self._idle[0] = 0
+        if not (keep := self._idle <= _PATIENCE).all():
+            self.rows, self.offsets = self.rows[keep], self.offsets[keep]
+            self.is_cut, self.multipliers = self.is_cut[keep], self.multipliers[keep]
+            self._idle = self._idle[keep]
+
+
+class Master(ABC):
+    """A working set of cuts, which stay valid when C changes."""
+
+    def __init__(self, cone: MonotoneCone) -> None:
+        self._cone = cone
+        self._set = WorkingSet(len(cone.subsets))
+
+    def add(self, cut: Cut) -> None:
+        """Take one more cut into account."""
+        self._set.forget_idle()
+        self._set.add(cut.slope[None], cut.offset)
+
+    @abstractmethod
+    def solve(self, C: float) -> Proposal:
+        """The next point to try."""
+
+
+def master_for(cone: MonotoneCone) -> Master:
+    """The quickest master for these monotonicity constraints."""
+    if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA:
+        return LazyMaster(cone)
+    return SeparableMaster(cone)
+
+
+class LazyMaster(Master):
+    """Adds a monotonicity constraint once a solution has violated it."""
+
+    def solve(self, C: float) -> Proposal:
+        held = self._set
+        held.multipliers = solve_dual(held.rows, held.offsets, held.is_cut, C, held.multipliers)
+        w = held.multipliers @ held.rows
+        bound = float(held.multipliers @ held.offsets - w @ w / 2)
+        monotone, violated = self._cone.separate(w)
+        held.add(violated)
+        return Proposal(monotone, bound)
+
+
+class SeparableMaster(Master):
+    """For the constraints w_i + Σ_{T∋i} min(0, w_T) ≥ 0: only one row a criterion, the tightest.
+
+    With many criteria, lazy rows would run into the hundreds, as each w_T at its kink of 0 needs
+    one. Given one multiplier λ_i a criterion, each w_T has a closed form instead. The dual is then
+    smooth and piecewise quadratic in (α, λ), and a Newton step on it is one small QP.
+    """
+
+    def __init__(self, cone: MonotoneCone) -> None:
+        super().__init__(cone)
+        self._members = cone.subsets.members.astype(float)
+        self._single = cone.subsets.sizes == 1
+        self._prices: Floats = np.zeros(cone.subsets.n)
+
+    def solve(self, C: float) -> Proposal:
+        held, n = self._set, len(self._prices)
+        offsets = np.concatenate([held.offsets, np.zeros(n)])
+        is_cut = np.arange(len(offsets)) < len(held.offsets)
+        point = np.concatenate([held.multipliers, self._prices])
+        point *= C / max(C, held.multipliers.sum())
+        now = self._at(point)
+        for _ in range(_NEWTON_STEPS):
+            tightest = self._members.T * (self._single | (now.w < 0))
+            rows = np.concatenate([held.rows, tightest])[:, self._single | (now.w != 0)]
+            step = solve_dual(rows, offsets, is_cut, C, point) - point
+            trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(20))
+            size, then = next((t for t in trials if t[1].bound > now.bound), (0.0, now))
+            same_piece = size in (0, 1) and np.array_equal(np.sign(now.w), np.sign(then.w))
+            point, now = point + size * step, then
+            if same_piece:
+                break
+        held.multipliers, self._prices = point[:-n], point[-n:]
+        return Proposal(self._cone.separate(now.w)[0], now.bound)
+
+    def _at(self, point: Floats) -> Proposal:
+        """The w that minimises the Lagrangian at (α, λ), and the dual's value there."""
+        cuts = len(self._set.offsets)
+        pull = point[:cuts] @ self._set.rows
+        lifted = pull + self._members @ point[cuts:]
+        w = np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
+        return Proposal(w, float(point[:cuts] @ self._set.offsets - w @ w / 2))

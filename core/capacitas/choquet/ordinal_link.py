@@ -1,0 +1,113 @@
+"""Grades and their probabilities from a score: McCullagh's (1980) proportional odds,
+
+P(grade ≤ c) = σ(thresholds[c] − slope · score).
+"""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.linalg import solve_banded
+from scipy.special import expit, log_expit, logit
+
+from capacitas.base.arrays import Floats, Ints
+from capacitas.base.model_file import Record
+
+#: With more grades than this, the likeliest one is an accident of the sample: take the median.
+MANY_GRADES = 20
+# A normal prior on the slope, per standard deviation of the score, keeps it finite when the
+# scores separate the grades perfectly.
+_SLOPE_PRECISION = 1 / 20**2
+
+
+class OrdinalLink(Record):
+    """The fitted link. Grades are positions from 0, the worst."""
+
+    slope: float = Field(ge=0)
+    thresholds: list[float]
+
+    @model_validator(mode="after")
+    def _thresholds_rise(self) -> Self:
+        if (np.diff(self.thresholds) < 0).any():
+            raise ValueError("the thresholds must rise")
+        return self
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """(rows,) → (rows, grades)."""
+        at_most = expit(np.array(self.thresholds) - self.slope * scores[:, None])
+        return np.asarray(np.diff(at_most, axis=1, prepend=0.0, append=1.0))
+
+    def grades(self, scores: Floats) -> Ints:
+        """The likeliest grade of each score, or the median one among `MANY_GRADES`."""
+        if len(self.thresholds) >= MANY_GRADES:
+            return np.searchsorted(self.thresholds, self.slope * scores)
+        return np.asarray(self.probabilities(scores).argmax(axis=1))
+
+    def confidence(self, scores: Floats) -> Floats:
+        """The probability of each score's predicted grade."""
+        bounds, grades = np.array([-np.inf, *self.thresholds, np.inf]), self.grades(scores)
+        lifted = self.slope * scores
+        return np.asarray(expit(bounds[grades + 1] - lifted) - expit(bounds[grades] - lifted))
+
+
+def fit_link(scores: Floats, grades: Ints) -> OrdinalLink:
+    """Maximise the concave likelihood by Newton's method, in O(rows + grades) a step."""
+    centre, spread = scores.mean(), max(scores.std(), 1e-9)
+    standard, sizes = (scores - centre) / spread, np.bincount(grades)
+    start = np.append(logit(np.cumsum(sizes)[:-1] / len(grades)), 0.0)
+    point, value = start, _log_likelihood(start, standard, grades, sizes)
+    for _ in range(200):
+        step, promised = _newton_step(point, standard, grades, sizes)
+        if promised < 1e-10 * len(grades):
+            break
+        for size in 0.5 ** np.arange(60):
+            if (trial := _log_likelihood(point + size * step, standard, grades, sizes)) > value:
+                point, value = point + size * step, trial
+                break
+        else:
+            break  # Rounding hides any further gain.
+    if point[-1] < 0:
+        point = start
+    slope = point[-1] / spread
+    return OrdinalLink(slope=slope, thresholds=(point[:-1] + slope * centre).tolist())
+
+
+def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Floats]:
+    bounds = np.concatenate([[-np.inf], point[:-1], [np.inf]])
+    return bounds[grades] - point[-1] * scores, bounds[grades + 1] - point[-1] * scores
+
+
+def _log_likelihood(point: Floats, scores: Floats, grades: Ints, sizes: Ints) -> float:
+    """By σ(u) − σ(l) = σ(u) σ(−l) (1 − e^(l − u)). ``point`` is the thresholds and the slope."""
+    widths = np.diff(point[:-1])
+    if (widths <= 0).any():
+        return -np.inf
+    lower, upper = _margins(point, scores, grades)
+    ends = log_expit(upper).sum() + log_expit(-lower).sum()
+    prior = _SLOPE_PRECISION * point[-1] ** 2 / 2
+    return float(ends + sizes[1:-1] @ np.log(-np.expm1(-widths)) - prior)
+
+
+def _newton_step(point: Floats, scores: Floats, grades: Ints, sizes: Ints) -> tuple[Floats, float]:
+    """The step and the gain it promises. The Hessian is tridiagonal, bordered by the slope."""
+    lower, upper = _margins(point, scores, grades)
+    below, above = expit(lower), expit(-upper)
+    bend_below, bend_above = below * (1 - below), above * (1 - above)
+
+    def per_threshold(from_grade_under: Floats, from_grade_over: Floats) -> Floats:
+        under, over = np.bincount(grades, from_grade_under), np.bincount(grades, from_grade_over)
+        return np.asarray(under[:-1] + over[1:], dtype=float)
+
+    odds = 1 / np.expm1(np.minimum(np.diff(point[:-1]), 700))
+    push, stiffness = np.pad(sizes[1:-1] * odds, 1), np.pad(sizes[1:-1] * odds * (1 + odds), 1)
+    gradient = per_threshold(above, -below) - np.diff(push)
+    diagonal = per_threshold(bend_above, bend_below) + stiffness[:-1] + stiffness[1:] + 1e-12
+    border = -per_threshold(bend_above * scores, bend_below * scores)
+    slope_gradient = (below - above) @ scores - _SLOPE_PRECISION * point[-1]
+    corner = (bend_above + bend_below) @ scores**2 + _SLOPE_PRECISION
+
+    bands = np.array([-stiffness[:-1], diagonal, -stiffness[1:]])
+    free, coupled = solve_banded((1, 1), bands, np.column_stack([gradient, border])).T
+    slope_step = (slope_gradient - border @ free) / (corner - border @ coupled)
+    step = np.append(free - coupled * slope_step, slope_step)
+    return step, float(step @ np.append(gradient, slope_gradient))
