@@ -1,0 +1,5 @@
+"""``python -m capacitas``."""
+
+from capacitas.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The ``capacitas`` command."""

@@ -1,0 +1,141 @@
+"""The flags that say what a table's columns are for."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from capacitas.base.errors import InputError
+from capacitas.base.names import find_column
+from capacitas.base.wording import quoted
+from capacitas.cli.shared import named_columns
+
+if TYPE_CHECKING:
+    from capacitas.data.columns import Column, Role
+    from capacitas.data.reader import Table
+
+_FLAGS = (
+    click.option("--target", metavar="COL", help="The column with the grades."),
+    click.option(
+        "--cost",
+        multiple=True,
+        metavar="A,B",
+        help="Criteria in which less is better; all others are then benefits ('' for none). "
+        "Without it, the file's direction row counts, or else directions are suggested.",
+    ),
+    click.option("--ignore", multiple=True, metavar="A,B", help="Columns to leave out."),
+    click.option("--use", multiple=True, metavar="A,B", help="Columns to keep despite a guess."),
+    click.option("--name", metavar="COL", help="The column that names the rows."),
+    click.option(
+        "--levels",
+        multiple=True,
+        metavar="'COL=A<B<C'",
+        help="The order of a text column, from least to most. Repeat it for more columns.",
+    ),
+    click.option(
+        "--best-grade",
+        type=click.Choice(["highest", "lowest"]),
+        help="'lowest' if grade 1 is the best.  [default: highest]",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class ColumnFlags:
+    """The flags' values."""
+
+    target: str | None
+    cost: Sequence[str]
+    ignore: Sequence[str]
+    use: Sequence[str]
+    name: str | None
+    levels: Sequence[str]
+    best_grade: str | None
+
+    def describe(self, table: Table) -> list[Column]:
+        """The table's columns as the flags have them, and as guessed where they are silent."""
+        from capacitas.data.columns import Choice, describe_columns
+
+        names = list(table.frame.columns)
+        costs = named_columns(self.cost, names)
+        roles = self._roles(names, costs)
+        choices = {name: Choice(roles.get(name)) for name in names}
+        for name, levels in self.orders(table).items():
+            choices[name] = replace(choices[name], levels=levels)
+        for column in describe_columns(table, choices):
+            choice = choices[column.name]
+            if column.role == "criterion" and self.cost:
+                choice = replace(choice, direction="cost" if column.name in costs else "benefit")
+            elif column.role == "grade" and self.best_grade:
+                choice = replace(
+                    choice, direction="cost" if self.best_grade == "lowest" else "benefit"
+                )
+            choices[column.name] = choice
+        return describe_columns(table, choices)
+
+    def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
+        """The level orders that were given, by column."""
+        from capacitas.data.columns import parse_order
+
+        names, orders = list(table.frame.columns), {}
+        for text in self.levels:
+            typed, equals, order = text.partition("=")
+            if not equals:
+                raise InputError(f"--levels takes 'COLUMN=least<…<most', not {quoted(text)}.")
+            name = names[find_column(typed, names)]
+            orders[name] = parse_order(order, table.frame[name])
+        return orders
+
+    def _roles(self, names: list[str], costs: list[str]) -> dict[str, Role]:
+        roles: dict[str, Role] = {}
+        stated: tuple[tuple[Role, list[str]], ...] = (
+            ("grade", [names[find_column(self.target, names)]] if self.target else []),
+            ("name", [names[find_column(self.name, names)]] if self.name else []),
+            ("ignored", named_columns(self.ignore, names)),
+            ("criterion", named_columns(self.use, names) + costs),
+        )
+        for role, columns in stated:
+            for column in columns:
+                if roles.setdefault(column, role) != role:
+                    cure = "Name it in one flag only."
+                    if roles[column] == "grade" and column in costs:
+                        cure = "If the lowest grade is the best, use --best-grade lowest."
+                    raise InputError(
+                        f"{quoted(column)} is given both as {roles[column]} and as {role}. {cure}"
+                    )
+        return roles
+
+
+def takes_columns(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command these flags, gathered in its argument ``flags``."""
+
+    @functools.wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        given = {field.name: arguments.pop(field.name) for field in fields(ColumnFlags)}
+        command(flags=ColumnFlags(**given), **arguments)
+
+    for flag in reversed(_FLAGS):
+        with_flags = flag(with_flags)
+    return with_flags
+
+
+def guesses(columns: Sequence[Column]) -> list[str]:
+    """Each guess about the columns, with the flag that overrides it."""
+    lines = []
+    for column in columns:
+        name = quoted(column.name)
+        if column.role == "name":
+            lines.append(f"{name} names the rows.")
+        elif column.reason:
+            lines.append(f"Left out {name}, which is {column.reason}; --use keeps it.")
+        elif column.levels:
+            how = "Suggested order of" if column.order_suggested else "Order of"
+            check = "; check it, and change it with --levels" if column.order_suggested else ""
+            lines.append(f"{how} {name}: {' < '.join(column.levels)}{check}.")
+    if suggested := [f"{c.name} {c.direction}" for c in columns if c.direction_suggested]:
+        lines.append(f"Suggested directions: {', '.join(suggested)}; --cost sets them.")
+    return lines

@@ -1,0 +1,56 @@
+"""The entry point. Commands import the library only when they run, so help comes at once."""
+
+import os
+import sys
+
+import click
+
+from capacitas import __version__
+from capacitas.base.errors import Ambiguity, InputError, SolverError
+from capacitas.cli.fit import fit
+from capacitas.cli.launcher import launch_app
+from capacitas.cli.score import score
+from capacitas.cli.shared import flag_for
+
+
+@click.group(commands=[fit, score], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="capacitas")
+def commands() -> None:
+    """Learn how people rank things, and see why.
+
+    With no command, this opens the app; further flags, such as --server.port 8600, go to Streamlit.
+    """
+
+
+def main() -> None:
+    """Run the command line."""
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status: 2 for a fault in the input, 1 for any other failure."""
+    first = arguments[0] if arguments else "--"
+    if first.startswith("--") and first not in ("--help", "--version"):
+        launch_app(arguments)
+        return 0
+    try:
+        commands.main(arguments, prog_name="capacitas", standalone_mode=False)
+    except Ambiguity as error:
+        answers = " or ".join(flag_for(error.option, choice) for choice in error.choices)
+        return _fail(f"{error.cause} Add {answers}.", 2)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except click.ClickException as error:
+        return _fail(f"{error.format_message()} See --help.", 2)
+    except SolverError as error:
+        return _fail(str(error), 1)
+    except click.Abort:
+        return _fail("Interrupted.", 130)
+    except BrokenPipeError:  # The reader, such as head, has all it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"Error: {' '.join(message.split())}", err=True)
+    return status

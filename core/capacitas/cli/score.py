@@ -1,0 +1,37 @@
+"""``capacitas score``."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from capacitas.base.errors import blame
+from capacitas.base.names import find_column
+from capacitas.cli.shared import reads_tables, telling
+
+if TYPE_CHECKING:
+    from capacitas.data.reader import Table
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file")
+@click.option("--name", metavar="COL", help="The column that names the rows.")
+@reads_tables
+def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
+    """Print each row of FILE with its score, rank and grade under MODEL, as CSV."""
+    from capacitas.export.csv_file import csv_text
+    from capacitas.export.models import load_model
+    from capacitas.export.scoring import score_table
+
+    loaded, table = load_model(model), read(file)
+    if name is not None:
+        with blame(file):
+            find_column(name, list(table.frame.columns))
+    with telling(table):
+        results = score_table(loaded, table, name)
+    sys.stdout.buffer.write(csv_text(results).encode())
+    sys.stdout.flush()

@@ -1,0 +1,117 @@
+"""What the commands share: reading flags, messages and progress."""
+
+from __future__ import annotations
+
+import functools
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from capacitas.base.errors import collect_warnings
+from capacitas.base.names import find, find_column
+from capacitas.base.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from capacitas.data.reader import Table
+
+_READING_FLAGS = {
+    "sheet": click.option("--sheet", help="The sheet of a workbook."),
+    "header_row": click.option(
+        "--header-row", type=click.IntRange(0), metavar="N", help="The header's row; 0 for none."
+    ),
+    "separator": click.option("--separator", help="The character between cells, or 'tab'."),
+    "decimal": click.option(
+        "--decimal", type=click.Choice([".", ","]), help="The decimal mark, for the likes of 1,234."
+    ),
+    "encoding": click.option("--encoding", help="The text encoding, if it is an unusual one."),
+}
+
+
+def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags about a file's form, and in their place a function ``read``."""
+
+    @functools.wraps(command)
+    def with_reader(**arguments: Any) -> None:
+        from capacitas.data.grid import ReadOptions
+        from capacitas.data.reader import table_from_file
+
+        options = ReadOptions(**{name: arguments.pop(name) for name in _READING_FLAGS})
+        command(read=lambda path: table_from_file(path, options), **arguments)
+
+    for flag in reversed(_READING_FLAGS.values()):
+        with_reader = flag(with_reader)
+    return with_reader
+
+
+def flag_for(option: str, value: str) -> str:
+    """The flag that answers an `Ambiguity`, ready to paste into a shell."""
+    return f"--{option.replace('_', '-')} {shlex.quote(value)}"
+
+
+def say(message: str) -> None:
+    """Tell the user something, off the standard output."""
+    click.echo(message, err=True)
+
+
+def tell_reading(table: Table) -> None:
+    """Print what the reader decided and what it warns of."""
+    for note in table.notes:
+        say(f"Note: {table.source}: {note}")
+    for warning in table.warnings:
+        say(f"Warning: {table.source}: {warning}")
+
+
+@contextmanager
+def telling(*tables: Table) -> Iterator[None]:
+    """Print notes and warnings once the work inside has succeeded, so a fault is a single line."""
+    with collect_warnings() as warnings:
+        yield
+    for table in tables:
+        tell_reading(table)
+    for warning in warnings:
+        say(f"Warning: {warning}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A progress callback that draws on a terminal, and is silent anywhere else."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    with click.progressbar(
+        length=1000, file=sys.stderr, show_eta=False, item_show_func=_as_is
+    ) as bar:
+        yield lambda share, activity: bar.update(max(0, round(share * 1000) - bar.pos), activity)
+        bar.update(1000 - bar.pos, "")
+
+
+def _as_is(activity: str | None) -> str | None:
+    return activity
+
+
+def named_columns(values: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The columns in flags of the form ``A,B``. A name that holds a comma is given on its own."""
+    names = [
+        name
+        for value in values
+        for name in ([value] if find(value, columns) is not None else value.split(","))
+    ]
+    return [columns[find_column(name, columns)] for name in names if name.strip()]
+
+
+class NumberOrAuto(click.ParamType[Any]):
+    """A flag that takes a number or the word ``auto``."""
+
+    def __init__(self, number: type[int] | type[float]) -> None:
+        self.name, self._number = "number|auto", number
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return value if value == "auto" else self._number(value)
+        except ValueError:
+            kind = "a whole number" if self._number is int else "a number"
+            self.fail(f"{value!r} is neither {kind} nor 'auto'.", param, ctx)

@@ -1,0 +1,96 @@
+"""Results as tables, for the screen and for CSV files."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.errors import InputError
+from capacitas.base.metrics import ranks
+from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.ranker import ChoquetRanker
+
+
+def ranking_table(
+    ranker: ChoquetRanker, rows: pd.DataFrame, names: pd.Series | None
+) -> pd.DataFrame:
+    """The name, score, rank and grade of each row, in the rows' own order."""
+    scores = ranker.decision_function(rows)
+    grades = pd.Series(ranker._grades_at(scores), index=rows.index)
+    if ranker.classes_.dtype.kind in "iu":
+        grades = grades.astype("Int64")
+    columns = {
+        "score": scores,
+        "rank": pd.Series(ranks(scores), rows.index).astype("Int64"),
+        "grade": grades,
+    }
+    return with_names(pd.DataFrame(columns, index=rows.index), names)
+
+
+def with_names(table: pd.DataFrame, names: pd.Series | None) -> pd.DataFrame:
+    """The table with the rows' names first, if there are any."""
+    if names is None:
+        return table
+    return pd.concat([names.rename("name") if names.name in table else names, table], axis=1)
+
+
+def capacity_table(capacity: Capacity) -> pd.DataFrame:
+    """A row a set of criteria: its members, Möbius value, weight μ and interaction index."""
+    mobius = capacity.mobius()
+    width = max(map(len, mobius))
+    members = [[*names, *[""] * (width - len(names))] for names in mobius]
+    return pd.DataFrame(members, columns=[f"criterion_{i + 1}" for i in range(width)]).assign(
+        mobius=list(mobius.values()),
+        capacity=[capacity.weight(names) for names in mobius],
+        interaction=[capacity.interaction(names) for names in mobius],
+    )
+
+
+def indices_table(capacity: Capacity) -> pd.DataFrame:
+    """A row a criterion: Shapley and Banzhaf values, veto, favour, and its pairs' interactions."""
+    columns = [capacity.shapley(), capacity.banzhaf()]
+    if len(capacity.criteria) > 1:
+        columns += [capacity.veto(), capacity.favour()]
+    pairs = capacity.interactions().add_prefix("interaction with ")
+    return pd.concat([*columns, pairs], axis=1).rename_axis("criterion").reset_index()
+
+
+def higher_order_table(capacity: Capacity) -> pd.DataFrame:
+    """The interaction index of sets of three or more criteria, strongest first."""
+    sets = [names for names in capacity.mobius() if len(names) > 2]
+    table = pd.DataFrame(
+        {
+            "criteria": [" + ".join(names) for names in sets],
+            "size": [len(names) for names in sets],
+            "interaction": np.array([capacity.interaction(names) for names in sets]),
+        }
+    )
+    return table.sort_values("interaction", key=np.abs, ascending=False, ignore_index=True)
+
+
+def convergence_table(ranker: ChoquetRanker) -> pd.DataFrame:
+    """A row an iteration: the best objective, the lower bound and their relative gap."""
+    training = ranker._record.training
+    table = pd.DataFrame({"objective": training.objectives, "lower bound": training.bounds})
+    table.index = pd.RangeIndex(1, len(table) + 1, name="iteration")
+    return table.assign(gap=1 - table["lower bound"] / table["objective"])
+
+
+def class_ranges(ranker: ChoquetRanker) -> dict[int, str]:
+    """What each class of a cut target covers; empty if the target was not cut."""
+    edges: list[float] = [] if ranker.bin_edges_ is None else ranker.bin_edges_.tolist()
+    return {i: f"{low:.4g} to {high:.4g}" for i, (low, high) in enumerate(pairwise(edges), 1)}
+
+
+def shape_table(capacity: Capacity) -> pd.DataFrame:
+    """Orness, entropy and variance. One that cannot be had for this capacity is left out."""
+    rows = []
+    for index, meaning in (
+        (capacity.orness, "0: the weakest criterion decides; 1: the strongest does"),
+        (capacity.entropy, "0: one criterion decides each score; 1: all count equally"),
+        (capacity.variance, "0: all count equally; 1: one criterion decides each score"),
+    ):
+        with suppress(InputError):
+            rows.append((index.__name__, index(), meaning))
+    return pd.DataFrame(rows, columns=["index", "value", "meaning"])

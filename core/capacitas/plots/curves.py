@@ -1,0 +1,48 @@
+"""Line figures: the solver's convergence, and accuracy against rejection."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas.plots.style import BLUE, GREY, ORANGE, literal, new_figure
+
+
+def convergence_plot(history: pd.DataFrame) -> go.Figure:
+    """The best objective and the lower bound closing in on the optimum."""
+    figure = new_figure(300)
+    for column, name, colour in (
+        ("objective", "Best model so far", BLUE),
+        ("lower bound", "No model can do better", ORANGE),
+    ):
+        figure.add_scatter(
+            x=history.index, y=history[column], name=name, mode="lines+markers", line_color=colour
+        )
+    # The first iterates can be far off, and would flatten the rest.
+    top = min(history["objective"].max(), 3 * history["objective"].iloc[-1])
+    figure.update_traces(marker_size=4)
+    figure.update_layout(hovermode="x unified")
+    figure.update_xaxes(title="Cutting planes")
+    figure.update_yaxes(title="Objective (lower is better)", range=[0, top * 1.05])
+    return figure
+
+
+def rejection_plot(curves: pd.DataFrame, rejected: int, *, x_title: str, y_title: str) -> go.Figure:
+    """The first column is the model, marked at ``rejected`` per cent; the others are baselines."""
+    figure = new_figure(340)
+    for i, (name, curve) in enumerate(curves.items()):
+        line = {"color": GREY, "dash": "dash"} if i else {"color": BLUE, "width": 3}
+        figure.add_scatter(x=curve.index, y=curve, name=literal(name), mode="lines", line=line)
+    figure.add_scatter(
+        x=[rejected],
+        y=[curves.iloc[:, 0][rejected]],
+        marker={"color": BLUE, "size": 12},
+        showlegend=False,
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    figure.update_layout(hovermode="x unified", showlegend=True)
+    figure.update_xaxes(title=x_title, ticksuffix="%", range=[-1, curves.index[-1] + 1])
+    low, high = curves.to_numpy().min(), curves.to_numpy().max()
+    figure.update_yaxes(
+        title=y_title, tickformat=".1~%", range=[low - 0.01, min(high + 0.01, 1.003)]
+    )
+    return figure

@@ -1,0 +1,51 @@
+"""What all figures share. Blue against orange stays distinct for colour-blind readers."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+BLUE, ORANGE, GREY = "#2b83c4", "#e07b1a", "#8a8f98"
+DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4dc"], [1, "#155a96"]]
+GREYS = [[0, "#1a1a1a"], [1, "#f2f2f2"]]
+
+
+def literal(text: object) -> str:
+    """A user's text, kept from acting as Plotly's HTML or as TeX."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;")
+
+
+def name_axis(names: Iterable[object], most: int = 26) -> dict[str, Any]:
+    """Settings for an axis with one name at each of 0, 1, 2, …; long names lose their middle."""
+    texts = [str(name) for name in names]
+    head, tail = most * 3 // 5, most * 2 // 5 - 1
+    short = [text if len(text) <= most else f"{text[:head]}…{text[-tail:]}" for text in texts]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(texts))),
+        "ticktext": [literal(text) for text in short],
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+    }
+
+
+def new_figure(height: int, *, for_print: bool = False) -> go.Figure:
+    """An empty figure that takes the page's theme, or black on white for print."""
+    figure = go.Figure()
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 16, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        font={"size": 13},
+        dragmode=False,
+        xaxis={"automargin": True},
+        yaxis={"automargin": True},
+    )
+    if for_print:
+        figure.update_layout(
+            template="plotly_white", paper_bgcolor="white", plot_bgcolor="white", font_color="black"
+        )
+    return figure
