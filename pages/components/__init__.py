@@ -1,0 +1,1 @@
+"""What the pages share: state, background work, safe text and widgets."""

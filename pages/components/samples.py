@@ -1,0 +1,50 @@
+"""The samples in sample_data/, each with its settings ready."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from capacitas.data.columns import Choice
+from capacitas.data.reader import table_from_bytes
+from capacitas.export.analysis import Description, Settings
+from pages.components.fitting import start_fit
+from pages.components.state import Workspace
+
+_FOLDER = Path(__file__).resolve().parents[2] / "sample_data"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An entry of samples.toml. Columns that are not among the ``costs`` are benefits."""
+
+    title: str
+    about: str
+    file: str
+    costs: list[str] = field(default_factory=list)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    groups: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def open(self, space: Workspace) -> None:
+        """Load the sample and start fitting it."""
+        table = table_from_bytes((_FOLDER / self.file).read_bytes(), self.file)
+        choices = {
+            name: Choice(
+                direction="cost" if name in self.costs else "benefit",
+                levels=tuple(self.levels.get(name, ())) or None,
+            )
+            for name in table.frame.columns
+        }
+        space.uploads.pop("data", None)
+        space.use_table(Description(table, choices), Settings(**self.settings))
+        space.groups = dict(self.groups)
+        start_fit(space)
+
+
+@cache
+def samples() -> list[Sample]:
+    """All samples, in the order in which they are offered."""
+    listing = tomllib.loads((_FOLDER / "samples.toml").read_text(encoding="utf-8"))
+    return [Sample(**entry) for entry in listing["sample"]]

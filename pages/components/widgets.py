@@ -1,0 +1,58 @@
+"""Figures, tables and downloads, shown the same way on every page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from capacitas.export.csv_file import csv_bytes
+
+_PAGE_ROWS = 2_000
+_ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
+
+
+def figure(drawing: go.Figure, name: str, data: pd.DataFrame, *, for_print: bool = False) -> None:
+    """A figure that downloads as SVG from its toolbar, with a button for its data."""
+    st.plotly_chart(
+        drawing,
+        key=f"figure_{name}",
+        theme=None if for_print else "streamlit",
+        config={
+            "displaylogo": False,
+            "showSendToCloud": False,
+            "modeBarButtonsToRemove": [*_ZOOMING, "resetScale2d"],
+            "toImageButtonOptions": {"format": "svg", "filename": name},
+        },
+    )
+    csv_download("Figure's data", f"{name}.csv", lambda: data.reset_index(), type="tertiary")
+
+
+def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **look: Any) -> None:
+    """A button for a table that is only written out when it is clicked."""
+    download(label, file, lambda: csv_bytes(table()), mime="text/csv", **look)
+
+
+def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -> None:
+    """A download that leaves the page as it is."""
+    st.download_button(
+        label,
+        content,
+        file,
+        key=f"download_{file}",
+        on_click="ignore",
+        icon=":material/download:",
+        **look,
+    )
+
+
+def paged_table(table: pd.DataFrame, name: str, **look: Any) -> None:
+    """A table of any length; a long one is sent to the browser a page at a time."""
+    pages, page = -(-len(table) // _PAGE_ROWS), 1
+    if pages > 1:
+        label = f"Page of {pages:,} ({_PAGE_ROWS:,} rows each)"
+        page = st.number_input(label, 1, pages, key=f"page_{name}_{pages}", width=220)
+    rows = table.iloc[(page - 1) * _PAGE_ROWS : page * _PAGE_ROWS]
+    height = min(35 * len(rows) + 38, 528)
+    st.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})

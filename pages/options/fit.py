@@ -1,0 +1,55 @@
+"""Fit: choose k, fit, and see held-out accuracy and convergence."""
+
+import streamlit as st
+
+from capacitas.evaluation.held_out import FOLDS
+from capacitas.export import findings
+from capacitas.export.tables import convergence_table
+from capacitas.plots.curves import convergence_plot
+from pages.components import fit_settings, routes, status, text, widgets
+from pages.components.fitting import start_fit
+from pages.components.state import workspace
+
+space = workspace()
+st.title("Fit")
+problem = status.need_data().problem
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    fit_settings.choose_k(space, len(problem.criteria))
+    clicked = st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
+fit_settings.expert_settings(space)
+if clicked and not space.busy:
+    start_fit(space)
+    st.rerun()
+fit = space.fit
+status.work()
+if fit is None or (space.busy and fit.settings != space.settings):
+    st.stop()
+
+st.subheader("Accuracy")
+status.provenance(fit, offer_refit=False)
+text.warnings(fit.warnings)
+if (evaluation := fit.evaluation) is not None:
+    model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
+    text.finding(findings.accuracy_finding(evaluation))
+    about = (
+        "The share of differently graded pairs that are put in the right order: 0.5 is chance and "
+        f"1 is perfect. Mean and standard deviation over up to {FOLDS} folds, each fitted anew."
+    )
+    with st.container(horizontal=True):
+        shown = {f"This model (k = {fit.model.k_})": model}
+        if fit.model.k_ > 1:
+            shown["Weighted mean (k = 1)"] = baseline
+        for name, folds in shown.items():
+            value = f"{folds.mean():.3f} ± {folds.std(ddof=1):.3f}"
+            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=330)
+elif not space.busy:
+    st.markdown("Held-out accuracy has not been measured for this model. A full fit measures it.")
+st.page_link(
+    routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"
+)
+
+st.subheader("Convergence")
+text.finding(findings.convergence_finding(fit.model))
+if len(history := convergence_table(fit.model)):
+    widgets.figure(convergence_plot(history), "convergence", history)
