@@ -13,7 +13,6 @@ sys.path[:0] = [str(p) for p in (HERE / "core", HERE) if p.is_dir() and str(p) n
 def main() -> None:
     from pages.components import navigation
 
-    st.set_page_config(page_icon=":material/leaderboard:", layout="wide")
     navigation.run()
 
 

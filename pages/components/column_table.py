@@ -36,11 +36,11 @@ def column_table(space: Workspace, description: Description) -> None:
         disabled=["Column", "Values", "Remark"],
         column_config={
             "Role": config.SelectboxColumn(
-                "Role ✎", options=["criterion", "grade", "name", "ignored"], required=True
+                options=["criterion", "grade", "name", "ignored"], required=True
             ),
-            "Direction": config.SelectboxColumn("Direction ✎", options=list(_DIRECTIONS.values())),
+            "Direction": config.SelectboxColumn(options=list(_DIRECTIONS.values())),
             "Order": config.TextColumn(
-                "Level order ✎", help="From least to most, as in: low < medium < high"
+                "Level order", help="From least to most, as in: low < medium < high"
             ),
         },
     )

@@ -1,5 +1,7 @@
 """Making a model the current one: by fitting it in the background, or from a file."""
 
+import time
+
 from capacitas import InputError
 from capacitas.base.errors import blame, collect_warnings
 from capacitas.base.progress import Progress, part
@@ -9,6 +11,8 @@ from capacitas.export.models import model_from_bytes
 from pages.components.state import Fit, Workspace
 
 _REMEMBERED_FITS = 8
+# Seconds in which the page can draw a new model before work takes the interpreter again.
+_TIME_TO_DRAW = 0.6
 
 
 def start_fit(space: Workspace) -> None:
@@ -24,6 +28,7 @@ def start_fit(space: Workspace) -> None:
             progress(0.2, "Measuring accuracy on held-out rows")
             fit = Fit(model, description.table.source, description, settings, warnings)
             _adopt(space, fit)
+            time.sleep(_TIME_TO_DRAW)
             try:
                 fit.evaluation = evaluate(model, problem, part(progress, 0.2, 1))
             except InputError as error:

@@ -1,5 +1,7 @@
 """The menu, and what stands above every page."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from pages.components import routes, status
@@ -26,7 +28,9 @@ def run() -> None:
         },
         expanded=True,
     )
-    st.set_page_config(page_title=f"{page.title} · Capacitas")
+    # An icon of our own: for a Material one, the browser would fetch from another host.
+    icon = Path(__file__).with_name("icon.svg").read_text()
+    st.set_page_config(f"{page.title} · Capacitas", icon, layout="wide")
     st.html("<style>.stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }</style>")
     status.sidebar()
     page.run()

@@ -23,7 +23,7 @@ def use(table: Table) -> None:
 def offer_samples() -> None:
     with st.container(horizontal=True):
         for sample in samples():
-            with st.container(width=190, gap="xsmall"):
+            with st.container(width=172, gap="xsmall"):
                 if st.button(sample.title, width="stretch"):
                     sample.open(space)
                     st.switch_page(routes.IMPORTANCE)
@@ -67,7 +67,9 @@ with st.expander(f"The table as read: {len(frame):,} rows, {frame.shape[1]:,} co
     widgets.paged_table(frame.rename_axis("row"), "data", hide_index=False)
 
 st.subheader("Columns")
-st.markdown("Check each column's role and direction. Double-click a cell under ✎ to change it.")
+st.markdown(
+    "Check each column's role, direction and level order. Double-click a cell to change it."
+)
 with text.stopping_at_faults():
     column_table(space, description)
 if is_ready(space, description):

@@ -33,9 +33,8 @@ with row(
         width="stretch",
     )
 st.markdown("Open it later on the Data page, or score a file without the app:")
-shell, python = st.columns(2)
-shell.code("# Command line\ncapacitas score model.json new.csv", language="bash")
-python.code(
+st.code("capacitas score model.json new.csv", language="bash")
+st.code(
     "from capacitas import load_model, read_table\n"
     'load_model("model.json").predict(read_table("new.csv"))'
 )

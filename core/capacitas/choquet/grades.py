@@ -52,7 +52,9 @@ class GradeScale(Record):
         merit = self.merit(target)
         codes = np.searchsorted(np.unique(merit[~np.isnan(merit)]), merit)
         codes[np.isnan(merit)] = -1
-        grades = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(self.class_array, True))
+        grades = pd.Categorical.from_codes(
+            codes, dtype=pd.CategoricalDtype(pd.Index(self.classes), True)
+        )
         return pd.Series(grades, index=target.index, name=target.name)
 
 

@@ -74,19 +74,26 @@ def convergence_finding(ranker: ChoquetRanker) -> str:
 def rejection_finding(curve: pd.Series, rejected: int, cases: str) -> str:
     """The reading of an accuracy–rejection curve at one point."""
     if rejected == 0:
-        return f"With no review, {curve[0]:.0%} of {cases} are right."
+        return f"With no review, {_per_cent(curve[0])} of {cases} are right."
     return (
-        f"Review these {rejected}% of {cases}; the rest are {curve[rejected]:.0%} right, "
-        f"against {curve[0]:.0%} with no review."
+        f"Review these {rejected}% of {cases}; the rest are {_per_cent(curve[rejected])} right, "
+        f"against {_per_cent(curve[0])} with no review."
     )
+
+
+def _per_cent(share: float) -> str:
+    """Near the top, rounding must not promise perfection."""
+    return f"{np.floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"
 
 
 def settings_summary(ranker: ChoquetRanker) -> str:
     """The settings that made a model, in a line."""
     record = ranker._record
-    trade_off = f"C = {ranker.C_:g}" if ranker.C_ else f"linear programme, γ = {ranker.gamma_:g}"
+    trade_off = (
+        f"C = {ranker.C_:,.10g}" if ranker.C_ else f"linear programme, γ = {ranker.gamma_:g}"
+    )
     return (
-        f"k = {ranker.k_}, {trade_off}, {counted(record.training.rows, 'row')}, "
+        f"k = {ranker.k_}, {trade_off}; {counted(record.training.rows, 'row')}, "
         f"{counted(len(record.criteria), 'criterion', 'criteria')}, "
         f"{counted(len(ranker.classes_), 'grade')}"
     )

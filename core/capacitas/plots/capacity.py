@@ -14,7 +14,7 @@ from capacitas.plots.style import BLUE, DIVERGING, GREY, GREYS, literal, name_ax
 def shapley_bars(capacity: Capacity, *, most: float = 0, for_print: bool = False) -> go.Figure:
     """Importances, largest first. The axis reaches at least ``most``, so figures can share it."""
     values = capacity.shapley().sort_values(ascending=False, kind="stable").clip(lower=0)
-    figure = new_figure(70 + len(values) * (34 if len(values) < 12 else 24), for_print=for_print)
+    figure = new_figure(90 + len(values) * (34 if len(values) < 12 else 24), for_print=for_print)
     figure.add_bar(
         x=values.to_numpy(),
         y=np.arange(len(values)),
@@ -58,7 +58,7 @@ def interaction_heatmap(
     figure = pair_heatmap(
         capacity.interactions().loc[names, names],
         span=(-reach, reach),
-        ticks=["either<br>will do", "0", "need<br>both"],
+        ticks=["either will do<br>(redundant)", "0", "need both<br>(complementary)"],
         joiner="and",
         for_print=for_print,
     )
@@ -76,7 +76,7 @@ def interaction_heatmap(
                 yshift=12,
                 showarrow=False,
             )
-            figure.update_layout(margin_t=34)
+            figure.update_layout(margin_t=50)
         start = end
     return figure
 
@@ -117,6 +117,7 @@ def pair_heatmap(
             "tickvals": np.linspace(*span, 3),
             "ticktext": ticks,
             "thickness": 12,
+            "tickfont": {"size": 11},
             "len": 0.8,
             "outlinewidth": 0,
         },

@@ -37,7 +37,7 @@ def new_figure(height: int, *, for_print: bool = False) -> go.Figure:
     figure = go.Figure()
     figure.update_layout(
         height=height,
-        margin={"l": 10, "r": 10, "t": 16, "b": 10},
+        margin={"l": 10, "r": 10, "t": 32, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
         font={"size": 13},
         dragmode=False,

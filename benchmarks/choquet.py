@@ -1,0 +1,96 @@
+"""The Choquet ranker's accuracy beside the paper's, its speed beside cvxpy, and its memory."""
+
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
+from capacitas import ChoquetRanker, read_table
+from capacitas.base.arrays import Floats, Ints
+
+SPLITS = 20
+C = 1e4
+
+
+def load(folder: Path, name: str) -> tuple[pd.DataFrame, pd.Series]:
+    """Criteria and grades; concrete is cut into six equally wide classes."""
+    table = read_table(folder / "ordinal" / f"{name}.csv")
+    grades = table.iloc[:, -1]
+    return table.iloc[:, :-1], pd.Series(
+        pd.cut(grades, 6, labels=False)
+    ) if name == "ccs" else grades
+
+
+def halves(rows: int, seed: int) -> list[Ints]:
+    """Row positions for training and for testing."""
+    return list(np.array_split(np.random.default_rng(seed).permutation(rows), 2))
+
+
+def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:
+    """One C-index a half/half split."""
+    X, y = load(folder, name)
+    ranker = ChoquetRanker(k=k, directions=dict.fromkeys(costs, "cost"))
+    splits = (halves(len(X), seed) for seed in range(SPLITS))
+    return np.array(
+        [ranker.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in splits]
+    )
+
+
+def all_pairs_qp(utilities: Floats, grades: Ints) -> float:
+    """The optimum of the same problem at k = 2, with every pair listed."""
+    import cvxpy as cp
+
+    n = utilities.shape[1]
+    pairs = list(combinations(range(n), 2))
+    features = np.column_stack([utilities, *(utilities[:, pair].min(axis=1) for pair in pairs)])
+    better, worse = np.nonzero(grades[:, None] > grades)
+    w = cp.Variable(features.shape[1])
+    members = np.array([[i in pair for pair in pairs] for i in range(n)], dtype=float)
+    loss = cp.sum(cp.pos(1 - (features[better] - features[worse]) @ w)) / len(better)
+    objective = cp.Minimize(cp.sum_squares(w) / 2 + C * loss)
+    return float(cp.Problem(objective, [w[:n] >= members @ cp.neg(w[n:])]).solve(cp.CLARABEL))
+
+
+def fit_simulated(rows: int, n: int) -> None:
+    """A fit with every setting at its default."""
+    ChoquetRanker().fit(*simulated_options(rows, n))
+
+
+def main() -> None:
+    folder = arguments(__doc__).parse_args().data
+    checks = []
+    for name, k, costs, paper in (
+        ("cev", 6, ["buying", "maint"], 0.977),
+        ("ccs", 2, ["water"], 0.905),
+    ):
+        found = held_out_c_index(folder, name, k, costs)
+        measured = f"{found.mean():.4f} ± {found.std(ddof=1):.4f}"
+        checks.append((f"C-index, {name}, k = {k}", measured, f"≥ {paper}", found.mean() >= paper))
+
+    X, y = load(folder, "ccs")
+    train = halves(len(X), 0)[0]
+    X, y = X.iloc[train], y.iloc[train]
+    ranker = ChoquetRanker(k=2, C=C, directions={"water": "cost"})
+    ours = seconds(lambda: ranker.fit(X, y), repeats=15)
+    import cvxpy  # noqa: F401  (Its import is not to be timed.)
+
+    optima: list[float] = []
+    theirs = seconds(
+        lambda: optima.append(all_pairs_qp(ranker.utilities(X).to_numpy(), y.to_numpy())), 3
+    )
+    speed, excess = theirs / ours, ranker.objective_ / optima[0] - 1
+    measured = f"{speed:.0f} times ({ours:.3f} s against {theirs:.1f} s)"
+    checks.append(
+        (f"Speed-up over the all-pairs QP, {len(X)} rows", measured, "≥ 100", speed >= 100)
+    )
+    checks.append(("Objective above its optimum", f"{excess:.3%}", "≤ 0.1%", abs(excess) <= 1e-3))
+
+    peak = peak_megabytes(fit_simulated, 100_000, 10)
+    checks.append(("Peak memory, 100,000 × 10", f"{peak:.0f} MB", "< 1,000 MB", peak < 1000))
+    report(checks)
+
+
+if __name__ == "__main__":
+    main()

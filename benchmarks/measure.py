@@ -1,0 +1,70 @@
+"""What the benchmarks share."""
+
+import argparse
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.arrays import Floats, Ints
+from capacitas.base.parallel import one_blas_thread
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    """A parser that takes the data folder."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    return parser
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median CPU time of some work, on one thread."""
+    times = []
+    with one_blas_thread():
+        for _ in range(repeats):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+    return float(np.median(times))
+
+
+def peak_megabytes(work: Callable[..., object], *inputs: Any) -> float:
+    """The peak resident memory of a fresh process that does this work, imports included."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_peak_after, work, *inputs).result()
+
+
+def _peak_after(work: Callable[..., object], *inputs: Any) -> float:
+    work(*inputs)
+    status = Path("/proc/self/status")
+    if status.exists():  # On Linux, getrusage also counts the parent's memory before the start.
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
+    """Noisy five-class data from a capacity with pair and triple interactions."""
+    random = np.random.default_rng(0)
+    X = random.random((rows, n))
+    scores = X @ random.random(n) / 2
+    for _ in range(n):
+        members = X[:, random.choice(n, random.integers(2, 4), replace=False)]
+        scores += random.random() * (members.min(1) if random.random() < 0.5 else members.max(1))
+    scores += random.normal(0, 0.3 * scores.std(), rows)
+    return X, np.asarray(pd.qcut(scores, 5, labels=False))
+
+
+def report(checks: list[tuple[str, str, str, bool]]) -> None:
+    """Print (what, measured, target, met) rows, and exit with status 1 if any target is missed."""
+    print(f"\nPython {platform.python_version()} on {platform.machine()}")
+    for what, measured, target, met in checks:
+        print(f"{'met   ' if met else 'MISSED'} {what}: {measured} (target: {target})")
+    sys.exit(0 if all(met for *_, met in checks) else 1)

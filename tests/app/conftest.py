@@ -1,0 +1,56 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.helpers import ROOT
+
+
+class Visitor:
+    """Drives the app as a person would, waiting for background work after each step."""
+
+    def __init__(self):
+        self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+
+    @property
+    def space(self):
+        return self.app.session_state["workspace"]
+
+    def settle(self):
+        self.app.run()
+        if self.space.job is not None:
+            self.space.job.wait(120)
+            self.app.run()
+        assert not self.app.exception
+        return self
+
+    def go(self, page):
+        self.app.switch_page(page)
+        return self.settle()
+
+    def find(self, kind, label):
+        return next(widget for widget in getattr(self.app, kind) if label in widget.label)
+
+    def click(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+        return self.settle()
+
+    def set(self, kind, label, value):
+        self.find(kind, label).set_value(value)
+        return self.settle()
+
+    def upload(self, path, content=None, label="Upload"):
+        content = path.read_bytes() if content is None else content.encode()
+        return self.set("file_uploader", label, (getattr(path, "name", path), content, "text/csv"))
+
+    def says(self, *kinds):
+        kinds = kinds or ("markdown", "caption", "info", "warning", "error")
+        texts = (element.value for kind in kinds for element in getattr(self.app, kind))
+        return "\n".join(texts).replace("\\", "").replace("\u2060", "")
+
+    @property
+    def figures(self):
+        return len(self.app.get("plotly_chart"))
+
+
+@pytest.fixture
+def visitor():
+    return Visitor()

@@ -1,0 +1,125 @@
+import threading
+
+import pytest
+
+from capacitas import ChoquetRanker, SolverError
+from pages.components import routes
+from pages.components.column_table import edit
+from pages.components.samples import samples
+from pages.components.text import literal
+from tests.helpers import INPUTS
+
+PAGES = (routes.FIT, routes.IMPORTANCE, routes.RANKING, routes.RELIABILITY, routes.EXPORT)
+
+
+@pytest.fixture
+def fitted(visitor):
+    return visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.FIT)
+
+
+def test_without_data_each_page_says_what_comes_first(visitor):
+    for page in PAGES:
+        assert "First upload" in visitor.go(page).says("info")
+
+
+@pytest.mark.parametrize("sample", [s for s in samples() if s.costs], ids=lambda s: s.title)
+def test_one_click_on_a_sample_gives_a_good_model(visitor, sample):
+    visitor.click(sample.title)
+    assert visitor.go(routes.IMPORTANCE).figures == 2
+    fit = visitor.space.fit
+    assert [name for name, way in fit.model.directions_.items() if way == "cost"] == sample.costs
+    assert fit.evaluation.model.c_indices.mean() > 0.9
+    for page in (routes.DATA, *PAGES):
+        assert "Stale" not in visitor.go(page).says()
+
+
+def test_the_whole_job_on_an_upload(fitted):
+    assert len(fitted.app.metric) == 2
+    assert "6 coefficients" in fitted.find("selectbox", "k-additivity").options[1]
+    assert fitted.go(routes.RANKING).app.dataframe[0].value["supplier"].iloc[0] == "Süd"
+    fitted.upload("next.csv", "supplier,price,on_time,service\nNew,900,90,high\nOld,1600,70,low\n")
+    assert fitted.app.dataframe[1].value["grade"].tolist() == [3, 1]
+    assert (
+        "unknown level 'top'" in fitted.upload("b.csv", "price,on_time,service\n1,2,top\n").says()
+    )
+    fitted.go(routes.RELIABILITY).set("slider", "rows", 35)
+    assert "Review these 35% of rows" in fitted.says()
+    assert len(fitted.go(routes.EXPORT).app.get("download_button")) >= 4
+
+
+def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
+    assert "settings have changed" in fitted.set("selectbox", "k-additivity", 3).says("warning")
+    assert "Stale" not in fitted.go(routes.IMPORTANCE).click("Fit again").says()
+    assert fitted.space.fit.model.k_ == 3
+    fitted.set("selectbox", "Compare", list(fitted.space.capacities)[1])
+    assert fitted.figures == 4
+    edit(fitted.space, {1: {"Role": "ignored"}})
+    assert "column table has changed" in fitted.go(routes.RANKING).says("warning")
+    fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
+    assert "other data" in fitted.go(routes.EXPORT).says("warning")
+
+
+def test_edits_to_the_column_table_add_up(fitted):
+    changes = {1: {"Direction": "more is better (benefit)"}, 3: {"Order": "low<high<medium"}}
+    edit(fitted.space, changes)
+    edit(fitted.space, {2: {"Role": "ignored"}})
+    criteria = fitted.go(routes.DATA).space.description.problem.criteria
+    assert [(c.name, c.levels) for c in criteria] == [
+        ("price", None),
+        ("service", ("low", "high", "medium")),
+    ]
+    assert criteria[0].direction == "benefit"
+
+
+def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
+    good = fitted.space.fit
+    fitted.set("selectbox", "Scaling", "none").click("Fit")
+    assert "between 0 and 1" in fitted.says("error")
+
+    def fail(*args, **kwargs):
+        raise SolverError("It broke.")
+
+    monkeypatch.setattr(ChoquetRanker, "fit", fail)
+    assert "It broke. The last good model" in fitted.click("Fit").says("error")
+    assert fitted.space.fit is good
+
+
+def test_cancel_keeps_the_last_model_and_fitting_works_again(fitted, monkeypatch):
+    good, gate, fit = fitted.space.fit, threading.Event(), ChoquetRanker.fit
+    monkeypatch.setattr(ChoquetRanker, "fit", lambda *a, **k: gate.wait(60) and fit(*a, **k))
+    fitted.find("button", "Fit").click().run()
+    assert fitted.find("button", "Fit").disabled
+    fitted.find("button", "Cancel").click().run()
+    gate.set()
+    assert "Cancelled" in fitted.settle().says("info")
+    assert fitted.space.fit is good
+    assert fitted.click("Fit").space.fit is not good
+
+
+def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path):
+    good = fitted.space.fit
+    good.model.save(tmp_path / "model.json")
+    scores = fitted.go(routes.RANKING).app.dataframe[0].value["score"].tolist()
+    assert "damaged" in fitted.go(routes.DATA).upload("m.json", '{"form', "saved").says("error")
+    assert fitted.space.fit is good
+    fitted.upload(tmp_path / "model.json", label="saved")
+    for page in PAGES:
+        assert "opened from model.json" in fitted.go(page).says("caption")
+    fitted.go(routes.RANKING).upload(INPUTS / "suppliers_european.csv")
+    assert fitted.app.dataframe[0].value["score"].tolist() == scores
+
+
+def test_an_unreadable_upload_keeps_the_last_table(fitted):
+    assert "empty" in fitted.go(routes.DATA).upload("blank.csv", "\n").says("error")
+    assert fitted.space.description.table.source == "suppliers.csv"
+
+
+def test_an_unknown_grade_order_is_asked_for(visitor):
+    visitor.upload("a.csv", "x,grade\n1,tin\n2,tin\n3,zinc\n4,zinc\n5,iron\n6,iron\n")
+    assert visitor.find("text_input", "Suggested order").value == "tin < zinc < iron"
+    visitor.click("Use this order").click("Fit a model")
+    assert visitor.space.fit.model.classes_.tolist() == ["tin", "zinc", "iron"]
+
+
+def test_markdown_in_names_is_escaped():
+    assert literal("![x](x.png) *a* $b$") == r"!\[x\](x.png) \*a\* \$b\$"

@@ -1,0 +1,58 @@
+"""Simulated data, and answers worked out the slow way."""
+
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from capacitas import Capacity
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+INPUTS = FIXTURES / "inputs"
+
+
+def sets_up_to(n, k):
+    return [s for size in range(1, k + 1) for s in combinations(range(n), size)]
+
+
+def random_capacity(rng, n, k):
+    """Monotone, with interactions of both signs."""
+    mobius = {s: rng.normal() if len(s) > 1 else 0.1 for s in sets_up_to(n, k)}
+    for s, value in list(mobius.items()):
+        if value < 0:
+            for i in s:
+                mobius[(i,)] -= value
+    total = sum(mobius.values())
+    return Capacity.from_mobius({tuple(f"c{i}" for i in s): m / total for s, m in mobius.items()})
+
+
+def graded_options(seed, rows=60, n=3, grades=3, noise=0.05):
+    rng = np.random.default_rng(seed)
+    capacity = random_capacity(rng, n, min(n, 2))
+    X = pd.DataFrame(rng.random((rows, n)), columns=list(capacity.criteria))
+    y = pd.qcut(capacity.integral(X) + rng.normal(0, noise, rows), grades, labels=False)
+    return X, y
+
+
+def minimum_features(X, k):
+    X = np.asarray(X)
+    return np.column_stack([X[:, s].min(axis=1) for s in sets_up_to(X.shape[1], k)])
+
+
+def all_monotonicity_rows(n, k):
+    return np.array(
+        [
+            [i in s and set(s) <= set(joined) for s in sets_up_to(n, k)]
+            for joined in sets_up_to(n, n)
+            for i in joined
+        ],
+        dtype=float,
+    )
+
+
+def all_pairs(y):
+    """(better, worse) row positions."""
+    y = np.asarray(y)
+    return np.nonzero(y[:, None] > y)

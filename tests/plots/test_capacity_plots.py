@@ -1,0 +1,20 @@
+import numpy as np
+
+from capacitas import Capacity
+from capacitas.plots.capacity import interaction_heatmap, shapley_bars
+
+CAPACITY = Capacity.from_mobius({"<b>a</b>": 0.1, "b": 0.4, "c": 0.2, ("<b>a</b>", "c"): 0.3})
+
+
+def test_bars_are_sorted_and_names_stay_text():
+    assert shapley_bars(CAPACITY).layout.yaxis.ticktext == ("b", "c", "&lt;b&gt;a&lt;/b&gt;")
+
+
+def test_the_heatmap_is_centred_blank_on_the_diagonal_and_frames_groups():
+    figure = interaction_heatmap(CAPACITY, {"<b>a</b>": "pair", "c": "pair"})
+    heatmap = figure.data[0]
+    assert figure.layout.xaxis.ticktext[1:] == ("c", "b")
+    assert (heatmap.zmin, heatmap.zmax) == (-0.3, 0.3)
+    assert np.isnan(np.diag(heatmap.z)).all()
+    assert list(heatmap.text[0]) == ["", "0.30", "0.00"]
+    assert [(shape.x0, shape.x1) for shape in figure.layout.shapes] == [(-0.5, 1.5)]
