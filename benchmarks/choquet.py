@@ -48,9 +48,11 @@ def all_pairs_qp(utilities: Floats, grades: Ints) -> float:
     better, worse = np.nonzero(grades[:, None] > grades)
     w = cp.Variable(features.shape[1])
     members = np.array([[i in pair for pair in pairs] for i in range(n)], dtype=float)
-    loss = cp.sum(cp.pos(1 - (features[better] - features[worse]) @ w)) / len(better)
+    scores = cp.Variable(len(grades))  # These keep the problem sparse, and cvxpy much quicker.
+    loss = cp.sum(cp.pos(1 - scores[better] + scores[worse])) / len(better)
     objective = cp.Minimize(cp.sum_squares(w) / 2 + C * loss)
-    return float(cp.Problem(objective, [w[:n] >= members @ cp.neg(w[n:])]).solve(cp.CLARABEL))
+    constraints = [scores == features @ w, w[:n] >= members @ cp.neg(w[n:])]
+    return float(cp.Problem(objective, constraints).solve(cp.CLARABEL))
 
 
 def fit_simulated(rows: int, n: int) -> None:

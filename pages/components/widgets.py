@@ -56,3 +56,9 @@ def paged_table(table: pd.DataFrame, name: str, **look: Any) -> None:
     rows = table.iloc[(page - 1) * _PAGE_ROWS : page * _PAGE_ROWS]
     height = min(35 * len(rows) + 38, 528)
     st.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
+
+
+def preload_figures() -> None:
+    """Have the browser load Plotly, which takes seconds, while the user is still choosing data."""
+    st.html("<style>div:has(> .st-key-preload) { display: none; }</style>")
+    st.container(key="preload").plotly_chart(go.Figure(go.Heatmap(z=[[0]])))

@@ -58,6 +58,7 @@ with st.expander("Open a saved model"):
 
 if (description := space.description) is None:
     reading_report("data", use)
+    widgets.preload_figures()
     st.stop()
 
 frame = description.table.frame
