@@ -17,6 +17,9 @@ import pandas as pd
 from capacitas.base.arrays import Floats, Ints
 from capacitas.base.parallel import one_blas_thread
 
+#: What was measured, the figure, the target, and whether it is met.
+Check = tuple[str, str, str, bool]
+
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     """A parser that takes the data folder."""
@@ -62,8 +65,8 @@ def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
     return X, np.asarray(pd.qcut(scores, 5, labels=False))
 
 
-def report(checks: list[tuple[str, str, str, bool]]) -> None:
-    """Print (what, measured, target, met) rows, and exit with status 1 if any target is missed."""
+def report(checks: list[Check]) -> None:
+    """Print the checks, and exit with status 1 if any target is missed."""
     print(f"\nPython {platform.python_version()} on {platform.machine()}")
     for what, measured, target, met in checks:
         print(f"{'met   ' if met else 'MISSED'} {what}: {measured} (target: {target})")

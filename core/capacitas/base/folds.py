@@ -29,3 +29,13 @@ def graded_folds(grades: Ints, count: int, seed: int | None) -> list[Fold]:
         if all(np.ptp(grades[side]) > 0 for fold in folds for side in fold):
             return folds
     return []
+
+
+def plain_folds(rows: int, count: int, seed: int | None) -> list[Fold]:
+    """Shuffled folds; fewer than asked for if there are fewer rows, and none for a single row."""
+    if rows < 2:
+        return []
+    hand = np.random.default_rng(seed).permutation(rows) % min(count, rows)
+    return [
+        Fold(np.flatnonzero(hand != i), np.flatnonzero(hand == i)) for i in range(hand.max() + 1)
+    ]

@@ -1,6 +1,7 @@
 """Turning what a user passes as X into a DataFrame, and its columns into numbers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,20 @@ def as_frame(X: Data) -> pd.DataFrame:
     except ValueError as error:
         raise InputError(str(error)) from None
     return pd.DataFrame(array, columns=[f"x{i + 1}" for i in range(array.shape[1])], copy=False)
+
+
+def has_names(X: Data) -> bool:
+    """Whether X's columns came with names."""
+    return isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
+
+
+def record_columns(estimator: Any, names: Sequence[str], *, named: bool) -> None:
+    """Set the attributes in which scikit-learn expects a fitted estimator's columns."""
+    estimator.n_features_in_ = len(names)
+    if named:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    elif hasattr(estimator, "feature_names_in_"):
+        del estimator.feature_names_in_
 
 
 def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str) -> pd.DataFrame:

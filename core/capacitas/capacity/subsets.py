@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas.base.arrays import Bools, Floats, Ints, chunks
 
 _CHUNK_CELLS = 2_000_000
 
@@ -66,9 +66,7 @@ class Subsets:
 
     def feature_chunks(self, rows: Floats) -> Iterator[Floats]:
         """`features` for a few rows at a time, so that memory stays flat."""
-        step = max(256, _CHUNK_CELLS // len(self))
-        for start in range(0, max(len(rows), 1), step):
-            yield self.features(rows[start : start + step])
+        return (self.features(rows[chunk]) for chunk in chunks(len(rows), len(self), _CHUNK_CELLS))
 
 
 def zeta_transform(values: Floats, *, inverse: bool = False) -> Floats:

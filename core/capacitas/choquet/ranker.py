@@ -12,7 +12,7 @@ from capacitas.base import model_file
 from capacitas.base.arrays import Data, Floats
 from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.files import PathLike, write_file
-from capacitas.base.frames import as_frame, as_series, matching_columns
+from capacitas.base.frames import as_frame, as_series, has_names, matching_columns, record_columns
 from capacitas.base.metrics import c_index
 from capacitas.base.pairs import dense_grades
 from capacitas.base.parallel import one_blas_thread
@@ -151,7 +151,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
             RankerRecord(
                 settings=plain(self.get_params())
                 | {"directions": self._plain_directions(frame, directions)},
-                named=isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex),
+                named=has_names(X),
                 criteria=criteria,
                 mobius=[
                     MobiusTerm(criteria=list(s), value=m) for s, m in capacity.mobius().items()
@@ -237,11 +237,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         mobius = {tuple(term.criteria): term.value for term in record.mobius}
         self.capacity_ = Capacity.from_mobius(mobius, names)
         self._record = record
-        self.n_features_in_ = len(names)
-        if record.named:
-            self.feature_names_in_ = np.array(names, dtype=object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        record_columns(self, names, named=record.named)
         self.directions_ = {criterion.name: criterion.direction for criterion in record.criteria}
         self.classes_ = record.grades.class_array
         self.bin_edges_ = None if record.grades.edges is None else np.array(record.grades.edges)

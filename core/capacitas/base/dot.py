@@ -1,0 +1,24 @@
+"""Graphs in Graphviz's DOT language, in which a user's text stays text."""
+
+from collections.abc import Iterable, Mapping
+
+
+def digraph(nodes: Mapping[int, str], edges: Iterable[tuple[int, int, str]]) -> str:
+    """Boxes with these texts, joined by (from, to, label) arrows. It suits light and dark pages."""
+    lines = [
+        "digraph {",
+        'bgcolor="transparent"; ranksep=0.35; nodesep=0.2',
+        'node [shape=box, style="rounded,filled", fillcolor="#dcebf7", color="#2b83c4", '
+        'fontcolor="#1a1a1a", fontname="Helvetica", fontsize=11, margin="0.16,0.07", height=0.35]',
+        'edge [color="#8a8f98", fontcolor="#8a8f98", fontname="Helvetica", fontsize=11, arrowsize=0.7]',
+        *(f"{node} [label={_quoted(text)}]" for node, text in nodes.items()),
+        *(f"{start} -> {end} [label={_quoted(text and ' ' + text)}]" for start, end, text in edges),
+        "}",
+    ]
+    return "\n".join(lines)
+
+
+def _quoted(text: str) -> str:
+    for mark, escaped in (("\\", "\\\\"), ('"', '\\"'), ("&", "&amp;"), ("\n", "\\n")):
+        text = text.replace(mark, escaped)
+    return f'"{text}"'

@@ -1,0 +1,42 @@
+"""Preferences written as text: ``A > B > C``, ``A>B, C>D``, ``A > B = C`` or ``A;B;C;``."""
+
+import re
+from typing import TypeAlias
+
+#: Tiers of labels, best first; the labels in one tier are tied.
+Chain: TypeAlias = list[list[str]]
+
+BETTER = re.compile("[>≻]")
+
+
+def parse_chains(text: str) -> list[Chain]:
+    """The chains in one cell. Without a ``>``, the cell is one list from best to worst."""
+    if not BETTER.search(text):
+        separator = next((mark for mark in ";|," if mark in text), ";")
+        tiers = [[label.strip()] for label in text.split(separator) if label.strip()]
+        return [tiers] if tiers else []
+    # A comma starts a new chain only if both sides state something: labels may hold commas.
+    pieces = [piece for piece in re.split("[;\n]", text) if piece.strip()]
+    pieces = [
+        part
+        for piece in pieces
+        for part in (piece.split(",") if all(map(BETTER.search, piece.split(","))) else [piece])
+    ]
+    chains = []
+    for piece in pieces:
+        tiers = [
+            [label.strip() for label in re.split("[=~]", tier)] for tier in BETTER.split(piece)
+        ]
+        chains.append([kept for tier in tiers if (kept := [label for label in tier if label])])
+    return chains
+
+
+def stated_pairs(chains: list[Chain]) -> list[tuple[str, str]]:
+    """(better, worse) for each two labels in neighbouring tiers."""
+    return [
+        (better, worse)
+        for chain in chains
+        for upper, lower in zip(chain, chain[1:], strict=False)
+        for better in upper
+        for worse in lower
+    ]

@@ -1,0 +1,106 @@
+"""From a table of any column types to the numbers that label rankers learn from."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from capacitas.base.arrays import Floats
+from capacitas.base.errors import warn
+from capacitas.base.frames import (
+    as_numbers,
+    distinct_levels,
+    evident_order,
+    holds_numbers,
+    level_codes,
+)
+from capacitas.base.model_file import Record
+from capacitas.base.names import as_text, find
+from capacitas.base.wording import counted, in_rows, listed, quoted
+
+_MOST_CATEGORIES = 50
+
+
+class Feature(Record):
+    """One column's frozen encoding.
+
+    Numbers, and the positions of ordered levels, are standardised; a missing one is the ``median``.
+    Unordered categories get a 0/1 column each; a missing or unknown one is 0 in all.
+    """
+
+    name: str
+    kind: Literal["number", "ordered", "unordered"]
+    levels: list[str] = Field(default_factory=list)
+    median: float = 0.0
+    mean: float = 0.0
+    spread: float = Field(default=1.0, gt=0)
+
+    @property
+    def width(self) -> int:
+        """The number of encoded columns."""
+        return len(self.levels) if self.kind == "unordered" else 1
+
+    def values(self, column: pd.Series) -> Floats:
+        """Numbers, or positions among the levels; NaN where missing."""
+        if self.kind == "number":
+            return as_numbers(column)
+        if self.kind == "ordered":
+            return level_codes(column, self.levels)
+        codes, values = pd.factorize(column)
+        places = np.array([*(find(value, self.levels) for value in values), None], dtype=float)
+        if (unknown := np.flatnonzero(np.isnan(places[:-1]))).size:
+            warn(
+                f"In {quoted(self.name)}, the model does not know {listed(values[unknown])} "
+                f"({in_rows(column.index[np.isin(codes, unknown)])}), which counts as missing."
+            )
+        return places[codes]
+
+
+def learn_feature(column: pd.Series) -> Feature:
+    """The encoding of one column, from the training rows."""
+    name = str(column.name)
+    if holds_numbers(column):
+        feature = Feature(name=name, kind="number")
+    elif (order := evident_order(column)) is not None:
+        feature = Feature(name=name, kind="ordered", levels=order)
+    else:
+        common = {as_text(value) for value in column.value_counts().index[:_MOST_CATEGORIES]}
+        levels = [level for level in distinct_levels(column) if level in common]
+        return Feature(name=name, kind="unordered", levels=levels)
+    values = feature.values(column)
+    if not len(known := values[~np.isnan(values)]):
+        return feature
+    spread = float(known.std()) if np.ptp(known) > 0 else 1.0
+    moments = {"median": float(np.median(known)), "mean": float(known.mean()), "spread": spread}
+    return feature.model_copy(update=moments)
+
+
+def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
+    """(rows, encoded columns), from columns in the features' order."""
+    blocks = [np.empty((len(frame), 0))]
+    for feature, (_, column) in zip(features, frame.items(), strict=True):
+        values = feature.values(column)[:, None]
+        if feature.kind == "unordered":
+            blocks.append(values == np.arange(feature.width))
+        else:
+            # Trees compare in single precision, which a wild value must not overflow.
+            standard = (np.nan_to_num(values, nan=feature.median) - feature.mean) / feature.spread
+            blocks.append(np.clip(standard, -1e30, 1e30))
+    if (gaps := frame.isna()).any(axis=None):
+        warn(
+            f"{listed(frame.columns[gaps.any()])}: missing in "
+            f"{counted(int(gaps.any(axis=1).sum()), 'row')}. A missing number or level counts as "
+            "the median, and a missing category as none of the others."
+        )
+    return np.concatenate(blocks, axis=1)
+
+
+def encoded_columns(features: Sequence[Feature]) -> list[tuple[Feature, str | None]]:
+    """For each encoded column, its feature, and its category if it stands for one."""
+    return [
+        (feature, feature.levels[i] if feature.kind == "unordered" else None)
+        for feature in features
+        for i in range(feature.width)
+    ]

@@ -1,0 +1,49 @@
+"""The baseline: one ranking for everybody."""
+
+import numpy as np
+
+from capacitas.base.arrays import Floats
+from capacitas.base.progress import Progress
+from capacitas.label_ranking import luce_likelihood
+from capacitas.label_ranking.kemeny import kemeny_positions
+from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.mallows import EXACT_LABELS
+from capacitas.label_ranking.plackett_luce import pooled_log_skills
+from capacitas.label_ranking.preferences import Preferences
+
+
+class ConsensusRanker(LabelRanker):
+    """Predicts the one ranking that agrees most with all training rows, whatever the features.
+
+    ``positions_`` is that ranking. See `LabelRanker` for the interface.
+    """
+
+    _needs_features = False
+
+    def __init__(self, *, unranked: str = "unseen") -> None:
+        self.unranked = unranked
+
+    def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        pairwise = overall_pairwise(examples.preferences)
+        positions = kemeny_positions(pairwise[None], exact_up_to=EXACT_LABELS)[0]
+        return {"pairwise": pairwise, "positions": positions}
+
+    def _adopt(self, arrays: Arrays) -> None:
+        super()._adopt(arrays)
+        self.positions_ = arrays["positions"].astype(np.intp)
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        one = Forecast.from_pairwise(self._arrays["pairwise"][None])
+        parts = one.pairwise, self.positions_[None], one.first
+        pairwise, positions, first = (np.repeat(part, len(rows), axis=0) for part in parts)
+        return Forecast(pairwise, positions, first)
+
+
+def overall_pairwise(preferences: Preferences) -> Floats:
+    """P(a before b) over all rows. Plackett-Luce speaks for pairs that are rarely compared."""
+    return smoothed(preferences.totals, luce_likelihood.pairwise(pooled_log_skills(preferences)), 1)
+
+
+def smoothed(support: Floats, fallback: Floats, weight: float) -> Floats:
+    """P(a before b) from (…, n, n) weighted wins, and this weight of ``fallback`` probabilities."""
+    return (support + weight * fallback) / (support + support.swapaxes(-1, -2) + weight)

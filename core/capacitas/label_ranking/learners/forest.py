@@ -1,0 +1,100 @@
+"""A forest of extremely randomised trees (Geurts, Ernst and Wehenkel 2006) for label ranking."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.tree import ExtraTreeRegressor
+
+from capacitas.base.arrays import Floats
+from capacitas.base.parallel import run_each
+from capacitas.base.progress import Progress
+from capacitas.base.settings import check_count, seed_of
+from capacitas.label_ranking.features import encoded_columns
+from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
+from capacitas.label_ranking.learners.splits import (
+    check_splits,
+    leaves_of,
+    split_targets,
+    splits_of,
+)
+
+# Each tree casts one vote in all. The overall preferences get this many votes a tree.
+_SMOOTHING = 0.01
+# With more rows than this a leaf must hold several, which bounds the forest's size.
+_MOST_LEAVES = 10_000
+
+
+class LabelRankingForest(LabelRanker):
+    """Extremely randomised trees. The rows that share a query's leaves vote on each pair of labels.
+
+    ``n_jobs`` is as in joblib, and does not change the result. See `LabelRanker` for the interface.
+    """
+
+    _holds = "the training rows' rankings"
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int = 100,
+        min_samples_leaf: int = 1,
+        unranked: str = "unseen",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.min_samples_leaf = min_samples_leaf
+        self.unranked = unranked
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        check_count("n_estimators", self.n_estimators, 1)
+        check_count("min_samples_leaf", self.min_samples_leaf, 1)
+        known = examples.preferences
+        leaf_rows = max(self.min_samples_leaf, -(-len(known) // _MOST_LEAVES))
+        work = partial(
+            _grow, examples.rows.astype(np.float32), split_targets(known), known.weights, leaf_rows
+        )
+        seeds = np.random.default_rng(seed_of(self.random_state)).integers(
+            2**31, size=self.n_estimators
+        )
+        trees = run_each(work, seeds.tolist(), n_jobs=self.n_jobs, progress=progress)
+        roots = np.cumsum([0] + [len(tree["left"]) for tree in trees[:-1]])
+        for tree, root in zip(trees, roots.tolist(), strict=True):
+            for numbers in (tree["left"], tree["right"], tree["leaves"]):
+                numbers[numbers >= 0] += root
+        joined = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
+        rest = {"wins": known.wins, "weights": known.weights, "overall": overall_pairwise(known)}
+        return joined | rest | {"roots": roots}
+
+    def _adopt(self, arrays: Arrays) -> None:
+        check_splits(arrays, len(encoded_columns(self._features)))
+        super()._adopt(arrays)
+        trees, rows = len(arrays["roots"]), len(arrays["weights"])
+        leaves, weights = arrays["leaves"], np.tile(arrays["weights"], trees)
+        shares = weights / np.bincount(leaves, weights)[leaves]
+        members = leaves, np.tile(np.arange(rows, dtype=np.int32), trees)
+        self._votes = csr_array((shares, members), shape=(len(arrays["left"]), rows))
+        self._wins = csr_array(arrays["wins"].reshape(rows, -1))
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        roots, n = self._arrays["roots"], len(self.labels_)
+        rows, support = rows.astype(np.float32), np.zeros((len(rows), n * n))
+        for root in roots:
+            support += (self._votes[leaves_of(self._arrays, rows, root)] @ self._wins).toarray()
+        weight = _SMOOTHING * len(roots)
+        return Forecast.from_pairwise(
+            smoothed(support.reshape(-1, n, n), self._arrays["overall"], weight)
+        )
+
+
+def _grow(
+    rows: Floats, targets: Floats, weights: Floats, leaf_rows: int, seed: int, progress: Progress
+) -> Arrays:
+    progress(0, "Growing trees")
+    tree = ExtraTreeRegressor(min_samples_leaf=leaf_rows, random_state=seed)
+    tree.fit(rows, targets, sample_weight=weights)
+    return splits_of(tree) | {"leaves": tree.apply(rows).astype(np.int32)}

@@ -1,0 +1,143 @@
+"""Instance-based label ranking: a distribution fitted to each query's nearest training rows.
+
+Cheng, Hühn and Hüllermeier (2009) for Mallows; Cheng, Dembczyński and Hüllermeier (2010) for
+Plackett-Luce.
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.neighbors import NearestNeighbors
+
+from capacitas.base.arrays import Floats, Ints, chunks
+from capacitas.base.progress import Progress
+from capacitas.base.settings import check_choice, check_count
+from capacitas.label_ranking import luce_likelihood, mallows_kendall
+from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.linear import luce_forecast
+from capacitas.label_ranking.plackett_luce import pooled_log_skills
+from capacitas.label_ranking.preferences import Preferences
+
+_COUNTS = (5, 10, 20, 40, 80, 160)
+_TRIAL_ROWS = 500
+# Batches of this many cells stay in the processor's cache.
+_BATCH_CELLS = 150_000
+LUCE_PRIOR = 0.05
+
+
+class _Neighbors(LabelRanker):
+    _holds = "the training rows and their rankings"
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int | Literal["auto"] = "auto",
+        weights: str = "distance",
+        unranked: str = "unseen",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.weights = weights
+        self.unranked = unranked
+
+    def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
+        """The forecast of each query from its neighbours, (queries, k), and their weights."""
+        raise NotImplementedError
+
+    def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        check_count("n_neighbors", self.n_neighbors, 1, also=["auto"])
+        check_choice("weights", self.weights, ("distance", "uniform"))
+        known = examples.preferences
+        overall = pooled_log_skills(known)
+        count = self.n_neighbors
+        if count == "auto":
+            count = self._best_count(examples, overall, progress)
+        return {
+            "rows": examples.rows,
+            "wins": known.wins,
+            "weights": known.weights,
+            "overall": overall,
+            "count": np.array(min(count, len(known))),
+        }
+
+    def _best_count(self, examples: Examples, overall: Floats, progress: Progress) -> int:
+        """By leaving one row out at a time; the search ends when more neighbours do worse."""
+        known, best, best_tau = examples.preferences, _COUNTS[0], -np.inf
+        if len(known) < 3:
+            return best
+        trial = np.unique(np.linspace(0, len(known) - 1, _TRIAL_ROWS).astype(int))
+        reach = min(_COUNTS[-1] + 2, len(known))
+        distances, near = (
+            NearestNeighbors().fit(examples.rows).kneighbors(examples.rows[trial], reach)
+        )
+        others = np.argsort(near == trial[:, None], axis=1, kind="stable")[:, :-1]
+        distances, near = (np.take_along_axis(a, others, axis=1) for a in (distances, near))
+        for i, count in enumerate(_COUNTS):
+            progress(i / len(_COUNTS), f"Trying {count} neighbours")
+            forecast = self._from_neighbours(known, overall, distances, near, count)
+            tau = known.take(trial).mean_tau(forecast.positions)
+            if tau >= best_tau:
+                best, best_tau = count, tau
+            if count >= min(4 * best, near.shape[1]) or tau < best_tau - 0.01:
+                break
+        return best
+
+    def _adopt(self, arrays: Arrays) -> None:
+        super()._adopt(arrays)
+        self.n_neighbors_ = int(arrays["count"])
+        self._known = Preferences(tuple(self.labels_), arrays["wins"], arrays["weights"])
+        self._index = NearestNeighbors().fit(arrays["rows"])
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        found = self._index.kneighbors(rows, min(self.n_neighbors_ + 1, len(self._known)))
+        return self._from_neighbours(
+            self._known, self._arrays["overall"], *found, count=self.n_neighbors_
+        )
+
+    def _from_neighbours(
+        self, known: Preferences, overall: Floats, distances: Floats, near: Ints, count: int
+    ) -> Forecast:
+        near = near[:, :count]
+        weights = known.weights[near] / known.weights.mean()
+        if self.weights == "distance":
+            # Dudani's weights: from 1 for the nearest, down to 0 for the first row left out.
+            edge = distances[:, : count + 1][:, -1:]
+            slack = 1e-3 * edge + 1e-6
+            weights = (
+                weights * (edge - distances[:, :count] + slack) / (edge - distances[:, :1] + slack)
+            )
+        batches = chunks(len(near), near.shape[1] * len(known.labels) ** 2, _BATCH_CELLS)
+        parts = [self._local(known, overall, near[batch], weights[batch]) for batch in batches]
+        stated = [known.wins[near[batch]].any(axis=1) for batch in batches]
+        return Forecast(
+            np.concatenate([part.pairwise for part in parts]),
+            np.concatenate([part.positions for part in parts]),
+            np.concatenate([part.first for part in parts]),
+            np.concatenate([~(wins & wins.swapaxes(1, 2)).any(axis=(1, 2)) for wins in stated]),
+        )
+
+
+class NeighborsPlackettLuce(_Neighbors):
+    """Fits a Plackett-Luce model to each query's nearest rows, all queries in one batch.
+
+    Features are standardised. ``n_neighbors`` shrinks to fit the data, and "auto" picks it by
+    leave-one-out (``n_neighbors_``). ``weights`` is "distance" or "uniform". See `LabelRanker`.
+    """
+
+    def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
+        return luce_forecast(
+            luce_likelihood.fit_samples(
+                known.wins[near], known.sequential[near], weights, prior=LUCE_PRIOR, towards=overall
+            )
+        )
+
+
+class NeighborsMallows(_Neighbors):
+    """Fits a Mallows model to each query's nearest rows. Settings: see `NeighborsPlackettLuce`."""
+
+    def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
+        wins = known.wins[near]
+        centres = mallows_kendall.fit_centres(wins, weights, exact_up_to=7)
+        theta = mallows_kendall.fit_theta(wins, weights, centres, prior=0.25)
+        first = softmax(-theta[:, None] * centres, axis=1)
+        return Forecast(mallows_kendall.pairwise(centres, theta), centres, first)

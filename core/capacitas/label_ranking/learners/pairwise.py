@@ -1,0 +1,97 @@
+"""Ranking by pairwise comparison (Hüllermeier, Fürnkranz, Cheng and Brinker 2008)."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import has_fit_parameter
+
+from capacitas.base.arrays import Floats
+from capacitas.base.errors import InputError, warn
+from capacitas.base.parallel import run_each
+from capacitas.base.progress import Progress
+from capacitas.base.wording import counted
+from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.consensus import overall_pairwise
+from capacitas.label_ranking.record import LabelRecord
+
+
+class PairwiseRanker(LabelRanker):
+    """One binary classifier for each pair of labels, whose votes make the ranking.
+
+    ``classifier`` is any scikit-learn classifier; the default is logistic regression. A model built
+    on your own classifier cannot be saved. ``n_jobs`` is as in joblib. See `LabelRanker`.
+    """
+
+    def __init__(
+        self, classifier: Any = None, *, unranked: str = "unseen", n_jobs: int | None = None
+    ) -> None:
+        self.classifier = classifier
+        self.unranked = unranked
+        self.n_jobs = n_jobs
+
+    def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        known = examples.preferences
+        first, second = np.triu_indices(len(known.labels), 1)
+        if never := int(((known.totals + known.totals.T)[first, second] == 0).sum()):
+            warn(
+                f"{counted(never, 'pair')} of labels never met in a row; their order follows from "
+                "how they fare against the others."
+            )
+        base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
+        pairs = list(zip(first.tolist(), second.tolist(), strict=True))
+        work = partial(_fit_pair, base, examples)
+        fitted = run_each(work, pairs, n_jobs=self.n_jobs, progress=progress)
+        # A pair that always goes one way, or never occurs, has no classifier but a constant.
+        intercepts = logit(overall_pairwise(known)[first, second])
+        slopes = np.zeros((examples.rows.shape[1], len(pairs)))
+        own = {i: model for i, model in enumerate(fitted) if model is not None}
+        if self.classifier is None:
+            for i, model in own.items():
+                intercepts[i], slopes[:, i] = model.intercept_[0], model.coef_[0]
+        self._classifiers = None if self.classifier is None else own
+        return {"intercepts": intercepts, "slopes": slopes}
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        chances = expit(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
+        for i, model in (getattr(self, "_classifiers", None) or {}).items():
+            chances[:, i] = _chance(model, rows)
+        n = len(self.labels_)
+        first, second = np.triu_indices(n, 1)
+        pairwise = np.full((len(rows), n, n), 0.5)
+        pairwise[:, first, second], pairwise[:, second, first] = chances, 1 - chances
+        return Forecast.from_pairwise(pairwise)
+
+    def _record(self) -> LabelRecord:
+        if self.classifier is not None or getattr(self, "_classifiers", None) is not None:
+            raise InputError(
+                "A model built on your own classifier cannot be saved: model files hold plain "
+                "arrays, and that classifier could only be stored as a pickle, which runs code when "
+                "opened. Use the default classifier or another learner."
+            )
+        return super()._record()
+
+
+def _fit_pair(base: Any, examples: Examples, pair: tuple[int, int], progress: Progress) -> Any:
+    progress(0, "Fitting a classifier for each pair of labels")
+    known, (a, b) = examples.preferences, pair
+    stated = known.wins[:, a, b] ^ known.wins[:, b, a]
+    ahead, weights = known.wins[stated, a, b].astype(int), known.weights[stated]
+    if len(np.unique(ahead)) < 2:
+        return None
+    if (weights == 1).all():
+        return clone(base).fit(examples.rows[stated], ahead)
+    if not has_fit_parameter(base, "sample_weight"):
+        raise InputError(f"{type(base).__name__} takes no row weights. Drop them, or use another.")
+    return clone(base).fit(examples.rows[stated], ahead, sample_weight=weights)
+
+
+def _chance(model: Any, rows: Floats) -> Floats:
+    if hasattr(model, "predict_proba"):
+        return np.asarray(model.predict_proba(rows)[:, 1])
+    if hasattr(model, "decision_function"):
+        return np.asarray(expit(model.decision_function(rows)))
+    return np.asarray(model.predict(rows), dtype=float)

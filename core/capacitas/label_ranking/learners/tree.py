@@ -1,0 +1,101 @@
+"""A single label-ranking tree, small enough to draw."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.validation import check_is_fitted
+
+from capacitas.base.arrays import Floats
+from capacitas.base.dot import digraph
+from capacitas.base.progress import Progress
+from capacitas.base.settings import check_count, seed_of
+from capacitas.base.wording import counted
+from capacitas.label_ranking.features import encoded_columns
+from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
+from capacitas.label_ranking.learners.splits import (
+    check_splits,
+    leaves_of,
+    split_targets,
+    splits_of,
+)
+
+
+class LabelRankingTree(LabelRanker):
+    """A decision tree whose leaves hold a consensus ranking; `to_dot` draws it.
+
+    The best splits are made first, up to ``max_leaves`` leaves of at least ``min_samples_leaf``
+    rows each. See `LabelRanker` for the interface.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_leaves: int = 64,
+        min_samples_leaf: int = 5,
+        unranked: str = "unseen",
+        random_state: Any = 0,
+    ) -> None:
+        self.max_leaves = max_leaves
+        self.min_samples_leaf = min_samples_leaf
+        self.unranked = unranked
+        self.random_state = random_state
+
+    def to_dot(self, depth: int = 3) -> str:
+        """The first ``depth`` levels of questions, in Graphviz's DOT language."""
+        check_is_fitted(self)
+        arrays, nodes, edges = self._arrays, {}, []
+        positions = Forecast.from_pairwise(arrays["pairwise"]).positions
+        waiting = [(0, 0)]
+        for node, level in waiting:
+            is_leaf = arrays["left"][node] < 0
+            if is_leaf or level == depth:
+                best = [self.labels_[label] for label in np.argsort(positions[node])]
+                ranking = [f"{place}. {label}" for place, label in enumerate(best[:5], 1)]
+                size = counted(int(arrays["rows"][node]), "row") + (
+                    "" if is_leaf else ", split further"
+                )
+                nodes[node] = "\n".join([*ranking, *["…"] * (len(best) > 5), f"({size})"])
+                continue
+            nodes[node], *answers = self._question(node)
+            for side, answer in zip(("left", "right"), answers, strict=True):
+                edges.append((node, int(arrays[side][node]), answer))
+                waiting.append((int(arrays[side][node]), level + 1))
+        return digraph(nodes, edges)
+
+    def _question(self, node: int) -> tuple[str, str, str]:
+        """A split in the feature's own units, with the answers that lead left and right."""
+        feature, category = encoded_columns(self._features)[self._arrays["column"][node]]
+        if category is not None:
+            return f"{feature.name} is {category}?", "no", "yes"
+        value = self._arrays["threshold"][node] * feature.spread + feature.mean
+        if feature.kind == "ordered":
+            return f"{feature.name} up to {feature.levels[int(value + 1e-4)]}?", "yes", "no"
+        return f"{feature.name} ≤ {value:.5g}?", "yes", "no"
+
+    def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        check_count("max_leaves", self.max_leaves, 2)
+        check_count("min_samples_leaf", self.min_samples_leaf, 1)
+        known = examples.preferences
+        grown = DecisionTreeRegressor(
+            max_leaf_nodes=self.max_leaves,
+            min_samples_leaf=self.min_samples_leaf,
+            min_impurity_decrease=1e-12,
+            random_state=seed_of(self.random_state),
+        ).fit(examples.rows, split_targets(known), sample_weight=known.weights)
+        splits, members = splits_of(grown), grown.decision_path(examples.rows).T.tocsr()
+        pairwise = np.repeat(overall_pairwise(known)[None], members.shape[0], axis=0)
+        for node in np.flatnonzero(splits["left"] >= 0):
+            for child in (splits["left"][node], splits["right"][node]):
+                # The parent speaks for pairs that the child's rows rarely compare.
+                support = known.take(members[[child]].indices).totals
+                pairwise[child] = smoothed(support, pairwise[node], 1)
+        return splits | {"pairwise": pairwise, "rows": grown.tree_.n_node_samples.copy()}
+
+    def _adopt(self, arrays: Arrays) -> None:
+        check_splits(arrays, len(encoded_columns(self._features)))
+        super()._adopt(arrays)
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        return Forecast.from_pairwise(self._arrays["pairwise"][leaves_of(self._arrays, rows)])

@@ -1,0 +1,100 @@
+"""The Plackett-Luce distribution over rankings."""
+
+from typing import Self
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+
+from capacitas.base.arrays import Bools, Data, Floats, Ints
+from capacitas.base.errors import InputError, warn
+from capacitas.base.settings import seed_of
+from capacitas.label_ranking import luce_likelihood
+from capacitas.label_ranking.extensions import extension_probability, rankings_of
+from capacitas.label_ranking.preferences import Preferences
+from capacitas.label_ranking.rankings import positions_by
+
+_MM_ROUNDS = 50_000
+_WEAK_PRIOR = 0.1
+
+
+class PlackettLuce:
+    """Labels are picked one by one, each with a chance in proportion to its skill.
+
+    ``skills`` are positive numbers, one a label; they are scaled to sum to 1.
+    """
+
+    def __init__(self, skills: Data) -> None:
+        values = np.asarray(skills, dtype=float)
+        if values.ndim != 1 or not len(values) or not (np.isfinite(values) & (values > 0)).all():
+            raise InputError("Give one finite skill above 0 for each label.")
+        self.skills: Floats = values / values.sum()
+
+    @classmethod
+    def fit(cls, Y: Data, *, unranked: str = "unseen", sample_weight: Data = None) -> Self:
+        """Maximum likelihood from (rows, labels) positions, by Hunter's (2004) MM algorithm.
+
+        If some labels never beat the others there is no maximum, and a weak prior steps in.
+        """
+        preferences = Preferences.from_positions(Y, unranked, sample_weight).usable().merged()
+        if connected_components(preferences.totals > 0, connection="strong")[0] == 1:
+            return cls(_minorise_maximise(preferences))
+        preferences.warn_of_gaps()
+        warn("Some labels never beat the others, so a weak prior keeps the skills finite.")
+        return cls(softmax(pooled_log_skills(preferences)))
+
+    def probability(self, positions: Data, *, unranked: str = "unseen") -> Floats:
+        """Of one ranking, or of each row. An incomplete one has that of its linear extensions."""
+        rankings = rankings_of(positions, len(self.skills), unranked)
+        chances = (self.skills / (self.skills + rankings.wins @ self.skills)).prod(axis=1)
+        for row in np.flatnonzero(~rankings.sequential):
+            # Labels that a ranking does not mention have no bearing on the order of the others.
+            involved = rankings.involved[row]
+            wins = rankings.wins[row][np.ix_(involved, involved)]
+            chances[row] = extension_probability(
+                wins, PlackettLuce(self.skills[involved])._next_chance
+            )
+        return np.asarray(chances).reshape(np.shape(positions)[:-1])[()]
+
+    def pairwise(self) -> Floats:
+        """P(a before b), (labels, labels), with ½ on the diagonal."""
+        return luce_likelihood.pairwise(np.log(self.skills))
+
+    def sample(self, size: int, random_state: Data = None) -> Ints:
+        """Random rankings, as (size, labels) positions."""
+        noise = np.random.default_rng(seed_of(random_state)).gumbel(size=(size, len(self.skills)))
+        return positions_by(np.log(self.skills) + noise)
+
+    def __repr__(self) -> str:
+        return f"PlackettLuce({np.round(self.skills, 6).tolist()})"
+
+    def _next_chance(self, remaining: Bools) -> Floats:
+        return np.asarray(self.skills / (remaining @ self.skills)[:, None])
+
+
+def pooled_log_skills(preferences: Preferences) -> Floats:
+    """One set of log-skills for all rows, finite whatever they say."""
+    rows = preferences.merged()
+    sample = rows.wins[None], rows.sequential[None], rows.weights[None]
+    nothing = np.zeros(len(rows.labels))
+    return np.asarray(luce_likelihood.fit_samples(*sample, prior=_WEAK_PRIOR, towards=nothing)[0])
+
+
+def _minorise_maximise(preferences: Preferences) -> Floats:
+    """v_a ← the times a is chosen / Σ over the choices open to a of 1 / (their total skill)."""
+    wins, sequential, n = preferences.wins, preferences.sequential, len(preferences.labels)
+    row, picked = np.nonzero(wins.any(axis=2) & sequential[:, None])
+    loose = preferences.take(~sequential).totals
+    better, worse = np.nonzero(loose)
+    winners, alone = np.concatenate([picked, better]), np.eye(n)
+    choices = np.concatenate([wins[row, picked], alone[worse]]) + alone[winners]
+    weights = np.concatenate([preferences.weights[row], loose[better, worse]])
+    times_chosen, skills = np.bincount(winners, weights, n), np.full(n, 1 / n)
+    for _ in range(_MM_ROUNDS):
+        last, skills = skills, times_chosen / (weights / (choices @ skills) @ choices)
+        skills /= skills.sum()
+        if np.abs(skills / last - 1).max() < 1e-12:
+            return skills
+    warn("The Plackett-Luce skills had not settled when the rounds ran out.", ConvergenceWarning)
+    return skills

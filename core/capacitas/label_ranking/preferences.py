@@ -1,0 +1,247 @@
+"""Every kind of training information in one form: which label beats which, row by row."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from capacitas.base.arrays import Bools, Data, Floats, Ints
+from capacitas.base.errors import InputError, warn
+from capacitas.base.frames import has_names
+from capacitas.base.names import as_text, find
+from capacitas.base.settings import check_choice
+from capacitas.base.statements import parse_chains, stated_pairs
+from capacitas.base.wording import counted, in_rows, listed, quoted
+from capacitas.label_ranking.rankings import as_floats
+
+MOST_LABELS = 100
+#: Rows × labels²: the comparisons take a byte each.
+MOST_COMPARISONS = 500_000_000
+PREFIX = "rank_"
+
+
+@dataclass(frozen=True, eq=False)
+class Preferences:
+    """``wins[row, a, b]`` says that the row puts label a before label b. Ties state nothing."""
+
+    labels: tuple[str, ...]
+    wins: Bools
+    weights: Floats
+
+    @classmethod
+    def from_positions(cls, Y: Data, unranked: str = "unseen", weights: Data = None) -> Self:
+        """From (rows, labels) positions. Unranked labels are "unseen", or "lower" than the rest."""
+        check_choice("unranked", unranked, ("unseen", "lower"))
+        positions = as_floats(Y)
+        if positions.ndim != 2:
+            raise InputError(f"Y must be (rows, labels) positions, not of shape {positions.shape}.")
+        labels = label_names(Y, positions.shape[1])
+        _check_size(len(positions), labels)
+        if (bad := (positions < 1) | np.isinf(positions)).any():
+            row, label = np.argwhere(bad)[0]
+            raise InputError(
+                f"Label {quoted(labels[label])} has the position {positions[row, label]:g} in row "
+                f"{row}. Positions start at 1; mark a label that is not ranked with NaN."
+            )
+        if unranked == "lower":
+            positions = np.nan_to_num(positions, nan=np.inf)
+        wins = positions[:, :, None] < positions[:, None, :]
+        return cls(labels, wins, _checked_weights(weights, len(wins)))
+
+    @classmethod
+    def from_statements(
+        cls,
+        statements: Data,
+        labels: Sequence[Any] | None = None,
+        unranked: str = "unseen",
+        weights: Data = None,
+    ) -> Self:
+        """From each row's (better, worse) pairs, or text such as ``A>B, C>D``.
+
+        What the statements imply is added, unless they are cyclic: then they stay as stated.
+        """
+        check_choice("unranked", unranked, ("unseen", "lower"))
+        rows = [_pairs_in(row) for row in statements]
+        names = _labels_of(rows) if labels is None else tuple(map(as_text, labels))
+        _check_size(len(rows), names)
+        wins = np.zeros((len(rows), len(names), len(names)), dtype=bool)
+        places = {name: i for i, name in enumerate(names)}
+        index = statements.index if isinstance(statements, pd.Series) else pd.RangeIndex(len(rows))
+        for i, pairs in enumerate(rows):
+            for pair in pairs:
+                better, worse = (places.get(as_text(label)) for label in pair)
+                if better is None or worse is None or better == worse:
+                    raise InputError(
+                        f"Row {index[i]} states {quoted(pair[0])} before {quoted(pair[1])}. "
+                        f"Compare two different labels out of {listed(names)}."
+                    )
+                wins[i, better, worse] = True
+        closed = wins.copy()
+        for via in range(len(names)):
+            closed |= closed[:, :, via, None] & closed[:, None, via, :]
+        cyclic = closed.diagonal(axis1=1, axis2=2).any(axis=1)
+        if cyclic.any():
+            warn(
+                f"The statements form a cycle in {in_rows(index[cyclic])}. "
+                "Each statement there still counts on its own."
+            )
+        wins = np.where(cyclic[:, None, None], wins, closed)
+        if unranked == "lower":
+            named = wins.any(axis=1) | wins.any(axis=2)
+            wins |= named[:, :, None] & ~named[:, None, :]
+        return cls(names, wins, _checked_weights(weights, len(wins)))
+
+    def __len__(self) -> int:
+        return len(self.wins)
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        """Some of the rows."""
+        return replace(self, wins=self.wins[rows], weights=self.weights[rows])
+
+    def merged(self) -> Self:
+        """Equal rows as one, with their weights added."""
+        packed = np.packbits(self.wins.reshape(len(self), -1), axis=1)
+        _, first, group = np.unique(packed, axis=0, return_index=True, return_inverse=True)
+        return replace(self, wins=self.wins[first], weights=np.bincount(group, self.weights))
+
+    def with_labels_deleted(self, share: float, seed: int) -> Self:
+        """Each label of each row unseen with this chance. The others' places leave no trace."""
+        kept = np.random.default_rng(seed).random(self.wins.shape[:2]) >= share
+        return replace(self, wins=self.wins & kept[:, :, None] & kept[:, None, :])
+
+    @cached_property
+    def informative(self) -> Bools:
+        """The rows that order something and have some weight."""
+        return np.asarray(self.wins.any(axis=(1, 2)) & (self.weights > 0))
+
+    @cached_property
+    def involved(self) -> Bools:
+        """(rows, labels): the labels that a row compares with another."""
+        return np.asarray(self.wins.any(axis=1) | self.wins.any(axis=2))
+
+    @cached_property
+    def sequential(self) -> Bools:
+        """The rows that pick labels one by one, with at most a tie for last place."""
+        beaten = self.wins.sum(axis=2, dtype=np.int16)
+        implied = (beaten[:, :, None] > beaten[:, None, :]) & self.involved[:, None, :]
+        steps = np.sort(beaten, axis=1)
+        distinct = ((np.diff(steps, axis=1) > 0) | (steps[:, 1:] == 0)).all(axis=1)
+        return np.asarray(distinct & (implied == self.wins).all(axis=(1, 2)))
+
+    @cached_property
+    def totals(self) -> Floats:
+        """(labels, labels): the weight of the rows that put a before b."""
+        return np.asarray(np.einsum("r,rab->ab", self.weights, self.wins))
+
+    def taus(self, positions: Ints) -> Floats:
+        """Each row's Kendall τ with predicted positions; NaN if it orders nothing."""
+        right = (self.wins & (positions[:, :, None] < positions[:, None, :])).sum(axis=(1, 2))
+        pairs = self.wins.sum(axis=(1, 2))
+        return np.where(pairs > 0, 2 * right / np.maximum(pairs, 1) - 1, np.nan)
+
+    def mean_tau(self, positions: Ints) -> float:
+        """The weighted mean of `taus`."""
+        usable = self.usable()
+        return float(np.average(usable.taus(positions[self.informative]), weights=usable.weights))
+
+    def usable(self) -> Self:
+        """The informative rows, of which there must be some."""
+        if not self.informative.any():
+            raise InputError(
+                "No row with a weight above zero puts one label before another. Rank two labels "
+                "or more in some rows, or count unranked labels as lower."
+            )
+        return self if self.informative.all() else self.take(self.informative)
+
+    def warn_of_gaps(self) -> None:
+        """Say what these rows cannot settle."""
+        names, totals = np.array(self.labels, dtype=object), self.totals
+        count, group = connected_components(totals > 0, directed=False)
+        if count > 1:
+            groups = ["{" + ", ".join(names[group == i]) + "}" for i in range(count)]
+            warn(
+                f"The labels {listed(groups, quote=False)} are never compared with each other, so "
+                "their relative order is a guess. Add rankings that span the groups."
+            )
+        never_wins = (totals.sum(axis=1) == 0) & (totals.sum(axis=0) > 0)
+        if never_wins.any():
+            verb = "never wins" if never_wins.sum() == 1 else "never win"
+            warn(
+                f"{listed(names[never_wins])} {verb} a comparison, so the data cannot say how far "
+                "behind that is. The estimate is kept finite."
+            )
+
+
+def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
+    """Name the rows that order nothing."""
+    if (empty := ~preferences.wins.any(axis=(1, 2))).any():
+        warn(
+            f"Left out {counted(int(empty.sum()), 'row')} that put no label before another: "
+            f"{in_rows(index[empty])}."
+        )
+
+
+def label_names(Y: Data, count: int) -> tuple[str, ...]:
+    """A DataFrame's column names, less a ``rank_`` that all have; else ``L1``, ``L2``, …"""
+    if not has_names(Y):
+        return tuple(f"L{i + 1}" for i in range(count))
+    names = [as_text(name) for name in Y.columns]
+    prefixed = all(name.startswith(PREFIX) for name in names)
+    return tuple(name.removeprefix(PREFIX) if prefixed else name for name in names)
+
+
+def in_label_order(Y: Data, labels: Sequence[str]) -> Data:
+    """Y with a DataFrame's columns in the order of ``labels``, if it has their names."""
+    if not isinstance(Y, pd.DataFrame):
+        return Y
+    names = label_names(Y, Y.shape[1])
+    places = [place for label in labels if (place := find(label, names)) is not None]
+    return Y.iloc[:, places] if len(places) == len(labels) else Y
+
+
+def _pairs_in(row: Data) -> list[tuple[Any, Any]]:
+    if isinstance(row, str):
+        return list(stated_pairs(parse_chains(row)))
+    if not isinstance(row, Iterable):
+        row = [] if pd.isna(row) else [row]
+    pairs = []
+    for statement in row:
+        if isinstance(statement, str) and (stated := _pairs_in(statement)):
+            pairs += stated
+        elif np.shape(statement) == (2,):
+            pairs.append((statement[0], statement[1]))
+        else:
+            raise InputError(
+                f"{statement!r} is not a statement. Give each row a list of (better, worse) pairs, "
+                "or text such as 'A>B, C>D'."
+            )
+    return pairs
+
+
+def _labels_of(rows: list[list[tuple[Any, Any]]]) -> tuple[str, ...]:
+    """The labels that are mentioned, sorted; whole numbers are taken as columns from 0."""
+    mentioned = {label for pairs in rows for pair in pairs for label in pair}
+    if mentioned and all(isinstance(label, int | np.integer) for label in mentioned):
+        return tuple(map(str, range(min(max(mentioned), MOST_LABELS) + 1)))
+    return tuple(sorted(set(map(as_text, mentioned))))
+
+
+def _check_size(rows: int, labels: Sequence[str]) -> None:
+    if len(labels) < 2 or len(set(labels)) < len(labels):
+        raise InputError("A ranking needs at least two labels, each with a name of its own.")
+    if len(labels) > MOST_LABELS or rows * len(labels) ** 2 > MOST_COMPARISONS:
+        raise InputError(
+            f"{counted(rows, 'row')} with {len(labels):,} labels are too many: the limit is "
+            f"{MOST_LABELS} labels, and {MOST_COMPARISONS:,} for rows × labels². Use fewer."
+        )
+
+
+def _checked_weights(weights: Data, rows: int) -> Floats:
+    array = np.ones(rows) if weights is None else np.asarray(weights, dtype=float)
+    if array.shape != (rows,) or not (np.isfinite(array) & (array >= 0)).all():
+        raise InputError(f"The weights must be {rows} finite numbers, one a row, none below 0.")
+    return array
