@@ -1,4 +1,4 @@
-"""The label rankers' held-out Kendall τ on 13 standard sets, their speed beside choix, and memory."""
+"""Label rankers: held-out Kendall τ on 13 standard sets, speed beside choix, and memory."""
 
 import warnings
 from pathlib import Path
@@ -14,6 +14,7 @@ from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds
 from capacitas import DataWarning, read_table
 from capacitas import label_ranking as lr
 from capacitas.base.arrays import Floats
+from capacitas.label_ranking.learners.catalogue import LEARNERS
 
 SETS = (
     *("authorship", "bodyfat", "cpu-small", "glass", "housing", "iris", "pendigits"),
@@ -85,20 +86,18 @@ def speed(folder: Path) -> list[Check]:
     return [("Speed-up over a loop over choix", measured, "≥ 60", theirs / ours >= 60)]
 
 
-def fit_and_predict_fried(folder: Path, run: str) -> None:
+def fit_and_predict_fried(folder: Path, name: str) -> None:
     """Fit all 40,768 rows, then predict them."""
     X, Y = load(folder, "fried")
-    clone(RUNS[run][0]).fit(X, Y).predict(X)
+    LEARNERS[name].kind().fit(X, Y).predict(X)
 
 
 def memory(folder: Path) -> list[Check]:
-    """Peak memory on the largest set."""
-    peaks = {
-        run: peak_megabytes(fit_and_predict_fried, folder, run) for run in ("neighbours", "auto")
-    }
+    """Every learner's peak memory on the largest set."""
+    peaks = {name: peak_megabytes(fit_and_predict_fried, folder, name) for name in LEARNERS}
     return [
-        (f"Peak memory, fried, {r}", f"{p:.0f} MB", "< 1,000 MB", p < 1000)
-        for r, p in peaks.items()
+        (f"Peak memory, fried, {n}", f"{p:.0f} MB", "< 1,000 MB", p < 1000)
+        for n, p in peaks.items()
     ]
 
 

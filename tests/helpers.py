@@ -1,6 +1,6 @@
 """Simulated data, and answers worked out the slow way."""
 
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
@@ -56,3 +56,20 @@ def all_pairs(y):
     """(better, worse) row positions."""
     y = np.asarray(y)
     return np.nonzero(y[:, None] > y)
+
+
+def ranked_cases(seed, rows=120, labels=4, noise=0.3):
+    """Two features, and positions that follow them."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 2))
+    angles = np.linspace(0, 2 * np.pi, labels, endpoint=False)
+    utilities = 2 * X @ [np.cos(angles), np.sin(angles)] + noise * rng.gumbel(size=(rows, labels))
+    return pd.DataFrame(X, columns=["a", "b"]), (-utilities).argsort().argsort() + 1.0
+
+
+def all_rankings(n):
+    return np.array(list(permutations(range(1, n + 1))))
+
+
+def is_partial_order(relation):
+    return not relation.diagonal().any() and not (relation @ relation & ~relation).any()

@@ -8,35 +8,73 @@ import streamlit as st
 from capacitas import Capacity
 from capacitas.export import findings
 from capacitas.export.tables import higher_order_table, indices_table, shape_table
-from capacitas.plots.capacity import interaction_heatmap, shapley_bars
+from capacitas.plots.capacity import interaction_heatmap, shapley_bars, strongest_interaction
 from pages.components import text, widgets
 from pages.components.state import workspace
 
+_IMPORTANCE = "What matters", "How much each criterion counts on average: its Shapley value."
+_INTERACTION = (
+    "What goes together",
+    "Positive: need both (complementary), so being good at one makes the other count for more. "
+    "Negative: either will do (redundant).",
+)
 
-def importance(capacity: Capacity, name: str, *, most: float = 0, for_print: bool = False) -> None:
-    """Shapley bars under their finding."""
-    text.finding(findings.importance_finding(capacity))
+
+def both(
+    capacity: Capacity, groups: Mapping[str, str] | None = None, *, for_print: bool = False
+) -> None:
+    """Shapley bars and the heatmap, each under its finding; side by side if they fit."""
+    few = len(capacity.criteria) <= 9
+    left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
+    with left:
+        st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
+        text.finding(findings.importance_finding(capacity))
+        _bars(capacity, "", 0, for_print)
+    with right:
+        st.subheader(_INTERACTION[0], help=_INTERACTION[1])
+        text.finding(findings.interaction_finding(capacity))
+        _heatmap(capacity, "", groups, None, for_print)
+
+
+def side_by_side(
+    fits: Mapping[str, Capacity], groups: Mapping[str, str], *, for_print: bool
+) -> None:
+    """Two titled capacities on the same scales. Words get rows of their own, so figures align."""
+    most = max(capacity.shapley().max() for capacity in fits.values())
+    reach = strongest_interaction(*fits.values())
+    st.subheader(_INTERACTION[0], help=_INTERACTION[1])
+    words, heatmaps = st.columns(2, gap="large"), st.columns(2, gap="large")
+    st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
+    more_words, bars = st.columns(2, gap="large"), st.columns(2, gap="large")
+    for i, (title, capacity) in enumerate(fits.items()):
+        with words[i]:
+            st.caption(text.literal(f"Fit {title}"))
+            text.finding(findings.interaction_finding(capacity))
+        with heatmaps[i]:
+            _heatmap(capacity, "earlier_" * i, groups, reach, for_print)
+        with more_words[i]:
+            text.finding(findings.importance_finding(capacity))
+        with bars[i]:
+            _bars(capacity, "earlier_" * i, most, for_print)
+
+
+def _bars(capacity: Capacity, name: str, most: float, for_print: bool) -> None:
     data = capacity.shapley().rename_axis("criterion").to_frame()
     drawing = shapley_bars(capacity, most=most, for_print=for_print)
     widgets.figure(drawing, f"{name}importance", data, for_print=for_print)
 
 
-def interaction(
+def _heatmap(
     capacity: Capacity,
     name: str,
-    groups: Mapping[str, str] | None = None,
-    *,
-    reach: float | None = None,
-    for_print: bool = False,
+    groups: Mapping[str, str] | None,
+    reach: float | None,
+    for_print: bool,
 ) -> None:
-    """The heatmap under its finding."""
-    if capacity.k == 1:
-        st.markdown("This is a weighted mean: no criteria interact. That takes k = 2 or more.")
-        return
-    text.finding(findings.interaction_finding(capacity))
-    drawing = interaction_heatmap(capacity, groups, reach=reach, for_print=for_print)
-    data = capacity.interactions().rename_axis("(criterion)")
-    widgets.figure(drawing, f"{name}interactions", data, for_print=for_print)
+    if capacity.k > 1:
+        drawing = interaction_heatmap(capacity, groups, reach=reach, for_print=for_print)
+        data = capacity.interactions().rename_axis("(criterion)")
+        widgets.figure(drawing, f"{name}interactions", data, for_print=for_print)
 
 
 def higher_order(capacity: Capacity) -> None:

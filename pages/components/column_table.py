@@ -1,120 +1,68 @@
 """The editable table of columns."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.base.errors import Ambiguity
-from capacitas.base.wording import counted, listed
-from capacitas.data.columns import Choice, Column, parse_order
-from capacitas.export.analysis import Description
+from capacitas.data.roles import contents_of
 from pages.components import text
 from pages.components.state import Workspace
 
-_DIRECTIONS = {"benefit": "more is better (benefit)", "cost": "less is better (cost)"}
-_FAULT = "column_table_fault"
+DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
+#: Applies one cell: the column's name, the field and its new value. It may raise `InputError`.
+Edit = Callable[[Workspace, str, str, str | None], None]
 
 
-def column_table(space: Workspace, description: Description) -> None:
-    """Show each column's role, direction and level order, and take edits."""
-    frame, key = description.table.frame, space.key("columns")
-    contents = space.kept(
-        "contents", (description.table,), lambda: [_contents(c) for _, c in frame.items()]
+def editable_columns(
+    space: Workspace, rows: pd.DataFrame, frame: pd.DataFrame, roles: list[str], edit: Edit
+) -> None:
+    """``rows`` has each of the frame's Column, Role, Order, Remark and perhaps Direction."""
+    # A refused edit gives the editor a new key, which is the only way to take it off the screen.
+    key = space.key(
+        f"columns_{hash(tuple(rows['Column']))}_{space.task}_{st.session_state.get('refusals', 0)}"
     )
-    rows = pd.DataFrame([_row(c) for c in description.columns], dtype="str")
+
+    def take() -> None:
+        # The editor's changes are cumulative; applying one twice does no harm.
+        for position, cells in st.session_state[key]["edited_rows"].items():
+            for field, value in cells.items():
+                try:
+                    edit(
+                        space,
+                        rows["Column"].iloc[int(position)],
+                        field,
+                        (value or "").strip() or None,
+                    )
+                except InputError as fault:
+                    st.session_state["refusal"] = f"{fault} That edit was undone."
+                    st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
+
+    contents = space.kept(
+        "contents", (id(frame), space.edition), lambda: [contents_of(c) for _, c in frame.items()]
+    )
+    shown = rows.astype("str")
+    shown.insert(1, "Values", contents)
     config = st.column_config
     st.data_editor(
-        rows.assign(Values=contents)[["Column", "Values", "Role", "Direction", "Order", "Remark"]],
+        shown,
         key=key,
-        on_change=lambda: edit(space, st.session_state[key]["edited_rows"]),
+        on_change=take,
         hide_index=True,
         height=min(35 * len(rows) + 38, 600),
         placeholder="",
         disabled=["Column", "Values", "Remark"],
         column_config={
-            "Role": config.SelectboxColumn(
-                options=["criterion", "grade", "name", "ignored"], required=True
-            ),
-            "Direction": config.SelectboxColumn(options=list(_DIRECTIONS.values())),
+            "Column": config.TextColumn(width=140),
+            "Values": config.TextColumn(width=130),
+            "Role": config.SelectboxColumn(options=roles, required=True, width=85),
+            "Direction": config.SelectboxColumn(options=list(DIRECTIONS.values()), width=155),
             "Order": config.TextColumn(
-                "Level order", help="From least to most, as in: low < medium < high"
+                "Level order", help="Least to most: low < medium < high", width=220
             ),
+            "Remark": config.TextColumn(width=125),
         },
     )
-    if fault := st.session_state.pop(_FAULT, None):
-        text.error(f"{fault} That edit was not applied.")
-
-
-def edit(space: Workspace, edited_rows: dict[int, dict[str, Any]]) -> None:
-    """Apply the editor's changes. They are cumulative, and applying one twice does no harm."""
-    for position, cells in edited_rows.items():
-        assert space.description is not None
-        table, choices = space.description.table, space.description.choices
-        name = table.frame.columns[int(position)]
-        choice = choices.get(name, Choice())
-        try:
-            if "Role" in cells:
-                choice = replace(choice, role=cells["Role"])
-            if "Direction" in cells:
-                ways: dict[str, Any] = {shown: way for way, shown in _DIRECTIONS.items()}
-                choice = replace(choice, direction=ways.get(cells["Direction"]))
-            if "Order" in cells:
-                typed = (cells["Order"] or "").strip()
-                levels = parse_order(typed, table.frame[name]) if typed else None
-                choice = replace(choice, levels=levels)
-            changed = Description(table, {**choices, name: choice})
-            _ = changed.columns
-        except InputError as fault:
-            st.session_state[_FAULT] = str(fault)
-        else:
-            space.description = changed
-
-
-def is_ready(space: Workspace, description: Description) -> bool:
-    """Whether the table can be fitted. If not, say why, or ask for the grades' order."""
-    try:
-        _ = description.problem
-    except Ambiguity as question:
-        st.warning(text.literal(question.cause), icon=":material/help:")
-        position = description.columns.index(description.with_role("grade")[0])
-        suggestion = next(iter(question.choices.values()))
-        with st.form(space.key(f"grade_order_{position}"), border=False):
-            order = st.text_input("Suggested order, worst first", suggestion)
-            if st.form_submit_button("Use this order", type="primary"):
-                edit(space, {position: {"Order": order}})
-                st.rerun()
-    except InputError as fault:
-        text.error(fault)
-    else:
-        return True
-    return False
-
-
-def _row(column: Column) -> dict[str, str | None]:
-    counts = column.role in ("criterion", "grade")
-    remark = column.reason
-    if column.order_suggested:
-        remark = "order suggested: check it"
-    elif column.direction_suggested:
-        remark = "direction suggested"
-    return {
-        "Column": column.name,
-        "Role": column.role,
-        "Direction": _DIRECTIONS[column.direction] if counts else None,
-        "Order": " < ".join(column.levels or ()),
-        "Remark": remark,
-    }
-
-
-def _contents(cells: pd.Series) -> str:
-    missing = f"; {gaps:,} missing" if (gaps := int(cells.isna().sum())) else ""
-    if not cells.count():
-        return "empty"
-    if cells.dtype.kind in "iuf":
-        return f"{cells.min():,.10g} to {cells.max():,.10g}{missing}".replace(",", "\u202f")
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        return counted(cells.nunique(), "level") + missing
-    return listed(cells.dropna().unique(), quote=False, most=2) + missing
+    if refusal := st.session_state.pop("refusal", None):
+        text.error(refusal)

@@ -5,7 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from capacitas import InputError
 from capacitas.capacity.subsets import count_coefficients
+from capacitas.choquet.fitting import check_size
+from capacitas.data.problem import Problem
+from pages.components import text
 from pages.components.state import Workspace
 
 _SCALINGS = {"minmax": "Min–max", "none": "None: already 0 to 1"}
@@ -71,3 +75,11 @@ def expert_settings(space: Workspace) -> None:
             "Most cutting planes (max_iter)", 1, value=now.max_iter, key=space.key("max_iter")
         )
     space.settings = replace(now, **changes)
+
+
+def flag_too_large(space: Workspace, problem: Problem) -> None:
+    """Say at once if the chosen k is beyond the limits."""
+    try:
+        check_size(*problem.options.shape, space.settings.k)
+    except InputError as fault:
+        text.warnings([str(fault)])

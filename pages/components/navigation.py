@@ -1,33 +1,47 @@
-"""The menu, and what stands above every page."""
+"""The menu, and what stands around every page."""
 
 from pathlib import Path
 
 import streamlit as st
 
 from pages.components import routes, status
+from pages.components.state import workspace
 
-# File, title, icon and address. The addresses are public: links to them must keep working.
-_OPTION_PAGES = (
-    (routes.FIT, "Fit", "tune", "fit"),
-    (routes.IMPORTANCE, "Importance and interaction", "grid_on", "importance"),
-    (routes.RANKING, "Ranking", "format_list_numbered", "ranking"),
-    (routes.RELIABILITY, "Reliability", "verified", "reliability"),
-    (routes.EXPORT, "Export", "download", "export"),
-)
+# For each task: file, title, icon and address. The addresses are public, and must keep working.
+_PAGES = {
+    "options": (
+        (routes.FIT, "Fit", "tune", "fit"),
+        (routes.IMPORTANCE, "Importance and interaction", "grid_on", "importance"),
+        (routes.RANKING, "Ranking", "format_list_numbered", "ranking"),
+        (routes.RELIABILITY, "Reliability", "verified", "reliability"),
+        (routes.EXPORT, "Export", "download", "export"),
+    ),
+    "labels": (
+        (routes.LABEL_OVERVIEW, "Overview", "bar_chart", "label-overview"),
+        (routes.LABEL_FIT, "Fit and compare", "tune", "label-fit"),
+        (routes.LABEL_PREDICTIONS, "Predictions", "format_list_numbered", "label-predictions"),
+        (routes.LABEL_DRIVERS, "What drives each label", "grid_on", "label-drivers"),
+        (routes.LABEL_RELIABILITY, "Reliability", "verified", "label-reliability"),
+        (routes.LABEL_EXPORT, "Export", "download", "label-export"),
+    ),
+}
 
 
 def run() -> None:
-    """Draw the menu and the chosen page."""
-    page = st.navigation(
-        {
-            "": [st.Page(routes.DATA, title="Data", icon=":material/table:", default=True)],
-            "Rank options": [
-                st.Page(file, title=title, icon=f":material/{icon}:", url_path=address)
-                for file, title, icon, address in _OPTION_PAGES
-            ],
-        },
-        expanded=True,
-    )
+    """Draw the menu and the chosen page. The other task's pages are hidden, but answer links."""
+    sections = {"": [st.Page(routes.DATA, title="Data", icon=":material/table:", default=True)]}
+    for task, pages in _PAGES.items():
+        sections[f"Rank {task}"] = [
+            st.Page(
+                file,
+                title=title,
+                icon=f":material/{icon}:",
+                url_path=address,
+                visibility="visible" if task == workspace().task else "hidden",
+            )
+            for file, title, icon, address in pages
+        ]
+    page = st.navigation(sections, expanded=True)
     # An icon of our own: for a Material one, the browser would fetch from another host.
     icon = Path(__file__).with_name("icon.svg").read_text()
     st.set_page_config(f"{page.title} · Capacitas", icon, layout="wide")

@@ -1,16 +1,27 @@
 """An accuracy–rejection curve with its slider."""
 
+from collections.abc import Callable
+from typing import NoReturn
+
 import pandas as pd
 import streamlit as st
 
-from capacitas.export.findings import rejection_finding
 from capacitas.plots.curves import rejection_plot
-from pages.components import text, widgets
+from pages.components import status, text, widgets
+from pages.components.state import workspace
 
 
-def rejection(curves: dict[str, pd.Series], *, cases: str, x_title: str) -> None:
-    """The first curve is the model's; any other is a baseline."""
-    table = pd.DataFrame(curves)
+def rejection(
+    curves: dict[str, pd.DataFrame],
+    finding: Callable[[pd.DataFrame, int], str],
+    *,
+    cases: str,
+    titles: tuple[str, str],
+    style: str = ".1~%",
+) -> None:
+    """The first curve is the model's; any other is a baseline. ``titles`` are the axes'."""
+    own = next(iter(curves.values()))
+    table = pd.DataFrame({name: curve["accuracy"] for name, curve in curves.items()})
     rejected = st.slider(
         f"Share of {cases} to review by hand",
         0,
@@ -20,6 +31,18 @@ def rejection(curves: dict[str, pd.Series], *, cases: str, x_title: str) -> None
         key=f"rejected_{cases}",
         persist_state="session",
     )
-    text.finding(rejection_finding(table.iloc[:, 0], rejected, cases))
-    drawing = rejection_plot(table, rejected, x_title=x_title, y_title="Right among the rest")
-    widgets.figure(drawing, f"rejection_of_{cases}", table)
+    text.finding(finding(own, rejected))
+    drawing = rejection_plot(table, rejected, x_title=titles[0], y_title=titles[1], style=style)
+    widgets.figure(drawing, f"rejection_of_{cases}", table.assign(cutoff=own["cutoff"]))
+
+
+def stop_without_curves(fit_page: str) -> NoReturn:
+    """End the page of a model with no held-out results, or none yet."""
+    if workspace().busy:
+        st.stop()
+    st.info(
+        "These curves come from rows held out during a fit, and this model has none: it was "
+        "opened from a file, its fit was cancelled, or there were too few rows.",
+        icon=":material/info:",
+    )
+    status.stop_with_link(fit_page, "Fit")

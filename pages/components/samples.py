@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from capacitas.data.columns import Choice
+from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import table_from_bytes
 from capacitas.export.analysis import Description, Settings
-from pages.components.fitting import start_fit
+from capacitas.export.label_analysis import LabelDescription
+from pages.components.fitting import start_fit, start_label_fit
 from pages.components.state import Workspace
 
 _FOLDER = Path(__file__).resolve().parents[2] / "sample_data"
@@ -22,6 +24,7 @@ class Sample:
     title: str
     about: str
     file: str
+    task: str = "options"
     costs: list[str] = field(default_factory=list)
     levels: dict[str, list[str]] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
@@ -30,6 +33,13 @@ class Sample:
     def open(self, space: Workspace) -> None:
         """Load the sample and start fitting it."""
         table = table_from_bytes((_FOLDER / self.file).read_bytes(), self.file)
+        space.uploads.pop("data", None)
+        space.use_table(table)
+        space.task = self.task
+        if self.task == "labels":
+            space.rankings = LabelDescription(table, RankingChoices(**self.settings))
+            start_label_fit(space)
+            return
         choices = {
             name: Choice(
                 direction="cost" if name in self.costs else "benefit",
@@ -37,8 +47,7 @@ class Sample:
             )
             for name in table.frame.columns
         }
-        space.uploads.pop("data", None)
-        space.use_table(Description(table, choices), Settings(**self.settings))
+        space.description, space.settings = Description(table, choices), Settings(**self.settings)
         space.groups = dict(self.groups)
         start_fit(space)
 

@@ -7,6 +7,7 @@ import pandas as pd
 from capacitas.base.errors import collect_warnings
 from capacitas.data.reader import Table
 from capacitas.export.scoring import score_table
+from capacitas.export.tables import ranked_table
 from pages.components.state import Fit, workspace
 
 
@@ -31,11 +32,7 @@ def scored(fit: Fit, table: Table) -> Scored:
         names = fit.description.with_role("name") if fit.description else []
         with collect_warnings() as warnings:
             results = score_table(fit.model, table, names[0].name if names else None)
-        shown = results if results.shape[1] > 3 else results.assign(row=results.index)
-        shown = shown[["rank", *shown.columns.drop(["rank", "score", "grade"]), "score", "grade"]]
-        rest = table.frame.drop(columns=shown.columns[1], errors="ignore")
-        rest = rest.rename(columns={name: f"{name} (in the file)" for name in shown.columns})
-        ranked = pd.concat([shown, rest], axis=1).sort_values("rank", kind="stable")
+        ranked = ranked_table(fit.model, results, table.frame)
         return Scored(results, ranked, warnings)
 
     slot = "own_scores" if table is own_table(fit) else "other_scores"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -28,17 +29,20 @@ def table_uploader(slot: str, label: str, on_read: OnRead = lambda table: None) 
     if (upload := uploads.get(slot)) is None:
         return None
     if isinstance(question := upload.fault, Ambiguity):
-        st.warning(f"{text.literal(question.cause)} Which is meant?", icon=":material/help:")
-        with st.container(horizontal=True):
-            for value, meaning in question.choices.items():
-                answer = {question.option: int(value) if question.option == "header_row" else value}
-                label = text.literal(meaning[0].upper() + meaning[1:])
-                st.button(
-                    label, f"{slot}_{value}", on_click=_read, args=(upload, on_read), kwargs=answer
-                )
+        ask(question, slot, partial(_read, upload, on_read))
     elif upload.fault is not None:
         text.error(upload.fault)
     return upload.table
+
+
+def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:
+    """Ask what a file cannot tell; a click calls ``take(option=answer)``."""
+    st.warning(f"{text.literal(question.cause)} Which is meant?", icon=":material/help:")
+    with st.container(horizontal=True):
+        for value, meaning in question.choices.items():
+            answer = {question.option: int(value) if question.option == "header_row" else value}
+            label = text.literal(meaning[0].upper() + meaning[1:])
+            st.button(label, f"{key}_{value}", on_click=take, kwargs=answer)
 
 
 def reading_report(slot: str, on_read: OnRead = lambda table: None) -> None:

@@ -12,17 +12,19 @@ from pages.components.state import workspace
 
 space = workspace()
 st.title("Fit")
-problem = status.need_data().problem
+problem = status.need_data(space.description).problem
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(space, len(problem.criteria))
     clicked = st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
 fit_settings.expert_settings(space)
+with st.container():
+    fit_settings.flag_too_large(space, problem)
 if clicked and not space.busy:
     start_fit(space)
     st.rerun()
 fit = space.fit
-status.work()
+status.work(fit)
 if fit is None or (space.busy and fit.settings != space.settings):
     st.stop()
 

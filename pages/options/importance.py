@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from capacitas.plots.capacity import strongest_interaction
+from capacitas.export.findings import interaction_caveat
 from pages.components import capacity_view, status, text
 from pages.components.state import workspace
 
 space = workspace()
 st.title("Importance and interaction")
-capacity = status.need_fit().model.capacity_
+fit = status.need_fit()
+capacity = fit.model.capacity_
 current, *earlier = space.capacities
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -26,38 +27,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Groups of criteria", icon=":material/select:"):
         capacity_view.group_editor(capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
+with st.container():
+    if fit.evaluation is not None and (caveat := interaction_caveat(fit.evaluation)):
+        st.info(text.literal(caveat), icon=":material/info:")
 
-IMPORTANCE = "How much each criterion counts on average: its Shapley value."
-INTERACTION = (
-    "Positive: need both (complementary), so being good at one makes the other count for more. "
-    "Negative: either will do (redundant)."
-)
-if other not in space.capacities:
-    side_by_side = len(capacity.criteria) <= 9
-    left, right = (
-        st.columns([2, 3], gap="large") if side_by_side else (st.container(), st.container())
-    )
-    with left:
-        st.subheader("What matters", help=IMPORTANCE)
-        capacity_view.importance(capacity, "", for_print=for_print)
-    with right:
-        st.subheader("What goes together", help=INTERACTION)
-        capacity_view.interaction(capacity, "", space.groups, for_print=for_print)
+if other in space.capacities:
+    fits = {current: capacity, other: space.capacities[other]}
+    capacity_view.side_by_side(fits, space.groups, for_print=for_print)
 else:
-    fits = {"": (current, capacity), "earlier_": (other, space.capacities[other])}
-    most = max(fitted.shapley().max() for _, fitted in fits.values())
-    reach = strongest_interaction(*(fitted for _, fitted in fits.values()))
-    st.subheader("What goes together", help=INTERACTION)
-    for column, (name, (title, fitted)) in zip(
-        st.columns(2, gap="large"), fits.items(), strict=True
-    ):
-        with column:
-            st.caption(text.literal(f"Fit {title}"))
-            capacity_view.interaction(fitted, name, space.groups, reach=reach, for_print=for_print)
-    st.subheader("What matters", help=IMPORTANCE)
-    for column, (name, (_, fitted)) in zip(st.columns(2, gap="large"), fits.items(), strict=True):
-        with column:
-            capacity_view.importance(fitted, name, most=most, for_print=for_print)
+    capacity_view.both(capacity, space.groups, for_print=for_print)
 
 st.subheader("Interactions of three or more criteria")
 capacity_view.higher_order(capacity)

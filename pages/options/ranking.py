@@ -25,12 +25,14 @@ def show(table: Table, file: str) -> None:
         file,
         column_config={
             "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=170),
-            "grade": config.Column("predicted grade"),
+            "confidence": config.NumberColumn(
+                format="%.2f", help="The predicted grade's probability"
+            ),
         },
     )
     if ranges := class_ranges(fit.model):
-        st.caption(f"Grades: {'; '.join(f'{n} is {span}' for n, span in ranges.items())}.")
-    widgets.csv_download("Ranking (CSV)", file, lambda: scores.results)
+        st.caption(text.literal(ranges))
+    widgets.csv_download("This table (CSV)", file, lambda: scores.ranked)
 
 
 def score_another_file() -> None:
@@ -40,7 +42,7 @@ def score_another_file() -> None:
     )
     reading_report("other")
     if table is not None:
-        show(table, "new_ranking.csv")
+        show(table, "ranked_new_options.csv")
 
 
 if (fitted_on := own_table(fit)) is None:
@@ -48,6 +50,6 @@ if (fitted_on := own_table(fit)) is None:
 else:
     own, another = st.tabs(["The fitted table", "Score another file"])
     with own:
-        show(fitted_on, "ranking.csv")
+        show(fitted_on, "ranked_options.csv")
     with another:
         score_another_file()

@@ -1,22 +1,16 @@
 """Reliability: accuracy–rejection curves from held-out predictions."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.components import routes, status
-from pages.components.rejection_view import rejection
-from pages.components.state import workspace
+from capacitas.export.findings import rejection_finding
+from pages.components import rejection_view, routes, status
 
 st.title("Reliability")
 fit = status.need_fit()
 if (evaluation := fit.evaluation) is None:
-    if not workspace().busy:
-        st.info(
-            "These curves come from rows held out during a fit, and this model has none: it was "
-            "opened from a file, its fit was cancelled, or there were too few rows.",
-            icon=":material/info:",
-        )
-        st.page_link(routes.FIT, label="Go to Fit", icon=":material/arrow_forward:")
-    st.stop()
+    rejection_view.stop_without_curves(routes.FIT)
 
 st.markdown(
     "Let people review the cases that the model is least sure of, and it is right more often on "
@@ -31,7 +25,11 @@ with for_grades:
     st.subheader("Is the grade right?")
     curves = {name: a.grade_curve for name, a in learners.items() if a.grade_curve is not None}
     if curves:
-        rejection(curves, cases="rows", x_title="Least sure rows reviewed")
+        titles = "Least sure rows reviewed", "Right among the rest"
+        rejection_view.rejection(
+            curves, partial(rejection_finding, cases="rows"), cases="rows", titles=titles
+        )
+        st.caption("The Ranking page shows each row's confidence.")
     else:
         st.markdown(
             f"With {len(fit.model.classes_):,} different grades, hitting one exactly says little. "
@@ -41,4 +39,7 @@ with for_grades:
 with for_pairs:
     st.subheader("Is the better option ahead?")
     curves = {name: accuracy.pair_curve for name, accuracy in learners.items()}
-    rejection(curves, cases="pairs", x_title="Closest calls reviewed")
+    titles = "Closest calls reviewed", "Right among the rest"
+    rejection_view.rejection(
+        curves, partial(rejection_finding, cases="pairs"), cases="pairs", titles=titles
+    )

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from capacitas import ChoquetRanker, SolverError
+from capacitas import ChoquetRanker, InputError, SolverError
 from pages.components import routes
-from pages.components.column_table import edit
+from pages.components.option_form import edit_column
 from pages.components.samples import samples
 from pages.components.text import literal
 from tests.helpers import INPUTS
@@ -38,7 +38,7 @@ def test_the_whole_job_on_an_upload(fitted):
     assert "6 coefficients" in fitted.find("selectbox", "k-additivity").options[1]
     assert fitted.go(routes.RANKING).app.dataframe[0].value["supplier"].iloc[0] == "Süd"
     fitted.upload("next.csv", "supplier,price,on_time,service\nNew,900,90,high\nOld,1600,70,low\n")
-    assert fitted.app.dataframe[1].value["grade"].tolist() == [3, 1]
+    assert fitted.app.dataframe[1].value["predicted grade"].tolist() == [3, 1]
     assert (
         "unknown level 'top'" in fitted.upload("b.csv", "price,on_time,service\n1,2,top\n").says()
     )
@@ -53,16 +53,18 @@ def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
     assert fitted.space.fit.model.k_ == 3
     fitted.set("selectbox", "Compare", list(fitted.space.capacities)[1])
     assert fitted.figures == 4
-    edit(fitted.space, {1: {"Role": "ignored"}})
+    edit_column(fitted.space, "price", "Role", "ignored")
     assert "column table has changed" in fitted.go(routes.RANKING).says("warning")
     fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
     assert "other data" in fitted.go(routes.EXPORT).says("warning")
 
 
 def test_edits_to_the_column_table_add_up(fitted):
-    changes = {1: {"Direction": "more is better (benefit)"}, 3: {"Order": "low<high<medium"}}
-    edit(fitted.space, changes)
-    edit(fitted.space, {2: {"Role": "ignored"}})
+    edit_column(fitted.space, "price", "Direction", "benefit: more is better")
+    edit_column(fitted.space, "service", "Order", "low<high<medium")
+    with pytest.raises(InputError, match="lacks 'medium'"):
+        edit_column(fitted.space, "service", "Order", "low<high")
+    edit_column(fitted.space, "on_time", "Role", "ignored")
     criteria = fitted.go(routes.DATA).space.description.problem.criteria
     assert [(c.name, c.levels) for c in criteria] == [
         ("price", None),
@@ -123,3 +125,23 @@ def test_an_unknown_grade_order_is_asked_for(visitor):
 
 def test_markdown_in_names_is_escaped():
     assert literal("![x](x.png) *a* $b$") == r"!\[x\](x.png) \*a\* \$b\$"
+
+
+def test_a_constant_grade_is_not_passed_over(visitor):
+    visitor.upload("a.csv", "price,quality,verdict\n1,2,accept\n2,5,accept\n4,3,accept\n")
+    assert "same grade in 'verdict'" in visitor.says("error")
+
+
+def test_the_audit_and_the_count_of_gaps_are_shown(visitor):
+    warnings = visitor.upload(INPUTS / "suppliers_audit.csv").says("warning")
+    assert all(word in warnings for word in ("price_copy", "total", "Lima"))
+    assert "11OO" in visitor.upload(INPUTS / "suppliers_typo.csv").says("warning")
+    visitor.set("radio", "1 missing value, in 1 row of 12", "worst").click("Fit a model")
+    assert visitor.space.fit.model.missing == "worst"
+
+
+def test_an_ambiguous_file_gets_a_question(visitor):
+    visitor.upload("a.csv", "size;grade\n1,234;1\n2,345;2\n")
+    assert "may be 1234 or 1.234" in visitor.says("warning")
+    visitor.click("Decimal comma: it is 1.234")
+    assert visitor.space.description.table.frame["size"].tolist() == [1.234, 2.345]

@@ -207,3 +207,9 @@ def test_the_link_maximises_the_proportional_odds_likelihood(grades):
     np.testing.assert_allclose(
         [link.slope, *link.thresholds], [best[0], *np.sort(best[1:])], atol=5e-3
     )
+
+
+def test_a_criterion_silenced_by_a_wrong_direction_is_named():
+    X, y = graded_options(0, rows=200)
+    with pytest.warns(DataWarning, match="no weight goes to 'c0'"):
+        ChoquetRanker(C=100).fit(X.assign(c0=-X["c0"] - y), y)

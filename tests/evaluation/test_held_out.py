@@ -44,7 +44,8 @@ def test_too_few_rows_are_said_to_be_so():
 
 def test_the_least_sure_go_first_and_ties_share_their_fate():
     curve = rejection_curve(np.array([0.9, 0.8, 0.5, 0.5]), np.array([1.0, 1, 1, 0]))
-    assert curve[[0, 25, 50]].tolist() == pytest.approx([0.75, 2.5 / 3, 1])
+    assert curve["cutoff"][50] == 0.8
+    assert curve["accuracy"][[0, 25, 50]].tolist() == pytest.approx([0.75, 2.5 / 3, 1])
 
 
 def test_the_pair_curve_follows_the_listed_pairs():
@@ -53,6 +54,8 @@ def test_the_pair_curve_follows_the_listed_pairs():
     grades = (scores * 3 + rng.random(200) * 2).astype(int)
     better, worse = all_pairs(grades)
     gaps = scores[better] - scores[worse]
-    curve = pair_rejection_curve([(grades, scores)])
+    curve = pair_rejection_curve([(grades, scores)])["accuracy"]
     assert curve[0] == pytest.approx(c_index(grades, scores))
-    np.testing.assert_allclose(curve, rejection_curve(np.abs(gaps), (gaps > 0) * 1.0), atol=2e-3)
+    np.testing.assert_allclose(
+        curve, rejection_curve(np.abs(gaps), (gaps > 0) * 1.0)["accuracy"], atol=2e-3
+    )

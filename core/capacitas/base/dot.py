@@ -10,7 +10,7 @@ def digraph(nodes: Mapping[int, str], edges: Iterable[tuple[int, int, str]]) -> 
         'bgcolor="transparent"; ranksep=0.35; nodesep=0.2',
         'node [shape=box, style="rounded,filled", fillcolor="#dcebf7", color="#2b83c4", '
         'fontcolor="#1a1a1a", fontname="Helvetica", fontsize=11, margin="0.16,0.07", height=0.35]',
-        'edge [color="#8a8f98", fontcolor="#8a8f98", fontname="Helvetica", fontsize=11, arrowsize=0.7]',
+        'edge [color="#8a8f98", fontcolor="#8a8f98", fontname="Helvetica", fontsize=11]',
         *(f"{node} [label={_quoted(text)}]" for node, text in nodes.items()),
         *(f"{start} -> {end} [label={_quoted(text and ' ' + text)}]" for start, end, text in edges),
         "}",

@@ -76,3 +76,12 @@ def blame(source: str) -> Iterator[None]:
         raise Ambiguity(f"{source}: {error.cause}", error.option, error.choices) from None
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+@contextmanager
+def faults_as_warnings() -> Iterator[None]:
+    """For an optional step: an `InputError` inside ends the step, and is only a warning."""
+    try:
+        yield
+    except InputError as error:
+        warn(str(error))

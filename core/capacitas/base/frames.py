@@ -9,7 +9,7 @@ from pandas.api.types import infer_dtype, is_complex_dtype, is_numeric_dtype
 
 from capacitas.base.arrays import Data, Floats
 from capacitas.base.errors import InputError
-from capacitas.base.names import as_text, find, find_column
+from capacitas.base.names import as_text, find
 from capacitas.base.scales import known_steps
 from capacitas.base.wording import in_rows, listed, quoted
 
@@ -53,7 +53,14 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
     frame = as_frame(X)
     columns = list(frame.columns)
     if isinstance(X, pd.DataFrame) and (by_name or set(names) <= set(columns)):
-        frame = frame.iloc[:, [find_column(name, columns) for name in names]]
+        found = {name: place for name in names if (place := find(name, columns)) is not None}
+        if absent := [name for name in names if name not in found]:
+            spare = [column for i, column in enumerate(columns) if i not in found.values()]
+            raise InputError(
+                f"There is no column {listed(absent)}, which the model needs. Add it"
+                + (f", or rename one of {listed(spare)}." if spare else ".")
+            )
+        frame = frame.iloc[:, list(found.values())]
     elif len(columns) != len(names):
         raise InputError(
             f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
@@ -125,6 +132,29 @@ def level_codes(column: pd.Series, levels: Sequence[str]) -> Floats:
             )
         positions.append(position)
     return np.array([*positions, np.nan])[codes]
+
+
+def as_levels(column: pd.Series, levels: Sequence[str]) -> pd.Series:
+    """A column as an ordered categorical with these levels."""
+    codes = np.nan_to_num(level_codes(column, levels), nan=-1).astype(int)
+    ordered = pd.Categorical.from_codes(codes, pd.Index(levels), ordered=True)
+    return pd.Series(ordered, index=column.index, name=column.name)
+
+
+def as_segments(column: pd.Series, most: int = 12) -> pd.Series:
+    """A column as a few named groups: its values, the commonest of them, or quartile ranges."""
+    if holds_numbers(column) and column.nunique() > most // 2:
+        quartile = np.searchsorted(column.quantile([0.25, 0.5, 0.75]), column)
+        groups = column.groupby(quartile)
+        ranges = groups.transform("min").map("{:g} to ".format) + groups.transform("max").map(
+            "{:g}".format
+        )
+        texts = ranges.where(column.notna())
+    else:
+        texts = column.astype(object).map(as_text, na_action="ignore")
+    common = set(texts.value_counts().index[:most])
+    order = [text for text in texts[column.sort_values().index].dropna().unique() if text in common]
+    return texts.where(texts.isin(common)).astype(pd.CategoricalDtype(order))
 
 
 def find_level(value: object, levels: Sequence[str]) -> int | None:

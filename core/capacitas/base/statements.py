@@ -1,11 +1,14 @@
 """Preferences written as text: ``A > B > C``, ``A>B, C>D``, ``A > B = C`` or ``A;B;C;``."""
 
 import re
+from itertools import pairwise
 from typing import TypeAlias
 
 #: Tiers of labels, best first; the labels in one tier are tied.
 Chain: TypeAlias = list[list[str]]
 
+#: The most labels in a ranking.
+MOST_LABELS = 100
 BETTER = re.compile("[>≻]")
 
 
@@ -36,7 +39,7 @@ def stated_pairs(chains: list[Chain]) -> list[tuple[str, str]]:
     return [
         (better, worse)
         for chain in chains
-        for upper, lower in zip(chain, chain[1:], strict=False)
+        for upper, lower in pairwise(chain)
         for better in upper
         for worse in lower
     ]

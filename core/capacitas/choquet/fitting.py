@@ -101,6 +101,8 @@ def fit_capacity(
     names = [criteria[i].name for i in varying]
     if len(varying) < len(criteria):
         utilities = utilities[:, varying]
+    if k > max(len(varying), 2):
+        warn(f"k = {k} is more than the number of criteria that vary, so k is {len(varying)}.")
     k = min(k, len(varying))
     check_size(len(grades), len(varying), k)
     cone = MonotoneCone(Subsets.up_to(len(varying), k))
@@ -133,6 +135,7 @@ def fit_capacity(
     capacity = Capacity.from_mobius(
         dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria]
     )
+    _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
     return capacity, Training(
         rows=len(grades),
         k=k,
@@ -158,6 +161,23 @@ def _varying(criteria: Sequence[Criterion]) -> list[int]:
             "Remove such a column, or add rows in which it differs."
         )
     return [i for i, criterion in enumerate(criteria) if criterion.varies]
+
+
+def _warn_of_wrong_directions(shapley: pd.Series, utilities: Floats, grades: Ints) -> None:
+    """A criterion that clearly runs against its direction is silenced by monotonicity."""
+    step = -(-len(grades) // 20_000)
+    merit = grades[::step].astype(np.float64)
+    against = [
+        name
+        for (name, importance), utility in zip(shapley.items(), utilities[::step].T, strict=True)
+        if importance < 0.1 / len(shapley)
+        and rank_correlation(utility, merit) < -3 / len(merit) ** 0.5
+    ]
+    if against:
+        warn(
+            f"Next to no weight goes to {listed(against)}, where the grades run against the "
+            "direction that is set. Check whether that is a benefit or a cost."
+        )
 
 
 def _no_signal(names: Sequence[str], utilities: Floats, grades: Ints) -> InputError:

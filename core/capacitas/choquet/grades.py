@@ -22,6 +22,7 @@ class GradeScale(Record):
     from 1 for the lowest values, and a bin includes its upper edge.
     """
 
+    name: str
     classes: list[StrictBool] | list[StrictInt] | list[StrictFloat] | list[StrictStr]
     levels: list[str] | None
     edges: list[float] | None
@@ -86,6 +87,7 @@ def learn_grades(
     else:
         classes = _of_one_type(target.iloc[first].tolist())
     return GradeScale(
+        name=str(target.name),
         classes=classes if best == "highest" else classes[::-1],
         levels=levels,
         edges=edges,

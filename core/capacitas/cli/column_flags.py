@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import click
 
 from capacitas.base.errors import InputError
 from capacitas.base.names import find_column
 from capacitas.base.wording import quoted
-from capacitas.cli.shared import named_columns
+from capacitas.cli.shared import gathered, named_columns
 
 if TYPE_CHECKING:
     from capacitas.data.columns import Column, Role
     from capacitas.data.reader import Table
+    from capacitas.export.analysis import Description
 
 _FLAGS = (
     click.option("--target", metavar="COL", help="The column with the grades."),
@@ -56,9 +56,10 @@ class ColumnFlags:
     levels: Sequence[str]
     best_grade: str | None
 
-    def describe(self, table: Table) -> list[Column]:
+    def describe(self, table: Table) -> Description:
         """The table's columns as the flags have them, and as guessed where they are silent."""
         from capacitas.data.columns import Choice, describe_columns
+        from capacitas.export.analysis import Description
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)
@@ -75,7 +76,7 @@ class ColumnFlags:
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
             choices[column.name] = choice
-        return describe_columns(table, choices)
+        return Description(table, choices)
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""
@@ -110,17 +111,7 @@ class ColumnFlags:
         return roles
 
 
-def takes_columns(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these flags, gathered in its argument ``flags``."""
-
-    @functools.wraps(command)
-    def with_flags(**arguments: Any) -> None:
-        given = {field.name: arguments.pop(field.name) for field in fields(ColumnFlags)}
-        command(flags=ColumnFlags(**given), **arguments)
-
-    for flag in reversed(_FLAGS):
-        with_flags = flag(with_flags)
-    return with_flags
+takes_columns = gathered("flags", ColumnFlags, *_FLAGS)
 
 
 def guesses(columns: Sequence[Column]) -> list[str]:

@@ -6,14 +6,17 @@ import sys
 import click
 
 from capacitas import __version__
-from capacitas.base.errors import Ambiguity, InputError, SolverError
+from capacitas.base.errors import InputError, SolverError
 from capacitas.cli.fit import fit
+from capacitas.cli.inspect import inspect
 from capacitas.cli.launcher import launch_app
 from capacitas.cli.score import score
-from capacitas.cli.shared import flag_for
+from capacitas.cli.shared import explained
 
 
-@click.group(commands=[fit, score], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[fit, inspect, score], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="capacitas")
 def commands() -> None:
     """Learn how people rank things, and see why.
@@ -35,11 +38,8 @@ def run(arguments: list[str]) -> int:
         return 0
     try:
         commands.main(arguments, prog_name="capacitas", standalone_mode=False)
-    except Ambiguity as error:
-        answers = " or ".join(flag_for(error.option, choice) for choice in error.choices)
-        return _fail(f"{error.cause} Add {answers}.", 2)
     except InputError as error:
-        return _fail(str(error), 2)
+        return _fail(explained(error), 2)
     except click.ClickException as error:
         return _fail(f"{error.format_message()} See --help.", 2)
     except SolverError as error:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--name", metavar="COL", help="The column that names the rows.")
 @reads_tables
 def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
-    """Print each row of FILE with its score, rank and grade under MODEL, as CSV."""
+    """Print what MODEL says of each row of FILE, as CSV."""
     from capacitas.export.csv_file import csv_text
     from capacitas.export.models import load_model
     from capacitas.export.scoring import score_table

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,45 +12,69 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas.base.errors import collect_warnings
+from capacitas.base.errors import Ambiguity, InputError, collect_warnings
 from capacitas.base.names import find, find_column
 from capacitas.base.progress import Progress, silent
 
 if TYPE_CHECKING:
     from capacitas.data.reader import Table
 
-_READING_FLAGS = {
-    "sheet": click.option("--sheet", help="The sheet of a workbook."),
-    "header_row": click.option(
+Command = Callable[..., None]
+
+
+def gathered(
+    argument: str, kind: Callable[..., object], *flags: Any
+) -> Callable[[Command], Command]:
+    """A decorator that gives a command these flags, as one argument: ``kind(**their values)``."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_flags(**arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in inspect.signature(kind).parameters}
+            command(**{argument: kind(**given)}, **arguments)
+
+        for flag in reversed(flags):
+            with_flags = flag(with_flags)
+        return with_flags
+
+    return decorate
+
+
+def _reader(
+    sheet: Any, header_row: Any, separator: Any, decimal: Any, encoding: Any
+) -> Callable[[str], Table]:
+    from capacitas.data.grid import ReadOptions
+    from capacitas.data.reader import table_from_file
+
+    options = ReadOptions(sheet, header_row, separator, decimal, encoding)
+    return lambda path: table_from_file(path, options)
+
+
+reads_tables = gathered(
+    "read",
+    _reader,
+    click.option("--sheet", help="The sheet of a workbook."),
+    click.option(
         "--header-row", type=click.IntRange(0), metavar="N", help="The header's row; 0 for none."
     ),
-    "separator": click.option("--separator", help="The character between cells, or 'tab'."),
-    "decimal": click.option(
+    click.option("--separator", help="The character between cells, or 'tab'."),
+    click.option(
         "--decimal", type=click.Choice([".", ","]), help="The decimal mark, for the likes of 1,234."
     ),
-    "encoding": click.option("--encoding", help="The text encoding, if it is an unusual one."),
-}
+    click.option("--encoding", help="The text encoding, if it is an unusual one."),
+)
 
 
-def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags about a file's form, and in their place a function ``read``."""
-
-    @functools.wraps(command)
-    def with_reader(**arguments: Any) -> None:
-        from capacitas.data.grid import ReadOptions
-        from capacitas.data.reader import table_from_file
-
-        options = ReadOptions(**{name: arguments.pop(name) for name in _READING_FLAGS})
-        command(read=lambda path: table_from_file(path, options), **arguments)
-
-    for flag in reversed(_READING_FLAGS.values()):
-        with_reader = flag(with_reader)
-    return with_reader
-
-
-def flag_for(option: str, value: str) -> str:
-    """The flag that answers an `Ambiguity`, ready to paste into a shell."""
-    return f"--{option.replace('_', '-')} {shlex.quote(value)}"
+def explained(fault: InputError) -> str:
+    """A fault's message. An `Ambiguity` names the flags that settle it, ready for a shell."""
+    if not isinstance(fault, Ambiguity):
+        return str(fault)
+    answers = [
+        f"--{fault.option.replace('_', '-')} {shlex.quote(value)}"
+        + ("" if meaning in value else f" ({meaning})")
+        for value, meaning in fault.choices.items()
+    ]
+    return f"{fault.cause} Add {' or '.join(answers)}."
 
 
 def say(message: str) -> None:

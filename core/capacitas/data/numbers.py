@@ -8,6 +8,8 @@ import pandas as pd
 
 from capacitas.base.arrays import Bools, Floats
 
+#: The one unit of 1st, 2nd and 3rd.
+ORDINAL = "th"
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
@@ -86,6 +88,7 @@ def read_numbers(texts: pd.Series) -> Readings:
     # A spreadsheet marks a number that it keeps as text with '12 or ="12".
     rest = rest.str.replace(r"""^'|^="|"$""", "", regex=True).str.replace("’", "'")
     rest = rest.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
+    rest = rest.str.replace(r"([0-9])(?:st|nd|rd|th)$", rf"\1{ORDINAL}", regex=True)
     parts = rest.str.extract(_DRESSED).dropna(subset="digits").fillna("")
     signs = parts["sign"] + parts["inner"] + parts["end"]
     parts = parts[signs.isin(["", "+", "-", "()"])]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from capacitas.base.errors import Ambiguity, InputError
+from capacitas.base.frames import as_levels
 from capacitas.base.wording import listed, quoted
 from capacitas.data.columns import Column
 
@@ -55,7 +55,14 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
     if not criteria:
         raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
     grade = grades[0]
-    if grade.order_suggested and grade.levels is not None and len(grade.levels) > 1:
+    if (distinct := frame[grade.name].nunique()) < 2:
+        raise InputError(
+            f"{'Every row has the same' if distinct else 'No row has a'} grade in "
+            f"{quoted(grade.name)}. "
+            "A ranking is learned from rows of different grades: add some, or choose another "
+            "column."
+        )
+    if grade.order_suggested and grade.levels is not None:
         order = " < ".join(grade.levels)
         raise Ambiguity(
             f"The order of the grades in {quoted(grade.name)} is not known; list them from worst "
@@ -74,8 +81,5 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
 
 
 def _typed(column: Column, frame: pd.DataFrame) -> pd.Series:
-    if column.levels is None:
-        return frame[column.name]
-    codes = np.nan_to_num(column.values(frame), nan=-1).astype(int)
-    levels = pd.Categorical.from_codes(codes, pd.Index(column.levels), ordered=True)
-    return pd.Series(levels, index=frame.index, name=column.name)
+    cells = frame[column.name]
+    return cells if column.levels is None else as_levels(cells, column.levels)

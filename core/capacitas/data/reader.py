@@ -14,6 +14,7 @@ from capacitas.data.arff import is_arff, read_arff
 from capacitas.data.delimited import read_delimited
 from capacitas.data.grid import Grid, ReadOptions
 from capacitas.data.header import split_header
+from capacitas.data.preflib import is_preflib, read_preflib
 from capacitas.data.special_rows import drop_other_rows, take_leading_rows
 from capacitas.data.text import decode, unpack
 from capacitas.data.values import type_columns
@@ -44,7 +45,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, TSV, xlsx or ARFF file, perhaps gzipped, as a DataFrame.
+    """A CSV, TSV, xlsx, ARFF or PrefLib file, perhaps gzipped, as a DataFrame.
 
     Known scales become ordered categoricals, ``95%`` is 95, and a stray typo in a numeric column
     is missing, with a warning. ``attrs["notes"]`` lists every decision about the file's form, and
@@ -116,4 +117,6 @@ def _read_grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
             "without a password."
         )
     text = decode(content, options.encoding, notes)
+    if is_preflib(text):
+        return read_preflib(text, notes)
     return read_arff(text) if is_arff(text) else read_delimited(text, options.separator, notes)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.frames import holds_numbers
+from capacitas.base.wording import counted, listed
 
 #: A text column with more distinct values than this is not taken for a scale or a category.
 MOST_CATEGORIES = 30
@@ -95,7 +96,7 @@ def guess_name(frame: pd.DataFrame) -> str | None:
 
 def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
     """The column that is called a grade, or else the last one that could be."""
-    usable = [name for name in candidates if frame[name].nunique() > 1]
+    usable = [name for name in candidates if frame[name].count()]
     for names in _GRADE_NAMES:
         for name in reversed(usable):
             if re.fullmatch(rf"((final|overall|total) )?({names})", words_of(name)):
@@ -115,3 +116,15 @@ def _record_keeping(known: pd.Series) -> str | None:
     head = known.head(100).astype("str")
     matching = (kind for kind, form in _CONTENTS.items() if head.str.fullmatch(form).mean() > 0.8)
     return next(matching, None)
+
+
+def contents_of(cells: pd.Series) -> str:
+    """What a column holds, in a few words."""
+    missing = f"; {gaps:,} missing" if (gaps := int(cells.isna().sum())) else ""
+    if not cells.count():
+        return "empty"
+    if cells.dtype.kind in "iuf":
+        return f"{cells.min():,.10g} to {cells.max():,.10g}{missing}".replace(",", "\u202f")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return counted(cells.nunique(), "level") + missing
+    return listed(cells.dropna().unique(), quote=False, most=2) + missing

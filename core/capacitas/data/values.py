@@ -12,7 +12,7 @@ from capacitas.base.errors import Ambiguity, InputError, warn
 from capacitas.base.scales import known_steps
 from capacitas.base.wording import counted, in_rows, listed, quoted
 from capacitas.data.missing import always_missing, maybe_missing
-from capacitas.data.numbers import Readings, is_currency, read_numbers
+from capacitas.data.numbers import ORDINAL, Readings, is_currency, read_numbers
 
 _MOST_LEVELS = 60
 
@@ -241,7 +241,7 @@ class _Column:
 
     def _report_units(self, values: Floats) -> None:
         units = self.readings.units[self._numbers]
-        named = units[units != ""].drop_duplicates()
+        named = units[~units.isin(["", ORDINAL])].drop_duplicates()
         fractions = (units == "").to_numpy() & (np.abs(values[self._numbers] - 0.5) < 0.5)
         if is_currency(named).sum() > 1 or ((named == "%").any() and fractions.any()):
             warn(

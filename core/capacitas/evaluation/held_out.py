@@ -41,8 +41,8 @@ class Accuracy:
     """A C-index a fold, and accuracy by share rejected. Many grades have no ``grade_curve``."""
 
     c_indices: Floats
-    grade_curve: pd.Series | None
-    pair_curve: pd.Series
+    grade_curve: pd.DataFrame | None
+    pair_curve: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)

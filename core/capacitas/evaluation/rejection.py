@@ -1,4 +1,8 @@
-"""Accuracy–rejection curves: how right the rest is once the least sure cases are set aside."""
+"""Accuracy–rejection curves: how right the rest is once the least sure cases are set aside.
+
+A curve has a row for each per cent rejected, with the ``accuracy`` of the rest, and the ``cutoff``
+of confidence, or of the gap between two scores, up to which cases are rejected.
+"""
 
 from collections.abc import Sequence
 
@@ -17,15 +21,15 @@ _THRESHOLDS = 30
 
 def rejection_curve(
     confidence: Floats, quality: Floats, weights: Floats | None = None
-) -> pd.Series:
+) -> pd.DataFrame:
     """The mean ``quality`` of the most confident cases. Equally sure ones go at random."""
     weights = np.ones(len(quality)) if weights is None else weights
-    _, level = np.unique(-np.round(confidence, 12), return_inverse=True)
+    doubts, level = np.unique(-np.round(confidence, 12), return_inverse=True)
     kept, right = np.bincount(level, weights), np.bincount(level, weights * quality)
-    return _on_grid(np.cumsum(kept), np.cumsum(right))
+    return _on_grid(np.cumsum(kept), np.cumsum(right), -doubts)
 
 
-def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.Series:
+def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.DataFrame:
     """The share of pairs in the right order once the closest calls are rejected.
 
     Pairs are formed within each fold's (grades, scores), as two models' scores do not compare.
@@ -44,10 +48,16 @@ def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.Series:
     ).T
     pairs = sum(count_pairs(grades) for grades, _ in folds)
     ties = pairs - right[-1] - wrong[-1]
-    return _on_grid(np.append(right + wrong, pairs), np.append(right, right[-1] + ties / 2))
+    return _on_grid(
+        np.append(right + wrong, pairs),
+        np.append(right, right[-1] + ties / 2),
+        np.append(thresholds[::-1], 0),
+    )
 
 
-def _on_grid(kept: Floats, right: Floats) -> pd.Series:
+def _on_grid(kept: Floats, right: Floats, cutoffs: Floats) -> pd.DataFrame:
     wanted = kept[-1] * (1 - REJECTED.to_numpy() / 100)
     accuracy = np.interp(wanted, np.append(0, kept), np.append(0, right)) / wanted
-    return pd.Series(accuracy, index=REJECTED, name="accuracy")
+    return pd.DataFrame(
+        {"accuracy": accuracy, "cutoff": np.interp(wanted, kept, cutoffs)}, REJECTED
+    )

@@ -1,11 +1,15 @@
 """An analysis: a table, what the user has said about it, and the settings of a fit."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from capacitas.base.errors import InputError, collect_warnings
+from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.data.audit import audit
 from capacitas.data.columns import Choice, Column, describe_columns
 from capacitas.data.problem import Problem, build_problem
 from capacitas.data.reader import Table
@@ -44,6 +48,21 @@ class Description:
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
         return build_problem(self.table.frame, self.columns)
+
+    def check(self) -> None:
+        """Raise `InputError` unless the table can be fitted as described."""
+        _ = self.problem
+
+    def audit(self, settings: Settings) -> list[str]:
+        """What deserves a look before fitting."""
+        grades, classes = self.problem.grades.dropna(), None
+        if settings.bins is not None:
+            with suppress(InputError), collect_warnings():  # The fit itself will tell of these.
+                scale = learn_grades(
+                    grades, bins=settings.bins, binning=settings.binning, best="highest"
+                )
+                classes = scale.label(grades)
+        return audit(self.problem, classes)
 
     def with_role(self, role: str) -> list[Column]:
         """The columns that have one role."""

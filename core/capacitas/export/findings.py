@@ -11,6 +11,7 @@ from capacitas.evaluation.significance import noise_margin
 
 # An interaction index below this prints as 0.00 or 0.01.
 _NEGLIGIBLE = 0.015
+_HELPS = "interactions help here"
 
 
 def importance_finding(capacity: Capacity) -> str:
@@ -30,6 +31,8 @@ def importance_finding(capacity: Capacity) -> str:
 
 def interaction_finding(capacity: Capacity) -> str:
     """The most complementary and the most redundant pair."""
+    if capacity.k == 1:
+        return "This is a weighted mean: no criteria interact."
     matrix = capacity.interactions()
     values, names = np.nan_to_num(matrix.to_numpy()), capacity.criteria
     found = []
@@ -51,19 +54,32 @@ def accuracy_finding(evaluation: Evaluation) -> str:
         return f"{opening}, near the 50% of chance: these criteria say little about the grade."
     if evaluation.model is evaluation.weighted_mean:
         return f"{opening}. It is a weighted mean; try k = 2 to see whether interactions help."
-    gain, margin = (model - baseline).mean(), noise_margin(model - baseline, 1 / len(model))
-    opening += f", against {baseline.mean():.1%} for a weighted mean"
-    if gain > margin:
-        return f"{opening}: interactions help here."
-    if gain > 0.002:
-        return f"{opening}: interactions may help, but the difference is within noise."
-    return f"{opening}: interactions do not help here, and k = 1 is simpler."
+    return f"{opening}, against {baseline.mean():.1%} for a weighted mean: {_verdict(evaluation)}."
+
+
+def interaction_caveat(evaluation: Evaluation) -> str | None:
+    """A warning against reading much into interactions that did not pay on held-out rows."""
+    if evaluation.model is evaluation.weighted_mean or (verdict := _verdict(evaluation)) == _HELPS:
+        return None
+    return f"Read the interactions with care, as they may be noise. On held-out rows, {verdict}."
+
+
+def _verdict(evaluation: Evaluation) -> str:
+    gains = evaluation.model.c_indices - evaluation.weighted_mean.c_indices
+    if gains.mean() > noise_margin(gains, 1 / len(gains)):
+        return _HELPS
+    if gains.mean() > 0.002:
+        return "interactions may help, but the difference is within noise"
+    return "interactions do not help here, and k = 1 is simpler"
 
 
 def convergence_finding(ranker: ChoquetRanker) -> str:
     """How close to the optimum the solver is known to be."""
     if ranker.C_ is None:
-        return f"The linear programme was solved to its optimum, {ranker.objective_:.4g}."
+        return (
+            "The linear programme was solved exactly: margin less slack is "
+            f"{ranker.objective_:.4g}."
+        )
     short = "" if ranker.gap_ <= ranker.tol else f", short of the tolerance of {ranker.tol:.2%}"
     return (
         f"After {counted(ranker.n_iter_, 'cutting plane')} the objective is certified to be within "
@@ -71,13 +87,15 @@ def convergence_finding(ranker: ChoquetRanker) -> str:
     )
 
 
-def rejection_finding(curve: pd.Series, rejected: int, cases: str) -> str:
-    """The reading of an accuracy–rejection curve at one point."""
+def rejection_finding(curve: pd.DataFrame, rejected: int, cases: str) -> str:
+    """The reading of an accuracy–rejection curve of "rows" or "pairs" at one point."""
+    right, cutoff = curve["accuracy"], curve["cutoff"][rejected]
     if rejected == 0:
-        return f"With no review, {_per_cent(curve[0])} of {cases} are right."
+        return f"With no review, {_per_cent(right[0])} of {cases} are right."
+    which = f"a confidence up to {cutoff:.2f}" if cases == "rows" else f"scores within {cutoff:.3f}"
     return (
-        f"Review these {rejected}% of {cases}; the rest are {_per_cent(curve[rejected])} right, "
-        f"against {_per_cent(curve[0])} with no review."
+        f"Review these {rejected}% of {cases}, those with {which}; the rest are "
+        f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
     )
 
 
@@ -95,7 +113,7 @@ def settings_summary(ranker: ChoquetRanker) -> str:
     return (
         f"k = {ranker.k_}, {trade_off}; {counted(record.training.rows, 'row')}, "
         f"{counted(len(record.criteria), 'criterion', 'criteria')}, "
-        f"{counted(len(ranker.classes_), 'grade')}"
+        f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}"
     )
 
 
@@ -106,6 +124,6 @@ def ranking_finding(results: pd.DataFrame, source: str) -> str:
         return f"No row of {source} could be scored."
     who = listed(first.iloc[:, 0], most=3) if results.shape[1] > 3 else in_rows(first.index)
     return (
-        f"Of the {counted(int(results['rank'].count()), 'option')} in {source}, {who} "
+        f"Of the {counted(int(results['rank'].count()), 'scored option')} in {source}, {who} "
         f"{'comes' if len(first) == 1 else 'come'} first, scoring {first['score'].iloc[0]:.3f}."
     )

@@ -1,21 +1,22 @@
 """Results as tables, for the screen and for CSV files."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from capacitas.base.errors import InputError
 from capacitas.base.metrics import ranks
+from capacitas.base.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
 
 
-def ranking_table(
-    ranker: ChoquetRanker, rows: pd.DataFrame, names: pd.Series | None
-) -> pd.DataFrame:
-    """The name, score, rank and grade of each row, in the rows' own order."""
+def ranking_table(ranker: ChoquetRanker, rows: pd.DataFrame) -> pd.DataFrame:
+    """The score, rank and grade of each row, in the rows' own order."""
     scores = ranker.decision_function(rows)
     grades = pd.Series(ranker._grades_at(scores), index=rows.index)
     if ranker.classes_.dtype.kind in "iu":
@@ -25,7 +26,18 @@ def ranking_table(
         "rank": pd.Series(ranks(scores), rows.index).astype("Int64"),
         "grade": grades,
     }
-    return with_names(pd.DataFrame(columns, index=rows.index), names)
+    return pd.DataFrame(columns, index=rows.index)
+
+
+def ranked_table(ranker: ChoquetRanker, results: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """`ranking_table` for reading: best first, with confidences and the rows' values."""
+    names = results.iloc[:, 0] if results.shape[1] > 3 else results.index.to_series(name="row")
+    table = results[["rank", "score", "grade"]].rename(columns={"grade": "predicted grade"})
+    table["confidence"] = ranker._record.link.confidence(results["score"].to_numpy())
+    table.insert(1, "name" if names.name in table else names.name, names)
+    rest = rows.drop(columns=[str(names.name)], errors="ignore")
+    rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
+    return pd.concat([table, rest], axis=1).sort_values("rank", kind="stable")
 
 
 def with_names(table: pd.DataFrame, names: pd.Series | None) -> pd.DataFrame:
@@ -47,9 +59,11 @@ def capacity_table(capacity: Capacity) -> pd.DataFrame:
     )
 
 
-def indices_table(capacity: Capacity) -> pd.DataFrame:
+def indices_table(capacity: Capacity, directions: Mapping[Any, str] | None = None) -> pd.DataFrame:
     """A row a criterion: Shapley and Banzhaf values, veto, favour, and its pairs' interactions."""
     columns = [capacity.shapley(), capacity.banzhaf()]
+    if directions is not None:
+        columns.insert(0, pd.Series(dict(directions), name="direction"))
     if len(capacity.criteria) > 1:
         columns += [capacity.veto(), capacity.favour()]
     pairs = capacity.interactions().add_prefix("interaction with ")
@@ -77,10 +91,11 @@ def convergence_table(ranker: ChoquetRanker) -> pd.DataFrame:
     return table.assign(gap=1 - table["lower bound"] / table["objective"])
 
 
-def class_ranges(ranker: ChoquetRanker) -> dict[int, str]:
+def class_ranges(ranker: ChoquetRanker) -> str:
     """What each class of a cut target covers; empty if the target was not cut."""
     edges: list[float] = [] if ranker.bin_edges_ is None else ranker.bin_edges_.tolist()
-    return {i: f"{low:.4g} to {high:.4g}" for i, (low, high) in enumerate(pairwise(edges), 1)}
+    spans = [f"{i} is {low:.4g} to {high:.4g}" for i, (low, high) in enumerate(pairwise(edges), 1)]
+    return f"Classes of {quoted(ranker._record.grades.name)}: {'; '.join(spans)}." if spans else ""
 
 
 def shape_table(capacity: Capacity) -> pd.DataFrame:

@@ -39,7 +39,7 @@ def extension_probability(wins: Bools, next_chance: Callable[[Bools], Floats]) -
         remaining = remaining[state] & (np.arange(n) != label[:, None])
         packed = np.packbits(remaining, axis=1)
         _, first, merged = np.unique(packed, axis=0, return_index=True, return_inverse=True)
-        remaining, chances = remaining[first], np.bincount(merged, reached)
+        remaining, chances = remaining[first], np.bincount(merged, reached).astype(float)
     return float(chances.sum())
 
 

@@ -42,6 +42,11 @@ class Feature(Record):
         """The number of encoded columns."""
         return len(self.levels) if self.kind == "unordered" else 1
 
+    @property
+    def step(self) -> float:
+        """A round change of a number that is small beside its spread."""
+        return float(10 ** np.floor(np.log10(self.spread / 2)))
+
     def values(self, column: pd.Series) -> Floats:
         """Numbers, or positions among the levels; NaN where missing."""
         if self.kind == "number":

@@ -25,7 +25,7 @@ def pairwise(centres: Ints, theta: Floats) -> Floats:
     """P(a before b): (cases, n) centres and (cases,) spreads → (cases, n, n)."""
     gaps = centres[:, None, :] - centres[:, :, None]
     ahead = agreement(np.maximum(np.abs(gaps), 1), theta[:, None, None])
-    return 0.5 + np.sign(gaps) * (ahead - 0.5)
+    return np.asarray(0.5 + np.sign(gaps) * (ahead - 0.5))
 
 
 def borda_positions(wins: Bools, weights: Floats) -> Ints:

@@ -12,6 +12,7 @@ from capacitas.base.errors import InputError, warn
 from capacitas.base.settings import seed_of
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.extensions import extension_probability, rankings_of
+from capacitas.label_ranking.luce_batch import fit_samples
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
 
@@ -76,9 +77,10 @@ class PlackettLuce:
 def pooled_log_skills(preferences: Preferences) -> Floats:
     """One set of log-skills for all rows, finite whatever they say."""
     rows = preferences.merged()
-    sample = rows.wins[None], rows.sequential[None], rows.weights[None]
-    nothing = np.zeros(len(rows.labels))
-    return np.asarray(luce_likelihood.fit_samples(*sample, prior=_WEAK_PRIOR, towards=nothing)[0])
+    everyone, level = np.arange(len(rows))[None], np.zeros(len(rows.labels))
+    return np.asarray(
+        fit_samples(rows, everyone, rows.weights[None], prior=_WEAK_PRIOR, towards=level)[0]
+    )
 
 
 def _minorise_maximise(preferences: Preferences) -> Floats:
@@ -90,11 +92,15 @@ def _minorise_maximise(preferences: Preferences) -> Floats:
     winners, alone = np.concatenate([picked, better]), np.eye(n)
     choices = np.concatenate([wins[row, picked], alone[worse]]) + alone[winners]
     weights = np.concatenate([preferences.weights[row], loose[better, worse]])
-    times_chosen, skills = np.bincount(winners, weights, n), np.full(n, 1 / n)
+    times_chosen = np.bincount(winners, weights, n)
+    skills: Floats = np.full(n, 1 / n)
     for _ in range(_MM_ROUNDS):
         last, skills = skills, times_chosen / (weights / (choices @ skills) @ choices)
         skills /= skills.sum()
         if np.abs(skills / last - 1).max() < 1e-12:
-            return skills
-    warn("The Plackett-Luce skills had not settled when the rounds ran out.", ConvergenceWarning)
-    return skills
+            break
+    else:
+        warn(
+            "The Plackett-Luce skills had not settled when the rounds ran out.", ConvergenceWarning
+        )
+    return np.asarray(skills)

@@ -14,11 +14,10 @@ from capacitas.base.errors import InputError, warn
 from capacitas.base.frames import has_names
 from capacitas.base.names import as_text, find
 from capacitas.base.settings import check_choice
-from capacitas.base.statements import parse_chains, stated_pairs
+from capacitas.base.statements import MOST_LABELS, parse_chains, stated_pairs
 from capacitas.base.wording import counted, in_rows, listed, quoted
 from capacitas.label_ranking.rankings import as_floats
 
-MOST_LABELS = 100
 #: Rows × labels²: the comparisons take a byte each.
 MOST_COMPARISONS = 500_000_000
 PREFIX = "rank_"
@@ -83,7 +82,7 @@ class Preferences:
         closed = wins.copy()
         for via in range(len(names)):
             closed |= closed[:, :, via, None] & closed[:, None, via, :]
-        cyclic = closed.diagonal(axis1=1, axis2=2).any(axis=1)
+        cyclic = np.asarray(closed.diagonal(axis1=1, axis2=2).any(axis=1))
         if cyclic.any():
             warn(
                 f"The statements form a cycle in {in_rows(index[cyclic])}. "
@@ -91,7 +90,7 @@ class Preferences:
             )
         wins = np.where(cyclic[:, None, None], wins, closed)
         if unranked == "lower":
-            named = wins.any(axis=1) | wins.any(axis=2)
+            named = np.asarray(wins.any(axis=1) | wins.any(axis=2))
             wins |= named[:, :, None] & ~named[:, None, :]
         return cls(names, wins, _checked_weights(weights, len(wins)))
 
@@ -106,7 +105,9 @@ class Preferences:
         """Equal rows as one, with their weights added."""
         packed = np.packbits(self.wins.reshape(len(self), -1), axis=1)
         _, first, group = np.unique(packed, axis=0, return_index=True, return_inverse=True)
-        return replace(self, wins=self.wins[first], weights=np.bincount(group, self.weights))
+        return replace(
+            self, wins=self.wins[first], weights=np.bincount(group, self.weights).astype(float)
+        )
 
     def with_labels_deleted(self, share: float, seed: int) -> Self:
         """Each label of each row unseen with this chance. The others' places leave no trace."""
@@ -121,16 +122,39 @@ class Preferences:
     @cached_property
     def involved(self) -> Bools:
         """(rows, labels): the labels that a row compares with another."""
-        return np.asarray(self.wins.any(axis=1) | self.wins.any(axis=2))
+        return self.beaten + self.beaten_by > 0
+
+    @cached_property
+    def beaten(self) -> Ints:
+        """(rows, labels): how many labels each beats."""
+        return np.asarray(self.wins.sum(axis=2, dtype=np.int16))
+
+    @cached_property
+    def beaten_by(self) -> Ints:
+        """(rows, labels): how many labels beat each."""
+        return np.asarray(self.wins.sum(axis=1, dtype=np.int16))
 
     @cached_property
     def sequential(self) -> Bools:
         """The rows that pick labels one by one, with at most a tie for last place."""
-        beaten = self.wins.sum(axis=2, dtype=np.int16)
+        beaten = self.beaten
         implied = (beaten[:, :, None] > beaten[:, None, :]) & self.involved[:, None, :]
         steps = np.sort(beaten, axis=1)
         distinct = ((np.diff(steps, axis=1) > 0) | (steps[:, 1:] == 0)).all(axis=1)
         return np.asarray(distinct & (implied == self.wins).all(axis=(1, 2)))
+
+    @cached_property
+    def by_place(self) -> tuple[Ints, Ints, Bools, Bools]:
+        """Sequential rows as (labels, rows) arrays.
+
+        They are each place's label, each label's place, whether a place is filled, and whether it
+        is filled by a choice and not by what is left.
+        """
+        order = np.argsort(-(self.beaten + self.involved), axis=1, kind="stable").T.copy()
+        filled, picked = (
+            np.take_along_axis(a.T, order, 0) for a in (self.involved, self.beaten > 0)
+        )
+        return order, np.argsort(order, axis=0), filled, picked
 
     @cached_property
     def totals(self) -> Floats:
@@ -178,7 +202,7 @@ class Preferences:
 
 def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
     """Name the rows that order nothing."""
-    if (empty := ~preferences.wins.any(axis=(1, 2))).any():
+    if (empty := ~np.asarray(preferences.wins.any(axis=(1, 2)))).any():
         warn(
             f"Left out {counted(int(empty.sum()), 'row')} that put no label before another: "
             f"{in_rows(index[empty])}."

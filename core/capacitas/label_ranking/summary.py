@@ -13,8 +13,8 @@ def place_shares(preferences: Preferences) -> pd.DataFrame:
     tie or loose statements, is spread evenly over them.
     """
     rows = preferences.usable().merged()
-    best = 1 + rows.wins.sum(axis=1)
-    worst = np.maximum(rows.involved.sum(axis=1, keepdims=True) - rows.wins.sum(axis=2), best)
+    best = 1 + rows.beaten_by
+    worst = np.maximum(rows.involved.sum(axis=1, keepdims=True) - rows.beaten, best)
     mass = rows.involved * rows.weights[:, None] / (worst - best + 1) / rows.weights.sum()
     places = range(1, int(worst[rows.involved].max()) + 1)
     shares = {place: (mass * ((best <= place) & (place <= worst))).sum(axis=0) for place in places}

@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.plots.style import BLUE, GREY, ORANGE, literal, new_figure
+from capacitas.plots.style import BLUE, ORANGE, line_style, literal, mark, new_figure
 
 
 def convergence_plot(history: pd.DataFrame) -> go.Figure:
@@ -25,24 +25,19 @@ def convergence_plot(history: pd.DataFrame) -> go.Figure:
     return figure
 
 
-def rejection_plot(curves: pd.DataFrame, rejected: int, *, x_title: str, y_title: str) -> go.Figure:
+def rejection_plot(
+    curves: pd.DataFrame, rejected: int, *, x_title: str, y_title: str, style: str
+) -> go.Figure:
     """The first column is the model, marked at ``rejected`` per cent; the others are baselines."""
     figure = new_figure(340)
     for i, (name, curve) in enumerate(curves.items()):
-        line = {"color": GREY, "dash": "dash"} if i else {"color": BLUE, "width": 3}
+        line = line_style(is_baseline=i > 0)
         figure.add_scatter(x=curve.index, y=curve, name=literal(name), mode="lines", line=line)
-    figure.add_scatter(
-        x=[rejected],
-        y=[curves.iloc[:, 0][rejected]],
-        marker={"color": BLUE, "size": 12},
-        showlegend=False,
-        hoverinfo="skip",
-        cliponaxis=False,
-    )
+    mark(figure, rejected, curves.iloc[:, 0][rejected])
     figure.update_layout(hovermode="x unified", showlegend=True)
     figure.update_xaxes(title=x_title, ticksuffix="%", range=[-1, curves.index[-1] + 1])
     low, high = curves.to_numpy().min(), curves.to_numpy().max()
     figure.update_yaxes(
-        title=y_title, tickformat=".1~%", range=[low - 0.01, min(high + 0.01, 1.003)]
+        title=y_title, tickformat=style, range=[low - 0.01, min(high + 0.01, 1.003)]
     )
     return figure

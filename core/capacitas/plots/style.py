@@ -8,7 +8,9 @@ import plotly.graph_objects as go
 
 BLUE, ORANGE, GREY = "#2b83c4", "#e07b1a", "#8a8f98"
 DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4dc"], [1, "#155a96"]]
-GREYS = [[0, "#1a1a1a"], [1, "#f2f2f2"]]
+# As in the paper, darker is lower. The lightest still shows against the blank diagonal.
+GREYS = [[0, "#111111"], [1, "#d6d6d6"]]
+SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
 
 
 def literal(text: object) -> str:
@@ -49,3 +51,16 @@ def new_figure(height: int, *, for_print: bool = False) -> go.Figure:
             template="plotly_white", paper_bgcolor="white", plot_bgcolor="white", font_color="black"
         )
     return figure
+
+
+def line_style(*, is_baseline: bool) -> dict[str, Any]:
+    """A model's curve is bold, and a baseline's is grey and dashed."""
+    return {"color": GREY, "dash": "dash"} if is_baseline else {"color": BLUE, "width": 3}
+
+
+def mark(figure: go.Figure, x: float, y: float) -> None:
+    """Show where on a curve a slider stands."""
+    marker = {"color": BLUE, "size": 12}
+    figure.add_scatter(
+        x=[x], y=[y], marker=marker, showlegend=False, hoverinfo="skip", cliponaxis=False
+    )

@@ -94,7 +94,7 @@ class AutoLabelRanker(LabelRanker):
 
 
 def _usual(examples: Examples, seed: int) -> list[LabelRanker]:
-    """The default candidates, simplest first; those that would be slow at this size are left out."""
+    """The default candidates, simplest first, less those that would be slow at this size."""
     (rows, columns), n_labels = examples.rows.shape, len(examples.preferences.labels)
     if columns == 0:
         return [ConsensusRanker()]

@@ -1,6 +1,6 @@
 """What all label rankers share: their inputs, their predictions and their files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -52,6 +52,17 @@ class Forecast:
     unanimous: Bools | None = None
 
     @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The forecasts of several batches of rows as one."""
+        marks = [part.unanimous for part in parts if part.unanimous is not None]
+        return cls(
+            np.concatenate([part.pairwise for part in parts]),
+            np.concatenate([part.positions for part in parts]),
+            np.concatenate([part.first for part in parts]),
+            np.concatenate(marks) if marks else None,
+        )
+
+    @classmethod
     def from_pairwise(cls, pairwise: Floats) -> Self:
         """For a learner with no model of whole rankings."""
         # Price et al.'s coupling of pairwise probabilities, exact under Plackett-Luce.
@@ -79,7 +90,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
     ) -> Self:
-        """Learn from positions ``y``. ``progress`` is called with the share done and a description."""
+        """Learn from positions ``y``. ``progress`` gets the share done and a description."""
         if y is None:
             raise InputError("A label ranker requires y to be passed, but the target y is None.")
         return self._fit(X, Preferences.from_positions(y, self.unranked, sample_weight), progress)
@@ -141,9 +152,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         """Write the model as JSON, for `load_model`, the app and the command line."""
         write_file(path, self._to_bytes())
         if holds := self._training_data():
-            warn(
-                f"{path} holds {holds}, since this model needs them. Share it as you would the data."
-            )
+            warn(f"{path} holds {holds}, since this model needs them. Share it as the data.")
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         raise NotImplementedError
@@ -188,21 +197,27 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
             self._features, matching_columns(X, names, by_name=named, owner=type(self).__name__)
         )
 
-    def _collect(
-        self, X: Data, pick: Callable[[Forecast], NDArray[Any]], *, probabilities: bool = True
-    ) -> NDArray[Any]:
+    def _forecasts(self, X: Data) -> Iterator[Forecast]:
+        """For a few rows at a time, so that memory stays flat."""
         rows = self._encoded(X)
         if not len(rows):
             raise InputError("There are no rows to predict for. Give at least one.")
-        results, unanimous = [], 0
         for chunk in chunks(len(rows), len(self.labels_) ** 2):
             with one_blas_thread():
                 forecast = self._forecast(rows[chunk])
+            yield forecast
+
+    def _collect(
+        self, X: Data, pick: Callable[[Forecast], NDArray[Any]], *, probabilities: bool = True
+    ) -> NDArray[Any]:
+        results, unanimous = [], 0
+        for forecast in self._forecasts(X):
             results.append(pick(forecast))
             unanimous += 0 if forecast.unanimous is None else int(forecast.unanimous.sum())
         if unanimous and probabilities:
             warn(
-                f"The neighbours are unanimous for {unanimous:,} of {len(rows):,} rows. "
+                f"The neighbours are unanimous for {unanimous:,} of {sum(map(len, results)):,} "
+                "rows. "
                 "A weak prior keeps those probabilities short of certainty."
             )
         return np.concatenate(results)

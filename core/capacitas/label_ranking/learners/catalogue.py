@@ -53,9 +53,14 @@ def make_learner(name: str, **wishes: Any) -> LabelRanker:
     return learner
 
 
+def name_of(model: LabelRanker) -> str:
+    """A learner's key in `LEARNERS`."""
+    return next(name for name, entry in LEARNERS.items() if isinstance(model, entry.kind))
+
+
 def title_of(model: LabelRanker) -> str:
     """What kind of learner this is, in plain words."""
-    title = next(entry.title for entry in LEARNERS.values() if isinstance(model, entry.kind))
+    title = LEARNERS[name_of(model)].title
     return f"{title}: {title_of(model.best_)}" if hasattr(model, "best_") else title
 
 

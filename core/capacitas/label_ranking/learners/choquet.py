@@ -3,7 +3,7 @@
 A 2-additive capacity is a non-negative mix of x_i, min(x_i, x_j) and max(x_i, x_j), so the
 likelihood is concave in the mix, under simple bounds. A label takes each feature as x or as 1 − x.
 
-With z = x − ½ and signs s, the minimum and maximum are (s_i z_i + s_j z_j ∓ |z_i − s_i s_j z_j|) / 2.
+With z = x − ½ and signs s, minimum and maximum are (s_i z_i + s_j z_j ∓ |z_i − s_i s_j z_j|) / 2.
 All labels therefore share one table of z_i, |z_i − z_j| and |z_i + z_j|, whatever their directions.
 """
 
@@ -62,9 +62,9 @@ class ChoquetPlackettLuce(LabelRanker):
         n = int(_is_ordered(examples.features).sum())
         if not is_feasible(examples):
             raise InputError(
-                f"{n} ordered features and {len(examples.rows):,} rows are too many for a capacity a "
-                f"label: the limit is {MOST_FEATURES} features, and {MOST_CELLS:,} for rows × "
-                "features². Use fewer, or another learner."
+                f"{n} ordered features and {len(examples.rows):,} rows are too many for this "
+                f"learner: the limit is {MOST_FEATURES} features, and {MOST_CELLS:,} for rows × "
+                "features². Use fewer, or another."
             )
         alpha = self.alpha
         if alpha == "auto":

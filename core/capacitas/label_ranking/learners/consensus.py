@@ -34,9 +34,8 @@ class ConsensusRanker(LabelRanker):
 
     def _forecast(self, rows: Floats) -> Forecast:
         one = Forecast.from_pairwise(self._arrays["pairwise"][None])
-        parts = one.pairwise, self.positions_[None], one.first
-        pairwise, positions, first = (np.repeat(part, len(rows), axis=0) for part in parts)
-        return Forecast(pairwise, positions, first)
+        same = np.zeros(len(rows), dtype=int)
+        return Forecast(one.pairwise[same], self.positions_[None][same], one.first[same])
 
 
 def overall_pairwise(preferences: Preferences) -> Floats:

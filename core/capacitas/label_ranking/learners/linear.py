@@ -37,7 +37,7 @@ def descend(
     lower: Floats | float = -np.inf,
     ftol: float = 1e-9,
 ) -> Floats:
-    """The minimum of a smooth convex loss by L-BFGS-B, with parameters in the shape of ``start``."""
+    """The minimum of a smooth convex loss by L-BFGS-B; parameters are shaped like ``start``."""
     steps = 0
 
     def flat(point: Floats) -> tuple[float, Floats]:

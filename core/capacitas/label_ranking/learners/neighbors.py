@@ -4,6 +4,7 @@ Cheng, Hühn and Hüllermeier (2009) for Mallows; Cheng, Dembczyński and Hülle
 Plackett-Luce.
 """
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -13,17 +14,23 @@ from sklearn.neighbors import NearestNeighbors
 from capacitas.base.arrays import Floats, Ints, chunks
 from capacitas.base.progress import Progress
 from capacitas.base.settings import check_choice, check_count
-from capacitas.label_ranking import luce_likelihood, mallows_kendall
+from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast
+from capacitas.label_ranking.luce_batch import fit_samples
 from capacitas.label_ranking.plackett_luce import pooled_log_skills
 from capacitas.label_ranking.preferences import Preferences
 
 _COUNTS = (5, 10, 20, 40, 80, 160)
 _TRIAL_ROWS = 500
 # Batches of this many cells stay in the processor's cache.
-_BATCH_CELLS = 150_000
-LUCE_PRIOR = 0.05
+_BATCH_CELLS = 200_000
+_LUCE_PRIOR = 0.05
+
+
+def _index(rows: Floats) -> NearestNeighbors:
+    # A search tree only pays on many rows.
+    return NearestNeighbors(algorithm="brute" if len(rows) < 2_000 else "auto").fit(rows)
 
 
 class _Neighbors(LabelRanker):
@@ -67,9 +74,7 @@ class _Neighbors(LabelRanker):
             return best
         trial = np.unique(np.linspace(0, len(known) - 1, _TRIAL_ROWS).astype(int))
         reach = min(_COUNTS[-1] + 2, len(known))
-        distances, near = (
-            NearestNeighbors().fit(examples.rows).kneighbors(examples.rows[trial], reach)
-        )
+        distances, near = _index(examples.rows).kneighbors(examples.rows[trial], reach)
         others = np.argsort(near == trial[:, None], axis=1, kind="stable")[:, :-1]
         distances, near = (np.take_along_axis(a, others, axis=1) for a in (distances, near))
         for i, count in enumerate(_COUNTS):
@@ -86,12 +91,12 @@ class _Neighbors(LabelRanker):
         super()._adopt(arrays)
         self.n_neighbors_ = int(arrays["count"])
         self._known = Preferences(tuple(self.labels_), arrays["wins"], arrays["weights"])
-        self._index = NearestNeighbors().fit(arrays["rows"])
+        self._index = _index(arrays["rows"])
 
     def _forecast(self, rows: Floats) -> Forecast:
-        found = self._index.kneighbors(rows, min(self.n_neighbors_ + 1, len(self._known)))
+        distances, near = self._index.kneighbors(rows, min(self.n_neighbors_ + 1, len(self._known)))
         return self._from_neighbours(
-            self._known, self._arrays["overall"], *found, count=self.n_neighbors_
+            self._known, self._arrays["overall"], distances, near, self.n_neighbors_
         )
 
     def _from_neighbours(
@@ -107,14 +112,13 @@ class _Neighbors(LabelRanker):
                 weights * (edge - distances[:, :count] + slack) / (edge - distances[:, :1] + slack)
             )
         batches = chunks(len(near), near.shape[1] * len(known.labels) ** 2, _BATCH_CELLS)
-        parts = [self._local(known, overall, near[batch], weights[batch]) for batch in batches]
-        stated = [known.wins[near[batch]].any(axis=1) for batch in batches]
-        return Forecast(
-            np.concatenate([part.pairwise for part in parts]),
-            np.concatenate([part.positions for part in parts]),
-            np.concatenate([part.first for part in parts]),
-            np.concatenate([~(wins & wins.swapaxes(1, 2)).any(axis=(1, 2)) for wins in stated]),
-        )
+        forecasts = []
+        for batch in batches:
+            stated = np.asarray(known.wins[near[batch]].any(axis=1))
+            unanimous = np.asarray(~(stated & stated.swapaxes(1, 2)).any(axis=(1, 2)))
+            forecast = self._local(known, overall, near[batch], weights[batch])
+            forecasts.append(replace(forecast, unanimous=unanimous))
+        return Forecast.joined(forecasts)
 
 
 class NeighborsPlackettLuce(_Neighbors):
@@ -125,11 +129,7 @@ class NeighborsPlackettLuce(_Neighbors):
     """
 
     def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
-        return luce_forecast(
-            luce_likelihood.fit_samples(
-                known.wins[near], known.sequential[near], weights, prior=LUCE_PRIOR, towards=overall
-            )
-        )
+        return luce_forecast(fit_samples(known, near, weights, prior=_LUCE_PRIOR, towards=overall))
 
 
 class NeighborsMallows(_Neighbors):

@@ -69,8 +69,8 @@ class PairwiseRanker(LabelRanker):
         if self.classifier is not None or getattr(self, "_classifiers", None) is not None:
             raise InputError(
                 "A model built on your own classifier cannot be saved: model files hold plain "
-                "arrays, and that classifier could only be stored as a pickle, which runs code when "
-                "opened. Use the default classifier or another learner."
+                "arrays, and that classifier could only be stored as a pickle, which runs code "
+                "when opened. Use the default classifier or another learner."
             )
         return super()._record()
 

@@ -1,7 +1,7 @@
 """Trees as plain arrays. scikit-learn grows them; only their splits are kept.
 
-Node i sends a row to ``left[i]`` if its value in ``column[i]`` is at most ``threshold[i]``, and else
-to ``right[i]``. A leaf has no children (−1). Children come after their parent.
+Node i sends a row to ``left[i]`` if its value in ``column[i]`` is at most ``threshold[i]``,
+else to ``right[i]``. A leaf has no children (−1). Children come after their parent.
 """
 
 from typing import Any
@@ -22,7 +22,7 @@ def split_targets(preferences: Preferences) -> Floats:
     wins, totals = preferences.wins, preferences.totals
     usual = (totals - totals.T) / np.maximum(totals + totals.T, 1e-300)
     open_pairs = np.einsum("rab,ab->ra", ~(wins | wins.swapaxes(1, 2)), usual)
-    return np.asarray(wins.sum(axis=2) - wins.sum(axis=1) + open_pairs)
+    return np.asarray(preferences.beaten - preferences.beaten_by + open_pairs)
 
 
 def splits_of(regressor: Any) -> Arrays:

@@ -1,0 +1,88 @@
+"""``capacitas inspect``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from capacitas.base.errors import InputError, blame
+from capacitas.base.wording import counted, quoted
+from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
+from capacitas.cli.shared import explained, reads_tables
+
+if TYPE_CHECKING:
+    from capacitas.data.reader import Table
+    from capacitas.export.analysis import Description
+    from capacitas.export.label_analysis import LabelDescription
+
+Sections = Iterator[tuple[str, Iterable[str]]]
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--task", type=click.Choice(["options", "labels"]), help="What a row is; else guessed."
+)
+@takes_columns
+@takes_rankings
+@reads_tables
+def inspect(
+    file: str,
+    task: str | None,
+    flags: ColumnFlags,
+    rankings: RankingFlags,
+    read: Callable[[str], Table],
+) -> None:
+    """Show what was read from FILE, every guess made, and what to check before fitting."""
+    from capacitas.data.roles import contents_of
+
+    table = read(file)
+    frame = table.frame
+    with blame(file):
+        labels = rankings.describe(table, flags)
+        has_rankings = rankings.ranking is not None or (flags.target is None and labels.questions)
+        if task == "labels" or (task is None and has_rankings):
+            kind, sections = "a case with a ranking of labels", list(_of_labels(labels))
+        else:
+            kind, sections = "an option with a grade", list(_of_options(flags.describe(table)))
+    click.echo(f"{file}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}.")
+    click.echo(f"A row is taken as {kind}; --task changes that.")
+    contents = [f"{quoted(name)}: {contents_of(cells)}" for name, cells in frame.items()]
+    for title, lines in [
+        ("Reading", table.notes),
+        ("Warnings", table.warnings),
+        ("Columns", contents),
+        *sections,
+    ]:
+        if lines := list(lines):
+            click.echo("\n".join([f"\n{title}", *(f"  {line}" for line in lines)]))
+
+
+def _of_options(description: Description) -> Sections:
+    from capacitas.export.analysis import Settings
+
+    grades = [
+        f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")
+    ]
+    given = [
+        f"{c.name} {c.direction}"
+        for c in description.with_role("criterion")
+        if not c.direction_suggested
+    ]
+    directions = [f"Directions: {', '.join(given)}."] if given else []
+    yield "Roles", [*grades, *guesses(description.columns), *directions]
+    try:
+        yield "Audit", description.audit(Settings()) or ["Nothing stands out."]
+    except InputError as fault:
+        yield "To settle before fitting", [explained(fault)]
+
+
+def _of_labels(description: LabelDescription) -> Sections:
+    try:
+        yield "Rankings", ranking_guesses(description)
+        yield "Audit", description.warnings or ["Nothing stands out."]
+    except InputError as fault:
+        yield "To settle before fitting", [explained(fault)]

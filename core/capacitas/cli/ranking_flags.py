@@ -1,0 +1,96 @@
+"""The flags that say where a table's rankings are, and how to read them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import click
+
+from capacitas.base.names import find
+from capacitas.base.wording import counted, listed, quoted
+from capacitas.cli.column_flags import ColumnFlags
+from capacitas.cli.shared import gathered, named_columns
+
+if TYPE_CHECKING:
+    from capacitas.data.ranking_problem import CaseRole
+    from capacitas.data.ranking_questions import Layout
+    from capacitas.data.reader import Table
+    from capacitas.export.label_analysis import LabelDescription
+
+
+@dataclass(frozen=True)
+class RankingFlags:
+    """The flags' values."""
+
+    ranking: str | None
+    layout: Layout | None
+    unranked: str | None
+    zero: str | None
+    weight: str | None
+
+    def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
+        """The table's rankings as the flags have them, and as guessed where they are silent."""
+        from capacitas.data.ranking_problem import RankingChoices
+        from capacitas.export.label_analysis import LabelDescription
+
+        names = list(table.frame.columns)
+        stated: dict[CaseRole, list[str]] = {
+            "feature": named_columns(columns.use, names),
+            "ignored": named_columns(columns.ignore, names),
+            "name": named_columns([columns.name or ""], names),
+            "weight": named_columns([self.weight or ""], names),
+        }
+        roles = {name: role for role, chosen in stated.items() for name in chosen}
+        choices = RankingChoices(
+            None, self.layout, self.zero, self.unranked, roles, columns.orders(table)
+        )
+        description = LabelDescription(table, choices)
+        if self.ranking is None:
+            return description
+        titles = [question.title for question in description.questions]
+        title = find(self.ranking, titles)
+        ranking = tuple(named_columns([self.ranking], names)) if title is None else titles[title]
+        return LabelDescription(table, replace(choices, ranking=ranking))
+
+
+takes_rankings = gathered(
+    "rankings",
+    RankingFlags,
+    click.option(
+        "--ranking", metavar="A,B,C", help="Labels: the ranking's columns, or its question."
+    ),
+    click.option(
+        "--layout",
+        type=click.Choice(["positions", "orderings", "cell", "long"]),
+        help="Labels: a column a label; a column a place; one cell; or case, label, position.",
+    ),
+    click.option(
+        "--unranked",
+        type=click.Choice(["unseen", "lower"]),
+        help="Labels: whether an unranked label was not seen, or is below the ranked ones.",
+    ),
+    click.option("--zero", type=click.Choice(["first", "unranked"]), help="Labels: what 0 means."),
+    click.option("--weight", metavar="COL", help="Labels: the column with each row's weight."),
+)
+
+
+def ranking_guesses(description: LabelDescription) -> list[str]:
+    """How the rankings were read, and what the other columns are taken for."""
+    rankings = description.rankings
+    lines = [
+        f"The ranking is in {listed(rankings.question.columns)}.",
+        *rankings.notes,
+        *rankings.first_rows(),
+    ]
+    for name, (role, reason) in description.roles.items():
+        if reason:
+            lines.append(f"Left out {quoted(name)}, which is {reason}; --use keeps it.")
+        elif role in ("name", "weight"):
+            lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
+    features = [name for name, (role, _) in description.roles.items() if role == "feature"]
+    lines.append(
+        f"{counted(len(features), 'feature')}: "
+        f"{listed(features, most=20) or 'only a consensus can be learned'}."
+    )
+    return lines

@@ -1,0 +1,165 @@
+"""Finding the columns of a table that hold rankings, and how they are laid out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, groupby
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.frames import holds_numbers
+from capacitas.base.statements import BETTER, parse_chains
+from capacitas.data.ranking_cells import NOT_RANKED, place_in, stated_places
+from capacitas.data.roles import is_identifier, words_of
+
+Layout: TypeAlias = Literal["positions", "orderings", "cell", "long"]
+
+_SAMPLE_ROWS = 300
+_MOST_BARE_COLUMNS = 30
+_ABOUT_RANKING = re.compile(r"\b(rank|position|place|order|prefer|choice|priorit)")
+# A header is a question and an item: "Rank these [Tea]", "rank_Tea", "Tea rank", "Q1_2".
+_FORMS = (
+    r"(?P<question>rank(ing)?|position)[_ .:]+(?!.* - |.*\]$)(?P<item>.+)",
+    r"(?P<question>.*?)\s*\[(?P<item>.+)\]",
+    r"(?P<question>.+) - (?P<item>.+)",
+    r"(?P<item>.+?)[_ .]+\(?(?P<question>rank(ing)?|position|place|choice|preference)\)?",
+    r"(?P<question>.*?)[_ .#]*(?P<item>\d+(st|nd|rd|th)?)",
+    r"(?P<question>.+)[_.:](?P<item>.+)",
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Columns that hold one ranking a row. ``layout`` is None where only the user can tell.
+
+    A "long" layout has three: the case, the label and its position.
+    """
+
+    title: str
+    layout: Layout | None
+    columns: tuple[str, ...]
+
+
+def split_header(name: str) -> tuple[str, str]:
+    """A header's question and item; the question is empty if it is all item."""
+    for form in _FORMS:
+        if match := re.fullmatch(form, name, re.IGNORECASE):
+            return match["question"].strip(), match["item"].strip()
+    return "", name
+
+
+def items_of(columns: Sequence[str]) -> list[str]:
+    """What tells the columns of one question apart."""
+    questions, items = zip(*map(split_header, columns), strict=True)
+    shared = len(set(questions)) == 1 and len(set(items)) == len(items)
+    return list(items if shared else columns)
+
+
+def find_questions(frame: pd.DataFrame) -> list[Question]:
+    """Every ranking in a table."""
+    head, groups = frame.head(_SAMPLE_ROWS), defaultdict(list)
+    for name in frame.columns:
+        if question := split_header(name)[0] or ("place" if place_in(name) else ""):
+            groups[question].append(name)
+    found = [
+        Question(title, layout_of(head[names]), tuple(names))
+        for title, names in groups.items()
+        if len(names) > 1 and _is_grid(head[names], title)
+    ]
+    found += [
+        Question(name, layout_of(head[[name]]), (name,))
+        for name in head.columns
+        if _is_cell(head[name])
+    ]
+    # A column called rank_<label> is this program's own form, and leaves no doubt.
+    own = [q for q in found if all(name.startswith("rank_") for name in q.columns)]
+    return own or found or _bare_grid(head) or _long(frame)
+
+
+def layout_of(cells: pd.DataFrame) -> Layout | None:
+    """The layout of one question's columns, if it is evident."""
+    if cells.shape[1] == 1:
+        lists_numbers = cells.iloc[:, 0].dropna().astype("str").str.fullmatch(r"[\d\s,;|]+").all()
+        return None if lists_numbers else "cell"
+    items = items_of(list(cells.columns))
+    if stated_places(cells) is None:
+        return "orderings"
+    if not all(map(place_in, items)):
+        return "positions"
+    about_places = re.search(r"choice|place|\d(st|nd|rd|th)\b|first", words_of(cells.columns[0]))
+    return "orderings" if about_places else None
+
+
+def _is_grid(cells: pd.DataFrame, title: str) -> bool:
+    named = bool(_ABOUT_RANKING.search(words_of(title)))
+    if stated_places(cells) is not None:
+        return title.lower().startswith("rank") or _are_permutations(cells, 0.5 if named else 0.9)
+    if not all(map(place_in, items_of(list(cells.columns)))):
+        return False
+    # The same labels turn up in several places, but seldom twice in a row.
+    shared = sum(cells.nunique()) > len(set(cells.to_numpy(dtype=object)[cells.notna().to_numpy()]))
+    repeats = cells.astype(object).nunique(axis=1) < cells.count(axis=1)
+    return bool((named or shared) and repeats.mean() < (0.5 if named else 0.1))
+
+
+def _are_permutations(cells: pd.DataFrame, share: float) -> bool:
+    """Whether this share of the rows counts 1, 2, 3, … without a repeat, unlike ratings."""
+    places = stated_places(cells)
+    if places is None:
+        return False
+    ranked = np.sort(np.where((places < 1) | np.isin(places, NOT_RANKED), np.nan, places), axis=1)
+    ranked = ranked[(~np.isnan(ranked)).any(axis=1)]
+    counts_up = (np.isnan(ranked) | (ranked == np.arange(1, ranked.shape[1] + 1))).all(axis=1)
+    return bool((ranked == 2).any() and counts_up.mean() >= share)
+
+
+def _is_cell(column: pd.Series) -> bool:
+    if holds_numbers(column) or not len(texts := column.dropna().astype("str")):
+        return False
+    if texts.str.contains(rf"\S\s*{BETTER.pattern}\s*\S").mean() >= 0.5:
+        return True
+    if texts.str.contains("[;|,]").mean() < 0.6:
+        return False
+    lists = [[tier[0] for chain in parse_chains(text) for tier in chain] for text in texts]
+    pairs = {pair for labels in lists for pair in combinations(labels[:100], 2)}
+    recurs = len({label for labels in lists for label in labels}) * 1.5 <= sum(map(len, lists))
+    # "Tick all that apply" looks the same, but always lists its items in one order.
+    reordered = any((second, first) in pairs for first, second in pairs if first != second)
+    return recurs and (reordered or bool(_ABOUT_RANKING.search(words_of(column.name))))
+
+
+def _bare_grid(head: pd.DataFrame) -> list[Question]:
+    """The longest run of neighbouring columns whose rows are permutations."""
+
+    def could_be_places(name: str) -> bool:
+        return bool(head[name].dtype.kind in "if" and 1 <= head[name].max() <= _MOST_BARE_COLUMNS)
+
+    for fits, names in groupby(head.columns, could_be_places):
+        run = list(names)[-_MOST_BARE_COLUMNS:] if fits else []
+        for size in range(len(run), 1 if len(head) > 5 else 2, -1):
+            for start in range(len(run) - size + 1):
+                cells = head[run[start : start + size]]
+                if cells.max().max() <= size and _are_permutations(cells, 0.9):
+                    return [Question("ranking", layout_of(cells), tuple(cells.columns))]
+    return []
+
+
+def _long(frame: pd.DataFrame) -> list[Question]:
+    """A row for each case and label; all other columns must describe the case alone."""
+    ranks = [
+        n for n in frame.columns if re.fullmatch("rank(ing)?|position|place|order", words_of(n))
+    ]
+    if len(ranks) != 1 or not holds_numbers(frame[ranks[0]]):
+        return []
+    others = frame.drop(columns=ranks).head(10 * _SAMPLE_ROWS)
+    identifiers = [name for name in others.columns if is_identifier(others[name])]
+    for case in dict.fromkeys([*identifiers, *others.columns[:20]]):
+        varying = others.columns.drop(case)[others.groupby(case).nunique().max() > 1]
+        if len(varying) == 1 and others[case].nunique() > 1:
+            label = varying[0]
+            if not others.duplicated([case, label]).any() and others[label].duplicated().any():
+                return [Question(str(ranks[0]), "long", (case, label, str(ranks[0])))]
+    return []

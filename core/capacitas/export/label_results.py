@@ -1,0 +1,238 @@
+"""Label-ranking results as tables and as plain sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.arrays import Bools
+from capacitas.base.wording import counted, listed, quoted
+from capacitas.capacity.capacity import Capacity
+from capacitas.evaluation.label_comparison import LabelAccuracy
+from capacitas.evaluation.significance import noise_margin
+from capacitas.label_ranking import abstention
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.catalogue import LEARNERS, title_of
+from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
+from capacitas.label_ranking.preferences import PREFIX
+
+BASELINE = "consensus"
+
+
+def prediction_table(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
+    """A ``rank_<label>`` column a label."""
+    return pd.DataFrame(model.predict(rows), rows.index, [PREFIX + x for x in model.labels_])
+
+
+def comparison_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
+    """Each learner's held-out τ, best first."""
+    rows = {
+        LEARNERS[name].title: (a.taus.mean(), a.taus.std(ddof=1)) for name, a in comparison.items()
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["tau", "sd"])
+    return table.sort_values("tau", ascending=False, kind="stable").rename_axis("learner")
+
+
+def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """The one with the highest held-out τ."""
+    return max(comparison, key=lambda name: comparison[name].taus.mean())
+
+
+def directed_capacity(model: ChoquetPlackettLuce, label: str) -> Capacity | None:
+    """A label's capacity, with each feature called by its direction: ``low age``."""
+    if (capacity := model.capacities_[label]) is None:
+        return None
+    ways = model.directions_.T[label]
+    called = {}
+    for feature in (feature for feature in model._features if feature.name in ways):
+        is_benefit = ways[feature.name] == "benefit"
+        called[feature.name] = f"{'high' if is_benefit else 'low'} {feature.name}"
+        if len(feature.levels) == 2:
+            called[feature.name] = f"{feature.name}: {feature.levels[int(is_benefit)]}"
+    mobius = {tuple(map(called.__getitem__, names)): m for names, m in capacity.mobius().items()}
+    return Capacity.from_mobius(mobius, list(called.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class CasePrediction:
+    """All that a model says of one case, with the labels in their predicted order."""
+
+    pairwise: pd.DataFrame
+    first: pd.Series
+    confidence: float
+
+    def partial_order(self, threshold: float) -> Bools:
+        """As the model's ``predict_partial``."""
+        strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])
+        return abstention.above(strengths[0], threshold)
+
+
+def predict_case(model: LabelRanker, case: pd.DataFrame) -> CasePrediction:
+    """For a table of one row."""
+    labels = pd.Index(model.labels_, name="(label)")
+    order = labels[np.argsort(model.predict(case)[0])]
+    return CasePrediction(
+        pd.DataFrame(model.predict_pairwise(case)[0], labels, labels).loc[order, order],
+        pd.Series(model.predict_first(case)[0], labels, name="first"),
+        float(model.predict_confidence(case)[0]),
+    )
+
+
+def model_summary(model: LabelRanker) -> str:
+    """What a model is, in a line."""
+    sizes = (model._rows, "row"), (model.n_features_in_, "feature"), (len(model.labels_), "label")
+    return f"{title_of(model)}; {', '.join(counted(*size) for size in sizes)}"
+
+
+def privacy_note(model: LabelRanker) -> str:
+    """What the model's file holds of the data."""
+    if holds := model._training_data():
+        return (
+            f"The file holds {holds}, since this learner needs them. Share it as you would the "
+            "data."
+        )
+    return "The file holds none of your rows."
+
+
+def comparison_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """Whether the features help, allowing for noise."""
+    baseline = comparison[BASELINE].taus
+    consensus = f"{baseline.mean():.3f} for one consensus ranking"
+    if not (others := {name: a for name, a in comparison.items() if name != BASELINE}):
+        return f"On rows it has not seen, Kendall's τ is {consensus}."
+    taus = others[best := best_learner(others)].taus
+    gain, margin = (taus - baseline).mean(), noise_margin(taus - baseline, 1 / len(taus))
+    verdict = "the features do not help here"
+    if gain > 0.005:
+        verdict = "the features help" if gain > margin else "the difference is within noise"
+    return (
+        f"On rows it has not seen, {quoted(LEARNERS[best].title)} reaches a Kendall's τ of "
+        f"{taus.mean():.3f}, against {consensus}: {verdict}."
+    )
+
+
+def missing_labels_finding(taus: pd.DataFrame) -> str:
+    """Which learner holds up best."""
+    best = str(taus.iloc[-1].idxmax())
+    return (
+        f"With {taus.index[-1]}% of the training labels missing, {quoted(best)} does best: τ is "
+        f"{taus[best].iloc[-1]:.3f}, against its {taus[best].iloc[0]:.3f} with none missing."
+    )
+
+
+def overview_finding(summary: pd.DataFrame) -> str:
+    """The label with the best mean rank, and the one most often first."""
+    best, favourite = summary.index[0], summary["first choice"].idxmax()
+    who = "and" if best == favourite else f"while {quoted(favourite)}"
+    return (
+        f"{quoted(best)} has the best mean rank ({summary['mean rank'].iloc[0]:.2f}), {who} is "
+        "most "
+        f"often first ({summary['first choice'].max():.0%})."
+    )
+
+
+def wins_finding(wins: pd.DataFrame) -> str:
+    """The label that beats every other, if there is one."""
+    beats = (wins > 0.5).sum(axis=1)
+    if beats.max() == len(wins) - 1:
+        return f"{quoted(beats.idxmax())} beats every other label head to head."
+    return (
+        f"No label beats all others; {quoted(beats.idxmax())} beats {beats.max()} of "
+        f"{len(wins) - 1}."
+    )
+
+
+def segment_finding(ranks: pd.DataFrame) -> str:
+    """The label on which segments differ most."""
+    label = (ranks.max() - ranks.min()).idxmax()
+    own = ranks[label]
+    return (
+        f"The segments differ most on {quoted(label)}: its mean rank is {own.min():.1f} for "
+        f"{quoted(own.idxmin())} and {own.max():.1f} for {quoted(own.idxmax())}."
+    )
+
+
+def first_choice_finding(first: pd.Series) -> str:
+    """The likeliest first choice."""
+    return f"{quoted(first.idxmax())} is the likeliest first choice ({first.max():.0%})."
+
+
+def closest_call_finding(pairwise: pd.DataFrame) -> str:
+    """The pair of labels that the model is least sure of."""
+    chances, (first, second) = pairwise.to_numpy(), np.triu_indices(len(pairwise), 1)
+    closest = np.abs(chances[first, second] - 0.5).argmin()
+    a, b = int(first[closest]), int(second[closest])
+    return (
+        f"The closest call is {quoted(pairwise.index[a])} before {quoted(pairwise.index[b])} "
+        f"({chances[a, b]:.0%})."
+    )
+
+
+def partial_order_finding(order: Bools, threshold: float) -> str:
+    """How much a partial order says."""
+    pairs = len(order) * (len(order) - 1) // 2
+    return (
+        f"The model is more than {threshold:.0%} sure of {order.sum()} of the "
+        f"{counted(pairs, 'pair')}."
+    )
+
+
+def directions_finding(model: ChoquetPlackettLuce, label: str) -> str:
+    """What lifts a label above the others."""
+    if (capacity := directed_capacity(model, label)) is None:
+        ordered = "ordered " if model.category_effects_.shape[1] else ""
+        return f"{quoted(label)} does not depend on the {ordered}features."
+    top = capacity.shapley().nlargest(3)
+    odds = np.exp(min(model.strengths_[label], 20))
+    return (
+        f"What lifts {quoted(label)} above the others is mainly "
+        f"{listed(top.index[top >= top.max() / 3])}. From worst to best, the features multiply its "
+        f"odds by {'over 1,000' if odds > 1000 else f'{odds:.1f}'}."
+    )
+
+
+def drivers_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
+    """How far the Choquet model's picture can be trusted, if it was measured."""
+    if "choquet" not in comparison:
+        return None
+    others = [
+        f"{comparison[name].taus.mean():.3f} for {called}"
+        for name, called in (
+            ("linear", "the linear model, which has no interactions,"),
+            (BASELINE, "the consensus"),
+        )
+        if name in comparison
+    ]
+    return (
+        f"Its held-out τ is {comparison['choquet'].taus.mean():.3f}, against "
+        f"{' and '.join(others)}."
+    )
+
+
+def category_finding(effects: pd.Series) -> str:
+    """The categories that help and hurt a label most."""
+    return f"{quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} least."
+
+
+def tau_rejection_finding(curve: pd.DataFrame, rejected: int) -> str:
+    """The reading of the accuracy–rejection curve at one point."""
+    taus = curve["accuracy"]
+    if rejected == 0:
+        return f"With no review, τ is {taus[0]:.3f}."
+    return (
+        f"Review these {rejected}% of rows, with a confidence up to "
+        f"{curve['cutoff'][rejected]:.2f}; "
+        f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review."
+    )
+
+
+def completeness_finding(curve: pd.DataFrame, threshold: float) -> str:
+    """The reading of the completeness–correctness curve at one threshold."""
+    completeness, correctness = (curve[name][threshold] for name in curve.columns)
+    if completeness == 0:
+        return f"The model is never more than {threshold:.0%} sure of a pair."
+    return (
+        f"At {threshold:.0%} the model orders {completeness:.0%} of pairs, and has "
+        f"{(1 + correctness) / 2:.1%} of those right (correctness {correctness:.3f})."
+    )

@@ -1,0 +1,88 @@
+"""Choosing the case to predict for: a row of a table, or one typed in."""
+
+import pandas as pd
+import streamlit as st
+
+from capacitas.base.errors import collect_warnings
+from capacitas.data.reader import Table
+from capacitas.export.scoring import features_of, rows_to_score, score_table
+from pages.components import text, widgets
+from pages.components.state import LabelFit, workspace
+from pages.components.uploads import reading_report, table_uploader
+
+_MOST_LISTED = 2_000
+
+
+def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
+    """A row of the fitted table, and the ranking that it gave."""
+    assert fit.description is not None
+    problem = fit.description.problem
+    row = _pick_row(problem.features, problem.names, f"own_row_{id(fit)}")
+    return problem.features.iloc[[row]], problem.rankings.in_words(row)
+
+
+def typed_case(fit: LabelFit) -> pd.DataFrame:
+    """A form with a field a feature, starting from typical values."""
+    values: dict[str, object] = {}
+    with st.container(horizontal=True):
+        for feature in features_of(fit.model):
+            label, key = text.literal(feature.name), f"case_{id(fit)}_{feature.name}"
+            if feature.kind == "number":
+                values[feature.name] = st.number_input(
+                    label,
+                    value=feature.median,
+                    step=feature.step,
+                    format="%g",
+                    key=key,
+                    persist_state="session",
+                    width=172,
+                )
+            else:
+                values[feature.name] = st.selectbox(
+                    label,
+                    feature.levels,
+                    int(feature.median),
+                    key=key,
+                    persist_state="session",
+                    width=172,
+                )
+    return pd.DataFrame(values, index=[1])
+
+
+def row_of_new_file(fit: LabelFit) -> pd.DataFrame:
+    """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
+    table = table_uploader("cases", "Upload cases with the same features")
+    reading_report("cases")
+    if table is None:
+        st.stop()
+    with text.stopping_at_faults():
+        rows, names, results, warnings = workspace().kept(
+            "cases", (fit.model, table), lambda: _predict(fit, table)
+        )
+    text.warnings(warnings)
+    widgets.paged_table(results.rename_axis("row"), "predictions", hide_index=names is not None)
+    widgets.csv_download("Predictions (CSV)", "new_predictions.csv", lambda: results)
+    return rows.iloc[[_pick_row(rows, names, f"new_row_{id(table)}")]]
+
+
+def _predict(
+    fit: LabelFit, table: Table
+) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
+    with collect_warnings() as warnings:
+        results = score_table(fit.model, table)
+        return *rows_to_score(fit.model, table, None), results, warnings
+
+
+def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
+    if len(rows) > _MOST_LISTED:
+        label = f"Case, from 1 to {len(rows):,}"
+        return st.number_input(label, 1, len(rows), key=key, persist_state="session", width=300) - 1
+    called = [""] * len(rows) if names is None else [f": {name}" for name in names]
+    return st.selectbox(
+        "Case",
+        range(len(rows)),
+        format_func=lambda i: f"File row {rows.index[i]}{called[i]}",
+        key=key,
+        persist_state="session",
+        width=300,
+    )

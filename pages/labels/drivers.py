@@ -1,0 +1,49 @@
+"""What drives each label: its capacity, and the tree."""
+
+import streamlit as st
+
+from capacitas.export import label_results
+from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
+from capacitas.plots.marks import named_bars
+from pages.components import capacity_view, routes, status, text, widgets
+
+st.title("What drives each label")
+fit = status.need_label_fit()
+choquet, tree = fit.find(ChoquetPlackettLuce), fit.find(LabelRankingTree)
+if choquet is None and tree is None:
+    st.info(
+        "Two learners can be read: Choquet Plackett-Luce and the tree. Fit one of them, on a table "
+        "with features.",
+        icon=":material/info:",
+    )
+    status.stop_with_link(routes.LABEL_FIT, "Fit")
+
+if choquet is not None:
+    label = st.selectbox(
+        "Label, as the Choquet Plackett-Luce model sees it",
+        choquet.labels_,
+        key=f"label_{id(choquet)}",
+        persist_state="session",
+        width=380,
+    )
+    text.finding(label_results.directions_finding(choquet, label))
+    if fit.comparison is not None and (caveat := label_results.drivers_caveat(fit.comparison)):
+        st.caption(text.literal(caveat))
+    if (capacity := label_results.directed_capacity(choquet, label)) is not None:
+        capacity_view.both(capacity)
+    if choquet.category_effects_.shape[1]:
+        st.subheader("Categories")
+        effects = choquet.category_effects_.T[label].rename_axis("category")
+        text.finding(label_results.category_finding(effects))
+        drawing = named_bars(effects, "Added to the label's log-skill", "+.2f")
+        widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
+
+if tree is not None:
+    st.subheader("The tree")
+    st.markdown("Each question splits the rows; each box at the bottom shows its rows' ranking.")
+    depth = st.slider(
+        "Questions deep", 1, 6, 2, key="tree_depth", persist_state="session", width=300
+    )
+    drawing = tree.to_dot(depth)
+    st.graphviz_chart(drawing)
+    widgets.download("Tree (DOT)", "tree.dot", drawing.encode, type="tertiary")

@@ -1,0 +1,40 @@
+"""Export: the label ranker as JSON, its predictions, and each label's capacity."""
+
+import pandas as pd
+import streamlit as st
+
+from capacitas.base.errors import collect_warnings
+from capacitas.export import label_results
+from capacitas.export.tables import with_names
+from capacitas.label_ranking import ChoquetPlackettLuce
+from pages.components import export_view, status, text
+
+st.title("Export")
+fit = status.need_label_fit()
+model = fit.model
+export_view.model_file(
+    model,
+    f"It gives the same predictions wherever it is opened. {label_results.privacy_note(model)}",
+)
+
+if fit.description is not None:
+    problem = fit.description.problem
+
+    def predictions() -> pd.DataFrame:
+        with collect_warnings():  # The fit has told of these rows' gaps.
+            return with_names(
+                label_results.prediction_table(model, problem.features), problem.names
+            )
+
+    st.subheader("Predictions")
+    about = "For each row of the fitted table: every label's predicted position."
+    export_view.table("Predictions", about, predictions)
+
+if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
+    st.subheader("A label's capacity")
+    label = st.selectbox("Label", choquet.labels_, width=300)
+    if (capacity := choquet.capacities_[label]) is None:
+        text.finding(label_results.directions_finding(choquet, label))
+    else:
+        number = f"label_{choquet.labels_.index(label) + 1}_"
+        export_view.capacity_tables(capacity, choquet.directions_.T[label].to_dict(), number)

@@ -1,0 +1,87 @@
+"""Fit and compare: learners on the same folds, beside the consensus."""
+
+import streamlit as st
+
+from capacitas.export import label_results
+from capacitas.export.label_results import BASELINE
+from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.plots.labels import comparison_bars, missing_labels_plot
+from pages.components import routes, status, text, widgets
+from pages.components.fitting import start_experiment, start_label_fit
+from pages.components.state import workspace
+
+space = workspace()
+st.title("Fit and compare")
+description = status.need_data(space.rankings)
+
+
+def title(name: str) -> str:
+    return LEARNERS[name].title
+
+
+if description.problem.features.shape[1]:
+    names = [name for name in LEARNERS if name != BASELINE]
+    picked = st.pills(
+        "Learners to compare with one consensus ranking",
+        names,
+        selection_mode="multi",
+        default=space.learners,
+        format_func=title,
+        key="learners",
+    )
+    space.learners = tuple(name for name in names if name in picked)
+else:
+    st.markdown("With no features there is one model to fit: the consensus ranking.")
+if (
+    st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
+    and not space.busy
+):
+    start_label_fit(space)
+    st.rerun()
+fit = space.label_fit
+status.work(fit)
+if fit is None or (space.busy and fit.change_since(space)):
+    st.stop()
+
+st.subheader("Accuracy")
+status.provenance(fit, offer_refit=False)
+text.warnings(fit.warnings)
+if fit.comparison is None:
+    if not space.busy:
+        st.markdown(
+            "Held-out accuracy has not been measured for this model. A full fit measures it."
+        )
+    st.stop()
+text.finding(label_results.comparison_finding(fit.comparison))
+table = label_results.comparison_table(fit.comparison)
+widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
+st.caption(
+    "Mean and standard deviation over the same folds. The best of several looks slightly better "
+    "than it is; 'Automatic choice' is measured with its choosing included."
+)
+key = f"in_use_{id(fit)}"
+st.selectbox(
+    "Learner to predict with",
+    list(fit.models),
+    list(fit.models).index(fit.name),
+    format_func=title,
+    key=key,
+    on_change=lambda: setattr(fit, "picked", st.session_state[key]),
+    width=340,
+)
+st.page_link(routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:")
+
+st.subheader("When labels are missing")
+if fit.experiment is None:
+    st.markdown(
+        "How much would each learner lose if people ranked fewer labels? This deletes ever more "
+        "training labels at random, and takes about five times as long as the comparison."
+    )
+    st.button(
+        "Run the experiment", on_click=start_experiment, args=(space, fit), disabled=space.busy
+    )
+else:
+    text.finding(label_results.missing_labels_finding(fit.experiment))
+    widgets.figure(
+        missing_labels_plot(fit.experiment, title(BASELINE)), "missing_labels", fit.experiment
+    )

@@ -1,0 +1,88 @@
+"""Overview: what the rankings say before any model."""
+
+import streamlit as st
+
+from capacitas.base.frames import as_segments
+from capacitas.export import label_results
+from capacitas.label_ranking import summary
+from capacitas.plots.labels import place_bars, segment_heatmap, wins_heatmap
+from pages.components import status, text, widgets
+from pages.components.state import workspace
+
+space = workspace()
+st.title("Overview")
+description = status.need_data(space.rankings)
+preferences, features = description.preferences, description.problem.features
+text.warnings(description.warnings)
+
+shown, segment, by = preferences, None, None
+if features.shape[1]:
+    row = st.container(horizontal=True)
+    by = row.selectbox(
+        "Split by",
+        features.columns,
+        None,
+        placeholder="no segments",
+        key=space.key("by"),
+        persist_state="session",
+        width=300,
+    )
+    if by is not None:
+        segments = space.kept("segments", (description, by), lambda: as_segments(features[by]))
+        ranks = space.kept(
+            "segment_ranks", (description, by), lambda: summary.mean_ranks_by(preferences, segments)
+        )
+        segment = row.selectbox(
+            "Show",
+            ranks.index,
+            None,
+            placeholder="all rows",
+            key=space.key(f"segment_{by}"),
+            persist_state="session",
+            width=300,
+        )
+        if segment is not None:
+            shown = preferences.take((segments == segment).to_numpy())
+        st.subheader("Mean rank by segment")
+        text.finding(label_results.segment_finding(ranks))
+        widgets.figure(segment_heatmap(ranks), "mean_rank_by_segment", ranks)
+
+table, places, wins = space.kept(
+    "overview",
+    (description, segment, by),
+    lambda: (
+        summary.label_summary(shown),
+        summary.place_shares(shown),
+        summary.pairwise_wins(shown),
+    ),
+)
+order = table.index
+who = "" if segment is None else f": {text.literal(segment)}"
+
+st.subheader(f"Places{who}", anchor=False)
+text.finding(label_results.overview_finding(table))
+left, right = st.columns([2, 3], gap="large")
+per_cent = st.column_config.NumberColumn(format="%.0f%%")
+left.dataframe(
+    table * [1, 100, 100],
+    column_order=list(table.columns[: 2 if table["ranked in"].min() > 0.999 else 3]),
+    placeholder="",
+    column_config={
+        "mean rank": st.column_config.NumberColumn(format="%.2f"),
+        "first choice": per_cent,
+        "ranked in": per_cent,
+    },
+)
+if description.rankings.incomplete:
+    left.caption(
+        "Unranked labels share the last places equally."
+        if description.problem.unranked == "lower"
+        else "Places count among the labels that each row ranks."
+    )
+with right:
+    widgets.figure(place_bars(places.loc[order]), "places", places)
+
+st.subheader(f"Head to head{who}", anchor=False)
+text.finding(label_results.wins_finding(wins))
+with st.container(width=min(1100, 330 + 70 * len(order))):
+    widgets.figure(wins_heatmap(wins.loc[order, order]), "pairwise_wins", wins)

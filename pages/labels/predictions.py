@@ -1,0 +1,74 @@
+"""Predictions: one case's ranking, how sure it is, and the partial order at a threshold."""
+
+import pandas as pd
+import streamlit as st
+
+from capacitas.base.errors import collect_warnings
+from capacitas.export import label_results
+from capacitas.plots.labels import hasse_diagram, wins_heatmap
+from capacitas.plots.marks import named_bars
+from pages.components import cases, status, text, widgets
+
+st.title("Predictions")
+fit = status.need_label_fit()
+model, given = fit.model, None
+
+OWN, TYPED, NEW = "A row of the table", "A typed-in case", "A new file"
+if model.n_features_in_ == 0:
+    case = pd.DataFrame(index=[1])
+else:
+    sources = [TYPED, NEW] if fit.description is None else [OWN, TYPED, NEW]
+    source = st.segmented_control(
+        "Predict for",
+        sources,
+        default=sources[0],
+        required=True,
+        key=f"source_{len(sources)}",
+        persist_state="session",
+    )
+    if source == OWN:
+        case, given = cases.own_row(fit)
+    else:
+        case = cases.typed_case(fit) if source == TYPED else cases.row_of_new_file(fit)
+
+with collect_warnings() as warnings:
+    prediction = label_results.predict_case(model, case)
+order = prediction.pairwise.index
+st.subheader(text.literal(" > ".join(order)), anchor=False)
+text.finding(
+    f"The model expects {prediction.confidence:.0%} of the pairs in this ranking to be right (its "
+    "confidence)." + (f" The row itself, which the model has seen, says {given}." if given else "")
+)
+if warnings:
+    st.caption(text.bullets(warnings))
+
+left, right = (
+    st.columns([2, 3], gap="large") if len(order) <= 10 else (st.container(), st.container())
+)
+with left:
+    st.markdown("##### First choice")
+    text.finding(label_results.first_choice_finding(prediction.first))
+    widgets.figure(
+        named_bars(prediction.first, "Chance of coming first"),
+        "first_choice",
+        prediction.first.to_frame(),
+    )
+with right:
+    st.markdown("##### Pair by pair")
+    text.finding(label_results.closest_call_finding(prediction.pairwise))
+    widgets.figure(wins_heatmap(prediction.pairwise), "pairwise_chances", prediction.pairwise)
+
+st.markdown("##### Only what the model is sure of (a partial order)")
+left, right = st.columns([2, 3], gap="large")
+with left:
+    threshold = st.slider(
+        "Keep pairs surer than", 50, 99, 80, format="%d%%", key="threshold", persist_state="session"
+    )
+    partial = prediction.partial_order(threshold / 100)
+    text.finding(label_results.partial_order_finding(partial, threshold / 100))
+    st.caption(
+        "A label is ahead of all it can reach by arrows. On the other pairs the model abstains."
+    )
+    diagram = hasse_diagram(list(order), partial)
+    widgets.download("Diagram (DOT)", "partial_order.dot", diagram.encode, type="tertiary")
+right.graphviz_chart(diagram)

@@ -1,0 +1,49 @@
+"""Reliability: abstaining on whole rows, and on single pairs."""
+
+import streamlit as st
+
+from capacitas.export import label_results
+from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.plots.labels import completeness_plot
+from pages.components import rejection_view, routes, status, text, widgets
+
+st.title("Reliability")
+fit = status.need_label_fit()
+if fit.comparison is None:
+    rejection_view.stop_without_curves(routes.LABEL_FIT)
+
+st.markdown(
+    "A model may abstain: on the rows it is least sure of, or on single pairs of labels. Both "
+    "curves use only rows that it had not seen."
+)
+learners = {
+    LEARNERS[name].title: fit.comparison[name] for name in (fit.name, label_results.BASELINE)
+}
+on_rows, on_pairs = st.columns(2, gap="large")
+with on_rows:
+    st.subheader("Setting rows aside")
+    rejection_view.rejection(
+        {name: accuracy.rejection for name, accuracy in learners.items()},
+        label_results.tau_rejection_finding,
+        cases="rankings",
+        titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
+        style=".2f",
+    )
+with on_pairs:
+    st.subheader("Leaving pairs open")
+    threshold = (
+        st.slider(
+            "Keep pairs surer than",
+            50,
+            99,
+            80,
+            format="%d%%",
+            key="threshold",
+            persist_state="session",
+        )
+        / 100
+    )
+    curves = {name: accuracy.partial_orders for name, accuracy in learners.items()}
+    own = next(iter(curves.values()))
+    text.finding(label_results.completeness_finding(own, threshold))
+    widgets.figure(completeness_plot(curves, threshold), "completeness_correctness", own)

@@ -1,0 +1,55 @@
+"""Writes the two label-ranking samples: ``python sample_data/make_label_samples.py``."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_wine
+from sklearn.naive_bayes import GaussianNB
+
+from capacitas.label_ranking.rankings import positions_by
+
+
+def wine() -> pd.DataFrame:
+    """Each wine ranks the three cultivars by their naive Bayes probability."""
+    features, cultivars = load_wine(return_X_y=True, as_frame=True)
+    positions = positions_by(
+        GaussianNB().fit(features, cultivars).predict_joint_log_proba(features)
+    )
+    table: pd.DataFrame = features.rename(columns=lambda name: name.replace("_", " "))
+    table = table.rename(columns={"od280/od315 of diluted wines": "OD280/OD315"})
+    return table.assign(**{f"rank_Cultivar {i + 1}": positions[:, i] for i in range(3)})
+
+
+def commuting(rows: int = 600) -> pd.DataFrame:
+    """Simulated people name their top three ways to commute, by a Plackett-Luce model."""
+    random = np.random.default_rng(0)
+    incomes, areas = ["low", "medium", "high"], ["centre", "suburb", "country"]
+    age, income = random.integers(18, 70, rows), random.integers(3, size=rows)
+    area, children = random.choice(areas, rows, p=[0.4, 0.4, 0.2]), random.random(rows) < 0.4
+    distance = np.round(1 + 29 * random.beta(1.3, 2, rows), 1)
+    young, far, rich = (69 - age) / 51, (distance - 1) / 29, income / 2
+    log_skills = {
+        "Bicycle": 7 * np.minimum(young, 1 - far) - 1.5,
+        "Bus": 3 * np.maximum(1 - rich, 1 - young) - 1.3 - 1.5 * (area == "country"),
+        "Car": 2.5 * np.maximum(children, far) + 1.5 * rich + 1.5 * (area == "country") - 1.3,
+        "Train": 6 * np.minimum(far, 0.3 + rich) - 1.2 + 0.7 * (area == "centre"),
+        "Walking": 6 * (1 - far) ** 3 - 1.6 + 0.8 * (area == "centre"),
+    }
+    noisy = np.column_stack(list(log_skills.values())) + random.gumbel(size=(rows, len(log_skills)))
+    positions = pd.DataFrame(positions_by(noisy), columns=[f"rank_{way}" for way in log_skills])
+    people = {
+        "simulated person": [f"S{i:03}" for i in range(1, rows + 1)],
+        "age": age,
+        "distance (km)": distance,
+        "income": np.where(random.random(rows) < 0.03, "", np.array(incomes)[income]),
+        "children": np.where(children, "yes", "no"),
+        "area": area,
+    }
+    return pd.DataFrame(people).join(positions.where(positions <= 3).astype("Int64"))
+
+
+if __name__ == "__main__":
+    folder = Path(__file__).parent
+    wine().to_csv(folder / "wine.csv", index=False, float_format="%g")
+    commuting().to_csv(folder / "simulated_commuting_survey.csv", index=False)

@@ -1,0 +1,98 @@
+import pytest
+
+from capacitas import InputError
+from capacitas.base.errors import Ambiguity
+from capacitas.data.ranking_problem import RankingChoices
+from capacitas.export.label_analysis import LabelDescription
+from tests.helpers import INPUTS, ROOT
+
+SAME = ["Juice > Tea > Cola", "Tea > Cola > Juice", "Cola > Juice > Tea"]
+LAYOUTS = {
+    "bare labels": "age,Tea,Cola,Juice\n23,2,3,1\n41,1,2,3\n35,3,1,2\n",
+    "suffix": "age,Tea rank,Cola rank,Juice rank\n23,2,3,1\n41,1,2,3\n35,3,1,2\n",
+    "captions": "age,Q [Tea],Q [Cola],Q [Juice]\n23,2,3,1 (best)\n41,1 (best),2,3\n35,3,1 (best),2\n",
+    "ordinal words": "age,First,Second,Third\n23,Juice,Tea,Cola\n41,tea,Cola,Juice\n35,Cola,Juice,Tea\n",
+    "places out of order": "age,Choice 2,Choice 1,Choice 3\n23,Tea,Juice,Cola\n41,Cola,Tea,Juice\n35,Juice,Cola,Tea\n",
+    "arrows": "age,ranking\n23,Juice>Tea>Cola\n41,Tea > Cola > Juice\n35,Cola ≻ Juice ≻ Tea\n",
+    "long": "person,age,drink,rank\np,23,Tea,2\np,23,Cola,3\np,23,Juice,1\nq,41,Tea,1\nq,41,Cola,2\nq,41,Juice,3\nr,35,Tea,3\nr,35,Cola,1\nr,35,Juice,2\n",
+    "Microsoft Forms": (
+        "ID,Start time,Email,Name,age,IP,Order these\n"
+        "1,1/2/24 10:00,a@example.org,,23,192.0.2.1,Juice;Tea;Cola;\n"
+        "2,1/2/24 10:05,b@example.org,,41,192.0.2.2,Tea;Cola;Juice;\n"
+        "3,1/3/24 09:00,c@example.org,,35,192.0.2.3,Cola;Juice;Tea;\n"
+    ),
+    "xarff": "@relation r\n@attribute age numeric\n@attribute L RANKING {Tea,Cola,Juice}\n@data\n23,Juice>Tea>Cola\n41,Tea>Cola>Juice\n35,Cola>Juice>Tea\n",
+}
+
+
+@pytest.fixture
+def described(read):
+    return lambda text, **choices: LabelDescription(read(text), RankingChoices(**choices))
+
+
+def words(description):
+    return [row.split(": ")[1] for row in description.rankings.first_rows()]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(described, layout):
+    description = described(LAYOUTS[layout])
+    assert words(description) == SAME
+    assert description.problem.features.to_dict("list") == {"age": [23, 41, 35]}
+
+
+@pytest.mark.parametrize(
+    "text", ["age,rank_1,rank_2,rank_3\n5,2,3,1\n6,1,3,2\n", 'age,order\n5,"2,3,1"\n6,"1,3,2"\n']
+)
+def test_numbers_under_numbered_columns_are_asked_about(described, text):
+    with pytest.raises(Ambiguity, match="layout='positions' or layout='orderings'"):
+        described(text).check()
+    assert words(described(text, layout="positions"))[0] == "3 > 1 > 2"
+    assert words(described(text, layout="orderings"))[0] == "2 > 3 > 1"
+
+
+def test_positions_that_may_count_from_zero_are_asked_about(described):
+    text = "rank_a,rank_b,rank_c\n1,2,0\n0,1,2\n"
+    with pytest.raises(Ambiguity, match="zero="):
+        described(text).check()
+    assert words(described(text, zero="first"))[0] == "c > a > b"
+
+
+def test_of_several_rankings_one_is_chosen_and_the_other_is_no_feature(described):
+    text = "age,Drinks [a],Drinks [b],Food [x],Food [y]\n5,1,2,2,1\n6,2,1,1,2\n"
+    with pytest.raises(Ambiguity, match="ranking='Drinks' or ranking='Food'"):
+        described(text).check()
+    food = described(text, ranking="Food")
+    assert (words(food)[0], list(food.problem.features)) == ("y > x", ["age"])
+
+
+def test_preflib_with_ties_and_gaps(described):
+    names = "".join(f"# ALTERNATIVE NAME {i}: {name}\n" for i, name in enumerate("abc", 1))
+    description = described(f"{names}5: 3,{{1,2}}\n2: 2,3\n", unranked="unseen")
+    assert words(description)[0] == "c > a = b"
+    assert description.preferences.totals.tolist() == [[0, 0, 0], [0, 0, 2], [5, 5, 0]]
+    assert description.problem.features.shape[1] == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,Rate [a],Rate [b],Rate [c]\n5,1,1,2\n6,3,3,3\n7,2,3,2\n",
+        "age,owns\n5,car;bike\n6,car;boat\n7,car;bike;boat\n",
+        "name,price,rank\nx,5,1\ny,6,2\nz,6,3\n",
+        (INPUTS / "suppliers.csv").read_bytes(),
+        (ROOT / "sample_data" / "mammographic.csv").read_bytes(),
+    ],
+    ids=["ratings", "tick all", "ranked options", "suppliers", "mammographic"],
+)
+def test_what_is_no_ranking_is_not_taken_for_one(described, text):
+    with pytest.raises(InputError, match="No ranking was found"):
+        described(text).check()
+
+
+def test_faults_in_rankings_are_named_by_row(described):
+    assert (
+        "twice in row 3" in described("1st choice,2nd choice\na,b\nb,b\nb,a\n").rankings.warnings[0]
+    )
+    with pytest.raises(InputError, match="limit|from 2 to 100"):
+        described("x,ranking\n1," + ">".join(f"l{i}" for i in range(101)) + "\n").check()
