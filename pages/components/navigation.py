@@ -41,10 +41,10 @@ def run() -> None:
             )
             for file, title, icon, address in pages
         ]
+    # Our own icon must come first: for a page's Material one, the browser would ask another host.
+    st.set_page_config(page_icon=Path(__file__).with_name("icon.svg").read_text(), layout="wide")
     page = st.navigation(sections, expanded=True)
-    # An icon of our own: for a Material one, the browser would fetch from another host.
-    icon = Path(__file__).with_name("icon.svg").read_text()
-    st.set_page_config(f"{page.title} · Capacitas", icon, layout="wide")
+    st.set_page_config(page_title=f"{page.title} · Capacitas")
     st.html("<style>.stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }</style>")
     status.sidebar()
     page.run()

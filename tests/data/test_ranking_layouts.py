@@ -91,8 +91,10 @@ def test_what_is_no_ranking_is_not_taken_for_one(described, text):
 
 
 def test_faults_in_rankings_are_named_by_row(described):
+    slip = described("x,order\n" + "1,Tea;Cola;Juice\n" * 3 + "2,Tea;Cola;Jiuce\n")
+    assert "'Jiuce' occurs only in row 5" in slip.rankings.warnings[0]
     assert (
         "twice in row 3" in described("1st choice,2nd choice\na,b\nb,b\nb,a\n").rankings.warnings[0]
     )
-    with pytest.raises(InputError, match="limit|from 2 to 100"):
+    with pytest.raises(InputError, match="from 2 to 100"):
         described("x,ranking\n1," + ">".join(f"l{i}" for i in range(101)) + "\n").check()

@@ -30,6 +30,7 @@ def column(read, cells, **options):
         (["12 kg", "3.5kg", "4"], [12, 3.5, 4]),
         (["1e-3", "+2", ".5", "inf"], [0.001, 2, 0.5, np.inf]),
         (["1", "NA", "None", "-", "don't know", "#DIV/0!", "0"], [1, NAN, NAN, NAN, NAN, NAN, 0]),
+        (["１２．５", "3"], [12.5, 3]),
         (["1st", "1st", "1st", "2nd"], [1, 1, 1, 2]),
     ],
 )
@@ -110,6 +111,7 @@ def test_an_unknown_order_is_suggested_from_the_grades(read):
         ("name,a,b\nx,1,2\ny,3,5\nTotal,4,7\nAverage,2,3.5\n", ["name", "a", "b"], 2),
         ("name,a,b\nx,1,2\ny,3,5\n,4,7\n", ["name", "a", "b"], 2),
         ("name,a,b\nShell,1,2\nBP,3,5\nTotal,2,9\n", ["name", "a", "b"], 3),
+        ("name,a,b,c\n,(kg),,\nx,1,2,3\ny,3,5,4\n```\n", ["name", "a", "b", "c"], 2),
         ("price\n5\n6\n", ["price"], 2),
     ],
 )
@@ -135,7 +137,7 @@ def test_a_first_row_of_years_is_asked_about(read):
         (b"\x89PNG\r\n\x1a\n\x00\x00", "not a table"),
         (b"\xd0\xcf\x11\xe0", r"\.xls"),
         (b"PK\x03\x04junk", "damaged workbook"),
-        (gzip.compress(b"a,b\n1,2\n")[:-6], "cut short"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-6], "cut short"),
     ],
 )
 def test_what_cannot_be_read_is_explained(read, content, message):

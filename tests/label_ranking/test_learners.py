@@ -19,6 +19,14 @@ from tests.helpers import is_partial_order, ranked_cases
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 NAN = np.nan
+UNSUITED = {
+    # These bring their own y, a single column.
+    "check_complex_data",
+    "check_sample_weights_not_an_array",
+    "check_sample_weights_pandas_series",
+    # Scaling, neighbours and folds count rows, so a weight of 2 is not quite a repeated row.
+    "check_sample_weight_equivalence_on_dense_data",
+}
 
 
 @pytest.fixture(params=LEARNERS)
@@ -137,9 +145,6 @@ def test_scikit_learn_checks(learner, monkeypatch):
     assert failed <= UNSUITED, [
         (r["check_name"], r["exception"]) for r in results if r["check_name"] in failed - UNSUITED
     ]
-
-
-UNSUITED = set()
 
 
 def test_grid_search():

@@ -1,6 +1,7 @@
 """Scales of words whose order everybody knows."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 # Each scale runs from least to most. Spellings of one level are joined by "|".
@@ -77,7 +78,8 @@ def known_steps(values: Iterable[str]) -> dict[str, int] | None:
 
 
 def _plain(value: str) -> str:
-    text = re.sub("[–—−]", "-", value.casefold()).replace("_", " ")
+    text = unicodedata.normalize("NFKC", value).casefold().replace("_", " ")
+    text = re.sub(r"(?<=[a-z])\.$", "", re.sub("[–—−]", "-", text))
     return " ".join(re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text).split())
 
 

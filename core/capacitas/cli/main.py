@@ -1,5 +1,6 @@
 """The entry point. Commands import the library only when they run, so help comes at once."""
 
+import io
 import os
 import sys
 
@@ -27,6 +28,8 @@ def commands() -> None:
 
 def main() -> None:
     """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

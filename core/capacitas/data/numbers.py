@@ -10,6 +10,9 @@ from capacitas.base.arrays import Bools, Floats
 
 #: The one unit of 1st, 2nd and 3rd.
 ORDINAL = "th"
+_LOOKALIKES = str.maketrans(
+    "０１２３４５６７８９．，％－−–’\u00a0\u2009\u202f", "0123456789.,%---'   "
+)
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
@@ -76,18 +79,19 @@ def read_numbers(texts: pd.Series) -> Readings:
     grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
     comma[grouped] = np.round(point[grouped] * 1000)
 
-    unsettled = ~plain & _matches(texts, r".{0,8}(?:[0-9]|[iI][nN][fF]|∞).{0,40}")
+    unsettled = ~plain & _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}")
     if not unsettled.any():
         return Readings(point, comma, units)
-    rest = texts[unsettled].str.replace("[−–]", "-", regex=True)
+    rest = texts[unsettled]
+    if not rest.str.isascii().all():
+        rest = rest.str.translate(_LOOKALIKES)
     infinite = rest[_matches(rest.str.lower(), "[+-]?(?:inf|infinity|∞)")]
     point[infinite.index] = comma[infinite.index] = np.where(
         infinite.str[0] == "-", -np.inf, np.inf
     )
 
     # A spreadsheet marks a number that it keeps as text with '12 or ="12".
-    rest = rest.str.replace(r"""^'|^="|"$""", "", regex=True).str.replace("’", "'")
-    rest = rest.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
+    rest = rest.str.replace(r"""^'|^="|"$""", "", regex=True)
     rest = rest.str.replace(r"([0-9])(?:st|nd|rd|th)$", rf"\1{ORDINAL}", regex=True)
     parts = rest.str.extract(_DRESSED).dropna(subset="digits").fillna("")
     signs = parts["sign"] + parts["inner"] + parts["end"]

@@ -1,5 +1,6 @@
 """From the cells of each layout to positions: a column a label, 1 being best, NaN not ranked."""
 
+import difflib
 import re
 from collections.abc import Sequence
 
@@ -120,8 +121,22 @@ def from_triples(
     if (twice := triples.duplicated(["row", "label"])).any():
         where = in_rows(triples["row"][twice].unique())
         warn(f"A label is ranked twice in {where}; its first place counts. Correct the file.")
+    _warn_of_slips(triples)
     wide = triples[~twice].pivot(index="row", columns="label", values="place")
     return wide.reindex(index).rename_axis(index=None, columns=None).astype(float)
+
+
+def _warn_of_slips(triples: pd.DataFrame) -> None:
+    """A label that occurs once, and is nearly a common one, would silently be a label of its own."""
+    counts = triples["label"].value_counts()
+    common = [str(label) for label in counts.index[counts > 2]]
+    for label in counts.index[counts == 1]:
+        if close := difflib.get_close_matches(label, common, n=1, cutoff=0.7):
+            where = in_rows(triples["row"][triples["label"] == label])
+            warn(
+                f"The label {quoted(label)} occurs only in {where}. If it is {quoted(close[0])}, "
+                "correct it."
+            )
 
 
 def chains_in(column: pd.Series) -> pd.Series:

@@ -9,7 +9,7 @@ from capacitas.base.errors import warn
 from capacitas.base.suggestions import Direction
 from capacitas.base.wording import in_rows, quoted
 from capacitas.data.header import Sample
-from capacitas.data.numbers import read_numbers
+from capacitas.data.numbers import bare_numbers, read_numbers
 
 _DIRECTIONS: dict[Direction, str] = {
     "benefit": r"max(imi[sz]e|imum)?|benefit|beneficial|gain|profit|\+|↑|(higher|more) is better",
@@ -19,9 +19,7 @@ _DIRECTION_LABEL = (
     r"(directions?|objectives?|impacts?|sense|goal|(criteri(on|a) )?type|min ?/ ?max):?"
 )
 _WEIGHT_LABEL = r"((criteri(on|a) )?weight(s|ing)?|importance):?"
-_TOTAL_LABEL = (
-    r"((grand|sub) ?)?(totals?|sum|summe|gesamt|somme|totale|average|avg|mean|median)\b.{0,12}"
-)
+_TOTAL_WORD = r"((grand|sub) ?)?(totals?|sum|summe|gesamt|somme|totale|average|avg|mean|median):?"
 
 
 def take_leading_rows(
@@ -41,14 +39,20 @@ def take_leading_rows(
             notes.append(f"Row {row} gives the directions.")
         elif re.fullmatch(_WEIGHT_LABEL, next(filter(None, cells.values()))):
             notes.append(f"Skipped the weights in row {row}: they are learned from the grades.")
-        elif not sample.numbers[i].any() and (sample.words[i] & numeric).sum() * 2 > max(
-            numeric.sum(), 2
-        ):
+        elif _gives_units(sample, i):
             notes.append(f"Skipped row {row}, which has words, such as units, above the numbers.")
         else:
             break
         taken += 1
     return body.iloc[taken:], directions
+
+
+def _gives_units(sample: Sample, i: int) -> bool:
+    """Words above most of the numbers, or above any if the row has no other content."""
+    words, numeric = sample.words[i], sample.numeric_columns
+    if sample.numbers[i].any() or not (words & numeric).any():
+        return False
+    return bool(not (words & ~numeric).any() or (words & numeric).sum() * 2 > max(numeric.sum(), 2))
 
 
 def _stated_directions(cells: dict[str, str], *, has_numbers: bool) -> dict[str, Direction]:
@@ -89,16 +93,24 @@ def _trailing_row(body: pd.DataFrame) -> str | None:
     filled = last[last != ""]
     label = filled.iloc[0]
     apart = body.index[-1] - body.index[-2] > 1 or (body.iloc[-2] != "").sum() == 1
-    is_prose = ":" in label or len(label.split()) > 3 or label.startswith(("*", "("))
-    if len(filled) == 1 and body.shape[1] > 2 and (apart or is_prose):
+    is_prose = ":" in label or len(label.split()) > 3 or not label[0].isalnum()
+    if (
+        len(filled) == 1
+        and (is_prose or (apart and body.shape[1] > 2))
+        and filled.index[0] == last.index[0]
+        and not bare_numbers(filled).any()
+    ):
         return f"a note under the table: {quoted(label)}"
-    labelled = bool(re.fullmatch(_TOTAL_LABEL, label.lower()))
+    labelled = bool(re.fullmatch(_TOTAL_WORD + r"( .{1,12})?", label.lower()))
     if not labelled and (last.iloc[0] or (body.iloc[:-1, 0] == "").any()):
         return None
-    sums, means = zip(*(_sums_up(body[name]) for name in filled.index), strict=True)
+    # Other rows of totals just above are no part of this one's sum.
+    labels = body[filled.index[0]].iloc[-10:-1].str.lower()
+    rows = body.drop(labels.index[labels.str.fullmatch(_TOTAL_WORD)])
+    sums, means = zip(*(_sums_up(rows[name]) for name in filled.index), strict=True)
     if not labelled:
         return "which holds totals" if all(sums) else None
-    named_only = bool(re.fullmatch(_TOTAL_LABEL.removesuffix(r"\b.{0,12}") + ":?", label.lower()))
+    named_only = bool(re.fullmatch(_TOTAL_WORD, label.lower()))
     if any(sums) or sum(means) > 1 or (named_only and len(filled) < len(last)):
         return f"which holds totals ({quoted(label)})"
     if named_only:

@@ -18,9 +18,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_NOT_A_TABLE = (
-    "This is not a table that can be read. Save it as CSV (UTF-8) or as an xlsx workbook."
-)
+_NOT_A_TABLE = "This is not a table: it holds binary data. Save it as CSV (UTF-8) or as xlsx."
 
 
 def unpack(content: bytes) -> bytes:

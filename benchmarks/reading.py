@@ -1,0 +1,106 @@
+"""Every file in the data folder beside a plain reading of it; and time and memory by file size."""
+
+import gzip
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
+from capacitas import InputError, read_table
+from capacitas.data.ranking_questions import find_questions
+from capacitas.data.reader import table_from_file
+
+_PREFLIB = (".soc", ".soi", ".toc", ".toi")
+
+
+def plain_reading(path: Path) -> pd.DataFrame:
+    """What pandas makes of a clean file, once told its form. Of PrefLib, only the counts."""
+    if path.suffix in _PREFLIB:
+        return pd.read_csv(path, sep=":", comment="#", header=None, usecols=[0])
+    if path.suffix.endswith("arff"):
+        lines = path.read_text().lower().splitlines()
+        start = next(i for i, line in enumerate(lines) if line.startswith("@data")) + 1
+        return pd.read_csv(
+            path, skiprows=start, header=None, comment="%", quotechar="'", na_values="?"
+        )
+    header = None if path.suffix == ".data" else 0
+    return pd.read_csv(path, header=header, na_values="?", float_precision="round_trip")
+
+
+def agrees(path: Path) -> bool:
+    """Whether rows, column types and values are the same, and rankings are found where they are."""
+    ours, plain = table_from_file(path).frame, plain_reading(path)
+    ranked = path.parent.name == "label_ranking" or path.suffix in (*_PREFLIB, ".xarff")
+    if len(ours) != len(plain) or len(find_questions(ours)) != ranked:
+        return False
+    if ours.shape[1] != plain.shape[1] and path.suffix not in _PREFLIB:
+        return False
+    for (_, own), (_, theirs) in zip(ours.items(), plain.items(), strict=False):
+        if own.dtype.kind in "if":
+            same = theirs.dtype.kind in "if" and np.array_equal(own, theirs, equal_nan=True)
+        else:  # Only ARFF declares numbers to be levels.
+            same = theirs.dtype.kind not in "if" or path.suffix.endswith("arff")
+            same &= (
+                own.dropna().astype(str).tolist()
+                == theirs.dropna().astype(str).str.strip().tolist()
+            )
+        if not same:
+            return False
+    return True
+
+
+def refuse(path: Path) -> None:
+    """Read a file that is beyond a limit."""
+    try:
+        read_table(path)
+    except InputError:
+        return
+    raise AssertionError(f"{path} was not refused.")
+
+
+def scaling(folder: Path) -> list[Check]:
+    """Rows of a name, ten numbers and a grade in words; and a small file that unpacks to 2 GB."""
+    costs = {}
+    for rows in (100_000, 1_000_000):
+        X, grades = simulated_options(rows, 10)
+        words = np.array(["very poor", "poor", "fair", "good", "excellent"])[grades]
+        table = pd.DataFrame(X).add_prefix("c").assign(grade=words)
+        path = folder / f"{rows}.csv"
+        table.set_axis("option " + table.index.astype(str)).to_csv(
+            path, float_format="%.6f", index_label="name"
+        )
+        costs[rows] = seconds(partial(read_table, path)), peak_megabytes(read_table, path)
+        print(
+            f"{rows:,} rows, {path.stat().st_size / 1e6:.0f} MB: {costs[rows][0]:.1f} s, "
+            f"{costs[rows][1]:.0f} MB"
+        )
+    time, memory = np.divide(costs[1_000_000], costs[100_000])
+    bomb = folder / "large.csv.gz"
+    bomb.write_bytes(gzip.compress(b"1,2\n" * 2_500_000) * 200)
+    spent, peak = seconds(lambda: refuse(bomb)), peak_megabytes(refuse, bomb)
+    return [
+        ("Time for ten times the rows", f"{time:.1f} times", "≤ 13", time <= 13),
+        ("Memory for ten times the rows", f"{memory:.1f} times", "≤ 10", memory <= 10),
+        (
+            "Refusing 2 GB in a gzip file",
+            f"{spent:.1f} s, {peak:.0f} MB",
+            "less memory than 100,000 rows",
+            peak < costs[100_000][1],
+        ),
+    ]
+
+
+def main() -> None:
+    folder = arguments(__doc__).parse_args().data
+    files = sorted(path for path in folder.glob("*/*") if path.is_file())
+    wrong = [path.name for path in files if not agrees(path)]
+    measured = f"{len(files) - len(wrong)} of {len(files)} {' '.join(wrong)}".strip()
+    with tempfile.TemporaryDirectory() as scratch:
+        report([("Files read rightly", measured, "all", not wrong), *scaling(Path(scratch))])
+
+
+if __name__ == "__main__":
+    main()
