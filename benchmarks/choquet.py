@@ -4,28 +4,14 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
-from capacitas import ChoquetRanker, read_table
+from benchmarks.ordinal_sets import halves, load
+from capacitas import ChoquetRanker
 from capacitas.base.arrays import Floats, Ints
 
 SPLITS = 20
 C = 1e4
-
-
-def load(folder: Path, name: str) -> tuple[pd.DataFrame, pd.Series]:
-    """Criteria and grades; concrete is cut into six equally wide classes."""
-    table = read_table(folder / "ordinal" / f"{name}.csv")
-    grades = table.iloc[:, -1]
-    return table.iloc[:, :-1], pd.Series(
-        pd.cut(grades, 6, labels=False)
-    ) if name == "ccs" else grades
-
-
-def halves(rows: int, seed: int) -> list[Ints]:
-    """Row positions for training and for testing."""
-    return list(np.array_split(np.random.default_rng(seed).permutation(rows), 2))
 
 
 def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:

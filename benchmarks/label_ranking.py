@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import KFold
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds
+from benchmarks.measure import Check, peak_megabytes, run_parts, seconds
 from capacitas import DataWarning, read_table
 from capacitas import label_ranking as lr
 from capacitas.base.arrays import Floats
@@ -101,14 +101,5 @@ def memory(folder: Path) -> list[Check]:
     ]
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, speed, memory)}
-    parser = arguments(__doc__)
-    parser.add_argument("--only", choices=parts)
-    given = parser.parse_args()
-    chosen = [parts[given.only]] if given.only else parts.values()
-    report([check for part in chosen for check in part(given.data)])
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, accuracy, speed, memory)

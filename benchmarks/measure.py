@@ -65,6 +65,16 @@ def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
     return X, np.asarray(pd.qcut(scores, 5, labels=False))
 
 
+def run_parts(description: str | None, *parts: Callable[[Path], list[Check]]) -> None:
+    """Run a benchmark's parts, or the one that ``--only`` names, and report."""
+    by_name = {part.__name__: part for part in parts}
+    parser = arguments(description)
+    parser.add_argument("--only", choices=by_name)
+    given = parser.parse_args()
+    chosen = [by_name[given.only]] if given.only else parts
+    report([check for part in chosen for check in part(given.data)])
+
+
 def report(checks: list[Check]) -> None:
     """Print the checks, and exit with status 1 if any target is missed."""
     print(f"\nPython {platform.python_version()} on {platform.machine()}")

@@ -27,7 +27,7 @@ def plain_reading(path: Path) -> pd.DataFrame:
             path, skiprows=start, header=None, comment="%", quotechar="'", na_values="?"
         )
     header = None if path.suffix == ".data" else 0
-    return pd.read_csv(path, header=header, na_values="?", float_precision="round_trip")
+    return pd.read_csv(path, header=header, na_values="?")
 
 
 def agrees(path: Path) -> bool:

@@ -14,20 +14,33 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def graded_folds(grades: Ints, count: int, seed: int | None) -> list[Fold]:
-    """Stratified folds in which both sides hold at least two grades.
+def graded_folds(grades: Ints, count: int, seed: int | None, groups: Ints | None = None) -> list[Fold]:
+    """Stratified folds in which both sides hold at least two grades, and no group is split.
 
-    Tiny data gets fewer folds than asked for, and none if no split works. Rows are dealt out in
-    order of grade, which also serves rare grades and a grade per row, as StratifiedKFold does not.
+    Tiny data gets fewer folds than asked for, and none if no split works. Rows, or groups, are dealt
+    out in order of grade. Unlike StratifiedKFold, that also serves rare grades and a grade per row.
     """
-    shuffled = np.random.default_rng(seed).permutation(len(grades))
-    dealt = shuffled[np.argsort(grades[shuffled], kind="stable")]
-    for size in range(min(count, len(grades) // 2), 1, -1):
-        hand = np.empty(len(grades), dtype=np.intp)
-        hand[dealt] = np.arange(len(grades)) % size
-        folds = [Fold(np.flatnonzero(hand != i), np.flatnonzero(hand == i)) for i in range(size)]
+    unit = np.arange(len(grades)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    means = np.bincount(unit, grades) / np.bincount(unit)
+    shuffled = np.random.default_rng(seed).permutation(len(means))
+    turn = np.argsort(shuffled[np.argsort(means[shuffled], kind="stable")])[unit]
+    for size in range(min(count, len(grades) // 2, len(means)), 1, -1):
+        folds = [Fold(np.flatnonzero(turn % size != i), np.flatnonzero(turn % size == i)) for i in range(size)]
         if all(np.ptp(grades[side]) > 0 for fold in folds for side in fold):
             return folds
+    return []
+
+
+def random_halves(grades: Ints, count: int, seed: int, groups: Ints | None = None) -> list[Fold]:
+    """Repeated half/half splits, as in the paper. Both sides hold two grades; no group is split."""
+    unit = np.arange(len(grades)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    random, splits = np.random.default_rng(seed), list[Fold]()
+    for _ in range(20 * count):
+        trains = (random.permutation(unit.max() + 1) <= unit.max() // 2)[unit]
+        if all(len(np.unique(grades[side])) > 1 for side in (trains, ~trains)):
+            splits.append(Fold(np.flatnonzero(trains), np.flatnonzero(~trains)))
+        if len(splits) == count:
+            return splits
     return []
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_complex_dtype, is_numeric_dtype
 
-from capacitas.base.arrays import Data, Floats
+from capacitas.base.arrays import Data, Floats, Ints
 from capacitas.base.errors import InputError
 from capacitas.base.names import as_text, find
 from capacitas.base.scales import known_steps
@@ -178,6 +178,14 @@ def as_ordinal(y: Data, *, name: str = "grade") -> tuple[Floats, list[str] | Non
             "from worst to best: pd.Categorical(y, categories=[...], ordered=True)."
         )
     return level_codes(column, levels), levels
+
+
+def group_numbers(groups: Data, rows: int) -> Ints:
+    """A number for each row's group. A row without one is a group of its own."""
+    codes = pd.factorize(as_series(groups, name="group"))[0]
+    if len(codes) != rows:
+        raise InputError(f"There are {rows} rows but {len(codes)} groups; give one a row.")
+    return np.where(codes < 0, rows + np.arange(rows), codes)
 
 
 def as_series(y: Data, *, name: str = "grade") -> pd.Series:

@@ -7,7 +7,7 @@ import numpy as np
 from capacitas.base.arrays import Data, Floats, Ints
 from capacitas.base.errors import InputError
 from capacitas.base.frames import as_numbers, as_ordinal, as_series
-from capacitas.base.pairs import count_pairs, dense_grades, pairs_beyond
+from capacitas.base.pairs import count_pairs, dense_grades, higher_in_prefix, pairs_beyond
 
 
 def rounding_noise(scores: Floats) -> float:
@@ -47,6 +47,17 @@ def concordance(grades: Ints, scores: Floats, tie_credit: float = 0.5) -> float:
     right, wrong = pairs_beyond(grades, scores, rounding_noise(scores))
     pairs = count_pairs(grades)
     return (right + tie_credit * (pairs - right - wrong)) / pairs
+
+
+def row_concordance(grades: Ints, scores: Floats) -> Floats:
+    """Each row's share of `concordance` − ½: a pair's credit is split between its two rows."""
+    noise, net = rounding_noise(scores), np.zeros(len(grades))
+    for sign in (1, -1):  # Against the rows that score lower, then against those that score higher.
+        order = np.argsort(sign * scores, kind="stable")
+        own = grades[order] if sign == 1 else grades.max() - grades[order]
+        ends = np.searchsorted(sign * scores[order], sign * scores[order] - noise)
+        net[order] += higher_in_prefix(own.max() - own, ends) - higher_in_prefix(own, ends)
+    return net / (4 * count_pairs(grades))
 
 
 def ranks(scores: Floats) -> Floats:

@@ -21,6 +21,7 @@ from capacitas.base.names import find_column
 from capacitas.base.settings import check_choice
 from capacitas.base.suggestions import Direction, suggest_direction, suggest_order
 from capacitas.base.wording import in_rows, listed, quoted
+from capacitas.choquet.curves import Curve
 
 
 class Criterion(Record):
@@ -59,6 +60,15 @@ class Criterion(Record):
         """The cells as numbers on the knots' axis, NaN where missing."""
         return as_numbers(column) if self.levels is None else level_codes(column, self.levels)
 
+    def bent(self, curve: Curve) -> Self:
+        """A straight scale with a curve applied to its utilities."""
+        (low, high), step = self.knots, 1 if self.direction == "benefit" else -1
+        along = curve.knots if step == 1 else 1 - curve.knots[::-1]
+        knots, first = np.unique(np.interp(along, [0, 1], [low, high]), return_index=True)
+        fill = None if self.fill is None else float(np.interp(self.fill, *curve))
+        update = {"knots": knots.tolist(), "utilities": curve.heights[::step][first].tolist(), "fill": fill}
+        return self.model_copy(update=update)
+
     def utility(self, values: Floats) -> Floats:
         """The utility of each value; NaN where it is missing and there is no ``fill``."""
         missing = np.nan if self.fill is None else self.fill
@@ -88,7 +98,7 @@ def wanted_directions(directions: Data, names: Sequence[str]) -> list[str]:
 def learn_criterion(
     column: pd.Series, grades: Floats, *, direction: str, scaling: str, missing: str
 ) -> Criterion:
-    """The scale of one column, from the training rows."""
+    """The straight scale of one column, from the training rows."""
     levels = None if holds_numbers(column) else _level_order(column, grades, direction)
     values = as_numbers(column) if levels is None else level_codes(column, levels)
     known = values[~np.isnan(values)]

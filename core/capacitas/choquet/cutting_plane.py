@@ -40,10 +40,15 @@ class Solution:
 class CuttingPlane:
     """The solver for one data set. Each `solve` starts from the last one's cuts and best point."""
 
-    def __init__(self, oracle: Callable[[Floats], Cut], master: Master, dimension: int) -> None:
+    def __init__(
+        self, oracle: Callable[[Floats], Cut], master: Master, dimension: int, start: Floats | None = None
+    ) -> None:
         self._oracle, self._master = oracle, master
         self._best: tuple[Floats, float] | None = None
         master.add(oracle(np.zeros(dimension)))
+        if start is not None and start.any():
+            master.add(cut := oracle(start))
+            self._best = start, cut.at(start)
 
     def solve(self, C: float, tol: float, max_iter: int, progress: Progress = silent) -> Solution:
         """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""

@@ -1,6 +1,7 @@
 """From utilities and grades to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.errors import InputError, warn
+from capacitas.base.folds import graded_folds
 from capacitas.base.metrics import concordance
 from capacitas.base.model_file import Record
 from capacitas.base.progress import Progress, part
@@ -15,19 +17,24 @@ from capacitas.base.suggestions import rank_correlation
 from capacitas.base.wording import counted, in_rows, listed
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
-from capacitas.capacity.subsets import Subsets, count_coefficients
+from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.criteria import Criterion
-from capacitas.choquet.solvers import Solver
+from capacitas.choquet.design import GRIDS, USUAL, Method, Outcome
+from capacitas.choquet.selection import Candidate, select
 
 MOST_COEFFICIENTS = 6_000
 #: Rows × coefficients: the features take 8 bytes each.
 MOST_CELLS = 500_000_000
+# The search for k stops before a model has more coefficients than this.
+_MOST_SEARCHED = 1_000
+_MOST_SELECTION_ROWS = 50_000
 
 
 class Training(Record):
-    """How a fit went. The lists hold one entry an iteration of the cutting-plane solver."""
+    """How a fit went. It lists each cutting plane's two bounds, and each candidate tried."""
 
     rows: int
+    scaling: str
     k: int
     C: float | None
     gamma: float | None
@@ -35,6 +42,7 @@ class Training(Record):
     gap: float
     objectives: list[float]
     bounds: list[float]
+    candidates: list[Candidate]
 
 
 def check_size(rows: int, n: int, k: int) -> None:
@@ -83,45 +91,99 @@ def usable_rows(frame: pd.DataFrame, target: pd.Series, missing: str) -> Bools:
     return usable & ~incomplete
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """A fit's settings. None for ``k`` or ``value`` (C or γ), or "auto" scaling, chooses it."""
+
+    method: Method
+    scaling: str
+    k: int | None
+    value: float | None
+    tol: float
+    seed: int
+    n_jobs: int | None
+
+
 def fit_capacity(
     criteria: Sequence[Criterion],
     utilities: Floats,
     grades: Ints,
-    *,
-    k: int,
-    solver: str,
-    trade_off: float | None,
-    tol: float,
-    max_iter: int,
-    seed: int,
+    groups: Ints | None,
+    wishes: Wishes,
     progress: Progress,
-) -> tuple[Capacity, Training]:
-    """Fit (rows, criteria) utilities. ``trade_off`` is C or γ; None chooses it."""
-    varying = _varying(criteria)
+) -> tuple[list[Criterion], Capacity, Training]:
+    """Fit (rows, criteria) utilities on straight scales. The criteria come back with their curves."""
+    varying, method = _varying(criteria), wishes.method
     names = [criteria[i].name for i in varying]
     if len(varying) < len(criteria):
         utilities = utilities[:, varying]
-    if k > max(len(varying), 2):
-        warn(f"k = {k} is more than the number of criteria that vary, so k is {len(varying)}.")
-    k = min(k, len(varying))
-    check_size(len(grades), len(varying), k)
-    cone = MonotoneCone(Subsets.up_to(len(varying), k))
+    choice, candidates = _choose(utilities, grades, groups, wishes, part(progress, 0, 0.8))
+    progress = part(progress, 0.8 if candidates else 0, 1)
+    design = method.design(utilities, grades, choice.scaling, choice.k, progress)
+    outcome = method.path(design.features(utilities), grades, design.subsets)(choice.value, wishes.tol, progress)
+    is_lp, cone = method.solver == "lp", MonotoneCone(design.subsets)
+    if outcome.w.sum() <= 0 or (is_lp and concordance(grades, outcome.w @ design.features(utilities)) < 0.5):
+        raise _no_signal(names, utilities, grades)
+    _warn_of_shortcuts(outcome, cone, wishes.tol)
+
+    mobius, _ = cone.separate(outcome.w / outcome.w.sum())
+    terms = [tuple(names[i] for i in members) for members in design.subsets.sets]
+    capacity = Capacity.from_mobius(dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria])
+    _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
+    curves = dict(zip(names, design.curves, strict=True))
+    return (
+        [c.bent(curves[c.name]) if c.varies else c for c in criteria],
+        capacity,
+        Training(
+            rows=len(grades),
+            scaling=choice.scaling,
+            k=choice.k,
+            C=None if is_lp else choice.value,
+            gamma=choice.value if is_lp else None,
+            objective=outcome.objective,
+            gap=outcome.gap,
+            objectives=outcome.objectives,
+            bounds=outcome.bounds,
+            candidates=candidates,
+        ),
+    )
+
+
+def _choose(
+    utilities: Floats, grades: Ints, groups: Ints | None, wishes: Wishes, progress: Progress
+) -> tuple[Candidate, list[Candidate]]:
+    """The scaling, k and value to fit with, and the candidates that were cross-validated."""
+    (rows, n), solver = utilities.shape, wishes.method.solver
+    if wishes.k is not None and wishes.k > max(n, 2):
+        warn(f"k = {wishes.k} is more than the number of criteria that vary, so k is {n}.")
+    ks = [min(wishes.k or 1, n)]
+    check_size(rows, n, ks[0])
+    if wishes.k is None:
+        ks += [k for k in range(2, n + 1) if count_coefficients(n, k) <= min(_MOST_SEARCHED, MOST_CELLS // rows)]
+    scalings = ["minmax", "quantile", "learned"] if wishes.scaling == "auto" else [wishes.scaling]
+    values = GRIDS[solver] if wishes.value is None else [wishes.value]
+    plain = Candidate(scaling=scalings[0], k=ks[0], value=wishes.value or USUAL[solver], c_index=0)
+    if len(scalings) * len(ks) * len(values) == 1:
+        return plain, []
+    if rows > _MOST_SELECTION_ROWS:
+        kept = np.argsort(grades, kind="stable")[np.linspace(0, rows - 1, _MOST_SELECTION_ROWS).astype(int)]
+        utilities, grades, groups = utilities[kept], grades[kept], None if groups is None else groups[kept]
+    if not (folds := graded_folds(grades, 5 if rows < 300 else 3, wishes.seed, groups)):
+        warn(
+            f"There are too few {'rows' if groups is None else 'groups'} to cross-validate, so the fit has "
+            f"k = {plain.k} and {'γ' if solver == 'lp' else 'C'} = {plain.value:g}."
+        )
+        return plain, []
+    return select(wishes.method, utilities, grades, folds, scalings=scalings, ks=ks, values=values, n_jobs=wishes.n_jobs, progress=progress)
+
+
+def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:
     if not cone.exact:
         warn(
             f"With k > 2 and more than {MOST_ENUMERATED} criteria, monotonicity is ensured by a "
             "condition that is sufficient but not necessary: the model is monotone, but a few "
             "monotone capacities are out of its reach."
         )
-
-    method = Solver(solver, cone, max_iter)
-    if trade_off is None:
-        trade_off = method.choose(utilities, grades, seed, part(progress, 0, 0.8))
-        progress = part(progress, 0.8, 1)
-    outcome = method.path(utilities, grades)(trade_off, tol, progress)
-    if outcome.w.sum() <= 0 or (
-        solver == "lp" and concordance(grades, outcome.w @ cone.subsets.features(utilities)) < 0.5
-    ):
-        raise _no_signal(names, utilities, grades)
     if outcome.gap > tol:
         warn(
             f"The solver stopped after {counted(len(outcome.objectives), 'iteration')} with a gap "
@@ -129,23 +191,6 @@ def fit_capacity(
             "optimal. Raise max_iter or the tolerance, or lower C or k.",
             ConvergenceWarning,
         )
-
-    mobius, _ = cone.separate(outcome.w / outcome.w.sum())
-    terms = [tuple(names[i] for i in members) for members in cone.subsets.sets]
-    capacity = Capacity.from_mobius(
-        dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria]
-    )
-    _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
-    return capacity, Training(
-        rows=len(grades),
-        k=k,
-        C=None if solver == "lp" else trade_off,
-        gamma=trade_off if solver == "lp" else None,
-        objective=outcome.objective,
-        gap=outcome.gap,
-        objectives=outcome.objectives,
-        bounds=outcome.bounds,
-    )
 
 
 def _varying(criteria: Sequence[Criterion]) -> list[int]:

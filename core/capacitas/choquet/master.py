@@ -7,7 +7,6 @@ such multipliers give w = Σ α · slope + Σ λ · row and the lower bound Σ �
 bound is computed here from them, so it holds however roughly the QP was solved.
 """
 
-from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ _NEWTON_STEPS = 3
 
 
 class Proposal(NamedTuple):
-    """A monotone point, and a lower bound on the optimum of the full problem."""
+    """A feasible point, and a lower bound on the optimum of the full problem."""
 
     w: Floats
     bound: float
@@ -61,25 +60,29 @@ class WorkingSet:
             self._idle = self._idle[keep]
 
 
-class Master(ABC):
-    """A working set of cuts, which stay valid when C changes."""
+class Master:
+    """A working set of cuts, which stay valid when C changes. Here w is free, not monotone."""
 
-    def __init__(self, cone: MonotoneCone) -> None:
-        self._cone = cone
-        self._set = WorkingSet(len(cone.subsets))
+    def __init__(self, dimension: int) -> None:
+        self._set = WorkingSet(dimension)
 
     def add(self, cut: Cut) -> None:
         """Take one more cut into account."""
         self._set.forget_idle()
         self._set.add(cut.slope[None], cut.offset)
 
-    @abstractmethod
     def solve(self, C: float) -> Proposal:
         """The next point to try."""
+        held = self._set
+        held.multipliers = solve_dual(held.rows, held.offsets, held.is_cut, C, held.multipliers)
+        w = held.multipliers @ held.rows
+        return Proposal(w, float(held.multipliers @ held.offsets - w @ w / 2))
 
 
-def master_for(cone: MonotoneCone) -> Master:
-    """The quickest master for these monotonicity constraints."""
+def master_for(cone: MonotoneCone | None, dimension: int) -> Master:
+    """The quickest master for these monotonicity constraints, if any."""
+    if cone is None:
+        return Master(dimension)
     if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA:
         return LazyMaster(cone)
     return SeparableMaster(cone)
@@ -88,13 +91,14 @@ def master_for(cone: MonotoneCone) -> Master:
 class LazyMaster(Master):
     """Adds a monotonicity constraint once a solution has violated it."""
 
+    def __init__(self, cone: MonotoneCone) -> None:
+        super().__init__(len(cone.subsets))
+        self._cone = cone
+
     def solve(self, C: float) -> Proposal:
-        held = self._set
-        held.multipliers = solve_dual(held.rows, held.offsets, held.is_cut, C, held.multipliers)
-        w = held.multipliers @ held.rows
-        bound = float(held.multipliers @ held.offsets - w @ w / 2)
+        w, bound = super().solve(C)
         monotone, violated = self._cone.separate(w)
-        held.add(violated)
+        self._set.add(violated)
         return Proposal(monotone, bound)
 
 
@@ -107,7 +111,8 @@ class SeparableMaster(Master):
     """
 
     def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(cone)
+        super().__init__(len(cone.subsets))
+        self._cone = cone
         self._members = cone.subsets.members.astype(float)
         self._single = cone.subsets.sizes == 1
         self._prices: Floats = np.zeros(cone.subsets.n)

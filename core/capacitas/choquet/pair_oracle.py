@@ -32,7 +32,11 @@ class PairOracle:
 
     def __call__(self, w: Floats) -> Cut:
         """The cut that touches the loss at w: the sum over the pairs with a margin below 1."""
-        scores = w @ self.features
+        pull, offset = self.pull(w @ self.features)
+        return Cut(self.features @ pull, offset)
+
+    def pull(self, scores: Floats) -> tuple[Floats, float]:
+        """The same cut in terms of the scores: the loss is ``offset − pull · scores``."""
         order = np.argsort(scores)
         scores, grades, rows = scores[order], self._grades[order], len(scores)
 
@@ -46,4 +50,4 @@ class PairOracle:
         surplus = np.empty(rows)
         surplus[order] = as_better[::-1] - as_worse
         violated = int(as_worse.sum(dtype=np.int64))
-        return Cut(self.features @ surplus / self._pairs, violated / self._pairs)
+        return surplus / self._pairs, violated / self._pairs

@@ -12,7 +12,14 @@ from capacitas.base import model_file
 from capacitas.base.arrays import Data, Floats
 from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.files import PathLike, write_file
-from capacitas.base.frames import as_frame, as_series, has_names, matching_columns, record_columns
+from capacitas.base.frames import (
+    as_frame,
+    as_series,
+    group_numbers,
+    has_names,
+    matching_columns,
+    record_columns,
+)
 from capacitas.base.metrics import c_index
 from capacitas.base.pairs import dense_grades
 from capacitas.base.parallel import one_blas_thread
@@ -21,12 +28,12 @@ from capacitas.base.settings import check_choice, check_count, check_positive, p
 from capacitas.base.wording import counted, in_rows, listed
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.criteria import learn_criterion, utilities_of, wanted_directions
-from capacitas.choquet.fitting import fit_capacity, usable_rows
+from capacitas.choquet.design import GRIDS, Method
+from capacitas.choquet.fitting import Wishes, fit_capacity, usable_rows
 from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.margin_lp import check_gamma
 from capacitas.choquet.ordinal_link import fit_link
 from capacitas.choquet.record import KIND, MobiusTerm, RankerRecord
-from capacitas.choquet.solvers import GRIDS
 
 
 class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
@@ -36,15 +43,19 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    k : int
-        The most criteria that may interact at once; 1 gives the weighted mean.
+    k : int or "auto"
+        The most criteria that may interact at once; 1 gives the weighted mean. "auto"
+        cross-validates, and prefers the smaller k when the difference is within noise.
     C : float or "auto"
         The weight of the hinge loss, averaged over pairs. "auto" cross-validates.
     directions : None, "auto", mapping or sequence
         "benefit", "cost" or "auto" for each criterion; those not mentioned are benefits. "auto"
         suggests the direction, and any unknown order of text levels, from the grades.
-    scaling : "minmax" or "none"
-        With "none", values must lie in [0, 1] already, and a cost becomes 1 − x.
+    scaling : "minmax", "quantile", "learned", "none" or "auto"
+        "learned" fits a monotone curve for each criterion, and "auto" cross-validates the first
+        three. With "none", values must lie in [0, 1] already, and a cost becomes 1 − x.
+    max_interactions : int or None
+        The most sets of criteria that may interact; the strongest are kept.
     missing : "drop", "median" or "worst"
         With "drop", a row with a missing criterion is left out of fitting and scored as NaN.
     bins : int or None
@@ -72,7 +83,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     classes_ : the grades, from worst to best
     directions_ : dict from criterion to "benefit" or "cost"
     bin_edges_ : the edges of the classes, if ``bins`` is given; else None
-    k_, C_, gamma_ : the values used; None for the other solver's
+    k_, scaling_, C_, gamma_ : the values used; None for the other solver's
     objective_ : ½‖w‖² + C · mean hinge before w is normalised; for the LP, eq. (10)
     gap_ : the certified relative distance of ``objective_`` from the optimum
     n_iter_ : the solver's iterations
@@ -81,10 +92,11 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        k: int = 2,
+        k: int | Literal["auto"] = 2,
         C: float | Literal["auto"] = "auto",
         directions: Data = None,
         scaling: str = "minmax",
+        max_interactions: int | None = None,
         missing: str = "drop",
         bins: int | None = None,
         binning: str = "width",
@@ -100,6 +112,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         self.C = C
         self.directions = directions
         self.scaling = scaling
+        self.max_interactions = max_interactions
         self.missing = missing
         self.bins = bins
         self.binning = binning
@@ -111,11 +124,12 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Data, y: Data, *, progress: Progress = silent) -> Self:
+    def fit(self, X: Data, y: Data, *, groups: Data = None, progress: Progress = silent) -> Self:
         """Learn from options X, (rows, criteria), and their grades y, (rows,).
 
-        Text in X or y must be an ordered categorical or on a known scale. ``progress`` is called
-        with the share done and a description. A fit that fails leaves the estimator as it was.
+        Text in X or y must be an ordered categorical or on a known scale. Rows with the same value
+        in ``groups`` stay on one side of every fold. ``progress`` is called with the share done and
+        a description. A fit that fails leaves the estimator as it was.
         """
         self._check_settings()
         if y is None:
@@ -132,20 +146,11 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
             for (_, column), to in zip(frame.items(), directions, strict=True)
         ]
         utilities, grades = utilities_of(criteria, frame, scaling=self.scaling), dense_grades(merit)
-        trade_off = self.gamma if self.solver == "lp" else self.C
+        group = None if groups is None else group_numbers(groups, len(usable))[usable]
         with one_blas_thread():
-            capacity, training = fit_capacity(
-                criteria,
-                utilities,
-                grades,
-                k=int(self.k),
-                solver=self.solver,
-                trade_off=None if trade_off == "auto" else float(trade_off),
-                tol=self.tol,
-                max_iter=self.max_iter,
-                seed=seed_of(self.random_state),
-                progress=progress,
-            )
+            criteria, capacity, training = fit_capacity(criteria, utilities, grades, group, self._wishes(), progress)
+            if training.scaling in ("quantile", "learned"):
+                utilities = utilities_of(criteria, frame, scaling=self.scaling)
             link = fit_link(capacity.integral(utilities), grades)
         return self._adopt(
             RankerRecord(
@@ -243,6 +248,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         self.bin_edges_ = None if record.grades.edges is None else np.array(record.grades.edges)
         training = record.training
         self.k_, self.C_, self.gamma_ = training.k, training.C, training.gamma
+        self.scaling_ = training.scaling
         self.objective_, self.gap_ = training.objective, training.gap
         self.n_iter_ = max(1, len(training.objectives))
         return self
@@ -259,10 +265,23 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
             return self.directions
         return dict(zip(frame.columns, map(str, directions), strict=True))
 
+    def _wishes(self) -> Wishes:
+        value = self.gamma if self.solver == "lp" else self.C
+        return Wishes(
+            Method(self.solver, self.max_iter, self.max_interactions),
+            self.scaling,
+            k=None if self.k == "auto" else int(self.k),
+            value=None if value == "auto" else float(value),
+            tol=self.tol,
+            seed=seed_of(self.random_state),
+            n_jobs=self.n_jobs,
+        )
+
     def _check_settings(self) -> None:
-        check_count("k", self.k, 1)
+        check_count("k", self.k, 1, also=["auto"])
+        check_count("max_interactions", self.max_interactions, 0, also=[None])
         check_positive("C", self.C, 1e13, also=["auto"])
-        check_choice("scaling", self.scaling, ("minmax", "none"))
+        check_choice("scaling", self.scaling, ("minmax", "quantile", "learned", "none", "auto"))
         check_choice("missing", self.missing, ("drop", "median", "worst"))
         check_count("bins", self.bins, 2, also=[None])
         check_choice("binning", self.binning, ("width", "count"))

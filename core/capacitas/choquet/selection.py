@@ -1,0 +1,157 @@
+"""Choosing the scaling, k, and C or γ by cross-validation.
+
+k rises one step at a time, in every scaling that is still gaining from it. Each fold walks a warm
+path of C, starting near the last k's best C and from its weights. Of all that was tried, the
+simplest candidate within noise of the best is chosen.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from capacitas.base.arrays import Floats, Ints
+from capacitas.base.folds import Fold
+from capacitas.base.metrics import concordance, row_concordance
+from capacitas.base.model_file import Record
+from capacitas.base.parallel import one_blas_thread, run_each
+from capacitas.base.progress import Progress, part
+from capacitas.choquet.design import ROUGH_TOL, Method, Path
+
+# A rise of the C-index below this pays for nothing.
+_LEAST_GAIN = 2e-4
+# In standard errors: a difference that is noise, and one that a larger k will not make up.
+_NOISE, _HOPELESS = 0.5, 3.0
+
+
+class Candidate(Record):
+    """A scaling and k at their best C or γ, with the cross-validated C-index that chose it."""
+
+    scaling: str
+    k: int
+    value: float
+    c_index: float
+
+
+class Step(NamedTuple):
+    """One point of a path: its held-out C-index and scores, and its weights."""
+
+    c_index: float
+    scores: Floats
+    w: Floats
+
+
+def walk(path: Path, values: Sequence[float], held_out: Floats, grades: Ints, progress: Progress) -> list[Step]:
+    """Follow a path until two values in a row gain nothing; the last then stands for the rest."""
+    steps: list[Step] = []
+    best, misses = -np.inf, 0
+    for value in values:
+        w = path(value, ROUGH_TOL, progress).w
+        steps.append(Step(concordance(grades, w @ held_out), w @ held_out, w))
+        best, misses = (steps[-1].c_index, 0) if steps[-1].c_index > best + _LEAST_GAIN else (best, misses + 1)
+        if misses >= 2 and len(steps) >= 4:  # The first values can all be too small to matter.
+            break
+    return steps + steps[-1:] * (len(values) - len(steps))
+
+
+def best_step(walks: Sequence[list[Step]]) -> int:
+    """The first value that no later one clearly beats, on average over the folds."""
+    means = np.mean([[step.c_index for step in steps] for steps in walks], axis=0)
+    return int(np.argmax(means >= means.max() - _LEAST_GAIN))
+
+
+class _Trial(NamedTuple):
+    fold: Fold
+    scaling: str
+    k: int
+    values: Sequence[float]
+    start: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    """``credit`` is each row's share of the C-index, which tells how noisy a difference is."""
+
+    candidate: Candidate
+    credit: Floats
+    weights: list[Floats]
+
+    def beats(self, other: "_Result", errors: float = _NOISE) -> bool:
+        gain = self.candidate.c_index - other.candidate.c_index
+        difference = self.credit - other.credit
+        # Each pair counts in two rows, hence the factor 2 (the jackknife of a U-statistic).
+        error = 2 * difference.std() * np.sqrt(len(difference))
+        return bool(gain > max(_LEAST_GAIN, errors * error))
+
+
+def select(
+    method: Method,
+    utilities: Floats,
+    grades: Ints,
+    folds: Sequence[Fold],
+    *,
+    scalings: Sequence[str],
+    ks: Sequence[int],
+    values: Sequence[float],
+    n_jobs: int | None,
+    progress: Progress,
+) -> tuple[Candidate, list[Candidate]]:
+    """The choice, and all that was tried. Each list of options starts with the simplest."""
+    tried: list[_Result] = []
+    last: dict[str, _Result | None] = dict.fromkeys(scalings)
+    work = partial(_try, method, utilities, grades)
+    for i, k in enumerate(ks):
+        trials = [trial for scaling, before in last.items() for trial in _trials(method, folds, scaling, k, values, before)]
+        share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
+        report = part(progress, *share, f"Cross-validating k = {k}")
+        walks = run_each(work, trials, n_jobs=n_jobs, progress=report)
+        for j, (scaling, before) in enumerate(list(last.items())):
+            own = slice(j * len(folds), (j + 1) * len(folds))
+            tried.append(result := _gather(trials[own], walks[own], grades))
+            last[scaling] = result
+            if before is not None and not result.beats(before):
+                del last[scaling]
+        best = max(tried, key=lambda result: result.candidate.c_index)
+        last = {s: r for s, r in last.items() if r and (k == 1 or not best.beats(r, _HOPELESS))}
+        if not last:
+            break
+    by_simplicity = sorted(tried, key=lambda r: (r.candidate.k, scalings.index(r.candidate.scaling)))
+    chosen = next(result for result in by_simplicity if not best.beats(result))
+    return chosen.candidate, [result.candidate for result in by_simplicity]
+
+
+def _trials(
+    method: Method, folds: Sequence[Fold], scaling: str, k: int, values: Sequence[float], before: _Result | None
+) -> list[_Trial]:
+    if before is None:
+        return [_Trial(fold, scaling, k, values, None) for fold in folds]
+    middle = values.index(before.candidate.value)
+    near = values[max(0, middle - 1) : max(middle + 3, 4)]
+    # Only while the sets of k − 1 come first among those of k do the weights carry over.
+    carries = method.max_interactions is None
+    return [
+        _Trial(fold, scaling, k, near, w if carries else None)
+        for fold, w in zip(folds, before.weights, strict=True)
+    ]
+
+
+def _try(method: Method, utilities: Floats, grades: Ints, trial: _Trial, progress: Progress) -> list[Step]:
+    train, test = trial.fold
+    with one_blas_thread():
+        design = method.design(utilities[train], grades[train], trial.scaling, trial.k, progress)
+        start = trial.start
+        if start is not None:
+            start = np.pad(start, (0, len(design.subsets) - len(start)))
+        path = method.path(design.features(utilities[train]), grades[train], design.subsets, start)
+        return walk(path, trial.values, design.features(utilities[test]), grades[test], progress)
+
+
+def _gather(trials: Sequence[_Trial], walks: Sequence[list[Step]], grades: Ints) -> _Result:
+    best = best_step(walks)
+    steps, (_, scaling, k, values, _) = [steps[best] for steps in walks], trials[0]
+    credit = [row_concordance(grades[t.fold.test], s.scores) for t, s in zip(trials, steps, strict=True)]
+    c_index = float(np.mean([step.c_index for step in steps]))
+    candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)
+    return _Result(candidate, np.concatenate(credit) / len(trials), [step.w for step in steps])
