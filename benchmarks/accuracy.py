@@ -42,7 +42,10 @@ def against_boosting(name: str, split: Split) -> dict[str, float]:
         n_jobs=1,
         verbose=-1,
     ).fit(X.apply(_numbers), _numbers(y))
-    return {"auto": ranker.score(new, truth), "LightGBM": c_index(truth, boosted.predict(new.apply(_numbers)))}
+    return {
+        "auto": ranker.score(new, truth),
+        "LightGBM": c_index(truth, boosted.predict(new.apply(_numbers))),
+    }
 
 
 def _numbers(column: pd.Series) -> pd.Series:
@@ -50,7 +53,11 @@ def _numbers(column: pd.Series) -> pd.Series:
 
 
 def _on_split(
-    measure: Callable[[str, Split], dict[str, float]], name: str, X: pd.DataFrame, y: pd.Series, seed: int
+    measure: Callable[[str, Split], dict[str, float]],
+    name: str,
+    X: pd.DataFrame,
+    y: pd.Series,
+    seed: int,
 ) -> dict[str, float]:
     warnings.simplefilter("ignore", DataWarning)
     train, test = halves(len(X), seed)
@@ -58,12 +65,17 @@ def _on_split(
 
 
 def means_over_splits(
-    folder: Path, measure: Callable[[str, Split], dict[str, float]], names: Iterable[str], splits: int
+    folder: Path,
+    measure: Callable[[str, Split], dict[str, float]],
+    names: Iterable[str],
+    splits: int,
 ) -> pd.DataFrame:
     """Print mean and standard deviation by set, and return the means."""
     sets = {name: load(folder, name) for name in names}
     cases = [(name, seed) for name in sets for seed in range(splits)]
-    found = Parallel(-1)(delayed(_on_split)(measure, name, *sets[name], seed) for name, seed in cases)
+    found = Parallel(-1)(
+        delayed(_on_split)(measure, name, *sets[name], seed) for name, seed in cases
+    )
     by_set = pd.DataFrame(found).groupby(pd.Series([name for name, _ in cases]), sort=False)
     print(f"\n{splits} half/half splits\n{by_set.agg(['mean', 'std']).round(4)}", flush=True)
     return by_set.mean()
@@ -74,7 +86,12 @@ def paper(folder: Path) -> list[Check]:
     lead = means_over_splits(folder, by_the_protocol, PAPER.index, 100)["k auto"] - PAPER
     mean = lead.drop("mpg").mean()
     return [
-        (f"Least lead over the paper ({lead.idxmin()})", f"{lead.min():+.4f}", "≥ −.003", lead.min() >= -0.003),
+        (
+            f"Least lead over the paper ({lead.idxmin()})",
+            f"{lead.min():+.4f}",
+            "≥ −.003",
+            lead.min() >= -0.003,
+        ),
         ("Mean lead over the paper", f"{mean:+.4f}", "≥ .005", mean >= 0.005),
     ]
 
@@ -84,7 +101,12 @@ def boosting(folder: Path) -> list[Check]:
     means = means_over_splits(folder, against_boosting, [*PAPER.index, "era", "swd", "dbs"], 20)
     lead = means["auto"] - means["LightGBM"]
     return [
-        (f"Least lead over LightGBM ({lead.idxmin()})", f"{lead.min():+.4f}", "≥ −.01", lead.min() >= -0.01),
+        (
+            f"Least lead over LightGBM ({lead.idxmin()})",
+            f"{lead.min():+.4f}",
+            "≥ −.01",
+            lead.min() >= -0.01,
+        ),
         ("Mean lead over LightGBM", f"{lead.mean():+.4f}", "≥ 0", lead.mean() >= 0),
     ]
 
@@ -101,7 +123,14 @@ def timing(folder: Path) -> list[Check]:
         times[name] = time.perf_counter() - start
     print({name: round(spent, 1) for name, spent in times.items()})
     slowest = max(times, key=times.__getitem__)
-    return [(f"Slowest full auto ({slowest})", f"{times[slowest]:.1f} s", "about 5 s", times[slowest] <= 6)]
+    return [
+        (
+            f"Slowest full auto ({slowest})",
+            f"{times[slowest]:.1f} s",
+            "about 5 s",
+            times[slowest] <= 6,
+        )
+    ]
 
 
 if __name__ == "__main__":

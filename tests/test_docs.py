@@ -11,7 +11,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=lambda p: p.name
+    "page",
+    [p for p in PAGES if re.search("```python|^capacitas ", p.read_text("utf-8"), re.MULTILINE)],
+    ids=lambda p: p.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
@@ -19,9 +21,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     text, names = page.read_text("utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
-    assert len(names) > 1
-    for command in re.findall(r"^capacitas (.*)", text, re.MULTILINE):
-        assert run(shlex.split(command)) == 0
+    commands = re.findall(r"^capacitas (.*)", text, re.MULTILINE)
+    assert [run(shlex.split(command)) for command in commands] == [0] * len(commands)
+    assert commands or len(names) > 1
 
 
 def test_links_lead_somewhere():

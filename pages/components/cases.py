@@ -1,4 +1,4 @@
-"""Choosing the case to predict for: a row of a table, or one typed in."""
+"""Choosing the learner, and the case to predict for: a row of a table, or one typed in."""
 
 import pandas as pd
 import streamlit as st
@@ -6,11 +6,26 @@ import streamlit as st
 from capacitas.base.errors import collect_warnings
 from capacitas.data.reader import Table
 from capacitas.export.scoring import features_of, rows_to_score, score_table
+from capacitas.label_ranking.learners.catalogue import LEARNERS
 from pages.components import text, widgets
 from pages.components.state import LabelFit, workspace
 from pages.components.uploads import reading_report, table_uploader
 
 _MOST_LISTED = 2_000
+
+
+def choose_learner(fit: LabelFit) -> None:
+    """Let the user pick which of the fitted learners is in use."""
+    key = f"in_use_{id(fit)}_{fit.name}"
+    st.selectbox(
+        "Learner to predict with",
+        list(fit.models),
+        list(fit.models).index(fit.name),
+        format_func=lambda name: LEARNERS[name].title,
+        key=key,
+        on_change=lambda: setattr(fit, "picked", st.session_state[key]),
+        width=340,
+    )
 
 
 def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
@@ -69,8 +84,11 @@ def _predict(
     fit: LabelFit, table: Table
 ) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
     with collect_warnings() as warnings:
-        results = score_table(fit.model, table)
-        return *rows_to_score(fit.model, table, None), results, warnings
+        rows, names = rows_to_score(fit.model, table, None)
+        results = score_table(fit.model, table).assign(
+            confidence=fit.model.predict_confidence(rows)
+        )
+    return rows, names, results, warnings
 
 
 def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
@@ -81,7 +99,7 @@ def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
     return st.selectbox(
         "Case",
         range(len(rows)),
-        format_func=lambda i: f"File row {rows.index[i]}{called[i]}",
+        format_func=lambda i: f"Row {i + 1}{called[i]} (line {rows.index[i]} of the file)",
         key=key,
         persist_state="session",
         width=300,

@@ -5,13 +5,14 @@ import time
 from capacitas import ChoquetRanker
 from capacitas.base.errors import blame, collect_warnings, faults_as_warnings
 from capacitas.base.progress import Progress, part
+from capacitas.evaluation.comparison import compare
 from capacitas.evaluation.held_out import evaluate
 from capacitas.evaluation.label_comparison import compare_learners, missing_label_experiment
 from capacitas.export.findings import settings_summary
 from capacitas.export.label_results import BASELINE
 from capacitas.export.models import model_from_bytes
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
-from pages.components.state import Fit, LabelFit, Workspace
+from pages.components.state import ComparisonRun, Fit, LabelFit, Workspace
 
 _REMEMBERED_FITS = 8
 # Seconds in which the page can draw a new model before work takes the interpreter again.
@@ -26,14 +27,34 @@ def start_fit(space: Workspace) -> None:
     def work(progress: Progress) -> None:
         problem = description.problem
         with collect_warnings() as warnings:
-            model = description.ranker(settings)
-            model.fit(problem.options, problem.grades, progress=part(progress, 0, 0.2))
+            model = description.fit(description.ranker(settings), part(progress, 0, 0.2))
             progress(0.2, "Measuring accuracy on held-out rows")
             fit = Fit(model, description.table.source, description, settings, warnings)
             _adopt(space, fit)
             time.sleep(_TIME_TO_DRAW)
             with faults_as_warnings():
                 fit.evaluation = evaluate(model, problem, part(progress, 0.2, 1))
+
+    space.start(work)
+
+
+def start_comparison(space: Workspace, splits: int, max_k: int) -> None:
+    """Compare the methods on the current data, and add the result to those of other tables."""
+    description, settings, edition = space.description, space.settings, space.edition
+    assert description is not None
+
+    def work(progress: Progress) -> None:
+        with collect_warnings() as warnings:
+            found = compare(
+                description.ranker(settings),
+                description.problem,
+                splits=splits,
+                max_k=max_k,
+                progress=progress,
+            )
+        progress(1, "Done")
+        run = ComparisonRun(found, edition, description.columns, settings, warnings)
+        space.comparisons = {**space.comparisons, description.table.source: run}
 
     space.start(work)
 

@@ -14,6 +14,7 @@ _PAGES = {
         (routes.IMPORTANCE, "Importance and interaction", "grid_on", "importance"),
         (routes.RANKING, "Ranking", "format_list_numbered", "ranking"),
         (routes.RELIABILITY, "Reliability", "verified", "reliability"),
+        (routes.COMPARE, "Compare", "balance", "compare"),
         (routes.EXPORT, "Export", "download", "export"),
     ),
     "labels": (

@@ -28,7 +28,7 @@ def option_form(space: Workspace, description: Description) -> bool:
     )
     try:
         rows = pd.DataFrame([_row(column) for column in description.columns])
-        roles = ["criterion", "grade", "name", "ignored"]
+        roles = ["criterion", "grade", "name", "group", "ignored"]
         editable_columns(space, rows, description.table.frame, roles, edit_column)
         problem = description.problem
     except Ambiguity as question:

@@ -20,6 +20,7 @@ from pages.components.uploads import ask
 
 _LAYOUTS = {
     "positions": "A column a label, holding its position",
+    "points": "A column a label, holding points: most is best",
     "orderings": "A column a place, holding a label",
     "cell": "One cell: A > B > C, or statements",
     "long": "A row for each case, label and position",

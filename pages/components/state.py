@@ -1,7 +1,7 @@
 """One visitor's data, settings and models. Nothing here is shared between visitors."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -9,8 +9,10 @@ import streamlit as st
 
 from capacitas import Capacity, ChoquetRanker
 from capacitas.base.progress import Progress
+from capacitas.data.columns import Column
 from capacitas.data.grid import ReadOptions
 from capacitas.data.reader import Table
+from capacitas.evaluation.comparison import Comparison
 from capacitas.evaluation.held_out import Evaluation
 from capacitas.evaluation.label_comparison import LabelAccuracy
 from capacitas.export.analysis import Description, Settings
@@ -107,6 +109,25 @@ class LabelFit:
         return "the choice of learners has changed" if self.learners != space.learners else None
 
 
+@dataclass(frozen=True, eq=False)
+class ComparisonRun:
+    """A comparison, with just enough of what made it to tell whether it is stale."""
+
+    comparison: Comparison
+    edition: int
+    columns: list[Column]
+    settings: Settings
+    warnings: list[str]
+
+    def is_stale(self, space: "Workspace") -> bool:
+        """Whether the table, its columns or a setting other than k has changed."""
+        same_data = space.description and (self.edition, self.columns) == (
+            space.edition,
+            space.description.columns,
+        )
+        return not same_data or replace(self.settings, k=space.settings.k) != space.settings
+
+
 @dataclass
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
@@ -125,6 +146,7 @@ class Workspace:
     groups: dict[str, str] = field(default_factory=dict)
     fit: Fit | None = None
     capacities: dict[str, Capacity] = field(default_factory=dict)
+    comparisons: dict[str, ComparisonRun] = field(default_factory=dict)
     job: Job | None = None
     _kept: dict[str, tuple[tuple[object, ...], Any]] = field(default_factory=dict)
 

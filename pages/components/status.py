@@ -78,13 +78,18 @@ def need_fit() -> Fit:
     return _need(lambda: space.fit, space.description, routes.FIT)
 
 
-def need_label_fit() -> LabelFit:
-    """As `need_fit`, for label rankers."""
+def need_label_fit(*, named: bool = True) -> LabelFit:
+    """As `need_fit`, for label rankers. ``named`` says that the page shows the learner in use."""
     space = workspace()
-    return _need(lambda: space.label_fit, space.rankings, routes.LABEL_FIT)
+    return _need(lambda: space.label_fit, space.rankings, routes.LABEL_FIT, named)
 
 
-def _need(current: Callable[[], Fitted | None], description: Described | None, page: str) -> Fitted:
+def _need(
+    current: Callable[[], Fitted | None],
+    description: Described | None,
+    page: str,
+    named: bool = True,
+) -> Fitted:
     space, fit = workspace(), current()
     work(fit)
     if current() is not fit:  # It arrived just now.
@@ -95,15 +100,15 @@ def _need(current: Callable[[], Fitted | None], description: Described | None, p
         need_data(description)
         st.info("First fit a model to the data.", icon=":material/info:")
         stop_with_link(page, "Fit")
-    provenance(fit)
+    provenance(fit, named=named)
     return fit
 
 
-def provenance(fit: Fit | LabelFit, *, offer_refit: bool = True) -> None:
+def provenance(fit: Fit | LabelFit, *, offer_refit: bool = True, named: bool = True) -> None:
     """Say what made a model, and mark it if that is no longer what is set."""
     space = workspace()
     made = "Model opened from" if fit.description is None else "Model fitted on"
-    st.caption(text.literal(f"{made} {fit.source}: {fit.summary}."))
+    st.caption(text.literal(f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")))
     with st.container():
         if (change := fit.change_since(space)) and not space.busy:
             st.warning(f"Stale: {change} since this model was fitted.", icon=":material/history:")

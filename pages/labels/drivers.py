@@ -8,7 +8,7 @@ from capacitas.plots.marks import named_bars
 from pages.components import capacity_view, routes, status, text, widgets
 
 st.title("What drives each label")
-fit = status.need_label_fit()
+fit = status.need_label_fit(named=False)
 choquet, tree = fit.find(ChoquetPlackettLuce), fit.find(LabelRankingTree)
 if choquet is None and tree is None:
     st.info(
@@ -24,18 +24,18 @@ if choquet is not None:
         choquet.labels_,
         key=f"label_{id(choquet)}",
         persist_state="session",
-        width=380,
+        width=640,
     )
     text.finding(label_results.directions_finding(choquet, label))
     if fit.comparison is not None and (caveat := label_results.drivers_caveat(fit.comparison)):
-        st.caption(text.literal(caveat))
+        st.info(text.literal(caveat), icon=":material/info:")
     if (capacity := label_results.directed_capacity(choquet, label)) is not None:
         capacity_view.both(capacity)
     if choquet.category_effects_.shape[1]:
         st.subheader("Categories")
         effects = choquet.category_effects_.T[label].rename_axis("category")
         text.finding(label_results.category_finding(effects))
-        drawing = named_bars(effects, "Added to the label's log-skill", "+.2f")
+        drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
         widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
 
 if tree is not None:

@@ -7,10 +7,12 @@ from capacitas.base.errors import collect_warnings
 from capacitas.export import label_results
 from capacitas.export.tables import with_names
 from capacitas.label_ranking import ChoquetPlackettLuce
-from pages.components import export_view, status, text
+from pages.components import cases, export_view, status, text
 
 st.title("Export")
 fit = status.need_label_fit()
+if len(fit.models) > 1:
+    cases.choose_learner(fit)
 model = fit.model
 export_view.model_file(
     model,

@@ -6,7 +6,7 @@ from capacitas.export import label_results
 from capacitas.export.label_results import BASELINE
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.plots.labels import comparison_bars, missing_labels_plot
-from pages.components import routes, status, text, widgets
+from pages.components import cases, routes, status, text, widgets
 from pages.components.fitting import start_experiment, start_label_fit
 from pages.components.state import workspace
 
@@ -59,16 +59,7 @@ st.caption(
     "Mean and standard deviation over the same folds. The best of several looks slightly better "
     "than it is; 'Automatic choice' is measured with its choosing included."
 )
-key = f"in_use_{id(fit)}"
-st.selectbox(
-    "Learner to predict with",
-    list(fit.models),
-    list(fit.models).index(fit.name),
-    format_func=title,
-    key=key,
-    on_change=lambda: setattr(fit, "picked", st.session_state[key]),
-    width=340,
-)
+cases.choose_learner(fit)
 st.page_link(routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:")
 
 st.subheader("When labels are missing")

@@ -45,6 +45,10 @@ if features.shape[1]:
             shown = preferences.take((segments == segment).to_numpy())
         st.subheader("Mean rank by segment")
         text.finding(label_results.segment_finding(ranks))
+        sizes = segments.value_counts(sort=False)
+        st.caption(
+            text.literal("Rows: " + "; ".join(f"{name}: {size:,}" for name, size in sizes.items()))
+        )
         widgets.figure(segment_heatmap(ranks), "mean_rank_by_segment", ranks)
 
 table, places, wins = space.kept(
@@ -61,7 +65,8 @@ who = "" if segment is None else f": {text.literal(segment)}"
 
 st.subheader(f"Places{who}", anchor=False)
 text.finding(label_results.overview_finding(table))
-left, right = st.columns([2, 3], gap="large")
+short = max(map(len, order)) <= 16
+left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 per_cent = st.column_config.NumberColumn(format="%.0f%%")
 left.dataframe(
     table * [1, 100, 100],

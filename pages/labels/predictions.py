@@ -34,7 +34,14 @@ else:
 with collect_warnings() as warnings:
     prediction = label_results.predict_case(model, case)
 order = prediction.pairwise.index
-st.subheader(text.literal(" > ".join(order)), anchor=False)
+short = len(" > ".join(order)) <= 70
+if short:
+    st.subheader(text.literal(" > ".join(order)), anchor=False)
+else:
+    st.subheader("The predicted ranking")
+    st.markdown(
+        "\n".join(f"{place}. {text.literal(label)}" for place, label in enumerate(order, 1))
+    )
 text.finding(
     f"The model expects {prediction.confidence:.0%} of the pairs in this ranking to be right (its "
     "confidence)." + (f" The row itself, which the model has seen, says {given}." if given else "")
@@ -42,9 +49,7 @@ text.finding(
 if warnings:
     st.caption(text.bullets(warnings))
 
-left, right = (
-    st.columns([2, 3], gap="large") if len(order) <= 10 else (st.container(), st.container())
-)
+left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
     st.markdown("##### First choice")
     text.finding(label_results.first_choice_finding(prediction.first))
@@ -59,7 +64,7 @@ with right:
     widgets.figure(wins_heatmap(prediction.pairwise), "pairwise_chances", prediction.pairwise)
 
 st.markdown("##### Only what the model is sure of (a partial order)")
-left, right = st.columns([2, 3], gap="large")
+left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
     threshold = st.slider(
         "Keep pairs surer than", 50, 99, 80, format="%d%%", key="threshold", persist_state="session"

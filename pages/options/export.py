@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from capacitas.export.tables import scales_table
 from pages.components import export_view, status
 from pages.components.scored import own_table, scored
 
@@ -15,6 +16,8 @@ export_view.model_file(
 
 st.subheader("Tables")
 export_view.capacity_tables(fit.model.capacity_, fit.model.directions_)
+about = "For each criterion: the utility of each level, or the corners of its curve."
+export_view.table("Scales", about, lambda: scales_table(fit.model))
 if (table := own_table(fit)) is not None:
     results = scored(fit, table).results
     about = (

@@ -4,7 +4,7 @@ import streamlit as st
 
 from capacitas.evaluation.held_out import FOLDS
 from capacitas.export import findings
-from capacitas.export.tables import convergence_table
+from capacitas.export.tables import candidates_table, convergence_table
 from capacitas.plots.curves import convergence_plot
 from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_fit
@@ -16,6 +16,7 @@ problem = status.need_data(space.description).problem
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(space, len(problem.criteria))
+    fit_settings.choose_scaling(space)
     clicked = st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
 fit_settings.expert_settings(space)
 with st.container():
@@ -40,8 +41,8 @@ if (evaluation := fit.evaluation) is not None:
     )
     with st.container(horizontal=True):
         shown = {f"This model (k = {fit.model.k_})": model}
-        if fit.model.k_ > 1:
-            shown["Weighted mean (k = 1)"] = baseline
+        if evaluation.weighted_mean is not evaluation.model:
+            shown["Weighted mean"] = baseline
         for name, folds in shown.items():
             value = f"{folds.mean():.3f} ± {folds.std(ddof=1):.3f}"
             st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=330)
@@ -50,6 +51,14 @@ elif not space.busy:
 st.page_link(
     routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"
 )
+
+if (candidates := candidates_table(fit.model)).size > 1:
+    st.subheader("How it was chosen")
+    text.finding(findings.selection_finding(fit.model))
+    st.dataframe(candidates.round(4), width="content", placeholder="")
+    st.caption(
+        "These figures made the choice, so they flatter. The accuracy above comes from other folds."
+    )
 
 st.subheader("Convergence")
 text.finding(findings.convergence_finding(fit.model))

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from capacitas.export.findings import interaction_caveat
-from pages.components import capacity_view, status, text
+from capacitas.export.findings import interaction_caveat, scales_finding
+from capacitas.export.tables import scales_table
+from capacitas.plots.scales import scale_curves
+from pages.components import capacity_view, status, text, widgets
 from pages.components.state import workspace
 
 space = workspace()
@@ -36,6 +38,19 @@ if other in space.capacities:
     capacity_view.side_by_side(fits, space.groups, for_print=for_print)
 else:
     capacity_view.both(capacity, space.groups, for_print=for_print)
+
+if fit.model.scaling_ in ("quantile", "learned"):
+    st.subheader(
+        "How each criterion counts", help="Its utility, from 0 to 1, at each of its own values."
+    )
+    points = scales_table(fit.model)
+    text.finding(scales_finding(points))
+    widgets.figure(
+        scale_curves(points, for_print=for_print),
+        "scales",
+        points.set_index("criterion"),
+        for_print=for_print,
+    )
 
 st.subheader("Interactions of three or more criteria")
 capacity_view.higher_order(capacity)

@@ -10,6 +10,7 @@ from pages.components.text import literal
 from tests.helpers import INPUTS
 
 PAGES = (routes.FIT, routes.IMPORTANCE, routes.RANKING, routes.RELIABILITY, routes.EXPORT)
+ALL_PAGES = (*PAGES, routes.COMPARE)
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def fitted(visitor):
 
 
 def test_without_data_each_page_says_what_comes_first(visitor):
-    for page in PAGES:
+    for page in ALL_PAGES:
         assert "First upload" in visitor.go(page).says("info")
 
 
@@ -145,3 +146,23 @@ def test_an_ambiguous_file_gets_a_question(visitor):
     assert "may be 1234 or 1.234" in visitor.says("warning")
     visitor.click("Decimal comma: it is 1.234")
     assert visitor.space.description.table.frame["size"].tolist() == [1.234, 2.345]
+
+
+def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
+    fitted.set("selectbox", "k-additivity", "auto").set("selectbox", "Scaling", "learned").click(
+        "Fit"
+    )
+    assert "with learned scaling" in fitted.says()
+    assert "is the most uneven" in fitted.go(routes.IMPORTANCE).says()
+
+
+def test_comparisons_of_several_tables_add_up(fitted):
+    fitted.go(routes.COMPARE).set("number_input", "Splits", 2).click("Compare")
+    assert "for a weighted mean" in fitted.says()
+    assert (fitted.figures, len(fitted.app.dataframe)) == (1, 2)
+    assert "Stale" in fitted.set("selectbox", "Scaling", "quantile").says("warning")
+    fitted.go(routes.DATA).upload(INPUTS / "suppliers_words.csv").go(routes.COMPARE).click(
+        "Compare"
+    )
+    assert len(fitted.app.dataframe) == 3
+    assert not fitted.click("Clear the tables").app.dataframe

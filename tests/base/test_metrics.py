@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, c_index
-from capacitas.base.folds import graded_folds
-from capacitas.base.metrics import ranks
+from capacitas.base.folds import graded_folds, random_halves
+from capacitas.base.metrics import ranks, row_concordance
 from tests.helpers import all_pairs
 
 
@@ -54,3 +54,22 @@ def test_folds_shrink_to_fit_and_test_every_row_once(grades, count):
     tested = sorted(row for fold in folds for row in fold.test)
     assert tested == list(range(len(grades) if count else 0))
     assert all(set(fold.train).isdisjoint(fold.test) for fold in folds)
+
+
+@pytest.mark.parametrize("split", [graded_folds, random_halves])
+def test_no_split_divides_a_group(split):
+    rng = np.random.default_rng(0)
+    grades, groups = rng.integers(3, size=100), rng.integers(12, size=100)
+    folds = split(grades, 4, 0, groups)
+    assert len(folds) == 4
+    assert all(set(groups[fold.train]).isdisjoint(groups[fold.test]) for fold in folds)
+    assert split(grades, 4, 0, groups * 0) == []
+
+
+def test_each_rows_share_of_the_c_index():
+    rng = np.random.default_rng(0)
+    y, scores = rng.integers(4, size=60), rng.integers(9, size=60) / 3
+    net = (np.sign(y[:, None] - y) * np.sign(scores[:, None] - scores)).sum(axis=1)
+    shares = row_concordance(y, scores)
+    np.testing.assert_allclose(shares, net / (4 * len(all_pairs(y)[0])))
+    assert shares.sum() + 0.5 == pytest.approx(c_index(y, scores))

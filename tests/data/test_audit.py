@@ -45,6 +45,7 @@ def test_a_sound_table_has_no_findings(frame):
         ),
         (lambda f: f.assign(speed=f.speed.mask(f.index == 7, 55)), {}, "outlier 55 in row 7"),
         (lambda f: f.assign(speed=f.speed.mask(f.index == 7, np.inf)), {}, "infinite in row 7"),
+        (lambda f: f.assign(speed=f.speed.mask(f.index < 40, -999)), {}, "code for a missing"),
         (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "recur in row 300"),
         (lambda f: f.assign(grade=f.grade.mask(f.index == 7, 4)), {}, "'4' (1 row)"),
         (

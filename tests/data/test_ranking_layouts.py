@@ -13,6 +13,8 @@ LAYOUTS = {
     "captions": "age,Q [Tea],Q [Cola],Q [Juice]\n23,2,3,1 (best)\n41,1 (best),2,3\n35,3,1 (best),2\n",
     "ordinal words": "age,First,Second,Third\n23,Juice,Tea,Cola\n41,tea,Cola,Juice\n35,Cola,Juice,Tea\n",
     "places out of order": "age,Choice 2,Choice 1,Choice 3\n23,Tea,Juice,Cola\n41,Cola,Tea,Juice\n35,Juice,Cola,Tea\n",
+    "numbered list": 'age,ranking\n23,"1. Juice, 2. Tea, 3. Cola"\n41,"1. Tea, 2. Cola, 3. Juice"\n35,"1. Cola, 2. Juice, 3. Tea"\n',
+    "no choice": "age,1st,2nd,3rd,4th\n23,Juice,tea,Cola,None\n41,Tea,Cola,Juice,None\n35,Cola,Juice,Tea,No preference\n",
     "arrows": "age,ranking\n23,Juice>Tea>Cola\n41,Tea > Cola > Juice\n35,Cola ≻ Juice ≻ Tea\n",
     "long": "person,age,drink,rank\np,23,Tea,2\np,23,Cola,3\np,23,Juice,1\nq,41,Tea,1\nq,41,Cola,2\nq,41,Juice,3\nr,35,Tea,3\nr,35,Cola,1\nr,35,Juice,2\n",
     "Microsoft Forms": (
@@ -51,6 +53,27 @@ def test_numbers_under_numbered_columns_are_asked_about(described, text):
     assert words(described(text, layout="orderings"))[0] == "2 > 3 > 1"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a points,b points,c points\n2,3,1\n1,2,3\n3,1,2\n",
+        "Rank (3 = most liked) [a],Rank (3 = most liked) [b],Rank (3 = most liked) [c]\n2,3,1\n1,2,3\n",
+        "Rank [a],Rank [b],Rank [c]\n2,3 (best),1 (worst)\n1 (worst),2,3 (best)\n3 (best),1 (worst),2\n",
+    ],
+)
+def test_a_hint_that_more_is_better_is_asked_about(described, text):
+    with pytest.raises(Ambiguity, match="layout='points'"):
+        described(text).check()
+    assert words(described(text, layout="points"))[0].replace(" points", "") == "b > a > c"
+
+
+def test_labels_may_hold_dashes_and_signs(described):
+    grid = described("Q - Tea,Q - Coffee - decaf,Q - Other,Q - Other - Text\n2,1,3,\n1,3,2,milk\n")
+    assert words(grid)[0] == "Coffee - decaf > Tea > Other"
+    listed = described("x,order\n1,Tea;Water > 1 l;Cola;\n2,Cola;Tea;Water > 1 l;\n")
+    assert sorted(listed.preferences.labels) == ["Cola", "Tea", "Water > 1 l"]
+
+
 def test_positions_that_may_count_from_zero_are_asked_about(described):
     text = "rank_a,rank_b,rank_c\n1,2,0\n0,1,2\n"
     with pytest.raises(Ambiguity, match="zero="):
@@ -79,11 +102,12 @@ def test_preflib_with_ties_and_gaps(described):
     [
         "age,Rate [a],Rate [b],Rate [c]\n5,1,1,2\n6,3,3,3\n7,2,3,2\n",
         "age,owns\n5,car;bike\n6,car;boat\n7,car;bike;boat\n",
+        "Aa,1075,2,fair\nBa,1041,2,good\nCa,992,8,good\n",
         "name,price,rank\nx,5,1\ny,6,2\nz,6,3\n",
         (INPUTS / "suppliers.csv").read_bytes(),
         (ROOT / "sample_data" / "mammographic.csv").read_bytes(),
     ],
-    ids=["ratings", "tick all", "ranked options", "suppliers", "mammographic"],
+    ids=["ratings", "tick all", "headerless", "ranked options", "suppliers", "mammographic"],
 )
 def test_what_is_no_ranking_is_not_taken_for_one(described, text):
     with pytest.raises(InputError, match="No ranking was found"):

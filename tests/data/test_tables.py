@@ -112,6 +112,17 @@ def test_an_unknown_order_is_suggested_from_the_grades(read):
         ("name,a,b\nx,1,2\ny,3,5\n,4,7\n", ["name", "a", "b"], 2),
         ("name,a,b\nShell,1,2\nBP,3,5\nTotal,2,9\n", ["name", "a", "b"], 3),
         ("name,a,b,c\n,(kg),,\nx,1,2,3\ny,3,5,4\n```\n", ["name", "a", "b", "c"], 2),
+        (
+            "name,a,b\nx,1,2\ny,3,5\nSubtotal N,4,7\nv,2,2\nw,5,1\nSouth total,7,3\nTotal,11,10\n",
+            ["name", "a", "b"],
+            4,
+        ),
+        (
+            "name,Cost,,Service,,grade\n,price,freight,speed,care,\nx,1,2,3,4,1\ny,3,5,4,2,2\n",
+            ["name", "price", "freight", "speed", "care", "grade"],
+            2,
+        ),
+        ("a,b,c\n$,-,\n1,2,x\n3,4,y\n", ["a", "b", "c"], 2),
         ("price\n5\n6\n", ["price"], 2),
     ],
 )
@@ -174,6 +185,20 @@ def test_a_workbook_asks_for_its_sheet_and_reads_what_is_shown(read):
         read(file.getvalue())
     found = read_table(io.BytesIO(file.getvalue()), sheet="q2")
     assert found.to_dict("list") == {"share": [7, 95.5], "size": [1.234, 2.345], "text": [1.5, 2.5]}
+
+
+def test_a_cell_merged_downwards_holds_for_each_row(read):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["size", "risk"], [1, "low"], [2], [3, "high"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(file)
+    assert read(file.getvalue()).frame["risk"].tolist() == ["low", "low", "high"]
+
+
+def test_numbered_levels_are_suggested_in_their_numbers_order(read):
+    table = read("tier,grade\n" + "Tier 10,1\nTier 2,4\nTier 1,3\n" * 2)
+    assert describe_columns(table, {})[0].levels == ("Tier 10", "Tier 2", "Tier 1")
 
 
 def test_arff_keeps_its_declared_orders(read):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, c_index
+from capacitas.data.columns import Choice
 from capacitas.data.reader import Table
 from capacitas.evaluation.held_out import evaluate
 from capacitas.evaluation.rejection import pair_rejection_curve, rejection_curve
@@ -29,6 +30,20 @@ def test_suggested_directions_do_not_leak_into_held_out_figures():
     rng = np.random.default_rng(0)
     runs = [evaluated(rng.random((40, 30)), np.arange(40) % 2, k=1, C=10) for _ in range(5)]
     assert np.mean([run.model.c_indices for run in runs]) < 0.6
+
+
+def test_a_group_column_keeps_copies_from_flattering_the_model():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
+    table = Table(
+        "t", pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True), {}, [], []
+    )
+    found = {}
+    for role in ("ignored", "group"):
+        description = Description(table, {"site": Choice(role)})
+        ranker = description.ranker(Settings(C=1e5))
+        found[role] = evaluate(ranker, description.problem).model.c_indices.mean()
+    assert found["group"] < 0.7 < 0.9 < found["ignored"]
 
 
 def test_the_number_of_workers_changes_nothing():

@@ -1,5 +1,6 @@
 """Graphs in Graphviz's DOT language, in which a user's text stays text."""
 
+import textwrap
 from collections.abc import Iterable, Mapping
 
 
@@ -11,11 +12,15 @@ def digraph(nodes: Mapping[int, str], edges: Iterable[tuple[int, int, str]]) -> 
         'node [shape=box, style="rounded,filled", fillcolor="#dcebf7", color="#2b83c4", '
         'fontcolor="#1a1a1a", fontname="Helvetica", fontsize=11, margin="0.16,0.07", height=0.35]',
         'edge [color="#8a8f98", fontcolor="#8a8f98", fontname="Helvetica", fontsize=11]',
-        *(f"{node} [label={_quoted(text)}]" for node, text in nodes.items()),
+        *(f"{node} [label={_quoted(_wrapped(text))}]" for node, text in nodes.items()),
         *(f"{start} -> {end} [label={_quoted(text and ' ' + text)}]" for start, end, text in edges),
         "}",
     ]
     return "\n".join(lines)
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(textwrap.fill(line, 26) for line in text.splitlines())
 
 
 def _quoted(text: str) -> str:

@@ -14,12 +14,14 @@ BETTER = re.compile("[>≻]")
 
 def parse_chains(text: str) -> list[Chain]:
     """The chains in one cell. Without a ``>``, the cell is one list from best to worst."""
-    if not BETTER.search(text):
-        separator = next((mark for mark in ";|," if mark in text), ";")
-        tiers = [[label.strip()] for label in text.split(separator) if label.strip()]
-        return [tiers] if tiers else []
-    # A comma starts a new chain only if both sides state something: labels may hold commas.
     pieces = [piece for piece in re.split("[;\n]", text) if piece.strip()]
+    if not all(map(BETTER.search, pieces)):  # A > in some items of a list is part of their names.
+        separator = next((mark for mark in ";\n|," if mark in text), ";")
+        labels = [label.strip() for label in text.split(separator) if label.strip()]
+        if all(re.match(rf"{place}[.)] ?\D", label) for place, label in enumerate(labels, 1)):
+            labels = [re.sub(r"^\d+[.)] ?", "", label) for label in labels]
+        return [[[label] for label in labels]] if labels else []
+    # A comma starts a new chain only if both sides state something: labels may hold commas.
     pieces = [
         part
         for piece in pieces

@@ -1,5 +1,6 @@
 """Directions and level orders as the grades suggest them."""
 
+import re
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -28,6 +29,12 @@ def suggest_direction(values: Floats, grades: Floats) -> Direction:
 def suggest_order(column: pd.Series, grades: Floats) -> list[str]:
     """A text column's levels from worst to best, by the mean rank of their rows' grades."""
     levels = distinct_levels(column)
+    if len({re.sub(r"\d+", "#", level, count=1) for level in levels}) == 1 and len(levels) > 1:
+        # Tier 1, Tier 2, …: the numbers give the order, and the grades only which end is best.
+        levels.sort(key=lambda level: int(re.findall(r"\d+", level)[0]))
+        return levels[
+            :: -1 if suggest_direction(level_codes(column, levels), grades) == "cost" else 1
+        ]
     ranks = pd.Series(grades).rank()
     means = ranks.groupby(level_codes(column, levels)).mean()
     means = means.reindex(np.arange(len(levels), dtype=float)).fillna(ranks.mean())

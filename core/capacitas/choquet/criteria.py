@@ -66,7 +66,11 @@ class Criterion(Record):
         along = curve.knots if step == 1 else 1 - curve.knots[::-1]
         knots, first = np.unique(np.interp(along, [0, 1], [low, high]), return_index=True)
         fill = None if self.fill is None else float(np.interp(self.fill, *curve))
-        update = {"knots": knots.tolist(), "utilities": curve.heights[::step][first].tolist(), "fill": fill}
+        update = {
+            "knots": knots.tolist(),
+            "utilities": curve.heights[::step][first].tolist(),
+            "fill": fill,
+        }
         return self.model_copy(update=update)
 
     def utility(self, values: Floats) -> Floats:

@@ -33,10 +33,14 @@ def bent(curves: list[Curve], utilities: Floats) -> Floats:
     """(rows, criteria) utilities, each column through its curve."""
     if all(curve is STRAIGHT for curve in curves):
         return utilities
-    return np.array([np.interp(column, *curve) for curve, column in zip(curves, utilities.T, strict=True)]).T
+    return np.array(
+        [np.interp(column, *curve) for curve, column in zip(curves, utilities.T, strict=True)]
+    ).T
 
 
-def fit_curves(scaling: str, utilities: Floats, grades: Ints, k: int, progress: Progress) -> list[Curve]:
+def fit_curves(
+    scaling: str, utilities: Floats, grades: Ints, k: int, progress: Progress
+) -> list[Curve]:
     """A curve for each column of min–max ``utilities``."""
     if scaling == "quantile":
         return [_quantile_curve(column) for column in utilities.T]
@@ -62,8 +66,8 @@ class _JointFit:
 
     A curve's rises over its pieces are a softmax, which keeps it monotone from 0 to 1. They start
     halfway between min–max and quantile scaling, and are held near there. The capacity is a
-    non-negative mix of criteria and their pairs' minima and maxima, which needs only bounds to be monotone. It only
-    serves to shape the curves: the cutting planes then fit the capacity proper.
+    non-negative mix of criteria and their pairs' minima and maxima, which bounds alone keep
+    monotone. It only serves to shape the curves: cutting planes then fit the capacity proper.
     """
 
     def __init__(self, utilities: Floats, grades: Ints, k: int) -> None:
@@ -77,7 +81,9 @@ class _JointFit:
         self._ramps, self._start = np.zeros((n, rows, widest)), np.full((n, widest), -1e3)
         for i, (knots, heights) in enumerate(self._curves):
             widths = np.diff(knots)
-            self._ramps[i, :, : len(widths)] = np.clip((utilities[:, i, None] - knots[:-1]) / widths, 0, 1)
+            self._ramps[i, :, : len(widths)] = np.clip(
+                (utilities[:, i, None] - knots[:-1]) / widths, 0, 1
+            )
             self._start[i, : len(widths)] = np.log((widths + np.diff(heights)) / 2)
 
     def solve(self, progress: Progress) -> list[Curve]:
@@ -114,11 +120,21 @@ class _JointFit:
         least, most = np.split(mix[n:, None], 2)
         middle, tilt = (least + most) / 2, (most - least) / 2 * np.sign(first - second)
         alone = np.eye(n)
-        slopes = mix[:n, None] + alone[:, self._first] @ (middle + tilt) + alone[:, self._second] @ (middle - tilt)
+        slopes = (
+            mix[:n, None]
+            + alone[:, self._first] @ (middle + tilt)
+            + alone[:, self._second] @ (middle - tilt)
+        )
         scores = mix @ table
         pull, offset = self._oracle.pull(scores)
         by_rises = -((slopes * pull)[:, None, :] @ self._ramps)[:, 0]
         by_shifts = rises * (by_rises - (rises * by_rises).sum(axis=1, keepdims=True))
-        value = rows * (offset - pull @ scores) + (mix @ mix / _C_A_ROW + _STIFFNESS * shifts @ shifts) / 2
-        gradient = (rows * by_shifts.ravel() + _STIFFNESS * shifts, _MIX_UNIT * (mix / _C_A_ROW - rows * table @ pull))
+        value = (
+            rows * (offset - pull @ scores)
+            + (mix @ mix / _C_A_ROW + _STIFFNESS * shifts @ shifts) / 2
+        )
+        gradient = (
+            rows * by_shifts.ravel() + _STIFFNESS * shifts,
+            _MIX_UNIT * (mix / _C_A_ROW - rows * table @ pull),
+        )
         return float(value), np.concatenate(gradient)

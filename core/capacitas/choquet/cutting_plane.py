@@ -41,7 +41,11 @@ class CuttingPlane:
     """The solver for one data set. Each `solve` starts from the last one's cuts and best point."""
 
     def __init__(
-        self, oracle: Callable[[Floats], Cut], master: Master, dimension: int, start: Floats | None = None
+        self,
+        oracle: Callable[[Floats], Cut],
+        master: Master,
+        dimension: int,
+        start: Floats | None = None,
     ) -> None:
         self._oracle, self._master = oracle, master
         self._best: tuple[Floats, float] | None = None

@@ -43,7 +43,11 @@ Path: TypeAlias = Callable[[float, float, Progress], Outcome]
 
 
 def cutting_plane_path(
-    features: Floats, grades: Ints, cone: MonotoneCone | None, max_iter: int, start: Floats | None = None
+    features: Floats,
+    grades: Ints,
+    cone: MonotoneCone | None,
+    max_iter: int,
+    start: Floats | None = None,
 ) -> Path:
     """For (coefficients, rows) features. Without a cone, w is free, as in RankSVM."""
     master = master_for(cone, len(features))
@@ -76,7 +80,9 @@ class Method:
     max_iter: int
     max_interactions: int | None
 
-    def design(self, utilities: Floats, grades: Ints, scaling: str, k: int, progress: Progress) -> Design:
+    def design(
+        self, utilities: Floats, grades: Ints, scaling: str, k: int, progress: Progress
+    ) -> Design:
         """Learn the curves, then thin out the interactions if their number is limited."""
         n = utilities.shape[1]
         design = Design(fit_curves(scaling, utilities, grades, k, progress), Subsets.up_to(n, k))
@@ -85,11 +91,15 @@ class Method:
             subsets, features = design.subsets, design.features(utilities)
             path = cutting_plane_path(features, grades, MonotoneCone(subsets), self.max_iter)
             w = path(10.0 * min(len(grades), 1_000), ROUGH_TOL, progress).w
-            kept = np.argsort(-np.abs(w[n:]), kind="stable")[: max(self.max_interactions, (len(w) - n) // 2)]
+            kept = np.argsort(-np.abs(w[n:]), kind="stable")[
+                : max(self.max_interactions, (len(w) - n) // 2)
+            ]
             design = Design(design.curves, Subsets(n, [subsets.sets[n + i] for i in kept]))
         return design
 
-    def path(self, features: Floats, grades: Ints, subsets: Subsets, start: Floats | None = None) -> Path:
+    def path(
+        self, features: Floats, grades: Ints, subsets: Subsets, start: Floats | None = None
+    ) -> Path:
         """Prepare to fit (sets, rows) features. ``start`` is a monotone w to begin from."""
         cone = MonotoneCone(subsets)
         if self.solver == "cutting_plane":

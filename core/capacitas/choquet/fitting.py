@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.errors import InputError, warn
-from capacitas.base.folds import graded_folds
+from capacitas.base.folds import inner_folds
 from capacitas.base.metrics import concordance
 from capacitas.base.model_file import Record
 from capacitas.base.progress import Progress, part
@@ -112,7 +112,7 @@ def fit_capacity(
     wishes: Wishes,
     progress: Progress,
 ) -> tuple[list[Criterion], Capacity, Training]:
-    """Fit (rows, criteria) utilities on straight scales. The criteria come back with their curves."""
+    """Fit (rows, criteria) utilities on straight scales. The criteria come back bent."""
     varying, method = _varying(criteria), wishes.method
     names = [criteria[i].name for i in varying]
     if len(varying) < len(criteria):
@@ -120,15 +120,21 @@ def fit_capacity(
     choice, candidates = _choose(utilities, grades, groups, wishes, part(progress, 0, 0.8))
     progress = part(progress, 0.8 if candidates else 0, 1)
     design = method.design(utilities, grades, choice.scaling, choice.k, progress)
-    outcome = method.path(design.features(utilities), grades, design.subsets)(choice.value, wishes.tol, progress)
+    outcome = method.path(design.features(utilities), grades, design.subsets)(
+        choice.value, wishes.tol, progress
+    )
     is_lp, cone = method.solver == "lp", MonotoneCone(design.subsets)
-    if outcome.w.sum() <= 0 or (is_lp and concordance(grades, outcome.w @ design.features(utilities)) < 0.5):
+    if outcome.w.sum() <= 0 or (
+        is_lp and concordance(grades, outcome.w @ design.features(utilities)) < 0.5
+    ):
         raise _no_signal(names, utilities, grades)
     _warn_of_shortcuts(outcome, cone, wishes.tol)
 
     mobius, _ = cone.separate(outcome.w / outcome.w.sum())
     terms = [tuple(names[i] for i in members) for members in design.subsets.sets]
-    capacity = Capacity.from_mobius(dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria])
+    capacity = Capacity.from_mobius(
+        dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria]
+    )
     _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
     curves = dict(zip(names, design.curves, strict=True))
     return (
@@ -159,22 +165,43 @@ def _choose(
     ks = [min(wishes.k or 1, n)]
     check_size(rows, n, ks[0])
     if wishes.k is None:
-        ks += [k for k in range(2, n + 1) if count_coefficients(n, k) <= min(_MOST_SEARCHED, MOST_CELLS // rows)]
+        ks += [
+            k
+            for k in range(2, n + 1)
+            if count_coefficients(n, k) <= min(_MOST_SEARCHED, MOST_CELLS // rows)
+        ]
     scalings = ["minmax", "quantile", "learned"] if wishes.scaling == "auto" else [wishes.scaling]
     values = GRIDS[solver] if wishes.value is None else [wishes.value]
     plain = Candidate(scaling=scalings[0], k=ks[0], value=wishes.value or USUAL[solver], c_index=0)
     if len(scalings) * len(ks) * len(values) == 1:
         return plain, []
     if rows > _MOST_SELECTION_ROWS:
-        kept = np.argsort(grades, kind="stable")[np.linspace(0, rows - 1, _MOST_SELECTION_ROWS).astype(int)]
-        utilities, grades, groups = utilities[kept], grades[kept], None if groups is None else groups[kept]
-    if not (folds := graded_folds(grades, 5 if rows < 300 else 3, wishes.seed, groups)):
+        kept = np.argsort(grades, kind="stable")[
+            np.linspace(0, rows - 1, _MOST_SELECTION_ROWS).astype(int)
+        ]
+        utilities, grades, groups = (
+            utilities[kept],
+            grades[kept],
+            None if groups is None else groups[kept],
+        )
+    if not (folds := inner_folds(grades, wishes.seed, groups)):
         warn(
-            f"There are too few {'rows' if groups is None else 'groups'} to cross-validate, so the fit has "
+            f"There are too few {'rows' if groups is None else 'groups'} to cross-validate, so the "
+            "fit has "
             f"k = {plain.k} and {'γ' if solver == 'lp' else 'C'} = {plain.value:g}."
         )
         return plain, []
-    return select(wishes.method, utilities, grades, folds, scalings=scalings, ks=ks, values=values, n_jobs=wishes.n_jobs, progress=progress)
+    return select(
+        wishes.method,
+        utilities,
+        grades,
+        folds,
+        scalings=scalings,
+        ks=ks,
+        values=values,
+        n_jobs=wishes.n_jobs,
+        progress=progress,
+    )
 
 
 def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:

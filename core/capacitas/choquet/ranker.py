@@ -148,7 +148,9 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         utilities, grades = utilities_of(criteria, frame, scaling=self.scaling), dense_grades(merit)
         group = None if groups is None else group_numbers(groups, len(usable))[usable]
         with one_blas_thread():
-            criteria, capacity, training = fit_capacity(criteria, utilities, grades, group, self._wishes(), progress)
+            criteria, capacity, training = fit_capacity(
+                criteria, utilities, grades, group, self._wishes(), progress
+            )
             if training.scaling in ("quantile", "learned"):
                 utilities = utilities_of(criteria, frame, scaling=self.scaling)
             link = fit_link(capacity.integral(utilities), grades)

@@ -43,14 +43,18 @@ class Step(NamedTuple):
     w: Floats
 
 
-def walk(path: Path, values: Sequence[float], held_out: Floats, grades: Ints, progress: Progress) -> list[Step]:
+def walk(
+    path: Path, values: Sequence[float], held_out: Floats, grades: Ints, progress: Progress
+) -> list[Step]:
     """Follow a path until two values in a row gain nothing; the last then stands for the rest."""
     steps: list[Step] = []
     best, misses = -np.inf, 0
     for value in values:
         w = path(value, ROUGH_TOL, progress).w
         steps.append(Step(concordance(grades, w @ held_out), w @ held_out, w))
-        best, misses = (steps[-1].c_index, 0) if steps[-1].c_index > best + _LEAST_GAIN else (best, misses + 1)
+        best, misses = (
+            (steps[-1].c_index, 0) if steps[-1].c_index > best + _LEAST_GAIN else (best, misses + 1)
+        )
         if misses >= 2 and len(steps) >= 4:  # The first values can all be too small to matter.
             break
     return steps + steps[-1:] * (len(values) - len(steps))
@@ -103,7 +107,11 @@ def select(
     last: dict[str, _Result | None] = dict.fromkeys(scalings)
     work = partial(_try, method, utilities, grades)
     for i, k in enumerate(ks):
-        trials = [trial for scaling, before in last.items() for trial in _trials(method, folds, scaling, k, values, before)]
+        trials = [
+            trial
+            for scaling, before in last.items()
+            for trial in _trials(method, folds, scaling, k, values, before)
+        ]
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
         walks = run_each(work, trials, n_jobs=n_jobs, progress=report)
@@ -117,13 +125,20 @@ def select(
         last = {s: r for s, r in last.items() if r and (k == 1 or not best.beats(r, _HOPELESS))}
         if not last:
             break
-    by_simplicity = sorted(tried, key=lambda r: (r.candidate.k, scalings.index(r.candidate.scaling)))
+    by_simplicity = sorted(
+        tried, key=lambda r: (r.candidate.k, scalings.index(r.candidate.scaling))
+    )
     chosen = next(result for result in by_simplicity if not best.beats(result))
     return chosen.candidate, [result.candidate for result in by_simplicity]
 
 
 def _trials(
-    method: Method, folds: Sequence[Fold], scaling: str, k: int, values: Sequence[float], before: _Result | None
+    method: Method,
+    folds: Sequence[Fold],
+    scaling: str,
+    k: int,
+    values: Sequence[float],
+    before: _Result | None,
 ) -> list[_Trial]:
     if before is None:
         return [_Trial(fold, scaling, k, values, None) for fold in folds]
@@ -137,7 +152,9 @@ def _trials(
     ]
 
 
-def _try(method: Method, utilities: Floats, grades: Ints, trial: _Trial, progress: Progress) -> list[Step]:
+def _try(
+    method: Method, utilities: Floats, grades: Ints, trial: _Trial, progress: Progress
+) -> list[Step]:
     train, test = trial.fold
     with one_blas_thread():
         design = method.design(utilities[train], grades[train], trial.scaling, trial.k, progress)
@@ -151,7 +168,9 @@ def _try(method: Method, utilities: Floats, grades: Ints, trial: _Trial, progres
 def _gather(trials: Sequence[_Trial], walks: Sequence[list[Step]], grades: Ints) -> _Result:
     best = best_step(walks)
     steps, (_, scaling, k, values, _) = [steps[best] for steps in walks], trials[0]
-    credit = [row_concordance(grades[t.fold.test], s.scores) for t, s in zip(trials, steps, strict=True)]
+    credit = [
+        row_concordance(grades[t.fold.test], s.scores) for t, s in zip(trials, steps, strict=True)
+    ]
     c_index = float(np.mean([step.c_index for step in steps]))
     candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)
     return _Result(candidate, np.concatenate(credit) / len(trials), [step.w for step in steps])

@@ -30,6 +30,7 @@ _FLAGS = (
     click.option("--ignore", multiple=True, metavar="A,B", help="Columns to leave out."),
     click.option("--use", multiple=True, metavar="A,B", help="Columns to keep despite a guess."),
     click.option("--name", metavar="COL", help="The column that names the rows."),
+    click.option("--group", metavar="COL", help="Rows that share its value are never split."),
     click.option(
         "--levels",
         multiple=True,
@@ -53,6 +54,7 @@ class ColumnFlags:
     ignore: Sequence[str]
     use: Sequence[str]
     name: str | None
+    group: str | None
     levels: Sequence[str]
     best_grade: str | None
 
@@ -96,6 +98,7 @@ class ColumnFlags:
         stated: tuple[tuple[Role, list[str]], ...] = (
             ("grade", [names[find_column(self.target, names)]] if self.target else []),
             ("name", [names[find_column(self.name, names)]] if self.name else []),
+            ("group", [names[find_column(self.group, names)]] if self.group else []),
             ("ignored", named_columns(self.ignore, names)),
             ("criterion", named_columns(self.use, names) + costs),
         )

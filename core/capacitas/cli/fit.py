@@ -13,12 +13,13 @@ from capacitas.base.errors import InputError, blame, faults_as_warnings, warn
 from capacitas.base.progress import Progress, part
 from capacitas.base.wording import listed
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.ranker_flags import SETTINGS, Workers, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.shared import NumberOrAuto, progress_bar, reads_tables, say, telling
+from capacitas.cli.shared import NumberOrAuto, one_of, progress_bar, reads_tables, say, telling
 
 if TYPE_CHECKING:
     from capacitas.data.reader import Table
-    from capacitas.export.analysis import Description
+    from capacitas.export.analysis import Description, Settings
     from capacitas.export.label_analysis import LabelDescription
 
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
@@ -28,40 +29,24 @@ LEARNERS = (
 )
 _ONLY_FOR = {
     "labels": ("ranking", "layout", "unranked", "zero", "weight", "learner"),
-    "options": (
-        *("target", "cost", "best_grade", "k", "bins", "binning", "missing", "scaling", "solver"),
-        *("C", "gamma", "tol", "max_iter"),
-    ),
+    "options": ("target", "cost", "group", "best_grade", "k", *SETTINGS),
 }
-
-
-def _choice(*values: str) -> dict[str, Any]:
-    return {"type": click.Choice(values), "default": values[0]}
 
 
 @click.command(context_settings={"show_default": True})
 @click.argument("file")
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
 @click.option(
-    "--task", **_choice("options", "labels"), help="Rows are graded options, or rank labels."
+    "--task", **one_of("options", "labels"), help="Rows are graded options, or rank labels."
 )
 @takes_columns
-@click.option("--k", type=int, default=2, help="The most criteria that may interact at once.")
-@click.option("--bins", type=int, help="Cut a numeric grade into this many classes.")
 @click.option(
-    "--binning", **_choice("width", "count"), help="Equally wide or equally full classes."
+    "--k", type=NumberOrAuto(int), default="2", help="The most criteria that may interact."
 )
-@click.option("--missing", **_choice("drop", "median", "worst"), help="For missing criteria.")
-@click.option("--scaling", **_choice("minmax", "none"), help="How criteria are put into [0, 1].")
-@click.option("--solver", **_choice("cutting_plane", "lp"))
-@click.option("--C", "C", type=NumberOrAuto(float), default="auto", help="The loss's weight.")
-@click.option("--gamma", type=NumberOrAuto(float), default="auto", help="The same, for lp.")
-@click.option("--tol", type=float, default=1e-3, help="The certified relative gap to stop at.")
-@click.option("--max-iter", type=int, default=2000, help="The most cutting planes for one C.")
+@takes_settings
 @takes_rankings
-@click.option("--learner", **_choice(*LEARNERS), help="Labels: the method.")
-@click.option("--seed", "random_state", type=click.IntRange(0), default=0, help="Seeds the folds.")
-@click.option("--jobs", "n_jobs", type=int, help="Folds to fit at once; -1 for every core.")
+@click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
+@takes_workers
 @click.option("--evaluate/--no-evaluate", default=True, help="Measure held-out accuracy.")
 @reads_tables
 def fit(
@@ -73,17 +58,21 @@ def fit(
     rankings: RankingFlags,
     learner: str,
     evaluate: bool,
-    **settings: Any,
+    k: Any,
+    settings: dict[str, Any],
+    workers: Workers,
 ) -> None:
     """Learn from the graded options or the rankings in FILE, and save the model."""
+    from capacitas.export.analysis import Settings
+
     _refuse_flags_of_other_task(task)
     if Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
         raise InputError(f"{file}: The model would overwrite the data. Give -o another file.")
     table = read(file)
-    with telling(table), progress_bar() as progress, blame(file):
+    with telling(table), workers.running() as n_jobs, progress_bar() as progress, blame(file):
         if task == "labels":
             labels = rankings.describe(table, flags)
-            results = _fit_labels(labels, learner, settings, output, evaluate, progress)
+            results = _fit_labels(labels, learner, workers.seed, n_jobs, output, evaluate, progress)
             notes = ranking_guesses(labels)
         elif flags.target is None:
             raise InputError(
@@ -92,7 +81,8 @@ def fit(
             )
         else:
             options = flags.describe(table)
-            results = _fit_options(options, settings, output, evaluate, progress)
+            chosen = Settings(k=k, random_state=workers.seed, **settings)
+            results = _fit_options(options, chosen, n_jobs, output, evaluate, progress)
             notes = guesses(options.columns)
     for note in notes:
         say(f"Note: {note}")
@@ -110,21 +100,17 @@ def _refuse_flags_of_other_task(task: str) -> None:
 
 def _fit_options(
     description: Description,
-    settings: dict[str, Any],
+    chosen: Settings,
+    n_jobs: int | None,
     output: str,
     evaluate: bool,
     progress: Progress,
 ) -> list[str]:
     from capacitas.evaluation import held_out
     from capacitas.export import findings
-    from capacitas.export.analysis import Settings
 
-    problem, chosen = (
-        description.problem,
-        Settings(**{k: v for k, v in settings.items() if k != "n_jobs"}),
-    )
-    ranker = description.ranker(chosen).set_params(n_jobs=settings["n_jobs"])
-    ranker.fit(problem.options, problem.grades, progress=part(progress, 0, 0.2 if evaluate else 1))
+    problem, ranker = description.problem, description.ranker(chosen).set_params(n_jobs=n_jobs)
+    description.fit(ranker, part(progress, 0, 0.2 if evaluate else 1))
     ranker.save(output)
     for finding in description.audit(chosen):
         warn(finding)
@@ -146,7 +132,8 @@ def _fit_options(
 def _fit_labels(
     description: LabelDescription,
     name: str,
-    settings: dict[str, Any],
+    seed: int,
+    n_jobs: int | None,
     output: str,
     evaluate: bool,
     progress: Progress,
@@ -154,7 +141,6 @@ def _fit_labels(
     from capacitas.evaluation.label_comparison import compare_learners
     from capacitas.export import label_results
 
-    seed, n_jobs = settings["random_state"], settings["n_jobs"]
     learners = {
         key: description.learner(key, random_state=seed, n_jobs=n_jobs)
         for key in (label_results.BASELINE, name)
@@ -166,7 +152,7 @@ def _fit_labels(
         with faults_as_warnings():
             data = description.problem.features, description.preferences
             comparison = compare_learners(
-                learners, *data, seed=seed, progress=part(progress, 0.2, 1)
+                learners, *data, seed=seed, n_jobs=n_jobs, progress=part(progress, 0.2, 1)
             )
             results.append(label_results.comparison_finding(comparison))
     return results

@@ -62,8 +62,8 @@ takes_rankings = gathered(
     ),
     click.option(
         "--layout",
-        type=click.Choice(["positions", "orderings", "cell", "long"]),
-        help="Labels: a column a label; a column a place; one cell; or case, label, position.",
+        type=click.Choice(["positions", "points", "orderings", "cell", "long"]),
+        help="Labels: a column a label (points: most is best) or a place; one cell; long.",
     ),
     click.option(
         "--unranked",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -27,10 +26,18 @@ def gathered(
 ) -> Callable[[Command], Command]:
     """A decorator that gives a command these flags, as one argument: ``kind(**their values)``."""
 
+    def probe() -> None:
+        """Takes the flags only to learn their names."""
+
+    names = [
+        flag.name
+        for flag in click.command()(functools.reduce(lambda f, flag: flag(f), flags, probe)).params
+    ]
+
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_flags(**arguments: Any) -> None:
-            given = {name: arguments.pop(name) for name in inspect.signature(kind).parameters}
+            given = {str(name): arguments.pop(str(name)) for name in names}
             command(**{argument: kind(**given)}, **arguments)
 
         for flag in reversed(flags):
@@ -63,6 +70,11 @@ reads_tables = gathered(
     ),
     click.option("--encoding", help="The text encoding, if it is an unusual one."),
 )
+
+
+def one_of(*values: str) -> dict[str, Any]:
+    """The arguments of a flag that takes one of these values, by default the first."""
+    return {"type": click.Choice(values), "default": values[0]}
 
 
 def explained(fault: InputError) -> str:

@@ -21,7 +21,10 @@ from capacitas.data.roles import is_identifier, words_of
 _MOST_ROWS, _MOST_PAIRED_ROWS = 50_000, 1_500
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
-_USUALLY_COSTS = re.compile(r"\b(price|cost|fee|delay|risk|error|defect|complaint|loss|debt)s?\b")
+_CODES = (-9999, -999, -99, 99, 999, 9999)
+_USUALLY_COSTS = re.compile(
+    r"\b(price|cost|fee|delay|day|time|distance|risk|error|defect|complaint|loss|debt)s?\b"
+)
 
 
 def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
@@ -152,7 +155,9 @@ def _directions(view: _View) -> Iterator[str]:
     if len(backwards) > 1 and all(backwards):
         yield f"Every direction comes out backwards. {cure}"
         return
-    if end == "lowest" and re.search(r"\b(rank|ranking|place|position)$", words_of(grade.name)):
+    if end == "lowest" and re.search(
+        r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best", words_of(grade.name)
+    ):
         yield (
             "The grade is taken as better when higher, but its name suggests that 1 is best. "
             f"{cure}"
@@ -184,6 +189,14 @@ def _outliers(view: _View) -> Iterator[str]:
         values = view.values[column.name]
         values = values[np.isfinite(values)]
         if column.levels is not None or len(values) < 8:
+            continue
+        coded = values.isin(_CODES)
+        if coded.any() and values[coded].abs().min() > 3 * values[~coded].abs().max():
+            yield (
+                f"{quoted(column.name)} has {values[coded].iloc[0]:g} in "
+                f"{view.called(values.index[coded])}, "
+                "which looks like a code for a missing value. If so, empty those cells."
+            )
             continue
         ordered, few = np.sort(values), max(1, len(values) // 500)
         low, high = ordered[few], ordered[-1 - few]

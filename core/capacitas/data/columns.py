@@ -16,7 +16,7 @@ from capacitas.base.wording import listed, quoted
 from capacitas.data.reader import Table
 from capacitas.data.roles import guess_grade, guess_name, is_ordered, reason_to_ignore
 
-Role: TypeAlias = Literal["name", "criterion", "grade", "ignored"]
+Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
 _MOST_LEVELS = 200
 
 

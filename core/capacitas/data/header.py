@@ -57,7 +57,7 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> pd.Dat
         notes.append(f"Skipped {in_rows(titles)} above the table: {example}.")
     body = cells[cells.index >= first + bool(header_row)]
     names = [str(cell) for cell in cells.loc[header_row]] if header_row else [""] * cells.shape[1]
-    names, body = _merge_survey_rows(names, body, notes)
+    names, body = _merge_header_rows(names, body, notes)
     if grid.lengths is not None and len(body):
         lengths = grid.lengths[body.index]
         expected = int(grid.lengths[header_row] if header_row else lengths.mode()[0])
@@ -118,14 +118,26 @@ def _is_surveymonkey(names: list[str], row: list[str]) -> bool:
     return bool(marked and names[0] and not row[0] and any(row))
 
 
-def _merge_survey_rows(
+def _is_second_header(names: list[str], below: Sample) -> bool:
+    """Whether the next row names columns that a merged heading above it spans."""
+    unnamed = np.array([not name for name in names]) & below.numeric_columns
+    spanned = any(names) and unnamed[1:].any() and below.words[0][unnamed].all()
+    return bool(spanned and not below.numbers[0].any())
+
+
+def _merge_header_rows(
     names: list[str], body: pd.DataFrame, notes: list[str]
 ) -> tuple[list[str], pd.DataFrame]:
-    """Fold a survey tool's extra header rows into names of the form ``question - item``."""
+    """Fold further header rows into the names; a survey's become ``question - item``."""
     rows = body.head(2).to_numpy(dtype=object).tolist()
     if len(rows) == 2 and _is_qualtrics(rows[1]):
         notes.append("Read as a Qualtrics export: the questions' texts name the columns.")
-        return [text or code for code, text in zip(names, rows[0], strict=True)], body.iloc[2:]
+        previews = (body == "Survey Preview").any(axis=1)
+        if previews.any():
+            notes.append(f"Skipped the survey's previews in {in_rows(body.index[previews])}.")
+        return [text or code for code, text in zip(names, rows[0], strict=True)], body[
+            ~previews
+        ].iloc[2:]
     if rows and _is_surveymonkey(names, rows[0]):
         notes.append("Read as a SurveyMonkey export: its two header rows name the columns.")
         questions = pd.Series(names).replace("", None).ffill()
@@ -134,6 +146,9 @@ def _merge_survey_rows(
             for name, question, item in zip(names, questions, rows[0], strict=True)
         ]
         return merged, body.iloc[1:]
+    if len(rows) == 2 and _is_second_header(names, Sample(body)):
+        notes.append(f"Row {body.index[0]} is the second row of the header.")
+        return [item or name for name, item in zip(names, rows[0], strict=True)], body.iloc[1:]
     return names, body
 
 

@@ -14,11 +14,12 @@ from capacitas.data.columns import Column
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Graded options. Text is in ordered categoricals; ``names`` is None without a name column."""
+    """Graded options. Text is in ordered categoricals. Rows that share a group are never split."""
 
     options: pd.DataFrame
     grades: pd.Series
     names: pd.Series | None
+    groups: pd.Series | None
     criteria: tuple[Column, ...]
     grade: Column
 
@@ -70,11 +71,18 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
             "levels",
             {f"{grade.name}={order}": order},
         )
-    name = next((column.name for column in columns if column.role == "name"), None)
+    names, groups = (
+        [frame[c.name] for c in columns if c.role == role] for role in ("name", "group")
+    )
+    if len(groups) > 1:
+        raise InputError(
+            f"{listed([g.name for g in groups])} are all marked as the group. Keep one."
+        )
     return Problem(
         options=pd.DataFrame({c.name: _typed(c, frame) for c in criteria}, copy=False),
         grades=_typed(grade, frame),
-        names=None if name is None else frame[name],
+        names=next(iter(names), None),
+        groups=next(iter(groups), None),
         criteria=criteria,
         grade=grade,
     )

@@ -16,6 +16,7 @@ from capacitas.base.wording import counted, in_rows, listed, quoted
 
 #: Besides 0 and anything negative, survey tools write these for "not ranked".
 NOT_RANKED = (99, 999, 9999)
+_NO_CHOICE = ("none", "na", "no preference", "no choice", "none of these", "none of the above")
 _ORDINALS = (
     "first",
     "second",
@@ -97,7 +98,7 @@ def _counts_from_zero(places: Floats, zero: str | None) -> bool:
     return zero == "first"
 
 
-def from_orderings(cells: pd.DataFrame, zero: str | None) -> pd.DataFrame:
+def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> pd.DataFrame:
     """A column a place, best first, each holding a label's name or number."""
     if all(holds_numbers(column) for _, column in cells.items()):
         numbers = cells.to_numpy(dtype=float)
@@ -106,7 +107,12 @@ def from_orderings(cells: pd.DataFrame, zero: str | None) -> pd.DataFrame:
         )
     rows, places = np.nonzero(cells.notna().to_numpy())
     labels = pd.Series(cells.to_numpy(dtype=object)[rows, places])
-    return from_triples(pd.Series(cells.index[rows]), labels, places + 1.0, cells.index)
+    named = ~labels.astype("str").str.lower().isin(_NO_CHOICE).to_numpy()
+    if not named.all():
+        notes.append(f"Taken as no choice: {listed(labels[~named].unique())}.")
+    return from_triples(
+        pd.Series(cells.index[rows[named]]), labels[named], places[named] + 1.0, cells.index
+    )
 
 
 def from_triples(
@@ -114,7 +120,9 @@ def from_triples(
 ) -> pd.DataFrame:
     """Positions from one (row, label, place) each. A label named twice keeps its first place."""
     codes, distinct = pd.factorize(labels)
-    spelling = one_spelling([as_text(label) for label in distinct])
+    spelling = one_spelling(
+        [as_text(distinct[i]) for i in np.argsort(-np.bincount(codes), kind="stable")]
+    )
     names = np.array([spelling[as_text(label)] for label in distinct], dtype=object)
     check_label_count(list(dict.fromkeys(names)))
     triples = pd.DataFrame({"row": rows.to_numpy(), "label": names[codes], "place": places})
@@ -127,7 +135,7 @@ def from_triples(
 
 
 def _warn_of_slips(triples: pd.DataFrame) -> None:
-    """A label that occurs once, and is nearly a common one, would silently be a label of its own."""
+    """A misspelling would silently be a label of its own."""
     counts = triples["label"].value_counts()
     common = [str(label) for label in counts.index[counts > 2]]
     for label in counts.index[counts == 1]:

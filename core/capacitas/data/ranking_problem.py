@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.errors import Ambiguity, InputError, collect_warnings
-from capacitas.base.frames import as_levels, as_numbers
+from capacitas.base.frames import as_levels, as_numbers, holds_numbers
 from capacitas.base.statements import MOST_LABELS, Chain, stated_pairs
 from capacitas.base.wording import counted, in_rows, listed, quoted
 from capacitas.data import ranking_cells
-from capacitas.data.ranking_questions import Layout, Question, items_of, layout_of
+from capacitas.data.ranking_questions import Layout, Question, items_of, layout_of, may_be_points
 from capacitas.data.roles import guess_name, reason_to_ignore, words_of
 
 CaseRole: TypeAlias = Literal["feature", "name", "weight", "ignored"]
@@ -22,7 +22,7 @@ UNRANKED = {
     "unseen": "they were not seen or not tried",
 }
 # Plain "weight" is not here: it is as likely to be a person's.
-_WEIGHT_NAMES = ("voters", "count", "frequency", "sample weight", "survey weight", "case weight")
+_WEIGHT_NAMES = ("voters", "count", "sample weight", "survey weight", "case weight")
 _SURVEY_RECORDS = ("progress", "finished", "status")
 
 
@@ -112,14 +112,16 @@ def read_rankings(frame: pd.DataFrame, found: list[Question], choices: RankingCh
         cells = cells.rename(columns=lambda i: str(i + 1))
     positions = chains = None
     with collect_warnings() as warnings:
-        if question.layout == "positions":
+        if question.layout in ("positions", "points"):
             positions = ranking_cells.from_positions(
                 cells, items_of(list(cells.columns)), choices.zero, notes
             )
+            if question.layout == "points":
+                positions = positions.rank(axis=1, method="min", ascending=False)
         elif question.layout == "orderings":
             places = [ranking_cells.place_in(item) or 0 for item in items_of(list(cells.columns))]
             in_order = cells.iloc[:, np.argsort(places, kind="stable")] if all(places) else cells
-            positions = ranking_cells.from_orderings(in_order, choices.zero)
+            positions = ranking_cells.from_orderings(in_order, choices.zero, notes)
         elif question.layout == "long":
             cases, positions = _from_long(frame, question, choices.zero, notes)
         else:
@@ -156,6 +158,10 @@ def case_roles(
                 "another ranking" if name in other_rankings else reason_to_ignore(cases[name]) or ""
             )
             reason = "record keeping" if is_survey and words_of(name) in _SURVEY_RECORDS else reason
+            is_tick_box = (
+                not holds_numbers(cases[name]) and cases[name].hasnans and reason == "constant"
+            )
+            reason = "" if is_tick_box else reason
         described[name] = roles.get(name, "ignored" if reason else "feature"), reason
     return described
 
@@ -207,6 +213,12 @@ def _choose(frame: pd.DataFrame, found: list[Question], choices: RankingChoices)
         titles = {question.title: f"use {quoted(question.title)}" for question in found}
         raise Ambiguity(f"The table holds {len(found)} rankings.", "ranking", titles)
     question, layout = found[0], choices.layout or found[0].layout
+    if layout is None and may_be_points(frame[list(question.columns)]):
+        raise Ambiguity(
+            f"In {listed(question.columns, most=3)}, the highest number may be the best.",
+            "layout",
+            {"points": "the highest number is the best", "positions": "1 is the best"},
+        )
     if layout is None:
         raise Ambiguity(
             f"The numbers in {listed(question.columns, most=3)} can be read in two ways: 2, 3, 1 "

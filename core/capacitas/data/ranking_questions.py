@@ -15,11 +15,16 @@ from capacitas.base.statements import BETTER, parse_chains
 from capacitas.data.ranking_cells import NOT_RANKED, place_in, stated_places
 from capacitas.data.roles import is_identifier, words_of
 
-Layout: TypeAlias = Literal["positions", "orderings", "cell", "long"]
+Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long"]
 
 _SAMPLE_ROWS = 300
 _MOST_BARE_COLUMNS = 30
 _ABOUT_RANKING = re.compile(r"\b(rank|position|place|order|prefer|choice|priorit)")
+_MORE_IS_BETTER = re.compile(
+    r"\b(points|score|votes|stars)\b|\b1\W{1,3}(is |being )?(least|worst|lowest)"
+    r"|\b([2-9]|\d\d)\W{1,3}(is |being )?(most|best|highest|top|favou?rite)",
+    re.IGNORECASE,
+)
 # A header is a question and an item: "Rank these [Tea]", "rank_Tea", "Tea rank", "Q1_2".
 _FORMS = (
     r"(?P<question>rank(ing)?|position)[_ .:]+(?!.* - |.*\]$)(?P<item>.+)",
@@ -53,6 +58,9 @@ def split_header(name: str) -> tuple[str, str]:
 
 def items_of(columns: Sequence[str]) -> list[str]:
     """What tells the columns of one question apart."""
+    stem = min(columns, key=lambda name: name.count(" - ")).rpartition(" - ")[0] + " - "
+    if all(name.startswith(stem) for name in columns):  # An item may hold " - " too.
+        return [name.removeprefix(stem) for name in columns]
     questions, items = zip(*map(split_header, columns), strict=True)
     shared = len(set(questions)) == 1 and len(set(items)) == len(items)
     return list(items if shared else columns)
@@ -62,8 +70,14 @@ def find_questions(frame: pd.DataFrame) -> list[Question]:
     """Every ranking in a table."""
     head, groups = frame.head(_SAMPLE_ROWS), defaultdict(list)
     for name in frame.columns:
-        if question := split_header(name)[0] or ("place" if place_in(name) else ""):
+        question = split_header(name)[0] or ("place" if place_in(name) else "")
+        if question and not name.endswith(" - Text"):  # That is Qualtrics' box for "Other".
             groups[question].append(name)
+    for title in sorted(groups, key=len, reverse=True):
+        stem = title.rpartition(" - ")[0]
+        if len(groups[title]) == 1 and len(groups.get(stem, ())) > 1:  # An item with " - " in it.
+            members = {*groups[stem], *groups.pop(title)}
+            groups[stem] = [name for name in frame.columns if name in members]
     found = [
         Question(title, layout_of(head[names]), tuple(names))
         for title, names in groups.items()
@@ -88,16 +102,32 @@ def layout_of(cells: pd.DataFrame) -> Layout | None:
     if stated_places(cells) is None:
         return "orderings"
     if not all(map(place_in, items)):
-        return "positions"
+        return None if may_be_points(cells) else "positions"
     about_places = re.search(r"choice|place|\d(st|nd|rd|th)\b|first", words_of(cells.columns[0]))
     return "orderings" if about_places else None
+
+
+def may_be_points(cells: pd.DataFrame) -> bool:
+    """Whether headers or captions hint that the highest number is the best."""
+    captions = [
+        str(x)
+        for _, c in cells.head(_SAMPLE_ROWS).items()
+        if not holds_numbers(c)
+        for x in c.unique()
+    ]
+    return any(
+        map(
+            _MORE_IS_BETTER.search, [*(name.replace("_", " ") for name in cells.columns), *captions]
+        )
+    )
 
 
 def _is_grid(cells: pd.DataFrame, title: str) -> bool:
     named = bool(_ABOUT_RANKING.search(words_of(title)))
     if stated_places(cells) is not None:
         return title.lower().startswith("rank") or _are_permutations(cells, 0.5 if named else 0.9)
-    if not all(map(place_in, items_of(list(cells.columns)))):
+    mixed = any(holds_numbers(column) and column.count() for _, column in cells.items())
+    if mixed or not all(map(place_in, items_of(list(cells.columns)))):
         return False
     # The same labels turn up in several places, but seldom twice in a row.
     shared = sum(cells.nunique()) > len(set(cells.to_numpy(dtype=object)[cells.notna().to_numpy()]))
@@ -126,9 +156,12 @@ def _is_cell(column: pd.Series) -> bool:
     lists = [[tier[0] for chain in parse_chains(text) for tier in chain] for text in texts]
     pairs = {pair for labels in lists for pair in combinations(labels[:100], 2)}
     recurs = len({label for labels in lists for label in labels}) * 1.5 <= sum(map(len, lists))
-    # "Tick all that apply" looks the same, but always lists its items in one order.
+    # "Tick all that apply" looks the same, but its lists keep one order, or vary in length.
     reordered = any((second, first) in pairs for first, second in pairs if first != second)
-    return recurs and (reordered or bool(_ABOUT_RANKING.search(words_of(column.name))))
+    full = np.mean([len(labels) == max(map(len, lists)) for labels in lists]) > 0.5
+    return recurs and (
+        bool(reordered and full) or bool(_ABOUT_RANKING.search(words_of(column.name)))
+    )
 
 
 def _bare_grid(head: pd.DataFrame) -> list[Question]:

@@ -99,7 +99,9 @@ def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
     usable = [name for name in candidates if frame[name].count()]
     for names in _GRADE_NAMES:
         for name in reversed(usable):
-            if re.fullmatch(rf"((final|overall|total) )?({names})", words_of(name)):
+            if re.fullmatch(
+                rf"((final|overall|total) )?({names})", words_of(name.partition("(")[0])
+            ):
                 return name
     return next((name for name in reversed(usable) if reason_to_ignore(frame[name]) is None), None)
 

@@ -20,6 +20,7 @@ _DIRECTION_LABEL = (
 )
 _WEIGHT_LABEL = r"((criteri(on|a) )?weight(s|ing)?|importance):?"
 _TOTAL_WORD = r"((grand|sub) ?)?(totals?|sum|summe|gesamt|somme|totale|average|avg|mean|median):?"
+_MOST_SUBTOTALS = 100
 
 
 def take_leading_rows(
@@ -50,7 +51,7 @@ def take_leading_rows(
 def _gives_units(sample: Sample, i: int) -> bool:
     """Words above most of the numbers, or above any if the row has no other content."""
     words, numeric = sample.words[i], sample.numeric_columns
-    if sample.numbers[i].any() or not (words & numeric).any():
+    if sample.numbers[i].any() or not (sample.filled[i] & numeric).any():
         return False
     return bool(not (words & ~numeric).any() or (words & numeric).sum() * 2 > max(numeric.sum(), 2))
 
@@ -75,7 +76,12 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         return body
     repeats = (body == body.columns.to_numpy()).all(axis=1)
     comments = body.iloc[:, 0].str.startswith("#") & ((body != "").sum(axis=1) == 1)
-    for rows, what in ((repeats, "the repeated header"), (comments, "the comment")):
+    kinds = (
+        (repeats, "the repeated header"),
+        (comments, "the comment"),
+        (_subtotals(body), "the subtotal"),
+    )
+    for rows, what in kinds:
         if rows.any():
             notes.append(f"Skipped {what} in {in_rows(body.index[rows])}.")
             body = body[~rows[body.index]]
@@ -85,6 +91,17 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         notes.append(f"Skipped row {body.index[-1]}, {kind}.")
         body = body.iloc[:-1]
     return body
+
+
+def _subtotals(body: pd.DataFrame) -> pd.Series:
+    """The rows before the last that are called a total, and sum up those since the one before."""
+    called = body.iloc[:-1, 0].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()
+    found, start = pd.Series(False, index=body.index), 0
+    for end in np.flatnonzero(called)[:_MOST_SUBTOTALS].tolist():
+        block = body.iloc[start : end + 1, 1:10]
+        if any(_sums_up(column)[0] for _, column in block.items()):
+            found.iloc[end], start = True, end + 1
+    return found
 
 
 def _trailing_row(body: pd.DataFrame) -> str | None:

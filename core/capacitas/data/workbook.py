@@ -6,7 +6,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
+
+import pandas as pd
 
 from capacitas.base.errors import Ambiguity, InputError
 from capacitas.base.files import check_size
@@ -16,6 +18,7 @@ from capacitas.data import limits
 from capacitas.data.grid import Grid, gather
 
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):\1(\d+)"')
 
 # These are about styles and extensions that openpyxl skips, and say nothing about the cells.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
@@ -33,7 +36,13 @@ def read_workbook(content: bytes, sheet: str | None, notes: list[str]) -> Grid:
         chosen = _choose(book.worksheets, sheet)
         if len(book.worksheets) > 1:
             notes.append(f"Read the sheet {quoted(chosen.title)}.")
-        return Grid(gather(_rows(chosen))[0])
+        cells = gather(_rows(chosen))[0]
+        with (
+            zipfile.ZipFile(io.BytesIO(content)) as archive,
+            archive.open(chosen._worksheet_path) as xml,
+        ):
+            _fill_merged_rows(cells, xml)
+        return Grid(cells)
     except InputError:
         raise
     except Exception as error:  # A damaged archive or XML can fail in openpyxl in any way.
@@ -41,6 +50,24 @@ def read_workbook(content: bytes, sheet: str | None, notes: list[str]) -> Grid:
             "This is a damaged workbook, or a zip file of another kind. Open it and save the "
             "table again as xlsx or CSV."
         ) from error
+
+
+def _fill_merged_rows(cells: pd.DataFrame, xml: IO[bytes]) -> None:
+    """A cell merged downwards holds for each of its rows. openpyxl skips merges when streaming."""
+    from openpyxl.utils import column_index_from_string
+
+    tail = b""
+    while chunk := xml.read(1 << 20):
+        for letters, first, last in _MERGED_DOWN.findall(tail + chunk):
+            column, rows = (
+                column_index_from_string(letters.decode()) - 1,
+                slice(int(first), int(last)),
+            )
+            # One that starts a two-row header must not turn into a value.
+            if column in cells.columns and rows.start in cells.index[1:]:
+                spanned = (cells.index >= rows.start) & (cells.index <= rows.stop)
+                cells[column] = cells[column].mask(spanned, cells[column][rows.start])
+        tail = chunk[-100:]
 
 
 def _choose(sheets: list[Any], wanted: str | None) -> Any:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from capacitas.base.errors import InputError, collect_warnings
+from capacitas.base.progress import Progress
 from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.data.audit import audit
@@ -19,11 +20,12 @@ from capacitas.data.reader import Table
 class Settings:
     """The settings of `ChoquetRanker` that the columns' description does not fix."""
 
-    k: int = 2
+    k: int | Literal["auto"] = 2
     C: float | Literal["auto"] = "auto"
     gamma: float | Literal["auto"] = "auto"
     solver: str = "cutting_plane"
     scaling: str = "minmax"
+    max_interactions: int | None = None
     missing: str = "drop"
     bins: int | None = None
     binning: str = "width"
@@ -67,6 +69,11 @@ class Description:
     def with_role(self, role: str) -> list[Column]:
         """The columns that have one role."""
         return [column for column in self.columns if column.role == role]
+
+    def fit(self, ranker: ChoquetRanker, progress: Progress) -> ChoquetRanker:
+        """Fit a ranker to all rows."""
+        problem = self.problem
+        return ranker.fit(problem.options, problem.grades, groups=problem.groups, progress=progress)
 
     def ranker(self, settings: Settings) -> ChoquetRanker:
         """An unfitted ranker for `problem`."""

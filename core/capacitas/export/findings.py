@@ -32,7 +32,7 @@ def importance_finding(capacity: Capacity) -> str:
 def interaction_finding(capacity: Capacity) -> str:
     """The most complementary and the most redundant pair."""
     if capacity.k == 1:
-        return "This is a weighted mean: no criteria interact."
+        return "No criteria interact: the score is a weighted mean of their utilities."
     matrix = capacity.interactions()
     values, names = np.nan_to_num(matrix.to_numpy()), capacity.criteria
     found = []
@@ -54,23 +54,64 @@ def accuracy_finding(evaluation: Evaluation) -> str:
         return f"{opening}, near the 50% of chance: these criteria say little about the grade."
     if evaluation.model is evaluation.weighted_mean:
         return f"{opening}. It is a weighted mean; try k = 2 to see whether interactions help."
-    return f"{opening}, against {baseline.mean():.1%} for a weighted mean: {_verdict(evaluation)}."
+    opening += f", against {baseline.mean():.1%} for a weighted mean"
+    if evaluation.model is evaluation.additive:
+        return f"{opening}. It has no interactions; try k = 2 to see whether they help."
+    if evaluation.additive is not evaluation.weighted_mean:
+        opening += f" and {evaluation.additive.c_indices.mean():.1%} for its own scaling at k = 1"
+    return f"{opening}: {_verdict(evaluation)}."
 
 
 def interaction_caveat(evaluation: Evaluation) -> str | None:
     """A warning against reading much into interactions that did not pay on held-out rows."""
-    if evaluation.model is evaluation.weighted_mean or (verdict := _verdict(evaluation)) == _HELPS:
+    if evaluation.model is evaluation.additive or (verdict := _verdict(evaluation)) == _HELPS:
         return None
     return f"Read the interactions with care, as they may be noise. On held-out rows, {verdict}."
 
 
 def _verdict(evaluation: Evaluation) -> str:
-    gains = evaluation.model.c_indices - evaluation.weighted_mean.c_indices
+    gains = evaluation.model.c_indices - evaluation.additive.c_indices
     if gains.mean() > noise_margin(gains, 1 / len(gains)):
         return _HELPS
     if gains.mean() > 0.002:
         return "interactions may help, but the difference is within noise"
     return "interactions do not help here, and k = 1 is simpler"
+
+
+def selection_finding(ranker: ChoquetRanker) -> str:
+    """Which of the candidates was chosen, and why."""
+    best = max(ranker._record.training.candidates, key=lambda candidate: candidate.c_index)
+    chosen = f"k = {ranker.k_} with {ranker.scaling_} scaling"
+    if (best.k, best.scaling) == (ranker.k_, ranker.scaling_):
+        return f"{chosen} did best in cross-validation, and no simpler model came within noise."
+    return (
+        f"{chosen} is the simplest model within noise of the best, k = {best.k} with "
+        f"{best.scaling} scaling."
+    )
+
+
+def scales_finding(points: pd.DataFrame) -> str:
+    """Where the most uneven criterion has earned half of its utility."""
+    halfway = {}
+    for name, panel in points.groupby("criterion", sort=False):
+        if not isinstance(panel["value"].iloc[0], str):
+            rising = panel.sort_values("utility", kind="stable")
+            values = rising["value"].to_numpy(dtype=float)
+            value = float(np.interp(0.5, rising["utility"], values))
+            halfway[name] = (
+                abs((value - values.min()) / np.ptp(values) - 0.5),
+                value,
+                values.min(),
+                values.max(),
+            )
+    if not halfway:
+        return "A steep step between two levels means that it matters more than the others."
+    name = max(halfway, key=halfway.__getitem__)
+    _, value, low, high = halfway[name]
+    return (
+        f"{quoted(name)} is the most uneven: on its way from {low:g} to {high:g}, half of its "
+        f"utility lies on each side of {value:.3g}."
+    )
 
 
 def convergence_finding(ranker: ChoquetRanker) -> str:
@@ -107,11 +148,12 @@ def _per_cent(share: float) -> str:
 def settings_summary(ranker: ChoquetRanker) -> str:
     """The settings that made a model, in a line."""
     record = ranker._record
+    scaling = "" if ranker.scaling_ == "minmax" else f"scaling {ranker.scaling_}, "
     trade_off = (
         f"C = {ranker.C_:,.10g}" if ranker.C_ else f"linear programme, γ = {ranker.gamma_:g}"
     )
     return (
-        f"k = {ranker.k_}, {trade_off}; {counted(record.training.rows, 'row')}, "
+        f"k = {ranker.k_}, {scaling}{trade_off}; {counted(record.training.rows, 'row')}, "
         f"{counted(len(record.criteria), 'criterion', 'criteria')}, "
         f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}"
     )

@@ -193,21 +193,16 @@ def directions_finding(model: ChoquetPlackettLuce, label: str) -> str:
 
 
 def drivers_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
-    """How far the Choquet model's picture can be trusted, if it was measured."""
-    if "choquet" not in comparison:
-        return None
-    others = [
-        f"{comparison[name].taus.mean():.3f} for {called}"
-        for name, called in (
-            ("linear", "the linear model, which has no interactions,"),
-            (BASELINE, "the consensus"),
-        )
-        if name in comparison
-    ]
-    return (
-        f"Its held-out τ is {comparison['choquet'].taus.mean():.3f}, against "
-        f"{' and '.join(others)}."
-    )
+    """A warning if the Choquet model did not clearly beat a simpler one on held-out rows."""
+    for simpler, doubt in (
+        (BASELINE, "Read all this with care: on held-out rows the features do not clearly help"),
+        ("linear", "Read the interactions with care: on held-out rows they do not clearly help"),
+    ):
+        if {"choquet", simpler} <= comparison.keys():
+            own, other = comparison["choquet"].taus, comparison[simpler].taus
+            if (own - other).mean() <= noise_margin(own - other, 1 / len(own)):
+                return f"{doubt} (τ is {own.mean():.3f} with them, and {other.mean():.3f} without)."
+    return None
 
 
 def category_finding(effects: pd.Series) -> str:
@@ -222,7 +217,7 @@ def tau_rejection_finding(curve: pd.DataFrame, rejected: int) -> str:
         return f"With no review, τ is {taus[0]:.3f}."
     return (
         f"Review these {rejected}% of rows, with a confidence up to "
-        f"{curve['cutoff'][rejected]:.2f}; "
+        f"{curve['cutoff'][rejected]:.0%}; "
         f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review."
     )
 

@@ -91,6 +91,27 @@ def convergence_table(ranker: ChoquetRanker) -> pd.DataFrame:
     return table.assign(gap=1 - table["lower bound"] / table["objective"])
 
 
+def scales_table(ranker: ChoquetRanker) -> pd.DataFrame:
+    """Each criterion's curve: a row for each level, or for each corner in the criterion's units."""
+    rows: list[tuple[str, object, float]] = []
+    for criterion in (criterion for criterion in ranker._record.criteria if criterion.varies):
+        at = np.array(
+            criterion.knots if criterion.levels is None else range(len(criterion.levels)), float
+        )
+        points = zip(
+            criterion.levels or criterion.knots, criterion.utility(at).tolist(), strict=True
+        )
+        rows += [(criterion.name, value, utility) for value, utility in points]
+    return pd.DataFrame(rows, columns=["criterion", "value", "utility"])
+
+
+def candidates_table(ranker: ChoquetRanker) -> pd.DataFrame:
+    """The cross-validated C-index that each scaling and k had when the model was chosen."""
+    rows = [(c.scaling, f"k = {c.k}", c.c_index) for c in ranker._record.training.candidates]
+    table = pd.DataFrame(rows, columns=["scaling", "k", "C-index"])
+    return table.pivot_table("C-index", "scaling", "k", sort=False)
+
+
 def class_ranges(ranker: ChoquetRanker) -> str:
     """What each class of a cut target covers; empty if the target was not cut."""
     edges: list[float] = [] if ranker.bin_edges_ is None else ranker.bin_edges_.tolist()

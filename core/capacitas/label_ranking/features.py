@@ -33,6 +33,8 @@ class Feature(Record):
     name: str
     kind: Literal["number", "ordered", "unordered"]
     levels: list[str] = Field(default_factory=list)
+    low: float = 0.0
+    high: float = 0.0
     median: float = 0.0
     mean: float = 0.0
     spread: float = Field(default=1.0, gt=0)
@@ -79,7 +81,9 @@ def learn_feature(column: pd.Series) -> Feature:
         return feature
     spread = float(known.std()) if np.ptp(known) > 0 else 1.0
     moments = {"median": float(np.median(known)), "mean": float(known.mean()), "spread": spread}
-    return feature.model_copy(update=moments)
+    return feature.model_copy(
+        update=moments | {"low": float(known.min()), "high": float(known.max())}
+    )
 
 
 def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
@@ -90,6 +94,15 @@ def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
         if feature.kind == "unordered":
             blocks.append(values == np.arange(feature.width))
         else:
+            far = (
+                np.abs(values[:, 0] - (feature.low + feature.high) / 2) > feature.high - feature.low
+            )
+            if feature.kind == "number" and feature.high > feature.low and far.any():
+                warn(
+                    f"{quoted(feature.name)} is far outside the range that the model was fitted on "
+                    f"({feature.low:g} to {feature.high:g}) in {in_rows(frame.index[far])}. Check "
+                    "it."
+                )
             # Trees compare in single precision, which a wild value must not overflow.
             standard = (np.nan_to_num(values, nan=feature.median) - feature.mean) / feature.spread
             blocks.append(np.clip(standard, -1e30, 1e30))

@@ -201,7 +201,12 @@ class Preferences:
 
 
 def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
-    """Name the rows that order nothing."""
+    """Name the rows that order nothing, or weigh nothing."""
+    if (weightless := preferences.weights == 0).any():
+        warn(
+            f"Left out {counted(int(weightless.sum()), 'row')} with a weight of 0: "
+            f"{in_rows(index[weightless])}."
+        )
     if (empty := ~np.asarray(preferences.wins.any(axis=(1, 2)))).any():
         warn(
             f"Left out {counted(int(empty.sum()), 'row')} that put no label before another: "

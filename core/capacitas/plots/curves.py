@@ -1,9 +1,10 @@
-"""Line figures: the solver's convergence, and accuracy against rejection."""
+"""Line figures: the solver's convergence, and accuracy against rejection or against k."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.plots.style import BLUE, ORANGE, line_style, literal, mark, new_figure
+from capacitas.evaluation.comparison import BOOSTING, WEIGHTED_MEAN, Comparison
+from capacitas.plots.style import BLUE, GREY, ORANGE, SERIES, line_style, literal, mark, new_figure
 
 
 def convergence_plot(history: pd.DataFrame) -> go.Figure:
@@ -41,3 +42,33 @@ def rejection_plot(
         title=y_title, tickformat=style, range=[low - 0.01, min(high + 0.01, 1.003)]
     )
     return figure
+
+
+def k_plot(comparison: Comparison) -> go.Figure:
+    """The Choquet ranker's C-index against k, beside the levels that its rivals reach."""
+    figure, by_k = new_figure(360), comparison.by_k
+    figure.add_scatter(
+        x=by_k.columns,
+        y=by_k.mean(),
+        error_y={"array": by_k.std(), "thickness": 1.2},
+        name="Choquet (± sd)",
+        line=line_style(is_baseline=False),
+        marker_size=9,
+    )
+    means = comparison.by_method.mean()
+    kernel = str(means.filter(like="RankSVM").idxmax())
+    for method, colour, dash in (
+        (WEIGHTED_MEAN, GREY, "dash"),
+        (kernel, SERIES[2], "dot"),
+        (BOOSTING, ORANGE, "dashdot"),
+    ):
+        line = {"color": colour, "dash": dash}
+        figure.add_scatter(
+            x=[0.7, by_k.shape[1] + 0.3],
+            y=[means[method]] * 2,
+            name=method,
+            mode="lines",
+            line=line,
+        )
+    figure.update_xaxes(title="k: the most criteria that may interact", tickvals=by_k.columns)
+    return figure.update_yaxes(title="Held-out C-index", hoverformat=".4f")

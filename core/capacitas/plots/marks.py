@@ -75,7 +75,9 @@ def named_heatmap(
         },
     )
     figure.update_xaxes(
-        name_axis(matrix.columns), range=[-0.55, n - 0.45], autotickangles=[0, -45, -90]
+        name_axis(matrix.columns),
+        range=[-0.55, n - 0.45],
+        autotickangles=[0, -45, -90] if longest <= 18 else [0, -90],
     )
     figure.update_yaxes(name_axis(matrix.index), range=[rows - 0.45, -0.55])
     return figure

@@ -18,15 +18,18 @@ def literal(text: object) -> str:
     return html.escape(str(text), quote=False).replace("$", "&#36;")
 
 
+def shortened(text: str, most: int) -> str:
+    """A long name without its middle, since names often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most * 3 // 5]}…{text[1 - most * 2 // 5 :]}"
+
+
 def name_axis(names: Iterable[object], most: int = 26) -> dict[str, Any]:
     """Settings for an axis with one name at each of 0, 1, 2, …; long names lose their middle."""
     texts = [str(name) for name in names]
-    head, tail = most * 3 // 5, most * 2 // 5 - 1
-    short = [text if len(text) <= most else f"{text[:head]}…{text[-tail:]}" for text in texts]
     return {
         "tickmode": "array",
         "tickvals": list(range(len(texts))),
-        "ticktext": [literal(text) for text in short],
+        "ticktext": [literal(shortened(text, most)) for text in texts],
         "automargin": True,
         "showgrid": False,
         "zeroline": False,

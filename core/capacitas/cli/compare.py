@@ -1,0 +1,89 @@
+"""``capacitas compare``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from capacitas.base.errors import InputError, blame
+from capacitas.base.files import write_file
+from capacitas.base.progress import part
+from capacitas.base.wording import quoted
+from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.ranker_flags import Workers, takes_settings, takes_workers
+from capacitas.cli.shared import progress_bar, reads_tables, say, telling
+
+if TYPE_CHECKING:
+    from capacitas.data.reader import Table
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("files", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FOLDER", help="Write the tables there, as CSV and LaTeX.")
+@click.option("--splits", type=int, default=20, help="Half/half splits; the paper has 100.")
+@click.option(
+    "--max-k", type=int, help="The largest k to list; by default, up to 300 coefficients."
+)
+@takes_columns
+@takes_settings
+@takes_workers
+@reads_tables
+def compare(
+    files: tuple[str, ...],
+    output: str | None,
+    splits: int,
+    max_k: int | None,
+    flags: ColumnFlags,
+    settings: dict[str, Any],
+    workers: Workers,
+    read: Callable[[str], Table],
+) -> None:
+    """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
+    from capacitas.evaluation import comparison
+    from capacitas.export.analysis import Settings
+    from capacitas.export.comparison_tables import TITLES, all_tables, latex_text, verdict
+    from capacitas.export.csv_file import csv_bytes
+
+    described, results = {}, {}
+    for file in files:  # A fault in the last file should not wait for the work on the first.
+        table = read(file)
+        with blame(file):
+            described[file] = flags.describe(table)
+            described[file].check()
+    if output is not None:
+        try:
+            Path(output).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"The folder {output} cannot be made ({error.strerror}).") from None
+    distinct = len({Path(file).name for file in files}) == len(described)
+    with (
+        telling(*(d.table for d in described.values())),
+        workers.running() as n_jobs,
+        progress_bar() as progress,
+    ):
+        for i, (file, description) in enumerate(described.items()):
+            ranker = description.ranker(Settings(random_state=workers.seed, **settings)).set_params(
+                n_jobs=n_jobs
+            )
+            report = part(progress, i / len(described), (i + 1) / len(described), file)
+            with blame(file):
+                found = comparison.compare(
+                    ranker, description.problem, splits=splits, max_k=max_k, progress=report
+                )
+            results[Path(file).name if distinct else file] = found
+    for file, description in described.items():
+        for guess in [
+            f"{quoted(description.problem.grade.name)} is the grade.",
+            *guesses(description.columns),
+        ]:
+            say(f"Note: {file}: {guess}")
+    for name, shown in all_tables(results).items():
+        click.echo(f"{TITLES[name]}\n{shown.to_string(index=False)}\n")
+        if output is not None:
+            write_file(Path(output, f"{name}.csv"), csv_bytes(shown))
+            write_file(Path(output, f"{name}.tex"), latex_text(shown).encode())
+    for name, found in results.items():
+        click.echo(f"{name}: {verdict(found)}")

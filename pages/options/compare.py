@@ -1,0 +1,100 @@
+"""Compare: the Choquet ranker and its rivals on identical splits, as in the paper's tables."""
+
+import streamlit as st
+
+from capacitas.evaluation.comparison import usual_max_k
+from capacitas.export import comparison_tables
+from capacitas.plots.curves import k_plot
+from pages.components import fit_settings, status, text, widgets
+from pages.components.fitting import start_comparison
+from pages.components.state import workspace
+
+ABOUT = {
+    "table2_methods": (
+        "Held-out C-index, mean ± sd, with the rank in brackets (the paper's Table 2). The Choquet "
+        "ranker picks its k on each training half. RankSVM and boosting cannot be read."
+    ),
+    "table3_wins": (
+        "How often the row's method beats the column's, with the sign test (Table 3). It takes at "
+        "least six data sets to reach p < 0.05."
+    ),
+    "table4_by_k": "The Choquet ranker at each fixed k; a star marks the best (Table 4).",
+}
+
+space = workspace()
+st.title("Compare")
+description = status.need_data(space.description)
+source, n = description.table.source, len(description.problem.criteria)
+st.markdown(
+    "Is a readable model good enough for this data? Every method is tuned on one half of the rows "
+    "and tested on the other, over the same random splits."
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    splits = st.number_input(
+        "Splits",
+        2,
+        100,
+        10,
+        help="The paper has 100.",
+        key="splits",
+        persist_state="session",
+        width=140,
+    )
+    max_k = st.number_input(
+        "Largest k",
+        1,
+        n,
+        min(usual_max_k(n), 4),
+        key=space.key(f"max_k_{n}"),
+        persist_state="session",
+        width=140,
+    )
+    fit_settings.choose_scaling(space)
+    if (
+        st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=space.busy)
+        and not space.busy
+    ):
+        start_comparison(space, splits, max_k)
+        st.rerun()
+status.work(None)
+if not (runs := space.comparisons):
+    st.stop()
+
+if (run := runs.get(source)) is not None:
+    found = run.comparison
+    st.subheader(text.literal(source), anchor=False)
+    st.caption(f"{len(found.by_k)} splits; the Choquet ranker's scaling: {found.scaling}.")
+    if run.is_stale(space) or (len(found.by_k), found.by_k.shape[1]) != (splits, max_k):
+        st.warning(
+            "Stale: the data or settings have changed since this comparison.",
+            icon=":material/history:",
+        )
+    text.warnings(run.warnings)
+    text.finding(comparison_tables.verdict(found))
+    widgets.figure(
+        k_plot(found),
+        "c_index_by_k",
+        found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
+    )
+
+for name, table in comparison_tables.all_tables(
+    {file: r.comparison for file, r in runs.items()}
+).items():
+    st.subheader(comparison_tables.TITLES[name])
+    st.markdown(ABOUT[name])
+    # With few data sets a table reads better on its side.
+    turned = name == "table2_methods" and len(runs) <= 3
+    st.dataframe(
+        table.set_index("data set").T.rename_axis("method") if turned else table,
+        hide_index=not turned,
+        width="content",
+    )
+    with st.container(horizontal=True):
+        widgets.csv_download("CSV", f"{name}.csv", table.copy, type="tertiary")
+        widgets.download(
+            "LaTeX", f"{name}.tex", comparison_tables.latex_text(table).encode, type="tertiary"
+        )
+st.caption(
+    "Load another table and compare it: it joins these tables, and wins are counted over all."
+)
+st.button("Clear the tables", on_click=runs.clear)

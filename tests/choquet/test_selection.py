@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import rankdata
+
+from capacitas import ChoquetRanker, load_model
+from capacitas.choquet.curves import _JointFit
+from tests.helpers import graded_options
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+
+
+def simulated(score, rows=400, n=3, noise=0.02, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.random((rows, n))
+    return X, pd.qcut(score(X) + rng.normal(0, noise, rows), 6, labels=False)
+
+
+def test_quantile_scaling_gives_ranks_whatever_the_units():
+    X, y = graded_options(0, rows=30)
+    ranker = ChoquetRanker(scaling="quantile", C=100, directions={"c1": "cost"}).fit(
+        np.exp(5 * X), y
+    )
+    expected = (rankdata(X * [1, -1, 1], axis=0) - 1) / 29
+    np.testing.assert_allclose(ranker.utilities(np.exp(5 * X)), expected, atol=1e-9)
+
+
+def test_planted_curves_are_recovered_in_the_criterias_own_units():
+    def curves(X):
+        return np.column_stack([X[:, 0] ** 4, np.minimum(3 * X[:, 1], 1), 1 - X[:, 2] ** 0.5])
+
+    X, y = simulated(lambda X: curves(X)[:, :2].min(axis=1) + curves(X).sum(axis=1), rows=1500)
+    ranker = ChoquetRanker(scaling="learned", C=1e5, directions={2: "cost"}).fit(X * 50 + 7, y)
+    assert np.abs(ranker.utilities(X * 50 + 7) - curves(X)).mean().max() < 0.06
+    assert ranker.score(X * 50 + 7, y) > 0.99
+
+
+def test_the_joint_fit_has_the_right_gradient():
+    X, y = simulated(lambda X: X.min(axis=1), rows=25)
+    joint = _JointFit(X, y, 2)
+    point = np.random.default_rng(0).random(joint._start.size + 9)
+    numeric = approx_fprime(point, lambda p: joint._loss(p)[0], 1e-8)
+    np.testing.assert_allclose(joint._loss(point)[1], numeric, atol=1e-4)
+
+
+@pytest.mark.parametrize("scaling", ["quantile", "learned", "auto"])
+@pytest.mark.parametrize("solver", ["cutting_plane", "lp"])
+def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tmp_path):
+    X, y = graded_options(1, rows=50)
+    X = X.assign(c1=-np.exp(4 * X["c1"]), c2=pd.qcut(X["c2"], 4, labels=list("qzam")), same=1)
+    X.loc[3, "c1"] = np.nan
+    ranker = ChoquetRanker(
+        scaling=scaling, solver=solver, gamma=2, directions="auto", missing="median"
+    ).fit(X, y)
+    scores = ranker.decision_function(X)
+    for better in (X.assign(c0=X["c0"] + 0.1), X.assign(c1=X["c1"] * 1.3), X.assign(c2="m")):
+        assert (ranker.decision_function(better) >= scores - 1e-12).all()
+    np.testing.assert_allclose(ranker.explain(X).sum(axis=1), scores)
+    ranker.save(tmp_path / "model.json")
+    loaded = load_model(tmp_path / "model.json")
+    assert (loaded.scaling_, loaded.decision_function(X).tolist()) == (
+        ranker.scaling_,
+        scores.tolist(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("score", "k"),
+    [
+        (lambda X: X @ [0.4, 0.3, 0.2, 0.1], 1),
+        (lambda X: X[:, :2].min(axis=1) + X[:, 2:].max(axis=1), 2),
+        (lambda X: np.median(X[:, :3], axis=1), 3),
+    ],
+)
+def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
+    ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=4, noise=0.05))
+    assert ranker.k_ == k
+    assert max(candidate.k for candidate in ranker._record.training.candidates) <= k + 1
+
+
+@pytest.mark.parametrize(
+    ("score", "scalings"),
+    [
+        (lambda X: X.sum(axis=1), {"minmax", "quantile"}),
+        (lambda X: (X**6).sum(axis=1), {"learned"}),
+    ],
+)
+def test_the_scaling_follows_the_data(score, scalings):
+    assert ChoquetRanker(k=1, scaling="auto").fit(*simulated(score, noise=0.1)).scaling_ in scalings
+
+
+def test_the_number_of_workers_changes_nothing():
+    X, y = simulated(lambda X: X.min(axis=1) ** 2, rows=90)
+    one, two = (ChoquetRanker(k="auto", scaling="auto", n_jobs=n).fit(X, y) for n in (1, 2))
+    assert one.decision_function(X).tolist() == two.decision_function(X).tolist()
+
+
+def test_few_interactions_are_the_planted_ones_among_twenty_criteria():
+    def score(X):
+        return (
+            X.sum(axis=1) / 5
+            + X[:, [0, 7]].min(axis=1)
+            + X[:, [3, 12]].max(axis=1)
+            + X[:, [5, 19]].min(axis=1)
+        )
+
+    capacity = (
+        ChoquetRanker(max_interactions=3, C=1e4)
+        .fit(*simulated(score, rows=1000, n=20, noise=0.1))
+        .capacity_
+    )
+    signs = {names: np.sign(m) for names, m in capacity.mobius().items() if len(names) > 1}
+    assert signs == {("x1", "x8"): 1, ("x4", "x13"): -1, ("x6", "x20"): 1}
+    assert capacity.is_monotone(1e-12)
+
+
+def test_few_interactions_with_everything_else_chosen():
+    ranker = ChoquetRanker(k="auto", max_interactions=1).fit(
+        *simulated(lambda X: X[:, 1:].min(axis=1))
+    )
+    assert [names for names in ranker.capacity_.mobius() if len(names) > 1] == [("x2", "x3")]
