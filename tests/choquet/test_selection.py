@@ -32,7 +32,8 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
 
     X, y = simulated(lambda X: curves(X)[:, :2].min(axis=1) + curves(X).sum(axis=1), rows=1500)
     ranker = ChoquetRanker(scaling="learned", C=1e5, directions={2: "cost"}).fit(X * 50 + 7, y)
-    assert np.abs(ranker.utilities(X * 50 + 7) - curves(X)).mean().max() < 0.06
+    straight = np.abs(np.abs(X - [0, 0, 1]) - curves(X)).mean(axis=0)
+    assert (np.abs(ranker.utilities(X * 50 + 7) - curves(X)).mean() < straight / 2).all()
     assert ranker.score(X * 50 + 7, y) > 0.99
 
 

@@ -63,7 +63,11 @@ def walk(
 def best_step(walks: Sequence[list[Step]]) -> int:
     """The first value that no later one clearly beats, on average over the folds."""
     means = np.mean([[step.c_index for step in steps] for steps in walks], axis=0)
-    return int(np.argmax(means >= means.max() - _LEAST_GAIN))
+    best = int(np.argmax(means >= means.max() - _LEAST_GAIN))
+    # Exact ties mean that the folds are separated alike; the hard margin is then the safest.
+    while best + 1 < len(means) and means[best + 1] == means[best]:
+        best += 1
+    return best
 
 
 class _Trial(NamedTuple):

@@ -72,7 +72,7 @@ def k_table(comparisons: Comparisons) -> pd.DataFrame:
     return _by_data_set(
         {
             name: {
-                f"k={k}": _spread(column) + " *" * (k == c.by_k.mean().idxmax())
+                f"k={k}": _spread(column) + (" *" if k == c.by_k.mean().idxmax() else "")
                 for k, column in c.by_k.items()
             }
             for name, c in comparisons.items()
