@@ -12,7 +12,7 @@ from pages.components.state import workspace
 ABOUT = {
     "table2_methods": (
         "Held-out C-index, mean ± sd, with the rank in brackets (the paper's Table 2). The Choquet "
-        "ranker picks its k on each training half. RankSVM and boosting cannot be read."
+        "ranker picks its k on each training half. RankSVM and boosting are black boxes."
     ),
     "table3_wins": (
         "How often the row's method beats the column's, with the sign test (Table 3). It takes at "

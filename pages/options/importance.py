@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         capacity_view.group_editor(capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
 with st.container():
-    if fit.evaluation is not None and (caveat := interaction_caveat(fit.evaluation)):
+    if capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         st.info(text.literal(caveat), icon=":material/info:")
 
 if other in space.capacities:

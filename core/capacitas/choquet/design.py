@@ -11,7 +11,7 @@ from capacitas.base.pairs import dense_grades
 from capacitas.base.progress import Progress
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
-from capacitas.choquet.curves import Curve, bent, fit_curves
+from capacitas.choquet.curves import Curve, bent
 from capacitas.choquet.cutting_plane import CuttingPlane
 from capacitas.choquet.margin_lp import MarginProgram
 from capacitas.choquet.master import master_for
@@ -81,11 +81,11 @@ class Method:
     max_interactions: int | None
 
     def design(
-        self, utilities: Floats, grades: Ints, scaling: str, k: int, progress: Progress
+        self, utilities: Floats, grades: Ints, curves: list[Curve], k: int, progress: Progress
     ) -> Design:
-        """Learn the curves, then thin out the interactions if their number is limited."""
+        """All sets of up to k criteria, thinned out if their number is limited."""
         n = utilities.shape[1]
-        design = Design(fit_curves(scaling, utilities, grades, k, progress), Subsets.up_to(n, k))
+        design = Design(curves, Subsets.up_to(n, k))
         # Halving them in rounds lets those that stay take over from their dropped look-alikes.
         while self.max_interactions is not None and len(design.subsets) - n > self.max_interactions:
             subsets, features = design.subsets, design.features(utilities)

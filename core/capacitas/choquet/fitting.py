@@ -19,8 +19,9 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.criteria import Criterion
+from capacitas.choquet.curves import fit_curves
 from capacitas.choquet.design import GRIDS, USUAL, Method, Outcome
-from capacitas.choquet.selection import Candidate, select
+from capacitas.choquet.selection import Candidate, Scaling, select
 
 MOST_COEFFICIENTS = 6_000
 #: Rows × coefficients: the features take 8 bytes each.
@@ -34,7 +35,7 @@ class Training(Record):
     """How a fit went. It lists each cutting plane's two bounds, and each candidate tried."""
 
     rows: int
-    scaling: str
+    scaling: Scaling
     k: int
     C: float | None
     gamma: float | None
@@ -119,7 +120,8 @@ def fit_capacity(
         utilities = utilities[:, varying]
     choice, candidates = _choose(utilities, grades, groups, wishes, part(progress, 0, 0.8))
     progress = part(progress, 0.8 if candidates else 0, 1)
-    design = method.design(utilities, grades, choice.scaling, choice.k, progress)
+    curves = fit_curves(choice.scaling, utilities, grades, choice.k, progress)
+    design = method.design(utilities, grades, curves, choice.k, progress)
     outcome = method.path(design.features(utilities), grades, design.subsets)(
         choice.value, wishes.tol, progress
     )
@@ -136,9 +138,9 @@ def fit_capacity(
         dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria]
     )
     _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
-    curves = dict(zip(names, design.curves, strict=True))
+    by_name = dict(zip(names, curves, strict=True))
     return (
-        [c.bent(curves[c.name]) if c.varies else c for c in criteria],
+        [c.bent(by_name[c.name]) if c.varies else c for c in criteria],
         capacity,
         Training(
             rows=len(grades),

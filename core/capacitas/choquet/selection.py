@@ -1,16 +1,17 @@
 """Choosing the scaling, k, and C or γ by cross-validation.
 
 k rises one step at a time, in every scaling that is still gaining from it. Each fold walks a warm
-path of C, starting near the last k's best C and from its weights. Of all that was tried, the
-simplest candidate within noise of the best is chosen.
+path of C, starting near the last k's best C, from its weights and curves. Of all that was tried,
+the simplest candidate within noise of the best is chosen.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
 from capacitas.base.arrays import Floats, Ints
 from capacitas.base.folds import Fold
@@ -18,6 +19,7 @@ from capacitas.base.metrics import concordance, row_concordance
 from capacitas.base.model_file import Record
 from capacitas.base.parallel import one_blas_thread, run_each
 from capacitas.base.progress import Progress, part
+from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.design import ROUGH_TOL, Method, Path
 
 # A rise of the C-index below this pays for nothing.
@@ -26,10 +28,13 @@ _LEAST_GAIN = 2e-4
 _NOISE, _HOPELESS = 0.5, 3.0
 
 
+Scaling: TypeAlias = Annotated[str, Field(pattern="^(minmax|quantile|learned|none)$")]
+
+
 class Candidate(Record):
     """A scaling and k at their best C or γ, with the cross-validated C-index that chose it."""
 
-    scaling: str
+    scaling: Scaling
     k: int
     value: float
     c_index: float
@@ -75,7 +80,8 @@ class _Trial(NamedTuple):
     scaling: str
     k: int
     values: Sequence[float]
-    start: Floats | None
+    start: Floats | None = None
+    curves: list[Curve] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +91,7 @@ class _Result:
     candidate: Candidate
     credit: Floats
     weights: list[Floats]
+    curves: list[list[Curve]]
 
     def beats(self, other: "_Result", errors: float = _NOISE) -> bool:
         gain = self.candidate.c_index - other.candidate.c_index
@@ -145,36 +152,46 @@ def _trials(
     before: _Result | None,
 ) -> list[_Trial]:
     if before is None:
-        return [_Trial(fold, scaling, k, values, None) for fold in folds]
+        return [_Trial(fold, scaling, k, values) for fold in folds]
     middle = values.index(before.candidate.value)
     near = values[max(0, middle - 1) : max(middle + 3, 4)]
     # Only while the sets of k − 1 come first among those of k do the weights carry over.
     carries = method.max_interactions is None
+    relearns = scaling == "learned" and k == 2  # Curves are learned with pairs at most.
     return [
-        _Trial(fold, scaling, k, near, w if carries else None)
-        for fold, w in zip(folds, before.weights, strict=True)
+        _Trial(fold, scaling, k, near, w if carries else None, None if relearns else curves)
+        for fold, w, curves in zip(folds, before.weights, before.curves, strict=True)
     ]
 
 
 def _try(
     method: Method, utilities: Floats, grades: Ints, trial: _Trial, progress: Progress
-) -> list[Step]:
+) -> tuple[list[Curve], list[Step]]:
     train, test = trial.fold
     with one_blas_thread():
-        design = method.design(utilities[train], grades[train], trial.scaling, trial.k, progress)
+        known = utilities[train], grades[train]
+        curves = trial.curves or fit_curves(trial.scaling, *known, trial.k, progress)
+        design = method.design(*known, curves, trial.k, progress)
         start = trial.start
         if start is not None:
             start = np.pad(start, (0, len(design.subsets) - len(start)))
         path = method.path(design.features(utilities[train]), grades[train], design.subsets, start)
-        return walk(path, trial.values, design.features(utilities[test]), grades[test], progress)
+        return curves, walk(
+            path, trial.values, design.features(utilities[test]), grades[test], progress
+        )
 
 
-def _gather(trials: Sequence[_Trial], walks: Sequence[list[Step]], grades: Ints) -> _Result:
+def _gather(
+    trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]], grades: Ints
+) -> _Result:
+    curves, walks = zip(*done, strict=True)
     best = best_step(walks)
-    steps, (_, scaling, k, values, _) = [steps[best] for steps in walks], trials[0]
+    steps, (_, scaling, k, values, *_) = [steps[best] for steps in walks], trials[0]
     credit = [
         row_concordance(grades[t.fold.test], s.scores) for t, s in zip(trials, steps, strict=True)
     ]
     c_index = float(np.mean([step.c_index for step in steps]))
     candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)
-    return _Result(candidate, np.concatenate(credit) / len(trials), [step.w for step in steps])
+    return _Result(
+        candidate, np.concatenate(credit) / len(trials), [step.w for step in steps], list(curves)
+    )

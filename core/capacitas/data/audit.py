@@ -257,5 +257,5 @@ def _dominance(view: _View) -> Iterator[str]:
             "on "
             f"every criterion, yet graded lower: {view.called(worst)}. No monotone model can "
             "follow "
-            "that; check the first of those grades."
+            "that; check those grades, the worst case being first."
         )

@@ -125,8 +125,8 @@ def contents_of(cells: pd.Series) -> str:
     missing = f"; {gaps:,} missing" if (gaps := int(cells.isna().sum())) else ""
     if not cells.count():
         return "empty"
-    if cells.dtype.kind in "iuf":
+    if cells.dtype.kind in "iuf" and cells.min() < cells.max():
         return f"{cells.min():,.10g} to {cells.max():,.10g}{missing}".replace(",", "\u202f")
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return counted(cells.nunique(), "level") + missing
-    return listed(cells.dropna().unique(), quote=False, most=2) + missing
+    return listed(cells.dropna().unique(), quote=False, most=1) + missing

@@ -11,6 +11,12 @@ from capacitas.evaluation.significance import noise_margin
 
 # An interaction index below this prints as 0.00 or 0.01.
 _NEGLIGIBLE = 0.015
+_SCALINGS = {
+    "minmax": "min–max scaling",
+    "quantile": "quantile scaling",
+    "learned": "learned scaling",
+    "none": "no scaling",
+}
 _HELPS = "interactions help here"
 
 
@@ -75,18 +81,18 @@ def _verdict(evaluation: Evaluation) -> str:
         return _HELPS
     if gains.mean() > 0.002:
         return "interactions may help, but the difference is within noise"
-    return "interactions do not help here, and k = 1 is simpler"
+    return "interactions do not help here"
 
 
 def selection_finding(ranker: ChoquetRanker) -> str:
     """Which of the candidates was chosen, and why."""
     best = max(ranker._record.training.candidates, key=lambda candidate: candidate.c_index)
-    chosen = f"k = {ranker.k_} with {ranker.scaling_} scaling"
+    chosen = f"k = {ranker.k_} with {_SCALINGS[ranker.scaling_]}"
     if (best.k, best.scaling) == (ranker.k_, ranker.scaling_):
-        return f"{chosen} did best in cross-validation, and no simpler model came within noise."
+        return f"{chosen} did best in cross-validation."
     return (
         f"{chosen} is the simplest model within noise of the best, k = {best.k} with "
-        f"{best.scaling} scaling."
+        f"{_SCALINGS[best.scaling]}."
     )
 
 
@@ -110,7 +116,7 @@ def scales_finding(points: pd.DataFrame) -> str:
     _, value, low, high = halfway[name]
     return (
         f"{quoted(name)} is the most uneven: on its way from {low:g} to {high:g}, half of its "
-        f"utility lies on each side of {value:.3g}."
+        f"utility lies on each side of {float(f'{value:.3g}'):g}."
     )
 
 
@@ -148,7 +154,7 @@ def _per_cent(share: float) -> str:
 def settings_summary(ranker: ChoquetRanker) -> str:
     """The settings that made a model, in a line."""
     record = ranker._record
-    scaling = "" if ranker.scaling_ == "minmax" else f"scaling {ranker.scaling_}, "
+    scaling = "" if ranker.scaling_ == "minmax" else f"{_SCALINGS[ranker.scaling_]}, "
     trade_off = (
         f"C = {ranker.C_:,.10g}" if ranker.C_ else f"linear programme, γ = {ranker.gamma_:g}"
     )
