@@ -73,3 +73,22 @@ def all_rankings(n):
 
 def is_partial_order(relation):
     return not relation.diagonal().any() and not (relation @ relation & ~relation).any()
+
+
+def mixed_options(seed, rows=120):
+    """Simulated suppliers: a float, an integer and a text criterion, two of them costs."""
+    rng = np.random.default_rng(seed)
+    u = rng.random((rows, 4))
+    levels = ["low", "medium", "high"]
+    X = pd.DataFrame(
+        {
+            "price": (2000 - 1500 * u[:, 0]).round(2),
+            "days": (30 - 28 * u[:, 1]).astype(int),
+            "quality": (10 * u[:, 2] ** 2).round(1),
+            "service": pd.cut(u[:, 3], 3, labels=levels),
+        }
+    )
+    merit = u.sum(axis=1) / 2 + 2 * u[:, [0, 2]].min(axis=1) + rng.normal(0, 0.15, rows)
+    return X, pd.Series(
+        pd.qcut(merit, 4, labels=["poor", "fair", "good", "excellent"]), name="grade"
+    )

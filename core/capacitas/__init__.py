@@ -11,20 +11,31 @@ if TYPE_CHECKING:
     from capacitas.base.errors import DataWarning, InputError, SolverError
     from capacitas.base.metrics import c_index
     from capacitas.capacity.capacity import Capacity
+    from capacitas.choquet.explanations import explain_gap, what_it_takes
     from capacitas.choquet.ranker import ChoquetRanker
+    from capacitas.choquet.robust import RobustAnalysis, robust_analysis
     from capacitas.data.reader import read_table
+    from capacitas.evaluation.bootstrap import Bootstrap, bootstrap
+    from capacitas.export.capacity_csv import read_capacity
     from capacitas.export.models import load_model
 
 __version__ = "0.1.0"
 __all__ = [
+    "Bootstrap",
     "Capacity",
     "ChoquetRanker",
     "DataWarning",
     "InputError",
+    "RobustAnalysis",
     "SolverError",
+    "bootstrap",
     "c_index",
+    "explain_gap",
     "load_model",
+    "read_capacity",
     "read_table",
+    "robust_analysis",
+    "what_it_takes",
 ]
 
 _HOMES = {
@@ -33,6 +44,13 @@ _HOMES = {
     "DataWarning": "base.errors",
     "InputError": "base.errors",
     "SolverError": "base.errors",
+    "Bootstrap": "evaluation.bootstrap",
+    "bootstrap": "evaluation.bootstrap",
+    "explain_gap": "choquet.explanations",
+    "what_it_takes": "choquet.explanations",
+    "read_capacity": "export.capacity_csv",
+    "RobustAnalysis": "choquet.robust",
+    "robust_analysis": "choquet.robust",
     "c_index": "base.metrics",
     "load_model": "export.models",
     "read_table": "data.reader",

@@ -1,14 +1,16 @@
 """How a capacity is shown: importances, pair interactions and the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 import streamlit as st
 
-from capacitas import Capacity
-from capacitas.export import findings
+from capacitas import Bootstrap, Capacity
+from capacitas.export import findings, uncertainty
+from capacitas.export.explanations import surface_finding
 from capacitas.export.tables import higher_order_table, indices_table, shape_table
 from capacitas.plots.capacity import interaction_heatmap, shapley_bars, strongest_interaction
+from capacitas.plots.explanations import surface_contours, surface_table
 from pages.components import text, widgets
 from pages.components.state import workspace
 
@@ -21,19 +23,58 @@ _INTERACTION = (
 
 
 def both(
-    capacity: Capacity, groups: Mapping[str, str] | None = None, *, for_print: bool = False
+    capacity: Capacity,
+    groups: Mapping[str, str] | None = None,
+    *,
+    refits: Bootstrap | None = None,
+    ticks: Callable[[str], Mapping[float, str]] = lambda name: {0: "worst", 1: "best"},
+    for_print: bool = False,
 ) -> None:
-    """Shapley bars and the heatmap, each under its finding; side by side if they fit."""
+    """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
+
+    ``ticks`` gives a criterion's own values at some utilities.
+    """
+    shapley, pairs = workspace().kept(
+        "intervals",
+        (refits,),
+        lambda: (refits.shapley(), refits.interactions()) if refits else (None, None),
+    )
     few = len(capacity.criteria) <= 9
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
-        text.finding(findings.importance_finding(capacity))
-        _bars(capacity, "", 0, for_print)
+        sureness = "" if shapley is None else uncertainty.intervals_finding(shapley)
+        text.finding(f"{findings.importance_finding(capacity)} {sureness}")
+        _bars(capacity, "", 0, for_print, shapley)
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
-        text.finding(findings.interaction_finding(capacity))
-        _heatmap(capacity, "", groups, None, for_print)
+        sureness = "" if pairs is None or capacity.k == 1 else uncertainty.signs_finding(pairs)
+        text.finding(f"{findings.interaction_finding(capacity)} {sureness}")
+
+        clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
+        _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
+        if capacity.k > 1:
+            st.caption("Click a cell to see how that pair works together.")
+    if clicked:
+        pair = clicked.pop()
+        _surface(capacity, capacity.criteria[pair[0]], capacity.criteria[pair[1]], ticks, for_print)
+
+
+@st.dialog("How the pair works together", width="medium")
+def _surface(
+    capacity: Capacity,
+    first: str,
+    second: str,
+    ticks: Callable[[str], Mapping[float, str]],
+    for_print: bool,
+) -> None:
+    text.finding(surface_finding(capacity, first, second))
+    surface = surface_table(capacity, first, second)
+    drawing = surface_contours(
+        surface, {first: ticks(first), second: ticks(second)}, for_print=for_print
+    )
+    widgets.figure(drawing, "score_surface", surface.rename_axis("utility"), for_print=for_print)
+    st.caption("Each line joins equal scores, averaged over all values of the other criteria.")
 
 
 def side_by_side(
@@ -58,9 +99,17 @@ def side_by_side(
             _bars(capacity, "earlier_" * i, most, for_print)
 
 
-def _bars(capacity: Capacity, name: str, most: float, for_print: bool) -> None:
-    data = capacity.shapley().rename_axis("criterion").to_frame()
-    drawing = shapley_bars(capacity, most=most, for_print=for_print)
+def _bars(
+    capacity: Capacity,
+    name: str,
+    most: float,
+    for_print: bool,
+    intervals: pd.DataFrame | None = None,
+) -> None:
+    data = (
+        capacity.shapley().rename_axis("criterion").to_frame() if intervals is None else intervals
+    )
+    drawing = shapley_bars(capacity, intervals=intervals, most=most, for_print=for_print)
     widgets.figure(drawing, f"{name}importance", data, for_print=for_print)
 
 
@@ -70,11 +119,17 @@ def _heatmap(
     groups: Mapping[str, str] | None,
     reach: float | None,
     for_print: bool,
+    intervals: pd.DataFrame | None = None,
+    on_click: Callable[[list[int]], None] | None = None,
 ) -> None:
     if capacity.k > 1:
-        drawing = interaction_heatmap(capacity, groups, reach=reach, for_print=for_print)
-        data = capacity.interactions().rename_axis("(criterion)")
-        widgets.figure(drawing, f"{name}interactions", data, for_print=for_print)
+        drawing = interaction_heatmap(
+            capacity, groups, intervals=intervals, reach=reach, for_print=for_print
+        )
+        data = (
+            capacity.interactions().rename_axis("(criterion)") if intervals is None else intervals
+        )
+        widgets.figure(drawing, f"{name}interactions", data, for_print=for_print, on_click=on_click)
 
 
 def higher_order(capacity: Capacity) -> None:

@@ -5,16 +5,17 @@ import streamlit as st
 
 from capacitas.base.errors import collect_warnings
 from capacitas.data.reader import Table
+from capacitas.export.label_analysis import LabelAnalysis
 from capacitas.export.scoring import features_of, rows_to_score, score_table
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from pages.components import text, widgets
-from pages.components.state import LabelFit, workspace
+from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader
 
 _MOST_LISTED = 2_000
 
 
-def choose_learner(fit: LabelFit) -> None:
+def choose_learner(fit: LabelAnalysis) -> None:
     """Let the user pick which of the fitted learners is in use."""
     key = f"in_use_{id(fit)}_{fit.name}"
     st.selectbox(
@@ -28,7 +29,7 @@ def choose_learner(fit: LabelFit) -> None:
     )
 
 
-def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
+def own_row(fit: LabelAnalysis) -> tuple[pd.DataFrame, str]:
     """A row of the fitted table, and the ranking that it gave."""
     assert fit.description is not None
     problem = fit.description.problem
@@ -36,7 +37,7 @@ def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
     return problem.features.iloc[[row]], problem.rankings.in_words(row)
 
 
-def typed_case(fit: LabelFit) -> pd.DataFrame:
+def typed_case(fit: LabelAnalysis) -> pd.DataFrame:
     """A form with a field a feature, starting from typical values."""
     values: dict[str, object] = {}
     with st.container(horizontal=True):
@@ -64,7 +65,7 @@ def typed_case(fit: LabelFit) -> pd.DataFrame:
     return pd.DataFrame(values, index=[1])
 
 
-def row_of_new_file(fit: LabelFit) -> pd.DataFrame:
+def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
     """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
     table = table_uploader("cases", "Upload cases with the same features")
     reading_report("cases")
@@ -81,7 +82,7 @@ def row_of_new_file(fit: LabelFit) -> pd.DataFrame:
 
 
 def _predict(
-    fit: LabelFit, table: Table
+    fit: LabelAnalysis, table: Table
 ) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
     with collect_warnings() as warnings:
         rows, names = rows_to_score(fit.model, table, None)

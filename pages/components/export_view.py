@@ -1,51 +1,66 @@
 """The rows of the Export pages: a button, and what it gives."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from capacitas import Capacity
-from capacitas.export.models import Model, model_to_bytes
-from capacitas.export.tables import capacity_table, indices_table
+from capacitas.export import formats
+from capacitas.export.analysis import Analysis
+from capacitas.export.analysis_file import analysis_bytes
+from capacitas.export.csv_file import csv_bytes
+from capacitas.export.formats import Format, Source
+from capacitas.export.label_analysis import LabelAnalysis
+from capacitas.export.models import model_to_bytes
+from capacitas.export.tables import indices_table
 from pages.components import text, widgets
+from pages.components.state import workspace
 
 
-def model_file(model: Model, about: str) -> None:
-    """The model as JSON, and how to use it elsewhere."""
-    st.subheader("The model")
-    with _row(about):
-        look = {"mime": "application/json", "type": "primary", "width": "stretch"}
-        widgets.download("Model (JSON)", "model.json", lambda: model_to_bytes(model), **look)
-    st.markdown("Open it later on the Data page, or apply it to a file without the app:")
-    st.code("capacitas score model.json new.csv", language="bash")
-    st.code(
-        "from capacitas import load_model, read_table\n"
-        'load_model("model.json").predict(read_table("new.csv"))'
+def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) -> None:
+    """One download. It is only made when it is clicked."""
+    groups, refusal = dict(workspace().groups), form.refusal(source)
+
+    def make() -> bytes:
+        framed = replace(source, groups=groups) if isinstance(source, Analysis) else source
+        return form.make(framed)
+
+    button, about = st.columns([1, 3], vertical_alignment="center")
+    about.markdown(text.literal(refusal or form.about))
+    with button:
+        widgets.download(
+            form.title, prefix + form.file, make, width="stretch", disabled=bool(refusal), **look
+        )
+
+
+def saved_files(fit: Analysis | LabelAnalysis, about_model: str) -> None:
+    """The model and the whole analysis, and how to use them again."""
+    file(Format("Model (JSON)", "model.json", about_model, model_to_bytes), fit.model)
+    if fit.description is not None:
+        about = "Your data, choices, settings and model, to carry on after the browser is closed."
+        file(Format("Whole analysis", "analysis.capacitas", about, analysis_bytes), fit)
+    st.caption(
+        "Open these on the Data page, under “Open a saved file”. Without the app: "
+        "`capacitas score model.json new.csv`"
     )
 
 
 def table(title: str, about: str, make: Callable[[], pd.DataFrame], prefix: str = "") -> None:
     """One table as CSV."""
-    with _row(about):
-        widgets.csv_download(
-            f"{title} (CSV)", f"{prefix}{title.lower()}.csv", make, width="stretch"
-        )
-
-
-def capacity_tables(capacity: Capacity, directions: Mapping[Any, str], prefix: str = "") -> None:
-    """A capacity and its indices as CSV."""
-    about = "For each set of criteria: its Möbius value, its weight and its interaction index."
-    table("Capacity", about, lambda: capacity_table(capacity), prefix)
-    about = (
-        "For each criterion: direction, Shapley and Banzhaf values, veto, favour and interactions."
+    file(
+        Format(f"{title} (CSV)", f"{title.lower()}.csv", about, lambda _: csv_bytes(make())),
+        None,
+        prefix,
     )
+
+
+def capacity_files(capacity: Capacity, directions: Mapping[Any, str], prefix: str = "") -> None:
+    """A capacity's indices, and the capacity in each format."""
+    about = "For each criterion: direction, Shapley and Banzhaf values, veto, favour, interactions."
     table("Indices", about, lambda: indices_table(capacity, directions), prefix)
-
-
-def _row(about: str) -> DeltaGenerator:
-    button, description = st.columns([1, 3], vertical_alignment="center")
-    description.markdown(text.literal(about))
-    return button
+    st.subheader("The capacity, for other programs")
+    for form in formats.OF_CAPACITY.values():
+        file(form, capacity, prefix)

@@ -1,5 +1,6 @@
 """The controls of a Choquet fit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.fitting import check_size
-from capacitas.data.problem import Problem
+from capacitas.data.problem import Options
 from pages.components import text
 from pages.components.state import Workspace
 
@@ -19,7 +20,14 @@ _SCALINGS = {
     "auto": "Choose for me",
     "none": "None: already 0 to 1",
 }
-_SOLVERS = {"cutting_plane": "Cutting planes", "lp": "Linear programme"}
+_SOLVERS = {
+    "cutting_plane": "Cutting planes",
+    "lp": "Linear programme",
+    "least_squares": "Least squares on numeric scores",
+    "max_split": "Maximum split",
+    "min_variance": "Minimum variance",
+    "min_distance": "Minimum distance",
+}
 
 
 def choose_k(space: Workspace, n: int) -> None:
@@ -46,14 +54,14 @@ def choose_k(space: Workspace, n: int) -> None:
         space.settings = replace(space.settings, k=k)
 
 
-def choose_scaling(space: Workspace) -> None:
+def choose_scaling(space: Workspace, among: Sequence[str] = tuple(_SCALINGS)) -> None:
     """How each criterion's values become a utility from 0 to 1."""
     scaling = st.selectbox(
         "Scaling of the criteria",
-        list(_SCALINGS),
-        list(_SCALINGS).index(space.settings.scaling),
+        among,
+        among.index(space.settings.scaling) if space.settings.scaling in among else 0,
         format_func=_SCALINGS.__getitem__,
-        key=space.key("scaling"),
+        key=space.key(f"scaling_of_{len(among)}"),
         width=270,
     )
     space.settings = replace(space.settings, scaling=scaling)
@@ -78,19 +86,11 @@ def expert_settings(space: Workspace) -> None:
             list(_SOLVERS),
             list(_SOLVERS).index(now.solver),
             format_func=_SOLVERS.__getitem__,
+            help="The last three need grades and statements that a capacity can fit exactly.",
             key=space.key("solver"),
         )
-        name = "gamma" if changes["solver"] == "lp" else "C"
-        value = middle.number_input(
-            "Cost of slack (γ)" if name == "gamma" else "Weight of the loss (C)",
-            value=None if getattr(now, name) == "auto" else float(getattr(now, name)),
-            step=1.0,
-            format="%g",
-            placeholder="by cross-validation",
-            help="Higher values follow the data more closely. Leave it empty to have it chosen.",
-            key=space.key(name),
-        )
-        changes[name] = "auto" if value is None else value
+        with middle:
+            changes |= _of_the_solver(space, changes["solver"])
         changes["random_state"] = middle.number_input(
             "Seed of the folds", 0, value=now.random_state, key=space.key("seed")
         )
@@ -103,7 +103,35 @@ def expert_settings(space: Workspace) -> None:
     space.settings = replace(now, **changes)
 
 
-def flag_too_large(space: Workspace, problem: Problem) -> None:
+def _of_the_solver(space: Workspace, solver: str) -> dict[str, Any]:
+    now = space.settings
+    changes: dict[str, Any] = {"reference": space.given if solver == "min_distance" else None}
+    if name := {"lp": "gamma", "cutting_plane": "C"}.get(solver):
+        value = st.number_input(
+            "Cost of slack (γ)" if name == "gamma" else "Weight of the loss (C)",
+            value=None if getattr(now, name) == "auto" else float(getattr(now, name)),
+            step=1.0,
+            format="%g",
+            placeholder="chosen from the data",
+            help="Higher values follow the data more closely. Leave it empty to have it chosen.",
+            key=space.key(name),
+        )
+        changes[name] = "auto" if value is None else value
+    elif solver != "max_split":
+        label = "Least lead of a better option"
+        changes["margin"] = st.number_input(
+            label, 1e-4, 0.5, now.margin, 0.01, "%g", key=space.key("margin")
+        )
+    if solver == "min_distance":
+        st.caption(
+            "It stays close to the capacity that you opened."
+            if space.given
+            else "It stays close to the plain mean, or to a capacity CSV opened on the Data page."
+        )
+    return changes
+
+
+def flag_too_large(space: Workspace, problem: Options) -> None:
     """Say at once if the chosen k is beyond the limits."""
     try:
         check_size(*problem.options.shape, 1 if space.settings.k == "auto" else space.settings.k)

@@ -2,13 +2,26 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from capacitas import InputError, SolverError
 from capacitas.base.progress import Progress
 
 # Shared by all visitors; further jobs wait their turn.
 _WORKERS = threading.BoundedSemaphore(3)
+_PROCESSES = threading.Lock()
+
+
+@contextmanager
+def all_cores(progress: Progress) -> Iterator[None]:
+    """Wait for sole use of joblib's worker processes, which cancelling a job shuts down."""
+    while not _PROCESSES.acquire(timeout=0.2):
+        progress(0, "Waiting for other work to finish")
+    try:
+        yield
+    finally:
+        _PROCESSES.release()
 
 
 class _Cancelled(Exception):

@@ -10,9 +10,11 @@ from pages.components.state import workspace
 # For each task: file, title, icon and address. The addresses are public, and must keep working.
 _PAGES = {
     "options": (
+        (routes.JUDGEMENTS, "Judgements", "forum", "judgements"),
         (routes.FIT, "Fit", "tune", "fit"),
         (routes.IMPORTANCE, "Importance and interaction", "grid_on", "importance"),
         (routes.RANKING, "Ranking", "format_list_numbered", "ranking"),
+        (routes.EXPLAIN, "Explain", "lightbulb", "explain"),
         (routes.RELIABILITY, "Reliability", "verified", "reliability"),
         (routes.COMPARE, "Compare", "balance", "compare"),
         (routes.EXPORT, "Export", "download", "export"),
@@ -28,8 +30,13 @@ _PAGES = {
 }
 
 
+def _suits(task: str, file: str) -> bool:
+    space = workspace()
+    return task == space.task and (space.graded or file != routes.COMPARE)
+
+
 def run() -> None:
-    """Draw the menu and the chosen page. The other task's pages are hidden, but answer links."""
+    """Draw the menu and the chosen page. Pages that do not suit are hidden, but answer links."""
     sections = {"": [st.Page(routes.DATA, title="Data", icon=":material/table:", default=True)]}
     for task, pages in _PAGES.items():
         sections[f"Rank {task}"] = [
@@ -38,7 +45,7 @@ def run() -> None:
                 title=title,
                 icon=f":material/{icon}:",
                 url_path=address,
-                visibility="visible" if task == workspace().task else "hidden",
+                visibility="visible" if _suits(task, file) else "hidden",
             )
             for file, title, icon, address in pages
         ]

@@ -1,4 +1,4 @@
-"""The Data page for graded options: the columns, the grade's classes, gaps and the audit."""
+"""The Data page for options: the columns, the grade's classes, gaps and the audit."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from capacitas import InputError
 from capacitas.base.errors import Ambiguity
 from capacitas.base.wording import counted, quoted
 from capacitas.data.columns import Choice, Column, parse_order
-from capacitas.data.problem import Problem
+from capacitas.data.problem import Options, Problem
 from capacitas.export.analysis import Description
 from pages.components import text
 from pages.components.column_table import DIRECTIONS, editable_columns
@@ -29,16 +29,20 @@ def option_form(space: Workspace, description: Description) -> bool:
     try:
         rows = pd.DataFrame([_row(column) for column in description.columns])
         roles = ["criterion", "grade", "name", "group", "ignored"]
+        roles = [role for role in roles if description.graded or role not in ("grade", "group")]
         editable_columns(space, rows, description.table.frame, roles, edit_column)
-        problem = description.problem
+        options = description.options
     except Ambiguity as question:
-        _ask_grade_order(space, description.with_role("grade")[0].name, question)
+        unordered = description.with_role("grade") or description.with_role("criterion")
+        _ask_order(space, next(c.name for c in unordered if c.order_suggested), question)
         return False
     except InputError as fault:
         text.error(fault)
         return False
-    _grade_classes(space, problem)
-    _missing_values(space, problem)
+    _missing_values(space, options)
+    if not description.graded:
+        return True
+    _grade_classes(space, description.problem)
     settings = space.settings
     st.subheader("Audit")
     findings = space.kept(
@@ -59,7 +63,9 @@ def edit_column(space: Workspace, name: str, field: str, value: str | None) -> N
         change = {"direction": {shown: way for way, shown in DIRECTIONS.items()}.get(value or "")}
     elif field == "Order":
         change = {"levels": parse_order(value, table.frame[name]) if value else None}
-    changed = Description(table, {**choices, name: replace(choices.get(name, Choice()), **change)})
+    changed = space.description.edited(
+        choices={**choices, name: replace(choices.get(name, Choice()), **change)}
+    )
     _ = changed.columns  # An edit that cannot be described is refused.
     space.description = changed
 
@@ -77,10 +83,10 @@ def _row(column: Column) -> dict[str, str | None]:
     }
 
 
-def _ask_grade_order(space: Workspace, name: str, question: Ambiguity) -> None:
+def _ask_order(space: Workspace, name: str, question: Ambiguity) -> None:
     st.warning(text.literal(question.cause), icon=":material/help:")
     with st.form(space.key(f"order_of_{name}"), border=False):
-        order = st.text_input("Suggested order, worst first", next(iter(question.choices.values())))
+        order = st.text_input("Order, from least to most", next(iter(question.choices.values())))
         if st.form_submit_button("Use this order", type="primary"):
             with text.stopping_at_faults():
                 edit_column(space, name, "Order", order)
@@ -112,7 +118,7 @@ def _grade_classes(space: Workspace, problem: Problem) -> None:
     space.settings = replace(settings, bins=bins, binning=binning or settings.binning)
 
 
-def _missing_values(space: Workspace, problem: Problem) -> None:
+def _missing_values(space: Workspace, problem: Options) -> None:
     """Count the rows with gaps, and ask what to do with them."""
     gaps = problem.options.isna()
     if rows := int(gaps.any(axis=1).sum()):
@@ -126,7 +132,7 @@ def _missing_values(space: Workspace, problem: Problem) -> None:
             key=space.key("missing"),
         )
         space.settings = replace(space.settings, missing=missing)
-    if ungraded := int(problem.grades.isna().sum()):
+    if isinstance(problem, Problem) and (ungraded := int(problem.grades.isna().sum())):
         st.caption(
             f"{counted(ungraded, 'row')} without a grade will be ranked, but not learned from."
         )

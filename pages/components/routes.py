@@ -1,9 +1,11 @@
 """The pages' files, relative to app.py."""
 
 DATA = "pages/data/load.py"
+JUDGEMENTS = "pages/options/judgements.py"
 FIT = "pages/options/fit.py"
 IMPORTANCE = "pages/options/importance.py"
 RANKING = "pages/options/ranking.py"
+EXPLAIN = "pages/options/explain.py"
 RELIABILITY = "pages/options/reliability.py"
 COMPARE = "pages/options/compare.py"
 EXPORT = "pages/options/export.py"

@@ -1,12 +1,13 @@
 """The samples in sample_data/, each with its settings ready."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from capacitas.data.columns import Choice
+from capacitas.data.judgements import JudgementReader
 from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import table_from_bytes
 from capacitas.export.analysis import Description, Settings
@@ -28,10 +29,11 @@ class Sample:
     costs: list[str] = field(default_factory=list)
     levels: dict[str, list[str]] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
+    judgements: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
 
     def open(self, space: Workspace) -> None:
-        """Load the sample and start fitting it."""
+        """Load the sample and, unless it is one to add judgements to, start fitting it."""
         table = table_from_bytes((_FOLDER / self.file).read_bytes(), self.file)
         space.uploads.pop("data", None)
         space.use_table(table)
@@ -47,9 +49,15 @@ class Sample:
             )
             for name in table.frame.columns
         }
-        space.description, space.settings = Description(table, choices), Settings(**self.settings)
+        space.description = description = Description(table, choices, graded=not self.judgements)
+        settings = Settings(**self.settings)
+        space.settings = replace(settings, knowledge=tuple(settings.knowledge))
         space.groups = dict(self.groups)
-        start_fit(space)
+        if self.judgements:
+            stated = JudgementReader(description.options.labels).from_text(self.judgements)
+            space.description = description.judged(stated)
+        else:
+            start_fit(space)
 
 
 @cache

@@ -2,38 +2,51 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from capacitas.base.arrays import Ints
 from capacitas.base.errors import collect_warnings
+from capacitas.data.problem import option_labels
 from capacitas.data.reader import Table
-from capacitas.export.scoring import score_table
+from capacitas.export.analysis import Analysis
+from capacitas.export.scoring import rows_to_score, score_table
 from capacitas.export.tables import ranked_table
-from pages.components.state import Fit, workspace
+from pages.components.state import workspace
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """``results`` are in the file's order; ``ranked`` is best first, with the file's columns."""
+    """``results`` are in the file's order; ``ranked`` is best first, with the file's columns.
+
+    ``rows`` are what was scored, ``labels`` their names, and ``order`` the scored ones' positions,
+    best first.
+    """
 
     results: pd.DataFrame
     ranked: pd.DataFrame
     warnings: list[str]
+    rows: pd.DataFrame
+    labels: pd.Index
+    order: Ints
 
 
-def own_table(fit: Fit) -> Table | None:
+def own_table(fit: Analysis) -> Table | None:
     """The table that the model was fitted on, unless it came from a model file."""
     return None if fit.description is None else fit.description.table
 
 
-def scored(fit: Fit, table: Table) -> Scored:
+def scored(fit: Analysis, table: Table) -> Scored:
     """Score a table. Raises `InputError` if it does not suit the model."""
 
     def compute() -> Scored:
         names = fit.description.with_role("name") if fit.description else []
         with collect_warnings() as warnings:
-            results = score_table(fit.model, table, names[0].name if names else None)
+            results = score_table(fit.model, table, name := names[0].name if names else None)
+            rows, called = rows_to_score(fit.model, table, name)
+        order = np.argsort(-results["score"].to_numpy(), kind="stable")[: results["score"].count()]
         ranked = ranked_table(fit.model, results, table.frame)
-        return Scored(results, ranked, warnings)
+        return Scored(results, ranked, warnings, rows, option_labels(rows.index, called), order)
 
     slot = "own_scores" if table is own_table(fit) else "other_scores"
     return workspace().kept(slot, (fit, table), compute)

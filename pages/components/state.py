@@ -1,25 +1,20 @@
 """One visitor's data, settings and models. Nothing here is shared between visitors."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
-import pandas as pd
 import streamlit as st
 
-from capacitas import Capacity, ChoquetRanker
+from capacitas import Capacity, InputError
 from capacitas.base.progress import Progress
 from capacitas.data.columns import Column
 from capacitas.data.grid import ReadOptions
 from capacitas.data.reader import Table
 from capacitas.evaluation.comparison import Comparison
-from capacitas.evaluation.held_out import Evaluation
-from capacitas.evaluation.label_comparison import LabelAccuracy
-from capacitas.export.analysis import Description, Settings
-from capacitas.export.findings import settings_summary
-from capacitas.export.label_analysis import LabelDescription
-from capacitas.export.label_results import best_learner, model_summary
-from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.export.analysis import Analysis, Description, Settings
+from capacitas.export.label_analysis import LabelAnalysis, LabelDescription
 from pages.components.jobs import Job
 
 Value = TypeVar("Value")
@@ -34,79 +29,6 @@ class Upload:
     options: ReadOptions = field(default_factory=ReadOptions)
     table: Table | None = None
     fault: Exception | None = None
-
-
-@dataclass(eq=False)
-class Fit:
-    """A model and what made it. One opened from a file has no description or settings."""
-
-    model: ChoquetRanker
-    source: str
-    description: Description | None = None
-    settings: Settings | None = None
-    warnings: list[str] = field(default_factory=list)
-    evaluation: Evaluation | None = None
-
-    @property
-    def summary(self) -> str:
-        """The settings that made it."""
-        return settings_summary(self.model)
-
-    def change_since(self, space: "Workspace") -> str | None:
-        """What now differs from what made the model, if anything."""
-        if self.description is None or space.description is None:
-            return None
-        if self.description.table is not space.description.table:
-            return "other data has been loaded"
-        if self.description.columns != space.description.columns:
-            return "the column table has changed"
-        return "the settings have changed" if self.settings != space.settings else None
-
-
-@dataclass(eq=False)
-class LabelFit:
-    """Label rankers by their name in the catalogue, and what made them."""
-
-    models: dict[str, LabelRanker]
-    source: str
-    description: LabelDescription | None = None
-    learners: tuple[str, ...] = ()
-    warnings: list[str] = field(default_factory=list)
-    comparison: dict[str, LabelAccuracy] | None = None
-    experiment: pd.DataFrame | None = None
-    picked: str | None = None
-
-    @property
-    def name(self) -> str:
-        """The learner in use: the user's pick, else the best, else the first after the baseline."""
-        if self.picked is None and self.comparison is not None:
-            return best_learner(self.comparison)
-        return self.picked or list(self.models)[:2][-1]
-
-    @property
-    def model(self) -> LabelRanker:
-        """That learner's model."""
-        return self.models[self.name]
-
-    @property
-    def summary(self) -> str:
-        """What the model in use is."""
-        return model_summary(self.model)
-
-    def find(self, kind: type[Value]) -> Value | None:
-        """The model of one class, be it the one that an automatic choice made."""
-        models = (getattr(model, "best_", model) for model in self.models.values())
-        return next((model for model in models if isinstance(model, kind)), None)
-
-    def change_since(self, space: "Workspace") -> str | None:
-        """What now differs from what made the models, if anything."""
-        if self.description is None or space.rankings is None:
-            return None
-        if self.description.table is not space.rankings.table:
-            return "other data has been loaded"
-        if self.description.choices != space.rankings.choices:
-            return "the reading of the table has changed"
-        return "the choice of learners has changed" if self.learners != space.learners else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +54,8 @@ class ComparisonRun:
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
-    ``edition`` counts the tables loaded; a table's widgets carry it in their key.
+    ``edition`` counts the tables loaded; a table's widgets carry it in their key. ``given`` is the
+    last capacity that was opened from a file.
     """
 
     uploads: dict[str, Upload] = field(default_factory=dict)
@@ -140,20 +63,41 @@ class Workspace:
     description: Description | None = None
     rankings: LabelDescription | None = None
     learners: tuple[str, ...] = ("choquet", "linear", "neighbors", "tree", "forest")
-    label_fit: LabelFit | None = None
+    label_fit: LabelAnalysis | None = None
     edition: int = 0
     settings: Settings = field(default_factory=Settings)
     groups: dict[str, str] = field(default_factory=dict)
-    fit: Fit | None = None
+    fit: Analysis | None = None
+    given: Capacity | None = None
     capacities: dict[str, Capacity] = field(default_factory=dict)
     comparisons: dict[str, ComparisonRun] = field(default_factory=dict)
     job: Job | None = None
+    _said_graded: bool = True
     _kept: dict[str, tuple[tuple[object, ...], Any]] = field(default_factory=dict)
 
     @property
     def busy(self) -> bool:
         """Whether work is under way in the background."""
         return self.job is not None and self.job.running
+
+    def change_since(self, fit: Analysis | LabelAnalysis) -> str | None:
+        """What now differs from what made a model, if anything."""
+        if fit.description is None or self.description is None or self.rankings is None:
+            return None
+        if fit.description.table is not self.description.table:
+            return "other data has been loaded"
+        if isinstance(fit, LabelAnalysis):
+            changes = {
+                "the reading of the table has": fit.description.choices != self.rankings.choices,
+                "the choice of learners has": fit.learners != self.learners,
+            }
+        else:
+            changes = {
+                "the column table has": fit.description.columns != self.description.columns,
+                "the judgements have": fit.description.judgements != self.description.judgements,
+                "the settings have": fit.settings != self.settings,
+            }
+        return next((f"{what} changed" for what, changed in changes.items() if changed), None)
 
     def start(self, work: Callable[[Progress], None]) -> None:
         """Do this in the background, in place of any other work."""
@@ -166,14 +110,33 @@ class Workspace:
             self.job.cancel()
         self.job = None
 
+    @property
+    def graded(self) -> bool:
+        """Whether the options have grades; before there is a table, whether they are said to."""
+        return self._said_graded if self.description is None else self.description.graded
+
+    def choose_task(self, task: str) -> None:
+        """Take rows as graded "options", as "ungraded" ones, or as cases that rank "labels"."""
+        self.task, self._said_graded = (
+            "labels" if task == "labels" else "options",
+            task != "ungraded",
+        )
+        if self.description is not None and task != "labels" and self.graded != self._said_graded:
+            self.description = self.description.edited(graded=self._said_graded)
+
     def use_table(self, table: Table) -> None:
         """Work on a new table, at the task it seems to be for. The last model stays, as stale."""
         self.stop()
         said_so = self.task == "labels" and self.description is None
-        self.description, self.rankings = Description(table), LabelDescription(table)
+        graded = self.graded or self.description is not None
+        self.description = Description(table, graded=graded)
+        self.rankings = LabelDescription(table)
         self.settings, self.groups = Settings(), {}
         self.task = "labels" if said_so or self.rankings.questions else "options"
         self.edition += 1
+        if self.given is not None and self.fit and self.fit.is_given:
+            with suppress(InputError):  # A table without its criteria is not meant for it.
+                self.task, self.description = "options", self.description.for_capacity(self.given)
 
     def key(self, name: str) -> str:
         """A widget key that starts afresh with each table."""

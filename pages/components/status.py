@@ -7,14 +7,14 @@ import streamlit as st
 
 from capacitas import InputError
 from capacitas.base.wording import counted
-from capacitas.export.analysis import Description
-from capacitas.export.label_analysis import LabelDescription
+from capacitas.export.analysis import Analysis, Description
+from capacitas.export.label_analysis import LabelAnalysis, LabelDescription
 from pages.components import routes, text
 from pages.components.fitting import start_fit, start_label_fit
-from pages.components.state import Fit, LabelFit, Workspace, workspace
+from pages.components.state import Workspace, workspace
 
 Described = TypeVar("Described", Description, LabelDescription)
-Fitted = TypeVar("Fitted", Fit, LabelFit)
+Fitted = TypeVar("Fitted", Analysis, LabelAnalysis)
 
 
 def sidebar() -> None:
@@ -26,7 +26,7 @@ def sidebar() -> None:
         st.sidebar.caption(f"**Data**  \n{text.literal(table.source)}, {rows}")
 
 
-def work(shown: Fit | LabelFit | None) -> None:
+def work(shown: Analysis | LabelAnalysis | None) -> None:
     """Progress and a way to cancel, or how the work failed. A newer model redraws the page."""
     space = workspace()
     # One slot whatever the state, so that the page below keeps its place.
@@ -72,13 +72,13 @@ def need_data(description: Described | None) -> Described:
     return description
 
 
-def need_fit() -> Fit:
+def need_fit() -> Analysis:
     """The Choquet ranker, under a line that says what made it; without one the page ends here."""
     space = workspace()
     return _need(lambda: space.fit, space.description, routes.FIT)
 
 
-def need_label_fit(*, named: bool = True) -> LabelFit:
+def need_label_fit(*, named: bool = True) -> LabelAnalysis:
     """As `need_fit`, for label rankers. ``named`` says that the page shows the learner in use."""
     space = workspace()
     return _need(lambda: space.label_fit, space.rankings, routes.LABEL_FIT, named)
@@ -104,17 +104,19 @@ def _need(
     return fit
 
 
-def provenance(fit: Fit | LabelFit, *, offer_refit: bool = True, named: bool = True) -> None:
+def provenance(
+    fit: Analysis | LabelAnalysis, *, offer_refit: bool = True, named: bool = True
+) -> None:
     """Say what made a model, and mark it if that is no longer what is set."""
     space = workspace()
     made = "Model opened from" if fit.description is None else "Model fitted on"
     st.caption(text.literal(f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")))
     with st.container():
-        if (change := fit.change_since(space)) and not space.busy:
+        if (change := space.change_since(fit)) and not space.busy:
             st.warning(f"Stale: {change} since this model was fitted.", icon=":material/history:")
             if offer_refit:
                 st.button(
                     "Fit again",
-                    on_click=start_fit if isinstance(fit, Fit) else start_label_fit,
+                    on_click=start_fit if isinstance(fit, Analysis) else start_label_fit,
                     args=(space,),
                 )

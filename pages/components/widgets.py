@@ -13,11 +13,29 @@ _PAGE_ROWS = 2_000
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
 
 
-def figure(drawing: go.Figure, name: str, data: pd.DataFrame, *, for_print: bool = False) -> None:
-    """A figure that downloads as SVG from its toolbar, with a button for its data."""
+def figure(
+    drawing: go.Figure,
+    name: str,
+    data: pd.DataFrame,
+    *,
+    for_print: bool = False,
+    on_click: Callable[[Any], None] | None = None,
+) -> None:
+    """A figure that downloads as SVG from its toolbar, with a button for its data.
+
+    ``on_click`` is called with the custom data of a point that is clicked.
+    """
+
+    def clicked() -> None:
+        for point in st.session_state[f"figure_{name}"]["selection"]["points"][:1]:
+            if on_click is not None and "customdata" in point:
+                on_click(point["customdata"])
+
     st.plotly_chart(
         drawing,
         key=f"figure_{name}",
+        on_select="ignore" if on_click is None else clicked,
+        selection_mode="points",
         theme=None if for_print else "streamlit",
         config={
             "displaylogo": False,

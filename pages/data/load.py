@@ -3,55 +3,67 @@
 import streamlit as st
 
 from capacitas import InputError
+from capacitas.export.label_analysis import LabelAnalysis
 from pages.components import routes, text, widgets
-from pages.components.fitting import open_model, start_fit, start_label_fit
+from pages.components.fit_settings import choose_scaling
+from pages.components.fitting import open_file, start_fit, start_label_fit
 from pages.components.option_form import option_form
 from pages.components.ranking_form import ranking_form
 from pages.components.samples import samples
 from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader
 
-TASKS = {"options": "An option with a grade", "labels": "A case with a ranking of labels"}
+TASKS = {
+    "options": "An option with a grade",
+    "ungraded": "An option without a grade",
+    "labels": "A case with a ranking of labels",
+}
 EXAMPLES = [
     "Suppliers or applicants, rated on criteria",
+    "You will say which are better",
     "People in a survey, each ranking the same things",
 ]
 space = workspace()
 
 
 def offer_samples() -> None:
-    for task, heading in (("options", "Options with grades"), ("labels", "Cases with rankings")):
+    for task, heading in (("options", "Options"), ("labels", "Cases with rankings")):
         st.markdown(f"**{heading}**")
         row = st.container(horizontal=True)
         for sample in (sample for sample in samples() if sample.task == task):
-            with row.container(width=172, gap="xsmall"):
+            with row.container(width=160, gap="xsmall"):
                 if st.button(sample.title, width="stretch"):
                     sample.open(space)
-                    st.switch_page(routes.IMPORTANCE if task == "options" else routes.LABEL_DRIVERS)
+                    shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
+                    st.switch_page(shown if task == "options" else routes.LABEL_DRIVERS)
                 st.caption(sample.about)
 
 
 def offer_saved_model() -> None:
-    if file := st.file_uploader("A model saved by Capacitas (JSON)", key="model_file"):
+    label = "A model (JSON), a whole analysis (.capacitas) or a capacity (CSV)"
+    if file := st.file_uploader(label, key="model_file"):
         try:
-            open_model(space, file.name, file.getvalue())
+            saved = open_file(space, file.name, file.getvalue())
         except InputError as fault:
             text.error(fault)
-        else:
-            st.switch_page(routes.RANKING if space.task == "options" else routes.LABEL_PREDICTIONS)
+            return
+        if isinstance(saved, LabelAnalysis):
+            st.switch_page(routes.LABEL_PREDICTIONS)
+        st.switch_page(routes.IMPORTANCE if saved.description or saved.is_given else routes.RANKING)
 
 
 def ask_task() -> None:
-    key = space.key(f"task_{space.task}")
+    shown = "ungraded" if space.task == "options" and not space.graded else space.task
+    key = space.key(f"task_{shown}")
     st.radio(
         "What is a row of your table?",
         list(TASKS),
-        list(TASKS).index(space.task),
+        list(TASKS).index(shown),
         format_func=TASKS.__getitem__,
         captions=EXAMPLES,
         horizontal=True,
         key=key,
-        on_change=lambda: setattr(space, "task", st.session_state[key]),
+        on_change=lambda: space.choose_task(st.session_state[key]),
     )
 
 
@@ -67,14 +79,14 @@ if space.description is None or space.rankings is None:
     reading_report("data", space.use_table)
     st.subheader("Or try a sample")
     offer_samples()
-    with st.expander("Open a saved model"):
+    with st.expander("Open a saved file: a model, an analysis or a capacity"):
         offer_saved_model()
     widgets.preload_figures()
     st.stop()
 
 st.title("Data")
 offer_upload()
-with st.expander("Try a sample, or open a saved model"):
+with st.expander("Try a sample, or open a saved file"):
     offer_samples()
     offer_saved_model()
 
@@ -89,6 +101,18 @@ if space.task == "options":
     ready, start, following = option_form(space, space.description), start_fit, routes.FIT
 else:
     ready, start, following = ranking_form(space, space.rankings), start_label_fit, routes.LABEL_FIT
-if ready and st.button("Fit a model", type="primary", icon=":material/play_arrow:"):
-    start(space)
-    st.switch_page(following)
+if ready and (space.task == "labels" or space.graded):
+    if st.button("Fit a model", type="primary", icon=":material/play_arrow:"):
+        start(space)
+        st.switch_page(following)
+elif ready:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if space.given is not None and not space.description.judgements:
+            choose_scaling(space, ["minmax", "quantile", "none"])
+            if st.button("Apply the opened capacity", type="primary"):
+                with text.stopping_at_faults():
+                    space.description = space.description.for_capacity(space.given)
+                start(space)
+                st.switch_page(routes.RANKING)
+        if st.button("Say which are better", type="secondary" if space.given else "primary"):
+            st.switch_page(routes.JUDGEMENTS)

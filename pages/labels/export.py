@@ -14,8 +14,9 @@ fit = status.need_label_fit()
 if len(fit.models) > 1:
     cases.choose_learner(fit)
 model = fit.model
-export_view.model_file(
-    model,
+st.subheader("To keep")
+export_view.saved_files(
+    fit,
     f"It gives the same predictions wherever it is opened. {label_results.privacy_note(model)}",
 )
 
@@ -39,4 +40,4 @@ if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
         text.finding(label_results.directions_finding(choquet, label))
     else:
         number = f"label_{choquet.labels_.index(label) + 1}_"
-        export_view.capacity_tables(capacity, choquet.directions_.T[label].to_dict(), number)
+        export_view.capacity_files(capacity, choquet.directions_.T[label].to_dict(), number)

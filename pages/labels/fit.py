@@ -40,7 +40,7 @@ if (
     st.rerun()
 fit = space.label_fit
 status.work(fit)
-if fit is None or (space.busy and fit.change_since(space)):
+if fit is None or (space.busy and space.change_since(fit)):
     st.stop()
 
 st.subheader("Accuracy")

@@ -5,7 +5,7 @@ import streamlit as st
 from capacitas.evaluation.comparison import usual_max_k
 from capacitas.export import comparison_tables
 from capacitas.plots.curves import k_plot
-from pages.components import fit_settings, status, text, widgets
+from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_comparison
 from pages.components.state import workspace
 
@@ -24,6 +24,9 @@ ABOUT = {
 space = workspace()
 st.title("Compare")
 description = status.need_data(space.description)
+if not description.graded:
+    st.info("Methods are compared on grades, and this table has none.", icon=":material/info:")
+    status.stop_with_link(routes.DATA, "Data")
 source, n = description.table.source, len(description.problem.criteria)
 st.markdown(
     "Is a readable model good enough for this data? Every method is tuned on one half of the rows "

@@ -4,7 +4,7 @@ import streamlit as st
 
 from capacitas.evaluation.held_out import FOLDS
 from capacitas.export import findings
-from capacitas.export.tables import candidates_table, convergence_table
+from capacitas.export.tables import accuracy_table, candidates_table, convergence_table
 from capacitas.plots.curves import convergence_plot
 from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_fit
@@ -12,7 +12,15 @@ from pages.components.state import workspace
 
 space = workspace()
 st.title("Fit")
-problem = status.need_data(space.description).problem
+description = status.need_data(space.description)
+problem = description.options
+if not (description.graded or description.judgements or space.given):
+    st.info(
+        "This table has no grades, so there is nothing to learn from yet. Say which options are "
+        "better, or mark a grade column on the Data page.",
+        icon=":material/info:",
+    )
+    status.stop_with_link(routes.JUDGEMENTS, "Judgements")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(space, len(problem.criteria))
@@ -33,20 +41,17 @@ st.subheader("Accuracy")
 status.provenance(fit, offer_refit=False)
 text.warnings(fit.warnings)
 if (evaluation := fit.evaluation) is not None:
-    model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
-    text.finding(findings.accuracy_finding(evaluation))
+    text.finding(
+        f"{findings.accuracy_finding(evaluation)} {findings.knowledge_finding(evaluation) or ''}"
+    )
     about = (
-        "The share of differently graded pairs that are put in the right order: 0.5 is chance and "
+        "The share of pairs that are put in the right order: 0.5 is chance and "
         f"1 is perfect. Mean and standard deviation over up to {FOLDS} folds, each fitted anew."
     )
     with st.container(horizontal=True):
-        shown = {f"This model (k = {fit.model.k_})": model}
-        if evaluation.weighted_mean is not evaluation.model:
-            shown["Weighted mean"] = baseline
-        for name, folds in shown.items():
-            value = f"{folds.mean():.3f} ± {folds.std(ddof=1):.3f}"
+        for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
             st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=330)
-elif not space.busy:
+elif not space.busy and description.graded:
     st.markdown("Held-out accuracy has not been measured for this model. A full fit measures it.")
 st.page_link(
     routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"

@@ -1,11 +1,14 @@
 """Importance and interaction: what the capacity says."""
 
+from functools import partial
+
 import streamlit as st
 
+from capacitas.export.explanations import entanglement_warnings
 from capacitas.export.findings import interaction_caveat, scales_finding
-from capacitas.export.tables import scales_table
+from capacitas.export.tables import scale_ticks, scales_table
 from capacitas.plots.scales import scale_curves
-from pages.components import capacity_view, status, text, widgets
+from pages.components import capacity_view, status, text, uncertainty, widgets
 from pages.components.state import workspace
 
 space = workspace()
@@ -24,12 +27,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         key="compared_fit",
         persist_state="session",
-        width=520,
+        width=420,
     )
     with st.popover("Groups of criteria", icon=":material/select:"):
         capacity_view.group_editor(capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
+    uncertainty.offer(fit, "intervals; interactions of unsure sign fade")
 with st.container():
+    if (description := fit.description) is not None and not fit.is_given:
+        options = description.options.options
+        text.warnings(
+            space.kept("entangled", (fit,), lambda: entanglement_warnings(fit.model, options))
+        )
+    elif fit.is_given:
+        text.warnings(fit.warnings)
     if capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         st.info(text.literal(caveat), icon=":material/info:")
 
@@ -37,7 +48,13 @@ if other in space.capacities:
     fits = {current: capacity, other: space.capacities[other]}
     capacity_view.side_by_side(fits, space.groups, for_print=for_print)
 else:
-    capacity_view.both(capacity, space.groups, for_print=for_print)
+    capacity_view.both(
+        capacity,
+        space.groups,
+        refits=fit.refits,
+        ticks=partial(scale_ticks, fit.model),
+        for_print=for_print,
+    )
 
 if fit.model.scaling_ in ("quantile", "learned"):
     st.subheader(

@@ -6,12 +6,22 @@ from capacitas.base.wording import listed
 from capacitas.data.reader import Table
 from capacitas.export.findings import ranking_finding
 from capacitas.export.tables import class_ranges
-from pages.components import status, text, widgets
+from capacitas.export.uncertainty import with_rank_ranges
+from pages.components import routes, status, text, uncertainty, widgets
 from pages.components.scored import own_table, scored
+from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader
 
 st.title("Ranking")
 fit = status.need_fit()
+with st.container():
+    uncertainty.offer(fit, "each option's rank range and chance of being in the top few")
+    if fit.is_given and fit.description is None and fit.model.scaling_ == "none":
+        st.markdown(
+            "A capacity alone scores utilities from 0 to 1. For a table in its own units, upload "
+            "it on the Data page, as options without a grade, and check the directions there."
+        )
+        st.page_link(routes.DATA, label="Go to Data", icon=":material/arrow_forward:")
 
 
 def show(table: Table, file: str) -> None:
@@ -19,11 +29,22 @@ def show(table: Table, file: str) -> None:
         scores = scored(fit, table)
     text.warnings(scores.warnings)
     text.finding(ranking_finding(scores.results, table.source))
-    config = st.column_config
+    config, ranked, top = st.column_config, scores.ranked, 0
+    if (refits := fit.refits) is not None:
+        about = "The rank range holds 95% of the refits on resampled rows."
+        top = st.number_input(
+            "Chance of being in the top", 1, value=5, key=f"top_{file}", help=about, width=220
+        )
+        ranked = workspace().kept(
+            file,
+            (refits, scores, top),
+            lambda: with_rank_ranges(scores.ranked, refits.ranks(scores.rows, top), top),
+        )
     widgets.paged_table(
-        scores.ranked,
+        ranked,
         file,
         column_config={
+            f"chance of top {top}": config.NumberColumn(format="percent", step=0.01),
             "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=170),
             "confidence": config.NumberColumn(
                 format="%.2f", help="The predicted grade's probability"
@@ -32,7 +53,7 @@ def show(table: Table, file: str) -> None:
     )
     if ranges := class_ranges(fit.model):
         st.caption(text.literal(ranges))
-    widgets.csv_download("This table (CSV)", file, lambda: scores.ranked)
+    widgets.csv_download("This table (CSV)", file, lambda: ranked)
 
 
 def score_another_file() -> None:

@@ -20,8 +20,8 @@ learners = {"This model": evaluation.model}
 if evaluation.weighted_mean is not evaluation.model:
     learners["Weighted mean"] = evaluation.weighted_mean
 
-for_grades, for_pairs = st.columns(2, gap="large")
-with for_grades:
+
+def show_grades() -> None:
     st.subheader("Is the grade right?")
     curves = {name: a.grade_curve for name, a in learners.items() if a.grade_curve is not None}
     if curves:
@@ -36,10 +36,18 @@ with for_grades:
             "Cut the grade into classes to see this curve."
         )
         st.page_link(routes.DATA, label="Go to Data", icon=":material/arrow_forward:")
-with for_pairs:
+
+
+def show_pairs() -> None:
     st.subheader("Is the better option ahead?")
     curves = {name: accuracy.pair_curve for name, accuracy in learners.items()}
     titles = "Closest calls reviewed", "Right among the rest"
     rejection_view.rejection(
         curves, partial(rejection_finding, cases="pairs"), cases="pairs", titles=titles
     )
+
+
+parts = [show_grades, show_pairs] if evaluation.graded else [show_pairs]
+for column, show in zip(st.columns(2, gap="large"), parts, strict=False):
+    with column:
+        show()

@@ -35,12 +35,12 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.upload("new.csv", "age,distance (km),income,children,area\n60,25,high,yes,country\n")
     assert visitor.app.dataframe[0].value["rank_Walking"].iloc[0] > 3
     assert visitor.go(routes.LABEL_RELIABILITY).figures == 2
-    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 4
+    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 9
 
     edit_feature(visitor.space, "age", "Role", "ignored")
     assert "Stale" in visitor.settle().says("warning")
     visitor.space.label_fit.model.save(tmp_path / "model.json")
-    visitor.go(routes.DATA).upload(tmp_path / "model.json", label="saved")
+    visitor.go(routes.DATA).upload(tmp_path / "model.json", label="A model")
     for page in PAGES[1:]:
         assert "opened from model.json" in visitor.go(page).says("caption")
 

@@ -10,7 +10,7 @@ from pages.components.text import literal
 from tests.helpers import INPUTS
 
 PAGES = (routes.FIT, routes.IMPORTANCE, routes.RANKING, routes.RELIABILITY, routes.EXPORT)
-ALL_PAGES = (*PAGES, routes.COMPARE)
+ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 
 
 @pytest.fixture
@@ -23,7 +23,9 @@ def test_without_data_each_page_says_what_comes_first(visitor):
         assert "First upload" in visitor.go(page).says("info")
 
 
-@pytest.mark.parametrize("sample", [s for s in samples() if s.costs], ids=lambda s: s.title)
+@pytest.mark.parametrize(
+    "sample", [s for s in samples() if s.costs and not s.judgements], ids=lambda s: s.title
+)
 def test_one_click_on_a_sample_gives_a_good_model(visitor, sample):
     visitor.click(sample.title)
     assert visitor.go(routes.IMPORTANCE).figures == 2
@@ -82,14 +84,14 @@ def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
     def fail(*args, **kwargs):
         raise SolverError("It broke.")
 
-    monkeypatch.setattr(ChoquetRanker, "fit", fail)
+    monkeypatch.setattr(ChoquetRanker, "_fit", fail)
     assert "It broke. The last good model" in fitted.click("Fit").says("error")
     assert fitted.space.fit is good
 
 
 def test_cancel_keeps_the_last_model_and_fitting_works_again(fitted, monkeypatch):
-    good, gate, fit = fitted.space.fit, threading.Event(), ChoquetRanker.fit
-    monkeypatch.setattr(ChoquetRanker, "fit", lambda *a, **k: gate.wait(60) and fit(*a, **k))
+    good, gate, fit = fitted.space.fit, threading.Event(), ChoquetRanker._fit
+    monkeypatch.setattr(ChoquetRanker, "_fit", lambda *a, **k: gate.wait(60) and fit(*a, **k))
     fitted.find("button", "Fit").click().run()
     assert fitted.find("button", "Fit").disabled
     fitted.find("button", "Cancel").click().run()
@@ -103,9 +105,9 @@ def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path)
     good = fitted.space.fit
     good.model.save(tmp_path / "model.json")
     scores = fitted.go(routes.RANKING).app.dataframe[0].value["score"].tolist()
-    assert "damaged" in fitted.go(routes.DATA).upload("m.json", '{"form', "saved").says("error")
+    assert "damaged" in fitted.go(routes.DATA).upload("m.json", '{"form', "A model").says("error")
     assert fitted.space.fit is good
-    fitted.upload(tmp_path / "model.json", label="saved")
+    fitted.upload(tmp_path / "model.json", label="A model")
     for page in PAGES:
         assert "opened from model.json" in fitted.go(page).says("caption")
     fitted.go(routes.RANKING).upload(INPUTS / "suppliers_european.csv")
@@ -119,7 +121,7 @@ def test_an_unreadable_upload_keeps_the_last_table(fitted):
 
 def test_an_unknown_grade_order_is_asked_for(visitor):
     visitor.upload("a.csv", "x,grade\n1,tin\n2,tin\n3,zinc\n4,zinc\n5,iron\n6,iron\n")
-    assert visitor.find("text_input", "Suggested order").value == "tin < zinc < iron"
+    assert visitor.find("text_input", "Order, from").value == "tin < zinc < iron"
     visitor.click("Use this order").click("Fit a model")
     assert visitor.space.fit.model.classes_.tolist() == ["tin", "zinc", "iron"]
 

@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 
 from capacitas import ChoquetRanker, load_model
 from capacitas.choquet.curves import _JointFit
+from capacitas.choquet.evidence import Evidence
 from tests.helpers import graded_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -39,7 +40,7 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
 
 def test_the_joint_fit_has_the_right_gradient():
     X, y = simulated(lambda X: X.min(axis=1), rows=25)
-    joint = _JointFit(X, y, 2)
+    joint = _JointFit(Evidence(X, y * 1.0), 2)
     point = np.random.default_rng(0).random(joint._start.size + 9)
     numeric = approx_fprime(point, lambda p: joint._loss(p)[0], 1e-8)
     np.testing.assert_allclose(joint._loss(point)[1], numeric, atol=1e-4)
@@ -69,13 +70,13 @@ def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tm
 @pytest.mark.parametrize(
     ("score", "k"),
     [
-        (lambda X: X @ [0.4, 0.3, 0.2, 0.1], 1),
-        (lambda X: X[:, :2].min(axis=1) + X[:, 2:].max(axis=1), 2),
+        (lambda X: X[:, :4] @ [0.4, 0.3, 0.2, 0.1], 1),
+        (lambda X: X[:, :2].min(axis=1) + X[:, 2:4].max(axis=1), 2),
         (lambda X: np.median(X[:, :3], axis=1), 3),
     ],
 )
 def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
-    ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=4, noise=0.05))
+    ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05))
     assert ranker.k_ == k
     assert max(candidate.k for candidate in ranker._record.training.candidates) <= k + 1
 

@@ -58,8 +58,8 @@ def test_an_unknown_grade_order_names_the_flag_that_settles_it(capacitas):
         (("fit", SUPPLIERS, *FIT, "--cost", "on_time,service"), "backwards"),
         (("fit", SUPPLIERS, *FIT, "--solver", "lp", "--gamma", 0.1), "unbounded"),
         (("fit", SUPPLIERS, *FIT, "--k", "many"), "--k"),
-        (("fit", SUPPLIERS, "--target", "grade", "-o", SUPPLIERS), "overwrite the data"),
-        (("score", SUPPLIERS, SUPPLIERS), "not a model file"),
+        (("fit", SUPPLIERS, "--target", "grade", "-o", SUPPLIERS), "would overwrite"),
+        (("score", SUPPLIERS, SUPPLIERS), "no model file"),
         (("score", "model.json", INPUTS / "na_words.csv"), "na_words.csv: There is no column"),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 
 from capacitas.base.progress import silent
 from capacitas.choquet.design import cutting_plane_path
+from capacitas.choquet.pair_oracle import PairOracle
 from capacitas.data.reader import Table
 from capacitas.evaluation.comparison import Comparison, compare
 from capacitas.evaluation.rivals import polynomial_features
@@ -22,7 +23,7 @@ def test_rank_svm_has_the_papers_kernel_and_the_all_pairs_optimum(degree):
     w = cp.Variable(len(features))
     loss = cp.mean(cp.pos(1 - (features[:, better] - features[:, worse]).T @ w))
     optimum = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + 1e3 * loss)).solve(cp.CLARABEL)
-    assert cutting_plane_path(features, y, None, 1000)(
+    assert cutting_plane_path(PairOracle(features, y), None, 1000)(
         1e3, 1e-7, silent
     ).objective == pytest.approx(optimum)
 

@@ -26,8 +26,13 @@ def banzhaf(subsets: Subsets, mobius: Floats) -> Floats:
 
 def interaction(subsets: Subsets, mobius: Floats, criteria: Sequence[int]) -> float:
     """I(S) = Σ_{T⊇S} m(T) / (t − |S| + 1)."""
+    return float(interaction_weights(subsets, criteria) @ mobius)
+
+
+def interaction_weights(subsets: Subsets, criteria: Sequence[int]) -> Floats:
+    """What each Möbius value counts for in `interaction`."""
     above = subsets.members[:, criteria].all(axis=1)
-    return float((mobius[above] / (subsets.sizes[above] - len(criteria) + 1)).sum())
+    return np.asarray(above / np.maximum(subsets.sizes - len(criteria) + 1, 1))
 
 
 def pair_interactions(subsets: Subsets, mobius: Floats) -> Floats:

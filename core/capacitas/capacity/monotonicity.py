@@ -6,7 +6,7 @@ The value m({i}) is in all of i's gains and in no other's, so raising it mends i
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints
+from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.errors import InputError
 from capacitas.capacity.subsets import Subsets, zeta_transform
 
@@ -45,6 +45,23 @@ def partners_of(subsets: Subsets, mobius: Floats, criterion: int) -> Ints:
     return np.flatnonzero(shared)
 
 
+def count_rows(subsets: Subsets) -> int:
+    """The number of rows that `every_row` gives."""
+    everywhere = np.ones(len(subsets))
+    return sum(1 << len(partners_of(subsets, everywhere, i)) for i in range(subsets.n))
+
+
+def every_row(subsets: Subsets) -> Floats:
+    """All monotonicity constraints ``row · m ≥ 0`` at once, for a few criteria."""
+    units, rows = np.eye(len(subsets)), []
+    for i in range(subsets.n):
+        partners = partners_of(subsets, units.sum(axis=0), i)
+        rows.append(
+            np.array([gains_among_partners(subsets, unit, i, partners) for unit in units]).T
+        )
+    return np.concatenate(rows)
+
+
 def find_violation(
     subsets: Subsets, mobius: Floats, tolerance: float
 ) -> tuple[int, list[int], float] | None:
@@ -67,11 +84,13 @@ class MonotoneCone:
     """The monotonicity constraints ``row · w ≥ 0`` of a solver, produced as they are violated.
 
     For k > 2 on more than `MOST_ENUMERATED` criteria they are those of `gain_floors`, which are
-    sufficient though not necessary; ``exact`` is then false.
+    sufficient though not necessary; ``exact`` is then false. ``known`` holds any further rows.
     """
 
     def __init__(self, subsets: Subsets) -> None:
         self.subsets = subsets
+        self.known: Floats = np.zeros((0, len(subsets)))
+        self._members, self._single = subsets.members.astype(float), subsets.sizes == 1
         self.enumerated = subsets.k > 2 and subsets.n <= MOST_ENUMERATED
         self.exact = subsets.k <= 2 or self.enumerated
         if self.enumerated:
@@ -100,3 +119,12 @@ class MonotoneCone:
         monotone = w.copy()
         monotone[:n] -= np.minimum(least, 0)
         return monotone, (subsets.members.T[criteria] & counted).astype(float)
+
+    def priced(self, pull: Floats, prices: Floats) -> Floats:
+        """The w that minimises ½‖w − pull‖² − prices · `gain_floors`(w)."""
+        lifted = pull + self._members @ prices
+        return np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
+
+    def piece(self, w: Floats) -> tuple[Floats, Bools]:
+        """The rows that `gain_floors` has near such a w, and which values are off their kink."""
+        return self._members.T * (self._single | (w < 0)), self._single | (w != 0)

@@ -108,7 +108,10 @@ def learn_criterion(
     known = values[~np.isnan(values)]
     if levels is None and scaling == "none":
         _require_unit_range(column, values)
-    if known.min() == known.max():
+    # Without grades, a capacity is given or stated, so a scale that is known beforehand counts.
+    has_scale = scaling == "none" if levels is None else len(levels) > 1
+    keeps_scale = has_scale and np.isnan(grades).all()
+    if known.min() == known.max() and not keeps_scale:
         knots, utilities = [known[0]], [0.0]
     elif levels is not None:
         knots, utilities = [0, len(levels) - 1], [0.0, 1.0]

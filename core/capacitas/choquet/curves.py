@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import softmax
 
-from capacitas.base.arrays import Floats, Ints
+from capacitas.base.arrays import Floats
 from capacitas.base.progress import Progress
-from capacitas.choquet.pair_oracle import PairOracle
+from capacitas.choquet.evidence import Evidence
 
 _PIECES = 32
 _MOST_STEPS = 150
@@ -38,17 +38,13 @@ def bent(curves: list[Curve], utilities: Floats) -> Floats:
     ).T
 
 
-def fit_curves(
-    scaling: str, utilities: Floats, grades: Ints, k: int, progress: Progress
-) -> list[Curve]:
-    """A curve for each column of min–max ``utilities``."""
+def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> list[Curve]:
+    """A curve for each column of the evidence's min–max utilities."""
     if scaling == "quantile":
-        return [_quantile_curve(column) for column in utilities.T]
+        return [_quantile_curve(column) for column in evidence.utilities.T]
     if scaling == "learned":
-        rows = np.argsort(grades, kind="stable")
-        rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).astype(int)]
-        return _JointFit(utilities[rows], grades[rows], k).solve(progress)
-    return [STRAIGHT] * utilities.shape[1]
+        return _JointFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
+    return [STRAIGHT] * evidence.utilities.shape[1]
 
 
 def _quantile_curve(values: Floats) -> Curve:
@@ -70,9 +66,10 @@ class _JointFit:
     monotone. It only serves to shape the curves: cutting planes then fit the capacity proper.
     """
 
-    def __init__(self, utilities: Floats, grades: Ints, k: int) -> None:
+    def __init__(self, evidence: Evidence, k: int) -> None:
+        utilities, self._size = evidence.utilities, evidence.size
         rows, n = utilities.shape
-        self._oracle = PairOracle(utilities.T, grades)
+        self._oracle = evidence.oracle(utilities.T)
         paired = n if k > 1 and n <= _MOST_PAIRED_CRITERIA else 0
         self._first, self._second = np.triu_indices(paired, 1)
         self._curves = [_quantile_curve(column) for column in utilities.T]
@@ -110,7 +107,7 @@ class _JointFit:
         return np.asarray(softmax(self._start + shifts, axis=1))
 
     def _loss(self, point: Floats) -> tuple[float, Floats]:
-        n, rows, _ = self._ramps.shape
+        n, rows = len(self._ramps), self._size
         shifts, mix = point[: self._start.size], _MIX_UNIT * point[self._start.size :]
         rises = self._rises(point)
         utilities = (self._ramps @ rises[:, :, None])[:, :, 0]

@@ -49,7 +49,8 @@ class CuttingPlane:
     ) -> None:
         self._oracle, self._master = oracle, master
         self._best: tuple[Floats, float] | None = None
-        master.add(oracle(np.zeros(dimension)))
+        master.add(at_zero := oracle(np.zeros(dimension)))
+        self._loss_at_zero = at_zero.offset
         if start is not None and start.any():
             master.add(cut := oracle(start))
             self._best = start, cut.at(start)
@@ -58,7 +59,7 @@ class CuttingPlane:
         """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
         objectives: list[float] = []
         bounds: list[float] = []
-        step = _FIRST_STEP
+        step, of_zero = _FIRST_STEP, C * self._loss_at_zero
 
         def objective(w: Floats, loss: float) -> float:
             return float(w @ w / 2 + C * loss)
@@ -66,8 +67,8 @@ class CuttingPlane:
         while True:
             # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
             w, bound = self._master.solve(C)
-            if bound >= C * (1 - 1e-13):  # C is the objective of w = 0, so nothing beats that.
-                return Solution(np.zeros_like(w), [C], [C])
+            if bound >= of_zero * (1 - 1e-13):  # Nothing beats w = 0.
+                return Solution(np.zeros_like(w), [of_zero], [of_zero])
             if self._best is not None:
                 w = self._best[0] + step * (w - self._best[0])
 
@@ -84,7 +85,7 @@ class CuttingPlane:
             objectives.append(objective(*self._best))
             bounds.append(max([bound, 0.0, *bounds[-1:]]))
             solution = Solution(self._best[0], objectives, bounds)
-            if (solution.gap <= tol and objectives[-1] < C) or len(objectives) >= max_iter:
+            if (solution.gap <= tol and objectives[-1] < of_zero) or len(objectives) >= max_iter:
                 return solution
             progress(
                 float(np.log(max(solution.gap, tol)) / np.log(tol)),

@@ -1,4 +1,4 @@
-"""The two solvers behind one interface, and what is settled before they run."""
+"""The solvers behind one interface, and what is settled before they run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,23 +6,28 @@ from typing import TypeAlias
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.pairs import dense_grades
+from capacitas.base.arrays import Floats
+from capacitas.base.errors import InputError
 from capacitas.base.progress import Progress
+from capacitas.capacity.conflicts import cone_of, is_possible
+from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.curves import Curve, bent
 from capacitas.choquet.cutting_plane import CuttingPlane
+from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.identification import METHODS, Terms, identify
 from capacitas.choquet.margin_lp import MarginProgram
 from capacitas.choquet.master import master_for
-from capacitas.choquet.pair_oracle import PairOracle
+from capacitas.choquet.pair_oracle import Oracle
 
 #: The values tried for C or γ, from the most regularised up; and the one used without folds.
 GRIDS = {
     "cutting_plane": (1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7),
     "lp": (1.1, 1.5, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0, 1000.0),
+    **dict.fromkeys(METHODS, (0.0,)),
 }
-USUAL = {"cutting_plane": 1e3, "lp": 2.0}
+USUAL = {"cutting_plane": 1e3, "lp": 2.0, **dict.fromkeys(METHODS, 0.0)}
 #: The gap at which fits stop that only serve to make a choice.
 ROUGH_TOL = 1e-2
 
@@ -43,15 +48,11 @@ Path: TypeAlias = Callable[[float, float, Progress], Outcome]
 
 
 def cutting_plane_path(
-    features: Floats,
-    grades: Ints,
-    cone: MonotoneCone | None,
-    max_iter: int,
-    start: Floats | None = None,
+    oracle: Oracle, cone: MonotoneCone | None, max_iter: int, start: Floats | None = None
 ) -> Path:
-    """For (coefficients, rows) features. Without a cone, w is free, as in RankSVM."""
-    master = master_for(cone, len(features))
-    planes = CuttingPlane(PairOracle(features, grades), master, len(features), start)
+    """Without a cone, w is free, as in RankSVM."""
+    dimension = len(oracle.features)
+    planes = CuttingPlane(oracle, master_for(cone, dimension), dimension, start)
 
     def solve(value: float, tol: float, progress: Progress) -> Outcome:
         found = planes.solve(value, tol, max_iter, progress)
@@ -79,30 +80,52 @@ class Method:
     solver: str
     max_iter: int
     max_interactions: int | None
+    knowledge: Knowledge
+    margin: float
+    reference: Terms
+    scores_as_given: bool
 
-    def design(
-        self, utilities: Floats, grades: Ints, curves: list[Curve], k: int, progress: Progress
-    ) -> Design:
-        """All sets of up to k criteria, thinned out if their number is limited."""
-        n = utilities.shape[1]
-        design = Design(curves, Subsets.up_to(n, k))
+    def design(self, evidence: Evidence, curves: list[Curve], k: int, progress: Progress) -> Design:
+        """The sets of up to k criteria that may interact, thinned out to any limit."""
+        n, most = len(curves), self.max_interactions
+        design = Design(curves, self.knowledge.subsets(n, k))
+        if most is None:
+            return design
+        most = max(most, sum(map(self.knowledge.names, design.subsets.sets[n:])))
         # Halving them in rounds lets those that stay take over from their dropped look-alikes.
-        while self.max_interactions is not None and len(design.subsets) - n > self.max_interactions:
-            subsets, features = design.subsets, design.features(utilities)
-            path = cutting_plane_path(features, grades, MonotoneCone(subsets), self.max_iter)
-            w = path(10.0 * min(len(grades), 1_000), ROUGH_TOL, progress).w
-            kept = np.argsort(-np.abs(w[n:]), kind="stable")[
-                : max(self.max_interactions, (len(w) - n) // 2)
-            ]
-            design = Design(design.curves, Subsets(n, [subsets.sets[n + i] for i in kept]))
+        while len(subsets := design.subsets) - n > most:
+            oracle = evidence.oracle(design.features(evidence.utilities))
+            path = cutting_plane_path(oracle, self.cone(subsets), self.max_iter)
+            w = path(10.0 * min(evidence.size, 1_000), ROUGH_TOL, progress).w
+            named = list(map(self.knowledge.names, subsets.sets[n:]))
+            order = np.argsort(np.where(named, -np.inf, -np.abs(w[n:])), kind="stable")
+            kept = order[: max(most, (len(w) - n) // 2)]
+            design = Design(curves, Subsets(n, [subsets.sets[n + i] for i in kept]))
+            if not is_possible(self.knowledge, design.subsets):
+                raise InputError("The knowledge needs more interactions than are kept. Keep more.")
         return design
 
-    def path(
-        self, features: Floats, grades: Ints, subsets: Subsets, start: Floats | None = None
-    ) -> Path:
-        """Prepare to fit (sets, rows) features. ``start`` is a monotone w to begin from."""
-        cone = MonotoneCone(subsets)
+    def cone(self, subsets: Subsets) -> MonotoneCone:
+        """The weights that are allowed on these sets."""
+        return cone_of(self.knowledge, subsets)
+
+    def path(self, evidence: Evidence, design: Design, start: Floats | None = None) -> Path:
+        """Prepare to fit. ``start`` is an allowed w to begin from."""
+        features, cone = design.features(evidence.utilities), self.cone(design.subsets)
         if self.solver == "cutting_plane":
-            return cutting_plane_path(features, grades, cone, self.max_iter, start)
-        program = MarginProgram(features, dense_grades(grades), cone)
-        return lambda value, tol, progress: Outcome(*program.solve(value, progress))
+            return cutting_plane_path(evidence.oracle(features), cone, self.max_iter, start)
+        if self.solver == "lp":
+            program = MarginProgram(features, evidence.grades, cone)
+            return lambda value, tol, progress: Outcome(*program.solve(value, progress))
+        return lambda value, tol, progress: Outcome(
+            *identify(
+                self.solver,
+                features,
+                evidence,
+                cone,
+                margin=self.margin,
+                reference=self.reference,
+                scores_as_given=self.scores_as_given,
+                progress=progress,
+            )
+        )

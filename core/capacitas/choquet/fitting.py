@@ -1,26 +1,29 @@
-"""From utilities and grades to a capacity: the steps of a fit, and what can go wrong in them."""
+"""From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas.base.arrays import Floats
 from capacitas.base.errors import InputError, warn
-from capacitas.base.folds import inner_folds
-from capacitas.base.metrics import concordance
 from capacitas.base.model_file import Record
 from capacitas.base.progress import Progress, part
 from capacitas.base.suggestions import rank_correlation
-from capacitas.base.wording import counted, in_rows, listed
+from capacitas.base.wording import counted, listed
 from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
-from capacitas.capacity.subsets import count_coefficients
+from capacitas.capacity.subsets import Subsets, count_coefficients
+from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.criteria import Criterion
-from capacitas.choquet.curves import fit_curves
+from capacitas.choquet.curves import bent, fit_curves
 from capacitas.choquet.design import GRIDS, USUAL, Method, Outcome
+from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.examples import Examples
+from capacitas.choquet.identification import METHODS
 from capacitas.choquet.selection import Candidate, Scaling, select
 
 MOST_COEFFICIENTS = 6_000
@@ -29,12 +32,17 @@ MOST_CELLS = 500_000_000
 # The search for k stops before a model has more coefficients than this.
 _MOST_SEARCHED = 1_000
 _MOST_SELECTION_ROWS = 50_000
+#: From this many statements on, contradictions are taken for noise, not set aside one by one.
+MANY_STATEMENTS = 30
+_GIVEN = "given"
 
 
 class Training(Record):
     """How a fit went. It lists each cutting plane's two bounds, and each candidate tried."""
 
+    solver: str
     rows: int
+    statements: int
     scaling: Scaling
     k: int
     C: float | None
@@ -44,6 +52,18 @@ class Training(Record):
     objectives: list[float]
     bounds: list[float]
     candidates: list[Candidate]
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the capacity was given, not fitted."""
+        return self.solver == _GIVEN
+
+    @classmethod
+    def of_given(cls, rows: int, scaling: str, k: int) -> Self:
+        """For a capacity that was not fitted at all."""
+        nothing: dict[str, Any] = {"C": None, "gamma": None, "objective": 0, "gap": 0}
+        nothing |= {"statements": 0, "objectives": [], "bounds": [], "candidates": []}
+        return cls(solver=_GIVEN, rows=rows, scaling=scaling, k=k, **nothing)
 
 
 def check_size(rows: int, n: int, k: int) -> None:
@@ -61,37 +81,6 @@ def check_size(rows: int, n: int, k: int) -> None:
         )
 
 
-def usable_rows(frame: pd.DataFrame, target: pd.Series, missing: str) -> Bools:
-    """The rows to fit on, with a warning about any others."""
-    if len(target) != len(frame):
-        raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
-    if frame.empty:
-        raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
-    usable: Bools = target.notna().to_numpy()
-    if not usable.any():
-        raise InputError("No row has a grade. Fill in the grades, or choose another column.")
-    if not usable.all():
-        warn(
-            f"Left out {counted(int((~usable).sum()), 'row')} with no grade: "
-            f"{in_rows(frame.index[~usable])}."
-        )
-    gaps = frame.isna()
-    if (empty := gaps[usable].all()).any():
-        raise InputError(f"{listed(frame.columns[empty])} has no values. Leave it out.")
-    if not (incomplete := usable & gaps.any(axis=1).to_numpy()).any():
-        return usable
-    where = f"{listed(frame.columns[gaps[usable].any()])} ({in_rows(frame.index[incomplete])})"
-    rows = counted(int(incomplete.sum()), "row")
-    if missing != "drop":
-        warn(f"Took the {missing} value for missing cells of {rows}, in {where}.")
-        return usable
-    cure = "Fill in the cells, or have missing values taken as the median or the worst."
-    if incomplete.sum() == usable.sum():
-        raise InputError(f"Every row has a missing value, in {where}. {cure}")
-    warn(f"Left out {rows} with missing values in {where}. {cure}")
-    return usable & ~incomplete
-
-
 @dataclass(frozen=True)
 class Wishes:
     """A fit's settings. None for ``k`` or ``value`` (C or γ), or "auto" scaling, chooses it."""
@@ -106,47 +95,44 @@ class Wishes:
 
 
 def fit_capacity(
-    criteria: Sequence[Criterion],
-    utilities: Floats,
-    grades: Ints,
-    groups: Ints | None,
-    wishes: Wishes,
-    progress: Progress,
+    examples: Examples, columns: list[int], wishes: Wishes, progress: Progress
 ) -> tuple[list[Criterion], Capacity, Training]:
-    """Fit (rows, criteria) utilities on straight scales. The criteria come back bent."""
-    varying, method = _varying(criteria), wishes.method
-    names = [criteria[i].name for i in varying]
-    if len(varying) < len(criteria):
-        utilities = utilities[:, varying]
-    choice, candidates = _choose(utilities, grades, groups, wishes, part(progress, 0, 0.8))
-    progress = part(progress, 0.8 if candidates else 0, 1)
-    curves = fit_curves(choice.scaling, utilities, grades, choice.k, progress)
-    design = method.design(utilities, grades, curves, choice.k, progress)
-    outcome = method.path(design.features(utilities), grades, design.subsets)(
-        choice.value, wishes.tol, progress
+    """Fit a capacity on these columns of the examples. The criteria come back bent."""
+    criteria, evidence, method = examples.criteria, examples.evidence, wishes.method
+    _check_evidence(examples, method.solver, all_count=len(columns) == len(criteria))
+    names = [criteria[i].name for i in columns]
+    if len(columns) < len(criteria):
+        evidence = replace(evidence, utilities=evidence.utilities[:, columns])
+    rows, n = evidence.utilities.shape
+    ks = possible_ks(method.knowledge, n, ks_to_try(rows, n, wishes.k))
+    choice, candidates, evidence = _choose(
+        evidence, examples.frame.index, ks, wishes, part(progress, 0, 0.8)
     )
-    is_lp, cone = method.solver == "lp", MonotoneCone(design.subsets)
-    if outcome.w.sum() <= 0 or (
-        is_lp and concordance(grades, outcome.w @ design.features(utilities)) < 0.5
+    progress = part(progress, 0.8 if candidates else 0, 1)
+    curves = fit_curves(choice.scaling, evidence, choice.k, progress)
+    design = method.design(evidence, curves, choice.k, progress)
+    outcome = method.path(evidence, design)(choice.value, wishes.tol, progress)
+    is_lp, cone = method.solver == "lp", method.cone(design.subsets)
+    if outcome.w.sum() <= (1e-6 if method.solver in METHODS else 0) or (
+        is_lp and evidence.concordance(outcome.w @ design.features(evidence.utilities)) < 0.5
     ):
-        raise _no_signal(names, utilities, grades)
+        raise _no_signal(names, evidence)
     _warn_of_shortcuts(outcome, cone, wishes.tol)
 
     mobius, _ = cone.separate(outcome.w / outcome.w.sum())
-    terms = [tuple(names[i] for i in members) for members in design.subsets.sets]
-    capacity = Capacity.from_mobius(
-        dict(zip(terms, mobius / mobius.sum(), strict=True)), [c.name for c in criteria]
-    )
-    _warn_of_wrong_directions(capacity.shapley()[names], utilities, grades)
+    capacity = capacity_of(design.subsets, mobius, columns, [c.name for c in criteria])
+    _warn_of_wrong_directions(capacity.shapley()[names], evidence)
     by_name = dict(zip(names, curves, strict=True))
     return (
         [c.bent(by_name[c.name]) if c.varies else c for c in criteria],
         capacity,
         Training(
-            rows=len(grades),
+            solver=method.solver,
+            rows=len(evidence.graded) or rows,
+            statements=len(evidence.statements),
             scaling=choice.scaling,
             k=choice.k,
-            C=None if is_lp else choice.value,
+            C=choice.value if method.solver == "cutting_plane" else None,
             gamma=choice.value if is_lp else None,
             objective=outcome.objective,
             gap=outcome.gap,
@@ -157,53 +143,59 @@ def fit_capacity(
     )
 
 
+def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str]) -> Capacity:
+    """The capacity on all the criteria, from monotone weights on sets of some columns."""
+    terms = [tuple(names[columns[i]] for i in members) for members in subsets.sets]
+    return Capacity.from_mobius(dict(zip(terms, w / w.sum(), strict=True)), names, check=False)
+
+
+def ks_to_try(rows: int, n: int, k: int | None) -> list[int]:
+    """The k that is set, or if that is None, all that a search may reach."""
+    if k is not None and k > max(n, 2):
+        warn(f"k = {k} is more than the number of criteria that vary, so k is {n}.")
+    check_size(rows, n, first := min(k or 1, n))
+    most = min(_MOST_SEARCHED, MOST_CELLS // rows)
+    return [first] + [i for i in range(2, n + 1) if k is None and count_coefficients(n, i) <= most]
+
+
 def _choose(
-    utilities: Floats, grades: Ints, groups: Ints | None, wishes: Wishes, progress: Progress
-) -> tuple[Candidate, list[Candidate]]:
-    """The scaling, k and value to fit with, and the candidates that were cross-validated."""
-    (rows, n), solver = utilities.shape, wishes.method.solver
-    if wishes.k is not None and wishes.k > max(n, 2):
-        warn(f"k = {wishes.k} is more than the number of criteria that vary, so k is {n}.")
-    ks = [min(wishes.k or 1, n)]
-    check_size(rows, n, ks[0])
-    if wishes.k is None:
-        ks += [
-            k
-            for k in range(2, n + 1)
-            if count_coefficients(n, k) <= min(_MOST_SEARCHED, MOST_CELLS // rows)
-        ]
+    evidence: Evidence, names: pd.Index, ks: list[int], wishes: Wishes, progress: Progress
+) -> tuple[Candidate, list[Candidate], Evidence]:
+    """The scaling, k and value to fit with, what was cross-validated, and the evidence to use."""
+    solver, stated = wishes.method.solver, evidence.statements
     scalings = ["minmax", "quantile", "learned"] if wishes.scaling == "auto" else [wishes.scaling]
     values = GRIDS[solver] if wishes.value is None else [wishes.value]
     plain = Candidate(scaling=scalings[0], k=ks[0], value=wishes.value or USUAL[solver], c_index=0)
+    if len(stated) and (solver in METHODS or not len(evidence.graded)):
+        curves = fit_curves(plain.scaling, evidence, plain.k, progress)
+        agreement = Agreement(
+            bent(curves, evidence.utilities), stated, wishes.method.knowledge, names
+        )
+        is_noise = solver not in METHODS and (~stated.tied).sum() >= MANY_STATEMENTS
+        k = agreement.least_k(ks[:1] if is_noise else ks)
+        if k is None and (is_noise or wishes.value is not None):
+            if len(ks) == 1:
+                warn(f"{agreement.advice(plain.k)} The fit takes them as noisy data.")
+        else:
+            k = k or ks[min(1, len(ks) - 1)]
+            rest = stated[~agreement.set_aside(k)]
+            if not len(evidence.graded) and rest.tied.all() and not stated.tied.all():
+                raise InputError(f"{agreement.advice(k)} Nothing is left to learn from.")
+            value = plain.value if len(values) == 1 else agreement.hard_margin(k, rest)
+            return plain.model_copy(update={"k": k, "value": value}), [], evidence.saying(rest)
     if len(scalings) * len(ks) * len(values) == 1:
-        return plain, []
-    if rows > _MOST_SELECTION_ROWS:
-        kept = np.argsort(grades, kind="stable")[
-            np.linspace(0, rows - 1, _MOST_SELECTION_ROWS).astype(int)
-        ]
-        utilities, grades, groups = (
-            utilities[kept],
-            grades[kept],
-            None if groups is None else groups[kept],
-        )
-    if not (folds := inner_folds(grades, wishes.seed, groups)):
+        return plain, [], evidence
+    if not (folds := evidence.thinned(_MOST_SELECTION_ROWS).folds(wishes.seed)):
+        trade_off = {"lp": " and γ = {:g}", "cutting_plane": " and C = {:g}"}.get(solver, "")
         warn(
-            f"There are too few {'rows' if groups is None else 'groups'} to cross-validate, so the "
-            "fit has "
-            f"k = {plain.k} and {'γ' if solver == 'lp' else 'C'} = {plain.value:g}."
+            f"There are too few {'rows' if evidence.groups is None else 'groups'} to "
+            f"cross-validate, so the fit has k = {plain.k}{trade_off.format(plain.value)}."
         )
-        return plain, []
-    return select(
-        wishes.method,
-        utilities,
-        grades,
-        folds,
-        scalings=scalings,
-        ks=ks,
-        values=values,
-        n_jobs=wishes.n_jobs,
-        progress=progress,
-    )
+        return plain, [], evidence
+    options: dict[str, Any] = {"scalings": scalings, "ks": ks, "values": values}
+    return *select(
+        wishes.method, folds, **options, n_jobs=wishes.n_jobs, progress=progress
+    ), evidence
 
 
 def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:
@@ -222,30 +214,41 @@ def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None
         )
 
 
-def _varying(criteria: Sequence[Criterion]) -> list[int]:
+def _check_evidence(examples: Examples, solver: str, *, all_count: bool) -> None:
+    criteria, stated = examples.criteria, examples.evidence.statements
+    if solver == "lp" and len(stated):
+        raise InputError(
+            "The linear programme takes only grades. Use cutting planes for statements."
+        )
+    if examples.scale is None and solver == "least_squares":
+        raise InputError("Least squares needs numeric scores. Give some, or use another method.")
+    if examples.scale is None and (stated.tied.all() if solver not in METHODS else not len(stated)):
+        raise InputError(
+            "There is nothing to learn from. Give grades, or at least one statement that an option "
+            "is better than another."
+        )
     constant = [criterion.name for criterion in criteria if not criterion.varies]
     if len(constant) == len(criteria):
         raise InputError(
             f"Every criterion is constant ({listed(constant)}), so nothing tells the rows apart. "
             "Add a criterion that varies."
         )
-    if constant:
+    if constant and not all_count:
         warn(
             f"Constant in every row, and so given no weight: {listed(constant)}. "
             "Remove such a column, or add rows in which it differs."
         )
-    return [i for i, criterion in enumerate(criteria) if criterion.varies]
 
 
-def _warn_of_wrong_directions(shapley: pd.Series, utilities: Floats, grades: Ints) -> None:
+def _warn_of_wrong_directions(shapley: pd.Series, evidence: Evidence) -> None:
     """A criterion that clearly runs against its direction is silenced by monotonicity."""
-    step = -(-len(grades) // 20_000)
-    merit = grades[::step].astype(np.float64)
+    rows = evidence.graded[:: 1 + len(evidence.graded) // 20_000]
+    merit, utilities = evidence.merit[rows], evidence.utilities[rows]
     against = [
         name
-        for (name, importance), utility in zip(shapley.items(), utilities[::step].T, strict=True)
+        for (name, importance), utility in zip(shapley.items(), utilities.T, strict=True)
         if importance < 0.1 / len(shapley)
-        and rank_correlation(utility, merit) < -3 / len(merit) ** 0.5
+        and rank_correlation(utility, merit) < -3 / max(len(merit), 1) ** 0.5
     ]
     if against:
         warn(
@@ -254,11 +257,16 @@ def _warn_of_wrong_directions(shapley: pd.Series, utilities: Floats, grades: Int
         )
 
 
-def _no_signal(names: Sequence[str], utilities: Floats, grades: Ints) -> InputError:
+def _no_signal(names: Sequence[str], evidence: Evidence) -> InputError:
+    if not len(evidence.graded):
+        return InputError(
+            "The statements cancel out or run against the criteria, so no capacity can be learned. "
+            "Check them and the directions, raise k, or leave C to be chosen."
+        )
     backwards = [
         name
-        for name, utility in zip(names, utilities.T, strict=True)
-        if rank_correlation(utility, grades.astype(np.float64)) < 0
+        for name, utility in zip(names, evidence.utilities.T, strict=True)
+        if rank_correlation(utility, evidence.merit) < 0
     ]
     if not backwards:
         return InputError(

@@ -16,8 +16,7 @@ from capacitas.base.errors import InputError, SolverError
 from capacitas.base.pairs import count_pairs
 from capacitas.base.progress import Progress, silent
 from capacitas.capacity.monotonicity import MonotoneCone
-
-_ROWS_A_CRITERION = 64
+from capacitas.capacity.programs import Program
 
 
 def check_gamma(gamma: float) -> None:
@@ -30,59 +29,37 @@ def check_gamma(gamma: float) -> None:
         )
 
 
+def grades_apart(as_better: Any, as_worse: Any, grades: Ints, margin: Any) -> list[Any]:
+    """cvxpy constraints: each row's ``as_better`` is a margin above lower grades' ``as_worse``."""
+    import cvxpy as cp
+
+    ceiling = cp.Variable(int(grades.max()))  # Of a grade and those below it.
+    above, below = np.flatnonzero(grades > 0), np.flatnonzero(grades < grades.max())
+    return [
+        as_worse[below] <= ceiling[grades[below]],
+        as_better[above] >= ceiling[grades[above] - 1] + margin,
+        *([cp.diff(ceiling) >= 0] if grades.max() > 1 else []),
+    ]
+
+
 class MarginProgram:
-    """The problem for one data set. Monotonicity rows found for one γ serve the next."""
+    """The problem for one data set, to be solved for one γ after another."""
 
     def __init__(self, features: Floats, grades: Ints, cone: MonotoneCone) -> None:
-        self._features, self._grades, self._cone = features, grades, cone
-        self._rows: Floats = np.eye(cone.subsets.n, len(cone.subsets))
+        self._features, self._grades, self._program = features, grades, Program(cone)
 
     def solve(self, gamma: float, progress: Progress = silent) -> tuple[Floats, float]:
         """The Möbius values, and the optimum of eq. (10)."""
-        while True:
-            progress(0, "Solving the linear programme")
-            mobius, optimum = self._solve_with_known_rows(gamma)
-            monotone, violated = self._cone.separate(mobius, _ROWS_A_CRITERION)
-            rows = np.unique(np.concatenate([self._rows, violated]), axis=0)
-            if not self._cone.enumerated or len(rows) == len(self._rows):
-                return monotone, optimum
-            self._rows = rows
-
-    def _solve_with_known_rows(self, gamma: float) -> tuple[Floats, float]:
         import cvxpy as cp
 
-        grades, subsets, n = self._grades, self._cone.subsets, self._cone.subsets.n
-        sizes = np.bincount(grades)
-        mobius, margin = cp.Variable(len(subsets)), cp.Variable()
+        grades, margin = self._grades, cp.Variable()
         scores, slack = cp.Variable(len(grades)), cp.Variable(len(grades), nonneg=True)
-        ceiling = cp.Variable(len(sizes) - 1)  # Of u − ξ, over a grade and those below it.
-        above, below = np.flatnonzero(grades > 0), np.flatnonzero(grades < grades.max())
-        constraints: list[Any] = [
-            scores == self._features.T @ mobius,
-            (scores - slack)[below] <= ceiling[grades[below]],
-            (scores + slack)[above] >= ceiling[grades[above] - 1] + margin,
-            cp.sum(mobius) == 1,
+        constraints = [
+            scores == self._features.T @ self._program.mobius,
+            *grades_apart(scores + slack, scores - slack, grades, margin),
         ]
-        if len(sizes) > 2:
-            constraints.append(cp.diff(ceiling) >= 0)
-        if self._cone.enumerated:
-            # Every capacity obeys the second bound; it keeps the problem bounded while rows lack.
-            constraints += [self._rows @ mobius >= 0, cp.abs(mobius) <= 2.0**subsets.sizes]
-        elif len(subsets) > n:
-            constraints.append(mobius[:n] >= subsets.members[n:].T * 1.0 @ cp.neg(mobius[n:]))
-        else:
-            constraints.append(mobius >= 0)
-        pairs_of_row = (len(grades) - sizes[grades]) / count_pairs(grades)
-        problem = cp.Problem(cp.Maximize(margin - gamma * pairs_of_row @ slack), constraints)
-        # Where the optimum is not unique, an interior-point solver's answer does not depend on
-        # the order of the rows, so it comes first.
-        for solver in (cp.CLARABEL, cp.SCIPY):
-            try:
-                problem.solve(solver=solver)
-            except cp.SolverError:
-                continue
-            if problem.status == cp.OPTIMAL:
-                return np.asarray(mobius.value), float(problem.value)
-        raise SolverError(
-            "The linear programme could not be solved. Try the cutting-plane solver or a smaller k."
-        )
+        pairs_of_row = (len(grades) - np.bincount(grades)[grades]) / count_pairs(grades)
+        objective = cp.Maximize(margin - gamma * pairs_of_row @ slack)
+        if (found := self._program.solve(objective, constraints, progress)) is None:
+            raise SolverError("The linear programme found no capacity. Try cutting planes.")
+        return found

@@ -33,13 +33,15 @@ class Proposal(NamedTuple):
 class WorkingSet:
     """Constraints ``row · w + (ξ if it is a cut) ≥ offset``, with their last multipliers."""
 
-    def __init__(self, dimension: int) -> None:
-        # The first is ξ ≥ 0.
-        self.rows: Floats = np.zeros((1, dimension))
+    def __init__(self, known: Floats) -> None:
+        # The first is ξ ≥ 0. It and the known rows stay for good.
+        self._lasting = 1 + len(known)
+        self.rows: Floats = np.zeros((1, known.shape[1]))
         self.offsets: Floats = np.zeros(1)
         self.is_cut: Bools = np.ones(1, dtype=bool)
         self.multipliers: Floats = np.zeros(1)
         self._idle: Ints = np.zeros(1, dtype=int)
+        self.add(known)
 
     def add(self, rows: Floats, offset: float | None = None) -> None:
         """Add cuts with an offset, or else monotonicity rows."""
@@ -53,7 +55,7 @@ class WorkingSet:
     def forget_idle(self) -> None:
         """Drop the constraints that have long been inactive."""
         self._idle = np.where(self.multipliers > 0, 0, self._idle + 1)
-        self._idle[0] = 0
+        self._idle[: self._lasting] = 0
         if not (keep := self._idle <= _PATIENCE).all():
             self.rows, self.offsets = self.rows[keep], self.offsets[keep]
             self.is_cut, self.multipliers = self.is_cut[keep], self.multipliers[keep]
@@ -63,8 +65,8 @@ class WorkingSet:
 class Master:
     """A working set of cuts, which stay valid when C changes. Here w is free, not monotone."""
 
-    def __init__(self, dimension: int) -> None:
-        self._set = WorkingSet(dimension)
+    def __init__(self, known: Floats) -> None:
+        self._set = WorkingSet(known)
 
     def add(self, cut: Cut) -> None:
         """Take one more cut into account."""
@@ -82,7 +84,7 @@ class Master:
 def master_for(cone: MonotoneCone | None, dimension: int) -> Master:
     """The quickest master for these monotonicity constraints, if any."""
     if cone is None:
-        return Master(dimension)
+        return Master(np.zeros((0, dimension)))
     if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA:
         return LazyMaster(cone)
     return SeparableMaster(cone)
@@ -92,7 +94,7 @@ class LazyMaster(Master):
     """Adds a monotonicity constraint once a solution has violated it."""
 
     def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(len(cone.subsets))
+        super().__init__(cone.known)
         self._cone = cone
 
     def solve(self, C: float) -> Proposal:
@@ -111,22 +113,20 @@ class SeparableMaster(Master):
     """
 
     def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(len(cone.subsets))
+        super().__init__(cone.known)
         self._cone = cone
-        self._members = cone.subsets.members.astype(float)
-        self._single = cone.subsets.sizes == 1
         self._prices: Floats = np.zeros(cone.subsets.n)
 
     def solve(self, C: float) -> Proposal:
         held, n = self._set, len(self._prices)
         offsets = np.concatenate([held.offsets, np.zeros(n)])
-        is_cut = np.arange(len(offsets)) < len(held.offsets)
+        is_cut = np.append(held.is_cut, np.zeros(n, dtype=bool))
         point = np.concatenate([held.multipliers, self._prices])
-        point *= C / max(C, held.multipliers.sum())
+        point *= C / max(C, held.multipliers @ held.is_cut)
         now = self._at(point)
         for _ in range(_NEWTON_STEPS):
-            tightest = self._members.T * (self._single | (now.w < 0))
-            rows = np.concatenate([held.rows, tightest])[:, self._single | (now.w != 0)]
+            tightest, moving = self._cone.piece(now.w)
+            rows = np.concatenate([held.rows, tightest])[:, moving]
             step = solve_dual(rows, offsets, is_cut, C, point) - point
             trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(20))
             size, then = next((t for t in trials if t[1].bound > now.bound), (0.0, now))
@@ -140,7 +140,5 @@ class SeparableMaster(Master):
     def _at(self, point: Floats) -> Proposal:
         """The w that minimises the Lagrangian at (α, λ), and the dual's value there."""
         cuts = len(self._set.offsets)
-        pull = point[:cuts] @ self._set.rows
-        lifted = pull + self._members @ point[cuts:]
-        w = np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
+        w = self._cone.priced(point[:cuts] @ self._set.rows, point[cuts:])
         return Proposal(w, float(point[:cuts] @ self._set.offsets - w @ w / 2))

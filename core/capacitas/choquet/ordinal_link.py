@@ -43,6 +43,15 @@ class OrdinalLink(Record):
             return np.searchsorted(self.thresholds, self.slope * scores)
         return np.asarray(self.probabilities(scores).argmax(axis=1))
 
+    def cutoffs(self) -> Floats:
+        """For each grade but the worst, the least score that gets it or a better one; 2 if none."""
+        wanted = np.arange(1, len(self.thresholds) + 1)
+        low, high = np.full(len(wanted), -1.0), np.full(len(wanted), 2.0)
+        for _ in range(60):  # The predicted grade never falls as the score rises.
+            reached = self.grades(middle := (low + high) / 2) >= wanted
+            low, high = np.where(reached, low, middle), np.where(reached, middle, high)
+        return high
+
     def confidence(self, scores: Floats) -> Floats:
         """The probability of each score's predicted grade."""
         bounds, grades = np.array([-np.inf, *self.thresholds, np.inf]), self.grades(scores)

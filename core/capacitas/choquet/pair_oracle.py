@@ -1,10 +1,11 @@
 """The mean hinge loss over all pairs and its most violated cut, in O(N log N)."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints
+from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.pairs import count_pairs, higher_in_prefix
 
 
@@ -19,10 +20,25 @@ class Cut(NamedTuple):
         return max(0.0, self.offset - float(self.slope @ w))
 
 
-class PairOracle:
+class Oracle(ABC):
+    """A convex loss of the rows' scores. ``features`` is (coefficients, rows)."""
+
+    features: Floats
+
+    def __call__(self, w: Floats) -> Cut:
+        """The cut that touches the loss at w: the sum over the pairs with a margin below 1."""
+        pull, offset = self.pull(w @ self.features)
+        return Cut(self.features @ pull, offset)
+
+    @abstractmethod
+    def pull(self, scores: Floats) -> tuple[Floats, float]:
+        """The same cut in terms of the scores: the loss is ``offset − pull · scores``."""
+
+
+class PairOracle(Oracle):
     """For the loss: mean over pairs i ≻ j of max(0, 1 − w · (φ_i − φ_j)).
 
-    ``features`` is (coefficients, rows); ``grades`` are integers from 0, higher being better.
+    ``grades`` are integers from 0, higher being better.
     """
 
     def __init__(self, features: Floats, grades: Ints) -> None:
@@ -30,13 +46,7 @@ class PairOracle:
         self._grades = grades.astype(np.min_scalar_type(grades.max()))
         self._pairs = count_pairs(grades)
 
-    def __call__(self, w: Floats) -> Cut:
-        """The cut that touches the loss at w: the sum over the pairs with a margin below 1."""
-        pull, offset = self.pull(w @ self.features)
-        return Cut(self.features @ pull, offset)
-
     def pull(self, scores: Floats) -> tuple[Floats, float]:
-        """The same cut in terms of the scores: the loss is ``offset − pull · scores``."""
         order = np.argsort(scores)
         scores, grades, rows = scores[order], self._grades[order], len(scores)
 
@@ -51,3 +61,32 @@ class PairOracle:
         surplus[order] = as_better[::-1] - as_worse
         violated = int(as_worse.sum(dtype=np.int64))
         return surplus / self._pairs, violated / self._pairs
+
+
+class StatementOracle(Oracle):
+    """For stated ``pairs`` of rows, beside the ``grades`` of any ``graded`` rows.
+
+    "Better" has the hinge loss, and "as good as" the absolute difference of the scores. In the
+    mean, one statement weighs as much as one graded row.
+    """
+
+    def __init__(
+        self, features: Floats, graded: Ints, grades: Ints, pairs: Ints, tied: Bools
+    ) -> None:
+        self.features = features
+        self._graded, self._pairs, self._tied = graded, pairs, tied
+        self._by_grade = PairOracle(features, grades) if len(graded) else None
+
+    def pull(self, scores: Floats) -> tuple[Floats, float]:
+        (first, second), rows = self._pairs.T, len(scores)
+        gaps = scores[first] - scores[second]
+        short = (gaps < 1) & ~self._tied
+        force = np.where(self._tied, -np.sign(gaps), short)
+        pull: Floats = np.bincount(first, force, rows) * 1.0 - np.bincount(second, force, rows)
+        offset = float(short.sum())
+        if self._by_grade is not None:
+            own_pull, own_offset = self._by_grade.pull(scores[self._graded])
+            pull[self._graded] += len(self._graded) * own_pull
+            offset += len(self._graded) * own_offset
+        size = len(self._graded) + len(gaps)
+        return pull / size, offset / size

@@ -1,11 +1,13 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas.base import model_file
@@ -14,30 +16,46 @@ from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.files import PathLike, write_file
 from capacitas.base.frames import (
     as_frame,
+    as_ordinal,
     as_series,
-    group_numbers,
     has_names,
     matching_columns,
     record_columns,
 )
 from capacitas.base.metrics import c_index
-from capacitas.base.pairs import dense_grades
+from capacitas.base.names import find_column
 from capacitas.base.parallel import one_blas_thread
 from capacitas.base.progress import Progress, silent
-from capacitas.base.settings import check_choice, check_count, check_positive, plain, seed_of
+from capacitas.base.settings import check_choice, check_count, check_positive, seed_of
 from capacitas.base.wording import counted, in_rows, listed
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.criteria import learn_criterion, utilities_of, wanted_directions
+from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.criteria import Criterion, utilities_of, wanted_directions
+from capacitas.choquet.curves import fit_curves
 from capacitas.choquet.design import GRIDS, Method
-from capacitas.choquet.fitting import Wishes, fit_capacity, usable_rows
-from capacitas.choquet.grades import learn_grades
+from capacitas.choquet.evidence import NO_STATEMENTS, Statements
+from capacitas.choquet.examples import Examples, read_examples, read_statements
+from capacitas.choquet.fitting import Training, Wishes, fit_capacity
 from capacitas.choquet.margin_lp import check_gamma
-from capacitas.choquet.ordinal_link import fit_link
-from capacitas.choquet.record import KIND, MobiusTerm, RankerRecord
+from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
+from capacitas.choquet.record import (
+    KIND,
+    RankerRecord,
+    capacity_from,
+    plain_settings,
+    settings_from,
+    terms_of,
+)
+
+
+def _has_grades(ranker: "ChoquetRanker") -> bool:
+    if hasattr(ranker, "_record") and ranker._record.link is None:
+        raise AttributeError("This model has seen no grades, so use decision_function for scores.")
+    return True
 
 
 class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
-    """Ranks options by a Choquet integral learned from graded examples.
+    """Ranks options by a Choquet integral learned from grades or from stated preferences.
 
     The method is that of Fallah Tehrani, Cheng and Hüllermeier (2012).
 
@@ -68,10 +86,18 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         The certified gap to stop at, relative to the objective.
     max_iter : int
         The most cutting planes for one value of C. Reaching it gives a ``ConvergenceWarning``.
-    solver : "cutting_plane" or "lp"
-        The paper's Algorithm 1, or its linear programme (10)–(15).
+    solver : str
+        "cutting_plane" is the paper's Algorithm 1, and "lp" its linear programme (10)–(15).
+        "least_squares" fits numeric scores. "max_split", "min_variance" and "min_distance" choose
+        among the capacities that agree with every grade and statement.
     gamma : float or "auto"
         The linear programme's weight of slack, at least 1.
+    knowledge : list of str, or None
+        Sentences that the capacity must obey, such as "price matters more than service".
+    margin : float
+        The lead in score that "better" means to "least_squares", "min_variance" and "min_distance".
+    reference : Capacity or None
+        What "min_distance" stays close to; by default the plain mean.
     random_state : int, generator or None
         Seeds the folds.
     n_jobs : int or None
@@ -80,11 +106,11 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     capacity_ : Capacity
-    classes_ : the grades, from worst to best
+    classes_ : the grades, from worst to best; none after a fit without grades
     directions_ : dict from criterion to "benefit" or "cost"
     bin_edges_ : the edges of the classes, if ``bins`` is given; else None
-    k_, scaling_, C_, gamma_ : the values used; None for the other solver's
-    objective_ : ½‖w‖² + C · mean hinge before w is normalised; for the LP, eq. (10)
+    k_, scaling_, C_, gamma_ : the values used; None for other solvers'
+    objective_ : ½‖w‖² + C · mean hinge before w is normalised; or another solver's optimum
     gap_ : the certified relative distance of ``objective_`` from the optimum
     n_iter_ : the solver's iterations
     """
@@ -105,6 +131,9 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         max_iter: int = 2000,
         solver: str = "cutting_plane",
         gamma: float | Literal["auto"] = "auto",
+        knowledge: Sequence[str] | None = None,
+        margin: float = 0.01,
+        reference: Capacity | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -121,6 +150,9 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         self.max_iter = max_iter
         self.solver = solver
         self.gamma = gamma
+        self.knowledge = knowledge
+        self.margin = margin
+        self.reference = reference
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -131,39 +163,96 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         in ``groups`` stay on one side of every fold. ``progress`` is called with the share done and
         a description. A fit that fails leaves the estimator as it was.
         """
-        self._check_settings()
         if y is None:
-            raise InputError("ChoquetRanker requires y to be passed, but the target y is None.")
-        frame, target = as_frame(X), as_series(y)
-        usable = usable_rows(frame, target, self.missing)
-        if not usable.all():
-            frame, target = frame[usable], target[usable]
-        scale = learn_grades(target, bins=self.bins, binning=self.binning, best=self.best_grade)
-        merit = scale.merit(target)
-        directions = wanted_directions(self.directions, list(frame.columns))
-        criteria = [
-            learn_criterion(column, merit, direction=to, scaling=self.scaling, missing=self.missing)
-            for (_, column), to in zip(frame.items(), directions, strict=True)
-        ]
-        utilities, grades = utilities_of(criteria, frame, scaling=self.scaling), dense_grades(merit)
-        group = None if groups is None else group_numbers(groups, len(usable))[usable]
-        with one_blas_thread():
-            criteria, capacity, training = fit_capacity(
-                criteria, utilities, grades, group, self._wishes(), progress
+            raise InputError(
+                "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
+                "use fit_preferences."
             )
+        return self._fit(X, y, groups, NO_STATEMENTS, progress)
+
+    def fit_preferences(
+        self,
+        X: Data,
+        preferences: Data,
+        *,
+        indifferences: Data = None,
+        y: Data = None,
+        groups: Data = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Learn from statements about the rows of X, and from any grades y; some may be missing.
+
+        An item of ``preferences`` is (better, worse) row positions, or a longer ranking. An item of
+        ``indifferences`` lists rows that are equally good. Without grades there is no `predict`.
+        """
+        statements = read_statements(preferences, indifferences, len(as_frame(X)))
+        return self._fit(X, y, groups, statements, progress)
+
+    def use_capacity(self, capacity: Capacity, X: Data) -> Self:
+        """Score by a given capacity. Only the criteria's scales are learned, from the options X."""
+        self._check_settings()
+        if self.scaling in ("learned", "auto"):
+            raise InputError(
+                f"{self.scaling.capitalize()} scaling needs grades. With a given capacity, use "
+                "min–max scaling, quantiles, or none."
+            )
+        capacity._check()
+        frame = matching_columns(X, capacity.criteria, by_name=has_names(X), owner="the capacity")
+        settings = self.get_params()
+        if has_names(X):  # The directions may speak of columns that the capacity leaves out.
+            columns = list(as_frame(X).columns)
+            ways = wanted_directions(self.directions, columns)
+            settings["directions"] = [
+                ways[find_column(name, columns)] for name in capacity.criteria
+            ]
+        examples = read_examples(settings, frame, None, None, NO_STATEMENTS)
+        if constant := [criterion.name for criterion in examples.criteria if not criterion.varies]:
+            raise InputError(
+                f"{listed(constant)} is the same in every row, so it has no scale from worst to "
+                "best. Add rows in which it differs, or give values from 0 to 1 without scaling."
+            )
+        curves = fit_curves(self.scaling, examples.evidence, 1, silent)
+        criteria = [c.bent(curve) for c, curve in zip(examples.criteria, curves, strict=True)]
+        training = Training.of_given(len(examples.frame), self.scaling, capacity.k)
+        return self._become(examples, criteria, capacity, training, named=True)
+
+    def _fit(
+        self, X: Data, y: Data, groups: Data, statements: Statements, progress: Progress
+    ) -> Self:
+        self._check_settings()
+        examples = read_examples(self.get_params(), X, y, groups, statements)
+        with one_blas_thread():
+            found = fit_capacity(examples, *self._plan(examples.criteria), progress)
+            return self._become(examples, *found, named=has_names(X))
+
+    def _become(
+        self,
+        examples: Examples,
+        criteria: list[Criterion],
+        capacity: Capacity,
+        training: Training,
+        *,
+        named: bool,
+    ) -> Self:
+        evidence, link, settings = examples.evidence, None, plain_settings(self.get_params())
+        if examples.scale is not None:
+            utilities = evidence.utilities
             if training.scaling in ("quantile", "learned"):
-                utilities = utilities_of(criteria, frame, scaling=self.scaling)
-            link = fit_link(capacity.integral(utilities), grades)
+                utilities = utilities_of(criteria, examples.frame, scaling=self.scaling)
+            link = fit_link(capacity.integral(utilities)[evidence.graded], evidence.grades)
+        if not isinstance(self.directions, str | None):
+            wanted = (
+                None if training.is_given else wanted_directions(self.directions, capacity.criteria)
+            )
+            directions = map(str, wanted or [criterion.direction for criterion in criteria])
+            settings["directions"] = dict(zip(capacity.criteria, directions, strict=True))
         return self._adopt(
             RankerRecord(
-                settings=plain(self.get_params())
-                | {"directions": self._plain_directions(frame, directions)},
-                named=has_names(X),
+                settings=settings,
+                named=named,
                 criteria=criteria,
-                mobius=[
-                    MobiusTerm(criteria=list(s), value=m) for s, m in capacity.mobius().items()
-                ],
-                grades=scale,
+                mobius=terms_of(capacity),
+                grades=examples.scale,
                 link=link,
                 training=training,
             )
@@ -195,14 +284,16 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         utilities = self.utilities(X)
         return np.clip(self.capacity_.integral(utilities), 0, 1)
 
+    @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict(self, X: Data) -> NDArray[Any]:
         """The likeliest grade of each row; the median one if there are more than 20 grades."""
         return self._grades_at(self.decision_function(X))
 
+    @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
         """The probability of each grade in ``classes_``, (rows, grades)."""
         scores = self.decision_function(X)
-        probabilities = self._record.link.probabilities(scores)
+        probabilities = self._link.probabilities(scores)
         probabilities[np.isnan(scores)] = np.nan
         return probabilities
 
@@ -215,7 +306,8 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         """The C-index on the rows that have a score and a grade."""
         with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
-        merit = self._record.grades.merit(as_series(y))
+        scale = self._record.grades
+        merit = as_ordinal(y)[0] if scale is None else scale.merit(as_series(y))
         if len(merit) == len(scores) and (lacking := np.isnan(scores + merit)).any():
             warn(
                 f"The C-index leaves out {counted(int(lacking.sum()), 'row')} with missing values."
@@ -234,20 +326,21 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     @classmethod
     def _from_plain(cls, data: Any) -> Self:
         record = RankerRecord.model_validate(data)
-        ranker: Self = cls().set_params(**record.settings)
+        ranker: Self = cls().set_params(**settings_from(record.settings))
         ranker._check_settings()
-        return ranker._adopt(record.model_copy(update={"settings": ranker.get_params()}))
+        settings = plain_settings(ranker.get_params())
+        return ranker._adopt(record.model_copy(update={"settings": settings}))
 
     def _adopt(self, record: RankerRecord) -> Self:
         """Become the fitted model that a record describes."""
         names = [criterion.name for criterion in record.criteria]
-        mobius = {tuple(term.criteria): term.value for term in record.mobius}
-        self.capacity_ = Capacity.from_mobius(mobius, names)
+        self.capacity_ = capacity_from(record.mobius, names)
         self._record = record
         record_columns(self, names, named=record.named)
         self.directions_ = {criterion.name: criterion.direction for criterion in record.criteria}
-        self.classes_ = record.grades.class_array
-        self.bin_edges_ = None if record.grades.edges is None else np.array(record.grades.edges)
+        scale = record.grades
+        self.classes_ = np.array([]) if scale is None else scale.class_array
+        self.bin_edges_ = None if scale is None or scale.edges is None else np.array(scale.edges)
         training = record.training
         self.k_, self.C_, self.gamma_ = training.k, training.C, training.gamma
         self.scaling_ = training.scaling
@@ -255,22 +348,41 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         self.n_iter_ = max(1, len(training.objectives))
         return self
 
+    @property
+    def _link(self) -> OrdinalLink:
+        assert self._record.link is not None
+        return self._record.link
+
     def _grades_at(self, scores: Floats) -> NDArray[Any]:
-        grades = self.classes_[self._record.link.grades(np.nan_to_num(scores))]
+        grades = self.classes_[self._link.grades(np.nan_to_num(scores))]
         if (missing := np.isnan(scores)).any():
             grades = grades.astype(float if grades.dtype.kind in "iuf" else object)
             grades[missing] = np.nan
         return grades
 
-    def _plain_directions(self, frame: pd.DataFrame, directions: list[str]) -> Any:
-        if self.directions is None or isinstance(self.directions, str):
-            return self.directions
-        return dict(zip(frame.columns, map(str, directions), strict=True))
-
-    def _wishes(self) -> Wishes:
-        value = self.gamma if self.solver == "lp" else self.C
-        return Wishes(
-            Method(self.solver, self.max_iter, self.max_interactions),
+    def _plan(self, criteria: list[Criterion]) -> tuple[list[int], Wishes]:
+        """The criteria that get weight, and the settings in terms of those."""
+        by_distance = self.solver == "min_distance" and self.reference is not None
+        all_count = bool(self.knowledge) or by_distance  # Either may speak of any criterion.
+        columns = [i for i, criterion in enumerate(criteria) if criterion.varies or all_count]
+        names = [criteria[i].name for i in columns]
+        reference: dict[tuple[int, ...], float] = {(i,): 1 / len(names) for i in range(len(names))}
+        if self.reference is not None and by_distance:
+            reference = {
+                tuple(sorted(find_column(name, names) for name in members)): value
+                for members, value in self.reference.mobius().items()
+            }
+        value = {"lp": self.gamma, "cutting_plane": self.C}.get(self.solver, "auto")
+        return columns, Wishes(
+            Method(
+                self.solver,
+                self.max_iter,
+                self.max_interactions,
+                read_knowledge(self.knowledge, names),
+                self.margin,
+                reference,
+                scores_as_given=self.scaling == "none",
+            ),
             self.scaling,
             k=None if self.k == "auto" else int(self.k),
             value=None if value == "auto" else float(value),
@@ -294,6 +406,9 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         if isinstance(self.gamma, int | float | np.number):
             check_gamma(float(self.gamma))
         check_positive("gamma", self.gamma, also=["auto"])
+        check_positive("margin", self.margin, 1)
+        if not isinstance(self.reference, Capacity | None):
+            raise InputError("reference must be a Capacity, or None for the plain mean.")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -13,19 +13,19 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.folds import Fold
-from capacitas.base.metrics import concordance, row_concordance
+from capacitas.base.arrays import Floats
 from capacitas.base.model_file import Record
 from capacitas.base.parallel import one_blas_thread, run_each
 from capacitas.base.progress import Progress, part
 from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.design import ROUGH_TOL, Method, Path
+from capacitas.choquet.evidence import Evidence
 
 # A rise of the C-index below this pays for nothing.
 _LEAST_GAIN = 2e-4
-# In standard errors: a difference that is noise, and one that a larger k will not make up.
-_NOISE, _HOPELESS = 0.5, 3.0
+# In standard errors: a difference that is noise, one that is worth a larger k, and one that a
+# larger k will not make up.
+_NOISE, _CLEAR, _HOPELESS = 0.5, 1.0, 3.0
 
 
 Scaling: TypeAlias = Annotated[str, Field(pattern="^(minmax|quantile|learned|none)$")]
@@ -49,14 +49,14 @@ class Step(NamedTuple):
 
 
 def walk(
-    path: Path, values: Sequence[float], held_out: Floats, grades: Ints, progress: Progress
+    path: Path, values: Sequence[float], features: Floats, unseen: Evidence, progress: Progress
 ) -> list[Step]:
     """Follow a path until two values in a row gain nothing; the last then stands for the rest."""
     steps: list[Step] = []
     best, misses = -np.inf, 0
     for value in values:
         w = path(value, ROUGH_TOL, progress).w
-        steps.append(Step(concordance(grades, w @ held_out), w @ held_out, w))
+        steps.append(Step(unseen.concordance(w @ features), w @ features, w))
         best, misses = (
             (steps[-1].c_index, 0) if steps[-1].c_index > best + _LEAST_GAIN else (best, misses + 1)
         )
@@ -76,7 +76,7 @@ def best_step(walks: Sequence[list[Step]]) -> int:
 
 
 class _Trial(NamedTuple):
-    fold: Fold
+    fold: tuple[Evidence, Evidence]
     scaling: str
     k: int
     values: Sequence[float]
@@ -86,7 +86,7 @@ class _Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Result:
-    """``credit`` is each row's share of the C-index, which tells how noisy a difference is."""
+    """``credit`` splits the C-index into pieces that tell how noisy a difference is."""
 
     candidate: Candidate
     credit: Floats
@@ -96,16 +96,13 @@ class _Result:
     def beats(self, other: "_Result", errors: float = _NOISE) -> bool:
         gain = self.candidate.c_index - other.candidate.c_index
         difference = self.credit - other.credit
-        # Each pair counts in two rows, hence the factor 2 (the jackknife of a U-statistic).
-        error = 2 * difference.std() * np.sqrt(len(difference))
+        error = difference.std() * np.sqrt(len(difference))
         return bool(gain > max(_LEAST_GAIN, errors * error))
 
 
 def select(
     method: Method,
-    utilities: Floats,
-    grades: Ints,
-    folds: Sequence[Fold],
+    folds: Sequence[tuple[Evidence, Evidence]],
     *,
     scalings: Sequence[str],
     ks: Sequence[int],
@@ -116,7 +113,7 @@ def select(
     """The choice, and all that was tried. Each list of options starts with the simplest."""
     tried: list[_Result] = []
     last: dict[str, _Result | None] = dict.fromkeys(scalings)
-    work = partial(_try, method, utilities, grades)
+    work = partial(_try, method)
     for i, k in enumerate(ks):
         trials = [
             trial
@@ -128,7 +125,7 @@ def select(
         walks = run_each(work, trials, n_jobs=n_jobs, progress=report)
         for j, (scaling, before) in enumerate(list(last.items())):
             own = slice(j * len(folds), (j + 1) * len(folds))
-            tried.append(result := _gather(trials[own], walks[own], grades))
+            tried.append(result := _gather(trials[own], walks[own]))
             last[scaling] = result
             if before is not None and not result.beats(before):
                 del last[scaling]
@@ -139,13 +136,17 @@ def select(
     by_simplicity = sorted(
         tried, key=lambda r: (r.candidate.k, scalings.index(r.candidate.scaling))
     )
-    chosen = next(result for result in by_simplicity if not best.beats(result))
+    chosen = next(
+        result
+        for result in by_simplicity
+        if not best.beats(result, _CLEAR if result.candidate.k < best.candidate.k else _NOISE)
+    )
     return chosen.candidate, [result.candidate for result in by_simplicity]
 
 
 def _trials(
     method: Method,
-    folds: Sequence[Fold],
+    folds: Sequence[tuple[Evidence, Evidence]],
     scaling: str,
     k: int,
     values: Sequence[float],
@@ -164,32 +165,22 @@ def _trials(
     ]
 
 
-def _try(
-    method: Method, utilities: Floats, grades: Ints, trial: _Trial, progress: Progress
-) -> tuple[list[Curve], list[Step]]:
-    train, test = trial.fold
+def _try(method: Method, trial: _Trial, progress: Progress) -> tuple[list[Curve], list[Step]]:
+    known, unseen = trial.fold
     with one_blas_thread():
-        known = utilities[train], grades[train]
-        curves = trial.curves or fit_curves(trial.scaling, *known, trial.k, progress)
-        design = method.design(*known, curves, trial.k, progress)
-        start = trial.start
+        curves = trial.curves or fit_curves(trial.scaling, known, trial.k, progress)
+        design, start = method.design(known, curves, trial.k, progress), trial.start
         if start is not None:
             start = np.pad(start, (0, len(design.subsets) - len(start)))
-        path = method.path(design.features(utilities[train]), grades[train], design.subsets, start)
-        return curves, walk(
-            path, trial.values, design.features(utilities[test]), grades[test], progress
-        )
+        path, features = method.path(known, design, start), design.features(unseen.utilities)
+        return curves, walk(path, trial.values, features, unseen, progress)
 
 
-def _gather(
-    trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]], grades: Ints
-) -> _Result:
+def _gather(trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]]) -> _Result:
     curves, walks = zip(*done, strict=True)
     best = best_step(walks)
     steps, (_, scaling, k, values, *_) = [steps[best] for steps in walks], trials[0]
-    credit = [
-        row_concordance(grades[t.fold.test], s.scores) for t, s in zip(trials, steps, strict=True)
-    ]
+    credit = [t.fold[1].credit(s.scores) for t, s in zip(trials, steps, strict=True)]
     c_index = float(np.mean([step.c_index for step in steps]))
     candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)
     return _Result(

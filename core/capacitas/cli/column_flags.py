@@ -58,7 +58,7 @@ class ColumnFlags:
     levels: Sequence[str]
     best_grade: str | None
 
-    def describe(self, table: Table) -> Description:
+    def describe(self, table: Table, *, graded: bool = True) -> Description:
         """The table's columns as the flags have them, and as guessed where they are silent."""
         from capacitas.data.columns import Choice, describe_columns
         from capacitas.export.analysis import Description
@@ -69,7 +69,7 @@ class ColumnFlags:
         choices = {name: Choice(roles.get(name)) for name in names}
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
-        for column in describe_columns(table, choices):
+        for column in describe_columns(table, choices, graded=graded):
             choice = choices[column.name]
             if column.role == "criterion" and self.cost:
                 choice = replace(choice, direction="cost" if column.name in costs else "benefit")
@@ -78,7 +78,7 @@ class ColumnFlags:
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
             choices[column.name] = choice
-        return Description(table, choices)
+        return Description(table, choices, graded)
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""

@@ -9,18 +9,29 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from capacitas.base.errors import InputError, blame, faults_as_warnings, warn
+from capacitas.base.errors import InputError, blame, collect_warnings, faults_as_warnings, warn
+from capacitas.base.files import write_file
 from capacitas.base.progress import Progress, part
 from capacitas.base.wording import listed
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import SETTINGS, Workers, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.shared import NumberOrAuto, one_of, progress_bar, reads_tables, say, telling
+from capacitas.cli.shared import (
+    NumberOrAuto,
+    one_of,
+    progress_bar,
+    reads_tables,
+    refuse_overwriting,
+    say,
+    telling,
+)
 
 if TYPE_CHECKING:
+    from capacitas.capacity.capacity import Capacity
     from capacitas.data.reader import Table
-    from capacitas.export.analysis import Description, Settings
-    from capacitas.export.label_analysis import LabelDescription
+    from capacitas.export.analysis import Analysis, Description, Settings
+    from capacitas.export.label_analysis import LabelAnalysis, LabelDescription
 
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
@@ -29,7 +40,17 @@ LEARNERS = (
 )
 _ONLY_FOR = {
     "labels": ("ranking", "layout", "unranked", "zero", "weight", "learner"),
-    "options": ("target", "cost", "group", "best_grade", "k", *SETTINGS),
+    "options": (
+        "target",
+        "cost",
+        "group",
+        "best_grade",
+        "k",
+        *SETTINGS,
+        "preferences",
+        "know",
+        "capacity",
+    ),
 }
 
 
@@ -39,11 +60,15 @@ _ONLY_FOR = {
 @click.option(
     "--task", **one_of("options", "labels"), help="Rows are graded options, or rank labels."
 )
+@click.option(
+    "--analysis", metavar="FILE", help="Also save data, choices and results, as one file."
+)
 @takes_columns
 @click.option(
     "--k", type=NumberOrAuto(int), default="2", help="The most criteria that may interact."
 )
 @takes_settings
+@takes_expertise
 @takes_rankings
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @takes_workers
@@ -52,7 +77,9 @@ _ONLY_FOR = {
 def fit(
     file: str,
     output: str,
+    analysis: str | None,
     task: str,
+    expertise: Expertise,
     read: Callable[[str], Table],
     flags: ColumnFlags,
     rankings: RankingFlags,
@@ -62,28 +89,40 @@ def fit(
     settings: dict[str, Any],
     workers: Workers,
 ) -> None:
-    """Learn from the graded options or the rankings in FILE, and save the model."""
+    """Learn from the grades, statements or rankings in FILE, and save the model."""
     from capacitas.export.analysis import Settings
+    from capacitas.export.analysis_file import analysis_bytes
 
     _refuse_flags_of_other_task(task)
-    if Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
-        raise InputError(f"{file}: The model would overwrite the data. Give -o another file.")
+    refuse_overwriting(file, output, analysis)
+    if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
+        raise InputError("--analysis and -o name the same file. Give each its own.")
     table = read(file)
-    with telling(table), workers.running() as n_jobs, progress_bar() as progress, blame(file):
+    done: Analysis | LabelAnalysis
+    with telling(table), workers.running() as n_jobs, progress_bar() as progress:
         if task == "labels":
-            labels = rankings.describe(table, flags)
-            results = _fit_labels(labels, learner, workers.seed, n_jobs, output, evaluate, progress)
+            with blame(file):
+                labels = rankings.describe(table, flags)
+                done, results = _fit_labels(
+                    labels, learner, workers.seed, n_jobs, output, evaluate, progress
+                )
             notes = ranking_guesses(labels)
-        elif flags.target is None:
+        elif flags.target is None and not (expertise.preferences or expertise.capacity):
             raise InputError(
-                f"Which column holds the grades? Add --target with one of "
-                f"{listed(table.frame.columns, most=12)}, or --task labels if rows hold rankings."
+                f"{file}: Which column holds the grades? Add --target with one of "
+                f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
+                "--capacity; or --task labels if rows hold rankings."
             )
         else:
-            options = flags.describe(table)
             chosen = Settings(k=k, random_state=workers.seed, **settings)
-            results = _fit_options(options, chosen, n_jobs, output, evaluate, progress)
+            options, chosen, given = expertise.applied(table, flags, chosen)
+            with blame(file):
+                done, results = _fit_options(
+                    options, chosen, given, n_jobs, output, evaluate, progress
+                )
             notes = guesses(options.columns)
+        if analysis is not None:
+            write_file(analysis, analysis_bytes(done))
     for note in notes:
         say(f"Note: {note}")
     click.echo("\n".join(results))
@@ -101,32 +140,39 @@ def _refuse_flags_of_other_task(task: str) -> None:
 def _fit_options(
     description: Description,
     chosen: Settings,
+    given: Capacity | None,
     n_jobs: int | None,
     output: str,
     evaluate: bool,
     progress: Progress,
-) -> list[str]:
-    from capacitas.evaluation import held_out
-    from capacitas.export import findings
+) -> tuple[Analysis, list[str]]:
+    from capacitas.export import explanations, findings
+    from capacitas.export.analysis import Analysis
 
-    problem, ranker = description.problem, description.ranker(chosen).set_params(n_jobs=n_jobs)
-    description.fit(ranker, part(progress, 0, 0.2 if evaluate else 1))
-    ranker.save(output)
-    for finding in description.audit(chosen):
-        warn(finding)
-    results = [
-        f"Saved {output}: {findings.settings_summary(ranker)}.",
-        findings.importance_finding(ranker.capacity_),
-    ]
-    caveat = None
-    if evaluate:
-        with faults_as_warnings():
-            evaluation = held_out.evaluate(ranker, problem, part(progress, 0.2, 1))
-            results.append(findings.accuracy_finding(evaluation))
-            caveat = findings.interaction_caveat(evaluation)
-    if ranker.k_ > 1 and caveat is None:
+    ranker, options = (
+        description.ranker(chosen).set_params(n_jobs=n_jobs),
+        description.options.options,
+    )
+    with collect_warnings() as warnings:
+        done = Analysis(ranker, description.table.source, description, chosen, warnings)
+        if given is None:
+            description.fit(ranker, part(progress, 0, 0.2 if evaluate else 1))
+        else:
+            ranker.use_capacity(given, options)
+        ranker.save(output)
+        if evaluate and given is None:
+            with faults_as_warnings():
+                done.evaluation = description.evaluate(ranker, part(progress, 0.2, 1))
+    audit = description.audit(chosen) if description.graded else []
+    for message in (*warnings, *audit, *explanations.entanglement_warnings(ranker, options)):
+        warn(message)
+    results = [f"Saved {output}: {done.summary}.", findings.importance_finding(ranker.capacity_)]
+    if done.evaluation:
+        results.append(findings.accuracy_finding(done.evaluation))
+        results += filter(None, [findings.knowledge_finding(done.evaluation)])
+    if ranker.k_ > 1 and not (done.evaluation and findings.interaction_caveat(done.evaluation)):
         results.append(findings.interaction_finding(ranker.capacity_))
-    return results
+    return done, results
 
 
 def _fit_labels(
@@ -137,22 +183,25 @@ def _fit_labels(
     output: str,
     evaluate: bool,
     progress: Progress,
-) -> list[str]:
+) -> tuple[LabelAnalysis, list[str]]:
     from capacitas.evaluation.label_comparison import compare_learners
     from capacitas.export import label_results
+    from capacitas.export.label_analysis import LabelAnalysis
 
     learners = {
         key: description.learner(key, random_state=seed, n_jobs=n_jobs)
         for key in (label_results.BASELINE, name)
     }
-    model = description.fit(learners[name], part(progress, 0, 0.2 if evaluate else 1))
-    model.save(output)
-    results = [f"Saved {output}: {label_results.model_summary(model)}."]
+    for learner in learners.values():
+        description.fit(learner, part(progress, 0, 0.2 if evaluate else 1))
+    done = LabelAnalysis(learners, description.table.source, description, (name,), picked=name)
+    done.model.save(output)
+    results = [f"Saved {output}: {done.summary}."]
     if evaluate:
         with faults_as_warnings():
             data = description.problem.features, description.preferences
-            comparison = compare_learners(
+            done.comparison = compare_learners(
                 learners, *data, seed=seed, n_jobs=n_jobs, progress=part(progress, 0.2, 1)
             )
-            results.append(label_results.comparison_finding(comparison))
-    return results
+            results.append(label_results.comparison_finding(done.comparison))
+    return done, results

@@ -9,6 +9,7 @@ import click
 from capacitas import __version__
 from capacitas.base.errors import InputError, SolverError
 from capacitas.cli.compare import compare
+from capacitas.cli.export import export
 from capacitas.cli.fit import fit
 from capacitas.cli.inspect import inspect
 from capacitas.cli.launcher import launch_app
@@ -17,7 +18,7 @@ from capacitas.cli.shared import explained
 
 
 @click.group(
-    commands=[compare, fit, inspect, score],
+    commands=[compare, export, fit, inspect, score],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="capacitas")

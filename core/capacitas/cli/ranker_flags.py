@@ -26,7 +26,15 @@ SETTINGS = {
     "max_interactions": click.option(
         "--max-interactions", type=int, help="Keep only this many interacting sets."
     ),
-    "solver": click.option("--solver", **one_of("cutting_plane", "lp")),
+    "solver": click.option(
+        "--solver",
+        **one_of(
+            "cutting_plane", "lp", "least_squares", "max_split", "min_variance", "min_distance"
+        ),
+    ),
+    "margin": click.option(
+        "--margin", type=float, default=0.01, help="The lead that 'better' means to the last three."
+    ),
     "C": click.option(
         "--C", "C", type=NumberOrAuto(float), default="auto", help="The loss's weight."
     ),

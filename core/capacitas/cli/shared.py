@@ -7,6 +7,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -87,6 +88,13 @@ def explained(fault: InputError) -> str:
         for value, meaning in fault.choices.items()
     ]
     return f"{fault.cause} Add {' or '.join(answers)}."
+
+
+def refuse_overwriting(source: str, *outputs: str | None) -> None:
+    """Keep a command from writing over what it reads."""
+    for output in filter(None, outputs):
+        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
+            raise InputError(f"{source}: The output would overwrite this file. Name another one.")
 
 
 def say(message: str) -> None:

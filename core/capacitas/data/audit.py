@@ -15,16 +15,13 @@ from capacitas.base.suggestions import rank_correlation
 from capacitas.base.wording import counted, in_rows, listed, quoted
 from capacitas.data.columns import Column
 from capacitas.data.problem import Problem
-from capacitas.data.roles import is_identifier, words_of
+from capacitas.data.roles import is_identifier, sounds_like_a_cost, words_of
 
 # Statistics are taken on at most this many rows, and rows are compared in pairs on at most that.
 _MOST_ROWS, _MOST_PAIRED_ROWS = 50_000, 1_500
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
 _CODES = (-9999, -999, -99, 99, 999, 9999)
-_USUALLY_COSTS = re.compile(
-    r"\b(price|cost|fee|delay|day|time|distance|risk|error|defect|complaint|loss|debt)s?\b"
-)
 
 
 def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
@@ -137,7 +134,7 @@ def _directions(view: _View) -> Iterator[str]:
             continue
         is_cost = column.direction == "cost"
         if column.direction_suggested:
-            is_cost = bool(_USUALLY_COSTS.search(words_of(column.name)))
+            is_cost = sounds_like_a_cost(column.name)
         agreement = rank_correlation(values, merit) * (-1 if is_cost else 1)
         backwards.append(agreement < 0)
         if (

@@ -14,7 +14,14 @@ from capacitas.base.names import find
 from capacitas.base.suggestions import Direction, suggest_direction, suggest_order
 from capacitas.base.wording import listed, quoted
 from capacitas.data.reader import Table
-from capacitas.data.roles import guess_grade, guess_name, is_ordered, reason_to_ignore
+from capacitas.data.roles import (
+    guess_grade,
+    guess_name,
+    is_called_grade,
+    is_ordered,
+    reason_to_ignore,
+    sounds_like_a_cost,
+)
 
 Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
 _MOST_LEVELS = 200
@@ -56,11 +63,16 @@ class Column:
         return self.values(frame) * (1 if self.direction == "benefit" else -1)
 
 
-def describe_columns(table: Table, choices: Mapping[str, Choice]) -> list[Column]:
-    """One description a column. A choice beats the file's direction row, which beats a guess."""
+def describe_columns(
+    table: Table, choices: Mapping[str, Choice], *, graded: bool = True
+) -> list[Column]:
+    """One description a column. A choice beats the file's direction row, which beats a guess.
+
+    Unless the table is ``graded``, no column is the grade, and directions are guessed from names.
+    """
     frame = table.frame
     columns = {}
-    for name, (role, reason) in _roles(frame, choices).items():
+    for name, (role, reason) in _roles(frame, choices, graded).items():
         choice = choices.get(name, Choice())
         column = Column(name, role, reason=reason)
         if role in ("criterion", "grade"):
@@ -75,7 +87,12 @@ def describe_columns(table: Table, choices: Mapping[str, Choice]) -> list[Column
         columns[name] = column
     grade = next((column for column in columns.values() if column.role == "grade"), None)
     if grade is None:
-        return list(columns.values())
+        return [
+            replace(c, direction="cost")
+            if c.direction_suggested and sounds_like_a_cost(c.name)
+            else c
+            for c in columns.values()
+        ]
     criteria = [column for column in columns.values() if column.role == "criterion"]
     if grade.order_suggested:
         grade = columns[grade.name] = _with_order(grade, frame, _overall_merit(criteria, frame))
@@ -110,13 +127,22 @@ def parse_order(text: str, cells: pd.Series) -> tuple[str, ...]:
     return levels
 
 
-def _roles(frame: pd.DataFrame, choices: Mapping[str, Choice]) -> dict[str, tuple[Role, str]]:
+def _roles(
+    frame: pd.DataFrame, choices: Mapping[str, Choice], graded: bool
+) -> dict[str, tuple[Role, str]]:
     roles: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
+    if not graded:
+        named = [name for name in frame.columns if name not in roles and is_called_grade(name)]
+        roles |= dict.fromkeys([*named, *(n for n in roles if roles[n] == "grade")], "ignored")
     unsettled = [name for name in frame.columns if name not in roles]
     if "name" not in roles.values() and (name := guess_name(frame[unsettled])) is not None:
         roles[name] = "name"
         unsettled.remove(name)
-    if "grade" not in roles.values() and (grade := guess_grade(frame, unsettled)) is not None:
+    if (
+        graded
+        and "grade" not in roles.values()
+        and (grade := guess_grade(frame, unsettled)) is not None
+    ):
         roles[grade] = "grade"
     described: dict[str, tuple[Role, str]] = {}
     for name in frame.columns:

@@ -2,34 +2,61 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from capacitas.base.errors import Ambiguity, InputError
 from capacitas.base.frames import as_levels
+from capacitas.base.names import as_text
 from capacitas.base.wording import listed, quoted
 from capacitas.data.columns import Column
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """Graded options. Text is in ordered categoricals. Rows that share a group are never split."""
+class Options:
+    """A table's options. Text is in ordered categoricals."""
 
     options: pd.DataFrame
-    grades: pd.Series
     names: pd.Series | None
-    groups: pd.Series | None
     criteria: tuple[Column, ...]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the description fixes of a ranker's settings."""
+        return {"directions": {column.name: column.direction for column in self.criteria}}
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """What to call each option."""
+        return option_labels(self.options.index, self.names)
+
+
+def option_labels(rows: pd.Index, names: pd.Series | None) -> pd.Index:
+    """Each row's name, with its number in the file where the name is lacking or shared."""
+    numbers = "row " + pd.Series(rows, rows).astype("str")
+    if names is None:
+        return pd.Index(numbers)
+    texts = names.astype(object).map(as_text, na_action="ignore").astype("str")
+    return pd.Index(
+        texts.mask(texts.duplicated(keep=False), texts + " (" + numbers + ")").fillna(numbers)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Problem(Options):
+    """Graded options. Rows that share a group are never split."""
+
+    grades: pd.Series
+    groups: pd.Series | None
     grade: Column
 
     @property
     def settings(self) -> dict[str, Any]:
         """What the description fixes of a ranker's settings."""
-        return {
-            "directions": {column.name: column.direction for column in self.criteria},
-            "best_grade": "highest" if self.grade.direction == "benefit" else "lowest",
-        }
+        best = "highest" if self.grade.direction == "benefit" else "lowest"
+        return super().settings | {"best_grade": best}
 
     def without_suggestions(self) -> tuple[pd.DataFrame, dict[str, str]]:
         """The options and directions, with all that the grades suggested left to be learned anew.
@@ -46,16 +73,33 @@ class Problem:
         return options, directions
 
 
+def build_options(frame: pd.DataFrame, columns: Sequence[Column]) -> Options:
+    """The criteria in the form that their description gives them."""
+    if not (criteria := tuple(column for column in columns if column.role == "criterion")):
+        raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
+    unordered = [column for column in criteria if column.order_suggested and column.levels]
+    if unordered and not any(column.role == "grade" for column in columns):
+        name, order = unordered[0].name, " < ".join(unordered[0].levels or ())
+        raise Ambiguity(
+            f"The order of the levels in {quoted(name)} is not known, and there are no grades to "
+            "suggest it; list them from least to most, or ignore the column.",
+            "levels",
+            {f"{name}={order}": order},
+        )
+    return Options(
+        pd.DataFrame({c.name: _typed(c, frame) for c in criteria}, copy=False),
+        next((frame[column.name] for column in columns if column.role == "name"), None),
+        criteria,
+    )
+
+
 def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
     grades = [column for column in columns if column.role == "grade"]
-    criteria = tuple(column for column in columns if column.role == "criterion")
     if len(grades) != 1:
         found = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
         raise InputError(f"{found} marked as the grade. Mark the one that says how good a row is.")
-    if not criteria:
-        raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
-    grade = grades[0]
+    grade, plain = grades[0], build_options(frame, columns)
     if (distinct := frame[grade.name].nunique()) < 2:
         raise InputError(
             f"{'Every row has the same' if distinct else 'No row has a'} grade in "
@@ -71,20 +115,18 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
             "levels",
             {f"{grade.name}={order}": order},
         )
-    names, groups = (
-        [frame[c.name] for c in columns if c.role == role] for role in ("name", "group")
-    )
+    groups = [frame[column.name] for column in columns if column.role == "group"]
     if len(groups) > 1:
         raise InputError(
             f"{listed([g.name for g in groups])} are all marked as the group. Keep one."
         )
     return Problem(
-        options=pd.DataFrame({c.name: _typed(c, frame) for c in criteria}, copy=False),
-        grades=_typed(grade, frame),
-        names=next(iter(names), None),
-        groups=next(iter(groups), None),
-        criteria=criteria,
-        grade=grade,
+        plain.options,
+        plain.names,
+        plain.criteria,
+        _typed(grade, frame),
+        next(iter(groups), None),
+        grade,
     )
 
 

@@ -1,7 +1,7 @@
 """The one reader behind the library, the command line and the app."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 import pandas as pd
@@ -26,7 +26,7 @@ class Table:
     """What was read. ``frame`` is indexed by the file's row numbers, so messages can name them.
 
     ``notes`` tell each decision about the file's form, and ``warnings`` what may need mending.
-    ``directions`` come from a direction row.
+    ``directions`` come from a direction row, and ``options`` are those it was read with.
     """
 
     source: str
@@ -34,6 +34,7 @@ class Table:
     directions: dict[str, Direction]
     notes: list[str]
     warnings: list[str]
+    options: ReadOptions = field(default_factory=ReadOptions)
 
 
 def read_table(
@@ -105,7 +106,13 @@ def table_from_bytes(content: bytes, source: str, options: ReadOptions | None = 
             point_is_decimal=grid.point_is_decimal,
             notes=notes,
         )
-    return Table(source, frame, directions, notes, warnings)
+    return Table(source, frame, directions, notes, warnings, options)
+
+
+def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
+    """A file's cells as text, by row number, with no header taken off and no value interpreted."""
+    check_size(len(content), limits.MOST_BYTES)
+    return _read_grid(unpack(content), options, []).cells
 
 
 def _read_grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:

@@ -23,11 +23,19 @@ _RECORD_KEEPING = re.compile(
     r"|response type|distribution channel|user language|recipient .*"
     r"|external (data )?reference"
 )
+_USUALLY_COSTS = re.compile(
+    r"\b(price|cost|fee|delay|day|time|distance|risk|error|defect|complaint|loss|debt)s?\b"
+)
 _CONTENTS = {
     "dates or times": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*)?|\d\d?:\d\d.*",
     "e-mail addresses": r"[^@\s]+@[^@\s]+\.\w+",
     "IP addresses": r"\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]{0,4}(:[0-9a-fA-F]{0,4}){3,7}",
 }
+
+
+def sounds_like_a_cost(name: str) -> bool:
+    """Whether less is usually better in a column of this name."""
+    return bool(_USUALLY_COSTS.search(words_of(name)))
 
 
 def words_of(name: object) -> str:
@@ -94,14 +102,18 @@ def guess_name(frame: pd.DataFrame) -> str | None:
     return next(iter([n for n in distinct if n not in identifiers] + identifiers), None)
 
 
+def is_called_grade(name: str, words: str = _GRADE_NAMES[0]) -> bool:
+    """Whether a header is one of these words for a grade; by default, of the plainest."""
+    pattern = rf"((final|overall|total) )?({words})"
+    return bool(re.fullmatch(pattern, words_of(name.partition("(")[0])))
+
+
 def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
     """The column that is called a grade, or else the last one that could be."""
     usable = [name for name in candidates if frame[name].count()]
-    for names in _GRADE_NAMES:
+    for words in _GRADE_NAMES:
         for name in reversed(usable):
-            if re.fullmatch(
-                rf"((final|overall|total) )?({names})", words_of(name.partition("(")[0])
-            ):
+            if is_called_grade(name, words):
                 return name
     return next((name for name in reversed(usable) if reason_to_ignore(frame[name]) is None), None)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.folds import Fold, inner_folds, random_halves
@@ -13,6 +14,7 @@ from capacitas.base.parallel import one_blas_thread, run_each
 from capacitas.base.progress import Progress, part, silent
 from capacitas.base.settings import check_count, seed_of
 from capacitas.capacity.subsets import count_coefficients
+from capacitas.choquet.evidence import NO_STATEMENTS
 from capacitas.choquet.fitting import MOST_CELLS, check_size
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.data.problem import Problem
@@ -62,7 +64,10 @@ def compare(
     check_count("splits", splits, 2)
     check_count("max_k", max_k, 1, also=[None])
     ranker._check_settings()
-    data, seed = graded_rows(ranker, problem), seed_of(ranker.random_state)
+    if ranker.knowledge:
+        warn("The knowledge is left out, so that all methods learn from the grades alone.")
+        ranker = clone(ranker).set_params(knowledge=None)
+    data, seed = graded_rows(ranker, problem, NO_STATEMENTS), seed_of(ranker.random_state)
     rows, n = data.options.shape
     max_k = min(max_k or usual_max_k(n), n)
     check_size(rows, n, max_k)

@@ -10,6 +10,8 @@ from capacitas.base.arrays import Floats, Ints
 from capacitas.base.folds import Fold
 from capacitas.base.progress import Progress
 from capacitas.choquet.design import GRIDS, USUAL, Path, cutting_plane_path
+from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.pair_oracle import PairOracle
 from capacitas.choquet.selection import best_step, walk
 
 _MAX_ITER, _TOL = 2_000, 1e-3
@@ -37,10 +39,12 @@ def rank_svm_scores(
     features, values = polynomial_features(rows, degree), GRIDS["cutting_plane"]
 
     def path(part: Ints | slice) -> Path:
-        return cutting_plane_path(features[:, part], grades[part], None, _MAX_ITER)
+        return cutting_plane_path(PairOracle(features[:, part], grades[part]), None, _MAX_ITER)
 
+    evidence = Evidence(rows, grades.astype(float))
     walks = [
-        walk(path(f.train), values, features[:, f.test], grades[f.test], progress) for f in folds
+        walk(path(f.train), values, features[:, f.test], evidence.take(f.test), progress)
+        for f in folds
     ]
     C = values[best_step(walks)] if walks else USUAL["cutting_plane"]
     return path(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)

@@ -1,19 +1,32 @@
 """An analysis: a table, what the user has said about it, and the settings of a fit."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from capacitas.base.errors import InputError, collect_warnings
+from capacitas.base.names import find_column
 from capacitas.base.progress import Progress
+from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.conflicts import possible_ks
+from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.evidence import Statements
+from capacitas.choquet.fitting import ks_to_try
 from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.robust import RobustAnalysis, robust_analysis
 from capacitas.data.audit import audit
-from capacitas.data.columns import Choice, Column, describe_columns
-from capacitas.data.problem import Problem, build_problem
+from capacitas.data.columns import Choice, Column, Role, describe_columns
+from capacitas.data.judgements import Judgement
+from capacitas.data.problem import Options, Problem, build_options, build_problem
 from capacitas.data.reader import Table
+from capacitas.evaluation.bootstrap import Bootstrap, bootstrap
+from capacitas.evaluation.held_out import Evaluation, evaluate, evaluate_statements
+from capacitas.export.findings import settings_summary
 
 
 @dataclass(frozen=True)
@@ -31,29 +44,70 @@ class Settings:
     binning: str = "width"
     tol: float = 1e-3
     max_iter: int = 2000
+    knowledge: tuple[str, ...] = ()
+    margin: float = 0.01
+    reference: Capacity | None = None
     random_state: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """A table with the user's choices. It never changes: an edit makes a new one."""
+    """A table with the user's choices. It never changes: an edit makes a new one.
+
+    A table that is not ``graded`` has only its ``judgements`` to learn from. ``settled`` columns
+    come from a saved analysis, and stand in for the guesses.
+    """
 
     table: Table
     choices: Mapping[str, Choice] = field(default_factory=dict)
+    graded: bool = True
+    judgements: tuple[Judgement, ...] = ()
+    settled: tuple[Column, ...] | None = None
+
+    def edited(self, **changes: Any) -> "Description":
+        """The same table with other choices, or taken as graded or not."""
+        return replace(self, **changes, settled=None)
+
+    def judged(self, judgements: Iterable[Judgement]) -> "Description":
+        """The same table and columns, with other judgements."""
+        return replace(self, judgements=tuple(judgements), settled=tuple(self.columns))
 
     @cached_property
     def columns(self) -> list[Column]:
         """The choices, completed by guesses."""
-        return describe_columns(self.table, self.choices)
+        return list(self.settled or describe_columns(self.table, self.choices, graded=self.graded))
 
     @cached_property
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
         return build_problem(self.table.frame, self.columns)
 
+    @cached_property
+    def options(self) -> Options:
+        """As `problem`, which it is for a graded table."""
+        return self.problem if self.graded else build_options(self.table.frame, self.columns)
+
+    @cached_property
+    def statements(self) -> Statements:
+        """The judgements as a ranker takes them."""
+        table = np.array(self.judgements, dtype=int).reshape(-1, 3)
+        return Statements(table[:, :2], table[:, 2] == 1)
+
+    def for_capacity(self, capacity: Capacity) -> "Description":
+        """The table without grades, and with just this capacity's criteria."""
+        names = list(self.table.frame.columns)
+        wanted = {names[find_column(name, names)] for name in capacity.criteria}
+        plain = self.edited(graded=False)
+        roles: dict[str, Role] = {
+            c.name: "ignored" if c.role == "criterion" else c.role for c in plain.columns
+        }
+        roles |= dict.fromkeys(wanted, "criterion")
+        choices = {n: replace(self.choices.get(n, Choice()), role=r) for n, r in roles.items()}
+        return plain.edited(choices=choices)
+
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
-        _ = self.problem
+        _ = self.options
 
     def audit(self, settings: Settings) -> list[str]:
         """What deserves a look before fitting."""
@@ -72,9 +126,80 @@ class Description:
 
     def fit(self, ranker: ChoquetRanker, progress: Progress) -> ChoquetRanker:
         """Fit a ranker to all rows."""
-        problem = self.problem
-        return ranker.fit(problem.options, problem.grades, groups=problem.groups, progress=progress)
+        options = self.options.options
+        if self.judgements:  # Warnings about them should call the options by name.
+            options = options.set_axis(self.options.labels)
+        y, groups = (self.problem.grades, self.problem.groups) if self.graded else (None, None)
+        return ranker._fit(options, y, groups, self.statements, progress)
+
+    def evaluate(self, ranker: ChoquetRanker, progress: Progress) -> Evaluation:
+        """Held-out accuracy: on grades, or if there are none, on judgements."""
+        if self.graded:
+            return evaluate(ranker, self.problem, progress, self.statements)
+        return evaluate_statements(ranker, self.options.options, self.statements, progress)
+
+    def check_knowledge(self, settings: Settings) -> None:
+        """Raise `InputError` unless the knowledge can hold at the k that is set."""
+        names = list(self.options.options.columns)
+        if knowledge := read_knowledge(settings.knowledge, names):
+            ks = ks_to_try(
+                1, len(names), None if settings.k == "auto" else min(settings.k, len(names))
+            )
+            possible_ks(knowledge, len(names), ks)
+
+    def robust(self, settings: Settings) -> RobustAnalysis:
+        """What the judgements and the knowledge settle. Any grades are left out."""
+        options = self.options.options.set_axis(self.options.labels)
+        return robust_analysis(self.ranker(settings), options, **self.statements.as_arguments())
 
     def ranker(self, settings: Settings) -> ChoquetRanker:
-        """An unfitted ranker for `problem`."""
-        return ChoquetRanker(**asdict(settings), **self.problem.settings)
+        """An unfitted ranker for these options."""
+        chosen: dict[str, Any] = vars(settings) | {"knowledge": list(settings.knowledge) or None}
+        return ChoquetRanker(**chosen, **self.options.settings)
+
+
+@dataclass(eq=False)
+class Analysis:
+    """A model, what made it, and what has been measured. A model file alone gives only the first.
+
+    ``groups`` names a group for some criteria, which the heatmap frames.
+    """
+
+    model: ChoquetRanker
+    source: str
+    description: Description | None = None
+    settings: Settings | None = None
+    warnings: list[str] = field(default_factory=list)
+    evaluation: Evaluation | None = None
+    groups: dict[str, str] = field(default_factory=dict)
+    refits: Bootstrap | None = None
+
+    @property
+    def summary(self) -> str:
+        """The settings that made it."""
+        return settings_summary(self.model)
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the capacity was given, not fitted."""
+        return self.model._record.training.is_given
+
+    def resample(
+        self, progress: Progress, refits: int = 200, seed: int | None = None, n_jobs: int = -1
+    ) -> None:
+        """Measure the uncertainty, by default with the model's own seed."""
+        assert self.description is not None
+        if not self.description.graded:
+            raise InputError("The bootstrap resamples graded rows, and this table has no grades.")
+        problem = self.description.problem
+        self.refits = bootstrap(
+            self.model,
+            problem.options,
+            problem.grades,
+            refits=refits,
+            groups=problem.groups,
+            **self.description.statements.as_arguments(),
+            random_state=self.model.random_state if seed is None else seed,
+            n_jobs=n_jobs,
+            progress=progress,
+        )

@@ -8,6 +8,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.evaluation.held_out import Evaluation
 from capacitas.evaluation.significance import noise_margin
+from capacitas.export.tables import names_in
 
 # An interaction index below this prints as 0.00 or 0.01.
 _NEGLIGIBLE = 0.015
@@ -18,6 +19,14 @@ _SCALINGS = {
     "none": "no scaling",
 }
 _HELPS = "interactions help here"
+# For each other method: its name, and what its optimum is.
+METHODS = {
+    "lp": ("linear programme", "margin less slack"),
+    "least_squares": ("least squares", "the mean squared error"),
+    "max_split": ("maximum split", "the least lead of a better option"),
+    "min_variance": ("minimum variance", "the variance"),
+    "min_distance": ("minimum distance", "the mean squared distance"),
+}
 
 
 def importance_finding(capacity: Capacity) -> str:
@@ -54,10 +63,11 @@ def interaction_finding(capacity: Capacity) -> str:
 
 def accuracy_finding(evaluation: Evaluation) -> str:
     """Whether interactions pay, allowing for noise."""
+    unseen = "rows" if evaluation.graded else "statements"
     model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
-    opening = f"On rows it has not seen, the model orders {model.mean():.1%} of pairs rightly"
+    opening = f"On {unseen} it has not seen, the model orders {model.mean():.1%} of pairs rightly"
     if model.mean() < 0.6:
-        return f"{opening}, near the 50% of chance: these criteria say little about the grade."
+        return f"{opening}, near the 50% of chance: these criteria explain little."
     if evaluation.model is evaluation.weighted_mean:
         return f"{opening}. It is a weighted mean; try k = 2 to see whether interactions help."
     opening += f", against {baseline.mean():.1%} for a weighted mean"
@@ -68,11 +78,26 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     return f"{opening}: {_verdict(evaluation)}."
 
 
+def knowledge_finding(evaluation: Evaluation) -> str | None:
+    """What obeying the knowledge costs, if there is any."""
+    if evaluation.unconstrained is evaluation.model:
+        return None
+    own, free = evaluation.model.c_indices, evaluation.unconstrained.c_indices
+    figures = f"{own.mean():.1%} of held-out pairs are right with it, and {free.mean():.1%} without"
+    gain = float((own - free).mean())
+    effect = "helps" if gain > 0 else "costs accuracy"
+    if abs(gain) < 0.005:
+        effect = "costs next to nothing"
+    elif abs(gain) <= noise_margin(own - free, 1 / len(own)):
+        effect += ", though within noise"
+    return f"The knowledge {effect}: {figures}."
+
+
 def interaction_caveat(evaluation: Evaluation) -> str | None:
     """A warning against reading much into interactions that did not pay on held-out rows."""
     if evaluation.model is evaluation.additive or (verdict := _verdict(evaluation)) == _HELPS:
         return None
-    return f"Read the interactions with care, as they may be noise. On held-out rows, {verdict}."
+    return f"Read the interactions with care, as they may be noise. On held-out data, {verdict}."
 
 
 def _verdict(evaluation: Evaluation) -> str:
@@ -122,11 +147,11 @@ def scales_finding(points: pd.DataFrame) -> str:
 
 def convergence_finding(ranker: ChoquetRanker) -> str:
     """How close to the optimum the solver is known to be."""
+    if ranker._record.training.is_given:
+        return "The capacity was given, so nothing was solved."
     if ranker.C_ is None:
-        return (
-            "The linear programme was solved exactly: margin less slack is "
-            f"{ranker.objective_:.4g}."
-        )
+        name, optimum = METHODS[ranker.solver]
+        return f"Solved exactly, by {name}: {optimum} is {ranker.objective_:z.4g}."
     short = "" if ranker.gap_ <= ranker.tol else f", short of the tolerance of {ranker.tol:.2%}"
     return (
         f"After {counted(ranker.n_iter_, 'cutting plane')} the objective is certified to be within "
@@ -153,16 +178,24 @@ def _per_cent(share: float) -> str:
 
 def settings_summary(ranker: ChoquetRanker) -> str:
     """The settings that made a model, in a line."""
-    record = ranker._record
-    scaling = "" if ranker.scaling_ == "minmax" else f"{_SCALINGS[ranker.scaling_]}, "
-    trade_off = (
-        f"C = {ranker.C_:,.10g}" if ranker.C_ else f"linear programme, γ = {ranker.gamma_:g}"
-    )
-    return (
-        f"k = {ranker.k_}, {scaling}{trade_off}; {counted(record.training.rows, 'row')}, "
-        f"{counted(len(record.criteria), 'criterion', 'criteria')}, "
-        f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}"
-    )
+    record, training = ranker._record, ranker._record.training
+    how = [f"k = {ranker.k_}", *[_SCALINGS[ranker.scaling_]] * (ranker.scaling_ != "minmax")]
+    if training.is_given:
+        how.append("a given capacity")
+    elif ranker.C_ is None:
+        how.append(METHODS[training.solver][0])
+        how += [f"γ = {ranker.gamma_:g}"] if ranker.gamma_ else []
+    else:
+        how.append(f"C = {ranker.C_:,.12g}")
+    what = [counted(training.rows, "row")] * (not training.is_given)
+    what.append(counted(len(record.criteria), "criterion", "criteria"))
+    if record.grades is not None:
+        what.append(f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}")
+    if training.statements:
+        what.append(counted(training.statements, "statement"))
+    if ranker.knowledge:
+        what.append(counted(len(ranker.knowledge), "piece of knowledge", "pieces of knowledge"))
+    return f"{', '.join(how)}; {', '.join(what)}"
 
 
 def ranking_finding(results: pd.DataFrame, source: str) -> str:
@@ -170,7 +203,7 @@ def ranking_finding(results: pd.DataFrame, source: str) -> str:
     first = results[results["rank"].eq(1).fillna(False)]
     if first.empty:
         return f"No row of {source} could be scored."
-    who = listed(first.iloc[:, 0], most=3) if results.shape[1] > 3 else in_rows(first.index)
+    who = in_rows(first.index) if (names := names_in(first)) is None else listed(names, most=3)
     return (
         f"Of the {counted(int(results['rank'].count()), 'scored option')} in {source}, {who} "
         f"{'comes' if len(first) == 1 else 'come'} first, scoring {first['score'].iloc[0]:.3f}."

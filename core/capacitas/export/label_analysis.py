@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
+
+import pandas as pd
 
 from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.progress import Progress
@@ -10,9 +12,13 @@ from capacitas.data import ranking_problem
 from capacitas.data.ranking_problem import CaseRole, RankingChoices, RankingProblem, Rankings
 from capacitas.data.ranking_questions import Question, find_questions
 from capacitas.data.reader import Table
+from capacitas.evaluation.label_comparison import LabelAccuracy
+from capacitas.export.label_results import best_learner, model_summary
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import make_learner
 from capacitas.label_ranking.preferences import Preferences
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,3 +90,39 @@ class LabelDescription:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
             stated.usable().warn_of_gaps()
         return stated, [*rankings.warnings, *warnings]
+
+
+@dataclass(eq=False)
+class LabelAnalysis:
+    """Label rankers by their name in the catalogue, and what made them."""
+
+    models: dict[str, LabelRanker]
+    source: str
+    description: LabelDescription | None = None
+    learners: tuple[str, ...] = ()
+    warnings: list[str] = field(default_factory=list)
+    comparison: dict[str, LabelAccuracy] | None = None
+    experiment: pd.DataFrame | None = None
+    picked: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The learner in use: the user's pick, else the best, else the first after the baseline."""
+        if self.picked is None and self.comparison is not None:
+            return best_learner(self.comparison)
+        return self.picked or list(self.models)[:2][-1]
+
+    @property
+    def model(self) -> LabelRanker:
+        """That learner's model."""
+        return self.models[self.name]
+
+    @property
+    def summary(self) -> str:
+        """What the model in use is."""
+        return model_summary(self.model)
+
+    def find(self, kind: type[Value]) -> Value | None:
+        """The model of one class, be it the one that an automatic choice made."""
+        models = (getattr(model, "best_", model) for model in self.models.values())
+        return next((model for model in models if isinstance(model, kind)), None)

@@ -13,27 +13,32 @@ from capacitas.base.metrics import ranks
 from capacitas.base.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.evaluation.held_out import Evaluation
 
 
 def ranking_table(ranker: ChoquetRanker, rows: pd.DataFrame) -> pd.DataFrame:
     """The score, rank and grade of each row, in the rows' own order."""
     scores = ranker.decision_function(rows)
-    grades = pd.Series(ranker._grades_at(scores), index=rows.index)
-    if ranker.classes_.dtype.kind in "iu":
-        grades = grades.astype("Int64")
-    columns = {
-        "score": scores,
-        "rank": pd.Series(ranks(scores), rows.index).astype("Int64"),
-        "grade": grades,
-    }
-    return pd.DataFrame(columns, index=rows.index)
+    table = pd.DataFrame({"score": scores, "rank": ranks(scores)}, rows.index)
+    if ranker._record.link is not None:
+        table["grade"] = ranker._grades_at(scores)
+    whole = ["rank", "grade"] if ranker.classes_.dtype.kind in "iu" else ["rank"]
+    return table.astype(dict.fromkeys(whole, "Int64"))
+
+
+def names_in(results: pd.DataFrame) -> pd.Series | None:
+    """The names that `with_names` put before a `ranking_table`."""
+    return None if results.columns[0] == "score" else results.iloc[:, 0]
 
 
 def ranked_table(ranker: ChoquetRanker, results: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """`ranking_table` for reading: best first, with confidences and the rows' values."""
-    names = results.iloc[:, 0] if results.shape[1] > 3 else results.index.to_series(name="row")
-    table = results[["rank", "score", "grade"]].rename(columns={"grade": "predicted grade"})
-    table["confidence"] = ranker._record.link.confidence(results["score"].to_numpy())
+    if (names := names_in(results)) is None:
+        names = results.index.to_series(name="row")
+    table = results[["rank", "score"]]
+    if ranker._record.link is not None:
+        table["predicted grade"] = results["grade"]
+        table["confidence"] = ranker._link.confidence(results["score"].to_numpy())
     table.insert(1, "name" if names.name in table else names.name, names)
     rest = rows.drop(columns=[str(names.name)], errors="ignore")
     rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
@@ -105,6 +110,45 @@ def scales_table(ranker: ChoquetRanker) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["criterion", "value", "utility"])
 
 
+def scale_ticks(ranker: ChoquetRanker, name: str) -> dict[float, str]:
+    """A criterion's own values at a few of its utilities."""
+    points = scales_table(ranker)
+    points = points[points["criterion"] == name].sort_values("utility", kind="stable")
+    if points.empty or isinstance(points["value"].iloc[0], str):
+        return dict(zip(points["utility"], points["value"], strict=True))
+    at = np.linspace(0, 1, 5)
+    values = np.interp(at, points["utility"], points["value"].astype(float))
+    digits = 2 - int(np.log10(np.ptp(values)))
+    return {float(u): f"{round(v, digits):,.10g}" for u, v in zip(at, values, strict=True)}
+
+
+def accuracy_table(ranker: ChoquetRanker, evaluation: Evaluation) -> pd.DataFrame:
+    """The held-out C-index of the model, and of each other one that it stands beside."""
+    titles = {evaluation.model: f"This model (k = {ranker.k_})"}
+    titles.setdefault(evaluation.unconstrained, "Without the knowledge")
+    titles.setdefault(evaluation.weighted_mean, "Weighted mean")
+    rows = [
+        (t, f"{a.c_indices.mean():.3f} ± {a.c_indices.std(ddof=1):.3f}") for a, t in titles.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", "held-out C-index"])
+
+
+def settings_table(ranker: ChoquetRanker) -> pd.DataFrame:
+    """The settings that bear on a fit, and what "auto" came to."""
+    used = {"k": ranker.k_, "C": ranker.C_, "gamma": ranker.gamma_, "scaling": ranker.scaling_}
+    training, settings = ranker._record.training, ranker.get_params()
+    settings["solver"] = "none: the capacity was given" if training.is_given else training.solver
+    names = ["solver", "k", "scaling", "max_interactions", "missing", "bins"]
+    names += ["binning"] * bool(ranker.bins) + ["gamma"] * bool(ranker.gamma_)
+    names += ["C", "tol"] * bool(ranker.C_)
+    rows = [
+        (name, f"{used[name]} (chosen from the data)" if value == "auto" else str(value))
+        for name in names
+        if (value := settings[name]) is not None
+    ]
+    return pd.DataFrame(rows, columns=["setting", "value"])
+
+
 def candidates_table(ranker: ChoquetRanker) -> pd.DataFrame:
     """The cross-validated C-index that each scaling and k had when the model was chosen."""
     rows = [(c.scaling, f"k = {c.k}", c.c_index) for c in ranker._record.training.candidates]
@@ -114,9 +158,10 @@ def candidates_table(ranker: ChoquetRanker) -> pd.DataFrame:
 
 def class_ranges(ranker: ChoquetRanker) -> str:
     """What each class of a cut target covers; empty if the target was not cut."""
-    edges: list[float] = [] if ranker.bin_edges_ is None else ranker.bin_edges_.tolist()
+    if (scale := ranker._record.grades) is None or (edges := scale.edges) is None:
+        return ""
     spans = [f"{i} is {low:.4g} to {high:.4g}" for i, (low, high) in enumerate(pairwise(edges), 1)]
-    return f"Classes of {quoted(ranker._record.grades.name)}: {'; '.join(spans)}." if spans else ""
+    return f"Classes of {quoted(scale.name)}: {'; '.join(spans)}."
 
 
 def shape_table(capacity: Capacity) -> pd.DataFrame:

@@ -10,6 +10,7 @@ BLUE, ORANGE, GREY = "#2b83c4", "#e07b1a", "#8a8f98"
 DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4dc"], [1, "#155a96"]]
 # As in the paper, darker is lower. The lightest still shows against the blank diagonal.
 GREYS = [[0, "#111111"], [1, "#d6d6d6"]]
+BLUES = [[0, "#f2f7fb"], [1, "#5fa3d4"]]
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
 
 

@@ -1,0 +1,105 @@
+"""Whether any capacity agrees with what was said, and if none does, what is to blame."""
+
+from typing import Any
+
+import numpy as np
+
+from capacitas.base.arrays import Bools, Floats
+from capacitas.base.errors import InputError
+from capacitas.base.wording import listed
+from capacitas.capacity.knowledge import Knowledge
+from capacitas.capacity.known_cone import KnownCone
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.capacity.programs import Program
+from capacitas.capacity.subsets import Subsets, count_coefficients
+
+#: The least difference of scores that counts as "better".
+LEAST_GAP = 1e-5
+#: The most statements among which the fewest to set aside are sought.
+MOST_STATEMENTS = 300
+_MOST_COEFFICIENTS = 300
+
+
+def cone_of(knowledge: Knowledge, subsets: Subsets) -> MonotoneCone:
+    """The monotone values on these sets that agree with the knowledge."""
+    rows = knowledge.rows(subsets)
+    return KnownCone(subsets, rows) if len(rows) else MonotoneCone(subsets)
+
+
+def larger_ks(n: int, k: int) -> list[int]:
+    """The values above k that are cheap enough to try, for the sake of advice."""
+    above = range(k + 1, n + 1)
+    return [i for i in above if i == 2 or count_coefficients(n, i) <= _MOST_COEFFICIENTS]
+
+
+def is_possible(knowledge: Knowledge, subsets: Subsets) -> bool:
+    """Whether a capacity on these sets agrees with every claim."""
+    if not len((cone := cone_of(knowledge, subsets)).known):
+        return True
+    import cvxpy as cp
+
+    # The solver's own tolerance would let a narrow miss pass; repaired, such values shrink to 0.
+    found = Program(cone).solve(cp.Minimize(0))
+    return found is not None and abs(found[0].sum() - 1) < 1e-4
+
+
+def possible_ks(knowledge: Knowledge, n: int, ks: list[int]) -> list[int]:
+    """Those of the rising ``ks`` at which the claims can hold; else an error names a conflict."""
+
+    def holds(claims: Knowledge, k: int) -> bool:
+        return is_possible(claims, claims.subsets(n, k))
+
+    for i, k in enumerate(ks):
+        if holds(knowledge, k):
+            return ks[i:]
+    k, conflict = ks[-1], knowledge.claims
+    for claim in knowledge.claims:
+        if not holds(rest := Knowledge(tuple(c for c in conflict if c is not claim)), k):
+            conflict = rest.claims
+    tried = larger_ks(n, k)
+    which = "it" if len(conflict) == 1 else "one of them"
+    if (cure := next((larger for larger in tried if holds(knowledge, larger)), None)) is not None:
+        advice = f"k = {cure} would resolve that; or take {which} back."
+    else:
+        limit = "" if max([k, *tried]) == n else f" (tried up to {max([k, *tried])})"
+        advice = f"A larger k would not make all the knowledge hold{limit}: take {which} back."
+    sentences = listed([f"“{claim.sentence}”" for claim in conflict], quote=False, most=20)
+    together = "" if len(conflict) == 1 else " together"
+    raise InputError(f"At k = {k}, {sentences} cannot hold{together}. {advice}")
+
+
+def kept_to(mobius: Any, gaps: Floats, tied: Bools, margin: Any) -> list[Any]:
+    """cvxpy constraints for statements. ``gaps`` holds each one's difference of features."""
+    strict = [] if tied.all() else [gaps[~tied] @ mobius >= margin]
+    return strict + ([gaps[tied] @ mobius == 0] if tied.any() else [])
+
+
+def widest_split(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[Floats, float] | None:
+    """The capacity that keeps each better option furthest ahead, and that lead; if it has one."""
+    import cvxpy as cp
+
+    program, lead = Program(cone), cp.Variable()
+    found = program.solve(
+        cp.Maximize(lead), [*kept_to(program.mobius, gaps, tied, lead), lead <= 1]
+    )
+    return found if found is not None and found[1] >= 2 * LEAST_GAP else None
+
+
+def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[Bools, bool]:
+    """Statements without which the rest can hold, and whether no smaller set is proven to do."""
+    import cvxpy as cp
+
+    if widest_split(cone, gaps, tied) is not None:
+        return np.zeros(len(gaps), dtype=bool), True
+    if len(gaps) > MOST_STATEMENTS:
+        raise InputError(
+            f"The {len(gaps):,} statements contradict each other, and the fewest to set aside can "
+            f"only be found among {MOST_STATEMENTS}. Use fewer, or fit by cutting planes, which "
+            "take any number of noisy statements."
+        )
+    program, aside = Program(cone), cp.Variable(len(gaps), boolean=True)
+    # Scores lie in [0, 1], so a slack of 1 and a little frees a statement wholly.
+    lead, margins = gaps @ program.mobius, np.where(tied, 0, 5 * LEAST_GAP)
+    constraints = [lead >= margins - 1.001 * aside, lead <= aside + ~tied]
+    program.solve(cp.Minimize(cp.sum(aside)), constraints)
+    return aside.value > 0.5, program.proven

@@ -1,0 +1,86 @@
+"""Convex and mixed-integer programmes over the capacities of a cone, through cvxpy."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from capacitas.base.arrays import Floats
+from capacitas.base.errors import SolverError
+from capacitas.base.progress import Progress, silent
+from capacitas.capacity.monotonicity import MonotoneCone
+
+_ROWS_A_CRITERION = 64
+_MOST_SECONDS = 20.0
+
+
+class Program:
+    """State a problem in ``mobius``. Monotonicity rows found for one problem serve the next.
+
+    Unless ``normalised``, the values may have any sum. ``proven`` is false after a mixed-integer
+    search that ran out of time with an answer in hand.
+    """
+
+    def __init__(self, cone: MonotoneCone, *, normalised: bool = True) -> None:
+        import cvxpy as cp
+
+        self.mobius: Any = cp.Variable(len(cone.subsets))
+        self.proven = True
+        self._cone, self._normalised = cone, normalised
+        self._rows: Floats = np.eye(cone.subsets.n, len(cone.subsets))
+
+    def solve(
+        self, objective: Any, constraints: Sequence[Any] = (), progress: Progress = silent
+    ) -> tuple[Floats, float] | None:
+        """The Möbius values, repaired of solver noise, and the optimum; None if there are none."""
+        import cvxpy as cp
+
+        while True:
+            progress(0, "Solving for the capacity")
+            problem = cp.Problem(objective, [*constraints, *self._of_the_cone()])
+            if not self._is_feasible(problem):
+                return None
+            inside, violated = self._cone.separate(self.mobius.value, _ROWS_A_CRITERION)
+            rows = np.unique(np.concatenate([self._rows, violated]), axis=0)
+            if not self._cone.enumerated or len(rows) == len(self._rows):
+                return inside, float(problem.value)
+            self._rows = rows
+
+    def _of_the_cone(self) -> list[Any]:
+        import cvxpy as cp
+
+        mobius, subsets, n = self.mobius, self._cone.subsets, self._cone.subsets.n
+        constraints = [cp.sum(mobius) == 1] if self._normalised else []
+        if len(self._cone.known):
+            constraints.append(self._cone.known @ mobius >= 0)
+        if self._cone.enumerated:
+            # Every capacity obeys the second bound; it keeps the problem bounded while rows lack.
+            most = 2.0**subsets.sizes * (1 if self._normalised else cp.sum(mobius))
+            return [*constraints, self._rows @ mobius >= 0, mobius <= most, -mobius <= most]
+        if len(subsets) == n:
+            return [*constraints, mobius >= 0]
+        return [*constraints, mobius[:n] >= subsets.members[n:].T * 1.0 @ cp.neg(mobius[n:])]
+
+    def _is_feasible(self, problem: Any) -> bool:
+        import cvxpy as cp
+
+        # Where the optimum is not unique, an interior-point solver's answer does not depend on
+        # the order of the rows, so it comes first.
+        attempts: list[dict[str, Any]] = [{"solver": cp.CLARABEL}, {"solver": cp.HIGHS}]
+        if problem.is_mixed_integer():
+            attempts = [{"solver": cp.HIGHS, "time_limit": _MOST_SECONDS}]
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status tells.
+        for attempt in attempts:
+            try:
+                problem.solve(**attempt)
+            except cp.SolverError:
+                continue
+            if problem.status in (cp.OPTIMAL, cp.INFEASIBLE):
+                return bool(problem.status == cp.OPTIMAL)
+            if problem.is_mixed_integer() and self.mobius.value is not None:
+                self.proven = False
+                return True
+        raise SolverError(
+            "The programme could not be solved. Try the cutting-plane solver or a smaller k."
+        )

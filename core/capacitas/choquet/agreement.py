@@ -1,0 +1,75 @@
+"""Fitting statements exactly where a capacity can, and saying which must go where none can."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.arrays import Bools, Floats
+from capacitas.base.errors import warn
+from capacitas.base.wording import counted, listed, quoted
+from capacitas.capacity.conflicts import cone_of, fewest_to_set_aside, larger_ks, widest_split
+from capacitas.capacity.knowledge import Knowledge
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.evidence import Statements
+
+_LARGEST_C = 1e11
+
+
+class Agreement:
+    """Statements about rows of (rows, criteria) utilities, which messages call by ``names``."""
+
+    def __init__(
+        self, utilities: Floats, statements: Statements, knowledge: Knowledge, names: pd.Index
+    ) -> None:
+        self._utilities, self._knowledge, self._names = utilities, knowledge, names
+        self._statements = statements
+
+    def least_k(self, ks: Sequence[int]) -> int | None:
+        """The first of these at which every statement can hold."""
+        return next((k for k in ks if widest_split(*self._at(k, self._statements))), None)
+
+    def set_aside(self, k: int) -> Bools:
+        """The fewest statements without which the rest can hold. A warning names them."""
+        aside, proven = fewest_to_set_aside(*self._at(k, self._statements))
+        if aside.any():
+            warn(self.advice(k, aside, proven=proven))
+        return aside
+
+    def hard_margin(self, k: int, statements: Statements) -> float:
+        """A C so large that the optimum gets each of these agreeing statements right."""
+        mobius, lead = widest_split(*self._at(k, statements)) or (np.ones(1), 1e-9)
+        # mobius / lead has no loss, so the optimum's losses sum to at most 1/8: none reaches 1.
+        enough = 4 * len(statements) * float(mobius @ mobius) / lead**2
+        return float(min(10 ** np.ceil(np.log10(enough)), _LARGEST_C))
+
+    def advice(self, k: int, aside: Bools | None = None, *, proven: bool = True) -> str:
+        """That the statements cannot all hold at this k, what is set aside, and what would help."""
+        model = "weighted mean (k = 1)" if k == 1 else f"capacity with k = {k}"
+        count = len(self._statements)
+        what = "the statement" if count == 1 else f"all {count:,} statements"
+        found = f"It is impossible for a {model} to fit {what}"
+        found += " and the knowledge." if self._knowledge else "."
+        if aside is not None:
+            fewest = "the fewest possible" if proven else "the fewest found in the time allowed"
+            which = listed(self.in_words(self._statements[aside]), quote=False, most=8)
+            found += f" Set aside {counted(int(aside.sum()), 'statement')}, {fewest}: {which}."
+        if (larger := self.least_k(larger_ks(self._utilities.shape[1], k))) is not None:
+            return f"{found} k = {larger} would fit them all."
+        return f"{found} A larger k does not help; check the statements and the directions."
+
+    def in_words(self, statements: Statements) -> list[str]:
+        """Each statement, with the rows' names."""
+        numbered = self._names.dtype.kind in "iu"
+        called = [
+            [f"row {name}" if numbered else quoted(name) for name in self._names[pair]]
+            for pair in statements.pairs
+        ]
+        return [
+            (" = " if t else " > ").join(c) for c, t in zip(called, statements.tied, strict=True)
+        ]
+
+    def _at(self, k: int, statements: Statements) -> tuple[MonotoneCone, Floats, Bools]:
+        subsets = self._knowledge.subsets(self._utilities.shape[1], k)
+        first, second = (subsets.features(self._utilities[side]) for side in statements.pairs.T)
+        return cone_of(self._knowledge, subsets), (first - second).T, statements.tied

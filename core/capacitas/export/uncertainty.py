@@ -1,0 +1,49 @@
+"""What a bootstrap says, as tables and sentences."""
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.wording import counted, listed, quoted
+from capacitas.evaluation.bootstrap import Bootstrap
+
+#: The share of refits that must agree for a call to be made: one side of a 95 % interval.
+_AGREEING = 0.975
+
+
+def intervals_finding(intervals: pd.DataFrame) -> str:
+    """Whether the most important criterion stands clear of the rest."""
+    top = intervals.sort_values("shapley", ascending=False)
+    rivals = top.index[1:][top["high"].iloc[1:] >= top["low"].iloc[0]]
+    low, high = top["low"].iloc[0], top["high"].iloc[0]
+    span = f"{quoted(top.index[0])} lies between {low:.0%} and {high:.0%}"
+    overlap = f"overlapping with {listed(rivals, most=3)}" if len(rivals) else "clear of the rest"
+    return f"Lines show 95% intervals: {span}, {overlap}."
+
+
+def signs_finding(intervals: pd.DataFrame) -> str:
+    """How many interactions have a sure sign."""
+    return (
+        f"The sign is sure for {intervals['sure'].sum():,} of {counted(len(intervals), 'pair')}; "
+        "the others are faded."
+    )
+
+
+def call_finding(
+    refits: Bootstrap, options: dict[str, pd.DataFrame], winner: str
+) -> tuple[str, bool]:
+    """Whether the lead of one of two named options survives resampling."""
+    (loser,) = (name for name in options if name != winner)
+    gaps = refits.scores(options[winner])[:, 0] - refits.scores(options[loser])[:, 0]
+    share = float(np.mean(gaps > 1e-12))
+    count = f"{quoted(winner)} is ahead in {round(share * len(gaps))} of {len(gaps)} refits"
+    is_clear = share >= _AGREEING
+    return f"{'A clear call' if is_clear else 'Too close to call'}: {count}.", is_clear
+
+
+def with_rank_ranges(ranked: pd.DataFrame, ranges: pd.DataFrame, top: int) -> pd.DataFrame:
+    """A `ranked_table` with each row's rank range and chance of the top few, after its score."""
+    ranges, table = ranges.loc[ranked.index], ranked.copy(deep=False)
+    best, worst = (ranges[end].astype("str") for end in ("best", "worst"))
+    table.insert(3, "rank range", best.where(best == worst, best + " to " + worst), True)
+    table.insert(4, f"chance of top {top}", ranges["top"], True)
+    return table

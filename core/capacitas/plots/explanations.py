@@ -1,0 +1,119 @@
+"""Figures that explain scores: stacked contributions, a waterfall, and a pair's score surface."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.contrast import pair_surface
+from capacitas.plots.style import (
+    BLUE,
+    BLUES,
+    GREY,
+    ORANGE,
+    SERIES,
+    literal,
+    name_axis,
+    new_figure,
+    shortened,
+)
+
+
+def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go.Figure:
+    """A bar an option, from (options, criteria). Criteria beyond the colours at hand are merged."""
+    if parts.shape[1] > len(SERIES) + 1:
+        rest = parts.iloc[:, len(SERIES) :]
+        merged = rest.sum(axis=1).rename(f"{rest.shape[1]} others")
+        parts = pd.concat([parts.iloc[:, : len(SERIES)], merged], axis=1)
+    figure, places = new_figure(130 + 30 * len(parts), for_print=for_print), np.arange(len(parts))
+    for (name, values), colour in zip(parts.items(), [*SERIES, GREY], strict=False):
+        figure.add_bar(
+            x=values,
+            y=places,
+            orientation="h",
+            name=literal(shortened(str(name), 26)),
+            marker_color=colour,
+            hovertemplate="%{fullData.name}: %{x:.3f}<extra></extra>",
+        )
+    reach = parts.clip(lower=0).sum(axis=1)
+    figure.add_scatter(
+        x=reach,
+        y=places,
+        text=[f" {score:.3f}" for score in parts.sum(axis=1)],
+        mode="text",
+        textposition="middle right",
+        showlegend=False,
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    figure.update_layout(barmode="relative", legend_traceorder="normal")
+    figure.update_yaxes(name_axis(parts.index, 30), range=[len(parts) - 0.5, -0.5])
+    least = parts.clip(upper=0).sum(axis=1).min()
+    return figure.update_xaxes(title="Score", range=[least, reach.max() * 1.08 + 0.01])
+
+
+def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
+    """From a `gap_table`: each criterion's step, and their sum, which is A's lead."""
+    table = table[table["share"].abs() > 1e-12]
+    steps = [*table["share"], table["share"].sum()]
+    names = [
+        f"{shortened(str(name), 24)}: {shortened(row['A'], 12)} against {shortened(row['B'], 12)}"
+        for name, row in table.iterrows()
+    ]
+    figure = new_figure(100 + 34 * len(steps))
+    figure.add_waterfall(
+        x=steps,
+        y=np.arange(len(steps)),
+        orientation="h",
+        measure=["relative"] * len(table) + ["total"],
+        text=[f"{step:+.3f}" for step in steps],
+        textposition="outside",
+        cliponaxis=False,
+        increasing_marker_color=BLUE,
+        decreasing_marker_color=ORANGE,
+        totals_marker_color=GREY,
+        connector_line={"color": GREY, "width": 1},
+        hoverinfo="skip",
+    )
+    ends = np.cumsum([0, *table["share"]])
+    room = max(np.ptp(ends), 0.01) * 0.15
+    figure.update_yaxes(name_axis([*names, "Difference in score"], 60), autorange="reversed")
+    title = f"← for {literal(shortened(b, 22))}    ·    for {literal(shortened(a, 22))} →"
+    return figure.update_xaxes(title=title, range=[ends.min() - room, ends.max() + room])
+
+
+def surface_table(capacity: Capacity, first: str, second: str) -> pd.DataFrame:
+    """The mean score by utility: of the second criterion down, and of the first across."""
+    grid = np.arange(41) / 40
+    return pd.DataFrame(pair_surface(capacity, first, second, grid), grid, grid)
+
+
+def surface_contours(
+    surface: pd.DataFrame, axes: Mapping[str, Mapping[float, str]], *, for_print: bool = False
+) -> go.Figure:
+    """A `surface_table`. ``axes`` gives each of the two criteria's own values at some utilities."""
+    figure = new_figure(420, for_print=for_print)
+    figure.add_contour(
+        z=surface.to_numpy(),
+        x=surface.columns,
+        y=surface.index,
+        colorscale=[[0, "#fff"], [1, "#aaa"]] if for_print else BLUES,
+        ncontours=12,
+        contours={"showlabels": True, "labelfont": {"color": "#1a1a1a"}},
+        line={"color": "#333", "smoothing": 0},
+        showscale=False,
+        hovertemplate="Mean score %{z:.3f}<extra></extra>",
+    )
+    for update, (name, ticks) in zip(
+        (figure.update_xaxes, figure.update_yaxes), axes.items(), strict=True
+    ):
+        update(
+            title=f"{literal(shortened(name, 34))} (worse → better)",
+            tickvals=list(ticks),
+            ticktext=[literal(shortened(text, 14)) for text in ticks.values()],
+            constrain="domain",
+            range=[0, 1],
+        )
+    return figure.update_yaxes(scaleanchor="x").update_layout(margin_t=10)

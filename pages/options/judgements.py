@@ -1,0 +1,61 @@
+"""Judgements: state preferences and knowledge, and see what they settle."""
+
+import streamlit as st
+
+from pages.components import fit_settings, preference_form, robust_view, routes, status, text
+from pages.components.fitting import start_fit
+from pages.components.knowledge_form import knowledge_form
+from pages.components.state import workspace
+
+space = workspace()
+st.title("Judgements")
+description = status.need_data(space.description)
+criteria = list(description.options.options.columns)
+st.markdown(
+    "Say which options are better, and what you know about the criteria."
+    + " The model learns from this together with the grades." * description.graded
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    fit_settings.choose_k(space, len(criteria))
+    fit_button = st.container(width="content")
+with st.container():
+    outcome = robust_view.analyse(space, description)
+    text.warnings(outcome.warnings)
+    if outcome.conflict:
+        text.error(outcome.conflict)
+can_fit = (description.graded or description.judgements) and not outcome.conflict
+if fit_button.button(
+    "Fit a model", type="primary", icon=":material/play_arrow:", disabled=not can_fit
+):
+    start_fit(space)
+    st.switch_page(routes.FIT)
+
+preferences, knowledge = st.columns(2, gap="large")
+with preferences:
+    st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
+    *asked, typed, uploaded = st.tabs(
+        ["Answer questions"] * (outcome.refusal is None) + ["Type", "Upload"]
+    )
+    for tab in asked:
+        with tab:
+            if outcome.analysis is None:
+                st.markdown("First resolve the conflict in the knowledge.")
+            else:
+                preference_form.question(space, description, outcome.analysis)
+    with typed:
+        preference_form.typing(space, description)
+    with uploaded:
+        preference_form.uploading(space, description)
+    preference_form.listing(space, description)
+with knowledge:
+    st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
+    knowledge_form(space, criteria)
+
+if not outcome.conflict:
+    st.subheader("What this settles")
+    if outcome.analysis is None:
+        st.markdown(text.literal(outcome.refusal))
+    else:
+        if description.graded:
+            st.caption("This leaves out the grades.")
+        robust_view.show(outcome.analysis)

@@ -1,0 +1,112 @@
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+from capacitas import ChoquetRanker, DataWarning, InputError, robust_analysis
+from capacitas.base.errors import collect_warnings
+from capacitas.base.polytope import Polytope
+from tests.helpers import all_monotonicity_rows, minimum_features, random_capacity
+
+
+def case(seed, k):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(0, 5, (7, 3)) / 4
+    X[6] = X[5]
+    scores = random_capacity(rng, 3, k).integral(X)
+    pairs = [(a, b) for a, b in permutations(range(7), 2) if scores[a] > scores[b] + 0.01]
+    return X, [pairs[i] for i in rng.choice(len(pairs), 4, replace=False)]
+
+
+def margin_with(X, k, strict, weak=()):
+    """The usual LP of robust ordinal regression: the largest margin for the strict pairs."""
+    features = minimum_features(X, k)
+    rows = [np.append(row, 0) for row in all_monotonicity_rows(3, k)]
+    rows += [np.append(features[a] - features[b], -1) for a, b in strict]
+    rows += [np.append(features[a] - features[b], 0) for a, b in weak]
+    last = np.eye(len(rows[0]))[-1]
+    found = linprog(-last, -np.array(rows), np.zeros(len(rows)), [1 - last], [1], (None, 1e3))
+    return -found.fun if found.success else -1
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_the_relations_are_those_of_each_pairs_own_lp(seed):
+    k = 1 + seed % 3
+    X, stated = case(seed, k)
+    found = robust_analysis(ChoquetRanker(k=k, scaling="none"), X, stated)
+    for a, b in permutations(range(7), 2):
+        assert found.necessary.iloc[a, b] == (margin_with(X, k, [*stated, (b, a)]) < 1e-9)
+        assert found.possible.iloc[a, b] == (margin_with(X, k, stated, [(a, b)]) > 1e-9)
+    assert (found.winning.to_numpy()[found.necessary.to_numpy().T] == 0).all()
+    np.testing.assert_allclose(found.acceptability.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("n", [2, 5, 20])
+def test_samples_have_the_centroid_and_spread_of_a_long_thin_simplex(n):
+    scales = np.logspace(-2, 2, n)
+    simplex = Polytope(np.eye(n), np.zeros(n), 1 / scales[None], np.ones(1))
+    points = simplex.sample(10_000, np.random.default_rng(0)) / scales
+    spread = np.sqrt((n - 1) / (n + 1)) / n
+    np.testing.assert_allclose(points.mean(axis=0), 1 / n, atol=0.12 * spread)
+    np.testing.assert_allclose(points.std(axis=0), spread, rtol=0.12)
+
+
+def test_ordered_weights_have_their_known_centroid_and_ranges():
+    known = ["x1 matters more than x2 by 0", "x2 matters more than x3 by 0"]
+    ranges = robust_analysis(ChoquetRanker(k=1, knowledge=known), np.eye(3), samples=8_000).shapley
+    np.testing.assert_allclose(ranges["mean"], [11 / 18, 5 / 18, 2 / 18], atol=0.01)
+    np.testing.assert_allclose(
+        ranges[["low", "high"]], [[1 / 3, 1], [0, 1 / 2], [0, 1 / 3]], atol=1e-8
+    )
+
+
+def test_equalities_leave_a_flat_set_or_a_single_capacity():
+    ranker = ChoquetRanker(k=1, knowledge=["x1 matters as much as x2"])
+    flat = robust_analysis(ranker, np.eye(3))
+    np.testing.assert_allclose(flat.shapley["mean"], [0.25, 0.25, 0.5], atol=0.02)
+    point = robust_analysis(ranker, np.eye(3), indifferences=[(1, 2)])
+    np.testing.assert_allclose(point.shapley, 1 / 3, atol=1e-8)
+    assert point.necessary.all(axis=None)
+    assert point.next_question() is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_fewest_statements_are_set_aside(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((6, 3))
+    stated = [tuple(rng.choice(6, 2, replace=False).tolist()) for _ in range(7)] + [(0, 1), (1, 0)]
+    with pytest.warns(DataWarning, match="the fewest possible"):
+        found = robust_analysis(ChoquetRanker(scaling="none"), X, stated)
+    most = max(
+        r
+        for r in range(1, 9)
+        if any(margin_with(X, 2, kept) > 1e-4 for kept in combinations(stated, r))
+    )
+    assert len(found.set_aside) == 9 - most
+    assert all(found.necessary.iloc[pair] for pair in stated if pair not in found.set_aside)
+
+
+def test_answering_the_suggested_questions_settles_the_ranking():
+    rng = np.random.default_rng(0)
+    X, stated = rng.random((8, 3)), []
+    X[2, 0] = np.nan
+    scores = random_capacity(rng, 3, 2).integral(X)
+    with collect_warnings():
+        while pair := (
+            found := robust_analysis(ChoquetRanker(scaling="none"), X, stated)
+        ).next_question():
+            assert found.next_question([pair]) != pair
+            stated.append(sorted(pair, key=lambda i: -scores[i]))
+    assert len(stated) < 14
+    assert found.scores.sort_values().index.tolist() == np.argsort(scores)[:7].tolist()
+
+
+@pytest.mark.parametrize(("n", "k"), [(64, 1), (9, 2), (7, 3), (6, 6)])
+def test_the_limits_are_as_stated(n, k):
+    X = np.random.default_rng(0).random((101, n + 1))
+    assert robust_analysis(ChoquetRanker(k=k), X[:100, :n]).k == k
+    with pytest.raises(InputError, match="Its limits are"):
+        robust_analysis(ChoquetRanker(k=k), X[:100])
+    with pytest.raises(InputError, match="at most 100 options"):
+        robust_analysis(ChoquetRanker(k=k), X[:, :n])
