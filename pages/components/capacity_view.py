@@ -49,7 +49,7 @@ def both(
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
         sureness = "" if pairs is None or capacity.k == 1 else uncertainty.signs_finding(pairs)
-        text.finding(f"{findings.interaction_finding(capacity)} {sureness}")
+        text.finding(f"{findings.interaction_finding(capacity, pairs)} {sureness}")
 
         clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
         _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)

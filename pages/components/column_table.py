@@ -55,13 +55,13 @@ def editable_columns(
         disabled=["Column", "Values", "Remark"],
         column_config={
             "Column": config.TextColumn(width=140),
-            "Values": config.TextColumn(width=130),
+            "Values": config.TextColumn(width=145),
             "Role": config.SelectboxColumn(options=roles, required=True, width=85),
             "Direction": config.SelectboxColumn(options=list(DIRECTIONS.values()), width=155),
             "Order": config.TextColumn(
                 "Level order", help="Least to most: low < medium < high", width=220
             ),
-            "Remark": config.TextColumn(width=125),
+            "Remark": config.TextColumn(width=115),
         },
     )
     if refusal := st.session_state.pop("refusal", None):

@@ -57,7 +57,7 @@ def show(analysis: RobustAnalysis) -> None:
     )
     left, right = st.columns([2, 3], gap="large")
     with left:
-        st.subheader("How much each could matter")
+        st.subheader("What could matter")
         text.finding(results.ranges_finding(analysis.shapley))
         widgets.figure(shapley_ranges(analysis.shapley), "importance_ranges", analysis.shapley)
     with right:

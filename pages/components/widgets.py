@@ -26,14 +26,19 @@ def figure(
     ``on_click`` is called with the custom data of a point that is clicked.
     """
 
+    # A new key after each click forgets the selection, so the same point can be clicked again.
+    clicks = st.session_state.get(f"clicks_on_{name}", 0)
+    key = f"figure_{name}_{clicks}"
+
     def clicked() -> None:
-        for point in st.session_state[f"figure_{name}"]["selection"]["points"][:1]:
+        st.session_state[f"clicks_on_{name}"] = clicks + 1
+        for point in st.session_state[key]["selection"]["points"][:1]:
             if on_click is not None and "customdata" in point:
                 on_click(point["customdata"])
 
     st.plotly_chart(
         drawing,
-        key=f"figure_{name}",
+        key=key,
         on_select="ignore" if on_click is None else clicked,
         selection_mode="points",
         theme=None if for_print else "streamlit",

@@ -31,7 +31,7 @@ def offer_samples() -> None:
         st.markdown(f"**{heading}**")
         row = st.container(horizontal=True)
         for sample in (sample for sample in samples() if sample.task == task):
-            with row.container(width=160, gap="xsmall"):
+            with row.container(width=142, gap="xsmall"):
                 if st.button(sample.title, width="stretch"):
                     sample.open(space)
                     shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE

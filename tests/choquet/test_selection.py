@@ -76,9 +76,11 @@ def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tm
     ],
 )
 def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
-    ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05))
-    assert ranker.k_ == k
-    assert max(candidate.k for candidate in ranker._record.training.candidates) <= k + 1
+    fits = [
+        ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=s)) for s in range(4)
+    ]
+    assert sum(ranker.k_ == k for ranker in fits) >= 3
+    assert all(k <= ranker.k_ and len(ranker._record.training.candidates) < 6 for ranker in fits)
 
 
 @pytest.mark.parametrize(

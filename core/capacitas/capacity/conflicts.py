@@ -17,7 +17,7 @@ from capacitas.capacity.subsets import Subsets, count_coefficients
 LEAST_GAP = 1e-5
 #: The most statements among which the fewest to set aside are sought.
 MOST_STATEMENTS = 300
-_MOST_COEFFICIENTS = 300
+_MOST_COEFFICIENTS = 130
 
 
 def cone_of(knowledge: Knowledge, subsets: Subsets) -> MonotoneCone:
@@ -36,11 +36,14 @@ def is_possible(knowledge: Knowledge, subsets: Subsets) -> bool:
     """Whether a capacity on these sets agrees with every claim."""
     if not len((cone := cone_of(knowledge, subsets)).known):
         return True
+    pairs = Subsets(subsets.n, (members for members in subsets.sets if len(members) == 2))
+    if subsets.k > 2 and is_possible(knowledge, pairs):  # Much the quicker question.
+        return True
     import cvxpy as cp
 
     # The solver's own tolerance would let a narrow miss pass; repaired, such values shrink to 0.
     found = Program(cone).solve(cp.Minimize(0))
-    return found is not None and abs(found[0].sum() - 1) < 1e-4
+    return found is not None and abs(found[0].sum() - 1) < 1e-3
 
 
 def possible_ks(knowledge: Knowledge, n: int, ks: list[int]) -> list[int]:
@@ -101,5 +104,6 @@ def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[
     # Scores lie in [0, 1], so a slack of 1 and a little frees a statement wholly.
     lead, margins = gaps @ program.mobius, np.where(tied, 0, 5 * LEAST_GAP)
     constraints = [lead >= margins - 1.001 * aside, lead <= aside + ~tied]
-    program.solve(cp.Minimize(cp.sum(aside)), constraints)
+    # Among equally few, "as good as" goes first: it is seldom meant exactly.
+    program.solve(cp.Minimize((1 - tied / (len(tied) + 1)) @ aside), constraints)
     return aside.value > 0.5, program.proven

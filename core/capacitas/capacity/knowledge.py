@@ -72,6 +72,9 @@ class Knowledge:
         for claim in (claim for claim in self.claims if claim.apart):
             first, second = every.members[:, claim.first], every.members[:, claim.second]
             allowed &= ~(first.any(axis=1) & second.any(axis=1))
+        for claim in self.claims:  # A criterion of no importance cannot interact either.
+            if len(claim.first) == 1 and not claim.second and claim.high == 0:
+                allowed &= ~every.members[:, claim.first[0]]
         return every if allowed.all() else Subsets(n, (every.sets[t] for t in allowed.nonzero()[0]))
 
     def names(self, members: tuple[int, ...]) -> bool:

@@ -5,70 +5,73 @@ import numpy as np
 
 from capacitas.base.arrays import Floats
 from capacitas.base.errors import SolverError
-from capacitas.capacity.monotonicity import MonotoneCone, gain_floors
+from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 
-_EXACT, _MOST_STEPS = 1e-11, 200
-_TOO_NARROW = "The knowledge leaves the solver too little room. Widen or drop some of it."
+_EXACT = 1e-12
 
 
 class KnownCone(MonotoneCone):
-    """With ``known · w ≥ 0``. Raising single criteria would break that, so w is projected."""
+    """With ``known · w ≥ 0``, which making w monotone may break again.
+
+    That is mended by adding a little of some plain capacities: single criteria, and the minimum or
+    maximum of a pair that the rows speak of. Where those do not suffice, w is projected instead.
+    """
 
     def __init__(self, subsets: Subsets, known: Floats) -> None:
         super().__init__(subsets)
         self.known = self._binding = known
+        plain = list(np.eye(subsets.n, len(subsets)))
+        for t in np.flatnonzero(subsets.sizes == 2):
+            members = list(subsets.sets[t])
+            if not np.allclose(known[:, t], known[:, members].mean(axis=1)):
+                least = np.eye(1, len(subsets), int(t))[0]
+                plain += [least, plain[members[0]] + plain[members[1]] - least]
+        self._plain = np.array(plain)
 
     def separate(self, w: Floats, most: int = 3) -> tuple[Floats, Floats]:
         scale = np.abs(w).max() or 1.0
-        nearest = (self._by_rows if self.enumerated else self._by_prices)(w / scale)
-        return super().separate(nearest)[0] * scale, super().separate(w, most)[1]
+        monotone, violated = super().separate(w / scale, most)
+        count = len(self._plain)
+        found = _shortest(
+            np.concatenate([self.known @ self._plain.T, np.eye(count)]),
+            np.append(-self.known @ monotone, np.zeros(count)),
+        )
+        if found is None:
+            return self._projected(w / scale) * scale, violated
+        return (monotone + np.maximum(found, 0) @ self._plain) * scale, violated
 
-    def _by_rows(self, w: Floats) -> Floats:
+    def _projected(self, w: Floats) -> Floats:
         """Add violated rows until none is left, starting from those that were last needed."""
         rows = np.unique(np.concatenate([self.known, self._binding]), axis=0)
         while True:
-            pushes = _pushes_into_cone(w, rows)
-            violated = super().separate(nearest := w + pushes @ rows)[1]
+            basis = np.linalg.qr(rows.T)[0]
+            if (step := _shortest(rows @ basis, -rows @ w)) is None:
+                raise SolverError(
+                    "The knowledge leaves the solver too little room. Widen or drop some of it."
+                )
+            monotone, violated = super().separate(w + basis @ step)
             if len(grown := np.unique(np.concatenate([rows, violated]), axis=0)) == len(rows):
-                self._binding = rows[pushes > 0]
-                return nearest
+                self._binding = rows[rows @ monotone < 1e-9]
+                return monotone
             rows = grown
 
-    def _by_prices(self, w: Floats) -> Floats:
-        """Newton's method on the dual, with one multiplier a known row and one a criterion."""
-        count = len(self.known)
-        pushes, nearest = np.zeros(count + self.subsets.n), w
-        for _ in range(_MOST_STEPS):
-            if (
-                min((self.known @ nearest).min(), gain_floors(self.subsets, nearest).min())
-                > -_EXACT
-            ):
-                return nearest
-            tightest, moving = self.piece(nearest)
-            rows = np.concatenate([self.known, tightest])[:, moving]
-            step = _pushes_into_cone(w[moving], rows) - pushes
-            for size in 0.5 ** np.arange(40):
-                trial = pushes + size * step
-                point = self.priced(w + trial[:count] @ self.known, trial[count:])
-                if point @ point <= nearest @ nearest * (1 + 1e-14):
-                    break
-            pushes, nearest = trial, point
-        raise SolverError(_TOO_NARROW)
 
+def _shortest(rows: Floats, floors: Floats) -> Floats | None:
+    """The shortest x with ``rows · x ≥ floors``, if the solver finds one.
 
-def _pushes_into_cone(w: Floats, rows: Floats) -> Floats:
-    """λ ≥ 0 such that w + λ · rows is the point nearest to w with ``rows · point ≥ 0``.
-
-    SciPy's nnls would do, but it silently misses the optimum when rows come in opposite pairs.
+    SciPy's nnls could solve the dual, but silently misses it when rows come in opposite pairs.
     """
-    reduced = np.ascontiguousarray(np.linalg.qr(rows.T)[1].T)
-    size, upper = reduced.shape[1], np.full(len(rows), 1e30)
-    for tolerance in (_EXACT / 100, _EXACT):
-        _, _, status, info = daqp.solve(
-            np.eye(size), np.zeros(size), reduced, upper, -rows @ w, primal_tol=tolerance
+    size, upper = rows.shape[1], np.full(len(rows), 1e30)
+    for tolerance in (_EXACT, 50 * _EXACT):
+        x, _, status, _ = daqp.solve(
+            np.eye(size),
+            np.zeros(size),
+            np.ascontiguousarray(rows),
+            upper,
+            floors,
+            primal_tol=tolerance,
         )
-        pushes: Floats = np.maximum(-info["lam"], 0)
-        if status > 0 and (rows @ (w + pushes @ rows)).min() > -10 * _EXACT:
-            return pushes
-    raise SolverError(_TOO_NARROW)
+        if status > 0 and (rows @ x - floors).min() > -100 * _EXACT:
+            return np.asarray(x)
+    return None

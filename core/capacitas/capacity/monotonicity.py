@@ -6,7 +6,7 @@ The value m({i}) is in all of i's gains and in no other's, so raising it mends i
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas.base.arrays import Floats, Ints
 from capacitas.base.errors import InputError
 from capacitas.capacity.subsets import Subsets, zeta_transform
 
@@ -90,7 +90,6 @@ class MonotoneCone:
     def __init__(self, subsets: Subsets) -> None:
         self.subsets = subsets
         self.known: Floats = np.zeros((0, len(subsets)))
-        self._members, self._single = subsets.members.astype(float), subsets.sizes == 1
         self.enumerated = subsets.k > 2 and subsets.n <= MOST_ENUMERATED
         self.exact = subsets.k <= 2 or self.enumerated
         if self.enumerated:
@@ -119,12 +118,3 @@ class MonotoneCone:
         monotone = w.copy()
         monotone[:n] -= np.minimum(least, 0)
         return monotone, (subsets.members.T[criteria] & counted).astype(float)
-
-    def priced(self, pull: Floats, prices: Floats) -> Floats:
-        """The w that minimises ½‖w − pull‖² − prices · `gain_floors`(w)."""
-        lifted = pull + self._members @ prices
-        return np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
-
-    def piece(self, w: Floats) -> tuple[Floats, Bools]:
-        """The rows that `gain_floors` has near such a w, and which values are off their kink."""
-        return self._members.T * (self._single | (w < 0)), self._single | (w != 0)

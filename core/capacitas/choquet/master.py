@@ -115,6 +115,8 @@ class SeparableMaster(Master):
     def __init__(self, cone: MonotoneCone) -> None:
         super().__init__(cone.known)
         self._cone = cone
+        self._members = cone.subsets.members.astype(float)
+        self._single = cone.subsets.sizes == 1
         self._prices: Floats = np.zeros(cone.subsets.n)
 
     def solve(self, C: float) -> Proposal:
@@ -122,13 +124,14 @@ class SeparableMaster(Master):
         offsets = np.concatenate([held.offsets, np.zeros(n)])
         is_cut = np.append(held.is_cut, np.zeros(n, dtype=bool))
         point = np.concatenate([held.multipliers, self._prices])
-        point *= C / max(C, held.multipliers @ held.is_cut)
+        point *= C / max(C, float(held.multipliers @ held.is_cut))
         now = self._at(point)
         for _ in range(_NEWTON_STEPS):
-            tightest, moving = self._cone.piece(now.w)
+            tightest = self._members.T * (self._single | (now.w < 0))
+            moving = self._single | (now.w != 0) | ~now.w.any()
             rows = np.concatenate([held.rows, tightest])[:, moving]
             step = solve_dual(rows, offsets, is_cut, C, point) - point
-            trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(20))
+            trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(40))
             size, then = next((t for t in trials if t[1].bound > now.bound), (0.0, now))
             same_piece = size in (0, 1) and np.array_equal(np.sign(now.w), np.sign(then.w))
             point, now = point + size * step, then
@@ -140,5 +143,7 @@ class SeparableMaster(Master):
     def _at(self, point: Floats) -> Proposal:
         """The w that minimises the Lagrangian at (α, λ), and the dual's value there."""
         cuts = len(self._set.offsets)
-        w = self._cone.priced(point[:cuts] @ self._set.rows, point[cuts:])
+        pull = point[:cuts] @ self._set.rows
+        lifted = pull + self._members @ point[cuts:]
+        w = np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
         return Proposal(w, float(point[:cuts] @ self._set.offsets - w @ w / 2))

@@ -123,13 +123,18 @@ def select(
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
         walks = run_each(work, trials, n_jobs=n_jobs, progress=report)
+        stalled = []
         for j, (scaling, before) in enumerate(list(last.items())):
             own = slice(j * len(folds), (j + 1) * len(folds))
             tried.append(result := _gather(trials[own], walks[own]))
             last[scaling] = result
             if before is not None and not result.beats(before):
-                del last[scaling]
+                stalled.append(scaling)
         best = max(tried, key=lambda result: result.candidate.c_index)
+        for scaling in stalled:
+            # "Two of these three" gains nothing from pairs, so the best scaling goes on to triples.
+            if k > 2 or scaling != best.candidate.scaling:
+                del last[scaling]
         last = {s: r for s, r in last.items() if r and (k == 1 or not best.beats(r, _HOPELESS))}
         if not last:
             break

@@ -44,18 +44,23 @@ def importance_finding(capacity: Capacity) -> str:
     )
 
 
-def interaction_finding(capacity: Capacity) -> str:
-    """The most complementary and the most redundant pair."""
+def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = None) -> str:
+    """The most complementary and the most redundant pair; with ``intervals``, among the sure."""
     if capacity.k == 1:
         return "No criteria interact: the score is a weighted mean of their utilities."
     matrix = capacity.interactions()
     values, names = np.nan_to_num(matrix.to_numpy()), capacity.criteria
+    if intervals is not None:
+        values[np.triu_indices(len(names), 1)] *= intervals["sure"].to_numpy()
+        values = np.triu(values)
     found = []
     for sign, meaning in ((1, "you need both {} and {}"), (-1, "either {} or {} will do")):
         i, j = np.unravel_index(np.argmax(sign * values), values.shape)
         if sign * values[i, j] >= _NEGLIGIBLE:
             pair = meaning.format(quoted(names[i]), quoted(names[j]))
             found.append(f"{pair} ({values[i, j]:+.2f})")
+    if not found and intervals is not None:
+        return "No pair of criteria is sure to interact much."
     if not found:
         return "No pair of criteria interacts much: the model is close to a weighted mean."
     return f"Above all, {', while '.join(found)}."

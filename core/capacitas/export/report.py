@@ -71,8 +71,8 @@ def _model(analysis: Analysis) -> dict[str, Any]:
     ranker, refits, evaluation = analysis.model, analysis.refits, analysis.evaluation
     capacity, options = ranker.capacity_, analysis.description.options.options
     importance = [findings.importance_finding(capacity)]
-    interaction = [findings.interaction_finding(capacity)]
     shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
+    interaction = [findings.interaction_finding(capacity, pairs)]
     if shapley is not None and pairs is not None:
         importance.append(uncertainty.intervals_finding(shapley))
         interaction += [uncertainty.signs_finding(pairs)] * (capacity.k > 1)

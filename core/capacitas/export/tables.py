@@ -10,6 +10,7 @@ import pandas as pd
 
 from capacitas.base.errors import InputError
 from capacitas.base.metrics import ranks
+from capacitas.base.names import as_text
 from capacitas.base.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
@@ -142,7 +143,10 @@ def settings_table(ranker: ChoquetRanker) -> pd.DataFrame:
     names += ["binning"] * bool(ranker.bins) + ["gamma"] * bool(ranker.gamma_)
     names += ["C", "tol"] * bool(ranker.C_)
     rows = [
-        (name, f"{used[name]} (chosen from the data)" if value == "auto" else str(value))
+        (
+            name,
+            f"{as_text(used[name])} (chosen from the data)" if value == "auto" else as_text(value),
+        )
         for name in names
         if (value := settings[name]) is not None
     ]

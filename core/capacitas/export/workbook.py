@@ -68,7 +68,7 @@ class _Scorer:
         front.write(_HEADER, 0, "Name", look["head"])
         front.set_column(0, 0, 24)
         front.write_column(_FIRST, 0, ["Example"] + [""] * (len(self._rows) - 1), look["text"])
-        front.set_row(_HINT, 48)
+        front.set_row(_HINT, 32)
         for row in (_LOW, _HIGH):
             front.set_row(row, options={"hidden": True})
         for sheet in (front, self._steps):

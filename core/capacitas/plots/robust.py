@@ -10,7 +10,7 @@ from capacitas.plots.style import BLUE, BLUES, ORANGE, literal, name_axis, new_f
 def shapley_ranges(ranges: pd.DataFrame) -> go.Figure:
     """A bar from each criterion's ``low`` to its ``high``, with a dot at its ``mean``."""
     ranges = ranges.sort_values("mean", ascending=False, kind="stable")
-    figure, places = new_figure(120 + 34 * len(ranges)), np.arange(len(ranges))
+    figure, places = new_figure(110 + 40 * len(ranges)), np.arange(len(ranges))
     figure.add_bar(
         base=ranges["low"],
         x=ranges["high"] - ranges["low"],
