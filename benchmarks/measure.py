@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from capacitas import Capacity
 from capacitas.base.arrays import Floats, Ints
 from capacitas.base.parallel import one_blas_thread
 
@@ -22,9 +24,15 @@ Check = tuple[str, str, str, bool]
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
-    """A parser that takes the data folder."""
+    """A parser that takes the data folder, which parts with simulated data do without."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument(
+        "data",
+        type=Path,
+        nargs="?",
+        default=Path("data"),
+        help="the folder described in docs/benchmarks.md",
+    )
     return parser
 
 
@@ -63,6 +71,22 @@ def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
         scores += random.random() * (members.min(1) if random.random() < 0.5 else members.max(1))
     scores += random.normal(0, 0.3 * scores.std(), rows)
     return X, np.asarray(pd.qcut(scores, 5, labels=False))
+
+
+def simulated_capacity(random: np.random.Generator, n: int, *, interacting: int) -> Capacity:
+    """A random mix of single criteria, and of the minimum or maximum of this many pairs."""
+    names = [f"x{i + 1}" for i in range(n)]
+    weights = random.dirichlet(np.ones(n + interacting))
+    mobius = {(name,): weight for name, weight in zip(names, weights, strict=False)}
+    pairs = {}
+    for pair, weight in zip(
+        random.permutation(list(combinations(names, 2))), weights[n:], strict=False
+    ):
+        is_maximum = random.random() < 0.5
+        pairs[tuple(pair)] = -weight if is_maximum else weight
+        for name in pair:
+            mobius[name,] += weight * is_maximum
+    return Capacity.from_mobius(mobius | pairs)
 
 
 def run_parts(description: str | None, *parts: Callable[[Path], list[Check]]) -> None:

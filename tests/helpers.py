@@ -92,3 +92,13 @@ def mixed_options(seed, rows=120):
     return X, pd.Series(
         pd.qcut(merit, 4, labels=["poor", "fair", "good", "excellent"]), name="grade"
     )
+
+
+def ticked_cases(seed, rows=150):
+    """Three features, and four labels that apply or not."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 3))
+    pull = X @ [[2, 0, -2, 0], [0, 2, 0, -2], [2, 2, 2, 2]] + rng.normal(0, 0.4, (rows, 4))
+    return pd.DataFrame(X, columns=list("abc")), pd.DataFrame(
+        pull > 0, columns=list("wxyz")
+    ).astype(int).add_prefix("label_")

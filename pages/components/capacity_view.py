@@ -39,7 +39,7 @@ def both(
         (refits,),
         lambda: (refits.shapley(), refits.interactions()) if refits else (None, None),
     )
-    few = len(capacity.criteria) <= 9
+    few = len(capacity.criteria) <= (9 if max(map(len, capacity.criteria)) <= 18 else 4)
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
@@ -51,10 +51,10 @@ def both(
         sureness = "" if pairs is None or capacity.k == 1 else uncertainty.signs_finding(pairs)
         text.finding(f"{findings.interaction_finding(capacity, pairs)} {sureness}")
 
-        clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
-        _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
         if capacity.k > 1:
             st.caption("Click a cell to see how that pair works together.")
+        clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
+        _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
     if clicked:
         pair = clicked.pop()
         _surface(capacity, capacity.criteria[pair[0]], capacity.criteria[pair[1]], ticks, for_print)

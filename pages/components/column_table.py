@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -54,12 +55,16 @@ def editable_columns(
         placeholder="",
         disabled=["Column", "Values", "Remark"],
         column_config={
-            "Column": config.TextColumn(width=140),
+            "Column": config.TextColumn(
+                width=int(np.clip(8 * rows["Column"].str.len().max(), 110, 260))
+            ),
             "Values": config.TextColumn(width=145),
             "Role": config.SelectboxColumn(options=roles, required=True, width=85),
             "Direction": config.SelectboxColumn(options=list(DIRECTIONS.values()), width=155),
             "Order": config.TextColumn(
-                "Level order", help="Least to most: low < medium < high", width=220
+                "Level order",
+                help="Least to most: low < medium < high",
+                width=220 if rows["Order"].any() else 110,
             ),
             "Remark": config.TextColumn(width=115),
         },

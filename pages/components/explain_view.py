@@ -15,6 +15,7 @@ from capacitas.export.analysis import Analysis
 from capacitas.export.uncertainty import call_finding
 from capacitas.plots.explanations import gap_waterfall, stacked_contributions
 from capacitas.plots.marks import named_bars
+from capacitas.plots.style import shortened
 from pages.components import text, uncertainty, widgets
 from pages.components.scored import Scored
 
@@ -49,10 +50,11 @@ def pick(scores: Scored, label: str, place: int) -> Option:
             label,
             range(len(order)),
             place,
-            format_func=lambda i: f"{scores.labels[order[i]]} (rank {ranks[order[i]]:.0f})",
+            format_func=lambda i: (
+                f"{shortened(str(scores.labels[order[i]]), 46)} (rank {ranks[order[i]]:.0f})"
+            ),
             key=key,
             persist_state="session",
-            width=330,
         )
     row = int(order[place])
     score = float(scores.results["score"].iloc[row])
@@ -84,7 +86,11 @@ def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
         st.info("Choose another option as B.", icon=":material/info:")
         return
     options = {a.name: a.row, b.name: b.row}
-    text.finding(explanations.gap_finding(fit.model, options))
+    text.finding(
+        explanations.gap_finding(
+            fit.model, options, fit.refits.interactions() if fit.refits else None
+        )
+    )
     uncertainty.offer(fit, "whether this is too close to call")
     if fit.refits is not None:
         call, is_clear = call_finding(fit.refits, options, (a if a.score >= b.score else b).name)
@@ -96,7 +102,8 @@ def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
 def needs(model: ChoquetRanker, a: Option, b: Option) -> None:
     """The single improvements that would bring A a better grade, and would put one ahead."""
     has_grades = hasattr(model, "predict")
-    columns = iter(st.columns(1 + has_grades, gap="large"))
+    is_wide = max(map(len, model.capacity_.criteria)) > 16 or not has_grades
+    columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
     if has_grades:
         with next(columns):
             with collect_warnings():

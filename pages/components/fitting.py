@@ -92,7 +92,7 @@ def start_label_fit(space: Workspace) -> None:
 
     def work(progress: Progress) -> None:
         features = description.problem.features
-        names = wanted if features.shape[1] else ()
+        names = (*description.baselines[1:], *wanted) if features.shape[1] else ()
         with collect_warnings() as warnings:
             models = {
                 BASELINE: description.fit(description.learner(BASELINE), part(progress, 0, 0))
@@ -137,6 +137,7 @@ def open_file(space: Workspace, name: str, content: bytes) -> Analysis | LabelAn
     if saved.description is not None:
         space.uploads.pop("data", None)
         space.use_table(saved.description.table)
+        space.carried = None
     if isinstance(saved, LabelAnalysis):
         space.task, space.label_fit = "labels", saved
         if saved.description is not None:

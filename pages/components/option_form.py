@@ -41,6 +41,8 @@ def option_form(space: Workspace, description: Description) -> bool:
         return False
     _missing_values(space, options)
     if not description.graded:
+        if assumed := description.assumed_directions:
+            text.warnings([f"{assumed} Correct any that is wrong in the table above."])
         return True
     _grade_classes(space, description.problem)
     settings = space.settings

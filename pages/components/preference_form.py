@@ -22,7 +22,7 @@ def question(space: Workspace, description: Description, analysis: RobustAnalysi
     if (pair := analysis.next_question(skipped)) is None:
         st.markdown("No question is left on which the compatible capacities disagree.")
         return
-    options, names = description.options, description.options.labels[list(pair)]
+    options, names = description.options, description.labels[list(pair)]
     values = options.options.iloc[list(pair)].astype(object).map(value_text)
     st.markdown("Which is better? This answer would settle the most.")
     table = values.set_axis(names).T.rename_axis("(criterion)")
@@ -43,7 +43,7 @@ def question(space: Workspace, description: Description, analysis: RobustAnalysi
 
 def typing(space: Workspace, description: Description) -> None:
     """A box for statements and rankings."""
-    labels, key = description.options.labels, space.key("typed_judgements")
+    labels, key = description.labels, space.key("typed_judgements")
 
     def read() -> list[Judgement]:
         found = JudgementReader(labels).from_text(st.session_state[key])
@@ -67,7 +67,7 @@ def uploading(space: Workspace, description: Description) -> None:
         if (file := st.session_state[key]) is None:
             return []
         with blame(file.name):
-            return JudgementReader(description.options.labels).from_file(file.getvalue())
+            return JudgementReader(description.labels).from_file(file.getvalue())
 
     label = "Upload lines such as A > B; or the columns better and worse; or names and their rank"
     st.file_uploader(text.literal(label), key=key, on_change=_add_read, args=(space, read))
@@ -79,7 +79,7 @@ def listing(space: Workspace, description: Description) -> None:
         text.error(fault)
     if not (stated := description.judgements):
         return
-    labels = description.options.labels
+    labels = description.labels
     st.markdown(f"**{counted(len(stated), 'statement')}**, newest first")
     words = pd.DataFrame({"Statement": [j.in_words(labels) for j in stated[::-1][:2_000]]})
     ticked = st.dataframe(
@@ -93,7 +93,7 @@ def listing(space: Workspace, description: Description) -> None:
         gone = {len(stated) - 1 - row for row in ticked or [0]}
         rest = [judgement for i, judgement in enumerate(stated) if i not in gone]
         st.button(
-            f"Take back the {'ticked' if ticked else 'last'}",
+            f"Take back the {'ticked' if ticked else 'last one'}",
             icon=":material/undo:",
             on_click=lambda: setattr(space, "description", description.judged(rest)),
         )

@@ -24,6 +24,7 @@ _LAYOUTS = {
     "orderings": "A column a place, holding a label",
     "cell": "One cell: A > B > C, or statements",
     "long": "A row for each case, label and position",
+    "sets": "No order: 0/1 columns, or a cell that lists all that apply",
 }
 
 
@@ -47,7 +48,8 @@ def ranking_form(space: Workspace, description: LabelDescription) -> bool:
             text.error(fault)
         _where(space, description, expanded=not isinstance(fault, Ambiguity))
         return False
-    st.markdown("Check that the first rows say what you mean, best first:")
+    how = "as the labels that apply, in no order" if rankings.are_sets else "best first"
+    st.markdown(f"Check that the first rows say what you mean, {how}:")
     st.container(border=True).text("\n".join(rankings.first_rows()))
     if rankings.notes:
         st.caption(text.bullets(rankings.notes))

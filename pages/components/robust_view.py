@@ -46,7 +46,8 @@ def analyse(space: Workspace, description: Description) -> Outcome:
 def show(analysis: RobustAnalysis) -> None:
     """The Hasse diagram, the ranges of importance and the acceptabilities."""
     st.markdown(
-        f"Many capacities with k = {analysis.k} agree with what you have said. An arrow means "
+        f"This looks at every capacity with k = {analysis.k} that agrees with your judgements. An "
+        "arrow means "
         "that an option is at least as good as another under all of them (necessary preference); "
         "with no path between two options, either could be ahead (possible preference)."
     )

@@ -37,7 +37,7 @@ class Sample:
         table = table_from_bytes((_FOLDER / self.file).read_bytes(), self.file)
         space.uploads.pop("data", None)
         space.use_table(table)
-        space.task = self.task
+        space.task, space.carried = self.task, None
         if self.task == "labels":
             space.rankings = LabelDescription(table, RankingChoices(**self.settings))
             start_label_fit(space)
@@ -54,7 +54,7 @@ class Sample:
         space.settings = replace(settings, knowledge=tuple(settings.knowledge))
         space.groups = dict(self.groups)
         if self.judgements:
-            stated = JudgementReader(description.options.labels).from_text(self.judgements)
+            stated = JudgementReader(description.labels).from_text(self.judgements)
             space.description = description.judged(stated)
         else:
             start_fit(space)

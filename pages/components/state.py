@@ -12,6 +12,7 @@ from capacitas.base.progress import Progress
 from capacitas.data.columns import Column
 from capacitas.data.grid import ReadOptions
 from capacitas.data.reader import Table
+from capacitas.data.roles import is_called_grade
 from capacitas.evaluation.comparison import Comparison
 from capacitas.export.analysis import Analysis, Description, Settings
 from capacitas.export.label_analysis import LabelAnalysis, LabelDescription
@@ -55,7 +56,7 @@ class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
     ``edition`` counts the tables loaded; a table's widgets carry it in their key. ``given`` is the
-    last capacity that was opened from a file.
+    last capacity that was opened from a file. ``carried`` tells what a corrected table has kept.
     """
 
     uploads: dict[str, Upload] = field(default_factory=dict)
@@ -68,6 +69,7 @@ class Workspace:
     settings: Settings = field(default_factory=Settings)
     groups: dict[str, str] = field(default_factory=dict)
     fit: Analysis | None = None
+    carried: str | None = None
     given: Capacity | None = None
     capacities: dict[str, Capacity] = field(default_factory=dict)
     comparisons: dict[str, ComparisonRun] = field(default_factory=dict)
@@ -125,14 +127,20 @@ class Workspace:
             self.description = self.description.edited(graded=self._said_graded)
 
     def use_table(self, table: Table) -> None:
-        """Work on a new table, at the task it seems to be for. The last model stays, as stale."""
+        """Work on a new table, at the task it seems to be for. The last model stays, as stale.
+
+        A table with the same columns is taken for a corrected one, and keeps what was said.
+        """
         self.stop()
-        said_so = self.task == "labels" and self.description is None
-        graded = self.graded or self.description is not None
-        self.description = Description(table, graded=graded)
-        self.rankings = LabelDescription(table)
-        self.settings, self.groups = Settings(), {}
-        self.task = "labels" if said_so or self.rankings.questions else "options"
+        before, said_so = self.description, self.task == "labels" and self.description is None
+        self.rankings, self.carried = LabelDescription(table), None
+        if before is not None and list(before.table.frame) == list(table.frame):
+            self.description, self.carried = before.moved_to(table)
+        else:
+            graded = self.graded or any(map(is_called_grade, table.frame.columns))
+            self.description = Description(table, graded=graded)
+            self.settings, self.groups = Settings(), {}
+            self.task = "labels" if said_so or self.rankings.is_evident else "options"
         self.edition += 1
         if self.given is not None and self.fit and self.fit.is_given:
             with suppress(InputError):  # A table without its criteria is not meant for it.

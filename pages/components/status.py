@@ -109,7 +109,7 @@ def provenance(
 ) -> None:
     """Say what made a model, and mark it if that is no longer what is set."""
     space = workspace()
-    made = "Model opened from" if fit.description is None else "Model fitted on"
+    made = "Model opened from" if fit.description is None else "Model for"
     st.caption(text.literal(f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")))
     with st.container():
         if (change := space.change_since(fit)) and not space.busy:

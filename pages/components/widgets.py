@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from capacitas.export.csv_file import csv_bytes
+from capacitas.plots.style import for_dark_page
 
 _PAGE_ROWS = 2_000
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
@@ -37,7 +38,7 @@ def figure(
                 on_click(point["customdata"])
 
     st.plotly_chart(
-        drawing,
+        for_dark_page(drawing) if st.context.theme.type == "dark" and not for_print else drawing,
         key=key,
         on_select="ignore" if on_click is None else clicked,
         selection_mode="points",

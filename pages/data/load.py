@@ -21,7 +21,7 @@ TASKS = {
 EXAMPLES = [
     "Suppliers or applicants, rated on criteria",
     "You will say which are better",
-    "People in a survey, each ranking the same things",
+    "People in a survey, ranking or ticking the same things",
 ]
 space = workspace()
 
@@ -92,6 +92,8 @@ with st.expander("Try a sample, or open a saved file"):
 
 table = space.description.table
 st.subheader(text.literal(table.source), anchor=False)
+if space.carried:
+    st.caption(space.carried)
 reading_report("data", space.use_table)
 with st.expander(f"The table as read: {len(table.frame):,} rows, {table.frame.shape[1]:,} columns"):
     widgets.paged_table(table.frame.rename_axis("row"), "data", hide_index=False)

@@ -20,7 +20,7 @@ def title(name: str) -> str:
 
 
 if description.problem.features.shape[1]:
-    names = [name for name in LEARNERS if name != BASELINE]
+    names = [name for name in LEARNERS if name not in label_results.BASELINES]
     picked = st.pills(
         "Learners to compare with one consensus ranking",
         names,
@@ -59,6 +59,16 @@ st.caption(
     "Mean and standard deviation over the same folds. The best of several looks slightly better "
     "than it is; 'Automatic choice' is measured with its choosing included."
 )
+if fit.comparison[BASELINE].sets is not None:
+    st.subheader(
+        "As sets of labels",
+        help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
+        "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is micro-averaged.",
+    )
+    text.finding(label_results.sets_finding(fit.comparison))
+    measures = label_results.sets_table(fit.comparison)
+    three = st.column_config.NumberColumn(format="%.3f")
+    st.dataframe(measures, width="content", column_config=dict.fromkeys(measures.columns, three))
 cases.choose_learner(fit)
 st.page_link(routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:")
 

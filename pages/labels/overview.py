@@ -5,7 +5,9 @@ import streamlit as st
 from capacitas.base.frames import as_segments
 from capacitas.export import label_results
 from capacitas.label_ranking import summary
+from capacitas.label_ranking.label_sets import relevance_shares
 from capacitas.plots.labels import place_bars, segment_heatmap, wins_heatmap
+from capacitas.plots.marks import named_bars
 from pages.components import status, text, widgets
 from pages.components.state import workspace
 
@@ -62,6 +64,13 @@ table, places, wins = space.kept(
 )
 order = table.index
 who = "" if segment is None else f": {text.literal(segment)}"
+
+if description.rankings.are_sets:
+    st.subheader(f"How often each applies{who}", anchor=False)
+    shares = relevance_shares(shown).dropna()
+    text.finding(label_results.relevance_finding(shares))
+    widgets.figure(named_bars(shares, "Share of rows"), "relevance", shares.to_frame())
+    st.stop()
 
 st.subheader(f"Places{who}", anchor=False)
 text.finding(label_results.overview_finding(table))

@@ -42,6 +42,8 @@ else:
     st.markdown(
         "\n".join(f"{place}. {text.literal(label)}" for place, label in enumerate(order, 1))
     )
+if (relevance := prediction.relevance) is not None:
+    text.finding(f"{prediction.set_finding()} Those are the labels ahead of the cut-off.")
 text.finding(
     f"The model expects {prediction.confidence:.0%} of the pairs in this ranking to be right (its "
     "confidence)." + (f" The row itself, which the model has seen, says {given}." if given else "")
@@ -51,13 +53,17 @@ if warnings:
 
 left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
-    st.markdown("##### First choice")
-    text.finding(label_results.first_choice_finding(prediction.first))
-    widgets.figure(
-        named_bars(prediction.first, "Chance of coming first"),
-        "first_choice",
-        prediction.first.to_frame(),
-    )
+    if relevance is None:
+        st.markdown("##### First choice")
+        text.finding(label_results.first_choice_finding(prediction.first))
+        drawing = named_bars(prediction.first, "Chance of coming first")
+        widgets.figure(drawing, "first_choice", prediction.first.to_frame())
+    else:
+        st.markdown("##### Label by label")
+        st.markdown("The chance that each is ahead of the cut-off.")
+        widgets.figure(
+            named_bars(relevance, "Chance that it applies"), "relevance", relevance.to_frame()
+        )
 with right:
     st.markdown("##### Pair by pair")
     text.finding(label_results.closest_call_finding(prediction.pairwise))

@@ -30,7 +30,8 @@ if not description.graded:
 source, n = description.table.source, len(description.problem.criteria)
 st.markdown(
     "Is a readable model good enough for this data? Every method is tuned on one half of the rows "
-    "and tested on the other, over the same random splits."
+    "and tested on the other, over the same random splits. The tables are those of the paper by "
+    "Fallah Tehrani, Cheng and Hüllermeier (2012)."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     splits = st.number_input(

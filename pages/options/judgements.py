@@ -20,6 +20,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_button = st.container(width="content")
 with st.container():
     outcome = robust_view.analyse(space, description)
+    if assumed := description.assumed_directions:
+        st.caption(text.literal(f"{assumed} Change that on the Data page."))
     text.warnings(outcome.warnings)
     if outcome.conflict:
         text.error(outcome.conflict)

@@ -4,12 +4,20 @@ from functools import partial
 
 import streamlit as st
 
+from capacitas.evaluation.held_out import LEAST_STATEMENTS
 from capacitas.export.findings import rejection_finding
 from pages.components import rejection_view, routes, status
+from pages.components.state import workspace
 
 st.title("Reliability")
 fit = status.need_fit()
 if (evaluation := fit.evaluation) is None:
+    if fit.description is not None and not fit.description.graded and not workspace().busy:
+        needed = (
+            f"These curves need grades, or {LEAST_STATEMENTS} statements that an option is better."
+        )
+        st.info(f"{needed} The Judgements page shows what fewer settle.", icon=":material/info:")
+        status.stop_with_link(routes.JUDGEMENTS, "Judgements")
     rejection_view.stop_without_curves(routes.FIT)
 
 st.markdown(

@@ -1,4 +1,4 @@
-from capacitas.export.analysis_file import analysis_bytes
+from capacitas.export.analysis_file import analysis_bytes, analysis_from_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT
 
@@ -23,6 +23,9 @@ def test_the_bootstrap_reaches_every_page(visitor):
     assert "95% intervals" in visitor.click("How sure is this?").says()
     assert "rank range" in visitor.go(routes.RANKING).app.dataframe[0].value
     assert "of 200 refits" in visitor.go(routes.EXPLAIN).says("success", "warning")
+    fit = visitor.space.fit
+    reopened, rows = analysis_from_bytes(analysis_bytes(fit)), fit.description.table.frame
+    assert reopened.refits.ranks(rows).equals(fit.refits.ranks(rows))
 
 
 def test_an_analysis_reopens_whole_and_not_stale(visitor, tmp_path):
@@ -56,7 +59,7 @@ def test_without_grades_or_statements_the_app_says_what_it_needs(visitor):
 def test_answers_settle_pairs_and_can_be_taken_back(visitor):
     before = visitor.click("Simulated flats").go(routes.JUDGEMENTS).says("markdown")
     assert visitor.click("Equally good").says("markdown") != before
-    assert visitor.click("Take back the last").says("markdown") == before
+    assert visitor.click("Take back the last one").says("markdown") == before
 
 
 def test_contradictions_and_typos_are_told_and_nothing_is_lost(visitor):
@@ -64,7 +67,7 @@ def test_contradictions_and_typos_are_told_and_nothing_is_lost(visitor):
     visitor.find("text_area", "One statement").set_value("Dock Lane > Elm Terace")
     assert "Did you mean 'Elm Terrace'" in visitor.click("Add").says("error")
     visitor.find("text_area", "One statement").set_value("Dock Lane > Elm Terrace")
-    assert "Set aside 1 statement" in visitor.click("Add").says("warning")
+    assert "1 is set aside" in visitor.click("Add").says("warning")
     visitor.set("selectbox", "What do you know", "complementary")
     visitor.app.button(key="add_knowledge").click()
     assert "k = 2 would resolve" in visitor.settle().set("selectbox", "How many", 1).says("error")
@@ -72,7 +75,7 @@ def test_contradictions_and_typos_are_told_and_nothing_is_lost(visitor):
     assert visitor.space.fit.model.capacity_.interaction(["rent", "size"]) > 0.01 - 1e-9
     assert (
         "judgements have changed"
-        in visitor.go(routes.JUDGEMENTS).click("Take back the last").go(routes.RANKING).says()
+        in visitor.go(routes.JUDGEMENTS).click("Take back the last one").go(routes.RANKING).says()
     )
 
 
@@ -80,3 +83,16 @@ def test_knowledge_joins_grades_and_a_large_table_is_refused_only_the_robust_par
     visitor.click("CPU").go(routes.JUDGEMENTS).app.button(key="add_knowledge").click()
     assert "at most 100 options" in visitor.settle().says()
     assert "The knowledge" in visitor.click("Fit a model").go(routes.FIT).says()
+
+
+def test_a_corrected_table_keeps_the_judgements_by_name(visitor):
+    lines = FLATS.read_text().splitlines()
+    corrected = "\n".join([lines[0], *(line for line in lines[:0:-1] if "Dock" not in line)])
+    visitor.click("Simulated flats").go(routes.DATA).upload("new.csv", corrected)
+    assert "2 of 3 statements" in visitor.says("caption")
+    stated = visitor.go(routes.JUDGEMENTS).app.dataframe[1].value["Statement"].tolist()
+    assert stated == [
+        "Lime Square is better than Canal Side",
+        "Elm Terrace is better than Birch Road",
+    ]
+    assert visitor.space.settings.knowledge

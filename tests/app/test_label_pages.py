@@ -1,8 +1,9 @@
 import pytest
 
+from capacitas.export.analysis_file import analysis_bytes, analysis_from_bytes
 from pages.components import routes
 from pages.components.ranking_form import edit_feature
-from tests.helpers import INPUTS
+from tests.helpers import INPUTS, ticked_cases
 
 PAGES = [page for name, page in vars(routes).items() if name.startswith("LABEL_")]
 
@@ -78,3 +79,21 @@ def test_without_features_there_is_an_overview_and_a_consensus(visitor):
     for page in PAGES:
         assert not visitor.go(page).says("error")
     assert visitor.go(routes.LABEL_PREDICTIONS).app.subheader[0].value.startswith("Cola")
+
+
+def test_label_sets_go_through_every_page(visitor):
+    X, Y = ticked_cases(0, rows=60)
+    visitor.upload("ticks.csv", X.join(Y).to_csv(index=False))
+    assert "labels that apply" in visitor.says()
+    visitor.click("Fit a model")
+    for page, words in (
+        (routes.LABEL_OVERVIEW, "applies most often"),
+        (routes.LABEL_FIT, "(binary relevance)"),
+        (routes.LABEL_PREDICTIONS, "Predicted to apply"),
+        (routes.LABEL_DRIVERS, "What lifts 'w'"),
+        (routes.LABEL_RELIABILITY, "Review these"),
+        (routes.LABEL_EXPORT, "same predictions"),
+    ):
+        assert words in visitor.go(page).says()
+    content = analysis_bytes(visitor.space.label_fit)
+    assert analysis_bytes(analysis_from_bytes(content)) == content

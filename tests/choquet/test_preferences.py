@@ -39,7 +39,7 @@ def test_an_order_beyond_weighted_means_is_exact_at_k_2_and_impossible_at_k_1(so
     assert (np.argsort(-scores).tolist(), warnings) == ([1, 0, 2, 3], [])
     assert np.diff(np.sort(scores)).min() > 1e-3
     with pytest.warns(
-        DataWarning, match="impossible for a weighted mean.*Set aside 1 .*k = 2 would"
+        DataWarning, match="impossible for a weighted mean.*1 is set aside.*k = 2 would"
     ):
         ranker.set_params(k=1).fit_preferences(STUDENTS, ORDER)
     assert ranker.set_params(k="auto").fit_preferences(STUDENTS, ORDER).k_ == 2

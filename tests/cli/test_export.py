@@ -23,7 +23,7 @@ def suppliers(tmp_path, monkeypatch):
     X.insert(0, "supplier", ["</script><b>x"] + [f"S{i}" for i in range(59)])
     X.loc[3, "price"] = None
     X.to_csv("suppliers.csv", index=False, sep=";", decimal=",")
-    (tmp_path / "said.txt").write_text("Elm Terrace > Birch Road = Lime Square\n")
+    (tmp_path / "said.txt").write_text("Elm Terrace > Birch Road\nGarden Row = Harbour View\n")
     (tmp_path / "c.csv").write_text("set,mobius\nrent,0.3\nsize,0.3\nrent+size,0.4\n")
     return "suppliers.csv"
 

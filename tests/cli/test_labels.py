@@ -5,7 +5,7 @@ import pytest
 from capacitas import load_model
 from capacitas.cli import fit
 from capacitas.label_ranking.learners.catalogue import LEARNERS
-from tests.helpers import INPUTS, ROOT
+from tests.helpers import INPUTS, ROOT, ticked_cases
 
 FIT = ("--task", "labels", "-o", "model.json")
 
@@ -63,3 +63,15 @@ def test_inspect_shows_guesses_audit_and_open_questions(capacitas):
         "--unranked" in partial.out,
         "Row 1: Tea = Cola > Juice" in partial.out,
     ) == (0, True, True)
+
+
+def test_label_sets_are_fitted_and_scored(capacitas):
+    X, Y = ticked_cases(0)
+    X.join(Y).to_csv("ticks.csv", index=False)
+    fitted = capacitas(
+        "fit", "ticks.csv", "--task", "labels", "--learner", "pairwise", "-o", "m.json"
+    )
+    assert all(words in fitted.out for words in ("Binary relevance", "Hamming loss", "4 labels"))
+    scored = capacitas("score", "m.json", "ticks.csv").table
+    assert list(scored) == [*Y, "rank_w", "rank_x", "rank_y", "rank_z"]
+    assert (scored[Y.columns] == Y).mean(axis=None) > 0.9

@@ -59,7 +59,7 @@ def test_an_unknown_grade_order_names_the_flag_that_settles_it(capacitas):
         (("fit", SUPPLIERS, *FIT, "--solver", "lp", "--gamma", 0.1), "unbounded"),
         (("fit", SUPPLIERS, *FIT, "--k", "many"), "--k"),
         (("fit", SUPPLIERS, "--target", "grade", "-o", SUPPLIERS), "would overwrite"),
-        (("score", SUPPLIERS, SUPPLIERS), "no model file"),
+        (("score", SUPPLIERS, SUPPLIERS), "no saved model"),
         (("score", "model.json", INPUTS / "na_words.csv"), "na_words.csv: There is no column"),
     ],
 )

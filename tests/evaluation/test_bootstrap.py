@@ -60,7 +60,7 @@ def test_rank_ranges_and_close_calls():
         call_finding(found, {"a": X.iloc[[order[i]]], "b": X.iloc[[order[j]]]}, "a")
         for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]
     ]
-    assert calls[0] == ("A clear call: 'a' is ahead in 40 of 40 refits.", True)
+    assert calls[0] == ("A clear call: 'a' is ahead of 'b' in 40 of 40 refits.", True)
     assert any(sentence.startswith("Too close to call") for sentence, _ in calls)
 
 

@@ -63,6 +63,8 @@ def recalculated(tmp_path_factory):
                 cell.value = None if pd.isna(value) else value
                 if isinstance(value, str):
                     cell.data_type = "s"
+                elif row == FIRST + 6:
+                    cell.value, cell.number_format = value / 100, "0.0%"
         book.save(folder / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
@@ -88,7 +90,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
 def test_faults_are_named_and_give_no_score(recalculated):
     _, new, sheet = recalculated["minmax"]
     notes = sheet["Note"].fillna("").tolist()
-    assert notes[0].startswith("Beyond the fitted range")
+    assert notes[:2] == ["price is beyond the fitted range", "days is beyond the fitted range"]
     assert notes[2:6] == ["", "Check quality", "Check service", ""]
     assert notes[len(new) :] == ["Check price", "Check service"]
     assert sheet["Score"][len(new) :].isna().all()

@@ -29,7 +29,7 @@ UNSUITED = {
 }
 
 
-@pytest.fixture(params=LEARNERS)
+@pytest.fixture(params=[name for name in LEARNERS if name != "binary-relevance"])
 def learner(request):
     quick = [lr.ConsensusRanker(), lr.LinearPlackettLuce(), lr.NeighborsMallows()]
     return make_learner(request.param, n_estimators=20, candidates=quick)

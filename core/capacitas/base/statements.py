@@ -4,11 +4,17 @@ import re
 from itertools import pairwise
 from typing import TypeAlias
 
+import numpy as np
+
+from capacitas.base.arrays import Floats
+
 #: Tiers of labels, best first; the labels in one tier are tied.
 Chain: TypeAlias = list[list[str]]
 
 #: The most labels in a ranking.
 MOST_LABELS = 100
+#: The artificial label that stands behind the relevant ones and ahead of the rest.
+SPLIT = "⟨cut-off⟩"
 BETTER = re.compile("[>≻]")
 
 
@@ -45,3 +51,8 @@ def stated_pairs(chains: list[Chain]) -> list[tuple[str, str]]:
         for better in upper
         for worse in lower
     ]
+
+
+def around_split(ticks: Floats) -> Floats:
+    """From 1 for relevant, 0 for not and NaN for unknown, to positions; `SPLIT` is added last."""
+    return np.column_stack([3 - 2 * ticks, np.full(len(ticks), 2.0)])

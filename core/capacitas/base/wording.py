@@ -12,7 +12,7 @@ class _Items(Iterable[Any], Sized, Protocol):
 def quoted(value: object) -> str:
     """A user's name or value in quotes, on one line and cut to a readable length."""
     text = " ".join(str(value).split())
-    return f"'{text if len(text) <= 60 else text[:59] + '…'}'"
+    return f"'{text if len(text) <= 60 else text[:39] + '…' + text[-20:]}'"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

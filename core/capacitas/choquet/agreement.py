@@ -53,9 +53,16 @@ class Agreement:
         if aside is not None:
             fewest = "the fewest possible" if proven else "the fewest found in the time allowed"
             which = listed(self.in_words(self._statements[aside]), quote=False, most=8)
-            found += f" Set aside {counted(int(aside.sum()), 'statement')}, {fewest}: {which}."
+            found += f" So {counted(int(aside.sum()), 'is', 'are')} set aside, {fewest}: {which}."
         if (larger := self.least_k(larger_ks(self._utilities.shape[1], k))) is not None:
             return f"{found} k = {larger} would fit them all."
+        stated = self._statements
+        never = stated[~stated.tied & (stated.gaps(self._utilities.T).max(axis=1) <= 0)]
+        if len(never):
+            return (
+                f"{found} In {self.in_words(never)[0]}, the second is at least as good on every "
+                "criterion: check that statement and the directions."
+            )
         return f"{found} A larger k does not help; check the statements and the directions."
 
     def in_words(self, statements: Statements) -> list[str]:

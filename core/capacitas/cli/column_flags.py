@@ -130,6 +130,7 @@ def guesses(columns: Sequence[Column]) -> list[str]:
             how = "Suggested order of" if column.order_suggested else "Order of"
             check = "; check it, and change it with --levels" if column.order_suggested else ""
             lines.append(f"{how} {name}: {' < '.join(column.levels)}{check}.")
-    if suggested := [f"{c.name} {c.direction}" for c in columns if c.direction_suggested]:
+    suggested = [f"{c.name} {c.direction}" for c in columns if c.direction_suggested]
+    if suggested and any(column.role == "grade" for column in columns):
         lines.append(f"Suggested directions: {', '.join(suggested)}; --cost sets them.")
     return lines

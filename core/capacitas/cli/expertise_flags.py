@@ -51,7 +51,7 @@ class Expertise:
         if self.preferences is not None:
             with blame(self.preferences):
                 content = read_file(self.preferences, limits.MOST_BYTES)
-                stated = JudgementReader(description.options.labels).from_file(content)
+                stated = JudgementReader(description.labels).from_file(content)
             description = description.judged(stated)
         return description, replace(settings, knowledge=tuple(self.know)), given
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
     *("auto", "consensus", "choquet", "linear", "log-linear", "constraint", "pairwise"),
-    *("neighbors", "neighbors-mallows", "tree", "forest"),
+    *("neighbors", "neighbors-mallows", "tree", "forest", "binary-relevance"),
 )
 _ONLY_FOR = {
     "labels": ("ranking", "layout", "unranked", "zero", "weight", "learner"),
@@ -58,7 +58,7 @@ _ONLY_FOR = {
 @click.argument("file")
 @click.option("-o", "--output", required=True, metavar="MODEL", help="The model file to write.")
 @click.option(
-    "--task", **one_of("options", "labels"), help="Rows are graded options, or rank labels."
+    "--task", **one_of("options", "labels"), help="Rows are graded options, or rank or tick labels."
 )
 @click.option(
     "--analysis", metavar="FILE", help="Also save data, choices and results, as one file."
@@ -121,6 +121,8 @@ def fit(
                     options, chosen, given, n_jobs, output, evaluate, progress
                 )
             notes = guesses(options.columns)
+            if assumed := options.assumed_directions:
+                warn(f"{assumed} --cost sets the directions.")
         if analysis is not None:
             write_file(analysis, analysis_bytes(done))
     for note in notes:
@@ -190,7 +192,7 @@ def _fit_labels(
 
     learners = {
         key: description.learner(key, random_state=seed, n_jobs=n_jobs)
-        for key in (label_results.BASELINE, name)
+        for key in (*description.baselines, name)
     }
     for learner in learners.values():
         description.fit(learner, part(progress, 0, 0.2 if evaluate else 1))
@@ -204,4 +206,6 @@ def _fit_labels(
                 learners, *data, seed=seed, n_jobs=n_jobs, progress=part(progress, 0.2, 1)
             )
             results.append(label_results.comparison_finding(done.comparison))
+            if description.rankings.are_sets:
+                results.append(label_results.sets_table(done.comparison).round(3).to_string())
     return done, results

@@ -62,8 +62,9 @@ takes_rankings = gathered(
     ),
     click.option(
         "--layout",
-        type=click.Choice(["positions", "points", "orderings", "cell", "long"]),
-        help="Labels: a column a label (points: most is best) or a place; one cell; long.",
+        type=click.Choice(["positions", "points", "orderings", "cell", "long", "sets"]),
+        help="Labels: a column a label (points: most is best) or a place; one cell; long; "
+        "or sets, for 0/1 columns and tick-all-that-apply cells.",
     ),
     click.option(
         "--unranked",
@@ -78,8 +79,9 @@ takes_rankings = gathered(
 def ranking_guesses(description: LabelDescription) -> list[str]:
     """How the rankings were read, and what the other columns are taken for."""
     rankings = description.rankings
+    what = "label sets are" if rankings.are_sets else "ranking is"
     lines = [
-        f"The ranking is in {listed(rankings.question.columns)}.",
+        f"The {what} in {listed(rankings.question.columns)}.",
         *rankings.notes,
         *rankings.first_rows(),
     ]

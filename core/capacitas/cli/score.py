@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from capacitas.base.errors import blame
+from capacitas.base.files import read_file
 from capacitas.base.names import find_column
 from capacitas.cli.shared import reads_tables, telling
 
@@ -22,12 +23,15 @@ if TYPE_CHECKING:
 @click.option("--name", metavar="COL", help="The column that names the rows.")
 @reads_tables
 def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
-    """Print what MODEL says of each row of FILE, as CSV."""
+    """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
+    from capacitas.base.model_file import MOST_BYTES
     from capacitas.export.csv_file import csv_text
-    from capacitas.export.models import load_model
+    from capacitas.export.formats import open_saved
     from capacitas.export.scoring import score_table
 
-    loaded, table = load_model(model), read(file)
+    with blame(model):
+        loaded = open_saved(read_file(model, MOST_BYTES), model).model
+    table = read(file)
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))

@@ -103,10 +103,13 @@ def _copies(view: _View) -> Iterator[str]:
     values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
     if len(values) < 5 or len(names) < 2:
         return
-    alike = np.abs(np.corrcoef(values.fillna(values.mean()).fillna(0).T)) > 0.9999
+    likeness = np.abs(np.corrcoef(values.fillna(values.mean()).fillna(0).T))
+    alike = likeness > (0.97 if len(values) >= 30 else 0.9999)
     for later in np.flatnonzero(np.triu(alike, 1).any(axis=0)):
+        first = alike[:, later].argmax()
+        verb = "duplicates" if likeness[first, later] > 0.9999 else "nearly duplicates"
         yield (
-            f"{quoted(names[later])} duplicates {quoted(names[alike[:, later].argmax()])}, so the "
+            f"{quoted(names[later])} {verb} {quoted(names[first])}, so the "
             "two would split their importance at random. Ignore one."
         )
 

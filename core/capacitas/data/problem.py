@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -26,11 +25,6 @@ class Options:
     def settings(self) -> dict[str, Any]:
         """What the description fixes of a ranker's settings."""
         return {"directions": {column.name: column.direction for column in self.criteria}}
-
-    @cached_property
-    def labels(self) -> pd.Index:
-        """What to call each option."""
-        return option_labels(self.options.index, self.names)
 
 
 def option_labels(rows: pd.Index, names: pd.Series | None) -> pd.Index:

@@ -16,7 +16,7 @@ from capacitas.base.wording import counted, in_rows, listed, quoted
 
 #: Besides 0 and anything negative, survey tools write these for "not ranked".
 NOT_RANKED = (99, 999, 9999)
-_NO_CHOICE = ("none", "na", "no preference", "no choice", "none of these", "none of the above")
+NO_CHOICE = ("none", "na", "no preference", "no choice", "none of these", "none of the above")
 _ORDINALS = (
     "first",
     "second",
@@ -107,7 +107,7 @@ def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> p
         )
     rows, places = np.nonzero(cells.notna().to_numpy())
     labels = pd.Series(cells.to_numpy(dtype=object)[rows, places])
-    named = ~labels.astype("str").str.lower().isin(_NO_CHOICE).to_numpy()
+    named = ~labels.astype("str").str.lower().isin(NO_CHOICE).to_numpy()
     if not named.all():
         notes.append(f"Taken as no choice: {listed(labels[~named].unique())}.")
     return from_triples(

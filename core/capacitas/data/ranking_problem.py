@@ -12,6 +12,7 @@ from capacitas.base.frames import as_levels, as_numbers, holds_numbers
 from capacitas.base.statements import MOST_LABELS, Chain, stated_pairs
 from capacitas.base.wording import counted, in_rows, listed, quoted
 from capacitas.data import ranking_cells
+from capacitas.data.label_sets import is_tick_box, positions_of_sets
 from capacitas.data.ranking_questions import Layout, Question, items_of, layout_of, may_be_points
 from capacitas.data.roles import guess_name, reason_to_ignore, words_of
 
@@ -61,9 +62,14 @@ class Rankings:
         return None if self.chains is None else self.chains.map(stated_pairs)
 
     @property
+    def are_sets(self) -> bool:
+        """Whether the answers only tell which labels apply."""
+        return self.question.layout == "sets"
+
+    @property
     def incomplete(self) -> int:
         """The number of rows that rank some labels but not all."""
-        if self.positions is None:
+        if self.positions is None or self.are_sets:
             return 0
         ranked = self.positions.notna()
         return int((ranked.any(axis=1) & ~ranked.all(axis=1)).sum())
@@ -76,6 +82,8 @@ class Rankings:
             chains, unranked = self.chains.iloc[row], []
         else:
             places = self.positions.iloc[row]
+            if self.are_sets:
+                return listed(places.index[places == 1], quote=False, most=12) or "no label"
             chains = [[list(tier.index) for _, tier in places.groupby(places)]]
             unranked = list(places.index[places.isna()])
         words = ", ".join(" > ".join(" = ".join(tier) for tier in chain) for chain in chains)
@@ -106,7 +114,7 @@ def read_rankings(frame: pd.DataFrame, found: list[Question], choices: RankingCh
         raise InputError(
             f"The ranking in {listed(question.columns)} is empty. Choose other columns."
         )
-    if question.layout != "cell" and cells.shape[1] == 1:
+    if question.layout not in ("cell", "sets") and cells.shape[1] == 1:
         lists = cells.iloc[:, 0].astype("str").str.strip(",;| ")
         cells = lists.str.split(r"[\s,;|]+", n=MOST_LABELS, expand=True, regex=True)
         cells = cells.rename(columns=lambda i: str(i + 1))
@@ -122,6 +130,8 @@ def read_rankings(frame: pd.DataFrame, found: list[Question], choices: RankingCh
             places = [ranking_cells.place_in(item) or 0 for item in items_of(list(cells.columns))]
             in_order = cells.iloc[:, np.argsort(places, kind="stable")] if all(places) else cells
             positions = ranking_cells.from_orderings(in_order, choices.zero, notes)
+        elif question.layout == "sets":
+            positions = positions_of_sets(cells, items_of(list(cells.columns)), notes)
         elif question.layout == "long":
             cases, positions = _from_long(frame, question, choices.zero, notes)
         else:
@@ -136,7 +146,7 @@ def case_roles(
 ) -> dict[str, tuple[CaseRole, str]]:
     """Each other column's role, and the reason if it is left out by a guess."""
     cases, roles = rankings.cases, dict(choices.roles)
-    other_rankings = {name for question in found for name in question.columns}
+    other_rankings = {name for q in found if q.layout != "sets" for name in q.columns}
     if rankings.question.layout == "long":
         roles.setdefault(
             rankings.question.columns[0], "ignored" if "name" in roles.values() else "name"
@@ -158,10 +168,10 @@ def case_roles(
                 "another ranking" if name in other_rankings else reason_to_ignore(cases[name]) or ""
             )
             reason = "record keeping" if is_survey and words_of(name) in _SURVEY_RECORDS else reason
-            is_tick_box = (
+            is_ticked = (
                 not holds_numbers(cases[name]) and cases[name].hasnans and reason == "constant"
             )
-            reason = "" if is_tick_box else reason
+            reason = "" if is_ticked else reason
         described[name] = roles.get(name, "ignored" if reason else "feature"), reason
     return described
 
@@ -200,18 +210,25 @@ def build_ranking_problem(
 
 def _choose(frame: pd.DataFrame, found: list[Question], choices: RankingChoices) -> Question:
     if isinstance(choices.ranking, tuple) and choices.ranking:
-        own = Question("ranking", layout_of(frame[list(choices.ranking)]), choices.ranking)
+        cells = frame[list(choices.ranking)]
+        are_ticks = cells.shape[1] > 1 and all(is_tick_box(column) for _, column in cells.items())
+        own = Question("ranking", "sets" if are_ticks else layout_of(cells), choices.ranking)
         found = [q for q in found if q.columns == choices.ranking] or [own]
     elif choices.ranking is not None:
         found = [question for question in found if question.title == choices.ranking]
     if not found:
         raise InputError(
             "No ranking was found. Name the columns that hold it, or give each label a column "
-            "called rank_<label> with its position."
+            "called rank_<label> with its position, or label_<label> with 1 where it applies."
         )
     if len(found) > 1:
+        what = "sets of labels" if found[0].layout == "sets" else "rankings"
         titles = {question.title: f"use {quoted(question.title)}" for question in found}
-        raise Ambiguity(f"The table holds {len(found)} rankings.", "ranking", titles)
+        raise Ambiguity(
+            f"The table holds {len(found)} {what}.",
+            "ranking",
+            titles,
+        )
     question, layout = found[0], choices.layout or found[0].layout
     if layout is None and may_be_points(frame[list(question.columns)]):
         raise Ambiguity(

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, takewhile
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,14 +12,16 @@ import pandas as pd
 
 from capacitas.base.frames import holds_numbers
 from capacitas.base.statements import BETTER, parse_chains
+from capacitas.data.label_sets import is_tick_box, lists_labels
 from capacitas.data.ranking_cells import NOT_RANKED, place_in, stated_places
-from capacitas.data.roles import is_identifier, words_of
+from capacitas.data.roles import is_called_grade, is_identifier, words_of
 
-Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long"]
+Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long", "sets"]
 
 _SAMPLE_ROWS = 300
 _MOST_BARE_COLUMNS = 30
 _ABOUT_RANKING = re.compile(r"\b(rank|position|place|order|prefer|choice|priorit)")
+_ABOUT_SETS = re.compile(r"\b(label|tag|topic|target|which|tick|select|check)s?\b|all that apply")
 _MORE_IS_BETTER = re.compile(
     r"\b(points|score|votes|stars)\b|\b1\W{1,3}(is |being )?(least|worst|lowest)"
     r"|\b([2-9]|\d\d)\W{1,3}(is |being )?(most|best|highest|top|favou?rite)",
@@ -40,7 +42,8 @@ _FORMS = (
 class Question:
     """Columns that hold one ranking a row. ``layout`` is None where only the user can tell.
 
-    A "long" layout has three: the case, the label and its position.
+    A "long" layout has three: the case, the label and its position. "sets" only tell which
+    labels apply.
     """
 
     title: str
@@ -67,7 +70,7 @@ def items_of(columns: Sequence[str]) -> list[str]:
 
 
 def find_questions(frame: pd.DataFrame) -> list[Question]:
-    """Every ranking in a table."""
+    """Every ranking in a table; if there is none, all that may be sets of labels."""
     head, groups = frame.head(_SAMPLE_ROWS), defaultdict(list)
     for name in frame.columns:
         question = split_header(name)[0] or ("place" if place_in(name) else "")
@@ -90,7 +93,33 @@ def find_questions(frame: pd.DataFrame) -> list[Question]:
     ]
     # A column called rank_<label> is this program's own form, and leaves no doubt.
     own = [q for q in found if all(name.startswith("rank_") for name in q.columns)]
-    return own or found or _bare_grid(head) or _long(frame)
+    return own or found or _bare_grid(head) or _long(frame) or _sets(head, groups)
+
+
+def is_about_labels(question: Question, frame: pd.DataFrame) -> bool:
+    """Whether a table is evidently for this question. Options may have yes/no criteria too."""
+    if question.layout != "sets":
+        return True
+    is_plain = len(question.columns) == 1 or bool(_ABOUT_SETS.search(words_of(question.title)))
+    return is_plain and not any(map(is_called_grade, frame.columns.drop(list(question.columns))))
+
+
+def _sets(head: pd.DataFrame, groups: Mapping[str, list[str]]) -> list[Question]:
+    """Tick boxes under one title, cells that list labels, or else the last columns if 0 or 1."""
+    found = [
+        Question(title, "sets", tuple(names))
+        for title, names in groups.items()
+        if len(names) > 1 and all(is_tick_box(head[name]) for name in names if head[name].count())
+    ]
+    found += [Question(name, "sets", (name,)) for name in head.columns if lists_labels(head[name])]
+    last = list(takewhile(lambda name: is_tick_box(head[name]), head.columns[::-1]))[::-1]
+    if not found and len(last) > 1:
+        return [Question("yes or no", "sets", tuple(last))]
+    return [
+        question
+        for question in found
+        if _ABOUT_SETS.match(question.title) and len(question.columns) > 1
+    ] or found
 
 
 def layout_of(cells: pd.DataFrame) -> Layout | None:
@@ -159,9 +188,9 @@ def _is_cell(column: pd.Series) -> bool:
     # "Tick all that apply" looks the same, but its lists keep one order, or vary in length.
     reordered = any((second, first) in pairs for first, second in pairs if first != second)
     full = np.mean([len(labels) == max(map(len, lists)) for labels in lists]) > 0.5
-    return recurs and (
-        bool(reordered and full) or bool(_ABOUT_RANKING.search(words_of(column.name)))
-    )
+    if "all that apply" in (title := words_of(column.name)):
+        return False
+    return recurs and (bool(reordered and full) or bool(_ABOUT_RANKING.search(title)))
 
 
 def _bare_grid(head: pd.DataFrame) -> list[Question]:

@@ -24,7 +24,8 @@ _RECORD_KEEPING = re.compile(
     r"|external (data )?reference"
 )
 _USUALLY_COSTS = re.compile(
-    r"\b(price|cost|fee|delay|day|time|distance|risk|error|defect|complaint|loss|debt)s?\b"
+    r"\b(price|cost|fee|rent|expense|delay|day|time|minute|distance|risk|error|defect|complaint"
+    r"|loss|debt|emission|noise)s?\b"
 )
 _CONTENTS = {
     "dates or times": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*)?|\d\d?:\d\d.*",

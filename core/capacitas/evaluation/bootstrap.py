@@ -14,13 +14,15 @@ from capacitas.base import metrics
 from capacitas.base.arrays import Data, Floats, chunks
 from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.frames import as_frame, matching_columns
+from capacitas.base.model_file import Record
 from capacitas.base.parallel import one_blas_thread, run_each
 from capacitas.base.progress import Progress, part, silent
 from capacitas.base.settings import check_count, check_positive, seed_of
 from capacitas.base.wording import counted
 from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.criteria import Criterion, utilities_of
-from capacitas.choquet.curves import fit_curves
+from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.design import Design
 from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.examples import read_examples, read_statements
@@ -28,6 +30,16 @@ from capacitas.choquet.fitting import Training, Wishes, capacity_of
 from capacitas.choquet.ranker import ChoquetRanker
 
 _A_TASK = 10
+
+
+class BootstrapRecord(Record):
+    """A bootstrap as plain data. There is one list of curves and sets, or one for each refit."""
+
+    criteria: list[Criterion]
+    columns: list[int]
+    curves: list[list[tuple[list[float], list[float]]]]
+    sets: list[list[tuple[int, ...]]]
+    mobius: list[list[float]]
 
 
 class Bootstrap:
@@ -56,6 +68,28 @@ class Bootstrap:
         """One for each refit."""
         names = [criterion.name for criterion in self._straight]
         return [capacity_of(design.subsets, m, self._columns, names) for design, m in self._refits]
+
+    def _to_record(self) -> BootstrapRecord:
+        designs = list({id(design): design for design, _ in self._refits}.values())
+        return BootstrapRecord(
+            criteria=self._straight,
+            columns=self._columns,
+            curves=[[(k.tolist(), h.tolist()) for k, h in design.curves] for design in designs],
+            sets=[design.subsets.sets for design in designs],
+            mobius=[mobius.tolist() for _, mobius in self._refits],
+        )
+
+    @classmethod
+    def _from_record(cls, ranker: ChoquetRanker, record: BootstrapRecord) -> "Bootstrap":
+        designs = [
+            Design([Curve(*map(np.array, curve)) for curve in curves], Subsets(len(curves), sets))
+            for curves, sets in zip(record.curves, record.sets, strict=True)
+        ]
+        designs *= len(record.mobius) if len(designs) == 1 else 1
+        refits = list(zip(designs, map(np.array, record.mobius), strict=True))
+        restored = cls(ranker, record.criteria, record.columns, refits)
+        restored.shapley()  # Damage shows here, and not later.
+        return restored
 
     def shapley(self, level: float = 0.95) -> pd.DataFrame:
         """By criterion: the ranker's ``shapley`` value, and the interval's ``low`` and ``high``."""

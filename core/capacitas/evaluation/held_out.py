@@ -144,8 +144,8 @@ def evaluate_statements(
     """As `evaluate`, where there are no grades: statements of "better" are held out."""
     if (~statements.tied).sum() < LEAST_STATEMENTS:
         raise InputError(
-            f"Accuracy is not measured: holding some out takes {LEAST_STATEMENTS} statements that "
-            "one option is better than another."
+            f"There are too few statements to measure accuracy. It takes {LEAST_STATEMENTS} of the "
+            "form 'A is better than B'."
         )
     folds = statements.folds(FOLDS, seed_of(ranker.random_state))
 

@@ -16,6 +16,7 @@ from capacitas.base.progress import Progress, part, silent
 from capacitas.evaluation.held_out import FOLDS
 from capacitas.evaluation.rejection import rejection_curve
 from capacitas.label_ranking import abstention
+from capacitas.label_ranking.label_sets import has_split, set_metrics
 from capacitas.label_ranking.learners.base import Forecast, LabelRanker
 from capacitas.label_ranking.learners.catalogue import title_of
 from capacitas.label_ranking.preferences import Preferences
@@ -30,11 +31,13 @@ class LabelAccuracy:
 
     With C concordant and D discordant among the pairs that a partial order and the truth both
     order, correctness is (C − D) / (C + D), and completeness (C + D) / the pairs the truth orders.
+    For label sets, ``sets`` has each fold's ranking loss, Hamming loss and F1.
     """
 
     taus: Floats
     rejection: pd.DataFrame
     partial_orders: pd.DataFrame
+    sets: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,7 @@ class _HeldOut:
     weights: Floats
     #: The weight of concordant pairs, of discordant ones and of all stated ones, by threshold.
     pairs: Floats
+    sets: pd.Series | None = None
 
 
 def compare_learners(
@@ -118,11 +122,13 @@ def _predict_fold(
     for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):
         pairs[side] = [test.weights[row] @ abstention.above(strength, q) for q in THRESHOLDS]
     confidence = abstention.confidence(forecast.pairwise, forecast.positions)
-    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs)
+    sets = set_metrics(test, forecast.positions) if has_split(test.labels) else None
+    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs, sets)
 
 
 def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
     concordant, discordant, stated = np.sum([fold.pairs for fold in folds], axis=0)
+    sets = [fold.sets for fold in folds if fold.sets is not None]
     ordered = concordant + discordant
     curve = {
         "completeness": ordered / stated,
@@ -136,4 +142,5 @@ def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
             np.concatenate([fold.weights for fold in folds]),
         ),
         pd.DataFrame(curve, THRESHOLDS),
+        pd.DataFrame(sets) if sets else None,
     )

@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
-from capacitas.base.errors import InputError, collect_warnings
+from capacitas.base.errors import InputError, blame, collect_warnings
 from capacitas.base.names import find_column
 from capacitas.base.progress import Progress
+from capacitas.base.wording import counted, listed
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
@@ -22,7 +24,7 @@ from capacitas.choquet.robust import RobustAnalysis, robust_analysis
 from capacitas.data.audit import audit
 from capacitas.data.columns import Choice, Column, Role, describe_columns
 from capacitas.data.judgements import Judgement
-from capacitas.data.problem import Options, Problem, build_options, build_problem
+from capacitas.data.problem import Options, Problem, build_options, build_problem, option_labels
 from capacitas.data.reader import Table
 from capacitas.evaluation.bootstrap import Bootstrap, bootstrap
 from capacitas.evaluation.held_out import Evaluation, evaluate, evaluate_statements
@@ -93,10 +95,52 @@ class Description:
         table = np.array(self.judgements, dtype=int).reshape(-1, 3)
         return Statements(table[:, :2], table[:, 2] == 1)
 
+    def moved_to(self, table: Table) -> tuple["Description", str]:
+        """The same choices for a table of the same columns, and a note on what was kept."""
+        moved, note = (
+            Description(table, self.choices, self.graded),
+            "Kept your choices and settings",
+        )
+        if not self.judgements:
+            return moved, f"{note}, since the columns are the same."
+        places = np.full(len(self.table.frame), -1)
+        with suppress(InputError):
+            if self.options.names is not None or len(table.frame) == len(places):
+                new = dict(zip(moved.labels, range(len(table.frame)), strict=True))
+                places = np.array([new.get(label, -1) for label in self.labels])
+        kept = [Judgement(int(places[a]), int(places[b]), tied) for a, b, tied in self.judgements]
+        kept = [judgement for judgement in kept if min(judgement[:2]) >= 0]
+        count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"
+        return replace(
+            moved, judgements=tuple(kept)
+        ), f"{note}, and {count}: those whose options are still there."
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        """What to call each option."""
+        names = next((self.table.frame[column.name] for column in self.with_role("name")), None)
+        return option_labels(self.table.frame.index, names)
+
+    @property
+    def assumed_directions(self) -> str | None:
+        """A warning about the directions that neither the user nor any grades have given."""
+        assumed = [
+            c for c in self.with_role("criterion") if c.direction_suggested and not self.graded
+        ]
+        ways = [
+            f"{word} is better for {listed(names, most=12)}"
+            for word, way in (("more", "benefit"), ("less", "cost"))
+            if (names := [column.name for column in assumed if column.direction == way])
+        ]
+        return (
+            f"With no grades to go by, it is assumed that {'; and '.join(ways)}." if ways else None
+        )
+
     def for_capacity(self, capacity: Capacity) -> "Description":
         """The table without grades, and with just this capacity's criteria."""
         names = list(self.table.frame.columns)
-        wanted = {names[find_column(name, names)] for name in capacity.criteria}
+        with blame("The capacity's criteria do not match the table"):
+            wanted = {names[find_column(name, names)] for name in capacity.criteria}
         plain = self.edited(graded=False)
         roles: dict[str, Role] = {
             c.name: "ignored" if c.role == "criterion" else c.role for c in plain.columns
@@ -128,7 +172,7 @@ class Description:
         """Fit a ranker to all rows."""
         options = self.options.options
         if self.judgements:  # Warnings about them should call the options by name.
-            options = options.set_axis(self.options.labels)
+            options = options.set_axis(self.labels)
         y, groups = (self.problem.grades, self.problem.groups) if self.graded else (None, None)
         return ranker._fit(options, y, groups, self.statements, progress)
 
@@ -149,7 +193,7 @@ class Description:
 
     def robust(self, settings: Settings) -> RobustAnalysis:
         """What the judgements and the knowledge settle. Any grades are left out."""
-        options = self.options.options.set_axis(self.options.labels)
+        options = self.options.options.set_axis(self.labels)
         return robust_analysis(self.ranker(settings), options, **self.statements.as_arguments())
 
     def ranker(self, settings: Settings) -> ChoquetRanker:

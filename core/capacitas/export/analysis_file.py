@@ -24,6 +24,7 @@ from capacitas.data.judgements import Judgement
 from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import Table
 from capacitas.data.text import unpack
+from capacitas.evaluation.bootstrap import Bootstrap, BootstrapRecord
 from capacitas.evaluation.held_out import Accuracy, Evaluation
 from capacitas.evaluation.label_comparison import LabelAccuracy
 from capacitas.export.analysis import Analysis, Description, Settings
@@ -102,15 +103,15 @@ class _Table(Record):
 
 
 class _Measured(Record):
-    """An accuracy of either kind: a figure a fold, and two curves."""
+    """An accuracy of either kind: a figure a fold, and its tables."""
 
     folds: list[float] = Field(min_length=1)
-    curves: tuple[_Frame | None, _Frame]
+    curves: list[_Frame | None]
 
     @classmethod
     def of(cls, accuracy: Accuracy | LabelAccuracy) -> "_Measured":
-        folds, first, second = vars(accuracy).values()
-        curves = None if first is None else _Frame.of(first), _Frame.of(second)
+        folds, *tables = vars(accuracy).values()
+        curves = [None if table is None else _Frame.of(table) for table in tables]
         return cls(folds=folds.tolist(), curves=curves)
 
     def parts(self) -> list[Any]:
@@ -131,6 +132,7 @@ class _Options(Record):
     warnings: list[str]
     accuracies: list[_Measured]
     evaluation: dict[_Measure, int]
+    bootstrap: BootstrapRecord | None
 
 
 class _Labels(Record):
@@ -183,6 +185,7 @@ def _options_record(analysis: Analysis) -> _Options:
         warnings=list(analysis.warnings),
         accuracies=[_Measured.of(accuracy) for accuracy in accuracies],
         evaluation={name: accuracies.index(accuracy) for name, accuracy in measured.items()},
+        bootstrap=analysis.refits._to_record() if analysis.refits else None,
     )
 
 
@@ -206,8 +209,16 @@ def _options(record: _Options) -> Analysis:
         measured: dict[str, Any] = {name: accuracies[i] for name, i in record.evaluation.items()}
         evaluation = Evaluation(**measured, graded=record.graded)
     model = ChoquetRanker._from_plain(record.model)
+    refits = Bootstrap._from_record(model, record.bootstrap) if record.bootstrap else None
     return Analysis(
-        model, table.source, description, settings, record.warnings, evaluation, record.groups
+        model,
+        table.source,
+        description,
+        settings,
+        record.warnings,
+        evaluation,
+        record.groups,
+        refits,
     )
 
 

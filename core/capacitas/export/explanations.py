@@ -66,8 +66,10 @@ def gap_table(ranker: ChoquetRanker, a: pd.DataFrame, b: pd.DataFrame) -> pd.Dat
     return table.sort_values("share", ascending=False, kind="stable")
 
 
-def gap_finding(ranker: ChoquetRanker, options: dict[str, pd.DataFrame]) -> str:
-    """Which of two named options is ahead, and why."""
+def gap_finding(
+    ranker: ChoquetRanker, options: dict[str, pd.DataFrame], intervals: pd.DataFrame | None = None
+) -> str:
+    """Which of two named options is ahead, and why. ``intervals`` are the interactions'."""
     capacity = ranker.capacity_
     utilities = {name: one_option(ranker, row)[1] for name, row in options.items()}
     winner, loser = sorted(options, key=lambda name: -float(capacity.integral(utilities[name])))
@@ -82,11 +84,15 @@ def gap_finding(ranker: ChoquetRanker, options: dict[str, pd.DataFrame]) -> str:
     found = f"{quoted(winner)} is ahead of {quoted(loser)} by {lead}, above all on {cited(0)}"
     if table["share"].iloc[-1] >= -TIE:
         return f"{found}; nothing that counts speaks for {quoted(loser)}."
-    deciding = _deciding_interaction(capacity, utilities[winner], utilities[loser], winner)
+    deciding = _deciding_interaction(
+        capacity, utilities[winner], utilities[loser], winner, intervals
+    )
     return f"{found}, although it is behind on {cited(-1)}.{deciding}"
 
 
-def _deciding_interaction(capacity: Capacity, ahead: Floats, behind: Floats, winner: str) -> str:
+def _deciding_interaction(
+    capacity: Capacity, ahead: Floats, behind: Floats, winner: str, intervals: pd.DataFrame | None
+) -> str:
     """The integral is the Shapley-weighted mean, less ½ I_ij |x_i − x_j|, plus higher terms."""
     by_importance = float(capacity.shapley().to_numpy() @ (ahead - behind))
     if by_importance > TIE:
@@ -107,7 +113,10 @@ def _deciding_interaction(capacity: Capacity, ahead: Floats, behind: Floats, win
         why = f"you need both {first} and {second}, and {quoted(winner)} is the more even on them"
     else:
         why = f"either {first} or {second} will do, and {quoted(winner)} stands out more on one"
-    return f"{opening}an interaction decides: {why}."
+    is_unsure = (
+        intervals is not None and not intervals["sure"][capacity.criteria[i], capacity.criteria[j]]
+    )
+    return f"{opening}an interaction decides: {why}.{' Its sign is not sure, though.' * is_unsure}"
 
 
 def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
@@ -173,8 +182,8 @@ def entanglement_warnings(ranker: ChoquetRanker, rows: pd.DataFrame) -> list[str
         pair = f"{quoted(utilities.columns[i])} with {quoted(utilities.columns[j])}"
         (twins if correlation > 0.9 else nested).append(pair)
     messages = [
-        f"Near-duplicates: {listed(twins, quote=False, most=4)}. Their interaction cannot be told "
-        "from their own weights, nor can their importance be split between them. Keep one of each.",
+        f"Near-duplicates: {listed(twins, quote=False, most=4)}. The data cannot split importance "
+        "between them, nor identify any interaction that they are in. Keep one of each.",
         f"The interaction of {listed(nested, quote=False, most=4)} cannot be identified, as one of "
         "the two is nearly always the weaker. Quantile scaling may help.",
     ]
@@ -186,6 +195,12 @@ def surface_finding(capacity: Capacity, first: str, second: str) -> str:
     index, a, b = capacity.interaction([first, second]), quoted(first), quoted(second)
     if abs(index) < 0.015:
         return f"{a} and {b} hardly interact ({index:+z.2f}): each counts on its own."
+    if abs(index) < 0.25 * capacity.shapley()[[first, second]].max():
+        kind = "complement" if index > 0 else "replace"
+        return (
+            f"{a} and {b} {kind} each other a little ({index:+.2f}), which bends the contours "
+            "slightly."
+        )
     if index > 0:
         return (
             f"You need both {a} and {b} ({index:+.2f}): the contours point to the lower left, so "

@@ -48,7 +48,7 @@ OF_CAPACITY: dict[str, Format[Capacity]] = {
         "Capacity (CSV)",
         "capacity.csv",
         "For each set of criteria: its Möbius value, its weight and its interaction index. "
-        "It opens again on the Data page.",
+        "It holds no directions or scales; the model does.",
         lambda capacity: csv_bytes(capacity_table(capacity)),
     ),
     "kappalab": Format(

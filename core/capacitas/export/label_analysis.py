@@ -10,10 +10,10 @@ from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.progress import Progress
 from capacitas.data import ranking_problem
 from capacitas.data.ranking_problem import CaseRole, RankingChoices, RankingProblem, Rankings
-from capacitas.data.ranking_questions import Question, find_questions
+from capacitas.data.ranking_questions import Question, find_questions, is_about_labels
 from capacitas.data.reader import Table
 from capacitas.evaluation.label_comparison import LabelAccuracy
-from capacitas.export.label_results import best_learner, model_summary
+from capacitas.export.label_results import BASELINES, best_learner, model_summary
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import make_learner
 from capacitas.label_ranking.preferences import Preferences
@@ -66,6 +66,17 @@ class LabelDescription:
         except InputError:
             return next(iter(self.questions), None)
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether the table is plainly one of rankings or label sets."""
+        return any(is_about_labels(question, self.table.frame) for question in self.questions)
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        """The learners that every other is set beside."""
+        has_relevance = self.rankings.are_sets and self.problem.features.shape[1]
+        return BASELINES if has_relevance else BASELINES[:1]
+
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
         _ = self._checked
@@ -107,10 +118,11 @@ class LabelAnalysis:
 
     @property
     def name(self) -> str:
-        """The learner in use: the user's pick, else the best, else the first after the baseline."""
+        """The learner in use: the user's pick, else the best, else the first but the baselines."""
         if self.picked is None and self.comparison is not None:
             return best_learner(self.comparison)
-        return self.picked or list(self.models)[:2][-1]
+        others = [name for name in self.models if name not in BASELINES]
+        return self.picked or next(iter(others), list(self.models)[-1])
 
     @property
     def model(self) -> LabelRanker:

@@ -7,22 +7,67 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.arrays import Bools
+from capacitas.base.statements import SPLIT
 from capacitas.base.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.evaluation.label_comparison import LabelAccuracy
 from capacitas.evaluation.significance import noise_margin
 from capacitas.label_ranking import abstention
+from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import LEARNERS, title_of
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.preferences import PREFIX
 
-BASELINE = "consensus"
+BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
 
 
 def prediction_table(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
-    """A ``rank_<label>`` column a label."""
-    return pd.DataFrame(model.predict(rows), rows.index, [PREFIX + x for x in model.labels_])
+    """A ``rank_<label>`` column a label; for label sets, also a 0/1 ``label_<label>`` column."""
+    positions, labels = model.predict(rows), model.labels_
+    if not has_split(labels):
+        return pd.DataFrame(positions, rows.index, [PREFIX + label for label in labels])
+    columns = [prefix + label for prefix in (SET_PREFIX, PREFIX) for label in labels[:-1]]
+    return pd.DataFrame(
+        np.hstack([chosen(positions), without_split(positions)]), rows.index, columns
+    )
+
+
+def sets_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
+    """Each learner's held-out measures of label sets, by ranking loss."""
+    rows = {
+        LEARNERS[name].title: a.sets.mean() for name, a in comparison.items() if a.sets is not None
+    }
+    return pd.DataFrame(rows).T.sort_values("ranking loss", kind="stable").rename_axis("learner")
+
+
+def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """Whether ranking pays, beside one classifier a label."""
+    losses = {
+        name: a.sets["ranking loss"].to_numpy()
+        for name, a in comparison.items()
+        if a.sets is not None
+    }
+    others = [name for name in losses if name not in BASELINES]
+    if not others or RELEVANCE not in losses:
+        return "Lower losses are better, and a higher F1."
+    best = min(others, key=lambda name: losses[name].mean())
+    gains = losses[RELEVANCE] - losses[best]
+    verdict = "a clear gain" if gains.mean() > 0 else "clearly worse"
+    if abs(gains.mean()) <= noise_margin(gains, 1 / len(gains)):
+        verdict = "within noise"
+    return (
+        f"{quoted(LEARNERS[best].title)} has a ranking loss of {losses[best].mean():.3f}, against "
+        f"{losses[RELEVANCE].mean():.3f} for one classifier a label (binary relevance): {verdict}."
+    )
+
+
+def relevance_finding(shares: pd.Series) -> str:
+    """The commonest label, and how many a row has."""
+    return (
+        f"{quoted(shares.idxmax())} applies most often ({shares.max():.0%}); a row has "
+        f"{shares.sum():.1f} labels on average."
+    )
 
 
 def comparison_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
@@ -62,6 +107,16 @@ class CasePrediction:
     first: pd.Series
     confidence: float
 
+    @property
+    def relevance(self) -> pd.Series | None:
+        """For label sets, the chance that each real label applies."""
+        return self.pairwise[SPLIT].drop(SPLIT).rename("chance") if SPLIT in self.pairwise else None
+
+    def set_finding(self) -> str:
+        """The labels ahead of the split."""
+        ahead = self.pairwise.index[: list(self.pairwise.index).index(SPLIT)]
+        return f"Predicted to apply: {listed(ahead, most=12) or 'no label'}."
+
     def partial_order(self, threshold: float) -> Bools:
         """As the model's ``predict_partial``."""
         strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])
@@ -81,7 +136,8 @@ def predict_case(model: LabelRanker, case: pd.DataFrame) -> CasePrediction:
 
 def model_summary(model: LabelRanker) -> str:
     """What a model is, in a line."""
-    sizes = (model._rows, "row"), (model.n_features_in_, "feature"), (len(model.labels_), "label")
+    labels = len(model.labels_) - has_split(model.labels_)
+    sizes = (model._rows, "row"), (model.n_features_in_, "feature"), (labels, "label")
     return f"{title_of(model)}; {', '.join(counted(*size) for size in sizes)}"
 
 

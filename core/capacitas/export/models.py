@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+from sklearn.base import clone
+
 from capacitas.base import model_file
 from capacitas.base.errors import InputError, blame
 from capacitas.base.files import PathLike, read_file
@@ -9,23 +11,34 @@ from capacitas.base.wording import quoted
 from capacitas.choquet import record as choquet_record
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.label_ranking import record as label_record
+from capacitas.label_ranking.calibrated import CalibratedLabelRanker
+from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import learner_from_plain
 
 Model: TypeAlias = ChoquetRanker | LabelRanker
 
 
-def load_model(path: PathLike) -> Model:
+def load_model(path: PathLike) -> Model | CalibratedLabelRanker:
     """The fitted model in a file that ``save``, the app or the command line wrote.
 
     The file is plain JSON: opening it runs no code.
     """
     with blame(str(path)):
-        return model_from_bytes(read_file(path, model_file.MOST_BYTES))
+        content = read_file(path, model_file.MOST_BYTES)
+        if content.startswith(b"\x1f\x8b"):
+            raise InputError(
+                "This is packed, as a whole analysis is. Take its model out with capacitas export "
+                "--format model."
+            )
+        model = model_from_bytes(content)
+    if isinstance(model, LabelRanker) and has_split(model.labels_):
+        return CalibratedLabelRanker(clone(model))._adopt(model)
+    return model
 
 
 def model_from_bytes(content: bytes) -> Model:
-    """As `load_model`, from the file's content."""
+    """As `load_model`, but a model of label sets stays the label ranker that it is."""
     kind, data = model_file.unwrap(content)
     with model_file.checked_for_damage():
         if kind == choquet_record.KIND:

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment
@@ -42,7 +43,7 @@ def report_bytes(analysis: Analysis) -> bytes:
 def _data(analysis: Analysis) -> dict[str, Any]:
     description, settings = analysis.description, analysis.settings
     assert description is not None and settings is not None
-    table, labels = description.table, description.options.labels
+    table, labels = description.table, description.labels
     columns = pd.DataFrame(
         {
             "Column": column.name,
@@ -82,7 +83,8 @@ def _model(analysis: Analysis) -> dict[str, Any]:
         "summary": findings.settings_summary(ranker),
         "settings": tables.settings_table(ranker),
         "knowledge": ranker.knowledge,
-        "warnings": [*analysis.warnings, *explanations.entanglement_warnings(ranker, options)],
+        "warnings": analysis.warnings,
+        "doubts": explanations.entanglement_warnings(ranker, options),
         "importance": importance,
         "bars": _figure(shapley_bars(capacity, intervals=shapley), "bars"),
         "interaction": interaction,
@@ -106,7 +108,7 @@ def _ranking(analysis: Analysis) -> dict[str, Any]:
     ranker, own = analysis.model, analysis.description.options
     results = tables.with_names(
         tables.ranking_table(ranker, own.options),
-        pd.Series(own.labels, own.options.index, name="option"),
+        pd.Series(analysis.description.labels, own.options.index, name="option"),
     )
     given = [column.name for column in analysis.description.with_role("grade")]
     ranked = tables.ranked_table(ranker, results, analysis.description.table.frame[given])
@@ -117,9 +119,18 @@ def _ranking(analysis: Analysis) -> dict[str, Any]:
         ranked = uncertainty.with_rank_ranges(ranked, ranges, _TOP)
     ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
     scores = results["score"].to_numpy()
-    best = explanations.top_contributions(ranker, own.options, own.labels, scores, 10)
+    best = explanations.top_contributions(
+        ranker, own.options, analysis.description.labels, scores, 10
+    )
+    first = findings.ranking_finding(results, analysis.source)
+    if analysis.refits and len(best) > 1:
+        rows = np.argsort(-scores, kind="stable")[:2]
+        leaders = {
+            str(name): own.options.iloc[[row]] for name, row in zip(best.index, rows, strict=False)
+        }
+        first += " " + uncertainty.call_finding(analysis.refits, leaders, str(best.index[0]))[0]
     return {
-        "first": findings.ranking_finding(results, analysis.source),
+        "first": first,
         "stack": _figure(stacked_contributions(best), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
         "classes": tables.class_ranges(ranker),

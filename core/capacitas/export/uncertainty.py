@@ -35,7 +35,10 @@ def call_finding(
     (loser,) = (name for name in options if name != winner)
     gaps = refits.scores(options[winner])[:, 0] - refits.scores(options[loser])[:, 0]
     share = float(np.mean(gaps > 1e-12))
-    count = f"{quoted(winner)} is ahead in {round(share * len(gaps))} of {len(gaps)} refits"
+    count = (
+        f"{quoted(winner)} is ahead of {quoted(loser)} in {round(share * len(gaps))} of "
+        f"{len(gaps)} refits"
+    )
     is_clear = share >= _AGREEING
     return f"{'A clear call' if is_clear else 'Too close to call'}: {count}.", is_clear
 

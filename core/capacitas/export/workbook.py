@@ -63,8 +63,8 @@ class _Scorer:
         self._write_results()
         front, look = self._front, self._look
         front.write(0, 0, "Score new options", look["title"])
-        front.write(1, 0, "Type or paste one option a row into the yellow cells.")
-        front.write(2, 0, f"Capacitas model: {settings_summary(self._ranker)}.")
+        front.write(1, 0, "Type or paste one option a row into the yellow cells. 95% counts as 95.")
+        front.write(2, 0, "A value beyond the fitted range counts as its nearer end.")
         front.write(_HEADER, 0, "Name", look["head"])
         front.set_column(0, 0, 24)
         front.write_column(_FIRST, 0, ["Example"] + [""] * (len(self._rows) - 1), look["text"])
@@ -77,8 +77,9 @@ class _Scorer:
         front.fit_to_pages(1, 0)
         self._steps.write(0, 0, "How each score comes about", look["title"])
         self._steps.write(1, 0, "The score adds up Möbius value × least utility over the sets.")
+        self._steps.write(2, 0, f"Capacitas model: {settings_summary(self._ranker)}.")
         self._steps.write(_HINT, 0, "Möbius value", look["hint"])
-        self._steps.set_column(0, len(self._terms), 16)
+        self._steps.set_column(0, len(self._terms) + len(self._criteria), 16)
 
     def _write_scale(self, i: int, criterion: Criterion) -> list[str]:
         """Its levels or knots, their utilities and the slopes after them; returns their ranges."""
@@ -112,8 +113,15 @@ class _Scorer:
             front.data_validation(_FIRST, column, self._rows[-1], column, choices)
         elif criterion.varies:
             front.write_column(_LOW, column, [criterion.knots[0], criterion.knots[-1]])
+        title = f"{criterion.name}, as a number"
+        self._steps.write_string(_HEADER, len(self._terms) + column, title, look["head"])
         for row in self._rows:
-            formula = _utility(criterion, f"Score!{xl_col_to_name(column)}{row + 1}", scale)
+            cell = f"Score!{xl_col_to_name(column)}{row + 1}"
+            number = f"{xl_col_to_name(len(self._terms) + column)}{row + 1}"
+            # A cell that shows 95% holds 0.95, and a table's is read as 95.
+            factor = f'IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
+            self._steps.write_formula(number, f'=IF(ISNUMBER({cell}),{cell}*{factor},"")', None, "")
+            formula = _utility(criterion, cell, number, scale)
             formula = f'=IF({self._is_empty(row)},"",{formula})'
             self._steps.write_formula(row, column, formula, None, "")
 
@@ -164,8 +172,11 @@ class _Scorer:
             _span(r, len(self._criteria)) for r in (row, row, _LOW, _HIGH, _HEADER)
         )
         culprit = f'"Check "&INDEX({names},MATCH("check",Steps!{steps},0))'
-        beyond = f"SUMPRODUCT(ISNUMBER({own})*ISNUMBER({low})*(({own}<{low})+({own}>{high})))"
-        clipped = f'IF({beyond}>0,"Beyond the fitted range; counts as its nearer end",'
+        first = len(self._terms) + 1
+        numbers = "Steps!" + xl_range_abs(row, first, row, first + len(self._criteria) - 1)
+        outside = f"ISNUMBER({numbers})*ISNUMBER({low})*(({numbers}<{low})+({numbers}>{high}))"
+        beyond = f"SUMPRODUCT(MAX({outside}*(COLUMN({names})-1)))"
+        clipped = f'IF({beyond}>0,INDEX({names},{beyond})&" is beyond the fitted range",'
         filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
         return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{clipped}{filled},{culprit}))'
 
@@ -182,7 +193,7 @@ def _span(row: int, columns: int) -> str:
     return str(xl_range_abs(row, 1, row, columns))
 
 
-def _utility(criterion: Criterion, cell: str, scale: list[str]) -> str:
+def _utility(criterion: Criterion, cell: str, number: str, scale: list[str]) -> str:
     """A formula for the cell's utility, or for the word "check"."""
     if not criterion.varies:
         return "0"
@@ -194,7 +205,7 @@ def _utility(criterion: Criterion, cell: str, scale: list[str]) -> str:
         for match in (loose, exact):
             known = f"IF(SUMPRODUCT(1*{match})=1,SUMPRODUCT({match}*{scale[1]}),{known})"
     else:
-        x = f"MEDIAN({cell},MIN({scale[0]}),MAX({scale[0]}))"
+        x = f"MEDIAN({number},MIN({scale[0]}),MAX({scale[0]}))"
         knot, utility, slope = (f"LOOKUP({x},{scale[0]},{column})" for column in scale)
         known = f'IF(ISNUMBER({cell}),{utility}+{slope}*({x}-{knot}),"check")'
     missing = '"check"' if criterion.fill is None else repr(criterion.fill).upper()

@@ -4,6 +4,7 @@ A ranking is given by *positions*: each label's place, 1 being best and NaN not 
 the *ordering*, lists the labels place by place.
 """
 
+from capacitas.label_ranking.calibrated import CalibratedLabelRanker
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
@@ -14,7 +15,7 @@ from capacitas.label_ranking.learners.linear import (
     LogLinearRanker,
 )
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
-from capacitas.label_ranking.learners.pairwise import PairwiseRanker
+from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
 from capacitas.label_ranking.mallows import Mallows
 from capacitas.label_ranking.plackett_luce import PlackettLuce
@@ -28,6 +29,8 @@ from capacitas.label_ranking.rankings import (
 
 __all__ = [
     "AutoLabelRanker",
+    "BinaryRelevance",
+    "CalibratedLabelRanker",
     "ChoquetPlackettLuce",
     "ConsensusRanker",
     "ConstraintClassification",

@@ -214,20 +214,20 @@ def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
         )
 
 
-def label_names(Y: Data, count: int) -> tuple[str, ...]:
-    """A DataFrame's column names, less a ``rank_`` that all have; else ``L1``, ``L2``, …"""
+def label_names(Y: Data, count: int, prefix: str = PREFIX) -> tuple[str, ...]:
+    """A DataFrame's column names, less a prefix that all have; else ``L1``, ``L2``, …"""
     if not has_names(Y):
         return tuple(f"L{i + 1}" for i in range(count))
     names = [as_text(name) for name in Y.columns]
-    prefixed = all(name.startswith(PREFIX) for name in names)
-    return tuple(name.removeprefix(PREFIX) if prefixed else name for name in names)
+    prefixed = all(name.startswith(prefix) for name in names)
+    return tuple(name.removeprefix(prefix) if prefixed else name for name in names)
 
 
-def in_label_order(Y: Data, labels: Sequence[str]) -> Data:
+def in_label_order(Y: Data, labels: Sequence[str], prefix: str = PREFIX) -> Data:
     """Y with a DataFrame's columns in the order of ``labels``, if it has their names."""
     if not isinstance(Y, pd.DataFrame):
         return Y
-    names = label_names(Y, Y.shape[1])
+    names = label_names(Y, Y.shape[1], prefix)
     places = [place for label in labels if (place := find(label, names)) is not None]
     return Y.iloc[:, places] if len(places) == len(labels) else Y
 

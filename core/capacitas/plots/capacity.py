@@ -21,7 +21,7 @@ def shapley_bars(
 ) -> go.Figure:
     """Importances, largest first. The axis reaches at least ``most``, so figures can share it."""
     values = capacity.shapley().clip(lower=0)
-    figure = named_bars(values, "Share of the score (Shapley value)", for_print=for_print)
+    figure = named_bars(values, "Shapley value", for_print=for_print)
     if intervals is not None:
         ends = intervals.loc[values.sort_values(ascending=False, kind="stable").index]
         reach = {

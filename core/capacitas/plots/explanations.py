@@ -27,7 +27,10 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
         rest = parts.iloc[:, len(SERIES) :]
         merged = rest.sum(axis=1).rename(f"{rest.shape[1]} others")
         parts = pd.concat([parts.iloc[:, : len(SERIES)], merged], axis=1)
-    figure, places = new_figure(130 + 30 * len(parts), for_print=for_print), np.arange(len(parts))
+    figure, places = (
+        new_figure(max(240, 90 + 30 * len(parts)), for_print=for_print),
+        np.arange(len(parts)),
+    )
     for (name, values), colour in zip(parts.items(), [*SERIES, GREY], strict=False):
         figure.add_bar(
             x=values,
@@ -48,10 +51,11 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
         hoverinfo="skip",
         cliponaxis=False,
     )
-    figure.update_layout(barmode="relative", legend_traceorder="normal")
+    legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "traceorder": "normal"}
+    figure.update_layout(barmode="relative", legend=legend, margin_t=10)
     figure.update_yaxes(name_axis(parts.index, 30), range=[len(parts) - 0.5, -0.5])
     least = parts.clip(upper=0).sum(axis=1).min()
-    return figure.update_xaxes(title="Score", range=[least, reach.max() * 1.08 + 0.01])
+    return figure.update_xaxes(title="Score", range=[least, reach.max() * 1.1 + 0.01])
 
 
 def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:

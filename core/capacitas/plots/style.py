@@ -11,6 +11,17 @@ DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4d
 # As in the paper, darker is lower. The lightest still shows against the blank diagonal.
 GREYS = [[0, "#111111"], [1, "#d6d6d6"]]
 BLUES = [[0, "#f2f7fb"], [1, "#5fa3d4"]]
+# On a dark page, it is the values near zero that must be dark.
+_ON_DARK = {
+    DIVERGING[0][1]: [
+        [0, "#f1a344"],
+        [0.25, "#8a5a20"],
+        [0.5, "#23262e"],
+        [0.75, "#27618f"],
+        [1, "#6cb6ec"],
+    ],
+    BLUES[0][1]: [[0, "#1c212b"], [1, "#3f93d1"]],
+}
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
 
 
@@ -68,3 +79,10 @@ def mark(figure: go.Figure, x: float, y: float) -> None:
     figure.add_scatter(
         x=[x], y=[y], marker=marker, showlegend=False, hoverinfo="skip", cliponaxis=False
     )
+
+
+def for_dark_page(figure: go.Figure) -> go.Figure:
+    """The same figure, with the colours of its heatmaps changed to suit."""
+    for heatmap in figure.select_traces({"type": "heatmap"}):
+        heatmap.colorscale = _ON_DARK.get(heatmap.colorscale[0][1], heatmap.colorscale)
+    return figure

@@ -19,7 +19,7 @@ from capacitas.label_ranking.learners.linear import (
     LogLinearRanker,
 )
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
-from capacitas.label_ranking.learners.pairwise import PairwiseRanker
+from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
 from capacitas.label_ranking.record import LabelRecord
 
@@ -33,6 +33,7 @@ class Entry(NamedTuple):
 
 LEARNERS = {
     "consensus": Entry("Consensus (baseline)", ConsensusRanker),
+    "binary-relevance": Entry("Binary relevance (baseline)", BinaryRelevance),
     "choquet": Entry("Choquet Plackett-Luce", ChoquetPlackettLuce),
     "linear": Entry("Linear Plackett-Luce", LinearPlackettLuce),
     "log-linear": Entry("Log-linear", LogLinearRanker),

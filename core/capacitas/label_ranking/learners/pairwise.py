@@ -1,5 +1,6 @@
 """Ranking by pairwise comparison (Hüllermeier, Fürnkranz, Cheng and Brinker 2008)."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,13 +10,15 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import has_fit_parameter
 
-from capacitas.base.arrays import Floats
+from capacitas.base.arrays import Floats, Ints
 from capacitas.base.errors import InputError, warn
 from capacitas.base.parallel import run_each
 from capacitas.base.progress import Progress
 from capacitas.base.wording import counted
+from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
+from capacitas.label_ranking.learners.linear import luce_forecast
 from capacitas.label_ranking.record import LabelRecord
 
 
@@ -35,7 +38,7 @@ class PairwiseRanker(LabelRanker):
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         known = examples.preferences
-        first, second = np.triu_indices(len(known.labels), 1)
+        first, second = self._pairs(known.labels)
         if never := int(((known.totals + known.totals.T)[first, second] == 0).sum()):
             warn(
                 f"{counted(never, 'pair')} of labels never met in a row; their order follows from "
@@ -55,12 +58,22 @@ class PairwiseRanker(LabelRanker):
         self._classifiers = None if self.classifier is None else own
         return {"intercepts": intercepts, "slopes": slopes}
 
-    def _forecast(self, rows: Floats) -> Forecast:
-        chances = expit(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
+    def _pairs(self, labels: Sequence[str]) -> tuple[Ints, Ints]:
+        first, second = np.triu_indices(len(labels), 1)
+        return first, second
+
+    def _chances(self, rows: Floats) -> Floats:
+        chances: Floats = expit(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
         for i, model in (getattr(self, "_classifiers", None) or {}).items():
             chances[:, i] = _chance(model, rows)
-        n = len(self.labels_)
-        first, second = np.triu_indices(n, 1)
+        return chances
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        chances, n, (first, second) = (
+            self._chances(rows),
+            len(self.labels_),
+            self._pairs(self.labels_),
+        )
         pairwise = np.full((len(rows), n, n), 0.5)
         pairwise[:, first, second], pairwise[:, second, first] = chances, 1 - chances
         return Forecast.from_pairwise(pairwise)
@@ -73,6 +86,22 @@ class PairwiseRanker(LabelRanker):
                 "when opened. Use the default classifier or another learner."
             )
         return super()._record()
+
+
+class BinaryRelevance(PairwiseRanker):
+    """The multi-label baseline, for `CalibratedLabelRanker`: one classifier a label.
+
+    Each label is compared with the artificial one alone. The settings are `PairwiseRanker`'s.
+    """
+
+    def _pairs(self, labels: Sequence[str]) -> tuple[Ints, Ints]:
+        if not has_split(labels):
+            raise InputError("Binary relevance is for sets of labels. For rankings, use another.")
+        return np.arange(len(labels) - 1), np.full(len(labels) - 1, len(labels) - 1)
+
+    def _forecast(self, rows: Floats) -> Forecast:
+        log_odds = logit(np.clip(self._chances(rows), 1e-300, 1 - 1e-16))
+        return luce_forecast(np.column_stack([log_odds, np.zeros(len(rows))]))
 
 
 def _fit_pair(base: Any, examples: Examples, pair: tuple[int, int], progress: Progress) -> Any:

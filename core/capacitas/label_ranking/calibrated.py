@@ -1,0 +1,106 @@
+"""Multi-label classification by calibrated label ranking (Fürnkranz et al. 2008)."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from capacitas.base.arrays import Data, Floats, Ints
+from capacitas.base.errors import InputError
+from capacitas.base.files import PathLike
+from capacitas.base.frames import record_columns
+from capacitas.base.progress import Progress, silent
+from capacitas.base.statements import SPLIT, around_split
+from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, set_metrics, without_split
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.pairwise import PairwiseRanker
+from capacitas.label_ranking.preferences import Preferences, in_label_order, label_names
+
+
+class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
+    """Predicts which labels are relevant to a row, and ranks them all.
+
+    An artificial label is put behind the relevant labels and ahead of the others, and ``ranker``
+    learns that ranking with ties. It may be any label ranker; the default is `PairwiseRanker`.
+
+    Y is (rows, labels): 1 if relevant, 0 if not, and NaN if unknown. After fitting, ``labels_``
+    names the columns of every prediction, and ``ranker_`` is the fitted ranker.
+    """
+
+    def __init__(self, ranker: LabelRanker | None = None) -> None:
+        self.ranker = ranker
+
+    def fit(
+        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
+    ) -> Self:
+        """Learn from rows X and their label sets y. A row may have no relevant label, or all."""
+        if not isinstance(self.ranker, LabelRanker | None):
+            raise InputError(
+                "ranker must be a label ranker. For a classifier, use PairwiseRanker(classifier)."
+            )
+        ranker = clone(self.ranker or PairwiseRanker())
+        return self._adopt(ranker._fit(X, _as_preferences(y, sample_weight), progress))
+
+    def predict(self, X: Data) -> Ints:
+        """1 for each label that is predicted to be relevant, else 0: (rows, labels)."""
+        return chosen(self._positions(X)).astype(int)
+
+    def predict_ranking(self, X: Data) -> Ints:
+        """Each label's position, 1 being best. The relevant labels come first."""
+        return without_split(self._positions(X))
+
+    def predict_proba(self, X: Data) -> Floats:
+        """The probability that each label is relevant, (rows, labels)."""
+        check_is_fitted(self)
+        return np.asarray(self.ranker_._collect(X, lambda f: f.pairwise[:, :-1, -1]))
+
+    def metrics(self, X: Data, y: Data, sample_weight: Data = None) -> pd.Series:
+        """The ranking loss, the Hamming loss and the micro-averaged F1."""
+        positions = self._positions(X)
+        truth = _as_preferences(in_label_order(y, self.labels_, SET_PREFIX), sample_weight)
+        if truth.wins.shape[:2] != positions.shape:
+            raise InputError(f"y must have a row for each of X, and {len(self.labels_)} labels.")
+        return set_metrics(truth, positions)
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+        """The micro-averaged F1."""
+        return float(self.metrics(X, y, sample_weight)["F1"])
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as JSON, for `load_model`, the app and the command line."""
+        check_is_fitted(self)
+        self.ranker_.save(path)
+
+    def _adopt(self, ranker: LabelRanker) -> Self:
+        self.ranker_, self.labels_ = ranker, ranker.labels_[:-1]
+        self.classes_ = np.arange(len(self.labels_))
+        names = [feature.name for feature in ranker._features]
+        record_columns(self, names, named=hasattr(ranker, "feature_names_in_"))
+        return self
+
+    def _positions(self, X: Data) -> Ints:
+        check_is_fitted(self)
+        return self.ranker_.predict(X)
+
+    def __sklearn_tags__(self) -> Any:
+        return LabelRanker().__sklearn_tags__()
+
+
+def _as_preferences(Y: Data, weights: Data) -> Preferences:
+    Y = Y.toarray() if issparse(Y) else Y
+    try:
+        ticks = pd.DataFrame(Y).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        ticks = np.full((1, 1), -1.0)
+    if np.ndim(Y) != 2 or not (np.isin(ticks, (0, 1)) | np.isnan(ticks)).all():
+        raise InputError(
+            "y must be (rows, labels), with 1 for a relevant label, 0 for another and NaN if "
+            "unknown. scikit-learn's MultiLabelBinarizer makes that from lists of labels."
+        )
+    labels = [*label_names(Y, ticks.shape[1], SET_PREFIX), SPLIT]
+    return Preferences.from_positions(
+        pd.DataFrame(around_split(ticks), columns=labels), weights=weights
+    )

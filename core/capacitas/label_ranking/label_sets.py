@@ -1,0 +1,56 @@
+"""Sets of relevant labels as rankings with ties, around one artificial label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas.base.statements import SPLIT
+from capacitas.label_ranking.preferences import Preferences
+
+#: Before each label's name in a table of predicted sets.
+SET_PREFIX = "label_"
+
+
+def has_split(labels: Sequence[str]) -> bool:
+    """Whether these are the labels of a calibrated ranking, of which the split is the last."""
+    return labels[-1] == SPLIT
+
+
+def chosen(positions: Ints) -> Bools:
+    """(rows, labels): whether each real label is ahead of the split."""
+    return positions[:, :-1] < positions[:, -1:]
+
+
+def without_split(positions: Ints) -> Ints:
+    """The real labels' positions among themselves."""
+    return np.asarray(positions[:, :-1] - ~chosen(positions))
+
+
+def set_metrics(truth: Preferences, positions: Ints) -> pd.Series:
+    """Ranking loss, Hamming loss and micro-averaged F1. Unknown labels do not count."""
+    relevant, irrelevant, weights = truth.wins[:, :-1, -1], truth.wins[:, -1, :-1], truth.weights
+    said, own = chosen(positions), positions[:, :-1]
+    pairs = truth.wins[:, :-1, :-1]
+    reversed_pairs = (pairs & (own[:, :, None] > own[:, None, :])).sum(axis=(1, 2))
+    # As in scikit-learn, a row with no relevant label, or with all, has no ranking loss.
+    losses: Floats = reversed_pairs / np.maximum(pairs.sum(axis=(1, 2)), 1)
+    hits, false, missed, known = (
+        float(weights @ cells.sum(axis=1))
+        for cells in (said & relevant, said & irrelevant, ~said & relevant, relevant | irrelevant)
+    )
+    return pd.Series(
+        {
+            "ranking loss": np.average(losses, weights=weights),
+            "Hamming loss": (false + missed) / known,
+            "F1": 2 * hits / (2 * hits + false + missed) if hits + false + missed else 1.0,
+        }
+    )
+
+
+def relevance_shares(preferences: Preferences) -> pd.Series:
+    """Each real label's share of the rows in which it is relevant, among those that tell."""
+    yes, no = preferences.totals[:-1, -1], preferences.totals[-1, :-1]
+    labels = pd.Index(preferences.labels[:-1], name="label")
+    return pd.Series(yes / np.where(yes + no > 0, yes + no, np.nan), labels, name="share")
