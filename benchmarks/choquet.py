@@ -1,17 +1,16 @@
 """The Choquet ranker's accuracy beside the paper's, its speed beside cvxpy, and its memory."""
 
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.contestants import C, all_pairs_qp
 from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
 from benchmarks.ordinal_sets import halves, load
 from capacitas import ChoquetRanker
-from capacitas.base.arrays import Floats, Ints
+from capacitas.base.arrays import Floats
 
 SPLITS = 20
-C = 1e4
 
 
 def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:
@@ -22,23 +21,6 @@ def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Float
     return np.array(
         [ranker.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in splits]
     )
-
-
-def all_pairs_qp(utilities: Floats, grades: Ints) -> float:
-    """The optimum of the same problem at k = 2, with every pair listed."""
-    import cvxpy as cp
-
-    n = utilities.shape[1]
-    pairs = list(combinations(range(n), 2))
-    features = np.column_stack([utilities, *(utilities[:, pair].min(axis=1) for pair in pairs)])
-    better, worse = np.nonzero(grades[:, None] > grades)
-    w = cp.Variable(features.shape[1])
-    members = np.array([[i in pair for pair in pairs] for i in range(n)], dtype=float)
-    scores = cp.Variable(len(grades))  # These keep the problem sparse, and cvxpy much quicker.
-    loss = cp.sum(cp.pos(1 - scores[better] + scores[worse])) / len(better)
-    objective = cp.Minimize(cp.sum_squares(w) / 2 + C * loss)
-    constraints = [scores == features @ w, w[:n] >= members @ cp.neg(w[n:])]
-    return float(cp.Problem(objective, constraints).solve(cp.CLARABEL))
 
 
 def fit_simulated(rows: int, n: int) -> None:
@@ -66,7 +48,7 @@ def main() -> None:
 
     optima: list[float] = []
     theirs = seconds(
-        lambda: optima.append(all_pairs_qp(ranker.utilities(X).to_numpy(), y.to_numpy())), 3
+        lambda: optima.append(all_pairs_qp(ranker.utilities(X).to_numpy(), y.to_numpy(), 2)[1]), 3
     )
     speed, excess = theirs / ours, ranker.objective_ / optima[0] - 1
     measured = f"{speed:.0f} times ({ours:.3f} s against {theirs:.1f} s)"

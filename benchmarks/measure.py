@@ -2,7 +2,6 @@
 
 import argparse
 import platform
-import resource
 import sys
 import time
 from collections.abc import Callable
@@ -13,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from benchmarks.contestants import own_peak_megabytes
 from capacitas import Capacity
 from capacitas.base.arrays import Floats, Ints
 from capacitas.base.parallel import one_blas_thread
@@ -55,14 +54,11 @@ def peak_megabytes(work: Callable[..., object], *inputs: Any) -> float:
 
 def _peak_after(work: Callable[..., object], *inputs: Any) -> float:
     work(*inputs)
-    status = Path("/proc/self/status")
-    if status.exists():  # On Linux, getrusage also counts the parent's memory before the start.
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return own_peak_megabytes()
 
 
-def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
-    """Noisy five-class data from a capacity with pair and triple interactions."""
+def simulated_options(rows: int, n: int, classes: int = 5) -> tuple[Floats, Ints]:
+    """Noisy grades from a capacity with pair and triple interactions."""
     random = np.random.default_rng(0)
     X = random.random((rows, n))
     scores = X @ random.random(n) / 2
@@ -70,7 +66,7 @@ def simulated_options(rows: int, n: int) -> tuple[Floats, Ints]:
         members = X[:, random.choice(n, random.integers(2, 4), replace=False)]
         scores += random.random() * (members.min(1) if random.random() < 0.5 else members.max(1))
     scores += random.normal(0, 0.3 * scores.std(), rows)
-    return X, np.asarray(pd.qcut(scores, 5, labels=False))
+    return X, scores.argsort().argsort() * classes // rows
 
 
 def simulated_capacity(random: np.random.Generator, n: int, *, interacting: int) -> Capacity:

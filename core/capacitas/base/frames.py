@@ -31,6 +31,7 @@ def as_frame(X: Data) -> pd.DataFrame:
         array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     except ValueError as error:
         raise InputError(str(error)) from None
+    array = np.asfortranarray(array)  # All that follows goes column by column.
     return pd.DataFrame(array, columns=[f"x{i + 1}" for i in range(array.shape[1])], copy=False)
 
 

@@ -114,7 +114,7 @@ class Capacity:
         """
         chunks = self._subsets.feature_chunks(self._as_rows(rows))
         # Unlike a matrix product, this sum treats each row alike wherever it stands in the table.
-        scores = np.concatenate([_sum_of_rows(self._mobius, features) for features in chunks])
+        scores = np.concatenate([_sum_of_rows(self._mobius, features) for _, features in chunks])
         return scores[0] if np.ndim(rows) == 1 else scores
 
     def contributions(self, rows: Data) -> pd.DataFrame:
@@ -122,7 +122,7 @@ class Capacity:
         shares = self._subsets.members * (self._mobius / self._subsets.sizes)[:, None]
         chunks = self._subsets.feature_chunks(self._as_rows(rows))
         return pd.DataFrame(
-            np.concatenate([features.T @ shares for features in chunks]),
+            np.concatenate([features.T @ shares for _, features in chunks]),
             index=rows.index if isinstance(rows, pd.DataFrame) else None,
             columns=list(self._criteria),
         )
@@ -180,6 +180,13 @@ class Capacity:
         return [tuple(self._criteria[i] for i in members) for members in subsets.sets]
 
     def _as_rows(self, rows: Data) -> Floats:
+        if (
+            isinstance(rows, np.ndarray)
+            and rows.dtype == float
+            and rows.shape[1:] == (len(self._criteria),)
+            and not np.isinf(rows).any()
+        ):
+            return rows
         if np.ndim(rows) == 1:
             named = isinstance(rows, pd.Series) and not isinstance(rows.index, pd.RangeIndex)
             rows = rows.to_frame().T if named else [rows]
@@ -203,10 +210,12 @@ class Capacity:
 
 
 def _sum_of_rows(weights: Floats, rows: Floats) -> Floats:
-    total = np.zeros(rows.shape[1])
-    for weight, row in zip(weights, rows, strict=True):
-        total += weight * row
-    return total
+    """By halves, in place."""
+    rows *= weights[:, None]
+    while (half := len(rows) // 2) > 0:
+        rows[:half] += rows[len(rows) - half :]
+        rows = rows[: len(rows) - half]
+    return np.array(rows[0])
 
 
 def _members(key: Iterable[str]) -> list[str]:

@@ -1,14 +1,12 @@
 """The monotone weights that also obey further linear constraints."""
 
-import daqp
 import numpy as np
 
 from capacitas.base.arrays import Floats
 from capacitas.base.errors import SolverError
+from capacitas.base.least_distance import shortest
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
-
-_EXACT = 1e-12
 
 
 class KnownCone(MonotoneCone):
@@ -33,7 +31,7 @@ class KnownCone(MonotoneCone):
         scale = np.abs(w).max() or 1.0
         monotone, violated = super().separate(w / scale, most)
         count = len(self._plain)
-        found = _shortest(
+        found = shortest(
             np.concatenate([self.known @ self._plain.T, np.eye(count)]),
             np.append(-self.known @ monotone, np.zeros(count)),
         )
@@ -46,7 +44,7 @@ class KnownCone(MonotoneCone):
         rows = np.unique(np.concatenate([self.known, self._binding]), axis=0)
         while True:
             basis = np.linalg.qr(rows.T)[0]
-            if (step := _shortest(rows @ basis, -rows @ w)) is None:
+            if (step := shortest(rows @ basis, -rows @ w)) is None:
                 raise SolverError(
                     "The knowledge leaves the solver too little room. Widen or drop some of it."
                 )
@@ -55,23 +53,3 @@ class KnownCone(MonotoneCone):
                 self._binding = rows[rows @ monotone < 1e-9]
                 return monotone
             rows = grown
-
-
-def _shortest(rows: Floats, floors: Floats) -> Floats | None:
-    """The shortest x with ``rows · x ≥ floors``, if the solver finds one.
-
-    SciPy's nnls could solve the dual, but silently misses it when rows come in opposite pairs.
-    """
-    size, upper = rows.shape[1], np.full(len(rows), 1e30)
-    for tolerance in (_EXACT, 50 * _EXACT):
-        x, _, status, _ = daqp.solve(
-            np.eye(size),
-            np.zeros(size),
-            np.ascontiguousarray(rows),
-            upper,
-            floors,
-            primal_tol=tolerance,
-        )
-        if status > 0 and (rows @ x - floors).min() > -100 * _EXACT:
-            return np.asarray(x)
-    return None

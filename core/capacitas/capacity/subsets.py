@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 from math import comb
 from typing import Self
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from capacitas.base.arrays import Bools, Floats, Ints, chunks
 
-_CHUNK_CELLS = 2_000_000
+_CHUNK_CELLS, _LEAST_CHUNK_ROWS = 100_000, 1_000
 
 
 def count_coefficients(n: int, k: int) -> int:
@@ -53,20 +53,60 @@ class Subsets:
         masks: Ints = self.members @ (1 << np.arange(self.n))
         return masks
 
-    def features(self, rows: Floats) -> Floats:
+    @cached_property
+    def _runs(self) -> list[tuple[slice, list[int], slice]]:
+        """Neighbouring sets that add neighbouring criteria to one stem, so one call serves them.
+
+        Each is the sets' positions, those of the features that make the stem, and the criteria.
+        """
+        runs = []
+        later = enumerate(self.sets[self.n :], start=self.n)
+        for (stem, _), run in groupby(
+            later, lambda entry: (entry[1][:-1], entry[1][-1] - entry[0])
+        ):
+            (start, first), *rest = run
+            parts = [self.position[stem]] if stem in self.position else list(stem)
+            count = 1 + len(rest)
+            runs.append((slice(start, start + count), parts, slice(first[-1], first[-1] + count)))
+        return runs
+
+    def features(self, rows: Floats, out: Floats | None = None) -> Floats:
         """φ: the minimum of each row over each set, (rows, n) → (sets, rows)."""
-        features = np.empty((len(self), len(rows)))
+        features = np.empty((len(self), len(rows))) if out is None else out
         features[: self.n] = rows.T
-        for t, members in enumerate(self.sets[self.n :], start=self.n):
-            if (parent := self.position.get(members[:-1])) is not None:
-                np.minimum(features[parent], features[members[-1]], out=features[t])
-            else:
-                features[t] = features[list(members)].min(axis=0)
+        for sets, parts, criteria in self._runs:
+            stem = features[parts[0]] if len(parts) == 1 else features[parts].min(axis=0)
+            np.minimum(stem, features[criteria], out=features[sets])
         return features
 
-    def feature_chunks(self, rows: Floats) -> Iterator[Floats]:
-        """`features` for a few rows at a time, so that memory stays flat."""
-        return (self.features(rows[chunk]) for chunk in chunks(len(rows), len(self), _CHUNK_CELLS))
+    def feature_chunks(self, rows: Floats) -> Iterator[tuple[slice, Floats]]:
+        """`features` for a few rows at a time, in one buffer that stays in the cache."""
+        step = max(_CHUNK_CELLS // len(self), _LEAST_CHUNK_ROWS)
+        buffer = np.empty((len(self), min(step, len(rows))))
+        for chunk in chunks(len(rows), 1, step):
+            yield chunk, self.features(rows[chunk], buffer[:, : len(rows[chunk])])
+
+
+class StreamedFeatures:
+    """Stands for `Subsets.features` in products with a vector, without ever holding them all."""
+
+    __array_ufunc__ = None  # So that NumPy leaves ``w @ features`` to us.
+
+    def __init__(self, subsets: Subsets, rows: Floats) -> None:
+        self._subsets, self._rows = subsets, np.asfortranarray(rows)
+
+    def __len__(self) -> int:
+        return len(self._subsets)
+
+    def __getitem__(self, sets_and_rows: tuple[slice, slice]) -> Floats:
+        return self._subsets.features(self._rows[sets_and_rows[1]])[sets_and_rows[0]]
+
+    def __rmatmul__(self, w: Floats) -> Floats:
+        return np.concatenate([w @ block for _, block in self._subsets.feature_chunks(self._rows)])
+
+    def __matmul__(self, by_row: Floats) -> Floats:
+        blocks = self._subsets.feature_chunks(self._rows)
+        return np.asarray(sum(block @ by_row[chunk] for chunk, block in blocks))
 
 
 def zeta_transform(values: Floats, *, inverse: bool = False) -> Floats:

@@ -75,8 +75,12 @@ class Criterion(Record):
 
     def utility(self, values: Floats) -> Floats:
         """The utility of each value; NaN where it is missing and there is no ``fill``."""
-        missing = np.nan if self.fill is None else self.fill
-        return np.where(np.isnan(values), missing, np.interp(values, self.knots, self.utilities))
+        if len(self.knots) == 2:  # Several times quicker than interpolating.
+            (low, high), (first, last) = self.knots, self.utilities
+            utilities = first + (last - first) * np.clip((values - low) / (high - low), 0, 1)
+        else:
+            utilities = np.interp(values, self.knots, self.utilities)
+        return np.where(np.isnan(values), np.nan if self.fill is None else self.fill, utilities)
 
 
 def wanted_directions(directions: Data, names: Sequence[str]) -> list[str]:

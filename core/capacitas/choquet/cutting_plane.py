@@ -15,6 +15,7 @@ import numpy as np
 from capacitas.base.arrays import Floats
 from capacitas.base.progress import Progress, silent
 from capacitas.choquet.master import Master
+from capacitas.choquet.newton import Guesses, Newton
 from capacitas.choquet.pair_oracle import Cut
 
 # Cutting only part of the way from the best point to the master's damps the zigzag. The part
@@ -46,23 +47,25 @@ class CuttingPlane:
         master: Master,
         dimension: int,
         start: Floats | None = None,
+        newton: Newton | None = None,
     ) -> None:
-        self._oracle, self._master = oracle, master
-        self._best: tuple[Floats, float] | None = None
+        self._oracle, self._master, self._newton = oracle, master, newton
+        self._best: tuple[Floats, Cut] | None = None
         master.add(at_zero := oracle(np.zeros(dimension)))
         self._loss_at_zero = at_zero.offset
         if start is not None and start.any():
             master.add(cut := oracle(start))
-            self._best = start, cut.at(start)
+            self._best = start, cut
 
     def solve(self, C: float, tol: float, max_iter: int, progress: Progress = silent) -> Solution:
         """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
         objectives: list[float] = []
         bounds: list[float] = []
         step, of_zero = _FIRST_STEP, C * self._loss_at_zero
+        guesses = Guesses(self._newton, C)
 
-        def objective(w: Floats, loss: float) -> float:
-            return float(w @ w / 2 + C * loss)
+        def objective(w: Floats, cut: Cut) -> float:
+            return float(w @ w / 2 + C * cut.at(w))
 
         while True:
             # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
@@ -71,12 +74,15 @@ class CuttingPlane:
                 return Solution(np.zeros_like(w), [of_zero], [of_zero])
             if self._best is not None:
                 w = self._best[0] + step * (w - self._best[0])
+            if self._newton is not None and (guess := guesses.next(self._best)) is not None:
+                w = guess
+                self._master.expect(self._newton.binding)
 
             # Lines 7–10: the most violated constraint joins the working set.
             cut = self._oracle(w)
             self._master.add(cut)
-            if self._best is None or objective(w, cut.at(w)) < objective(*self._best):
-                self._best, step = (w, cut.at(w)), min(step * _GROW, _MOST_STEP)
+            if self._best is None or objective(w, cut) < objective(*self._best):
+                self._best, step = (w, cut), min(step * _GROW, _MOST_STEP)
             else:
                 step = max(step * _SHRINK, _LEAST_STEP)
 

@@ -1,22 +1,29 @@
-"""The master's quadratic programme, put in the form that the active-set solver DAQP takes."""
+"""The master's quadratic programme, for the active-set solver DAQP or, if large, block pivoting."""
 
 import daqp
 import numpy as np
-from scipy.linalg.lapack import dpstrf
+from scipy.linalg.lapack import dposv, dpstrf
 
 from capacitas.base.arrays import Bools, Floats
 from capacitas.base.errors import SolverError
 
 _CURVATURE = 1e-2
+_MANY_ROWS, _MOST_ROUNDS, _RIDGE = 400, 25, 1e-9
 
 
-def solve_dual(rows: Floats, offsets: Floats, is_cut: Bools, C: float, start: Floats) -> Floats:
+def solve_dual(
+    rows: Floats, gram: Floats, offsets: Floats, is_cut: Bools, C: float, start: Floats
+) -> Floats:
     """The multipliers of: minimise ½‖w‖² + C ξ such that rows · w + is_cut · ξ ≥ offsets.
 
-    The constraints with a positive multiplier in ``start`` are tried first.
+    The constraints with a positive multiplier in ``start`` are tried first. ``gram`` is
+    rows · rowsᵀ.
     """
+    is_large = _MANY_ROWS < len(rows) < rows.shape[1]
+    if is_large and (found := _by_blocks(gram, offsets, is_cut, C, start)) is not None:
+        return found
     if len(rows) < rows.shape[1]:
-        rows = _in_own_span(rows)
+        rows = _in_own_span(gram)
     # DAQP needs a strictly convex objective, so ξ gets a proximal term around its last value and
     # is rescaled to make the Hessian the identity. As ξ settles, Σα returns to C.
     weights = start * is_cut
@@ -45,11 +52,38 @@ def solve_dual(rows: Floats, offsets: Floats, is_cut: Bools, C: float, start: Fl
     )
 
 
-def _in_own_span(rows: Floats) -> Floats:
-    """Rows with the same inner products, in no more dimensions than they span."""
-    lengths = np.maximum(np.linalg.norm(rows, axis=1), 1e-150)[:, None]
-    units = rows / lengths
-    factor, pivots, rank, _ = dpstrf(units @ units.T, lower=True)
-    reduced = np.empty((len(rows), rank))
+def _by_blocks(
+    gram: Floats, offsets: Floats, is_cut: Bools, C: float, start: Floats
+) -> Floats | None:
+    """Guess which constraints bind, solve for those, and correct all wrong guesses at once.
+
+    That takes a few factorisations where DAQP takes a step a constraint. It may circle: None.
+    """
+    binding, ridge = start > 0, _RIDGE * (gram.diagonal() + gram.diagonal()[is_cut].mean())
+    wanted = offsets + ridge * start  # The ridge holds dependent rows near their last multipliers.
+    for _ in range(_MOST_ROUNDS):
+        if not (cuts := is_cut[binding]).any():
+            return None
+        block = gram[binding][:, binding] + np.diag(ridge[binding])
+        _, solved, failed = dposv(
+            block.T, np.column_stack([wanted[binding], cuts]), overwrite_a=True
+        )
+        if failed:
+            return None
+        slack = (solved[cuts, 0].sum() - C) / solved[cuts, 1].sum()
+        multipliers = np.zeros(len(gram))
+        multipliers[binding] = solved[:, 0] - slack * solved[:, 1]
+        violated = ~binding & (gram @ multipliers + slack * is_cut < offsets - 1e-7)
+        if not (violated.any() or (multipliers < 0).any()):
+            return multipliers * float(C / multipliers[is_cut].sum())
+        binding = (multipliers > 0) | violated
+    return None
+
+
+def _in_own_span(gram: Floats) -> Floats:
+    """Rows with these inner products, in no more dimensions than they span."""
+    lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-150)[:, None]
+    factor, pivots, rank, _ = dpstrf(gram / lengths / lengths.T, lower=True)
+    reduced = np.empty((len(gram), rank))
     reduced[pivots - 1] = np.tril(factor)[:, :rank]
     return np.asarray(reduced * lengths)

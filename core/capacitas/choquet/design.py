@@ -12,14 +12,15 @@ from capacitas.base.progress import Progress
 from capacitas.capacity.conflicts import cone_of, is_possible
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone
-from capacitas.capacity.subsets import Subsets
+from capacitas.capacity.subsets import StreamedFeatures, Subsets
 from capacitas.choquet.curves import Curve, bent
 from capacitas.choquet.cutting_plane import CuttingPlane
 from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.identification import METHODS, Terms, identify
 from capacitas.choquet.margin_lp import MarginProgram
 from capacitas.choquet.master import master_for
-from capacitas.choquet.pair_oracle import Oracle
+from capacitas.choquet.newton import Newton, pays
+from capacitas.choquet.pair_oracle import Features, Oracle, PairOracle
 
 #: The values tried for C or γ, from the most regularised up; and the one used without folds.
 GRIDS = {
@@ -30,6 +31,7 @@ GRIDS = {
 USUAL = {"cutting_plane": 1e3, "lp": 2.0, **dict.fromkeys(METHODS, 0.0)}
 #: The gap at which fits stop that only serve to make a choice.
 ROUGH_TOL = 1e-2
+_MOST_KEPT_CELLS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,10 @@ def cutting_plane_path(
 ) -> Path:
     """Without a cone, w is free, as in RankSVM."""
     dimension = len(oracle.features)
-    planes = CuttingPlane(oracle, master_for(cone, dimension), dimension, start)
+    newton = None
+    if isinstance(oracle, PairOracle) and pays(len(oracle.grades), dimension):
+        newton = Newton(oracle.features, oracle.grades, cone)
+    planes = CuttingPlane(oracle, master_for(cone, dimension), dimension, start, newton)
 
     def solve(value: float, tol: float, progress: Progress) -> Outcome:
         found = planes.solve(value, tol, max_iter, progress)
@@ -71,6 +76,12 @@ class Design:
     def features(self, utilities: Floats) -> Floats:
         """(sets, rows), from min–max utilities."""
         return self.subsets.features(bent(self.curves, utilities))
+
+    def streamed(self, utilities: Floats) -> Features:
+        """`features`, which beyond some size are quicker to work out anew than to keep."""
+        if len(utilities) * len(self.subsets) <= _MOST_KEPT_CELLS:
+            return self.features(utilities)
+        return StreamedFeatures(self.subsets, bent(self.curves, utilities))
 
 
 @dataclass(frozen=True)
@@ -94,7 +105,7 @@ class Method:
         most = max(most, sum(map(self.knowledge.names, design.subsets.sets[n:])))
         # Halving them in rounds lets those that stay take over from their dropped look-alikes.
         while len(subsets := design.subsets) - n > most:
-            oracle = evidence.oracle(design.features(evidence.utilities))
+            oracle = evidence.oracle(design.streamed(evidence.utilities))
             path = cutting_plane_path(oracle, self.cone(subsets), self.max_iter)
             w = path(10.0 * min(evidence.size, 1_000), ROUGH_TOL, progress).w
             named = list(map(self.knowledge.names, subsets.sets[n:]))
@@ -111,9 +122,11 @@ class Method:
 
     def path(self, evidence: Evidence, design: Design, start: Floats | None = None) -> Path:
         """Prepare to fit. ``start`` is an allowed w to begin from."""
-        features, cone = design.features(evidence.utilities), self.cone(design.subsets)
+        cone = self.cone(design.subsets)
         if self.solver == "cutting_plane":
-            return cutting_plane_path(evidence.oracle(features), cone, self.max_iter, start)
+            oracle = evidence.oracle(design.streamed(evidence.utilities))
+            return cutting_plane_path(oracle, cone, self.max_iter, start)
+        features = design.features(evidence.utilities)
         if self.solver == "lp":
             program = MarginProgram(features, evidence.grades, cone)
             return lambda value, tol, progress: Outcome(*program.solve(value, progress))

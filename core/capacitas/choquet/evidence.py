@@ -10,7 +10,7 @@ from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.folds import inner_folds, plain_folds
 from capacitas.base.metrics import concordance, rounding_noise, row_concordance
 from capacitas.base.pairs import dense_grades
-from capacitas.choquet.pair_oracle import Oracle, PairOracle, StatementOracle
+from capacitas.choquet.pair_oracle import Features, Oracle, PairOracle, StatementOracle
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Evidence:
         """The amount of evidence: a statement counts as much as a graded row."""
         return len(self.graded) + len(self.statements)
 
-    def oracle(self, features: Floats) -> Oracle:
+    def oracle(self, features: Features) -> Oracle:
         """The loss of weights on these (coefficients, rows) features."""
         if len(self.graded) == len(self.merit) and not len(self.statements):
             return PairOracle(features, self.grades)

@@ -31,12 +31,16 @@ class Proposal(NamedTuple):
 
 
 class WorkingSet:
-    """Constraints ``row · w + (ξ if it is a cut) ≥ offset``, with their last multipliers."""
+    """Constraints ``row · w + (ξ if it is a cut) ≥ offset``, with their last multipliers.
+
+    ``gram`` holds the rows' inner products.
+    """
 
     def __init__(self, known: Floats) -> None:
         # The first is ξ ≥ 0. It and the known rows stay for good.
         self._lasting = 1 + len(known)
         self.rows: Floats = np.zeros((1, known.shape[1]))
+        self.gram: Floats = np.zeros((1, 1))
         self.offsets: Floats = np.zeros(1)
         self.is_cut: Bools = np.ones(1, dtype=bool)
         self.multipliers: Floats = np.zeros(1)
@@ -45,8 +49,11 @@ class WorkingSet:
 
     def add(self, rows: Floats, offset: float | None = None) -> None:
         """Add cuts with an offset, or else monotonicity rows."""
-        count = len(rows)
+        if not (count := len(rows)):
+            return
         self.rows = np.concatenate([self.rows, rows])
+        border = rows @ self.rows.T
+        self.gram = np.concatenate([np.column_stack([self.gram, border[:, :-count].T]), border])
         self.offsets = np.concatenate([self.offsets, np.full(count, offset or 0.0)])
         self.is_cut = np.concatenate([self.is_cut, np.full(count, offset is not None)])
         self.multipliers = np.concatenate([self.multipliers, np.zeros(count)])
@@ -59,7 +66,7 @@ class WorkingSet:
         if not (keep := self._idle <= _PATIENCE).all():
             self.rows, self.offsets = self.rows[keep], self.offsets[keep]
             self.is_cut, self.multipliers = self.is_cut[keep], self.multipliers[keep]
-            self._idle = self._idle[keep]
+            self._idle, self.gram = self._idle[keep], self.gram[keep][:, keep]
 
 
 class Master:
@@ -73,10 +80,15 @@ class Master:
         self._set.forget_idle()
         self._set.add(cut.slope[None], cut.offset)
 
+    def expect(self, rows: Floats) -> None:
+        """Hear of monotonicity rows that are likely to bind."""
+
     def solve(self, C: float) -> Proposal:
         """The next point to try."""
         held = self._set
-        held.multipliers = solve_dual(held.rows, held.offsets, held.is_cut, C, held.multipliers)
+        held.multipliers = solve_dual(
+            held.rows, held.gram, held.offsets, held.is_cut, C, held.multipliers
+        )
         w = held.multipliers @ held.rows
         return Proposal(w, float(held.multipliers @ held.offsets - w @ w / 2))
 
@@ -96,6 +108,11 @@ class LazyMaster(Master):
     def __init__(self, cone: MonotoneCone) -> None:
         super().__init__(cone.known)
         self._cone = cone
+
+    def expect(self, rows: Floats) -> None:
+        held = self._set
+        same = rows @ held.rows.T == np.maximum(rows.sum(axis=1)[:, None], held.gram.diagonal())
+        held.add(rows[~same.any(axis=1)])
 
     def solve(self, C: float) -> Proposal:
         w, bound = super().solve(C)
@@ -130,7 +147,7 @@ class SeparableMaster(Master):
             tightest = self._members.T * (self._single | (now.w < 0))
             moving = self._single | (now.w != 0) | ~now.w.any()
             rows = np.concatenate([held.rows, tightest])[:, moving]
-            step = solve_dual(rows, offsets, is_cut, C, point) - point
+            step = solve_dual(rows, rows @ rows.T, offsets, is_cut, C, point) - point
             trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(40))
             size, then = next((t for t in trials if t[1].bound > now.bound), (0.0, now))
             same_piece = size in (0, 1) and np.array_equal(np.sign(now.w), np.sign(then.w))

@@ -64,7 +64,10 @@ def fit_link(scores: Floats, grades: Ints) -> OrdinalLink:
     centre, spread = scores.mean(), max(scores.std(), 1e-9)
     standard, sizes = (scores - centre) / spread, np.bincount(grades)
     start = np.append(logit(np.cumsum(sizes)[:-1] / len(grades)), 0.0)
-    point, value = start, _log_likelihood(start, standard, grades, sizes)
+    # If grade and score were jointly normal, this would be close.
+    r = np.clip(standard @ grades / len(grades) / grades.std(), 0, 0.99)
+    point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
+    value = _log_likelihood(point, standard, grades, sizes)
     for _ in range(200):
         step, promised = _newton_step(point, standard, grades, sizes)
         if promised < 1e-10 * len(grades):

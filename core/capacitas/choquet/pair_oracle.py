@@ -1,12 +1,15 @@
 """The mean hinge loss over all pairs and its most violated cut, in O(N log N)."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from capacitas.base.arrays import Bools, Floats, Ints
 from capacitas.base.pairs import count_pairs, higher_in_prefix
+from capacitas.capacity.subsets import StreamedFeatures
+
+Features: TypeAlias = Floats | StreamedFeatures
 
 
 class Cut(NamedTuple):
@@ -23,7 +26,7 @@ class Cut(NamedTuple):
 class Oracle(ABC):
     """A convex loss of the rows' scores. ``features`` is (coefficients, rows)."""
 
-    features: Floats
+    features: Features
 
     def __call__(self, w: Floats) -> Cut:
         """The cut that touches the loss at w: the sum over the pairs with a margin below 1."""
@@ -41,14 +44,14 @@ class PairOracle(Oracle):
     ``grades`` are integers from 0, higher being better.
     """
 
-    def __init__(self, features: Floats, grades: Ints) -> None:
+    def __init__(self, features: Features, grades: Ints) -> None:
         self.features = features
-        self._grades = grades.astype(np.min_scalar_type(grades.max()))
+        self.grades = grades.astype(np.min_scalar_type(grades.max()))
         self._pairs = count_pairs(grades)
 
     def pull(self, scores: Floats) -> tuple[Floats, float]:
         order = np.argsort(scores)
-        scores, grades, rows = scores[order], self._grades[order], len(scores)
+        scores, grades, rows = scores[order], self.grades[order], len(scores)
 
         # In sorted order, a row is within the margin of the better rows before reach[row].
         reach = np.searchsorted(scores, scores + 1, side="left")
@@ -71,7 +74,7 @@ class StatementOracle(Oracle):
     """
 
     def __init__(
-        self, features: Floats, graded: Ints, grades: Ints, pairs: Ints, tied: Bools
+        self, features: Features, graded: Ints, grades: Ints, pairs: Ints, tied: Bools
     ) -> None:
         self.features = features
         self._graded, self._pairs, self._tied = graded, pairs, tied
