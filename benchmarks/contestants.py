@@ -66,7 +66,13 @@ def capacities_ml_fin(X: Any, y: Any, k: int, solver: str) -> Scorer:
     from capacities_ml_fin.ml.models import ChoquetRegressor
     from capacities_ml_fin.ml.optimization import KAdditivity
 
-    model = ChoquetRegressor(sparsity=KAdditivity(order=k), solver=solver)
+    # At its default precision, cvxpy's answer fails the package's own check.
+    options = (
+        {"solver_options": {"eps_abs": 1e-11, "eps_rel": 1e-11, "max_iter": 10**6}}
+        if solver == "cvxpy"
+        else None
+    )
+    model = ChoquetRegressor(sparsity=KAdditivity(order=k), solver=solver, solver_options=options)
     scorer: Scorer = model.fit(X, y / y.max()).predict
     return scorer
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
 from capacitas import InputError, read_table
-from capacitas.data.ranking_questions import find_questions
+from capacitas.data.ranking_questions import find_questions, is_about_labels
 from capacitas.data.reader import table_from_file
 
 _PREFLIB = (".soc", ".soi", ".toc", ".toi")
@@ -33,8 +33,12 @@ def plain_reading(path: Path) -> pd.DataFrame:
 def agrees(path: Path) -> bool:
     """Whether rows, column types and values are the same, and rankings are found where they are."""
     ours, plain = table_from_file(path).frame, plain_reading(path)
-    ranked = path.parent.name == "label_ranking" or path.suffix in (*_PREFLIB, ".xarff")
-    if len(ours) != len(plain) or len(find_questions(ours)) != ranked:
+    ranked = path.parent.name in ("label_ranking", "multilabel") or path.suffix in (
+        *_PREFLIB,
+        ".xarff",
+    )
+    found = [question for question in find_questions(ours) if is_about_labels(question, ours)]
+    if len(ours) != len(plain) or len(found) != ranked:
         return False
     if ours.shape[1] != plain.shape[1] and path.suffix not in _PREFLIB:
         return False

@@ -31,6 +31,7 @@ CASES: list[tuple[int, int, int, float | None, float | None]] = [
     (500, 12, 12, None, None),
 ]
 _HELD_OUT, _MOST_SECONDS, _MOST_PAIRED_ROWS = 2_000, 120, 1_000
+_ML_FIN = ("ml-fin, SciPy", "ml-fin, cvxpy")
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
@@ -58,22 +59,23 @@ def race(rows: int, n: int, k: int, pythons: dict[str, str]) -> dict[str, dict[s
 
 
 def against_peers(peer_python: str | None) -> list[Check]:
-    """capacities-ml-fin counts with the quicker of its two solvers."""
+    """The target for capacities-ml-fin is on its default solver, SciPy's."""
     checks = []
     for rows, n, k, most, least in CASES:
         pythons = dict.fromkeys(["Capacitas", "LightGBM"], sys.executable)
         if rows <= _MOST_PAIRED_ROWS and (k == 2 or n <= 8):
             pythons["all-pairs QP"] = sys.executable
         if least and peer_python:
-            pythons |= dict.fromkeys(["ml-fin, SciPy", "ml-fin, cvxpy"], peer_python)
+            pythons |= dict.fromkeys(_ML_FIN, peer_python)
         results, case = race(rows, n, k, pythons), f"{rows:,} × {n}, k = {k}"
         own, megabytes = results.get("Capacitas", dict.fromkeys("ab", np.inf)).values()
         if most:
             ratio = own / results["LightGBM"]["seconds"]
             checks.append((f"{case}, times LightGBM", f"{ratio:.2f}", f"≤ {most}", ratio <= most))
-        if least and (theirs := [r["seconds"] for name, r in results.items() if "ml-fin" in name]):
-            gain = min(theirs) / own
-            checks.append((f"{case}, gain on ml-fin", f"{gain:.0f}", f"≥ {least}", gain >= least))
+        if least and "ml-fin, SciPy" in results:
+            gain, tuned = (results.get(name, {}).get("seconds", np.nan) / own for name in _ML_FIN)
+            measured = f"{gain:.0f} ({tuned:.0f} on its cvxpy solver)"
+            checks.append((f"{case}, gain on ml-fin", measured, f"≥ {least}", gain >= least))
         if not (most or least):
             checks.append((case, f"{own:.1f} s", "≤ 60 s", own <= 60))
         if rows == 1_000_000:

@@ -25,7 +25,7 @@ def cost(folder: Path) -> list[Check]:
     clock = []
     for n_jobs in (2, 1, 2):  # The first run starts the workers.
         start = time.perf_counter()
-        bootstrap(ranker, X, y, n_jobs=n_jobs)
+        bootstrap(ranker, X, y, refits=1_000, n_jobs=n_jobs)
         clock.append(time.perf_counter() - start)
     gain = clock[1] / clock[2]
     return [
@@ -35,7 +35,7 @@ def cost(folder: Path) -> list[Check]:
             "≤ 120",
             ratio <= 120,
         ),
-        ("Speed-up on two cores", f"{gain:.2f}", "> 1.3", gain > 1.3),
+        ("Speed-up of 1,000 refits on two cores", f"{gain:.2f}", "> 1.3", gain > 1.3),
     ]
 
 

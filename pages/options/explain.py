@@ -1,5 +1,7 @@
 """Explain: why an option scores as it does, why it beats another, and what would change that."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.components import explain_view, routes, status, text
@@ -29,15 +31,15 @@ with st.container(horizontal=True):
         st.stop()
     a, b = explain_view.pick(scores, "Option A", 0), explain_view.pick(scores, "Option B", 1)
 
-titles = ["A's score", "A against B", "What would it take", "What if", "The top of the list"]
-alone, against, needs, what_if, top = st.tabs(titles)
-with alone:
-    explain_view.one_option(fit.model, a)
-with against:
-    explain_view.a_against_b(fit, a, b)
-with needs:
-    explain_view.needs(fit.model, a, b)
-with what_if:
-    explain_view.what_if(fit.model, scores, a)
-with top:
-    explain_view.top_of_the_list(fit.model, scores)
+views = {
+    "A's score": partial(explain_view.one_option, fit.model, a),
+    "A against B": partial(explain_view.a_against_b, fit, a, b),
+    "What would it take": partial(explain_view.needs, fit.model, a, b),
+    "What if": partial(explain_view.what_if, fit.model, scores, a),
+    "The top of the list": partial(explain_view.top_of_the_list, fit.model, scores),
+}
+tabs = st.tabs(list(views), key="explanation", on_change="rerun")
+for tab, view in zip(tabs, views.values(), strict=True):
+    if tab.open:
+        with tab:
+            view()

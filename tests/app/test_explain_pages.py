@@ -5,24 +5,34 @@ from tests.helpers import INPUTS, ROOT
 FLATS = ROOT / "sample_data" / "simulated_flats.csv"
 
 
+def open_tab(visitor, title):
+    visitor.app.session_state["explanation"] = title
+    return visitor.settle()
+
+
 def test_explanations_follow_the_chosen_options_and_the_form(visitor):
     visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.EXPLAIN)
-    assert visitor.figures == 3
-    assert (
-        "'Süd' is ahead of"
-        in visitor.set("selectbox", "Option A", 11).set("selectbox", "Option B", 0).says()
-    )
-    before = float(visitor.find("metric", "Score").value)
-    assert float(visitor.set("number_input", "price", 700.0).find("metric", "Score").value) > before
-    assert "beyond the range" in visitor.set("number_input", "price", 1.0).says("warning")
-    assert "Choose another" in visitor.set("selectbox", "Option B", 11).says("info")
+    assert "'Süd' scores" in visitor.says()
+    visitor.set("selectbox", "Option A", 11).set("selectbox", "Option B", 0)
+    assert "'Süd' is ahead of" in open_tab(visitor, "A against B").says()
+    assert "pass 'Süd'" in open_tab(visitor, "What would it take").says()
+    assert open_tab(visitor, "The top of the list").figures == 1
+    before = float(open_tab(visitor, "What if").find("metric", "Score").value)
+    visitor.find("number_input", "price").set_value(1.0)
+    assert float(open_tab(visitor, "What if").find("metric", "Score").value) > before
+    assert "beyond the range" in visitor.says("warning")
+    assert "Choose another" in open_tab(
+        visitor.set("selectbox", "Option B", 11), "A against B"
+    ).says("info")
 
 
 def test_the_bootstrap_reaches_every_page(visitor):
     visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.IMPORTANCE)
     assert "95% intervals" in visitor.click("How sure is this?").says()
     assert "rank range" in visitor.go(routes.RANKING).app.dataframe[0].value
-    assert "of 200 refits" in visitor.go(routes.EXPLAIN).says("success", "warning")
+    assert "of 200 refits" in open_tab(visitor.go(routes.EXPLAIN), "A against B").says(
+        "success", "warning"
+    )
     fit = visitor.space.fit
     reopened, rows = analysis_from_bytes(analysis_bytes(fit)), fit.description.table.frame
     assert reopened.refits.ranks(rows).equals(fit.refits.ranks(rows))

@@ -63,8 +63,8 @@ class _Samples:
             )
         )
         order, place, present, picks = (part.take(members.T, axis=1) for part in known.by_place)
-        self._present, self._picks = present * 1.0, picks * (weights * sequential).T
-        self._absent = 1 - self._present
+        self._picks = picks * (weights * sequential).T
+        self._absent = None if present.all() else present == 0
         cell = np.arange(rows * samples).reshape(rows, samples)
         self._by_place = order * samples + np.arange(samples)
         self._by_label = place * cell.size + cell
@@ -81,14 +81,15 @@ class _Samples:
     def derivatives(self, log_skills: Floats) -> tuple[Floats, Floats]:
         """The gradient, (samples, n), and Hessian, (samples, n, n), of minus the log-likelihood."""
         skills, n = luce_likelihood.skills_of(log_skills).T.copy(), log_skills.shape[1]
-        totals = np.tensordot(self._onward, skills.take(self._by_place) * self._present, 1)
-        totals += self._absent
+        totals = self._where_absent(skills.take(self._by_place), 0)
+        totals = self._where_absent(_summed(self._onward, totals), 1)
         shares = self._picks / totals
-        expected = skills * self._over_open_choices(shares).sum(axis=1)
+        over_rows = np.ones(shares.shape[1])  # A product with this sums quicker than sum does.
+        expected = skills * (over_rows @ self._over_open_choices(shares))
         # Two labels are both open at the choices up to the earlier one's: the smaller sum.
         bends, hessian = self._over_open_choices(shares / totals), np.empty((n, n, len(log_skills)))
         for i in range(n):
-            hessian[i, i:] = hessian[i:, i] = np.minimum(bends[i], bends[i:]).sum(axis=1)
+            hessian[i, i:] = hessian[i:, i] = over_rows @ np.minimum(bends[i], bends[i:])
         hessian *= -skills * skills[:, None]
         hessian[np.arange(n), np.arange(n)] += expected
         gradient, hessian = expected.T - self._chosen, hessian.T
@@ -104,5 +105,14 @@ class _Samples:
 
     def _over_open_choices(self, by_choice: Floats) -> Floats:
         """For each label and row, the sum over the choices at which the label is still open."""
-        running = np.tensordot(self._onward.T, by_choice, 1) * self._present
-        return np.asarray(running.take(self._by_label))
+        return self._where_absent(_summed(self._onward.T, by_choice), 0).take(self._by_label)
+
+    def _where_absent(self, by_place: Floats, value: float) -> Floats:
+        """The same array, with this value at the places that a row leaves empty."""
+        if self._absent is not None:
+            np.putmask(by_place, self._absent, value)
+        return by_place
+
+
+def _summed(places: Floats, by_place: Floats) -> Floats:
+    return np.asarray(places @ by_place.reshape(len(places), -1)).reshape(by_place.shape)

@@ -1,0 +1,108 @@
+"""How quickly the app answers in headless Chromium, with simulated tables. Needs the test extra."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.measure import Check, report, simulated_options
+
+_PAGES = (
+    *("Data", "Judgements", "Fit", "Importance and interaction", "Ranking", "Explain"),
+    *("Reliability", "Compare", "Export"),
+)
+_QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
+_SHOWN = """([selector, text]) => document.querySelector('[data-test-script-state=notRunning]')
+    && [...document.querySelectorAll(selector)].some(node => node.innerText.includes(text))"""
+
+
+@contextmanager
+def served() -> Iterator[str]:
+    """The address of a server of its own, on loopback."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true".split()
+    server = subprocess.Popen(
+        [sys.executable, "-m", "capacitas", *flags], stdout=subprocess.DEVNULL
+    )
+    try:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+
+
+def wait(page: Page, act: Callable[[], object], selector: str, text: str) -> float:
+    """Seconds from an action until the script has run and the page shows this text."""
+    start = time.perf_counter()
+    act()
+    page.wait_for_function(_SHOWN, arg=[selector, text], timeout=300_000)
+    spent = time.perf_counter() - start
+    time.sleep(1)  # As a reader would, which lets figures finish drawing.
+    return spent
+
+
+def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
+    """Upload and fit, visit each page twice, and move a slider."""
+    X, y = simulated_options(rows, 10)
+    pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y).to_csv(folder / "t.csv", index=False)
+    page = browser.new_page(viewport={"width": 1400, "height": 1000})
+    times = {"first page": wait(page, partial(page.goto, address), "h3", "Or try a sample")}
+    upload = partial(page.locator("input[type=file]").first.set_input_files, folder / "t.csv")
+    times["upload"] = wait(page, upload, "button", "Fit a model")
+    fit = page.get_by_role("button", name="Fit a model").click
+    times["fit and held-out accuracy"] = wait(page, fit, "p", "On rows it has not seen")
+    menu = page.get_by_test_id("stSidebarNav")
+    for visit in ("first visit", "switch"):
+        for title in _PAGES:
+            link = partial(menu.get_by_text(title, exact=True).dispatch_event, "click")
+            times[f"{visit}: {title}"] = wait(page, link, "h1", title)
+    wait(page, menu.get_by_text("Reliability", exact=True).click, "p", "Review these 20%")
+    nudge = partial(page.get_by_role("slider").first.press, "ArrowRight")
+    moves = [wait(page, nudge, "p", f"Review these {share}%") for share in (21, 22, 23)]
+    page.close()
+    return pd.Series(times | {"slider": float(np.median(moves))}, name=f"{rows:,} rows")
+
+
+def main() -> None:
+    with served() as address, sync_playwright() as driver, TemporaryDirectory() as folder:
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=_QUIET.split()
+        )
+        tour(browser, address, 300, Path(folder))  # This warms the server.
+        times = pd.concat(
+            [tour(browser, address, n, Path(folder)) for n in (1_000, 100_000)], axis=1
+        )
+    print(times.round(2))
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "capacitas", "--help"], check=True, capture_output=True)
+    figures = {
+        "capacitas --help": (time.perf_counter() - start, 0.3),
+        "First page": (times.loc["first page"].to_numpy().max(), 2.0),
+        "Slowest page switch": (times.filter(like="switch", axis=0).to_numpy().max(), 0.5),
+        "Slider": (times.loc["slider"].to_numpy().max(), 0.5),
+    }
+    checks: list[Check] = [
+        (what, f"{spent:.2f} s", f"≤ {most} s", spent <= most)
+        for what, (spent, most) in figures.items()
+    ]
+    report(checks)
+
+
+if __name__ == "__main__":
+    main()
