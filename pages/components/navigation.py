@@ -28,6 +28,11 @@ _PAGES = {
         (routes.LABEL_EXPORT, "Export", "download", "label-export"),
     ),
 }
+# A table's own CSV button is hidden, since it would let a name become a spreadsheet formula.
+_STYLE = """<style>
+.stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
+button[aria-label="Download as CSV"] { display: none; }
+</style>"""
 
 
 def _suits(task: str, file: str) -> bool:
@@ -53,6 +58,6 @@ def run() -> None:
     st.set_page_config(page_icon=Path(__file__).with_name("icon.svg").read_text(), layout="wide")
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Capacitas")
-    st.html("<style>.stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }</style>")
+    st.html(_STYLE)
     status.sidebar()
     page.run()

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from capacitas import load_model, read_table
-from tests.helpers import INPUTS, ROOT
+from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.xdist_group("browser")
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
@@ -102,3 +102,36 @@ def test_names_appear_as_typed(page, address):
         expect(page.locator(".ytick").get_by_text(name, exact=True)).to_have_count(2)
     expect(page.get_by_text("'![x](x.png) *on time*'").first).to_be_visible()
     expect(page.locator("img[src*='x.png']")).to_have_count(0)
+
+
+def test_from_a_workbook_to_the_report_and_next_quarters_scores(page, address, tmp_path):
+    X, y = mixed_options(0, rows=300)
+    X.assign(grade=y).to_excel(tmp_path / "suppliers.xlsx", index=False)
+    mixed_options(1, rows=20)[0].to_excel(tmp_path / "next.xlsx", index=False)
+    page.goto(address)
+    upload(page, tmp_path / "suppliers.xlsx")
+    page.get_by_role("button", name="Fit a model").click()
+    expect(page.get_by_text("interactions help here")).to_be_visible()
+    go(page, "Importance and interaction")
+    expect(page.locator(".heatmaplayer image")).to_be_visible()
+    cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
+    box = cells.bounding_box()
+    cells.click(position={"x": box["width"] * 5 / 8, "y": box["height"] / 8}, force=True, delay=100)
+    expect(page.get_by_role("dialog")).to_contain_text("You need both 'quality' and 'price'")
+    page.keyboard.press("Escape")
+    go(page, "Export")
+    for label in ("Report (HTML)", "Excel scorer", "Model (JSON)"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label).click()
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+    assert (tmp_path / "scorer.xlsx").read_bytes().startswith(b"PK")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".heatmaplayer image")).to_be_visible()
+
+    page.goto(address)
+    page.get_by_text("Open a saved file").click()
+    page.locator(".st-key-model_file input[type=file]").set_input_files(tmp_path / "model.json")
+    expect(page.get_by_text("Upload options to score")).to_be_visible()
+    upload(page, tmp_path / "next.xlsx")
+    expect(page.get_by_text("Of the 20 scored options in next.xlsx")).to_be_visible()
+    expect(page.locator("button[aria-label='Download as CSV']")).to_have_css("display", "none")

@@ -16,6 +16,7 @@ READER = JudgementReader(pd.Index(["Acme, Inc", "Böhm", "C=1", "Dart"]))
         "Acme, Inc>Böhm; Böhm~C=1; C=1>Dart",
         'a,relation,b\n"Acme, Inc",>,Böhm\nBöhm,\'=,C=1\nDart,worse,C=1\n',
         "Acme, Inc;>;Böhm\r\nBöhm;=;C=1\r\nC=1;>;Dart\r\n",
+        'My list\n\nnote,name,rank\nx,Dart,4\n,Böhm,2\n,C=1,2\n,"Acme, Inc",1\n',
         'Rank,Name\n4,Dart\n2,Böhm\n2,C=1\n1,"Acme, Inc"\n',
     ],
 )

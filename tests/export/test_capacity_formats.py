@@ -95,7 +95,7 @@ def test_a_csv_reads_back_exactly(k, tmp_path):
     [
         "set,mobius\na,0.3\nb,0.5\na+b,0.2\n",
         'My weights\n\nSubset;Möbius\n{};0\n{a};0,3\n{b};0,5\n"{b, a}";0,2\n',
-        "coalition,capacity\na,30%\nb,50%\na + b,100%\n",
+        "coalition,capacity\na,30%\nb,50%\nA + B,100%\n",
     ],
 )
 def test_a_typed_capacity_is_read(text, tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from capacitas.base.errors import InputError, blame
@@ -16,6 +17,7 @@ from capacitas.data.reader import read_cells
 from capacitas.data.text import decode, unpack
 
 MOST_JUDGEMENTS = 100_000
+_MOST_TITLE_ROWS = 10
 # Each way to write a relation, and whether the first is better (1), as good (0) or worse (−1).
 _RELATIONS = {
     **dict.fromkeys([">", "≻", "is better than", "better than", "is preferred to", "beats"], 1),
@@ -60,6 +62,18 @@ def joined(known: Sequence[Judgement], new: Iterable[Judgement]) -> tuple[Judgem
     return (*known, *(judgement for judgement in new if judgement not in seen))
 
 
+def _cells(content: bytes) -> pd.DataFrame:
+    """A file's cells by row number. Lines of statements stay whole, whatever commas they hold."""
+    if not (content := unpack(content)).startswith(b"PK"):
+        lines = pd.Series(decode(content, None, []).splitlines(), dtype="str").str.strip(" \t,;")
+        lines = lines.set_axis(lines.index + 1)[lambda line: line != ""]
+        top = "\n".join(lines[:_MOST_TITLE_ROWS])
+        if _RELATION.search(top) and not _IS_TABLE.search(top):
+            return lines.str.replace('^"([^"]*)"$', r"\1", regex=True).to_frame()
+    cells = read_cells(content, ReadOptions())
+    return cells.loc[:, cells.ne("").any()]
+
+
 class JudgementReader:
     """Finds options by their ``labels``, despite case and spaces."""
 
@@ -77,32 +91,26 @@ class JudgementReader:
 
     def from_file(self, content: bytes) -> list[Judgement]:
         """Lines as in `from_text`, or a table in one of the other forms of docs/judgements.md."""
-        content = unpack(content)
-        if content.startswith(b"PK"):
-            rows = read_cells(content, ReadOptions())
-        else:
-            lines = pd.Series(decode(content, None, []).splitlines(), dtype="str")
-            lines = lines.set_axis(lines.index + 1).str.strip(" \t,;")
-            rows = lines[lines != ""].str.replace('^"([^"]*)"$', r"\1", regex=True).to_frame()
-            stating = rows[0].str.contains(_RELATION.pattern[1:-1], case=False)
-            if rows.empty or _IS_TABLE.search("\n".join(rows[0][:2])) or not stating.any():
-                rows = read_cells(content, ReadOptions())
-        if len(rows := rows.loc[:, rows.ne("").any()]) > MOST_JUDGEMENTS:
+        rows = _cells(content)
+        if len(rows) > MOST_JUDGEMENTS:
             raise InputError(f"The limit is {MOST_JUDGEMENTS:,} statements. Keep fewer.")
-        header = [folded(cell).lstrip("'") for cell in rows.iloc[0]]
-        better, worse, rank = (
-            [i for i, name in enumerate(header) if name in names]
-            for names in (_BETTER, _WORSE, _RANK)
-        )
-        if rank and len(header) == 2:
-            return self._ranking(rows.iloc[1:, 1 - rank[0]], rows.iloc[1:, rank[0]])
-        if better and worse:
-            rows = rows.iloc[1:, [better[0], worse[0]]]
+        top = rows.head(_MOST_TITLE_ROWS).map(lambda cell: folded(cell).lstrip("'"))
+        better, worse, rank = (top.isin(names).to_numpy() for names in (_BETTER, _WORSE, _RANK))
+        if (headers := better.any(axis=1) & worse.any(axis=1)).any():
+            header = int(headers.argmax())
+            rows = rows.iloc[header + 1 :, [better[header].argmax(), worse[header].argmax()]]
             rows.insert(1, "relation", ">")
-        elif len(header) >= 3 and folded(rows.iloc[-1, 1]).lstrip("'") in _IN_A_CELL:
-            rows = rows.iloc[int(header[1] not in _IN_A_CELL) :, :3]
-        elif len(header) == 1 and any(map(_RELATION.search, rows.iloc[:, 0])):
-            rows = rows.iloc[int(not _RELATION.search(str(rows.iloc[0, 0]))) :]
+        elif rank.any() and rows.shape[1] > 1:
+            header, column = np.argwhere(rank)[0]
+            body = rows.iloc[header + 1 :]
+            known = body.head(100).map(self._find).count().drop(body.columns[column])
+            return self._ranking(body[known.idxmax()], body.iloc[:, column])
+        elif rows.shape[1] >= 3 and (stating := top.iloc[:, 1].isin(_IN_A_CELL)).any():
+            rows = rows.iloc[int(stating.argmax()) :, :3]
+        elif (
+            rows.shape[1] == 1 and (stating := rows.iloc[:, 0].map(_RELATION.search).notna()).any()
+        ):
+            rows = rows.iloc[int(stating.argmax()) :]
         else:
             raise InputError(f"No statements were found. {_FORMS}")
         found = []

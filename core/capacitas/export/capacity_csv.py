@@ -13,6 +13,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets, zeta_transform
 from capacitas.data.grid import ReadOptions
+from capacitas.data.ranking_cells import one_spelling
 from capacitas.data.reader import read_cells
 
 _MOBIUS, _WEIGHT = ("mobius", "möbius", "moebius", "m"), ("capacity", "weight", "mu", "μ")
@@ -49,13 +50,13 @@ def capacity_from_bytes(content: bytes) -> Capacity:
     body = body.loc[:, ~body.columns.duplicated()]
     column = next(name for name in (*_MOBIUS, *_WEIGHT) if name in body)
     sets, values = _sets(body), _numbers(body[column])
-    if (again := sets.duplicated()).any():
+    if (again := sets.map(frozenset).duplicated()).any():
         raise InputError(f"The set in {in_rows(sets.index[again])} is given twice. Keep one value.")
-    given = Capacity.from_mobius(
-        dict(zip(_sets(body, ordered=True), values, strict=True)), check=False
-    )
+    given = Capacity.from_mobius(dict(zip(sets, values, strict=True)), check=False)
+    if lacking := [name for name in given.criteria if (name,) not in set(sets)]:
+        warn(f"{listed(lacking)} has no row of its own, so its value is 0. Check the spelling.")
     subsets = given._subsets
-    mobius = given._mobius if column in _MOBIUS else _from_weights(given, len(sets[sets != ()]))
+    mobius = given._mobius if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
     monotone, _ = MonotoneCone(subsets).separate(mobius)
     off = max(abs(mobius.sum() - 1), np.abs(monotone - mobius).max())
     if 1e-9 < off <= _ROUNDING:
@@ -66,7 +67,7 @@ def capacity_from_bytes(content: bytes) -> Capacity:
     return capacity
 
 
-def _sets(body: pd.DataFrame, *, ordered: bool = False) -> pd.Series:
+def _sets(body: pd.DataFrame) -> pd.Series:
     if spread := [name for name in body.columns if re.fullmatch(r"criterion\d+", name)]:
         members = body[spread].to_numpy().tolist()
     elif name := next((name for name in _SETS if name in body), None):
@@ -75,7 +76,8 @@ def _sets(body: pd.DataFrame, *, ordered: bool = False) -> pd.Series:
         raise InputError(f"No column holds the sets of criteria. {_FORM}")
     # An export puts an apostrophe before a name that looks like a formula.
     names = [[re.sub(r"^'(?=[=+\-@])", "", m.strip()) for m in row if m.strip()] for row in members]
-    return pd.Series([tuple(row if ordered else sorted(row)) for row in names], body.index, object)
+    spelling = one_spelling([name for row in names for name in row])
+    return pd.Series([tuple(spelling[name] for name in row) for row in names], body.index, object)
 
 
 def _numbers(cells: pd.Series) -> pd.Series:

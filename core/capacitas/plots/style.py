@@ -14,13 +14,13 @@ BLUES = [[0, "#f2f7fb"], [1, "#5fa3d4"]]
 # On a dark page, it is the values near zero that must be dark.
 _ON_DARK = {
     DIVERGING[0][1]: [
-        [0, "#f1a344"],
-        [0.25, "#8a5a20"],
+        [0, "#b9620b"],
+        [0.25, "#6e461c"],
         [0.5, "#23262e"],
-        [0.75, "#27618f"],
-        [1, "#6cb6ec"],
+        [0.75, "#23507a"],
+        [1, "#1f7ccb"],
     ],
-    BLUES[0][1]: [[0, "#1c212b"], [1, "#3f93d1"]],
+    BLUES[0][1]: [[0, "#1c212b"], [1, "#1f7ccb"]],
 }
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
 
