@@ -26,17 +26,13 @@ from capacitas.base.metrics import c_index
 from capacitas.base.names import find_column
 from capacitas.base.parallel import one_blas_thread
 from capacitas.base.progress import Progress, silent
-from capacitas.base.settings import check_choice, check_count, check_positive, seed_of
 from capacitas.base.wording import counted, in_rows, listed
 from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.criteria import Criterion, utilities_of, wanted_directions
 from capacitas.choquet.curves import fit_curves
-from capacitas.choquet.design import GRIDS, Method
 from capacitas.choquet.evidence import NO_STATEMENTS, Statements
 from capacitas.choquet.examples import Examples, read_examples, read_statements
-from capacitas.choquet.fitting import Training, Wishes, fit_capacity
-from capacitas.choquet.margin_lp import check_gamma
+from capacitas.choquet.fitting import Training, fit_capacity
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
 from capacitas.choquet.record import (
     KIND,
@@ -46,6 +42,7 @@ from capacitas.choquet.record import (
     settings_from,
     terms_of,
 )
+from capacitas.choquet.settings import check_settings, plan
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
@@ -190,7 +187,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
 
     def use_capacity(self, capacity: Capacity, X: Data) -> Self:
         """Score by a given capacity. Only the criteria's scales are learned, from the options X."""
-        self._check_settings()
+        check_settings(self)
         if self.scaling in ("learned", "auto"):
             raise InputError(
                 f"{self.scaling.capitalize()} scaling needs grades. With a given capacity, use "
@@ -219,10 +216,10 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     def _fit(
         self, X: Data, y: Data, groups: Data, statements: Statements, progress: Progress
     ) -> Self:
-        self._check_settings()
+        check_settings(self)
         examples = read_examples(self.get_params(), X, y, groups, statements)
         with one_blas_thread():
-            found = fit_capacity(examples, *self._plan(examples.criteria), progress)
+            found = fit_capacity(examples, *plan(self, examples.criteria), progress)
             return self._become(examples, *found, named=has_names(X))
 
     def _become(
@@ -327,7 +324,7 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
     def _from_plain(cls, data: Any) -> Self:
         record = RankerRecord.model_validate(data)
         ranker: Self = cls().set_params(**settings_from(record.settings))
-        ranker._check_settings()
+        check_settings(ranker)
         settings = plain_settings(ranker.get_params())
         return ranker._adopt(record.model_copy(update={"settings": settings}))
 
@@ -359,56 +356,6 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
             grades = grades.astype(float if grades.dtype.kind in "iuf" else object)
             grades[missing] = np.nan
         return grades
-
-    def _plan(self, criteria: list[Criterion]) -> tuple[list[int], Wishes]:
-        """The criteria that get weight, and the settings in terms of those."""
-        by_distance = self.solver == "min_distance" and self.reference is not None
-        all_count = bool(self.knowledge) or by_distance  # Either may speak of any criterion.
-        columns = [i for i, criterion in enumerate(criteria) if criterion.varies or all_count]
-        names = [criteria[i].name for i in columns]
-        reference: dict[tuple[int, ...], float] = {(i,): 1 / len(names) for i in range(len(names))}
-        if self.reference is not None and by_distance:
-            reference = {
-                tuple(sorted(find_column(name, names) for name in members)): value
-                for members, value in self.reference.mobius().items()
-            }
-        value = {"lp": self.gamma, "cutting_plane": self.C}.get(self.solver, "auto")
-        return columns, Wishes(
-            Method(
-                self.solver,
-                self.max_iter,
-                self.max_interactions,
-                read_knowledge(self.knowledge, names),
-                self.margin,
-                reference,
-                scores_as_given=self.scaling == "none",
-            ),
-            self.scaling,
-            k=None if self.k == "auto" else int(self.k),
-            value=None if value == "auto" else float(value),
-            tol=self.tol,
-            seed=seed_of(self.random_state),
-            n_jobs=self.n_jobs,
-        )
-
-    def _check_settings(self) -> None:
-        check_count("k", self.k, 1, also=["auto"])
-        check_count("max_interactions", self.max_interactions, 0, also=[None])
-        check_positive("C", self.C, 1e13, also=["auto"])
-        check_choice("scaling", self.scaling, ("minmax", "quantile", "learned", "none", "auto"))
-        check_choice("missing", self.missing, ("drop", "median", "worst"))
-        check_count("bins", self.bins, 2, also=[None])
-        check_choice("binning", self.binning, ("width", "count"))
-        check_choice("best_grade", self.best_grade, ("highest", "lowest"))
-        check_positive("tol", self.tol, 1)
-        check_count("max_iter", self.max_iter, 1)
-        check_choice("solver", self.solver, GRIDS)
-        if isinstance(self.gamma, int | float | np.number):
-            check_gamma(float(self.gamma))
-        check_positive("gamma", self.gamma, also=["auto"])
-        check_positive("margin", self.margin, 1)
-        if not isinstance(self.reference, Capacity | None):
-            raise InputError("reference must be a Capacity, or None for the plain mean.")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -28,6 +28,7 @@ from capacitas.choquet.curves import bent, fit_curves
 from capacitas.choquet.evidence import Statements
 from capacitas.choquet.examples import read_examples, read_statements
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.settings import check_settings, plan
 
 MOST_OPTIONS, MOST_COEFFICIENTS, MOST_ROWS = 100, 64, 2_500
 # Far below `LEAST_GAP`, and far above the solver's tolerance.
@@ -152,7 +153,7 @@ def robust_analysis(
     with missing values; k="auto" is the least that fits. Where no capacity fits every statement,
     the fewest are set aside, with a warning.
     """
-    ranker._check_settings()
+    check_settings(ranker)
     check_count("samples", samples, 1)
     frame = as_frame(X)
     if len(frame) > MOST_OPTIONS:
@@ -163,7 +164,7 @@ def robust_analysis(
     stated = read_statements(preferences, indifferences, len(frame))
     examples = read_examples(ranker.get_params(), frame.reset_index(drop=True), None, None, stated)
     rows, evidence = examples.frame.index.to_numpy(), examples.evidence
-    columns, wishes = ranker._plan(examples.criteria)
+    columns, wishes = plan(ranker, examples.criteria)
     if not columns:
         raise InputError("Every criterion is constant, so nothing tells the options apart.")
     if ranker.scaling in ("learned", "auto"):

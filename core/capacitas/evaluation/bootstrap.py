@@ -28,6 +28,7 @@ from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.examples import read_examples, read_statements
 from capacitas.choquet.fitting import Training, Wishes, capacity_of
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.settings import plan
 
 _A_TASK = 10
 
@@ -172,7 +173,7 @@ def bootstrap(
     statements = read_statements(preferences, indifferences, len(frame))
     with collect_warnings(), one_blas_thread():  # The fit has told of the data's faults.
         examples = read_examples(ranker.get_params(), frame, y, groups, statements)
-        columns, wishes = ranker._plan(examples.criteria)
+        columns, wishes = plan(ranker, examples.criteria)
         evidence = replace(examples.evidence, utilities=examples.evidence.utilities[:, columns])
         refitter = _Refitter(evidence, wishes, record.training)
     seeds = np.random.SeedSequence(seed_of(random_state)).spawn(refits)

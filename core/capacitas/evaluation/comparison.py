@@ -17,6 +17,7 @@ from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.evidence import NO_STATEMENTS
 from capacitas.choquet.fitting import MOST_CELLS, check_size
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.settings import check_settings
 from capacitas.data.problem import Problem
 from capacitas.evaluation.held_out import Graded, graded_rows
 from capacitas.evaluation.rivals import boosting_scores, polynomial_size, rank_svm_scores
@@ -63,7 +64,7 @@ def compare(
     """
     check_count("splits", splits, 2)
     check_count("max_k", max_k, 1, also=[None])
-    ranker._check_settings()
+    check_settings(ranker)
     if ranker.knowledge:
         warn("The knowledge is left out, so that all methods learn from the grades alone.")
         ranker = clone(ranker).set_params(knowledge=None)

@@ -18,6 +18,7 @@ from capacitas.base.suggestions import Direction
 from capacitas.base.wording import quoted
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.record import plain_settings, settings_from
+from capacitas.choquet.settings import check_settings
 from capacitas.data.columns import Choice, Column
 from capacitas.data.grid import ReadOptions
 from capacitas.data.judgements import Judgement
@@ -203,7 +204,7 @@ def _options(record: _Options) -> Analysis:
     given = settings_from(record.settings)
     knowledge = TypeAdapter(tuple[str, ...]).validate_python(given.get("knowledge", ()))
     settings = replace(Settings(**given), knowledge=knowledge)
-    description.ranker(settings)._check_settings()
+    check_settings(description.ranker(settings))
     accuracies, evaluation = [Accuracy(*a.parts()) for a in record.accuracies], None
     if record.evaluation:
         measured: dict[str, Any] = {name: accuracies[i] for name, i in record.evaluation.items()}
