@@ -79,6 +79,17 @@ def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
     return pd.Series(times | {"slider": float(np.median(moves))}, name=f"{rows:,} rows")
 
 
+def sample_to_heatmap(browser: Browser, address: str) -> float:
+    """After two seconds on the first page, in which the browser loads Plotly."""
+    page = browser.new_page(viewport={"width": 1400, "height": 1000})
+    wait(page, partial(page.goto, address), "h3", "Or try a sample")
+    time.sleep(1)
+    start = time.perf_counter()
+    page.get_by_role("button", name="Car evaluation").click()
+    page.locator("[class*=st-key-figure_interactions] .heatmaplayer image").wait_for()
+    return time.perf_counter() - start
+
+
 def main() -> None:
     with served() as address, sync_playwright() as driver, TemporaryDirectory() as folder:
         browser = driver.chromium.launch(
@@ -88,6 +99,7 @@ def main() -> None:
         times = pd.concat(
             [tour(browser, address, n, Path(folder)) for n in (1_000, 100_000)], axis=1
         )
+        one_click = sample_to_heatmap(browser, address)
     print(times.round(2))
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "capacitas", "--help"], check=True, capture_output=True)
@@ -95,6 +107,7 @@ def main() -> None:
         "capacitas --help": (time.perf_counter() - start, 0.3),
         "First page": (times.loc["first page"].to_numpy().max(), 2.0),
         "Slowest page switch": (times.filter(like="switch", axis=0).to_numpy().max(), 0.5),
+        "From a sample to its heatmap": (one_click, 3.0),
         "Slider": (times.loc["slider"].to_numpy().max(), 0.5),
     }
     checks: list[Check] = [

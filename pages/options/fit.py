@@ -50,7 +50,7 @@ if (evaluation := fit.evaluation) is not None:
     )
     with st.container(horizontal=True):
         for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
-            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=330)
+            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=298)
 elif fit.is_given:
     st.markdown("The capacity was given, so there is no accuracy to measure.")
 elif not space.busy and description.graded:
