@@ -29,8 +29,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         persist_state="session",
         width=420,
     )
-    with st.popover("Groups of criteria", icon=":material/select:"):
-        capacity_view.group_editor(capacity.criteria)
+    grouping = st.popover(
+        "Groups of criteria", icon=":material/select:", key="grouping", on_change="rerun"
+    )
+    if grouping.open:
+        with grouping:
+            capacity_view.group_editor(capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
     uncertainty.offer(fit, "intervals; interactions of unsure sign fade")
 with st.container():
@@ -71,5 +75,9 @@ if fit.model.scaling_ in ("quantile", "learned"):
 
 st.subheader("Interactions of three or more criteria")
 capacity_view.higher_order(capacity)
-with st.expander("Other indices: Banzhaf, veto, favour, orness"):
-    capacity_view.other_indices(capacity)
+others = st.expander(
+    "Other indices: Banzhaf, veto, favour, orness", key="others", on_change="rerun"
+)
+if others.open:
+    with others:
+        capacity_view.other_indices(capacity)

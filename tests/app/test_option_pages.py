@@ -168,3 +168,11 @@ def test_comparisons_of_several_tables_add_up(fitted):
     )
     assert len(fitted.app.dataframe) == 3
     assert not fitted.click("Clear the tables").app.dataframe
+
+
+def test_the_other_indices_and_the_groups_show_once_opened(fitted):
+    fitted.go(routes.IMPORTANCE)
+    fitted.app.session_state["others"] = fitted.app.session_state["grouping"] = True
+    said = fitted.settle().says()
+    assert "**Veto**" in said
+    assert "same group name" in said

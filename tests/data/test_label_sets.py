@@ -61,3 +61,9 @@ def test_a_stray_cell_is_named_and_an_empty_one_is_unknown():
     table.loc[5, "label_Tea"] = 2
     with pytest.raises(InputError, match="'2' in row 7"):
         described(table, ranking=tuple(FORMS["0/1"]), layout="sets").check()
+
+
+def test_a_labels_name_may_hold_underscores_and_digits():
+    names = ["quiet_still", "sad_lonely", "class 1", "x"]
+    description = described(X.join(Y.set_axis(names, axis=1).add_prefix("label_")))
+    assert description.preferences.labels[:-1] == tuple(names)

@@ -29,7 +29,7 @@ _MORE_IS_BETTER = re.compile(
 )
 # A header is a question and an item: "Rank these [Tea]", "rank_Tea", "Tea rank", "Q1_2".
 _FORMS = (
-    r"(?P<question>rank(ing)?|position)[_ .:]+(?!.* - |.*\]$)(?P<item>.+)",
+    r"(?P<question>rank(ing)?|position|label|tag)[_ .:]+(?!.* - |.*\]$)(?P<item>.+)",
     r"(?P<question>.*?)\s*\[(?P<item>.+)\]",
     r"(?P<question>.+) - (?P<item>.+)",
     r"(?P<item>.+?)[_ .]+\(?(?P<question>rank(ing)?|position|place|choice|preference)\)?",
