@@ -116,7 +116,10 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(page, address, t
     expect(page.locator(".heatmaplayer image")).to_be_visible()
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
     box = cells.bounding_box()
-    cells.click(position={"x": box["width"] * 5 / 8, "y": box["height"] / 8}, force=True, delay=100)
+    cell = {"x": box["width"] * 5 / 8, "y": box["height"] / 8}
+    cells.hover(position=cell, force=True)
+    expect(page.locator(".hovertext")).to_contain_text("price and quality")
+    cells.click(position=cell, force=True)
     expect(page.get_by_role("dialog")).to_contain_text("You need both 'quality' and 'price'")
     page.keyboard.press("Escape")
     go(page, "Export")
