@@ -10,6 +10,7 @@ import streamlit as st
 from capacitas import ChoquetRanker, what_it_takes
 from capacitas.base.errors import collect_warnings
 from capacitas.base.wording import quoted
+from capacitas.choquet.explanations import TIE
 from capacitas.export import explanations
 from capacitas.export.analysis import Analysis
 from capacitas.export.uncertainty import call_finding
@@ -157,11 +158,11 @@ def what_if(model: ChoquetRanker, scores: Scored, option: Option) -> None:
         grade = model.predict(row)[0] if hasattr(model, "predict") else None
     if not np.isnan(score):
         others = scores.results["score"].drop(option.row.index)
-        change = f"{score - option.score:+.3f}" if abs(score - option.score) > 1e-12 else None
+        change = f"{score - option.score:+.3f}" if abs(score - option.score) > TIE else None
         box: dict[str, Any] = {"border": True, "width": 190, "height": "stretch"}
         results.metric("Score", f"{score:.3f}", change, **box)
         results.metric(
-            f"Rank of {len(scores.order):,}", 1 + int((others > score + 1e-12).sum()), **box
+            f"Rank of {len(scores.order):,}", 1 + int((others > score + TIE).sum()), **box
         )
         if grade is not None:
             results.metric("Grade", text.literal(explanations.value_text(grade)), **box)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.arrays import Ints
-from capacitas.base.errors import collect_warnings
+from capacitas.base.errors import blame, collect_warnings
 from capacitas.data.problem import option_labels
 from capacitas.data.reader import Table
 from capacitas.export.analysis import Analysis
-from capacitas.export.scoring import rows_to_score, score_table
-from capacitas.export.tables import ranked_table
+from capacitas.export.scoring import rows_to_score
+from capacitas.export.tables import ranked_table, ranking_table, with_names
 from pages.components.state import workspace
 
 
@@ -41,9 +41,9 @@ def scored(fit: Analysis, table: Table) -> Scored:
 
     def compute() -> Scored:
         names = fit.description.with_role("name") if fit.description else []
-        with collect_warnings() as warnings:
-            results = score_table(fit.model, table, name := names[0].name if names else None)
-            rows, called = rows_to_score(fit.model, table, name)
+        with collect_warnings() as warnings, blame(table.source):
+            rows, called = rows_to_score(fit.model, table, names[0].name if names else None)
+            results = with_names(ranking_table(fit.model, rows), called)
         order = np.argsort(-results["score"].to_numpy(), kind="stable")[: results["score"].count()]
         ranked = ranked_table(fit.model, results, table.frame)
         return Scored(results, ranked, warnings, rows, option_labels(rows.index, called), order)

@@ -27,7 +27,7 @@ from capacitas.choquet.identification import METHODS
 from capacitas.choquet.selection import Candidate, Scaling, select
 
 MOST_COEFFICIENTS = 6_000
-#: Rows × coefficients: the features take 8 bytes each.
+#: Rows × coefficients: each cut passes over them, and the cvxpy solvers hold them all.
 MOST_CELLS = 500_000_000
 # The search for k stops before a model has more coefficients than this.
 _MOST_SEARCHED = 1_000
@@ -192,10 +192,16 @@ def _choose(
             f"cross-validate, so the fit has k = {plain.k}{trade_off.format(plain.value)}."
         )
         return plain, [], evidence
-    options: dict[str, Any] = {"scalings": scalings, "ks": ks, "values": values}
-    return *select(
-        wishes.method, folds, **options, n_jobs=wishes.n_jobs, progress=progress
-    ), evidence
+    choice, candidates = select(
+        wishes.method,
+        folds,
+        scalings=scalings,
+        ks=ks,
+        values=values,
+        n_jobs=wishes.n_jobs,
+        progress=progress,
+    )
+    return choice, candidates, evidence
 
 
 def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:

@@ -27,6 +27,10 @@ _FORM = (
 )
 
 
+class NotACapacity(InputError):
+    """The table is something else altogether, and not a capacity with a fault."""
+
+
 def read_capacity(path: PathLike) -> Capacity:
     """The capacity in a CSV or Excel file, such as Capacitas exports.
 
@@ -44,7 +48,7 @@ def capacity_from_bytes(content: bytes) -> Capacity:
     headers = cells.map(folded)
     has_values = headers.isin([*_MOBIUS, *_WEIGHT]).any(axis=1)
     if not has_values.any():
-        raise InputError(f"This is not a capacity. {_FORM}")
+        raise NotACapacity(f"This is not a capacity. {_FORM}")
     start = int(has_values.to_numpy().argmax())
     body = cells.iloc[start + 1 :].set_axis(headers.iloc[start].tolist(), axis=1)
     body = body.loc[:, ~body.columns.duplicated()]

@@ -12,6 +12,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
 from capacitas.choquet.explanations import TIE, explain_gap, one_option
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.export.findings import NEGLIGIBLE
 
 
 def value_text(value: object) -> str:
@@ -193,7 +194,7 @@ def entanglement_warnings(ranker: ChoquetRanker, rows: pd.DataFrame) -> list[str
 def surface_finding(capacity: Capacity, first: str, second: str) -> str:
     """How to read a pair's contours."""
     index, a, b = capacity.interaction([first, second]), quoted(first), quoted(second)
-    if abs(index) < 0.015:
+    if abs(index) < NEGLIGIBLE:
         return f"{a} and {b} hardly interact ({index:+z.2f}): each counts on its own."
     if abs(index) < 0.25 * capacity.shapley()[[first, second]].max():
         kind = "complement" if index > 0 else "replace"

@@ -11,7 +11,7 @@ from capacitas.evaluation.significance import noise_margin
 from capacitas.export.tables import names_in
 
 # An interaction index below this prints as 0.00 or 0.01.
-_NEGLIGIBLE = 0.015
+NEGLIGIBLE = 0.015
 _SCALINGS = {
     "minmax": "min–max scaling",
     "quantile": "quantile scaling",
@@ -56,7 +56,7 @@ def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = Non
     found = []
     for sign, meaning in ((1, "you need both {} and {}"), (-1, "either {} or {} will do")):
         i, j = np.unravel_index(np.argmax(sign * values), values.shape)
-        if sign * values[i, j] >= _NEGLIGIBLE:
+        if sign * values[i, j] >= NEGLIGIBLE:
             pair = meaning.format(quoted(names[i]), quoted(names[j]))
             found.append(f"{pair} ({values[i, j]:+.2f})")
     if not found and intervals is not None:

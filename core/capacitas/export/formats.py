@@ -11,7 +11,7 @@ from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.data.text import unpack
 from capacitas.export import analysis_file, capacity_formats
 from capacitas.export.analysis import Analysis
-from capacitas.export.capacity_csv import capacity_from_bytes
+from capacitas.export.capacity_csv import NotACapacity, capacity_from_bytes
 from capacitas.export.csv_file import csv_bytes
 from capacitas.export.label_analysis import LabelAnalysis
 from capacitas.export.models import model_from_bytes
@@ -108,9 +108,7 @@ def open_saved(content: bytes, source: str) -> Analysis | LabelAnalysis:
     if not start.startswith((b"{", b"[")):
         try:
             capacity = capacity_from_bytes(content)
-        except InputError as fault:
-            if "not a capacity" not in str(fault):
-                raise
+        except NotACapacity as fault:
             raise InputError(
                 f"This is no saved model or analysis. {fault} A table of options is uploaded or "
                 "scored, not opened."

@@ -86,7 +86,7 @@ def _call(description: Description, ranker: ChoquetRanker) -> str:
     ]
     if not description.judgements:
         return f"ranker.fit(X, {', '.join(arguments)})"
-    stated = description.statements
-    better, same = (list(map(tuple, stated.pairs[w].tolist())) for w in (~stated.tied, stated.tied))
+    stated = description.statements.as_arguments().values()
+    better, same = (list(map(tuple, pairs.tolist())) for pairs in stated)
     arguments = [repr(better), *[f"indifferences={same!r}"] * bool(same), *arguments]
     return f"ranker.fit_preferences(X, {', '.join(arguments)})  # By row position, from 0."

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.wording import counted, listed, quoted
+from capacitas.choquet.explanations import TIE
 from capacitas.evaluation.bootstrap import Bootstrap
 
 #: The share of refits that must agree for a call to be made: one side of a 95 % interval.
@@ -34,7 +35,7 @@ def call_finding(
     """Whether the lead of one of two named options survives resampling."""
     (loser,) = (name for name in options if name != winner)
     gaps = refits.scores(options[winner])[:, 0] - refits.scores(options[loser])[:, 0]
-    share = float(np.mean(gaps > 1e-12))
+    share = float(np.mean(gaps > TIE))
     count = (
         f"{quoted(winner)} is ahead of {quoted(loser)} in {round(share * len(gaps))} of "
         f"{len(gaps)} refits"

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import pair_surface
+from capacitas.choquet.explanations import TIE
 from capacitas.plots.style import (
     BLUE,
     BLUES,
@@ -60,7 +61,7 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
 
 def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     """From a `gap_table`: each criterion's step, and their sum, which is A's lead."""
-    table = table[table["share"].abs() > 1e-12]
+    table = table[table["share"].abs() > TIE]
     steps = [*table["share"], table["share"].sum()]
     names = [
         f"{shortened(str(name), 24)}: {shortened(row['A'], 12)} against {shortened(row['B'], 12)}"
