@@ -42,7 +42,8 @@ class Polytope:
         quickly as a round one.
         """
         origin, basis, rows, room = self._interior()
-        dimensions = basis.shape[1]
+        centre = _analytic_centre(rows, room)
+        origin, room, dimensions = origin + basis @ centre, room + rows @ centre, basis.shape[1]
         points, slack = np.zeros((_CHAINS, dimensions)), np.tile(room[:, None], _CHAINS)
         spread, found = np.linalg.pinv((rows.T / room**2) @ rows), list[Floats]()
         warming, draws = 30 + dimensions, -(-count // _CHAINS)
@@ -102,3 +103,18 @@ class Polytope:
             len(lower), lower, upper, matrix.nnz, matrix.indptr, matrix.indices, matrix.data
         )
         return solver
+
+
+def _analytic_centre(rows: Floats, room: Floats) -> Floats:
+    """The x that maximises Σ log(room + rows @ x), by damped Newton steps from 0.
+
+    The centre of the largest ball may lie in a corner of a long, thin shape. This one does not.
+    """
+    centre = np.zeros(rows.shape[1])
+    for _ in range(200):
+        scaled = rows / (room + rows @ centre)[:, None]
+        step = np.linalg.lstsq(scaled, np.ones(len(rows)))[0]
+        if (decrement := np.linalg.norm(scaled @ step)) < 0.1:
+            break
+        centre += step / (1 + decrement)
+    return centre
