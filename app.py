@@ -1,6 +1,9 @@
 """Capacitas. Start it with ``streamlit run app.py``."""
 
+import asyncio
 import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -16,8 +19,17 @@ def main() -> None:
     navigation.run()
 
 
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    from pages.components import departures
+
+    watcher = asyncio.create_task(departures.watch())
+    yield
+    watcher.cancel()
+
+
 # Under st.App, a link to any page goes through main, even as the server's first request.
-app = st.App(main)
+app = st.App(main, lifespan=lifespan)
 
 if __name__ == "__main__":
     main()

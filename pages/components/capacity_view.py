@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Bootstrap, Capacity
-from capacitas.export import findings, uncertainty
-from capacitas.export.explanations import surface_finding
-from capacitas.export.tables import higher_order_table, indices_table, shape_table
 from capacitas.plots.capacity import interaction_heatmap, shapley_bars, strongest_interaction
 from capacitas.plots.explanations import surface_contours, surface_table
+from capacitas.results import findings, uncertainty
+from capacitas.results.explanations import surface_finding
+from capacitas.results.tables import higher_order_table, indices_table, shape_table
 from pages.components import text, widgets
 from pages.components.state import workspace
 

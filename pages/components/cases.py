@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from capacitas.analysis.label_analysis import LabelAnalysis
 from capacitas.base.errors import collect_warnings
 from capacitas.data.reader import Table
-from capacitas.export.label_analysis import LabelAnalysis
-from capacitas.export.scoring import features_of, rows_to_score, score_table
 from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.results.scoring import features_of, rows_to_score, score_table
 from pages.components import text, widgets
 from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader

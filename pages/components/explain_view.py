@@ -8,15 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import ChoquetRanker, what_it_takes
+from capacitas.analysis.analysis import Analysis
 from capacitas.base.errors import collect_warnings
 from capacitas.base.wording import quoted
 from capacitas.choquet.explanations import TIE
-from capacitas.export import explanations
-from capacitas.export.analysis import Analysis
-from capacitas.export.uncertainty import call_finding
 from capacitas.plots.explanations import gap_waterfall, stacked_contributions
 from capacitas.plots.marks import named_bars
 from capacitas.plots.style import shortened
+from capacitas.results import explanations
+from capacitas.results.uncertainty import call_finding
 from pages.components import text, uncertainty, widgets
 from pages.components.scored import Scored
 

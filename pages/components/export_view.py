@@ -1,38 +1,37 @@
 """The rows of the Export pages: a button, and what it gives."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from capacitas import Capacity
+from capacitas.analysis.analysis import Analysis
+from capacitas.analysis.label_analysis import LabelAnalysis
 from capacitas.export import formats
-from capacitas.export.analysis import Analysis
 from capacitas.export.analysis_file import analysis_bytes
 from capacitas.export.csv_file import csv_bytes
 from capacitas.export.formats import Format, Source
-from capacitas.export.label_analysis import LabelAnalysis
 from capacitas.export.models import model_to_bytes
-from capacitas.export.tables import indices_table
+from capacitas.results.tables import indices_table
 from pages.components import text, widgets
-from pages.components.state import workspace
 
 
 def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) -> None:
     """One download. It is only made when it is clicked."""
-    groups, refusal = dict(workspace().groups), form.refusal(source)
-
-    def make() -> bytes:
-        framed = replace(source, groups=groups) if isinstance(source, Analysis) else source
-        return form.make(framed)
-
+    refusal = form.refusal(source)
     button, about = st.columns([1, 3], vertical_alignment="center")
     about.markdown(text.literal(refusal or form.about))
     with button:
         widgets.download(
-            form.title, prefix + form.file, make, width="stretch", disabled=bool(refusal), **look
+            form.title,
+            prefix + form.file,
+            partial(form.make, source),
+            width="stretch",
+            disabled=bool(refusal),
+            **look,
         )
 
 

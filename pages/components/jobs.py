@@ -2,26 +2,16 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 
 from capacitas import InputError, SolverError
 from capacitas.base.progress import Progress
 
 # Shared by all visitors; further jobs wait their turn.
 _WORKERS = threading.BoundedSemaphore(3)
-_PROCESSES = threading.Lock()
-
-
-@contextmanager
-def all_cores(progress: Progress) -> Iterator[None]:
-    """Wait for sole use of joblib's worker processes, which cancelling a job shuts down."""
-    while not _PROCESSES.acquire(timeout=0.2):
-        progress(0, "Waiting for other work to finish")
-    try:
-        yield
-    finally:
-        _PROCESSES.release()
+# Held for the sole use of joblib's worker processes, which cancelling a job shuts down.
+_PROCESSES = threading.BoundedSemaphore(1)
 
 
 class _Cancelled(Exception):
@@ -29,9 +19,10 @@ class _Cancelled(Exception):
 
 
 class Job:
-    """Runs ``work(progress)`` at once. After `cancel`, the next call of ``progress`` ends it."""
+    """Runs ``work(progress)`` in its turn. After `cancel`, its next report of progress ends it."""
 
-    def __init__(self, work: Callable[[Progress], None]) -> None:
+    def __init__(self, work: Callable[[Progress], None], *, all_cores: bool = False) -> None:
+        self._needs = [_PROCESSES, _WORKERS] if all_cores else [_WORKERS]
         self.share, self.activity = 0.0, "Waiting for other work to finish"
         self.error: str | None = None
         self.cancelled = False
@@ -58,7 +49,11 @@ class Job:
 
     def _run(self, work: Callable[[Progress], None]) -> None:
         try:
-            with _WORKERS:
+            with ExitStack() as held:
+                for need in self._needs:
+                    while not need.acquire(timeout=0.2):
+                        self._report(0, self.activity)
+                    held.callback(need.release)
                 self._report(0, "Starting")
                 work(self._report)
         except _Cancelled:

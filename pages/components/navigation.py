@@ -5,28 +5,25 @@ from pathlib import Path
 import streamlit as st
 
 from pages.components import routes, status
-from pages.components.state import workspace
+from pages.components.state import Workspace, workspace
 
-# For each task: file, title, icon and address. The addresses are public, and must keep working.
-_PAGES = {
-    "options": (
-        (routes.JUDGEMENTS, "Judgements", "forum", "judgements"),
-        (routes.FIT, "Fit", "tune", "fit"),
-        (routes.IMPORTANCE, "Importance and interaction", "grid_on", "importance"),
-        (routes.RANKING, "Ranking", "format_list_numbered", "ranking"),
-        (routes.EXPLAIN, "Explain", "lightbulb", "explain"),
-        (routes.RELIABILITY, "Reliability", "verified", "reliability"),
-        (routes.COMPARE, "Compare", "balance", "compare"),
-        (routes.EXPORT, "Export", "download", "export"),
-    ),
-    "labels": (
-        (routes.LABEL_OVERVIEW, "Overview", "bar_chart", "label-overview"),
-        (routes.LABEL_FIT, "Fit and compare", "tune", "label-fit"),
-        (routes.LABEL_PREDICTIONS, "Predictions", "format_list_numbered", "label-predictions"),
-        (routes.LABEL_DRIVERS, "What drives each label", "grid_on", "label-drivers"),
-        (routes.LABEL_RELIABILITY, "Reliability", "verified", "label-reliability"),
-        (routes.LABEL_EXPORT, "Export", "download", "label-export"),
-    ),
+# Each page's title, icon and address. The addresses are public, and must keep working.
+PAGES = {
+    routes.DATA: ("Data", "table", None),
+    routes.JUDGEMENTS: ("Judgements", "forum", "judgements"),
+    routes.FIT: ("Fit", "tune", "fit"),
+    routes.IMPORTANCE: ("Importance and interaction", "grid_on", "importance"),
+    routes.RANKING: ("Ranking", "format_list_numbered", "ranking"),
+    routes.EXPLAIN: ("Explain", "lightbulb", "explain"),
+    routes.RELIABILITY: ("Reliability", "verified", "reliability"),
+    routes.COMPARE: ("Compare methods", "balance", "compare"),
+    routes.EXPORT: ("Export", "download", "export"),
+    routes.LABEL_OVERVIEW: ("Overview", "bar_chart", "label-overview"),
+    routes.LABEL_FIT: ("Fit and compare", "tune", "label-fit"),
+    routes.LABEL_PREDICTIONS: ("Predictions", "format_list_numbered", "label-predictions"),
+    routes.LABEL_DRIVERS: ("What drives each label", "grid_on", "label-drivers"),
+    routes.LABEL_RELIABILITY: ("Reliability", "verified", "label-reliability"),
+    routes.LABEL_EXPORT: ("Export", "download", "label-export"),
 }
 # A table's own CSV button is hidden, since it would let a name become a spreadsheet formula.
 _STYLE = """<style>
@@ -35,29 +32,62 @@ button[aria-label="Download as CSV"] { display: none; }
 </style>"""
 
 
-def _suits(task: str, file: str) -> bool:
-    space = workspace()
-    return task == space.task and (space.graded or file != routes.COMPARE)
+def menu(space: Workspace) -> tuple[list[str], list[str]]:
+    """The pages that fit what is loaded: the short path to an export, and those behind it."""
+    has_table = space.description is not None
+    if space.task == "labels":
+        from_file = not has_table and space.label_fit is not None
+        has_features = space.rankings is None or space.rankings.may_have_features
+        path = {
+            routes.LABEL_OVERVIEW: not from_file,
+            routes.LABEL_FIT: not from_file,
+            routes.LABEL_DRIVERS: has_features,
+            routes.LABEL_PREDICTIONS: True,
+            routes.LABEL_EXPORT: True,
+        }
+        closer = {routes.LABEL_RELIABILITY: has_table}
+    else:
+        from_file = not has_table and space.fit is not None
+        path = {
+            routes.JUDGEMENTS: not from_file and not space.graded,
+            routes.FIT: not from_file,
+            routes.IMPORTANCE: True,
+            routes.RANKING: True,
+            routes.EXPORT: True,
+        }
+        closer = {
+            routes.EXPLAIN: has_table or from_file,
+            routes.RELIABILITY: has_table,
+            routes.COMPARE: has_table and space.graded,
+            routes.JUDGEMENTS: has_table and space.graded,
+        }
+    return [routes.DATA, *filter(path.get, path)], list(filter(closer.get, closer))
 
 
 def run() -> None:
-    """Draw the menu and the chosen page. Pages that do not suit are hidden, but answer links."""
-    sections = {"": [st.Page(routes.DATA, title="Data", icon=":material/table:", default=True)]}
-    for task, pages in _PAGES.items():
-        sections[f"Rank {task}"] = [
-            st.Page(
-                file,
-                title=title,
-                icon=f":material/{icon}:",
-                url_path=address,
-                visibility="visible" if _suits(task, file) else "hidden",
-            )
-            for file, title, icon, address in pages
-        ]
+    """Draw the menu and the chosen page. Pages that do not fit are hidden, but answer links."""
+    path, closer = menu(workspace())
+    hidden = [file for file in PAGES if file not in path + closer]
+    sections = {
+        "": [_page(file, shown=file in path) for file in path + hidden],
+        "Look closer": [_page(file, shown=True) for file in closer],
+    }
     # Our own icon must come first: for a page's Material one, the browser would ask another host.
     st.set_page_config(page_icon=Path(__file__).with_name("icon.svg").read_text(), layout="wide")
-    page = st.navigation(sections, expanded=True)
+    page = st.navigation({name: pages for name, pages in sections.items() if pages}, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Capacitas")
     st.html(_STYLE)
     status.sidebar()
     page.run()
+
+
+def _page(file: str, *, shown: bool) -> st.Page:
+    title, icon, address = PAGES[file]
+    return st.Page(
+        file,
+        title=title,
+        icon=f":material/{icon}:",
+        url_path=address,
+        default=address is None,
+        visibility="visible" if shown else "hidden",
+    )

@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
+from capacitas.analysis.description import Description
 from capacitas.base.errors import Ambiguity
 from capacitas.base.wording import counted, quoted
 from capacitas.data.columns import Choice, Column, parse_order
 from capacitas.data.problem import Options, Problem
-from capacitas.export.analysis import Description
 from pages.components import text
 from pages.components.column_table import DIRECTIONS, editable_columns
 from pages.components.state import Workspace

@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import InputError, RobustAnalysis
+from capacitas.analysis.description import Description
 from capacitas.base.errors import blame
 from capacitas.base.wording import counted
 from capacitas.data.judgements import Judgement, JudgementReader, joined
-from capacitas.export.analysis import Description
-from capacitas.export.explanations import value_text
 from capacitas.plots.style import shortened
+from capacitas.results.explanations import value_text
 from pages.components import text, widgets
 from pages.components.state import Workspace
 

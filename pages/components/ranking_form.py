@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
+from capacitas.analysis.label_description import LabelDescription
 from capacitas.base.errors import Ambiguity
 from capacitas.base.frames import evident_order, holds_numbers
 from capacitas.base.wording import counted
 from capacitas.data.columns import parse_order
 from capacitas.data.ranking_problem import UNRANKED
-from capacitas.export.label_analysis import LabelDescription
 from pages.components import text
 from pages.components.column_table import editable_columns
 from pages.components.state import Workspace

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from capacitas import InputError, RobustAnalysis, SolverError
+from capacitas.analysis.description import Description
 from capacitas.base.errors import collect_warnings
-from capacitas.export import robust_results as results
-from capacitas.export.analysis import Description
 from capacitas.plots.labels import hasse_diagram
 from capacitas.plots.robust import acceptability_heatmap, shapley_ranges
+from capacitas.results import robust as results
 from pages.components import text, widgets
 from pages.components.state import Workspace
 

@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from capacitas.analysis.description import Description
+from capacitas.analysis.label_description import LabelDescription
+from capacitas.analysis.settings import Settings
 from capacitas.data.columns import Choice
 from capacitas.data.judgements import JudgementReader
 from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import table_from_bytes
-from capacitas.export.analysis import Description, Settings
-from capacitas.export.label_analysis import LabelDescription
 from pages.components.fitting import start_fit, start_label_fit
 from pages.components.state import Workspace
 

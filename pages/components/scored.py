@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from capacitas.analysis.analysis import Analysis
 from capacitas.base.arrays import Ints
 from capacitas.base.errors import blame, collect_warnings
 from capacitas.data.problem import option_labels
 from capacitas.data.reader import Table
-from capacitas.export.analysis import Analysis
-from capacitas.export.scoring import rows_to_score
-from capacitas.export.tables import ranked_table, ranking_table, with_names
+from capacitas.results.scoring import rows_to_score
+from capacitas.results.tables import ranked_table, ranking_table, with_names
 from pages.components.state import workspace
 
 

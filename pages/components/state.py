@@ -8,14 +8,16 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from capacitas import Capacity, InputError
+from capacitas.analysis.analysis import Analysis, Compared
+from capacitas.analysis.description import Description
+from capacitas.analysis.label_analysis import LabelAnalysis
+from capacitas.analysis.label_description import LabelDescription
+from capacitas.analysis.settings import Settings
 from capacitas.base.progress import Progress
-from capacitas.data.columns import Column
 from capacitas.data.grid import ReadOptions
 from capacitas.data.reader import Table
 from capacitas.data.roles import is_called_grade
-from capacitas.evaluation.comparison import Comparison
-from capacitas.export.analysis import Analysis, Description, Settings
-from capacitas.export.label_analysis import LabelAnalysis, LabelDescription
+from pages.components.departures import on_departure
 from pages.components.jobs import Job
 
 Value = TypeVar("Value")
@@ -32,31 +34,13 @@ class Upload:
     fault: Exception | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class ComparisonRun:
-    """A comparison, with just enough of what made it to tell whether it is stale."""
-
-    comparison: Comparison
-    edition: int
-    columns: list[Column]
-    settings: Settings
-    warnings: list[str]
-
-    def is_stale(self, space: "Workspace") -> bool:
-        """Whether the table, its columns or a setting other than k has changed."""
-        same_data = space.description and (self.edition, self.columns) == (
-            space.edition,
-            space.description.columns,
-        )
-        return not same_data or replace(self.settings, k=space.settings.k) != space.settings
-
-
 @dataclass
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
     ``edition`` counts the tables loaded; a table's widgets carry it in their key. ``given`` is the
     last capacity that was opened from a file. ``carried`` tells what a corrected table has kept.
+    ``comparisons`` has, by file name, the table's edition and its comparison of methods.
     """
 
     uploads: dict[str, Upload] = field(default_factory=dict)
@@ -72,7 +56,7 @@ class Workspace:
     carried: str | None = None
     given: Capacity | None = None
     capacities: dict[str, Capacity] = field(default_factory=dict)
-    comparisons: dict[str, ComparisonRun] = field(default_factory=dict)
+    comparisons: dict[str, tuple[int, Compared]] = field(default_factory=dict)
     job: Job | None = None
     _said_graded: bool = True
     _kept: dict[str, tuple[tuple[object, ...], Any]] = field(default_factory=dict)
@@ -89,9 +73,10 @@ class Workspace:
         if fit.description.table is not self.description.table:
             return "other data has been loaded"
         if isinstance(fit, LabelAnalysis):
+            has_choice = fit.model.n_features_in_ > 0
             changes = {
                 "the reading of the table has": fit.description.choices != self.rankings.choices,
-                "the choice of learners has": fit.learners != self.learners,
+                "the choice of learners has": has_choice and fit.learners != self.learners,
             }
         else:
             changes = {
@@ -101,16 +86,34 @@ class Workspace:
             }
         return next((f"{what} changed" for what, changed in changes.items() if changed), None)
 
-    def start(self, work: Callable[[Progress], None]) -> None:
+    @property
+    def compared(self) -> Compared | None:
+        """The comparison that was made on the current table, if any."""
+        return next((run for at, run in self.comparisons.values() if at == self.edition), None)
+
+    def whole(self, fit: Analysis) -> Analysis:
+        """A fit as it is exported: with the groups of criteria, and its table's comparison."""
+        tables = [
+            described and described.table for described in (fit.description, self.description)
+        ]
+        compared = self.compared if tables[0] is tables[1] else fit.compared
+        return replace(fit, groups=dict(self.groups), compared=compared)
+
+    def start(self, work: Callable[[Progress], None], *, all_cores: bool = False) -> None:
         """Do this in the background, in place of any other work."""
         self.stop()
-        self.job = Job(work)
+        self.job = Job(work, all_cores=all_cores)
 
     def stop(self) -> None:
         """Cancel any work, and forget how the last went."""
         if self.job is not None:
             self.job.cancel()
         self.job = None
+
+    def close(self) -> None:
+        """Cancel any work, and let go of all data."""
+        self.stop()
+        vars(self).update(vars(Workspace()))
 
     @property
     def graded(self) -> bool:
@@ -119,10 +122,8 @@ class Workspace:
 
     def choose_task(self, task: str) -> None:
         """Take rows as graded "options", as "ungraded" ones, or as cases that rank "labels"."""
-        self.task, self._said_graded = (
-            "labels" if task == "labels" else "options",
-            task != "ungraded",
-        )
+        self.task = "labels" if task == "labels" else "options"
+        self._said_graded = task != "ungraded"
         if self.description is not None and task != "labels" and self.graded != self._said_graded:
             self.description = self.description.edited(graded=self._said_graded)
 
@@ -160,5 +161,6 @@ class Workspace:
 def workspace() -> Workspace:
     """This visitor's workspace."""
     if "workspace" not in st.session_state:
-        st.session_state["workspace"] = Workspace()
+        space = st.session_state["workspace"] = Workspace()
+        on_departure(space.close)
     return cast(Workspace, st.session_state["workspace"])

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from capacitas.export.analysis import Analysis
-from pages.components.fitting import start_bootstrap
+from capacitas.analysis.analysis import Analysis
 from pages.components.state import workspace
 
 
@@ -15,7 +14,6 @@ def offer(fit: Analysis, gain: str) -> None:
             "How sure is this?",
             icon=":material/query_stats:",
             help=f"Refits the model on 200 resamples of the rows, and adds {gain}.",
-            on_click=start_bootstrap,
-            args=(space, fit),
+            on_click=lambda: space.start(fit.resample, all_cores=True),
             disabled=space.busy,
         )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.export.label_analysis import LabelAnalysis
+from capacitas.analysis.label_analysis import LabelAnalysis
 from pages.components import routes, text, widgets
 from pages.components.fit_settings import choose_scaling
 from pages.components.fitting import open_file, start_fit, start_label_fit

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from capacitas.export import label_results
 from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
 from capacitas.plots.marks import named_bars
+from capacitas.results import label_findings, label_tables
 from pages.components import capacity_view, routes, status, text, widgets
 
 st.title("What drives each label")
@@ -26,15 +26,15 @@ if choquet is not None:
         persist_state="session",
         width=640,
     )
-    text.finding(label_results.directions_finding(choquet, label))
-    if fit.comparison is not None and (caveat := label_results.drivers_caveat(fit.comparison)):
+    text.finding(label_findings.directions_finding(choquet, label))
+    if fit.comparison is not None and (caveat := label_findings.drivers_caveat(fit.comparison)):
         st.info(text.literal(caveat), icon=":material/info:")
-    if (capacity := label_results.directed_capacity(choquet, label)) is not None:
+    if (capacity := label_tables.directed_capacity(choquet, label)) is not None:
         capacity_view.both(capacity)
     if choquet.category_effects_.shape[1]:
         st.subheader("Categories")
         effects = choquet.category_effects_.T[label].rename_axis("category")
-        text.finding(label_results.category_finding(effects))
+        text.finding(label_findings.category_finding(effects))
         drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
         widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
 

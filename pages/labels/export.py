@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from capacitas.base.errors import collect_warnings
-from capacitas.export import label_results
-from capacitas.export.tables import with_names
 from capacitas.label_ranking import ChoquetPlackettLuce
+from capacitas.results import label_findings, label_tables
+from capacitas.results.tables import with_names
 from pages.components import cases, export_view, status, text
 
 st.title("Export")
@@ -17,7 +17,7 @@ model = fit.model
 st.subheader("To keep")
 export_view.saved_files(
     fit,
-    f"It gives the same predictions wherever it is opened. {label_results.privacy_note(model)}",
+    f"It gives the same predictions wherever it is opened. {label_findings.privacy_note(model)}",
 )
 
 if fit.description is not None:
@@ -25,9 +25,7 @@ if fit.description is not None:
 
     def predictions() -> pd.DataFrame:
         with collect_warnings():  # The fit has told of these rows' gaps.
-            return with_names(
-                label_results.prediction_table(model, problem.features), problem.names
-            )
+            return with_names(label_tables.prediction_table(model, problem.features), problem.names)
 
     st.subheader("Predictions")
     about = "For each row of the fitted table: every label's predicted position."
@@ -37,7 +35,7 @@ if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
     st.subheader("A label's capacity")
     label = st.selectbox("Label", choquet.labels_, width=300)
     if (capacity := choquet.capacities_[label]) is None:
-        text.finding(label_results.directions_finding(choquet, label))
+        text.finding(label_findings.directions_finding(choquet, label))
     else:
         number = f"label_{choquet.labels_.index(label) + 1}_"
         export_view.capacity_files(capacity, choquet.directions_.T[label].to_dict(), number)

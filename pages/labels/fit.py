@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from capacitas.export import label_results
-from capacitas.export.label_results import BASELINE
-from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.label_ranking.learners.catalogue import BASELINE, BASELINES, LEARNERS
 from capacitas.plots.labels import comparison_bars, missing_labels_plot
+from capacitas.results import label_findings, label_tables
 from pages.components import cases, routes, status, text, widgets
-from pages.components.fitting import start_experiment, start_label_fit
+from pages.components.fitting import start_label_fit
 from pages.components.state import workspace
 
 space = workspace()
@@ -20,7 +19,7 @@ def title(name: str) -> str:
 
 
 if description.problem.features.shape[1]:
-    names = [name for name in LEARNERS if name not in label_results.BASELINES]
+    names = [name for name in LEARNERS if name not in BASELINES]
     picked = st.pills(
         "Learners to compare with one consensus ranking",
         names,
@@ -52,8 +51,8 @@ if fit.comparison is None:
             "Held-out accuracy has not been measured for this model. A full fit measures it."
         )
     st.stop()
-text.finding(label_results.comparison_finding(fit.comparison))
-table = label_results.comparison_table(fit.comparison)
+text.finding(label_findings.comparison_finding(fit.comparison))
+table = label_tables.comparison_table(fit.comparison)
 widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
 st.caption(
     "Mean and standard deviation over the same folds. The best of several looks slightly better "
@@ -65,8 +64,8 @@ if fit.comparison[BASELINE].sets is not None:
         help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
         "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is micro-averaged.",
     )
-    text.finding(label_results.sets_finding(fit.comparison))
-    measures = label_results.sets_table(fit.comparison)
+    text.finding(label_findings.sets_finding(fit.comparison))
+    measures = label_tables.sets_table(fit.comparison)
     three = st.column_config.NumberColumn(format="%.3f")
     st.dataframe(measures, width="content", column_config=dict.fromkeys(measures.columns, three))
 cases.choose_learner(fit)
@@ -79,10 +78,10 @@ if fit.experiment is None:
         "training labels at random, and takes about five times as long as the comparison."
     )
     st.button(
-        "Run the experiment", on_click=start_experiment, args=(space, fit), disabled=space.busy
+        "Run the experiment", on_click=space.start, args=(fit.run_experiment,), disabled=space.busy
     )
 else:
-    text.finding(label_results.missing_labels_finding(fit.experiment))
+    text.finding(label_findings.missing_labels_finding(fit.experiment))
     widgets.figure(
         missing_labels_plot(fit.experiment, title(BASELINE)), "missing_labels", fit.experiment
     )

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from capacitas.base.errors import collect_warnings
-from capacitas.export import label_results
 from capacitas.plots.labels import hasse_diagram, wins_heatmap
 from capacitas.plots.marks import named_bars
+from capacitas.results import label_findings, label_tables
 from pages.components import cases, status, text, widgets
 
 st.title("Predictions")
@@ -32,7 +32,7 @@ else:
         case = cases.typed_case(fit) if source == TYPED else cases.row_of_new_file(fit)
 
 with collect_warnings() as warnings:
-    prediction = label_results.predict_case(model, case)
+    prediction = label_tables.predict_case(model, case)
 order = prediction.pairwise.index
 short = len(" > ".join(order)) <= 70
 if short:
@@ -55,7 +55,7 @@ left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.
 with left:
     if relevance is None:
         st.markdown("##### First choice")
-        text.finding(label_results.first_choice_finding(prediction.first))
+        text.finding(label_findings.first_choice_finding(prediction.first))
         drawing = named_bars(prediction.first, "Chance of coming first")
         widgets.figure(drawing, "first_choice", prediction.first.to_frame())
     else:
@@ -66,7 +66,7 @@ with left:
         )
 with right:
     st.markdown("##### Pair by pair")
-    text.finding(label_results.closest_call_finding(prediction.pairwise))
+    text.finding(label_findings.closest_call_finding(prediction.pairwise))
     widgets.figure(wins_heatmap(prediction.pairwise), "pairwise_chances", prediction.pairwise)
 
 st.markdown("##### Only what the model is sure of (a partial order)")
@@ -76,7 +76,7 @@ with left:
         "Keep pairs surer than", 50, 99, 80, format="%d%%", key="threshold", persist_state="session"
     )
     partial = prediction.partial_order(threshold / 100)
-    text.finding(label_results.partial_order_finding(partial, threshold / 100))
+    text.finding(label_findings.partial_order_finding(partial, threshold / 100))
     st.caption(
         "A label is ahead of all it can reach by arrows. On the other pairs the model abstains."
     )

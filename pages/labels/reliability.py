@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from capacitas.export import label_results
-from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
 from capacitas.plots.labels import completeness_plot
+from capacitas.results import label_findings
 from pages.components import rejection_view, routes, status, text, widgets
 
 st.title("Reliability")
@@ -16,15 +16,13 @@ st.markdown(
     "A model may abstain: on the rows it is least sure of, or on single pairs of labels. Both "
     "curves use only rows that it had not seen."
 )
-learners = {
-    LEARNERS[name].title: fit.comparison[name] for name in (fit.name, label_results.BASELINE)
-}
+learners = {LEARNERS[name].title: fit.comparison[name] for name in (fit.name, BASELINE)}
 on_rows, on_pairs = st.columns(2, gap="large")
 with on_rows:
     st.subheader("Setting rows aside")
     rejection_view.rejection(
         {name: accuracy.rejection for name, accuracy in learners.items()},
-        label_results.tau_rejection_finding,
+        label_findings.tau_rejection_finding,
         cases="rankings",
         titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
         style=".2f",
@@ -45,5 +43,5 @@ with on_pairs:
     )
     curves = {name: accuracy.partial_orders for name, accuracy in learners.items()}
     own = next(iter(curves.values()))
-    text.finding(label_results.completeness_finding(own, threshold))
+    text.finding(label_findings.completeness_finding(own, threshold))
     widgets.figure(completeness_plot(curves, threshold), "completeness_correctness", own)

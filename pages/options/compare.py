@@ -3,8 +3,8 @@
 import streamlit as st
 
 from capacitas.evaluation.comparison import usual_max_k
-from capacitas.export import comparison_tables
 from capacitas.plots.curves import k_plot
+from capacitas.results import comparison
 from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_comparison
 from pages.components.state import workspace
@@ -22,7 +22,7 @@ ABOUT = {
 }
 
 space = workspace()
-st.title("Compare")
+st.title("Compare methods")
 description = status.need_data(space.description)
 if not description.graded:
     st.info("Methods are compared on grades, and this table has none.", icon=":material/info:")
@@ -33,14 +33,15 @@ st.markdown(
     "and tested on the other, over the same random splits. The tables are those of the paper by "
     "Fallah Tehrani, Cheng and Hüllermeier (2012)."
 )
+last = space.compared.comparison.by_k.shape if space.compared else (10, min(usual_max_k(n), 4))
 with st.container(horizontal=True, vertical_alignment="bottom"):
     splits = st.number_input(
         "Splits",
         2,
-        100,
-        10,
+        max(100, last[0]),
+        last[0],
         help="The paper has 100.",
-        key="splits",
+        key=space.key("splits"),
         persist_state="session",
         width=140,
     )
@@ -48,7 +49,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         "Largest k",
         1,
         n,
-        min(usual_max_k(n), 4),
+        min(last[1], n),
         key=space.key(f"max_k_{n}"),
         persist_state="session",
         width=140,
@@ -64,27 +65,28 @@ status.work(None)
 if not (runs := space.comparisons):
     st.stop()
 
-if (run := runs.get(source)) is not None:
+if source in runs:
+    run = runs[source][1]
     found = run.comparison
     st.subheader(text.literal(source), anchor=False)
     st.caption(f"{len(found.by_k)} splits; the Choquet ranker's scaling: {found.scaling}.")
-    if run.is_stale(space) or (len(found.by_k), found.by_k.shape[1]) != (splits, max_k):
+    is_current = run is space.compared and run.is_for(description.columns, space.settings)
+    if not is_current or found.by_k.shape != (splits, max_k):
         st.warning(
             "Stale: the data or settings have changed since this comparison.",
             icon=":material/history:",
         )
     text.warnings(run.warnings)
-    text.finding(comparison_tables.verdict(found))
+    text.finding(comparison.verdict(found))
     widgets.figure(
         k_plot(found),
         "c_index_by_k",
         found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
     )
 
-for name, table in comparison_tables.all_tables(
-    {file: r.comparison for file, r in runs.items()}
-).items():
-    st.subheader(comparison_tables.TITLES[name])
+by_file = {file: run.comparison for file, (_, run) in runs.items()}
+for name, table in comparison.all_tables(by_file).items():
+    st.subheader(comparison.TITLES[name])
     st.markdown(ABOUT[name])
     # With few data sets a table reads better on its side.
     turned = name == "table2_methods" and len(runs) <= 3
@@ -96,7 +98,7 @@ for name, table in comparison_tables.all_tables(
     with st.container(horizontal=True):
         widgets.csv_download("CSV", f"{name}.csv", table.copy, type="tertiary")
         widgets.download(
-            "LaTeX", f"{name}.tex", comparison_tables.latex_text(table).encode, type="tertiary"
+            "LaTeX", f"{name}.tex", comparison.latex_text(table).encode, type="tertiary"
         )
 st.caption(
     "Load another table and compare it: it joins these tables, and wins are counted over all."

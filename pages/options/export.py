@@ -3,22 +3,24 @@
 import streamlit as st
 
 from capacitas.export import formats
-from capacitas.export.tables import scales_table
+from capacitas.results.tables import scales_table
 from pages.components import export_view, status, uncertainty
 from pages.components.scored import own_table, scored
+from pages.components.state import workspace
 
 st.title("Export")
 fit = status.need_fit()
+whole = workspace().whole(fit)
 
 st.subheader("To share")
 if fit.description is not None:
-    export_view.file(formats.OF_ANALYSIS["report"], fit, type="primary")
+    export_view.file(formats.OF_ANALYSIS["report"], whole, type="primary")
 export_view.file(formats.WORKBOOK, fit.model)
 uncertainty.offer(fit, "intervals and rank ranges to the report")
 
 st.subheader("To keep")
 export_view.saved_files(
-    fit,
+    whole,
     "Scores new files later, here or on the command line. It holds none of your rows.",
 )
 if fit.description is not None:

@@ -4,9 +4,9 @@ import streamlit as st
 
 from capacitas.base.wording import listed
 from capacitas.data.reader import Table
-from capacitas.export.findings import ranking_finding
-from capacitas.export.tables import class_ranges
-from capacitas.export.uncertainty import with_rank_ranges
+from capacitas.results.findings import ranking_finding
+from capacitas.results.tables import class_ranges
+from capacitas.results.uncertainty import with_rank_ranges
 from pages.components import routes, status, text, uncertainty, widgets
 from pages.components.scored import own_table, scored
 from pages.components.state import workspace

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from capacitas.evaluation.held_out import LEAST_STATEMENTS
-from capacitas.export.findings import rejection_finding
+from capacitas.results.findings import rejection_finding
 from pages.components import rejection_view, routes, status
 from pages.components.state import workspace
 

@@ -4,11 +4,12 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap, load_model
+from capacitas.analysis.description import Description
+from capacitas.analysis.settings import Settings
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
 from capacitas.data.reader import table_from_bytes
 from capacitas.evaluation import held_out
-from capacitas.export.analysis import Description, Settings
-from capacitas.export.findings import knowledge_finding
+from capacitas.results.findings import knowledge_finding
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,

@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from capacitas.analysis.description import Description
+from capacitas.analysis.settings import Settings
 from capacitas.data.columns import Choice
 from capacitas.data.reader import Table
-from capacitas.export.analysis import Description, Settings
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError
-from capacitas.export.analysis import Description, Settings
-from capacitas.export.label_analysis import LabelDescription
+from capacitas.analysis.description import Description
+from capacitas.analysis.label_description import LabelDescription
+from capacitas.analysis.settings import Settings
 from tests.helpers import INPUTS
 
 NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]

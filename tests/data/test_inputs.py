@@ -1,19 +1,22 @@
 """Each file in fixtures/inputs, as a user would bring it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from capacitas import DataWarning, read_table
+from capacitas.analysis.description import Description
+from capacitas.analysis.label_description import LabelDescription
+from capacitas.analysis.settings import Settings
 from capacitas.base.errors import Ambiguity
 from capacitas.base.progress import silent
 from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import table_from_file
-from capacitas.export.analysis import Description, Settings
 from capacitas.export.csv_file import csv_text
-from capacitas.export.label_analysis import LabelDescription
-from capacitas.export.scoring import score_table
-from capacitas.export.tables import capacity_table, indices_table
+from capacitas.results.scoring import score_table
+from capacitas.results.tables import capacity_table, indices_table
 from tests.helpers import INPUTS
 
 
@@ -134,7 +137,7 @@ def test_partial_rankings():
 @pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_statements_with_faults_still_fit(name, message):
     description = ranked(name)
-    with pytest.warns(DataWarning, match=message):
-        model = description.fit(description.learner("linear"), silent)
+    assert re.search(message, " ".join(description.warnings))
+    model = description.fit("linear", silent)
     chances = model.predict_pairwise(description.problem.features)
     assert ((chances > 0) & (chances < 1)).all()

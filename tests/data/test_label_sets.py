@@ -1,9 +1,9 @@
 import pytest
 
 from capacitas import InputError
+from capacitas.analysis.label_description import LabelDescription
 from capacitas.data.ranking_problem import RankingChoices
 from capacitas.data.reader import table_from_bytes
-from capacitas.export.label_analysis import LabelDescription
 from tests.helpers import ticked_cases
 
 X, Y = ticked_cases(0, rows=40)

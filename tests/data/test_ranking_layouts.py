@@ -1,9 +1,9 @@
 import pytest
 
 from capacitas import InputError
+from capacitas.analysis.label_description import LabelDescription
 from capacitas.base.errors import Ambiguity
 from capacitas.data.ranking_problem import RankingChoices
-from capacitas.export.label_analysis import LabelDescription
 from tests.helpers import INPUTS, ROOT
 
 SAME = ["Juice > Tea > Cola", "Tea > Cola > Juice", "Cola > Juice > Tea"]

@@ -3,7 +3,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.evidence import Evidence
-from capacitas.export.uncertainty import call_finding
+from capacitas.results.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -3,14 +3,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from capacitas.analysis.description import Description
+from capacitas.analysis.settings import Settings
 from capacitas.base.progress import silent
 from capacitas.choquet.design import cutting_plane_path
 from capacitas.choquet.pair_oracle import PairOracle
 from capacitas.data.reader import Table
 from capacitas.evaluation.comparison import Comparison, compare
 from capacitas.evaluation.rivals import polynomial_features
-from capacitas.export import comparison_tables as tables
-from capacitas.export.analysis import Description, Settings
+from capacitas.results import comparison as tables
 from tests.helpers import all_pairs, graded_options
 
 

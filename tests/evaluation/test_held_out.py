@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, c_index
+from capacitas.analysis.description import Description
+from capacitas.analysis.settings import Settings
 from capacitas.data.columns import Choice
 from capacitas.data.reader import Table
 from capacitas.evaluation.held_out import evaluate
 from capacitas.evaluation.rejection import pair_rejection_curve, rejection_curve
-from capacitas.export.analysis import Description, Settings
-from capacitas.export.findings import accuracy_finding
+from capacitas.results.findings import accuracy_finding
 from tests.helpers import all_pairs
 
 

@@ -4,8 +4,8 @@ import pytest
 from capacitas import label_ranking as lr
 from capacitas.base.folds import plain_folds
 from capacitas.evaluation.label_comparison import compare_learners, missing_label_experiment
-from capacitas.export.label_results import comparison_finding
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.results.label_findings import comparison_finding
 from tests.helpers import ranked_cases
 
 LEARNERS = {"consensus": lr.ConsensusRanker(), "linear": lr.LinearPlackettLuce()}

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker
-from capacitas.export.tables import ranking_table
 from capacitas.export.workbook import workbook_bytes
+from capacitas.results.tables import ranking_table
 from tests.helpers import graded_options, mixed_options
 
 pytestmark = [

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -47,6 +47,12 @@ def warn(message: str, category: type[Warning] = DataWarning) -> None:
         collected.append(message)
 
 
+def warn_again(messages: Iterable[str]) -> None:
+    """Pass on warnings that were collected."""
+    for message in messages:
+        warn(message)
+
+
 def _depth_of_caller() -> int:
     """The stack level of the first frame outside this package, as seen from `warn`."""
     package = str(Path(__file__).parents[1])
@@ -57,9 +63,9 @@ def _depth_of_caller() -> int:
 
 
 @contextmanager
-def collect_warnings() -> Iterator[list[str]]:
+def collect_warnings(into: list[str] | None = None) -> Iterator[list[str]]:
     """Gather the messages of `warn`. Unlike ``warnings.catch_warnings``, this is thread-safe."""
-    messages: list[str] = []
+    messages = [] if into is None else into
     token = _collected.set(messages)
     try:
         yield messages

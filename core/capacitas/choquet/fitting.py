@@ -1,7 +1,7 @@
 """From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
@@ -17,23 +17,20 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
-from capacitas.choquet.agreement import Agreement
+from capacitas.choquet.choice import Wishes, by_cross_validation, by_statements
 from capacitas.choquet.criteria import Criterion
-from capacitas.choquet.curves import bent, fit_curves
-from capacitas.choquet.design import GRIDS, USUAL, Method, Outcome
+from capacitas.choquet.curves import fit_curves
+from capacitas.choquet.design import Outcome
 from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.examples import Examples
 from capacitas.choquet.identification import METHODS
-from capacitas.choquet.selection import Candidate, Scaling, select
+from capacitas.choquet.selection import Candidate, Scaling
 
 MOST_COEFFICIENTS = 6_000
 #: Rows × coefficients: each cut passes over them, and the cvxpy solvers hold them all.
 MOST_CELLS = 500_000_000
 # The search for k stops before a model has more coefficients than this.
 _MOST_SEARCHED = 1_000
-_MOST_SELECTION_ROWS = 50_000
-#: From this many statements on, contradictions are taken for noise, not set aside one by one.
-MANY_STATEMENTS = 30
 _GIVEN = "given"
 
 
@@ -81,19 +78,6 @@ def check_size(rows: int, n: int, k: int) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """A fit's settings. None for ``k`` or ``value`` (C or γ), or "auto" scaling, chooses it."""
-
-    method: Method
-    scaling: str
-    k: int | None
-    value: float | None
-    tol: float
-    seed: int
-    n_jobs: int | None
-
-
 def fit_capacity(
     examples: Examples, columns: list[int], wishes: Wishes, progress: Progress
 ) -> tuple[list[Criterion], Capacity, Training]:
@@ -105,9 +89,11 @@ def fit_capacity(
         evidence = replace(evidence, utilities=evidence.utilities[:, columns])
     rows, n = evidence.utilities.shape
     ks = possible_ks(method.knowledge, n, ks_to_try(rows, n, wishes.k))
-    choice, candidates, evidence = _choose(
-        evidence, examples.frame.index, ks, wishes, part(progress, 0, 0.8)
-    )
+    choosing, candidates = part(progress, 0, 0.8), list[Candidate]()
+    if exact := by_statements(evidence, examples.frame.index, ks, wishes, choosing):
+        choice, evidence = exact
+    else:
+        choice, candidates = by_cross_validation(evidence, ks, wishes, choosing)
     progress = part(progress, 0.8 if candidates else 0, 1)
     curves = fit_curves(choice.scaling, evidence, choice.k, progress)
     design = method.design(evidence, curves, choice.k, progress)
@@ -156,52 +142,6 @@ def ks_to_try(rows: int, n: int, k: int | None) -> list[int]:
     check_size(rows, n, first := min(k or 1, n))
     most = min(_MOST_SEARCHED, MOST_CELLS // rows)
     return [first] + [i for i in range(2, n + 1) if k is None and count_coefficients(n, i) <= most]
-
-
-def _choose(
-    evidence: Evidence, names: pd.Index, ks: list[int], wishes: Wishes, progress: Progress
-) -> tuple[Candidate, list[Candidate], Evidence]:
-    """The scaling, k and value to fit with, what was cross-validated, and the evidence to use."""
-    solver, stated = wishes.method.solver, evidence.statements
-    scalings = ["minmax", "quantile", "learned"] if wishes.scaling == "auto" else [wishes.scaling]
-    values = GRIDS[solver] if wishes.value is None else [wishes.value]
-    plain = Candidate(scaling=scalings[0], k=ks[0], value=wishes.value or USUAL[solver], c_index=0)
-    if len(stated) and (solver in METHODS or not len(evidence.graded)):
-        curves = fit_curves(plain.scaling, evidence, plain.k, progress)
-        agreement = Agreement(
-            bent(curves, evidence.utilities), stated, wishes.method.knowledge, names
-        )
-        is_noise = solver not in METHODS and (~stated.tied).sum() >= MANY_STATEMENTS
-        k = agreement.least_k(ks[:1] if is_noise else ks)
-        if k is None and (is_noise or wishes.value is not None):
-            if len(ks) == 1:
-                warn(f"{agreement.advice(plain.k)} The fit takes them as noisy data.")
-        else:
-            k = k or ks[min(1, len(ks) - 1)]
-            rest = stated[~agreement.set_aside(k)]
-            if not len(evidence.graded) and rest.tied.all() and not stated.tied.all():
-                raise InputError(f"{agreement.advice(k)} Nothing is left to learn from.")
-            value = plain.value if len(values) == 1 else agreement.hard_margin(k, rest)
-            return plain.model_copy(update={"k": k, "value": value}), [], evidence.saying(rest)
-    if len(scalings) * len(ks) * len(values) == 1:
-        return plain, [], evidence
-    if not (folds := evidence.thinned(_MOST_SELECTION_ROWS).folds(wishes.seed)):
-        trade_off = {"lp": " and γ = {:g}", "cutting_plane": " and C = {:g}"}.get(solver, "")
-        warn(
-            f"There are too few {'rows' if evidence.groups is None else 'groups'} to "
-            f"cross-validate, so the fit has k = {plain.k}{trade_off.format(plain.value)}."
-        )
-        return plain, [], evidence
-    choice, candidates = select(
-        wishes.method,
-        folds,
-        scalings=scalings,
-        ks=ks,
-        values=values,
-        n_jobs=wishes.n_jobs,
-        progress=progress,
-    )
-    return choice, candidates, evidence
 
 
 def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:

@@ -9,9 +9,9 @@ from capacitas.base.names import find_column
 from capacitas.base.settings import check_choice, check_count, check_positive, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.choice import Wishes
 from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.design import GRIDS, Method
-from capacitas.choquet.fitting import Wishes
 from capacitas.choquet.margin_lp import check_gamma
 
 if TYPE_CHECKING:

@@ -14,9 +14,9 @@ from capacitas.base.wording import quoted
 from capacitas.cli.shared import gathered, named_columns
 
 if TYPE_CHECKING:
+    from capacitas.analysis.description import Description
     from capacitas.data.columns import Column, Role
     from capacitas.data.reader import Table
-    from capacitas.export.analysis import Description
 
 _FLAGS = (
     click.option("--target", metavar="COL", help="The column with the grades."),
@@ -60,8 +60,8 @@ class ColumnFlags:
 
     def describe(self, table: Table, *, graded: bool = True) -> Description:
         """The table's columns as the flags have them, and as guessed where they are silent."""
+        from capacitas.analysis.description import Description
         from capacitas.data.columns import Choice, describe_columns
-        from capacitas.export.analysis import Description
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)

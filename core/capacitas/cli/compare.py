@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas.base.errors import InputError, blame
+from capacitas.base.errors import InputError, blame, warn_again
 from capacitas.base.files import write_file
 from capacitas.base.progress import part
 from capacitas.base.wording import quoted
@@ -42,12 +42,12 @@ def compare(
     read: Callable[[str], Table],
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
-    from capacitas.evaluation import comparison
-    from capacitas.export.analysis import Settings
-    from capacitas.export.comparison_tables import TITLES, all_tables, latex_text, verdict
+    from capacitas.analysis.analysis import Compared
+    from capacitas.analysis.settings import Settings
     from capacitas.export.csv_file import csv_bytes
+    from capacitas.results.comparison import TITLES, all_tables, latex_text, verdict
 
-    described, results = {}, {}
+    described, results, chosen = {}, {}, Settings(random_state=workers.seed, **settings)
     for file in files:  # A fault in the last file should not wait for the work on the first.
         table = read(file)
         with blame(file):
@@ -65,15 +65,13 @@ def compare(
         progress_bar() as progress,
     ):
         for i, (file, description) in enumerate(described.items()):
-            ranker = description.ranker(Settings(random_state=workers.seed, **settings)).set_params(
-                n_jobs=n_jobs
-            )
             report = part(progress, i / len(described), (i + 1) / len(described), file)
             with blame(file):
-                found = comparison.compare(
-                    ranker, description.problem, splits=splits, max_k=max_k, progress=report
+                run = Compared.run(
+                    description, chosen, report, splits=splits, max_k=max_k, n_jobs=n_jobs
                 )
-            results[Path(file).name if distinct else file] = found
+            warn_again(run.warnings)
+            results[Path(file).name if distinct else file] = run.comparison
     for file, description in described.items():
         for guess in [
             f"{quoted(description.problem.grade.name)} is the grade.",

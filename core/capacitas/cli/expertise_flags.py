@@ -13,10 +13,11 @@ from capacitas.base.files import read_file
 from capacitas.cli.shared import gathered
 
 if TYPE_CHECKING:
+    from capacitas.analysis.description import Description
+    from capacitas.analysis.settings import Settings
     from capacitas.capacity.capacity import Capacity
     from capacitas.cli.column_flags import ColumnFlags
     from capacitas.data.reader import Table
-    from capacitas.export.analysis import Description, Settings
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import InputError, blame
+from capacitas.base.errors import InputError, blame, warn_again
 from capacitas.base.files import read_file, write_file
 from capacitas.base.names import find
 from capacitas.base.wording import listed, quoted
@@ -14,9 +14,9 @@ from capacitas.cli.ranker_flags import Workers, takes_workers
 from capacitas.cli.shared import progress_bar, refuse_overwriting, telling
 
 if TYPE_CHECKING:
+    from capacitas.analysis.analysis import Analysis
+    from capacitas.analysis.label_analysis import LabelAnalysis
     from capacitas.capacity.capacity import Capacity
-    from capacitas.export.analysis import Analysis
-    from capacitas.export.label_analysis import LabelAnalysis
 
 FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "script", "model")
 
@@ -41,9 +41,9 @@ def export(
     xlsx is an Excel scorer. csv, kappalab, fmtools and xmcda hold the capacity. report and script
     need an analysis, from fit --analysis or the app.
     """
+    from capacitas.analysis.analysis import Analysis
     from capacitas.base.model_file import MOST_BYTES
     from capacitas.export import formats
-    from capacitas.export.analysis import Analysis
     from capacitas.export.models import model_to_bytes
 
     refuse_overwriting(saved, output)
@@ -69,15 +69,17 @@ def export(
             )
         else:
             if bootstrap:
+                told = len(analysis.warnings)
                 with workers.running() as n_jobs, progress_bar() as progress:
                     analysis.resample(progress, bootstrap, workers.seed, n_jobs or -1)
+                warn_again(analysis.warnings[told:])
             content = formats.OF_ANALYSIS[form].make(analysis)
     write_file(output, content)
     click.echo(f"Saved {output}.", err=True)
 
 
 def _capacity(analysis: Analysis | LabelAnalysis, label: str | None) -> Capacity:
-    from capacitas.export.analysis import Analysis
+    from capacitas.analysis.analysis import Analysis
     from capacitas.label_ranking import ChoquetPlackettLuce
 
     if isinstance(analysis, Analysis):

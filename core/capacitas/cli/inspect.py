@@ -14,9 +14,9 @@ from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_ran
 from capacitas.cli.shared import explained, reads_tables
 
 if TYPE_CHECKING:
+    from capacitas.analysis.description import Description
+    from capacitas.analysis.label_description import LabelDescription
     from capacitas.data.reader import Table
-    from capacitas.export.analysis import Description
-    from capacitas.export.label_analysis import LabelDescription
 
 Sections = Iterator[tuple[str, Iterable[str]]]
 
@@ -62,7 +62,7 @@ def inspect(
 
 
 def _of_options(description: Description) -> Sections:
-    from capacitas.export.analysis import Settings
+    from capacitas.analysis.settings import Settings
 
     grades = [
         f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")

@@ -13,10 +13,10 @@ from capacitas.cli.column_flags import ColumnFlags
 from capacitas.cli.shared import gathered, named_columns
 
 if TYPE_CHECKING:
+    from capacitas.analysis.label_description import LabelDescription
     from capacitas.data.ranking_problem import CaseRole
     from capacitas.data.ranking_questions import Layout
     from capacitas.data.reader import Table
-    from capacitas.export.label_analysis import LabelDescription
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class RankingFlags:
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
+        from capacitas.analysis.label_description import LabelDescription
         from capacitas.data.ranking_problem import RankingChoices
-        from capacitas.export.label_analysis import LabelDescription
 
         names = list(table.frame.columns)
         stated: dict[CaseRole, list[str]] = {

@@ -27,7 +27,7 @@ def score(model: str, file: str, name: str | None, read: Callable[[str], Table])
     from capacitas.base.model_file import MOST_BYTES
     from capacitas.export.csv_file import csv_text
     from capacitas.export.formats import open_saved
-    from capacitas.export.scoring import score_table
+    from capacitas.results.scoring import score_table
 
     with blame(model):
         loaded = open_saved(read_file(model, MOST_BYTES), model).model

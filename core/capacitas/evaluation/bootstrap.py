@@ -21,12 +21,13 @@ from capacitas.base.settings import check_count, check_positive, seed_of
 from capacitas.base.wording import counted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.subsets import Subsets
+from capacitas.choquet.choice import Wishes
 from capacitas.choquet.criteria import Criterion, utilities_of
 from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.design import Design
 from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.examples import read_examples, read_statements
-from capacitas.choquet.fitting import Training, Wishes, capacity_of
+from capacitas.choquet.fitting import Training, capacity_of
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.settings import plan
 
@@ -57,12 +58,8 @@ class Bootstrap:
         columns: list[int],
         refits: Sequence[tuple[Design, Floats]],
     ) -> None:
-        self._ranker, self._straight, self._columns, self._refits = (
-            ranker,
-            criteria,
-            columns,
-            refits,
-        )
+        self._ranker, self._straight = ranker, criteria
+        self._columns, self._refits = columns, refits
 
     @cached_property
     def capacities(self) -> list[Capacity]:

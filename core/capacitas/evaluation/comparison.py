@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from capacitas.base.errors import InputError, collect_warnings, warn
+from capacitas.base.errors import InputError, collect_warnings, warn, warn_again
 from capacitas.base.folds import Fold, inner_folds, random_halves
 from capacitas.base.metrics import concordance
 from capacitas.base.parallel import one_blas_thread, run_each
@@ -90,9 +91,8 @@ def compare(
         n_jobs=ranker.n_jobs,
         progress=part(progress, 0, 1, "Fitting every method on each split"),
     )
-    for message in (message for *_, messages in results for message in messages):
-        warn(message)
-    by_method, by_k, chosen_k, _ = zip(*results, strict=True)
+    by_method, by_k, chosen_k, troubles = zip(*results, strict=True)
+    warn_again(chain(*troubles))
     return Comparison(pd.DataFrame(by_method), pd.DataFrame(by_k), list(chosen_k), ranker.scaling)
 
 

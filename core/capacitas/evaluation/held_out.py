@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from capacitas.base.arrays import Floats, Ints
-from capacitas.base.errors import InputError, collect_warnings, warn
+from capacitas.base.errors import InputError, collect_warnings, warn_again
 from capacitas.base.folds import Fold, graded_folds
 from capacitas.base.frames import group_numbers
 from capacitas.base.metrics import concordance
@@ -224,9 +224,7 @@ def _predict_fold(
 
 
 def _summarise(folds: list[FoldPrediction]) -> Accuracy:
-    for fold in folds:
-        if fold.trouble:
-            warn(fold.trouble)
+    warn_again(fold.trouble for fold in folds if fold.trouble)
     grade_curve = None
     if max(fold.grades.max() for fold in folds) < MANY_GRADES:
         grade_curve = rejection_curve(

@@ -5,21 +5,21 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from capacitas.analysis.analysis import Analysis
+from capacitas.analysis.label_analysis import LabelAnalysis
 from capacitas.base.errors import InputError
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.data.text import unpack
 from capacitas.export import analysis_file, capacity_formats
-from capacitas.export.analysis import Analysis
 from capacitas.export.capacity_csv import NotACapacity, capacity_from_bytes
 from capacitas.export.csv_file import csv_bytes
-from capacitas.export.label_analysis import LabelAnalysis
 from capacitas.export.models import model_from_bytes
 from capacitas.export.report import report_bytes
 from capacitas.export.script import script_bytes
-from capacitas.export.tables import capacity_table
 from capacitas.export.workbook import workbook_bytes
 from capacitas.label_ranking.learners.catalogue import name_of
+from capacitas.results.tables import capacity_table
 
 Source = TypeVar("Source")
 

@@ -1,7 +1,5 @@
 """Opening a saved model of any kind."""
 
-from typing import TypeAlias
-
 from sklearn.base import clone
 
 from capacitas.base import model_file
@@ -15,8 +13,7 @@ from capacitas.label_ranking.calibrated import CalibratedLabelRanker
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import learner_from_plain
-
-Model: TypeAlias = ChoquetRanker | LabelRanker
+from capacitas.results.scoring import Model
 
 
 def load_model(path: PathLike) -> Model | CalibratedLabelRanker:

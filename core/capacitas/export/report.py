@@ -14,13 +14,13 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from capacitas import __version__
+from capacitas.analysis.analysis import Analysis
 from capacitas.base.errors import collect_warnings
 from capacitas.evaluation.held_out import FOLDS
-from capacitas.export import explanations, findings, tables, uncertainty
-from capacitas.export.analysis import Analysis
 from capacitas.plots.capacity import interaction_heatmap, shapley_bars
 from capacitas.plots.explanations import stacked_contributions
 from capacitas.plots.scales import scale_curves
+from capacitas.results import explanations, findings, tables, uncertainty
 
 _MOST_ROWS, _TOP = 500, 5
 # In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.

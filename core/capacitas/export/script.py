@@ -5,11 +5,12 @@ from pathlib import PurePath
 from pprint import pformat
 
 from capacitas import __version__
+from capacitas.analysis.analysis import Analysis
+from capacitas.analysis.description import Description
 from capacitas.base.frames import as_levels
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.data.columns import Column
-from capacitas.export.analysis import Analysis, Description
 
 
 def script_bytes(analysis: Analysis) -> bytes:

@@ -14,7 +14,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from capacitas.base.errors import collect_warnings
 from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.export.findings import settings_summary
+from capacitas.results.findings import settings_summary
 
 # Rows of both sheets, from 0: a hint or Möbius value, the hidden range, header and first option.
 _HINT, _LOW, _HIGH, _HEADER, _FIRST = 3, 4, 5, 6, 7

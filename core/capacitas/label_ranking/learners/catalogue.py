@@ -45,6 +45,7 @@ LEARNERS = {
     "forest": Entry("Forest", LabelRankingForest),
     "auto": Entry("Automatic choice", AutoLabelRanker),
 }
+BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
 
 
 def make_learner(name: str, **wishes: Any) -> LabelRanker:

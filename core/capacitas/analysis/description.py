@@ -1,14 +1,15 @@
-"""An analysis: a table, what the user has said about it, and the settings of a fit."""
+"""A table of options, and what the user has said about it."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from capacitas.analysis.settings import Settings
 from capacitas.base.errors import InputError, blame, collect_warnings
 from capacitas.base.names import find_column
 from capacitas.base.progress import Progress
@@ -26,30 +27,7 @@ from capacitas.data.columns import Choice, Column, Role, describe_columns
 from capacitas.data.judgements import Judgement
 from capacitas.data.problem import Options, Problem, build_options, build_problem, option_labels
 from capacitas.data.reader import Table
-from capacitas.evaluation.bootstrap import Bootstrap, bootstrap
 from capacitas.evaluation.held_out import Evaluation, evaluate, evaluate_statements
-from capacitas.export.findings import settings_summary
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The settings of `ChoquetRanker` that the columns' description does not fix."""
-
-    k: int | Literal["auto"] = 2
-    C: float | Literal["auto"] = "auto"
-    gamma: float | Literal["auto"] = "auto"
-    solver: str = "cutting_plane"
-    scaling: str = "minmax"
-    max_interactions: int | None = None
-    missing: str = "drop"
-    bins: int | None = None
-    binning: str = "width"
-    tol: float = 1e-3
-    max_iter: int = 2000
-    knowledge: tuple[str, ...] = ()
-    margin: float = 0.01
-    reference: Capacity | None = None
-    random_state: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +75,8 @@ class Description:
 
     def moved_to(self, table: Table) -> tuple["Description", str]:
         """The same choices for a table of the same columns, and a note on what was kept."""
-        moved, note = (
-            Description(table, self.choices, self.graded),
-            "Kept your choices and settings",
-        )
+        moved = Description(table, self.choices, self.graded)
+        note = "Kept your choices and settings"
         if not self.judgements:
             return moved, f"{note}, since the columns are the same."
         places = np.full(len(self.table.frame), -1)
@@ -111,9 +87,8 @@ class Description:
         kept = [Judgement(int(places[a]), int(places[b]), tied) for a, b, tied in self.judgements]
         kept = [judgement for judgement in kept if min(judgement[:2]) >= 0]
         count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"
-        return replace(
-            moved, judgements=tuple(kept)
-        ), f"{note}, and {count}: those whose options are still there."
+        note += f", and {count}: those whose options are still there."
+        return replace(moved, judgements=tuple(kept)), note
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -196,54 +171,7 @@ class Description:
         options = self.options.options.set_axis(self.labels)
         return robust_analysis(self.ranker(settings), options, **self.statements.as_arguments())
 
-    def ranker(self, settings: Settings) -> ChoquetRanker:
+    def ranker(self, settings: Settings, n_jobs: int | None = None) -> ChoquetRanker:
         """An unfitted ranker for these options."""
         chosen: dict[str, Any] = vars(settings) | {"knowledge": list(settings.knowledge) or None}
-        return ChoquetRanker(**chosen, **self.options.settings)
-
-
-@dataclass(eq=False)
-class Analysis:
-    """A model, what made it, and what has been measured. A model file alone gives only the first.
-
-    ``groups`` names a group for some criteria, which the heatmap frames.
-    """
-
-    model: ChoquetRanker
-    source: str
-    description: Description | None = None
-    settings: Settings | None = None
-    warnings: list[str] = field(default_factory=list)
-    evaluation: Evaluation | None = None
-    groups: dict[str, str] = field(default_factory=dict)
-    refits: Bootstrap | None = None
-
-    @property
-    def summary(self) -> str:
-        """The settings that made it."""
-        return settings_summary(self.model)
-
-    @property
-    def is_given(self) -> bool:
-        """Whether the capacity was given, not fitted."""
-        return self.model._record.training.is_given
-
-    def resample(
-        self, progress: Progress, refits: int = 200, seed: int | None = None, n_jobs: int = -1
-    ) -> None:
-        """Measure the uncertainty, by default with the model's own seed."""
-        assert self.description is not None
-        if not self.description.graded:
-            raise InputError("The bootstrap resamples graded rows, and this table has no grades.")
-        problem = self.description.problem
-        self.refits = bootstrap(
-            self.model,
-            problem.options,
-            problem.grades,
-            refits=refits,
-            groups=problem.groups,
-            **self.description.statements.as_arguments(),
-            random_state=self.model.random_state if seed is None else seed,
-            n_jobs=n_jobs,
-            progress=progress,
-        )
+        return ChoquetRanker(**chosen, **self.options.settings, n_jobs=n_jobs)

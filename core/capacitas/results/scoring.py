@@ -1,5 +1,7 @@
 """Applying a model to a table from a file."""
 
+from typing import TypeAlias
+
 import pandas as pd
 
 from capacitas.base.errors import blame, warn
@@ -10,11 +12,12 @@ from capacitas.data.ranking_problem import RankingChoices, read_rankings
 from capacitas.data.ranking_questions import find_questions
 from capacitas.data.reader import Table
 from capacitas.data.roles import guess_name
-from capacitas.export.label_results import prediction_table
-from capacitas.export.models import Model
-from capacitas.export.tables import ranking_table, with_names
 from capacitas.label_ranking.features import Feature
 from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.results.label_tables import prediction_table
+from capacitas.results.tables import ranking_table, with_names
+
+Model: TypeAlias = ChoquetRanker | LabelRanker
 
 
 def inputs_of(model: Model) -> list[str]:

@@ -3,8 +3,8 @@ import pytest
 
 from capacitas import Capacity
 from capacitas.export.csv_file import csv_text
-from capacitas.export.findings import importance_finding, interaction_finding
-from capacitas.export.tables import capacity_table, higher_order_table, indices_table
+from capacitas.results.findings import importance_finding, interaction_finding
+from capacitas.results.tables import capacity_table, higher_order_table, indices_table
 
 CAPACITY = Capacity.from_mobius(
     {"a": 0.4, "b": 0.3, "c": 0.1, ("a", "b"): -0.2, ("a", "b", "c"): 0.4}

@@ -12,7 +12,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
 from capacitas.choquet.explanations import TIE, explain_gap, one_option
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.export.findings import NEGLIGIBLE
+from capacitas.results.findings import NEGLIGIBLE
 
 
 def value_text(value: object) -> str:

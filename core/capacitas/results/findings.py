@@ -8,7 +8,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.evaluation.held_out import Evaluation
 from capacitas.evaluation.significance import noise_margin
-from capacitas.export.tables import names_in
+from capacitas.results.tables import names_in
 
 # An interaction index below this prints as 0.00 or 0.01.
 NEGLIGIBLE = 0.015

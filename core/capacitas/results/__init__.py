@@ -1,0 +1,1 @@
+"""Results as tables and plain sentences, for the app, the command line and the report."""

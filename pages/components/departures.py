@@ -1,0 +1,70 @@
+"""Letting go of what a visitor leaves behind.
+
+Streamlit keeps a closed tab's session for ``server.disconnectedSessionTTL``, in case the connection
+comes back. Left to itself it frees the session only when a later visitor leaves, and never ends
+its work.
+"""
+
+import asyncio
+import ctypes
+import gc
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+_SECONDS_APART = 1.0
+
+
+@dataclass
+class _Visitor:
+    leave: Callable[[], None]
+    seen: float
+
+
+_visitors: dict[str, _Visitor] | None = None
+
+
+def on_departure(leave: Callable[[], None]) -> None:
+    """Have this called when the current visitor can no longer come back."""
+    if _visitors is not None and (context := get_script_run_ctx()) is not None:
+        _visitors[context.session_id] = _Visitor(leave, time.monotonic())
+
+
+async def watch() -> None:
+    """Run on the server's event loop, for as long as it serves."""
+    global _visitors
+    _visitors, sweeps_to_clean = {}, 0
+    while True:
+        await asyncio.sleep(_SECONDS_APART)
+        if _close_departed(_visitors):
+            sweeps_to_clean = 3  # Cancelled work takes a moment to end.
+        elif (sweeps_to_clean := sweeps_to_clean - 1) == 0:
+            await asyncio.to_thread(_return_memory)
+
+
+def _close_departed(visitors: dict[str, _Visitor]) -> bool:
+    # Just short of Streamlit's own limit, after which it can no longer find the session to close.
+    patience = st.get_option("server.disconnectedSessionTTL") - 2 * _SECONDS_APART
+    now, any_left = time.monotonic(), False
+    for session, visitor in list(visitors.items()):
+        if runtime.get_instance().is_active_session(session):
+            visitor.seen = now
+        elif now - visitor.seen > patience:
+            runtime.get_instance().close_session(session)
+            visitors.pop(session).leave()
+            any_left = True
+    return any_left
+
+
+def _return_memory() -> None:
+    import pyarrow
+
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
+    with suppress(OSError, AttributeError):  # Only glibc has this, and needs it.
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
