@@ -1,50 +1,26 @@
 """How quickly the app answers in headless Chromium, with simulated tables. Needs the test extra."""
 
-import shutil
-import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
+from benchmarks.browser import chromium, served, upload
 from benchmarks.measure import Check, report, simulated_options
 
 _PAGES = (
     *("Data", "Judgements", "Fit", "Importance and interaction", "Ranking", "Explain"),
-    *("Reliability", "Compare", "Export"),
+    *("Reliability", "Compare methods", "Export"),
 )
-_QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 _SHOWN = """([selector, text]) => document.querySelector('[data-test-script-state=notRunning]')
     && [...document.querySelectorAll(selector)].some(node => node.innerText.includes(text))"""
-
-
-@contextmanager
-def served() -> Iterator[str]:
-    """The address of a server of its own, on loopback."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true".split()
-    server = subprocess.Popen(
-        [sys.executable, "-m", "capacitas", *flags], stdout=subprocess.DEVNULL
-    )
-    try:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
 
 
 def wait(page: Page, act: Callable[[], object], selector: str, text: str) -> float:
@@ -63,8 +39,7 @@ def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
     pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y).to_csv(folder / "t.csv", index=False)
     page = browser.new_page(viewport={"width": 1400, "height": 1000})
     times = {"first page": wait(page, partial(page.goto, address), "h3", "Or try a sample")}
-    upload = partial(page.locator("input[type=file]").first.set_input_files, folder / "t.csv")
-    times["upload"] = wait(page, upload, "button", "Fit a model")
+    times["upload"] = wait(page, partial(upload, page, folder / "t.csv"), "button", "Fit a model")
     fit = page.get_by_role("button", name="Fit a model").click
     times["fit and held-out accuracy"] = wait(page, fit, "p", "On rows it has not seen")
     menu = page.get_by_test_id("stSidebarNav")
@@ -91,10 +66,7 @@ def sample_to_heatmap(browser: Browser, address: str) -> float:
 
 
 def main() -> None:
-    with served() as address, sync_playwright() as driver, TemporaryDirectory() as folder:
-        browser = driver.chromium.launch(
-            executable_path=shutil.which("chromium"), args=_QUIET.split()
-        )
+    with served() as (address, _), chromium() as browser, TemporaryDirectory() as folder:
         tour(browser, address, 300, Path(folder))  # This warms the server.
         times = pd.concat(
             [tour(browser, address, n, Path(folder)) for n in (1_000, 100_000)], axis=1

@@ -13,6 +13,7 @@ from benchmarks.ordinal_sets import load
 from capacitas import ChoquetRanker, DataWarning, bootstrap
 
 _DATA_SETS = 100
+_CASES = (100, None, 4), (300, None, 4), (1_000, None, 4), (300, 100.0, 4), (200, None, 0)
 
 
 def cost(folder: Path) -> list[Check]:
@@ -39,13 +40,14 @@ def cost(folder: Path) -> list[Check]:
     ]
 
 
-def _one_data_set(rows: int, C: float | None, seed: int) -> dict[str, float]:
+def _one_data_set(rows: int, C: float | None, planted_pairs: int, seed: int) -> dict[str, float]:
     warnings.simplefilter("ignore", DataWarning)
     random = np.random.default_rng(seed)
-    truth = simulated_capacity(random, 5, interacting=4)
+    truth = simulated_capacity(random, 5, interacting=planted_pairs)
     X = pd.DataFrame(random.random((rows, 5)), columns=list(truth.criteria))
     scores = truth.integral(X)
-    y = pd.qcut(scores + random.normal(0, 0.3 * scores.std(), rows), 5, labels=False)
+    noise = (0.3 if planted_pairs else 1.0) * scores.std()
+    y = pd.qcut(scores + random.normal(0, noise, rows), 5, labels=False)
     found = bootstrap(ChoquetRanker(scaling="none", C=C or "auto").fit(X, y), X, y, n_jobs=1)
     pairs, shapley = found.interactions(), found.shapley()
     pairs["true"] = [truth.interaction(pair) for pair in pairs.index]
@@ -58,19 +60,19 @@ def _one_data_set(rows: int, C: float | None, seed: int) -> dict[str, float]:
         .between(ranks["best"], ranks["worst"])
         .mean(),
         "falsely sure": pairs["sure"][pairs["true"] == 0].mean(),
-        "size of pairs": planted["interaction"] @ planted["true"] / (planted["true"] ** 2).sum(),
+        "found sure": planted["sure"].mean(),
     }
 
 
 def coverage(folder: Path) -> list[Check]:
     """How often a 95 % interval holds the truth. There is no target."""
     results = {
-        (rows, C or "auto"): pd.DataFrame(
-            Parallel(-1)(delayed(_one_data_set)(rows, C, seed) for seed in range(_DATA_SETS))
+        (rows, C or "auto", pairs): pd.DataFrame(
+            Parallel(-1)(delayed(_one_data_set)(rows, C, pairs, seed) for seed in range(_DATA_SETS))
         ).mean()
-        for rows, C in ((100, None), (300, None), (1_000, None), (300, 100.0))
+        for rows, C, pairs in _CASES
     }
-    print(pd.DataFrame(results).T.rename_axis(["rows", "C"]).round(2))
+    print(pd.DataFrame(results).T.rename_axis(["rows", "C", "pairs"]).round(2).to_string())
     return []
 
 

@@ -1,16 +1,25 @@
 """Simulated data, and answers worked out the slow way."""
 
+import os
 from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from capacitas import Capacity
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
 INPUTS = FIXTURES / "inputs"
+
+
+def needed(program, path):
+    """The path; without one the test is skipped, or in CI fails."""
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"There is no {program} on PATH.")
+    return path
 
 
 def sets_up_to(n, k):

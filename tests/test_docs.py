@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES if re.search("```python|^capacitas ", p.read_text("utf-8"), re.MULTILINE)],
+    [p for p in PAGES if re.search(r"```python|^capacitas \w", p.read_text("utf-8"), re.MULTILINE)],
     ids=lambda p: p.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
@@ -21,7 +21,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     text, names = page.read_text("utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
-    commands = re.findall(r"^capacitas (.*)", text, re.MULTILINE)
+    commands = re.findall(r"^capacitas (\w.*)", text, re.MULTILINE)
     assert [run(shlex.split(command)) for command in commands] == [0] * len(commands)
     assert commands or len(names) > 1
 

@@ -13,6 +13,7 @@ from capacitas.results.explanations import surface_finding
 from capacitas.results.tables import higher_order_table, indices_table, shape_table
 from pages.components import text, widgets
 from pages.components.state import workspace
+from pages.components.uncertainty import intervals as intervals_of
 
 _IMPORTANCE = "What matters", "How much each criterion counts on average: its Shapley value."
 _INTERACTION = (
@@ -34,12 +35,8 @@ def both(
 
     ``ticks`` gives a criterion's own values at some utilities.
     """
-    shapley, pairs = workspace().kept(
-        "intervals",
-        (refits,),
-        lambda: (refits.shapley(), refits.interactions()) if refits else (None, None),
-    )
-    few = len(capacity.criteria) <= (9 if max(map(len, capacity.criteria)) <= 18 else 4)
+    shapley, pairs = intervals_of(refits)
+    few = len(capacity.criteria) <= (7 if max(map(len, capacity.criteria)) <= 18 else 3)
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
@@ -146,7 +143,7 @@ def higher_order(capacity: Capacity) -> None:
     st.dataframe(
         table,
         hide_index=True,
-        height=min(35 * len(table) + 38, 283),
+        height=widgets.table_height(len(table), 7),
         column_config={"interaction": index},
     )
 

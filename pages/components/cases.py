@@ -4,15 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.base.errors import collect_warnings
+from capacitas.base.errors import blame, collect_warnings
 from capacitas.data.reader import Table
 from capacitas.label_ranking.learners.catalogue import LEARNERS
-from capacitas.results.scoring import features_of, rows_to_score, score_table
+from capacitas.plots.style import shortened
+from capacitas.results.label_tables import detailed_predictions
+from capacitas.results.scoring import features_of, rows_to_score
 from pages.components import text, widgets
+from pages.components.matching_form import table_for
 from pages.components.state import workspace
-from pages.components.uploads import reading_report, table_uploader
-
-_MOST_LISTED = 2_000
 
 
 def choose_learner(fit: LabelAnalysis) -> None:
@@ -67,8 +67,7 @@ def typed_case(fit: LabelAnalysis) -> pd.DataFrame:
 
 def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
     """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
-    table = table_uploader("cases", "Upload cases with the same features")
-    reading_report("cases")
+    table = table_for(fit.model, "cases", "Upload cases with the same features")
     if table is None:
         st.stop()
     with text.stopping_at_faults():
@@ -76,7 +75,13 @@ def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
             "cases", (fit.model, table), lambda: _predict(fit, table)
         )
     text.warnings(warnings)
-    widgets.paged_table(results.rename_axis("row"), "predictions", hide_index=names is not None)
+    shown = {
+        name: st.column_config.NumberColumn(shortened(name, 24), help=text.literal(name))
+        for name in results.columns[2:]
+        if len(name) > 24
+    }
+    confidence = st.column_config.NumberColumn(format="%.2f")
+    widgets.paged_table(results, "predictions", column_config=shown | {"confidence": confidence})
     widgets.csv_download("Predictions (CSV)", "new_predictions.csv", lambda: results)
     return rows.iloc[[_pick_row(rows, names, f"new_row_{id(table)}")]]
 
@@ -84,24 +89,13 @@ def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
 def _predict(
     fit: LabelAnalysis, table: Table
 ) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
-    with collect_warnings() as warnings:
+    with collect_warnings() as warnings, blame(table.source):
         rows, names = rows_to_score(fit.model, table, None)
-        results = score_table(fit.model, table).assign(
-            confidence=fit.model.predict_confidence(rows)
-        )
-    return rows, names, results, warnings
+        return rows, names, detailed_predictions(fit.model, rows, names), warnings
 
 
 def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
-    if len(rows) > _MOST_LISTED:
-        label = f"Case, from 1 to {len(rows):,}"
-        return st.number_input(label, 1, len(rows), key=key, persist_state="session", width=300) - 1
-    called = [""] * len(rows) if names is None else [f": {name}" for name in names]
-    return st.selectbox(
-        "Case",
-        range(len(rows)),
-        format_func=lambda i: f"Row {i + 1}{called[i]} (line {rows.index[i]} of the file)",
-        key=key,
-        persist_state="session",
-        width=300,
-    )
+    def describe(i: int) -> str:
+        return f"Row {rows.index[i]} of the file" + ("" if names is None else f": {names.iloc[i]}")
+
+    return widgets.pick_one("Case", len(rows), describe, key)

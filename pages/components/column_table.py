@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
+from capacitas.base.wording import listed
 from capacitas.data.roles import contents_of
-from pages.components import text
+from pages.components import text, widgets
 from pages.components.state import Workspace
 
 DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
@@ -19,7 +19,7 @@ Edit = Callable[[Workspace, str, str, str | None], None]
 def editable_columns(
     space: Workspace, rows: pd.DataFrame, frame: pd.DataFrame, roles: list[str], edit: Edit
 ) -> None:
-    """``rows`` has each of the frame's Column, Role, Order, Remark and perhaps Direction."""
+    """``rows`` has each of the frame's Column, Role, Order, Ignored as and perhaps Direction."""
     # A refused edit gives the editor a new key, which is the only way to take it off the screen.
     key = space.key(
         f"columns_{hash(tuple(rows['Column']))}_{space.task}_{st.session_state.get('refusals', 0)}"
@@ -41,22 +41,22 @@ def editable_columns(
                     st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
 
     contents = space.kept(
-        "contents", (id(frame), space.edition), lambda: [contents_of(c) for _, c in frame.items()]
+        "contents", (id(frame), space.edition), lambda: {n: contents_of(frame[n]) for n in frame}
     )
-    shown = rows.astype("str")
-    shown.insert(1, "Values", contents)
+    shown = rows.drop(columns="Ignored as").astype("str")
+    shown.insert(1, "Values", rows["Column"].map(contents))
     config = st.column_config
     st.data_editor(
         shown,
         key=key,
         on_change=take,
         hide_index=True,
-        height=min(35 * len(rows) + 38, 600),
+        height=widgets.table_height(len(rows), 22),
         placeholder="",
-        disabled=["Column", "Values", "Remark"],
+        disabled=["Column", "Values"],
         column_config={
             "Column": config.TextColumn(
-                width=int(np.clip(8 * rows["Column"].str.len().max(), 110, 260))
+                width=min(max(7 * int(rows["Column"].str.len().max()), 110), 270)
             ),
             "Values": config.TextColumn(width=145),
             "Role": config.SelectboxColumn(options=roles, required=True, width=85),
@@ -66,8 +66,10 @@ def editable_columns(
                 help="Least to most: low < medium < high",
                 width=220 if rows["Order"].any() else 110,
             ),
-            "Remark": config.TextColumn(width=115),
         },
     )
     if refusal := st.session_state.pop("refusal", None):
         text.error(refusal)
+    ignored = rows[rows["Ignored as"] != ""].groupby("Ignored as", sort=False)["Column"]
+    if reasons := [f"{listed(names, most=4)} ({reason})" for reason, names in ignored]:
+        st.caption(text.literal(f"Ignored: {'; '.join(reasons)}."))

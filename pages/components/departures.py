@@ -17,6 +17,8 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from pages.components import downloads
+
 _SECONDS_APART = 1.0
 
 
@@ -41,6 +43,7 @@ async def watch() -> None:
     _visitors, sweeps_to_clean = {}, 0
     while True:
         await asyncio.sleep(_SECONDS_APART)
+        downloads.release()
         if _close_departed(_visitors):
             sweeps_to_clean = 3  # Cancelled work takes a moment to end.
         elif (sweeps_to_clean := sweeps_to_clean - 1) == 0:

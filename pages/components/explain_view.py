@@ -1,74 +1,40 @@
 """The parts of the Explain page."""
 
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from capacitas import ChoquetRanker, what_it_takes
 from capacitas.analysis.analysis import Analysis
-from capacitas.base.errors import collect_warnings
 from capacitas.base.wording import quoted
-from capacitas.choquet.explanations import TIE
 from capacitas.plots.explanations import gap_waterfall, stacked_contributions
 from capacitas.plots.marks import named_bars
 from capacitas.plots.style import shortened
 from capacitas.results import explanations
+from capacitas.results.scored import Option, Scored
 from capacitas.results.uncertainty import call_finding
 from pages.components import text, uncertainty, widgets
-from pages.components.scored import Scored
-
-_MOST_LISTED = 2_000
-
-
-@dataclass(frozen=True, eq=False)
-class Option:
-    """One scored row. ``key`` tells its widgets from those of another row, table or model."""
-
-    name: str
-    row: pd.DataFrame
-    score: float
-    key: str
 
 
 def pick(scores: Scored, label: str, place: int) -> Option:
     """Let the user choose a scored option; at first, the one at this place from the top."""
-    order, key = scores.order, f"{label}_{id(scores)}"
-    place = min(place, len(order) - 1)
-    if len(order) > _MOST_LISTED:
-        label = f"{label}, by place from 1 to {len(order):,}"
-        place = (
-            st.number_input(
-                label, 1, len(order), place + 1, key=key, persist_state="session", width=330
-            )
-            - 1
-        )
-    else:
-        ranks = scores.results["rank"].to_numpy()
-        place = st.selectbox(
-            label,
-            range(len(order)),
-            place,
-            format_func=lambda i: (
-                f"{shortened(str(scores.labels[order[i]]), 46)} (rank {ranks[order[i]]:.0f})"
-            ),
-            key=key,
-            persist_state="session",
-        )
-    row = int(order[place])
-    score = float(scores.results["score"].iloc[row])
-    return Option(str(scores.labels[row]), scores.rows.iloc[[row]], score, f"{id(scores)}_{row}")
+    ranks = scores.results["rank"].to_numpy()
+
+    def describe(place: int) -> str:
+        row = scores.order[place]
+        return f"{shortened(str(scores.labels[row]), 46)} (rank {ranks[row]:.0f})"
+
+    key = f"{label}_{id(scores)}"
+    return scores.option(widgets.pick_one(label, len(scores.order), describe, key, place))
 
 
-def top_of_the_list(model: ChoquetRanker, scores: Scored) -> None:
+def top_of_the_list(scores: Scored) -> None:
     """Stacked contributions in rank order."""
     count = len(scores.order)
     if count > 5:
         count = st.slider("Options to show", 2, min(count, 40), min(count, 10), width=330)
-    values = scores.results["score"].to_numpy()
-    parts = explanations.top_contributions(model, scores.rows, scores.labels, values, count)
+    parts = scores.top_contributions(count)
     text.finding(explanations.top_finding(parts))
     widgets.figure(stacked_contributions(parts), "top_contributions", parts)
 
@@ -84,14 +50,10 @@ def one_option(model: ChoquetRanker, option: Option) -> None:
 def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
     """Why one is ahead, and whether that is sure."""
     if a.name == b.name:
-        st.info("Choose another option as B.", icon=":material/info:")
+        text.info("Choose another option as B.")
         return
     options = {a.name: a.row, b.name: b.row}
-    text.finding(
-        explanations.gap_finding(
-            fit.model, options, fit.refits.interactions() if fit.refits else None
-        )
-    )
+    text.finding(explanations.gap_finding(fit.model, options, uncertainty.intervals(fit.refits)[1]))
     uncertainty.offer(fit, "whether this is too close to call")
     if fit.refits is not None:
         call, is_clear = call_finding(fit.refits, options, (a if a.score >= b.score else b).name)
@@ -107,12 +69,10 @@ def needs(model: ChoquetRanker, a: Option, b: Option) -> None:
     columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
     if has_grades:
         with next(columns):
-            with collect_warnings():
-                grade = model.predict(a.row)[0]
-            heading = f"{a.name}, now graded {explanations.value_text(grade)}"
+            heading = f"{a.name}, predicted to be {explanations.value_text(a.grade)}"
             st.markdown(f"**{text.literal(heading)}**")
-            if grade == model.classes_[-1]:
-                st.markdown("It has the best grade already.")
+            if a.grade == model.classes_[-1]:
+                st.markdown("That is the best grade.")
             else:
                 _needs(what_it_takes(model, a.row), "reach a better grade")
     with next(columns):
@@ -133,14 +93,14 @@ def _needs(found: pd.DataFrame, goal: str) -> None:
     widgets.paged_table(explanations.needs_table(found), goal, column_config=config)
 
 
-def what_if(model: ChoquetRanker, scores: Scored, option: Option) -> None:
+def what_if(scores: Scored, option: Option) -> None:
     """A field a criterion, starting from the option's values, and the score they give."""
     values: dict[str, object] = {}
     results = st.container(horizontal=True)
     with st.container(horizontal=True):
-        for field in explanations.fields_of(model, option.row):
+        for field in explanations.fields_of(scores.ranker, option.row):
             look: dict[str, Any] = {
-                "key": f"if_{option.key}_{field.name}",
+                "key": f"if_{id(scores)}_{option.row.index[0]}_{field.name}",
                 "persist_state": "session",
                 "width": 190,
             }
@@ -152,18 +112,13 @@ def what_if(model: ChoquetRanker, scores: Scored, option: Option) -> None:
                 values[field.name] = st.number_input(
                     label, value=field.value, step=field.step, format="%.7g", **look
                 )
-    row = pd.DataFrame([values], pd.Index(["this form"]))
-    with collect_warnings() as warnings:
-        score = float(model.decision_function(row)[0])
-        grade = model.predict(row)[0] if hasattr(model, "predict") else None
-    if not np.isnan(score):
-        others = scores.results["score"].drop(option.row.index)
-        change = f"{score - option.score:+.3f}" if abs(score - option.score) > TIE else None
+    new, warnings = scores.what_if(option, values)
+    if new is not None:
+        change = f"{new.score - option.score:+z.3f}"
         box: dict[str, Any] = {"border": True, "width": 190, "height": "stretch"}
-        results.metric("Score", f"{score:.3f}", change, **box)
-        results.metric(
-            f"Rank of {len(scores.order):,}", 1 + int((others > score + TIE).sum()), **box
-        )
-        if grade is not None:
-            results.metric("Grade", text.literal(explanations.value_text(grade)), **box)
-    text.warnings([warning.replace("row this form", "this form") for warning in warnings])
+        results.metric("Score", f"{new.score:.3f}", change if float(change) else None, **box)
+        results.metric(f"Rank of {len(scores.order):,}", new.rank, **box)
+        if new.grade is not None:
+            grade = text.literal(explanations.value_text(new.grade))
+            results.metric("Predicted grade", grade, **box)
+    text.warnings(warnings)

@@ -9,7 +9,8 @@ from capacitas import InputError, SolverError
 from capacitas.base.progress import Progress
 
 # Shared by all visitors; further jobs wait their turn.
-_WORKERS = threading.BoundedSemaphore(3)
+WORKERS = 3
+_PLACES = threading.BoundedSemaphore(WORKERS)
 # Held for the sole use of joblib's worker processes, which cancelling a job shuts down.
 _PROCESSES = threading.BoundedSemaphore(1)
 
@@ -22,7 +23,7 @@ class Job:
     """Runs ``work(progress)`` in its turn. After `cancel`, its next report of progress ends it."""
 
     def __init__(self, work: Callable[[Progress], None], *, all_cores: bool = False) -> None:
-        self._needs = [_PROCESSES, _WORKERS] if all_cores else [_WORKERS]
+        self._needs = [_PROCESSES, _PLACES] if all_cores else [_PLACES]
         self.share, self.activity = 0.0, "Waiting for other work to finish"
         self.error: str | None = None
         self.cancelled = False

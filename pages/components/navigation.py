@@ -29,6 +29,9 @@ PAGES = {
 _STYLE = """<style>
 .stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
 button[aria-label="Download as CSV"] { display: none; }
+[class*="st-key-scrolls_"] { overflow: auto hidden; }
+[data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
+[data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
 </style>"""
 
 

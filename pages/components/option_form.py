@@ -9,7 +9,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas.analysis.description import Description
 from capacitas.base.errors import Ambiguity
-from capacitas.base.wording import counted, quoted
+from capacitas.base.wording import counted, listed, quoted
 from capacitas.data.columns import Choice, Column, parse_order
 from capacitas.data.problem import Options, Problem
 from pages.components import text
@@ -39,10 +39,9 @@ def option_form(space: Workspace, description: Description) -> bool:
     except InputError as fault:
         text.error(fault)
         return False
+    _guesses(description)
     _missing_values(space, options)
     if not description.graded:
-        if assumed := description.assumed_directions:
-            text.warnings([f"{assumed} Correct any that is wrong in the table above."])
         return True
     _grade_classes(space, description.problem)
     settings = space.settings
@@ -73,7 +72,6 @@ def edit_column(space: Workspace, name: str, field: str, value: str | None) -> N
 
 
 def _row(column: Column) -> dict[str, str | None]:
-    remark = "direction guessed" if column.direction_suggested else column.reason
     return {
         "Column": column.name,
         "Role": column.role,
@@ -81,8 +79,22 @@ def _row(column: Column) -> dict[str, str | None]:
         if column.role in ("criterion", "grade")
         else None,
         "Order": " < ".join(column.levels or ()),
-        "Remark": "check the order" if column.order_suggested else remark,
+        "Ignored as": column.reason,
     }
+
+
+def _guesses(description: Description) -> None:
+    guessed = [c.name for c in description.with_role("criterion") if c.direction_suggested]
+    if assumed := description.assumed_directions:
+        text.warnings([f"{assumed} Correct any that is wrong in the table above."])
+    elif guessed:
+        st.caption(
+            text.literal(f"The grades suggested the directions of {listed(guessed, most=4)}.")
+        )
+    if orders := description.guessed_orders:
+        listing = "".join(f"\n- {text.literal(order)}" for order in orders)
+        heading = "These level orders are guesses. Correct any that is wrong in the table above."
+        st.warning(f"{heading}\n{listing}", icon=":material/help:")
 
 
 def _ask_order(space: Workspace, name: str, question: Ambiguity) -> None:

@@ -25,8 +25,8 @@ def question(space: Workspace, description: Description, analysis: RobustAnalysi
     options, names = description.options, description.labels[list(pair)]
     values = options.options.iloc[list(pair)].astype(object).map(value_text)
     st.markdown("Which is better? This answer would settle the most.")
-    table = values.set_axis(names).T.rename_axis("(criterion)")
-    widgets.paged_table(table, "question", hide_index=False)
+    table = values.set_axis(names).T.map(text.literal)
+    st.table(table.rename(index=text.literal, columns=text.literal).rename_axis(columns=None))
     answers = {
         shortened(names[0], 24): Judgement(*pair),
         shortened(names[1], 24) + " ": Judgement(*pair[::-1]),
@@ -85,7 +85,7 @@ def listing(space: Workspace, description: Description) -> None:
     ticked = st.dataframe(
         words,
         hide_index=True,
-        height=min(35 * len(words) + 38, 213),
+        height=widgets.table_height(len(words), 5),
         on_select="rerun",
         key=f"stated_{hash(stated)}",
     ).selection.rows

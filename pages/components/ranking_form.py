@@ -105,21 +105,20 @@ def _features(space: Workspace, description: LabelDescription) -> None:
         order = description.choices.levels.get(name) or (
             evident_order(cases[name]) if is_text else None
         )
-        remark = "unordered" if is_text and not order else reason
         rows.append(
-            {"Column": name, "Role": role, "Order": " < ".join(order or ()), "Remark": remark}
+            {"Column": name, "Role": role, "Order": " < ".join(order or ()), "Ignored as": reason}
         )
+    # The order must not follow the edits, which the editor remembers by position.
+    rows.sort(key=lambda row: row["Column"] in description.record_keeping)
     if rows:
         st.markdown(
-            "Features are what the ranking is predicted from. Double-click a cell to change it."
+            "Features are what the ranking is predicted from. Text without a level order counts as "
+            "unordered categories. Double-click a cell to change it."
         )
         roles = ["feature", "name", "weight", "ignored"]
         editable_columns(space, pd.DataFrame(rows), cases, roles, edit_feature)
     if not any(row["Role"] == "feature" for row in rows):
-        st.info(
-            "With no features, you get the overview and one consensus ranking.",
-            icon=":material/info:",
-        )
+        text.info("With no features, you get the overview and one consensus ranking.")
 
 
 def edit_feature(space: Workspace, name: str, field: str, value: str | None) -> None:

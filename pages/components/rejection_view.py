@@ -1,4 +1,4 @@
-"""An accuracy–rejection curve with its slider."""
+"""Abstaining: an accuracy–rejection curve with its slider, and the threshold for pairs."""
 
 from collections.abc import Callable
 from typing import NoReturn
@@ -36,13 +36,18 @@ def rejection(
     widgets.figure(drawing, f"rejection_of_{cases}", table.assign(cutoff=own["cutoff"]))
 
 
+def threshold() -> float:
+    """How sure a pair of labels must be. The value is shared between pages."""
+    label = "Keep pairs surer than"
+    return st.slider(label, 50, 99, 80, format="%d%%", key="sure", persist_state="session") / 100
+
+
 def stop_without_curves(fit_page: str) -> NoReturn:
     """End the page of a model with no held-out results, or none yet."""
     if workspace().busy:
         st.stop()
-    st.info(
+    text.info(
         "These curves come from rows held out during a fit, and this model has none: it was "
-        "opened from a file, its fit was cancelled, or there were too few rows.",
-        icon=":material/info:",
+        "opened from a file, its fit was cancelled, or there were too few rows."
     )
     status.stop_with_link(fit_page, "Fit")

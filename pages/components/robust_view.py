@@ -47,9 +47,9 @@ def show(analysis: RobustAnalysis) -> None:
     """The Hasse diagram, the ranges of importance and the acceptabilities."""
     st.markdown(
         f"This looks at every capacity with k = {analysis.k} that agrees with your judgements. An "
-        "arrow means "
-        "that an option is at least as good as another under all of them (necessary preference); "
-        "with no path between two options, either could be ahead (possible preference)."
+        "arrow means that an option is at least as good as another under all of them (necessary "
+        "preference); with no path between two options, either could be ahead (possible "
+        "preference)."
     )
     text.finding(results.settled_finding(analysis))
     st.graphviz_chart(hasse_diagram(*results.necessary_order(analysis)))

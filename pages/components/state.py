@@ -25,12 +25,16 @@ Value = TypeVar("Value")
 
 @dataclass
 class Upload:
-    """A file as it came, so that it can be read again with other answers."""
+    """A file as it came, so that it can be read again with other answers.
+
+    ``matched`` is its table with the columns and levels that a model knows.
+    """
 
     name: str
     content: bytes
     options: ReadOptions = field(default_factory=ReadOptions)
     table: Table | None = None
+    matched: Table | None = None
     fault: Exception | None = None
 
 

@@ -17,6 +17,10 @@ from pages.components.state import Workspace, workspace
 
 Described = TypeVar("Described", Description, LabelDescription)
 Fitted = TypeVar("Fitted", Analysis, LabelAnalysis)
+_SETTINGS = (
+    "k is the most criteria that may interact at once. C is how closely the fit follows the data; "
+    "unless you set it, cross-validation chooses it."
+)
 
 
 def sidebar() -> None:
@@ -26,6 +30,15 @@ def sidebar() -> None:
         table = space.description.table
         rows = counted(len(table.frame), "row")
         st.sidebar.caption(f"**Data**  \n{text.literal(table.source)}, {rows}")
+
+
+def start_button(label: str, start: Callable[[], None]) -> None:
+    """The page's main button. A second click, sent before it is disabled, does nothing."""
+    space = workspace()
+    clicked = st.button(label, type="primary", icon=":material/play_arrow:", disabled=space.busy)
+    if clicked and not space.busy:
+        start()
+        st.rerun()
 
 
 def work(shown: Analysis | LabelAnalysis | None) -> None:
@@ -64,7 +77,7 @@ def stop_with_link(page: str, title: str) -> NoReturn:
 def need_data(description: Described | None) -> Described:
     """The description, if it can be fitted; otherwise the page ends here."""
     if description is None:
-        st.info("First upload a table or pick a sample.", icon=":material/info:")
+        text.info("First upload a table or pick a sample.")
         stop_with_link(routes.DATA, "Data")
     try:
         description.check()
@@ -100,7 +113,7 @@ def _need(
         st.stop()
     if fit is None:
         need_data(description)
-        st.info("First fit a model to the data.", icon=":material/info:")
+        text.info("First fit a model to the data.")
         stop_with_link(page, "Fit")
     provenance(fit, named=named)
     return fit
@@ -112,7 +125,8 @@ def provenance(
     """Say what made a model, and mark it if that is no longer what is set."""
     space = workspace()
     made = "Model opened from" if fit.description is None else "Model for"
-    st.caption(text.literal(f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")))
+    line = f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")
+    st.caption(text.literal(line), help=_SETTINGS if isinstance(fit, Analysis) else None)
     with st.container():
         if (change := space.change_since(fit)) and not space.busy:
             st.warning(f"Stale: {change} since this model was fitted.", icon=":material/history:")

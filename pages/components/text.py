@@ -29,6 +29,11 @@ def error(message: object) -> None:
     st.error(literal(message), icon=":material/error:")
 
 
+def info(message: str) -> None:
+    """What comes first, or what to keep in mind."""
+    st.info(literal(message), icon=":material/info:")
+
+
 def bullets(messages: Iterable[str]) -> str:
     """Markdown for one message, or a list of several."""
     lines = [literal(message) for message in messages]

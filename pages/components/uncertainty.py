@@ -1,7 +1,9 @@
-"""Starting the bootstrap, from any page that shows its results."""
+"""The bootstrap, for any page that shows its results."""
 
+import pandas as pd
 import streamlit as st
 
+from capacitas import Bootstrap
 from capacitas.analysis.analysis import Analysis
 from pages.components.state import workspace
 
@@ -17,3 +19,12 @@ def offer(fit: Analysis, gain: str) -> None:
             on_click=lambda: space.start(fit.resample, all_cores=True),
             disabled=space.busy,
         )
+
+
+def intervals(refits: Bootstrap | None) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Those of the Shapley values and of the interactions, worked out once."""
+    if refits is None:
+        return None, None
+    return workspace().kept(
+        "intervals", (refits,), lambda: (refits.shapley(), refits.interactions())
+    )

@@ -1,6 +1,7 @@
 """Figures, tables and downloads, shown the same way on every page."""
 
 from collections.abc import Callable
+from mimetypes import guess_type
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import streamlit as st
 
 from capacitas.export.csv_file import csv_bytes
 from capacitas.plots.style import for_dark_page
+from pages.components.downloads import held
 
 _PAGE_ROWS = 2_000
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
@@ -37,7 +39,10 @@ def figure(
             if on_click is not None and "customdata" in point:
                 on_click(point["customdata"])
 
-    st.plotly_chart(
+    frame = st.container(key=f"scrolls_{name}")
+    if least := (drawing.layout.meta or {}).get("least_width"):
+        st.html(f"<style>.st-key-{key} {{ min-width: {least}px; }}</style>")
+    frame.plotly_chart(
         for_dark_page(drawing) if st.context.theme.type == "dark" and not for_print else drawing,
         key=key,
         on_select="ignore" if on_click is None else clicked,
@@ -55,15 +60,17 @@ def figure(
 
 def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **look: Any) -> None:
     """A button for a table that is only written out when it is clicked."""
-    download(label, file, lambda: csv_bytes(table()), mime="text/csv", **look)
+    download(label, file, lambda: csv_bytes(table()), **look)
 
 
 def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -> None:
     """A download that leaves the page as it is."""
+    mime = guess_type(file)[0] or "application/octet-stream"
     st.download_button(
         label,
-        content,
+        held(content, file, mime),
         file,
+        mime,
         key=f"download_{file}",
         on_click="ignore",
         icon=":material/download:",
@@ -78,8 +85,23 @@ def paged_table(table: pd.DataFrame, name: str, **look: Any) -> None:
         label = f"Page of {pages:,} ({_PAGE_ROWS:,} rows each)"
         page = st.number_input(label, 1, pages, key=f"page_{name}_{pages}", width=220)
     rows = table.iloc[(page - 1) * _PAGE_ROWS : page * _PAGE_ROWS]
-    height = min(35 * len(rows) + 38, 528)
+    height = table_height(len(rows), 14)
     st.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
+
+
+def table_height(rows: int, most: int) -> int:
+    """The pixels in which a table shows all its rows, or the ``most``."""
+    return 35 * min(rows, most) + 38
+
+
+def pick_one(label: str, count: int, describe: Callable[[int], str], key: str, at: int = 0) -> int:
+    """A position from 0: chosen from a list, or typed if that would be too long."""
+    at = min(at, count - 1)
+    look: dict[str, Any] = {"key": key, "persist_state": "session", "width": 420}
+    if count > _PAGE_ROWS:
+        label = f"{label}, by number from 1 to {count:,}"
+        return int(st.number_input(label, 1, count, at + 1, **look)) - 1
+    return int(st.selectbox(label, range(count), at, format_func=describe, **look))
 
 
 def preload_figures() -> None:

@@ -1,40 +1,49 @@
 """What drives each label: its capacity, and the tree."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
 from capacitas.plots.marks import named_bars
-from capacitas.results import label_findings, label_tables
+from capacitas.results import label_drivers
 from pages.components import capacity_view, routes, status, text, widgets
+from pages.components.state import workspace
 
 st.title("What drives each label")
 fit = status.need_label_fit(named=False)
 choquet, tree = fit.find(ChoquetPlackettLuce), fit.find(LabelRankingTree)
 if choquet is None and tree is None:
-    st.info(
+    text.info(
         "Two learners can be read: Choquet Plackett-Luce and the tree. Fit one of them, on a table "
-        "with features.",
-        icon=":material/info:",
+        "with features."
     )
     status.stop_with_link(routes.LABEL_FIT, "Fit")
 
 if choquet is not None:
     label = st.selectbox(
         "Label, as the Choquet Plackett-Luce model sees it",
-        choquet.labels_,
+        label_drivers.real_labels(choquet),
         key=f"label_{id(choquet)}",
         persist_state="session",
         width=640,
     )
-    text.finding(label_findings.directions_finding(choquet, label))
-    if fit.comparison is not None and (caveat := label_findings.drivers_caveat(fit.comparison)):
-        st.info(text.literal(caveat), icon=":material/info:")
-    if (capacity := label_tables.directed_capacity(choquet, label)) is not None:
+    text.finding(label_drivers.drivers_finding(choquet, label))
+    caveats = [label_drivers.accuracy_caveat(fit.comparison or {})]
+    if fit.description is not None:
+        rows = fit.description.problem.features, fit.description.preferences
+        reversal = partial(label_drivers.reversal_caveat, choquet, label, *rows)
+        caveats.append(workspace().kept("reversal", (choquet, label), reversal))
+    if any(caveats):
+        text.info(" ".join(filter(None, caveats)))
+    if (capacity := label_drivers.directed_capacity(choquet, label)) is not None:
+        if choquet.category_effects_.shape[1]:
+            st.caption("First come the features that have an order; the categories follow below.")
         capacity_view.both(capacity)
     if choquet.category_effects_.shape[1]:
         st.subheader("Categories")
         effects = choquet.category_effects_.T[label].rename_axis("category")
-        text.finding(label_findings.category_finding(effects))
+        text.finding(label_drivers.category_finding(effects))
         drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
         widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
 

@@ -5,8 +5,7 @@ import streamlit as st
 
 from capacitas.base.errors import collect_warnings
 from capacitas.label_ranking import ChoquetPlackettLuce
-from capacitas.results import label_findings, label_tables
-from capacitas.results.tables import with_names
+from capacitas.results import label_drivers, label_findings, label_tables
 from pages.components import cases, export_view, status, text
 
 st.title("Export")
@@ -25,17 +24,17 @@ if fit.description is not None:
 
     def predictions() -> pd.DataFrame:
         with collect_warnings():  # The fit has told of these rows' gaps.
-            return with_names(label_tables.prediction_table(model, problem.features), problem.names)
+            return label_tables.detailed_predictions(model, problem.features, problem.names)
 
     st.subheader("Predictions")
-    about = "For each row of the fitted table: every label's predicted position."
+    about = "For each row of the fitted table: the model's confidence, and every label's position."
     export_view.table("Predictions", about, predictions)
 
 if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
     st.subheader("A label's capacity")
-    label = st.selectbox("Label", choquet.labels_, width=300)
+    label = st.selectbox("Label", label_drivers.real_labels(choquet), width=300)
     if (capacity := choquet.capacities_[label]) is None:
-        text.finding(label_findings.directions_finding(choquet, label))
+        text.finding(label_drivers.drivers_finding(choquet, label))
     else:
         number = f"label_{choquet.labels_.index(label) + 1}_"
         export_view.capacity_files(capacity, choquet.directions_.T[label].to_dict(), number)

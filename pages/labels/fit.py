@@ -31,12 +31,7 @@ if description.problem.features.shape[1]:
     space.learners = tuple(name for name in names if name in picked)
 else:
     st.markdown("With no features there is one model to fit: the consensus ranking.")
-if (
-    st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
-    and not space.busy
-):
-    start_label_fit(space)
-    st.rerun()
+status.start_button("Fit", lambda: start_label_fit(space))
 fit = space.label_fit
 status.work(fit)
 if fit is None or (space.busy and space.change_since(fit)):
@@ -55,8 +50,9 @@ text.finding(label_findings.comparison_finding(fit.comparison))
 table = label_tables.comparison_table(fit.comparison)
 widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
 st.caption(
-    "Mean and standard deviation over the same folds. The best of several looks slightly better "
-    "than it is; 'Automatic choice' is measured with its choosing included."
+    "τ is 1 if every pair of labels is in the right order, and 0 by chance. Bars show its mean and "
+    "standard deviation over the same folds. The best of several looks slightly better than it is"
+    + ("; 'Automatic choice' does not." if "auto" in fit.comparison else ".")
 )
 if fit.comparison[BASELINE].sets is not None:
     st.subheader(

@@ -5,9 +5,10 @@ import streamlit as st
 from capacitas.base.frames import as_segments
 from capacitas.label_ranking import summary
 from capacitas.label_ranking.label_sets import relevance_shares
-from capacitas.plots.labels import place_bars, segment_heatmap, wins_heatmap
+from capacitas.plots.labels import place_bars, segment_heatmap, segment_share_heatmap, wins_heatmap
 from capacitas.plots.marks import named_bars
 from capacitas.results import label_findings
+from capacitas.results.segments import Segments
 from pages.components import status, text, widgets
 from pages.components.state import workspace
 
@@ -31,12 +32,10 @@ if features.shape[1]:
     )
     if by is not None:
         segments = space.kept("segments", (description, by), lambda: as_segments(features[by]))
-        ranks = space.kept(
-            "segment_ranks", (description, by), lambda: summary.mean_ranks_by(preferences, segments)
-        )
+        split = space.kept("split", (description, by), lambda: Segments.of(preferences, segments))
         segment = row.selectbox(
             "Show",
-            ranks.index,
+            split.means.index,
             None,
             placeholder="all rows",
             key=space.key(f"segment_{by}"),
@@ -45,13 +44,12 @@ if features.shape[1]:
         )
         if segment is not None:
             shown = preferences.take((segments == segment).to_numpy())
-        st.subheader("Mean rank by segment")
-        text.finding(label_findings.segment_finding(ranks))
-        sizes = segments.value_counts(sort=False)
-        st.caption(
-            text.literal("Rows: " + "; ".join(f"{name}: {size:,}" for name, size in sizes.items()))
-        )
-        widgets.figure(segment_heatmap(ranks), "mean_rank_by_segment", ranks)
+        st.subheader(f"{'Share' if split.are_sets else 'Mean rank'} by segment")
+        text.finding(split.finding)
+        sizes = "; ".join(f"{name}: {size:,}" for name, size in split.sizes.items())
+        st.caption(text.literal(f"Rows: {sizes}"))
+        draw = segment_share_heatmap if split.are_sets else segment_heatmap
+        widgets.figure(draw(split.means), "by_segment", split.means)
 
 table, places, wins = space.kept(
     "overview",

@@ -7,7 +7,7 @@ from capacitas.base.errors import collect_warnings
 from capacitas.plots.labels import hasse_diagram, wins_heatmap
 from capacitas.plots.marks import named_bars
 from capacitas.results import label_findings, label_tables
-from pages.components import cases, status, text, widgets
+from pages.components import cases, rejection_view, status, text, widgets
 
 st.title("Predictions")
 fit = status.need_label_fit()
@@ -72,11 +72,9 @@ with right:
 st.markdown("##### Only what the model is sure of (a partial order)")
 left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
-    threshold = st.slider(
-        "Keep pairs surer than", 50, 99, 80, format="%d%%", key="threshold", persist_state="session"
-    )
-    partial = prediction.partial_order(threshold / 100)
-    text.finding(label_findings.partial_order_finding(partial, threshold / 100))
+    threshold = rejection_view.threshold()
+    partial = prediction.partial_order(threshold)
+    text.finding(label_findings.partial_order_finding(partial, threshold))
     st.caption(
         "A label is ahead of all it can reach by arrows. On the other pairs the model abstains."
     )

@@ -20,27 +20,20 @@ learners = {LEARNERS[name].title: fit.comparison[name] for name in (fit.name, BA
 on_rows, on_pairs = st.columns(2, gap="large")
 with on_rows:
     st.subheader("Setting rows aside")
-    rejection_view.rejection(
-        {name: accuracy.rejection for name, accuracy in learners.items()},
-        label_findings.tau_rejection_finding,
-        cases="rankings",
-        titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
-        style=".2f",
-    )
+    if fit.name == BASELINE:
+        st.markdown("The consensus predicts the same for every row, so none is less sure.")
+    else:
+        rejection_view.rejection(
+            {name: accuracy.rejection for name, accuracy in learners.items()},
+            label_findings.tau_rejection_finding,
+            cases="rankings",
+            titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
+            style=".2f",
+        )
+        st.caption("The predictions on the Export page give each row's confidence.")
 with on_pairs:
     st.subheader("Leaving pairs open")
-    threshold = (
-        st.slider(
-            "Keep pairs surer than",
-            50,
-            99,
-            80,
-            format="%d%%",
-            key="threshold",
-            persist_state="session",
-        )
-        / 100
-    )
+    threshold = rejection_view.threshold()
     curves = {name: accuracy.partial_orders for name, accuracy in learners.items()}
     own = next(iter(curves.values()))
     text.finding(label_findings.completeness_finding(own, threshold))

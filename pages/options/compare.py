@@ -25,7 +25,7 @@ space = workspace()
 st.title("Compare methods")
 description = status.need_data(space.description)
 if not description.graded:
-    st.info("Methods are compared on grades, and this table has none.", icon=":material/info:")
+    text.info("Methods are compared on grades, and this table has none.")
     status.stop_with_link(routes.DATA, "Data")
 source, n = description.table.source, len(description.problem.criteria)
 st.markdown(
@@ -55,12 +55,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         width=140,
     )
     fit_settings.choose_scaling(space)
-    if (
-        st.button("Compare", type="primary", icon=":material/play_arrow:", disabled=space.busy)
-        and not space.busy
-    ):
-        start_comparison(space, splits, max_k)
-        st.rerun()
+    status.start_button("Compare", lambda: start_comparison(space, splits, max_k))
 status.work(None)
 if not (runs := space.comparisons):
     st.stop()

@@ -12,10 +12,10 @@ st.title("Explain")
 fit = status.need_fit()
 upload = workspace().uploads.get("other")
 tables = [
-    table for table in (own_table(fit), upload.table if upload else None) if table is not None
+    table for table in (own_table(fit), upload.matched if upload else None) if table is not None
 ]
 if not tables:
-    st.info("First upload the options to explain, on the Ranking page.", icon=":material/info:")
+    text.info("First upload the options to explain, on the Ranking page.")
     status.stop_with_link(routes.RANKING, "Ranking")
 
 with st.container(horizontal=True):
@@ -35,8 +35,8 @@ views = {
     "A's score": partial(explain_view.one_option, fit.model, a),
     "A against B": partial(explain_view.a_against_b, fit, a, b),
     "What would it take": partial(explain_view.needs, fit.model, a, b),
-    "What if": partial(explain_view.what_if, fit.model, scores, a),
-    "The top of the list": partial(explain_view.top_of_the_list, fit.model, scores),
+    "What if": partial(explain_view.what_if, scores, a),
+    "The top of the list": partial(explain_view.top_of_the_list, scores),
 }
 tabs = st.tabs(list(views), key="explanation", on_change="rerun")
 for tab, view in zip(tabs, views.values(), strict=True):

@@ -15,23 +15,21 @@ st.title("Fit")
 description = status.need_data(space.description)
 problem = description.options
 if not (description.graded or description.judgements or space.given):
-    st.info(
+    text.info(
         "This table has no grades, so there is nothing to learn from yet. Say which options are "
-        "better, or mark a grade column on the Data page.",
-        icon=":material/info:",
+        "better, or mark a grade column on the Data page."
     )
     status.stop_with_link(routes.JUDGEMENTS, "Judgements")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(space, len(problem.criteria))
     fit_settings.choose_scaling(space)
-    clicked = st.button("Fit", type="primary", icon=":material/play_arrow:", disabled=space.busy)
+    button = st.container(width="content")
 fit_settings.expert_settings(space)
 with st.container():
     fit_settings.flag_too_large(space, problem)
-if clicked and not space.busy:
-    start_fit(space)
-    st.rerun()
+with button:  # After the settings, which it must see.
+    status.start_button("Fit", lambda: start_fit(space))
 fit = space.fit
 status.work(fit)
 if fit is None or (space.busy and fit.settings != space.settings):
@@ -67,7 +65,7 @@ if (candidates := candidates_table(fit.model)).size > 1:
         "These figures made the choice, so they flatter. The accuracy above comes from other folds."
     )
 
-st.subheader("Convergence")
+st.subheader("Convergence", help="Whether the solver has found the best model for these settings.")
 text.finding(findings.convergence_finding(fit.model))
 if len(history := convergence_table(fit.model)):
     widgets.figure(convergence_plot(history), "convergence", history)

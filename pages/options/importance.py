@@ -46,7 +46,7 @@ with st.container():
     elif fit.is_given:
         text.warnings(fit.warnings)
     if capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
-        st.info(text.literal(caveat), icon=":material/info:")
+        text.info(caveat)
 
 if other in space.capacities:
     fits = {current: capacity, other: space.capacities[other]}

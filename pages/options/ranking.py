@@ -5,12 +5,12 @@ import streamlit as st
 from capacitas.base.wording import listed
 from capacitas.data.reader import Table
 from capacitas.results.findings import ranking_finding
-from capacitas.results.tables import class_ranges
+from capacitas.results.tables import class_ranges, ranked_table
 from capacitas.results.uncertainty import with_rank_ranges
 from pages.components import routes, status, text, uncertainty, widgets
+from pages.components.matching_form import table_for
 from pages.components.scored import own_table, scored
 from pages.components.state import workspace
-from pages.components.uploads import reading_report, table_uploader
 
 st.title("Ranking")
 fit = status.need_fit()
@@ -29,23 +29,26 @@ def show(table: Table, file: str) -> None:
         scores = scored(fit, table)
     text.warnings(scores.warnings)
     text.finding(ranking_finding(scores.results, table.source))
-    config, ranked, top = st.column_config, scores.ranked, 0
+    config, space, top = st.column_config, workspace(), 0
+    ranked = plain = space.kept(
+        file, (scores,), lambda: ranked_table(fit.model, scores.results, table.frame)
+    )
     if (refits := fit.refits) is not None:
         about = "The rank range holds 95% of the refits on resampled rows."
         top = st.number_input(
             "Chance of being in the top", 1, value=5, key=f"top_{file}", help=about, width=220
         )
-        ranked = workspace().kept(
-            file,
+        ranked = space.kept(
+            f"ranges_{file}",
             (refits, scores, top),
-            lambda: with_rank_ranges(scores.ranked, refits.ranks(scores.rows, top), top),
+            lambda: with_rank_ranges(plain, refits.ranks(scores.rows, top), top),
         )
     widgets.paged_table(
         ranked,
         file,
         column_config={
             f"chance of top {top}": config.NumberColumn(format="percent", step=0.01),
-            "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=170),
+            "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=130),
             "confidence": config.NumberColumn(
                 format="%.2f", help="The predicted grade's probability"
             ),
@@ -58,10 +61,7 @@ def show(table: Table, file: str) -> None:
 
 def score_another_file() -> None:
     needed = listed(fit.model.capacity_.criteria, most=10)
-    table = table_uploader(
-        "other", text.literal(f"Upload options to score, with the columns {needed}")
-    )
-    reading_report("other")
+    table = table_for(fit.model, "other", f"Upload options to score, with the columns {needed}")
     if table is not None:
         show(table, "ranked_new_options.csv")
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from capacitas.evaluation.held_out import LEAST_STATEMENTS
 from capacitas.results.findings import rejection_finding
-from pages.components import rejection_view, routes, status
+from pages.components import rejection_view, routes, status, text
 from pages.components.state import workspace
 
 st.title("Reliability")
@@ -16,7 +16,7 @@ if (evaluation := fit.evaluation) is None:
         needed = (
             f"These curves need grades, or {LEAST_STATEMENTS} statements that an option is better."
         )
-        st.info(f"{needed} The Judgements page shows what fewer settle.", icon=":material/info:")
+        text.info(f"{needed} The Judgements page shows what fewer settle.")
         status.stop_with_link(routes.JUDGEMENTS, "Judgements")
     rejection_view.stop_without_curves(routes.FIT)
 

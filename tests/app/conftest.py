@@ -1,7 +1,11 @@
+from urllib.parse import urlsplit
+
 import pytest
+from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from tests.helpers import ROOT
+from benchmarks.browser import chromium, find_chromium, served
+from tests.helpers import ROOT, needed
 
 
 class Visitor:
@@ -54,3 +58,33 @@ class Visitor:
 @pytest.fixture
 def visitor():
     return Visitor()
+
+
+@pytest.fixture(scope="package")
+def browser():
+    needed("chromium", find_chromium())
+    expect.set_options(timeout=60_000)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory):
+    with served(cwd=tmp_path_factory.mktemp("elsewhere")) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def window(browser):
+    """Tabs that share a cache. None may ask another host for anything."""
+    requests = []
+    with browser.new_context(viewport={"width": 1400, "height": 1200}) as window:
+        window.set_default_timeout(60_000)
+        window.on("request", lambda request: requests.append(request.url))
+        yield window
+    assert {urlsplit(url).hostname for url in requests if url.startswith("http")} == {"127.0.0.1"}
+
+
+@pytest.fixture
+def page(window):
+    return window.new_page()

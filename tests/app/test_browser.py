@@ -1,78 +1,41 @@
 """The app in Chromium, served by the ``capacitas`` command from another folder."""
 
-import os
-import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
+import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks.browser import go, upload
 from capacitas import load_model, read_table
 from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.xdist_group("browser")
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    if (path := next(found, None)) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH.")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET.split())
-
-
-@pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true".split()
-    command = [sys.executable, "-m", "capacitas", *flags]
-    server = subprocess.Popen(command, cwd=tmp_path_factory.mktemp("elsewhere"))
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        for _ in range(600):
-            try:
-                direct.open(f"http://127.0.0.1:{port}/_stcore/health", timeout=5)
-                break
-            except OSError:
-                assert server.poll() is None, "The server did not start."
-                time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
-
-
-@pytest.fixture
-def page(browser, address):
-    page = browser.new_page(viewport={"width": 1400, "height": 1200})
-    page.set_default_timeout(60_000)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    yield page
-    page.close()
-    assert not [url for url in requests if url.startswith("http") and not url.startswith(address)]
-
-
-def go(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
-
-
-def upload(page, path):
-    page.locator("input[type=file]").first.set_input_files(path)
-
-
-def test_a_deep_link_says_what_comes_first(page, address):
-    page.goto(f"{address}/importance")
-    expect(page.get_by_text("First upload a table")).to_be_visible()
+def test_three_quick_edits_to_the_column_table_all_count(page, address, tmp_path):
+    X, y = mixed_options(0)
+    levels = {"tier": ["tin", "zinc", "iron"], "zone": ["a", "b", "c"], "cut": ["x", "y", "z"]}
+    texts = {name: (words * 120)[i : i + 120] for i, (name, words) in enumerate(levels.items())}
+    X[["price"]].assign(**texts, grade=y).to_csv(tmp_path / "t.csv", index=False)
+    page.goto(address)
+    upload(page, tmp_path / "t.csv")
+    grid = page.locator("[class*=st-key-columns_] .dvn-scroller")
+    grid.click(position={"x": 40, "y": 35 * 2.5})
+    for _ in range(4):
+        page.keyboard.press("ArrowRight", delay=50)
+    for words in levels.values():
+        page.keyboard.press("Enter")
+        editor = page.locator(".gdg-clip-region textarea")
+        editor.fill(" < ".join(words[::-1]))
+        editor.press("Enter")
+        expect(editor).to_have_count(0)
+    page.get_by_role("button", name="Fit a model").click()
+    expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+    go(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Model (JSON)").click()
+    criteria = json.loads(download.value.path().read_text())["model"]["criteria"]
+    assert [c["levels"] for c in criteria[1:]] == [words[::-1] for words in levels.values()]
 
 
 def test_upload_fit_see_the_heatmap_and_download_the_model(page, address, tmp_path):
@@ -90,6 +53,22 @@ def test_upload_fit_see_the_heatmap_and_download_the_model(page, address, tmp_pa
         download.value.save_as(tmp_path / download.value.suggested_filename)
     scores = load_model(tmp_path / "model.json").decision_function(read_table(cars))
     assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
+
+
+def test_a_download_survives_while_a_progress_bar_is_polled(page, address):
+    page.goto(address)
+    upload(page, ROOT / "sample_data" / "cpu.csv")
+    page.get_by_role("button", name="Fit a model").click()
+    expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+    go(page, "Compare methods")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    go(page, "Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Model (JSON)").click()
+    page.wait_for_timeout(1500)  # As over a slow connection.
+    assert page.request.get(download.value.url).json()["kind"] == "choquet_ranker"
+    page.get_by_role("button", name="Cancel").click()
 
 
 def test_names_appear_as_typed(page, address):

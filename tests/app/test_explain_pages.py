@@ -100,7 +100,7 @@ def test_a_corrected_table_keeps_the_judgements_by_name(visitor):
     corrected = "\n".join([lines[0], *(line for line in lines[:0:-1] if "Dock" not in line)])
     visitor.click("Simulated flats").go(routes.DATA).upload("new.csv", corrected)
     assert "2 of 3 statements" in visitor.says("caption")
-    stated = visitor.go(routes.JUDGEMENTS).app.dataframe[1].value["Statement"].tolist()
+    stated = visitor.go(routes.JUDGEMENTS).app.dataframe[0].value["Statement"].tolist()
     assert stated == [
         "Lime Square is better than Canal Side",
         "Elm Terrace is better than Birch Road",

@@ -90,10 +90,13 @@ def test_label_sets_go_through_every_page(visitor):
         (routes.LABEL_OVERVIEW, "applies most often"),
         (routes.LABEL_FIT, "(binary relevance)"),
         (routes.LABEL_PREDICTIONS, "Predicted to apply"),
-        (routes.LABEL_DRIVERS, "What lifts 'w'"),
+        (routes.LABEL_DRIVERS, "What makes 'w' apply"),
         (routes.LABEL_RELIABILITY, "Review these"),
         (routes.LABEL_EXPORT, "same predictions"),
     ):
         assert words in visitor.go(page).says()
+    assert (
+        "it applies to" in visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split", "a").says()
+    )
     content = analysis_bytes(visitor.space.label_fit)
     assert analysis_bytes(analysis_from_bytes(content)) == content

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from capacitas import ChoquetRanker, InputError, SolverError
+from capacitas.analysis.analysis import Analysis
 from pages.components import routes
 from pages.components.option_form import edit_column
 from pages.components.samples import samples
@@ -45,8 +46,16 @@ def test_the_whole_job_on_an_upload(fitted):
     assert (
         "unknown level 'top'" in fitted.upload("b.csv", "price,on_time,service\n1,2,top\n").says()
     )
+    assert not fitted.set("selectbox", "'top' in 'service'", "high").says("error")
+    fitted.upload("c.csv", "supplier,cost,on_time,service\nNew,900,90,high\n")
+    assert "no column 'price'" in fitted.says("error")
+    assert "'New' comes first" in fitted.set("selectbox", "Which column is", "cost").says()
+    assert (
+        "'New' scores"
+        in fitted.go(routes.EXPLAIN).set("selectbox", "Table", "Scored: c.csv").says()
+    )
     fitted.go(routes.RELIABILITY).set("slider", "rows", 35)
-    assert "Review these 35% of rows" in fitted.says()
+    assert "35% of" in fitted.says()
     assert len(fitted.go(routes.EXPORT).app.get("download_button")) >= 4
 
 
@@ -99,6 +108,23 @@ def test_cancel_keeps_the_last_model_and_fitting_works_again(fitted, monkeypatch
     assert "Cancelled" in fitted.settle().says("info")
     assert fitted.space.fit is good
     assert fitted.click("Fit").space.fit is not good
+
+
+def test_fit_clicked_twice_fits_once(fitted, monkeypatch):
+    gate, fit, calls = threading.Event(), Analysis.fit, []
+
+    def held(*arguments, **named):
+        calls.append(1)
+        gate.wait(60)
+        return fit(*arguments, **named)
+
+    monkeypatch.setattr(Analysis, "fit", held)
+    button = fitted.find("button", "Fit")
+    button.click().run()
+    button.click().run()  # The browser has not yet heard that the button is disabled.
+    gate.set()
+    assert "On rows it has not seen" in fitted.settle().says()
+    assert (len(calls), len(fitted.space.capacities)) == (1, 2)
 
 
 def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path):
@@ -176,3 +202,16 @@ def test_the_other_indices_and_the_groups_show_once_opened(fitted):
     said = fitted.settle().says()
     assert "**Veto**" in said
     assert "same group name" in said
+
+
+def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
+    rows = [f"{i},{'jq'[i > 3]},{'Approved' if i > 4 else 'Refused'}" for i in range(12)]
+    table = "\n".join(["x,iso,grade", *rows, "3,q,Aproved"])
+    visitor.upload("a.csv", table)
+    visitor.find("text_input", "Order, from").set_value("Refused < Aproved < Approved")
+    said = visitor.click("Use this order").says("warning")
+    assert "If it means 'Approved'" in said
+    assert "'iso': j < q" in said
+    swapped = table.translate(str.maketrans("jq", "qj"))
+    assert "But check 'iso'" in visitor.upload("b.csv", swapped.replace("Apro", "Appro")).says()
+    assert visitor.space.description.problem.grade.levels == ("Refused", "Approved")

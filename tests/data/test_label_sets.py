@@ -67,3 +67,9 @@ def test_a_labels_name_may_hold_underscores_and_digits():
     names = ["quiet_still", "sad_lonely", "class 1", "x"]
     description = described(X.join(Y.set_axis(names, axis=1).add_prefix("label_")))
     assert description.preferences.labels[:-1] == tuple(names)
+
+
+def test_a_comma_in_brackets_is_part_of_its_label():
+    cells = ["Radio", "TV (cable, aerial)", "Radio, TV (cable, aerial)", "Web, Radio", "Web"] * 8
+    found = described(X.assign(**{"Which do you use? (tick all that apply)": cells}))
+    assert list(found.preferences.labels[:-1]) == ["Radio", "TV (cable, aerial)", "Web"]

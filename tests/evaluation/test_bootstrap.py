@@ -11,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
 def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(C=100, scaling="none", tol=1e-8).fit(X, y)
+    ranker = ChoquetRanker(C=10_000, scaling="none", tol=1e-8).fit(X, y)
     found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
     random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
     sample = Evidence(X.to_numpy(), y * 1.0).resampled(random)
@@ -77,3 +77,15 @@ def test_a_model_without_grades_is_refused():
     X, _ = graded_options(0)
     with pytest.raises(InputError, match="needs a model of grades"):
         bootstrap(ChoquetRanker().fit_preferences(X, [(0, 1)]), X, None)
+
+
+def test_a_strong_penalty_does_not_make_absent_interactions_sure():
+    sure = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X = rng.random((200, 4))
+        y = X.mean(axis=1) + rng.normal(0, 0.15, 200)
+        ranker = ChoquetRanker(C=10, bins=3, binning="count").fit(X, y)
+        assert (ranker.capacity_.interactions().fillna(1) > 0).all(axis=None)
+        sure += bootstrap(ranker, X, y, refits=40, n_jobs=1).interactions()["sure"].tolist()
+    assert np.mean(sure) < 0.3

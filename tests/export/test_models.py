@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from capacitas import ChoquetRanker, InputError, load_model, read_table
-from tests.helpers import INPUTS, graded_options
+from capacitas.label_ranking import AutoLabelRanker, LabelRankingTree, LinearPlackettLuce
+from tests.helpers import INPUTS, graded_options, ranked_cases
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +69,11 @@ def test_a_file_cut_short_is_explained(fitted, tmp_path):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match="damaged"):
             load_model(path)
+
+
+def test_the_settings_come_back_as_they_were_given(fitted, tmp_path):
+    X, Y = ranked_cases(0, rows=30)
+    auto = AutoLabelRanker([LinearPlackettLuce(alpha=3.0), LabelRankingTree(max_leaves=4)])
+    for model in (fitted[0], auto.fit(X, Y)):
+        model.save(tmp_path / "model.json")
+        assert repr(load_model(tmp_path / "model.json")) == repr(model)

@@ -1,7 +1,6 @@
 """The Excel scorer, filled in and then recalculated by LibreOffice."""
 
 import io
-import os
 import shutil
 import subprocess
 import zipfile
@@ -14,7 +13,7 @@ import pytest
 from capacitas import ChoquetRanker
 from capacitas.export.workbook import workbook_bytes
 from capacitas.results.tables import ranking_table
-from tests.helpers import graded_options, mixed_options
+from tests.helpers import graded_options, mixed_options, needed
 
 pytestmark = [
     pytest.mark.xdist_group("office"),
@@ -51,12 +50,12 @@ def case(name):
 
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory):
-    if (office := shutil.which("soffice")) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no soffice on PATH.")
+    office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
         book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker)))
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
+        typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
         for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):
             for column, value in enumerate(values, 2):
                 cell = book["Score"].cell(row, column)
@@ -83,7 +82,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
         assert "Grade" not in found
     else:
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
-    if name != "odd":  # There the constant column's typo leaves one more row scored.
+    if name not in ("odd", "minmax"):  # There a row with a typo is scored too.
         assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 
 
@@ -92,8 +91,12 @@ def test_faults_are_named_and_give_no_score(recalculated):
     notes = sheet["Note"].fillna("").tolist()
     assert notes[:2] == ["price is beyond the fitted range", "days is beyond the fitted range"]
     assert notes[2:6] == ["", "Check quality", "Check service", ""]
-    assert notes[len(new) :] == ["Check price", "Check service"]
-    assert sheet["Score"][len(new) :].isna().all()
+    assert notes[len(new) :] == [
+        "Check price",
+        "Check service",
+        "days is beyond the fitted range (and 1 more). For 95%, type 95, not 0.95",
+    ]
+    assert sheet["Score"][len(new) : -1].isna().all()
     assert recalculated["odd"][2]["Note"][3] == "An empty cell counts as in the fit"
 
 

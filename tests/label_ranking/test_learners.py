@@ -225,7 +225,8 @@ def test_the_tree_is_drawn_in_the_features_own_units_and_names_stay_text():
     X = pd.DataFrame({'a "b" \\N': np.arange(20) * 10.0})
     Y = pd.DataFrame(np.repeat([[1, 2], [2, 1]], 10, axis=0), columns=["Tea", "Cola"])
     drawing = lr.LabelRankingTree().fit(X, Y).to_dot()
-    assert r'"a \"b\" \\N ≤ 95?"' in drawing
+    assert r'"a \"b\" \\N"' in drawing
+    assert '0 -> 1 [label=" ≤ 95"]' in drawing
     assert r"1. Cola\n2. Tea\n(10 rows)" in drawing
 
 

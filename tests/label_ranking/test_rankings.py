@@ -9,6 +9,7 @@ from capacitas.label_ranking import summary
 from capacitas.label_ranking.extensions import nearest_extensions
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.results.segments import Segments
 from tests.helpers import all_rankings
 
 NAN = np.nan
@@ -98,5 +99,5 @@ def test_the_overview_counts_ties_weights_and_gaps():
     assert table["mean rank"].to_dict() == {"b": 1.5, "c": 1.5, "a": 1.875}
     assert table["first choice"].to_dict() == {"b": 0.125, "c": 0.75, "a": 0.125}
     assert summary.pairwise_wins(preferences).loc["c", "a"] == 0.75
-    by = summary.mean_ranks_by(preferences, pd.Series(["x", "y"], dtype="category"))
+    by = Segments.of(preferences, pd.Series(["x", "y"], dtype="category")).means
     assert by["c"].to_dict() == {"x": 3, "y": 1}

@@ -1,6 +1,6 @@
 """A table of cases with rankings, and what the user has said about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -72,6 +72,13 @@ class LabelDescription:
     def is_evident(self) -> bool:
         """Whether the table is plainly one of rankings or label sets."""
         return any(is_about_labels(question, self.table.frame) for question in self.questions)
+
+    @cached_property
+    def record_keeping(self) -> set[str]:
+        """The columns that would be ignored if the user said nothing about them."""
+        unsaid = replace(self.choices, roles={})
+        guessed = ranking_problem.case_roles(self.rankings, self.questions, unsaid)
+        return {name for name, (role, _) in guessed.items() if role == "ignored"}
 
     @property
     def may_have_features(self) -> bool:

@@ -4,11 +4,13 @@ import textwrap
 from collections.abc import Iterable, Mapping
 
 
-def digraph(nodes: Mapping[int, str], edges: Iterable[tuple[int, int, str]]) -> str:
+def digraph(
+    nodes: Mapping[int, str], edges: Iterable[tuple[int, int, str]], *, sideways: bool = False
+) -> str:
     """Boxes with these texts, joined by (from, to, label) arrows. It suits light and dark pages."""
     lines = [
         "digraph {",
-        'bgcolor="transparent"; ranksep=0.35; nodesep=0.2',
+        'bgcolor="transparent"; ranksep=0.35; nodesep=0.2' + "; rankdir=LR" * bool(sideways),
         'node [shape=box, style="rounded,filled", fillcolor="#dcebf7", color="#2b83c4", '
         'fontcolor="#1a1a1a", fontname="Helvetica", fontsize=11, margin="0.16,0.07", height=0.35]',
         'edge [color="#8a8f98", fontcolor="#8a8f98", fontname="Helvetica", fontsize=11]',

@@ -41,7 +41,10 @@ def write_file(path: PathLike, content: bytes) -> None:
         target = target.resolve()
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # Or a power cut could leave the new name on no data.
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

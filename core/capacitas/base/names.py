@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from capacitas.base.errors import InputError
 from capacitas.base.wording import listed, quoted
@@ -40,3 +40,13 @@ def find_column(name: object, columns: Sequence[str]) -> int:
     raise InputError(
         f"There is no column {quoted(name)}; the columns are {listed(columns, most=12)}. {hint}"
     )
+
+
+def misspelt(level: str, levels: Iterable[str]) -> str | None:
+    """The other level that this one looks like a typo of, if any."""
+    key = folded(level)
+    others = {folded(other): other for other in levels if abs(len(folded(other)) - len(key)) < 2}
+    others.pop(key, None)
+    if len(key) < 4 or re.search(r"\d", key):
+        return None
+    return next((others[k] for k in difflib.get_close_matches(key, others, 1, 0.83)), None)

@@ -237,6 +237,8 @@ def _by_position(
     values: BySet, criteria: Sequence[str] | None
 ) -> tuple[list[str], dict[tuple[int, ...], float]]:
     """The criteria's names, and the values keyed by non-empty sets of positions."""
+    if not isinstance(values, Mapping):
+        raise InputError("Give the values by set of criteria: {('a',): 0.4, ('a', 'b'): 0.2, …}.")
     mentioned = dict.fromkeys(name for key in values for name in _members(key))
     names = list(mentioned if criteria is None else map(str, criteria))
     if not names or len(set(names)) < len(names):

@@ -106,10 +106,8 @@ def _first(reaches: Callable[[Floats], Bools], tops: Floats) -> Floats:
     low, high = np.zeros(len(tops)), tops
     while (low < high).any():
         enough = reaches(middle := (low + high) // 2)
-        low, high = (
-            np.where(enough, low, np.minimum(middle + 1, high)),
-            np.where(enough, middle, high),
-        )
+        low = np.where(enough, low, np.minimum(middle + 1, high))
+        high = np.where(enough, middle, high)
     return high
 
 

@@ -62,10 +62,8 @@ def identify(
         target = evidence.merit[graded]
         if not (scores_as_given and target.min() >= 0 and target.max() <= 1):
             # Scores in other units are matched up to a shift and a stretch.
-            program, target = (
-                Program(cone, normalised=False),
-                (target - target.mean()) / target.std(),
-            )
+            program = Program(cone, normalised=False)
+            target = (target - target.mean()) / target.std()
             features = features - features[:, graded].mean(axis=1, keepdims=True)
         # The triangular factor stands for all rows.
         factor: Any = np.linalg.qr(np.column_stack([features[:, graded].T, target]), mode="r")

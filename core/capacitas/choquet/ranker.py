@@ -242,7 +242,12 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
                 None if training.is_given else wanted_directions(self.directions, capacity.criteria)
             )
             directions = map(str, wanted or [criterion.direction for criterion in criteria])
-            settings["directions"] = dict(zip(capacity.criteria, directions, strict=True))
+            said = self.directions if hasattr(self.directions, "items") else capacity.criteria
+            settings["directions"] = {
+                name: way
+                for name, way in zip(capacity.criteria, directions, strict=True)
+                if way != "benefit" or name in said
+            }
         return self._adopt(
             RankerRecord(
                 settings=settings,
@@ -300,7 +305,10 @@ class ChoquetRanker(BaseEstimator):  # type: ignore[misc]
         return self.capacity_.contributions(utilities)
 
     def score(self, X: Data, y: Data) -> float:
-        """The C-index on the rows that have a score and a grade."""
+        """The C-index on the rows that have a score and a grade.
+
+        Give y as to `fit`: it is cut into the same ``bins``, and turned as ``best_grade`` says.
+        """
         with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
         scale = self._record.grades

@@ -57,9 +57,9 @@ def walk(
     for value in values:
         w = path(value, ROUGH_TOL, progress).w
         steps.append(Step(unseen.concordance(w @ features), w @ features, w))
-        best, misses = (
-            (steps[-1].c_index, 0) if steps[-1].c_index > best + _LEAST_GAIN else (best, misses + 1)
-        )
+        misses += 1
+        if steps[-1].c_index > best + _LEAST_GAIN:
+            best, misses = steps[-1].c_index, 0
         if misses >= 2 and len(steps) >= 4:  # The first values can all be too small to matter.
             break
     return steps + steps[-1:] * (len(values) - len(steps))

@@ -45,7 +45,7 @@ def compare(
     from capacitas.analysis.analysis import Compared
     from capacitas.analysis.settings import Settings
     from capacitas.export.csv_file import csv_bytes
-    from capacitas.results.comparison import TITLES, all_tables, latex_text, verdict
+    from capacitas.results.comparison import TITLES, all_tables, latex_text, splits_table, verdict
 
     described, results, chosen = {}, {}, Settings(random_state=workers.seed, **settings)
     for file in files:  # A fault in the last file should not wait for the work on the first.
@@ -83,5 +83,7 @@ def compare(
         if output is not None:
             write_file(Path(output, f"{name}.csv"), csv_bytes(shown))
             write_file(Path(output, f"{name}.tex"), latex_text(shown).encode())
+    if output is not None:
+        write_file(Path(output, "splits.csv"), csv_bytes(splits_table(results)))
     for name, found in results.items():
         click.echo(f"{name}: {verdict(found)}")

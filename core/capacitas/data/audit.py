@@ -10,6 +10,7 @@ import pandas as pd
 
 from capacitas.base.arrays import Floats, chunks
 from capacitas.base.metrics import concordance
+from capacitas.base.names import misspelt
 from capacitas.base.pairs import dense_grades
 from capacitas.base.suggestions import rank_correlation
 from capacitas.base.wording import counted, in_rows, listed, quoted
@@ -29,7 +30,7 @@ def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
     view = _View(problem, problem.grades if classes is None else classes)
     checks = (
         *(_useless_columns, _copies, _grade_in_disguise, _directions, _not_monotone, _outliers),
-        *(_repeated_rows, _tiny_classes, _dominance),
+        *(_typos, _repeated_rows, _tiny_classes, _dominance),
     )
     return [finding for check in checks for finding in check(view)]
 
@@ -194,8 +195,8 @@ def _outliers(view: _View) -> Iterator[str]:
         if coded.any() and values[coded].abs().min() > 3 * values[~coded].abs().max():
             yield (
                 f"{quoted(column.name)} has {values[coded].iloc[0]:g} in "
-                f"{view.called(values.index[coded])}, "
-                "which looks like a code for a missing value. If so, empty those cells."
+                f"{view.called(values.index[coded])}, which looks like a code for a missing value. "
+                "If so, empty those cells."
             )
             continue
         ordered, few = np.sort(values), max(1, len(values) // 500)
@@ -204,10 +205,24 @@ def _outliers(view: _View) -> Iterator[str]:
         if high > low and len(far):
             yield (
                 f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
-                f"{view.called(far.index)}, "
-                f"which squeezes the usual {low:g} to {high:g} into "
+                f"{view.called(far.index)}, which squeezes the usual {low:g} to {high:g} into "
                 f"{(high - low) / np.ptp(ordered):.0%} of its scale. Check that value."
             )
+
+
+def _typos(view: _View) -> Iterator[str]:
+    problem = view.problem
+    for cells in (*(cells for _, cells in problem.options.items()), problem.grades):
+        if not isinstance(cells.dtype, pd.CategoricalDtype):
+            continue
+        counts = cells.value_counts()
+        for level, count in counts[counts.between(1, 2)].items():
+            if meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])):
+                yield (
+                    f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
+                    f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
+                    "correct it in the file."
+                )
 
 
 def _repeated_rows(view: _View) -> Iterator[str]:
@@ -228,8 +243,8 @@ def _tiny_classes(view: _View) -> Iterator[str]:
     if len(tiny) and len(sizes) <= 20:
         found = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
         yield (
-            f"Tiny classes will seldom be predicted: {listed(found, quote=False)}. Merge or add to "
-            "them."
+            f"Tiny classes will seldom be predicted: {listed(found, quote=False)}. In the file, "
+            "add rows of those grades, or give these rows a neighbouring one."
         )
 
 
@@ -240,10 +255,8 @@ def _dominance(view: _View) -> Iterator[str]:
         for column in view.problem.criteria
         if column.name not in view.giveaways  # Those would excuse any grade.
     }
-    values, merit = (
-        view.values.loc[rows, list(signs)].to_numpy() * list(signs.values()),
-        view.merit[rows].to_numpy(),
-    )
+    values = view.values.loc[rows, list(signs)].to_numpy() * list(signs.values())
+    merit = view.merit[rows].to_numpy()
     wronged = np.zeros(len(rows), dtype=int)
     for chunk in chunks(len(rows), values.size, 10_000_000):
         own = values[chunk, None, :]
@@ -254,8 +267,6 @@ def _dominance(view: _View) -> Iterator[str]:
         among = f"Among {len(rows):,} sampled rows, " if len(rows) < view.merit.count() else ""
         yield (
             f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "
-            "on "
-            f"every criterion, yet graded lower: {view.called(worst)}. No monotone model can "
-            "follow "
-            "that; check those grades, the worst case being first."
+            f"on every criterion, yet graded lower: {view.called(worst)}. No monotone model can "
+            "follow that; check those grades, the worst case being first."
         )

@@ -10,9 +10,9 @@ import pandas as pd
 from capacitas.base.arrays import Floats
 from capacitas.base.errors import InputError
 from capacitas.base.frames import distinct_levels, holds_numbers, level_codes
-from capacitas.base.names import find
+from capacitas.base.names import as_text, find
 from capacitas.base.suggestions import Direction, suggest_direction, suggest_order
-from capacitas.base.wording import listed, quoted
+from capacitas.base.wording import in_rows, listed, quoted
 from capacitas.data.reader import Table
 from capacitas.data.roles import (
     guess_grade,
@@ -118,9 +118,10 @@ def parse_order(text: str, cells: pd.Series) -> tuple[str, ...]:
         attempts.append(([value for value in values if value not in levels], levels))
     lacking, levels = min(attempts, key=lambda attempt: len(attempt[0]))
     if lacking:
+        rows = in_rows(cells.index[cells.astype(object).map(as_text).isin(lacking)])
         raise InputError(
-            f"The order of {quoted(cells.name)} lacks {listed(lacking)}. List every level once, "
-            "from least to most, with < between them."
+            f"The order of {quoted(cells.name)} lacks {listed(lacking)} ({rows}). List every level "
+            "once, from least to most, with < between them. Correct any typo in the file."
         )
     if len(set(levels)) < len(levels):
         raise InputError(f"The order of {quoted(cells.name)} repeats a level. List each once.")

@@ -1,5 +1,6 @@
 """Sets of labels in a table: a 0/1 or tick-box column a label, or "tick all that apply" cells."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -86,10 +87,11 @@ def _from_lists(column: pd.Series, notes: list[str]) -> tuple[list[str], Floats]
 
 
 def _split(cells: pd.Series) -> list[list[str]]:
-    """One separator serves the whole column, so that a label may hold another."""
+    """One separator serves the whole column, so a label may hold another, or any in brackets."""
     texts = cells.astype(object).map(as_text).tolist()
     separator = next((mark for mark in ";|\n" if any(mark in text for text in texts)), ",")
-    lists = ([part.strip() for part in text.split(separator)] for text in texts)
+    outside_brackets = re.compile(re.escape(separator) + r"(?![^()]{0,200}\))")
+    lists = ([part.strip() for part in outside_brackets.split(text)] for text in texts)
     return [
         [label for label in labels if label and label.lower() not in NO_CHOICE] for labels in lists
     ]

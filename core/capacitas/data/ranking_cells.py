@@ -70,8 +70,7 @@ def from_positions(
         strays = texts[texts.map(place_in).isna()]
         raise InputError(
             f"Column {quoted(name)}, {in_rows(strays.index[:1])}: {listed(strays[:1])} is not a "
-            "position. "
-            "Write 1 for the best, and leave the cell empty if the label is not ranked."
+            "position. Write 1 for the best, and leave the cell empty if the label is not ranked."
         )
     places = places + _counts_from_zero(places, zero)
     marks = (places <= 0) | (np.isin(places, NOT_RANKED) & (places > len(labels)))
@@ -188,6 +187,5 @@ def check_label_count(labels: Sequence[str]) -> None:
     if not 2 <= len(labels) <= MOST_LABELS:
         raise InputError(
             f"The ranking has {len(labels):,} labels ({listed(labels, most=3)}); it takes from 2 "
-            "to "
-            f"{MOST_LABELS}. Check which columns hold it, and their layout."
+            f"to {MOST_LABELS}. Check which columns hold it, and their layout."
         )

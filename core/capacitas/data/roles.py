@@ -27,6 +27,7 @@ _USUALLY_COSTS = re.compile(
     r"\b(price|cost|fee|rent|expense|delay|day|time|minute|distance|risk|error|defect|complaint"
     r"|loss|debt|emission|noise)s?\b"
 )
+_NO_COSTS = re.compile(r"\b(on time|in time|up time|free|saving|savings|reduction|protection)\b")
 _CONTENTS = {
     "dates or times": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*)?|\d\d?:\d\d.*",
     "e-mail addresses": r"[^@\s]+@[^@\s]+\.\w+",
@@ -36,7 +37,8 @@ _CONTENTS = {
 
 def sounds_like_a_cost(name: str) -> bool:
     """Whether less is usually better in a column of this name."""
-    return bool(_USUALLY_COSTS.search(words_of(name)))
+    words = words_of(name)
+    return bool(_USUALLY_COSTS.search(words)) and not _NO_COSTS.search(words)
 
 
 def words_of(name: object) -> str:

@@ -216,10 +216,9 @@ class _Column:
         return pd.Series(texts.array.take(self._codes), self._rows)
 
     def _spelling(self, variants: pd.Index) -> str:
-        """Of several spellings, the one in lower case, or else the commonest."""
-        return str(
-            self._texts[max(variants, key=lambda i: (self._texts[i].islower(), self._counts[i]))]
-        )
+        """Of several spellings, the commonest; one in lower case wins unless it is far rarer."""
+        weights = {i: self._counts[i] * (10 if self._texts[i].islower() else 1) for i in variants}
+        return str(self._texts[max(weights, key=weights.__getitem__)])
 
     def _report_gaps(self, gaps: Bools) -> None:
         if (marked := gaps & (self._texts != "").to_numpy()).any():

@@ -59,10 +59,8 @@ def _fill_merged_rows(cells: pd.DataFrame, xml: IO[bytes]) -> None:
     tail = b""
     while chunk := xml.read(1 << 20):
         for letters, first, last in _MERGED_DOWN.findall(tail + chunk):
-            column, rows = (
-                column_index_from_string(letters.decode()) - 1,
-                slice(int(first), int(last)),
-            )
+            column = column_index_from_string(letters.decode()) - 1
+            rows = slice(int(first), int(last))
             # One that starts a two-row header must not turn into a value.
             if column in cells.columns and rows.start in cells.index[1:]:
                 spanned = (cells.index >= rows.start) & (cells.index <= rows.stop)

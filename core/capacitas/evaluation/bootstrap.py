@@ -32,6 +32,9 @@ from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.settings import plan
 
 _A_TASK = 10
+# The penalty pulls every refit the same way, towards positive interactions, and a bootstrap cannot
+# see that. So refits are penalised only lightly: C is at least this much a row, up to a limit.
+_C_A_ROW, _AMPLE_C = 100, 1e6
 
 
 class BootstrapRecord(Record):
@@ -45,7 +48,7 @@ class BootstrapRecord(Record):
 
 
 class Bootstrap:
-    """Refits of a ranker on resampled rows, as `bootstrap` returns them.
+    """Refits of a ranker on resampled rows. Only `bootstrap` makes one.
 
     ``capacities`` has one for each refit. An interval holds the middle ``level`` of the refits'
     values, and is widened if need be to hold the ranker's own.
@@ -145,7 +148,7 @@ def _interval(own: Floats, others: Any, level: float) -> tuple[Floats, Floats]:
 def bootstrap(
     ranker: ChoquetRanker,
     X: Data,
-    y: Data,
+    y: Data = None,
     *,
     refits: int = 200,
     groups: Data = None,
@@ -158,9 +161,12 @@ def bootstrap(
     """Refit a fitted ranker on its own data X and y, drawn again with replacement.
 
     Rows are drawn, or whole ``groups``; so are any statements. The ranker's directions, ranges,
-    k, C and knowledge stay, while learned curves and kept interactions are found anew. A seed gives
-    the same result on any number of workers; by default every core is used.
+    k and knowledge stay, while learned curves and kept interactions are found anew. A small C is
+    raised, so that the intervals allow for its bias. A seed gives the same result on any number of
+    workers; by default every core is used.
     """
+    if not isinstance(ranker, ChoquetRanker):
+        raise InputError(f"bootstrap takes a fitted ChoquetRanker, not a {type(ranker).__name__}.")
     check_is_fitted(ranker)
     check_count("refits", refits, 2)
     record, names = ranker._record, ranker.capacity_.criteria
@@ -193,6 +199,8 @@ class _Refitter:
 
     def __init__(self, evidence: Evidence, wishes: Wishes, training: Training) -> None:
         self._evidence, self._wishes, self._training = evidence, wishes, training
+        ample = min(_C_A_ROW * training.rows, _AMPLE_C)
+        self._weight = max(training.C, ample) if training.C else training.gamma or 0.0
         self.design = self._design_for(evidence)
         self._start = self._weights(evidence, self.design, None)
 
@@ -224,4 +232,4 @@ class _Refitter:
 
     def _weights(self, evidence: Evidence, design: Design, start: Floats | None) -> Floats:
         path = self._wishes.method.path(evidence, design, start)
-        return path(self._training.C or self._training.gamma or 0.0, self._wishes.tol, silent).w
+        return path(self._weight, self._wishes.tol, silent).w

@@ -99,11 +99,8 @@ def compare(
 def _on_split(
     data: Graded, max_k: int, degrees: list[int], seed: int, split: Fold, progress: Progress
 ) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
-    grades, truth, new = (
-        data.grades[split.train],
-        data.grades[split.test],
-        data.options.iloc[split.test],
-    )
+    grades, truth = data.grades[split.train], data.grades[split.test]
+    new = data.options.iloc[split.test]
     troubles: list[str] = []
     steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
 

@@ -110,12 +110,10 @@ def _predict_fold(
     if not training.informative.any():  # Nothing is left to learn from, which counts as chance.
         return _HeldOut(np.zeros(len(test)), np.full(len(test), 0.5), test.weights, pairs)
     with collect_warnings():  # The fit on all rows gives those that matter.
-        alone = (
-            {"n_jobs": 1} if "n_jobs" in learner.get_params() else {}
-        )  # The folds have the workers.
-        model = (
-            clone(learner).set_params(**alone)._fit(features.iloc[fold.train], training, progress)
-        )
+        model = clone(learner)
+        if "n_jobs" in model.get_params():  # The folds have the workers.
+            model.set_params(n_jobs=1)
+        model._fit(features.iloc[fold.train], training, progress)
         forecast = Forecast.joined(list(model._forecasts(features.iloc[fold.test])))
     strengths = abstention.order_strengths(forecast.pairwise)
     row, better, worse = np.nonzero(test.wins)

@@ -4,9 +4,9 @@ import platform
 from datetime import date
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment
@@ -21,6 +21,7 @@ from capacitas.plots.capacity import interaction_heatmap, shapley_bars
 from capacitas.plots.explanations import stacked_contributions
 from capacitas.plots.scales import scale_curves
 from capacitas.results import explanations, findings, tables, uncertainty
+from capacitas.results.scored import Scored
 
 _MOST_ROWS, _TOP = 500, 5
 # In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
@@ -57,7 +58,7 @@ def _data(analysis: Analysis) -> dict[str, Any]:
         for column in description.columns
     )
     return {
-        "source": table.source,
+        "source": PurePath(table.source).name,
         "rows": len(table.frame),
         "notes": [*table.notes, *table.warnings],
         "columns": columns,
@@ -106,10 +107,9 @@ def _model(analysis: Analysis) -> dict[str, Any]:
 def _ranking(analysis: Analysis) -> dict[str, Any]:
     assert analysis.description is not None
     ranker, own = analysis.model, analysis.description.options
-    results = tables.with_names(
-        tables.ranking_table(ranker, own.options),
-        pd.Series(analysis.description.labels, own.options.index, name="option"),
-    )
+    names = pd.Series(analysis.description.labels, own.options.index, name="option")
+    scored = Scored.of(ranker, own.options, names)
+    results = scored.results
     given = [column.name for column in analysis.description.with_role("grade")]
     ranked = tables.ranked_table(ranker, results, analysis.description.table.frame[given])
     ranked = ranked.head(_MOST_ROWS).drop(columns="confidence", errors="ignore")
@@ -118,20 +118,13 @@ def _ranking(analysis: Analysis) -> dict[str, Any]:
         ranges["top"] = ranges["top"].map("{:.0%}".format, na_action="ignore")
         ranked = uncertainty.with_rank_ranges(ranked, ranges, _TOP)
     ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
-    scores = results["score"].to_numpy()
-    best = explanations.top_contributions(
-        ranker, own.options, analysis.description.labels, scores, 10
-    )
     first = findings.ranking_finding(results, analysis.source)
-    if analysis.refits and len(best) > 1:
-        rows = np.argsort(-scores, kind="stable")[:2]
-        leaders = {
-            str(name): own.options.iloc[[row]] for name, row in zip(best.index, rows, strict=False)
-        }
-        first += " " + uncertainty.call_finding(analysis.refits, leaders, str(best.index[0]))[0]
+    if analysis.refits and len(scored.order) > 1:
+        leaders = {option.name: option.row for option in map(scored.option, (0, 1))}
+        first += " " + uncertainty.call_finding(analysis.refits, leaders, next(iter(leaders)))[0]
     return {
         "first": first,
-        "stack": _figure(stacked_contributions(best), "stack"),
+        "stack": _figure(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
         "classes": tables.class_ranges(ranker),
     }

@@ -1,5 +1,6 @@
 """Tables as plain data, with their types."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -60,7 +61,7 @@ class FrameRecord(Record):
 
 
 class TableRecord(Record):
-    """A table as it was read."""
+    """A table as it was read. The file's folder is left out, as an analysis may be shared."""
 
     source: str
     frame: FrameRecord
@@ -71,7 +72,8 @@ class TableRecord(Record):
 
     @classmethod
     def of(cls, table: Table) -> "TableRecord":
-        return cls.model_validate(vars(table) | {"frame": FrameRecord.of(table.frame)})
+        own = {"source": PurePath(table.source).name, "frame": FrameRecord.of(table.frame)}
+        return cls.model_validate(vars(table) | own)
 
     def table(self) -> Table:
         return Table(

@@ -67,7 +67,9 @@ class _Scorer:
         front.write(2, 0, "A value beyond the fitted range counts as its nearer end.")
         front.write(_HEADER, 0, "Name", look["head"])
         front.set_column(0, 0, 24)
-        front.write_column(_FIRST, 0, ["Example"] + [""] * (len(self._rows) - 1), look["text"])
+        front.write_column(
+            _FIRST, 0, ["Example: overwrite this"] + [""] * (len(self._rows) - 1), look["text"]
+        )
         front.set_row(_HINT, 32)
         for row in (_LOW, _HIGH):
             front.set_row(row, options={"hidden": True})
@@ -176,7 +178,12 @@ class _Scorer:
         numbers = "Steps!" + xl_range_abs(row, first, row, first + len(self._criteria) - 1)
         outside = f"ISNUMBER({numbers})*ISNUMBER({low})*(({numbers}<{low})+({numbers}>{high}))"
         beyond = f"SUMPRODUCT(MAX({outside}*(COLUMN({names})-1)))"
-        clipped = f'IF({beyond}>0,INDEX({names},{beyond})&" is beyond the fitted range",'
+        share = f"ISNUMBER({numbers})*({numbers}<=1)*({numbers}>0)*({low}>1)*({high}<=100)"
+        hint = f'IF(SUMPRODUCT({outside}*{share})>0,". For 95%, type 95, not 0.95","")'
+        count = f"SUMPRODUCT({outside}*1)"
+        others = f'IF({count}>1," (and "&({count}-1)&" more)","")'
+        told = f'INDEX({names},{beyond})&" is beyond the fitted range"&{others}&{hint}'
+        clipped = f"IF({beyond}>0,{told},"
         filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
         return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{clipped}{filled},{culprit}))'
 

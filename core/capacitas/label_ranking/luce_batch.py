@@ -94,10 +94,8 @@ class _Samples:
         hessian[np.arange(n), np.arange(n)] += expected
         gradient, hessian = expected.T - self._chosen, hessian.T
         if self._pairs is not None:
-            met, chance = (
-                self._pairs + self._pairs.swapaxes(1, 2),
-                luce_likelihood.pairwise(log_skills),
-            )
+            met = self._pairs + self._pairs.swapaxes(1, 2)
+            chance = luce_likelihood.pairwise(log_skills)
             gradient += (met * chance - self._pairs).sum(axis=2)
             bend = met * chance * (1 - chance)
             hessian += bend.sum(axis=2)[:, :, None] * np.eye(n) - bend

@@ -45,10 +45,21 @@ class Array(Record):
         return array
 
 
+class Candidate(Record):
+    """An unfitted learner: its class's name, and its settings."""
+
+    learner: str
+    settings: dict[str, Any]
+
+
 class Selection(Record):
-    """What `AutoLabelRanker` tried: each candidate's cross-validated τ, and its own settings."""
+    """What `AutoLabelRanker` tried: each candidate's cross-validated τ, and its own settings.
+
+    ``candidates`` is None for the usual ones.
+    """
 
     scores: dict[str, float]
+    candidates: list[Candidate] | None
     settings: dict[str, Any]
 
 

@@ -38,13 +38,3 @@ def pairwise_wins(preferences: Preferences) -> pd.DataFrame:
     totals, labels = preferences.totals, pd.Index(preferences.labels, name="label")
     met = totals + totals.T
     return pd.DataFrame(totals / np.where(met > 0, met, np.nan), labels, labels.rename(None))
-
-
-def mean_ranks_by(preferences: Preferences, segments: pd.Series) -> pd.DataFrame:
-    """(segments, labels) mean ranks. ``segments`` is categorical, with one value a row."""
-    ranks = {}
-    for segment in segments.cat.categories:
-        rows = preferences.take((segments == segment).to_numpy())
-        if rows.informative.any():
-            ranks[segment] = label_summary(rows)["mean rank"]
-    return pd.DataFrame(ranks, index=label_summary(preferences).index).T.rename_axis("segment")

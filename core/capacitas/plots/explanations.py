@@ -19,6 +19,7 @@ from capacitas.plots.style import (
     name_axis,
     new_figure,
     shortened,
+    wrapped,
 )
 
 
@@ -28,16 +29,14 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
         rest = parts.iloc[:, len(SERIES) :]
         merged = rest.sum(axis=1).rename(f"{rest.shape[1]} others")
         parts = pd.concat([parts.iloc[:, : len(SERIES)], merged], axis=1)
-    figure, places = (
-        new_figure(max(240, 90 + 30 * len(parts)), for_print=for_print),
-        np.arange(len(parts)),
-    )
+    figure = new_figure(max(280, 90 + 32 * len(parts)), least_width=640, for_print=for_print)
+    places = np.arange(len(parts))
     for (name, values), colour in zip(parts.items(), [*SERIES, GREY], strict=False):
         figure.add_bar(
             x=values,
             y=places,
             orientation="h",
-            name=literal(shortened(str(name), 26)),
+            name=wrapped(str(name), 24),
             marker_color=colour,
             hovertemplate="%{fullData.name}: %{x:.3f}<extra></extra>",
         )
@@ -54,9 +53,9 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
     )
     legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "traceorder": "normal"}
     figure.update_layout(barmode="relative", legend=legend, margin_t=10)
-    figure.update_yaxes(name_axis(parts.index, 30), range=[len(parts) - 0.5, -0.5])
+    figure.update_yaxes(name_axis(parts.index, 24, lines=2), range=[len(parts) - 0.5, -0.5])
     least = parts.clip(upper=0).sum(axis=1).min()
-    return figure.update_xaxes(title="Score", range=[least, reach.max() * 1.1 + 0.01])
+    return figure.update_xaxes(title="Score", range=[least, reach.max() * 1.2 + 0.01])
 
 
 def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
@@ -64,10 +63,10 @@ def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     table = table[table["share"].abs() > TIE]
     steps = [*table["share"], table["share"].sum()]
     names = [
-        f"{shortened(str(name), 24)}: {shortened(row['A'], 12)} against {shortened(row['B'], 12)}"
+        f"{shortened(str(name), 50)}\n{shortened(row['A'], 20)} against {shortened(row['B'], 20)}"
         for name, row in table.iterrows()
     ]
-    figure = new_figure(100 + 34 * len(steps))
+    figure = new_figure(100 + 40 * len(steps), least_width=640)
     figure.add_waterfall(
         x=steps,
         y=np.arange(len(steps)),
@@ -84,7 +83,7 @@ def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     )
     ends = np.cumsum([0, *table["share"]])
     room = max(np.ptp(ends), 0.01) * 0.15
-    figure.update_yaxes(name_axis([*names, "Difference in score"], 60), autorange="reversed")
+    figure.update_yaxes(name_axis([*names, "Difference in score"], 101), autorange="reversed")
     title = f"← for {literal(shortened(b, 22))}    ·    for {literal(shortened(a, 22))} →"
     return figure.update_xaxes(title=title, range=[ends.min() - room, ends.max() + room])
 

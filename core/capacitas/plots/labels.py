@@ -27,7 +27,7 @@ from capacitas.plots.style import (
 def place_bars(shares: pd.DataFrame) -> go.Figure:
     """(labels, places) shares as stacked bars, from blue for the first place to orange."""
     places = shares.shape[1]
-    figure = new_figure(130 + len(shares) * (34 if len(shares) < 12 else 22))
+    figure = new_figure(130 + len(shares) * (34 if len(shares) < 16 else 22), least_width=440)
     colours = sample_colorscale(DIVERGING, np.linspace(1, 0, max(places, 2)))
     for (place, column), colour in zip(shares.items(), colours, strict=False):
         figure.add_bar(
@@ -45,7 +45,7 @@ def place_bars(shares: pd.DataFrame) -> go.Figure:
     figure.update_layout(
         barmode="stack", legend={"title": "Place", "traceorder": "normal"}, showlegend=places <= 12
     )
-    figure.update_yaxes(name_axis(shares.index, 30), autorange="reversed")
+    figure.update_yaxes(name_axis(shares.index, 28, 1 + (len(shares) < 16)), autorange="reversed")
     figure.update_xaxes(title="Share of rows", tickformat=".0%")
     return figure
 
@@ -65,9 +65,15 @@ def segment_heatmap(ranks: pd.DataFrame) -> go.Figure:
     return figure.update_traces(reversescale=True)
 
 
+def segment_share_heatmap(shares: pd.DataFrame) -> go.Figure:
+    """(segments, labels) shares of rows to which each label applies."""
+    ticks = ["0%", "50%", "100%"]
+    return named_heatmap(shares, span=(0, 1), ticks=ticks, joiner="on", style=".0%")
+
+
 def comparison_bars(table: pd.DataFrame, baseline: str) -> go.Figure:
     """Each learner's τ with its spread over the folds; the baseline is grey."""
-    figure = named_bars(table["tau"], "Held-out Kendall's τ (1: always right; 0: chance)", ".3f")
+    figure = named_bars(table["tau"], "Held-out Kendall's τ", ".3f")
     figure.update_traces(
         marker_color=[GREY if name == baseline else BLUE for name in table.index],
         error_x={"array": table["sd"], "color": GREY, "thickness": 1.2},
@@ -119,4 +125,8 @@ def completeness_plot(curves: dict[str, pd.DataFrame], threshold: float) -> go.F
 def hasse_diagram(labels: Sequence[str], order: Bools) -> str:
     """A partial order in DOT: an arrow leads from a label to those directly below it."""
     edges = [(int(a), int(b), "") for a, b in np.argwhere(covering_pairs(order))]
-    return digraph(dict(enumerate(labels)), edges)
+    depths = np.zeros(len(labels), dtype=int)
+    for label in np.argsort(order.sum(axis=0)):
+        depths[label] = depths[order[:, label]].max(initial=-1) + 1
+    layers = np.bincount(depths)
+    return digraph(dict(enumerate(labels)), edges, sideways=layers.max() > max(5, len(layers)))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.plots.style import BLUE, DIVERGING, GREYS, literal, name_axis, new_figure
+from capacitas.plots.style import BLUE, DIVERGING, GREYS, literal, name_axis, new_figure, text_width
 
 
 def named_bars(
@@ -14,7 +14,10 @@ def named_bars(
 ) -> go.Figure:
     """A bar a name, largest first, with its value printed."""
     values = values.sort_values(ascending=False, kind="stable")
-    figure = new_figure(90 + len(values) * (34 if len(values) < 12 else 24), for_print=for_print)
+    axis = name_axis(values.index, 28, lines=2)
+    step = 34 if len(values) < 12 or "<br>" in "".join(axis["ticktext"]) else 24
+    least = text_width(axis["ticktext"]) + (260 if values.min() < 0 else 170)
+    figure = new_figure(90 + len(values) * step, least_width=least, for_print=for_print)
     figure.add_bar(
         x=values.to_numpy(),
         y=np.arange(len(values)),
@@ -26,8 +29,9 @@ def named_bars(
         customdata=[literal(name) for name in values.index],
         hovertemplate=f"%{{customdata}}: %{{x:{style}}}<extra></extra>",
     )
-    figure.update_yaxes(name_axis(values.index, 34), autorange="reversed")
-    reach = [min(0, values.min()) * 1.3, max(0, values.max()) * 1.15]
+    figure.update_yaxes(axis, autorange="reversed")
+    low, high = min(0, values.min()), max(0, values.max())
+    reach = [low - 0.2 * (high - low) * (low < 0), high + 0.2 * (high - low)]
     return figure.update_xaxes(title=title, tickformat=style, range=reach)
 
 
@@ -48,8 +52,13 @@ def named_heatmap(
         printed = [
             [re.sub(r"\b0\.|%", lambda m: m[0][1:], text) for text in row] for row in printed
         ]
-    longest = min(max(len(str(name)) for name in matrix.columns), 26)
-    figure = new_figure(min(900, max(300, 130 + 46 * rows)) + 3 * longest, for_print=for_print)
+    across, down = (name_axis(a, 26, 1 + (len(a) <= 20)) for a in (matrix.columns, matrix.index))
+    longest = text_width(across["ticktext"])
+    figure = new_figure(
+        min(900, max(300, 130 + 46 * rows)) + longest // 2,
+        least_width=text_width(down["ticktext"]) + 140 + min(n, 24) * (38 if n <= 12 else 27),
+        for_print=for_print,
+    )
     figure.add_heatmap(
         z=values,
         zmin=span[0],
@@ -75,9 +84,9 @@ def named_heatmap(
         },
     )
     figure.update_xaxes(
-        name_axis(matrix.columns),
+        across,
         range=[-0.55, n - 0.45],
-        autotickangles=[0, -45, -90] if longest <= 18 else [0, -90],
+        autotickangles=[0, -45, -90] if longest <= 110 else [0, -90],
     )
-    figure.update_yaxes(name_axis(matrix.index), range=[rows - 0.45, -0.55])
+    figure.update_yaxes(down, range=[rows - 0.45, -0.55])
     return figure

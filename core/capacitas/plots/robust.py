@@ -30,14 +30,14 @@ def shapley_ranges(ranges: pd.DataFrame) -> go.Figure:
         marker={"color": ORANGE, "size": 11, "line": {"color": "white", "width": 1}},
         hovertemplate="%{x:.0%}<extra></extra>",
     )
-    figure.update_yaxes(name_axis(ranges.index), range=[len(ranges) - 0.5, -0.5])
+    figure.update_yaxes(name_axis(ranges.index, 24, lines=2), range=[len(ranges) - 0.5, -0.5])
     return figure.update_xaxes(title="Importance (Shapley value)", tickformat=".0%", range=[0, 1])
 
 
 def acceptability_heatmap(table: pd.DataFrame, most: int = 15) -> go.Figure:
     """The share of samples that give each of the first options each of the first ranks."""
     shown = table.iloc[:most, :most]
-    figure = new_figure(100 + 28 * len(shown))
+    figure = new_figure(100 + 28 * len(shown), least_width=170 + 22 * shown.shape[1])
     figure.add_heatmap(
         z=shown.to_numpy(),
         x=shown.columns,

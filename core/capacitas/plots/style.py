@@ -35,13 +35,27 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 5]}…{text[1 - most * 2 // 5 :]}"
 
 
-def name_axis(names: Iterable[object], most: int = 26) -> dict[str, Any]:
-    """Settings for an axis with one name at each of 0, 1, 2, …; long names lose their middle."""
-    texts = [str(name) for name in names]
+def wrapped(text: str, width: int, lines: int = 2) -> str:
+    """A `literal` name on one line or two. One that is longer still loses its middle."""
+    text = shortened(text, width * lines)
+    if len(text) > width and (spaces := [i for i, mark in enumerate(text) if mark == " "]):
+        at = min(spaces, key=lambda i: abs(2 * i - len(text)))
+        text = f"{text[:at]}\n{text[at + 1 :]}"
+    return literal(text).replace("\n", "<br>")
+
+
+def text_width(texts: Iterable[str]) -> int:
+    """Roughly the pixels that the longest line of some `wrapped` names takes."""
+    return 6 * max((len(line) for text in texts for line in text.split("<br>")), default=0)
+
+
+def name_axis(names: Iterable[object], width: int = 26, lines: int = 1) -> dict[str, Any]:
+    """Settings for an axis with one name at each of 0, 1, 2, …"""
+    texts = [wrapped(str(name), width, lines) for name in names]
     return {
         "tickmode": "array",
         "tickvals": list(range(len(texts))),
-        "ticktext": [literal(shortened(text, most)) for text in texts],
+        "ticktext": texts,
         "automargin": True,
         "showgrid": False,
         "zeroline": False,
@@ -49,11 +63,15 @@ def name_axis(names: Iterable[object], most: int = 26) -> dict[str, Any]:
     }
 
 
-def new_figure(height: int, *, for_print: bool = False) -> go.Figure:
-    """An empty figure that takes the page's theme, or black on white for print."""
+def new_figure(height: int, *, least_width: int = 0, for_print: bool = False) -> go.Figure:
+    """An empty figure that takes the page's theme, or black on white for print.
+
+    In a space narrower than ``least_width`` pixels, a page should let it scroll.
+    """
     figure = go.Figure()
     figure.update_layout(
         height=height,
+        meta={"least_width": least_width},
         margin={"l": 10, "r": 10, "t": 32, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
         font={"size": 13},

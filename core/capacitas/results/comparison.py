@@ -57,10 +57,8 @@ def wins_table(comparisons: Comparisons) -> pd.DataFrame:
     means = _means(comparisons)
 
     def cell(first: str, second: str) -> str:
-        wins, losses = (
-            int((means[first] > means[second]).sum()),
-            int((means[first] < means[second]).sum()),
-        )
+        wins = int((means[first] > means[second]).sum())
+        losses = int((means[first] < means[second]).sum())
         return f"{wins} (p = {binomtest(wins, wins + losses).pvalue if wins + losses else 1:.2g})"
 
     cells = {a: {b: "" if a == b else cell(a, b) for b in means.columns} for a in means.columns}
@@ -103,6 +101,12 @@ def verdict(comparison: Comparison) -> str:
         f"{results[WEIGHTED_MEAN].mean():.3f} for a weighted mean, and it is {standing} gradient "
         f"boosting ({results[BOOSTING].mean():.3f})."
     )
+
+
+def splits_table(comparisons: Comparisons) -> pd.DataFrame:
+    """Every C-index, for tests of one's own: a row a split, and a column a method or fixed k."""
+    tables = {name: c.by_method.join(c.by_k.add_prefix("k=")) for name, c in comparisons.items()}
+    return pd.concat(tables, names=["data set", "split"]).reset_index()
 
 
 def latex_text(table: pd.DataFrame) -> str:

@@ -41,17 +41,6 @@ def contribution_finding(name: str, table: pd.DataFrame) -> str:
     )
 
 
-def top_contributions(
-    ranker: ChoquetRanker, rows: pd.DataFrame, labels: pd.Index, scores: Floats, count: int
-) -> pd.DataFrame:
-    """(options, criteria) contributions of the best options, in rank order."""
-    best = np.argsort(-scores, kind="stable")[: min(count, np.isfinite(scores).sum())]
-    with collect_warnings():  # Scoring has told of these rows' gaps.
-        parts = ranker.explain(rows.iloc[best])
-    by_importance = ranker.capacity_.shapley().sort_values(ascending=False, kind="stable").index
-    return parts[by_importance].set_axis(labels[best].rename("(option)"))
-
-
 def top_finding(parts: pd.DataFrame) -> str:
     """Where the best options differ most."""
     spread = parts.max() - parts.min()
@@ -125,7 +114,7 @@ def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
     reachable = needs["score"].notna()
     steps = [
         f"{needed - now:+.6g}"
-        if isinstance(needed, float) and pd.notna(now) and not isinstance(now, str)
+        if isinstance(needed, float) and not isinstance(now, str) and pd.notna([now, needed]).all()
         else ""
         for now, needed in zip(needs["now"], needs["needed"], strict=True)
     ]

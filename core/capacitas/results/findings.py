@@ -134,12 +134,8 @@ def scales_finding(points: pd.DataFrame) -> str:
             rising = panel.sort_values("utility", kind="stable")
             values = rising["value"].to_numpy(dtype=float)
             value = float(np.interp(0.5, rising["utility"], values))
-            halfway[name] = (
-                abs((value - values.min()) / np.ptp(values) - 0.5),
-                value,
-                values.min(),
-                values.max(),
-            )
+            low, high = values.min(), values.max()
+            halfway[name] = abs((value - low) / (high - low) - 0.5), value, low, high
     if not halfway:
         return "A steep step between two levels means that it matters more than the others."
     name = max(halfway, key=halfway.__getitem__)
@@ -169,6 +165,11 @@ def rejection_finding(curve: pd.DataFrame, rejected: int, cases: str) -> str:
     right, cutoff = curve["accuracy"], curve["cutoff"][rejected]
     if rejected == 0:
         return f"With no review, {_per_cent(right[0])} of {cases} are right."
+    if right[rejected] < right[0]:
+        return (
+            f"Reviewing the {rejected}% of least sure {cases} would not help: the rest are "
+            f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
+        )
     which = f"a confidence up to {cutoff:.2f}" if cases == "rows" else f"scores within {cutoff:.3f}"
     return (
         f"Review these {rejected}% of {cases}, those with {which}; the rest are "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas.base.arrays import Bools
-from capacitas.base.wording import counted, listed, quoted
+from capacitas.base.wording import counted, quoted
 from capacitas.evaluation.label_comparison import LabelAccuracy
 from capacitas.evaluation.significance import noise_margin
 from capacitas.label_ranking.label_sets import has_split
@@ -18,8 +18,7 @@ from capacitas.label_ranking.learners.catalogue import (
     RELEVANCE,
     title_of,
 )
-from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
-from capacitas.results.label_tables import best_learner, directed_capacity
+from capacitas.results.label_tables import best_learner
 
 
 def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
@@ -100,8 +99,7 @@ def overview_finding(summary: pd.DataFrame) -> str:
     who = "and" if best == favourite else f"while {quoted(favourite)}"
     return (
         f"{quoted(best)} has the best mean rank ({summary['mean rank'].iloc[0]:.2f}), {who} is "
-        "most "
-        f"often first ({summary['first choice'].max():.0%})."
+        f"most often first ({summary['first choice'].max():.0%})."
     )
 
 
@@ -113,16 +111,6 @@ def wins_finding(wins: pd.DataFrame) -> str:
     return (
         f"No label beats all others; {quoted(beats.idxmax())} beats {beats.max()} of "
         f"{len(wins) - 1}."
-    )
-
-
-def segment_finding(ranks: pd.DataFrame) -> str:
-    """The label on which segments differ most."""
-    label = (ranks.max() - ranks.min()).idxmax()
-    own = ranks[label]
-    return (
-        f"The segments differ most on {quoted(label)}: its mean rank is {own.min():.1f} for "
-        f"{quoted(own.idxmin())} and {own.max():.1f} for {quoted(own.idxmax())}."
     )
 
 
@@ -151,48 +139,16 @@ def partial_order_finding(order: Bools, threshold: float) -> str:
     )
 
 
-def directions_finding(model: ChoquetPlackettLuce, label: str) -> str:
-    """What lifts a label above the others."""
-    if (capacity := directed_capacity(model, label)) is None:
-        ordered = "ordered " if model.category_effects_.shape[1] else ""
-        return f"{quoted(label)} does not depend on the {ordered}features."
-    top = capacity.shapley().nlargest(3)
-    odds = np.exp(min(model.strengths_[label], 20))
-    return (
-        f"What lifts {quoted(label)} above the others is mainly "
-        f"{listed(top.index[top >= top.max() / 3])}. From worst to best, the features multiply its "
-        f"odds by {'over 1,000' if odds > 1000 else f'{odds:.1f}'}."
-    )
-
-
-def drivers_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
-    """A warning if the Choquet model did not clearly beat a simpler one on held-out rows."""
-    for simpler, doubt in (
-        (BASELINE, "Read all this with care: on held-out rows the features do not clearly help"),
-        ("linear", "Read the interactions with care: on held-out rows they do not clearly help"),
-    ):
-        if {"choquet", simpler} <= comparison.keys():
-            own, other = comparison["choquet"].taus, comparison[simpler].taus
-            if (own - other).mean() <= noise_margin(own - other, 1 / len(own)):
-                return f"{doubt} (τ is {own.mean():.3f} with them, and {other.mean():.3f} without)."
-    return None
-
-
-def category_finding(effects: pd.Series) -> str:
-    """The categories that help and hurt a label most."""
-    return f"{quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} least."
-
-
 def tau_rejection_finding(curve: pd.DataFrame, rejected: int) -> str:
     """The reading of the accuracy–rejection curve at one point."""
     taus = curve["accuracy"]
     if rejected == 0:
         return f"With no review, τ is {taus[0]:.3f}."
-    return (
-        f"Review these {rejected}% of rows, with a confidence up to "
-        f"{curve['cutoff'][rejected]:.0%}; "
-        f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review."
-    )
+    outcome = f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review"
+    if taus[rejected] < taus[0]:
+        return f"Reviewing the {rejected}% of least sure rows would not help: {outcome}."
+    cutoff = curve["cutoff"][rejected]
+    return f"Review these {rejected}% of rows, with a confidence up to {cutoff:.2f}; {outcome}."
 
 
 def completeness_finding(curve: pd.DataFrame, threshold: float) -> str:

@@ -9,14 +9,13 @@ import pandas as pd
 from capacitas.base.arrays import Bools
 from capacitas.base.statements import SPLIT
 from capacitas.base.wording import listed
-from capacitas.capacity.capacity import Capacity
 from capacitas.evaluation.label_comparison import LabelAccuracy
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import LEARNERS
-from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.preferences import PREFIX
+from capacitas.results.tables import with_names
 
 
 def prediction_table(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +27,18 @@ def prediction_table(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         np.hstack([chosen(positions), without_split(positions)]), rows.index, columns
     )
+
+
+def detailed_predictions(
+    model: LabelRanker, rows: pd.DataFrame, names: pd.Series | None
+) -> pd.DataFrame:
+    """Each row's name or number, confidence and `prediction_table`; for sets, also chances."""
+    table = prediction_table(model, rows)
+    table.insert(0, "confidence", model.predict_confidence(rows))
+    if has_split(model.labels_):
+        chances = model._collect(rows, lambda forecast: forecast.pairwise[:, :-1, -1])
+        table[[f"chance_{label}" for label in model.labels_[:-1]]] = chances
+    return with_names(table, rows.index.to_series(name="row") if names is None else names)
 
 
 def sets_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
@@ -50,21 +61,6 @@ def comparison_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
 def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
     """The one with the highest held-out τ."""
     return max(comparison, key=lambda name: comparison[name].taus.mean())
-
-
-def directed_capacity(model: ChoquetPlackettLuce, label: str) -> Capacity | None:
-    """A label's capacity, with each feature called by its direction: ``low age``."""
-    if (capacity := model.capacities_[label]) is None:
-        return None
-    ways = model.directions_.T[label]
-    called = {}
-    for feature in (feature for feature in model._features if feature.name in ways):
-        is_benefit = ways[feature.name] == "benefit"
-        called[feature.name] = f"{'high' if is_benefit else 'low'} {feature.name}"
-        if len(feature.levels) == 2:
-            called[feature.name] = f"{feature.name}: {feature.levels[int(is_benefit)]}"
-    mobius = {tuple(map(called.__getitem__, names)): m for names, m in capacity.mobius().items()}
-    return Capacity.from_mobius(mobius, list(called.values()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def names_in(results: pd.DataFrame) -> pd.Series | None:
 
 
 def ranked_table(ranker: ChoquetRanker, results: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
-    """`ranking_table` for reading: best first, with confidences and the rows' values."""
+    """`ranking_table` for reading: best first, with confidences, true grades and values."""
     if (names := names_in(results)) is None:
         names = results.index.to_series(name="row")
     table = results[["rank", "score"]]
@@ -42,6 +42,8 @@ def ranked_table(ranker: ChoquetRanker, results: pd.DataFrame, rows: pd.DataFram
         table["confidence"] = ranker._link.confidence(results["score"].to_numpy())
     table.insert(1, "name" if names.name in table else names.name, names)
     rest = rows.drop(columns=[str(names.name)], errors="ignore")
+    known = [ranker._record.grades and ranker._record.grades.name, *ranker.directions_]
+    rest = rest[sorted(rest.columns, key=lambda c: known.index(c) if c in known else len(known))]
     rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
     return pd.concat([table, rest], axis=1).sort_values("rank", kind="stable")
 

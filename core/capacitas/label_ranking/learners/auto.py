@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas.base.arrays import Data, Floats
-from capacitas.base.errors import InputError, collect_warnings
+from capacitas.base.errors import InputError, collect_warnings, warn
 from capacitas.base.folds import Fold, plain_folds
 from capacitas.base.frames import record_columns
 from capacitas.base.parallel import run_each
@@ -24,7 +24,7 @@ from capacitas.label_ranking.learners.linear import LinearPlackettLuce, LogLinea
 from capacitas.label_ranking.learners.neighbors import NeighborsPlackettLuce
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.label_ranking.record import LabelRecord, Selection
+from capacitas.label_ranking.record import Candidate, LabelRecord, Selection
 
 _MOST_SELECTION_ROWS = 4_000
 
@@ -85,12 +85,28 @@ class AutoLabelRanker(LabelRanker):
 
     def _record(self) -> LabelRecord:
         check_is_fitted(self)
-        settings = plain(self.get_params(deep=False) | {"candidates": None})
-        selection = Selection(
-            scores=dict(zip(self.scores_.index, self.scores_, strict=True)), settings=settings
-        )
+        settings = self.get_params(deep=False)
+        candidates = _as_records(settings.pop("candidates"))
+        scores = dict(zip(self.scores_.index, self.scores_, strict=True))
+        selection = Selection(scores=scores, candidates=candidates, settings=plain(settings))
         record: LabelRecord = self.best_._record()
         return record.model_copy(update={"selection": selection})
+
+
+def _as_records(candidates: Sequence[LabelRanker] | None) -> list[Candidate] | None:
+    if candidates is None:
+        return None
+    settings = [candidate.get_params(deep=False) for candidate in candidates]
+    if any(own.get(name) is not None for own in settings for name in ("classifier", "candidates")):
+        warn(
+            "A candidate holds an estimator of your own, which a model file cannot. The saved "
+            "model predicts the same, but fitted again it would try the usual candidates."
+        )
+        return None
+    return [
+        Candidate(learner=type(candidate).__name__, settings=plain(own))
+        for candidate, own in zip(candidates, settings, strict=True)
+    ]
 
 
 def _usual(examples: Examples, seed: int) -> list[LabelRanker]:

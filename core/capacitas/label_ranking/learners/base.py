@@ -189,10 +189,8 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
 
     def _encoded(self, X: Data) -> Floats:
         check_is_fitted(self)
-        names, named = (
-            [feature.name for feature in self._features],
-            hasattr(self, "feature_names_in_"),
-        )
+        names = [feature.name for feature in self._features]
+        named = hasattr(self, "feature_names_in_")
         return encode(
             self._features, matching_columns(X, names, by_name=named, owner=type(self).__name__)
         )
@@ -217,8 +215,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         if unanimous and probabilities:
             warn(
                 f"The neighbours are unanimous for {unanimous:,} of {sum(map(len, results)):,} "
-                "rows. "
-                "A weak prior keeps those probabilities short of certainty."
+                "rows. A weak prior keeps those probabilities short of certainty."
             )
         return np.concatenate(results)
 

@@ -21,7 +21,7 @@ from capacitas.label_ranking.learners.linear import (
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
 from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
-from capacitas.label_ranking.record import LabelRecord
+from capacitas.label_ranking.record import Candidate, LabelRecord
 
 
 class Entry(NamedTuple):
@@ -69,10 +69,9 @@ def title_of(model: LabelRanker) -> str:
 def learner_from_plain(data: Any) -> LabelRanker:
     """The model in a file. Damage raises `ValueError`."""
     record = LabelRecord.model_validate(data)
-    kinds = {entry.kind.__name__: entry.kind for entry in LEARNERS.values()}
-    if record.learner not in kinds.keys() - {"AutoLabelRanker"}:
-        raise ValueError(f"there is no learner {quoted(record.learner)}")
-    model: LabelRanker = kinds[record.learner]().set_params(**record.settings)
+    if record.learner == AutoLabelRanker.__name__:
+        raise ValueError("an automatic choice must be saved as the learner that it chose")
+    model = _unfitted(record)
     try:
         with collect_warnings():
             trial = model._restore(record)._forecast(
@@ -86,5 +85,15 @@ def learner_from_plain(data: Any) -> LabelRanker:
     if record.selection is None:
         return model
     auto: AutoLabelRanker = AutoLabelRanker().set_params(**record.selection.settings)
+    if record.selection.candidates is not None:
+        auto.candidates = [_unfitted(candidate) for candidate in record.selection.candidates]
     auto.best_, auto.scores_ = model, pd.Series(record.selection.scores, name="tau")
     return auto._restore(record.model_copy(update={"arrays": {}}))
+
+
+def _unfitted(record: LabelRecord | Candidate) -> LabelRanker:
+    kinds = {entry.kind.__name__: entry.kind for entry in LEARNERS.values()}
+    if record.learner not in kinds:
+        raise ValueError(f"there is no learner {quoted(record.learner)}")
+    learner: LabelRanker = kinds[record.learner]().set_params(**record.settings)
+    return learner

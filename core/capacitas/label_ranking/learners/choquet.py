@@ -19,6 +19,7 @@ from capacitas.base.progress import Progress, part
 from capacitas.base.settings import check_positive
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.features import Feature, encoded_columns
+from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import (
     INTERCEPT_PENALTY,
@@ -40,7 +41,9 @@ class ChoquetPlackettLuce(LabelRanker):
     Each label has its own 2-additive capacity and directions; the directions are the signs of the
     linear model. Unordered features enter additively. Only differences between labels can be
     identified, so the L2 penalty ``alpha`` ("auto" cross-validates) settles what they share: read a
-    capacity as what lifts its label above the others. See `LabelRanker` for the interface.
+    capacity as what lifts its label above the others. For sets of labels, the cut-off does not
+    depend on the features, so a capacity is what makes its label apply. See `LabelRanker` for the
+    interface.
 
     Attributes
     ----------
@@ -68,10 +71,8 @@ class ChoquetPlackettLuce(LabelRanker):
             )
         alpha = self.alpha
         if alpha == "auto":
-            alpha, progress = (
-                _choose_alpha(examples, part(progress, 0, 0.7)),
-                part(progress, 0.7, 1),
-            )
+            alpha = _choose_alpha(examples, part(progress, 0, 0.7))
+            progress = part(progress, 0.7, 1)
         return _Problem(examples).solve(alpha, 1e-9, progress)
 
     def _forecast(self, rows: Floats) -> Forecast:
@@ -130,6 +131,9 @@ class _Problem:
         rows, ordered = examples.rows, _is_ordered(examples.features)
         n_labels, self._loss = len(examples.preferences.labels), LuceLoss(examples.preferences)
         slopes = fit_utilities(rows, self._loss, n_labels, 1.0)[1:]
+        self._has_split = has_split(examples.preferences.labels)
+        if self._has_split:
+            slopes = slopes - slopes[:, -1:]
         self._frozen: Arrays = {
             "low": rows[:, ordered].min(axis=0),
             "high": rows[:, ordered].max(axis=0),
@@ -154,6 +158,8 @@ class _Problem:
             gradient = np.concatenate(
                 [mixer.gradient(self._table.T @ slope), self._additive.T @ slope]
             )
+            if self._has_split:  # Of the cut-off, only the intercept is learned.
+                gradient[np.arange(len(gradient)) != size, -1] = 0
             return value + float((penalty * point**2).sum()) / 2, gradient + penalty * point
 
         self._point = descend(penalised, self._point, progress, lower, ftol)

@@ -68,11 +68,17 @@ class LabelRankingTree(LabelRanker):
         """A split in the feature's own units, with the answers that lead left and right."""
         feature, category = encoded_columns(self._features)[self._arrays["column"][node]]
         if category is not None:
-            return f"{feature.name} is {category}?", "no", "yes"
+            return feature.name, f"not {category}", category
         value = self._arrays["threshold"][node] * feature.spread + feature.mean
-        if feature.kind == "ordered":
-            return f"{feature.name} up to {feature.levels[int(value + 1e-4)]}?", "yes", "no"
-        return f"{feature.name} ≤ {value:.5g}?", "yes", "no"
+        if feature.kind == "number":
+            return feature.name, f"≤ {value:.5g}", f"> {value:.5g}"
+        first_above = int(value + 1e-4) + 1
+        low, high = feature.levels[:first_above], feature.levels[first_above:]
+        return (
+            feature.name,
+            low[-1] + " or less" * (len(low) > 1),
+            high[0] + " or more" * (len(high) > 1),
+        )
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         check_count("max_leaves", self.max_leaves, 2)

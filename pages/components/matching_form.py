@@ -1,0 +1,61 @@
+"""Uploading a table for a model, and matching its columns and levels to the model's."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from capacitas.base.wording import in_rows, quoted
+from capacitas.data.reader import Table
+from capacitas.results import matching
+from capacitas.results.scoring import Model
+from pages.components import text
+from pages.components.state import workspace
+from pages.components.uploads import reading_report, table_uploader
+
+_MOST_QUESTIONS = 12
+_MISSING = "(treat as missing)"
+
+
+def table_for(model: Model, slot: str, label: str) -> Table | None:
+    """The uploaded table with all answers so far. Scoring it tells of whatever is still amiss."""
+    space, table = workspace(), table_uploader(slot, text.literal(label))
+    reading_report(slot)
+    if table is None:
+        return None
+    upload, key = space.uploads[slot], f"{slot}_{id(table)}_{id(model)}"
+    absent, spare = matching.absent_columns(model, table)
+    asked = [(f"Which column is {quoted(name)}?", spare) for name in absent]
+    columns = {absent[i]: source for i, source in _ask(asked, f"column_{key}").items()}
+    named = space.kept(
+        f"{slot}_named", (table, columns), lambda: matching.with_columns(table, columns)
+    )
+    unknown = space.kept(
+        f"{slot}_unknown", (named, model), lambda: matching.unknown_levels(model, named)
+    )
+    asked = [
+        (f"{quoted(u.value)} in {quoted(u.column)} ({in_rows(u.rows)}) counts as", u.known)
+        for u in unknown
+    ]
+    levels = {unknown[i][:2]: level for i, level in _ask(asked, f"level_{key}").items()}
+    upload.matched = space.kept(
+        f"{slot}_matched", (named, levels), lambda: matching.with_levels(named, levels)
+    )
+    return upload.matched
+
+
+def _ask(questions: Sequence[tuple[str, list[str]]], key: str) -> dict[int, str | None]:
+    """By position, the answers that have been given."""
+    answers = {}
+    if 0 < len(questions) <= _MOST_QUESTIONS:
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        for i, (question, options) in enumerate(questions):
+            if answer := row.selectbox(
+                text.literal(question),
+                [*options, _MISSING],
+                None,
+                key=f"{key}_{question}",
+                persist_state="session",
+                width=440,
+            ):
+                answers[i] = None if answer == _MISSING else answer
+    return answers
