@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -70,6 +71,6 @@ def go(page: Page, title: str) -> None:
     page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
 
 
-def upload(page: Page, path: Any) -> None:
-    """Give a file to the first uploader."""
-    page.locator("input[type=file]").first.set_input_files(path)
+def upload(page: Page, path: Path, slot: str = "data") -> None:
+    """Give a file to an uploader."""
+    page.locator(f".st-key-{slot}_file input[type=file]:enabled").set_input_files(path)

@@ -1,6 +1,8 @@
 """The editable table of columns."""
 
+import time
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +14,7 @@ from pages.components import text, widgets
 from pages.components.state import Workspace
 
 DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
+_SECONDS_TO_SEND, _SECONDS_REMEMBERED = 0.4, 10
 #: Applies one cell: the column's name, the field and its new value. It may raise `InputError`.
 Edit = Callable[[Workspace, str, str, str | None], None]
 
@@ -73,3 +76,18 @@ def editable_columns(
     ignored = rows[rows["Ignored as"] != ""].groupby("Ignored as", sort=False)["Column"]
     if reasons := [f"{listed(names, most=4)} ({reason})" for reason, names in ignored]:
         st.caption(text.literal(f"Ignored: {'; '.join(reasons)}."))
+
+
+def clicked_after_edits(label: str, **look: Any) -> bool:
+    """A button that waits for the table, which sends an edit a moment after the click that ends it.
+
+    That edit interrupts this run, so the click is remembered for the next.
+    """
+    if st.button(label, **look):
+        st.session_state["clicked"] = label, time.monotonic()
+    clicked, at = st.session_state.get("clicked", (None, 0))
+    if clicked != label or time.monotonic() - at > _SECONDS_REMEMBERED:
+        return False
+    time.sleep(_SECONDS_TO_SEND)
+    del st.session_state["clicked"]
+    return True

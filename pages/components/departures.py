@@ -12,19 +12,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
-from pages.components import downloads
-
-_SECONDS_APART = 1.0
+_SECONDS_APART, _SECONDS_BETWEEN_CLEANINGS = 1.0, 60.0
 
 
 @dataclass
 class _Visitor:
     leave: Callable[[], None]
+    state: SessionState
     seen: float
 
 
@@ -34,20 +35,23 @@ _visitors: dict[str, _Visitor] | None = None
 def on_departure(leave: Callable[[], None]) -> None:
     """Have this called when the current visitor can no longer come back."""
     if _visitors is not None and (context := get_script_run_ctx()) is not None:
-        _visitors[context.session_id] = _Visitor(leave, time.monotonic())
+        state = context.session_state._state  # noqa: SLF001
+        _visitors[context.session_id] = _Visitor(leave, state, time.monotonic())
 
 
 async def watch() -> None:
     """Run on the server's event loop, for as long as it serves."""
     global _visitors
-    _visitors, sweeps_to_clean = {}, 0
+    _visitors, cleaning_at = {}, inf
     while True:
         await asyncio.sleep(_SECONDS_APART)
-        downloads.release()
         if _close_departed(_visitors):
-            sweeps_to_clean = 3  # Cancelled work takes a moment to end.
-        elif (sweeps_to_clean := sweeps_to_clean - 1) == 0:
+            cleaning_at = time.monotonic() + 3  # Cancelled work takes a moment to end.
+        elif time.monotonic() > cleaning_at:
             await asyncio.to_thread(_return_memory)
+            cleaning_at = inf
+        elif _visitors:
+            cleaning_at = min(cleaning_at, time.monotonic() + _SECONDS_BETWEEN_CLEANINGS)
 
 
 def _close_departed(visitors: dict[str, _Visitor]) -> bool:
@@ -60,6 +64,8 @@ def _close_departed(visitors: dict[str, _Visitor]) -> bool:
         elif now - visitor.seen > patience:
             runtime.get_instance().close_session(session)
             visitors.pop(session).leave()
+            # Streamlit's loop keeps the last session that it served, with its widgets' callbacks.
+            SessionState.__init__(visitor.state)
             any_left = True
     return any_left
 

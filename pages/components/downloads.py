@@ -4,37 +4,23 @@ Streamlit drops a file that was made on a click once any two scripts have run, w
 While a progress bar is polled, that is sooner than a browser asks for the file.
 """
 
-import time
 from collections.abc import Callable
+from threading import Thread
 
 from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-_SECONDS_HELD = 30
-# Streamlit's name for the owner of files that are added outside a script's run.
-_OWNER = "dontcare"
-_last_made: float | None = None
+from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 
 def held(content: Callable[[], bytes], file: str, mime: str) -> Callable[[], bytes]:
-    """The same maker, whose file stays until `release`, or until the visitor makes it again."""
+    """The same maker, whose file stays until the visitor's page is drawn again."""
     context = get_script_run_ctx()
-    place = f"{context and context.session_id}/{file}"
 
     def make() -> bytes:
-        global _last_made
-        made, _last_made = content(), time.monotonic()
-        runtime.get_instance().media_file_mgr.add(made, mime, place, file, True)
+        made, add = content(), runtime.get_instance().media_file_mgr.add
+        # A file belongs to the visitor whose thread adds it.
+        as_visitor = Thread(target=add, args=(made, mime, f"download of {file}", file, True))
+        add_script_run_ctx(as_visitor, context).start()
+        as_visitor.join()
         return made
 
     return make
-
-
-def release() -> None:
-    """Let go of all files, once none has been made for a while."""
-    global _last_made
-    if _last_made is not None and time.monotonic() - _last_made > _SECONDS_HELD:
-        _last_made, files = None, runtime.get_instance().media_file_mgr
-        files.clear_session_refs(_OWNER)
-        for _ in range(2):
-            files.remove_orphaned_files()

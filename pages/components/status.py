@@ -47,7 +47,7 @@ def work(shown: Analysis | LabelAnalysis | None) -> None:
     # One slot whatever the state, so that the page below keeps its place.
     with st.container():
         if space.busy:
-            _progress(space, (space.fit, space.label_fit))
+            _progress(space, _models(space))
         elif space.job is not None and (space.job.error or space.job.cancelled):
             kept = " The last good model is still in use." if shown else ""
             if space.job.cancelled:
@@ -58,10 +58,14 @@ def work(shown: Analysis | LabelAnalysis | None) -> None:
             st.rerun()
 
 
+def _models(space: Workspace) -> tuple[int, int]:
+    return id(space.fit), id(space.label_fit)
+
+
 @st.fragment(run_every=0.3)
-def _progress(space: Workspace, models: tuple[object, object]) -> None:
+def _progress(space: Workspace, models: tuple[int, int]) -> None:
     job = space.job
-    if job is None or not job.running or (space.fit, space.label_fit) != models:
+    if job is None or not job.running or _models(space) != models:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.share, text.literal(job.activity))

@@ -21,7 +21,10 @@ def table_uploader(slot: str, label: str, on_read: OnRead = lambda table: None) 
     uploads = workspace().uploads
 
     def take() -> None:
-        if (file := st.session_state[f"{slot}_file"]) is not None:
+        # A browser may send the same file again, with a late message from a page it has left.
+        file, taken = st.session_state[f"{slot}_file"], st.session_state.get(f"{slot}_taken")
+        if file is not None and file.file_id != taken:
+            st.session_state[f"{slot}_taken"] = file.file_id
             uploads[slot] = Upload(file.name, file.getvalue())
             _read(uploads[slot], on_read)
 

@@ -5,6 +5,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas.analysis.label_analysis import LabelAnalysis
 from pages.components import routes, text, widgets
+from pages.components.column_table import clicked_after_edits
 from pages.components.fit_settings import choose_scaling
 from pages.components.fitting import open_file, start_fit, start_label_fit
 from pages.components.option_form import option_form
@@ -104,17 +105,18 @@ if space.task == "options":
 else:
     ready, start, following = ranking_form(space, space.rankings), start_label_fit, routes.LABEL_FIT
 if ready and (space.task == "labels" or space.graded):
-    if st.button("Fit a model", type="primary", icon=":material/play_arrow:"):
+    if clicked_after_edits("Fit a model", type="primary", icon=":material/play_arrow:"):
         start(space)
         st.switch_page(following)
 elif ready:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if space.given is not None and not space.description.judgements:
             choose_scaling(space, ["minmax", "quantile", "none"])
-            if st.button("Apply the opened capacity", type="primary"):
+            if clicked_after_edits("Apply the opened capacity", type="primary"):
                 with text.stopping_at_faults():
                     space.description = space.description.for_capacity(space.given)
                 start(space)
                 st.switch_page(routes.RANKING)
-        if st.button("Say which are better", type="secondary" if space.given else "primary"):
+        kind = "secondary" if space.given else "primary"
+        if clicked_after_edits("Say which are better", type=kind):
             st.switch_page(routes.JUDGEMENTS)

@@ -63,7 +63,7 @@ def visitor():
 @pytest.fixture(scope="package")
 def browser():
     needed("chromium", find_chromium())
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=40_000)
     with chromium() as browser:
         yield browser
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 def test_three_quick_edits_to_the_column_table_all_count(page, address, tmp_path):
     X, y = mixed_options(0)
-    levels = {"tier": ["tin", "zinc", "iron"], "zone": ["a", "b", "c"], "cut": ["x", "y", "z"]}
+    levels = {"risk": ["low", "medium", "high"], "size": ["small", "large"], "ok": ["no", "yes"]}
     texts = {name: (words * 120)[i : i + 120] for i, (name, words) in enumerate(levels.items())}
     X[["price"]].assign(**texts, grade=y).to_csv(tmp_path / "t.csv", index=False)
     page.goto(address)
@@ -112,8 +112,8 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(page, address, t
 
     page.goto(address)
     page.get_by_text("Open a saved file").click()
-    page.locator(".st-key-model_file input[type=file]").set_input_files(tmp_path / "model.json")
+    upload(page, tmp_path / "model.json", "model")
     expect(page.get_by_text("Upload options to score")).to_be_visible()
-    upload(page, tmp_path / "next.xlsx")
+    upload(page, tmp_path / "next.xlsx", "other")
     expect(page.get_by_text("Of the 20 scored options in next.xlsx")).to_be_visible()
     expect(page.locator("button[aria-label='Download as CSV']")).to_have_css("display", "none")
