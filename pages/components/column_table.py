@@ -14,7 +14,7 @@ from pages.components import text, widgets
 from pages.components.state import Workspace
 
 DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
-_SECONDS_TO_SEND, _SECONDS_REMEMBERED = 0.4, 10
+_SECONDS_LATE = 3
 #: Applies one cell: the column's name, the field and its new value. It may raise `InputError`.
 Edit = Callable[[Workspace, str, str, str | None], None]
 
@@ -29,6 +29,7 @@ def editable_columns(
     )
 
     def take() -> None:
+        st.session_state["last_edit"] = time.monotonic()
         # The editor's changes are cumulative; applying one twice does no harm.
         for position, cells in st.session_state[key]["edited_rows"].items():
             for field, value in cells.items():
@@ -79,15 +80,16 @@ def editable_columns(
 
 
 def clicked_after_edits(label: str, **look: Any) -> bool:
-    """A button that waits for the table, which sends an edit a moment after the click that ends it.
+    """A button that leaves the page, and allows for an edit that its own click has ended.
 
-    That edit interrupts this run, so the click is remembered for the next.
+    The browser sends that edit a moment after the click, which brings this page back. The click
+    then counts again.
     """
     if st.button(label, **look):
-        st.session_state["clicked"] = label, time.monotonic()
-    clicked, at = st.session_state.get("clicked", (None, 0))
-    if clicked != label or time.monotonic() - at > _SECONDS_REMEMBERED:
-        return False
-    time.sleep(_SECONDS_TO_SEND)
-    del st.session_state["clicked"]
-    return True
+        st.session_state["last_click"] = label, time.monotonic()
+        return True
+    clicked, at = st.session_state.get("last_click", (None, 0))
+    is_late_edit = at < st.session_state.get("last_edit", 0) < at + _SECONDS_LATE
+    if clicked == label and is_late_edit:
+        del st.session_state["last_edit"]
+    return bool(clicked == label and is_late_edit)

@@ -1,11 +1,7 @@
-from urllib.parse import urlsplit
-
 import pytest
-from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.browser import chromium, find_chromium, served
-from tests.helpers import ROOT, needed
+from tests.helpers import ROOT
 
 
 class Visitor:
@@ -56,35 +52,6 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor():
+def visitor(monkeypatch):
+    monkeypatch.setattr("pages.components.fitting._TIME_TO_DRAW", 0)
     return Visitor()
-
-
-@pytest.fixture(scope="package")
-def browser():
-    needed("chromium", find_chromium())
-    expect.set_options(timeout=40_000)
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
-    with served(cwd=tmp_path_factory.mktemp("elsewhere")) as (address, _):
-        yield address
-
-
-@pytest.fixture
-def window(browser):
-    """Tabs that share a cache. None may ask another host for anything."""
-    requests = []
-    with browser.new_context(viewport={"width": 1400, "height": 1200}) as window:
-        window.set_default_timeout(60_000)
-        window.on("request", lambda request: requests.append(request.url))
-        yield window
-    assert {urlsplit(url).hostname for url in requests if url.startswith("http")} == {"127.0.0.1"}
-
-
-@pytest.fixture
-def page(window):
-    return window.new_page()

@@ -4,6 +4,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, SolverError
 from capacitas.analysis.analysis import Analysis
+from capacitas.analysis.settings import Settings
 from pages.components import routes
 from pages.components.option_form import edit_column
 from pages.components.samples import samples
@@ -16,7 +17,8 @@ ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 
 @pytest.fixture
 def fitted(visitor):
-    return visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.FIT)
+    visitor.upload(INPUTS / "suppliers.csv").space.settings = Settings(C=1000.0)
+    return visitor.click("Fit a model").go(routes.FIT)
 
 
 def test_without_data_each_page_says_what_comes_first(visitor):

@@ -24,7 +24,8 @@ def test_fit_then_score(capacitas):
 
 @pytest.mark.parametrize("name", ["ranks_one_cell", "pairs_per_row", "pairs_disconnected"])
 def test_tiny_files_fit_with_the_default_learner(capacitas, name):
-    assert capacitas("fit", INPUTS / f"{name}.csv", *FIT).status == 0
+    measuring = "--evaluate" if name == "pairs_per_row" else "--no-evaluate"
+    assert capacitas("fit", INPUTS / f"{name}.csv", *FIT, measuring).status == 0
     scored = capacitas("score", "model.json", INPUTS / f"{name}.csv").table
     assert scored.columns.str.startswith("rank_").all()
     assert scored.notna().all(axis=None)

@@ -4,6 +4,7 @@ import io
 import shutil
 import subprocess
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -53,7 +54,8 @@ def recalculated(tmp_path_factory):
     office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
-        book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker)))
+        with patch("capacitas.export.workbook._MOST_ROWS", 70):
+            book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker)))
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
         typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
         for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):

@@ -1,4 +1,4 @@
-"""The app in Chromium, served by the ``capacitas`` command from another folder."""
+"""The app in Chromium, as one person uses it."""
 
 import json
 
@@ -12,12 +12,20 @@ from tests.helpers import INPUTS, ROOT, mixed_options
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-def test_three_quick_edits_to_the_column_table_all_count(page, address, tmp_path):
+def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab):
+    page = tab("/importance")
+    expect(page.get_by_text("First upload a table")).to_be_visible()
+    page.get_by_text("Go to Data").click()
+    page.get_by_role("button", name="CPU").click()
+    expect(page.locator("[class*=figure_interactions] .heatmaplayer image")).to_be_visible()
+
+
+def test_three_quick_edits_to_the_column_table_all_count(tab, tmp_path):
     X, y = mixed_options(0)
     levels = {"risk": ["low", "medium", "high"], "size": ["small", "large"], "ok": ["no", "yes"]}
     texts = {name: (words * 120)[i : i + 120] for i, (name, words) in enumerate(levels.items())}
     X[["price"]].assign(**texts, grade=y).to_csv(tmp_path / "t.csv", index=False)
-    page.goto(address)
+    page = tab(figures=False)
     upload(page, tmp_path / "t.csv")
     grid = page.locator("[class*=st-key-columns_] .dvn-scroller")
     grid.click(position={"x": 40, "y": 35 * 2.5})
@@ -38,41 +46,28 @@ def test_three_quick_edits_to_the_column_table_all_count(page, address, tmp_path
     assert [c["levels"] for c in criteria[1:]] == [words[::-1] for words in levels.values()]
 
 
-def test_upload_fit_see_the_heatmap_and_download_the_model(page, address, tmp_path):
-    cars = ROOT / "sample_data" / "car_evaluation.csv"
-    page.goto(address)
-    upload(page, cars)
-    page.get_by_role("button", name="Fit a model").click()
-    expect(page.get_by_text("interactions help here")).to_be_visible()
-    go(page, "Importance and interaction")
-    expect(page.locator(".heatmaplayer image")).to_be_visible()
-    go(page, "Export")
-    for label in ("Model (JSON)", "Ranking (CSV)"):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label).click()
-        download.value.save_as(tmp_path / download.value.suggested_filename)
-    scores = load_model(tmp_path / "model.json").decision_function(read_table(cars))
-    assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
-
-
-def test_a_download_survives_while_a_progress_bar_is_polled(page, address):
-    page.goto(address)
-    upload(page, ROOT / "sample_data" / "cpu.csv")
-    page.get_by_role("button", name="Fit a model").click()
+def test_downloads_follow_each_other_while_a_progress_bar_is_polled(tab, tmp_path):
+    page, file = tab(figures=False), ROOT / "sample_data" / "cpu.csv"
+    upload(page, file)
+    page.get_by_role("button", name="Fit a model").dblclick()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
     go(page, "Compare methods")
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     go(page, "Export")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Model (JSON)").click()
-    page.wait_for_timeout(1500)  # As over a slow connection.
-    assert page.request.get(download.value.url).json()["kind"] == "choquet_ranker"
+    for label in ("Model (JSON)", "Ranking (CSV)"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=label).click()
+        download.value.save_as(tmp_path / download.value.suggested_filename)
+    page.wait_for_timeout(1000)  # As over a slow connection.
+    assert page.request.get(download.value.url).ok
     page.get_by_role("button", name="Cancel").click()
+    scores = load_model(tmp_path / "model.json").decision_function(read_table(file))
+    assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
 
 
-def test_names_appear_as_typed(page, address):
-    page.goto(address)
+def test_names_appear_as_typed(tab):
+    page = tab()
     upload(page, INPUTS / "suppliers_hostile_names.csv")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
@@ -83,11 +78,11 @@ def test_names_appear_as_typed(page, address):
     expect(page.locator("img[src*='x.png']")).to_have_count(0)
 
 
-def test_from_a_workbook_to_the_report_and_next_quarters_scores(page, address, tmp_path):
+def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     X, y = mixed_options(0, rows=300)
     X.assign(grade=y).to_excel(tmp_path / "suppliers.xlsx", index=False)
     mixed_options(1, rows=20)[0].to_excel(tmp_path / "next.xlsx", index=False)
-    page.goto(address)
+    page = tab()
     upload(page, tmp_path / "suppliers.xlsx")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("interactions help here")).to_be_visible()
@@ -110,7 +105,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(page, address, t
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".heatmaplayer image")).to_be_visible()
 
-    page.goto(address)
+    page = tab(figures=False)
     page.get_by_text("Open a saved file").click()
     upload(page, tmp_path / "model.json", "model")
     expect(page.get_by_text("Upload options to score")).to_be_visible()

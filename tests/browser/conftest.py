@@ -1,0 +1,79 @@
+"""One server for all these tests. It runs from a wheel, in another folder."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from urllib.parse import urlsplit
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from playwright.sync_api import expect
+
+from benchmarks.browser import chromium, find_chromium, served
+from tests.helpers import ROOT, needed
+
+# The command, with a thread that answers each line by how much of the visitors' data is alive.
+WATCHED = """
+import gc, sys, threading
+from capacitas.cli.launcher import app_script
+from capacitas.cli.main import run
+
+def watch():
+    for _ in sys.stdin:
+        kinds = [type(thing).__name__ for thing in gc.get_objects()]
+        held = sum(map(kinds.count, ["Description", "Upload", "UploadedFileRec", "ChoquetRanker"]))
+        with open("held", "a") as file:
+            print(held, file=file)
+
+assert app_script().parent.name == "_app"
+threading.Thread(target=watch, daemon=True).start()
+run(sys.argv[1:])
+"""
+
+
+@pytest.fixture(scope="session")
+def browser():
+    needed("chromium", find_chromium())
+    expect.set_options(timeout=60_000)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("elsewhere")
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder / "site")
+    command = [sys.executable, "-c", WATCHED, "--server.disconnectedSessionTTL", "3"]
+    environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+    with served(command, cwd=folder, env=environment, stdin=subprocess.PIPE) as (address, process):
+        yield address, process, folder
+
+
+@pytest.fixture(scope="session")
+def shared_window(browser):
+    with browser.new_context(viewport={"width": 1400, "height": 1000}) as window:
+        window.set_default_timeout(60_000)
+        yield window
+
+
+@pytest.fixture
+def tab(shared_window, server):
+    """Opens a page of the app. None may ask another host for anything."""
+    requests = []
+
+    def opened(path="", *, figures=True):
+        page = shared_window.new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        if not figures:  # Plotly takes seconds to load.
+            tools = shared_window.new_cdp_session(page)
+            tools.send("Fetch.enable", {"patterns": [{"urlPattern": "*/PlotlyChart*"}]})
+        page.goto(server[0] + path)
+        return page
+
+    yield opened
+    for page in shared_window.pages:
+        page.close()
+    assert {urlsplit(url).hostname for url in requests if url.startswith("http")} == {"127.0.0.1"}

@@ -1,0 +1,78 @@
+"""Serving a team: many visitors at once, and the manual's proxy."""
+
+import re
+import shutil
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import CAPACITAS, free_port, go, listening, served, upload
+from capacitas import load_model
+from tests.helpers import INPUTS, ROOT, graded_options, needed
+
+pytestmark = pytest.mark.xdist_group("browser")
+
+
+def held_by(server):
+    _, process, folder = server
+    (answer := folder / "held").write_text("")
+    print(file=process.stdin, flush=True)
+    while not answer.read_text() and process.poll() is None:
+        time.sleep(0.1)
+    return int(answer.read_text())
+
+
+def test_eight_visitors_see_only_their_own_data_and_leave_nothing_behind(tab, server, tmp_path):
+    pages = [tab(figures=False) for _ in range(8)]
+    for i, page in enumerate(pages):
+        X, y = graded_options(i, rows=100 + i, n=2)
+        X.add_prefix(f"visitor{i}").assign(grade=y).to_csv(tmp_path / "same.csv", index=False)
+        upload(page, tmp_path / "same.csv")
+        page.get_by_role("button", name="Fit a model").wait_for()
+    for page in pages:
+        page.get_by_role("button", name="Fit a model").dispatch_event("click")
+    for i, page in enumerate(pages):
+        expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+        assert set(re.findall(r"(\d+) rows", page.inner_text("body"))) == {str(100 + i)}
+        go(page, "Export")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Model (JSON)").dispatch_event("click")
+        criteria = load_model(download.value.path()).capacity_.criteria
+        assert criteria == (f"visitor{i}c0", f"visitor{i}c1")
+    assert held_by(server) >= 24
+    for page in pages:
+        page.close()
+    for _ in range(15):
+        time.sleep(2)
+        if not held_by(server):
+            break
+    assert held_by(server) == 0
+
+
+def test_the_manuals_proxy_asks_for_a_password_and_carries_the_app(browser, tmp_path):
+    nginx = needed("nginx", shutil.which("nginx") or shutil.which("/usr/sbin/nginx"))
+    manual, port = (ROOT / "docs" / "serving.md").read_text("utf-8"), free_port()
+    flags = re.search(r"^capacitas (--.*)", manual, re.MULTILINE)[1].split()
+    (tmp_path / "users").write_text("analyst:{PLAIN}secret\n")
+    with served([*CAPACITAS, *flags]) as (address, _):
+        location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
+        location = location.replace("http://127.0.0.1:8501", address)
+        location = location.replace("/etc/nginx/capacitas.htpasswd", str(tmp_path / "users"))
+        kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
+        folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in kinds)
+        (tmp_path / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ {folders}"
+            f"access_log off; server {{ listen 127.0.0.1:{port}; {location} }} }}"
+        )
+        login = {"username": "analyst", "password": "secret"}
+        with (
+            listening([nginx, "-e", "stderr", "-c", str(tmp_path / "nginx.conf")], port),
+            browser.new_context() as stranger,
+            browser.new_context(http_credentials=login) as window,
+        ):
+            assert stranger.request.get(f"http://127.0.0.1:{port}/capacitas/").status == 401
+            page = window.new_page()
+            page.goto(f"http://127.0.0.1:{port}/capacitas/")
+            upload(page, INPUTS / "suppliers.csv")
+            expect(page.get_by_role("button", name="Fit a model")).to_be_visible()
