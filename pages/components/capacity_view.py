@@ -36,7 +36,7 @@ def both(
     ``ticks`` gives a criterion's own values at some utilities.
     """
     shapley, pairs = intervals_of(refits)
-    few = len(capacity.criteria) <= (7 if max(map(len, capacity.criteria)) <= 18 else 3)
+    few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])

@@ -60,15 +60,15 @@ def editable_columns(
         disabled=["Column", "Values"],
         column_config={
             "Column": config.TextColumn(
-                width=min(max(7 * int(rows["Column"].str.len().max()), 110), 270)
+                width=min(max(7 * int(rows["Column"].str.len().max()), 110), 330)
             ),
-            "Values": config.TextColumn(width=145),
+            "Values": config.TextColumn(width=130),
             "Role": config.SelectboxColumn(options=roles, required=True, width=85),
             "Direction": config.SelectboxColumn(options=list(DIRECTIONS.values()), width=155),
             "Order": config.TextColumn(
                 "Level order",
                 help="Least to most: low < medium < high",
-                width=220 if rows["Order"].any() else 110,
+                width=200 if rows["Order"].any() else 110,
             ),
         },
     )

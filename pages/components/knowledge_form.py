@@ -53,7 +53,8 @@ def _blank(slot: str, kind: str, criteria: list[str]) -> str:
         least = 0.0 if kind == "importance" else -1.0
         label, start = ("From", 0.1) if slot == "x" else ("To", 0.3)
         return f"{st.number_input(label, least, 1.0, start, 0.05, width=80):.4g}"
-    return st.selectbox(slot.upper(), criteria, "abcd".index(slot) % len(criteria), width=170)
+    width = 170 if max(map(len, criteria)) <= 16 else 420
+    return st.selectbox(slot.upper(), criteria, "abcd".index(slot) % len(criteria), width=width)
 
 
 def _capitalised(sentence: str) -> str:

@@ -100,7 +100,7 @@ def _guesses(description: Description) -> None:
 def _ask_order(space: Workspace, name: str, question: Ambiguity) -> None:
     st.warning(text.literal(question.cause), icon=":material/help:")
     with st.form(space.key(f"order_of_{name}"), border=False):
-        order = st.text_input("Order, from least to most", next(iter(question.choices.values())))
+        order = st.text_input("Order, from worst to best", next(iter(question.choices.values())))
         if st.form_submit_button("Use this order", type="primary"):
             with text.stopping_at_faults():
                 edit_column(space, name, "Order", order)

@@ -112,8 +112,8 @@ def _features(space: Workspace, description: LabelDescription) -> None:
     rows.sort(key=lambda row: row["Column"] in description.record_keeping)
     if rows:
         st.markdown(
-            "Features are what the ranking is predicted from. Text without a level order counts as "
-            "unordered categories. Double-click a cell to change it."
+            "The ranking is predicted from these. Text without a level order counts as categories. "
+            "Double-click a cell to change it."
         )
         roles = ["feature", "name", "weight", "ignored"]
         editable_columns(space, pd.DataFrame(rows), cases, roles, edit_feature)

@@ -30,7 +30,7 @@ space = workspace()
 def offer_samples() -> None:
     for task, heading in (("options", "Options"), ("labels", "Cases with rankings")):
         st.markdown(f"**{heading}**")
-        row = st.container(horizontal=True)
+        row = st.container(horizontal=True, gap="xsmall")
         for sample in (sample for sample in samples() if sample.task == task):
             with row.container(width=142, gap="xsmall"):
                 if st.button(sample.title, width="stretch"):

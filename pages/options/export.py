@@ -16,7 +16,7 @@ st.subheader("To share")
 if fit.description is not None:
     export_view.file(formats.OF_ANALYSIS["report"], whole, type="primary")
 export_view.file(formats.WORKBOOK, fit.model)
-uncertainty.offer(fit, "intervals and rank ranges to the report")
+uncertainty.offer(fit, "intervals and rank ranges to the report", "Add intervals to the report")
 
 st.subheader("To keep")
 export_view.saved_files(

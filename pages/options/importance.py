@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         key="compared_fit",
         persist_state="session",
-        width=420,
+        width=300,
     )
     grouping = st.popover(
         "Groups of criteria", icon=":material/select:", key="grouping", on_change="rerun"

@@ -68,3 +68,12 @@ def test_tiny_classes_are_those_after_cutting(frame):
     skewed = frame.assign(grade=np.exp(3 * (frame.quality + frame.speed - frame.price)))
     assert "Tiny" not in audit(skewed)
     assert "Tiny" in audit(skewed, bins=8)
+
+
+def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
+    frame = frame.set_axis(["delay", "defects", "on-time rate", "grade"], axis=1)
+    words = frame["grade"].map({3: "drop", 2: "watch", 1: "keep"})
+    columns = Description(Table("t", frame.assign(grade=words), {}, [], [])).columns
+    assert columns[-1].levels == ("drop", "watch", "keep")
+    ungraded = Description(Table("t", frame, {}, [], []), graded=False)
+    assert [c.direction for c in ungraded.columns[:3]] == ["cost", "cost", "benefit"]

@@ -87,12 +87,7 @@ def describe_columns(
         columns[name] = column
     grade = next((column for column in columns.values() if column.role == "grade"), None)
     if grade is None:
-        return [
-            replace(c, direction="cost")
-            if c.direction_suggested and sounds_like_a_cost(c.name)
-            else c
-            for c in columns.values()
-        ]
+        return [_by_name(column) for column in columns.values()]
     criteria = [column for column in columns.values() if column.role == "criterion"]
     if grade.order_suggested:
         grade = columns[grade.name] = _with_order(grade, frame, _overall_merit(criteria, frame))
@@ -163,6 +158,12 @@ def _own_levels(cells: pd.Series) -> tuple[str, ...] | None:
     return tuple(levels)
 
 
+def _by_name(column: Column) -> Column:
+    """The column with the direction that its name suggests, unless one was given."""
+    is_cost = column.direction_suggested and sounds_like_a_cost(column.name)
+    return replace(column, direction="cost") if is_cost else column
+
+
 def _with_order(column: Column, frame: pd.DataFrame, merit: Floats) -> Column:
     order = suggest_order(frame[column.name], merit)
     return replace(column, levels=tuple(order if column.direction == "benefit" else order[::-1]))
@@ -170,6 +171,6 @@ def _with_order(column: Column, frame: pd.DataFrame, merit: Floats) -> Column:
 
 def _overall_merit(criteria: list[Column], frame: pd.DataFrame) -> Floats:
     """Each row's mean percentile on the ordered criteria: a first idea of which grades are good."""
-    known = {c.name: c.merit(frame) for c in criteria if not c.order_suggested}
+    known = {c.name: _by_name(c).merit(frame) for c in criteria if not c.order_suggested}
     percentiles = pd.DataFrame(known, index=range(len(frame))).rank(pct=True)
     return percentiles.mean(axis=1).fillna(0.5).to_numpy(dtype=float)

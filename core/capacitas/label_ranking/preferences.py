@@ -209,7 +209,7 @@ def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
         )
     if (empty := ~np.asarray(preferences.wins.any(axis=(1, 2)))).any():
         warn(
-            f"Left out {counted(int(empty.sum()), 'row')} that put no label before another: "
+            f"Left out {counted(int(empty.sum()), 'row')} with a blank or wholly tied ranking: "
             f"{in_rows(index[empty])}."
         )
 

@@ -27,7 +27,7 @@ from capacitas.plots.style import (
 def place_bars(shares: pd.DataFrame) -> go.Figure:
     """(labels, places) shares as stacked bars, from blue for the first place to orange."""
     places = shares.shape[1]
-    figure = new_figure(130 + len(shares) * (34 if len(shares) < 16 else 22), least_width=440)
+    figure = new_figure(130 + len(shares) * (34 if len(shares) < 16 else 22), least_width=380)
     colours = sample_colorscale(DIVERGING, np.linspace(1, 0, max(places, 2)))
     for (place, column), colour in zip(shares.items(), colours, strict=False):
         figure.add_bar(
@@ -129,4 +129,6 @@ def hasse_diagram(labels: Sequence[str], order: Bools) -> str:
     for label in np.argsort(order.sum(axis=0)):
         depths[label] = depths[order[:, label]].max(initial=-1) + 1
     layers = np.bincount(depths)
-    return digraph(dict(enumerate(labels)), edges, sideways=layers.max() > max(5, len(layers)))
+    letters_across = layers.max() * (4 + min(max(map(len, labels)), 26))
+    sideways = layers.max() > len(layers) and letters_across > 90
+    return digraph(dict(enumerate(labels)), edges, sideways=sideways)

@@ -14,9 +14,9 @@ def named_bars(
 ) -> go.Figure:
     """A bar a name, largest first, with its value printed."""
     values = values.sort_values(ascending=False, kind="stable")
-    axis = name_axis(values.index, 28, lines=2)
+    axis = name_axis(values.index, 33, lines=2)
     step = 34 if len(values) < 12 or "<br>" in "".join(axis["ticktext"]) else 24
-    least = text_width(axis["ticktext"]) + (260 if values.min() < 0 else 170)
+    least = text_width(axis["ticktext"]) + (220 if values.min() < 0 else 170)
     figure = new_figure(90 + len(values) * step, least_width=least, for_print=for_print)
     figure.add_bar(
         x=values.to_numpy(),
@@ -52,10 +52,11 @@ def named_heatmap(
         printed = [
             [re.sub(r"\b0\.|%", lambda m: m[0][1:], text) for text in row] for row in printed
         ]
-    across, down = (name_axis(a, 26, 1 + (len(a) <= 20)) for a in (matrix.columns, matrix.index))
+    across = name_axis(matrix.columns, *((30, 2) if n <= 14 else (44, 1)))
+    down = name_axis(matrix.index, *((30, 2) if rows <= 20 else (44, 1)))
     longest = text_width(across["ticktext"])
     figure = new_figure(
-        min(900, max(300, 130 + 46 * rows)) + longest // 2,
+        min(900, max(300, 130 + 46 * rows)) + longest * 2 // 3,
         least_width=text_width(down["ticktext"]) + 140 + min(n, 24) * (38 if n <= 12 else 27),
         for_print=for_print,
     )
