@@ -14,7 +14,7 @@ class Outcome(NamedTuple):
 
     @property
     def table(self):
-        return pd.read_csv(io.StringIO(self.out))
+        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
 
 
 @pytest.fixture
