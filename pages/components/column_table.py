@@ -28,27 +28,34 @@ def editable_columns(
         f"columns_{hash(tuple(rows['Column']))}_{space.task}_{st.session_state.get('refusals', 0)}"
     )
 
+    if key not in st.session_state:
+        st.session_state["edited_cells"] = {}
+    # For each edited cell: what it held at first, and what it holds now.
+    cells: dict[tuple[int, str], tuple[Any, Any]] = st.session_state["edited_cells"]
+
     def take() -> None:
-        st.session_state["last_edit"] = time.monotonic()
-        # The editor's changes are cumulative; applying one twice does no harm.
-        for position, cells in st.session_state[key]["edited_rows"].items():
-            for field, value in cells.items():
-                try:
-                    edit(
-                        space,
-                        rows["Column"].iloc[int(position)],
-                        field,
-                        (value or "").strip() or None,
-                    )
-                except InputError as fault:
-                    st.session_state["refusal"] = f"{fault} That edit was undone."
-                    st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
+        edited = st.session_state[key]["edited_rows"]
+        now = {cell: first for cell, (first, _) in cells.items()}
+        now |= {(int(row), field): edited[row][field] for row in edited for field in edited[row]}
+        changed = [cell for cell in now if cell not in cells or cells[cell][1] != now[cell]]
+        for cell in changed:
+            cells[cell] = cells[cell][0] if cell in cells else _text(rows.at[cell]), now[cell]
+            st.session_state["last_edit"] = time.monotonic()
+            try:
+                edit(space, rows["Column"].iloc[cell[0]], cell[1], _text(now[cell]).strip() or None)
+            except InputError as fault:
+                st.session_state["refusal"] = f"{fault} That edit was undone."
+                st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
 
     contents = space.kept(
         "contents", (id(frame), space.edition), lambda: {n: contents_of(frame[n]) for n in frame}
     )
     shown = rows.drop(columns="Ignored as").astype("str")
     shown.insert(1, "Values", rows["Column"].map(contents))
+    # The browser keeps its edits over these. Given them back, it would answer with a message of its
+    # own, which can swallow the next edit or click.
+    for cell, (first, _) in cells.items():
+        shown.at[cell] = first
     config = st.column_config
     st.data_editor(
         shown,
@@ -72,11 +79,19 @@ def editable_columns(
             ),
         },
     )
+    taken = dict(cells)
+    take()  # An edit that came after the page was left has had no callback.
+    if cells != taken:
+        st.rerun()
     if refusal := st.session_state.pop("refusal", None):
         text.error(refusal)
     ignored = rows[rows["Ignored as"] != ""].groupby("Ignored as", sort=False)["Column"]
     if reasons := [f"{listed(names, most=4)} ({reason})" for reason, names in ignored]:
         st.caption(text.literal(f"Ignored: {'; '.join(reasons)}."))
+
+
+def _text(cell: object) -> str:
+    return cell if isinstance(cell, str) else ""
 
 
 def clicked_after_edits(label: str, **look: Any) -> bool:

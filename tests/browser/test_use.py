@@ -28,9 +28,10 @@ def test_three_quick_edits_to_the_column_table_all_count(tab, tmp_path):
     page = tab(figures=False)
     upload(page, tmp_path / "t.csv")
     grid = page.locator("[class*=st-key-columns_] .dvn-scroller")
-    grid.click(position={"x": 40, "y": 35 * 2.5})
-    for _ in range(4):
-        page.keyboard.press("ArrowRight", delay=50)
+    page.get_by_role("button", name="Fit a model").wait_for()
+    expect(page.get_by_test_id("glide-cell-4-1")).to_be_attached()
+    grid.click(position={"x": grid.bounding_box()["width"] - 20, "y": 35 * 2.5})
+    expect(page.get_by_test_id("glide-cell-4-1")).to_have_attribute("aria-selected", "true")
     for words in levels.values():
         page.keyboard.press("Enter")
         editor = page.locator(".gdg-clip-region textarea")
