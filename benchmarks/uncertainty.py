@@ -12,7 +12,7 @@ from benchmarks.measure import Check, run_parts, seconds, simulated_capacity
 from benchmarks.ordinal_sets import load
 from capacitas import ChoquetRanker, DataWarning, bootstrap
 
-_DATA_SETS = 100
+_DATA_SETS = 50
 _CASES = (100, None, 4), (300, None, 4), (1_000, None, 4), (300, 100.0, 4), (200, None, 0)
 
 

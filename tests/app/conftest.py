@@ -9,6 +9,7 @@ class Visitor:
 
     def __init__(self):
         self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
+        self.finished = None
 
     @property
     def space(self):
@@ -16,8 +17,9 @@ class Visitor:
 
     def settle(self):
         self.app.run()
-        if self.space.job is not None:
-            self.space.job.wait(120)
+        if self.space.job not in (None, self.finished):
+            self.finished = self.space.job
+            self.finished.wait(120)
             self.app.run()
         assert not self.app.exception
         return self

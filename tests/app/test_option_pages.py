@@ -187,13 +187,13 @@ def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
 
 
 def test_comparisons_of_several_tables_add_up(fitted):
-    fitted.go(routes.COMPARE).set("number_input", "Splits", 2).click("Compare")
+    fitted.go(routes.COMPARE).set("number_input", "Splits", 2)
+    fitted.set("number_input", "Largest k", 2).click("Compare")
     assert "for a weighted mean" in fitted.says()
     assert (fitted.figures, len(fitted.app.dataframe)) == (1, 2)
     assert "Stale" in fitted.set("selectbox", "Scaling", "quantile").says("warning")
-    fitted.go(routes.DATA).upload(INPUTS / "suppliers_words.csv").go(routes.COMPARE).click(
-        "Compare"
-    )
+    fitted.go(routes.DATA).upload(INPUTS / "suppliers_words.csv").go(routes.COMPARE)
+    fitted.set("number_input", "Splits", 2).set("number_input", "Largest k", 1).click("Compare")
     assert len(fitted.app.dataframe) == 3
     assert not fitted.click("Clear the tables").app.dataframe
 

@@ -14,7 +14,8 @@ class Outcome(NamedTuple):
 
     @property
     def table(self):
-        return pd.read_csv(io.StringIO(self.out), float_precision="round_trip")
+        exactly = {"score": lambda text: float(text or "nan")}
+        return pd.read_csv(io.StringIO(self.out), converters=exactly)
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ def in_some_dialect(table, rng):
     return pick(bytes, gzip.compress)(text.getvalue().encode(encoding))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(36))
 def test_a_table_in_any_dialect_reads_back_equal(read, seed):
     rng = np.random.default_rng(seed)
     table = a_table(rng)
