@@ -24,10 +24,8 @@ def editable_columns(
 ) -> None:
     """``rows`` has each of the frame's Column, Role, Order, Ignored as and perhaps Direction."""
     # A refused edit gives the editor a new key, which is the only way to take it off the screen.
-    key = space.key(
-        f"columns_{hash(tuple(rows['Column']))}_{space.task}_{st.session_state.get('refusals', 0)}"
-    )
-
+    shape = hash((*rows["Column"], *roles, st.session_state.get("refusals", 0)))
+    key = space.key(f"columns_{shape}")
     if key not in st.session_state:
         st.session_state["edited_cells"] = {}
     # For each edited cell: what it held at first, and what it holds now.

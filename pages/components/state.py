@@ -9,6 +9,7 @@ import streamlit as st
 
 from capacitas import Capacity, InputError
 from capacitas.analysis.analysis import Analysis, Compared
+from capacitas.analysis.corrections import moved_to
 from capacitas.analysis.description import Description
 from capacitas.analysis.label_analysis import LabelAnalysis
 from capacitas.analysis.label_description import LabelDescription
@@ -140,7 +141,7 @@ class Workspace:
         before, said_so = self.description, self.task == "labels" and self.description is None
         self.rankings, self.carried = LabelDescription(table), None
         if before is not None and list(before.table.frame) == list(table.frame):
-            self.description, self.carried = before.moved_to(table)
+            self.description, self.carried = moved_to(before, table)
         else:
             graded = self.graded or any(map(is_called_grade, table.frame.columns))
             self.description = Description(table, graded=graded)

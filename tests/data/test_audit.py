@@ -77,3 +77,12 @@ def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
     assert columns[-1].levels == ("drop", "watch", "keep")
     ungraded = Description(Table("t", frame, {}, [], []), graded=False)
     assert [c.direction for c in ungraded.columns[:3]] == ["cost", "cost", "benefit"]
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "is_typo"),
+    [("Prompt", "Promt", True), ("good", "vgood", False), ("BBB", "BBB+", False)],
+)
+def test_a_rare_level_may_be_a_typo(frame, common, rare, is_typo):
+    levels = [rare, *[common, "other"] * 150][:300]
+    assert ("If it means" in audit(frame.assign(reply=levels))) == is_typo

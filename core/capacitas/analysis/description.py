@@ -11,10 +11,9 @@ import pandas as pd
 
 from capacitas.analysis.settings import Settings
 from capacitas.base.errors import InputError, blame, collect_warnings
-from capacitas.base.frames import distinct_levels
-from capacitas.base.names import find_column, misspelt
+from capacitas.base.names import find_column
 from capacitas.base.progress import Progress
-from capacitas.base.wording import counted, listed, quoted
+from capacitas.base.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
@@ -73,37 +72,6 @@ class Description:
         """The judgements as a ranker takes them."""
         table = np.array(self.judgements, dtype=int).reshape(-1, 3)
         return Statements(table[:, :2], table[:, 2] == 1)
-
-    def moved_to(self, table: Table) -> tuple["Description", str]:
-        """The same choices for a table of the same columns, and a note on what was kept."""
-        choices = {
-            name: _without_typos(choice, self.table.frame[name], table.frame[name])
-            for name, choice in self.choices.items()
-        }
-        moved = Description(table, choices, self.graded)
-        note, changed = "Kept your choices and settings", self._guesses_changed_in(moved)
-        if not self.judgements:
-            return moved, f"{note}, since the columns are the same.{changed}"
-        places = np.full(len(self.table.frame), -1)
-        with suppress(InputError):
-            if self.options.names is not None or len(table.frame) == len(places):
-                new = dict(zip(moved.labels, range(len(table.frame)), strict=True))
-                places = np.array([new.get(label, -1) for label in self.labels])
-        kept = [Judgement(int(places[a]), int(places[b]), tied) for a, b, tied in self.judgements]
-        kept = [judgement for judgement in kept if min(judgement[:2]) >= 0]
-        count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"
-        note += f", and {count}: those whose options are still there."
-        return replace(moved, judgements=tuple(kept)), note + changed
-
-    def _guesses_changed_in(self, other: "Description") -> str:
-        with suppress(InputError):
-            if changed := [
-                new.name
-                for old, new in zip(self.columns, other.columns, strict=True)
-                if (old.role, old.direction, old.levels) != (new.role, new.direction, new.levels)
-            ]:
-                return f" But check {listed(changed)}: the role, direction or order has changed."
-        return ""
 
     @property
     def guessed_orders(self) -> list[str]:
@@ -199,14 +167,3 @@ class Description:
         """An unfitted ranker for these options."""
         chosen: dict[str, Any] = vars(settings) | {"knowledge": list(settings.knowledge) or None}
         return ChoquetRanker(**chosen, **self.options.settings, n_jobs=n_jobs)
-
-
-def _without_typos(choice: Choice, before: pd.Series, now: pd.Series) -> Choice:
-    """The choice, less any misspelt level that has been corrected in the table."""
-    if choice.levels is None:
-        return choice
-    present = distinct_levels(now)
-    gone = {
-        level for level in set(distinct_levels(before)) - set(present) if misspelt(level, present)
-    }
-    return replace(choice, levels=tuple(level for level in choice.levels if level not in gone))

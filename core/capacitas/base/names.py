@@ -47,6 +47,7 @@ def misspelt(level: str, levels: Iterable[str]) -> str | None:
     key = folded(level)
     others = {folded(other): other for other in levels if abs(len(folded(other)) - len(key)) < 2}
     others.pop(key, None)
-    if len(key) < 4 or re.search(r"\d", key):
+    if len(key) < 4 or not key.isalpha():  # The likes of BBB+ and Tier 2 differ on purpose.
         return None
-    return next((others[k] for k in difflib.get_close_matches(key, others, 1, 0.83)), None)
+    close = difflib.get_close_matches(key, others, cutoff=0.83)
+    return next((others[other] for other in close if other[0] == key[0]), None)
