@@ -12,7 +12,7 @@ from benchmarks.measure import Check, run_parts, seconds, simulated_capacity
 from benchmarks.ordinal_sets import load
 from capacitas import ChoquetRanker, DataWarning, bootstrap
 
-_DATA_SETS = 50
+_DATA_SETS, _REFITS = 40, 100
 _CASES = (100, None, 4), (300, None, 4), (1_000, None, 4), (300, 100.0, 4), (200, None, 0)
 
 
@@ -48,7 +48,9 @@ def _one_data_set(rows: int, C: float | None, planted_pairs: int, seed: int) -> 
     scores = truth.integral(X)
     noise = (0.3 if planted_pairs else 1.0) * scores.std()
     y = pd.qcut(scores + random.normal(0, noise, rows), 5, labels=False)
-    found = bootstrap(ChoquetRanker(scaling="none", C=C or "auto").fit(X, y), X, y, n_jobs=1)
+    found = bootstrap(
+        ChoquetRanker(scaling="none", C=C or "auto").fit(X, y), X, y, refits=_REFITS, n_jobs=1
+    )
     pairs, shapley = found.interactions(), found.shapley()
     pairs["true"] = [truth.interaction(pair) for pair in pairs.index]
     planted, ranks = pairs[pairs["true"] != 0], found.ranks(X).astype(float)

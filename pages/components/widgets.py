@@ -97,7 +97,7 @@ def table_height(rows: int, most: int) -> int:
 def pick_one(label: str, count: int, describe: Callable[[int], str], key: str, at: int = 0) -> int:
     """A position from 0: chosen from a list, or typed if that would be too long."""
     at = min(at, count - 1)
-    look: dict[str, Any] = {"key": key, "persist_state": "session", "width": 420}
+    look: dict[str, Any] = {"key": key, "persist_state": "session"}
     if count > _PAGE_ROWS:
         label = f"{label}, by number from 1 to {count:,}"
         return int(st.number_input(label, 1, count, at + 1, **look)) - 1
