@@ -8,6 +8,7 @@ its work.
 import asyncio
 import ctypes
 import gc
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
 _SECONDS_APART, _SECONDS_BETWEEN_CLEANINGS = 1.0, 60.0
+_M_ARENA_MAX = -8
 
 
 @dataclass
@@ -43,6 +45,9 @@ async def watch() -> None:
     """Run on the server's event loop, for as long as it serves."""
     global _visitors
     _visitors, cleaning_at = {}, inf
+    # The heap that each thread would get keeps up to 64 MB, which trimming does not return.
+    _tell_glibc("mallopt", _M_ARENA_MAX, 1)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own does likewise.
     while True:
         await asyncio.sleep(_SECONDS_APART)
         if _close_departed(_visitors):
@@ -75,5 +80,9 @@ def _return_memory() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
-    with suppress(OSError, AttributeError):  # Only glibc has this, and needs it.
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+    _tell_glibc("malloc_trim", 0)
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    with suppress(OSError, AttributeError):  # Other C libraries neither have these nor need them.
+        getattr(ctypes.CDLL("libc.so.6"), function)(*arguments)
