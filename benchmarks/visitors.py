@@ -1,4 +1,4 @@
-"""Eight visitors at once, each with a simulated table: the time, and the server's memory."""
+"""Rounds of eight visitors, each with a simulated table: the time, and the server's memory."""
 
 import time
 from pathlib import Path
@@ -11,7 +11,7 @@ from playwright.sync_api import Browser
 from benchmarks.browser import CAPACITAS, chromium, served, upload
 from benchmarks.measure import report, simulated_options
 
-_VISITORS, _ROWS, _SECONDS_KEPT = 8, 50_000, 5
+_ROUNDS, _VISITORS, _ROWS, _SECONDS_KEPT = 3, 8, 50_000, 5
 
 
 def visit(browser: Browser, address: str, files: list[Path], server: psutil.Process) -> float:
@@ -38,21 +38,22 @@ def main() -> None:
     command = [*CAPACITAS, "--server.disconnectedSessionTTL", str(_SECONDS_KEPT)]
     with served(command) as (address, process), chromium() as browser, TemporaryDirectory() as name:
         server, files = psutil.Process(process.pid), []
-        for i, rows in enumerate([5_000, *range(_ROWS, _ROWS + _VISITORS)]):
+        for i, rows in enumerate([5_000, *range(_ROWS, _ROWS + _ROUNDS * _VISITORS)]):
             X, y = simulated_options(rows, 10)
             files.append(Path(name) / f"{i}.csv")
             pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y).to_csv(files[-1], index=False)
-        rounds = []
-        for visitors in (files[:1], files[1:]):  # The first loads the libraries.
+        rounds, crowds = [], [files[i : i + _VISITORS] for i in range(1, len(files), _VISITORS)]
+        for visitors in (files[:1], *crowds):  # The first loads the libraries.
             start = time.perf_counter()
             during, spent = visit(browser, address, visitors, server), time.perf_counter() - start
             time.sleep(_SECONDS_KEPT + 10)
             rounds.append((len(visitors), spent, during, megabytes(server)))
     table = pd.DataFrame(rounds, columns=["visitors", "seconds", "MB during", "MB after"])
-    print(table.round())
-    idle, during, after = table["MB after"][0], table["MB during"][1], table["MB after"][1]
-    kept = (after - idle) / (during - idle)
-    report([("Share of the visitors' memory that is kept", f"{kept:.0%}", "≤ 25%", kept <= 0.25)])
+    rise = table[["MB during", "MB after"]][1:] - table["MB after"][0]
+    kept = rise["MB after"] / rise["MB during"]
+    print(table.round().assign(kept=kept.round(2)))
+    worst = kept.max()
+    report([("Share of the visitors' memory that is kept", f"{worst:.0%}", "≤ 25%", worst <= 0.25)])
 
 
 if __name__ == "__main__":
