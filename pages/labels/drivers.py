@@ -10,6 +10,17 @@ from capacitas.results import label_drivers
 from pages.components import capacity_view, routes, status, text, widgets
 from pages.components.state import workspace
 
+
+def categories(model: ChoquetPlackettLuce, label: str) -> None:
+    """What each category adds to the label, if the model has any."""
+    if model.category_effects_.shape[1]:
+        st.subheader("Categories")
+        effects = model.category_effects_.T[label].rename_axis("category")
+        text.finding(label_drivers.category_finding(effects))
+        drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
+        widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
+
+
 st.title("What drives each label")
 fit = status.need_label_fit(named=False)
 choquet, tree = fit.find(ChoquetPlackettLuce), fit.find(LabelRankingTree)
@@ -29,23 +40,27 @@ if choquet is not None:
         width=640,
     )
     text.finding(label_drivers.drivers_finding(choquet, label))
-    caveats = [label_drivers.accuracy_caveat(fit.comparison or {})]
+    caveats = []
     if fit.description is not None:
         rows = fit.description.problem.features, fit.description.preferences
-        reversal = partial(label_drivers.reversal_caveat, choquet, label, *rows)
-        caveats.append(workspace().kept("reversal", (choquet, label), reversal))
+        for check in (label_drivers.chance_caveat, label_drivers.reversal_caveat):
+            caveat = partial(check, choquet, label, *rows)
+            caveats.append(workspace().kept(check.__name__, (choquet, label), caveat))
+    caveats.append(label_drivers.accuracy_caveat(fit.comparison or {}))
     if any(caveats):
         text.info(" ".join(filter(None, caveats)))
+    share = label_drivers.ordered_share(choquet, label)
+    if share < 0.5:
+        categories(choquet, label)
     if (capacity := label_drivers.directed_capacity(choquet, label)) is not None:
         if choquet.category_effects_.shape[1]:
-            st.caption("First come the features that have an order; the categories follow below.")
+            st.markdown(
+                f"The features that have an order make up **{share:.0%}** of the effect. The next "
+                "figures show only their part, without the categories."
+            )
         capacity_view.both(capacity)
-    if choquet.category_effects_.shape[1]:
-        st.subheader("Categories")
-        effects = choquet.category_effects_.T[label].rename_axis("category")
-        text.finding(label_drivers.category_finding(effects))
-        drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
-        widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
+    if share >= 0.5:
+        categories(choquet, label)
 
 if tree is not None:
     st.subheader("The tree")

@@ -1,10 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import kruskal, spearmanr
 
 from capacitas.label_ranking import CalibratedLabelRanker, ChoquetPlackettLuce
+from capacitas.label_ranking.features import learn_feature
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.results.label_drivers import drivers_finding, reversal_caveat
+from capacitas.results.label_drivers import (
+    _p_value,
+    chance_caveat,
+    drivers_finding,
+    ordered_share,
+    reversal_caveat,
+)
 from capacitas.results.label_tables import detailed_predictions
 from capacitas.results.segments import Segments
 
@@ -48,6 +56,35 @@ def test_a_driver_that_the_rows_contradict_is_flagged():
     model, stated = ChoquetPlackettLuce(alpha=0.1).fit(X, Y), Preferences.from_positions(Y)
     assert reversal_caveat(model, "a", X, stated).startswith("Rows with 'high length' mostly")
     assert reversal_caveat(model.fit(X[["width"]], Y), "a", X, stated) is None
+
+
+def people(rng, n):
+    return pd.DataFrame({"age": rng.uniform(18, 80, n), "area": rng.choice(list("nesw"), n)})
+
+
+def test_a_planted_driver_is_trusted_and_those_of_a_coin_toss_are_doubted():
+    rng, doubted = np.random.default_rng(0), 0
+    for _ in range(10):
+        X = people(rng, 400)
+        chances = {"fruit": 0.25 + 0.5 * (X["area"] == "w"), "cheese": 0.4}
+        Y = pd.DataFrame({label: rng.random(400) < p for label, p in chances.items()})
+        model = CalibratedLabelRanker(ChoquetPlackettLuce(alpha=1.0)).fit(X, Y).ranker_
+        places = pd.DataFrame(np.column_stack([3 - 2 * Y, np.full(400, 2)]), columns=model.labels_)
+        rows = X, Preferences.from_positions(places)
+        assert "area" not in (chance_caveat(model, "fruit", *rows) or "")
+        assert ordered_share(model, "fruit") < 0.5
+        doubted += "may be noise" in (chance_caveat(model, "cheese", *rows) or "")
+    assert doubted >= 9
+
+
+def test_the_rank_tests_agree_with_scipy_and_skip_gaps():
+    rng = np.random.default_rng(0)
+    X = people(rng, 300).mask(rng.random((300, 2)) < 0.1)
+    lead = rng.integers(-2, 3, 300) + 0.5 * (X["area"] == "w").to_numpy(dtype=float, na_value=0)
+    age, area = (_p_value(learn_feature(X[name]), X[name], lead) for name in X)
+    assert age == pytest.approx(spearmanr(X["age"], lead, nan_policy="omit").pvalue, abs=0.01)
+    assert area == pytest.approx(kruskal(*(lead[X["area"] == a] for a in "nesw")).pvalue)
+    assert _p_value(learn_feature(X["age"]), X["age"], np.ones(300)) == 1
 
 
 def test_segments_seldom_differ_by_chance_and_a_planted_difference_is_found():

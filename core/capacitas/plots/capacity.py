@@ -121,7 +121,8 @@ def _cover_cells(
             heatmap, opacity=0.3, showscale=False, hoverinfo="skip", hovertemplate=None
         )
         faded.update(z=np.where(unsure, values, np.nan), text=np.where(unsure, heatmap.text, ""))
-        faded.update(textfont_color=GREY)
+        # Plotly drops a heatmap that has no values, and its colour key with it.
+        faded.update(textfont_color=GREY, showscale=not cells["sure"].any())
         heatmap.update(z=np.where(unsure, np.nan, values), text=np.where(unsure, "", heatmap.text))
         figure.add_trace(faded)
     heatmap.update(hoverinfo="skip", hovertemplate=None)

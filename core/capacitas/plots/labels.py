@@ -82,7 +82,7 @@ def comparison_bars(table: pd.DataFrame, baseline: str) -> go.Figure:
         insidetextfont_color="white",
     )
     low, high = (table["tau"] - table["sd"]).min(), (table["tau"] + table["sd"]).max()
-    return figure.update_xaxes(range=[min(0, low * 1.3), max(high * 1.08, 0.1)], tickformat=".1f")
+    return figure.update_xaxes(range=[min(0, low * 1.3), max(high * 1.08, 0.1)], tickformat="~g")
 
 
 def missing_labels_plot(taus: pd.DataFrame, baseline: str) -> go.Figure:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.stats import chi2
 
+from capacitas.base.arrays import Floats
 from capacitas.base.suggestions import rank_correlation
 from capacitas.base.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
@@ -15,6 +17,9 @@ from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.catalogue import BASELINE
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.preferences import Preferences
+
+#: Features that together multiply a label's odds by less than this do not drive it.
+_LEAST_ODDS = 1.05
 
 
 def real_labels(model: ChoquetPlackettLuce) -> list[str]:
@@ -33,21 +38,39 @@ def directed_capacity(model: ChoquetPlackettLuce, label: str) -> Capacity | None
 
 def drivers_finding(model: ChoquetPlackettLuce, label: str) -> str:
     """The features that move a label's odds most, be they ordered or categories."""
-    swings, effects = {}, model.category_effects_.T[label]
-    if (capacity := directed_capacity(model, label)) is not None:
-        swings = (capacity.shapley() * model.strengths_[label]).to_dict()
-    for feature in model._features:
-        if feature.kind == "unordered" and feature.levels:
-            own, effects = effects.iloc[: feature.width], effects.iloc[feature.width :]
-            swings[own.idxmax()] = np.ptp(own)
-    top, odds = pd.Series(swings, dtype=float).nlargest(3), np.exp(min(sum(swings.values()), 20))
-    if odds < 1.05:
+    swings = _swings(model, label)
+    odds = _odds(swings)
+    if odds < _LEAST_ODDS:
         return f"{quoted(label)} does not depend on the features."
     effect = "makes {} apply" if has_split(model.labels_) else "lifts {} above the others"
     return (
-        f"What {effect.format(quoted(label))} is mainly {listed(top.index[top >= top.max() / 3])}. "
+        f"What {effect.format(quoted(label))} is mainly {listed(_main(swings)['called'])}. "
         "From the least to the most favourable case, the features multiply its odds by "
         f"{'over 1,000' if odds > 1000 else f'{odds:.1f}'}."
+    )
+
+
+def ordered_share(model: ChoquetPlackettLuce, label: str) -> float:
+    """How much of the swing in a label's log-odds comes from the features that have an order."""
+    total = _swings(model, label)["swing"].sum()
+    return float(model.strengths_[label] / total) if total else 0.0
+
+
+def chance_caveat(
+    model: ChoquetPlackettLuce, label: str, features: pd.DataFrame, preferences: Preferences
+) -> str | None:
+    """A warning if a main driver fails a rank test at 5 %, allowing for the number of features."""
+    swings, lead = _swings(model, label), _lead(preferences, label)
+    doubted = [
+        called
+        for feature, called, _ in _main(swings).itertuples(index=False)
+        if _p_value(feature, features[feature.name], lead) * len(swings) > 0.05
+    ]
+    if not doubted or _odds(swings) < _LEAST_ODDS:
+        return None
+    return (
+        f"{listed(doubted)} may be noise: in the rows themselves, the link with {quoted(label)} is "
+        "no stronger than chance could make it."
     )
 
 
@@ -57,10 +80,8 @@ def reversal_caveat(
     """A warning if a feature that matters goes the other way in the rows themselves."""
     if (capacity := model.capacities_[label]) is None:
         return None
-    i, shares = model.labels_.index(label), capacity.shapley()
-    rivals = slice(-1, None) if has_split(model.labels_) else slice(None)
-    wins, losses = preferences.wins[:, i, rivals], preferences.wins[:, rivals, i]
-    lead, clear = 1.0 * wins.sum(axis=1) - losses.sum(axis=1), 2 / np.sqrt(len(features))
+    shares, clear = capacity.shapley(), 2 / np.sqrt(len(features))
+    lead = _lead(preferences, label)
     reversed_ = [
         _called(feature, is_high)
         for feature, is_high in _ways(model, label)
@@ -95,6 +116,51 @@ def category_finding(effects: pd.Series) -> str:
         f"{quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} holds it back "
         "most."
     )
+
+
+def _swings(model: ChoquetPlackettLuce, label: str) -> pd.DataFrame:
+    """Each feature, what its helpful end is called, and how far it moves the label's log-odds."""
+    rows, effects = [], model.category_effects_.T[label]
+    capacity = model.capacities_[label]
+    swings = {} if capacity is None else (capacity.shapley() * model.strengths_[label]).to_dict()
+    for feature, is_high in _ways(model, label):
+        rows.append((feature, _called(feature, is_high), swings.get(feature.name, 0.0)))
+    for feature in model._features:
+        if feature.kind == "unordered" and feature.levels:
+            own, effects = effects.iloc[: feature.width], effects.iloc[feature.width :]
+            rows.append((feature, str(own.idxmax()), np.ptp(own)))
+    return pd.DataFrame(rows, columns=["feature", "called", "swing"]).astype({"swing": float})
+
+
+def _odds(swings: pd.DataFrame) -> float:
+    return float(np.exp(min(swings["swing"].sum(), 20)))
+
+
+def _main(swings: pd.DataFrame) -> pd.DataFrame:
+    top = swings.nlargest(3, "swing")
+    return top.head(int((top["swing"] >= top["swing"].max() / 3).sum()))
+
+
+def _lead(preferences: Preferences, label: str) -> Floats:
+    """The label's wins less its losses in each row; for sets, against the cut-off alone."""
+    i = preferences.labels.index(label)
+    rivals = slice(-1, None) if has_split(preferences.labels) else slice(None)
+    wins, losses = preferences.wins[:, i, rivals], preferences.wins[:, rivals, i]
+    return np.asarray(1.0 * wins.sum(axis=1) - losses.sum(axis=1))
+
+
+def _p_value(feature: Feature, column: pd.Series, lead: Floats) -> float:
+    """Of no link: Spearman's test for an ordered feature, and Kruskal–Wallis for categories."""
+    known = column.notna().to_numpy()
+    column, ranks = column[known], pd.Series(lead[known]).rank()
+    if ranks.nunique() < 2 or column.nunique() < 2:
+        return 1.0
+    if feature.kind == "unordered":
+        means = ranks.groupby(pd.factorize(column)[0]).transform("mean")
+        explained, freedom = means.var() / ranks.var(), column.nunique() - 1
+    else:
+        explained, freedom = rank_correlation(feature.values(column), lead[known]) ** 2, 1
+    return float(chi2.sf((len(ranks) - 1) * explained, freedom))
 
 
 def _ways(model: ChoquetPlackettLuce, label: str) -> list[tuple[Feature, bool]]:

@@ -23,6 +23,10 @@ def intervals_finding(intervals: pd.DataFrame) -> str:
 
 def signs_finding(intervals: pd.DataFrame) -> str:
     """How many interactions have a sure sign."""
+    if not intervals["sure"].any():
+        return "All cells are faded, as their intervals hold 0."
+    if intervals["sure"].all():
+        return "Every pair's sign is sure."
     return (
         f"The sign is sure for {intervals['sure'].sum():,} of {counted(len(intervals), 'pair')}; "
         "the others are faded."
