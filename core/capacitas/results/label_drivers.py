@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
+from scipy.stats import chi2, kruskal
 
 from capacitas.base.arrays import Floats
 from capacitas.base.suggestions import rank_correlation
@@ -60,13 +60,16 @@ def chance_caveat(
     model: ChoquetPlackettLuce, label: str, features: pd.DataFrame, preferences: Preferences
 ) -> str | None:
     """A warning if a main driver fails a rank test at 5 %, allowing for the number of features."""
-    swings, lead = _swings(model, label), _lead(preferences, label)
+    swings = _swings(model, label)
+    if _odds(swings) < _LEAST_ODDS:
+        return None
+    lead = _lead(preferences, label)
     doubted = [
         called
         for feature, called, _ in _main(swings).itertuples(index=False)
         if _p_value(feature, features[feature.name], lead) * len(swings) > 0.05
     ]
-    if not doubted or _odds(swings) < _LEAST_ODDS:
+    if not doubted:
         return None
     return (
         f"{listed(doubted)} may be noise: in the rows themselves, the link with {quoted(label)} is "
@@ -152,15 +155,14 @@ def _lead(preferences: Preferences, label: str) -> Floats:
 def _p_value(feature: Feature, column: pd.Series, lead: Floats) -> float:
     """Of no link: Spearman's test for an ordered feature, and Kruskal–Wallis for categories."""
     known = column.notna().to_numpy()
-    column, ranks = column[known], pd.Series(lead[known]).rank()
-    if ranks.nunique() < 2 or column.nunique() < 2:
+    column, lead = column[known], lead[known]
+    if column.nunique() < 2 or np.ptp(lead) == 0:
         return 1.0
     if feature.kind == "unordered":
-        means = ranks.groupby(pd.factorize(column)[0]).transform("mean")
-        explained, freedom = means.var() / ranks.var(), column.nunique() - 1
-    else:
-        explained, freedom = rank_correlation(feature.values(column), lead[known]) ** 2, 1
-    return float(chi2.sf((len(ranks) - 1) * explained, freedom))
+        groups = pd.Series(lead).groupby(pd.factorize(column)[0])
+        return float(kruskal(*(own for _, own in groups)).pvalue)
+    correlation = rank_correlation(feature.values(column), lead)
+    return float(chi2.sf((len(lead) - 1) * correlation**2, 1))
 
 
 def _ways(model: ChoquetPlackettLuce, label: str) -> list[tuple[Feature, bool]]:
