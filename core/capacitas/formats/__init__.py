@@ -1,0 +1,1 @@
+"""Saved files, a module a version; and exports."""

@@ -1,0 +1,264 @@
+"""Format version 1, frozen: the schema of its files.
+
+It uses none of the package's classes, so no change to them can change what such a file means.
+"""
+
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, StrictFloat, StrictInt, StrictStr
+
+_Direction: TypeAlias = Literal["benefit", "cost"]
+_Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
+_CaseRole: TypeAlias = Literal["feature", "name", "weight", "ignored"]
+_Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long", "sets"]
+_Cell: TypeAlias = StrictBool | StrictInt | StrictFloat | StrictStr | None
+_SETTINGS = (
+    "k|C|gamma|solver|scaling|max_interactions|missing|bins|binning|tol|max_iter|knowledge|margin"
+    "|reference|random_state|directions|best_grade|n_jobs"
+)
+_LEARNER_SETTINGS = (
+    "unranked|alpha|classifier|candidates|n_neighbors|weights|max_leaves|min_samples_leaf"
+    "|n_estimators|random_state|n_jobs"
+)
+_Settings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_SETTINGS})$")], Any]
+_LearnerSettings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_LEARNER_SETTINGS})$")], Any]
+
+
+class _Part(BaseModel, extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True):
+    pass
+
+
+class _Criterion(_Part):
+    name: str
+    direction: _Direction
+    levels: list[str] | None
+    knots: list[float]
+    utilities: list[float]
+    fill: float | None
+
+
+class _Term(_Part):
+    criteria: list[str]
+    value: float
+
+
+class _Grades(_Part):
+    name: str
+    classes: list[StrictBool] | list[StrictInt] | list[StrictFloat] | list[StrictStr]
+    levels: list[str] | None
+    edges: list[float] | None
+    best: Literal["highest", "lowest"]
+
+
+class _Link(_Part):
+    slope: float
+    thresholds: list[float]
+
+
+class _Candidate(_Part):
+    scaling: str
+    k: int
+    value: float
+    c_index: float
+
+
+class _Training(_Part):
+    solver: str
+    rows: int
+    statements: int
+    scaling: str
+    k: int
+    C: float | None
+    gamma: float | None
+    objective: float
+    gap: float
+    objectives: list[float]
+    bounds: list[float]
+    candidates: list[_Candidate]
+
+
+class _ChoquetModel(_Part):
+    settings: _Settings
+    named: bool
+    criteria: list[_Criterion]
+    mobius: list[_Term]
+    grades: _Grades | None
+    link: _Link | None
+    training: _Training
+
+
+class Array(_Part):
+    """A NumPy array: its bytes in C order, compressed by zlib, in base 64."""
+
+    dtype: Literal["<f8", "<i4", "|b1"]
+    shape: list[NonNegativeInt]
+    data: str
+
+
+class _Feature(_Part):
+    name: str
+    kind: Literal["number", "ordered", "unordered"]
+    levels: list[str]
+    low: float
+    high: float
+    median: float
+    mean: float
+    spread: float
+
+
+class _Learner(_Part):
+    learner: str
+    settings: _LearnerSettings
+
+
+class _Selection(_Part):
+    scores: dict[str, float]
+    candidates: list[_Learner] | None
+    settings: _LearnerSettings
+
+
+class _LabelModel(_Learner):
+    training_data: str
+    labels: list[str]
+    rows: int
+    named: bool
+    features: list[_Feature]
+    selection: _Selection | None
+    arrays: dict[str, Array]
+
+
+class Series(_Part):
+    """A categorical has ``categories``. Missing cells are null, and infinite ones "inf"."""
+
+    name: str | None
+    dtype: Annotated[str, Field(pattern="^((u?int|float)(8|16|32|64)|bool|str|category|ordered)$")]
+    categories: list[_Cell]
+    values: list[_Cell]
+
+
+class Frame(_Part):
+    """A DataFrame with text as column names."""
+
+    index: Series
+    columns: list[Series]
+
+
+class _ReadOptions(_Part):
+    sheet: str | None
+    header_row: int | None
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+
+
+class _Table(_Part):
+    source: str
+    frame: Frame
+    directions: dict[str, _Direction]
+    notes: list[str]
+    warnings: list[str]
+    options: _ReadOptions
+
+
+class _Choice(_Part):
+    role: _Role | None
+    direction: _Direction | None
+    levels: list[str] | None
+
+
+class _Column(_Part):
+    name: str
+    role: _Role
+    direction: _Direction
+    levels: list[str] | None
+    reason: str
+    direction_suggested: bool
+    order_suggested: bool
+
+
+class _Accuracy(_Part):
+    c_indices: list[float]
+    grade_curve: Frame | None
+    pair_curve: Frame
+
+
+class _Bootstrap(_Part):
+    criteria: list[_Criterion]
+    columns: list[int]
+    curves: list[list[tuple[list[float], list[float]]]]
+    sets: list[list[list[int]]]
+    mobius: list[list[float]]
+
+
+class _Comparison(_Part):
+    by_method: dict[str, list[float]]
+    by_k: list[list[float]]
+    chosen_k: list[int]
+    columns: list[_Column]
+    settings: _Settings
+    warnings: list[str]
+
+
+class _OptionAnalysis(_Part):
+    table: _Table
+    choices: dict[str, _Choice]
+    columns: list[_Column]
+    graded: bool
+    judgements: list[tuple[int, int, bool]]
+    settings: _Settings
+    groups: dict[str, str]
+    model: _ChoquetModel
+    warnings: list[str]
+    accuracies: list[_Accuracy]
+    evaluation: dict[Literal["model", "additive", "weighted_mean", "unconstrained"], int]
+    bootstrap: _Bootstrap | None
+    comparison: _Comparison | None
+
+
+class _RankingChoices(_Part):
+    ranking: str | list[str] | None
+    layout: _Layout | None
+    zero: str | None
+    unranked: str | None
+    roles: dict[str, _CaseRole]
+    levels: dict[str, list[str]]
+
+
+class _Rankings(_Part):
+    title: str
+    layout: _Layout
+    columns: list[str]
+    cases: Frame | None
+    positions: Frame | None
+    chains: list[list[list[list[str]]]] | None
+    notes: list[str]
+    warnings: list[str]
+
+
+class _LabelAccuracy(_Part):
+    taus: list[float]
+    rejection: Frame
+    partial_orders: Frame
+    sets: Frame | None
+
+
+class _LabelAnalysis(_Part):
+    table: _Table
+    choices: _RankingChoices
+    rankings: _Rankings
+    roles: dict[str, tuple[_CaseRole, str]]
+    learners: list[str]
+    models: dict[str, _LabelModel]
+    picked: str | None
+    warnings: list[str]
+    comparison: dict[str, _LabelAccuracy]
+    experiment: Frame | None
+
+
+#: The body of each kind of file.
+KINDS: dict[str, type[BaseModel]] = {
+    "choquet_ranker": _ChoquetModel,
+    "label_ranker": _LabelModel,
+    "options": _OptionAnalysis,
+    "labels": _LabelAnalysis,
+}
