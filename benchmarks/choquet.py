@@ -8,7 +8,7 @@ from benchmarks.contestants import C, all_pairs_qp
 from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
 from benchmarks.ordinal_sets import halves, load
 from capacitas import ChoquetRanker
-from capacitas.base.arrays import Floats
+from capacitas._util.arrays import Floats
 
 SPLITS = 20
 

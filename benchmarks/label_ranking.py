@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.measure import Check, peak_megabytes, run_parts, seconds
 from capacitas import DataWarning, read_table
 from capacitas import label_ranking as lr
-from capacitas.base.arrays import Floats
+from capacitas._util.arrays import Floats
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 
 SETS = (

@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.contestants import own_peak_megabytes
 from capacitas import Capacity
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.parallel import one_blas_thread
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.parallel import one_blas_thread
 
 #: What was measured, the figure, the target, and whether it is met.
 Check = tuple[str, str, str, bool]

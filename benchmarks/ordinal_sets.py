@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas import read_table
-from capacitas.base.arrays import Ints
+from capacitas._util.arrays import Ints
 
 
 def load(folder: Path, name: str) -> tuple[pd.DataFrame, pd.Series]:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
 from capacitas import InputError, read_table
-from capacitas.data.ranking_questions import find_questions, is_about_labels
-from capacitas.data.reader import table_from_file
+from capacitas.tables.ranking_questions import find_questions, is_about_labels
+from capacitas.tables.reader import table_from_file
 
 _PREFLIB = (".soc", ".soi", ".toc", ".toi")
 

@@ -6,11 +6,22 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Bootstrap, Capacity
-from capacitas.plots.capacity import interaction_heatmap, shapley_bars, strongest_interaction
-from capacitas.plots.explanations import surface_contours, surface_table
-from capacitas.results import findings, uncertainty
-from capacitas.results.explanations import surface_finding
-from capacitas.results.tables import higher_order_table, indices_table, shape_table
+from capacitas.study.capacities import (
+    higher_order_table,
+    importance_finding,
+    indices_table,
+    interaction_finding,
+    intervals_finding,
+    shape_table,
+    signs_finding,
+    surface_finding,
+)
+from capacitas.study.figures.capacity import (
+    interaction_heatmap,
+    shapley_bars,
+    strongest_interaction,
+)
+from capacitas.study.figures.surface import surface_contours, surface_table
 from pages.components import text, widgets
 from pages.components.state import workspace
 from pages.components.uncertainty import intervals as intervals_of
@@ -40,13 +51,13 @@ def both(
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
-        sureness = "" if shapley is None else uncertainty.intervals_finding(shapley)
-        text.finding(f"{findings.importance_finding(capacity)} {sureness}")
+        sureness = "" if shapley is None else intervals_finding(shapley)
+        text.finding(f"{importance_finding(capacity)} {sureness}")
         _bars(capacity, "", 0, for_print, shapley)
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
-        sureness = "" if pairs is None or capacity.k == 1 else uncertainty.signs_finding(pairs)
-        text.finding(f"{findings.interaction_finding(capacity, pairs)} {sureness}")
+        sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs)
+        text.finding(f"{interaction_finding(capacity, pairs)} {sureness}")
 
         if capacity.k > 1:
             st.caption("Click a cell to see how that pair works together.")
@@ -87,11 +98,11 @@ def side_by_side(
     for i, (title, capacity) in enumerate(fits.items()):
         with words[i]:
             st.caption(text.literal(f"Fit {title}"))
-            text.finding(findings.interaction_finding(capacity))
+            text.finding(interaction_finding(capacity))
         with heatmaps[i]:
             _heatmap(capacity, "earlier_" * i, groups, reach, for_print)
         with more_words[i]:
-            text.finding(findings.importance_finding(capacity))
+            text.finding(importance_finding(capacity))
         with bars[i]:
             _bars(capacity, "earlier_" * i, most, for_print)
 

@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Capacity
-from capacitas.analysis.analysis import Analysis
-from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.export import formats
-from capacitas.export.analysis_file import analysis_bytes
-from capacitas.export.csv_file import csv_bytes
-from capacitas.export.formats import Format, Source
-from capacitas.export.models import model_to_bytes
-from capacitas.results.tables import indices_table
+from capacitas.formats import exports as formats
+from capacitas.formats.analysis_file import analysis_bytes
+from capacitas.formats.csv_file import csv_bytes
+from capacitas.formats.exports import Format, Source
+from capacitas.formats.models import model_to_bytes
+from capacitas.study.capacities import indices_table
+from capacitas.study.labels.analysis import LabelAnalysis
+from capacitas.study.options.analysis import Analysis
 from pages.components import text, widgets
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.fitting import check_size
-from capacitas.data.problem import Options
+from capacitas.study.options.problem import Options
 from pages.components import text
 from pages.components.state import Workspace
 

@@ -2,12 +2,12 @@
 
 import time
 
-from capacitas.analysis.analysis import Analysis, Compared
-from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.base.errors import blame, collect_warnings
-from capacitas.base.progress import Progress, part
-from capacitas.export.formats import open_saved
-from capacitas.results.findings import settings_summary
+from capacitas._util.errors import blame, collect_warnings
+from capacitas._util.progress import Progress, part
+from capacitas.formats.exports import open_saved
+from capacitas.study.labels.analysis import LabelAnalysis
+from capacitas.study.options.analysis import Analysis, Compared
+from capacitas.study.options.findings import settings_summary
 from pages.components.state import Workspace
 
 _REMEMBERED_FITS = 8

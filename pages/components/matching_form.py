@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from capacitas.base.wording import in_rows, quoted
-from capacitas.data.reader import Table
-from capacitas.results import matching
-from capacitas.results.scoring import Model
+from capacitas._util.wording import in_rows, quoted
+from capacitas.study import matching
+from capacitas.study.scoring import Model
+from capacitas.tables.reader import Table
 from pages.components import text
 from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader

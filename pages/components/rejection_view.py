@@ -6,7 +6,7 @@ from typing import NoReturn
 import pandas as pd
 import streamlit as st
 
-from capacitas.plots.curves import rejection_plot
+from capacitas.study.figures.rejection import rejection_plot
 from pages.components import status, text, widgets
 from pages.components.state import workspace
 

@@ -8,18 +8,18 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 
 from capacitas import Capacity, InputError
-from capacitas.analysis.analysis import Analysis, Compared
-from capacitas.analysis.corrections import moved_to
-from capacitas.analysis.description import Description
-from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.analysis.label_description import LabelDescription
-from capacitas.analysis.settings import Settings
-from capacitas.base.progress import Progress
-from capacitas.data.grid import ReadOptions
-from capacitas.data.reader import Table
-from capacitas.data.roles import is_called_grade
+from capacitas._util.jobs import Job
+from capacitas._util.progress import Progress
+from capacitas.study.labels.analysis import LabelAnalysis
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options.analysis import Analysis, Compared
+from capacitas.study.options.corrections import moved_to
+from capacitas.study.options.description import Description
+from capacitas.study.options.settings import Settings
+from capacitas.tables.grid import ReadOptions
+from capacitas.tables.reader import Table
+from capacitas.tables.roles import is_called_grade
 from pages.components.departures import on_departure
-from pages.components.jobs import Job
 
 Value = TypeVar("Value")
 

@@ -6,11 +6,11 @@ from typing import NoReturn, TypeVar
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.analysis.analysis import Analysis
-from capacitas.analysis.description import Description
-from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.analysis.label_description import LabelDescription
-from capacitas.base.wording import counted
+from capacitas._util.wording import counted
+from capacitas.study.labels.analysis import LabelAnalysis
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options.analysis import Analysis
+from capacitas.study.options.description import Description
 from pages.components import routes, text
 from pages.components.fitting import start_fit, start_label_fit
 from pages.components.state import Workspace, workspace

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Bootstrap
-from capacitas.analysis.analysis import Analysis
+from capacitas.study.options.analysis import Analysis
 from pages.components.state import workspace
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.base.errors import Ambiguity
-from capacitas.data.reader import Table, table_from_bytes
+from capacitas._util.errors import Ambiguity
+from capacitas.tables.reader import Table, table_from_bytes
 from pages.components import text
 from pages.components.state import Upload, workspace
 

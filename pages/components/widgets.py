@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from capacitas.export.csv_file import csv_bytes
-from capacitas.plots.style import for_dark_page
+from capacitas.formats.csv_file import csv_bytes
+from capacitas.study.figures.style import for_dark_page
 from pages.components.downloads import held
 
 _PAGE_ROWS = 2_000

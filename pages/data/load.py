@@ -3,16 +3,16 @@
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.analysis.label_analysis import LabelAnalysis
+from capacitas.study.labels.analysis import LabelAnalysis
 from pages.components import routes, text, widgets
-from pages.components.column_table import clicked_after_edits
 from pages.components.fit_settings import choose_scaling
 from pages.components.fitting import open_file, start_fit, start_label_fit
-from pages.components.option_form import option_form
-from pages.components.ranking_form import ranking_form
-from pages.components.samples import samples
 from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader
+from pages.data.column_table import clicked_after_edits
+from pages.data.option_form import option_form
+from pages.data.ranking_form import ranking_form
+from pages.data.samples import samples
 
 TASKS = {
     "options": "An option with a grade",

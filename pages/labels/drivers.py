@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
-from capacitas.plots.marks import named_bars
-from capacitas.results import label_drivers
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.labels import drivers
 from pages.components import capacity_view, routes, status, text, widgets
 from pages.components.state import workspace
 
@@ -16,7 +16,7 @@ def categories(model: ChoquetPlackettLuce, label: str) -> None:
     if model.category_effects_.shape[1]:
         st.subheader("Categories")
         effects = model.category_effects_.T[label].rename_axis("category")
-        text.finding(label_drivers.category_finding(effects))
+        text.finding(drivers.category_finding(effects))
         drawing = named_bars(effects, "Effect on the label's log-odds", "+.2f")
         widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
 
@@ -34,25 +34,25 @@ if choquet is None and tree is None:
 if choquet is not None:
     label = st.selectbox(
         "Label, as the Choquet Plackett-Luce model sees it",
-        label_drivers.real_labels(choquet),
+        drivers.real_labels(choquet),
         key=f"label_{id(choquet)}",
         persist_state="session",
         width=640,
     )
-    text.finding(label_drivers.drivers_finding(choquet, label))
+    text.finding(drivers.drivers_finding(choquet, label))
     caveats = []
     if fit.description is not None:
         rows = fit.description.problem.features, fit.description.preferences
-        for check in (label_drivers.chance_caveat, label_drivers.reversal_caveat):
+        for check in (drivers.chance_caveat, drivers.reversal_caveat):
             caveat = partial(check, choquet, label, *rows)
             caveats.append(workspace().kept(check.__name__, (choquet, label), caveat))
-    caveats.append(label_drivers.accuracy_caveat(fit.comparison or {}))
+    caveats.append(drivers.accuracy_caveat(fit.comparison or {}))
     if any(caveats):
         text.info(" ".join(filter(None, caveats)))
-    share = label_drivers.ordered_share(choquet, label)
+    share = drivers.ordered_share(choquet, label)
     if share < 0.5:
         categories(choquet, label)
-    if (capacity := label_drivers.directed_capacity(choquet, label)) is not None:
+    if (capacity := drivers.directed_capacity(choquet, label)) is not None:
         if choquet.category_effects_.shape[1]:
             st.markdown(
                 f"The features that have an order make up **{share:.0%}** of the effect. The next "

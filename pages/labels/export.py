@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from capacitas.base.errors import collect_warnings
+from capacitas._util.errors import collect_warnings
 from capacitas.label_ranking import ChoquetPlackettLuce
-from capacitas.results import label_drivers, label_findings, label_tables
-from pages.components import cases, export_view, status, text
+from capacitas.study.labels import drivers, findings, tables
+from pages.components import export_view, status, text
+from pages.labels import cases
 
 st.title("Export")
 fit = status.need_label_fit()
@@ -16,7 +17,7 @@ model = fit.model
 st.subheader("To keep")
 export_view.saved_files(
     fit,
-    f"It gives the same predictions wherever it is opened. {label_findings.privacy_note(model)}",
+    f"It gives the same predictions wherever it is opened. {findings.privacy_note(model)}",
 )
 
 if fit.description is not None:
@@ -24,7 +25,7 @@ if fit.description is not None:
 
     def predictions() -> pd.DataFrame:
         with collect_warnings():  # The fit has told of these rows' gaps.
-            return label_tables.detailed_predictions(model, problem.features, problem.names)
+            return tables.detailed_predictions(model, problem.features, problem.names)
 
     st.subheader("Predictions")
     about = "For each row of the fitted table: the model's confidence, and every label's position."
@@ -32,9 +33,9 @@ if fit.description is not None:
 
 if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
     st.subheader("A label's capacity")
-    label = st.selectbox("Label", label_drivers.real_labels(choquet), width=300)
+    label = st.selectbox("Label", drivers.real_labels(choquet), width=300)
     if (capacity := choquet.capacities_[label]) is None:
-        text.finding(label_drivers.drivers_finding(choquet, label))
+        text.finding(drivers.drivers_finding(choquet, label))
     else:
         number = f"label_{choquet.labels_.index(label) + 1}_"
         export_view.capacity_files(capacity, choquet.directions_.T[label].to_dict(), number)

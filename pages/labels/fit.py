@@ -3,11 +3,12 @@
 import streamlit as st
 
 from capacitas.label_ranking.learners.catalogue import BASELINE, BASELINES, LEARNERS
-from capacitas.plots.labels import comparison_bars, missing_labels_plot
-from capacitas.results import label_findings, label_tables
-from pages.components import cases, routes, status, text, widgets
+from capacitas.study.labels import findings, tables
+from capacitas.study.labels.figures import comparison_bars, missing_labels_plot
+from pages.components import routes, status, text, widgets
 from pages.components.fitting import start_label_fit
 from pages.components.state import workspace
+from pages.labels import cases
 
 space = workspace()
 st.title("Fit and compare")
@@ -46,8 +47,8 @@ if fit.comparison is None:
             "Held-out accuracy has not been measured for this model. A full fit measures it."
         )
     st.stop()
-text.finding(label_findings.comparison_finding(fit.comparison))
-table = label_tables.comparison_table(fit.comparison)
+text.finding(findings.comparison_finding(fit.comparison))
+table = tables.comparison_table(fit.comparison)
 widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
 st.caption(
     "τ is 1 if every pair of labels is in the right order, and 0 by chance. Bars show its mean and "
@@ -60,8 +61,8 @@ if fit.comparison[BASELINE].sets is not None:
         help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
         "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is micro-averaged.",
     )
-    text.finding(label_findings.sets_finding(fit.comparison))
-    measures = label_tables.sets_table(fit.comparison)
+    text.finding(findings.sets_finding(fit.comparison))
+    measures = tables.sets_table(fit.comparison)
     three = st.column_config.NumberColumn(format="%.3f")
     st.dataframe(measures, width="content", column_config=dict.fromkeys(measures.columns, three))
 cases.choose_learner(fit)
@@ -77,7 +78,7 @@ if fit.experiment is None:
         "Run the experiment", on_click=space.start, args=(fit.run_experiment,), disabled=space.busy
     )
 else:
-    text.finding(label_findings.missing_labels_finding(fit.experiment))
+    text.finding(findings.missing_labels_finding(fit.experiment))
     widgets.figure(
         missing_labels_plot(fit.experiment, title(BASELINE)), "missing_labels", fit.experiment
     )

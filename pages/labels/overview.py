@@ -2,13 +2,18 @@
 
 import streamlit as st
 
-from capacitas.base.frames import as_segments
 from capacitas.label_ranking import summary
 from capacitas.label_ranking.label_sets import relevance_shares
-from capacitas.plots.labels import place_bars, segment_heatmap, segment_share_heatmap, wins_heatmap
-from capacitas.plots.marks import named_bars
-from capacitas.results import label_findings
-from capacitas.results.segments import Segments
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.labels import findings
+from capacitas.study.labels.figures import (
+    place_bars,
+    segment_heatmap,
+    segment_share_heatmap,
+    wins_heatmap,
+)
+from capacitas.study.labels.segments import Segments
+from capacitas.values.frames import as_segments
 from pages.components import status, text, widgets
 from pages.components.state import workspace
 
@@ -66,12 +71,12 @@ who = "" if segment is None else f": {text.literal(segment)}"
 if description.rankings.are_sets:
     st.subheader(f"How often each applies{who}", anchor=False)
     shares = relevance_shares(shown).dropna()
-    text.finding(label_findings.relevance_finding(shares))
+    text.finding(findings.relevance_finding(shares))
     widgets.figure(named_bars(shares, "Share of rows"), "relevance", shares.to_frame())
     st.stop()
 
 st.subheader(f"Places{who}", anchor=False)
-text.finding(label_findings.overview_finding(table))
+text.finding(findings.overview_finding(table))
 short = max(map(len, order)) <= 16
 left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 per_cent = st.column_config.NumberColumn(format="%.0f%%")
@@ -95,6 +100,6 @@ with right:
     widgets.figure(place_bars(places.loc[order]), "places", places)
 
 st.subheader(f"Head to head{who}", anchor=False)
-text.finding(label_findings.wins_finding(wins))
+text.finding(findings.wins_finding(wins))
 with st.container(width=min(1100, 330 + 70 * len(order))):
     widgets.figure(wins_heatmap(wins.loc[order, order]), "pairwise_wins", wins)

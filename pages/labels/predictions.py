@@ -3,11 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from capacitas.base.errors import collect_warnings
-from capacitas.plots.labels import hasse_diagram, wins_heatmap
-from capacitas.plots.marks import named_bars
-from capacitas.results import label_findings, label_tables
-from pages.components import cases, rejection_view, status, text, widgets
+from capacitas._util.errors import collect_warnings
+from capacitas.study.figures.diagram import hasse_diagram
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.labels import findings, tables
+from capacitas.study.labels.figures import wins_heatmap
+from pages.components import rejection_view, status, text, widgets
+from pages.labels import cases
 
 st.title("Predictions")
 fit = status.need_label_fit()
@@ -32,7 +34,7 @@ else:
         case = cases.typed_case(fit) if source == TYPED else cases.row_of_new_file(fit)
 
 with collect_warnings() as warnings:
-    prediction = label_tables.predict_case(model, case)
+    prediction = tables.predict_case(model, case)
 order = prediction.pairwise.index
 short = len(" > ".join(order)) <= 70
 if short:
@@ -55,7 +57,7 @@ left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.
 with left:
     if relevance is None:
         st.markdown("##### First choice")
-        text.finding(label_findings.first_choice_finding(prediction.first))
+        text.finding(findings.first_choice_finding(prediction.first))
         drawing = named_bars(prediction.first, "Chance of coming first")
         widgets.figure(drawing, "first_choice", prediction.first.to_frame())
     else:
@@ -66,7 +68,7 @@ with left:
         )
 with right:
     st.markdown("##### Pair by pair")
-    text.finding(label_findings.closest_call_finding(prediction.pairwise))
+    text.finding(findings.closest_call_finding(prediction.pairwise))
     widgets.figure(wins_heatmap(prediction.pairwise), "pairwise_chances", prediction.pairwise)
 
 st.markdown("##### Only what the model is sure of (a partial order)")
@@ -74,7 +76,7 @@ left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.
 with left:
     threshold = rejection_view.threshold()
     partial = prediction.partial_order(threshold)
-    text.finding(label_findings.partial_order_finding(partial, threshold))
+    text.finding(findings.partial_order_finding(partial, threshold))
     st.caption(
         "A label is ahead of all it can reach by arrows. On the other pairs the model abstains."
     )

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
-from capacitas.plots.labels import completeness_plot
-from capacitas.results import label_findings
+from capacitas.study.labels import findings
+from capacitas.study.labels.figures import completeness_plot
 from pages.components import rejection_view, routes, status, text, widgets
 
 st.title("Reliability")
@@ -25,7 +25,7 @@ with on_rows:
     else:
         rejection_view.rejection(
             {name: accuracy.rejection for name, accuracy in learners.items()},
-            label_findings.tau_rejection_finding,
+            findings.tau_rejection_finding,
             cases="rankings",
             titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
             style=".2f",
@@ -36,5 +36,5 @@ with on_pairs:
     threshold = rejection_view.threshold()
     curves = {name: accuracy.partial_orders for name, accuracy in learners.items()}
     own = next(iter(curves.values()))
-    text.finding(label_findings.completeness_finding(own, threshold))
+    text.finding(findings.completeness_finding(own, threshold))
     widgets.figure(completeness_plot(curves, threshold), "completeness_correctness", own)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from capacitas.evaluation.comparison import usual_max_k
-from capacitas.plots.curves import k_plot
-from capacitas.results import comparison
+from capacitas.study.options import comparison_tables as comparison
+from capacitas.study.options.comparison import usual_max_k
+from capacitas.study.options.figures.curves import k_plot
 from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_comparison
 from pages.components.state import workspace

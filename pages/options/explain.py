@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import explain_view, routes, status, text
-from pages.components.scored import own_table, scored
+from pages.components import routes, status, text
 from pages.components.state import workspace
+from pages.options import explain_view
+from pages.options.scored import own_table, scored
 
 st.title("Explain")
 fit = status.need_fit()

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from capacitas.export import formats
-from capacitas.results.tables import scales_table
+from capacitas.formats import exports as formats
+from capacitas.study.options.tables import scales_table
 from pages.components import export_view, status, uncertainty
-from pages.components.scored import own_table, scored
 from pages.components.state import workspace
+from pages.options.scored import own_table, scored
 
 st.title("Export")
 fit = status.need_fit()

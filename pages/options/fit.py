@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from capacitas.evaluation.held_out import FOLDS
-from capacitas.plots.curves import convergence_plot
-from capacitas.results import findings
-from capacitas.results.tables import accuracy_table, candidates_table, convergence_table
+from capacitas.study.options import findings
+from capacitas.study.options.figures.curves import convergence_plot
+from capacitas.study.options.held_out import FOLDS
+from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
 from pages.components import fit_settings, routes, status, text, widgets
 from pages.components.fitting import start_fit
 from pages.components.state import workspace

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas.plots.scales import scale_curves
-from capacitas.results.explanations import entanglement_warnings
-from capacitas.results.findings import interaction_caveat, scales_finding
-from capacitas.results.tables import scale_ticks, scales_table
+from capacitas.study.options.explanations import entanglement_warnings
+from capacitas.study.options.figures.scales import scale_curves
+from capacitas.study.options.findings import interaction_caveat, scales_finding
+from capacitas.study.options.tables import scale_ticks, scales_table
 from pages.components import capacity_view, status, text, uncertainty, widgets
 from pages.components.state import workspace
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages.components import fit_settings, preference_form, robust_view, routes, status, text
+from pages.components import fit_settings, routes, status, text
 from pages.components.fitting import start_fit
-from pages.components.knowledge_form import knowledge_form
 from pages.components.state import workspace
+from pages.options import preference_form, robust_view
+from pages.options.knowledge_form import knowledge_form
 
 space = workspace()
 st.title("Judgements")

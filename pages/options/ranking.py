@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from capacitas.base.wording import listed
-from capacitas.data.reader import Table
-from capacitas.results.findings import ranking_finding
-from capacitas.results.tables import class_ranges, ranked_table
-from capacitas.results.uncertainty import with_rank_ranges
+from capacitas._util.wording import listed
+from capacitas.study.options.findings import ranking_finding
+from capacitas.study.options.tables import class_ranges, ranked_table
+from capacitas.study.options.uncertainty import with_rank_ranges
+from capacitas.tables.reader import Table
 from pages.components import routes, status, text, uncertainty, widgets
 from pages.components.matching_form import table_for
-from pages.components.scored import own_table, scored
 from pages.components.state import workspace
+from pages.options.scored import own_table, scored
 
 st.title("Ranking")
 fit = status.need_fit()

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas.evaluation.held_out import LEAST_STATEMENTS
-from capacitas.results.findings import rejection_finding
+from capacitas.study.options.findings import rejection_finding
+from capacitas.study.options.held_out import LEAST_STATEMENTS
 from pages.components import rejection_view, routes, status, text
 from pages.components.state import workspace
 

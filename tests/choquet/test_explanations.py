@@ -6,7 +6,7 @@ import pytest
 
 from capacitas import Capacity, ChoquetRanker, InputError, explain_gap, what_it_takes
 from capacitas.capacity.contrast import entangled_pairs, pair_surface
-from capacitas.results.explanations import entanglement_warnings, gap_finding
+from capacitas.study.options.explanations import entanglement_warnings, gap_finding
 from tests.helpers import graded_options, mixed_options, random_capacity
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap, load_model
-from capacitas.analysis.description import Description
-from capacitas.analysis.settings import Settings
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
-from capacitas.data.reader import table_from_bytes
-from capacitas.evaluation import held_out
-from capacitas.results.findings import knowledge_finding
+from capacitas.study.options import held_out
+from capacitas.study.options.description import Description
+from capacitas.study.options.findings import knowledge_finding
+from capacitas.study.options.settings import Settings
+from capacitas.tables.reader import table_from_bytes
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity, ChoquetRanker, DataWarning, InputError, load_model
-from capacitas.base.errors import collect_warnings
+from capacitas._util.errors import collect_warnings
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,

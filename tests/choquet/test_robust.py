@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import linprog
 
 from capacitas import ChoquetRanker, DataWarning, InputError, robust_analysis
-from capacitas.base.errors import collect_warnings
-from capacitas.base.polytope import Polytope
+from capacitas._util.errors import collect_warnings
+from capacitas.capacity.polytope import Polytope
 from tests.helpers import all_monotonicity_rows, minimum_features, random_capacity
 
 

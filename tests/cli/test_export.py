@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, load_model, read_table
-from capacitas.export.analysis_file import analysis_bytes, analysis_from_bytes
+from capacitas.formats.analysis_file import analysis_bytes, analysis_from_bytes
 from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -12,7 +12,7 @@ from sklearn.utils import estimator_checks
 
 from capacitas import DataWarning, InputError, load_model
 from capacitas import label_ranking as lr
-from capacitas.base.errors import collect_warnings
+from capacitas._util.errors import collect_warnings
 from capacitas.label_ranking.learners.catalogue import LEARNERS, make_learner
 from capacitas.label_ranking.rankings import positions_by
 from tests.helpers import is_partial_order, ranked_cases

@@ -9,7 +9,7 @@ from capacitas.label_ranking import summary
 from capacitas.label_ranking.extensions import nearest_extensions
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.results.segments import Segments
+from capacitas.study.labels.segments import Segments
 from tests.helpers import all_rankings
 
 NAN = np.nan

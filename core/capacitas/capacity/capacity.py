@@ -6,13 +6,13 @@ from typing import Any, Self, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Data, Floats
-from capacitas.base.errors import InputError
-from capacitas.base.frames import as_numbers, matching_columns
-from capacitas.base.wording import listed, quoted
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import InputError
+from capacitas._util.wording import listed, quoted
 from capacitas.capacity import indices
 from capacitas.capacity.monotonicity import find_violation
 from capacitas.capacity.subsets import Subsets, zeta_transform
+from capacitas.values.frames import as_numbers, matching_columns
 
 #: Values by set of criteria. A key is a tuple or frozenset of names, or one name.
 BySet: TypeAlias = Mapping[Any, float]

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats
-from capacitas.base.errors import InputError
-from capacitas.base.wording import listed
+from capacitas._util.arrays import Bools, Floats
+from capacitas._util.errors import InputError
+from capacitas._util.wording import listed
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.known_cone import KnownCone
 from capacitas.capacity.monotonicity import MonotoneCone

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import beta
 
-from capacitas.base.arrays import Floats
+from capacitas._util.arrays import Floats
 from capacitas.capacity.capacity import Capacity
 
 

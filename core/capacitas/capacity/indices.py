@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import comb, entr
 
-from capacitas.base.arrays import Floats
+from capacitas._util.arrays import Floats
 from capacitas.capacity.monotonicity import gains_among_partners, partners_of
 from capacitas.capacity.subsets import Subsets
 

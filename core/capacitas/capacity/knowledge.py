@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import InputError
-from capacitas.base.names import find
-from capacitas.base.wording import listed, quoted
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError
+from capacitas._util.wording import listed, quoted
 from capacitas.capacity.indices import interaction_weights
 from capacitas.capacity.subsets import Subsets
+from capacitas.values.names import find
 
 #: How much "more" is, in importance or interaction, unless a sentence ends in "by 0.05".
 MARGIN = 0.01

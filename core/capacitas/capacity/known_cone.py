@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import SolverError
-from capacitas.base.least_distance import shortest
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import SolverError
+from capacitas.capacity.least_distance import shortest
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 

@@ -6,8 +6,8 @@ The value m({i}) is in all of i's gains and in no other's, so raising it mends i
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.errors import InputError
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import InputError
 from capacitas.capacity.subsets import Subsets, zeta_transform
 
 #: Up to this many criteria, fitting checks all n·2^(n−1) gains when k > 2.

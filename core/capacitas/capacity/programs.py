@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import SolverError
-from capacitas.base.progress import Progress, silent
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import SolverError
+from capacitas._util.progress import Progress, silent
 from capacitas.capacity.monotonicity import MonotoneCone
 
 _ROWS_A_CRITERION = 64

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints, chunks
+from capacitas._util.arrays import Bools, Floats, Ints, chunks
 
 _CHUNK_CELLS, _LEAST_CHUNK_ROWS = 100_000, 1_000
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Bools, Floats
-from capacitas.base.errors import warn
-from capacitas.base.wording import counted, listed, quoted
+from capacitas._util.arrays import Bools, Floats
+from capacitas._util.errors import warn
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.conflicts import cone_of, fewest_to_set_aside, larger_ks, widest_split
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone

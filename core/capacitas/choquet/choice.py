@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from capacitas.base.errors import InputError, warn
-from capacitas.base.progress import Progress
+from capacitas._util.errors import InputError, warn
+from capacitas._util.progress import Progress
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import bent, fit_curves
 from capacitas.choquet.design import GRIDS, USUAL, Method
 from capacitas.choquet.evidence import Evidence
-from capacitas.choquet.identification import METHODS
 from capacitas.choquet.selection import Candidate, select
+from capacitas.choquet.solvers.identification import METHODS
 
 _MOST_SELECTION_ROWS = 50_000
 #: From this many statements on, contradictions are taken for noise, not set aside one by one.

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 from scipy.special import softmax
 
-from capacitas.base.arrays import Floats
-from capacitas.base.progress import Progress
+from capacitas._util.arrays import Floats
+from capacitas._util.progress import Progress
 from capacitas.choquet.evidence import Evidence
 
 _PIECES = 32

@@ -6,21 +6,21 @@ from typing import TypeAlias
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import InputError
-from capacitas.base.progress import Progress
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError
+from capacitas._util.progress import Progress
 from capacitas.capacity.conflicts import cone_of, is_possible
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import StreamedFeatures, Subsets
 from capacitas.choquet.curves import Curve, bent
-from capacitas.choquet.cutting_plane import CuttingPlane
 from capacitas.choquet.evidence import Evidence
-from capacitas.choquet.identification import METHODS, Terms, identify
-from capacitas.choquet.margin_lp import MarginProgram
-from capacitas.choquet.master import master_for
-from capacitas.choquet.newton import Newton, pays
-from capacitas.choquet.pair_oracle import Features, Oracle, PairOracle
+from capacitas.choquet.solvers.cutting_plane import CuttingPlane
+from capacitas.choquet.solvers.identification import METHODS, Terms, identify
+from capacitas.choquet.solvers.margin_lp import MarginProgram
+from capacitas.choquet.solvers.master import master_for
+from capacitas.choquet.solvers.newton import Newton, pays
+from capacitas.choquet.solvers.pair_oracle import Features, Oracle, PairOracle
 
 #: The values tried for C or γ, from the most regularised up; and the one used without folds.
 GRIDS = {

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints
-from capacitas.base.folds import inner_folds, plain_folds
-from capacitas.base.metrics import concordance, rounding_noise, row_concordance
-from capacitas.base.pairs import dense_grades
-from capacitas.choquet.pair_oracle import Features, Oracle, PairOracle, StatementOracle
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.folds import inner_folds, plain_folds
+from capacitas.choquet.metrics import concordance, rounding_noise, row_concordance
+from capacitas.choquet.pairs import dense_grades
+from capacitas.choquet.solvers.pair_oracle import Features, Oracle, PairOracle, StatementOracle
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Bools, Data
-from capacitas.base.errors import InputError, warn
-from capacitas.base.frames import as_frame, as_series, group_numbers
-from capacitas.base.wording import counted, in_rows, listed
-from capacitas.choquet.criteria import Criterion, learn_criterion, utilities_of, wanted_directions
+from capacitas._util.arrays import Bools, Data
+from capacitas._util.errors import InputError, warn
+from capacitas._util.wording import counted, in_rows, listed
 from capacitas.choquet.evidence import Evidence, Statements
 from capacitas.choquet.grades import GradeScale, learn_grades
+from capacitas.choquet.scales import Criterion, learn_criterion, utilities_of, wanted_directions
+from capacitas.values.frames import as_frame, as_series, group_numbers
 
 
 @dataclass(frozen=True, eq=False)

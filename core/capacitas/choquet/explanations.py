@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Bools, Data, Floats
-from capacitas.base.errors import InputError, collect_warnings
-from capacitas.base.frames import matching_columns
-from capacitas.base.wording import listed
+from capacitas._util.arrays import Bools, Data, Floats
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.wording import listed
 from capacitas.capacity.contrast import gap_shares
-from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.scales import Criterion
+from capacitas.values.frames import matching_columns
 
 #: Scores closer than this are tied.
 TIE = 1e-12

@@ -7,24 +7,24 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import InputError, warn
-from capacitas.base.model_file import Record
-from capacitas.base.progress import Progress, part
-from capacitas.base.suggestions import rank_correlation
-from capacitas.base.wording import counted, listed
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError, warn
+from capacitas._util.model_file import Record
+from capacitas._util.progress import Progress, part
+from capacitas._util.wording import counted, listed
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
 from capacitas.choquet.choice import Wishes, by_cross_validation, by_statements
-from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.curves import fit_curves
 from capacitas.choquet.design import Outcome
 from capacitas.choquet.evidence import Evidence
 from capacitas.choquet.examples import Examples
-from capacitas.choquet.identification import METHODS
+from capacitas.choquet.scales import Criterion
 from capacitas.choquet.selection import Candidate, Scaling
+from capacitas.choquet.solvers.identification import METHODS
+from capacitas.values.suggestions import rank_correlation
 
 MOST_COEFFICIENTS = 6_000
 #: Rows × coefficients: each cut passes over them, and the cvxpy solvers hold them all.

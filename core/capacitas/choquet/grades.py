@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import InputError, warn
-from capacitas.base.frames import as_numbers, as_ordinal, level_codes
-from capacitas.base.model_file import Record
-from capacitas.base.wording import quoted
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError, warn
+from capacitas._util.model_file import Record
+from capacitas._util.wording import quoted
+from capacitas.values.frames import as_numbers, as_ordinal, level_codes
 
 
 class GradeScale(Record):

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 from scipy.linalg import solve_banded
 from scipy.special import expit, log_expit, logit
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.model_file import Record
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.model_file import Record
 
 #: With more grades than this, the likeliest one is an accident of the sample: take the median.
 MANY_GRADES = 20

@@ -10,29 +10,19 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas.base import model_file
-from capacitas.base.arrays import Data, Floats
-from capacitas.base.errors import InputError, collect_warnings, warn
-from capacitas.base.files import PathLike, write_file
-from capacitas.base.frames import (
-    as_frame,
-    as_ordinal,
-    as_series,
-    has_names,
-    matching_columns,
-    record_columns,
-)
-from capacitas.base.metrics import c_index
-from capacitas.base.names import find_column
-from capacitas.base.parallel import one_blas_thread
-from capacitas.base.progress import Progress, silent
-from capacitas.base.wording import counted, in_rows, listed
+from capacitas._util import model_file
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.files import PathLike, write_file
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import Progress, silent
+from capacitas._util.wording import counted, in_rows, listed
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.criteria import Criterion, utilities_of, wanted_directions
 from capacitas.choquet.curves import fit_curves
 from capacitas.choquet.evidence import NO_STATEMENTS, Statements
 from capacitas.choquet.examples import Examples, read_examples, read_statements
 from capacitas.choquet.fitting import Training, fit_capacity
+from capacitas.choquet.metrics import c_index
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
 from capacitas.choquet.record import (
     KIND,
@@ -42,7 +32,17 @@ from capacitas.choquet.record import (
     settings_from,
     terms_of,
 )
+from capacitas.choquet.scales import Criterion, utilities_of, wanted_directions
 from capacitas.choquet.settings import check_settings, plan
+from capacitas.values.frames import (
+    as_frame,
+    as_ordinal,
+    as_series,
+    has_names,
+    matching_columns,
+    record_columns,
+)
+from capacitas.values.names import find_column
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:

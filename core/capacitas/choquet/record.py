@@ -4,13 +4,13 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter, model_validator
 
-from capacitas.base.model_file import Record
-from capacitas.base.settings import plain
+from capacitas._util.model_file import Record
+from capacitas._util.validation import plain
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.fitting import Training
 from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.ordinal_link import OrdinalLink
+from capacitas.choquet.scales import Criterion
 
 KIND = "choquet_ranker"
 

@@ -10,25 +10,25 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from capacitas.base import metrics
-from capacitas.base.arrays import Data, Floats, Ints
-from capacitas.base.errors import InputError, warn
-from capacitas.base.frames import as_frame
-from capacitas.base.parallel import one_blas_thread
-from capacitas.base.polytope import Polytope
-from capacitas.base.progress import silent
-from capacitas.base.settings import check_count, seed_of
+from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import silent
+from capacitas._util.validation import check_count, seed_of
 from capacitas.capacity.conflicts import LEAST_GAP, possible_ks
 from capacitas.capacity.indices import interaction_weights
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import count_rows, every_row
+from capacitas.capacity.polytope import Polytope
 from capacitas.capacity.subsets import count_coefficients
+from capacitas.choquet import metrics
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import bent, fit_curves
 from capacitas.choquet.evidence import Statements
 from capacitas.choquet.examples import read_examples, read_statements
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.settings import check_settings, plan
+from capacitas.values.frames import as_frame
 
 MOST_OPTIONS, MOST_COEFFICIENTS, MOST_ROWS = 100, 64, 2_500
 # Far below `LEAST_GAP`, and far above the solver's tolerance.

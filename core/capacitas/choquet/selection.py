@@ -13,10 +13,10 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from capacitas.base.arrays import Floats
-from capacitas.base.model_file import Record
-from capacitas.base.parallel import one_blas_thread, run_each
-from capacitas.base.progress import Progress, part
+from capacitas._util.arrays import Floats
+from capacitas._util.model_file import Record
+from capacitas._util.parallel import one_blas_thread, run_each
+from capacitas._util.progress import Progress, part
 from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.design import ROUGH_TOL, Method, Path
 from capacitas.choquet.evidence import Evidence

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from capacitas.base.errors import InputError
-from capacitas.base.names import find_column
-from capacitas.base.settings import check_choice, check_count, check_positive, seed_of
+from capacitas._util.errors import InputError
+from capacitas._util.validation import check_choice, check_count, check_positive, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.choice import Wishes
-from capacitas.choquet.criteria import Criterion
 from capacitas.choquet.design import GRIDS, Method
-from capacitas.choquet.margin_lp import check_gamma
+from capacitas.choquet.scales import Criterion
+from capacitas.choquet.solvers.margin_lp import check_gamma
+from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
     from capacitas.choquet.ranker import ChoquetRanker

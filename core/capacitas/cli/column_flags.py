@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import InputError
-from capacitas.base.names import find_column
-from capacitas.base.wording import quoted
+from capacitas._util.errors import InputError
+from capacitas._util.wording import quoted
 from capacitas.cli.shared import gathered, named_columns
+from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
-    from capacitas.analysis.description import Description
-    from capacitas.data.columns import Column, Role
-    from capacitas.data.reader import Table
+    from capacitas.study.options.columns import Column, Role
+    from capacitas.study.options.description import Description
+    from capacitas.tables.reader import Table
 
 _FLAGS = (
     click.option("--target", metavar="COL", help="The column with the grades."),
@@ -60,8 +60,8 @@ class ColumnFlags:
 
     def describe(self, table: Table, *, graded: bool = True) -> Description:
         """The table's columns as the flags have them, and as guessed where they are silent."""
-        from capacitas.analysis.description import Description
-        from capacitas.data.columns import Choice, describe_columns
+        from capacitas.study.options.columns import Choice, describe_columns
+        from capacitas.study.options.description import Description
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)
@@ -82,7 +82,7 @@ class ColumnFlags:
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""
-        from capacitas.data.columns import parse_order
+        from capacitas.study.options.columns import parse_order
 
         names, orders = list(table.frame.columns), {}
         for text in self.levels:

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas.base.errors import InputError, blame, warn_again
-from capacitas.base.files import write_file
-from capacitas.base.progress import part
-from capacitas.base.wording import quoted
+from capacitas._util.errors import InputError, blame, warn_again
+from capacitas._util.files import write_file
+from capacitas._util.progress import part
+from capacitas._util.wording import quoted
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranker_flags import Workers, takes_settings, takes_workers
 from capacitas.cli.shared import progress_bar, reads_tables, say, telling
 
 if TYPE_CHECKING:
-    from capacitas.data.reader import Table
+    from capacitas.tables.reader import Table
 
 
 @click.command(context_settings={"show_default": True})
@@ -42,10 +42,16 @@ def compare(
     read: Callable[[str], Table],
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
-    from capacitas.analysis.analysis import Compared
-    from capacitas.analysis.settings import Settings
-    from capacitas.export.csv_file import csv_bytes
-    from capacitas.results.comparison import TITLES, all_tables, latex_text, splits_table, verdict
+    from capacitas.formats.csv_file import csv_bytes
+    from capacitas.study.options.analysis import Compared
+    from capacitas.study.options.comparison_tables import (
+        TITLES,
+        all_tables,
+        latex_text,
+        splits_table,
+        verdict,
+    )
+    from capacitas.study.options.settings import Settings
 
     described, results, chosen = {}, {}, Settings(random_state=workers.seed, **settings)
     for file in files:  # A fault in the last file should not wait for the work on the first.

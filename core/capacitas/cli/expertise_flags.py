@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import InputError, blame
-from capacitas.base.files import read_file
+from capacitas._util.errors import InputError, blame
+from capacitas._util.files import read_file
 from capacitas.cli.shared import gathered
 
 if TYPE_CHECKING:
-    from capacitas.analysis.description import Description
-    from capacitas.analysis.settings import Settings
     from capacitas.capacity.capacity import Capacity
     from capacitas.cli.column_flags import ColumnFlags
-    from capacitas.data.reader import Table
+    from capacitas.study.options.description import Description
+    from capacitas.study.options.settings import Settings
+    from capacitas.tables.reader import Table
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Expertise:
         self, table: Table, flags: ColumnFlags, settings: Settings
     ) -> tuple[Description, Settings, Capacity | None]:
         """The table and settings under these flags, and a capacity if it is to be used as it is."""
-        from capacitas.data import limits
-        from capacitas.data.judgements import JudgementReader
-        from capacitas.export.capacity_csv import read_capacity
+        from capacitas.formats.capacity_csv import read_capacity
+        from capacitas.study.options.judgements import JudgementReader
+        from capacitas.tables import limits
 
         given = None if self.capacity is None else read_capacity(self.capacity)
         if settings.solver == "min_distance":

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import InputError, blame, warn_again
-from capacitas.base.files import read_file, write_file
-from capacitas.base.names import find
-from capacitas.base.wording import listed, quoted
+from capacitas._util.errors import InputError, blame, warn_again
+from capacitas._util.files import read_file, write_file
+from capacitas._util.wording import listed, quoted
 from capacitas.cli.ranker_flags import Workers, takes_workers
 from capacitas.cli.shared import progress_bar, refuse_overwriting, telling
+from capacitas.values.names import find
 
 if TYPE_CHECKING:
-    from capacitas.analysis.analysis import Analysis
-    from capacitas.analysis.label_analysis import LabelAnalysis
     from capacitas.capacity.capacity import Capacity
+    from capacitas.study.labels.analysis import LabelAnalysis
+    from capacitas.study.options.analysis import Analysis
 
 FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "script", "model")
 
@@ -41,10 +41,10 @@ def export(
     xlsx is an Excel scorer. csv, kappalab, fmtools and xmcda hold the capacity. report and script
     need an analysis, from fit --analysis or the app.
     """
-    from capacitas.analysis.analysis import Analysis
-    from capacitas.base.model_file import MOST_BYTES
-    from capacitas.export import formats
-    from capacitas.export.models import model_to_bytes
+    from capacitas._util.model_file import MOST_BYTES
+    from capacitas.formats import exports as formats
+    from capacitas.formats.models import model_to_bytes
+    from capacitas.study.options.analysis import Analysis
 
     refuse_overwriting(saved, output)
     if bootstrap and form != "report":
@@ -79,8 +79,8 @@ def export(
 
 
 def _capacity(analysis: Analysis | LabelAnalysis, label: str | None) -> Capacity:
-    from capacitas.analysis.analysis import Analysis
     from capacitas.label_ranking import ChoquetPlackettLuce
+    from capacitas.study.options.analysis import Analysis
 
     if isinstance(analysis, Analysis):
         if label is not None:

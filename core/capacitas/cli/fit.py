@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from capacitas.base.errors import InputError, blame
-from capacitas.base.files import write_file
-from capacitas.base.wording import listed
+from capacitas._util.errors import InputError, blame
+from capacitas._util.files import write_file
+from capacitas._util.wording import listed
 from capacitas.cli.column_flags import ColumnFlags, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import SETTINGS, Workers, takes_settings, takes_workers
@@ -27,9 +27,9 @@ from capacitas.cli.shared import (
 )
 
 if TYPE_CHECKING:
-    from capacitas.analysis.analysis import Analysis
-    from capacitas.analysis.label_analysis import LabelAnalysis
-    from capacitas.data.reader import Table
+    from capacitas.study.labels.analysis import LabelAnalysis
+    from capacitas.study.options.analysis import Analysis
+    from capacitas.tables.reader import Table
 
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
@@ -88,9 +88,9 @@ def fit(
     workers: Workers,
 ) -> None:
     """Learn from the grades, statements or rankings in FILE, and save the model."""
-    from capacitas.analysis.settings import Settings
     from capacitas.cli.fit_run import Run
-    from capacitas.export.analysis_file import analysis_bytes
+    from capacitas.formats.analysis_file import analysis_bytes
+    from capacitas.study.options.settings import Settings
 
     _refuse_flags_of_other_task(task)
     refuse_overwriting(file, output, analysis)

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 
-from capacitas.analysis.analysis import Analysis
-from capacitas.analysis.description import Description
-from capacitas.analysis.label_analysis import LabelAnalysis
-from capacitas.analysis.label_description import LabelDescription
-from capacitas.analysis.settings import Settings
-from capacitas.base.errors import warn, warn_again
-from capacitas.base.progress import Progress, part
+from capacitas._util.errors import warn, warn_again
+from capacitas._util.progress import Progress, part
 from capacitas.capacity.capacity import Capacity
 from capacitas.cli.column_flags import guesses
 from capacitas.cli.ranking_flags import ranking_guesses
-from capacitas.results import explanations, findings, label_findings, label_tables
+from capacitas.study.capacities import importance_finding, interaction_finding
+from capacitas.study.labels import findings as label_findings
+from capacitas.study.labels import tables as label_tables
+from capacitas.study.labels.analysis import LabelAnalysis
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options import explanations, findings
+from capacitas.study.options.analysis import Analysis
+from capacitas.study.options.description import Description
+from capacitas.study.options.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,12 @@ class Run:
         warn_again(explanations.entanglement_warnings(ranker, description.options.options))
         if assumed := description.assumed_directions:
             warn(f"{assumed} --cost sets the directions.")
-        results = [findings.importance_finding(ranker.capacity_)]
+        results = [importance_finding(ranker.capacity_)]
         if done.evaluation:
             results.append(findings.accuracy_finding(done.evaluation))
             results += filter(None, [findings.knowledge_finding(done.evaluation)])
         if ranker.k_ > 1 and not (done.evaluation and findings.interaction_caveat(done.evaluation)):
-            results.append(findings.interaction_finding(ranker.capacity_))
+            results.append(interaction_finding(ranker.capacity_))
         return done, guesses(description.columns), results
 
     def on_labels(

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import InputError, blame
-from capacitas.base.wording import counted, quoted
+from capacitas._util.errors import InputError, blame
+from capacitas._util.wording import counted, quoted
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
 from capacitas.cli.shared import explained, reads_tables
 
 if TYPE_CHECKING:
-    from capacitas.analysis.description import Description
-    from capacitas.analysis.label_description import LabelDescription
-    from capacitas.data.reader import Table
+    from capacitas.study.labels.description import LabelDescription
+    from capacitas.study.options.description import Description
+    from capacitas.tables.reader import Table
 
 Sections = Iterator[tuple[str, Iterable[str]]]
 
@@ -37,7 +37,7 @@ def inspect(
     read: Callable[[str], Table],
 ) -> None:
     """Show what was read from FILE, every guess made, and what to check before fitting."""
-    from capacitas.data.roles import contents_of
+    from capacitas.tables.roles import contents_of
 
     table = read(file)
     frame = table.frame
@@ -62,7 +62,7 @@ def inspect(
 
 
 def _of_options(description: Description) -> Sections:
-    from capacitas.analysis.settings import Settings
+    from capacitas.study.options.settings import Settings
 
     grades = [
         f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")

@@ -7,7 +7,7 @@ import sys
 import click
 
 from capacitas import __version__
-from capacitas.base.errors import InputError, SolverError
+from capacitas._util.errors import InputError, SolverError
 from capacitas.cli.compare import compare
 from capacitas.cli.export import export
 from capacitas.cli.fit import fit

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from capacitas.base.errors import InputError
+from capacitas._util.errors import InputError
 from capacitas.cli.shared import NumberOrAuto, gathered, one_of
 
 SETTINGS = {

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.names import find
-from capacitas.base.wording import counted, listed, quoted
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.cli.column_flags import ColumnFlags
 from capacitas.cli.shared import gathered, named_columns
+from capacitas.values.names import find
 
 if TYPE_CHECKING:
-    from capacitas.analysis.label_description import LabelDescription
-    from capacitas.data.ranking_problem import CaseRole
-    from capacitas.data.ranking_questions import Layout
-    from capacitas.data.reader import Table
+    from capacitas.study.labels.description import LabelDescription
+    from capacitas.tables.ranking_problem import CaseRole
+    from capacitas.tables.ranking_questions import Layout
+    from capacitas.tables.reader import Table
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class RankingFlags:
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
-        from capacitas.analysis.label_description import LabelDescription
-        from capacitas.data.ranking_problem import RankingChoices
+        from capacitas.study.labels.description import LabelDescription
+        from capacitas.tables.ranking_problem import RankingChoices
 
         names = list(table.frame.columns)
         stated: dict[CaseRole, list[str]] = {

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas.base.errors import blame
-from capacitas.base.files import read_file
-from capacitas.base.names import find_column
+from capacitas._util.errors import blame
+from capacitas._util.files import read_file
 from capacitas.cli.shared import reads_tables, telling
+from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
-    from capacitas.data.reader import Table
+    from capacitas.tables.reader import Table
 
 
 @click.command()
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 @reads_tables
 def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
     """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
-    from capacitas.base.model_file import MOST_BYTES
-    from capacitas.export.csv_file import csv_text
-    from capacitas.export.formats import open_saved
-    from capacitas.results.scoring import score_table
+    from capacitas._util.model_file import MOST_BYTES
+    from capacitas.formats.csv_file import csv_text
+    from capacitas.formats.exports import open_saved
+    from capacitas.study.scoring import score_table
 
     with blame(model):
         loaded = open_saved(read_file(model, MOST_BYTES), model).model

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas.base.errors import Ambiguity, InputError, collect_warnings
-from capacitas.base.names import find, find_column
-from capacitas.base.progress import Progress, silent
+from capacitas._util.errors import Ambiguity, InputError, collect_warnings
+from capacitas._util.progress import Progress, silent
+from capacitas.values.names import find, find_column
 
 if TYPE_CHECKING:
-    from capacitas.data.reader import Table
+    from capacitas.tables.reader import Table
 
 Command = Callable[..., None]
 
@@ -51,8 +51,8 @@ def gathered(
 def _reader(
     sheet: Any, header_row: Any, separator: Any, decimal: Any, encoding: Any
 ) -> Callable[[str], Table]:
-    from capacitas.data.grid import ReadOptions
-    from capacitas.data.reader import table_from_file
+    from capacitas.tables.grid import ReadOptions
+    from capacitas.tables.reader import table_from_file
 
     options = ReadOptions(sheet, header_row, separator, decimal, encoding)
     return lambda path: table_from_file(path, options)

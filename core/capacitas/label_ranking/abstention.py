@@ -4,8 +4,8 @@ from numbers import Real
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints
-from capacitas.base.errors import InputError
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.errors import InputError
 
 
 def confidence(pairwise: Floats, positions: Ints) -> Floats:

@@ -8,16 +8,16 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas.base.arrays import Data, Floats, Ints
-from capacitas.base.errors import InputError
-from capacitas.base.files import PathLike
-from capacitas.base.frames import record_columns
-from capacitas.base.progress import Progress, silent
-from capacitas.base.statements import SPLIT, around_split
+from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.errors import InputError
+from capacitas._util.files import PathLike
+from capacitas._util.progress import Progress, silent
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, set_metrics, without_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences, in_label_order, label_names
+from capacitas.values.frames import record_columns
+from capacitas.values.statements import SPLIT, around_split
 
 
 class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Data, Floats, Ints
-from capacitas.base.errors import InputError
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import as_floats, positions_by
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import warn
-from capacitas.base.frames import (
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import warn
+from capacitas._util.model_file import Record
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.values.frames import (
     as_numbers,
     distinct_levels,
     evident_order,
     holds_numbers,
     level_codes,
 )
-from capacitas.base.model_file import Record
-from capacitas.base.names import as_text, find
-from capacitas.base.wording import counted, in_rows, listed, quoted
+from capacitas.values.names import as_text, find
 
 _MOST_CATEGORIES = 50
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints, chunks
+from capacitas._util.arrays import Floats, Ints, chunks
 from capacitas.label_ranking.rankings import positions_by
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Bools, Floats, Ints
-from capacitas.base.statements import SPLIT
+from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.values.statements import SPLIT
 
 #: Before each label's name in a table of predicted sets.
 SET_PREFIX = "label_"

@@ -7,8 +7,8 @@ every step is a pass over long contiguous rows.
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.errors import warn
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import warn
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.preferences import Preferences
 

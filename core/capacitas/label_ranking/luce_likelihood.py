@@ -8,7 +8,7 @@ other row has the composite likelihood of its pairs, Π v_a / (v_a + v_b).
 import numpy as np
 from scipy.special import expit, log_expit
 
-from capacitas.base.arrays import Bools, Floats
+from capacitas._util.arrays import Bools, Floats
 from capacitas.label_ranking.preferences import Preferences
 
 

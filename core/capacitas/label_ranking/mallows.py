@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from capacitas.base.arrays import Bools, Data, Floats, Ints
-from capacitas.base.errors import InputError, warn
-from capacitas.base.settings import check_choice, seed_of
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.validation import check_choice, seed_of
 from capacitas.label_ranking import mallows_enumerated as enumerated
 from capacitas.label_ranking import mallows_kendall as kendall
 from capacitas.label_ranking.extensions import extension_probability, rankings_of

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
-from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.label_ranking.mallows_kendall import MOST_EM_ROUNDS, MOST_THETA, borda_positions
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import DISTANCES

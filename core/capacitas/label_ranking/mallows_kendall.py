@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from capacitas.base.arrays import Bools, Floats, Ints
+from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.label_ranking.extensions import nearest_extensions
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.rankings import positions_by

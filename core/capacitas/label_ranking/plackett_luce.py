@@ -7,9 +7,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas.base.arrays import Bools, Data, Floats, Ints
-from capacitas.base.errors import InputError, warn
-from capacitas.base.settings import seed_of
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.validation import seed_of
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.extensions import extension_probability, rankings_of
 from capacitas.label_ranking.luce_batch import fit_samples

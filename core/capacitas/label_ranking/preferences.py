@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
-from capacitas.base.arrays import Bools, Data, Floats, Ints
-from capacitas.base.errors import InputError, warn
-from capacitas.base.frames import has_names
-from capacitas.base.names import as_text, find
-from capacitas.base.settings import check_choice
-from capacitas.base.statements import MOST_LABELS, parse_chains, stated_pairs
-from capacitas.base.wording import counted, in_rows, listed, quoted
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.validation import check_choice
+from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.label_ranking.rankings import as_floats
+from capacitas.values.frames import has_names
+from capacitas.values.names import as_text, find
+from capacitas.values.statements import MOST_LABELS, parse_chains, stated_pairs
 
 #: Rows × labels²: the comparisons take a byte each.
 MOST_COMPARISONS = 500_000_000

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Data, Floats, Ints
-from capacitas.base.errors import InputError
-from capacitas.base.settings import check_choice
+from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.errors import InputError
+from capacitas._util.validation import check_choice
 
 
 def _discordant_pairs(a: Floats, b: Floats) -> Floats:

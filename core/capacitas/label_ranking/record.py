@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt
 
-from capacitas.base.model_file import Record
+from capacitas._util.model_file import Record
 from capacitas.label_ranking.features import Feature
 
 KIND = "label_ranker"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import InputError
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError
 
 
 class GymnasiumSimulator:

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.stats import binom
 from sklearn.base import clone
 
-from capacitas.base.arrays import chunks
-from capacitas.base.errors import InputError, collect_warnings
-from capacitas.base.progress import Progress, part, silent
-from capacitas.base.settings import check_choice, check_count, check_positive, seed_of
+from capacitas._util.arrays import chunks
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import check_choice, check_count, check_positive, seed_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.policy_iteration.rollouts import Episode, Policy, Simulator, as_rows, roll_out

@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from capacitas.base.arrays import Data, Ints
-from capacitas.base.errors import collect_warnings
-from capacitas.base.progress import Progress
+from capacitas._util.arrays import Data, Ints
+from capacitas._util.errors import collect_warnings
+from capacitas._util.progress import Progress
 from capacitas.label_ranking.learners.base import LabelRanker
 
 

@@ -9,13 +9,12 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas.base.arrays import Data, Floats
-from capacitas.base.errors import InputError, collect_warnings, warn
-from capacitas.base.folds import Fold, plain_folds
-from capacitas.base.frames import record_columns
-from capacitas.base.parallel import run_each
-from capacitas.base.progress import Progress, part, silent
-from capacitas.base.settings import plain, seed_of
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.folds import Fold, plain_folds
+from capacitas._util.parallel import run_each
+from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import plain, seed_of
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
@@ -25,6 +24,7 @@ from capacitas.label_ranking.learners.neighbors import NeighborsPlackettLuce
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.record import Candidate, LabelRecord, Selection
+from capacitas.values.frames import record_columns
 
 _MOST_SELECTION_ROWS = 4_000
 

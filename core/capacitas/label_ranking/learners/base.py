@@ -9,19 +9,19 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas.base import model_file
-from capacitas.base.arrays import Bools, Data, Floats, Ints, chunks
-from capacitas.base.errors import InputError, warn
-from capacitas.base.files import PathLike, write_file
-from capacitas.base.frames import as_frame, has_names, matching_columns, record_columns
-from capacitas.base.parallel import one_blas_thread
-from capacitas.base.progress import Progress, silent
-from capacitas.base.settings import plain
+from capacitas._util import model_file
+from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
+from capacitas._util.errors import InputError, warn
+from capacitas._util.files import PathLike, write_file
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import Progress, silent
+from capacitas._util.validation import plain
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences, in_label_order, warn_of_empty_rows
 from capacitas.label_ranking.record import KIND, Array, LabelRecord
+from capacitas.values.frames import as_frame, has_names, matching_columns, record_columns
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from capacitas.base.errors import collect_warnings
-from capacitas.base.wording import quoted
+from capacitas._util.errors import collect_warnings
+from capacitas._util.wording import quoted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker

@@ -12,11 +12,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from capacitas.base.arrays import Bools, Floats, chunks
-from capacitas.base.errors import InputError
-from capacitas.base.folds import plain_folds
-from capacitas.base.progress import Progress, part
-from capacitas.base.settings import check_positive
+from capacitas._util.arrays import Bools, Floats, chunks
+from capacitas._util.errors import InputError
+from capacitas._util.folds import plain_folds
+from capacitas._util.progress import Progress, part
+from capacitas._util.validation import check_positive
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split

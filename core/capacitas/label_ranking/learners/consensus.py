@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from capacitas.base.arrays import Floats
-from capacitas.base.progress import Progress
+from capacitas._util.arrays import Floats
+from capacitas._util.progress import Progress
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker

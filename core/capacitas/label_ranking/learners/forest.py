@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.tree import ExtraTreeRegressor
 
-from capacitas.base.arrays import Floats
-from capacitas.base.parallel import run_each
-from capacitas.base.progress import Progress
-from capacitas.base.settings import check_count, seed_of
+from capacitas._util.arrays import Floats
+from capacitas._util.parallel import run_each
+from capacitas._util.progress import Progress
+from capacitas._util.validation import check_count, seed_of
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed

@@ -7,10 +7,10 @@ from scipy.optimize import Bounds, minimize, minimize_scalar
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas.base.arrays import Floats
-from capacitas.base.errors import warn
-from capacitas.base.progress import Progress, silent
-from capacitas.base.settings import check_positive
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import warn
+from capacitas._util.progress import Progress, silent
+from capacitas._util.validation import check_positive
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss

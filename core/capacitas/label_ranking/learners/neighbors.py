@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
-from capacitas.base.arrays import Floats, Ints, chunks
-from capacitas.base.progress import Progress
-from capacitas.base.settings import check_choice, check_count
+from capacitas._util.arrays import Floats, Ints, chunks
+from capacitas._util.progress import Progress
+from capacitas._util.validation import check_choice, check_count
 from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast

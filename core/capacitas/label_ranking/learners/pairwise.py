@@ -10,11 +10,11 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import has_fit_parameter
 
-from capacitas.base.arrays import Floats, Ints
-from capacitas.base.errors import InputError, warn
-from capacitas.base.parallel import run_each
-from capacitas.base.progress import Progress
-from capacitas.base.wording import counted
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.parallel import run_each
+from capacitas._util.progress import Progress
+from capacitas._util.wording import counted
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from capacitas.base.arrays import Floats, Ints
+from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.learners.base import Arrays
 from capacitas.label_ranking.preferences import Preferences
 

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas.base.arrays import Floats
-from capacitas.base.dot import digraph
-from capacitas.base.progress import Progress
-from capacitas.base.settings import check_count, seed_of
-from capacitas.base.wording import counted
+from capacitas._util.arrays import Floats
+from capacitas._util.dot import digraph
+from capacitas._util.progress import Progress
+from capacitas._util.validation import check_count, seed_of
+from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed

@@ -1,0 +1,17 @@
+from ._util.errors import DataWarning as DataWarning
+from ._util.errors import InputError as InputError
+from ._util.errors import SolverError as SolverError
+from .capacity.capacity import Capacity as Capacity
+from .choquet.bootstrap import Bootstrap as Bootstrap
+from .choquet.bootstrap import bootstrap as bootstrap
+from .choquet.explanations import explain_gap as explain_gap
+from .choquet.explanations import what_it_takes as what_it_takes
+from .choquet.metrics import c_index as c_index
+from .choquet.ranker import ChoquetRanker as ChoquetRanker
+from .choquet.robust import RobustAnalysis as RobustAnalysis
+from .choquet.robust import robust_analysis as robust_analysis
+from .formats.capacity_csv import read_capacity as read_capacity
+from .formats.models import load_model as load_model
+from .tables.reader import read_table as read_table
+
+__version__: str

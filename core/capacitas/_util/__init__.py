@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of the field: errors, progress, workers, folds and files."""

@@ -1,1 +1,0 @@
-"""What every other layer needs: errors, progress, metrics, folds, scales and model files."""

@@ -1,0 +1,99 @@
+"""Algorithm 1 of Fallah Tehrani, Cheng and Hüllermeier (2012), which solves
+
+    minimise ½‖w‖² + C · mean over pairs i ≻ j of max(0, 1 − w · (φ_i − φ_j)),  w monotone.
+
+The capacity's Möbius values are w / Σw. The loss is replaced by a growing set of planes below it
+(`master`), each found without listing the pairs (`pair_oracle`). docs/methods.md lists where this
+departs from the printed algorithm.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from capacitas._util.arrays import Floats
+from capacitas._util.progress import Progress, silent
+from capacitas.choquet.solvers.master import Master
+from capacitas.choquet.solvers.newton import Guesses, Newton
+from capacitas.choquet.solvers.pair_oracle import Cut
+
+# Cutting only part of the way from the best point to the master's damps the zigzag. The part
+# grows after a step that improves the objective, and shrinks after one that does not.
+_FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.3, 0.02, 0.5
+_GROW, _SHRINK = 1.5, 0.5
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The best point, and per iteration its objective and a lower bound on the optimum."""
+
+    w: Floats
+    objectives: list[float]
+    bounds: list[float]
+
+    @property
+    def gap(self) -> float:
+        """How far the objective can be above the optimum, relative to the objective."""
+        return max(0.0, 1 - self.bounds[-1] / self.objectives[-1])
+
+
+class CuttingPlane:
+    """The solver for one data set. Each `solve` starts from the last one's cuts and best point."""
+
+    def __init__(
+        self,
+        oracle: Callable[[Floats], Cut],
+        master: Master,
+        dimension: int,
+        start: Floats | None = None,
+        newton: Newton | None = None,
+    ) -> None:
+        self._oracle, self._master, self._newton = oracle, master, newton
+        self._best: tuple[Floats, Cut] | None = None
+        master.add(at_zero := oracle(np.zeros(dimension)))
+        self._loss_at_zero = at_zero.offset
+        if start is not None and start.any():
+            master.add(cut := oracle(start))
+            self._best = start, cut
+
+    def solve(self, C: float, tol: float, max_iter: int, progress: Progress = silent) -> Solution:
+        """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
+        objectives: list[float] = []
+        bounds: list[float] = []
+        step, of_zero = _FIRST_STEP, C * self._loss_at_zero
+        guesses = Guesses(self._newton, C)
+
+        def objective(w: Floats, cut: Cut) -> float:
+            return float(w @ w / 2 + C * cut.at(w))
+
+        while True:
+            # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
+            w, bound = self._master.solve(C)
+            if bound >= of_zero * (1 - 1e-13):  # Nothing beats w = 0.
+                return Solution(np.zeros_like(w), [of_zero], [of_zero])
+            if self._best is not None:
+                w = self._best[0] + step * (w - self._best[0])
+            if self._newton is not None and (guess := guesses.next(self._best)) is not None:
+                w = guess
+                self._master.expect(self._newton.binding)
+
+            # Lines 7–10: the most violated constraint joins the working set.
+            cut = self._oracle(w)
+            self._master.add(cut)
+            if self._best is None or objective(w, cut) < objective(*self._best):
+                self._best, step = (w, cut), min(step * _GROW, _MOST_STEP)
+            else:
+                step = max(step * _SHRINK, _LEAST_STEP)
+
+            # Line 11, with the gap taken relative to the objective. Only a point that beats
+            # w = 0 says anything about the capacity, however small its gap.
+            objectives.append(objective(*self._best))
+            bounds.append(max([bound, 0.0, *bounds[-1:]]))
+            solution = Solution(self._best[0], objectives, bounds)
+            if (solution.gap <= tol and objectives[-1] < of_zero) or len(objectives) >= max_iter:
+                return solution
+            progress(
+                float(np.log(max(solution.gap, tol)) / np.log(tol)),
+                f"Cutting planes: iteration {len(objectives)}, gap {solution.gap:.2%}",
+            )

@@ -1,1 +1,0 @@
-"""Results as files, and saved models back from them."""

@@ -1,0 +1,142 @@
+"""An analysis as one HTML page that needs no network and prints well."""
+
+import platform
+from datetime import date
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from capacitas import __version__
+from capacitas._util.errors import collect_warnings
+from capacitas.study.capacities import (
+    importance_finding,
+    interaction_finding,
+    intervals_finding,
+    signs_finding,
+)
+from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
+from capacitas.study.options import explanations, findings, tables, uncertainty
+from capacitas.study.options.analysis import Analysis
+from capacitas.study.options.figures.explanations import stacked_contributions
+from capacitas.study.options.figures.scales import scale_curves
+from capacitas.study.options.held_out import FOLDS
+from capacitas.study.options.scored import Scored
+
+_MOST_ROWS, _TOP = 500, 5
+# In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
+_WIDTH = 680
+
+
+def report_bytes(analysis: Analysis) -> bytes:
+    """With intervals and rank ranges, if the analysis has a bootstrap."""
+    template = files("capacitas.formats").joinpath("report.html").read_text("utf-8")
+    with collect_warnings():  # The fit's own warnings are in the report.
+        parts = _data(analysis) | _model(analysis) | _ranking(analysis)
+    packages = {name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn")}
+    versions = {"Capacitas": __version__, "Python": platform.python_version(), **packages}
+    page = Environment(autoescape=True, trim_blocks=True).from_string(template)
+    return page.render(
+        **parts, versions=versions, today=date.today(), plotly=Markup(get_plotlyjs()), width=_WIDTH
+    ).encode()
+
+
+def _data(analysis: Analysis) -> dict[str, Any]:
+    description, settings = analysis.description, analysis.settings
+    assert description is not None and settings is not None
+    table, labels = description.table, description.labels
+    columns = pd.DataFrame(
+        {
+            "Column": column.name,
+            "Role": column.role + (f" ({column.reason})" if column.reason else ""),
+            "Better": f"{'more' if column.direction == 'benefit' else 'less'}"
+            + " (suggested)" * column.direction_suggested
+            if column.role in ("criterion", "grade")
+            else "",
+            "Levels": " < ".join(column.levels or ()) + " (suggested)" * column.order_suggested,
+        }
+        for column in description.columns
+    )
+    return {
+        "source": PurePath(table.source).name,
+        "rows": len(table.frame),
+        "notes": [*table.notes, *table.warnings],
+        "columns": columns,
+        "audit": description.audit(settings) if description.graded else None,
+        "judgements": [j.in_words(labels) for j in description.judgements[:_MOST_ROWS]],
+        "statements": len(description.judgements),
+    }
+
+
+def _model(analysis: Analysis) -> dict[str, Any]:
+    assert analysis.description is not None
+    ranker, refits, evaluation = analysis.model, analysis.refits, analysis.evaluation
+    capacity, options = ranker.capacity_, analysis.description.options.options
+    importance = [importance_finding(capacity)]
+    shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
+    interaction = [interaction_finding(capacity, pairs)]
+    if shapley is not None and pairs is not None:
+        importance.append(intervals_finding(shapley))
+        interaction += [signs_finding(pairs)] * (capacity.k > 1)
+    if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
+        interaction.append(caveat)
+    parts = {
+        "summary": findings.settings_summary(ranker),
+        "settings": tables.settings_table(ranker),
+        "knowledge": ranker.knowledge,
+        "warnings": analysis.warnings,
+        "doubts": explanations.entanglement_warnings(ranker, options),
+        "importance": importance,
+        "bars": _figure(shapley_bars(capacity, intervals=shapley), "bars"),
+        "interaction": interaction,
+        "refits": refits and len(refits.capacities),
+        "seed": ranker.random_state,
+    }
+    if capacity.k > 1:
+        heatmap = interaction_heatmap(capacity, analysis.groups, intervals=pairs)
+        parts["heatmap"] = _figure(heatmap, "heatmap")
+    if ranker.scaling_ in ("quantile", "learned"):
+        parts["scales"] = _figure(scale_curves(tables.scales_table(ranker)), "scales")
+    if evaluation:
+        parts["accuracy"] = findings.accuracy_finding(evaluation)
+        parts["cost"] = findings.knowledge_finding(evaluation)
+        parts["accuracies"], parts["folds"] = tables.accuracy_table(ranker, evaluation), FOLDS
+    return parts
+
+
+def _ranking(analysis: Analysis) -> dict[str, Any]:
+    assert analysis.description is not None
+    ranker, own = analysis.model, analysis.description.options
+    names = pd.Series(analysis.description.labels, own.options.index, name="option")
+    scored = Scored.of(ranker, own.options, names)
+    results = scored.results
+    given = [column.name for column in analysis.description.with_role("grade")]
+    ranked = tables.ranked_table(ranker, results, analysis.description.table.frame[given])
+    ranked = ranked.head(_MOST_ROWS).drop(columns="confidence", errors="ignore")
+    if analysis.refits:
+        ranges = analysis.refits.ranks(own.options, _TOP)
+        ranges["top"] = ranges["top"].map("{:.0%}".format, na_action="ignore")
+        ranked = uncertainty.with_rank_ranges(ranked, ranges, _TOP)
+    ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
+    first = findings.ranking_finding(results, analysis.source)
+    if analysis.refits and len(scored.order) > 1:
+        leaders = {option.name: option.row for option in map(scored.option, (0, 1))}
+        first += " " + uncertainty.call_finding(analysis.refits, leaders, next(iter(leaders)))[0]
+    return {
+        "first": first,
+        "stack": _figure(stacked_contributions(scored.top_contributions(10)), "stack"),
+        "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
+        "classes": tables.class_ranges(ranker),
+    }
+
+
+def _figure(figure: go.Figure, name: str) -> Markup:
+    figure.update_layout(template="plotly_white", width=_WIDTH, font_family="system-ui, sans-serif")
+    config = {"displayModeBar": False, "showSendToCloud": False}
+    return Markup(figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=name))

@@ -1,0 +1,238 @@
+"""A ranker as an Excel workbook in which live formulas, and no macros, score new options.
+
+Row r of the sheet "Steps" works out row r of the sheet "Score", from the sheet "Scales".
+"""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+
+from capacitas._util.errors import collect_warnings
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.scales import Criterion
+from capacitas.study.options.findings import settings_summary
+
+# Rows of both sheets, from 0: a hint or Möbius value, the hidden range, header and first option.
+_HINT, _LOW, _HIGH, _HEADER, _FIRST = 3, 4, 5, 6, 7
+_MOST_ROWS, _MOST_FORMULAS = 500, 100_000
+_LOOKS: dict[str, dict[str, Any]] = {
+    "title": {"bold": True, "font_size": 14},
+    "head": {"bold": True, "bg_color": "#1c6cab", "font_color": "white", "text_wrap": True},
+    "hint": {"italic": True, "font_color": "#666666", "text_wrap": True, "valign": "top"},
+    "number": {"bg_color": "#fffbe6", "border": 1, "border_color": "#dddddd"},
+    # As text, a level such as 10-14 does not turn into a date.
+    "text": {"bg_color": "#fffbe6", "border": 1, "border_color": "#dddddd", "num_format": "@"},
+    "score": {"bold": True, "num_format": "0.000", "align": "center"},
+    "result": {"align": "center"},
+    "note": {"font_color": "#b35806"},
+}
+
+
+def workbook_bytes(ranker: ChoquetRanker) -> bytes:
+    """The xlsx file. It holds one made-up example, and none of the training rows."""
+    file = io.BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        _Scorer(book, ranker).write()
+    return file.getvalue()
+
+
+class _Scorer:
+    def __init__(self, book: Any, ranker: ChoquetRanker) -> None:
+        self._ranker, self._criteria = ranker, ranker._record.criteria
+        self._front, self._steps, self._scales = map(
+            book.add_worksheet, ("Score", "Steps", "Scales")
+        )
+        self._look = {name: book.add_format(look) for name, look in _LOOKS.items()}
+        self._terms = {
+            members: value
+            for members, value in zip(
+                ranker.capacity_._subsets.sets, ranker.capacity_._mobius.tolist(), strict=True
+            )
+            if value or len(members) == 1
+        }
+        self._rows = range(_FIRST, _FIRST + min(_MOST_ROWS, _MOST_FORMULAS // len(self._terms)))
+
+    def write(self) -> None:
+        for i, criterion in enumerate(self._criteria):
+            self._write_input(i, criterion, self._write_scale(i, criterion))
+        self._write_terms()
+        self._write_results()
+        front, look = self._front, self._look
+        front.write(0, 0, "Score new options", look["title"])
+        front.write(1, 0, "Type or paste one option a row into the yellow cells. 95% counts as 95.")
+        front.write(2, 0, "A value beyond the fitted range counts as its nearer end.")
+        front.write(_HEADER, 0, "Name", look["head"])
+        front.set_column(0, 0, 24)
+        front.write_column(
+            _FIRST, 0, ["Example: overwrite this"] + [""] * (len(self._rows) - 1), look["text"]
+        )
+        front.set_row(_HINT, 32)
+        for row in (_LOW, _HIGH):
+            front.set_row(row, options={"hidden": True})
+        for sheet in (front, self._steps):
+            sheet.freeze_panes(_FIRST, 1)
+        front.set_landscape()
+        front.fit_to_pages(1, 0)
+        self._steps.write(0, 0, "How each score comes about", look["title"])
+        self._steps.write(1, 0, "The score adds up Möbius value × least utility over the sets.")
+        self._steps.write(2, 0, f"Capacitas model: {settings_summary(self._ranker)}.")
+        self._steps.write(_HINT, 0, "Möbius value", look["hint"])
+        self._steps.set_column(0, len(self._terms) + len(self._criteria), 16)
+
+    def _write_scale(self, i: int, criterion: Criterion) -> list[str]:
+        """Its levels or knots, their utilities and the slopes after them; returns their ranges."""
+        at = np.arange(len(criterion.levels), dtype=float) if criterion.levels else criterion.knots
+        utilities = criterion.utility(np.array(at))
+        slopes = [] if criterion.levels else [*np.diff(utilities) / np.diff(at), 0]
+        columns = [criterion.levels or at, utilities, slopes]
+        return self._write_table(4 * i, [criterion.name, "utility", "slope"], columns)
+
+    def _write_table(self, start: int, headers: list[str], columns: list[Any]) -> list[str]:
+        self._scales.set_column(start, start + 2, 16)
+        ranges = []
+        for column, (header, values) in enumerate(zip(headers, columns, strict=True), start):
+            if len(values):
+                self._scales.write_string(0, column, header, self._look["head"])
+                for row, value in enumerate(values, 1):
+                    _write_value(self._scales, row, column, value)
+                ranges.append("Scales!" + xl_range_abs(1, column, len(values), column))
+        return ranges
+
+    def _write_input(self, i: int, criterion: Criterion, scale: list[str]) -> None:
+        front, look, column = self._front, self._look, i + 1
+        front.set_column(column, column, 15)
+        front.write_string(_HEADER, column, criterion.name, look["head"])
+        front.write_string(_HINT, column, _hint(criterion), look["hint"])
+        typed = look["text" if criterion.levels else "number"]
+        front.write_column(_FIRST, column, [""] * len(self._rows), typed)
+        _write_value(front, _FIRST, column, _example(criterion), typed)
+        if criterion.varies and criterion.levels:
+            choices = {"validate": "list", "source": f"={scale[0]}", "error_type": "warning"}
+            front.data_validation(_FIRST, column, self._rows[-1], column, choices)
+        elif criterion.varies:
+            front.write_column(_LOW, column, [criterion.knots[0], criterion.knots[-1]])
+        title = f"{criterion.name}, as a number"
+        self._steps.write_string(_HEADER, len(self._terms) + column, title, look["head"])
+        for row in self._rows:
+            cell = f"Score!{xl_col_to_name(column)}{row + 1}"
+            number = f"{xl_col_to_name(len(self._terms) + column)}{row + 1}"
+            # A cell that shows 95% holds 0.95, and a table's is read as 95.
+            factor = f'IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
+            self._steps.write_formula(number, f'=IF(ISNUMBER({cell}),{cell}*{factor},"")', None, "")
+            formula = _utility(criterion, cell, number, scale)
+            formula = f'=IF({self._is_empty(row)},"",{formula})'
+            self._steps.write_formula(row, column, formula, None, "")
+
+    def _write_terms(self) -> None:
+        steps, n = self._steps, len(self._criteria)
+        for column, (members, value) in enumerate(self._terms.items(), 1):
+            title = " + ".join(self._criteria[i].name for i in members)
+            steps.write_string(_HEADER, column, title, self._look["head"])
+            steps.write_number(_HINT, column, value)
+            for row in self._rows if column > n else ():
+                cells = ",".join(f"{xl_col_to_name(i + 1)}{row + 1}" for i in members)
+                steps.write_formula(row, column, f'=IF($A{row + 1}=1,MIN({cells}),"")', None, "")
+        steps.write_string(_HEADER, 0, "1 if complete", self._look["head"])
+        for row in self._rows:
+            steps.write_formula(row, 0, f"=IF(COUNT({_span(row, n)})={n},1,0)", None, 0)
+
+    def _write_results(self) -> None:
+        """Viewers that do not calculate show the stored results, so the example's are given."""
+        ranker, front, n, terms = self._ranker, self._front, len(self._criteria), len(self._terms)
+        with collect_warnings():
+            example = pd.DataFrame([{c.name: _example(c) for c in self._criteria}])
+            stored: dict[str, Any] = {"Score": ranker.decision_function(example)[0], "Rank": 1}
+        every = xl_range_abs(_FIRST, n + 1, self._rows[-1], n + 1)
+        formulas = {
+            "Score": "MEDIAN(0,1,SUMPRODUCT(Steps!" + _span(_HINT, terms) + ",Steps!{terms}))",
+            "Rank": f"1+SUMPRODUCT(ISNUMBER({every})*({every}>{{score}}+1E-12))",
+        }
+        if ranker._record.link is not None:
+            columns = [[-1, *ranker._link.cutoffs()], ranker.classes_.tolist()]
+            cutoffs, grades = self._write_table(4 * n, ["score from", "grade"], columns)
+            formulas["Grade"] = f"LOOKUP({{score}},{cutoffs},{grades})"
+            stored["Grade"] = ranker._grades_at(np.array([stored["Score"]])).tolist()[0]
+        for column, title in enumerate([*formulas, "Note"], n + 1):
+            front.write_string(_HEADER, column, title, self._look["head"])
+            front.set_column(column, column, 44 if title == "Note" else 11)
+        for row in self._rows:
+            cells = {"score": f"{xl_col_to_name(n + 1)}{row + 1}", "terms": _span(row, terms)}
+            for column, (title, formula) in enumerate(formulas.items(), n + 1):
+                guarded = f'=IF(Steps!$A{row + 1}=1,{formula.format(**cells)},"")'
+                look = self._look["score" if title == "Score" else "result"]
+                front.write_formula(
+                    row, column, guarded, look, stored[title] if row == _FIRST else ""
+                )
+            front.write_formula(row, n + 1 + len(formulas), self._note(row), self._look["note"], "")
+
+    def _note(self, row: int) -> str:
+        own, steps, low, high, names = (
+            _span(r, len(self._criteria)) for r in (row, row, _LOW, _HIGH, _HEADER)
+        )
+        culprit = f'"Check "&INDEX({names},MATCH("check",Steps!{steps},0))'
+        first = len(self._terms) + 1
+        numbers = "Steps!" + xl_range_abs(row, first, row, first + len(self._criteria) - 1)
+        outside = f"ISNUMBER({numbers})*ISNUMBER({low})*(({numbers}<{low})+({numbers}>{high}))"
+        beyond = f"SUMPRODUCT(MAX({outside}*(COLUMN({names})-1)))"
+        share = f"ISNUMBER({numbers})*({numbers}<=1)*({numbers}>0)*({low}>1)*({high}<=100)"
+        hint = f'IF(SUMPRODUCT({outside}*{share})>0,". For 95%, type 95, not 0.95","")'
+        count = f"SUMPRODUCT({outside}*1)"
+        others = f'IF({count}>1," (and "&({count}-1)&" more)","")'
+        told = f'INDEX({names},{beyond})&" is beyond the fitted range"&{others}&{hint}'
+        clipped = f"IF({beyond}>0,{told},"
+        filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
+        return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{clipped}{filled},{culprit}))'
+
+    def _is_empty(self, row: int) -> str:
+        return f"COUNTA(Score!{_span(row, len(self._criteria))})=0"
+
+
+def _write_value(sheet: Any, row: int, column: int, value: object, look: Any = None) -> None:
+    """Text stays text, where ``write`` would take some for a formula or a link."""
+    (sheet.write_string if isinstance(value, str) else sheet.write)(row, column, value, look)
+
+
+def _span(row: int, columns: int) -> str:
+    return str(xl_range_abs(row, 1, row, columns))
+
+
+def _utility(criterion: Criterion, cell: str, number: str, scale: list[str]) -> str:
+    """A formula for the cell's utility, or for the word "check"."""
+    if not criterion.varies:
+        return "0"
+    if criterion.levels:
+        # MATCH would take * and ? for wildcards. An exact spelling goes before any other case.
+        exact = f'EXACT({scale[0]},{cell}&"")'
+        loose = f'EXACT(LOWER({scale[0]}),LOWER(TRIM({cell}&"")))'
+        known = '"check"'
+        for match in (loose, exact):
+            known = f"IF(SUMPRODUCT(1*{match})=1,SUMPRODUCT({match}*{scale[1]}),{known})"
+    else:
+        x = f"MEDIAN({number},MIN({scale[0]}),MAX({scale[0]}))"
+        knot, utility, slope = (f"LOOKUP({x},{scale[0]},{column})" for column in scale)
+        known = f'IF(ISNUMBER({cell}),{utility}+{slope}*({x}-{knot}),"check")'
+    missing = '"check"' if criterion.fill is None else repr(criterion.fill).upper()
+    return f'IF(TRIM({cell}&"")="",{missing},{known})'
+
+
+def _hint(criterion: Criterion) -> str:
+    if not criterion.varies:
+        return "has no weight"
+    if criterion.levels:
+        worst, best = (criterion.levels[end] for end in (0, -1))
+    else:
+        worst, best = (f"{criterion.knots[end]:.6g}" for end in (0, -1))
+    if criterion.direction == "cost":
+        worst, best = best, worst
+    return f"worst: {worst}\nbest: {best}"
+
+
+def _example(criterion: Criterion) -> str | float:
+    if criterion.levels:
+        return criterion.levels[len(criterion.levels) // 2]
+    low, high = criterion.knots[0], criterion.knots[-1]
+    return float(np.clip(float(f"{(low + high) / 2:.3g}"), low, high))

@@ -1,1 +1,0 @@
-"""Functions from results to Plotly figures."""

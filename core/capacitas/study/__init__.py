@@ -1,0 +1,1 @@
+"""A user's work on a table, without any interface."""

@@ -1,0 +1,143 @@
+"""Figures of a capacity: Shapley bars and the interaction heatmap."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas.capacity.capacity import Capacity
+from capacitas.study.figures.marks import named_bars, named_heatmap
+from capacitas.study.figures.style import GREY, ORANGE, literal
+
+
+def shapley_bars(
+    capacity: Capacity,
+    *,
+    intervals: pd.DataFrame | None = None,
+    most: float = 0,
+    for_print: bool = False,
+) -> go.Figure:
+    """Importances, largest first. The axis reaches at least ``most``, so figures can share it."""
+    values = capacity.shapley().clip(lower=0)
+    figure = named_bars(values, "Shapley value", for_print=for_print)
+    if intervals is not None:
+        ends = intervals.loc[values.sort_values(ascending=False, kind="stable").index]
+        reach = {
+            "array": ends["high"] - ends["shapley"],
+            "arrayminus": ends["shapley"] - ends["low"],
+        }
+        figure.update_traces(error_x=reach | {"color": ORANGE, "thickness": 2}, textposition="none")
+        figure.add_scatter(
+            x=ends["high"],
+            y=np.arange(len(ends)),
+            text=[f"  {value:z.0%}" for value in ends["shapley"]],
+            mode="text",
+            textposition="middle right",
+            hovertext=[f"{low:z.1%} to {high:z.1%}" for _, low, high in ends.to_numpy()],
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+        most = max(most, ends["high"].max())
+    figure.update_layout(showlegend=False)
+    return figure.update_xaxes(range=[0, max(values.max(), most) * 1.15])
+
+
+def strongest_interaction(*capacities: Capacity) -> float:
+    """A colour range that fits all these capacities, and does not blow up noise."""
+    return max(0.05, *(np.abs(np.nan_to_num(c.interactions())).max() for c in capacities))
+
+
+def interaction_heatmap(
+    capacity: Capacity,
+    groups: Mapping[str, str] | None = None,
+    *,
+    intervals: pd.DataFrame | None = None,
+    reach: float | None = None,
+    for_print: bool = False,
+) -> go.Figure:
+    """The paper's Figures 1 and 2: each pair's interaction, with a frame around each group.
+
+    ``groups`` maps criteria to their group's name. Colours run from −``reach`` to ``reach``. A
+    pair is faded unless its ``intervals`` say that its sign is sure. Each cell has a point that
+    can be clicked, whose custom data are its two criteria's positions.
+    """
+    groups = {name: (groups or {}).get(name, "") for name in capacity.criteria}
+    first = {group: i for i, group in reversed(list(enumerate(groups.values())))}
+    names = sorted(groups, key=lambda name: (not groups[name], first[groups[name]]))
+    reach = reach or strongest_interaction(capacity)
+    figure = named_heatmap(
+        capacity.interactions().loc[names, names],
+        span=(-reach, reach),
+        ticks=[
+            f"−{reach:.2f}<br>either will do<br>(redundant)",
+            "0",
+            f"+{reach:.2f}<br>need both<br>(complementary)",
+        ],
+        joiner="and",
+        for_print=for_print,
+    )
+    _cover_cells(figure, capacity, names, intervals)
+    start = 0
+    for group, members in groupby(names, groups.get):
+        end = start + len(list(members))
+        if group:
+            line = {"color": "black" if for_print else GREY, "width": 3}
+            low, high = start - 0.5, end - 0.5
+            figure.add_shape(type="rect", x0=low, x1=high, y0=low, y1=high, line=line)
+            figure.add_annotation(
+                text=f"<b>{literal(group)}</b>",
+                x=(low + high) / 2,
+                y=-0.5,
+                yshift=12,
+                showarrow=False,
+            )
+            figure.update_layout(margin_t=50)
+        start = end
+    return figure
+
+
+def _cover_cells(
+    figure: go.Figure, capacity: Capacity, names: list[str], intervals: pd.DataFrame | None
+) -> None:
+    heatmap, n = figure.data[0], len(names)
+    values, places = np.array(heatmap.z), [capacity.criteria.index(name) for name in names]
+    rows, columns = np.nonzero(~np.eye(n, dtype=bool))
+    hover = [
+        f"{heatmap.customdata[i][j]}: {values[i, j]:z.3f}"
+        for i, j in zip(rows, columns, strict=True)
+    ]
+    if intervals is not None:
+        both = pd.concat([intervals, intervals.swaplevel()])
+        cells = both.loc[list(zip(np.take(names, rows), np.take(names, columns), strict=True))]
+        hover = [
+            f"{text} ({low:z.3f} to {high:z.3f})"
+            for text, low, high in zip(hover, cells["low"], cells["high"], strict=True)
+        ]
+        unsure = np.zeros((n, n), dtype=bool)
+        unsure[rows, columns] = ~cells["sure"].to_numpy()
+        faded = go.Heatmap(
+            heatmap, opacity=0.3, showscale=False, hoverinfo="skip", hovertemplate=None
+        )
+        faded.update(z=np.where(unsure, values, np.nan), text=np.where(unsure, heatmap.text, ""))
+        # Plotly drops a heatmap that has no values, and its colour key with it.
+        faded.update(textfont_color=GREY, showscale=not cells["sure"].any())
+        heatmap.update(z=np.where(unsure, np.nan, values), text=np.where(unsure, "", heatmap.text))
+        figure.add_trace(faded)
+    heatmap.update(hoverinfo="skip", hovertemplate=None)
+    # A heatmap takes no clicks, so an unseen point in each cell does.
+    unseen = {"marker": {"opacity": 0}}
+    figure.add_scatter(
+        x=columns,
+        y=rows,
+        customdata=np.take(places, [columns, rows]).T.tolist(),
+        hovertext=hover,
+        hoverinfo="text",
+        mode="markers",
+        marker={"opacity": 0, "color": GREY},
+        selected=unseen,
+        unselected=unseen,
+        showlegend=False,
+    )
+    figure.update_layout(hoverdistance=-1)

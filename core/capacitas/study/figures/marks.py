@@ -1,0 +1,101 @@
+"""Bars and heatmaps whose axes carry the user's names."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas.study.figures.style import (
+    BLUE,
+    DIVERGING,
+    GREYS,
+    literal,
+    name_axis,
+    new_figure,
+    text_width,
+)
+
+
+def named_bars(
+    values: pd.Series, title: str, style: str = ".0%", *, for_print: bool = False
+) -> go.Figure:
+    """A bar a name, largest first, with its value printed."""
+    values = values.sort_values(ascending=False, kind="stable")
+    axis = name_axis(values.index, 33, lines=2)
+    step = 34 if len(values) < 12 or "<br>" in "".join(axis["ticktext"]) else 24
+    least = text_width(axis["ticktext"]) + (220 if values.min() < 0 else 170)
+    figure = new_figure(90 + len(values) * step, least_width=least, for_print=for_print)
+    figure.add_bar(
+        x=values.to_numpy(),
+        y=np.arange(len(values)),
+        orientation="h",
+        marker_color="#555" if for_print else BLUE,
+        texttemplate=f"%{{x:{style}}}",
+        textposition="outside",
+        cliponaxis=False,
+        customdata=[literal(name) for name in values.index],
+        hovertemplate=f"%{{customdata}}: %{{x:{style}}}<extra></extra>",
+    )
+    figure.update_yaxes(axis, autorange="reversed")
+    low, high = min(0, values.min()), max(0, values.max())
+    reach = [low - 0.2 * (high - low) * (low < 0), high + 0.2 * (high - low)]
+    return figure.update_xaxes(title=title, tickformat=style, range=reach)
+
+
+def named_heatmap(
+    matrix: pd.DataFrame,
+    *,
+    span: tuple[float, float],
+    ticks: list[str],
+    joiner: str,
+    style: str = ".2f",
+    for_print: bool = False,
+) -> go.Figure:
+    """A table with its values printed; ``ticks`` name the ends and the middle."""
+    rows, n = matrix.shape
+    values = matrix.to_numpy()
+    printed = [["" if np.isnan(v) else format(v, f"z{style}") for v in row] for row in values]
+    if n > 12:  # A leading zero or a per-cent sign goes, to leave room.
+        printed = [
+            [re.sub(r"\b0\.|%", lambda m: m[0][1:], text) for text in row] for row in printed
+        ]
+    across = name_axis(matrix.columns, *((30, 2) if n <= 14 else (44, 1)))
+    down = name_axis(matrix.index, *((30, 2) if rows <= 20 else (44, 1)))
+    longest = text_width(across["ticktext"])
+    figure = new_figure(
+        min(900, max(300, 130 + 46 * rows)) + longest * 2 // 3,
+        least_width=text_width(down["ticktext"]) + 140 + min(n, 24) * (38 if n <= 12 else 27),
+        for_print=for_print,
+    )
+    figure.add_heatmap(
+        z=values,
+        zmin=span[0],
+        zmax=span[1],
+        colorscale=GREYS if for_print else DIVERGING,
+        xgap=2,
+        ygap=2,
+        text=printed,
+        texttemplate="%{text}",
+        textfont={"size": 13 if n <= 8 else 11 if n <= 14 else 9} if n <= 24 else None,
+        customdata=[
+            [f"{literal(a)} {joiner} {literal(b)}" for b in matrix.columns] for a in matrix.index
+        ],
+        hovertemplate="%{customdata}: %{z:.3f}<extra></extra>",
+        hoverongaps=False,
+        colorbar={
+            "tickvals": np.linspace(*span, 3),
+            "ticktext": ticks,
+            "thickness": 12,
+            "tickfont": {"size": 11},
+            "len": 0.8,
+            "outlinewidth": 0,
+        },
+    )
+    figure.update_xaxes(
+        across,
+        range=[-0.55, n - 0.45],
+        autotickangles=[0, -45, -90] if longest <= 110 else [0, -90],
+    )
+    figure.update_yaxes(down, range=[rows - 0.45, -0.55])
+    return figure

@@ -1,0 +1,117 @@
+"""Figures of rankings of labels, and of the learners that predict them."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
+
+from capacitas.study.figures.marks import named_bars, named_heatmap
+from capacitas.study.figures.style import (
+    BLUE,
+    DIVERGING,
+    GREY,
+    SERIES,
+    line_style,
+    literal,
+    mark,
+    name_axis,
+    new_figure,
+)
+
+
+def place_bars(shares: pd.DataFrame) -> go.Figure:
+    """(labels, places) shares as stacked bars, from blue for the first place to orange."""
+    places = shares.shape[1]
+    figure = new_figure(130 + len(shares) * (34 if len(shares) < 16 else 22), least_width=380)
+    colours = sample_colorscale(DIVERGING, np.linspace(1, 0, max(places, 2)))
+    for (place, column), colour in zip(shares.items(), colours, strict=False):
+        figure.add_bar(
+            x=column,
+            y=np.arange(len(shares)),
+            name=str(place),
+            orientation="h",
+            marker={"color": colour, "line": {"color": GREY, "width": 0.5}},
+            text=[f"{share:.0%}" if share >= 0.07 else "" for share in column],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            hovertemplate=f"Place {place}: %{{x:.1%}}<extra></extra>",
+        )
+    figure.update_layout(
+        barmode="stack", legend={"title": "Place", "traceorder": "normal"}, showlegend=places <= 12
+    )
+    figure.update_yaxes(name_axis(shares.index, 28, 1 + (len(shares) < 16)), autorange="reversed")
+    figure.update_xaxes(title="Share of rows", tickformat=".0%")
+    return figure
+
+
+def wins_heatmap(shares: pd.DataFrame) -> go.Figure:
+    """How often, or how likely, the row's label is ahead of the column's."""
+    blank = shares.mask(np.eye(len(shares), dtype=bool))
+    ticks = ["0%: column<br>is ahead", "50%", "100%: row<br>is ahead"]
+    return named_heatmap(blank, span=(0, 1), ticks=ticks, joiner="before", style=".0%")
+
+
+def segment_heatmap(ranks: pd.DataFrame) -> go.Figure:
+    """(segments, labels) mean ranks, blue being better."""
+    low, high = float(np.nanmin(ranks)), float(np.nanmax(ranks))
+    ticks = [f"{low:.1f}: liked", f"{(low + high) / 2:.1f}", f"{high:.1f}: disliked"]
+    figure = named_heatmap(ranks, span=(low, high), ticks=ticks, joiner="on", style=".1f")
+    return figure.update_traces(reversescale=True)
+
+
+def segment_share_heatmap(shares: pd.DataFrame) -> go.Figure:
+    """(segments, labels) shares of rows to which each label applies."""
+    ticks = ["0%", "50%", "100%"]
+    return named_heatmap(shares, span=(0, 1), ticks=ticks, joiner="on", style=".0%")
+
+
+def comparison_bars(table: pd.DataFrame, baseline: str) -> go.Figure:
+    """Each learner's τ with its spread over the folds; the baseline is grey."""
+    figure = named_bars(table["tau"], "Held-out Kendall's τ", ".3f")
+    figure.update_traces(
+        marker_color=[GREY if name == baseline else BLUE for name in table.index],
+        error_x={"array": table["sd"], "color": GREY, "thickness": 1.2},
+        textposition="auto",
+        insidetextanchor="start",
+        insidetextfont_color="white",
+    )
+    low, high = (table["tau"] - table["sd"]).min(), (table["tau"] + table["sd"]).max()
+    return figure.update_xaxes(range=[min(0, low * 1.3), max(high * 1.08, 0.1)], tickformat="~g")
+
+
+def missing_labels_plot(taus: pd.DataFrame, baseline: str) -> go.Figure:
+    """τ against the share of training labels deleted; a line a learner."""
+    figure = new_figure(400)
+    for i, (name, column) in enumerate(taus.items()):
+        line = (
+            {"color": GREY, "dash": "dash"}
+            if name == baseline
+            else {"color": SERIES[i % len(SERIES)]}
+        )
+        figure.add_scatter(
+            x=column.index, y=column, name=literal(name), line=line, marker={"symbol": i, "size": 8}
+        )
+    figure.update_layout(hovermode="x unified", showlegend=True)
+    figure.update_xaxes(title="Training labels deleted", ticksuffix="%", tickvals=taus.index)
+    return figure.update_yaxes(title="Held-out Kendall's τ", hoverformat=".3f")
+
+
+def completeness_plot(curves: dict[str, pd.DataFrame], threshold: float) -> go.Figure:
+    """Correctness against completeness. The first curve is the model's, marked at ``threshold``."""
+    figure = new_figure(340)
+    for i, (name, curve) in enumerate(curves.items()):
+        figure.add_scatter(
+            x=curve["completeness"],
+            y=curve["correctness"],
+            customdata=curve.index,
+            name=literal(name),
+            mode="lines",
+            line=line_style(is_baseline=i > 0),
+            hovertemplate="Above %{customdata:.0%}: %{y:.3f} on %{x:.0%} of pairs<extra></extra>",
+        )
+    mark(figure, *next(iter(curves.values())).loc[threshold])
+    figure.update_xaxes(
+        title="Pairs ordered (completeness)", tickformat=".0%", autorange="reversed"
+    )
+    return figure.update_yaxes(title="Correctness").update_layout(showlegend=True)

@@ -1,0 +1,162 @@
+"""Label-ranking results in plain sentences."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Bools
+from capacitas._util.wording import counted, quoted
+from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.catalogue import (
+    BASELINE,
+    BASELINES,
+    LEARNERS,
+    RELEVANCE,
+    title_of,
+)
+from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.labels.tables import best_learner
+from capacitas.study.significance import noise_margin
+
+
+def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """Whether ranking pays, beside one classifier a label."""
+    losses = {
+        name: a.sets["ranking loss"].to_numpy()
+        for name, a in comparison.items()
+        if a.sets is not None
+    }
+    others = [name for name in losses if name not in BASELINES]
+    if not others or RELEVANCE not in losses:
+        return "Lower losses are better, and a higher F1."
+    best = min(others, key=lambda name: losses[name].mean())
+    gains = losses[RELEVANCE] - losses[best]
+    verdict = "a clear gain" if gains.mean() > 0 else "clearly worse"
+    if abs(gains.mean()) <= noise_margin(gains, 1 / len(gains)):
+        verdict = "within noise"
+    return (
+        f"{quoted(LEARNERS[best].title)} has a ranking loss of {losses[best].mean():.3f}, against "
+        f"{losses[RELEVANCE].mean():.3f} for one classifier a label (binary relevance): {verdict}."
+    )
+
+
+def relevance_finding(shares: pd.Series) -> str:
+    """The commonest label, and how many a row has."""
+    return (
+        f"{quoted(shares.idxmax())} applies most often ({shares.max():.0%}); a row has "
+        f"{shares.sum():.1f} labels on average."
+    )
+
+
+def model_summary(model: LabelRanker) -> str:
+    """What a model is, in a line."""
+    labels = len(model.labels_) - has_split(model.labels_)
+    sizes = (model._rows, "row"), (model.n_features_in_, "feature"), (labels, "label")
+    return f"{title_of(model)}; {', '.join(counted(*size) for size in sizes)}"
+
+
+def privacy_note(model: LabelRanker) -> str:
+    """What the model's file holds of the data."""
+    if holds := model._training_data():
+        return (
+            f"The file holds {holds}, since this learner needs them. Share it as you would the "
+            "data."
+        )
+    return "The file holds none of your rows."
+
+
+def comparison_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """Whether the features help, allowing for noise."""
+    baseline = comparison[BASELINE].taus
+    consensus = f"{baseline.mean():.3f} for one consensus ranking"
+    if not (others := {name: a for name, a in comparison.items() if name != BASELINE}):
+        return f"On rows it has not seen, Kendall's τ is {consensus}."
+    taus = others[best := best_learner(others)].taus
+    gain, margin = (taus - baseline).mean(), noise_margin(taus - baseline, 1 / len(taus))
+    verdict = "the features do not help here"
+    if gain > 0.005:
+        verdict = "the features help" if gain > margin else "the difference is within noise"
+    return (
+        f"On rows it has not seen, {quoted(LEARNERS[best].title)} reaches a Kendall's τ of "
+        f"{taus.mean():.3f}, against {consensus}: {verdict}."
+    )
+
+
+def missing_labels_finding(taus: pd.DataFrame) -> str:
+    """Which learner holds up best."""
+    best = str(taus.iloc[-1].idxmax())
+    return (
+        f"With {taus.index[-1]}% of the training labels missing, {quoted(best)} does best: τ is "
+        f"{taus[best].iloc[-1]:.3f}, against its {taus[best].iloc[0]:.3f} with none missing."
+    )
+
+
+def overview_finding(summary: pd.DataFrame) -> str:
+    """The label with the best mean rank, and the one most often first."""
+    best, favourite = summary.index[0], summary["first choice"].idxmax()
+    who = "and" if best == favourite else f"while {quoted(favourite)}"
+    return (
+        f"{quoted(best)} has the best mean rank ({summary['mean rank'].iloc[0]:.2f}), {who} is "
+        f"most often first ({summary['first choice'].max():.0%})."
+    )
+
+
+def wins_finding(wins: pd.DataFrame) -> str:
+    """The label that beats every other, if there is one."""
+    beats = (wins > 0.5).sum(axis=1)
+    if beats.max() == len(wins) - 1:
+        return f"{quoted(beats.idxmax())} beats every other label head to head."
+    return (
+        f"No label beats all others; {quoted(beats.idxmax())} beats {beats.max()} of "
+        f"{len(wins) - 1}."
+    )
+
+
+def first_choice_finding(first: pd.Series) -> str:
+    """The likeliest first choice."""
+    return f"{quoted(first.idxmax())} is the likeliest first choice ({first.max():.0%})."
+
+
+def closest_call_finding(pairwise: pd.DataFrame) -> str:
+    """The pair of labels that the model is least sure of."""
+    chances, (first, second) = pairwise.to_numpy(), np.triu_indices(len(pairwise), 1)
+    closest = np.abs(chances[first, second] - 0.5).argmin()
+    a, b = int(first[closest]), int(second[closest])
+    return (
+        f"The closest call is {quoted(pairwise.index[a])} before {quoted(pairwise.index[b])} "
+        f"({chances[a, b]:.0%})."
+    )
+
+
+def partial_order_finding(order: Bools, threshold: float) -> str:
+    """How much a partial order says."""
+    pairs = len(order) * (len(order) - 1) // 2
+    return (
+        f"The model is more than {threshold:.0%} sure of {order.sum()} of the "
+        f"{counted(pairs, 'pair')}."
+    )
+
+
+def tau_rejection_finding(curve: pd.DataFrame, rejected: int) -> str:
+    """The reading of the accuracy–rejection curve at one point."""
+    taus = curve["accuracy"]
+    if rejected == 0:
+        return f"With no review, τ is {taus[0]:.3f}."
+    outcome = f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review"
+    if taus[rejected] < taus[0]:
+        return f"Reviewing the {rejected}% of least sure rows would not help: {outcome}."
+    cutoff = curve["cutoff"][rejected]
+    return f"Review these {rejected}% of rows, with a confidence up to {cutoff:.2f}; {outcome}."
+
+
+def completeness_finding(curve: pd.DataFrame, threshold: float) -> str:
+    """The reading of the completeness–correctness curve at one threshold."""
+    completeness, correctness = (curve[name][threshold] for name in curve.columns)
+    if completeness == 0:
+        return f"The model is never more than {threshold:.0%} sure of a pair."
+    return (
+        f"At {threshold:.0%} the model orders {completeness:.0%} of pairs, and has "
+        f"{(1 + correctness) / 2:.1%} of those right (correctness {correctness:.3f})."
+    )

@@ -1,0 +1,144 @@
+"""Label rankers on the same folds: held-out τ, both reliability curves, and missing labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.folds import Fold, plain_folds
+from capacitas._util.parallel import run_each
+from capacitas._util.progress import Progress, part, silent
+from capacitas.label_ranking import abstention
+from capacitas.label_ranking.label_sets import has_split, set_metrics
+from capacitas.label_ranking.learners.base import Forecast, LabelRanker
+from capacitas.label_ranking.learners.catalogue import title_of
+from capacitas.label_ranking.preferences import Preferences
+from capacitas.study.options.held_out import FOLDS
+from capacitas.study.rejection import rejection_curve
+
+THRESHOLDS = pd.Index(np.arange(50, 100) / 100, name="threshold")
+MISSING_SHARES = pd.Index([0, 15, 30, 45, 60, 75], name="missing %")
+
+
+@dataclass(frozen=True, eq=False)
+class LabelAccuracy:
+    """A mean τ a fold; τ by share of rows rejected; and completeness and correctness by threshold.
+
+    With C concordant and D discordant among the pairs that a partial order and the truth both
+    order, correctness is (C − D) / (C + D), and completeness (C + D) / the pairs the truth orders.
+    For label sets, ``sets`` has each fold's ranking loss, Hamming loss and F1.
+    """
+
+    taus: Floats
+    rejection: pd.DataFrame
+    partial_orders: pd.DataFrame
+    sets: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _HeldOut:
+    taus: Floats
+    confidence: Floats
+    weights: Floats
+    #: The weight of concordant pairs, of discordant ones and of all stated ones, by threshold.
+    pairs: Floats
+    sets: pd.Series | None = None
+
+
+def compare_learners(
+    learners: Mapping[str, LabelRanker],
+    features: pd.DataFrame,
+    preferences: Preferences,
+    *,
+    seed: int = 0,
+    deleted: float = 0.0,
+    n_jobs: int | None = None,
+    progress: Progress = silent,
+) -> dict[str, LabelAccuracy]:
+    """Cross-validate each learner, with the share ``deleted`` of its training labels unseen."""
+    features, truth = features[preferences.informative], preferences.usable()
+    folds = plain_folds(len(truth), FOLDS, seed)
+    if not folds:
+        raise InputError("There are too few rows to hold any out, so accuracy cannot be measured.")
+    seen, results = truth.with_labels_deleted(deleted, seed), {}
+    for i, (name, learner) in enumerate(learners.items()):
+        activity = f"Measuring on held-out rows: {title_of(learner)}"
+        report = part(progress, i / len(learners), (i + 1) / len(learners), activity)
+        work = partial(_predict_fold, learner, features, seen, truth)
+        results[name] = _summarise(run_each(work, folds, n_jobs=n_jobs, progress=report))
+    return results
+
+
+def missing_label_experiment(
+    learners: Mapping[str, LabelRanker],
+    features: pd.DataFrame,
+    preferences: Preferences,
+    *,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> pd.DataFrame:
+    """(per cent deleted, learners) held-out τ. Only training rows lose labels."""
+    taus, steps = [], len(MISSING_SHARES)
+    for i, share in enumerate(MISSING_SHARES):
+        report = part(
+            progress, i / steps, (i + 1) / steps, f"Fitting with {share}% of labels missing"
+        )
+        found = compare_learners(
+            learners, features, preferences, seed=seed, deleted=share / 100, progress=report
+        )
+        taus.append({name: accuracy.taus.mean() for name, accuracy in found.items()})
+    return pd.DataFrame(taus, MISSING_SHARES)
+
+
+def _predict_fold(
+    learner: LabelRanker,
+    features: pd.DataFrame,
+    seen: Preferences,
+    truth: Preferences,
+    fold: Fold,
+    progress: Progress,
+) -> _HeldOut:
+    training, test = seen.take(fold.train), truth.take(fold.test)
+    progress(0, "")
+    pairs = np.zeros((3, len(THRESHOLDS)))
+    pairs[2] = test.totals.sum()
+    if not training.informative.any():  # Nothing is left to learn from, which counts as chance.
+        return _HeldOut(np.zeros(len(test)), np.full(len(test), 0.5), test.weights, pairs)
+    with collect_warnings():  # The fit on all rows gives those that matter.
+        model = clone(learner)
+        if "n_jobs" in model.get_params():  # The folds have the workers.
+            model.set_params(n_jobs=1)
+        model._fit(features.iloc[fold.train], training, progress)
+        forecast = Forecast.joined(list(model._forecasts(features.iloc[fold.test])))
+    strengths = abstention.order_strengths(forecast.pairwise)
+    row, better, worse = np.nonzero(test.wins)
+    for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):
+        pairs[side] = [test.weights[row] @ abstention.above(strength, q) for q in THRESHOLDS]
+    confidence = abstention.confidence(forecast.pairwise, forecast.positions)
+    sets = set_metrics(test, forecast.positions) if has_split(test.labels) else None
+    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs, sets)
+
+
+def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
+    concordant, discordant, stated = np.sum([fold.pairs for fold in folds], axis=0)
+    sets = [fold.sets for fold in folds if fold.sets is not None]
+    ordered = concordant + discordant
+    curve = {
+        "completeness": ordered / stated,
+        "correctness": (concordant - discordant) / np.where(ordered > 0, ordered, np.nan),
+    }
+    return LabelAccuracy(
+        np.array([np.average(fold.taus, weights=fold.weights) for fold in folds]),
+        rejection_curve(
+            np.concatenate([fold.confidence for fold in folds]),
+            np.concatenate([fold.taus for fold in folds]),
+            np.concatenate([fold.weights for fold in folds]),
+        ),
+        pd.DataFrame(curve, THRESHOLDS),
+        pd.DataFrame(sets) if sets else None,
+    )

@@ -1,0 +1,1 @@
+"""The job in which a row is an option."""

@@ -1,0 +1,272 @@
+"""What in a table of graded options deserves a look before fitting."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, chunks
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.choquet.metrics import concordance
+from capacitas.choquet.pairs import dense_grades
+from capacitas.study.options.columns import Column
+from capacitas.study.options.problem import Problem
+from capacitas.tables.roles import is_identifier, sounds_like_a_cost, words_of
+from capacitas.values.names import misspelt
+from capacitas.values.suggestions import rank_correlation
+
+# Statistics are taken on at most this many rows, and rows are compared in pairs on at most that.
+_MOST_ROWS, _MOST_PAIRED_ROWS = 50_000, 1_500
+# Standard errors: many columns are tested, so a pattern must stand out clearly.
+_CLEAR = 3.0
+_CODES = (-9999, -999, -99, 99, 999, 9999)
+
+
+def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
+    """One sentence for each finding. ``classes`` are the grades after any cutting into classes."""
+    view = _View(problem, problem.grades if classes is None else classes)
+    checks = (
+        *(_useless_columns, _copies, _grade_in_disguise, _directions, _not_monotone, _outliers),
+        *(_typos, _repeated_rows, _tiny_classes, _dominance),
+    )
+    return [finding for check in checks for finding in check(view)]
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    problem: Problem
+    classes: pd.Series
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """The criteria as numbers."""
+        options = self.problem.options
+        return pd.DataFrame(
+            {c.name: c.values(options) for c in self.problem.criteria}, options.index
+        )
+
+    @cached_property
+    def merit(self) -> pd.Series:
+        """The grade as a number that rises with it."""
+        return pd.Series(
+            self.problem.grade.merit(self.problem.grades.to_frame()), self.values.index
+        )
+
+    def sample(self, most: int) -> pd.Index:
+        """Graded rows, all or evenly spread."""
+        rows: pd.Index = self.merit.index[np.isfinite(self.merit)]
+        return rows[:: max(1, -(-len(rows) // most))]
+
+    @cached_property
+    def samples(self) -> list[tuple[Column, Floats, Floats]]:
+        """Each criterion that varies, with its finite values and their rows' merit."""
+        rows = self.sample(_MOST_ROWS)
+        merit, found = self.merit[rows].to_numpy(), []
+        for column in self.problem.criteria:
+            values = self.values[column.name][rows].to_numpy()
+            if (known := np.isfinite(values)).any() and np.ptp(values[known]) * np.ptp(
+                merit[known]
+            ):
+                found.append((column, values[known], merit[known]))
+        return found
+
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """The criteria that are the grade in another form."""
+        return [column.name for column, *sample in self.samples if _gives_away(*sample)]
+
+    def called(self, rows: pd.Index) -> str:
+        """Rows by number, and by name if they have one."""
+        names = self.problem.names
+        return in_rows(rows) + (
+            "" if names is None else f" ({listed(names[rows], quote=False, most=5)})"
+        )
+
+
+def _useless_columns(view: _View) -> Iterator[str]:
+    for name, values in view.values.items():
+        if (infinite := np.isinf(values)).any():
+            yield (
+                f"{quoted(name)} is infinite in {view.called(values.index[infinite])}. Correct "
+                "that to fit."
+            )
+        elif values.min() == values.max():
+            yield f"{quoted(name)} is constant, and can tell nothing. Ignore it."
+        elif is_identifier(view.problem.options[str(name)]):
+            yield f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
+
+
+def _copies(view: _View) -> Iterator[str]:
+    names = [column.name for column, _, _ in view.samples]
+    values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
+    if len(values) < 5 or len(names) < 2:
+        return
+    likeness = np.abs(np.corrcoef(values.fillna(values.mean()).fillna(0).T))
+    alike = likeness > (0.97 if len(values) >= 30 else 0.9999)
+    for later in np.flatnonzero(np.triu(alike, 1).any(axis=0)):
+        first = alike[:, later].argmax()
+        verb = "duplicates" if likeness[first, later] > 0.9999 else "nearly duplicates"
+        yield (
+            f"{quoted(names[later])} {verb} {quoted(names[first])}, so the "
+            "two would split their importance at random. Ignore one."
+        )
+
+
+def _grade_in_disguise(view: _View) -> Iterator[str]:
+    for name in view.giveaways:
+        yield (
+            f"{quoted(name)} gives the grade away: it sorts the grades by itself. If it was worked "
+            "out from the grade, or the grade from it, ignore it."
+        )
+
+
+def _gives_away(values: Floats, merit: Floats) -> bool:
+    """Whether the values are the grades recoded, or on enough rows order them without fault."""
+    kinds = len(np.unique(values))
+    if kinds == len(np.unique(merit)) == len(np.unique(values + 1j * merit)) <= len(values) / 3:
+        return True
+    return len(values) >= 30 and abs(concordance(dense_grades(merit), values) - 0.5) > 0.498
+
+
+def _directions(view: _View) -> Iterator[str]:
+    backwards, contradicted, grade = [], [], view.problem.grade
+    for column, values, merit in view.samples:
+        if column.order_suggested:
+            continue
+        is_cost = column.direction == "cost"
+        if column.direction_suggested:
+            is_cost = sounds_like_a_cost(column.name)
+        agreement = rank_correlation(values, merit) * (-1 if is_cost else 1)
+        backwards.append(agreement < 0)
+        if (
+            not column.direction_suggested
+            and agreement * np.sqrt(len(values)) < -2
+            and agreement < -0.1
+        ):
+            contradicted.append(
+                f"{quoted(column.name)} is set as a {column.direction}, but on its own goes with "
+                f"{'better' if is_cost else 'worse'} grades (rank correlation "
+                f"{rank_correlation(values, merit):+.2f}). Check its direction."
+            )
+    end = "lowest" if grade.direction == "benefit" else "highest"
+    cure = f"If the {end} {quoted(grade.name)} is the best, reverse the grade's direction."
+    if len(backwards) > 1 and all(backwards):
+        yield f"Every direction comes out backwards. {cure}"
+        return
+    if end == "lowest" and re.search(
+        r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best", words_of(grade.name)
+    ):
+        yield (
+            "The grade is taken as better when higher, but its name suggests that 1 is best. "
+            f"{cure}"
+        )
+    yield from contradicted
+
+
+def _not_monotone(view: _View) -> Iterator[str]:
+    """The grades clearly rise and clearly fall, over five groups of a criterion's values."""
+    for column, values, merit in view.samples:
+        edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
+        grades = pd.Series(merit).rank(pct=True)
+        groups = grades.groupby(np.searchsorted(edges, values)).agg(["mean", "size"])
+        means, sizes = groups["mean"].to_numpy(), groups["size"].to_numpy()
+        noise = grades.std() * np.sqrt(1 / sizes[:, None] + 1 / sizes)
+        exceeds = means[:, None] - means > np.maximum(_CLEAR * noise, 0.1)
+        for shape, beyond in (("best", exceeds), ("worst", exceeds.T)):
+            if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
+                yield (
+                    f"{quoted(column.name)} is not monotone: on its own, middling values get the "
+                    f"{shape} grades. The model can only follow one direction. If there is an "
+                    "ideal value, use the distance from it."
+                )
+                break
+
+
+def _outliers(view: _View) -> Iterator[str]:
+    for column in view.problem.criteria:
+        values = view.values[column.name]
+        values = values[np.isfinite(values)]
+        if column.levels is not None or len(values) < 8:
+            continue
+        coded = values.isin(_CODES)
+        if coded.any() and values[coded].abs().min() > 3 * values[~coded].abs().max():
+            yield (
+                f"{quoted(column.name)} has {values[coded].iloc[0]:g} in "
+                f"{view.called(values.index[coded])}, which looks like a code for a missing value. "
+                "If so, empty those cells."
+            )
+            continue
+        ordered, few = np.sort(values), max(1, len(values) // 500)
+        low, high = ordered[few], ordered[-1 - few]
+        far = values[(values > high + 3 * (high - low)) | (values < low - 3 * (high - low))]
+        if high > low and len(far):
+            yield (
+                f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
+                f"{view.called(far.index)}, which squeezes the usual {low:g} to {high:g} into "
+                f"{(high - low) / np.ptp(ordered):.0%} of its scale. Check that value."
+            )
+
+
+def _typos(view: _View) -> Iterator[str]:
+    problem = view.problem
+    for cells in (*(cells for _, cells in problem.options.items()), problem.grades):
+        if not isinstance(cells.dtype, pd.CategoricalDtype):
+            continue
+        counts = cells.value_counts()
+        for level, count in counts[counts.between(1, 2)].items():
+            if meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])):
+                yield (
+                    f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
+                    f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
+                    "correct it in the file."
+                )
+
+
+def _repeated_rows(view: _View) -> Iterator[str]:
+    repeats = pd.DataFrame(
+        np.column_stack([view.values, view.merit]), view.merit.index
+    ).duplicated()
+    if repeats.any():
+        yield (
+            f"There are duplicate rows: an earlier row's criteria and grade recur in "
+            f"{view.called(repeats.index[repeats])}. If they are the same option entered again, "
+            "remove them: copies make held-out accuracy look better than it is."
+        )
+
+
+def _tiny_classes(view: _View) -> Iterator[str]:
+    sizes = view.classes.value_counts()
+    tiny = sizes[(sizes > 0) & (sizes < (3 if len(view.classes) < 50 else 5))]
+    if len(tiny) and len(sizes) <= 20:
+        found = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
+        yield (
+            f"Tiny classes will seldom be predicted: {listed(found, quote=False)}. In the file, "
+            "add rows of those grades, or give these rows a neighbouring one."
+        )
+
+
+def _dominance(view: _View) -> Iterator[str]:
+    rows = view.sample(_MOST_PAIRED_ROWS)
+    signs = {
+        column.name: 1 if column.direction == "benefit" else -1
+        for column in view.problem.criteria
+        if column.name not in view.giveaways  # Those would excuse any grade.
+    }
+    values = view.values.loc[rows, list(signs)].to_numpy() * list(signs.values())
+    merit = view.merit[rows].to_numpy()
+    wronged = np.zeros(len(rows), dtype=int)
+    for chunk in chunks(len(rows), values.size, 10_000_000):
+        own = values[chunk, None, :]
+        dominates = (own >= values).all(axis=2) & (own > values).any(axis=2)
+        wronged[chunk] = (dominates & (merit[chunk, None] < merit)).sum(axis=1)
+    if wronged.any():
+        worst = rows[np.argsort(-wronged, kind="stable")[: np.count_nonzero(wronged)]]
+        among = f"Among {len(rows):,} sampled rows, " if len(rows) < view.merit.count() else ""
+        yield (
+            f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "
+            f"on every criterion, yet graded lower: {view.called(worst)}. No monotone model can "
+            "follow that; check those grades, the worst case being first."
+        )

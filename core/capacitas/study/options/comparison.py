@@ -1,0 +1,142 @@
+"""Rankers of options on identical half/half splits: the protocol of the paper's Section 6."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
+from capacitas._util.folds import Fold, inner_folds, random_halves
+from capacitas._util.parallel import one_blas_thread, run_each
+from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import check_count, seed_of
+from capacitas.capacity.subsets import count_coefficients
+from capacitas.choquet.evidence import NO_STATEMENTS
+from capacitas.choquet.fitting import MOST_CELLS, check_size
+from capacitas.choquet.metrics import concordance
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.settings import check_settings
+from capacitas.study.options.held_out import Graded, graded_rows
+from capacitas.study.options.problem import Problem
+from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
+
+WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"
+RANK_SVMS = {1: "RankSVM d=1", 2: "RankSVM d=2", 3: "RankSVM d=3"}
+# Unless asked otherwise, no model with more coefficients than this is compared.
+_MOST_COEFFICIENTS = 300
+_MOST_KERNEL_FEATURES = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Held-out C-indices with a row a split: a column a method, and a column a k.
+
+    ``chosen_k`` is the k that each split's training half picked for the method `CHOQUET`.
+    """
+
+    by_method: pd.DataFrame
+    by_k: pd.DataFrame
+    chosen_k: list[int]
+    scaling: str
+
+
+def usual_max_k(n: int) -> int:
+    """The largest k that is compared by default."""
+    return max(
+        k for k in range(1, n + 1) if k <= 2 or count_coefficients(n, k) <= _MOST_COEFFICIENTS
+    )
+
+
+def compare(
+    ranker: ChoquetRanker,
+    problem: Problem,
+    *,
+    splits: int = 20,
+    max_k: int | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    """Each method is tuned and fitted on a training half alone, and measured on the other.
+
+    ``ranker`` gives the settings of the Choquet models but for k. The weighted mean and RankSVM
+    have min–max scaling, as in the paper.
+    """
+    check_count("splits", splits, 2)
+    check_count("max_k", max_k, 1, also=[None])
+    check_settings(ranker)
+    if ranker.knowledge:
+        warn("The knowledge is left out, so that all methods learn from the grades alone.")
+        ranker = clone(ranker).set_params(knowledge=None)
+    data, seed = graded_rows(ranker, problem, NO_STATEMENTS), seed_of(ranker.random_state)
+    rows, n = data.options.shape
+    max_k = min(max_k or usual_max_k(n), n)
+    check_size(rows, n, max_k)
+    if not (halves := random_halves(data.grades, splits, seed, data.groups)):
+        raise InputError(
+            "There are too few rows, or groups, to have two grades in each half. Add more."
+        )
+    most = min(_MOST_KERNEL_FEATURES, MOST_CELLS // rows)
+    degrees = [degree for degree in RANK_SVMS if polynomial_size(n, degree) <= most]
+    for degree in RANK_SVMS.keys() - set(degrees):
+        warn(
+            f"{RANK_SVMS[degree]} is left out: it would have {polynomial_size(n, degree):,} "
+            "features."
+        )
+    work = partial(_on_split, data, max_k, degrees, seed)
+    results = run_each(
+        work,
+        halves,
+        n_jobs=ranker.n_jobs,
+        progress=part(progress, 0, 1, "Fitting every method on each split"),
+    )
+    by_method, by_k, chosen_k, troubles = zip(*results, strict=True)
+    warn_again(chain(*troubles))
+    return Comparison(pd.DataFrame(by_method), pd.DataFrame(by_k), list(chosen_k), ranker.scaling)
+
+
+def _on_split(
+    data: Graded, max_k: int, degrees: list[int], seed: int, split: Fold, progress: Progress
+) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
+    grades, truth = data.grades[split.train], data.grades[split.test]
+    new = data.options.iloc[split.test]
+    troubles: list[str] = []
+    steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
+
+    def report() -> Progress:
+        return part(progress, start := next(steps), start)
+
+    def choquet(**settings: object) -> tuple[ChoquetRanker | None, float]:
+        try:
+            model = data.fit(split.train, report(), **settings)
+        except InputError as error:  # Such a split counts as chance; skipping it would flatter.
+            troubles.append(f"A split counts as chance: {error}")
+            return None, 0.5
+        if model.gap_ > model.tol:
+            troubles.append("In some splits the solver stopped short of the tolerance.")
+        return model, concordance(truth, model.decision_function(new))
+
+    with collect_warnings(), one_blas_thread():
+        plain = "none" if data.ranker.scaling == "none" else "minmax"
+        mean, found = choquet(k=1, scaling=plain)
+        by_method = dict.fromkeys(
+            [WEIGHTED_MEAN, *map(RANK_SVMS.__getitem__, degrees), CHOQUET, BOOSTING], 0.5
+        )
+        by_method[WEIGHTED_MEAN] = found
+        if mean is not None:  # Its directions, level orders and scaling serve the rivals too.
+            known, unseen = (mean.utilities(data.options.iloc[side]).to_numpy() for side in split)
+            folds = inner_folds(
+                grades, seed, None if data.groups is None else data.groups[split.train]
+            )
+            for degree in degrees:
+                by_method[RANK_SVMS[degree]] = concordance(
+                    truth, rank_svm_scores(known, grades, unseen, degree, folds, report())
+                )
+            by_method[BOOSTING] = concordance(truth, boosting_scores(known, grades, unseen, seed))
+        auto, by_method[CHOQUET] = choquet(k="auto")
+        by_k = {
+            k: found if (k, data.ranker.scaling) == (1, plain) else choquet(k=k)[1]
+            for k in range(1, max_k + 1)
+        }
+    return by_method, by_k, 1 if auto is None else auto.k_, troubles

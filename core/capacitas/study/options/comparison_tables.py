@@ -1,0 +1,150 @@
+"""Comparisons, by data set, as the paper's Tables 2, 3 and 4; and one's verdict."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from capacitas.study.options.comparison import BOOSTING, CHOQUET, WEIGHTED_MEAN, Comparison
+from capacitas.study.significance import noise_margin
+
+Comparisons: TypeAlias = Mapping[str, Comparison]
+
+TITLES = {
+    "table2_methods": "All methods",
+    "table3_wins": "Wins over the data sets",
+    "table4_by_k": "By k",
+}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "±": r"$\pm$",
+}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+_LATEX |= {mark: "\\" + mark for mark in "&%$#_{}"}
+
+
+def all_tables(comparisons: Comparisons) -> dict[str, pd.DataFrame]:
+    """By file name. Wins are counted only over several data sets."""
+    wins = {"table3_wins": wins_table(comparisons)} if len(comparisons) > 1 else {}
+    return {
+        "table2_methods": methods_table(comparisons),
+        **wins,
+        "table4_by_k": k_table(comparisons),
+    }
+
+
+def methods_table(comparisons: Comparisons) -> pd.DataFrame:
+    """Mean ± sd of the C-index, with each method's rank in brackets."""
+    ranks = _means(comparisons).rank(axis=1, ascending=False)
+    cells = {
+        name: {m: f"{_spread(c.by_method[m])} ({ranks[m][name]:g})" for m in c.by_method.columns}
+        for name, c in comparisons.items()
+    }
+    if len(comparisons) > 1:
+        cells["average rank"] = {
+            str(method): f"{rank:.2f}" for method, rank in ranks.mean().items()
+        }
+    return _by_data_set(cells)
+
+
+def wins_table(comparisons: Comparisons) -> pd.DataFrame:
+    """On how many data sets the row's method beats the column's, with the two-sided sign test."""
+    means = _means(comparisons)
+
+    def cell(first: str, second: str) -> str:
+        wins = int((means[first] > means[second]).sum())
+        losses = int((means[first] < means[second]).sum())
+        return f"{wins} (p = {binomtest(wins, wins + losses).pvalue if wins + losses else 1:.2g})"
+
+    cells = {a: {b: "" if a == b else cell(a, b) for b in means.columns} for a in means.columns}
+    return pd.DataFrame.from_dict(cells, orient="index").rename_axis("method").reset_index()
+
+
+def k_table(comparisons: Comparisons) -> pd.DataFrame:
+    """Mean ± sd of the C-index for each k; a star marks the best."""
+    return _by_data_set(
+        {
+            name: {
+                f"k={k}": _spread(column) + (" *" if k == c.by_k.mean().idxmax() else "")
+                for k, column in c.by_k.items()
+            }
+            for name, c in comparisons.items()
+        }
+    )
+
+
+def verdict(comparison: Comparison) -> str:
+    """Whether interactions pay, and how the model stands beside the black box."""
+    results = comparison.by_method
+    own, additive = results[CHOQUET], comparison.by_k[1]
+    usual_k = int(np.bincount(comparison.chosen_k).argmax())
+    gain = _clear_difference(own, additive)
+    if gain > 0:
+        interactions = f"Interactions help here, most often at k = {usual_k}"
+    elif (own - additive).mean() > 0.002:
+        interactions = "Interactions may help, but the difference is within noise"
+    else:
+        interactions = "Interactions do not help here"
+    standing = {1: "ahead of", 0: "within noise of", -1: "behind"}[
+        _clear_difference(own, results[BOOSTING])
+    ]
+    k_one = (
+        "" if additive.equals(results[WEIGHTED_MEAN]) else f"{additive.mean():.3f} at k = 1 and "
+    )
+    return (
+        f"{interactions}: the Choquet ranker's C-index is {own.mean():.3f}, against {k_one}"
+        f"{results[WEIGHTED_MEAN].mean():.3f} for a weighted mean, and it is {standing} gradient "
+        f"boosting ({results[BOOSTING].mean():.3f})."
+    )
+
+
+def splits_table(comparisons: Comparisons) -> pd.DataFrame:
+    """Every C-index, for tests of one's own: a row a split, and a column a method or fixed k."""
+    tables = {name: c.by_method.join(c.by_k.add_prefix("k=")) for name, c in comparisons.items()}
+    return pd.concat(tables, names=["data set", "split"]).reset_index()
+
+
+def latex_text(table: pd.DataFrame) -> str:
+    """A ``tabular`` that needs no package, and in which names stay text."""
+
+    def line(cells: Iterable[object]) -> str:
+        escaped = (re.sub(".", lambda m: _LATEX.get(m[0], m[0]), str(cell)) for cell in cells)
+        return " & ".join(escaped) + r" \\"
+
+    head = [
+        rf"\begin{{tabular}}{{l{'c' * (table.shape[1] - 1)}}}",
+        r"\hline",
+        line(table.columns),
+        r"\hline",
+    ]
+    return "\n".join(
+        [*head, *map(line, table.to_numpy().tolist()), r"\hline", r"\end{tabular}", ""]
+    )
+
+
+def _clear_difference(first: pd.Series, second: pd.Series) -> int:
+    differences = (first - second).to_numpy()
+    return int(np.sign(differences.mean())) * bool(
+        abs(differences.mean()) > noise_margin(differences, 0.5)
+    )
+
+
+def _means(comparisons: Comparisons) -> pd.DataFrame:
+    """Rounded as they are printed, so that equal figures share a rank."""
+    return pd.DataFrame([c.by_method.mean().rename(name) for name, c in comparisons.items()]).round(
+        4
+    )
+
+
+def _spread(values: pd.Series) -> str:
+    return f"{values.mean():.4f} ± {values.std():.4f}"
+
+
+def _by_data_set(cells: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    table = pd.DataFrame(list(cells.values()), index=pd.Index(list(cells), name="data set"))
+    return table.fillna("").reset_index()

@@ -1,0 +1,183 @@
+"""Explanations of single options as tables and sentences, with values in their own units."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import collect_warnings
+from capacitas._util.wording import listed, quoted
+from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.contrast import entangled_pairs
+from capacitas.choquet.explanations import TIE, explain_gap, one_option
+from capacitas.choquet.ranker import ChoquetRanker
+
+
+def value_text(value: object) -> str:
+    """A cell for reading."""
+    if isinstance(value, float | np.floating):
+        return "missing" if np.isnan(value) else f"{value:.7g}"
+    return "missing" if value is None or value is pd.NA else str(value)
+
+
+def contribution_table(ranker: ChoquetRanker, option: pd.DataFrame) -> pd.DataFrame:
+    """By criterion: the option's ``value`` and its ``contribution``, largest first."""
+    row, utilities = one_option(ranker, option)
+    parts = ranker.capacity_.contributions([utilities]).iloc[0]
+    table = pd.DataFrame({"value": _texts(row), "contribution": parts}).rename_axis("criterion")
+    return table.sort_values("contribution", ascending=False, kind="stable")
+
+
+def contribution_finding(name: str, table: pd.DataFrame) -> str:
+    """What an option's score owes most to."""
+    parts = table["contribution"]
+    if parts.abs().sum() < TIE:
+        return f"{quoted(name)} scores 0: no criterion adds anything."
+    return (
+        f"{quoted(name)} scores {parts.sum():.3f}. Most comes from {quoted(parts.index[0])} at "
+        f"{table['value'].iloc[0]}, which adds {parts.iloc[0]:.3f}."
+    )
+
+
+def top_finding(parts: pd.DataFrame) -> str:
+    """Where the best options differ most."""
+    spread = parts.max() - parts.min()
+    if spread.max() < 0.0005:
+        return "These options owe their scores to the same things."
+    return f"Among these {len(parts)}, the share of {quoted(spread.idxmax())} differs most."
+
+
+def gap_table(ranker: ChoquetRanker, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """By criterion: the values of ``A`` and ``B``, and its ``share`` of A's lead."""
+    values = {side: _texts(one_option(ranker, row)[0]) for side, row in (("A", a), ("B", b))}
+    table = pd.DataFrame(values).assign(share=explain_gap(ranker, a, b)).rename_axis("criterion")
+    return table.sort_values("share", ascending=False, kind="stable")
+
+
+def gap_finding(
+    ranker: ChoquetRanker, options: dict[str, pd.DataFrame], intervals: pd.DataFrame | None = None
+) -> str:
+    """Which of two named options is ahead, and why. ``intervals`` are the interactions'."""
+    capacity = ranker.capacity_
+    utilities = {name: one_option(ranker, row)[1] for name, row in options.items()}
+    winner, loser = sorted(options, key=lambda name: -float(capacity.integral(utilities[name])))
+    table = gap_table(ranker, options[winner], options[loser])
+    if (gap := table["share"].sum()) <= TIE:
+        return f"{quoted(winner)} and {quoted(loser)} have the same score."
+
+    def cited(row: int) -> str:
+        return f"{quoted(table.index[row])} ({table['A'].iloc[row]} against {table['B'].iloc[row]})"
+
+    lead = f"{gap:.3f}" if gap >= 0.0005 else "less than 0.001"
+    found = f"{quoted(winner)} is ahead of {quoted(loser)} by {lead}, above all on {cited(0)}"
+    if table["share"].iloc[-1] >= -TIE:
+        return f"{found}; nothing that counts speaks for {quoted(loser)}."
+    deciding = _deciding_interaction(
+        capacity, utilities[winner], utilities[loser], winner, intervals
+    )
+    return f"{found}, although it is behind on {cited(-1)}.{deciding}"
+
+
+def _deciding_interaction(
+    capacity: Capacity, ahead: Floats, behind: Floats, winner: str, intervals: pd.DataFrame | None
+) -> str:
+    """The integral is the Shapley-weighted mean, less ½ I_ij |x_i − x_j|, plus higher terms."""
+    by_importance = float(capacity.shapley().to_numpy() @ (ahead - behind))
+    if by_importance > TIE:
+        return ""
+    opening = " By importance alone it would not be ahead; "
+    interactions = np.nan_to_num(capacity.interactions().to_numpy())
+    gains = interactions * (abs(behind[:, None] - behind) - abs(ahead[:, None] - ahead)) / 2
+    i, j = np.unravel_index(gains.argmax(), gains.shape)
+    higher = (
+        float(capacity.integral(ahead) - capacity.integral(behind))
+        - by_importance
+        - gains.sum() / 2
+    )
+    if gains[i, j] <= TIE or (higher > gains[i, j] and by_importance + gains.sum() / 2 <= 0):
+        return f"{opening}interactions among three or more criteria decide."
+    first, second = quoted(capacity.criteria[i]), quoted(capacity.criteria[j])
+    if interactions[i, j] > 0:
+        why = f"you need both {first} and {second}, and {quoted(winner)} is the more even on them"
+    else:
+        why = f"either {first} or {second} will do, and {quoted(winner)} stands out more on one"
+    is_unsure = (
+        intervals is not None and not intervals["sure"][capacity.criteria[i], capacity.criteria[j]]
+    )
+    return f"{opening}an interaction decides: {why}.{' Its sign is not sure, though.' * is_unsure}"
+
+
+def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
+    """`what_it_takes` for reading: what can be reached comes first."""
+    reachable = needs["score"].notna()
+    steps = [
+        f"{needed - now:+.6g}"
+        if isinstance(needed, float) and not isinstance(now, str) and pd.notna([now, needed]).all()
+        else ""
+        for now, needed in zip(needs["now"], needs["needed"], strict=True)
+    ]
+    table = pd.DataFrame(
+        {
+            "now": needs["now"].map(value_text),
+            "needed": needs["needed"].map(value_text).where(reachable, "not reachable"),
+            "change": steps,
+            "new score": needs["score"],
+        }
+    )
+    return pd.concat([table[reachable], table[~reachable]]).reset_index()
+
+
+def needs_finding(needs: pd.DataFrame, goal: str) -> str:
+    """Which single improvements would do. ``goal`` is such as "reach a better grade"."""
+    ways = needs[needs["score"].notna()]
+    if ways.empty:
+        return f"No single criterion can improve enough to {goal}: it takes several at once."
+    changes = [f"{quoted(name)} at {value_text(value)}" for name, value in ways["needed"].items()]
+    more = ", or one of the others below" if len(changes) > 3 else ""
+    return f"To {goal}, it needs {' or '.join(changes[:3])}{more}."
+
+
+class Field(NamedTuple):
+    """A criterion in a form. With ``levels``, the value is a position among them."""
+
+    name: str
+    levels: list[str] | None
+    value: float | None
+    step: float
+
+
+def fields_of(ranker: ChoquetRanker, option: pd.DataFrame) -> list[Field]:
+    """An option's values, each with a round step of about a fiftieth of its range."""
+    row, fields = one_option(ranker, option)[0], []
+    for i, criterion in enumerate(ranker._record.criteria):
+        value = float(criterion.values(row.iloc[:, i])[0]) if criterion.varies else np.nan
+        step = 10.0 ** round(np.log10(np.ptp(criterion.knots) / 50 or 1))
+        step = max(step, 1.0) if row.dtypes.iloc[i].kind in "iu" else step
+        fields.append(
+            Field(criterion.name, criterion.levels, None if np.isnan(value) else value, step)
+        )
+    return fields
+
+
+def entanglement_warnings(ranker: ChoquetRanker, rows: pd.DataFrame) -> list[str]:
+    """The interactions that the rows of the fit cannot identify."""
+    if ranker.k_ == 1:
+        return []
+    with collect_warnings():
+        utilities = ranker.utilities(rows.iloc[:: 1 + len(rows) // 2_000])
+    twins, nested = list[str](), list[str]()
+    for i, j, correlation in entangled_pairs(utilities.to_numpy()):
+        pair = f"{quoted(utilities.columns[i])} with {quoted(utilities.columns[j])}"
+        (twins if correlation > 0.9 else nested).append(pair)
+    messages = [
+        f"Near-duplicates: {listed(twins, quote=False, most=4)}. The data cannot split importance "
+        "between them, nor identify any interaction that they are in. Keep one of each.",
+        f"The interaction of {listed(nested, quote=False, most=4)} cannot be identified, as one of "
+        "the two is nearly always the weaker. Quantile scaling may help.",
+    ]
+    return [message for message, pairs in zip(messages, (twins, nested), strict=True) if pairs]
+
+
+def _texts(row: pd.DataFrame) -> pd.Series:
+    return row.astype(object).iloc[0].map(value_text)

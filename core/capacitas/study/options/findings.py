@@ -1,0 +1,176 @@
+"""What each result says, in one plain sentence."""
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.study.options.held_out import Evaluation
+from capacitas.study.options.tables import names_in
+from capacitas.study.significance import noise_margin
+
+_SCALINGS = {
+    "minmax": "min–max scaling",
+    "quantile": "quantile scaling",
+    "learned": "learned scaling",
+    "none": "no scaling",
+}
+_HELPS = "interactions help here"
+# For each other method: its name, and what its optimum is.
+METHODS = {
+    "lp": ("linear programme", "margin less slack"),
+    "least_squares": ("least squares", "the mean squared error"),
+    "max_split": ("maximum split", "the least lead of a better option"),
+    "min_variance": ("minimum variance", "the variance"),
+    "min_distance": ("minimum distance", "the mean squared distance"),
+}
+
+
+def accuracy_finding(evaluation: Evaluation) -> str:
+    """Whether interactions pay, allowing for noise."""
+    unseen = "rows" if evaluation.graded else "statements"
+    model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
+    opening = f"On {unseen} it has not seen, the model orders {model.mean():.1%} of pairs rightly"
+    if model.mean() < 0.6:
+        return f"{opening}, near the 50% of chance: these criteria explain little."
+    if evaluation.model is evaluation.weighted_mean:
+        return f"{opening}. It is a weighted mean; try k = 2 to see whether interactions help."
+    opening += f", against {baseline.mean():.1%} for a weighted mean"
+    if evaluation.model is evaluation.additive:
+        return f"{opening}. It has no interactions; try k = 2 to see whether they help."
+    if evaluation.additive is not evaluation.weighted_mean:
+        opening += f" and {evaluation.additive.c_indices.mean():.1%} for its own scaling at k = 1"
+    return f"{opening}: {_verdict(evaluation)}."
+
+
+def knowledge_finding(evaluation: Evaluation) -> str | None:
+    """What obeying the knowledge costs, if there is any."""
+    if evaluation.unconstrained is evaluation.model:
+        return None
+    own, free = evaluation.model.c_indices, evaluation.unconstrained.c_indices
+    figures = f"{own.mean():.1%} of held-out pairs are right with it, and {free.mean():.1%} without"
+    gain = float((own - free).mean())
+    effect = "helps" if gain > 0 else "costs accuracy"
+    if abs(gain) < 0.005:
+        effect = "costs next to nothing"
+    elif abs(gain) <= noise_margin(own - free, 1 / len(own)):
+        effect += ", though within noise"
+    return f"The knowledge {effect}: {figures}."
+
+
+def interaction_caveat(evaluation: Evaluation) -> str | None:
+    """A warning against reading much into interactions that did not pay on held-out rows."""
+    if evaluation.model is evaluation.additive or (verdict := _verdict(evaluation)) == _HELPS:
+        return None
+    return f"Read the interactions with care, as they may be noise. On held-out data, {verdict}."
+
+
+def _verdict(evaluation: Evaluation) -> str:
+    gains = evaluation.model.c_indices - evaluation.additive.c_indices
+    if gains.mean() > noise_margin(gains, 1 / len(gains)):
+        return _HELPS
+    if gains.mean() > 0.002:
+        return "interactions may help, but the difference is within noise"
+    return "interactions do not help here"
+
+
+def selection_finding(ranker: ChoquetRanker) -> str:
+    """Which of the candidates was chosen, and why."""
+    best = max(ranker._record.training.candidates, key=lambda candidate: candidate.c_index)
+    chosen = f"k = {ranker.k_} with {_SCALINGS[ranker.scaling_]}"
+    if (best.k, best.scaling) == (ranker.k_, ranker.scaling_):
+        return f"{chosen} did best in cross-validation."
+    return (
+        f"{chosen} is the simplest model within noise of the best, k = {best.k} with "
+        f"{_SCALINGS[best.scaling]}."
+    )
+
+
+def scales_finding(points: pd.DataFrame) -> str:
+    """Where the most uneven criterion has earned half of its utility."""
+    halfway = {}
+    for name, panel in points.groupby("criterion", sort=False):
+        if not isinstance(panel["value"].iloc[0], str):
+            rising = panel.sort_values("utility", kind="stable")
+            values = rising["value"].to_numpy(dtype=float)
+            value = float(np.interp(0.5, rising["utility"], values))
+            low, high = values.min(), values.max()
+            halfway[name] = abs((value - low) / (high - low) - 0.5), value, low, high
+    if not halfway:
+        return "A steep step between two levels means that it matters more than the others."
+    name = max(halfway, key=halfway.__getitem__)
+    _, value, low, high = halfway[name]
+    return (
+        f"{quoted(name)} is the most uneven: on its way from {low:g} to {high:g}, half of its "
+        f"utility lies on each side of {float(f'{value:.3g}'):g}."
+    )
+
+
+def convergence_finding(ranker: ChoquetRanker) -> str:
+    """How close to the optimum the solver is known to be."""
+    if ranker._record.training.is_given:
+        return "The capacity was given, so nothing was solved."
+    if ranker.C_ is None:
+        name, optimum = METHODS[ranker.solver]
+        return f"Solved exactly, by {name}: {optimum} is {ranker.objective_:z.4g}."
+    short = "" if ranker.gap_ <= ranker.tol else f", short of the tolerance of {ranker.tol:.2%}"
+    return (
+        f"After {counted(ranker.n_iter_, 'cutting plane')} the objective is certified to be within "
+        f"{ranker.gap_:.3%} of the best possible{short}."
+    )
+
+
+def rejection_finding(curve: pd.DataFrame, rejected: int, cases: str) -> str:
+    """The reading of an accuracy–rejection curve of "rows" or "pairs" at one point."""
+    right, cutoff = curve["accuracy"], curve["cutoff"][rejected]
+    if rejected == 0:
+        return f"With no review, {_per_cent(right[0])} of {cases} are right."
+    if right[rejected] < right[0]:
+        return (
+            f"Reviewing the {rejected}% of least sure {cases} would not help: the rest are "
+            f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
+        )
+    which = f"a confidence up to {cutoff:.2f}" if cases == "rows" else f"scores within {cutoff:.3f}"
+    return (
+        f"Review these {rejected}% of {cases}, those with {which}; the rest are "
+        f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
+    )
+
+
+def _per_cent(share: float) -> str:
+    """Near the top, rounding must not promise perfection."""
+    return f"{np.floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"
+
+
+def settings_summary(ranker: ChoquetRanker) -> str:
+    """The settings that made a model, in a line."""
+    record, training = ranker._record, ranker._record.training
+    how = [f"k = {ranker.k_}", *[_SCALINGS[ranker.scaling_]] * (ranker.scaling_ != "minmax")]
+    if training.is_given:
+        how.append("a given capacity")
+    elif ranker.C_ is None:
+        how.append(METHODS[training.solver][0])
+        how += [f"γ = {ranker.gamma_:g}"] if ranker.gamma_ else []
+    else:
+        how.append(f"C = {ranker.C_:,.12g}")
+    what = [counted(training.rows, "row")] * (not training.is_given)
+    what.append(counted(len(record.criteria), "criterion", "criteria"))
+    if record.grades is not None:
+        what.append(f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}")
+    if training.statements:
+        what.append(counted(training.statements, "statement"))
+    if ranker.knowledge:
+        what.append(counted(len(ranker.knowledge), "piece of knowledge", "pieces of knowledge"))
+    return f"{', '.join(how)}; {', '.join(what)}"
+
+
+def ranking_finding(results: pd.DataFrame, source: str) -> str:
+    """Who comes first in a table of results."""
+    first = results[results["rank"].eq(1).fillna(False)]
+    if first.empty:
+        return f"No row of {source} could be scored."
+    who = in_rows(first.index) if (names := names_in(first)) is None else listed(names, most=3)
+    return (
+        f"Of the {counted(int(results['rank'].count()), 'scored option')} in {source}, {who} "
+        f"{'comes' if len(first) == 1 else 'come'} first, scoring {first['score'].iloc[0]:.3f}."
+    )

@@ -1,0 +1,67 @@
+"""What a Choquet ranker is compared with: RankSVM, and monotone gradient boosting."""
+
+from math import comb
+
+import numpy as np
+from scipy.special import factorial
+from threadpoolctl import threadpool_limits
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.folds import Fold
+from capacitas._util.progress import Progress
+from capacitas.choquet.design import GRIDS, USUAL, Path, cutting_plane_path
+from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.selection import best_step, walk
+from capacitas.choquet.solvers.pair_oracle import PairOracle
+
+_MAX_ITER, _TOL = 2_000, 1e-3
+
+
+def polynomial_size(n: int, degree: int) -> int:
+    """The number of features that the kernel of this degree implies."""
+    return comb(n + degree, degree) - 1
+
+
+def polynomial_features(rows: Floats, degree: int) -> Floats:
+    """(features, rows) whose inner products are (x · x′ + 1)^degree − 1: the paper's eq. (17)."""
+    from sklearn.preprocessing import PolynomialFeatures
+
+    expansion = PolynomialFeatures(degree, include_bias=False).fit(rows)
+    powers = np.column_stack([expansion.powers_, degree - expansion.powers_.sum(axis=1)])
+    weights = np.sqrt(factorial(degree) / factorial(powers).prod(axis=1))
+    return np.ascontiguousarray((expansion.transform(rows) * weights).T)
+
+
+def rank_svm_scores(
+    rows: Floats, grades: Ints, new: Floats, degree: int, folds: list[Fold], progress: Progress
+) -> Floats:
+    """Scores of ``new`` rows by RankSVM: cutting planes with w free. ``folds`` choose C."""
+    features, values = polynomial_features(rows, degree), GRIDS["cutting_plane"]
+
+    def path(part: Ints | slice) -> Path:
+        return cutting_plane_path(PairOracle(features[:, part], grades[part]), None, _MAX_ITER)
+
+    evidence = Evidence(rows, grades.astype(float))
+    walks = [
+        walk(path(f.train), values, features[:, f.test], evidence.take(f.test), progress)
+        for f in folds
+    ]
+    C = values[best_step(walks)] if walks else USUAL["cutting_plane"]
+    return path(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)
+
+
+def boosting_scores(rows: Floats, grades: Ints, new: Floats, seed: int) -> Floats:
+    """Scores of ``new`` rows by gradient boosting that rises with every column."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    booster = HistGradientBoostingRegressor(
+        max_iter=300,
+        learning_rate=0.05,
+        max_leaf_nodes=15,
+        min_samples_leaf=5,
+        monotonic_cst=[1] * rows.shape[1],
+        early_stopping=False,
+        random_state=seed,
+    )
+    with threadpool_limits(1, user_api="openmp"):
+        return np.asarray(booster.fit(rows, grades).predict(new))

@@ -1,0 +1,75 @@
+"""A table of options under a Choquet ranker, ready for showing and explaining."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Ints
+from capacitas._util.errors import collect_warnings
+from capacitas.choquet.explanations import TIE
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.study.names import option_labels, with_names
+from capacitas.study.options.tables import ranking_table
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """One scored row. It has no ``grade`` under a model without grades."""
+
+    name: str
+    row: pd.DataFrame
+    score: float
+    rank: int
+    grade: object
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """``rows`` are what was scored, ``labels`` their names, and ``results`` a `ranking_table`.
+
+    ``order`` has the positions of the rows that have a score, best first.
+    """
+
+    ranker: ChoquetRanker
+    rows: pd.DataFrame
+    labels: pd.Index
+    results: pd.DataFrame
+    order: Ints
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, ranker: ChoquetRanker, rows: pd.DataFrame, names: pd.Series | None) -> Self:
+        """Raises `InputError` if the rows do not suit the ranker."""
+        with collect_warnings() as warnings:
+            results = with_names(ranking_table(ranker, rows), names)
+        order = np.argsort(-results["score"].to_numpy(), kind="stable")[: results["score"].count()]
+        return cls(ranker, rows, option_labels(rows.index, names), results, order, warnings)
+
+    def option(self, place: int) -> Option:
+        """The option at this place from the top, counting from 0."""
+        row = int(self.order[place])
+        own = self.results.iloc[row]
+        grade = own["grade"] if hasattr(self.ranker, "predict") else None
+        name = str(self.labels[row])
+        return Option(name, self.rows.iloc[[row]], float(own["score"]), int(own["rank"]), grade)
+
+    def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
+        """The option with other values, ranked among the rest, unless it then has no score."""
+        changed = self.of(self.ranker, pd.DataFrame([values], pd.Index(["this form"])), None)
+        warnings = [warning.replace("row this form", "this form") for warning in changed.warnings]
+        if not len(changed.order):
+            return None, warnings
+        new, others = changed.option(0), self.results["score"].drop(option.row.index)
+        rank = 1 + int((others > new.score + TIE).sum())
+        return Option(option.name, new.row, new.score, rank, new.grade), warnings
+
+    def top_contributions(self, count: int) -> pd.DataFrame:
+        """(options, criteria) contributions of the best options, in rank order."""
+        best = self.order[:count]
+        with collect_warnings():  # Scoring has told of these rows' gaps.
+            parts = self.ranker.explain(self.rows.iloc[best])
+        shapley = self.ranker.capacity_.shapley()
+        by_importance = shapley.sort_values(ascending=False, kind="stable").index
+        return parts[by_importance].set_axis(self.labels[best].rename("(option)"))

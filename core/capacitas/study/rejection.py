@@ -1,0 +1,63 @@
+"""Accuracy–rejection curves: how right the rest is once the least sure cases are set aside.
+
+A curve has a row for each per cent rejected, with the ``accuracy`` of the rest, and the ``cutoff``
+of confidence, or of the gap between two scores, up to which cases are rejected.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas.choquet.metrics import rounding_noise
+from capacitas.choquet.pairs import count_pairs, pairs_beyond
+
+#: The per cents rejected at which every curve is given.
+REJECTED = pd.RangeIndex(0, 91, name="rejected %")
+_GAP_SAMPLE = 20_000
+_THRESHOLDS = 30
+
+
+def rejection_curve(
+    confidence: Floats, quality: Floats, weights: Floats | None = None
+) -> pd.DataFrame:
+    """The mean ``quality`` of the most confident cases. Equally sure ones go at random."""
+    weights = np.ones(len(quality)) if weights is None else weights
+    doubts, level = np.unique(-np.round(confidence, 12), return_inverse=True)
+    kept, right = np.bincount(level, weights), np.bincount(level, weights * quality)
+    return _on_grid(np.cumsum(kept), np.cumsum(right), -doubts)
+
+
+def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.DataFrame:
+    """The share of pairs in the right order once the closest calls are rejected.
+
+    Pairs are formed within each fold's (grades, scores), as two models' scores do not compare.
+    A sample of pairs places the thresholds; the counts at each are exact.
+    """
+    random = np.random.default_rng(0)
+    gaps = []
+    for grades, scores in folds:
+        first, second = random.integers(len(grades), size=(2, _GAP_SAMPLE))
+        gaps.append(np.abs(scores[first] - scores[second])[grades[first] != grades[second]])
+    noise = max(rounding_noise(scores) for _, scores in folds)
+    shares = np.linspace(0, 1, _THRESHOLDS, endpoint=False)[1:]
+    thresholds = np.unique([0, *np.quantile(np.append(np.concatenate(gaps), 0), shares)]) + noise
+    right, wrong = np.array(
+        [np.sum([pairs_beyond(*fold, gap) for fold in folds], axis=0) for gap in thresholds[::-1]]
+    ).T
+    pairs = sum(count_pairs(grades) for grades, _ in folds)
+    ties = pairs - right[-1] - wrong[-1]
+    return _on_grid(
+        np.append(right + wrong, pairs),
+        np.append(right, right[-1] + ties / 2),
+        np.append(thresholds[::-1], 0),
+    )
+
+
+def _on_grid(kept: Floats, right: Floats, cutoffs: Floats) -> pd.DataFrame:
+    wanted = kept[-1] * (1 - REJECTED.to_numpy() / 100)
+    accuracy = np.interp(wanted, np.append(0, kept), np.append(0, right)) / wanted
+    return pd.DataFrame(
+        {"accuracy": accuracy, "cutoff": np.interp(wanted, kept, cutoffs)}, REJECTED
+    )

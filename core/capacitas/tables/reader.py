@@ -1,0 +1,129 @@
+"""The one reader behind the library, the command line and the app."""
+
+import io
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import pandas as pd
+
+from capacitas._util.errors import InputError, blame, collect_warnings, warn
+from capacitas._util.files import PathLike, check_size, read_file
+from capacitas.tables import limits
+from capacitas.tables.arff import is_arff, read_arff
+from capacitas.tables.delimited import read_delimited
+from capacitas.tables.grid import Grid, ReadOptions
+from capacitas.tables.header import split_header
+from capacitas.tables.preflib import is_preflib, read_preflib
+from capacitas.tables.special_rows import drop_other_rows, take_leading_rows
+from capacitas.tables.text import decode, unpack
+from capacitas.tables.values import type_columns
+from capacitas.tables.workbook import read_workbook
+from capacitas.values.suggestions import Direction
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """What was read. ``frame`` is indexed by the file's row numbers, so messages can name them.
+
+    ``notes`` tell each decision about the file's form, and ``warnings`` what may need mending.
+    ``directions`` come from a direction row, and ``options`` are those it was read with.
+    """
+
+    source: str
+    frame: pd.DataFrame
+    directions: dict[str, Direction]
+    notes: list[str]
+    warnings: list[str]
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+def read_table(
+    source: PathLike | IO[Any],
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """A CSV, TSV, xlsx, ARFF or PrefLib file, perhaps gzipped, as a DataFrame.
+
+    Known scales become ordered categoricals, ``95%`` is 95, and a stray typo in a numeric column
+    is missing, with a warning. ``attrs["notes"]`` lists every decision about the file's form, and
+    ``attrs["directions"]`` holds a direction row. Where the file can be read in two ways, an
+    `InputError` names the argument that settles it.
+
+    Parameters
+    ----------
+    source : a path, or an open file
+    sheet : the name of a workbook's sheet
+    header_row : the header's row, from 1; 0 if there is none
+    separator : the character between cells
+    decimal : "." or ",", for numbers such as 1,234 that could be either
+    encoding : any that Python knows
+    """
+    options = ReadOptions(
+        sheet, None if header_row is None else int(header_row), separator, decimal, encoding
+    )
+    if isinstance(source, io.IOBase) or hasattr(source, "read"):
+        content = source.read(limits.MOST_BYTES + 1)
+        content = content.encode() if isinstance(content, str) else content
+        table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
+    else:
+        table = table_from_file(source, options)
+    for message in table.warnings:
+        warn(f"{table.source}: {message}")
+    frame = table.frame.reset_index(drop=True)
+    frame.attrs = {"notes": table.notes, "directions": table.directions}
+    return frame
+
+
+def table_from_file(path: PathLike, options: ReadOptions | None = None) -> Table:
+    """`table_from_bytes` for a file on disk."""
+    with blame(str(path)):
+        content = read_file(path, limits.MOST_BYTES)
+    return table_from_bytes(content, str(path), options)
+
+
+def table_from_bytes(content: bytes, source: str, options: ReadOptions | None = None) -> Table:
+    """Read a file's content, whatever its name claims it to be. Errors start with ``source``."""
+    options = options or ReadOptions()
+    notes: list[str] = []
+    with blame(source), collect_warnings() as warnings:
+        check_size(len(content), limits.MOST_BYTES)
+        grid = _read_grid(unpack(content), options, notes)
+        body = split_header(grid, options.header_row, notes)
+        directions: dict[str, Direction] = {}
+        if grid.header is None and not body.empty:
+            body, directions = take_leading_rows(body, notes)
+            body = drop_other_rows(body, notes)
+        if body.empty:
+            raise InputError("There is a header but no rows under it. Add the data.")
+        frame = type_columns(
+            body,
+            grid.levels,
+            decimal=options.decimal,
+            point_is_decimal=grid.point_is_decimal,
+            notes=notes,
+        )
+    return Table(source, frame, directions, notes, warnings, options)
+
+
+def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
+    """A file's cells as text, by row number, with no header taken off and no value interpreted."""
+    check_size(len(content), limits.MOST_BYTES)
+    return _read_grid(unpack(content), options, []).cells
+
+
+def _read_grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
+    if content.startswith(b"PK\x03\x04"):
+        return read_workbook(content, options.sheet, notes)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            "This is an old (.xls) or password-protected workbook. Save it as xlsx or CSV, "
+            "without a password."
+        )
+    text = decode(content, options.encoding, notes)
+    if is_preflib(text):
+        return read_preflib(text, notes)
+    return read_arff(text) if is_arff(text) else read_delimited(text, options.separator, notes)

@@ -1,0 +1,147 @@
+"""First guesses at what each column is for."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.wording import counted, listed
+from capacitas.values.frames import holds_numbers
+
+#: A text column with more distinct values than this is not taken for a scale or a category.
+MOST_CATEGORIES = 30
+
+_GRADE_NAMES = (
+    "grade|class|target|label|rating|overall|evaluation|assessment|verdict|decision|outcome",
+    "rank|ranking|tier|category|result|score|quality|y",
+)
+_IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid)|id .*|no|nr|#|index|row|key|code|serial|unnamed 0")
+_NAME = re.compile(r"(.* )?name|option|alternative|title|item|supplier|vendor|candidate|product")
+_RECORD_KEEPING = re.compile(
+    r"time ?stamp|(start|end|recorded|completion|submission|last modified) (date|time)"
+    r"|e ?mail( address)?|ip( address)?|duration in seconds|location (latitude|longitude)"
+    r"|response type|distribution channel|user language|recipient .*"
+    r"|external (data )?reference"
+)
+_USUALLY_COSTS = re.compile(
+    r"\b(price|cost|fee|rent|expense|delay|day|time|minute|distance|risk|error|defect|complaint"
+    r"|loss|debt|emission|noise)s?\b"
+)
+_NO_COSTS = re.compile(r"\b(on time|in time|up time|free|saving|savings|reduction|protection)\b")
+_CONTENTS = {
+    "dates or times": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*)?|\d\d?:\d\d.*",
+    "e-mail addresses": r"[^@\s]+@[^@\s]+\.\w+",
+    "IP addresses": r"\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]{0,4}(:[0-9a-fA-F]{0,4}){3,7}",
+}
+
+
+def sounds_like_a_cost(name: str) -> bool:
+    """Whether less is usually better in a column of this name."""
+    words = words_of(name)
+    return bool(_USUALLY_COSTS.search(words)) and not _NO_COSTS.search(words)
+
+
+def words_of(name: object) -> str:
+    """A header as lower-case words: ``supplierID`` and ``Supplier_id`` are ``supplier id``."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
+    return " ".join(re.sub(r"[^\w#]|_", " ", spaced).lower().split())
+
+
+def is_ordered(column: pd.Series) -> bool:
+    """Whether a column is numbers, or levels in a known order."""
+    declared = isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
+    return declared or holds_numbers(column)
+
+
+def reason_to_ignore(column: pd.Series) -> str | None:
+    """Why a column should not be learned from unless the user says so; None if it should."""
+    known = column.dropna()
+    distinct = known.nunique()
+    if distinct == 0:
+        return "empty"
+    if distinct == 1:
+        return "constant"
+    if is_identifier(column):
+        return "an identifier"
+    if (kind := _record_keeping(known)) is not None:
+        return kind
+    if len(known) * 2 < len(column):
+        return "mostly empty"
+    if not is_ordered(column) and (distinct > MOST_CATEGORIES or _mostly_distinct(known)):
+        return "free text"
+    return None
+
+
+def is_identifier(column: pd.Series) -> bool:
+    """Whether a column only numbers the rows, by its name or by counting up."""
+    words = words_of(column.name)
+    if _IDENTIFIER.fullmatch(words) and (words.endswith("id") or _mostly_distinct(column.dropna())):
+        return True
+    if column.dtype.kind != "i" or len(column) < 3:
+        return False
+    unnamed = words == "column 1"
+    if column.iloc[0] in (0, 1) and (np.diff(column.to_numpy()) == 1).all():
+        return unnamed or len(column) >= 20
+    return unnamed and column.min() >= 10_000 and _mostly_distinct(column)
+
+
+def guess_name(frame: pd.DataFrame) -> str | None:
+    """The column that names the rows: text that mostly differs, or else an identifier."""
+    texts = [
+        name
+        for name in frame.columns
+        if not holds_numbers(frame[name])
+        and frame[name].count() * 2 > len(frame)
+        and _record_keeping(frame[name].dropna()) is None
+    ]
+    called = [name for name in texts if _NAME.fullmatch(words_of(name))]
+    distinct = [
+        name
+        for name in [*called, *texts]
+        if _mostly_distinct(frame[name].dropna(), 0.5 if name in called else 0.8)
+        and (name in called or not is_ordered(frame[name]) or name == frame.columns[0])
+    ]
+    identifiers = [name for name in frame.columns if is_identifier(frame[name])]
+    return next(iter([n for n in distinct if n not in identifiers] + identifiers), None)
+
+
+def is_called_grade(name: str, words: str = _GRADE_NAMES[0]) -> bool:
+    """Whether a header is one of these words for a grade; by default, of the plainest."""
+    pattern = rf"((final|overall|total) )?({words})"
+    return bool(re.fullmatch(pattern, words_of(name.partition("(")[0])))
+
+
+def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
+    """The column that is called a grade, or else the last one that could be."""
+    usable = [name for name in candidates if frame[name].count()]
+    for words in _GRADE_NAMES:
+        for name in reversed(usable):
+            if is_called_grade(name, words):
+                return name
+    return next((name for name in reversed(usable) if reason_to_ignore(frame[name]) is None), None)
+
+
+def _mostly_distinct(known: pd.Series, share: float = 0.8) -> bool:
+    return known.nunique() > share * len(known)
+
+
+def _record_keeping(known: pd.Series) -> str | None:
+    if _RECORD_KEEPING.fullmatch(words_of(known.name)):
+        return "record keeping"
+    if holds_numbers(known):
+        return None
+    head = known.head(100).astype("str")
+    matching = (kind for kind, form in _CONTENTS.items() if head.str.fullmatch(form).mean() > 0.8)
+    return next(matching, None)
+
+
+def contents_of(cells: pd.Series) -> str:
+    """What a column holds, in a few words."""
+    missing = f"; {gaps:,} missing" if (gaps := int(cells.isna().sum())) else ""
+    if not cells.count():
+        return "empty"
+    if cells.dtype.kind in "iuf" and cells.min() < cells.max():
+        return f"{cells.min():,.10g} to {cells.max():,.10g}{missing}".replace(",", "\u202f")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return counted(cells.nunique(), "level") + missing
+    return listed(cells.dropna().unique(), quote=False, most=1) + missing

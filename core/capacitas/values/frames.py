@@ -1,0 +1,203 @@
+"""Turning what a user passes as X into a DataFrame, and its columns into numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_complex_dtype, is_numeric_dtype
+
+from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.errors import InputError
+from capacitas._util.wording import in_rows, listed, quoted
+from capacitas.values.known_scales import known_steps
+from capacitas.values.names import as_text, find
+
+# Beyond this, differences and squares overflow.
+_LARGEST = 1e150
+
+
+def as_frame(X: Data) -> pd.DataFrame:
+    """X with text as column names; those of an array are ``x1``, ``x2``, …"""
+    if isinstance(X, pd.DataFrame):
+        frame = X.set_axis([as_text(name) for name in X.columns], axis="columns")
+        if frame.columns.has_duplicates:
+            twice = frame.columns[frame.columns.duplicated()].unique()
+            raise InputError(f"More than one column is named {listed(twice)}. Rename them.")
+        return frame
+    from sklearn.utils import check_array
+
+    try:
+        array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    array = np.asfortranarray(array)  # All that follows goes column by column.
+    return pd.DataFrame(array, columns=[f"x{i + 1}" for i in range(array.shape[1])], copy=False)
+
+
+def has_names(X: Data) -> bool:
+    """Whether X's columns came with names."""
+    return isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
+
+
+def record_columns(estimator: Any, names: Sequence[str], *, named: bool) -> None:
+    """Set the attributes in which scikit-learn expects a fitted estimator's columns."""
+    estimator.n_features_in_ = len(names)
+    if named:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    elif hasattr(estimator, "feature_names_in_"):
+        del estimator.feature_names_in_
+
+
+def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str) -> pd.DataFrame:
+    """The columns of X that a model was fitted on: by name if both have names, else by position."""
+    frame = as_frame(X)
+    columns = list(frame.columns)
+    if isinstance(X, pd.DataFrame) and (by_name or set(names) <= set(columns)):
+        found = {name: place for name in names if (place := find(name, columns)) is not None}
+        if absent := [name for name in names if name not in found]:
+            spare = [column for i, column in enumerate(columns) if i not in found.values()]
+            raise InputError(
+                f"There is no column {listed(absent)}, which the model needs. Add it"
+                + (f", or rename one of {listed(spare)}." if spare else ".")
+            )
+        frame = frame.iloc[:, list(found.values())]
+    elif len(columns) != len(names):
+        raise InputError(
+            f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
+            f"input. Give the columns {listed(names, most=12)}, in that order."
+        )
+    return frame.set_axis(list(names), axis="columns")
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether a column is numeric, by its type or by what its objects are."""
+    if column.dtype == object:
+        numeric = ("integer", "floating", "mixed-integer-float", "boolean", "decimal", "empty")
+        return infer_dtype(column, skipna=True) in numeric
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return not column.dtype.ordered and is_numeric_dtype(column.dtype.categories.dtype)
+    return is_numeric_dtype(column.dtype) and not is_complex_dtype(column.dtype)
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    """A column as floats, NaN where missing. Text and infinite cells are refused by row."""
+    numeric = column
+    if not is_numeric_dtype(column.dtype):
+        numeric = pd.to_numeric(column.astype(object), errors="coerce")
+        if (text := numeric.isna() & column.notna()).any():
+            raise InputError(
+                f"Column {quoted(column.name)} must hold numbers, but has "
+                f"{quoted(column[text].iloc[0])} in {in_rows(column.index[text][:1])}. "
+                "Correct the cell, or leave it empty."
+            )
+    values = numeric.to_numpy(dtype=float, na_value=np.nan)
+    if (infinite := np.abs(values) > _LARGEST).any():
+        raise InputError(
+            f"Column {quoted(column.name)} is infinite in {in_rows(column.index[infinite])}. "
+            "Put a finite number there, or leave the cell empty."
+        )
+    return values
+
+
+def distinct_levels(column: pd.Series) -> list[str]:
+    """A text column's values: its categories, or else in order of appearance."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return [as_text(level) for level in column.dtype.categories]
+    return list(dict.fromkeys(as_text(value) for value in column.dropna().unique()))
+
+
+def evident_order(column: pd.Series) -> list[str] | None:
+    """A text column's levels from least to most, if declared or on a known scale."""
+    levels = distinct_levels(column)
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered:
+        return levels
+    steps = known_steps(levels)
+    if steps is None:
+        return None
+    one_spelling = {steps[level]: level for level in reversed(levels)}
+    return [one_spelling[step] for step in sorted(one_spelling)]
+
+
+def level_codes(column: pd.Series, levels: Sequence[str]) -> Floats:
+    """Each cell's position among ``levels``, NaN where missing. Other values are refused."""
+    codes, values = pd.factorize(column)
+    positions = []
+    for code, value in enumerate(values):
+        position = find_level(value, levels)
+        if position is None:
+            raise InputError(
+                f"Column {quoted(column.name)} has the unknown level {quoted(as_text(value))} in "
+                f"{in_rows(column.index[codes == code])}. Use one of {listed(levels, most=12)}, "
+                "or fit again with the new level in the order."
+            )
+        positions.append(position)
+    return np.array([*positions, np.nan])[codes]
+
+
+def as_levels(column: pd.Series, levels: Sequence[str]) -> pd.Series:
+    """A column as an ordered categorical with these levels."""
+    codes = np.nan_to_num(level_codes(column, levels), nan=-1).astype(int)
+    ordered = pd.Categorical.from_codes(codes, pd.Index(levels), ordered=True)
+    return pd.Series(ordered, index=column.index, name=column.name)
+
+
+def as_segments(column: pd.Series, most: int = 12) -> pd.Series:
+    """A column as a few named groups: its values, the commonest of them, or quartile ranges."""
+    if holds_numbers(column) and column.nunique() > most // 2:
+        quartile = np.searchsorted(column.quantile([0.25, 0.5, 0.75]), column)
+        groups = column.groupby(quartile)
+        ranges = groups.transform("min").map("{:g} to ".format) + groups.transform("max").map(
+            "{:g}".format
+        )
+        texts = ranges.where(column.notna())
+    else:
+        texts = column.astype(object).map(as_text, na_action="ignore")
+    common = set(texts.value_counts().index[:most])
+    order = [text for text in texts[column.sort_values().index].dropna().unique() if text in common]
+    return texts.where(texts.isin(common)).astype(pd.CategoricalDtype(order))
+
+
+def find_level(value: object, levels: Sequence[str]) -> int | None:
+    """The position of a level, whatever its case, spaces or spelling on a known scale."""
+    position = find(value, levels)
+    if position is None and (steps := known_steps([*levels, as_text(value)])):
+        same = [i for i, level in enumerate(levels) if steps[level] == steps[as_text(value)]]
+        return same[0] if len(same) == 1 else None
+    return position
+
+
+def as_ordinal(y: Data, *, name: str = "grade") -> tuple[Floats, list[str] | None]:
+    """Grades as numbers that rise with them, NaN where missing; and their levels, if text."""
+    column = as_series(y, name=name)
+    if holds_numbers(column):
+        return as_numbers(column), None
+    levels = evident_order(column)
+    if levels is None:
+        raise InputError(
+            f"The order of the grades {listed(distinct_levels(column))} is not known. Give them "
+            "from worst to best: pd.Categorical(y, categories=[...], ordered=True)."
+        )
+    return level_codes(column, levels), levels
+
+
+def group_numbers(groups: Data, rows: int) -> Ints:
+    """A number for each row's group. A row without one is a group of its own."""
+    codes = pd.factorize(as_series(groups, name="group"))[0]
+    if len(codes) != rows:
+        raise InputError(f"There are {rows} rows but {len(codes)} groups; give one a row.")
+    return np.where(codes < 0, rows + np.arange(rows), codes)
+
+
+def as_series(y: Data, *, name: str = "grade") -> pd.Series:
+    """One column of values, from a Series, a Categorical, a list or an (n, 1) table."""
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if not isinstance(y, pd.Series | pd.Categorical | pd.Index):
+        y = np.asarray(y)
+        if y.ndim == 2 and y.shape[1] == 1:
+            y = y[:, 0]
+        if y.ndim != 1:
+            raise InputError(f"y should be a 1d array with one {name} a row, not {y.shape}.")
+    column = pd.Series(y)
+    return column.rename(name) if column.name is None else column

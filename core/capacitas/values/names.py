@@ -1,0 +1,53 @@
+"""Matching the names of columns and levels as people retype them."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from capacitas._util.errors import InputError
+from capacitas._util.wording import listed, quoted
+
+
+def as_text(value: object) -> str:
+    """A cell as a user would type it: the number 4.0 is ``4``."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def folded(value: object) -> str:
+    """A key that ignores case, spaces and underscores."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", as_text(value)).casefold())
+
+
+def find(name: object, names: Sequence[str]) -> int | None:
+    """The position of ``name``: an exact match, or else the only one up to case and spaces."""
+    if as_text(name) in names:
+        return names.index(as_text(name))
+    key = folded(name)
+    matches = [i for i, other in enumerate(names) if folded(other) == key]
+    return matches[0] if len(matches) == 1 else None
+
+
+def find_column(name: object, columns: Sequence[str]) -> int:
+    """As `find`, with an error that suggests the likely column."""
+    position = find(name, columns)
+    if position is not None:
+        return position
+    close = difflib.get_close_matches(as_text(name), columns, n=1)
+    hint = f"Did you mean {quoted(close[0])}?" if close else "Check its spelling, or add it."
+    raise InputError(
+        f"There is no column {quoted(name)}; the columns are {listed(columns, most=12)}. {hint}"
+    )
+
+
+def misspelt(level: str, levels: Iterable[str]) -> str | None:
+    """The other level that this one looks like a typo of, if any."""
+    key = folded(level)
+    others = {folded(other): other for other in levels if abs(len(folded(other)) - len(key)) < 2}
+    others.pop(key, None)
+    if len(key) < 4 or not key.isalpha():  # The likes of BBB+ and Tier 2 differ on purpose.
+        return None
+    close = difflib.get_close_matches(key, others, cutoff=0.83)
+    return next((others[other] for other in close if other[0] == key[0]), None)

@@ -1,0 +1,124 @@
+"""The parts of the Explain page."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from capacitas import ChoquetRanker, what_it_takes
+from capacitas._util.wording import quoted
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.figures.style import shortened
+from capacitas.study.options import explanations
+from capacitas.study.options.analysis import Analysis
+from capacitas.study.options.figures.explanations import gap_waterfall, stacked_contributions
+from capacitas.study.options.scored import Option, Scored
+from capacitas.study.options.uncertainty import call_finding
+from pages.components import text, uncertainty, widgets
+
+
+def pick(scores: Scored, label: str, place: int) -> Option:
+    """Let the user choose a scored option; at first, the one at this place from the top."""
+    ranks = scores.results["rank"].to_numpy()
+
+    def describe(place: int) -> str:
+        row = scores.order[place]
+        return f"{shortened(str(scores.labels[row]), 46)} (rank {ranks[row]:.0f})"
+
+    key = f"{label}_{id(scores)}"
+    return scores.option(widgets.pick_one(label, len(scores.order), describe, key, place))
+
+
+def top_of_the_list(scores: Scored) -> None:
+    """Stacked contributions in rank order."""
+    count = len(scores.order)
+    if count > 5:
+        count = st.slider("Options to show", 2, min(count, 40), min(count, 10), width=330)
+    parts = scores.top_contributions(count)
+    text.finding(explanations.top_finding(parts))
+    widgets.figure(stacked_contributions(parts), "top_contributions", parts)
+
+
+def one_option(model: ChoquetRanker, option: Option) -> None:
+    """What each criterion adds to a score."""
+    table = explanations.contribution_table(model, option.row)
+    text.finding(explanations.contribution_finding(option.name, table))
+    bars = table["contribution"].set_axis(table.index + ": " + table["value"])
+    widgets.figure(named_bars(bars, "Contribution to the score", ".3f"), "contributions", table)
+
+
+def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
+    """Why one is ahead, and whether that is sure."""
+    if a.name == b.name:
+        text.info("Choose another option as B.")
+        return
+    options = {a.name: a.row, b.name: b.row}
+    text.finding(explanations.gap_finding(fit.model, options, uncertainty.intervals(fit.refits)[1]))
+    uncertainty.offer(fit, "whether this is too close to call")
+    if fit.refits is not None:
+        call, is_clear = call_finding(fit.refits, options, (a if a.score >= b.score else b).name)
+        (st.success if is_clear else st.warning)(text.literal(call), icon=":material/balance:")
+    table = explanations.gap_table(fit.model, a.row, b.row)
+    widgets.figure(gap_waterfall(table, a.name, b.name), "a_against_b", table)
+
+
+def needs(model: ChoquetRanker, a: Option, b: Option) -> None:
+    """The single improvements that would bring A a better grade, and would put one ahead."""
+    has_grades = hasattr(model, "predict")
+    is_wide = max(map(len, model.capacity_.criteria)) > 16 or not has_grades
+    columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
+    if has_grades:
+        with next(columns):
+            heading = f"{a.name}, predicted to be {explanations.value_text(a.grade)}"
+            st.markdown(f"**{text.literal(heading)}**")
+            if a.grade == model.classes_[-1]:
+                st.markdown("That is the best grade.")
+            else:
+                _needs(what_it_takes(model, a.row), "reach a better grade")
+    with next(columns):
+        behind, ahead = (b, a) if a.score > b.score else (a, b)
+        if a.name == b.name:
+            st.markdown("Choose another option as B, to see what passing it would take.")
+        else:
+            st.markdown(f"**{text.literal(behind.name)}, against {text.literal(ahead.name)}**")
+            _needs(what_it_takes(model, behind.row, ahead.row), f"pass {quoted(ahead.name)}")
+    st.caption(
+        "Each row changes one criterion alone, up to the best value that the model has seen."
+    )
+
+
+def _needs(found: pd.DataFrame, goal: str) -> None:
+    text.finding(explanations.needs_finding(found, goal))
+    config = {"new score": st.column_config.NumberColumn(format="%.3f")}
+    widgets.paged_table(explanations.needs_table(found), goal, column_config=config)
+
+
+def what_if(scores: Scored, option: Option) -> None:
+    """A field a criterion, starting from the option's values, and the score they give."""
+    values: dict[str, object] = {}
+    results = st.container(horizontal=True)
+    with st.container(horizontal=True):
+        for field in explanations.fields_of(scores.ranker, option.row):
+            look: dict[str, Any] = {
+                "key": f"if_{id(scores)}_{option.row.index[0]}_{field.name}",
+                "persist_state": "session",
+                "width": 190,
+            }
+            label = text.literal(field.name)
+            if field.levels:
+                place = None if field.value is None else int(field.value)
+                values[field.name] = st.selectbox(label, field.levels, place, **look)
+            else:
+                values[field.name] = st.number_input(
+                    label, value=field.value, step=field.step, format="%.7g", **look
+                )
+    new, warnings = scores.what_if(option, values)
+    if new is not None:
+        change = f"{new.score - option.score:+z.3f}"
+        box: dict[str, Any] = {"border": True, "width": 190, "height": "stretch"}
+        results.metric("Score", f"{new.score:.3f}", change if float(change) else None, **box)
+        results.metric(f"Rank of {len(scores.order):,}", new.rank, **box)
+        if new.grade is not None:
+            grade = text.literal(explanations.value_text(new.grade))
+            results.metric("Predicted grade", grade, **box)
+    text.warnings(warnings)

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from capacitas import ChoquetRanker, InputError, bootstrap
+from capacitas.choquet.evidence import Evidence
+from capacitas.study.options.uncertainty import call_finding
+from tests.helpers import graded_options, mixed_options
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+
+
+def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
+    X, y = graded_options(0)
+    ranker = ChoquetRanker(C=10_000, scaling="none", tol=1e-8).fit(X, y)
+    found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
+    random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
+    sample = Evidence(X.to_numpy(), y * 1.0).resampled(random)
+    cold = ChoquetRanker(**ranker.get_params()).fit(sample.utilities, sample.merit)
+    np.testing.assert_allclose(found.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"scaling": "learned", "max_interactions": 2}, {"solver": "lp", "gamma": 2}]
+)
+def test_the_seed_decides_and_the_workers_do_not(settings):
+    X, y = mixed_options(0, rows=50)
+    ranker = ChoquetRanker(C=100, directions="auto", **settings).fit(X, y)
+    one, two, other = (
+        bootstrap(ranker, X, y, refits=12, random_state=seed, n_jobs=jobs).scores(X)
+        for seed, jobs in ((0, 1), (0, 2), (1, 1))
+    )
+    assert one.tolist() == two.tolist() != other.tolist()
+
+
+def test_only_a_planted_interaction_has_a_sure_sign():
+    X, _ = graded_options(0, rows=300)
+    y = (
+        X.sum(axis=1)
+        + 3 * X[["c0", "c1"]].min(axis=1)
+        + np.random.default_rng(1).normal(0, 0.3, 300)
+    )
+    found = bootstrap(ChoquetRanker(C=1e4).fit(X, y), X, y, refits=60, n_jobs=1)
+    assert found.interactions()["sure"].tolist() == [True, False, False]
+    shapley, truth = found.shapley(0.99), np.array([2.5, 2.5, 1]) / 6
+    assert ((shapley["low"] < truth) & (truth < shapley["high"])).all()
+    assert all(capacity.is_monotone() for capacity in found.capacities)
+
+
+def test_rank_ranges_and_close_calls():
+    X, y = graded_options(0, rows=80)
+    ranker = ChoquetRanker(C=100).fit(X, y)
+    found = bootstrap(ranker, X, y, refits=40, n_jobs=1)
+    X.loc[0], X.loc[1, "c0"] = 1.0, np.nan
+    ranks = found.ranks(X, top=3)
+    assert ranks.loc[0].tolist() == [1, 1, 1.0]
+    assert ranks.loc[1].isna().all()
+    assert ranks["top"].sum() == pytest.approx(3)
+    order = np.argsort(-ranker.decision_function(X))
+    calls = [
+        call_finding(found, {"a": X.iloc[[order[i]]], "b": X.iloc[[order[j]]]}, "a")
+        for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]
+    ]
+    assert calls[0] == ("A clear call: 'a' is ahead of 'b' in 40 of 40 refits.", True)
+    assert any(sentence.startswith("Too close to call") for sentence, _ in calls)
+
+
+def test_groups_are_drawn_whole():
+    groups = np.arange(40) // 4
+    evidence = Evidence(groups[:, None] * 1.0, np.arange(40.0), groups)
+    drawn = evidence.resampled(np.random.default_rng(0))
+    counts = np.bincount(drawn.merit.astype(int), minlength=40).reshape(10, 4)
+    assert (counts == counts[:, :1]).all()
+    assert counts.max() > 1
+
+
+def test_a_model_without_grades_is_refused():
+    X, _ = graded_options(0)
+    with pytest.raises(InputError, match="needs a model of grades"):
+        bootstrap(ChoquetRanker().fit_preferences(X, [(0, 1)]), X, None)
+
+
+def test_a_strong_penalty_does_not_make_absent_interactions_sure():
+    sure = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        X = rng.random((200, 4))
+        y = X.mean(axis=1) + rng.normal(0, 0.15, 200)
+        ranker = ChoquetRanker(C=10, bins=3, binning="count").fit(X, y)
+        assert (ranker.capacity_.interactions().fillna(1) > 0).all(axis=None)
+        sure += bootstrap(ranker, X, y, refits=40, n_jobs=1).interactions()["sure"].tolist()
+    assert np.mean(sure) < 0.3

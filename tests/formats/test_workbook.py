@@ -1,0 +1,111 @@
+"""The Excel scorer, filled in and then recalculated by LibreOffice."""
+
+import io
+import shutil
+import subprocess
+import zipfile
+from unittest.mock import patch
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from capacitas import ChoquetRanker
+from capacitas.formats.workbook import workbook_bytes
+from capacitas.study.options.tables import ranking_table
+from tests.helpers import graded_options, mixed_options, needed
+
+pytestmark = [
+    pytest.mark.xdist_group("office"),
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+]
+CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades"]
+ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
+FIRST = 8
+
+
+def case(name):
+    X, y = mixed_options(0)
+    new = mixed_options(1, rows=40)[0].astype({"service": str})
+    new.loc[0, "price"], new.loc[1, "days"], new.loc[2, "service"] = 99_999, -3, " HIGH "
+    new.loc[3, "quality"], new.loc[4, "service"] = np.nan, None
+    ranker = ChoquetRanker(k=3, C=1e3, directions={"price": "cost", "days": "cost"})
+    if name == "none":
+        ranker.set_params(scaling="none", directions={"c1": "cost"})
+        X, y = graded_options(0)
+        return ranker.fit(X.assign(c1=1 - X["c1"]), y), graded_options(1)[0]
+    if name == "odd":
+        odd = pd.qcut(X["quality"], 6, labels=ODD_LEVELS)
+        X, new = (
+            X.assign(**{"=A1": odd, "same": 7}),
+            new.assign(**{"=A1": (ODD_LEVELS * 7)[:40], "same": 1}),
+        )
+        return ranker.set_params(missing="median", k=2).fit(X, y), new
+    if name == "many grades":
+        return ranker.set_params(missing="worst").fit(X, X["quality"] - X["days"]), new
+    if name == "no grades":
+        return ranker.fit_preferences(X, [np.argsort(-y.cat.codes.to_numpy())[::40]]), new
+    return ranker.set_params(**({"k": 4} if name == "k4" else {"scaling": name})).fit(X, y), new
+
+
+@pytest.fixture(scope="module")
+def recalculated(tmp_path_factory):
+    office = needed("soffice", shutil.which("soffice"))
+    folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
+    for name, (ranker, new) in cases.items():
+        with patch("capacitas.export.workbook._MOST_ROWS", 70):
+            book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker)))
+        typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
+        typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
+        for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):
+            for column, value in enumerate(values, 2):
+                cell = book["Score"].cell(row, column)
+                cell.value = None if pd.isna(value) else value
+                if isinstance(value, str):
+                    cell.data_type = "s"
+                elif row == FIRST + 6:
+                    cell.value, cell.number_format = value / 100, "0.0%"
+        book.save(folder / f"{name}.xlsx")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
+    subprocess.run([*command, *folder.glob("*.xlsx")], check=True, timeout=300)
+    sheets = {n: pd.read_excel(folder / "out" / f"{n}.xlsx", header=FIRST - 2) for n in cases}
+    return {name: (*cases[name], sheets[name]) for name in cases}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_formulas_equal_the_library(recalculated, name):
+    ranker, new, sheet = recalculated[name]
+    expected, found = ranking_table(ranker, new), sheet.head(len(new))
+    np.testing.assert_allclose(found["Score"], expected["score"], atol=1e-9, rtol=0)
+    scored = expected["score"].notna()
+    if name == "no grades":
+        assert "Grade" not in found
+    else:
+        assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
+    if name not in ("odd", "minmax"):  # There a row with a typo is scored too.
+        assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
+
+
+def test_faults_are_named_and_give_no_score(recalculated):
+    _, new, sheet = recalculated["minmax"]
+    notes = sheet["Note"].fillna("").tolist()
+    assert notes[:2] == ["price is beyond the fitted range", "days is beyond the fitted range"]
+    assert notes[2:6] == ["", "Check quality", "Check service", ""]
+    assert notes[len(new) :] == [
+        "Check price",
+        "Check service",
+        "days is beyond the fitted range (and 1 more). For 95%, type 95, not 0.95",
+    ]
+    assert sheet["Score"][len(new) : -1].isna().all()
+    assert recalculated["odd"][2]["Note"][3] == "An empty cell counts as in the fit"
+
+
+def test_names_stay_text_and_there_are_no_macros():
+    content = workbook_bytes(case("odd")[0])
+    assert not [name for name in zipfile.ZipFile(io.BytesIO(content)).namelist() if "vba" in name]
+    cells = [
+        c for sheet in openpyxl.load_workbook(io.BytesIO(content)) for row in sheet for c in row
+    ]
+    assert {cell.data_type for cell in cells if cell.value in ("=A1", "=1+1")} == {"s"}

@@ -1,0 +1,103 @@
+import pytest
+
+from capacitas.formats.analysis_file import analysis_bytes, analysis_from_bytes
+from pages.components import routes
+from pages.data.ranking_form import edit_feature
+from tests.helpers import INPUTS, ticked_cases
+
+PAGES = [page for name, page in vars(routes).items() if name.startswith("LABEL_")]
+
+
+def test_without_data_each_page_says_what_comes_first(visitor):
+    for page in PAGES:
+        assert "First upload" in visitor.go(page).says("info")
+
+
+def test_the_whole_job_on_the_survey(visitor, tmp_path):
+    visitor.space.learners = ("choquet", "tree")
+    visitor.click("Simulated survey").go(routes.LABEL_DRIVERS)
+    assert "need both 'low age' and 'low distance (km)'" in visitor.says()
+    assert "may be noise" not in visitor.says()
+    assert len(visitor.app.get("graphviz_chart")) == 1
+    visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split by", "age").set(
+        "selectbox", "Show", "18 to 32"
+    )
+    assert "differ most on 'Bicycle'" in visitor.says()
+    assert visitor.app.dataframe[0].value.index[0] == "Bicycle"
+    assert "the features help" in visitor.go(routes.LABEL_FIT).says()
+    assert "Tree" in visitor.set("selectbox", "predict with", "tree").says("caption")
+    visitor.set("selectbox", "predict with", "choquet")
+
+    visitor.go(routes.LABEL_PREDICTIONS).set("slider", "surer than", 50)
+    assert "sure of 10 of the 10 pairs" in visitor.says()
+    visitor.set("segmented_control", "Predict for", "A typed-in case")
+    visitor.set("number_input", "age", 19).set("number_input", "distance", 7)
+    assert visitor.app.subheader[0].value.startswith("Bicycle")
+    visitor.set("segmented_control", "Predict for", "A new file")
+    visitor.upload("new.csv", "age,distance (km),income,children,area\n60,25,high,yes,country\n")
+    assert visitor.app.dataframe[0].value["rank_Walking"].iloc[0] > 3
+    assert visitor.go(routes.LABEL_RELIABILITY).figures == 2
+    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 9
+
+    edit_feature(visitor.space, "age", "Role", "ignored")
+    assert "Stale" in visitor.settle().says("warning")
+    visitor.space.label_fit.model.save(tmp_path / "model.json")
+    visitor.go(routes.DATA).upload(tmp_path / "model.json", label="A model")
+    for page in PAGES[1:]:
+        assert "opened from model.json" in visitor.go(page).says("caption")
+
+
+def test_one_click_on_the_wine_sample(visitor):
+    visitor.space.learners = ("choquet",)
+    assert visitor.click("Wine").go(routes.LABEL_DRIVERS).figures == 2
+    assert visitor.space.label_fit.comparison["choquet"].taus.mean() > 0.85
+
+
+@pytest.mark.parametrize("name", ["ranks_qualtrics", "pairs_per_row"])
+def test_tiny_uploads_go_through_every_page(visitor, name):
+    visitor.space.learners = ("choquet", "neighbors", "tree")
+    visitor.upload(INPUTS / f"{name}.csv").click("Fit a model")
+    assert visitor.go(routes.LABEL_FIT).click("Run the experiment").figures == 2
+    for page in PAGES:
+        assert not visitor.go(page).says("error")
+
+
+def test_rows_are_read_back_and_open_questions_asked(visitor):
+    visitor.upload("a.csv", "age,Q1_1,Q1_2,Q1_3\n23,2,3,1\n41,1,2,\n35,3,1,2\n")
+    assert "two ways" in visitor.says("warning")
+    visitor.find("button", "label's position").click()
+    assert "Row 1: 3 > 1 > 2" in visitor.settle().says("text")
+    assert "cannot tell why" in visitor.go(routes.LABEL_OVERVIEW).says("error")
+    visitor.go(routes.DATA).set("radio", "left unranked", "lower")
+    assert visitor.go(routes.LABEL_OVERVIEW).figures == 2
+
+
+def test_without_features_there_is_an_overview_and_a_consensus(visitor):
+    visitor.upload(
+        "a.toc", "# ALTERNATIVE NAME 1: Tea\n# ALTERNATIVE NAME 2: Cola\n7: 2,1\n1: 1,2\n1: {1,2}\n"
+    )
+    visitor.click("Fit a model")
+    for page in PAGES:
+        assert not visitor.go(page).says("error")
+    assert visitor.go(routes.LABEL_PREDICTIONS).app.subheader[0].value.startswith("Cola")
+
+
+def test_label_sets_go_through_every_page(visitor):
+    X, Y = ticked_cases(0, rows=60)
+    visitor.upload("ticks.csv", X.join(Y).to_csv(index=False))
+    assert "labels that apply" in visitor.says()
+    visitor.click("Fit a model")
+    for page, words in (
+        (routes.LABEL_OVERVIEW, "applies most often"),
+        (routes.LABEL_FIT, "(binary relevance)"),
+        (routes.LABEL_PREDICTIONS, "Predicted to apply"),
+        (routes.LABEL_DRIVERS, "What makes 'w' apply"),
+        (routes.LABEL_RELIABILITY, "Review these"),
+        (routes.LABEL_EXPORT, "same predictions"),
+    ):
+        assert words in visitor.go(page).says()
+    assert (
+        "it applies to" in visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split", "a").says()
+    )
+    content = analysis_bytes(visitor.space.label_fit)
+    assert analysis_bytes(analysis_from_bytes(content)) == content

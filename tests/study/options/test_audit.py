@@ -1,0 +1,88 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas.study.options.columns import Choice
+from capacitas.study.options.description import Description
+from capacitas.study.options.settings import Settings
+from capacitas.tables.reader import Table
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.random((300, 3)), columns=["quality", "speed", "price"])
+    return table.assign(
+        grade=pd.qcut(table.quality + table.speed - table.price, 3, labels=False) + 1
+    )
+
+
+def audit(frame, bins=None, **choices):
+    return " ".join(Description(Table("t", frame, {}, [], []), choices).audit(Settings(bins=bins)))
+
+
+def test_a_sound_table_has_no_findings(frame):
+    assert audit(frame) == ""
+
+
+@pytest.mark.parametrize(
+    ("change", "choices", "finding"),
+    [
+        (lambda f: f.assign(site=1), {"site": Choice("criterion")}, "'site' is constant"),
+        (
+            lambda f: f.assign(n=np.arange(300)),
+            {"n": Choice("criterion")},
+            "'n' looks like an identifier",
+        ),
+        (lambda f: f.assign(euros=f.price * 1.1), {}, "'euros' duplicates 'price'"),
+        (lambda f: f.assign(sum=f.grade + f.price / 2), {}, "'sum' gives the grade away"),
+        (lambda f: f, {"price": Choice(direction="benefit")}, "'price' is set as a benefit"),
+        (lambda f: f.assign(grade=4 - f.grade), {}, "Every direction comes out backwards"),
+        (lambda f: f.rename(columns={"grade": "rank"}), {}, "suggests that 1 is best"),
+        (
+            lambda f: f.assign(heat=(4 - f.grade + f.price) * np.resize([1, -1], 300)),
+            {},
+            "'heat' is not monotone",
+        ),
+        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, 55)), {}, "outlier 55 in row 7"),
+        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, np.inf)), {}, "infinite in row 7"),
+        (lambda f: f.assign(speed=f.speed.mask(f.index < 40, -999)), {}, "code for a missing"),
+        (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "recur in row 300"),
+        (lambda f: f.assign(grade=f.grade.mask(f.index == 7, 4)), {}, "'4' (1 row)"),
+        (
+            lambda f: pd.concat([f, pd.DataFrame([[1, 1, 0, 1]], [300], f.columns)]),
+            {},
+            "graded lower: row 300",
+        ),
+    ],
+)
+def test_each_fault_is_found(frame, change, choices, finding):
+    assert finding in audit(change(frame), **choices)
+
+
+def test_declaring_that_one_is_best_settles_the_suspicion(frame):
+    assert audit(frame.assign(grade=4 - frame.grade), grade=Choice(direction="cost")) == ""
+
+
+def test_tiny_classes_are_those_after_cutting(frame):
+    skewed = frame.assign(grade=np.exp(3 * (frame.quality + frame.speed - frame.price)))
+    assert "Tiny" not in audit(skewed)
+    assert "Tiny" in audit(skewed, bins=8)
+
+
+def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
+    frame = frame.set_axis(["delay", "defects", "on-time rate", "grade"], axis=1)
+    words = frame["grade"].map({3: "drop", 2: "watch", 1: "keep"})
+    columns = Description(Table("t", frame.assign(grade=words), {}, [], [])).columns
+    assert columns[-1].levels == ("drop", "watch", "keep")
+    ungraded = Description(Table("t", frame, {}, [], []), graded=False)
+    assert [c.direction for c in ungraded.columns[:3]] == ["cost", "cost", "benefit"]
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "is_typo"),
+    [("Prompt", "Promt", True), ("good", "vgood", False), ("BBB", "BBB+", False)],
+)
+def test_a_rare_level_may_be_a_typo(frame, common, rare, is_typo):
+    levels = [rare, *[common, "other"] * 150][:300]
+    assert ("If it means" in audit(frame.assign(reply=levels))) == is_typo

@@ -1,0 +1,74 @@
+import cvxpy as cp
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas._util.progress import silent
+from capacitas.choquet.design import cutting_plane_path
+from capacitas.choquet.solvers.pair_oracle import PairOracle
+from capacitas.study.options import comparison_tables as tables
+from capacitas.study.options.comparison import Comparison, compare
+from capacitas.study.options.description import Description
+from capacitas.study.options.rivals import polynomial_features
+from capacitas.study.options.settings import Settings
+from capacitas.tables.reader import Table
+from tests.helpers import all_pairs, graded_options
+
+
+@pytest.mark.parametrize("degree", [1, 2, 3])
+def test_rank_svm_has_the_papers_kernel_and_the_all_pairs_optimum(degree):
+    X, y = graded_options(degree, rows=30, noise=0.1)
+    X = X.to_numpy()
+    features, (better, worse) = polynomial_features(X, degree), all_pairs(y)
+    np.testing.assert_allclose(features.T @ features + 1, (X @ X.T + 1) ** degree)
+    w = cp.Variable(len(features))
+    loss = cp.mean(cp.pos(1 - (features[:, better] - features[:, worse]).T @ w))
+    optimum = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + 1e3 * loss)).solve(cp.CLARABEL)
+    assert cutting_plane_path(PairOracle(features, y), None, 1000)(
+        1e3, 1e-7, silent
+    ).objective == pytest.approx(optimum)
+
+
+@pytest.mark.parametrize(
+    ("score", "verdict"), [(np.min, "Interactions help"), (np.mean, "do not help")]
+)
+def test_the_verdict_follows_the_data(score, verdict):
+    rng = np.random.default_rng(0)
+    X = rng.random((200, 2))
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(
+        grade=score(X, axis=1) + rng.normal(0, 0.04, 200)
+    )
+    description = Description(Table("t", frame, {}, [], []))
+    found = compare(description.ranker(Settings(bins=4)), description.problem, splits=5)
+    assert (found.by_method.shape, found.by_k.shape) == ((5, 6), (5, 2))
+    assert found.by_method.mean().min() > 0.85
+    assert verdict in tables.verdict(found)
+
+
+def made_up(choquet):
+    spread = np.array([-0.01, 0.01])
+    methods = pd.DataFrame(
+        {"Weighted mean": 0.8 + spread, "Choquet": choquet + spread, "Boosting": 0.8 + spread}
+    )
+    return Comparison(
+        methods, pd.DataFrame({1: 0.8 + spread, 2: choquet + spread}), [2, 2], "minmax"
+    )
+
+
+def test_the_papers_tables():
+    # As in the paper: 12 wins of 15 are enough at the 5 % level.
+    results = {f"set_{i}": made_up(0.9 if i < 12 else 0.7) for i in range(15)}
+    methods, wins, by_k = tables.all_tables(results).values()
+    assert methods.iloc[0].tolist() == [
+        "set_0",
+        "0.8000 ± 0.0141 (2.5)",
+        "0.9000 ± 0.0141 (1)",
+        "0.8000 ± 0.0141 (2.5)",
+    ]
+    assert methods.iloc[-1].tolist() == ["average rank", "2.30", "1.40", "2.30"]
+    assert wins.iloc[1].tolist() == ["Choquet", "12 (p = 0.035)", "", "12 (p = 0.035)"]
+    assert by_k.iloc[0].tolist() == ["set_0", "0.8000 ± 0.0141", "0.9000 ± 0.0141 *"]
+    assert r"set\_0 & 0.8000 $\pm$ 0.0141 (2.5) &" in tables.latex_text(methods)
+    assert r"\textbackslash{}input\{x\} \& 5\%" in tables.latex_text(
+        pd.DataFrame({"a": [r"\input{x} & 5%"]})
+    )

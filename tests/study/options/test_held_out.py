@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import InputError, c_index
+from capacitas.study.options.columns import Choice
+from capacitas.study.options.description import Description
+from capacitas.study.options.findings import accuracy_finding
+from capacitas.study.options.held_out import evaluate
+from capacitas.study.options.settings import Settings
+from capacitas.study.rejection import pair_rejection_curve, rejection_curve
+from capacitas.tables.reader import Table
+from tests.helpers import all_pairs
+
+
+def evaluated(X, y, n_jobs=None, **settings):
+    frame = pd.DataFrame(X).add_prefix("c").assign(grade=y)
+    description = Description(Table("simulated", frame, {}, [], []))
+    ranker = description.ranker(Settings(**settings)).set_params(n_jobs=n_jobs)
+    return evaluate(ranker.fit(description.problem.options, y), description.problem)
+
+
+def test_the_verdict_tells_whether_interactions_help():
+    rng = np.random.default_rng(0)
+    X, noise = rng.random((300, 3)), rng.normal(0, 0.05, 300)
+    assert "interactions help" in accuracy_finding(evaluated(X, X.min(1) + noise, bins=4, C=1e4))
+    assert "do not help" in accuracy_finding(evaluated(X, X.mean(1) + noise, bins=4, C=1e4))
+
+
+def test_suggested_directions_do_not_leak_into_held_out_figures():
+    rng = np.random.default_rng(0)
+    runs = [evaluated(rng.random((40, 30)), np.arange(40) % 2, k=1, C=10) for _ in range(5)]
+    assert np.mean([run.model.c_indices for run in runs]) < 0.6
+
+
+def test_a_group_column_keeps_copies_from_flattering_the_model():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
+    table = Table(
+        "t", pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True), {}, [], []
+    )
+    found = {}
+    for role in ("ignored", "group"):
+        description = Description(table, {"site": Choice(role)})
+        ranker = description.ranker(Settings(C=1e5))
+        found[role] = evaluate(ranker, description.problem).model.c_indices.mean()
+    assert found["group"] < 0.7 < 0.9 < found["ignored"]
+
+
+def test_the_number_of_workers_changes_nothing():
+    X = np.random.default_rng(0).random((60, 3))
+    one, two = (evaluated(X, X.min(1), n_jobs, bins=3, C=100) for n_jobs in (1, 2))
+    assert one.model.c_indices.tolist() == two.model.c_indices.tolist()
+
+
+def test_too_few_rows_are_said_to_be_so():
+    with pytest.raises(InputError, match="too few rows"):
+        evaluated(np.array([[1.5], [2], [3]]), np.array([1, 1, 2]), C=10)
+
+
+def test_the_least_sure_go_first_and_ties_share_their_fate():
+    curve = rejection_curve(np.array([0.9, 0.8, 0.5, 0.5]), np.array([1.0, 1, 1, 0]))
+    assert curve["cutoff"][50] == 0.8
+    assert curve["accuracy"][[0, 25, 50]].tolist() == pytest.approx([0.75, 2.5 / 3, 1])
+
+
+def test_the_pair_curve_follows_the_listed_pairs():
+    rng = np.random.default_rng(0)
+    scores = rng.random(200)
+    grades = (scores * 3 + rng.random(200) * 2).astype(int)
+    better, worse = all_pairs(grades)
+    gaps = scores[better] - scores[worse]
+    curve = pair_rejection_curve([(grades, scores)])["accuracy"]
+    assert curve[0] == pytest.approx(c_index(grades, scores))
+    np.testing.assert_allclose(
+        curve, rejection_curve(np.abs(gaps), (gaps > 0) * 1.0)["accuracy"], atol=2e-3
+    )

@@ -1,0 +1,137 @@
+"""Seeded properties: any dialect reads back equal, and no bytes give a traceback."""
+
+import csv
+import gzip
+import io
+from contextlib import suppress
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from capacitas import InputError
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options.description import Description
+from capacitas.study.options.settings import Settings
+from tests.helpers import INPUTS
+
+NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]
+LEVELS = ["low", "medium", "high"]
+
+
+def a_table(rng):
+    rows = int(rng.integers(6, 25))
+    table = pd.DataFrame(
+        {
+            "name": [f"{rng.choice(NAMES)} {chr(65 + i)}" for i in range(rows)],
+            "price": rng.integers(-90_000, 9_000_000, rows) / 100,
+            "share": rng.integers(0, 100, rows),
+            "service": pd.Categorical(
+                [*LEVELS, *rng.choice(LEVELS, rows - 3)], LEVELS, ordered=True
+            ),
+            "grade": rng.integers(1, 5, rows),
+        }
+    )
+    table.loc[rng.integers(rows), "price"] = np.nan
+    return table
+
+
+def in_some_dialect(table, rng):
+    def pick(*options):
+        return options[rng.integers(len(options))]
+
+    encoding = pick("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+    decimal, group = pick((".", ""), (".", ","), (",", ""), (",", "."), (",", "\u00a0"), (".", "'"))
+    money, share, pad = pick("{}", "{} €", "${}"), pick("{}", "{}%", "{} %"), pick("{}", " {} ")
+    minus, missing = (
+        "-" if encoding == "cp1252" else pick("-", "−"),
+        pick("", "NA", "n/a", "?", "#N/A"),
+    )
+
+    def price(value):
+        digits = f"{value:,.2f}".translate({ord(","): group, ord("."): decimal, ord("-"): minus})
+        return missing if np.isnan(value) else money.format(digits)
+
+    rows = [
+        [
+            pad.format(name),
+            price(value),
+            share.format(percent),
+            pick(str, str.title)(level) if i > 2 else level,
+            grade,
+        ]
+        for i, (name, value, percent, level, grade) in enumerate(table.itertuples(index=False))
+    ]
+    rows.insert(int(rng.integers(len(rows))), pick([], [""] * 5))
+    rows += pick(
+        [], [["Total", price(table["price"].sum()), "", "", ""]], [[], ["Source: our own"]]
+    )
+    rows = pick([], [["direction", "min", "max", "max", ""], ["weight", 5, 3, 2, ""]]) + rows
+    rows = [
+        *pick([], [["Supplier review"], []], [["Review", "", "", "", ""]]),
+        list(map(pad.format, table)),
+        *rows,
+    ]
+    rows = pick(rows, [["", *row, ""] if row else row for row in rows])
+
+    if pick(True, False, False, False):
+        book, buffer = openpyxl.Workbook(), io.BytesIO()
+        for row in rows:
+            book.active.append(row)
+        book.save(buffer)
+        return buffer.getvalue()
+    text, separator, end = io.StringIO(), pick(*",;\t|"), pick("\n", "\r\n", "\r")
+    text.write(pick("", f"sep={separator}{end}"))
+    csv.writer(
+        text,
+        delimiter=separator,
+        lineterminator=end,
+        quoting=pick(csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC if end == "\r" else csv.QUOTE_MINIMAL),
+    ).writerows(rows)
+    return pick(bytes, gzip.compress)(text.getvalue().encode(encoding))
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_a_table_in_any_dialect_reads_back_equal(read, seed):
+    rng = np.random.default_rng(seed)
+    table = a_table(rng)
+    found = read(in_some_dialect(table, rng))
+    pd.testing.assert_frame_equal(found.frame.reset_index(drop=True), table)
+    assert found.warnings == []
+
+
+ARFF = (
+    b"@relation r\n@attribute a numeric\n@attribute 'b c' {low,high}\n@data\n1,low\n{0 2, 1 high}\n"
+)
+PREFLIB = b"# ALTERNATIVE NAME 1: a\n# ALTERNATIVE NAME 2: b\n# ALTERNATIVE NAME 3: c\n3: 1,{2,3}\n2: 3,1\n"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_truncated_or_arbitrary_bytes_give_a_table_or_our_own_error(read, seed):
+    rng = np.random.default_rng(seed)
+    files = [
+        in_some_dialect(a_table(rng), rng),
+        ARFF,
+        PREFLIB,
+        *(p.read_bytes() for p in sorted(INPUTS.iterdir())),
+    ]
+    outcomes = set()
+    for _ in range(20):
+        content = bytearray(files[rng.choice([0, 1, 2, *rng.integers(len(files), size=4)])])
+        for place in rng.integers(len(content), size=rng.integers(6)):
+            content[place] = rng.choice(list(b',;"\n 1>-\xff'))
+        damaged = [content, content[: rng.integers(len(content))], rng.bytes(40)][
+            rng.choice([0, 0, 1, 1, 2])
+        ]
+        try:
+            table = read(bytes(damaged))
+        except InputError as error:
+            outcomes.add(str(error).split(":")[0])
+            continue
+        outcomes.add("table")
+        with suppress(InputError):
+            Description(table).audit(Settings())
+        with suppress(InputError):
+            LabelDescription(table).check()
+    assert outcomes == {"file", "table"}

@@ -1,0 +1,143 @@
+"""Each file in fixtures/inputs, as a user would bring it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import DataWarning, read_table
+from capacitas._util.errors import Ambiguity
+from capacitas._util.progress import silent
+from capacitas.formats.csv_file import csv_text
+from capacitas.study.capacities import capacity_table, indices_table
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options.description import Description
+from capacitas.study.options.settings import Settings
+from capacitas.study.scoring import score_table
+from capacitas.tables.ranking_problem import RankingChoices
+from capacitas.tables.reader import table_from_file
+from tests.helpers import INPUTS
+
+
+def described(name):
+    return Description(table_from_file(INPUTS / f"{name}.csv"))
+
+
+def ranked(name, **choices):
+    return LabelDescription(table_from_file(INPUTS / f"{name}.csv"), RankingChoices(**choices))
+
+
+def fitted(name):
+    description = described(name)
+    model = description.ranker(Settings()).fit(
+        description.problem.options, description.problem.grades
+    )
+    return model, score_table(model, description.table)
+
+
+def test_the_clean_case():
+    description = described("suppliers")
+    assert description.problem.names.name == "supplier"
+    price, _, service = description.problem.criteria
+    assert (price.direction, service.levels) == ("cost", ("low", "medium", "high"))
+    assert description.audit(Settings()) == []
+
+
+@pytest.mark.parametrize("name", ["european", "title", "direction_rows"])
+def test_the_same_table(name):
+    pd.testing.assert_frame_equal(
+        read_table(INPUTS / f"suppliers_{name}.csv"), read_table(INPUTS / "suppliers.csv")
+    )
+
+
+@pytest.mark.parametrize("name", ["european", "title", "words", "direction_rows", "hostile_names"])
+def test_the_same_scores(name):
+    assert (
+        fitted(f"suppliers_{name}")[1]["score"].tolist() == fitted("suppliers")[1]["score"].tolist()
+    )
+
+
+def test_grades_in_words_whatever_their_case():
+    assert fitted("suppliers_words")[0].classes_.tolist() == ["poor", "fair", "good"]
+
+
+def test_a_direction_row_sets_the_directions():
+    criteria = described("suppliers_direction_rows").problem.criteria
+    assert [(c.direction, c.direction_suggested) for c in criteria] == [
+        ("cost", False),
+        ("benefit", False),
+        ("benefit", False),
+    ]
+
+
+def test_the_audit():
+    description = described("suppliers_audit")
+    assert {c.name: c.reason for c in description.with_role("ignored")} == {
+        "id": "an identifier",
+        "site": "constant",
+    }
+    copy, leak, dominance = description.audit(Settings())
+    assert "'price_copy' duplicates 'price'" in copy
+    assert "'total' gives the grade away" in leak
+    assert "row 14 (Lima)" in dominance
+
+
+def test_a_typo_is_named_by_row():
+    with pytest.warns(DataWarning, match=r"'price', row 6 \(Delta\): '11OO'"):
+        price = read_table(INPUTS / "suppliers_typo.csv")["price"]
+    assert (price.dtype, price.isna().sum()) == (float, 1)
+
+
+def test_hostile_names_are_kept_and_never_become_formulas():
+    model, scores = fitted("suppliers_hostile_names")
+    assert scores["supplier"].head(2).tolist() == ["=SUM(A1:A9)", '@a "b" `c`']
+    for table in (scores, capacity_table(model.capacity_), indices_table(model.capacity_)):
+        cells = [
+            cell.strip('"') for line in csv_text(table).splitlines() for cell in line.split(",")
+        ]
+        assert not [cell for cell in cells if cell.startswith(("=", "@"))]
+
+
+def test_words_that_look_missing():
+    table = read_table(INPUTS / "na_words.csv")
+    assert table["region"].tolist() == ["NA", "EU", "NA", "EU", "EU"]
+    assert table["risk"].cat.codes.tolist() == [0, 1, 3, 2, 0]
+    np.testing.assert_array_equal(table["cost"], [0, -5, 10, np.nan, np.nan])
+
+
+@pytest.mark.parametrize(
+    "name", ["positions", "qualtrics", "google_grid", "by_place", "one_cell", "surveymonkey"]
+)
+def test_every_layout_gives_the_same_rankings(name):
+    problem = ranked(f"ranks_{name}").problem
+    assert problem.rankings.first_rows() == [
+        "Row 1: Juice > Tea > Cola",
+        "Row 2: Tea > Cola > Juice",
+        "Row 3: Cola > Juice > Tea",
+    ]
+    assert problem.features.rename(columns=str.lower).to_dict("list") == {"age": [23, 41, 35]}
+
+
+def test_partial_rankings():
+    with pytest.raises(Ambiguity, match="unranked="):
+        ranked("ranks_partial").check()
+    unseen, lower = (ranked("ranks_partial", unranked=u).preferences for u in ("unseen", "lower"))
+    assert unseen.beaten.tolist() == [[1, 1, 0], [1, 0, 0], [0, 1, 0], [0, 0, 0]]
+    assert lower.beaten.tolist() == [[1, 1, 0], [2, 1, 0], [0, 2, 1], [2, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("pairs_per_row", "cycle in row 4"),
+        ("pairs_disconnected", r"\{A, B\} and \{C, D\} are never compared"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+def test_statements_with_faults_still_fit(name, message):
+    description = ranked(name)
+    assert re.search(message, " ".join(description.warnings))
+    model = description.fit("linear", silent)
+    chances = model.predict_pairwise(description.problem.features)
+    assert ((chances > 0) & (chances < 1)).all()
