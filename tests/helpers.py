@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity
+from capacitas.choquet.params import Params
+from capacitas.study.options.description import OptionDescription
+from capacitas.tables.reader import Table, table_from_bytes
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -111,3 +114,13 @@ def ticked_cases(seed, rows=150):
     return pd.DataFrame(X, columns=list("abc")), pd.DataFrame(
         pull > 0, columns=list("wxyz")
     ).astype(int).add_prefix("label_")
+
+
+def table_of(frame, source="simulated.csv"):
+    return table_from_bytes(frame.to_csv(index=False).encode(), source)
+
+
+def unguessed(frame, choices=None, **settings):
+    """The settings and data that held-out figures are measured on."""
+    description = OptionDescription(Table("simulated", frame, {}, [], []), choices or {})
+    return description.unguessed(description.params(Params.of(**settings)))

@@ -1,15 +1,18 @@
 """What programs may rely on, a line each in fixtures/public.txt.
 
-A line there may only change in a way that keeps every earlier call working.
+A released line stays. A member whose docstring starts with "Internal" is not public.
 """
 
+import doctest
 import inspect
 import re
 from importlib import import_module
 
 import click
+import pytest
 
 from capacitas import ChoquetRanker, load_model, robust_analysis
+from capacitas.choquet.params import Arguments
 from capacitas.cli.main import commands
 from capacitas.label_ranking import Mallows, PlackettLuce
 from pages.components.navigation import PAGES
@@ -40,11 +43,20 @@ def library():
                 yield from members(thing)
 
 
+def is_internal(member):
+    return (inspect.getdoc(member) or "").startswith("Internal")
+
+
+def owners(kind):
+    """The arguments are in the constructor's line."""
+    return [o for o in kind.__mro__ if o.__module__.startswith("capacitas") and o is not Arguments]
+
+
 def members(kind):
-    for owner in (owner for owner in kind.__mro__ if owner.__module__.startswith("capacitas")):
+    for owner in owners(kind):
         for name in {*vars(owner), *inspect.get_annotations(owner)}:
-            if not re.fullmatch(r"_.*|set_.*_request|labels_", name):
-                member = getattr(owner, name, None)
+            member = getattr(owner, name, None)
+            if not re.fullmatch(r"_.*|set_.*_request|labels_", name) and not is_internal(member):
                 is_method = inspect.isfunction(member) or inspect.ismethod(member)
                 yield f"{owner.__name__}.{name}{signature(member) if is_method else ''}"
 
@@ -78,8 +90,53 @@ def test_the_public_interface_is_as_pinned():
     assert public_lines() == (FIXTURES / "public.txt").read_text("utf-8").splitlines()
 
 
-def test_the_manual_names_all_that_is_public():
+def test_the_manual_names_all_that_is_public_as_code():
     manual = " ".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    code = set(
+        re.findall(r"--[\w-]+|\w+", " ".join(re.findall(r"```.*?```|`.*?`", manual, re.DOTALL)))
+    )
     lines = [line.partition("(")[0] for line in public_lines()]
     names = {name for line in lines for name in re.findall(r"--[\w-]+|(?<=\.)\w+|\w+_\b", line)}
-    assert [name for name in sorted(names) if not re.search(rf"{name}\b", manual)] == []
+    assert sorted(names - code) == []
+
+
+def documented():
+    for module in map(import_module, MODULES):
+        for name in module.__all__:
+            yield name, (thing := getattr(module, name))
+            for owner in owners(thing) if isinstance(thing, type) else ():
+                for own in (own for own in vars(owner) if not re.match("_|set_.*_request", own)):
+                    if callable(member := getattr(owner, own)) and not is_internal(member):
+                        yield f"{owner.__name__}.{own}", member
+
+
+@pytest.mark.parametrize(("name", "thing"), dict(documented()).items(), ids=dict(documented()))
+def test_a_docstring_lists_the_parameters_and_what_is_returned(name, thing):
+    sections = re.split(r"\n(\w+)\n-+\n", inspect.getdoc(thing))
+    parts = dict(zip(sections[1::2], sections[2::2], strict=True))
+    listed = " ".join(re.findall(r"^(\w[\w, ]*) :", parts.get("Parameters", ""), re.MULTILINE))
+    if isinstance(thing, type) and (
+        name in RESULTS or name == "Simulator" or issubclass(thing, Exception)
+    ):
+        assert sections[0] and not listed
+        return
+    found = inspect.signature(thing)
+    assert re.findall(r"\w+", listed) == [p for p in found.parameters if p != "self"]
+    assert ("Returns" in parts) == (
+        not isinstance(thing, type) and found.return_annotation is not None
+    )
+
+
+EXAMPLES = {name: thing for name, thing in documented() if ">>>" in (thing.__doc__ or "")}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_docstrings_example_gives_what_it_shows(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(EXAMPLES[name].__doc__, {}, name, None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+def test_the_main_names_have_an_example():
+    main = "ChoquetRanker Capacity bootstrap robust_analysis read_table load_model LabelRanker"
+    assert {*main.split(), "PlackettLuce"} <= EXAMPLES.keys()

@@ -11,7 +11,7 @@ from .choquet.ranker import ChoquetRanker as ChoquetRanker
 from .choquet.robust import RobustAnalysis as RobustAnalysis
 from .choquet.robust import robust_analysis as robust_analysis
 from .formats.capacity_csv import read_capacity as read_capacity
-from .formats.models import load_model as load_model
+from .formats.saved import load_model as load_model
 from .tables.reader import read_table as read_table
 
 __version__: str

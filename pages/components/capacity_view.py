@@ -24,7 +24,6 @@ from capacitas.study.figures.capacity import (
 from capacitas.study.figures.surface import surface_contours, surface_table
 from pages.components import text, widgets
 from pages.components.state import workspace
-from pages.components.uncertainty import intervals as intervals_of
 
 _IMPORTANCE = "What matters", "How much each criterion counts on average: its Shapley value."
 _INTERACTION = (
@@ -97,7 +96,7 @@ def side_by_side(
     more_words, bars = st.columns(2, gap="large"), st.columns(2, gap="large")
     for i, (title, capacity) in enumerate(fits.items()):
         with words[i]:
-            st.caption(text.literal(f"Fit {title}"))
+            st.caption(text.literal(title))
             text.finding(interaction_finding(capacity))
         with heatmaps[i]:
             _heatmap(capacity, "earlier_" * i, groups, reach, for_print)
@@ -142,7 +141,7 @@ def _heatmap(
 
 def higher_order(capacity: Capacity) -> None:
     """The table of interactions among three or more criteria."""
-    table = workspace().kept("higher_order", (capacity,), lambda: higher_order_table(capacity))
+    table = workspace().cached("higher_order", (capacity,), lambda: higher_order_table(capacity))
     if table.empty:
         st.markdown("This model has none. Fit with k = 3 or more to look for them.")
         return
@@ -161,7 +160,7 @@ def higher_order(capacity: Capacity) -> None:
 
 def other_indices(capacity: Capacity) -> None:
     """Banzhaf values, veto and favour, and the indices of the whole capacity."""
-    by_criterion, whole = workspace().kept(
+    by_criterion, whole = workspace().cached(
         "indices", (capacity,), lambda: (indices_table(capacity).iloc[:, :5], shape_table(capacity))
     )
     st.markdown(
@@ -172,18 +171,10 @@ def other_indices(capacity: Capacity) -> None:
         st.dataframe(table.round(3), hide_index=True, placeholder="")
 
 
-def group_editor(criteria: tuple[str, ...]) -> None:
-    """Let the user name a group for each criterion."""
-    space, key = workspace(), f"groups_{hash(criteria)}"
-
-    def take() -> None:
-        for position, cells in st.session_state[key]["edited_rows"].items():
-            space.groups[criteria[int(position)]] = (cells.get("Group") or "").strip()
-
-    st.markdown("Give related criteria the same group name; the heatmap frames them.")
-    rows = pd.DataFrame(
-        {"Criterion": criteria, "Group": [space.groups.get(c, "") for c in criteria]}
-    )
-    st.data_editor(
-        rows, key=key, on_change=take, hide_index=True, disabled=["Criterion"], width=420
+def intervals_of(refits: Bootstrap | None) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Those of the Shapley values and of the interactions, worked out once."""
+    if refits is None:
+        return None, None
+    return workspace().cached(
+        "intervals", (refits,), lambda: (refits.shapley(), refits.interactions())
     )

@@ -8,15 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Capacity
-from capacitas.formats import exports as formats
-from capacitas.formats.analysis_file import analysis_bytes
 from capacitas.formats.csv_file import csv_bytes
-from capacitas.formats.exports import Format, Source
-from capacitas.formats.models import model_to_bytes
+from capacitas.formats.exports import ANALYSIS, OF_CAPACITY, OF_STUDY, Format, Source
 from capacitas.study.capacities import indices_table
-from capacitas.study.labels.analysis import LabelAnalysis
-from capacitas.study.options.analysis import Analysis
-from pages.components import text, widgets
+from capacitas.study.contract import Fitted, Study
+from capacitas.study.workspace import AnyStudy
+from pages.components import status, text, widgets
+from pages.components.state import workspace
 
 
 def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) -> None:
@@ -35,16 +33,29 @@ def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) ->
         )
 
 
-def saved_files(fit: Analysis | LabelAnalysis, about_model: str) -> None:
-    """The model and the whole analysis, and how to use them again."""
-    file(Format("Model (JSON)", "model.json", about_model, model_to_bytes), fit.model)
-    if fit.description is not None:
-        about = "Your data, choices, settings and model, to carry on after the browser is closed."
-        file(Format("Whole analysis", "analysis.capacitas", about, analysis_bytes), fit)
-    st.caption(
-        "Open these on the Data page, under “Open a saved file”. Without the app: "
-        "`capacitas score model.json new.csv`"
-    )
+def analysis(study: AnyStudy) -> None:
+    """The whole analysis, which can be saved from the moment that there is a table."""
+    if study.description is not None:
+        file(ANALYSIS, study)
+        st.caption(
+            "Open it on the Data page, under “Open a saved file”."
+            + " The fit under way joins it when it has ended." * workspace().is_fitting
+        )
+
+
+def kept_fit(study: Study[Any, Any, Fitted]) -> Fitted:
+    """The fit to export, which is never one under way; without one the page ends here."""
+    if workspace().is_fitting:
+        status.work(study)
+        st.stop()
+    return status.need_fit(study)
+
+
+def model(study: AnyStudy, privacy: str) -> None:
+    """The model, and how to use it again."""
+    form = OF_STUDY["model"]
+    file(form._replace(about=f"{form.about} {privacy}"), study)
+    st.caption("Open it on the Data page, or run `capacitas score model.json new.csv`")
 
 
 def table(title: str, about: str, make: Callable[[], pd.DataFrame], prefix: str = "") -> None:
@@ -61,5 +72,5 @@ def capacity_files(capacity: Capacity, directions: Mapping[Any, str], prefix: st
     about = "For each criterion: direction, Shapley and Banzhaf values, veto, favour, interactions."
     table("Indices", about, lambda: indices_table(capacity, directions), prefix)
     st.subheader("The capacity, for other programs")
-    for form in formats.OF_CAPACITY.values():
+    for form in OF_CAPACITY.values():
         file(form, capacity, prefix)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from capacitas._util.wording import in_rows, quoted
 from capacitas.study import matching
-from capacitas.study.scoring import Model
+from capacitas.study.scoring import ReadsColumns
 from capacitas.tables.reader import Table
 from pages.components import text
 from pages.components.state import workspace
@@ -16,7 +16,7 @@ _MOST_QUESTIONS = 12
 _MISSING = "(treat as missing)"
 
 
-def table_for(model: Model, slot: str, label: str) -> Table | None:
+def table_for(model: ReadsColumns, slot: str, label: str) -> Table | None:
     """The uploaded table with all answers so far. Scoring it tells of whatever is still amiss."""
     space, table = workspace(), table_uploader(slot, text.literal(label))
     reading_report(slot)
@@ -24,12 +24,14 @@ def table_for(model: Model, slot: str, label: str) -> Table | None:
         return None
     upload, key = space.uploads[slot], f"{slot}_{id(table)}_{id(model)}"
     absent, spare = matching.absent_columns(model, table)
-    asked = [(f"Which column is {quoted(name)}?", spare) for name in absent]
+    asked: list[tuple[str, Sequence[str]]] = [
+        (f"Which column is {quoted(name)}?", spare) for name in absent
+    ]
     columns = {absent[i]: source for i, source in _ask(asked, f"column_{key}").items()}
-    named = space.kept(
+    named = space.cached(
         f"{slot}_named", (table, columns), lambda: matching.with_columns(table, columns)
     )
-    unknown = space.kept(
+    unknown = space.cached(
         f"{slot}_unknown", (named, model), lambda: matching.unknown_levels(model, named)
     )
     asked = [
@@ -37,13 +39,13 @@ def table_for(model: Model, slot: str, label: str) -> Table | None:
         for u in unknown
     ]
     levels = {unknown[i][:2]: level for i, level in _ask(asked, f"level_{key}").items()}
-    upload.matched = space.kept(
+    upload.matched = space.cached(
         f"{slot}_matched", (named, levels), lambda: matching.with_levels(named, levels)
     )
     return upload.matched
 
 
-def _ask(questions: Sequence[tuple[str, list[str]]], key: str) -> dict[int, str | None]:
+def _ask(questions: Sequence[tuple[str, Sequence[str]]], key: str) -> dict[int, str | None]:
     """By position, the answers that have been given."""
     answers = {}
     if 0 < len(questions) <= _MOST_QUESTIONS:

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.components import routes, status
-from pages.components.state import Workspace, workspace
+from capacitas.study.workspace import Workspace
+from pages.components import controls, routes, status
+from pages.components.state import workspace
 
 # Each page's title, icon and address. The addresses are public, and must keep working.
 PAGES = {
@@ -32,15 +33,16 @@ button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
 [data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
+@media (max-width: 640px) { .st-key-column_titles { display: none; } }
 </style>"""
 
 
 def menu(space: Workspace) -> tuple[list[str], list[str]]:
     """The pages that fit what is loaded: the short path to an export, and those behind it."""
-    has_table = space.description is not None
+    has_table = space.table is not None
     if space.task == "labels":
-        from_file = not has_table and space.label_fit is not None
-        has_features = space.rankings is None or space.rankings.may_have_features
+        from_file = not has_table and space.labels.fit is not None
+        has_features = not has_table or space.labels.described.may_have_features
         path = {
             routes.LABEL_OVERVIEW: not from_file,
             routes.LABEL_FIT: not from_file,
@@ -50,9 +52,9 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         }
         closer = {routes.LABEL_RELIABILITY: has_table}
     else:
-        from_file = not has_table and space.fit is not None
+        from_file = not has_table and space.options.fit is not None
         path = {
-            routes.JUDGEMENTS: not from_file and not space.graded,
+            routes.JUDGEMENTS: not from_file and not space.options.graded,
             routes.FIT: not from_file,
             routes.IMPORTANCE: True,
             routes.RANKING: True,
@@ -61,8 +63,8 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         closer = {
             routes.EXPLAIN: has_table or from_file,
             routes.RELIABILITY: has_table,
-            routes.COMPARE: has_table and space.graded,
-            routes.JUDGEMENTS: has_table and space.graded,
+            routes.COMPARE: has_table and space.options.graded,
+            routes.JUDGEMENTS: has_table and space.options.graded,
         }
     return [routes.DATA, *filter(path.get, path)], list(filter(closer.get, closer))
 
@@ -81,6 +83,7 @@ def run() -> None:
     st.set_page_config(page_title=f"{page.title} · Capacitas")
     st.html(_STYLE)
     status.sidebar()
+    controls.begin_page()
     page.run()
 
 

@@ -48,6 +48,6 @@ def stop_without_curves(fit_page: str) -> NoReturn:
         st.stop()
     text.info(
         "These curves come from rows held out during a fit, and this model has none: it was "
-        "opened from a file, its fit was cancelled, or there were too few rows."
+        "opened from a file, measuring was skipped, or there were too few rows."
     )
     status.stop_with_link(fit_page, "Fit")

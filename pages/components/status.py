@@ -1,22 +1,18 @@
 """Where things stand: the work under way, which model is shown, and what must come first."""
 
 from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import streamlit as st
 
-from capacitas import InputError
+from capacitas._util.errors import InputError
+from capacitas._util.jobs import Job, Work
 from capacitas._util.wording import counted
-from capacitas.study.labels.analysis import LabelAnalysis
-from capacitas.study.labels.description import LabelDescription
-from capacitas.study.options.analysis import Analysis
-from capacitas.study.options.description import Description
-from pages.components import routes, text
-from pages.components.fitting import start_fit, start_label_fit
-from pages.components.state import Workspace, workspace
+from capacitas.study.contract import Described, Fitted, Study
+from capacitas.study.labels.study import LabelStudy
+from pages.components import controls, routes, text
+from pages.components.state import workspace
 
-Described = TypeVar("Described", Description, LabelDescription)
-Fitted = TypeVar("Fitted", Analysis, LabelAnalysis)
 _SETTINGS = (
     "k is the most criteria that may interact at once. C is how closely the fit follows the data; "
     "unless you set it, cross-validation chooses it."
@@ -25,51 +21,47 @@ _SETTINGS = (
 
 def sidebar() -> None:
     """The table in use."""
-    space = workspace()
-    if space.description is not None:
-        table = space.description.table
+    if (table := workspace().table) is not None:
         rows = counted(len(table.frame), "row")
-        st.sidebar.caption(f"**Data**  \n{text.literal(table.source)}, {rows}")
+        st.sidebar.caption(f"**Data**  \n{text.literal(table.title)}, {rows}")
 
 
-def start_button(label: str, start: Callable[[], None]) -> None:
+def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
     """The page's main button. A second click, sent before it is disabled, does nothing."""
     space = workspace()
-    clicked = st.button(label, type="primary", icon=":material/play_arrow:", disabled=space.busy)
-    if clicked and not space.busy:
-        start()
+    look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": space.busy}
+    if controls.clicked(label, **look) and not space.busy:
+        space.start(work())
         st.rerun()
 
 
-def work(shown: Analysis | LabelAnalysis | None) -> None:
-    """Progress and a way to cancel, or how the work failed. A newer model redraws the page."""
+def work(study: Study[Any, Any, Fitted]) -> Fitted | None:
+    """Progress and a way to cancel, or how the work ended. Gives the study's fit to show."""
     space = workspace()
+    job, busy, fit = space.job, space.busy, space.shown(study)
+    kept = "" if study.fit is None else " The last good model is still in use."
     # One slot whatever the state, so that the page below keeps its place.
     with st.container():
-        if space.busy:
-            _progress(space, _models(space))
-        elif space.job is not None and (space.job.error or space.job.cancelled):
-            kept = " The last good model is still in use." if shown else ""
-            if space.job.cancelled:
-                st.info(f"Cancelled.{kept}", icon=":material/cancel:")
-            else:
-                text.error(f"{space.job.error}{kept}")
-        elif shown is not None and shown not in (space.fit, space.label_fit):
-            st.rerun()
-
-
-def _models(space: Workspace) -> tuple[int, int]:
-    return id(space.fit), id(space.label_fit)
+        if job is not None and busy:
+            _progress(job, job.preview is not None, lambda: space.shown(study) is fit)
+        elif job is not None and job.outcome == "failed":
+            text.error(f"{job.error}{kept}")
+    if job is not None and job.outcome == "cancelled":
+        st.toast(f"Cancelled.{kept}", icon=":material/cancel:")
+        space.stop()
+    return fit
 
 
 @st.fragment(run_every=0.3)
-def _progress(space: Workspace, models: tuple[int, int]) -> None:
-    job = space.job
-    if job is None or not job.running or _models(space) != models:
+def _progress(job: Job, has_preview: bool, is_drawn: Callable[[], bool]) -> None:
+    if not job.running or not is_drawn() or has_preview != (job.preview is not None):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.share, text.literal(job.activity))
-        st.button("Cancel", on_click=job.cancel)
+        if has_preview:
+            about = "Keep the new model now, without its held-out accuracy."
+            st.button("Skip measuring", on_click=job.keep_preview, help=about, type="tertiary")
+        st.button("Cancel", key="cancel", on_click=job.cancel)
 
 
 def stop_with_link(page: str, title: str) -> NoReturn:
@@ -78,65 +70,47 @@ def stop_with_link(page: str, title: str) -> NoReturn:
     st.stop()
 
 
-def need_data(description: Described | None) -> Described:
-    """The description, if it can be fitted; otherwise the page ends here."""
-    if description is None:
+def need_data(study: Study[Described, Any, Any]) -> Described:
+    """The study's description, if it can be fitted; otherwise the page ends here."""
+    if study.description is None:
         text.info("First upload a table or pick a sample.")
         stop_with_link(routes.DATA, "Data")
     try:
-        description.check()
+        study.description.check()
     except InputError as fault:
         text.error(getattr(fault, "cause", fault))
         stop_with_link(routes.DATA, "Data")
-    return description
+    return study.description
 
 
-def need_fit() -> Analysis:
-    """The Choquet ranker, under a line that says what made it; without one the page ends here."""
-    space = workspace()
-    return _need(lambda: space.fit, space.description, routes.FIT)
+def need_fit(study: Study[Any, Any, Fitted], *, named: bool = True) -> Fitted:
+    """The fit, under a line that says what made it; without one the page ends here.
 
-
-def need_label_fit(*, named: bool = True) -> LabelAnalysis:
-    """As `need_fit`, for label rankers. ``named`` says that the page shows the learner in use."""
-    space = workspace()
-    return _need(lambda: space.label_fit, space.rankings, routes.LABEL_FIT, named)
-
-
-def _need(
-    current: Callable[[], Fitted | None],
-    description: Described | None,
-    page: str,
-    named: bool = True,
-) -> Fitted:
-    space, fit = workspace(), current()
-    work(fit)
-    if current() is not fit:  # It arrived just now.
-        st.rerun()
-    if space.busy and (fit is None or fit.description is not description):
+    ``named`` says that the page shows the model in use, and not another of the fit's.
+    """
+    space, fit = workspace(), work(study)
+    if space.busy and (fit is None or (space.is_fitting and fit is study.fit and study.stale(fit))):
         st.stop()
     if fit is None:
-        need_data(description)
+        need_data(study)
         text.info("First fit a model to the data.")
-        stop_with_link(page, "Fit")
-    provenance(fit, named=named)
+        stop_with_link(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT, "Fit")
+    provenance(study, fit, named=named)
     return fit
 
 
 def provenance(
-    fit: Analysis | LabelAnalysis, *, offer_refit: bool = True, named: bool = True
+    study: Study[Any, Any, Fitted], fit: Fitted, *, offer_refit: bool = True, named: bool = True
 ) -> None:
     """Say what made a model, and mark it if that is no longer what is set."""
     space = workspace()
     made = "Model opened from" if fit.description is None else "Model for"
-    line = f"{made} {fit.source}" + (f": {fit.summary}." if named else ".")
-    st.caption(text.literal(line), help=_SETTINGS if isinstance(fit, Analysis) else None)
+    line = f"{made} {fit.source}" + (f": {study.summary_of(fit)}." if named else ".")
+    st.caption(text.literal(line), help=None if isinstance(study, LabelStudy) else _SETTINGS)
     with st.container():
-        if (change := space.change_since(fit)) and not space.busy:
+        if named and (note := study.note_on(fit)):
+            text.info(note)
+        if change := study.stale(fit):
             st.warning(f"Stale: {change} since this model was fitted.", icon=":material/history:")
-            if offer_refit:
-                st.button(
-                    "Fit again",
-                    on_click=start_fit if isinstance(fit, Analysis) else start_label_fit,
-                    args=(space,),
-                )
+            if offer_refit and not space.busy:
+                st.button("Fit again", on_click=lambda: space.start(study.fitting()))

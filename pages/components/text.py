@@ -1,7 +1,7 @@
 """Showing text that holds a user's words. Streamlit reads most strings as Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
@@ -40,7 +40,7 @@ def bullets(messages: Iterable[str]) -> str:
     return lines[0] if len(lines) == 1 else "\n".join(f"- {line}" for line in lines)
 
 
-def warnings(messages: list[str]) -> None:
+def warnings(messages: Sequence[str]) -> None:
     """All the messages in one box, if there are any."""
     if messages:
         st.warning(bullets(messages), icon=":material/warning:")

@@ -1,17 +1,17 @@
 """Uploading a table, and answering what the file leaves open."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from capacitas import InputError
 from capacitas._util.errors import Ambiguity
-from capacitas.tables.reader import Table, table_from_bytes
+from capacitas._util.wording import capitalised
+from capacitas.study.uploads import Upload
+from capacitas.tables.reader import Table
 from pages.components import text
-from pages.components.state import Upload, workspace
+from pages.components.state import workspace
 
 OnRead = Callable[[Table], None]
 
@@ -44,7 +44,7 @@ def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:
     with st.container(horizontal=True):
         for value, meaning in question.choices.items():
             answer = {question.option: int(value) if question.option == "header_row" else value}
-            label = text.literal(meaning[0].upper() + meaning[1:])
+            label = text.literal(capitalised(meaning))
             st.button(label, f"{key}_{value}", on_click=take, kwargs=answer)
 
 
@@ -78,11 +78,5 @@ def reading_report(slot: str, on_read: OnRead = lambda table: None) -> None:
 
 
 def _read(upload: Upload, on_read: OnRead, **answers: Any) -> None:
-    upload.options = replace(upload.options, **answers)
-    try:
-        table = table_from_bytes(upload.content, upload.name, upload.options)
-    except InputError as fault:
-        upload.table, upload.fault = None, fault.with_traceback(None)
-    else:
-        upload.table, upload.fault = table, None
+    if table := upload.read(**answers):
         on_read(table)

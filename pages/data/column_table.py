@@ -1,108 +1,80 @@
-"""The editable table of columns."""
+"""The table of columns: a row of controls for each."""
 
-import time
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from capacitas import InputError
 from capacitas._util.wording import listed
+from capacitas.study.contract import ColumnView
+from capacitas.study.options.study import OptionStudy
+from capacitas.study.workspace import AnyStudy
 from capacitas.tables.roles import contents_of
-from pages.components import text, widgets
-from pages.components.state import Workspace
+from capacitas.values.frames import holds_numbers
+from pages.components import controls, text
+from pages.components.state import workspace
 
-DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
-_SECONDS_LATE = 3
-#: Applies one cell: the column's name, the field and its new value. It may raise `InputError`.
-Edit = Callable[[Workspace, str, str, str | None], None]
+_DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
+_A_PAGE = 25
 
 
-def editable_columns(
-    space: Workspace, rows: pd.DataFrame, frame: pd.DataFrame, roles: list[str], edit: Edit
-) -> None:
-    """``rows`` has each of the frame's Column, Role, Order, Ignored as and perhaps Direction."""
-    # A refused edit gives the editor a new key, which is the only way to take it off the screen.
-    shape = hash((*rows["Column"], *roles, st.session_state.get("refusals", 0)))
-    key = space.key(f"columns_{shape}")
-    if key not in st.session_state:
-        st.session_state["edited_cells"] = {}
-    # For each edited cell: what it held at first, and what it holds now.
-    cells: dict[tuple[int, str], tuple[Any, Any]] = st.session_state["edited_cells"]
-
-    def take() -> None:
-        edited = st.session_state[key]["edited_rows"]
-        now = {cell: first for cell, (first, _) in cells.items()}
-        now |= {(int(row), field): edited[row][field] for row in edited for field in edited[row]}
-        changed = [cell for cell in now if cell not in cells or cells[cell][1] != now[cell]]
-        for cell in changed:
-            cells[cell] = cells[cell][0] if cell in cells else _text(rows.at[cell]), now[cell]
-            st.session_state["last_edit"] = time.monotonic()
-            try:
-                edit(space, rows["Column"].iloc[cell[0]], cell[1], _text(now[cell]).strip() or None)
-            except InputError as fault:
-                st.session_state["refusal"] = f"{fault} That edit was undone."
-                st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
-
-    contents = space.kept(
-        "contents", (id(frame), space.edition), lambda: {n: contents_of(frame[n]) for n in frame}
+def column_table(study: AnyStudy) -> None:
+    """Each column's role, level order and, for options, direction."""
+    space, described = workspace(), study.described
+    views, frame, page = (
+        space.cached("columns", (described,), described.column_views),
+        described.table.frame,
+        0,
     )
-    shown = rows.drop(columns="Ignored as").astype("str")
-    shown.insert(1, "Values", rows["Column"].map(contents))
-    # The browser keeps its edits over these. Given them back, it would answer with a message of its
-    # own, which can swallow the next edit or click.
-    for cell, (first, _) in cells.items():
-        shown.at[cell] = first
-    config = st.column_config
-    st.data_editor(
-        shown,
-        key=key,
-        on_change=take,
-        hide_index=True,
-        height=widgets.table_height(len(rows), 22),
-        placeholder="",
-        disabled=["Column", "Values"],
-        column_config={
-            "Column": config.TextColumn(
-                width=min(max(7 * int(rows["Column"].str.len().max()), 110), 330)
-            ),
-            "Values": config.TextColumn(width=130),
-            "Role": config.SelectboxColumn(options=roles, required=True, width=85),
-            "Direction": config.SelectboxColumn(options=list(DIRECTIONS.values()), width=155),
-            "Order": config.TextColumn(
-                "Level order",
-                help="Least to most: low < medium < high",
-                width=200 if rows["Order"].any() else 110,
-            ),
-        },
-    )
-    taken = dict(cells)
-    take()  # An edit that came after the page was left has had no callback.
-    if cells != taken:
-        st.rerun()
-    if refusal := st.session_state.pop("refusal", None):
-        text.error(refusal)
-    ignored = rows[rows["Ignored as"] != ""].groupby("Ignored as", sort=False)["Column"]
-    if reasons := [f"{listed(names, most=4)} ({reason})" for reason, names in ignored]:
+    if len(views) > _A_PAGE:
+        page = st.selectbox(
+            "Columns to show",
+            range(0, len(views), _A_PAGE),
+            format_func=lambda i: f"{i + 1} to {min(i + _A_PAGE, len(views))} of {len(views)}",
+            key=space.key("column_page"),
+            width=220,
+        )
+    widths = {"Column": 3, "Role": 1.7, "Direction": 2.6, "Order of levels, from least to most": 4}
+    if not isinstance(study, OptionStudy):
+        del widths["Direction"]
+    with st.container(border=True, gap="xsmall"):
+        with st.container(key="column_titles"):
+            for cell, title in zip(st.columns(list(widths.values())), widths, strict=True):
+                cell.caption(title)
+        for view in views[page : page + _A_PAGE]:
+            contents = space.cached(
+                f"contents_{view.name}", (space.edition,), partial(contents_of, frame[view.name])
+            )
+            _row(study, view, contents, list(widths.values()))
+    ignored = {view.reason: [v.name for v in views if v.reason == view.reason] for view in views}
+    if reasons := [f"{listed(names, most=4)} ({why})" for why, names in ignored.items() if why]:
         st.caption(text.literal(f"Ignored: {'; '.join(reasons)}."))
 
 
-def _text(cell: object) -> str:
-    return cell if isinstance(cell, str) else ""
+def _row(study: AnyStudy, view: ColumnView, contents: str, widths: list[float]) -> None:
+    cells = st.columns(widths, vertical_alignment="center")
+    faults = st.empty()
 
+    def control(cell: Any, widget: Any, field: str, *options: Any, **look: Any) -> None:
+        with cell:
+            controls.edit(
+                widget,
+                text.literal(f"{field.capitalize()} of {view.name}"),
+                *options,
+                value=getattr(view, field),
+                apply=lambda new: study.edit_column(view.name, **{field: new.strip() or None}),
+                name=f"{type(study).__name__}_{field}_{view.name}",
+                faults=faults,
+                label_visibility="collapsed",
+                **look,
+            )
 
-def clicked_after_edits(label: str, **look: Any) -> bool:
-    """A button that leaves the page, and allows for an edit that its own click has ended.
-
-    The browser sends that edit a moment after the click, which brings this page back. The click
-    then counts again.
-    """
-    if st.button(label, **look):
-        st.session_state["last_click"] = label, time.monotonic()
-        return True
-    clicked, at = st.session_state.get("last_click", (None, 0))
-    is_late_edit = at < st.session_state.get("last_edit", 0) < at + _SECONDS_LATE
-    if clicked == label and is_late_edit:
-        del st.session_state["last_edit"]
-    return bool(clicked == label and is_late_edit)
+    cells[0].markdown(f"**{text.literal(view.name)}**&ensp;:gray[:small[{text.literal(contents)}]]")
+    control(cells[1], st.selectbox, "role", study.described.roles_on_offer)
+    if view.direction is not None:
+        control(cells[2], st.selectbox, "direction", list(_DIRECTIONS), format_func=_DIRECTIONS.get)
+    if view.order is not None:
+        is_number = holds_numbers(study.described.table.frame[view.name])
+        control(
+            cells[-1], st.text_input, "order", placeholder="by value" if is_number else "no order"
+        )

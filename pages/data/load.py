@@ -1,18 +1,21 @@
 """Data: upload a table or pick a sample, and say what its rows and columns are."""
 
+from functools import partial
+from pathlib import Path
+
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.study.labels.analysis import LabelAnalysis
-from pages.components import routes, text, widgets
-from pages.components.fit_settings import choose_scaling
-from pages.components.fitting import open_file, start_fit, start_label_fit
+from capacitas.choquet.params import FIXED_SCALINGS
+from capacitas.formats.saved import open_saved
+from capacitas.study.labels.study import LabelStudy
+from capacitas.study.samples import samples
+from pages.components import controls, routes, text, widgets
+from pages.components.fit_settings import setting
 from pages.components.state import workspace
 from pages.components.uploads import reading_report, table_uploader
-from pages.data.column_table import clicked_after_edits
 from pages.data.option_form import option_form
 from pages.data.ranking_form import ranking_form
-from pages.data.samples import samples
 
 TASKS = {
     "options": "An option with a grade",
@@ -24,6 +27,7 @@ EXAMPLES = [
     "You will say which are better",
     "People in a survey, ranking or ticking the same things",
 ]
+SAMPLES = Path(__file__).resolve().parents[2] / "sample_data"
 space = workspace()
 
 
@@ -31,7 +35,7 @@ def offer_samples() -> None:
     for task, heading in (("options", "Options"), ("labels", "Cases with rankings")):
         st.markdown(f"**{heading}**")
         row = st.container(horizontal=True, gap="xsmall")
-        for sample in (sample for sample in samples() if sample.task == task):
+        for sample in (sample for sample in samples(SAMPLES) if sample.task == task):
             with row.container(width=142, gap="xsmall"):
                 if st.button(sample.title, width="stretch"):
                     sample.open(space)
@@ -42,29 +46,32 @@ def offer_samples() -> None:
 
 def offer_saved_model() -> None:
     label = "A model (JSON), a whole analysis (.capacitas) or a capacity (CSV)"
-    if file := st.file_uploader(label, key="model_file"):
+    if file := st.container(key="model_file").file_uploader(label, key=space.key("saved")):
         try:
-            saved = open_file(space, file.name, file.getvalue())
+            space.open(saved := open_saved(file.getvalue(), file.name))
         except InputError as fault:
             text.error(fault)
             return
-        if isinstance(saved, LabelAnalysis):
+        if saved.fit is None:
+            st.switch_page(routes.DATA)
+        if isinstance(saved, LabelStudy):
             st.switch_page(routes.LABEL_PREDICTIONS)
-        st.switch_page(routes.IMPORTANCE if saved.description or saved.is_given else routes.RANKING)
+        st.switch_page(
+            routes.IMPORTANCE if saved.description or saved.model.is_given else routes.RANKING
+        )
 
 
 def ask_task() -> None:
-    shown = "ungraded" if space.task == "options" and not space.graded else space.task
-    key = space.key(f"task_{shown}")
-    st.radio(
+    controls.edit(
+        st.radio,
         "What is a row of your table?",
         list(TASKS),
-        list(TASKS).index(shown),
+        value=space.row_kind,
+        apply=space.choose_row_kind,
+        name="row_kind",
         format_func=TASKS.__getitem__,
         captions=EXAMPLES,
         horizontal=True,
-        key=key,
-        on_change=lambda: space.choose_task(st.session_state[key]),
     )
 
 
@@ -72,7 +79,7 @@ def offer_upload() -> None:
     table_uploader("data", "Upload a table: CSV, Excel, ARFF or PrefLib", space.use_table)
 
 
-if space.description is None or space.rankings is None:
+if (table := space.table) is None:
     st.title("Capacitas")
     st.markdown("Learn how people rank things, and see why.")
     ask_task()
@@ -91,32 +98,38 @@ with st.expander("Try a sample, or open a saved file"):
     offer_samples()
     offer_saved_model()
 
-table = space.description.table
-st.subheader(text.literal(table.source), anchor=False)
+st.subheader(text.literal(table.title), anchor=False)
 if space.carried:
-    st.caption(space.carried)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(text.literal(space.carried), width="content")
+        about = "Take this for another table: forget those choices, and guess anew."
+        st.button(
+            "Start afresh",
+            help=about,
+            type="tertiary",
+            on_click=partial(space.use_table, table, afresh=True),
+        )
 reading_report("data", space.use_table)
 with st.expander(f"The table as read: {len(table.frame):,} rows, {table.frame.shape[1]:,} columns"):
     widgets.paged_table(table.frame.rename_axis("row"), "data", hide_index=False)
 ask_task()
 
-if space.task == "options":
-    ready, start, following = option_form(space, space.description), start_fit, routes.FIT
-else:
-    ready, start, following = ranking_form(space, space.rankings), start_label_fit, routes.LABEL_FIT
-if ready and (space.task == "labels" or space.graded):
-    if clicked_after_edits("Fit a model", type="primary", icon=":material/play_arrow:"):
-        start(space)
-        st.switch_page(following)
-elif ready:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if space.given is not None and not space.description.judgements:
-            choose_scaling(space, ["minmax", "quantile", "none"])
-            if clicked_after_edits("Apply the opened capacity", type="primary"):
-                with text.stopping_at_faults():
-                    space.description = space.description.for_capacity(space.given)
-                start(space)
-                st.switch_page(routes.RANKING)
-        kind = "secondary" if space.given else "primary"
-        if clicked_after_edits("Say which are better", type=kind):
-            st.switch_page(routes.JUDGEMENTS)
+study = space.study
+if not (ranking_form(study) if isinstance(study, LabelStudy) else option_form(study)):
+    st.stop()
+if isinstance(study, LabelStudy) or study.graded:
+    if controls.clicked("Fit a model", type="primary", icon=":material/play_arrow:"):
+        space.start(study.fitting())
+        st.switch_page(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT)
+    st.stop()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    if study.given is not None and not study.described.judgements:
+        setting(
+            "scaling", FIXED_SCALINGS, value=study.given_scaling, name="given_scaling", width=270
+        )
+        if controls.clicked("Apply the opened capacity", type="primary"):
+            with text.stopping_at_faults():
+                space.start(study.applying_given())
+            st.switch_page(routes.RANKING)
+    if controls.clicked("Say which are better", type="secondary" if study.given else "primary"):
+        st.switch_page(routes.JUDGEMENTS)

@@ -1,22 +1,17 @@
 """The Data page for cases with rankings: where the ranking is, and what the other columns are."""
 
-from dataclasses import replace
-from typing import Any
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import counted
-from capacitas.study.labels.description import LabelDescription
-from capacitas.study.options.columns import parse_order
+from capacitas.study.labels.study import LabelStudy
 from capacitas.tables.ranking_problem import UNRANKED
-from capacitas.values.frames import evident_order, holds_numbers
-from pages.components import text
-from pages.components.state import Workspace
+from pages.components import controls, text
 from pages.components.uploads import ask
-from pages.data.column_table import editable_columns
+from pages.data.column_table import column_table
 
 _LAYOUTS = {
     "positions": "A column a label, holding its position",
@@ -28,43 +23,36 @@ _LAYOUTS = {
 }
 
 
-def choose(space: Workspace, **changes: Any) -> None:
-    """Change what the user has said about the rankings."""
-    assert space.rankings is not None
-    space.rankings = LabelDescription(
-        space.rankings.table, replace(space.rankings.choices, **changes)
-    )
-
-
-def ranking_form(space: Workspace, description: LabelDescription) -> bool:
+def ranking_form(study: LabelStudy) -> bool:
     """Show how the table is read, and ask what it cannot tell. Returns whether it can be fitted."""
     st.subheader("The ranking")
+    description = study.described
     try:
         rankings = description.rankings
     except InputError as fault:
         if isinstance(fault, Ambiguity):
-            ask(fault, "rankings", lambda **answer: choose(space, **answer))
+            ask(fault, "rankings", study.choose)
         else:
             text.error(fault)
-        _where(space, description, expanded=not isinstance(fault, Ambiguity))
+        _where(study, expanded=not isinstance(fault, Ambiguity))
         return False
     how = "as the labels that apply, in no order" if rankings.are_sets else "best first"
     st.markdown(f"Check that the first rows say what you mean, {how}:")
     st.container(border=True).text("\n".join(rankings.first_rows()))
     if rankings.notes:
         st.caption(text.bullets(rankings.notes))
-    _where(space, description, expanded=False)
+    _where(study, expanded=False)
     if rankings.incomplete:
-        key, chosen = space.key("unranked"), description.choices.unranked
-        st.radio(
+        controls.edit(
+            partial(st.radio, index=None),
             f"Labels are left unranked in {counted(rankings.incomplete, 'row')}. Why?",
             list(UNRANKED),
-            None if chosen is None else list(UNRANKED).index(chosen),
+            value=description.choices.unranked,
+            apply=lambda unranked: study.choose(unranked=unranked),
+            name="unranked",
             format_func=lambda value: UNRANKED[value].capitalize(),
-            key=key,
-            on_change=lambda: choose(space, unranked=st.session_state[key]),
         )
-    _features(space, description)
+    _features(study)
     try:
         description.check()
     except Ambiguity:
@@ -77,7 +65,8 @@ def ranking_form(space: Workspace, description: LabelDescription) -> bool:
     return False
 
 
-def _where(space: Workspace, description: LabelDescription, *, expanded: bool) -> None:
+def _where(study: LabelStudy, *, expanded: bool) -> None:
+    description = study.described
     question = description.question
     with (
         st.expander("Where the ranking is", expanded),
@@ -93,42 +82,16 @@ def _where(space: Workspace, description: LabelDescription, *, expanded: bool) -
             placeholder="automatic",
         )
         if st.form_submit_button("Read the ranking again"):
-            choose(space, ranking=tuple(columns) or None, layout=layout, zero=None)
+            study.choose(ranking=tuple(columns) or None, layout=layout, zero=None)
             st.rerun()
 
 
-def _features(space: Workspace, description: LabelDescription) -> None:
+def _features(study: LabelStudy) -> None:
     st.subheader("Features")
-    cases, rows = description.rankings.cases, []
-    for name, (role, reason) in description.roles.items():
-        is_text = role == "feature" and not holds_numbers(cases[name])
-        order = description.choices.levels.get(name) or (
-            evident_order(cases[name]) if is_text else None
-        )
-        rows.append(
-            {"Column": name, "Role": role, "Order": " < ".join(order or ()), "Ignored as": reason}
-        )
-    # The order must not follow the edits, which the editor remembers by position.
-    rows.sort(key=lambda row: row["Column"] in description.record_keeping)
-    if rows:
+    if study.described.roles:
         st.markdown(
-            "The ranking is predicted from these. Text without a level order counts as categories. "
-            "Double-click a cell to change it."
+            "The ranking is predicted from these. Text without an order counts as categories."
         )
-        roles = ["feature", "name", "weight", "ignored"]
-        editable_columns(space, pd.DataFrame(rows), cases, roles, edit_feature)
-    if not any(row["Role"] == "feature" for row in rows):
+        column_table(study)
+    if not study.described.may_have_features:
         text.info("With no features, you get the overview and one consensus ranking.")
-
-
-def edit_feature(space: Workspace, name: str, field: str, value: str | None) -> None:
-    """Apply one edited cell of the feature table."""
-    assert space.rankings is not None
-    choices = space.rankings.choices
-    if field == "Role":
-        choose(space, roles={**choices.roles, name: value})
-    else:
-        levels = {other: order for other, order in choices.levels.items() if other != name}
-        if value:
-            levels[name] = parse_order(value, space.rankings.rankings.cases[name])
-        choose(space, levels=levels)

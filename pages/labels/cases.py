@@ -3,46 +3,43 @@
 import pandas as pd
 import streamlit as st
 
-from capacitas._util.errors import blame, collect_warnings
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.figures.style import shortened
-from capacitas.study.labels.analysis import LabelAnalysis
-from capacitas.study.labels.tables import detailed_predictions
-from capacitas.study.scoring import features_of, rows_to_score
-from capacitas.tables.reader import Table
-from pages.components import text, widgets
+from capacitas.study.labels.study import LabelFit, LabelStudy
+from capacitas.study.labels.tables import predict_table
+from pages.components import controls, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
 
 
-def choose_learner(fit: LabelAnalysis) -> None:
+def choose_learner(study: LabelStudy, fit: LabelFit) -> None:
     """Let the user pick which of the fitted learners is in use."""
-    key = f"in_use_{id(fit)}_{fit.name}"
-    st.selectbox(
+    controls.edit(
+        st.selectbox,
         "Learner to predict with",
         list(fit.models),
-        list(fit.models).index(fit.name),
+        value=study.learner_of(fit),
+        apply=study.pick,
         format_func=lambda name: LEARNERS[name].title,
-        key=key,
-        on_change=lambda: setattr(fit, "picked", st.session_state[key]),
         width=340,
     )
 
 
-def own_row(fit: LabelAnalysis) -> tuple[pd.DataFrame, str]:
+def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
     """A row of the fitted table, and the ranking that it gave."""
     assert fit.description is not None
     problem = fit.description.problem
-    row = _pick_row(problem.features, problem.names, f"own_row_{id(fit)}")
+    row = _pick_row(problem.features, problem.names, f"own_row_{id(fit.description)}")
     return problem.features.iloc[[row]], problem.rankings.in_words(row)
 
 
-def typed_case(fit: LabelAnalysis) -> pd.DataFrame:
+def typed_case(model: LabelRanker) -> pd.DataFrame:
     """A form with a field a feature, starting from typical values."""
     values: dict[str, object] = {}
     with st.container(horizontal=True):
-        for feature in features_of(fit.model):
-            label, key = text.literal(feature.name), f"case_{id(fit)}_{feature.name}"
+        for feature in model.fitted.features:
+            label, key = text.literal(feature.name), f"case_{id(model)}_{feature.name}"
             if feature.kind == "number":
                 values[feature.name] = st.number_input(
                     label,
@@ -65,14 +62,14 @@ def typed_case(fit: LabelAnalysis) -> pd.DataFrame:
     return pd.DataFrame(values, index=[1])
 
 
-def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
+def row_of_new_file(model: LabelRanker) -> pd.DataFrame:
     """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
-    table = table_for(fit.model, "cases", "Upload cases with the same features")
+    table = table_for(model.fitted, "cases", "Upload cases with the same features")
     if table is None:
         st.stop()
     with text.stopping_at_faults():
-        rows, names, results, warnings = workspace().kept(
-            "cases", (fit.model, table), lambda: _predict(fit, table)
+        rows, names, results, warnings = workspace().cached(
+            "cases", (model, table), lambda: predict_table(model, table)
         )
     text.warnings(warnings)
     shown = {
@@ -84,14 +81,6 @@ def row_of_new_file(fit: LabelAnalysis) -> pd.DataFrame:
     widgets.paged_table(results, "predictions", column_config=shown | {"confidence": confidence})
     widgets.csv_download("Predictions (CSV)", "new_predictions.csv", lambda: results)
     return rows.iloc[[_pick_row(rows, names, f"new_row_{id(table)}")]]
-
-
-def _predict(
-    fit: LabelAnalysis, table: Table
-) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
-    with collect_warnings() as warnings, blame(table.source):
-        rows, names = rows_to_score(fit.model, table, None)
-        return rows, names, detailed_predictions(fit.model, rows, names), warnings
 
 
 def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:

@@ -21,8 +21,9 @@ def categories(model: ChoquetPlackettLuce, label: str) -> None:
         widgets.figure(drawing, "category_effects", effects.rename("effect").to_frame())
 
 
+study = workspace().labels
 st.title("What drives each label")
-fit = status.need_label_fit(named=False)
+fit = status.need_fit(study, named=False)
 choquet, tree = fit.find(ChoquetPlackettLuce), fit.find(LabelRankingTree)
 if choquet is None and tree is None:
     text.info(
@@ -42,10 +43,10 @@ if choquet is not None:
     text.finding(drivers.drivers_finding(choquet, label))
     caveats = []
     if fit.description is not None:
-        rows = fit.description.problem.features, fit.description.preferences
+        rows = fit.data
         for check in (drivers.chance_caveat, drivers.reversal_caveat):
             caveat = partial(check, choquet, label, *rows)
-            caveats.append(workspace().kept(check.__name__, (choquet, label), caveat))
+            caveats.append(workspace().cached(check.__name__, (choquet, label), caveat))
     caveats.append(drivers.accuracy_caveat(fit.comparison or {}))
     if any(caveats):
         text.info(" ".join(filter(None, caveats)))

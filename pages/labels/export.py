@@ -6,19 +6,19 @@ import streamlit as st
 from capacitas._util.errors import collect_warnings
 from capacitas.label_ranking import ChoquetPlackettLuce
 from capacitas.study.labels import drivers, findings, tables
-from pages.components import export_view, status, text
+from pages.components import export_view, text
+from pages.components.state import workspace
 from pages.labels import cases
 
+study = workspace().labels
 st.title("Export")
-fit = status.need_label_fit()
+export_view.analysis(study)
+fit = export_view.kept_fit(study)
 if len(fit.models) > 1:
-    cases.choose_learner(fit)
-model = fit.model
-st.subheader("To keep")
-export_view.saved_files(
-    fit,
-    f"It gives the same predictions wherever it is opened. {findings.privacy_note(model)}",
-)
+    cases.choose_learner(study, fit)
+model = study.model_of(fit)
+st.subheader("To use again")
+export_view.model(study, findings.privacy_note(model))
 
 if fit.description is not None:
     problem = fit.description.problem

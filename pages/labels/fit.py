@@ -5,14 +5,14 @@ import streamlit as st
 from capacitas.label_ranking.learners.catalogue import BASELINE, BASELINES, LEARNERS
 from capacitas.study.labels import findings, tables
 from capacitas.study.labels.figures import comparison_bars, missing_labels_plot
-from pages.components import routes, status, text, widgets
-from pages.components.fitting import start_label_fit
+from pages.components import controls, routes, status, text, widgets
 from pages.components.state import workspace
 from pages.labels import cases
 
 space = workspace()
+study = space.labels
 st.title("Fit and compare")
-description = status.need_data(space.rankings)
+description = status.need_data(study)
 
 
 def title(name: str) -> str:
@@ -21,25 +21,25 @@ def title(name: str) -> str:
 
 if description.problem.features.shape[1]:
     names = [name for name in LEARNERS if name not in BASELINES]
-    picked = st.pills(
+    controls.edit(
+        st.pills,
         "Learners to compare with one consensus ranking",
         names,
+        value=[name for name in study.settings.learners if name in names],
+        apply=lambda picked: study.change_settings(learners=tuple(picked)),
+        name="learners",
         selection_mode="multi",
-        default=space.learners,
         format_func=title,
-        key="learners",
     )
-    space.learners = tuple(name for name in names if name in picked)
 else:
     st.markdown("With no features there is one model to fit: the consensus ranking.")
-status.start_button("Fit", lambda: start_label_fit(space))
-fit = space.label_fit
-status.work(fit)
-if fit is None or (space.busy and space.change_since(fit)):
+status.start_button("Fit", study.fitting)
+fit = status.work(study)
+if fit is None or (space.is_fitting and fit is study.fit):
     st.stop()
 
 st.subheader("Accuracy")
-status.provenance(fit, offer_refit=False)
+status.provenance(study, fit, offer_refit=False)
 text.warnings(fit.warnings)
 if fit.comparison is None:
     if not space.busy:
@@ -65,7 +65,7 @@ if fit.comparison[BASELINE].sets is not None:
     measures = tables.sets_table(fit.comparison)
     three = st.column_config.NumberColumn(format="%.3f")
     st.dataframe(measures, width="content", column_config=dict.fromkeys(measures.columns, three))
-cases.choose_learner(fit)
+cases.choose_learner(study, fit)
 st.page_link(routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:")
 
 st.subheader("When labels are missing")
@@ -75,7 +75,9 @@ if fit.experiment is None:
         "training labels at random, and takes about five times as long as the comparison."
     )
     st.button(
-        "Run the experiment", on_click=space.start, args=(fit.run_experiment,), disabled=space.busy
+        "Run the experiment",
+        on_click=lambda: space.start(study.experimenting()),
+        disabled=space.busy,
     )
 else:
     text.finding(findings.missing_labels_finding(fit.experiment))

@@ -18,8 +18,9 @@ from pages.components import status, text, widgets
 from pages.components.state import workspace
 
 space = workspace()
+study = space.labels
 st.title("Overview")
-description = status.need_data(space.rankings)
+description = status.need_data(study)
 preferences, features = description.preferences, description.problem.features
 text.warnings(description.warnings)
 
@@ -36,8 +37,8 @@ if features.shape[1]:
         width=300,
     )
     if by is not None:
-        segments = space.kept("segments", (description, by), lambda: as_segments(features[by]))
-        split = space.kept("split", (description, by), lambda: Segments.of(preferences, segments))
+        segments = space.cached("segments", (description, by), lambda: as_segments(features[by]))
+        split = space.cached("split", (description, by), lambda: Segments.of(preferences, segments))
         segment = row.selectbox(
             "Show",
             split.means.index,
@@ -56,7 +57,7 @@ if features.shape[1]:
         draw = segment_share_heatmap if split.are_sets else segment_heatmap
         widgets.figure(draw(split.means), "by_segment", split.means)
 
-table, places, wins = space.kept(
+table, places, wins = space.cached(
     "overview",
     (description, segment, by),
     lambda: (

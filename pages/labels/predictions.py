@@ -9,11 +9,13 @@ from capacitas.study.figures.marks import named_bars
 from capacitas.study.labels import findings, tables
 from capacitas.study.labels.figures import wins_heatmap
 from pages.components import rejection_view, status, text, widgets
+from pages.components.state import workspace
 from pages.labels import cases
 
+study = workspace().labels
 st.title("Predictions")
-fit = status.need_label_fit()
-model, given = fit.model, None
+fit = status.need_fit(study)
+model, given = study.model_of(fit), None
 
 OWN, TYPED, NEW = "A row of the table", "A typed-in case", "A new file"
 if model.n_features_in_ == 0:
@@ -31,7 +33,7 @@ else:
     if source == OWN:
         case, given = cases.own_row(fit)
     else:
-        case = cases.typed_case(fit) if source == TYPED else cases.row_of_new_file(fit)
+        case = cases.typed_case(model) if source == TYPED else cases.row_of_new_file(model)
 
 with collect_warnings() as warnings:
     prediction = tables.predict_case(model, case)

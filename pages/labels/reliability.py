@@ -6,9 +6,11 @@ from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
 from capacitas.study.labels import findings
 from capacitas.study.labels.figures import completeness_plot
 from pages.components import rejection_view, routes, status, text, widgets
+from pages.components.state import workspace
 
+study = workspace().labels
 st.title("Reliability")
-fit = status.need_label_fit()
+fit = status.need_fit(study)
 if fit.comparison is None:
     rejection_view.stop_without_curves(routes.LABEL_FIT)
 
@@ -16,11 +18,13 @@ st.markdown(
     "A model may abstain: on the rows it is least sure of, or on single pairs of labels. Both "
     "curves use only rows that it had not seen."
 )
-learners = {LEARNERS[name].title: fit.comparison[name] for name in (fit.name, BASELINE)}
+learners = {
+    LEARNERS[name].title: fit.comparison[name] for name in (study.learner_of(fit), BASELINE)
+}
 on_rows, on_pairs = st.columns(2, gap="large")
 with on_rows:
     st.subheader("Setting rows aside")
-    if fit.name == BASELINE:
+    if study.learner_of(fit) == BASELINE:
         st.markdown("The consensus predicts the same for every row, so none is less sure.")
     else:
         rejection_view.rejection(

@@ -1,12 +1,13 @@
 """Compare: the Choquet ranker and its rivals on identical splits, as in the paper's tables."""
 
+from functools import partial
+
 import streamlit as st
 
+from capacitas.choquet.params import SCALINGS
 from capacitas.study.options import comparison_tables as comparison
-from capacitas.study.options.comparison import usual_max_k
 from capacitas.study.options.figures.curves import k_plot
-from pages.components import fit_settings, routes, status, text, widgets
-from pages.components.fitting import start_comparison
+from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
 
 ABOUT = {
@@ -22,53 +23,43 @@ ABOUT = {
 }
 
 space = workspace()
+study = space.options
 st.title("Compare methods")
-description = status.need_data(space.description)
+description = status.need_data(study)
 if not description.graded:
     text.info("Methods are compared on grades, and this table has none.")
     status.stop_with_link(routes.DATA, "Data")
-source, n = description.table.source, len(description.problem.criteria)
 st.markdown(
     "Is a readable model good enough for this data? Every method is tuned on one half of the rows "
     "and tested on the other, over the same random splits. The tables are those of the paper by "
     "Fallah Tehrani, Cheng and Hüllermeier (2012)."
 )
-last = space.compared.comparison.by_k.shape if space.compared else (10, min(usual_max_k(n), 4))
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    splits = st.number_input(
-        "Splits",
-        2,
-        max(100, last[0]),
-        last[0],
-        help="The paper has 100.",
-        key=space.key("splits"),
-        persist_state="session",
-        width=140,
-    )
-    max_k = st.number_input(
-        "Largest k",
-        1,
-        n,
-        min(last[1], n),
-        key=space.key(f"max_k_{n}"),
-        persist_state="session",
-        width=140,
-    )
-    fit_settings.choose_scaling(space)
-    status.start_button("Compare", lambda: start_comparison(space, splits, max_k))
-status.work(None)
-if not (runs := space.comparisons):
+    for label, name, value, bounds in (
+        ("Splits", "splits", study.splits, (2, max(100, study.splits))),
+        ("Largest k", "max_k", study.largest_k, (1, len(description.options.criteria))),
+    ):
+        controls.edit(
+            st.number_input,
+            label,
+            *bounds,
+            value=value,
+            apply=partial(setattr, study, name),
+            width=140,
+        )
+    fit_settings.setting("scaling", width=270)
+    status.start_button("Compare", study.comparing)
+status.work(study)
+if not (runs := comparison.by_title(study.comparisons)):
     st.stop()
 
-if source in runs:
-    run = runs[source][1]
+if (run := study.compared) is not None:
     found = run.comparison
-    st.subheader(text.literal(source), anchor=False)
-    st.caption(f"{len(found.by_k)} splits; the Choquet ranker's scaling: {found.scaling}.")
-    is_current = run is space.compared and run.is_for(description.columns, space.settings)
-    if not is_current or found.by_k.shape != (splits, max_k):
+    st.subheader(text.literal(next(title for title in runs if runs[title] is run)), anchor=False)
+    st.caption(f"{len(found.by_k)} splits; the Choquet ranker has {SCALINGS[found.scaling]}.")
+    if not study.is_current(run):
         st.warning(
-            "Stale: the data or settings have changed since this comparison.",
+            "Stale: the columns or settings have changed since this comparison.",
             icon=":material/history:",
         )
     text.warnings(run.warnings)
@@ -79,7 +70,7 @@ if source in runs:
         found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
     )
 
-by_file = {file: run.comparison for file, (_, run) in runs.items()}
+by_file = {file: run.comparison for file, run in runs.items()}
 for name, table in comparison.all_tables(by_file).items():
     st.subheader(comparison.TITLES[name])
     st.markdown(ABOUT[name])
@@ -98,4 +89,6 @@ for name, table in comparison.all_tables(by_file).items():
 st.caption(
     "Load another table and compare it: it joins these tables, and wins are counted over all."
 )
-st.button("Clear the tables", on_click=runs.clear)
+with st.container(horizontal=True):
+    for title, run in runs.items():
+        st.button(text.literal(f"Remove {title}"), on_click=study.drop_comparison, args=(run,))

@@ -7,10 +7,11 @@ import streamlit as st
 from pages.components import routes, status, text
 from pages.components.state import workspace
 from pages.options import explain_view
-from pages.options.scored import own_table, scored
+from pages.options.scores import own_table, scored
 
+study = workspace().options
 st.title("Explain")
-fit = status.need_fit()
+fit = status.need_fit(study)
 upload = workspace().uploads.get("other")
 tables = [
     table for table in (own_table(fit), upload.matched if upload else None) if table is not None

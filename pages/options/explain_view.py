@@ -5,16 +5,19 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from capacitas import ChoquetRanker, what_it_takes
 from capacitas._util.wording import quoted
+from capacitas.choquet.explanations import least_improvements
+from capacitas.choquet.model import ChoquetModel
 from capacitas.study.figures.marks import named_bars
 from capacitas.study.figures.style import shortened
 from capacitas.study.options import explanations
-from capacitas.study.options.analysis import Analysis
 from capacitas.study.options.figures.explanations import gap_waterfall, stacked_contributions
+from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.scored import Option, Scored
 from capacitas.study.options.uncertainty import call_finding
-from pages.components import text, uncertainty, widgets
+from pages.components import text, widgets
+from pages.components.capacity_view import intervals_of
+from pages.options import uncertainty
 
 
 def pick(scores: Scored, label: str, place: int) -> Option:
@@ -39,7 +42,7 @@ def top_of_the_list(scores: Scored) -> None:
     widgets.figure(stacked_contributions(parts), "top_contributions", parts)
 
 
-def one_option(model: ChoquetRanker, option: Option) -> None:
+def one_option(model: ChoquetModel, option: Option) -> None:
     """What each criterion adds to a score."""
     table = explanations.contribution_table(model, option.row)
     text.finding(explanations.contribution_finding(option.name, table))
@@ -47,13 +50,13 @@ def one_option(model: ChoquetRanker, option: Option) -> None:
     widgets.figure(named_bars(bars, "Contribution to the score", ".3f"), "contributions", table)
 
 
-def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
+def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
     """Why one is ahead, and whether that is sure."""
     if a.name == b.name:
         text.info("Choose another option as B.")
         return
     options = {a.name: a.row, b.name: b.row}
-    text.finding(explanations.gap_finding(fit.model, options, uncertainty.intervals(fit.refits)[1]))
+    text.finding(explanations.gap_finding(fit.model, options, intervals_of(fit.refits)[1]))
     uncertainty.offer(fit, "whether this is too close to call")
     if fit.refits is not None:
         call, is_clear = call_finding(fit.refits, options, (a if a.score >= b.score else b).name)
@@ -62,26 +65,26 @@ def a_against_b(fit: Analysis, a: Option, b: Option) -> None:
     widgets.figure(gap_waterfall(table, a.name, b.name), "a_against_b", table)
 
 
-def needs(model: ChoquetRanker, a: Option, b: Option) -> None:
+def needs(model: ChoquetModel, a: Option, b: Option) -> None:
     """The single improvements that would bring A a better grade, and would put one ahead."""
-    has_grades = hasattr(model, "predict")
-    is_wide = max(map(len, model.capacity_.criteria)) > 16 or not has_grades
+    has_grades = model.link is not None
+    is_wide = max(map(len, model.capacity.criteria)) > 16 or not has_grades
     columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
     if has_grades:
         with next(columns):
             heading = f"{a.name}, predicted to be {explanations.value_text(a.grade)}"
             st.markdown(f"**{text.literal(heading)}**")
-            if a.grade == model.classes_[-1]:
+            if a.grade == model.classes[-1]:
                 st.markdown("That is the best grade.")
             else:
-                _needs(what_it_takes(model, a.row), "reach a better grade")
+                _needs(least_improvements(model, a.row), "reach a better grade")
     with next(columns):
         behind, ahead = (b, a) if a.score > b.score else (a, b)
         if a.name == b.name:
             st.markdown("Choose another option as B, to see what passing it would take.")
         else:
             st.markdown(f"**{text.literal(behind.name)}, against {text.literal(ahead.name)}**")
-            _needs(what_it_takes(model, behind.row, ahead.row), f"pass {quoted(ahead.name)}")
+            _needs(least_improvements(model, behind.row, ahead.row), f"pass {quoted(ahead.name)}")
     st.caption(
         "Each row changes one criterion alone, up to the best value that the model has seen."
     )
@@ -98,7 +101,7 @@ def what_if(scores: Scored, option: Option) -> None:
     values: dict[str, object] = {}
     results = st.container(horizontal=True)
     with st.container(horizontal=True):
-        for field in explanations.fields_of(scores.ranker, option.row):
+        for field in explanations.fields_of(scores.model, option.row):
             look: dict[str, Any] = {
                 "key": f"if_{id(scores)}_{option.row.index[0]}_{field.name}",
                 "persist_state": "session",

@@ -2,29 +2,28 @@
 
 import streamlit as st
 
-from capacitas.formats import exports as formats
+from capacitas.formats.exports import OF_STUDY
 from capacitas.study.options.tables import scales_table
-from pages.components import export_view, status, uncertainty
+from pages.components import export_view
 from pages.components.state import workspace
-from pages.options.scored import own_table, scored
+from pages.options import uncertainty
+from pages.options.scores import own_table, scored
 
+study = workspace().options
 st.title("Export")
-fit = status.need_fit()
-whole = workspace().whole(fit)
+export_view.analysis(study)
+fit = export_view.kept_fit(study)
 
 st.subheader("To share")
 if fit.description is not None:
-    export_view.file(formats.OF_ANALYSIS["report"], whole, type="primary")
-export_view.file(formats.WORKBOOK, fit.model)
+    export_view.file(OF_STUDY["report"], study, type="primary")
+export_view.file(OF_STUDY["xlsx"], study)
 uncertainty.offer(fit, "intervals and rank ranges to the report", "Add intervals to the report")
 
-st.subheader("To keep")
-export_view.saved_files(
-    whole,
-    "Scores new files later, here or on the command line. It holds none of your rows.",
-)
+st.subheader("To use again")
+export_view.model(study, "It holds none of your rows.")
 if fit.description is not None:
-    export_view.file(formats.OF_ANALYSIS["script"], fit)
+    export_view.file(OF_STUDY["script"], study)
 
 st.subheader("Tables")
 if (table := own_table(fit)) is not None:
@@ -33,4 +32,4 @@ if (table := own_table(fit)) is not None:
     export_view.table("Ranking", about, lambda: results)
 about = "For each criterion: the utility of each level, or the corners of its curve."
 export_view.table("Scales", about, lambda: scales_table(fit.model))
-export_view.capacity_files(fit.model.capacity_, fit.model.directions_)
+export_view.capacity_files(fit.model.capacity, fit.model.directions)

@@ -7,14 +7,14 @@ from capacitas.study.options.figures.curves import convergence_plot
 from capacitas.study.options.held_out import FOLDS
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
 from pages.components import fit_settings, routes, status, text, widgets
-from pages.components.fitting import start_fit
 from pages.components.state import workspace
 
 space = workspace()
+study = space.options
 st.title("Fit")
-description = status.need_data(space.description)
+description = status.need_data(study)
 problem = description.options
-if not (description.graded or description.judgements or space.given):
+if not (description.has_evidence or study.given):
     text.info(
         "This table has no grades, so there is nothing to learn from yet. Say which options are "
         "better, or mark a grade column on the Data page."
@@ -22,21 +22,20 @@ if not (description.graded or description.judgements or space.given):
     status.stop_with_link(routes.JUDGEMENTS, "Judgements")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    fit_settings.choose_k(space, len(problem.criteria))
-    fit_settings.choose_scaling(space)
+    fit_settings.choose_k(len(problem.criteria))
+    fit_settings.setting("scaling", width=270)
     button = st.container(width="content")
-fit_settings.expert_settings(space)
+fit_settings.expert_settings()
 with st.container():
-    fit_settings.flag_too_large(space, problem)
+    fit_settings.flag_too_large()
 with button:  # After the settings, which it must see.
-    status.start_button("Fit", lambda: start_fit(space))
-fit = space.fit
-status.work(fit)
-if fit is None or (space.busy and fit.settings != space.settings):
+    status.start_button("Fit", study.fitting)
+fit = status.work(study)
+if fit is None or (space.is_fitting and fit is study.fit):
     st.stop()
 
 st.subheader("Accuracy")
-status.provenance(fit, offer_refit=False)
+status.provenance(study, fit, offer_refit=False)
 text.warnings(fit.warnings)
 if (evaluation := fit.evaluation) is not None:
     text.finding(
@@ -49,7 +48,7 @@ if (evaluation := fit.evaluation) is not None:
     with st.container(horizontal=True):
         for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
             st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=298)
-elif fit.is_given:
+elif fit.model.is_given:
     st.markdown("The capacity was given, so there is no accuracy to measure.")
 elif not space.busy and description.graded:
     st.markdown("Held-out accuracy has not been measured for this model. A full fit measures it.")

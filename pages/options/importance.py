@@ -1,26 +1,27 @@
 """Importance and interaction: what the capacity says."""
 
-from functools import partial
-
 import streamlit as st
 
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.figures.scales import scale_curves
 from capacitas.study.options.findings import interaction_caveat, scales_finding
-from capacitas.study.options.tables import scale_ticks, scales_table
-from pages.components import capacity_view, status, text, uncertainty, widgets
+from capacitas.study.options.tables import scales_table
+from pages.components import capacity_view, status, text, widgets
 from pages.components.state import workspace
+from pages.options import uncertainty
+from pages.options.groups import group_editor
 
 space = workspace()
+study = space.options
 st.title("Importance and interaction")
-fit = status.need_fit()
-capacity = fit.model.capacity_
-current, *earlier = space.capacities
+fit = status.need_fit(study)
+capacity = fit.model.capacity
+earlier = {f"{i} back, {title}": one for i, (title, one) in enumerate(study.earlier, 1)}
 
 with st.container(horizontal=True, vertical_alignment="center"):
     other = st.selectbox(
         "Compare with an earlier fit",
-        earlier,
+        list(earlier),
         None,
         placeholder="Compare with an earlier fit" if earlier else "Fit again to compare two fits",
         disabled=not earlier,
@@ -34,33 +35,35 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     if grouping.open:
         with grouping:
-            capacity_view.group_editor(capacity.criteria)
+            group_editor(study, capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
     uncertainty.offer(fit, "intervals; interactions of unsure sign fade")
 with st.container():
-    if (description := fit.description) is not None and not fit.is_given:
+    if (description := fit.description) is not None and not fit.model.is_given:
         options = description.options.options
         text.warnings(
-            space.kept("entangled", (fit,), lambda: entanglement_warnings(fit.model, options))
+            space.cached(
+                "entangled", (fit.model,), lambda: entanglement_warnings(fit.model, options)
+            )
         )
-    elif fit.is_given:
+    elif fit.model.is_given:
         text.warnings(fit.warnings)
     if capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         text.info(caveat)
 
-if other in space.capacities:
-    fits = {current: capacity, other: space.capacities[other]}
-    capacity_view.side_by_side(fits, space.groups, for_print=for_print)
+if other in earlier:
+    fits = {f"This fit, {fit.title}": capacity, other: earlier[other]}
+    capacity_view.side_by_side(fits, study.groups, for_print=for_print)
 else:
     capacity_view.both(
         capacity,
-        space.groups,
+        study.groups,
         refits=fit.refits,
-        ticks=partial(scale_ticks, fit.model),
+        ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
         for_print=for_print,
     )
 
-if fit.model.scaling_ in ("quantile", "learned"):
+if fit.model.training.scaling in ("quantile", "learned"):
     st.subheader(
         "How each criterion counts", help="Its utility, from 0 to 1, at each of its own values."
     )

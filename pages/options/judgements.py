@@ -3,34 +3,34 @@
 import streamlit as st
 
 from pages.components import fit_settings, routes, status, text
-from pages.components.fitting import start_fit
 from pages.components.state import workspace
 from pages.options import preference_form, robust_view
 from pages.options.knowledge_form import knowledge_form
 
 space = workspace()
+study = space.options
 st.title("Judgements")
-description = status.need_data(space.description)
+description = status.need_data(study)
 criteria = list(description.options.options.columns)
 st.markdown(
     "Say which options are better, and what you know about the criteria."
     + " The model learns from this together with the grades." * description.graded
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    fit_settings.choose_k(space, len(criteria))
+    fit_settings.choose_k(len(criteria))
     fit_button = st.container(width="content")
 with st.container():
-    outcome = robust_view.analyse(space, description)
+    outcome = robust_view.settlement(study)
     if assumed := description.assumed_directions:
         st.caption(text.literal(f"{assumed} Change that on the Data page."))
     text.warnings(outcome.warnings)
     if outcome.conflict:
         text.error(outcome.conflict)
-can_fit = (description.graded or description.judgements) and not outcome.conflict
+can_fit = description.has_evidence and not outcome.conflict
 if fit_button.button(
     "Fit a model", type="primary", icon=":material/play_arrow:", disabled=not can_fit
 ):
-    start_fit(space)
+    space.start(study.fitting())
     st.switch_page(routes.FIT)
 
 preferences, knowledge = st.columns(2, gap="large")
@@ -44,15 +44,15 @@ with preferences:
             if outcome.analysis is None:
                 st.markdown("First resolve the conflict in the knowledge.")
             else:
-                preference_form.question(space, description, outcome.analysis)
+                preference_form.question(study, outcome.analysis)
     with typed:
-        preference_form.typing(space, description)
+        preference_form.typing(study)
     with uploaded:
-        preference_form.uploading(space, description)
-    preference_form.listing(space, description)
+        preference_form.uploading(study)
+    preference_form.listing(study)
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
-    knowledge_form(space, criteria)
+    knowledge_form(study, criteria)
 
 if not outcome.conflict:
     st.subheader("What this settles")

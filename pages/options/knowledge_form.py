@@ -1,24 +1,24 @@
 """Saying what is known about the criteria, a sentence at a time."""
 
-from dataclasses import replace
 from string import Formatter
 
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
+from capacitas._util.wording import capitalised
+from capacitas.capacity.knowledge import FORMS, example_of
+from capacitas.study.options.study import OptionStudy
 from pages.components import text
-from pages.components.state import Workspace
 
 _MEANINGS = {"complementary": " (need both)", "redundant": " (either will do)"}
 
 
-def knowledge_form(space: Workspace, criteria: list[str]) -> None:
+def knowledge_form(study: OptionStudy, criteria: list[str]) -> None:
     """A sentence with blanks to fill, and the sentences so far."""
     kind = st.selectbox(
         "What do you know?",
         list(FORMS),
-        format_func=lambda kind: _capitalised(example_of(kind)) + _MEANINGS.get(kind, ""),
+        format_func=lambda kind: capitalised(example_of(kind)) + _MEANINGS.get(kind, ""),
     )
     slots = [slot for _, slot, _, _ in Formatter().parse(FORMS[kind]) if slot]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -26,12 +26,11 @@ def knowledge_form(space: Workspace, criteria: list[str]) -> None:
         clicked = st.button("Add", key="add_knowledge", disabled=not all(words.values()))
     if clicked:
         try:
-            read_knowledge([sentence := FORMS[kind].format(**words)], criteria)
-            _set(space, tuple(dict.fromkeys([*space.settings.knowledge, sentence])))
+            study.know(FORMS[kind].format(**words))
             st.rerun()
         except InputError as fault:
             text.error(fault)
-    for sentence in (known := space.settings.knowledge):
+    for sentence in study.settings.knowledge or ():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(f"- {text.literal(sentence)}", width="stretch")
             st.button(
@@ -39,8 +38,8 @@ def knowledge_form(space: Workspace, criteria: list[str]) -> None:
                 f"unknow_{sentence}",
                 type="tertiary",
                 icon=":material/undo:",
-                on_click=_set,
-                args=(space, tuple(other for other in known if other != sentence)),
+                on_click=study.forget,
+                args=(sentence,),
             )
 
 
@@ -55,11 +54,3 @@ def _blank(slot: str, kind: str, criteria: list[str]) -> str:
         return f"{st.number_input(label, least, 1.0, start, 0.05, width=80):.4g}"
     width = 170 if max(map(len, criteria)) <= 16 else 420
     return st.selectbox(slot.upper(), criteria, "abcd".index(slot) % len(criteria), width=width)
-
-
-def _capitalised(sentence: str) -> str:
-    return sentence[0].upper() + sentence[1:]
-
-
-def _set(space: Workspace, knowledge: tuple[str, ...]) -> None:
-    space.settings = replace(space.settings, knowledge=knowledge)

@@ -1,7 +1,5 @@
 """Stating which options are better: by answering, typing or uploading; and taking that back."""
 
-from collections.abc import Callable, Iterable
-
 import pandas as pd
 import streamlit as st
 
@@ -9,20 +7,20 @@ from capacitas import InputError, RobustAnalysis
 from capacitas._util.errors import blame
 from capacitas._util.wording import counted
 from capacitas.study.figures.style import shortened
-from capacitas.study.options.description import Description
 from capacitas.study.options.explanations import value_text
-from capacitas.study.options.judgements import Judgement, JudgementReader, joined
+from capacitas.study.options.study import OptionStudy
+from capacitas.values.judgements import Judgement
 from pages.components import text, widgets
-from pages.components.state import Workspace
+from pages.components.state import workspace
 
 
-def question(space: Workspace, description: Description, analysis: RobustAnalysis) -> None:
+def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
     """The most telling pair, with a button for each answer."""
-    skipped = st.session_state.setdefault(space.key("skipped"), [])
+    skipped = st.session_state.setdefault(workspace().key("skipped"), [])
     if (pair := analysis.next_question(skipped)) is None:
         st.markdown("No question is left on which the compatible capacities disagree.")
         return
-    options, names = description.options, description.labels[list(pair)]
+    options, names = study.described.options, study.described.labels[list(pair)]
     values = options.options.iloc[list(pair)].astype(object).map(value_text)
     st.markdown("Which is better? This answer would settle the most.")
     table = values.set_axis(names).T.map(text.literal)
@@ -36,50 +34,37 @@ def question(space: Workspace, description: Description, analysis: RobustAnalysi
         for i, (label, answer) in enumerate(answers.items()):
             # With the pair in the key, a second click cannot answer the next question.
             st.button(
-                text.literal(label), f"answer_{pair}_{i}", on_click=_add, args=(space, [answer])
+                text.literal(label), f"answer_{pair}_{i}", on_click=study.state, args=([answer],)
             )
         st.button("Skip", f"skip_{pair}", type="tertiary", on_click=skipped.append, args=(pair,))
 
 
-def typing(space: Workspace, description: Description) -> None:
+def typing(study: OptionStudy) -> None:
     """A box for statements and rankings."""
-    labels, key = description.labels, space.key("typed_judgements")
-
-    def read() -> list[Judgement]:
-        found = JudgementReader(labels).from_text(st.session_state[key])
-        st.session_state[key] = ""
-        return found
-
+    labels, key = study.described.labels, workspace().key("typed_judgements")
     with st.form("typing", border=False):
         st.text_area(
             "One statement or ranking a line, with > for better and = for as good",
             placeholder=" > ".join(labels[:3]),
             key=key,
         )
-        st.form_submit_button("Add", on_click=_add_read, args=(space, read))
+        st.form_submit_button("Add", on_click=_state, args=(study, key))
 
 
-def uploading(space: Workspace, description: Description) -> None:
+def uploading(study: OptionStudy) -> None:
     """An uploader for statements."""
-    key = space.key("judgements_file")
-
-    def read() -> list[Judgement]:
-        if (file := st.session_state[key]) is None:
-            return []
-        with blame(file.name):
-            return JudgementReader(description.labels).from_file(file.getvalue())
-
+    key = workspace().key("judgements_file")
     label = "Upload lines such as A > B; or the columns better and worse; or names and their rank"
-    st.file_uploader(text.literal(label), key=key, on_change=_add_read, args=(space, read))
+    st.file_uploader(text.literal(label), key=key, on_change=_state, args=(study, key))
 
 
-def listing(space: Workspace, description: Description) -> None:
+def listing(study: OptionStudy) -> None:
     """What has been stated, newest first, and buttons to take it back."""
     if fault := st.session_state.pop("judgement_fault", None):
         text.error(fault)
-    if not (stated := description.judgements):
+    if not (stated := study.described.judgements):
         return
-    labels = description.labels
+    labels = study.described.labels
     st.markdown(f"**{counted(len(stated), 'statement')}**, newest first")
     words = pd.DataFrame({"Statement": [j.in_words(labels) for j in stated[::-1][:2_000]]})
     ticked = st.dataframe(
@@ -90,12 +75,11 @@ def listing(space: Workspace, description: Description) -> None:
         key=f"stated_{hash(stated)}",
     ).selection.rows
     with st.container(horizontal=True):
-        gone = {len(stated) - 1 - row for row in ticked or [0]}
-        rest = [judgement for i, judgement in enumerate(stated) if i not in gone]
         st.button(
             f"Take back the {'ticked' if ticked else 'last one'}",
             icon=":material/undo:",
-            on_click=lambda: setattr(space, "description", description.judged(rest)),
+            on_click=study.take_back,
+            args=({stated[-1 - row] for row in ticked or [0]},),
         )
         table = [(labels[j.first], "=" if j.tied else ">", labels[j.second]) for j in stated]
         columns = ["option", "relation", "other option"]
@@ -104,13 +88,14 @@ def listing(space: Workspace, description: Description) -> None:
         )
 
 
-def _add(space: Workspace, new: Iterable[Judgement]) -> None:
-    assert space.description is not None
-    space.description = space.description.judged(joined(space.description.judgements, new))
-
-
-def _add_read(space: Workspace, read: Callable[[], list[Judgement]]) -> None:
+def _state(study: OptionStudy, key: str) -> None:
+    """Add what was typed or uploaded under this key."""
     try:
-        _add(space, read())
+        if isinstance(entered := st.session_state.to_dict()[key], str):
+            study.state(entered)
+            st.session_state[key] = ""
+        elif entered is not None:
+            with blame(entered.name):
+                study.state(entered.getvalue())
     except InputError as fault:
         st.session_state["judgement_fault"] = f"{fault} Nothing was added."

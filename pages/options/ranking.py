@@ -7,16 +7,18 @@ from capacitas.study.options.findings import ranking_finding
 from capacitas.study.options.tables import class_ranges, ranked_table
 from capacitas.study.options.uncertainty import with_rank_ranges
 from capacitas.tables.reader import Table
-from pages.components import routes, status, text, uncertainty, widgets
+from pages.components import routes, status, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
-from pages.options.scored import own_table, scored
+from pages.options import uncertainty
+from pages.options.scores import own_table, scored
 
+study = workspace().options
 st.title("Ranking")
-fit = status.need_fit()
+fit = status.need_fit(study)
 with st.container():
     uncertainty.offer(fit, "each option's rank range and chance of being in the top few")
-    if fit.is_given and fit.description is None and fit.model.scaling_ == "none":
+    if fit.model.is_given and fit.description is None and fit.model.training.scaling == "none":
         st.markdown(
             "A capacity alone scores utilities from 0 to 1. For a table in its own units, upload "
             "it on the Data page, as options without a grade, and check the directions there."
@@ -30,7 +32,7 @@ def show(table: Table, file: str) -> None:
     text.warnings(scores.warnings)
     text.finding(ranking_finding(scores.results, table.source))
     config, space, top = st.column_config, workspace(), 0
-    ranked = plain = space.kept(
+    ranked = plain = space.cached(
         file, (scores,), lambda: ranked_table(fit.model, scores.results, table.frame)
     )
     if (refits := fit.refits) is not None:
@@ -38,7 +40,7 @@ def show(table: Table, file: str) -> None:
         top = st.number_input(
             "Chance of being in the top", 1, value=5, key=f"top_{file}", help=about, width=220
         )
-        ranked = space.kept(
+        ranked = space.cached(
             f"ranges_{file}",
             (refits, scores, top),
             lambda: with_rank_ranges(plain, refits.ranks(scores.rows, top), top),
@@ -60,7 +62,7 @@ def show(table: Table, file: str) -> None:
 
 
 def score_another_file() -> None:
-    needed = listed(fit.model.capacity_.criteria, most=10)
+    needed = listed(fit.model.capacity.criteria, most=10)
     table = table_for(fit.model, "other", f"Upload options to score, with the columns {needed}")
     if table is not None:
         show(table, "ranked_new_options.csv")

@@ -9,8 +9,9 @@ from capacitas.study.options.held_out import LEAST_STATEMENTS
 from pages.components import rejection_view, routes, status, text
 from pages.components.state import workspace
 
+study = workspace().options
 st.title("Reliability")
-fit = status.need_fit()
+fit = status.need_fit(study)
 if (evaluation := fit.evaluation) is None:
     if fit.description is not None and not fit.description.graded and not workspace().busy:
         needed = (
@@ -40,7 +41,7 @@ def show_grades() -> None:
         st.caption("The Ranking page shows each row's confidence.")
     else:
         st.markdown(
-            f"With {len(fit.model.classes_):,} different grades, hitting one exactly says little. "
+            f"With {len(fit.model.classes):,} different grades, hitting one exactly says little. "
             "Cut the grade into classes to see this curve."
         )
         st.page_link(routes.DATA, label="Go to Data", icon=":material/arrow_forward:")

@@ -1,46 +1,22 @@
 """What the statements and the knowledge settle."""
 
-from dataclasses import dataclass, field
-
 import streamlit as st
 
-from capacitas import InputError, RobustAnalysis, SolverError
-from capacitas._util.errors import collect_warnings
+from capacitas import RobustAnalysis
 from capacitas.study.figures.diagram import hasse_diagram
 from capacitas.study.options import robust as results
-from capacitas.study.options.description import Description
 from capacitas.study.options.figures.robust import acceptability_heatmap, shapley_ranges
+from capacitas.study.options.fits import Settlement
+from capacitas.study.options.study import OptionStudy
 from pages.components import text, widgets
-from pages.components.state import Workspace
+from pages.components.state import workspace
 
 
-@dataclass
-class Outcome:
-    """An analysis; or a ``conflict`` in the knowledge, or else the ``refusal`` of one."""
-
-    analysis: RobustAnalysis | None = None
-    conflict: str | None = None
-    refusal: str | None = None
-    warnings: list[str] = field(default_factory=list)
-
-
-def analyse(space: Workspace, description: Description) -> Outcome:
+def settlement(study: OptionStudy) -> Settlement:
     """Worked out once for each state of the statements and settings."""
-
-    def compute() -> Outcome:
-        try:
-            description.check_knowledge(space.settings)
-        except InputError as fault:
-            return Outcome(conflict=str(fault))
-        try:
-            with st.spinner("Working out what is settled"), collect_warnings() as warnings:
-                analysis = description.robust(space.settings)
-                _ = analysis.necessary, analysis.shapley
-            return Outcome(analysis, warnings=warnings)
-        except (InputError, SolverError) as fault:
-            return Outcome(refusal=str(fault))
-
-    return space.kept("robust", (description, space.settings), compute)
+    inputs = study.described, study.effective
+    with st.spinner("Working out what is settled"):
+        return workspace().cached("robust", inputs, lambda: Settlement.of(*inputs))
 
 
 def show(analysis: RobustAnalysis) -> None:

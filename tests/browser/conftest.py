@@ -22,7 +22,8 @@ from capacitas.cli.main import run
 def watch():
     for _ in sys.stdin:
         kinds = [type(thing).__name__ for thing in gc.get_objects()]
-        held = sum(map(kinds.count, ["Description", "Upload", "UploadedFileRec", "ChoquetRanker"]))
+        watched = "OptionDescription", "Upload", "UploadedFileRec", "ChoquetModel"
+        held = sum(map(kinds.count, watched))
         with open("held", "a") as file:
             print(held, file=file)
 

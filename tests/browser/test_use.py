@@ -1,15 +1,28 @@
 """The app in Chromium, as one person uses it."""
 
-import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import go, upload
-from capacitas import load_model, read_table
+from capacitas import ChoquetRanker, load_model, read_capacity, read_table
+from capacitas.formats.saved import open_file
 from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.xdist_group("browser")
+
+
+def download(page, label, folder):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
 
 
 def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab):
@@ -20,48 +33,79 @@ def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab)
     expect(page.locator("[class*=figure_interactions] .heatmaplayer image")).to_be_visible()
 
 
-def test_three_quick_edits_to_the_column_table_all_count(tab, tmp_path):
+def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
     X, y = mixed_options(0)
     levels = {"risk": ["low", "medium", "high"], "size": ["small", "large"], "ok": ["no", "yes"]}
     texts = {name: (words * 120)[i : i + 120] for i, (name, words) in enumerate(levels.items())}
     X[["price"]].assign(**texts, grade=y).to_csv(tmp_path / "t.csv", index=False)
     page = tab(figures=False)
     upload(page, tmp_path / "t.csv")
-    grid = page.locator("[class*=st-key-columns_] .dvn-scroller")
-    page.get_by_role("button", name="Fit a model").wait_for()
-    expect(page.get_by_test_id("glide-cell-4-1")).to_be_attached()
-    grid.click(position={"x": grid.bounding_box()["width"] - 20, "y": 35 * 2.5})
-    expect(page.get_by_test_id("glide-cell-4-1")).to_have_attribute("aria-selected", "true")
-    for words in levels.values():
-        page.keyboard.press("Enter")
-        editor = page.locator(".gdg-clip-region textarea")
-        editor.fill(" < ".join(words[::-1]))
-        editor.press("Enter")
-        expect(editor).to_have_count(0)
-    page.get_by_role("button", name="Fit a model").click()
-    expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+    fit = page.get_by_role("button", name="Fit a model")
+    for step, leave in ((-1, fit.click), (1, lambda: go(page, "Fit"))):
+        fit.wait_for()
+        for (
+            name,
+            words,
+        ) in levels.items():  # Only the click that leaves the page ends the last edit.
+            page.get_by_label(f"Order of {name}").fill(" < ".join(words[::step]))
+        leave()
+        expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+        go(page, "Export")
+        saved = open_file(download(page, "Whole analysis", tmp_path))
+        orders = [view.order for view in saved.described.column_views()[1:4]]
+        assert orders == [" < ".join(words[::step]) for words in levels.values()]
+        assert [list(scale.levels) for scale in saved.model.scales[1:]] == [
+            w[::-1] for w in levels.values()
+        ]
+        go(page, "Data")
+
+
+def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
+    X, y = mixed_options(0, rows=300)
+    X.assign(grade=y).to_csv(tmp_path / "suppliers.csv", index=False)
+    page = tab()
+    upload(page, tmp_path / "suppliers.csv")
+    choose(page, "Direction of days", "benefit")
+    go(page, "Fit")
+    choose(page, "k-additivity", "k = 3")
+    page.get_by_role("button", name="Fit").click()
+    expect(page.get_by_text(re.compile(r"After \d+ cutting planes"))).to_be_visible()
+    go(page, "Importance and interaction")
+    cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
+    box = cells.bounding_box()
+    cell = {"x": box["width"] * 5 / 8, "y": box["height"] / 8}
+    expect(page.get_by_role("button", name="How sure is this?")).to_be_enabled()
+    cells.hover(position=cell, force=True)
+    expect(page.locator(".hovertext")).to_contain_text("price and quality")
+    cells.click(position=cell, force=True)
+    expect(page.get_by_role("dialog")).to_contain_text("You need both 'quality' and 'price'")
+    page.keyboard.press("Escape")
     go(page, "Export")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Model (JSON)").click()
-    criteria = json.loads(download.value.path().read_text())["model"]["criteria"]
-    assert [c["levels"] for c in criteria[1:]] == [words[::-1] for words in levels.values()]
+    expected = ChoquetRanker(k=3, directions={"price": "cost"}).fit(X, y).capacity_
+    assert read_capacity(download(page, "Capacity (CSV)", tmp_path)).mobius() == pytest.approx(
+        expected.mobius(), abs=1e-9
+    )
 
 
 def test_downloads_follow_each_other_while_a_progress_bar_is_polled(tab, tmp_path):
-    page, file = tab(figures=False), ROOT / "sample_data" / "cpu.csv"
+    page, file, sockets = tab(figures=False), ROOT / "sample_data" / "cpu.csv", []
+    page.on("websocket", lambda socket: sockets.append(socket))
+    page.reload()
     upload(page, file)
     page.get_by_role("button", name="Fit a model").dblclick()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
     go(page, "Compare methods")
+    page.get_by_label("Splits").fill("100")
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     go(page, "Export")
     for label in ("Model (JSON)", "Ranking (CSV)"):
-        with page.expect_download() as download:
+        with page.expect_download() as started:
             page.get_by_role("button", name=label).click()
-        download.value.save_as(tmp_path / download.value.suggested_filename)
-    page.wait_for_timeout(1000)  # As over a slow connection.
-    assert page.request.get(download.value.url).ok
+        started.value.save_as(tmp_path / started.value.suggested_filename)
+    for _ in range(3):  # As over a slow connection, polls run before the browser asks for the file.
+        sockets[-1].wait_for_event("framesent")
+    assert page.request.get(started.value.url).ok
     page.get_by_role("button", name="Cancel").click()
     scores = load_model(tmp_path / "model.json").decision_function(read_table(file))
     assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
@@ -87,21 +131,9 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     upload(page, tmp_path / "suppliers.xlsx")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("interactions help here")).to_be_visible()
-    go(page, "Importance and interaction")
-    expect(page.locator(".heatmaplayer image")).to_be_visible()
-    cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
-    box = cells.bounding_box()
-    cell = {"x": box["width"] * 5 / 8, "y": box["height"] / 8}
-    cells.hover(position=cell, force=True)
-    expect(page.locator(".hovertext")).to_contain_text("price and quality")
-    cells.click(position=cell, force=True)
-    expect(page.get_by_role("dialog")).to_contain_text("You need both 'quality' and 'price'")
-    page.keyboard.press("Escape")
     go(page, "Export")
     for label in ("Report (HTML)", "Excel scorer", "Model (JSON)"):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label).click()
-        download.value.save_as(tmp_path / download.value.suggested_filename)
+        download(page, label, tmp_path)
     assert (tmp_path / "scorer.xlsx").read_bytes().startswith(b"PK")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".heatmaplayer image")).to_be_visible()

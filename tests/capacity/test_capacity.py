@@ -109,3 +109,13 @@ def test_frames_are_matched_by_name():
 def test_what_is_no_capacity_is_refused(mobius, message):
     with pytest.raises(InputError, match=message):
         Capacity.from_mobius(mobius)
+
+
+def test_equal_capacities_are_equal_and_cannot_be_changed():
+    terms = {("a",): 0.5, ("b",): 0.5}
+    capacity, padded = Capacity.from_mobius(terms), Capacity.from_mobius(terms | {("a", "b"): 0})
+    assert (capacity, hash(capacity)) == (padded, hash(padded))
+    assert capacity != Capacity.from_mobius({("a",): 0.4, ("b",): 0.6})
+    assert capacity != Capacity.from_mobius(terms, ["b", "a"])  # They read an array differently.
+    with pytest.raises(ValueError, match="read-only"):
+        capacity.coefficients[0] = 1

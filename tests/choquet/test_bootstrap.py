@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
-from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.dataset import Dataset
 from capacitas.study.options.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options
 
@@ -14,8 +15,8 @@ def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
     ranker = ChoquetRanker(C=10_000, scaling="none", tol=1e-8).fit(X, y)
     found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
     random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
-    sample = Evidence(X.to_numpy(), y * 1.0).resampled(random)
-    cold = ChoquetRanker(**ranker.get_params()).fit(sample.utilities, sample.merit)
+    sample = Dataset(X.to_numpy(), y * 1.0).resampled(random)
+    cold = ChoquetRanker(**ranker.get_params()).fit(sample.options, sample.merit)
     np.testing.assert_allclose(found.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3)
 
 
@@ -66,7 +67,7 @@ def test_rank_ranges_and_close_calls():
 
 def test_groups_are_drawn_whole():
     groups = np.arange(40) // 4
-    evidence = Evidence(groups[:, None] * 1.0, np.arange(40.0), groups)
+    evidence = Dataset(groups[:, None] * 1.0, np.arange(40.0), groups)
     drawn = evidence.resampled(np.random.default_rng(0))
     counts = np.bincount(drawn.merit.astype(int), minlength=40).reshape(10, 4)
     assert (counts == counts[:, :1]).all()
@@ -89,3 +90,23 @@ def test_a_strong_penalty_does_not_make_absent_interactions_sure():
         assert (ranker.capacity_.interactions().fillna(1) > 0).all(axis=None)
         sure += bootstrap(ranker, X, y, refits=40, n_jobs=1).interactions()["sure"].tolist()
     assert np.mean(sure) < 0.3
+
+
+def test_a_bootstrap_stays_as_it_is_when_its_ranker_is_refitted():
+    X, y = graded_options(0)
+    ranker = ChoquetRanker(C=100).fit(X, y)
+    found = bootstrap(ranker, X, y, refits=5, n_jobs=1)
+    before = found.shapley(), found.interactions(), found.ranks(X)
+    ranker.set_params(k=1, scaling="quantile").fit(X[["c2", "c0"]], X["c2"] > 0.5)
+    for old, new in zip(
+        before, (found.shapley(), found.interactions(), found.ranks(X)), strict=True
+    ):
+        pd.testing.assert_frame_equal(old, new)
+
+
+def test_it_repeats_the_fit_that_was_made_whatever_was_set_since():
+    X, y = graded_options(0)
+    ranker = ChoquetRanker(C=100).fit(X, y)
+    before = bootstrap(ranker, X, y, refits=3, n_jobs=1).capacities
+    ranker.set_params(directions="cost", solver="lp")
+    assert bootstrap(ranker, X, y, refits=3, n_jobs=1).capacities == before

@@ -49,7 +49,7 @@ def test_the_gap_is_split_as_by_enumerating_all_orders(seed):
 )
 def test_the_sentence_names_an_interaction_only_where_it_decides(mobius, a, b, words):
     ranker = given(Capacity.from_mobius(dict(zip(["x", "y", ("x", "y")], mobius, strict=True))))
-    sentence = gap_finding(ranker, {"B": named(ranker, b), "A": named(ranker, a)})
+    sentence = gap_finding(ranker.fitted, {"B": named(ranker, b), "A": named(ranker, a)})
     assert words in sentence
     assert ("interaction" in sentence) == bool(mobius[2])
 
@@ -103,5 +103,5 @@ def test_near_duplicates_are_told_of_and_independent_criteria_are_not():
     X, y = graded_options(0, rows=200)
     assert not entangled_pairs(X.to_numpy())
     X["twin"] = 50 * X["c1"] + np.random.default_rng(1).normal(0, 1, 200)
-    (message,) = entanglement_warnings(ChoquetRanker(C=10).fit(X, y), X)
+    (message,) = entanglement_warnings(ChoquetRanker(C=10).fit(X, y).fitted, X)
     assert "Near-duplicates: 'c1' with 'twin'" in message

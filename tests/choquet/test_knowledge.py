@@ -5,17 +5,16 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap, load_model
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
+from capacitas.choquet.fitting import fit_model
 from capacitas.study.options import held_out
-from capacitas.study.options.description import Description
 from capacitas.study.options.findings import knowledge_finding
-from capacitas.study.options.settings import Settings
-from capacitas.tables.reader import table_from_bytes
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,
     graded_options,
     minimum_features,
     sets_up_to,
+    unguessed,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -101,19 +100,15 @@ def test_the_optimum_is_that_of_the_listed_problem(k):
 
 def test_it_holds_in_each_fold_and_its_cost_is_measured(monkeypatch):
     X, _ = graded_options(0, rows=100, n=5)
-    content = X.assign(grade=pd.qcut(X["c4"], 3, labels=False) + (X["c3"] > 0.9)).to_csv(
-        index=False
-    )
-    description = Description(table_from_bytes(content.encode(), "data"))
-    fit, models = held_out.Graded.fit, []
+    frame = X.assign(grade=pd.qcut(X["c4"], 3, labels=False) + (X["c3"] > 0.9))
+    models = []
     monkeypatch.setattr(
-        held_out.Graded, "fit", lambda *a, **k: models.append(fit(*a, **k)) or models[-1]
+        held_out, "fit_model", lambda *a: models.append(fit_model(*a)) or models[-1]
     )
-    ranker = description.ranker(Settings(C=100, knowledge=tuple(KNOWN)))
-    evaluation = held_out.evaluate(ranker, description.problem)
-    assert [bool(model.knowledge) for model in models] == [True] * 5 + [False] * 10
+    evaluation = held_out.evaluate(*unguessed(frame, C=100, knowledge=KNOWN))
+    assert [bool(model.params.knowledge) for model in models] == [True] * 5 + [False] * 10
     for model in models[:5]:
-        assert_obeyed(model.capacity_)
+        assert_obeyed(model.capacity)
     assert knowledge_finding(evaluation).startswith("The knowledge costs accuracy")
 
 
@@ -167,4 +162,4 @@ def test_names_may_hold_any_words():
 )
 def test_a_bad_sentence_is_refused(known, words):
     with pytest.raises(InputError, match=words):
-        read_knowledge(known, ["c0", "c1"])
+        ChoquetRanker(knowledge=known).fit(*graded_options(0, n=2))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, c_index
-from capacitas._util.folds import graded_folds, random_halves
+from capacitas._util.folds import random_halves, stratified_folds
 from capacitas.choquet.metrics import ranks, row_concordance
 from tests.helpers import all_pairs
 
@@ -49,14 +49,14 @@ def test_c_index_refuses_what_it_cannot_measure(y, scores, message):
 )
 def test_folds_shrink_to_fit_and_test_every_row_once(grades, count):
     grades = np.array(grades)
-    folds = graded_folds(grades, 5, 0)
+    folds = stratified_folds(grades, 5, 0)
     assert len(folds) == count
     tested = sorted(row for fold in folds for row in fold.test)
     assert tested == list(range(len(grades) if count else 0))
     assert all(set(fold.train).isdisjoint(fold.test) for fold in folds)
 
 
-@pytest.mark.parametrize("split", [graded_folds, random_halves])
+@pytest.mark.parametrize("split", [stratified_folds, random_halves])
 def test_no_split_divides_a_group(split):
     rng = np.random.default_rng(0)
     grades, groups = rng.integers(3, size=100), rng.integers(12, size=100)

@@ -168,7 +168,11 @@ def test_a_constant_column_is_named_and_gets_no_weight():
         (lambda X, y: (X, np.array(list("xqz"))[y]), {}, "order of the grades"),
         (lambda X, y: (np.tile(X, 7), y), {"k": 5}, "27,895 coefficients.*k = 3 or less"),
         (lambda X, y: (X, y), {"directions": {"c9": "cost"}}, "no column 'c9'"),
-        (lambda X, y: (X, y), {"directions": {"c1": "up"}}, "'benefit' or 'cost'"),
+        (
+            lambda X, y: (X, y),
+            {"directions": {"c1": "up"}},
+            "'c1' must be 'benefit', 'cost' or 'auto', not 'up'",
+        ),
         (lambda X, y: (X, y), {"k": 0}, "k must be"),
         (lambda X, y: (X, y), {"C": -1}, "C must be"),
     ],

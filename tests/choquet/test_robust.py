@@ -1,13 +1,14 @@
 from itertools import combinations, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linprog
 
 from capacitas import ChoquetRanker, DataWarning, InputError, robust_analysis
 from capacitas._util.errors import collect_warnings
 from capacitas.capacity.polytope import Polytope
-from tests.helpers import all_monotonicity_rows, minimum_features, random_capacity
+from tests.helpers import all_monotonicity_rows, minimum_features, mixed_options, random_capacity
 
 
 def case(seed, k):
@@ -110,3 +111,25 @@ def test_the_limits_are_as_stated(n, k):
         robust_analysis(ChoquetRanker(k=k), X[:100])
     with pytest.raises(InputError, match="at most 100 options"):
         robust_analysis(ChoquetRanker(k=k), X[:, :n])
+
+
+def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
+    X, y = mixed_options(0)
+    worded = X.assign(
+        service=X["service"].astype(object).map({"low": "q", "medium": "z", "high": "m"})
+    )
+    ranker = ChoquetRanker(C=100, directions="auto").fit(worded, y)
+    given = ChoquetRanker(directions={"price": "cost", "days": "cost"})
+    found, expected = robust_analysis(ranker, worded[:8]), robust_analysis(given, X[:8])
+    pd.testing.assert_frame_equal(found.necessary, expected.necessary)
+    pd.testing.assert_series_equal(found.scores, expected.scores)
+
+
+def test_without_a_fit_the_statements_suggest_directions_aloud():
+    X = pd.DataFrame({"price": [1, 2, 3, 4, 2.5], "size": [9, 7, 8, 2, 1]})
+    with pytest.warns(UserWarning, match="less is better for 'price'\\."):
+        found = robust_analysis(ChoquetRanker(directions="auto"), X, [(0, 1, 2, 3)])
+    expected = robust_analysis(ChoquetRanker(directions={"price": "cost"}), X, [(0, 1, 2, 3)])
+    pd.testing.assert_frame_equal(found.necessary, expected.necessary)
+    with pytest.raises(InputError, match="there are neither"):
+        robust_analysis(ChoquetRanker(directions="auto"), X)

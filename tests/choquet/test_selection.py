@@ -5,8 +5,8 @@ from scipy.optimize import approx_fprime
 from scipy.stats import rankdata
 
 from capacitas import ChoquetRanker, load_model
-from capacitas.choquet.curves import _JointFit
-from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.curves import JointFit
+from capacitas.choquet.dataset import Dataset
 from tests.helpers import graded_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -40,10 +40,10 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
 
 def test_the_joint_fit_has_the_right_gradient():
     X, y = simulated(lambda X: X.min(axis=1), rows=25)
-    joint = _JointFit(Evidence(X, y * 1.0), 2)
-    point = np.random.default_rng(0).random(joint._start.size + 9)
-    numeric = approx_fprime(point, lambda p: joint._loss(p)[0], 1e-8)
-    np.testing.assert_allclose(joint._loss(point)[1], numeric, atol=1e-4)
+    joint = JointFit(Dataset(X, y * 1.0), 2)
+    point = np.random.default_rng(0).random(joint.start.size + 9)
+    numeric = approx_fprime(point, lambda p: joint.loss(p)[0], 1e-8)
+    np.testing.assert_allclose(joint.loss(point)[1], numeric, atol=1e-4)
 
 
 @pytest.mark.parametrize("scaling", ["quantile", "learned", "auto"])
@@ -76,22 +76,18 @@ def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tm
     ],
 )
 def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
-    fits = [
-        ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=s)) for s in range(4)
-    ]
-    assert sum(ranker.k_ == k for ranker in fits) >= 3
-    assert all(k <= ranker.k_ and len(ranker._record.training.candidates) < 6 for ranker in fits)
+    for seed in range(4):
+        ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=seed))
+        assert ranker.k_ == k
+        assert len(ranker.fitted.training.candidates) < 6
 
 
 @pytest.mark.parametrize(
-    ("score", "scalings"),
-    [
-        (lambda X: X.sum(axis=1), {"minmax", "quantile"}),
-        (lambda X: (X**6).sum(axis=1), {"learned"}),
-    ],
+    ("seen", "worth", "scaling"), [(5, 5, "minmax"), (5, 1, "quantile"), (1, 6, "learned")]
 )
-def test_the_scaling_follows_the_data(score, scalings):
-    assert ChoquetRanker(k=1, scaling="auto").fit(*simulated(score, noise=0.1)).scaling_ in scalings
+def test_the_scaling_follows_the_data(seen, worth, scaling):
+    X, y = simulated(lambda X: (X**worth).sum(axis=1), noise=0.1)
+    assert ChoquetRanker(k=1, scaling="auto").fit(X**seen, y).scaling_ == scaling
 
 
 def test_the_number_of_workers_changes_nothing():

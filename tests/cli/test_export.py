@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, load_model, read_table
-from capacitas.formats.analysis_file import analysis_bytes, analysis_from_bytes
+from capacitas.formats.saved import open_saved, study_bytes
 from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -69,8 +69,8 @@ def test_the_script_repeats_the_fit_and_the_analysis_reopens(
     )
     assert all(first.equals(other) for other in others)
     content = (tmp_path / "a.capacitas").read_bytes()
-    reopened = analysis_from_bytes(content)
-    assert analysis_bytes(reopened) == content
+    reopened = open_saved(content, "a")
+    assert study_bytes(reopened) == content
     pd.testing.assert_frame_equal(reopened.description.table.frame.reset_index(drop=True), rows)
 
 
@@ -146,7 +146,7 @@ def test_a_label_analysis_reopens_and_exports_a_labels_capacity(capacitas, suppl
     ]
     assert capacitas("fit", wine, *flags, "-o", "m.json", "--analysis", "a").status == 0
     content = (tmp_path / "a").read_bytes()
-    assert analysis_bytes(analysis_from_bytes(content)) == content
+    assert study_bytes(open_saved(content, "a")) == content
     assert "--label" in capacitas("export", "a", "--format", "csv", "-o", "c").err
     assert (
         capacitas(
@@ -160,15 +160,19 @@ def test_damage_anywhere_in_an_analysis_is_our_own_error(capacitas, suppliers, t
     capacitas("fit", suppliers, *GRADED, "-o", "model.json", "--analysis", "a")
     content = (tmp_path / "a").read_bytes()
     plain = json.loads(gzip.decompress(content))
+    said = plain["analysis"]["description"]
     broken = [content[:-20], json.dumps(plain | {"version": 99}).encode()]
     broken += [
         json.dumps(plain | {"analysis": plain["analysis"] | {key: value}}).encode()
         for key, value in [
             *((key, 7.5) for key in plain["analysis"]),
-            *[("columns", []), ("judgements", [[0, 600, False]]), ("evaluation", {"model": 9})],
+            ("description", said | {"columns": said["columns"][1:]}),
+            ("description", said | {"judgements": [[0, 600, False]]}),
+            ("description", said | {"table": 1}),
+            ("fit", plain["analysis"]["fit"] | {"evaluation": {"model": 9}}),
             *[("settings", {"k": -1}), ("settings", {"nonsense": 1})],
         ]
     ]
     for content in broken:
         with pytest.raises(InputError, match=r"damaged|newer"):
-            analysis_from_bytes(content)
+            open_saved(content, "a")

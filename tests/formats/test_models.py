@@ -46,7 +46,10 @@ def test_arrays_numpy_settings_and_grade_types_survive(grades, tmp_path):
         (lambda file: file["model"]["mobius"][0].update(value=5), "damaged.*weigh"),
         (lambda file: file["model"]["mobius"][0].update(value=float("nan")), "damaged at mobius"),
         (lambda file: file["model"]["criteria"][0].update(knots=[2, 1]), "damaged at criteria"),
-        (lambda file: file["model"]["criteria"].pop(), "damaged.*no criterion 'service'"),
+        (
+            lambda file: file["model"]["criteria"].pop(),
+            "damaged.*'service', not on 'price' and 'on_time'",
+        ),
         (lambda file: file["model"]["settings"].update(colour=1), "damaged"),
         (lambda file: file["model"]["link"]["thresholds"].pop(), "damaged.*threshold"),
     ],
@@ -77,3 +80,11 @@ def test_the_settings_come_back_as_they_were_given(fitted, tmp_path):
     for model in (fitted[0], auto.fit(X, Y)):
         model.save(tmp_path / "model.json")
         assert repr(load_model(tmp_path / "model.json")) == repr(model)
+
+
+def test_a_reopened_model_equals_the_one_that_was_saved(tmp_path):
+    X, y = graded_options(0)
+    near = ChoquetRanker(C=100).fit(X, y).capacity_
+    ranker = ChoquetRanker(solver="min_distance", reference=near, directions=["benefit"] * 3)
+    ranker.fit_preferences(X, [(int(X["c0"].argmax()), int(X["c0"].argmin()))]).save(tmp_path / "m")
+    assert load_model(tmp_path / "m").fitted == ranker.fitted

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from capacitas import ChoquetRanker, load_model, read_table
-from capacitas._util.model_file import VERSION
-from capacitas.formats import exports as formats
-from capacitas.formats.analysis_file import analysis_bytes
-from capacitas.formats.models import model_to_bytes
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params
+from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.saved import VERSION, model_bytes, open_file, study_bytes
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
-from capacitas.study.options.analysis import Analysis
+from capacitas.study.labels.study import LabelStudy
+from capacitas.study.options.study import OptionStudy
 from tests.helpers import FIXTURES
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -25,23 +26,20 @@ EXPECTED = {
 each_file = pytest.mark.parametrize("file", EXPECTED, ids=lambda f: f"{f.parent.name}-{f.name}")
 
 
-def opened(file):
-    return formats.open_saved(file.read_bytes(), file.name)
-
-
 def results_of(file):
-    rows, saved = read_table(file.with_name("rows.csv")), opened(file)
-    model = load_model(file) if file.suffix == ".json" else saved.model
+    rows, saved = read_table(file.with_name("rows.csv")), open_file(file)
+    fit, model = saved.fit, load_model(file) if file.suffix == ".json" else saved.model
+    model = ChoquetRanker.holding(model) if isinstance(model, ChoquetModel) else model
     methods = "decision_function", "predict", "predict_proba", "predict_pairwise"
     found = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
-    if saved.description is not None:
-        found["size"] = saved.description.table.frame.shape
-        if not isinstance(saved, Analysis):
-            found["stated"] = saved.description.preferences.totals
-            found["taus"] = [accuracy.taus for accuracy in saved.comparison.values()]
-        elif saved.description.graded:
-            found["c_indices"] = saved.evaluation.model.c_indices
-            found["refits"] = saved.refits.scores(rows)
+    if fit.description is not None:
+        found["size"] = fit.description.table.frame.shape
+        if isinstance(saved, LabelStudy):
+            found["stated"] = fit.description.preferences.totals
+            found["taus"] = [accuracy.taus for accuracy in fit.comparison.values()]
+        elif fit.description.graded:
+            found["c_indices"] = fit.evaluation.model.c_indices
+            found["refits"] = fit.refits.scores(rows)
             found["compared"] = saved.compared.comparison.by_method
     return {name: np.asarray(values).ravel().tolist() for name, values in found.items()}
 
@@ -57,11 +55,11 @@ def test_a_saved_file_gives_the_same_results(file):
     "file", [f for f in EXPECTED if f.parent.name == str(VERSION)], ids=lambda f: f.name
 )
 def test_the_format_has_not_changed_without_a_new_version(file):
-    saved, content = opened(file), file.read_bytes()
+    saved, content = open_file(file), file.read_bytes()
     if file.suffix == ".json":
-        again = model_to_bytes(saved.model)
+        again = model_bytes(saved.model)
     else:
-        again, content = gzip.decompress(analysis_bytes(saved)), gzip.decompress(content)
+        again, content = gzip.decompress(study_bytes(saved)), gzip.decompress(content)
     # Another zlib may pack the same array otherwise.
     first, second = (json.loads(c, object_hook=lambda d: d | {"data": 0}) for c in (content, again))
     assert first == second
@@ -69,12 +67,36 @@ def test_the_format_has_not_changed_without_a_new_version(file):
 
 def test_every_version_and_every_learner_has_its_files():
     assert {file.parent.name for file in EXPECTED} == {str(v + 1) for v in range(VERSION)}
-    models = [opened(file).model for file in EXPECTED if file.suffix == ".json"]
-    assert {name_of(m) for m in models if not isinstance(m, ChoquetRanker)} == set(LEARNERS)
+    models = [open_file(file).model for file in EXPECTED if file.suffix == ".json"]
+    assert {name_of(m) for m in models if not isinstance(m, ChoquetModel)} == set(LEARNERS)
 
 
 def test_an_old_analysis_still_exports():
     for file in EXPECTED:
-        if file.suffix != ".json" and isinstance(saved := opened(file), Analysis):
-            assert b"Ranking report" in formats.OF_ANALYSIS["report"].make(saved)
-            assert b"ChoquetRanker(" in formats.OF_ANALYSIS["script"].make(saved)
+        if file.suffix != ".json" and isinstance(saved := open_file(file), OptionStudy):
+            assert b"Ranking report" in OF_STUDY["report"].make(saved)
+            assert b"ChoquetRanker(" in OF_STUDY["script"].make(saved)
+
+
+@each_file
+def test_a_file_saved_again_gives_the_same_results(file, tmp_path):
+    saved = open_file(file)
+    (tmp_path / file.name).write_bytes(
+        study_bytes(saved) if saved.description else model_bytes(saved.model)
+    )
+    (tmp_path / "rows.csv").write_bytes(file.with_name("rows.csv").read_bytes())
+    assert results_of(tmp_path / file.name) == results_of(file)
+
+
+def test_a_version_1_analysis_opens_whole_and_fresh():
+    studies = {file.stem: open_file(file) for file in (SAVED / "1").glob("*.capacitas")}
+    assert [name for name, study in studies.items() if study.stale(study.fit)] == []
+    graded, labels = studies["graded"], studies["labels_positions"]
+    assert graded.settings == Params.of(C=100, knowledge=["price matters more than days"])
+    assert graded.described.judgements == ((1, 0, False), (4, 5, True))
+    assert graded.described.choices["price"].direction == "cost"
+    assert graded.groups == {"price": "terms", "days": "terms"}
+    assert graded.is_current(graded.compared)
+    assert (labels.picked, labels.settings.learners) == ("tree", ("linear", "tree"))
+    assert labels.fit.experiment.shape == (6, 3)
+    assert studies["labels_long"].model.fitted.name_column == "id"

@@ -54,8 +54,8 @@ def recalculated(tmp_path_factory):
     office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
-        with patch("capacitas.export.workbook._MOST_ROWS", 70):
-            book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker)))
+        with patch("capacitas.formats.workbook._MOST_ROWS", 70):
+            book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker.fitted)))
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
         typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
         for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):
@@ -77,7 +77,7 @@ def recalculated(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_the_formulas_equal_the_library(recalculated, name):
     ranker, new, sheet = recalculated[name]
-    expected, found = ranking_table(ranker, new), sheet.head(len(new))
+    expected, found = ranking_table(ranker.fitted, new), sheet.head(len(new))
     np.testing.assert_allclose(found["Score"], expected["score"], atol=1e-9, rtol=0)
     scored = expected["score"].notna()
     if name == "no grades":
@@ -103,7 +103,7 @@ def test_faults_are_named_and_give_no_score(recalculated):
 
 
 def test_names_stay_text_and_there_are_no_macros():
-    content = workbook_bytes(case("odd")[0])
+    content = workbook_bytes(case("odd")[0].fitted)
     assert not [name for name in zipfile.ZipFile(io.BytesIO(content)).namelist() if "vba" in name]
     cells = [
         c for sheet in openpyxl.load_workbook(io.BytesIO(content)) for row in sheet for c in row

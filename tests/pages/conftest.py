@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages.components.text import literal
 from tests.helpers import ROOT
 
 
@@ -39,6 +40,12 @@ class Visitor:
         self.find(kind, label).set_value(value)
         return self.settle()
 
+    def edit(self, column, **changes):
+        for field, value in changes.items():
+            kind = "text_input" if field == "order" else "selectbox"
+            self.set(kind, literal(f"{field.capitalize()} of {column}"), value)
+        return self
+
     def upload(self, path, content=None, label="Upload"):
         content = path.read_bytes() if content is None else content.encode()
         return self.set("file_uploader", label, (getattr(path, "name", path), content, "text/csv"))
@@ -55,5 +62,5 @@ class Visitor:
 
 @pytest.fixture
 def visitor(monkeypatch):
-    monkeypatch.setattr("pages.components.fitting._TIME_TO_DRAW", 0)
+    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
     return Visitor()

@@ -1,4 +1,4 @@
-from capacitas.formats.analysis_file import analysis_bytes, analysis_from_bytes
+from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT
 
@@ -33,27 +33,30 @@ def test_the_bootstrap_reaches_every_page(visitor):
     assert "of 200 refits" in open_tab(visitor.go(routes.EXPLAIN), "A against B").says(
         "success", "warning"
     )
-    fit = visitor.space.fit
-    reopened, rows = analysis_from_bytes(analysis_bytes(fit)), fit.description.table.frame
+    fit = visitor.space.options.fit
+    reopened, rows = (
+        open_saved(study_bytes(visitor.space.options), "a").fit,
+        fit.description.table.frame,
+    )
     assert reopened.refits.ranks(rows).equals(fit.refits.ranks(rows))
 
 
 def test_an_analysis_reopens_whole_and_not_stale(visitor, tmp_path):
     visitor.click("Simulated flats").go(routes.JUDGEMENTS).click("Fit a model").go(routes.FIT)
-    first = visitor.space
-    (tmp_path / "a").write_bytes(analysis_bytes(first.fit))
+    first = visitor.space.options
+    (tmp_path / "a").write_bytes(study_bytes(first))
     later = type(visitor)().upload(tmp_path / "a", label="A model")
     for page in (routes.DATA, routes.JUDGEMENTS, routes.FIT, routes.EXPLAIN, routes.EXPORT):
         assert "Stale" not in later.go(page).says()
-    assert later.space.settings == first.settings
-    assert later.space.description.judgements == first.description.judgements
+    assert later.space.options.settings == first.settings
+    assert later.space.options.description.judgements == first.description.judgements
 
 
 def test_a_capacity_is_explored_and_applied_to_a_table_without_grades(visitor):
     visitor.upload("c.csv", "set,mobius\nRent,0.3\nSize,0.3\nRent+Size,0.4\n", "A model")
     assert "need both 'Rent' and 'Size'" in visitor.go(routes.IMPORTANCE).says()
     visitor.go(routes.DATA).upload(FLATS).click("Apply the opened capacity")
-    assert visitor.space.fit.model.capacity_.criteria == ("Rent", "Size")
+    assert visitor.space.options.fit.model.capacity.criteria == ("Rent", "Size")
     for page in (routes.FIT, routes.EXPLAIN, routes.EXPORT, routes.RANKING):
         assert "Stale" not in visitor.go(page).says()
     assert visitor.app.dataframe[0].value.columns[:3].tolist() == ["rank", "flat", "score"]
@@ -63,7 +66,7 @@ def test_without_grades_or_statements_the_app_says_what_it_needs(visitor):
     visitor.set("radio", "What is a row", "ungraded").upload(FLATS)
     assert "nothing to learn from yet" in visitor.go(routes.FIT).says("info")
     assert visitor.go(routes.JUDGEMENTS).find("button", "Fit a model").disabled
-    assert visitor.space.fit is None
+    assert visitor.space.options.fit is None
 
 
 def test_answers_settle_pairs_and_can_be_taken_back(visitor):
@@ -82,7 +85,7 @@ def test_contradictions_and_typos_are_told_and_nothing_is_lost(visitor):
     visitor.app.button(key="add_knowledge").click()
     assert "k = 2 would resolve" in visitor.settle().set("selectbox", "How many", 1).says("error")
     visitor.set("selectbox", "How many", 2).click("Fit a model")
-    assert visitor.space.fit.model.capacity_.interaction(["rent", "size"]) > 0.01 - 1e-9
+    assert visitor.space.options.fit.model.capacity.interaction(["rent", "size"]) > 0.01 - 1e-9
     assert (
         "judgements have changed"
         in visitor.go(routes.JUDGEMENTS).click("Take back the last one").go(routes.RANKING).says()
@@ -105,4 +108,4 @@ def test_a_corrected_table_keeps_the_judgements_by_name(visitor):
         "Lime Square is better than Canal Side",
         "Elm Terrace is better than Birch Road",
     ]
-    assert visitor.space.settings.knowledge
+    assert visitor.space.options.settings.knowledge

@@ -1,8 +1,7 @@
 import pytest
 
-from capacitas.formats.analysis_file import analysis_bytes, analysis_from_bytes
+from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
-from pages.data.ranking_form import edit_feature
 from tests.helpers import INPUTS, ticked_cases
 
 PAGES = [page for name, page in vars(routes).items() if name.startswith("LABEL_")]
@@ -14,7 +13,7 @@ def test_without_data_each_page_says_what_comes_first(visitor):
 
 
 def test_the_whole_job_on_the_survey(visitor, tmp_path):
-    visitor.space.learners = ("choquet", "tree")
+    visitor.space.labels.change_settings(learners=("choquet", "tree"))
     visitor.click("Simulated survey").go(routes.LABEL_DRIVERS)
     assert "need both 'low age' and 'low distance (km)'" in visitor.says()
     assert "may be noise" not in visitor.says()
@@ -39,23 +38,23 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     assert visitor.go(routes.LABEL_RELIABILITY).figures == 2
     assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 9
 
-    edit_feature(visitor.space, "age", "Role", "ignored")
-    assert "Stale" in visitor.settle().says("warning")
-    visitor.space.label_fit.model.save(tmp_path / "model.json")
+    visitor.go(routes.DATA).edit("age", role="ignored")
+    assert "Stale" in visitor.go(routes.LABEL_EXPORT).says("warning")
+    visitor.space.labels.model.save(tmp_path / "model.json")
     visitor.go(routes.DATA).upload(tmp_path / "model.json", label="A model")
     for page in PAGES[1:]:
         assert "opened from model.json" in visitor.go(page).says("caption")
 
 
 def test_one_click_on_the_wine_sample(visitor):
-    visitor.space.learners = ("choquet",)
+    visitor.space.labels.change_settings(learners=("choquet",))
     assert visitor.click("Wine").go(routes.LABEL_DRIVERS).figures == 2
-    assert visitor.space.label_fit.comparison["choquet"].taus.mean() > 0.85
+    assert visitor.space.labels.fit.comparison["choquet"].taus.mean() > 0.85
 
 
 @pytest.mark.parametrize("name", ["ranks_qualtrics", "pairs_per_row"])
 def test_tiny_uploads_go_through_every_page(visitor, name):
-    visitor.space.learners = ("choquet", "neighbors", "tree")
+    visitor.space.labels.change_settings(learners=("choquet", "neighbors", "tree"))
     visitor.upload(INPUTS / f"{name}.csv").click("Fit a model")
     assert visitor.go(routes.LABEL_FIT).click("Run the experiment").figures == 2
     for page in PAGES:
@@ -93,11 +92,21 @@ def test_label_sets_go_through_every_page(visitor):
         (routes.LABEL_PREDICTIONS, "Predicted to apply"),
         (routes.LABEL_DRIVERS, "What makes 'w' apply"),
         (routes.LABEL_RELIABILITY, "Review these"),
-        (routes.LABEL_EXPORT, "same predictions"),
+        (routes.LABEL_EXPORT, "holds none of your rows"),
     ):
         assert words in visitor.go(page).says()
     assert (
         "it applies to" in visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split", "a").says()
     )
-    content = analysis_bytes(visitor.space.label_fit)
-    assert analysis_bytes(analysis_from_bytes(content)) == content
+    content = study_bytes(visitor.space.labels)
+    assert study_bytes(open_saved(content, "a")) == content
+
+
+def test_the_picked_learner_is_kept_when_another_is_added(visitor):
+    visitor.space.labels.change_settings(learners=("linear", "tree"))
+    visitor.upload(INPUTS / "ranks_qualtrics.csv").click("Fit a model").go(routes.LABEL_FIT)
+    pick = "tree" if visitor.find("selectbox", "predict with").value != "tree" else "linear"
+    visitor.set("selectbox", "predict with", pick)
+    visitor.set("pills", "Learners", ["linear", "tree", "pairwise"]).click("Fit")
+    assert "pairwise" in visitor.space.labels.fit.models
+    assert visitor.find("selectbox", "predict with").value == pick

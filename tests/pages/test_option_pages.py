@@ -1,15 +1,18 @@
+import re
 import threading
 
 import pytest
 
-from capacitas import ChoquetRanker, InputError, SolverError
-from capacitas.study.options.analysis import Analysis
-from capacitas.study.options.settings import Settings
+from capacitas import SolverError
+from capacitas.choquet.params import Params
+from capacitas.formats.exports import OF_CAPACITY
+from capacitas.formats.saved import model_bytes, study_bytes
+from capacitas.study.options import study as option_study
+from capacitas.study.options.findings import rejection_finding
+from capacitas.study.samples import samples
 from pages.components import routes
 from pages.components.text import literal
-from pages.data.option_form import edit_column
-from pages.data.samples import samples
-from tests.helpers import INPUTS
+from tests.helpers import INPUTS, ROOT
 
 PAGES = (routes.FIT, routes.IMPORTANCE, routes.RANKING, routes.RELIABILITY, routes.EXPORT)
 ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
@@ -17,8 +20,12 @@ ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 
 @pytest.fixture
 def fitted(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").space.settings = Settings(C=1000.0)
+    visitor.upload(INPUTS / "suppliers.csv").space.options.settings = Params.of(C=1000.0)
     return visitor.click("Fit a model").go(routes.FIT)
+
+
+def downloads(visitor):
+    return [button.label for button in visitor.app.get("download_button")]
 
 
 def test_without_data_each_page_says_what_comes_first(visitor):
@@ -27,13 +34,15 @@ def test_without_data_each_page_says_what_comes_first(visitor):
 
 
 @pytest.mark.parametrize(
-    "sample", [s for s in samples() if s.costs and not s.judgements], ids=lambda s: s.title
+    "sample",
+    [s for s in samples(ROOT / "sample_data") if s.costs and not s.judgements],
+    ids=lambda s: s.title,
 )
 def test_one_click_on_a_sample_gives_a_good_model(visitor, sample):
     visitor.click(sample.title)
     assert visitor.go(routes.IMPORTANCE).figures == 2
-    fit = visitor.space.fit
-    assert [name for name, way in fit.model.directions_.items() if way == "cost"] == sample.costs
+    fit = visitor.space.options.fit
+    assert [name for name, way in fit.model.directions.items() if way == "cost"] == sample.costs
     assert fit.evaluation.model.c_indices.mean() > 0.9
     for page in (routes.DATA, *PAGES):
         assert "Stale" not in visitor.go(page).says()
@@ -57,84 +66,142 @@ def test_the_whole_job_on_an_upload(fitted):
         in fitted.go(routes.EXPLAIN).set("selectbox", "Table", "Scored: c.csv").says()
     )
     fitted.go(routes.RELIABILITY).set("slider", "rows", 35)
-    assert "35% of" in fitted.says()
-    assert len(fitted.go(routes.EXPORT).app.get("download_button")) >= 4
+    assert (
+        rejection_finding(fitted.space.options.fit.evaluation.model.grade_curve, 35, "rows")
+        in fitted.says()
+    )
+    assert downloads(fitted.go(routes.EXPORT)) == [
+        *("Whole analysis", "Report (HTML)", "Excel scorer", "Model (JSON)", "Python script"),
+        *("Ranking (CSV)", "Scales (CSV)", "Indices (CSV)"),
+        *(form.title for form in OF_CAPACITY.values()),
+    ]
 
 
 def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
     assert "settings have changed" in fitted.set("selectbox", "k-additivity", 3).says("warning")
     assert "Stale" not in fitted.go(routes.IMPORTANCE).click("Fit again").says()
-    assert fitted.space.fit.model.k_ == 3
-    fitted.set("selectbox", "Compare", list(fitted.space.capacities)[1])
+    assert fitted.space.options.fit.model.training.k == 3
+    fitted.set("selectbox", "Compare", fitted.find("selectbox", "Compare").options[0])
     assert fitted.figures == 4
-    edit_column(fitted.space, "price", "Role", "ignored")
+    fitted.go(routes.DATA).edit("price", role="ignored")
     assert "column table has changed" in fitted.go(routes.RANKING).says("warning")
     fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
     assert "other data" in fitted.go(routes.EXPORT).says("warning")
 
 
 def test_edits_to_the_column_table_add_up(fitted):
-    edit_column(fitted.space, "price", "Direction", "benefit: more is better")
-    edit_column(fitted.space, "service", "Order", "low<high<medium")
-    with pytest.raises(InputError, match="lacks 'medium'"):
-        edit_column(fitted.space, "service", "Order", "low<high")
-    edit_column(fitted.space, "on_time", "Role", "ignored")
-    criteria = fitted.go(routes.DATA).space.description.problem.criteria
-    assert [(c.name, c.levels) for c in criteria] == [
-        ("price", None),
-        ("service", ("low", "high", "medium")),
-    ]
-    assert criteria[0].direction == "benefit"
+    fitted.go(routes.DATA).edit("price", direction="benefit").edit(
+        "service", order="low<high<medium"
+    )
+    assert fitted.find("text_input", "Order of service").value == "low < high < medium"
+    criteria = fitted.edit("on_time", role="ignored").space.options.described.problem.criteria
+    assert [(c.name, c.direction, c.levels) for c in criteria[:1]] == [("price", "benefit", None)]
+    assert [(c.name, c.levels) for c in criteria[1:]] == [("service", ("low", "high", "medium"))]
+
+
+def test_a_refused_entry_stays_with_its_fault_and_holds_the_fit_back(fitted):
+    good = fitted.space.options.fit
+    fitted.go(routes.DATA).edit("service", order="low<high").click("Fit a model")
+    assert "lacks 'medium'" in fitted.says("error")
+    assert (fitted.find("text_input", "Order of service").value, fitted.space.options.fit) == (
+        "low<high",
+        good,
+    )
+    assert (
+        fitted.edit("service", order="").find("text_input", "Order of service").value
+        == "low < medium < high"
+    )
+    fitted.go(routes.FIT).set("number_input", "Tolerance", 2.0).click("Fit")
+    assert "tol must be less than 1" in fitted.says("error")
+    assert fitted.space.options.fit is good
+    assert (
+        fitted.set("number_input", "Tolerance", 0.01).click("Fit").space.options.model.params.tol
+        == 0.01
+    )
+
+
+def test_an_order_that_lacks_a_new_level_can_be_mended(visitor):
+    order = "office hours < email only < round the clock"
+    visitor.upload(INPUTS / "quarter.csv").edit("Support", order=order)
+    new = re.search(
+        "unknown level '(.*?)'", visitor.upload(INPUTS / "quarter_new_level.csv").says("error")
+    )[1]
+    assert not visitor.edit("Support", order=f"{new} < {order}").says("error")
+
+
+def test_the_form_offers_the_settings_that_the_solver_reads(fitted):
+    def offered():
+        return {box.label for box in fitted.app.number_input} & {"C", "γ", "Margin"}
+
+    assert offered() == {"C"}
+    assert fitted.set("number_input", "C", None).space.options.settings.C == "auto"
+    fitted.set("selectbox", "Solver", "lp")
+    assert offered() == {"γ"}
+
+
+def test_the_analysis_can_be_saved_before_a_fit_and_reopens_on_its_table(visitor, tmp_path):
+    visitor.upload(INPUTS / "suppliers.csv").edit("price", direction="benefit")
+    assert downloads(visitor.go(routes.EXPORT)) == ["Whole analysis"]
+    (tmp_path / "a").write_bytes(study_bytes(visitor.space.options))
+    later = type(visitor)().upload(tmp_path / "a", label="A model")
+    assert later.find("selectbox", "Direction of price").value == "benefit"
 
 
 def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
-    good = fitted.space.fit
+    good = fitted.space.options.fit
     fitted.set("selectbox", "Scaling", "none").click("Fit")
     assert "between 0 and 1" in fitted.says("error")
 
     def fail(*args, **kwargs):
         raise SolverError("It broke.")
 
-    monkeypatch.setattr(ChoquetRanker, "_fit", fail)
+    monkeypatch.setattr("capacitas.study.options.study.fit_model", fail)
     assert "It broke. The last good model" in fitted.click("Fit").says("error")
-    assert fitted.space.fit is good
+    assert fitted.space.options.fit is good
 
 
-def test_cancel_keeps_the_last_model_and_fitting_works_again(fitted, monkeypatch):
-    good, gate, fit = fitted.space.fit, threading.Event(), ChoquetRanker._fit
-    monkeypatch.setattr(ChoquetRanker, "_fit", lambda *a, **k: gate.wait(60) and fit(*a, **k))
-    fitted.find("button", "Fit").click().run()
-    assert fitted.find("button", "Fit").disabled
+def hold(monkeypatch, step):
+    """Makes a step of the fit wait for the second event. The first tells that it has begun."""
+    real, begun, go_on = getattr(option_study, step), threading.Event(), threading.Event()
+    monkeypatch.setattr(option_study, step, lambda *a: begun.set() or (go_on.wait(60) and real(*a)))
+    return begun, go_on
+
+
+@pytest.mark.parametrize("step", ["fit_model", "evaluate"])
+def test_cancel_keeps_the_last_model_with_its_curves_and_says_so_once(fitted, monkeypatch, step):
+    good, (begun, go_on) = fitted.space.options.fit, hold(monkeypatch, step)
+    fitted.set("selectbox", "k-additivity", 3).find("button", "Fit").click().run()
+    assert begun.wait(60)
+    fitted.app.run()
+    assert ("suppliers.csv: k = 3" in fitted.says("caption")) == (step == "evaluate")
+    job = fitted.space.job
     fitted.find("button", "Cancel").click().run()
-    gate.set()
-    assert "Cancelled" in fitted.settle().says("info")
-    assert fitted.space.fit is good
-    assert fitted.click("Fit").space.fit is not good
+    assert fitted.says("toast") == "Cancelled. The last good model is still in use."
+    go_on.set()
+    job.wait(60)
+    assert fitted.space.options.fit is good
+    assert (fitted.go(routes.RELIABILITY).figures, fitted.says("toast")) == (2, "")
+    assert fitted.click("Fit again").space.options.model.training.k == 3
 
 
-def test_fit_clicked_twice_fits_once(fitted, monkeypatch):
-    gate, fit, calls = threading.Event(), Analysis.fit, []
-
-    def held(*arguments, **named):
-        calls.append(1)
-        gate.wait(60)
-        return fit(*arguments, **named)
-
-    monkeypatch.setattr(Analysis, "fit", held)
-    button = fitted.find("button", "Fit")
-    button.click().run()
-    button.click().run()  # The browser has not yet heard that the button is disabled.
-    gate.set()
+def test_a_click_that_arrives_while_a_fit_runs_starts_no_other(fitted, monkeypatch):
+    begun, go_on = hold(monkeypatch, "fit_model")
+    fitted.space.start(fitted.space.options.fitting())
+    job = fitted.space.job
+    assert begun.wait(60)
+    fitted.find("button", "Fit").click().run()  # The browser still shows the button as enabled.
+    assert fitted.space.job is job
+    assert fitted.find("button", "Fit").disabled
+    go_on.set()
     assert "On rows it has not seen" in fitted.settle().says()
-    assert (len(calls), len(fitted.space.capacities)) == (1, 2)
 
 
 def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path):
-    good = fitted.space.fit
-    good.model.save(tmp_path / "model.json")
+    good = fitted.space.options.fit
+    (tmp_path / "model.json").write_bytes(model_bytes(good.model))
     scores = fitted.go(routes.RANKING).app.dataframe[0].value["score"].tolist()
     assert "damaged" in fitted.go(routes.DATA).upload("m.json", '{"form', "A model").says("error")
-    assert fitted.space.fit is good
+    assert fitted.space.options.fit is good
     fitted.upload(tmp_path / "model.json", label="A model")
     for page in PAGES:
         assert "opened from model.json" in fitted.go(page).says("caption")
@@ -144,14 +211,14 @@ def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path)
 
 def test_an_unreadable_upload_keeps_the_last_table(fitted):
     assert "empty" in fitted.go(routes.DATA).upload("blank.csv", "\n").says("error")
-    assert fitted.space.description.table.source == "suppliers.csv"
+    assert fitted.space.options.description.table.source == "suppliers.csv"
 
 
 def test_an_unknown_grade_order_is_asked_for(visitor):
     visitor.upload("a.csv", "x,grade\n1,tin\n2,tin\n3,zinc\n4,zinc\n5,iron\n6,iron\n")
     assert visitor.find("text_input", "Order, from").value == "tin < zinc < iron"
     visitor.click("Use this order").click("Fit a model")
-    assert visitor.space.fit.model.classes_.tolist() == ["tin", "zinc", "iron"]
+    assert visitor.space.options.fit.model.classes.tolist() == ["tin", "zinc", "iron"]
 
 
 def test_markdown_in_names_is_escaped():
@@ -168,14 +235,14 @@ def test_the_audit_and_the_count_of_gaps_are_shown(visitor):
     assert all(word in warnings for word in ("price_copy", "total", "Lima"))
     assert "11OO" in visitor.upload(INPUTS / "suppliers_typo.csv").says("warning")
     visitor.set("radio", "1 missing value, in 1 row of 12", "worst").click("Fit a model")
-    assert visitor.space.fit.model.missing == "worst"
+    assert visitor.space.options.fit.model.params.missing == "worst"
 
 
 def test_an_ambiguous_file_gets_a_question(visitor):
     visitor.upload("a.csv", "size;grade\n1,234;1\n2,345;2\n")
     assert "may be 1234 or 1.234" in visitor.says("warning")
     visitor.click("Decimal comma: it is 1.234")
-    assert visitor.space.description.table.frame["size"].tolist() == [1.234, 2.345]
+    assert visitor.space.options.description.table.frame["size"].tolist() == [1.234, 2.345]
 
 
 def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
@@ -193,9 +260,10 @@ def test_comparisons_of_several_tables_add_up(fitted):
     assert (fitted.figures, len(fitted.app.dataframe)) == (1, 2)
     assert "Stale" in fitted.set("selectbox", "Scaling", "quantile").says("warning")
     fitted.go(routes.DATA).upload(INPUTS / "suppliers_words.csv").go(routes.COMPARE)
-    fitted.set("number_input", "Splits", 2).set("number_input", "Largest k", 1).click("Compare")
+    assert [box.value for box in fitted.app.number_input] == [2, 2]
+    fitted.set("number_input", "Largest k", 1).click("Compare")
     assert len(fitted.app.dataframe) == 3
-    assert not fitted.click("Clear the tables").app.dataframe
+    assert len(fitted.click("Remove suppliers.csv").app.dataframe) == 2
 
 
 def test_the_other_indices_and_the_groups_show_once_opened(fitted):
@@ -204,6 +272,8 @@ def test_the_other_indices_and_the_groups_show_once_opened(fitted):
     said = fitted.settle().says()
     assert "**Veto**" in said
     assert "same group name" in said
+    fitted.find("text_input", "price").set_value(" Terms ").run()
+    assert fitted.space.options.groups == {"price": "Terms"}
 
 
 def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
@@ -216,4 +286,4 @@ def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     assert "'iso': j < q" in said
     swapped = table.translate(str.maketrans("jq", "qj"))
     assert "But check 'iso'" in visitor.upload("b.csv", swapped.replace("Apro", "Appro")).says()
-    assert visitor.space.description.problem.grade.levels == ("Refused", "Approved")
+    assert visitor.space.options.description.problem.grade.levels == ("Refused", "Approved")

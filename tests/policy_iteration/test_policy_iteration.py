@@ -89,7 +89,7 @@ def test_outcomes_need_only_be_comparable():
         ({}, "not numbers"),
         ({"compare": lambda a, b: "incomparable"}, "No action was clearly better"),
         ({"compare": lambda a, b: True}, "answer of compare"),
-        ({"rollouts": 4}, "at least 5"),
+        ({"rollouts": 4}, "greater than or equal to 5"),
     ],
 )
 def test_faults_are_named(arguments, words):

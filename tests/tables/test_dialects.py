@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError
+from capacitas.choquet.params import Params
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.options.description import Description
-from capacitas.study.options.settings import Settings
+from capacitas.study.options.description import OptionDescription
 from tests.helpers import INPUTS
 
 NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]
@@ -131,7 +131,7 @@ def test_truncated_or_arbitrary_bytes_give_a_table_or_our_own_error(read, seed):
             continue
         outcomes.add("table")
         with suppress(InputError):
-            Description(table).audit(Settings())
+            OptionDescription(table).audit(Params.of())
         with suppress(InputError):
             LabelDescription(table).check()
     assert outcomes == {"file", "table"}

@@ -6,22 +6,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas import DataWarning, read_table
+from capacitas import ChoquetRanker, DataWarning, read_table
 from capacitas._util.errors import Ambiguity
-from capacitas._util.progress import silent
+from capacitas.choquet.params import Params
 from capacitas.formats.csv_file import csv_text
 from capacitas.study.capacities import capacity_table, indices_table
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.options.description import Description
-from capacitas.study.options.settings import Settings
-from capacitas.study.scoring import score_table
+from capacitas.study.labels.study import LabelSettings, LabelStudy
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.study import OptionStudy
 from capacitas.tables.ranking_problem import RankingChoices
 from capacitas.tables.reader import table_from_file
 from tests.helpers import INPUTS
 
 
 def described(name):
-    return Description(table_from_file(INPUTS / f"{name}.csv"))
+    return OptionDescription(table_from_file(INPUTS / f"{name}.csv"))
 
 
 def ranked(name, **choices):
@@ -29,11 +29,9 @@ def ranked(name, **choices):
 
 
 def fitted(name):
-    description = described(name)
-    model = description.ranker(Settings()).fit(
-        description.problem.options, description.problem.grades
-    )
-    return model, score_table(model, description.table)
+    study = OptionStudy(description=described(name))
+    study.fitting(measure=False).run()
+    return ChoquetRanker.holding(study.model), study.score(study.described.table)
 
 
 def test_the_clean_case():
@@ -41,7 +39,7 @@ def test_the_clean_case():
     assert description.problem.names.name == "supplier"
     price, _, service = description.problem.criteria
     assert (price.direction, service.levels) == ("cost", ("low", "medium", "high"))
-    assert description.audit(Settings()) == []
+    assert description.audit(Params.of()) == []
 
 
 @pytest.mark.parametrize("name", ["european", "title", "direction_rows"])
@@ -77,7 +75,7 @@ def test_the_audit():
         "id": "an identifier",
         "site": "constant",
     }
-    copy, leak, dominance = description.audit(Settings())
+    copy, leak, dominance = description.audit(Params.of())
     assert "'price_copy' duplicates 'price'" in copy
     assert "'total' gives the grade away" in leak
     assert "row 14 (Lima)" in dominance
@@ -138,6 +136,7 @@ def test_partial_rankings():
 def test_statements_with_faults_still_fit(name, message):
     description = ranked(name)
     assert re.search(message, " ".join(description.warnings))
-    model = description.fit("linear", silent)
+    study = LabelStudy(description=description, settings=LabelSettings(learners=("linear",)))
+    model = study.fitting(measure=False).run().models["linear"]
     chances = model.predict_pairwise(description.problem.features)
     assert ((chances > 0) & (chances < 1)).all()

@@ -1,62 +1,93 @@
+import queue
 import threading
-import time
 
-from capacitas._util.jobs import WORKERS, Job
+import pytest
+
+from capacitas import InputError
+from capacitas._util.jobs import WORKERS, Job, Work
 
 
 class Gate:
     """Work that lasts until the gate opens or it is cancelled."""
 
     def __init__(self):
-        self.open, self.started, self.finished = threading.Event(), [], []
+        self.open, self.started, self.kept = threading.Event(), queue.Queue(), []
+        self.inside, self.crowds = [], []
 
     def job(self, name, **needs):
-        def work(progress):
-            self.started.append(name)
-            while not self.open.wait(0.01):
-                progress(0.5, "Working")
-            self.finished.append(name)
+        def compute(progress, preview):
+            self.inside.append(name)
+            self.crowds.append(list(self.inside))
+            try:
+                preview(f"half of {name}")
+                self.started.put(name)
+                while not self.open.wait(0.01):
+                    progress(0.5, "Working")
+                return name
+            finally:
+                self.inside.remove(name)
 
-        return Job(work, **needs)
+        return Job(Work(compute, self.kept.append, **needs))
 
-    def wait_for(self, count):
-        for _ in range(3000):
-            if len(self.started) >= count:
-                break
-            time.sleep(0.01)
-        time.sleep(0.3)  # Long enough for one too many to start.
-        return len(self.started)
+    def next(self, count):
+        return [self.started.get(timeout=60) for _ in range(count)]
+
+    def finish(self, jobs):
+        self.open.set()
+        for job in jobs:
+            job.wait(60)
 
 
-def test_only_a_few_jobs_run_at_once_and_all_finish():
-    gate = Gate()
+@pytest.fixture
+def gate(monkeypatch):
+    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
+    return Gate()
+
+
+def test_only_a_few_jobs_run_at_once_and_all_finish(gate):
     jobs = [gate.job(i) for i in range(8)]
-    assert gate.wait_for(WORKERS) == WORKERS
-    waiting = [job for i, job in enumerate(jobs) if i not in gate.started]
+    started = gate.next(WORKERS)
+    waiting = [job for i, job in enumerate(jobs) if i not in started]
     assert all("Waiting" in job.activity for job in waiting)
     waiting[0].cancel()
-    jobs[gate.started[0]].cancel()
-    assert gate.wait_for(WORKERS + 1) == WORKERS + 1
-    gate.open.set()
-    for job in jobs:
-        job.wait(60)
-    assert sorted(gate.finished) == [i for i, job in enumerate(jobs) if not job.cancelled]
-    assert len(gate.started) == 7
+    jobs[started[0]].cancel()
+    gate.next(1)
+    gate.finish(jobs)
+    assert sorted(gate.kept) == [i for i, job in enumerate(jobs) if job.outcome == "kept"]
+    assert (len(gate.kept), len(gate.crowds), max(map(len, gate.crowds))) == (6, 7, WORKERS)
 
 
-def test_only_one_job_takes_all_cores_and_others_pass_it():
-    gate = Gate()
+def test_only_one_job_takes_all_cores_and_others_pass_it(gate):
     jobs = [gate.job("wide", all_cores=True) for _ in range(4)] + [gate.job("narrow")]
-    gate.wait_for(2)
-    assert sorted(gate.started) == ["narrow", "wide"]
-    gate.open.set()
-    for job in jobs:
-        job.wait(60)
-    assert len(gate.finished) == 5
+    assert sorted(gate.next(2)) == ["narrow", "wide"]
+    gate.finish(jobs)
+    assert len(gate.kept) == 5
+    assert max(crowd.count("wide") for crowd in gate.crowds) == 1
 
 
-def test_an_unforeseen_failure_is_told_and_frees_its_place():
+def test_a_job_ends_once(gate):
+    cancelled, cut_short, whole = jobs = [gate.job(name) for name in "abc"]
+    gate.next(3)
+    assert (cancelled.preview, gate.kept) == ("half of a", [])
+    cancelled.cancel()
+    cut_short.keep_preview()
+    gate.finish(jobs)
+    whole.cancel()  # Too late, so it must not claim that nothing was kept.
+    assert [job.outcome for job in jobs] == ["cancelled", "kept", "kept"]
+    assert (gate.kept, cancelled.preview) == (["half of b", "c"], None)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [(InputError("Mend it."), "Mend it."), (KeyError(), "unexpectedly (KeyError)")],
+)
+def test_a_failure_is_told_keeps_nothing_and_frees_its_place(gate, fault, words):
+    def compute(progress, preview):
+        preview("half")
+        raise fault
+
     for _ in range(WORKERS + 1):
-        job = Job(lambda progress: 1 / 0)
+        job = Job(Work(compute, gate.kept.append))
         job.wait(60)
-        assert "failed unexpectedly (ZeroDivisionError)" in job.error
+        assert words in job.error
+        assert (job.outcome, job.preview, gate.kept) == ("failed", None, [])

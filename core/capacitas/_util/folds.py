@@ -1,8 +1,14 @@
-"""Splitting rows for cross-validation."""
+"""Splitting rows for cross-validation.
 
+scikit-learn's `PredefinedSplit` cuts the folds. Its shuffling splitters cannot deal the rows: they
+refuse a stratum of one row, and would change the model that a given seed leads to.
+"""
+
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.model_selection import PredefinedSplit
 
 from capacitas._util.arrays import Ints
 
@@ -14,51 +20,41 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def graded_folds(
-    grades: Ints, count: int, seed: int | None, groups: Ints | None = None
-) -> list[Fold]:
-    """Stratified folds in which both sides hold at least two grades, and no group is split.
+def shuffled_folds(rows: int, count: int, seed: int | None) -> list[Fold]:
+    """Fewer folds than asked for if there are fewer rows, and none for a single row."""
+    return _cut(np.random.default_rng(seed).permutation(rows) % count) if rows > 1 else []
 
-    Tiny data gets fewer folds than asked for, and none if no split works. Rows, or groups, are
-    dealt out in order of grade. Unlike StratifiedKFold, that also serves a grade per row.
+
+def stratified_folds(
+    strata: Ints, count: int, seed: int | None, groups: Ints | None = None
+) -> list[Fold]:
+    """Folds dealt in order of stratum. Both sides hold two strata, and no group is split.
+
+    Tiny data gets fewer folds than asked for, and none if no split works.
     """
-    unit = np.arange(len(grades)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    means = np.bincount(unit, grades) / np.bincount(unit)
+    unit = _units(len(strata), groups)
+    means = np.bincount(unit, strata) / np.bincount(unit)
     shuffled = np.random.default_rng(seed).permutation(len(means))
     turn = np.argsort(shuffled[np.argsort(means[shuffled], kind="stable")])[unit]
-    for size in range(min(count, len(grades) // 2, len(means)), 1, -1):
-        folds = [
-            Fold(np.flatnonzero(turn % size != i), np.flatnonzero(turn % size == i))
-            for i in range(size)
-        ]
-        if all(np.ptp(grades[side]) > 0 for fold in folds for side in fold):
-            return folds
-    return []
+    tries = (_cut(turn % size) for size in range(min(count, len(unit) // 2, len(means)), 1, -1))
+    return next((folds for folds in tries if all(_is_mixed(f, strata) for f in folds)), [])
 
 
-def inner_folds(grades: Ints, seed: int, groups: Ints | None) -> list[Fold]:
-    """The folds that choose a model's settings: more where rows are few and fits are cheap."""
-    return graded_folds(grades, 5 if len(grades) < 300 else 3, seed, groups)
+def random_halves(strata: Ints, count: int, seed: int, groups: Ints | None = None) -> list[Fold]:
+    """Repeated half/half splits. Both sides hold two strata, and no group is split."""
+    unit, random = _units(len(strata), groups), np.random.default_rng(seed)
+    tests = (random.permutation(unit.max() + 1)[unit] > unit.max() // 2 for _ in range(20 * count))
+    mixed = (fold for test in tests for fold in _cut(test - 1) if _is_mixed(fold, strata))
+    return halves if len(halves := list(islice(mixed, count))) == count else []
 
 
-def random_halves(grades: Ints, count: int, seed: int, groups: Ints | None = None) -> list[Fold]:
-    """Repeated half/half splits, as in the paper. Both sides hold two grades; no group is split."""
-    unit = np.arange(len(grades)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    random, splits = np.random.default_rng(seed), list[Fold]()
-    for _ in range(20 * count):
-        trains = (random.permutation(unit.max() + 1) <= unit.max() // 2)[unit]
-        if all(len(np.unique(grades[side])) > 1 for side in (trains, ~trains)):
-            splits.append(Fold(np.flatnonzero(trains), np.flatnonzero(~trains)))
-        if len(splits) == count:
-            return splits
-    return []
+def _units(rows: int, groups: Ints | None) -> Ints:
+    return np.arange(rows) if groups is None else np.unique(groups, return_inverse=True)[1]
 
 
-def plain_folds(rows: int, count: int, seed: int | None) -> list[Fold]:
-    """Shuffled folds; fewer than asked for if there are fewer rows, and none for a single row."""
-    if rows < 2:
-        return []
-    hand = np.random.default_rng(seed).permutation(rows) % min(count, rows)
-    return [
-        Fold(np.flatnonzero(hand != i), np.flatnonzero(hand == i)) for i in range(hand.max() + 1)
-    ]
+def _cut(test_fold: Ints) -> list[Fold]:
+    return [Fold(*sides) for sides in PredefinedSplit(test_fold).split()]
+
+
+def _is_mixed(fold: Fold, strata: Ints) -> bool:
+    return all(np.ptp(strata[side]) > 0 for side in fold)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from capacitas._util.progress import Progress, part, silent
@@ -23,7 +24,8 @@ def run_each(
     progress: Progress = silent,
 ) -> list[Result]:
     """``work(task, progress)`` for each task, in order, through joblib's active backend."""
-    parallel = Parallel(n_jobs=n_jobs, return_as="generator")
+    streams = get_active_backend()[0].supports_return_generator  # "multiprocessing" does not.
+    parallel = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")
     count = len(tasks)
     if parallel.n_jobs == 1:
         return [work(t, part(progress, i / count, (i + 1) / count)) for i, t in enumerate(tasks)]

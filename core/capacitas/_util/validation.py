@@ -1,61 +1,71 @@
-"""Checks on an estimator's settings."""
+"""Checking arguments against their types, by pydantic."""
 
-import math
-from collections.abc import Collection
-from numbers import Integral, Real
-from typing import Any
+from functools import cache
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from capacitas._util.errors import InputError
 
+Auto: TypeAlias = Literal["auto"]
+Count: TypeAlias = Annotated[int, Field(ge=1)]
+TwoOrMore: TypeAlias = Annotated[int, Field(ge=2)]
+Positive: TypeAlias = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Share: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
+Seed: TypeAlias = Annotated[int, Field(ge=0)]
 
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    """Refuse a value that is not one of the choices."""
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-
-
-def check_count(name: str, value: object, least: int, *, also: Collection[object] = ()) -> None:
-    """Refuse anything but a whole number from ``least`` up, or one of ``also``."""
-    whole = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-    _require(whole, name, value, f"a whole number of at least {least}", also)
+_adapter_of = cache(TypeAdapter)
 
 
-def check_positive(
-    name: str, value: object, below: float = math.inf, *, also: Collection[object] = ()
-) -> None:
-    """Refuse anything but a number above 0 and under ``below``, or one of ``also``."""
-    fits = isinstance(value, Real) and 0 < float(value) < below
-    limit = "" if below == math.inf else f" and below {below:g}"
-    _require(fits, name, value, f"a number above 0{limit}", also)
+class Record(BaseModel):
+    """A checked value that cannot change, equals its copies, and can be saved."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True)
+
+    @classmethod
+    def of(cls, **arguments: Any) -> Self:
+        """Raises `InputError` for a field of the wrong kind, or out of its range."""
+        try:
+            return cls(**{name: without_numpy(value) for name, value in arguments.items()})
+        except ValidationError as error:
+            raise input_error(error) from None
+
+    def changed(self, **arguments: Any) -> Self:
+        """The same but for these fields, which are checked."""
+        return self.of(**dict(self) | arguments)
 
 
-def _require(fits: bool, name: str, value: object, wanted: str, also: Collection[object]) -> None:
-    if not fits and not (isinstance(value, str | None) and value in also):
-        options = "".join(f", or {other!r}" for other in also)
-        raise InputError(f"{name} must be {wanted}{options}, not {value!r}.")
+def check(name: str, value: object, kind: Any) -> None:
+    """Raise `InputError` unless the value is of this type, and within its bounds."""
+    try:
+        _adapter_of(kind).validate_python(without_numpy(value), strict=True)
+    except ValidationError as error:
+        raise input_error(error, name) from None
+
+
+def input_error(error: ValidationError, name: str | None = None) -> InputError:
+    """What a value, or a record's first faulty field, would have to be."""
+    first, faults = error.errors()[0], error.errors()
+    if isinstance(own := first.get("ctx", {}).get("error"), InputError):
+        return own
+    if name is None:
+        name, faults = str(first["loc"][0]), [f for f in faults if f["loc"][0] == first["loc"][0]]
+    wanted = ", or ".join(fault["msg"].removeprefix("Input should be ") for fault in faults)
+    return InputError(f"{name} must be {wanted}, not {first['input']!r}.")
+
+
+def without_numpy(value: Any) -> Any:
+    """A NumPy scalar as Python's own; anything else as it is."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
 def seed_of(random_state: object) -> int:
     """One integer from a seed, a NumPy generator or None (a fresh one)."""
+    import numpy as np
+
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31))
-    check_count("random_state", random_state, 0, also=[None])
-    assert isinstance(random_state, Integral)
-    return int(random_state)
-
-
-def plain(value: Any) -> Any:
-    """A setting as JSON can hold it. A random generator has no such form and becomes None."""
-    if isinstance(value, np.random.RandomState | np.random.Generator):
-        return None
-    if isinstance(value, np.generic):
-        return value.item()
-    if hasattr(value, "items"):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    return value
+    check("random_state", random_state, Seed)
+    return int(without_numpy(random_state))

@@ -31,3 +31,8 @@ def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
 def in_rows(labels: _Items) -> str:
     """``row 5``, ``rows 5, 8 and 13``."""
     return f"{'row' if len(labels) == 1 else 'rows'} {listed(labels, quote=False, most=5)}"
+
+
+def capitalised(text: str) -> str:
+    """With the first letter in upper case, and the rest as they are."""
+    return text[:1].upper() + text[1:]

@@ -18,6 +18,8 @@ from capacitas.values.frames import as_numbers, matching_columns
 BySet: TypeAlias = Mapping[Any, float]
 Index = TypeVar("Index", float, Floats)
 
+Kind = TypeVar("Kind", bound="Capacity")
+
 _TOLERANCE = 1e-9
 _MOST_LISTED = 20
 
@@ -25,14 +27,23 @@ _MOST_LISTED = 20
 class Capacity:
     """A weight μ(S) for each set of criteria: 0 for none, 1 for all, never less for a larger set.
 
-    Only Möbius values are stored, so a k-additive capacity never takes 2^n numbers.
-    Build one with `from_mobius` or `from_set_function`.
+    That is eq. (2) of Fallah Tehrani, Cheng and Hüllermeier (2012). Only Möbius values are stored,
+    so a k-additive capacity never takes 2^n numbers. Build one with `from_mobius` or
+    `from_set_function`. It never changes, and equals one with the same criteria and values.
+
+    Examples
+    --------
+    >>> from capacitas import Capacity
+    >>> capacity = Capacity.from_mobius({"a": 0.25, "b": 0.25, ("a", "b"): 0.5})
+    >>> capacity.integral([[1.0, 0.0], [0.5, 0.5]]).tolist()
+    [0.25, 0.5]
     """
 
     def __init__(self, criteria: Sequence[str], subsets: Subsets, mobius: Floats) -> None:
         self._criteria = tuple(criteria)
         self._subsets = subsets
-        self._mobius = mobius
+        self._mobius = np.array(mobius)
+        self._mobius.flags.writeable = False
 
     @classmethod
     def from_mobius(
@@ -40,21 +51,37 @@ class Capacity:
     ) -> Self:
         """From Möbius values; those of absent sets are 0.
 
-        ``criteria`` fixes their order, which is otherwise that of first mention. Values that are
-        not monotone or do not sum to 1 are refused, unless ``check`` is false.
+        Parameters
+        ----------
+        mobius : mapping from a name, or a tuple or frozenset of names, to float
+        criteria : sequence of str, or None
+            Their order, which is otherwise that of first mention.
+        check : bool
+            Whether to refuse values that are not monotone or do not sum to 1.
+
+        Returns
+        -------
+        Capacity
         """
         names, values = _by_position(mobius, criteria)
         subsets = Subsets(len(names), values)
         capacity = cls(names, subsets, np.array([values.get(s, 0.0) for s in subsets.sets]))
-        if check:
-            capacity._check()
-        return capacity
+        return checked(capacity) if check else capacity
 
     @classmethod
     def from_set_function(
         cls, weights: BySet, criteria: Sequence[str] | None = None, *, check: bool = True
     ) -> Self:
-        """From μ(S) for every non-empty set S. Other arguments are as in `from_mobius`."""
+        """From μ(S) for every non-empty set S, by eq. (4).
+
+        Parameters
+        ----------
+        weights, criteria, check : as in `from_mobius`
+
+        Returns
+        -------
+        Capacity
+        """
         names, values = _by_position(weights, criteria)
         if len(values) != 2 ** len(names) - 1:
             raise InputError(
@@ -66,9 +93,7 @@ class Capacity:
         dense = np.zeros(2 ** len(names))
         dense[subsets.masks] = [values[members] for members in subsets.sets]
         capacity = cls(names, subsets, zeta_transform(dense, inverse=True)[subsets.masks])
-        if check:
-            capacity._check()
-        return capacity
+        return checked(capacity) if check else capacity
 
     @property
     def criteria(self) -> tuple[str, ...]:
@@ -80,12 +105,32 @@ class Capacity:
         """The size of the largest set whose Möbius value is more than rounding noise."""
         return int(self._subsets.sizes[np.abs(self._mobius) > 1e-12].max(initial=1))
 
+    @property
+    def subsets(self) -> Subsets:
+        """Internal: the sets that have a Möbius value."""
+        return self._subsets
+
+    @property
+    def coefficients(self) -> Floats:
+        """Internal: those values, read-only."""
+        return self._mobius
+
     def mobius(self) -> dict[tuple[str, ...], float]:
-        """The stored Möbius values, by size of set and then in the criteria's order."""
+        """The stored Möbius values, by size of set and then in the criteria's order.
+
+        Returns
+        -------
+        dict from tuple of names to float
+        """
         return dict(zip(self._named(self._subsets), self._mobius.tolist(), strict=True))
 
     def set_function(self) -> dict[tuple[str, ...], float]:
-        """μ(S) for all 2^n sets, the empty one first, ordered as in `mobius`."""
+        """μ(S) for all 2^n sets, the empty one first, ordered as in `mobius`.
+
+        Returns
+        -------
+        dict from tuple of names to float
+        """
         n = len(self._criteria)
         if n > _MOST_LISTED:
             raise InputError(
@@ -99,18 +144,43 @@ class Capacity:
         return {(): 0.0} | dict(zip(self._named(every), weights, strict=True))
 
     def weight(self, criteria: Iterable[str]) -> float:
-        """μ(S) for one set of criteria."""
+        """μ(S) for one set of criteria, by eq. (3).
+
+        Parameters
+        ----------
+        criteria : iterable of str
+
+        Returns
+        -------
+        float
+        """
         inside = self._subsets.members[:, _positions(criteria, self._criteria)].sum(axis=1)
         return float(self._mobius[inside == self._subsets.sizes].sum())
 
     def is_monotone(self, tolerance: float = _TOLERANCE) -> bool:
-        """Whether no set weighs less than one of its subsets."""
+        """Whether no set weighs less than one of its subsets.
+
+        Parameters
+        ----------
+        tolerance : float
+
+        Returns
+        -------
+        bool
+        """
         return find_violation(self._subsets, self._mobius, tolerance) is None
 
     def integral(self, rows: Data) -> Floats:
-        """The Choquet integral Σ_T m(T) · min_{i∈T} x_i of each row, (rows, n) → (rows,).
+        """The Choquet integral Σ_T m(T) · min_{i∈T} x_i: eq. (7), which for k = 1 is eq. (6).
 
-        A DataFrame's columns are matched by name. One row, (n,), gives one number.
+        Parameters
+        ----------
+        rows : DataFrame or array, (rows, criteria), or (criteria,)
+            A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        array, (rows,), or float
         """
         chunks = self._subsets.feature_chunks(self._as_rows(rows))
         # Unlike a matrix product, this sum treats each row alike wherever it stands in the table.
@@ -118,7 +188,16 @@ class Capacity:
         return scores[0] if np.ndim(rows) == 1 else scores
 
     def contributions(self, rows: Data) -> pd.DataFrame:
-        """Each row's integral split among the criteria: each Möbius term equally among its own."""
+        """Each row's integral split among the criteria: each Möbius term equally among its own.
+
+        Parameters
+        ----------
+        rows : DataFrame or array, (rows, criteria)
+
+        Returns
+        -------
+        DataFrame, (rows, criteria)
+        """
         shares = self._subsets.members * (self._mobius / self._subsets.sizes)[:, None]
         chunks = self._subsets.feature_chunks(self._as_rows(rows))
         return pd.DataFrame(
@@ -128,42 +207,100 @@ class Capacity:
         )
 
     def shapley(self) -> pd.Series:
-        """Each criterion's importance: its mean gain over all orders of joining. They sum to 1."""
+        """Each criterion's importance: its mean gain over all orders of joining. They sum to 1.
+
+        Returns
+        -------
+        Series, (criteria,)
+        """
         return self._by_criterion(indices.shapley(self._subsets, self._mobius), "shapley")
 
     def banzhaf(self) -> pd.Series:
-        """Each criterion's mean gain over all sets of the others."""
+        """Each criterion's mean gain over all sets of the others.
+
+        Returns
+        -------
+        Series, (criteria,)
+        """
         return self._by_criterion(indices.banzhaf(self._subsets, self._mobius), "banzhaf")
 
     def interactions(self) -> pd.DataFrame:
-        """The interaction index of each pair: positive if complementary, negative if redundant."""
+        """The interaction index of each pair: positive if complementary, negative if redundant.
+
+        Returns
+        -------
+        DataFrame, (criteria, criteria)
+        """
         names = list(self._criteria)
         return pd.DataFrame(indices.pair_interactions(self._subsets, self._mobius), names, names)
 
     def interaction(self, criteria: Iterable[str]) -> float:
-        """The Shapley interaction index of any set of criteria."""
+        """The Shapley interaction index of any set of criteria.
+
+        Parameters
+        ----------
+        criteria : iterable of str
+
+        Returns
+        -------
+        float
+        """
         positions = _positions(criteria, self._criteria)
         return indices.interaction(self._subsets, self._mobius, positions)
 
     def orness(self) -> float:
-        """From 0 for the minimum (one weakness decides) to 1 for the maximum."""
+        """From 0 for the minimum (one weakness decides) to 1 for the maximum.
+
+        Returns
+        -------
+        float
+        """
         return self._of_several(indices.orness)
 
     def veto(self) -> pd.Series:
-        """From 0 to 1: how far a low value of each criterion forces a low score."""
+        """From 0 to 1: how far a low value of each criterion forces a low score.
+
+        Returns
+        -------
+        Series, (criteria,)
+        """
         return self._by_criterion(self._of_several(indices.veto), "veto")
 
     def favour(self) -> pd.Series:
-        """From 0 to 1: how far a high value of each criterion forces a high score."""
+        """From 0 to 1: how far a high value of each criterion forces a high score.
+
+        Returns
+        -------
+        Series, (criteria,)
+        """
         return self._by_criterion(self._of_several(indices.favour), "favour")
 
     def entropy(self) -> float:
-        """From 0 if one criterion decides each score to 1 for the plain mean."""
+        """From 0 if one criterion decides each score to 1 for the plain mean.
+
+        Returns
+        -------
+        float
+        """
         return self._of_several(indices.entropy)
 
     def variance(self) -> float:
-        """From 0 for the plain mean to 1 if one criterion decides each score."""
+        """From 0 for the plain mean to 1 if one criterion decides each score.
+
+        Returns
+        -------
+        float
+        """
         return self._of_several(indices.variance)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Capacity) and self._key() == Capacity._key(other)
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return self._criteria, *(term for term in self.mobius().items() if term[1])
 
     def __repr__(self) -> str:
         return f"<{self.k}-additive Capacity on {listed(self._criteria)}>"
@@ -193,20 +330,23 @@ class Capacity:
         frame = matching_columns(rows, self._criteria, by_name=True, owner="the capacity")
         return np.array([as_numbers(column) for _, column in frame.items()]).T
 
-    def _check(self) -> None:
-        if abs((total := self._mobius.sum()) - 1) > _TOLERANCE:
-            raise InputError(
-                f"All criteria together weigh {total:.10g}, but must weigh 1. "
-                "Divide every value by that sum."
-            )
-        if violation := find_violation(self._subsets, self._mobius, _TOLERANCE):
-            criterion, joined, gain = violation
-            others = listed([self._criteria[j] for j in joined]) or "the empty set"
-            raise InputError(
-                f"The values are not monotone: adding {quoted(self._criteria[criterion])} to "
-                f"{others} lowers the weight by {-gain:.3g}. Raise its own value by that much, or "
-                "weaken its negative interactions."
-            )
+
+def checked(capacity: Kind) -> Kind:
+    """The capacity, unless its values are not monotone or do not sum to 1."""
+    if abs((total := capacity.coefficients.sum()) - 1) > _TOLERANCE:
+        raise InputError(
+            f"All criteria together weigh {total:.10g}, but must weigh 1. "
+            "Divide every value by that sum."
+        )
+    if violation := find_violation(capacity.subsets, capacity.coefficients, _TOLERANCE):
+        criterion, joined, gain = violation
+        others = listed([capacity.criteria[j] for j in joined]) or "the empty set"
+        raise InputError(
+            f"The values are not monotone: adding {quoted(capacity.criteria[criterion])} to "
+            f"{others} lowers the weight by {-gain:.3g}. Raise its own value by that much, or "
+            "weaken its negative interactions."
+        )
+    return capacity
 
 
 def _sum_of_rows(weights: Floats, rows: Floats) -> Floats:

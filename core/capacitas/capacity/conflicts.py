@@ -71,7 +71,7 @@ def possible_ks(knowledge: Knowledge, n: int, ks: list[int]) -> list[int]:
     raise InputError(f"At k = {k}, {sentences} cannot hold{together}. {advice}")
 
 
-def kept_to(mobius: Any, gaps: Floats, tied: Bools, margin: Any) -> list[Any]:
+def statement_constraints(mobius: Any, gaps: Floats, tied: Bools, margin: Any) -> list[Any]:
     """cvxpy constraints for statements. ``gaps`` holds each one's difference of features."""
     strict = [] if tied.all() else [gaps[~tied] @ mobius >= margin]
     return strict + ([gaps[tied] @ mobius == 0] if tied.any() else [])
@@ -83,7 +83,7 @@ def widest_split(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[Floats,
 
     program, lead = Program(cone), cp.Variable()
     found = program.solve(
-        cp.Maximize(lead), [*kept_to(program.mobius, gaps, tied, lead), lead <= 1]
+        cp.Maximize(lead), [*statement_constraints(program.mobius, gaps, tied, lead), lead <= 1]
     )
     return found if found is not None and found[1] >= 2 * LEAST_GAP else None
 

@@ -15,7 +15,7 @@ from capacitas.capacity.subsets import Subsets
 
 
 def shapley(subsets: Subsets, mobius: Floats) -> Floats:
-    """φ_i = Σ_{T∋i} m(T) / t."""
+    """φ_i = Σ_{T∋i} m(T) / t: the paper's eq. (5), in Möbius form."""
     return np.asarray(mobius / subsets.sizes @ subsets.members)
 
 

@@ -95,11 +95,7 @@ class Knowledge:
 
 def read_knowledge(sentences: Sequence[str] | None, criteria: Sequence[str]) -> Knowledge:
     """Sentences in one of the `FORMS`. Names match despite case and spaces, and may be quoted."""
-    if sentences is None:
-        return Knowledge()
-    if not isinstance(sentences, list | tuple) or not all(isinstance(s, str) for s in sentences):
-        raise InputError("knowledge must be a list of sentences: ['a matters more than b'].")
-    return Knowledge(tuple(_read(sentence, list(criteria)) for sentence in sentences))
+    return Knowledge(tuple(_read(sentence, list(criteria)) for sentence in sentences or ()))
 
 
 def example_of(kind: str) -> str:

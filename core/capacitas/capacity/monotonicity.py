@@ -1,6 +1,7 @@
 """Monotonicity: no criterion may lower the weight of a set that it joins.
 
-In Möbius form, criterion i gains Σ_{T⊆S} m(T ∪ {i}) on joining S, and that must be at least 0.
+In Möbius form, criterion i gains Σ_{T⊆S} m(T ∪ {i}) on joining S, and that must be at least 0:
+the paper's eq. (2), and its constraints (14) and (15) in the compact form of its Section 5.1.
 The value m({i}) is in all of i's gains and in no other's, so raising it mends i alone.
 """
 

@@ -1,6 +1,5 @@
 """Convex and mixed-integer programmes over the capacities of a cone, through cvxpy."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,7 +50,7 @@ class Program:
         import cvxpy as cp
 
         mobius, subsets, n = self.mobius, self._cone.subsets, self._cone.subsets.n
-        constraints = [cp.sum(mobius) == 1] if self._normalised else []
+        constraints = [cp.sum(mobius) == 1] if self._normalised else []  # The paper's eq. (13).
         if len(self._cone.known):
             constraints.append(self._cone.known @ mobius >= 0)
         if self._cone.enumerated:
@@ -67,18 +66,28 @@ class Program:
 
         # Where the optimum is not unique, an interior-point solver's answer does not depend on
         # the order of the rows, so it comes first.
-        attempts: list[dict[str, Any]] = [{"solver": cp.CLARABEL}, {"solver": cp.HIGHS}]
-        if problem.is_mixed_integer():
-            attempts = [{"solver": cp.HIGHS, "time_limit": _MOST_SECONDS}]
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # The status tells.
-        for attempt in attempts:
+        attempts: dict[str, dict[str, float]] = {cp.CLARABEL: {}, cp.HIGHS: {}}
+        if is_search := problem.is_mixed_integer():
+            attempts = {cp.HIGHS: {"time_limit": _MOST_SECONDS}}
+        for solver, options in attempts.items():
+            # These are the steps of Problem.solve, less its warning about the status.
             try:
-                problem.solve(**attempt)
+                data, chain, inverse = problem.get_problem_data(solver, solver_opts=options)
+                found = chain.invert(
+                    chain.solve_via_data(problem, data, True, False, options), inverse
+                )
             except cp.SolverError:
                 continue
-            if problem.status in (cp.OPTIMAL, cp.INFEASIBLE):
-                return bool(problem.status == cp.OPTIMAL)
-            if problem.is_mixed_integer() and self.mobius.value is not None:
+            if found.status in (cp.OPTIMAL, cp.INFEASIBLE):
+                problem.unpack(found)
+                return bool(found.status == cp.OPTIMAL)
+            if is_search and found.status == cp.USER_LIMIT:
+                problem.unpack(found)  # HiGHS gives values even if it has found no answer.
+                if not all(constraint.value(1e-6) for constraint in problem.constraints):
+                    raise SolverError(
+                        f"In {_MOST_SECONDS:g} s, no set of the statements was found that can all "
+                        "hold. Use fewer, or give C to take them as noisy data."
+                    )
                 self.proven = False
                 return True
         raise SolverError(

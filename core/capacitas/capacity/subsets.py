@@ -71,7 +71,7 @@ class Subsets:
         return runs
 
     def features(self, rows: Floats, out: Floats | None = None) -> Floats:
-        """φ: the minimum of each row over each set, (rows, n) → (sets, rows)."""
+        """φ of eq. (7): the minimum of each row over each set, (rows, n) → (sets, rows)."""
         features = np.empty((len(self), len(rows))) if out is None else out
         features[: self.n] = rows.T
         for sets, parts, criteria in self._runs:
@@ -110,7 +110,7 @@ class StreamedFeatures:
 
 
 def zeta_transform(values: Floats, *, inverse: bool = False) -> Floats:
-    """Sums over subsets, μ(B) = Σ_{A⊆B} m(A), or their inverse. Indexed by bit mask."""
+    """Eq. (3), μ(B) = Σ_{A⊆B} m(A), or its inverse, eq. (4). Indexed by bit mask."""
     result = values.astype(float)
     combine = np.subtract if inverse else np.add
     for bit in range(len(values).bit_length() - 1):

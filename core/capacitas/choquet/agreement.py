@@ -11,7 +11,7 @@ from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.conflicts import cone_of, fewest_to_set_aside, larger_ks, widest_split
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone
-from capacitas.choquet.evidence import Statements
+from capacitas.choquet.statements import Statements
 
 _LARGEST_C = 1e11
 

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress
-from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.dataset import Evidence
 
 _PIECES = 32
 _MOST_STEPS = 150
@@ -29,7 +29,7 @@ class Curve(NamedTuple):
 STRAIGHT = Curve(np.array([0.0, 1.0]), np.array([0.0, 1.0]))
 
 
-def bent(curves: list[Curve], utilities: Floats) -> Floats:
+def through_curves(curves: list[Curve], utilities: Floats) -> Floats:
     """(rows, criteria) utilities, each column through its curve."""
     if all(curve is STRAIGHT for curve in curves):
         return utilities
@@ -41,10 +41,10 @@ def bent(curves: list[Curve], utilities: Floats) -> Floats:
 def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> list[Curve]:
     """A curve for each column of the evidence's min–max utilities."""
     if scaling == "quantile":
-        return [_quantile_curve(column) for column in evidence.utilities.T]
+        return [_quantile_curve(column) for column in evidence.options.T]
     if scaling == "learned":
-        return _JointFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
-    return [STRAIGHT] * evidence.utilities.shape[1]
+        return JointFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
+    return [STRAIGHT] * evidence.options.shape[1]
 
 
 def _quantile_curve(values: Floats) -> Curve:
@@ -57,7 +57,7 @@ def _quantile_curve(values: Floats) -> Curve:
     return Curve(knots, (ranks - ranks[0]) / (ranks[-1] - ranks[0]))
 
 
-class _JointFit:
+class JointFit:
     """Minimises the ranker's hinge loss over the curves and a capacity at once, by L-BFGS-B.
 
     A curve's rises over its pieces are a softmax, which keeps it monotone from 0 to 1. They start
@@ -67,7 +67,7 @@ class _JointFit:
     """
 
     def __init__(self, evidence: Evidence, k: int) -> None:
-        utilities, self._size = evidence.utilities, evidence.size
+        utilities, self._size = evidence.options, evidence.size
         rows, n = utilities.shape
         self._oracle = evidence.oracle(utilities.T)
         paired = n if k > 1 and n <= _MOST_PAIRED_CRITERIA else 0
@@ -75,20 +75,20 @@ class _JointFit:
         self._curves = [_quantile_curve(column) for column in utilities.T]
         # ramps[i, row, piece]: how much of that piece's rise the row has climbed.
         widest = max(len(curve.knots) for curve in self._curves) - 1
-        self._ramps, self._start = np.zeros((n, rows, widest)), np.full((n, widest), -1e3)
+        self._ramps, self.start = np.zeros((n, rows, widest)), np.full((n, widest), -1e3)
         for i, (knots, heights) in enumerate(self._curves):
             widths = np.diff(knots)
             self._ramps[i, :, : len(widths)] = np.clip(
                 (utilities[:, i, None] - knots[:-1]) / widths, 0, 1
             )
-            self._start[i, : len(widths)] = np.log((widths + np.diff(heights)) / 2)
+            self.start[i, : len(widths)] = np.log((widths + np.diff(heights)) / 2)
 
     def solve(self, progress: Progress) -> list[Curve]:
-        n, shapes = len(self._curves), self._start.size
+        n, shapes = len(self._curves), self.start.size
         mix = np.append(np.full(n, 1 / n), np.zeros(2 * len(self._first)))
         lower = np.append(np.full(shapes, -np.inf), np.zeros(len(mix)))
         found = minimize(
-            self._loss,
+            self.loss,
             np.append(np.zeros(shapes), mix),
             jac=True,
             method="L-BFGS-B",
@@ -103,12 +103,13 @@ class _JointFit:
         ]
 
     def _rises(self, point: Floats) -> Floats:
-        shifts = point[: self._start.size].reshape(self._start.shape)
-        return np.asarray(softmax(self._start + shifts, axis=1))
+        shifts = point[: self.start.size].reshape(self.start.shape)
+        return np.asarray(softmax(self.start + shifts, axis=1))
 
-    def _loss(self, point: Floats) -> tuple[float, Floats]:
+    def loss(self, point: Floats) -> tuple[float, Floats]:
+        """The objective and its gradient. A point is the shifts from ``start``, then the mix."""
         n, rows = len(self._ramps), self._size
-        shifts, mix = point[: self._start.size], _MIX_UNIT * point[self._start.size :]
+        shifts, mix = point[: self.start.size], _MIX_UNIT * point[self.start.size :]
         rises = self._rises(point)
         utilities = (self._ramps @ rises[:, :, None])[:, :, 0]
         first, second = utilities[self._first], utilities[self._second]

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Bools, Data, Floats
+from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed
 from capacitas.capacity.contrast import gap_shares
+from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.scales import Criterion
-from capacitas.values.frames import matching_columns
 
 #: Scores closer than this are tied.
 TIE = 1e-12
@@ -20,46 +19,65 @@ TIE = 1e-12
 def explain_gap(ranker: ChoquetRanker, a: Data, b: Data) -> pd.Series:
     """Each criterion's share of the score of option ``a`` less that of ``b``.
 
-    The shares sum to the gap, and favour ``a`` only where it is the better one. An option is a
-    Series, a one-row DataFrame or a list of values.
+    Parameters
+    ----------
+    ranker : fitted ChoquetRanker
+    a, b : Series, one-row DataFrame or list, (criteria,)
+
+    Returns
+    -------
+    Series, (criteria,)
+        The shares sum to the gap, and favour ``a`` only where it is the better one.
     """
-    first, second = (one_option(ranker, option)[1] for option in (a, b))
-    shares = gap_shares(ranker.capacity_, first, second)
-    return pd.Series(shares, index=list(ranker.capacity_.criteria), name="share")
+    return shares_of_gap(ranker.fitted, a, b)
 
 
 def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd.DataFrame:
     """The least improvement of each criterion alone that reaches a better grade, or passes a rival.
 
-    By criterion: the value ``now``, the one ``needed`` and the ``score`` it gives. The last two are
-    missing where even the best value of the fitted range falls short. Integer columns move in whole
-    steps, and other numbers in round ones of at most a thousandth of their range. An option that is
-    ahead of its rival already needs what it has.
+    Integer columns move in whole steps, and other numbers in round ones of at most a thousandth of
+    their range. An option that is ahead of its rival already needs what it has.
+
+    Parameters
+    ----------
+    ranker : fitted ChoquetRanker
+    option, rival : Series, one-row DataFrame or list, (criteria,)
+
+    Returns
+    -------
+    DataFrame, (criteria, 3)
+        The value ``now``, the one ``needed`` and the ``score`` it gives. The last two are missing
+        where even the best value of the fitted range falls short.
     """
-    row, utilities = one_option(ranker, option)
-    capacity, criteria = ranker.capacity_, ranker._record.criteria
+    return least_improvements(ranker.fitted, option, rival)
+
+
+def shares_of_gap(model: ChoquetModel, a: Data, b: Data) -> pd.Series:
+    """`explain_gap` for a model."""
+    first, second = (one_option(model, option)[1] for option in (a, b))
+    return pd.Series(gap_shares(model.capacity, first, second), model.inputs, name="share")
+
+
+def least_improvements(model: ChoquetModel, option: Data, rival: Data = None) -> pd.DataFrame:
+    """`what_it_takes` for a model."""
+    (row, utilities), capacity = one_option(model, option), model.capacity
     if rival is not None:
-        target = capacity.integral(one_option(ranker, rival)[1]) + TIE
-    elif ranker._record.link is None:
+        target = capacity.integral(one_option(model, rival)[1]) + TIE
+    elif model.link is None:
         raise InputError("This model has no grades to reach. Name a rival to pass.")
     else:
-        grade = ranker._link.grades(capacity.integral([utilities]))[0]
-        target = np.append(ranker._link.cutoffs(), 2)[grade]
-    ladders = [_ladder(c, row.iloc[:, i]) for i, c in enumerate(criteria)]
+        grade = model.link.grades(capacity.integral([utilities]))[0]
+        target = np.append(model.link.cutoffs(), 2)[grade]
+    values, worth = zip(*(s.improvements(row[s.name]) for s in model.scales), strict=True)
 
-    def scores_at(rungs: Floats) -> Floats:
-        moved = [
-            c.utility(ladder[[int(rung)]])[0]
-            for c, ladder, rung in zip(criteria, ladders, rungs, strict=True)
-        ]
+    def scores_at(steps: Ints) -> Floats:
+        moved = [own[step] for own, step in zip(worth, steps, strict=True)]
         return capacity.integral(np.where(np.eye(len(moved)), moved, utilities))
 
-    tops = np.array([len(ladder) - 1.0 for ladder in ladders])
-    rungs = _first(lambda rungs: scores_at(rungs) >= target, tops)
-    scores = scores_at(rungs)
+    steps = _first(lambda steps: scores_at(steps) >= target, np.array([len(v) - 1 for v in values]))
+    scores = scores_at(steps)
     needed = [
-        None if score < target else _cell(c, ladder[int(rung)])
-        for c, ladder, rung, score in zip(criteria, ladders, rungs, scores, strict=True)
+        None if s < target else own[i] for own, i, s in zip(values, steps, scores, strict=True)
     ]
     columns = {
         "now": pd.array(row.astype(object).iloc[0].tolist(), dtype=object),
@@ -69,8 +87,8 @@ def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd
     return pd.DataFrame(columns, pd.Index(capacity.criteria, name="criterion"))
 
 
-def one_option(ranker: ChoquetRanker, option: Data) -> tuple[pd.DataFrame, Floats]:
-    """An option as a row of the ranker's columns, and its utilities."""
+def one_option(model: ChoquetModel, option: Data) -> tuple[pd.DataFrame, Floats]:
+    """An option as a row of the model's columns, and its utilities."""
     if isinstance(option, pd.Series | dict):
         option = pd.DataFrame([dict(option)])
     elif np.ndim(option) == 1:
@@ -78,40 +96,18 @@ def one_option(ranker: ChoquetRanker, option: Data) -> tuple[pd.DataFrame, Float
     if len(option) != 1:
         raise InputError(f"Give one option, not {len(option)}: a Series, or a table of one row.")
     with collect_warnings():
-        utilities = ranker.utilities(option).iloc[0]
+        utilities = model.utilities(option).iloc[0]
     if utilities.hasnans:
         lacking = listed(utilities.index[utilities.isna()])
         raise InputError(f"This option has no score, since it lacks {lacking}. Fill that in.")
-    row = matching_columns(option, list(utilities.index), by_name=ranker._record.named, owner="")
-    return row, utilities.to_numpy()
+    return model.columns_of(option), utilities.to_numpy()
 
 
-def _ladder(criterion: Criterion, cell: pd.Series) -> Floats:
-    """The value now, and the better ones to try, in order."""
-    if not criterion.varies:
-        return np.full(1, np.nan if criterion.levels or cell.isna().all() else cell.iloc[0])
-    now, (low, high) = criterion.values(cell)[0], (criterion.knots[0], criterion.knots[-1])
-    digits = int(np.ceil(-np.log10((high - low) / 1_000)))
-    if criterion.levels is not None or cell.dtype.kind in "iub":
-        digits = min(digits, 0)
-    multiples = np.arange(np.floor(low * 10.0**digits), np.ceil(high * 10.0**digits) + 1)
-    values = np.round(multiples / 10.0**digits, digits)
-    if criterion.direction == "benefit":
-        return np.append(now, values[~(values <= now)])
-    return np.append(now, values[~(values >= now)][::-1])
-
-
-def _first(reaches: Callable[[Floats], Bools], tops: Floats) -> Floats:
-    """For each ladder at once, the first rung that reaches, or else the top one."""
-    low, high = np.zeros(len(tops)), tops
+def _first(reaches: Callable[[Ints], Bools], tops: Ints) -> Ints:
+    """For each criterion at once, the first step that reaches, or else the top one."""
+    low, high = np.zeros_like(tops), tops
     while (low < high).any():
         enough = reaches(middle := (low + high) // 2)
         low = np.where(enough, low, np.minimum(middle + 1, high))
         high = np.where(enough, middle, high)
     return high
-
-
-def _cell(criterion: Criterion, value: float) -> object:
-    if criterion.levels is None or np.isnan(value):
-        return float(value)
-    return criterion.levels[int(value)]

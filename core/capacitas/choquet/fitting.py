@@ -1,29 +1,33 @@
 """From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, Self
 
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Data, Floats
 from capacitas._util.errors import InputError, warn
-from capacitas._util.model_file import Record
-from capacitas._util.progress import Progress, part
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import Auto
 from capacitas._util.wording import counted, listed
-from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.conflicts import possible_ks
+from capacitas.capacity.capacity import Capacity, checked
+from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
-from capacitas.choquet.choice import Wishes, by_cross_validation, by_statements
-from capacitas.choquet.curves import fit_curves
-from capacitas.choquet.design import Outcome
-from capacitas.choquet.evidence import Evidence
-from capacitas.choquet.examples import Examples
-from capacitas.choquet.scales import Criterion
-from capacitas.choquet.selection import Candidate, Scaling
-from capacitas.choquet.solvers.identification import METHODS
+from capacitas.choquet.choice import by_cross_validation, by_statements
+from capacitas.choquet.curves import STRAIGHT, fit_curves
+from capacitas.choquet.dataset import Evidence, Rows, read_dataset
+from capacitas.choquet.model import GIVEN, ChoquetModel, Training
+from capacitas.choquet.ordinal_link import fit_link
+from capacitas.choquet.params import FIXED_SCALINGS, Params
+from capacitas.choquet.plan import Plan
+from capacitas.choquet.scales import AnyScale, Scale, utilities_of
+from capacitas.choquet.scaling import learn_scales, wanted_directions
+from capacitas.choquet.selection import Candidate
+from capacitas.choquet.solvers.protocol import Solution
+from capacitas.values.frames import as_frame, has_names, matching_columns
+from capacitas.values.names import find_column
 from capacitas.values.suggestions import rank_correlation
 
 MOST_COEFFICIENTS = 6_000
@@ -31,36 +35,6 @@ MOST_COEFFICIENTS = 6_000
 MOST_CELLS = 500_000_000
 # The search for k stops before a model has more coefficients than this.
 _MOST_SEARCHED = 1_000
-_GIVEN = "given"
-
-
-class Training(Record):
-    """How a fit went. It lists each cutting plane's two bounds, and each candidate tried."""
-
-    solver: str
-    rows: int
-    statements: int
-    scaling: Scaling
-    k: int
-    C: float | None
-    gamma: float | None
-    objective: float
-    gap: float
-    objectives: list[float]
-    bounds: list[float]
-    candidates: list[Candidate]
-
-    @property
-    def is_given(self) -> bool:
-        """Whether the capacity was given, not fitted."""
-        return self.solver == _GIVEN
-
-    @classmethod
-    def of_given(cls, rows: int, scaling: str, k: int) -> Self:
-        """For a capacity that was not fitted at all."""
-        nothing: dict[str, Any] = {"C": None, "gamma": None, "objective": 0, "gap": 0}
-        nothing |= {"statements": 0, "objectives": [], "bounds": [], "candidates": []}
-        return cls(solver=_GIVEN, rows=rows, scaling=scaling, k=k, **nothing)
 
 
 def check_size(rows: int, n: int, k: int) -> None:
@@ -78,55 +52,120 @@ def check_size(rows: int, n: int, k: int) -> None:
         )
 
 
-def fit_capacity(
-    examples: Examples, columns: list[int], wishes: Wishes, progress: Progress
-) -> tuple[list[Criterion], Capacity, Training]:
-    """Fit a capacity on these columns of the examples. The criteria come back bent."""
-    criteria, evidence, method = examples.criteria, examples.evidence, wishes.method
-    _check_evidence(examples, method.solver, all_count=len(columns) == len(criteria))
-    names = [criteria[i].name for i in columns]
-    if len(columns) < len(criteria):
-        evidence = replace(evidence, utilities=evidence.utilities[:, columns])
-    rows, n = evidence.utilities.shape
-    ks = possible_ks(method.knowledge, n, ks_to_try(rows, n, wishes.k))
-    choosing, candidates = part(progress, 0, 0.8), list[Candidate]()
-    if exact := by_statements(evidence, examples.frame.index, ks, wishes, choosing):
-        choice, evidence = exact
-    else:
-        choice, candidates = by_cross_validation(evidence, ks, wishes, choosing)
-    progress = part(progress, 0.8 if candidates else 0, 1)
-    curves = fit_curves(choice.scaling, evidence, choice.k, progress)
-    design = method.design(evidence, curves, choice.k, progress)
-    outcome = method.path(evidence, design)(choice.value, wishes.tol, progress)
-    is_lp, cone = method.solver == "lp", method.cone(design.subsets)
-    if outcome.w.sum() <= (1e-6 if method.solver in METHODS else 0) or (
-        is_lp and evidence.concordance(outcome.w @ design.features(evidence.utilities)) < 0.5
-    ):
-        raise _no_signal(names, evidence)
-    _warn_of_shortcuts(outcome, cone, wishes.tol)
+def fit_model(
+    params: Params, data: Rows, progress: Progress, *, named: bool = True
+) -> ChoquetModel:
+    """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
+    scales, evidence = learn_scales(params, data)
+    with one_blas_thread():
+        plan = Plan.of(params, scales)
+        _check_evidence(plan, scales, evidence)
+        scales, capacity, training = _fit_capacity(
+            plan, scales, evidence, data.options.index, progress
+        )
+        grades = link = None
+        if data.grade_scale is not None:
+            is_curved = training.scaling in ("quantile", "learned")
+            utilities = utilities_of(scales, data.options) if is_curved else evidence.options
+            link = fit_link(capacity.integral(utilities)[evidence.graded], evidence.grades)
+            grades = data.grade_scale.among(evidence.merit[evidence.graded])
+    return ChoquetModel(
+        params=_with_named_directions(params, capacity.criteria),
+        named=named,
+        scales=tuple(scales),
+        capacity=capacity,
+        grades=grades,
+        link=link,
+        training=training,
+    )
 
-    mobius, _ = cone.separate(outcome.w / outcome.w.sum())
-    capacity = capacity_of(design.subsets, mobius, columns, [c.name for c in criteria])
-    _warn_of_wrong_directions(capacity.shapley()[names], evidence)
-    by_name = dict(zip(names, curves, strict=True))
-    return (
-        [c.bent(by_name[c.name]) if c.varies else c for c in criteria],
-        capacity,
-        Training(
-            solver=method.solver,
-            rows=len(evidence.graded) or rows,
-            statements=len(evidence.statements),
-            scaling=choice.scaling,
-            k=choice.k,
-            C=choice.value if method.solver == "cutting_plane" else None,
-            gamma=choice.value if is_lp else None,
-            objective=outcome.objective,
-            gap=outcome.gap,
-            objectives=outcome.objectives,
-            bounds=outcome.bounds,
-            candidates=candidates,
+
+def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
+    """A model with this capacity. Only its scales are learned, from the options X."""
+    if params.scaling not in FIXED_SCALINGS:
+        raise InputError(
+            f"{params.scaling.capitalize()} scaling needs grades. With a given capacity, use "
+            "min–max scaling, quantiles, or none."
+        )
+    names = checked(capacity).criteria
+    frame = matching_columns(X, names, by_name=has_names(X), owner="the capacity")
+    if has_names(X) and not isinstance(params.directions, str | None):
+        columns = list(as_frame(X).columns)  # They may speak of some that the capacity leaves out.
+        ways = wanted_directions(params.directions, columns)
+        params = params.changed(
+            directions={name: ways[find_column(name, columns)] for name in names}
+        )
+    scales, evidence = learn_scales(params, read_dataset(params, frame))
+    if constant := [scale.name for scale in scales if not scale.varies]:
+        raise InputError(
+            f"{listed(constant)} is the same in every row, so it has no scale from worst to "
+            "best. Add rows in which it differs, or give values from 0 to 1 without scaling."
+        )
+    curves = fit_curves(params.scaling, evidence, 1, silent)
+    return ChoquetModel(
+        params=_with_named_directions(params, names),
+        scales=tuple(scale.through(curve) for scale, curve in zip(scales, curves, strict=True)),
+        capacity=capacity,
+        grades=None,
+        link=None,
+        training=Training(
+            solver=GIVEN, rows=len(evidence.merit), scaling=params.scaling, k=capacity.k
         ),
     )
+
+
+def _with_named_directions(params: Params, names: Sequence[str]) -> Params:
+    """Directions by position, or in another spelling, would not outlast saving."""
+    if isinstance(said := params.directions, str | None):
+        return params
+    ways = dict(zip(names, map(str, wanted_directions(said, names)), strict=True))
+    kept = {
+        n: way for n, way in ways.items() if way != "benefit" or n in said or isinstance(said, list)
+    }
+    return params.changed(directions=kept)
+
+
+def _fit_capacity(
+    plan: Plan, scales: list[AnyScale], evidence: Evidence, rows: pd.Index, progress: Progress
+) -> tuple[list[AnyScale], Capacity, Training]:
+    """The scales come back with their curves."""
+    params, solver, evidence = plan.params, plan.params.method, plan.narrowed(evidence)
+    names = [scales[i].name for i in plan.columns]
+    ks = possible_ks(plan.knowledge, len(names), ks_to_try(len(rows), len(names), params.k))
+    choosing, candidates = part(progress, 0, 0.8), list[Candidate]()
+    if exact := by_statements(evidence, rows, ks, plan, choosing):
+        choice, evidence = exact
+    else:
+        choice, candidates = by_cross_validation(evidence, ks, plan, choosing)
+    progress = part(progress, 0.8 if candidates else 0, 1)
+    curves = fit_curves(choice.scaling, evidence, choice.k, progress)
+    design = plan.design(evidence, curves, choice.k, progress)
+    found = plan.prepare(evidence, design)(choice.value, params.tol, progress)
+    if found.w.sum() <= (0 if solver.iterates else 1e-6) or (
+        solver.fits_backwards
+        and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
+    ):
+        raise _no_signal(names, evidence)
+    _warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
+
+    mobius, _ = cone.separate(found.w / found.w.sum())
+    capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
+    _warn_of_wrong_directions(capacity.shapley()[names], evidence)
+    training = Training(
+        solver=params.solver,
+        rows=len(evidence.graded) or len(rows),
+        statements=len(evidence.statements),
+        scaling=choice.scaling,
+        k=choice.k,
+        objective=found.objective,
+        gap=found.gap,
+        objectives=found.objectives,
+        bounds=found.bounds,
+        candidates=tuple(candidates),
+        **{solver.trade_off: choice.value} if solver.trade_off else {},
+    )
+    by_name = dict(zip(names, curves, strict=True))
+    return [s.through(by_name.get(s.name, STRAIGHT)) for s in scales], capacity, training
 
 
 def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str]) -> Capacity:
@@ -135,51 +174,55 @@ def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str
     return Capacity.from_mobius(dict(zip(terms, w / w.sum(), strict=True)), names, check=False)
 
 
-def ks_to_try(rows: int, n: int, k: int | None) -> list[int]:
-    """The k that is set, or if that is None, all that a search may reach."""
-    if k is not None and k > max(n, 2):
+def ks_to_try(rows: int, n: int, k: int | Auto) -> list[int]:
+    """The k that is set, or all that a search may reach."""
+    if k != "auto" and k > max(n, 2):
         warn(f"k = {k} is more than the number of criteria that vary, so k is {n}.")
-    check_size(rows, n, first := min(k or 1, n))
+    check_size(rows, n, first := min(1 if k == "auto" else k, n))
     most = min(_MOST_SEARCHED, MOST_CELLS // rows)
-    return [first] + [i for i in range(2, n + 1) if k is None and count_coefficients(n, i) <= most]
+    return [first] + [
+        i for i in range(2, n + 1) if k == "auto" and count_coefficients(n, i) <= most
+    ]
 
 
-def _warn_of_shortcuts(outcome: Outcome, cone: MonotoneCone, tol: float) -> None:
+def _warn_of_shortcuts(found: Solution, cone: MonotoneCone, tol: float) -> None:
     if not cone.exact:
         warn(
             f"With k > 2 and more than {MOST_ENUMERATED} criteria, monotonicity is ensured by a "
             "condition that is sufficient but not necessary: the model is monotone, but a few "
             "monotone capacities are out of its reach."
         )
-    if outcome.gap > tol:
+    if found.gap > tol:
         warn(
-            f"The solver stopped after {counted(len(outcome.objectives), 'iteration')} with a gap "
-            f"of {outcome.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "
+            f"The solver stopped after {counted(len(found.objectives), 'iteration')} with a gap "
+            f"of {found.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "
             "optimal. Raise max_iter or the tolerance, or lower C or k.",
             ConvergenceWarning,
         )
 
 
-def _check_evidence(examples: Examples, solver: str, *, all_count: bool) -> None:
-    criteria, stated = examples.criteria, examples.evidence.statements
-    if solver == "lp" and len(stated):
+def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> None:
+    solver, stated, ungraded = plan.params.method, evidence.statements, not len(evidence.graded)
+    if len(stated) and not solver.takes_statements:
         raise InputError(
-            "The linear programme takes only grades. Use cutting planes for statements."
+            f"The {solver.title} takes only grades. Use cutting planes for statements."
         )
-    if examples.scale is None and solver == "least_squares":
-        raise InputError("Least squares needs numeric scores. Give some, or use another method.")
-    if examples.scale is None and (stated.tied.all() if solver not in METHODS else not len(stated)):
+    if ungraded and solver.needs_grades:
+        raise InputError(
+            f"{solver.title.capitalize()} needs numeric scores. Give some, or use another method."
+        )
+    if ungraded and (not len(stated) if solver.obeys_statements else stated.tied.all()):
         raise InputError(
             "There is nothing to learn from. Give grades, or at least one statement that an option "
             "is better than another."
         )
-    constant = [criterion.name for criterion in criteria if not criterion.varies]
-    if len(constant) == len(criteria):
+    constant = [scale.name for scale in scales if not scale.varies]
+    if len(constant) == len(scales):
         raise InputError(
             f"Every criterion is constant ({listed(constant)}), so nothing tells the rows apart. "
             "Add a criterion that varies."
         )
-    if constant and not all_count:
+    if len(plan.columns) < len(scales):
         warn(
             f"Constant in every row, and so given no weight: {listed(constant)}. "
             "Remove such a column, or add rows in which it differs."
@@ -189,7 +232,7 @@ def _check_evidence(examples: Examples, solver: str, *, all_count: bool) -> None
 def _warn_of_wrong_directions(shapley: pd.Series, evidence: Evidence) -> None:
     """A criterion that clearly runs against its direction is silenced by monotonicity."""
     rows = evidence.graded[:: 1 + len(evidence.graded) // 20_000]
-    merit, utilities = evidence.merit[rows], evidence.utilities[rows]
+    merit, utilities = evidence.merit[rows], evidence.options[rows]
     against = [
         name
         for (name, importance), utility in zip(shapley.items(), utilities.T, strict=True)
@@ -211,7 +254,7 @@ def _no_signal(names: Sequence[str], evidence: Evidence) -> InputError:
         )
     backwards = [
         name
-        for name, utility in zip(names, evidence.utilities.T, strict=True)
+        for name, utility in zip(names, evidence.options.T, strict=True)
         if rank_correlation(utility, evidence.merit) < 0
     ]
     if not backwards:

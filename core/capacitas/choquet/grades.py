@@ -1,5 +1,6 @@
 """The target column as ordered grades."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr, model_valida
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, warn
-from capacitas._util.model_file import Record
+from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.values.frames import as_numbers, as_ordinal, level_codes
 
@@ -23,9 +24,9 @@ class GradeScale(Record):
     """
 
     name: str
-    classes: list[StrictBool] | list[StrictInt] | list[StrictFloat] | list[StrictStr]
-    levels: list[str] | None
-    edges: list[float] | None
+    classes: tuple[StrictBool | StrictInt | StrictFloat | StrictStr, ...]
+    levels: tuple[str, ...] | None
+    edges: tuple[float, ...] | None
     best: Literal["highest", "lowest"]
 
     @model_validator(mode="after")
@@ -48,6 +49,14 @@ class GradeScale(Record):
             values = _bin_numbers(values, self.edges)
         return values if self.best == "highest" else -values
 
+    def among(self, merit: Floats) -> Self:
+        """The scale of the grades that occur in some of the training rows."""
+        if len(present := np.unique(merit)) == len(self.classes):
+            return self
+        uncut = self.model_copy(update={"edges": None})  # A cut target's classes are their merit.
+        occur = np.isin(uncut.merit(pd.Series(self.class_array)), present)
+        return self.model_copy(update={"classes": tuple(self.class_array[occur].tolist())})
+
     def label(self, target: pd.Series) -> pd.Series:
         """The training target as the grades that a model predicts: ordered, worst first."""
         merit = self.merit(target)
@@ -60,7 +69,7 @@ class GradeScale(Record):
 
 
 def learn_grades(
-    target: pd.Series, *, bins: int | None, binning: str, best: Literal["highest", "lowest"]
+    target: pd.Series, bins: int | None, binning: str, best: Literal["highest", "lowest"]
 ) -> GradeScale:
     """The grade scale of a target with no missing cells."""
     values, levels = as_ordinal(target)
@@ -88,9 +97,9 @@ def learn_grades(
         classes = _of_one_type(target.iloc[first].tolist())
     return GradeScale(
         name=str(target.name),
-        classes=classes if best == "highest" else classes[::-1],
-        levels=levels,
-        edges=edges,
+        classes=tuple(classes if best == "highest" else classes[::-1]),
+        levels=None if levels is None else tuple(levels),
+        edges=None if edges is None else tuple(edges),
         best=best,
     )
 
@@ -108,7 +117,7 @@ def _edges(values: Floats, bins: int, binning: str) -> list[float]:
     return [low, *(distinct[below] + distinct[below + 1]) / 2, high]
 
 
-def _bin_numbers(values: Floats, edges: list[float]) -> Floats:
+def _bin_numbers(values: Floats, edges: Sequence[float]) -> Floats:
     return np.where(np.isnan(values), np.nan, np.searchsorted(edges[1:-1], values) + 1.0)
 
 

@@ -18,16 +18,19 @@ def rounding_noise(scores: Floats) -> float:
 def c_index(y: Data, scores: Data, *, ties: Literal["half", "strict"] = "half") -> float:
     """The share of differently graded pairs in which the better row has the higher score.
 
-    With two grades this is the area under the ROC curve.
+    This is the paper's eq. (8). With two grades it is the area under the ROC curve.
 
     Parameters
     ----------
-    y : (rows,)
+    y : array, (rows,)
         Grades: numbers, an ordered categorical, or words on a known scale.
-    scores : (rows,)
+    scores : array, (rows,)
     ties : "half" or "strict"
-        A tie counts ½, or as wrong as in eq. (8) of Fallah Tehrani et al. (2012). Scores that
-        differ by rounding noise are tied.
+        A tie counts ½, or as wrong as in eq. (8). Scores that differ by rounding noise are tied.
+
+    Returns
+    -------
+    float
     """
     if ties not in ("half", "strict"):
         raise InputError(f"ties must be 'half' or 'strict', not {ties!r}.")

@@ -11,7 +11,7 @@ from scipy.linalg import solve_banded
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas._util.model_file import Record
+from capacitas._util.validation import Record
 
 #: With more grades than this, the likeliest one is an accident of the sample: take the median.
 MANY_GRADES = 20
@@ -24,7 +24,7 @@ class OrdinalLink(Record):
     """The fitted link. Grades are positions from 0, the worst."""
 
     slope: float = Field(ge=0)
-    thresholds: list[float]
+    thresholds: tuple[float, ...]
 
     @model_validator(mode="after")
     def _thresholds_rise(self) -> Self:
@@ -81,7 +81,7 @@ def fit_link(scores: Floats, grades: Ints) -> OrdinalLink:
     if point[-1] < 0:
         point = start
     slope = point[-1] / spread
-    return OrdinalLink(slope=slope, thresholds=(point[:-1] + slope * centre).tolist())
+    return OrdinalLink(slope=slope, thresholds=tuple(point[:-1] + slope * centre))
 
 
 def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Floats]:

@@ -4,17 +4,20 @@ Necessary and possible preference are those of robust ordinal regression (Angile
 Matarazzo 2010); acceptabilities are those of SMAA (Lahdelma and Salminen 2001).
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import shortest_path
 
 from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import silent
-from capacitas._util.validation import check_count, seed_of
+from capacitas._util.validation import Auto, Count, check, seed_of
+from capacitas._util.wording import listed
 from capacitas.capacity.conflicts import LEAST_GAP, possible_ks
 from capacitas.capacity.indices import interaction_weights
 from capacitas.capacity.knowledge import Knowledge
@@ -23,12 +26,15 @@ from capacitas.capacity.polytope import Polytope
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet import metrics
 from capacitas.choquet.agreement import Agreement
-from capacitas.choquet.curves import bent, fit_curves
-from capacitas.choquet.evidence import Statements
-from capacitas.choquet.examples import read_examples, read_statements
+from capacitas.choquet.curves import fit_curves, through_curves
+from capacitas.choquet.dataset import Rows, read_dataset
+from capacitas.choquet.params import FIXED_SCALINGS, Params
+from capacitas.choquet.plan import Plan
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.settings import check_settings, plan
-from capacitas.values.frames import as_frame
+from capacitas.choquet.scales import Scale
+from capacitas.choquet.scaling import learn_scales
+from capacitas.choquet.statements import Statements, read_statements
+from capacitas.values.frames import as_frame, as_levels
 
 MOST_OPTIONS, MOST_COEFFICIENTS, MOST_ROWS = 100, 64, 2_500
 # Far below `LEAST_GAP`, and far above the solver's tolerance.
@@ -66,17 +72,17 @@ class RobustAnalysis:
 
     @cached_property
     def necessary(self) -> pd.DataFrame:
-        """Whether the row's option is at least as good as the column's under every capacity."""
+        """(options, options): whether the row's is as good as the column's under every capacity."""
         return self._by_pair(self._least_leads > -_NOISE)
 
     @cached_property
     def possible(self) -> pd.DataFrame:
-        """Whether it is so under at least one."""
+        """(options, options): whether it is so under at least one."""
         return self._by_pair(self._least_leads.T < _NOISE)
 
     @cached_property
     def shapley(self) -> pd.DataFrame:
-        """Each importance's exact ``low`` and ``high``, and its ``mean`` over the samples."""
+        """(criteria, 3): each importance's exact ``low`` and ``high``, and its sampled ``mean``."""
         weights = [interaction_weights(self._subsets, [i]) for i in range(self._subsets.n)]
         low, high = ([w @ self._polytope.lowest(sign * w) for w in weights] for sign in (1, -1))
         ranges = {"low": low, "mean": weights @ self._samples.mean(axis=0), "high": high}
@@ -84,7 +90,7 @@ class RobustAnalysis:
 
     @cached_property
     def scores(self) -> pd.Series:
-        """Each option's mean score over the samples."""
+        """(options,): the mean score over the samples."""
         return pd.Series(self._scores.mean(axis=0), self._index, name="score")
 
     @cached_property
@@ -97,12 +103,22 @@ class RobustAnalysis:
 
     @cached_property
     def winning(self) -> pd.DataFrame:
-        """The share of samples in which the row's option beats the column's."""
+        """(options, options): the share of samples in which the row's beats the column's."""
         scores = self._scores
         return self._by_pair([(own[:, None] > scores + _NOISE).mean(axis=0) for own in scores.T])
 
     def next_question(self, skip: Collection[tuple[int, int]] = ()) -> tuple[int, int] | None:
-        """The row positions of the pair that the samples disagree on most; None if on no pair."""
+        """The pair of options that the samples disagree on most.
+
+        Parameters
+        ----------
+        skip : collection of pairs of row positions
+
+        Returns
+        -------
+        (int, int) or None
+            Row positions; None if they disagree on no pair.
+        """
         shares = self.winning.to_numpy()
         doubt = np.triu(np.minimum(shares, shares.T))
         for pair in (*skip, *self.set_aside):
@@ -147,54 +163,119 @@ def robust_analysis(
     indifferences: Data = None,
     samples: int = 2_000,
 ) -> RobustAnalysis:
-    """Analyse the options X under statements, given as in `ChoquetRanker.fit_preferences`.
+    """What statements settle. Where no capacity fits them all, the fewest are set aside.
 
-    The ranker need not be fitted. It lends its k, directions, scaling, knowledge, seed and way
-    with missing values; k="auto" is the least that fits. Where no capacity fits every statement,
-    the fewest are set aside, with a warning.
+    Parameters
+    ----------
+    ranker : ChoquetRanker, fitted or not
+        It lends its k, directions, scaling, knowledge, seed and way with missing values. k="auto"
+        is the least that fits. Directions on "auto" are those of its fit; without one, the
+        statements suggest them, with a warning.
+    X : DataFrame or array, (rows, criteria)
+    preferences, indifferences : as in `ChoquetRanker.fit_preferences`
+    samples : int
+
+    Returns
+    -------
+    RobustAnalysis
+
+    Examples
+    --------
+    >>> from capacitas import ChoquetRanker, robust_analysis
+    >>> found = robust_analysis(ChoquetRanker(k=1), [[1, 0], [0, 1], [0.5, 0.5]], [(0, 1)])
+    >>> found.necessary.loc[2].tolist()
+    [False, True, True]
     """
-    check_settings(ranker)
-    check_count("samples", samples, 1)
-    frame = as_frame(X)
+    check("samples", samples, Count)
+    params, frame = ranker.checked_params(), as_frame(X)
+    if hasattr(ranker, "fitted") and _has_auto(params):
+        params, frame = _as_scaled(params, ranker.fitted.columns_of(X), ranker.fitted.scales)
+    return analyse(params, frame, read_statements(preferences, indifferences, frame.index), samples)
+
+
+def analyse(
+    params: Params, frame: pd.DataFrame, stated: Statements, samples: int = 2_000
+) -> RobustAnalysis:
+    """`robust_analysis` on checked input."""
     if len(frame) > MOST_OPTIONS:
         raise InputError(
             f"The robust analysis takes at most {MOST_OPTIONS} options, and there are "
             f"{len(frame):,}. Use a shortlist; fitting has no such limit."
         )
-    stated = read_statements(preferences, indifferences, len(frame))
-    examples = read_examples(ranker.get_params(), frame.reset_index(drop=True), None, None, stated)
-    rows, evidence = examples.frame.index.to_numpy(), examples.evidence
-    columns, wishes = plan(ranker, examples.criteria)
-    if not columns:
+    data = read_dataset(params, frame.reset_index(drop=True), statements=stated)
+    if _has_auto(params):
+        params, options = _as_scaled(params, data.options, _suggested_scales(params, data))
+        data = replace(data, options=options)
+    scales, evidence = learn_scales(params, data)
+    rows, plan, stated = data.options.index.to_numpy(), Plan.of(params, scales), data.statements
+    if not (columns := plan.columns):
         raise InputError("Every criterion is constant, so nothing tells the options apart.")
-    if ranker.scaling in ("learned", "auto"):
+    if params.scaling not in FIXED_SCALINGS:
         warn("The robust analysis needs fixed scales, so it uses min–max scaling.")
     curves = fit_curves(
-        "quantile" if ranker.scaling == "quantile" else "minmax", evidence, 1, silent
+        "quantile" if params.scaling == "quantile" else "minmax", evidence, 1, silent
     )
-    utilities, knowledge = bent(curves, evidence.utilities)[:, columns], wishes.method.knowledge
-    ks = possible_ks(knowledge, len(columns), _ks_in_reach(knowledge, len(columns), wishes.k))
-    k, aside = ks[0], np.zeros(len(stated := evidence.statements), dtype=bool)
+    utilities, knowledge = through_curves(curves, evidence.options)[:, columns], plan.knowledge
+    ks = possible_ks(knowledge, len(columns), _ks_in_reach(knowledge, len(columns), params.k))
+    k, aside = ks[0], np.zeros(len(stated), dtype=bool)
     if len(stated):
         agreement = Agreement(utilities, stated, knowledge, frame.index[rows])
         k = ks[0] if len(ks) == 1 else agreement.least_k(ks) or ks[1]
         aside = agreement.set_aside(k)
     table = pd.DataFrame(utilities, frame.index[rows], frame.columns[columns])
-    sampling = samples, seed_of(ranker.random_state)
+    sampling = samples, seed_of(params.random_state)
     return RobustAnalysis(table, rows, k, knowledge, (stated[~aside], stated[aside]), sampling)
 
 
-def _ks_in_reach(knowledge: Knowledge, n: int, k: int | None) -> list[int]:
+def _has_auto(params: Params) -> bool:
+    said = params.directions
+    return "auto" in (
+        said.values() if isinstance(said, dict) else said if isinstance(said, list) else [said]
+    )
+
+
+def _as_scaled(
+    params: Params, frame: pd.DataFrame, scales: Sequence[Scale]
+) -> tuple[Params, pd.DataFrame]:
+    """The settings and the columns, with these scales' directions and orders of levels."""
+    ordered = {s.name: as_levels(frame[s.name], s.levels) for s in scales if s.levels and s.varies}
+    directions = {scale.name: scale.direction for scale in scales}
+    return params.changed(directions=directions), frame.assign(**ordered)
+
+
+def _suggested_scales(params: Params, data: Rows) -> Sequence[Scale]:
+    """As if each option's grade were the number that it is said to beat, less those beating it."""
+    (first, second), tied, count = data.statements.pairs.T, data.statements.tied, len(data.merit)
+    if tied.all():
+        raise InputError(
+            "Directions are suggested by grades or by statements, and there are neither. Fit the "
+            "ranker first, or give them: directions={'price': 'cost'}."
+        )
+    as_good = np.zeros((count, count))
+    as_good[first, second] = as_good[second[tied], first[tied]] = 1
+    as_good = np.isfinite(shortest_path(as_good))
+    is_named = np.isin(np.arange(count), data.statements.pairs)
+    merit = np.where(is_named, as_good.sum(axis=1) - as_good.sum(axis=0), np.nan)
+    scales, _ = learn_scales(params, replace(data, merit=merit))
+    costs = listed([scale.name for scale in scales if scale.direction == "cost"], most=12)
+    warn(
+        f"The statements suggested the directions: less is better for {costs or 'no criterion'}. "
+        "Everything found rests on that; give the directions if you know them."
+    )
+    return scales
+
+
+def _ks_in_reach(knowledge: Knowledge, n: int, k: int | Auto) -> list[int]:
     def in_reach(k: int) -> bool:
         if count_coefficients(n, k) > 50 * MOST_COEFFICIENTS:
             return False
         subsets = knowledge.subsets(n, k)
         return len(subsets) <= MOST_COEFFICIENTS and count_rows(subsets) <= MOST_ROWS
 
-    if ks := [i for i in (range(1, n + 1) if k is None else [min(k, n)]) if in_reach(i)]:
+    if ks := [i for i in (range(1, n + 1) if k == "auto" else [min(k, n)]) if in_reach(i)]:
         return ks
     raise InputError(
-        f"The robust analysis cannot take {n} criteria at k = {k or 1}. Its limits are 64 criteria "
-        "at k = 1, 9 at k = 2, 7 at k = 3 and 6 at any k. Lower k, use fewer criteria, or say "
-        "which groups do not interact."
+        f"The robust analysis cannot take {n} criteria at k = {1 if k == 'auto' else k}. Its "
+        "limits are 64 criteria at k = 1, 9 at k = 2, 7 at k = 3 and 6 at any k. Lower k, use "
+        "fewer criteria, or say which groups do not interact."
     )

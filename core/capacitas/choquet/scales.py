@@ -1,48 +1,46 @@
-"""From a column's own units to a utility in [0, 1], where more is better."""
+"""The kinds of scale: a criterion's map from its own values to a utility in [0, 1].
+
+Scoring, explanations, forms, figures and the Excel scorer ask a scale, and never its kind.
+"""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from capacitas._util.arrays import Data, Floats
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, warn
-from capacitas._util.model_file import Record
-from capacitas._util.validation import check_choice
-from capacitas._util.wording import in_rows, listed, quoted
+from capacitas._util.validation import Record
+from capacitas._util.wording import in_rows, quoted
 from capacitas.choquet.curves import Curve
-from capacitas.values.frames import (
-    as_numbers,
-    distinct_levels,
-    evident_order,
-    holds_numbers,
-    level_codes,
-)
-from capacitas.values.names import find_column
-from capacitas.values.suggestions import Direction, suggest_direction, suggest_order
+from capacitas.values.frames import as_numbers, holds_numbers, level_codes
+from capacitas.values.suggestions import Direction
 
 
-class Criterion(Record):
-    """One column's frozen scale: straight lines through ``(knots, utilities)``, flat beyond.
+class Scale(Record):
+    """Straight lines through ``(knots, utilities)``, flat beyond, for a column of numbers.
 
-    With ``levels``, a cell's value is its level's position, from 0. A missing cell has the
-    utility ``fill``, if there is one. A column that was constant in training has a single knot.
+    A missing cell has the utility ``fill``, if there is one. A kind of scale that reads words lists
+    them in ``levels``.
     """
 
+    kind: str
     name: str
     direction: Direction
-    levels: list[str] | None
-    knots: list[float]
-    utilities: list[float]
-    fill: float | None
+    levels: tuple[str, ...] | None = None
+    knots: tuple[float, ...]
+    utilities: tuple[float, ...]
+    fill: float | None = None
+    #: Whether the criterion told any training rows apart.
+    varies: ClassVar[bool] = True
 
     @model_validator(mode="after")
-    def _is_monotone_scale(self) -> Self:
-        if not self.knots or len(self.knots) != len(self.utilities):
+    def _is_monotone(self) -> Self:
+        if len(self.knots) != len(self.utilities) or len(self.knots) < 1 + self.varies:
             raise ValueError("each knot needs one utility")
-        rises = np.diff(self.utilities) * (1 if self.direction == "benefit" else -1)
+        rises = np.diff(self.utilities) * self._step
         if (np.diff(self.knots) <= 0).any() or (rises < 0).any():
             raise ValueError("the knots must rise, and the utilities follow the direction")
         if not all(0 <= utility <= 1 for utility in [*self.utilities, self.fill or 0]):
@@ -51,30 +49,69 @@ class Criterion(Record):
             raise ValueError("a level is listed twice")
         return self
 
-    @property
-    def varies(self) -> bool:
-        """Whether the criterion told any training rows apart."""
-        return len(self.knots) > 1
+    def apply(self, column: pd.Series) -> Floats:
+        """Each cell's utility; NaN where it is missing and there is no ``fill``."""
+        values, (low, *_, high) = self.positions(column), self.knots
+        if (beyond := (values < low) | (values > high)).any():
+            warn(
+                f"{quoted(self.name)} lies beyond the range the model was fitted on "
+                f"({low:g} to {high:g}) in {in_rows(column.index[beyond])}, and counts as the "
+                "nearer end of that range."
+            )
+        return self._utility(values)
 
-    def values(self, column: pd.Series) -> Floats:
-        """The cells as numbers on the knots' axis, NaN where missing."""
-        return as_numbers(column) if self.levels is None else level_codes(column, self.levels)
+    def positions(self, column: pd.Series) -> Floats:
+        """The cells on the knots' axis, NaN where missing."""
+        return as_numbers(column)
 
-    def bent(self, curve: Curve) -> Self:
+    def points(self) -> list[tuple[Any, float]]:
+        """Each level, or each corner of the curve, with its utility."""
+        return list(zip(self.knots, self._utility(np.array(self.knots)).tolist(), strict=True))
+
+    def invert(self) -> dict[float, str]:
+        """The criterion's own values at a few utilities."""
+        at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
+        values = np.interp(at, self.utilities[:: self._step], self.knots[:: self._step])
+        return {float(u): f"{round(v, digits):,.10g}" for u, v in zip(at, values, strict=True)}
+
+    def describe(self) -> str:
+        """What is worst and what is best, a line each."""
+        worst, *_, best = (value for value, _ in self.points()[:: self._step])
+        worst, best = (end if isinstance(end, str) else f"{end:.6g}" for end in (worst, best))
+        return f"worst: {worst}\nbest: {best}"
+
+    def example(self) -> str | float:
+        """A middling value."""
+        low, high = self.knots[0], self.knots[-1]
+        return float(np.clip(float(f"{(low + high) / 2:.3g}"), low, high))
+
+    def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
+        """The value of a column of one cell, then ever better round ones; and their utilities."""
+        now, (low, *_, high) = self.positions(cell)[0], self.knots
+        digits = int(np.ceil(-np.log10((high - low) / 1_000)))
+        if self.levels is not None or cell.dtype.kind in "iub":
+            digits = min(digits, 0)
+        multiples = np.arange(np.floor(low * 10.0**digits), np.ceil(high * 10.0**digits) + 1)
+        values = np.round(multiples / 10.0**digits, digits)[:: self._step]
+        values = np.append(now, values[~(self._step * values <= self._step * now)])
+        return values.tolist(), self._utility(values)
+
+    def through(self, curve: Curve) -> Self:
         """A straight scale with a curve applied to its utilities."""
-        (low, high), step = self.knots, 1 if self.direction == "benefit" else -1
-        along = curve.knots if step == 1 else 1 - curve.knots[::-1]
-        knots, first = np.unique(np.interp(along, [0, 1], [low, high]), return_index=True)
-        fill = None if self.fill is None else float(np.interp(self.fill, *curve))
+        along = curve.knots if self._step == 1 else 1 - curve.knots[::-1]
+        knots, first = np.unique(np.interp(along, [0, 1], self.knots), return_index=True)
         update = {
-            "knots": knots.tolist(),
-            "utilities": curve.heights[::step][first].tolist(),
-            "fill": fill,
+            "knots": tuple(knots.tolist()),
+            "utilities": tuple(curve.heights[:: self._step][first].tolist()),
+            "fill": None if self.fill is None else float(np.interp(self.fill, *curve)),
         }
         return self.model_copy(update=update)
 
-    def utility(self, values: Floats) -> Floats:
-        """The utility of each value; NaN where it is missing and there is no ``fill``."""
+    @property
+    def _step(self) -> int:
+        return 1 if self.direction == "benefit" else -1
+
+    def _utility(self, values: Floats) -> Floats:
         if len(self.knots) == 2:  # Several times quicker than interpolating.
             (low, high), (first, last) = self.knots, self.utilities
             utilities = first + (last - first) * np.clip((values - low) / (high - low), 0, 1)
@@ -83,105 +120,89 @@ class Criterion(Record):
         return np.where(np.isnan(values), np.nan if self.fill is None else self.fill, utilities)
 
 
-def wanted_directions(directions: Data, names: Sequence[str]) -> list[str]:
-    """``benefit``, ``cost`` or ``auto`` for each column, from the ranker's setting."""
-    if directions is None or isinstance(directions, str):
-        wanted = ["benefit" if directions is None else directions] * len(names)
-    elif hasattr(directions, "items"):
-        wanted = ["benefit"] * len(names)
-        for key, direction in directions.items():
-            is_position = isinstance(key, int | np.integer) and str(key) not in names
-            known = is_position and 0 <= key < len(names)
-            wanted[key if known else find_column(key, names)] = direction
-    elif np.ndim(directions) != 1 or len(wanted := list(directions)) != len(names):
-        raise InputError(
-            f"directions must hold one entry for each of the {len(names)} criteria, or map names "
-            "to directions: {'price': 'cost'}."
-        )
-    for name, direction in zip(names, wanted, strict=True):
-        check_choice(f"The direction of {quoted(name)}", direction, ("benefit", "cost", "auto"))
-    return wanted
+class NumberScale(Scale):
+    """Numbers in their own units. One beyond the fitted range counts as its nearer end."""
+
+    kind: Literal["number"] = "number"
 
 
-def learn_criterion(
-    column: pd.Series, grades: Floats, *, direction: str, scaling: str, missing: str
-) -> Criterion:
-    """The straight scale of one column, from the training rows."""
-    levels = None if holds_numbers(column) else _level_order(column, grades, direction)
-    values = as_numbers(column) if levels is None else level_codes(column, levels)
-    known = values[~np.isnan(values)]
-    if levels is None and scaling == "none":
-        _require_unit_range(column, values)
-    # Without grades, a capacity is given or stated, so a scale that is known beforehand counts.
-    has_scale = scaling == "none" if levels is None else len(levels) > 1
-    keeps_scale = has_scale and np.isnan(grades).all()
-    if known.min() == known.max() and not keeps_scale:
-        knots, utilities = [known[0]], [0.0]
-    elif levels is not None:
-        knots, utilities = [0, len(levels) - 1], [0.0, 1.0]
-    else:
-        knots, utilities = [0, 1] if scaling == "none" else [known.min(), known.max()], [0.0, 1.0]
-    is_cost = (suggest_direction(values, grades) if direction == "auto" else direction) == "cost"
-    if is_cost:
-        utilities = [1 - utility for utility in utilities]
-    fill = None
-    if missing != "drop":
-        seen = np.interp(known, knots, utilities)
-        fill = float(np.median(seen) if missing == "median" else seen.min())
-    return Criterion(
-        name=str(column.name),
-        direction="cost" if is_cost else "benefit",
-        levels=levels,
-        knots=knots,
-        utilities=utilities,
-        fill=fill,
-    )
+class UtilityScale(Scale):
+    """Numbers that lie between 0 and 1 already. Any other is refused."""
 
+    kind: Literal["utility"] = "utility"
 
-def utilities_of(criteria: Sequence[Criterion], frame: pd.DataFrame, *, scaling: str) -> Floats:
-    """(rows, criteria) utilities of columns in the criteria's order. Clipping is flagged."""
-    utilities = np.zeros((len(criteria), len(frame)))
-    for utility, criterion, (_, column) in zip(utilities, criteria, frame.items(), strict=True):
-        if not criterion.varies:
-            continue
-        values = criterion.values(column)
-        low, high = criterion.knots[0], criterion.knots[-1]
-        if criterion.levels is None and scaling == "none":
-            _require_unit_range(column, values)
-        elif (beyond := (values < low) | (values > high)).any():
-            warn(
-                f"{quoted(criterion.name)} lies beyond the range the model was fitted on "
-                f"({low:g} to {high:g}) in {in_rows(frame.index[beyond])}, and counts as the "
-                "nearer end of that range."
+    def positions(self, column: pd.Series) -> Floats:
+        values = as_numbers(column)
+        if (outside := (values < -1e-9) | (values > 1 + 1e-9)).any():
+            raise InputError(
+                f"Without scaling, values must lie between 0 and 1, but {quoted(column.name)} has "
+                f"{values[outside][0]:g} in {in_rows(column.index[outside][:1])}. "
+                "Use min–max scaling, or rescale the column."
             )
-        utility[:] = criterion.utility(values)
+        return np.clip(values, 0, 1)
+
+
+class LevelScale(Scale):
+    """Words in order, from least to most. The knots are their positions, from 0."""
+
+    kind: Literal["levels"] = "levels"
+    levels: tuple[str, ...]
+
+    def positions(self, column: pd.Series) -> Floats:
+        return level_codes(column, self.levels)
+
+    def points(self) -> list[tuple[Any, float]]:
+        utilities = self._utility(np.arange(len(self.levels), dtype=float))
+        return list(zip(self.levels, utilities.tolist(), strict=True))
+
+    def invert(self) -> dict[float, str]:
+        return {utility: level for level, utility in self.points()}
+
+    def example(self) -> str:
+        return self.levels[len(self.levels) // 2]
+
+    def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
+        places, utilities = super().improvements(cell)
+        return [at if np.isnan(at) else self.levels[int(at)] for at in places], utilities
+
+
+class ConstantScale(Scale):
+    """A column that was the same in every training row. Whatever it holds has the utility 0."""
+
+    kind: Literal["constant"] = "constant"
+    varies = False
+
+    def apply(self, column: pd.Series) -> Floats:
+        return np.zeros(len(column))
+
+    def positions(self, column: pd.Series) -> Floats:
+        return np.full(len(column), np.nan)
+
+    def invert(self) -> dict[float, str]:
+        return {}
+
+    def describe(self) -> str:
+        return "has no weight"
+
+    def example(self) -> str | float:
+        return self.levels[int(self.knots[0])] if self.levels else self.knots[0]
+
+    def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
+        return cell.astype(float if holds_numbers(cell) else object).tolist(), np.zeros(1)
+
+    def through(self, curve: Curve) -> Self:
+        return self
+
+
+#: Every kind, as a saved model tells them apart.
+AnyScale: TypeAlias = Annotated[
+    NumberScale | UtilityScale | LevelScale | ConstantScale, Field(discriminator="kind")
+]
+
+
+def utilities_of(scales: Sequence[Scale], frame: pd.DataFrame) -> Floats:
+    """(rows, criteria) utilities of columns in the scales' order."""
+    utilities = np.empty((len(scales), len(frame)))
+    for own, scale, (_, column) in zip(utilities, scales, frame.items(), strict=True):
+        own[:] = scale.apply(column)
     return utilities.T
-
-
-def _level_order(column: pd.Series, grades: Floats, direction: str) -> list[str] | None:
-    """The levels from least to most; None for numbers that were stored as text."""
-    declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-    levels = distinct_levels(column)
-    numeric = pd.to_numeric(pd.Series(levels), errors="coerce").notna()
-    if not declared and numeric.all():
-        return None
-    if (order := evident_order(column)) is not None:
-        return order
-    if numeric.mean() > 0.5:
-        return None  # Reading it as numbers will name the stray cell.
-    if direction == "auto" and len(levels) <= max(2, len(column) // 2):
-        return suggest_order(column, grades)
-    raise InputError(
-        f"Column {quoted(column.name)} holds text with no known order: {listed(levels)}. If it "
-        "names the rows, leave it out. Otherwise give the order, as in "
-        "pd.Categorical(values, categories=[least, ..., most], ordered=True)."
-    )
-
-
-def _require_unit_range(column: pd.Series, values: Floats) -> None:
-    if (outside := (values < -1e-9) | (values > 1 + 1e-9)).any():
-        raise InputError(
-            f"Without scaling, values must lie between 0 and 1, but {quoted(column.name)} has "
-            f"{values[outside][0]:g} in {in_rows(column.index[outside][:1])}. "
-            "Use min–max scaling, or rescale the column."
-        )

@@ -14,12 +14,13 @@ import numpy as np
 from pydantic import Field
 
 from capacitas._util.arrays import Floats
-from capacitas._util.model_file import Record
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part
+from capacitas._util.validation import Record
 from capacitas.choquet.curves import Curve, fit_curves
-from capacitas.choquet.design import ROUGH_TOL, Method, Path
-from capacitas.choquet.evidence import Evidence
+from capacitas.choquet.dataset import Evidence
+from capacitas.choquet.plan import ROUGH_TOL, Plan
+from capacitas.choquet.solvers.protocol import Solve
 
 # A rise of the C-index below this pays for nothing.
 _LEAST_GAIN = 2e-4
@@ -48,19 +49,26 @@ class Step(NamedTuple):
     w: Floats
 
 
-def walk(
-    path: Path, values: Sequence[float], features: Floats, unseen: Evidence, progress: Progress
+def try_values(
+    solve: Solve,
+    values: Sequence[float],
+    features: Floats,
+    unseen: Evidence,
+    progress: Progress,
+    patience: int = 2,
 ) -> list[Step]:
-    """Follow a path until two values in a row gain nothing; the last then stands for the rest."""
+    """Go on until ``patience`` values in a row gain nothing; the last then stands for the rest."""
     steps: list[Step] = []
     best, misses = -np.inf, 0
     for value in values:
-        w = path(value, ROUGH_TOL, progress).w
+        w = solve(value, ROUGH_TOL, progress).w
         steps.append(Step(unseen.concordance(w @ features), w @ features, w))
         misses += 1
         if steps[-1].c_index > best + _LEAST_GAIN:
             best, misses = steps[-1].c_index, 0
-        if misses >= 2 and len(steps) >= 4:  # The first values can all be too small to matter.
+        if (
+            misses >= patience and len(steps) >= 4
+        ):  # The first values can all be too small to matter.
             break
     return steps + steps[-1:] * (len(values) - len(steps))
 
@@ -80,6 +88,7 @@ class _Trial(NamedTuple):
     scaling: str
     k: int
     values: Sequence[float]
+    is_warm: bool = False
     start: Floats | None = None
     curves: list[Curve] | None = None
 
@@ -101,28 +110,21 @@ class _Result:
 
 
 def select(
-    method: Method,
-    folds: Sequence[tuple[Evidence, Evidence]],
-    *,
-    scalings: Sequence[str],
-    ks: Sequence[int],
-    values: Sequence[float],
-    n_jobs: int | None,
-    progress: Progress,
+    plan: Plan, folds: Sequence[tuple[Evidence, Evidence]], ks: Sequence[int], progress: Progress
 ) -> tuple[Candidate, list[Candidate]]:
     """The choice, and all that was tried. Each list of options starts with the simplest."""
     tried: list[_Result] = []
-    last: dict[str, _Result | None] = dict.fromkeys(scalings)
-    work = partial(_try, method)
+    last: dict[str, _Result | None] = dict.fromkeys(plan.scalings)
+    work = partial(_try, plan)
     for i, k in enumerate(ks):
         trials = [
             trial
             for scaling, before in last.items()
-            for trial in _trials(method, folds, scaling, k, values, before)
+            for trial in _trials(plan, folds, scaling, k, before)
         ]
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
-        walks = run_each(work, trials, n_jobs=n_jobs, progress=report)
+        walks = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
         stalled = []
         for j, (scaling, before) in enumerate(list(last.items())):
             own = slice(j * len(folds), (j + 1) * len(folds))
@@ -139,7 +141,7 @@ def select(
         if not last:
             break
     by_simplicity = sorted(
-        tried, key=lambda r: (r.candidate.k, scalings.index(r.candidate.scaling))
+        tried, key=lambda r: (r.candidate.k, plan.scalings.index(r.candidate.scaling))
     )
     chosen = next(
         result
@@ -150,35 +152,35 @@ def select(
 
 
 def _trials(
-    method: Method,
+    plan: Plan,
     folds: Sequence[tuple[Evidence, Evidence]],
     scaling: str,
     k: int,
-    values: Sequence[float],
     before: _Result | None,
 ) -> list[_Trial]:
+    values = plan.trade_offs
     if before is None:
         return [_Trial(fold, scaling, k, values) for fold in folds]
-    middle = values.index(before.candidate.value)
-    near = values[max(0, middle - 1) : max(middle + 3, 4)]
+    # The path has no fixed end, or the next k would win by reaching a C that this one was denied.
+    near = values[max(0, values.index(before.candidate.value) - 1) :]
     # Only while the sets of k − 1 come first among those of k do the weights carry over.
-    carries = method.max_interactions is None
+    carries = plan.params.max_interactions is None
     relearns = scaling == "learned" and k == 2  # Curves are learned with pairs at most.
     return [
-        _Trial(fold, scaling, k, near, w if carries else None, None if relearns else curves)
+        _Trial(fold, scaling, k, near, True, w if carries else None, None if relearns else curves)
         for fold, w, curves in zip(folds, before.weights, before.curves, strict=True)
     ]
 
 
-def _try(method: Method, trial: _Trial, progress: Progress) -> tuple[list[Curve], list[Step]]:
-    known, unseen = trial.fold
+def _try(plan: Plan, trial: _Trial, progress: Progress) -> tuple[list[Curve], list[Step]]:
+    (known, unseen), patience = trial.fold, 1 if trial.is_warm else 2
     with one_blas_thread():
         curves = trial.curves or fit_curves(trial.scaling, known, trial.k, progress)
-        design, start = method.design(known, curves, trial.k, progress), trial.start
+        design, start = plan.design(known, curves, trial.k, progress), trial.start
         if start is not None:
             start = np.pad(start, (0, len(design.subsets) - len(start)))
-        path, features = method.path(known, design, start), design.features(unseen.utilities)
-        return curves, walk(path, trial.values, features, unseen, progress)
+        solve, features = plan.prepare(known, design, start), design.features(unseen.options)
+        return curves, try_values(solve, trial.values, features, unseen, progress, patience)
 
 
 def _gather(trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]]) -> _Result:

@@ -10,12 +10,12 @@ import click
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import quoted
-from capacitas.cli.shared import gathered, named_columns
+from capacitas.cli.shared import flag_group, named_columns
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
     from capacitas.study.options.columns import Column, Role
-    from capacitas.study.options.description import Description
+    from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table
 
 _FLAGS = (
@@ -58,10 +58,10 @@ class ColumnFlags:
     levels: Sequence[str]
     best_grade: str | None
 
-    def describe(self, table: Table, *, graded: bool = True) -> Description:
+    def describe(self, table: Table, *, graded: bool = True) -> OptionDescription:
         """The table's columns as the flags have them, and as guessed where they are silent."""
         from capacitas.study.options.columns import Choice, describe_columns
-        from capacitas.study.options.description import Description
+        from capacitas.study.options.description import OptionDescription
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)
@@ -78,11 +78,11 @@ class ColumnFlags:
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
             choices[column.name] = choice
-        return Description(table, choices, graded)
+        return OptionDescription(table, choices, graded)
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""
-        from capacitas.study.options.columns import parse_order
+        from capacitas.values.frames import parse_order
 
         names, orders = list(table.frame.columns), {}
         for text in self.levels:
@@ -114,7 +114,7 @@ class ColumnFlags:
         return roles
 
 
-takes_columns = gathered("flags", ColumnFlags, *_FLAGS)
+takes_columns = flag_group("flags", ColumnFlags, *_FLAGS)
 
 
 def guesses(columns: Sequence[Column]) -> list[str]:

@@ -12,9 +12,10 @@ from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas._util.progress import part
 from capacitas._util.wording import quoted
+from capacitas.choquet.params import Params
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranker_flags import Workers, takes_settings, takes_workers
-from capacitas.cli.shared import progress_bar, reads_tables, say, telling
+from capacitas.cli.shared import notes_after, progress_bar, reads_tables, say
 
 if TYPE_CHECKING:
     from capacitas.tables.reader import Table
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     "--max-k", type=int, help="The largest k to list; by default, up to 300 coefficients."
 )
 @takes_columns
-@takes_settings
+@takes_settings("k")
 @takes_workers
 @reads_tables
 def compare(
@@ -43,7 +44,7 @@ def compare(
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
     from capacitas.formats.csv_file import csv_bytes
-    from capacitas.study.options.analysis import Compared
+    from capacitas.study.options.comparison import usual_max_k
     from capacitas.study.options.comparison_tables import (
         TITLES,
         all_tables,
@@ -51,9 +52,9 @@ def compare(
         splits_table,
         verdict,
     )
-    from capacitas.study.options.settings import Settings
+    from capacitas.study.options.study import OptionStudy
 
-    described, results, chosen = {}, {}, Settings(random_state=workers.seed, **settings)
+    described, results, chosen = {}, {}, Params.of(random_state=workers.seed, **settings)
     for file in files:  # A fault in the last file should not wait for the work on the first.
         table = read(file)
         with blame(file):
@@ -66,16 +67,18 @@ def compare(
             raise InputError(f"The folder {output} cannot be made ({error.strerror}).") from None
     distinct = len({Path(file).name for file in files}) == len(described)
     with (
-        telling(*(d.table for d in described.values())),
+        notes_after(*(d.table for d in described.values())),
         workers.running() as n_jobs,
         progress_bar() as progress,
     ):
         for i, (file, description) in enumerate(described.items()):
             report = part(progress, i / len(described), (i + 1) / len(described), file)
+            largest = usual_max_k(len(description.options.criteria)) if max_k is None else max_k
+            study = OptionStudy(
+                description=description, settings=chosen, splits=splits, max_k=largest
+            )
             with blame(file):
-                run = Compared.run(
-                    description, chosen, report, splits=splits, max_k=max_k, n_jobs=n_jobs
-                )
+                run = study.comparing(n_jobs).run(report)
             warn_again(run.warnings)
             results[Path(file).name if distinct else file] = run.comparison
     for file, description in described.items():

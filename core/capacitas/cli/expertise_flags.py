@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import click
 
 from capacitas._util.errors import InputError, blame
 from capacitas._util.files import read_file
-from capacitas.cli.shared import gathered
+from capacitas._util.wording import listed
+from capacitas.choquet.params import Params
+from capacitas.cli.shared import flag_group
 
 if TYPE_CHECKING:
-    from capacitas.capacity.capacity import Capacity
     from capacitas.cli.column_flags import ColumnFlags
-    from capacitas.study.options.description import Description
-    from capacitas.study.options.settings import Settings
+    from capacitas.study.options.study import OptionStudy
     from capacitas.tables.reader import Table
 
 
@@ -28,36 +28,37 @@ class Expertise:
     know: Sequence[str]
     capacity: str | None
 
-    def applied(
-        self, table: Table, flags: ColumnFlags, settings: Settings
-    ) -> tuple[Description, Settings, Capacity | None]:
-        """The table and settings under these flags, and a capacity if it is to be used as it is."""
+    def study(self, table: Table, flags: ColumnFlags, settings: Params) -> OptionStudy:
+        """The table and settings under these flags."""
         from capacitas.formats.capacity_csv import read_capacity
-        from capacitas.study.options.judgements import JudgementReader
+        from capacitas.study.options.study import OptionStudy
         from capacitas.tables import limits
 
+        if flags.target is None and not (self.preferences or self.capacity):
+            raise InputError(
+                f"{table.source}: Which column holds the grades? Add --target with one of "
+                f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
+                "--capacity; or --task labels if rows hold rankings."
+            )
         given = None if self.capacity is None else read_capacity(self.capacity)
-        if settings.solver == "min_distance":
-            settings, given = replace(settings, reference=given), None
-        if given is not None and (flags.target or self.preferences or self.know):
+        study = OptionStudy(settings=settings.changed(knowledge=self.know), given=given)
+        as_it_is = None if settings.bears_on_fit("reference") else given
+        if as_it_is and (flags.target or self.preferences or self.know):
             raise InputError(
                 "--capacity is used as it is, so there is nothing to learn. Drop --target, "
                 "--preferences and --know; or add --solver min_distance, to stay close to it."
             )
         with blame(table.source):
             description = flags.describe(table, graded=flags.target is not None)
-            if given is not None:
-                description = description.for_capacity(given)
-            description.check()
+            study.describe(description.for_capacity(as_it_is) if as_it_is else description)
+            study.described.check()
         if self.preferences is not None:
             with blame(self.preferences):
-                content = read_file(self.preferences, limits.MOST_BYTES)
-                stated = JudgementReader(description.labels).from_file(content)
-            description = description.judged(stated)
-        return description, replace(settings, knowledge=tuple(self.know)), given
+                study.state(read_file(self.preferences, limits.MOST_BYTES))
+        return study
 
 
-takes_expertise = gathered(
+takes_expertise = flag_group(
     "expertise",
     Expertise,
     click.option(

@@ -9,26 +9,23 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from capacitas._util.errors import InputError, blame
+from capacitas._util.errors import InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
-from capacitas._util.wording import listed
-from capacitas.cli.column_flags import ColumnFlags, takes_columns
+from capacitas.choquet.params import Params
+from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
-from capacitas.cli.ranker_flags import SETTINGS, Workers, takes_settings, takes_workers
-from capacitas.cli.ranking_flags import RankingFlags, takes_rankings
+from capacitas.cli.ranker_flags import FLAGGED, Workers, takes_settings, takes_workers
+from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
 from capacitas.cli.shared import (
-    NumberOrAuto,
+    notes_after,
     one_of,
     progress_bar,
     reads_tables,
     refuse_overwriting,
     say,
-    telling,
 )
 
 if TYPE_CHECKING:
-    from capacitas.study.labels.analysis import LabelAnalysis
-    from capacitas.study.options.analysis import Analysis
     from capacitas.tables.reader import Table
 
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
@@ -43,8 +40,7 @@ _ONLY_FOR = {
         "cost",
         "group",
         "best_grade",
-        "k",
-        *SETTINGS,
+        *FLAGGED,
         "preferences",
         "know",
         "capacity",
@@ -62,10 +58,7 @@ _ONLY_FOR = {
     "--analysis", metavar="FILE", help="Also save data, choices and results, as one file."
 )
 @takes_columns
-@click.option(
-    "--k", type=NumberOrAuto(int), default="2", help="The most criteria that may interact."
-)
-@takes_settings
+@takes_settings()
 @takes_expertise
 @takes_rankings
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
@@ -83,42 +76,51 @@ def fit(
     rankings: RankingFlags,
     learner: str,
     evaluate: bool,
-    k: Any,
     settings: dict[str, Any],
     workers: Workers,
 ) -> None:
     """Learn from the grades, statements or rankings in FILE, and save the model."""
-    from capacitas.cli.fit_run import Run
-    from capacitas.formats.analysis_file import analysis_bytes
-    from capacitas.study.options.settings import Settings
+    from capacitas.formats.saved import model_bytes, study_bytes
+    from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
     refuse_overwriting(file, output, analysis)
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = read(file)
-    done: Analysis | LabelAnalysis
-    with telling(table), workers.running() as n_jobs, progress_bar() as progress:
-        run = Run(output, evaluate, workers.seed, n_jobs, progress)
-        if task == "labels":
-            with blame(file):
-                done, notes, results = run.on_labels(rankings.describe(table, flags), learner)
-        elif flags.target is None and not (expertise.preferences or expertise.capacity):
-            raise InputError(
-                f"{file}: Which column holds the grades? Add --target with one of "
-                f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
-                "--capacity; or --task labels if rows hold rankings."
+    with notes_after(table), workers.running() as n_jobs, progress_bar() as progress:
+        if task == "options":
+            study: Any = expertise.study(
+                table, flags, Params.of(random_state=workers.seed, **settings)
             )
         else:
-            chosen = Settings(k=k, random_state=workers.seed, **settings)
-            described = expertise.applied(table, flags, chosen)
+            study = LabelStudy(
+                settings=LabelSettings(learners=(learner,), seed=workers.seed), picked=learner
+            )
             with blame(file):
-                done, notes, results = run.on_options(*described)
+                study.describe(rankings.describe(table, flags))
+                if not study.effective.learners:
+                    raise InputError(
+                        "There are no features to learn from. Add some, or use the consensus."
+                    )
+
+        def save(fit: Any) -> None:
+            write_file(output, model_bytes(study.model_of(fit)))
+
+        with blame(file):  # The model is saved as soon as it exists, before it is measured.
+            done = study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
+        if not evaluate:
+            save(done)
         if analysis is not None:
-            write_file(analysis, analysis_bytes(done))
-    for note in notes:
+            write_file(analysis, study_bytes(study))
+        warn_again([*done.warnings, *study.cautions(done)])
+        if task == "options" and (assumed := study.described.assumed_directions):
+            warn(f"{assumed} --cost sets the directions.")
+    for note in (
+        guesses(study.described.columns) if task == "options" else ranking_guesses(study.described)
+    ):
         say(f"Note: {note}")
-    click.echo("\n".join([f"Saved {output}: {done.summary}.", *results]))
+    click.echo("\n".join([f"Saved {output}: {study.summary_of(done)}.", *study.findings(done)]))
 
 
 def _refuse_flags_of_other_task(task: str) -> None:

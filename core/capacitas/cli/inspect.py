@@ -9,13 +9,14 @@ import click
 
 from capacitas._util.errors import InputError, blame
 from capacitas._util.wording import counted, quoted
+from capacitas.choquet.params import Params
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.shared import explained, reads_tables
+from capacitas.cli.shared import fault_message, reads_tables
 
 if TYPE_CHECKING:
     from capacitas.study.labels.description import LabelDescription
-    from capacitas.study.options.description import Description
+    from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table
 
 Sections = Iterator[tuple[str, Iterable[str]]]
@@ -61,9 +62,7 @@ def inspect(
             click.echo("\n".join([f"\n{title}", *(f"  {line}" for line in lines)]))
 
 
-def _of_options(description: Description) -> Sections:
-    from capacitas.study.options.settings import Settings
-
+def _of_options(description: OptionDescription) -> Sections:
     grades = [
         f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")
     ]
@@ -75,9 +74,9 @@ def _of_options(description: Description) -> Sections:
     directions = [f"Directions: {', '.join(given)}."] if given else []
     yield "Roles", [*grades, *guesses(description.columns), *directions]
     try:
-        yield "Audit", description.audit(Settings()) or ["Nothing stands out."]
+        yield "Audit", description.audit(Params()) or ["Nothing stands out."]
     except InputError as fault:
-        yield "To settle before fitting", [explained(fault)]
+        yield "To settle before fitting", [fault_message(fault)]
 
 
 def _of_labels(description: LabelDescription) -> Sections:
@@ -85,4 +84,4 @@ def _of_labels(description: LabelDescription) -> Sections:
         yield "Rankings", ranking_guesses(description)
         yield "Audit", description.warnings or ["Nothing stands out."]
     except InputError as fault:
-        yield "To settle before fitting", [explained(fault)]
+        yield "To settle before fitting", [fault_message(fault)]

@@ -14,7 +14,7 @@ from capacitas.cli.fit import fit
 from capacitas.cli.inspect import inspect
 from capacitas.cli.launcher import launch_app
 from capacitas.cli.score import score
-from capacitas.cli.shared import explained
+from capacitas.cli.shared import fault_message
 
 
 @click.group(
@@ -45,7 +45,7 @@ def run(arguments: list[str]) -> int:
     try:
         commands.main(arguments, prog_name="capacitas", standalone_mode=False)
     except InputError as error:
-        return _fail(explained(error), 2)
+        return _fail(fault_message(error), 2)
     except click.ClickException as error:
         return _fail(f"{error.format_message()} See --help.", 2)
     except SolverError as error:

@@ -1,6 +1,6 @@
 """The flags that set a Choquet ranker, and where its folds run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -8,47 +8,28 @@ from typing import Any
 import click
 
 from capacitas._util.errors import InputError
-from capacitas.cli.shared import NumberOrAuto, gathered, one_of
+from capacitas.choquet.params import SETTINGS, Arguments, can_be_auto
+from capacitas.cli.shared import Command, NumberOrAuto, flag_group
 
-SETTINGS = {
-    "bins": click.option("--bins", type=int, help="Cut a numeric grade into this many classes."),
-    "binning": click.option(
-        "--binning", **one_of("width", "count"), help="Equally wide or full classes."
-    ),
-    "missing": click.option(
-        "--missing", **one_of("drop", "median", "worst"), help="For missing criteria."
-    ),
-    "scaling": click.option(
-        "--scaling",
-        **one_of("minmax", "quantile", "learned", "none", "auto"),
-        help="How criteria are put into [0, 1].",
-    ),
-    "max_interactions": click.option(
-        "--max-interactions", type=int, help="Keep only this many interacting sets."
-    ),
-    "solver": click.option(
-        "--solver",
-        **one_of(
-            "cutting_plane", "lp", "least_squares", "max_split", "min_variance", "min_distance"
-        ),
-    ),
-    "margin": click.option(
-        "--margin", type=float, default=0.01, help="The lead that 'better' means to the last three."
-    ),
-    "C": click.option(
-        "--C", "C", type=NumberOrAuto(float), default="auto", help="The loss's weight."
-    ),
-    "gamma": click.option(
-        "--gamma", type=NumberOrAuto(float), default="auto", help="The same, for lp."
-    ),
-    "tol": click.option(
-        "--tol", type=float, default=1e-3, help="The certified relative gap to stop at."
-    ),
-    "max_iter": click.option(
-        "--max-iter", type=int, default=2000, help="The most cutting planes for one C."
-    ),
-}
-takes_settings = gathered("settings", dict[str, Any], *SETTINGS.values())
+FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]
+
+
+def _flag(name: str) -> Any:
+    setting, default = SETTINGS[name], getattr(Arguments, name)
+    kind = (
+        NumberOrAuto(setting.number, can_be_auto(name))
+        if setting.number
+        else click.Choice(list(setting.choices))
+    )
+    shown = {} if default is None else {"default": default}
+    return click.option(f"--{name.replace('_', '-')}", name, type=kind, help=setting.help, **shown)
+
+
+def takes_settings(*but: str) -> Callable[[Command], Command]:
+    """Gives a command a flag for each of the ranker's settings, as the dict ``settings``."""
+    return flag_group(
+        "settings", dict[str, Any], *(_flag(name) for name in FLAGGED if name not in but)
+    )
 
 
 @dataclass(frozen=True)
@@ -85,7 +66,7 @@ class Workers:
             yield self.jobs or -1
 
 
-takes_workers = gathered(
+takes_workers = flag_group(
     "workers",
     Workers,
     click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the folds and splits."),

@@ -9,7 +9,7 @@ import click
 
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.cli.column_flags import ColumnFlags
-from capacitas.cli.shared import gathered, named_columns
+from capacitas.cli.shared import flag_group, named_columns
 from capacitas.values.names import find
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class RankingFlags:
         return LabelDescription(table, replace(choices, ranking=ranking))
 
 
-takes_rankings = gathered(
+takes_rankings = flag_group(
     "rankings",
     RankingFlags,
     click.option(

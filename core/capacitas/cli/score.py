@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas._util.errors import blame
-from capacitas._util.files import read_file
-from capacitas.cli.shared import reads_tables, telling
+from capacitas._util.errors import blame, warn_again
+from capacitas.cli.shared import notes_after, reads_tables
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
@@ -24,18 +23,17 @@ if TYPE_CHECKING:
 @reads_tables
 def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
     """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
-    from capacitas._util.model_file import MOST_BYTES
     from capacitas.formats.csv_file import csv_text
-    from capacitas.formats.exports import open_saved
-    from capacitas.study.scoring import score_table
+    from capacitas.formats.saved import open_file
 
+    study, table = open_file(model), read(file)
     with blame(model):
-        loaded = open_saved(read_file(model, MOST_BYTES), model).model
-    table = read(file)
+        fit = study.fitted
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))
-    with telling(table):
-        results = score_table(loaded, table, name)
+    with notes_after(table):
+        warn_again(fit.warnings if fit.description is None else ())
+        results = study.score(table, name)
     sys.stdout.buffer.write(csv_text(results).encode())
     sys.stdout.flush()

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 
-def gathered(
+def flag_group(
     argument: str, kind: Callable[..., object], *flags: Any
 ) -> Callable[[Command], Command]:
     """A decorator that gives a command these flags, as one argument: ``kind(**their values)``."""
@@ -58,7 +58,7 @@ def _reader(
     return lambda path: table_from_file(path, options)
 
 
-reads_tables = gathered(
+reads_tables = flag_group(
     "read",
     _reader,
     click.option("--sheet", help="The sheet of a workbook."),
@@ -78,7 +78,7 @@ def one_of(*values: str) -> dict[str, Any]:
     return {"type": click.Choice(values), "default": values[0]}
 
 
-def explained(fault: InputError) -> str:
+def fault_message(fault: InputError) -> str:
     """A fault's message. An `Ambiguity` names the flags that settle it, ready for a shell."""
     if not isinstance(fault, Ambiguity):
         return str(fault)
@@ -111,7 +111,7 @@ def tell_reading(table: Table) -> None:
 
 
 @contextmanager
-def telling(*tables: Table) -> Iterator[None]:
+def notes_after(*tables: Table) -> Iterator[None]:
     """Print notes and warnings once the work inside has succeeded, so a fault is a single line."""
     with collect_warnings() as warnings:
         yield
@@ -149,14 +149,15 @@ def named_columns(values: Sequence[str], columns: Sequence[str]) -> list[str]:
 
 
 class NumberOrAuto(click.ParamType[Any]):
-    """A flag that takes a number or the word ``auto``."""
+    """A flag that takes a number or, if it ``can_be_auto``, that word."""
 
-    def __init__(self, number: type[int] | type[float]) -> None:
-        self.name, self._number = "number|auto", number
+    def __init__(self, number: type[int] | type[float], can_be_auto: bool) -> None:
+        self.name, self._number = "number|auto" if can_be_auto else "number", number
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        words = ["auto"] * ("auto" in self.name)
         try:
-            return value if value == "auto" else self._number(value)
+            return value if value in words else self._number(value)
         except ValueError:
             kind = "a whole number" if self._number is int else "a number"
-            self.fail(f"{value!r} is neither {kind} nor 'auto'.", param, ctx)
+            self.fail(f"{value!r} is not {' or '.join([kind, *words])}.", param, ctx)

@@ -8,7 +8,7 @@ import pandas as pd
 from capacitas._util.errors import InputError, blame, warn
 from capacitas._util.files import PathLike, read_file
 from capacitas._util.wording import in_rows, listed, quoted
-from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets, zeta_transform
 from capacitas.tables.grid import ReadOptions
@@ -34,8 +34,15 @@ class NotACapacity(InputError):
 def read_capacity(path: PathLike) -> Capacity:
     """The capacity in a CSV or Excel file, such as Capacitas exports.
 
-    A row is a set: its members in the columns ``criterion_1``, ``criterion_2``, …, or joined by +
-    in the column ``set``. Its value is in the column ``mobius``, or else ``capacity``.
+    Parameters
+    ----------
+    path : str or Path
+        A row is a set: its members in the columns ``criterion_1``, ``criterion_2``, …, or joined by
+        + in the column ``set``. Its value is in the column ``mobius``, or else ``capacity``.
+
+    Returns
+    -------
+    Capacity
     """
     with blame(str(path)):
         return capacity_from_bytes(read_file(path, _MOST_BYTES))
@@ -59,16 +66,14 @@ def capacity_from_bytes(content: bytes) -> Capacity:
     given = Capacity.from_mobius(dict(zip(sets, values, strict=True)), check=False)
     if lacking := [name for name in given.criteria if (name,) not in set(sets)]:
         warn(f"{listed(lacking)} has no row of its own, so its value is 0. Check the spelling.")
-    subsets = given._subsets
-    mobius = given._mobius if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
+    subsets = given.subsets
+    mobius = given.coefficients if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
     monotone, _ = MonotoneCone(subsets).separate(mobius)
     off = max(abs(mobius.sum() - 1), np.abs(monotone - mobius).max())
     if 1e-9 < off <= _ROUNDING:
         warn(f"The values were up to {off:.2g} off a capacity, as from rounding, and were mended.")
         mobius = monotone / monotone.sum()
-    capacity = Capacity(given.criteria, subsets, mobius)
-    capacity._check()
-    return capacity
+    return checked(Capacity(given.criteria, subsets, mobius))
 
 
 def _sets(body: pd.DataFrame) -> pd.Series:
@@ -98,12 +103,12 @@ def _numbers(cells: pd.Series) -> pd.Series:
 
 def _from_weights(weights: Capacity, given: int) -> np.ndarray:
     """Möbius values from μ, which must be given for every set up to some size."""
-    subsets, n = weights._subsets, len(weights.criteria)
+    subsets, n = weights.subsets, len(weights.criteria)
     if n > 20 or given != len(every := Subsets.up_to(n, subsets.k)):
         raise InputError(
             f"Weights are needed for all sets of up to {subsets.k} of {listed(weights.criteria)}, "
             "and for at most 20 criteria. Add the others, or give Möbius values."
         )
     dense = np.zeros(2**n)
-    dense[every.masks] = weights._mobius
+    dense[every.masks] = weights.coefficients
     return zeta_transform(dense, inverse=True)[every.masks]

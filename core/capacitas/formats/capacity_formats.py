@@ -62,7 +62,7 @@ def fmtools_text(capacity: Capacity) -> bytes:
     check_for_fmtools(capacity)
     n = len(capacity.criteria)
     dense = np.zeros(2**n)
-    dense[capacity._subsets.masks] = capacity._mobius
+    dense[capacity.subsets.masks] = capacity.coefficients
     weights = np.clip(zeta_transform(dense), 0, 1)
     weights[-1] = 1
     lines = [
@@ -104,9 +104,9 @@ def xmcda2_document(capacity: Capacity) -> bytes:
 
 def _every_term(capacity: Capacity) -> dict[tuple[int, ...], float]:
     """The Möbius values of all sets up to the largest that is stored, zeros included."""
-    stored = capacity._subsets
+    stored = capacity.subsets
     _check_count(count_coefficients(stored.n, stored.k), "this format")
-    values = dict(zip(stored.sets, capacity._mobius.tolist(), strict=True))
+    values = dict(zip(stored.sets, capacity.coefficients.tolist(), strict=True))
     return {members: values.get(members, 0.0) for members in Subsets.up_to(stored.n, stored.k).sets}
 
 

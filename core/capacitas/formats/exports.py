@@ -1,25 +1,19 @@
-"""Every file that can be exported, and opening any that can be imported."""
+"""Every file that can be exported."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
-
-import numpy as np
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.formats import analysis_file, capacity_formats
-from capacitas.formats.capacity_csv import NotACapacity, capacity_from_bytes
+from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
-from capacitas.formats.models import model_from_bytes
 from capacitas.formats.report import report_bytes
+from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.formats.script import script_bytes
 from capacitas.formats.workbook import workbook_bytes
-from capacitas.label_ranking.learners.catalogue import name_of
 from capacitas.study.capacities import capacity_table
-from capacitas.study.labels.analysis import LabelAnalysis
-from capacitas.study.options.analysis import Analysis
-from capacitas.tables.text import unpack
+from capacitas.study.options.study import OptionStudy
+from capacitas.study.workspace import AnyStudy
 
 Source = TypeVar("Source")
 
@@ -78,46 +72,57 @@ OF_CAPACITY: dict[str, Format[Capacity]] = {
         capacity_formats.xmcda2_document,
     ),
 }
-WORKBOOK: Format[ChoquetRanker] = Format(
-    "Excel scorer",
-    "scorer.xlsx",
-    "Type a new option's values, and live formulas give its score and any grade. No macros.",
-    workbook_bytes,
-)
-#: These need the data as well as the model.
-OF_ANALYSIS: dict[str, Format[Analysis]] = {
+
+
+def _of_options(study: AnyStudy) -> None:
+    if not isinstance(study, OptionStudy):
+        raise InputError(
+            "That format is for rankers of options, and this one ranks labels. Use capacitas "
+            "score, or export a label's capacity."
+        )
+
+
+def _with_data(study: AnyStudy) -> None:
+    _of_options(study)
+    if study.fitted.description is None:
+        raise InputError(
+            "That needs the data, which a model file does not hold. Save an analysis with "
+            "capacitas fit --analysis FILE, or in the app, and export that."
+        )
+
+
+OF_STUDY: dict[str, Format[Any]] = {
+    "xlsx": Format(
+        "Excel scorer",
+        "scorer.xlsx",
+        "Type a new option's values, and live formulas give its score and any grade. No macros.",
+        lambda study: workbook_bytes(study.model),
+        _of_options,
+    ),
     "report": Format(
         "Report (HTML)",
         "report.html",
         "Data, settings, accuracy, figures and ranking on one page that prints and works offline.",
-        report_bytes,
+        lambda study: report_bytes(study.fitted, study.groups),
+        _with_data,
     ),
     "script": Format(
         "Python script",
         "fit.py",
         "Repeats this fit from your original file.",
-        script_bytes,
+        lambda study: script_bytes(study.fitted),
+        _with_data,
+    ),
+    "model": Format(
+        "Model (JSON)",
+        "model.json",
+        "Scores new files later, here or on the command line.",
+        lambda study: model_bytes(study.model),
     ),
 }
-
-
-def open_saved(content: bytes, source: str) -> Analysis | LabelAnalysis:
-    """A saved analysis; or one that holds only a saved model, or a capacity on utilities."""
-    content = unpack(content)
-    start = content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not start.startswith((b"{", b"[")):
-        try:
-            capacity = capacity_from_bytes(content)
-        except NotACapacity as fault:
-            raise InputError(
-                f"This is no saved model or analysis. {fault} A table of options is uploaded or "
-                "scored, not opened."
-            ) from None
-        corners = np.outer([0.0, 1.0], np.ones(len(capacity.criteria)))
-        return Analysis(ChoquetRanker(scaling="none").use_capacity(capacity, corners), source)
-    if analysis_file.FORMAT.encode() in start:
-        return analysis_file.analysis_from_bytes(content)
-    model = model_from_bytes(content)
-    if isinstance(model, ChoquetRanker):
-        return Analysis(model, source)
-    return LabelAnalysis({name_of(model): model}, source)
+ANALYSIS: Format[AnyStudy] = Format(
+    "Whole analysis",
+    "analysis.capacitas",
+    "Your data, choices and settings as they are now, and any model, to carry on later.",
+    study_bytes,
+)

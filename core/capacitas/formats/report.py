@@ -1,6 +1,7 @@
 """An analysis as one HTML page that needs no network and prints well."""
 
 import platform
+from collections.abc import Mapping
 from datetime import date
 from importlib.metadata import version
 from importlib.resources import files
@@ -23,9 +24,9 @@ from capacitas.study.capacities import (
 )
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 from capacitas.study.options import explanations, findings, tables, uncertainty
-from capacitas.study.options.analysis import Analysis
 from capacitas.study.options.figures.explanations import stacked_contributions
 from capacitas.study.options.figures.scales import scale_curves
+from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.held_out import FOLDS
 from capacitas.study.options.scored import Scored
 
@@ -34,11 +35,11 @@ _MOST_ROWS, _TOP = 500, 5
 _WIDTH = 680
 
 
-def report_bytes(analysis: Analysis) -> bytes:
-    """With intervals and rank ranges, if the analysis has a bootstrap."""
+def report_bytes(fit: OptionFit, groups: Mapping[str, str]) -> bytes:
+    """With intervals and rank ranges, if the fit has a bootstrap."""
     template = files("capacitas.formats").joinpath("report.html").read_text("utf-8")
     with collect_warnings():  # The fit's own warnings are in the report.
-        parts = _data(analysis) | _model(analysis) | _ranking(analysis)
+        parts = _data(fit) | _model(fit, groups) | _ranking(fit)
     packages = {name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn")}
     versions = {"Capacitas": __version__, "Python": platform.python_version(), **packages}
     page = Environment(autoescape=True, trim_blocks=True).from_string(template)
@@ -47,8 +48,8 @@ def report_bytes(analysis: Analysis) -> bytes:
     ).encode()
 
 
-def _data(analysis: Analysis) -> dict[str, Any]:
-    description, settings = analysis.description, analysis.settings
+def _data(fit: OptionFit) -> dict[str, Any]:
+    description, settings = fit.description, fit.settings
     assert description is not None and settings is not None
     table, labels = description.table, description.labels
     columns = pd.DataFrame(
@@ -74,10 +75,10 @@ def _data(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _model(analysis: Analysis) -> dict[str, Any]:
-    assert analysis.description is not None
-    ranker, refits, evaluation = analysis.model, analysis.refits, analysis.evaluation
-    capacity, options = ranker.capacity_, analysis.description.options.options
+def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
+    assert fit.description is not None
+    model, refits, evaluation = fit.model, fit.refits, fit.evaluation
+    capacity, options = model.capacity, fit.description.options.options
     importance = [importance_finding(capacity)]
     shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
     interaction = [interaction_finding(capacity, pairs)]
@@ -87,52 +88,52 @@ def _model(analysis: Analysis) -> dict[str, Any]:
     if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
         interaction.append(caveat)
     parts = {
-        "summary": findings.settings_summary(ranker),
-        "settings": tables.settings_table(ranker),
-        "knowledge": ranker.knowledge,
-        "warnings": analysis.warnings,
-        "doubts": explanations.entanglement_warnings(ranker, options),
+        "summary": findings.settings_summary(model),
+        "settings": tables.settings_table(model),
+        "knowledge": model.params.knowledge,
+        "warnings": fit.warnings,
+        "doubts": explanations.entanglement_warnings(model, options),
         "importance": importance,
         "bars": _figure(shapley_bars(capacity, intervals=shapley), "bars"),
         "interaction": interaction,
         "refits": refits and len(refits.capacities),
-        "seed": ranker.random_state,
+        "seed": model.params.random_state,
     }
     if capacity.k > 1:
-        heatmap = interaction_heatmap(capacity, analysis.groups, intervals=pairs)
+        heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
         parts["heatmap"] = _figure(heatmap, "heatmap")
-    if ranker.scaling_ in ("quantile", "learned"):
-        parts["scales"] = _figure(scale_curves(tables.scales_table(ranker)), "scales")
+    if model.training.scaling in ("quantile", "learned"):
+        parts["scales"] = _figure(scale_curves(tables.scales_table(model)), "scales")
     if evaluation:
         parts["accuracy"] = findings.accuracy_finding(evaluation)
         parts["cost"] = findings.knowledge_finding(evaluation)
-        parts["accuracies"], parts["folds"] = tables.accuracy_table(ranker, evaluation), FOLDS
+        parts["accuracies"], parts["folds"] = tables.accuracy_table(model, evaluation), FOLDS
     return parts
 
 
-def _ranking(analysis: Analysis) -> dict[str, Any]:
-    assert analysis.description is not None
-    ranker, own = analysis.model, analysis.description.options
-    names = pd.Series(analysis.description.labels, own.options.index, name="option")
-    scored = Scored.of(ranker, own.options, names)
+def _ranking(fit: OptionFit) -> dict[str, Any]:
+    assert fit.description is not None
+    model, own = fit.model, fit.description.options
+    names = pd.Series(fit.description.labels, own.options.index, name="option")
+    scored = Scored.of(model, own.options, names)
     results = scored.results
-    given = [column.name for column in analysis.description.with_role("grade")]
-    ranked = tables.ranked_table(ranker, results, analysis.description.table.frame[given])
+    given = [column.name for column in fit.description.with_role("grade")]
+    ranked = tables.ranked_table(model, results, fit.description.table.frame[given])
     ranked = ranked.head(_MOST_ROWS).drop(columns="confidence", errors="ignore")
-    if analysis.refits:
-        ranges = analysis.refits.ranks(own.options, _TOP)
+    if fit.refits:
+        ranges = fit.refits.ranks(own.options, _TOP)
         ranges["top"] = ranges["top"].map("{:.0%}".format, na_action="ignore")
         ranked = uncertainty.with_rank_ranges(ranked, ranges, _TOP)
     ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
-    first = findings.ranking_finding(results, analysis.source)
-    if analysis.refits and len(scored.order) > 1:
+    first = findings.ranking_finding(results, fit.source)
+    if fit.refits and len(scored.order) > 1:
         leaders = {option.name: option.row for option in map(scored.option, (0, 1))}
-        first += " " + uncertainty.call_finding(analysis.refits, leaders, next(iter(leaders)))[0]
+        first += " " + uncertainty.call_finding(fit.refits, leaders, next(iter(leaders)))[0]
     return {
         "first": first,
         "stack": _figure(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
-        "classes": tables.class_ranges(ranker),
+        "classes": tables.class_ranges(model),
     }
 
 

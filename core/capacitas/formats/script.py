@@ -6,16 +6,17 @@ from pprint import pformat
 
 from capacitas import __version__
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.study.options.analysis import Analysis
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params
 from capacitas.study.options.columns import Column
-from capacitas.study.options.description import Description
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.fits import OptionFit
 from capacitas.values.frames import as_levels
 
 
-def script_bytes(analysis: Analysis) -> bytes:
+def script_bytes(fit: OptionFit) -> bytes:
     """All of a user's text goes in through ``repr``, so none of it can act as code."""
-    description, ranker = analysis.description, analysis.model
+    description, model = fit.description, fit.model
     assert description is not None
     table, problem = description.table, description.options
     reading = "".join(f", {k}={v!r}" for k, v in asdict(table.options).items() if v is not None)
@@ -27,7 +28,7 @@ def script_bytes(analysis: Analysis) -> bytes:
         "",
         "import pandas as pd",
         "",
-        f"from capacitas import {'Capacity, ' * _needs_capacity(ranker)}ChoquetRanker, read_table",
+        f"from capacitas import {'Capacity, ' * _needs_capacity(model)}ChoquetRanker, read_table",
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",
@@ -40,13 +41,13 @@ def script_bytes(analysis: Analysis) -> bytes:
         "",
         "ranker = ChoquetRanker(",
     ]
-    defaults = ChoquetRanker().get_params() | {"k": None, "random_state": None}
-    for name, value in ranker.get_params().items():
+    defaults = Params().arguments() | {"k": None, "random_state": None}
+    for name, value in model.params.arguments().items():
         if name != "n_jobs" and value != defaults[name]:
             lines.append(f"    {name}={_code(value)},".replace("\n", "\n" + " " * (len(name) + 5)))
     lines += [
         ")",
-        _call(description, ranker),
+        _call(description, model),
         "",
         "print(ranker.capacity_.shapley())",
         'ranker.save("reproduced_model.json")',
@@ -54,8 +55,8 @@ def script_bytes(analysis: Analysis) -> bytes:
     return ("\n".join(lines) + "\n").encode()
 
 
-def _needs_capacity(ranker: ChoquetRanker) -> bool:
-    return ranker.reference is not None or ranker._record.training.is_given
+def _needs_capacity(model: ChoquetModel) -> bool:
+    return model.params.reference is not None or model.is_given
 
 
 def _code(value: object) -> str:
@@ -64,7 +65,7 @@ def _code(value: object) -> str:
     return pformat(value, width=80, sort_dicts=False)
 
 
-def _ordering(description: Description, column: Column) -> list[str]:
+def _ordering(description: OptionDescription, column: Column) -> list[str]:
     if column.levels is None:
         return []
     cells = description.table.frame[column.name].dropna().drop_duplicates()
@@ -77,9 +78,9 @@ def _ordering(description: Description, column: Column) -> list[str]:
     ]
 
 
-def _call(description: Description, ranker: ChoquetRanker) -> str:
-    if ranker._record.training.is_given:
-        return f"ranker.use_capacity({_code(ranker.capacity_)}, X)"
+def _call(description: OptionDescription, model: ChoquetModel) -> str:
+    if model.is_given:
+        return f"ranker.use_capacity({_code(model.capacity)}, X)"
     arguments = [
         f"{argument}=table[{column.name!r}]"
         for argument, role in (("y", "grade"), ("groups", "group"))
@@ -87,7 +88,8 @@ def _call(description: Description, ranker: ChoquetRanker) -> str:
     ]
     if not description.judgements:
         return f"ranker.fit(X, {', '.join(arguments)})"
-    stated = description.statements.as_arguments().values()
-    better, same = (list(map(tuple, pairs.tolist())) for pairs in stated)
+    better, same = (
+        [j[:2] for j in description.judgements if j.tied == tied] for tied in (False, True)
+    )
     arguments = [repr(better), *[f"indifferences={same!r}"] * bool(same), *arguments]
     return f"ranker.fit_preferences(X, {', '.join(arguments)})  # By row position, from 0."

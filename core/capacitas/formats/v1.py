@@ -1,4 +1,4 @@
-"""Format version 1, frozen: the schema of its files.
+"""Format version 1, frozen: the schema of its files, and their upgrade to version 2.
 
 It uses none of the package's classes, so no change to them can change what such a file means.
 """
@@ -24,8 +24,8 @@ _Settings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_SETTINGS})$")], A
 _LearnerSettings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_LEARNER_SETTINGS})$")], Any]
 
 
-class _Part(BaseModel, extra="forbid", allow_inf_nan=False, frozen=True, defer_build=True):
-    pass
+class _Part(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=True):
+    """Unknown fields and non-finite numbers are damage."""
 
 
 class _Criterion(_Part):
@@ -127,7 +127,7 @@ class _LabelModel(_Learner):
     arrays: dict[str, Array]
 
 
-class Series(_Part):
+class _Series(_Part):
     """A categorical has ``categories``. Missing cells are null, and infinite ones "inf"."""
 
     name: str | None
@@ -139,8 +139,8 @@ class Series(_Part):
 class Frame(_Part):
     """A DataFrame with text as column names."""
 
-    index: Series
-    columns: list[Series]
+    index: _Series
+    columns: list[_Series]
 
 
 class _ReadOptions(_Part):
@@ -262,3 +262,58 @@ KINDS: dict[str, type[BaseModel]] = {
     "options": _OptionAnalysis,
     "labels": _LabelAnalysis,
 }
+
+
+def upgrade(kind: str, data: Any) -> dict[str, Any]:
+    """The body of a version 1 file, as version 2 would hold it."""
+    body = KINDS[kind].model_validate(data).model_dump()
+    if kind == "options":
+        return _option_study(body)
+    if kind == "labels":
+        return _label_study(body)
+    return _choquet_model(body) if kind == "choquet_ranker" else body
+
+
+def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
+    return model | {"criteria": _scales(model["criteria"], model["settings"])}
+
+
+def _scales(criteria: list[dict[str, Any]], settings: dict[str, Any]) -> list[dict[str, Any]]:
+    numbers = "utility" if settings.get("scaling") == "none" else "number"
+    return [
+        c | {"kind": "constant" if len(c["knots"]) == 1 else "levels" if c["levels"] else numbers}
+        for c in criteria
+    ]
+
+
+def _study(old: dict[str, Any], said: tuple[str, ...], settings: Any, **fit: Any) -> dict[str, Any]:
+    """Version 1 kept only what made the last fit, so that is also what the user has now."""
+    made = {"description": {"table": 0} | {key: old[key] for key in said}, "settings": settings}
+    fit |= made | {"source": old["table"]["source"], "warnings": old["warnings"]}
+    return made | {"tables": [old["table"]], "fit": fit}
+
+
+def _option_study(old: dict[str, Any]) -> dict[str, Any]:
+    model, refits, run = _choquet_model(old["model"]), old["bootstrap"], old["comparison"]
+    model["name_column"] = next((c["name"] for c in old["columns"] if c["role"] == "name"), None)
+    if refits is not None:
+        refits["scales"] = _scales(refits.pop("criteria"), model["settings"])
+    fit = {key: old[key] for key in ("accuracies", "evaluation")} | {
+        "model": model,
+        "refits": refits,
+    }
+    study = _study(old, ("choices", "columns", "graded", "judgements"), old["settings"], **fit)
+    is_given = model["training"]["solver"] == "given"
+    study["given"] = model["mobius"] if is_given else old["settings"].get("reference")
+    if run is not None:
+        study |= {"splits": len(run["chosen_k"]), "max_k": len(run["by_k"])}
+        study["comparisons"] = [run | {"title": old["table"]["source"], "fingerprint": None}]
+    return study | {"groups": old["groups"]}
+
+
+def _label_study(old: dict[str, Any]) -> dict[str, Any]:
+    fit = {key: old[key] for key in ("models", "comparison", "experiment")}
+    for model in old["models"].values():
+        model["name_column"] = next((n for n, r in old["roles"].items() if r[0] == "name"), None)
+    study = _study(old, ("choices", "rankings", "roles"), {"learners": old["learners"]}, **fit)
+    return study | {"picked": old["picked"]}

@@ -12,8 +12,8 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from capacitas._util.errors import collect_warnings
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.scales import Criterion
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.scales import Scale
 from capacitas.study.options.findings import settings_summary
 
 # Rows of both sheets, from 0: a hint or Möbius value, the hidden range, header and first option.
@@ -32,17 +32,17 @@ _LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
-def workbook_bytes(ranker: ChoquetRanker) -> bytes:
+def workbook_bytes(model: ChoquetModel) -> bytes:
     """The xlsx file. It holds one made-up example, and none of the training rows."""
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
-        _Scorer(book, ranker).write()
+        _Scorer(book, model).write()
     return file.getvalue()
 
 
 class _Scorer:
-    def __init__(self, book: Any, ranker: ChoquetRanker) -> None:
-        self._ranker, self._criteria = ranker, ranker._record.criteria
+    def __init__(self, book: Any, model: ChoquetModel) -> None:
+        self._model, self._criteria = model, model.scales
         self._front, self._steps, self._scales = map(
             book.add_worksheet, ("Score", "Steps", "Scales")
         )
@@ -50,7 +50,7 @@ class _Scorer:
         self._terms = {
             members: value
             for members, value in zip(
-                ranker.capacity_._subsets.sets, ranker.capacity_._mobius.tolist(), strict=True
+                model.capacity.subsets.sets, model.capacity.coefficients.tolist(), strict=True
             )
             if value or len(members) == 1
         }
@@ -79,16 +79,15 @@ class _Scorer:
         front.fit_to_pages(1, 0)
         self._steps.write(0, 0, "How each score comes about", look["title"])
         self._steps.write(1, 0, "The score adds up Möbius value × least utility over the sets.")
-        self._steps.write(2, 0, f"Capacitas model: {settings_summary(self._ranker)}.")
+        self._steps.write(2, 0, f"Capacitas model: {settings_summary(self._model)}.")
         self._steps.write(_HINT, 0, "Möbius value", look["hint"])
         self._steps.set_column(0, len(self._terms) + len(self._criteria), 16)
 
-    def _write_scale(self, i: int, criterion: Criterion) -> list[str]:
+    def _write_scale(self, i: int, criterion: Scale) -> list[str]:
         """Its levels or knots, their utilities and the slopes after them; returns their ranges."""
-        at = np.arange(len(criterion.levels), dtype=float) if criterion.levels else criterion.knots
-        utilities = criterion.utility(np.array(at))
-        slopes = [] if criterion.levels else [*np.diff(utilities) / np.diff(at), 0]
-        columns = [criterion.levels or at, utilities, slopes]
+        at, utilities = zip(*criterion.points(), strict=True)
+        slopes = [] if isinstance(at[0], str) else [*np.diff(utilities) / np.diff(at), 0]
+        columns = [at, utilities, slopes]
         return self._write_table(4 * i, [criterion.name, "utility", "slope"], columns)
 
     def _write_table(self, start: int, headers: list[str], columns: list[Any]) -> list[str]:
@@ -102,14 +101,14 @@ class _Scorer:
                 ranges.append("Scales!" + xl_range_abs(1, column, len(values), column))
         return ranges
 
-    def _write_input(self, i: int, criterion: Criterion, scale: list[str]) -> None:
+    def _write_input(self, i: int, criterion: Scale, scale: list[str]) -> None:
         front, look, column = self._front, self._look, i + 1
         front.set_column(column, column, 15)
         front.write_string(_HEADER, column, criterion.name, look["head"])
-        front.write_string(_HINT, column, _hint(criterion), look["hint"])
+        front.write_string(_HINT, column, criterion.describe(), look["hint"])
         typed = look["text" if criterion.levels else "number"]
         front.write_column(_FIRST, column, [""] * len(self._rows), typed)
-        _write_value(front, _FIRST, column, _example(criterion), typed)
+        _write_value(front, _FIRST, column, criterion.example(), typed)
         if criterion.varies and criterion.levels:
             choices = {"validate": "list", "source": f"={scale[0]}", "error_type": "warning"}
             front.data_validation(_FIRST, column, self._rows[-1], column, choices)
@@ -142,20 +141,20 @@ class _Scorer:
 
     def _write_results(self) -> None:
         """Viewers that do not calculate show the stored results, so the example's are given."""
-        ranker, front, n, terms = self._ranker, self._front, len(self._criteria), len(self._terms)
+        model, front, n, terms = self._model, self._front, len(self._criteria), len(self._terms)
         with collect_warnings():
-            example = pd.DataFrame([{c.name: _example(c) for c in self._criteria}])
-            stored: dict[str, Any] = {"Score": ranker.decision_function(example)[0], "Rank": 1}
+            example = pd.DataFrame([{c.name: c.example() for c in self._criteria}])
+            stored: dict[str, Any] = {"Score": model.scores(example)[0], "Rank": 1}
         every = xl_range_abs(_FIRST, n + 1, self._rows[-1], n + 1)
         formulas = {
             "Score": "MEDIAN(0,1,SUMPRODUCT(Steps!" + _span(_HINT, terms) + ",Steps!{terms}))",
             "Rank": f"1+SUMPRODUCT(ISNUMBER({every})*({every}>{{score}}+1E-12))",
         }
-        if ranker._record.link is not None:
-            columns = [[-1, *ranker._link.cutoffs()], ranker.classes_.tolist()]
+        if model.link is not None:
+            columns = [[-1, *model.link.cutoffs()], model.classes.tolist()]
             cutoffs, grades = self._write_table(4 * n, ["score from", "grade"], columns)
             formulas["Grade"] = f"LOOKUP({{score}},{cutoffs},{grades})"
-            stored["Grade"] = ranker._grades_at(np.array([stored["Score"]])).tolist()[0]
+            stored["Grade"] = model.grades_at(np.array([stored["Score"]])).tolist()[0]
         for column, title in enumerate([*formulas, "Note"], n + 1):
             front.write_string(_HEADER, column, title, self._look["head"])
             front.set_column(column, column, 44 if title == "Note" else 11)
@@ -200,7 +199,7 @@ def _span(row: int, columns: int) -> str:
     return str(xl_range_abs(row, 1, row, columns))
 
 
-def _utility(criterion: Criterion, cell: str, number: str, scale: list[str]) -> str:
+def _utility(criterion: Scale, cell: str, number: str, scale: list[str]) -> str:
     """A formula for the cell's utility, or for the word "check"."""
     if not criterion.varies:
         return "0"
@@ -217,22 +216,3 @@ def _utility(criterion: Criterion, cell: str, number: str, scale: list[str]) -> 
         known = f'IF(ISNUMBER({cell}),{utility}+{slope}*({x}-{knot}),"check")'
     missing = '"check"' if criterion.fill is None else repr(criterion.fill).upper()
     return f'IF(TRIM({cell}&"")="",{missing},{known})'
-
-
-def _hint(criterion: Criterion) -> str:
-    if not criterion.varies:
-        return "has no weight"
-    if criterion.levels:
-        worst, best = (criterion.levels[end] for end in (0, -1))
-    else:
-        worst, best = (f"{criterion.knots[end]:.6g}" for end in (0, -1))
-    if criterion.direction == "cost":
-        worst, best = best, worst
-    return f"worst: {worst}\nbest: {best}"
-
-
-def _example(criterion: Criterion) -> str | float:
-    if criterion.levels:
-        return criterion.levels[len(criterion.levels) // 2]
-    low, high = criterion.knots[0], criterion.knots[-1]
-    return float(np.clip(float(f"{(low + high) / 2:.3g}"), low, high))

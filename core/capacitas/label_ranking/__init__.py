@@ -6,6 +6,7 @@ the *ordering*, lists the labels place by place.
 
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.forest import LabelRankingForest
@@ -34,6 +35,7 @@ __all__ = [
     "ChoquetPlackettLuce",
     "ConsensusRanker",
     "ConstraintClassification",
+    "LabelRanker",
     "LabelRankingForest",
     "LabelRankingTree",
     "LinearPlackettLuce",

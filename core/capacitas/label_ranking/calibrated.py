@@ -23,11 +23,18 @@ from capacitas.values.statements import SPLIT, around_split
 class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
     """Predicts which labels are relevant to a row, and ranks them all.
 
-    An artificial label is put behind the relevant labels and ahead of the others, and ``ranker``
-    learns that ranking with ties. It may be any label ranker; the default is `PairwiseRanker`.
+    An artificial label is put behind the relevant labels and ahead of the others.
 
-    Y is (rows, labels): 1 if relevant, 0 if not, and NaN if unknown. After fitting, ``labels_``
-    names the columns of every prediction, and ``ranker_`` is the fitted ranker.
+    Parameters
+    ----------
+    ranker : LabelRanker or None
+        It learns that ranking with ties; by default a `PairwiseRanker`.
+
+    Attributes
+    ----------
+    labels_ : list of str
+        The columns of every prediction.
+    ranker_ : LabelRanker
     """
 
     def __init__(self, ranker: LabelRanker | None = None) -> None:
@@ -36,29 +43,77 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
     ) -> Self:
-        """Learn from rows X and their label sets y. A row may have no relevant label, or all."""
+        """Learn from each row's set of labels, which may be empty or hold them all.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+        y : DataFrame or array, (rows, labels)
+            1 if relevant, 0 if not, and NaN if unknown.
+        sample_weight, progress : as in `LabelRanker.fit`
+
+        Returns
+        -------
+        self
+        """
         if not isinstance(self.ranker, LabelRanker | None):
             raise InputError(
                 "ranker must be a label ranker. For a classifier, use PairwiseRanker(classifier)."
             )
         ranker = clone(self.ranker or PairwiseRanker())
-        return self._adopt(ranker._fit(X, _as_preferences(y, sample_weight), progress))
+        return self.adopt(ranker.fit_checked(X, _as_preferences(y, sample_weight), progress))
 
     def predict(self, X: Data) -> Ints:
-        """1 for each label that is predicted to be relevant, else 0: (rows, labels)."""
+        """1 for each label that is predicted to be relevant, else 0.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array of int, (rows, labels)
+        """
         return chosen(self._positions(X)).astype(int)
 
     def predict_ranking(self, X: Data) -> Ints:
-        """Each label's position, 1 being best. The relevant labels come first."""
+        """Each label's position, 1 being best. The relevant labels come first.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array of int, (rows, labels)
+        """
         return without_split(self._positions(X))
 
     def predict_proba(self, X: Data) -> Floats:
-        """The probability that each label is relevant, (rows, labels)."""
+        """The probability that each label is relevant.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array, (rows, labels)
+        """
         check_is_fitted(self)
-        return np.asarray(self.ranker_._collect(X, lambda f: f.pairwise[:, :-1, -1]))
+        return np.asarray(self.ranker_.collect(X, lambda f: f.pairwise[:, :-1, -1]))
 
     def metrics(self, X: Data, y: Data, sample_weight: Data = None) -> pd.Series:
-        """The ranking loss, the Hamming loss and the micro-averaged F1."""
+        """The ranking loss, the Hamming loss and the micro-averaged F1.
+
+        Parameters
+        ----------
+        X, y, sample_weight : as in `fit`
+
+        Returns
+        -------
+        Series, (3,)
+        """
         positions = self._positions(X)
         truth = _as_preferences(in_label_order(y, self.labels_, SET_PREFIX), sample_weight)
         if truth.wins.shape[:2] != positions.shape:
@@ -66,19 +121,33 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
         return set_metrics(truth, positions)
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
-        """The micro-averaged F1."""
+        """The micro-averaged F1.
+
+        Parameters
+        ----------
+        X, y, sample_weight : as in `fit`
+
+        Returns
+        -------
+        float
+        """
         return float(self.metrics(X, y, sample_weight)["F1"])
 
     def save(self, path: PathLike) -> None:
-        """Write the model as JSON, for `load_model`, the app and the command line."""
+        """Write the model as JSON, for `load_model`, the app and the command line.
+
+        Parameters
+        ----------
+        path : str or Path
+        """
         check_is_fitted(self)
         self.ranker_.save(path)
 
-    def _adopt(self, ranker: LabelRanker) -> Self:
+    def adopt(self, ranker: LabelRanker) -> Self:
+        """Internal: take on a ranker that was fitted to sets of labels."""
         self.ranker_, self.labels_ = ranker, ranker.labels_[:-1]
         self.classes_ = np.arange(len(self.labels_))
-        names = [feature.name for feature in ranker._features]
-        record_columns(self, names, named=hasattr(ranker, "feature_names_in_"))
+        record_columns(self, ranker.fitted.inputs, named=ranker.fitted.named)
         return self
 
     def _positions(self, X: Data) -> Ints:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import warn
-from capacitas._util.model_file import Record
+from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.values.frames import (
     as_numbers,

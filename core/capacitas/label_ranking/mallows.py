@@ -1,13 +1,13 @@
 """Mallows' distribution over rankings."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from scipy.special import softmax
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
-from capacitas._util.validation import check_choice, seed_of
+from capacitas._util.validation import check, seed_of
 from capacitas.label_ranking import mallows_enumerated as enumerated
 from capacitas.label_ranking import mallows_kendall as kendall
 from capacitas.label_ranking.extensions import extension_probability, rankings_of
@@ -21,8 +21,12 @@ EXACT_LABELS = 14
 class Mallows:
     """P(ranking) ∝ exp(−θ · distance(ranking, centre)).
 
-    ``centre`` is given as positions. The ``metric`` is "kendall", or for up to 8 labels also
-    "footrule" or "spearman", as in `distance`. θ = 0 makes all rankings equally likely.
+    Parameters
+    ----------
+    centre : array of positions, (labels,)
+    theta : float
+        0 makes all rankings equally likely.
+    metric : "kendall", or for up to 8 labels also "footrule" or "spearman"
     """
 
     def __init__(self, centre: Data, theta: float, metric: str = "kendall") -> None:
@@ -41,7 +45,19 @@ class Mallows:
         unranked: str = "unseen",
         sample_weight: Data = None,
     ) -> Self:
-        """Maximum likelihood from (rows, labels) positions; approximate if they are incomplete."""
+        """Maximum likelihood; approximate if the rankings are incomplete.
+
+        Parameters
+        ----------
+        Y : array of positions, (rows, labels)
+        metric : str
+        unranked : "unseen" or "lower"
+        sample_weight : array, (rows,), or None
+
+        Returns
+        -------
+        Mallows
+        """
         preferences = Preferences.from_positions(Y, unranked, sample_weight).usable().merged()
         _check_metric(metric, len(preferences.labels))
         preferences.warn_of_gaps()
@@ -56,7 +72,17 @@ class Mallows:
         return cls(centres[0], kendall.fit_theta(wins, weights, centres, prior=prior)[0])
 
     def probability(self, positions: Data, *, unranked: str = "unseen") -> Floats:
-        """Of one ranking, or of each row. An incomplete one has that of its linear extensions."""
+        """A ranking's probability. An incomplete one has that of its linear extensions.
+
+        Parameters
+        ----------
+        positions : array, (labels,) or (rows, labels)
+        unranked : "unseen" or "lower"
+
+        Returns
+        -------
+        float, or array, (rows,)
+        """
         wins = rankings_of(positions, len(self.centre), unranked).wins
         if self.metric == "kendall":
             chances = [extension_probability(row, self._next_chance) for row in wins]
@@ -66,7 +92,12 @@ class Mallows:
         return np.array(chances).reshape(np.shape(positions)[:-1])[()]
 
     def pairwise(self) -> Floats:
-        """P(a before b), (labels, labels), with ½ on the diagonal."""
+        """P(a before b), with ½ on the diagonal.
+
+        Returns
+        -------
+        array, (labels, labels)
+        """
         if self.metric == "kendall":
             return np.asarray(kendall.pairwise(self.centre[None], np.array([self.theta]))[0])
         rankings = enumerated.all_rankings(len(self.centre))
@@ -74,7 +105,17 @@ class Mallows:
         return (1 + np.tensordot(self._all_probabilities(), ahead, 1)) / 2
 
     def sample(self, size: int, random_state: Data = None) -> Ints:
-        """Random rankings, as (size, labels) positions."""
+        """Random rankings.
+
+        Parameters
+        ----------
+        size : int
+        random_state : int, generator or None
+
+        Returns
+        -------
+        array of positions, (size, labels)
+        """
         random, n = np.random.default_rng(seed_of(random_state)), len(self.centre)
         if self.metric != "kendall":
             rankings = enumerated.all_rankings(n).astype(int)
@@ -103,7 +144,7 @@ class Mallows:
 
 
 def _check_metric(metric: str, n_labels: int) -> None:
-    check_choice("metric", metric, ("kendall", "footrule", "spearman"))
+    check("metric", metric, Literal["kendall", "footrule", "spearman"])
     if metric != "kendall" and n_labels > enumerated.MOST_LABELS:
         raise InputError(
             f"The {metric} model lists all rankings, and is limited to {enumerated.MOST_LABELS} "

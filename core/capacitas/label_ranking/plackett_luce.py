@@ -1,5 +1,6 @@
 """The Plackett-Luce distribution over rankings."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -23,7 +24,16 @@ _WEAK_PRIOR = 0.1
 class PlackettLuce:
     """Labels are picked one by one, each with a chance in proportion to its skill.
 
-    ``skills`` are positive numbers, one a label; they are scaled to sum to 1.
+    Parameters
+    ----------
+    skills : array, (labels,)
+        Positive numbers. They are scaled to sum to 1.
+
+    Examples
+    --------
+    >>> from capacitas.label_ranking import PlackettLuce
+    >>> PlackettLuce.fit([[1, 2], [1, 2], [1, 2], [2, 1]])
+    PlackettLuce([0.75, 0.25])
     """
 
     def __init__(self, skills: Data) -> None:
@@ -34,9 +44,19 @@ class PlackettLuce:
 
     @classmethod
     def fit(cls, Y: Data, *, unranked: str = "unseen", sample_weight: Data = None) -> Self:
-        """Maximum likelihood from (rows, labels) positions, by Hunter's (2004) MM algorithm.
+        """Maximum likelihood, by Hunter's (2004) MM algorithm.
 
         If some labels never beat the others there is no maximum, and a weak prior steps in.
+
+        Parameters
+        ----------
+        Y : array of positions, (rows, labels)
+        unranked : "unseen" or "lower"
+        sample_weight : array, (rows,), or None
+
+        Returns
+        -------
+        PlackettLuce
         """
         preferences = Preferences.from_positions(Y, unranked, sample_weight).usable().merged()
         if connected_components(preferences.totals > 0, connection="strong")[0] == 1:
@@ -46,32 +66,56 @@ class PlackettLuce:
         return cls(softmax(pooled_log_skills(preferences)))
 
     def probability(self, positions: Data, *, unranked: str = "unseen") -> Floats:
-        """Of one ranking, or of each row. An incomplete one has that of its linear extensions."""
+        """A ranking's probability. An incomplete one has that of its linear extensions.
+
+        Parameters
+        ----------
+        positions : array, (labels,) or (rows, labels)
+        unranked : "unseen" or "lower"
+
+        Returns
+        -------
+        float, or array, (rows,)
+        """
         rankings = rankings_of(positions, len(self.skills), unranked)
         chances = (self.skills / (self.skills + rankings.wins @ self.skills)).prod(axis=1)
         for row in np.flatnonzero(~rankings.sequential):
             # Labels that a ranking does not mention have no bearing on the order of the others.
             involved = rankings.involved[row]
             wins = rankings.wins[row][np.ix_(involved, involved)]
-            chances[row] = extension_probability(
-                wins, PlackettLuce(self.skills[involved])._next_chance
-            )
+            chances[row] = extension_probability(wins, partial(_next_chance, self.skills[involved]))
         return np.asarray(chances).reshape(np.shape(positions)[:-1])[()]
 
     def pairwise(self) -> Floats:
-        """P(a before b), (labels, labels), with ½ on the diagonal."""
+        """P(a before b), with ½ on the diagonal.
+
+        Returns
+        -------
+        array, (labels, labels)
+        """
         return luce_likelihood.pairwise(np.log(self.skills))
 
     def sample(self, size: int, random_state: Data = None) -> Ints:
-        """Random rankings, as (size, labels) positions."""
+        """Random rankings.
+
+        Parameters
+        ----------
+        size : int
+        random_state : int, generator or None
+
+        Returns
+        -------
+        array of positions, (size, labels)
+        """
         noise = np.random.default_rng(seed_of(random_state)).gumbel(size=(size, len(self.skills)))
         return positions_by(np.log(self.skills) + noise)
 
     def __repr__(self) -> str:
         return f"PlackettLuce({np.round(self.skills, 6).tolist()})"
 
-    def _next_chance(self, remaining: Bools) -> Floats:
-        return np.asarray(self.skills / (remaining @ self.skills)[:, None])
+
+def _next_chance(skills: Floats, remaining: Bools) -> Floats:
+    return np.asarray(skills / (remaining @ skills)[:, None])
 
 
 def pooled_log_skills(preferences: Preferences) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,12 @@ from scipy.sparse.csgraph import connected_components
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
-from capacitas._util.validation import check_choice
+from capacitas._util.validation import check
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.label_ranking.rankings import as_floats
 from capacitas.values.frames import has_names
 from capacitas.values.names import as_text, find
-from capacitas.values.statements import MOST_LABELS, parse_chains, stated_pairs
+from capacitas.values.statements import MOST_LABELS, IsName, parse_chains, stated_pairs
 
 #: Rows × labels²: the comparisons take a byte each.
 MOST_COMPARISONS = 500_000_000
@@ -34,7 +34,7 @@ class Preferences:
     @classmethod
     def from_positions(cls, Y: Data, unranked: str = "unseen", weights: Data = None) -> Self:
         """From (rows, labels) positions. Unranked labels are "unseen", or "lower" than the rest."""
-        check_choice("unranked", unranked, ("unseen", "lower"))
+        check("unranked", unranked, Literal["unseen", "lower"])
         positions = as_floats(Y)
         if positions.ndim != 2:
             raise InputError(f"Y must be (rows, labels) positions, not of shape {positions.shape}.")
@@ -63,8 +63,9 @@ class Preferences:
 
         What the statements imply is added, unless they are cyclic: then they stay as stated.
         """
-        check_choice("unranked", unranked, ("unseen", "lower"))
-        rows = [_pairs_in(row) for row in statements]
+        check("unranked", unranked, Literal["unseen", "lower"])
+        is_label = None if labels is None else set(map(as_text, labels)).__contains__
+        rows = [_pairs_in(row, is_label) for row in statements]
         names = _labels_of(rows) if labels is None else tuple(map(as_text, labels))
         _check_size(len(rows), names)
         wins = np.zeros((len(rows), len(names), len(names)), dtype=bool)
@@ -232,14 +233,14 @@ def in_label_order(Y: Data, labels: Sequence[str], prefix: str = PREFIX) -> Data
     return Y.iloc[:, places] if len(places) == len(labels) else Y
 
 
-def _pairs_in(row: Data) -> list[tuple[Any, Any]]:
+def _pairs_in(row: Data, is_label: IsName | None) -> list[tuple[Any, Any]]:
     if isinstance(row, str):
-        return list(stated_pairs(parse_chains(row)))
+        return list(stated_pairs(parse_chains(row, is_label)))
     if not isinstance(row, Iterable):
         row = [] if pd.isna(row) else [row]
     pairs = []
     for statement in row:
-        if isinstance(statement, str) and (stated := _pairs_in(statement)):
+        if isinstance(statement, str) and (stated := _pairs_in(statement, is_label)):
             pairs += stated
         elif np.shape(statement) == (2,):
             pairs.append((statement[0], statement[1]))

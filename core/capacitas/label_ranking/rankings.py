@@ -1,13 +1,14 @@
 """Positions and orderings, and how far apart two rankings are."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.errors import InputError
-from capacitas._util.validation import check_choice
+from capacitas._util.validation import check
 
 
 def _discordant_pairs(a: Floats, b: Floats) -> Floats:
@@ -26,12 +27,20 @@ DISTANCES: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 
 def distance(a: Data, b: Data, metric: str = "kendall") -> Floats:
-    """The distance between complete rankings, given as positions: one number, or one a row.
+    """The distance between complete rankings.
 
-    "kendall" counts the pairs in opposite order, "spearman" is √Σ(a − b)², "footrule" is Σ|a − b|
-    and "hamming" counts the labels in different places.
+    Parameters
+    ----------
+    a, b : arrays of positions, (labels,) or (rows, labels)
+    metric : str
+        "kendall" counts the pairs in opposite order, "spearman" is √Σ(a − b)², "footrule" is Σ|a −
+        b| and "hamming" counts the labels in different places.
+
+    Returns
+    -------
+    float, or array, (rows,)
     """
-    check_choice("metric", metric, DISTANCES)
+    check("metric", metric, Literal[tuple(DISTANCES)])
     first, second = complete_positions(a), complete_positions(b)
     if first.shape[-1] != second.shape[-1]:
         raise InputError("The two rankings have different numbers of labels. Give the same labels.")
@@ -41,8 +50,16 @@ def distance(a: Data, b: Data, metric: str = "kendall") -> Floats:
 def kendall_tau(Y: Data, predicted: Data) -> float:
     """Kendall's τ, from −1 to 1: the mean over rows, on the pairs that Y orders.
 
-    Both are positions, (rows, labels). A pair that the prediction leaves open counts 0, and a row
-    in which Y orders nothing is left out.
+    A pair that the prediction leaves open counts 0, and a row in which Y orders nothing is left
+    out.
+
+    Parameters
+    ----------
+    Y, predicted : arrays of positions, (rows, labels)
+
+    Returns
+    -------
+    float
     """
     truth, guess = _aligned(Y, predicted)
     agreement, pairs = np.zeros(len(truth)), np.zeros(len(truth))
@@ -54,7 +71,16 @@ def kendall_tau(Y: Data, predicted: Data) -> float:
 
 
 def spearman_rho(Y: Data, predicted: Data) -> float:
-    """Spearman's ρ, from −1 to 1: the mean over rows, on the labels that both rank."""
+    """Spearman's ρ, from −1 to 1: the mean over rows, on the labels that both rank.
+
+    Parameters
+    ----------
+    Y, predicted : arrays of positions, (rows, labels)
+
+    Returns
+    -------
+    float
+    """
     truth, guess = _aligned(Y, predicted)
     either = np.isnan(truth + guess)
     first, second = (pd.DataFrame(y).mask(either).rank(axis=1) for y in (truth, guess))
@@ -66,7 +92,18 @@ def spearman_rho(Y: Data, predicted: Data) -> float:
 def positions_from_orderings(
     orderings: Sequence[Sequence[int]], n_labels: int | None = None
 ) -> Floats:
-    """(rows, labels) positions from lists of label numbers, best first; labels count from 0."""
+    """Each label's place, from each place's label.
+
+    Parameters
+    ----------
+    orderings : list of lists
+        Label numbers from 0, best first.
+    n_labels : int or None
+
+    Returns
+    -------
+    array, (rows, labels)
+    """
     rows = [np.asarray(ordering, dtype=int) for ordering in orderings]
     n_labels = n_labels or 1 + max((int(row.max(initial=0)) for row in rows), default=0)
     positions = np.full((len(rows), n_labels), np.nan)
@@ -78,7 +115,16 @@ def positions_from_orderings(
 
 
 def orderings_from_positions(positions: Data) -> list[list[int]]:
-    """Each row's ranked labels, numbered from 0, best first. Tied ones keep their own order."""
+    """Each row's ranked labels, numbered from 0, best first. Tied ones keep their own order.
+
+    Parameters
+    ----------
+    positions : array, (rows, labels)
+
+    Returns
+    -------
+    list of lists
+    """
     rows = np.atleast_2d(as_floats(positions))
     return [np.argsort(row, kind="stable")[: np.isfinite(row).sum()].tolist() for row in rows]
 

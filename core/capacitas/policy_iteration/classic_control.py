@@ -10,10 +10,16 @@ from capacitas._util.errors import InputError
 
 
 class GymnasiumSimulator:
-    """For an environment, such as "CartPole-v1", whose whole state is its attribute ``state``.
+    """For an environment whose whole state is its attribute ``state``. Outcomes are the rewards.
 
-    That is what a policy takes: ``policy(env.unwrapped.state)``. Outcomes are the rewards.
-    ``actions`` are needed where they are continuous, as in ``[[-2.0], [0.0], [2.0]]``.
+    That state is what a policy takes: ``policy(env.unwrapped.state)``.
+
+    Parameters
+    ----------
+    name : str
+        Such as "CartPole-v1".
+    actions : sequence or None
+        Needed where they are continuous, as in ``[[-2.0], [0.0], [2.0]]``.
     """
 
     def __init__(self, name: str, actions: Sequence[Any] | None = None) -> None:
@@ -36,14 +42,32 @@ class GymnasiumSimulator:
         self.actions = list(range(count) if actions is None else actions)
 
     def start(self, random: np.random.Generator) -> Floats:
-        """The environment's own start."""
+        """The environment's own start.
+
+        Parameters
+        ----------
+        random : numpy Generator
+
+        Returns
+        -------
+        array, (features,)
+        """
         self._world.reset(seed=int(random.integers(2**31)))
         return np.array(self._world.state, dtype=float)
 
     def step(
         self, state: Floats, action: Any, random: np.random.Generator
     ) -> tuple[Floats, float, bool]:
-        """One step from any state."""
+        """One step from any state.
+
+        Parameters
+        ----------
+        state, action, random : as in `Simulator.step`
+
+        Returns
+        -------
+        (array, float, bool)
+        """
         world = self._world
         world.state, world.np_random, world.steps_beyond_terminated = state, random, None
         _, reward, ended, _, _ = world.step(action)

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
+from pydantic import Field
 from scipy.stats import binom
 from sklearn.base import clone
 
 from capacitas._util.arrays import chunks
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import check_choice, check_count, check_positive, seed_of
+from capacitas._util.validation import Count, Share, check, seed_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.policy_iteration.rollouts import Episode, Policy, Simulator, as_rows, roll_out
@@ -43,6 +44,7 @@ def learn_policy(
 
     Parameters
     ----------
+    simulator : Simulator
     compare : function of two episodes, or None
         By default, the one with the larger sum of outcomes is better.
     ranker : any label ranker; by default `LinearPlackettLuce` with a slight penalty
@@ -52,13 +54,19 @@ def learn_policy(
     horizon : the most steps of an episode
     exploration : the share of steps, in all these episodes, that take a random action
     significance : the level of the two-sided sign test that a preference must pass
+    random_state, progress : as for a ranker
+
+    Returns
+    -------
+    Policy
     """
     for name, count in {"iterations": iterations, "states": states, "horizon": horizon}.items():
-        check_count(name, count, 1)
-    check_positive("significance", significance, 1)
-    check_count("rollouts", rollouts, int(np.ceil(1 - np.log2(significance))))  # Or none can pass.
+        check(name, count, Count)
+    check("significance", significance, Share)
+    least = int(np.ceil(1 - np.log2(significance)))  # With fewer, no preference can pass.
+    check("rollouts", rollouts, Annotated[int, Field(ge=least)])
     if exploration != 0:
-        check_positive("exploration", exploration, 1)
+        check("exploration", exploration, Share)
     if len(actions := list(simulator.actions)) < 2:
         raise InputError("The simulator must offer two or more actions.")
     random, counts = np.random.default_rng(seed_of(random_state)), list[int]()
@@ -142,7 +150,7 @@ class _Trial:
         """1 or −1 if the sign test finds one side better. Incomparable pairs count for neither."""
         verdicts = list(map(self.compare, first, second))
         for verdict in verdicts:
-            check_choice("The answer of compare", verdict, ("better", "worse", "incomparable"))
+            check("The answer of compare", verdict, Literal["better", "worse", "incomparable"])
         wins, losses = verdicts.count("better"), verdicts.count("worse")
         is_clear = 2 * binom.cdf(min(wins, losses), wins + losses, 0.5) <= self.significance
         return int(np.sign(wins - losses)) if is_clear else 0

@@ -23,15 +23,43 @@ class Simulator(Protocol):
         """What can be done, in every state."""
 
     def start(self, random: np.random.Generator) -> Any:
-        """A state in which an episode may begin."""
+        """A state in which an episode may begin.
+
+        Parameters
+        ----------
+        random : numpy Generator
+
+        Returns
+        -------
+        state
+        """
 
     def step(self, state: Any, action: Any, random: np.random.Generator) -> tuple[Any, Any, bool]:
-        """The next state, the step's outcome (a reward or anything else), and whether it ends."""
+        """Take one action.
+
+        Parameters
+        ----------
+        state, action : object
+        random : numpy Generator
+
+        Returns
+        -------
+        (state, object, bool)
+            The next state, the step's outcome (a reward or anything else), and whether it ends.
+        """
 
 
 @dataclass
 class Episode:
-    """``states`` has one more than ``outcomes``. It has not ``ended`` if the horizon cut it off."""
+    """What happened from one start.
+
+    Parameters
+    ----------
+    states : list, (steps + 1,)
+    outcomes : list, (steps,)
+    ended : bool
+        False if the horizon cut it off.
+    """
 
     states: list[Any]
     outcomes: list[Any] = field(default_factory=list)

@@ -1,13 +1,12 @@
 """Where a new table does not suit a model, and the table as the user has matched it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.study.scoring import Model, inputs_of
+from capacitas.study.scoring import ReadsColumns
 from capacitas.tables.reader import Table
 from capacitas.values.frames import distinct_levels, find_level
 from capacitas.values.names import as_text, find
@@ -19,15 +18,15 @@ class UnknownLevel(NamedTuple):
     column: str
     value: str
     rows: pd.Index
-    known: list[str]
+    known: Sequence[str]
 
 
-def absent_columns(model: Model, table: Table) -> tuple[list[str], list[str]]:
+def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
     """The model's columns that the table lacks, and the table's that the model does not use."""
     columns = list(table.frame.columns)
-    if not hasattr(model, "feature_names_in_"):  # Such a model takes columns in order.
+    if not model.named:  # Such a model takes columns in order.
         return [], columns
-    found = {name: find(name, columns) for name in inputs_of(model)}
+    found = {name: find(name, columns) for name in model.inputs}
     spare = [column for i, column in enumerate(columns) if i not in found.values()]
     return [name for name, place in found.items() if place is None], spare
 
@@ -40,14 +39,10 @@ def with_columns(table: Table, sources: Mapping[str, str | None]) -> Table:
     return replace(table, frame=frame) if sources else table
 
 
-def unknown_levels(model: Model, table: Table) -> list[UnknownLevel]:
+def unknown_levels(model: ReadsColumns, table: Table) -> list[UnknownLevel]:
     """Every value for which an ordered column of the model has no place."""
-    if isinstance(model, ChoquetRanker):
-        orders = {c.name: c.levels for c in model._record.criteria if c.levels and c.varies}
-    else:
-        orders = {f.name: f.levels for f in model._features if f.kind == "ordered"}
     columns, found = list(table.frame.columns), []
-    for name, known in orders.items():
+    for name, known in model.orders.items():
         if (place := find(name, columns)) is not None:
             cells = _as_texts(table.frame[columns[place]])
             found += [

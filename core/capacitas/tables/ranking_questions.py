@@ -14,7 +14,7 @@ from capacitas.tables.label_sets import is_tick_box, lists_labels
 from capacitas.tables.ranking_cells import NOT_RANKED, place_in, stated_places
 from capacitas.tables.roles import is_called_grade, is_identifier, words_of
 from capacitas.values.frames import holds_numbers
-from capacitas.values.statements import BETTER, parse_chains
+from capacitas.values.statements import ORDER_SIGN, parse_chains, states_order
 
 Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long", "sets"]
 
@@ -178,7 +178,8 @@ def _are_permutations(cells: pd.DataFrame, share: float) -> bool:
 def _is_cell(column: pd.Series) -> bool:
     if holds_numbers(column) or not len(texts := column.dropna().astype("str")):
         return False
-    if texts.str.contains(rf"\S\s*{BETTER.pattern}\s*\S").mean() >= 0.5:
+    has_signs = texts.str.contains(ORDER_SIGN.pattern).mean() >= 0.5
+    if has_signs and texts.iloc[:: 1 + len(texts) // 1_000].map(states_order).mean() >= 0.5:
         return True
     if texts.str.contains("[;|,]").mean() < 0.6:
         return False

@@ -1,7 +1,10 @@
 """The one reader behind the library, the command line and the app."""
 
+import hashlib
 import io
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
 from typing import IO, Any
 
 import pandas as pd
@@ -36,6 +39,19 @@ class Table:
     warnings: list[str]
     options: ReadOptions = field(default_factory=ReadOptions)
 
+    @property
+    def title(self) -> str:
+        """The file's name without its folder, and any sheet that was chosen."""
+        return PurePath(self.source).name + (
+            f" ({self.options.sheet})" if self.options.sheet else ""
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for tables of the same columns and values, whatever their files are called."""
+        cells = pd.util.hash_pandas_object(self.frame, index=False).to_numpy().tobytes()
+        return hashlib.sha256(repr(list(self.frame.columns)).encode() + cells).hexdigest()
+
 
 def read_table(
     source: PathLike | IO[Any],
@@ -61,6 +77,17 @@ def read_table(
     separator : the character between cells
     decimal : "." or ",", for numbers such as 1,234 that could be either
     encoding : any that Python knows
+
+    Returns
+    -------
+    DataFrame, (rows, columns)
+
+    Examples
+    --------
+    >>> import io
+    >>> from capacitas import read_table
+    >>> read_table(io.StringIO("price;on time\\n1,5;95%\\n2,25;80%")).to_dict("list")
+    {'price': [1.5, 2.25], 'on time': [95, 80]}
     """
     options = ReadOptions(
         sheet, None if header_row is None else int(header_row), separator, decimal, encoding

@@ -26,21 +26,19 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
 
 def read_workbook(content: bytes, sheet: str | None, notes: list[str]) -> Grid:
     """The cells of one sheet, as last calculated. Several filled sheets are an `Ambiguity`."""
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        chosen = _choose(book.worksheets, sheet)
-        if len(book.worksheets) > 1:
+        (reader := ExcelReader(io.BytesIO(content), read_only=True, data_only=True)).read()
+        chosen = _choose(reader.wb.worksheets, sheet)
+        if len(reader.wb.worksheets) > 1:
             notes.append(f"Read the sheet {quoted(chosen.title)}.")
         cells = gather(_rows(chosen))[0]
-        with (
-            zipfile.ZipFile(io.BytesIO(content)) as archive,
-            archive.open(chosen._worksheet_path) as xml,
-        ):
+        paths = {entry.name: link.target for entry, link in reader.parser.find_sheets()}
+        with reader.archive.open(paths[chosen.title]) as xml:
             _fill_merged_rows(cells, xml)
         return Grid(cells)
     except InputError:

@@ -201,3 +201,25 @@ def as_series(y: Data, *, name: str = "grade") -> pd.Series:
             raise InputError(f"y should be a 1d array with one {name} a row, not {y.shape}.")
     column = pd.Series(y)
     return column.rename(name) if column.name is None else column
+
+
+def parse_order(text: str, cells: pd.Series) -> tuple[str, ...]:
+    """Levels typed as ``low < medium < high``. They must include every value of the column."""
+    values = distinct_levels(cells.astype(object))
+    attempts = []
+    for separator, step in ((" < ", 1), ("<", 1), (" > ", -1), (">", -1), (",", 1), (";", 1)):
+        typed = [level.strip() for level in text.split(separator) if level.strip()][::step]
+        levels = tuple(
+            level if (i := find(level, values)) is None else values[i] for level in typed
+        )
+        attempts.append(([value for value in values if value not in levels], levels))
+    lacking, levels = min(attempts, key=lambda attempt: len(attempt[0]))
+    if lacking:
+        rows = in_rows(cells.index[cells.astype(object).map(as_text).isin(lacking)])
+        raise InputError(
+            f"The order of {quoted(cells.name)} lacks {listed(lacking)} ({rows}). List every level "
+            "once, from least to most, with < between them. Correct any typo in the file."
+        )
+    if len(set(levels)) < len(levels):
+        raise InputError(f"The order of {quoted(cells.name)} repeats a level. List each once.")
+    return levels

@@ -1,6 +1,11 @@
-"""Preferences written as text: ``A > B > C``, ``A>B, C>D``, ``A > B = C`` or ``A;B;C;``."""
+"""The one grammar of statements, for options and for labels.
+
+A chain is names with relations between them: ``A > B = C``, ``C < A``, ``A is better than B``.
+A line, a semicolon or a comma starts another. A sign inside a name stays part of it.
+"""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -15,31 +20,102 @@ Chain: TypeAlias = list[list[str]]
 MOST_LABELS = 100
 #: The artificial label that stands behind the relevant ones and ahead of the rest.
 SPLIT = "⟨cut-off⟩"
-BETTER = re.compile("[>≻]")
+#: Each way to write a relation, and whether the first is better (1), as good (0) or worse (−1).
+RELATIONS = {
+    **dict.fromkeys([">", "≻", "is better than", "better than", "is preferred to", "beats"], 1),
+    **dict.fromkeys(["=", "~", "is as good as", "as good as"], 0),
+    **dict.fromkeys(["<", "≺", "is worse than", "worse than"], -1),
+}
+RELATION = re.compile(f"({'|'.join(r if len(r) == 1 else f' {r} ' for r in RELATIONS)})", re.I)
+ORDER_SIGN = re.compile("[>≻<≺]")
+# What follows a < that is part of a name, as in "BMI < 25" or "wait <5min".
+_BOUND = re.compile(r"\s*[$€£]?\d+\b|[$€£]?\d|\s*$")
+IsName: TypeAlias = Callable[[str], bool]
 
 
-def parse_chains(text: str) -> list[Chain]:
-    """The chains in one cell. Without a ``>``, the cell is one list from best to worst."""
-    pieces = [piece for piece in re.split("[;\n]", text) if piece.strip()]
-    if not all(map(BETTER.search, pieces)):  # A > in some items of a list is part of their names.
-        separator = next((mark for mark in ";\n|," if mark in text), ";")
-        labels = [label.strip() for label in text.split(separator) if label.strip()]
-        if all(re.match(rf"{place}[.)] ?\D", label) for place, label in enumerate(labels, 1)):
-            labels = [re.sub(r"^\d+[.)] ?", "", label) for label in labels]
-        return [[[label] for label in labels]] if labels else []
-    # A comma starts a new chain only if both sides state something: labels may hold commas.
-    pieces = [
-        part
-        for piece in pieces
-        for part in (piece.split(",") if all(map(BETTER.search, piece.split(","))) else [piece])
-    ]
-    chains = []
-    for piece in pieces:
-        tiers = [
-            [label.strip() for label in re.split("[=~]", tier)] for tier in BETTER.split(piece)
+def read_chains(text: str, is_name: IsName | None = None) -> list[list[str]]:
+    """Each chain's names and relations in turn. ``is_name`` knows the names, if anything does."""
+
+    def split(piece: str, separators: str) -> list[list[str]]:
+        if not separators:
+            return [_names_and_relations(piece, is_name)]
+        whole = split(piece, separators[1:])
+        if separators[0] not in piece:
+            return whole
+        parts = [
+            c for p in piece.split(separators[0]) if p.strip() for c in split(p, separators[1:])
         ]
-        chains.append([kept for tier in tiers if (kept := [label for label in tier if label])])
-    return chains
+        # Names may hold separators, so each part must state something, about names that exist.
+        is_better = is_name is None or unknown(parts) <= unknown(whole) > 0
+        return parts if parts and is_better and all(len(chain) > 1 for chain in parts) else whole
+
+    def unknown(chains: list[list[str]]) -> int:
+        return sum(not is_name(name) for chain in chains for name in chain[::2]) if is_name else 0
+
+    return [chain for line in text.splitlines() if line.strip() for chain in split(line, ";,")]
+
+
+def _names_and_relations(text: str, is_name: IsName | None) -> list[str]:
+    tokens, parts = RELATION.split(text), list[str]()
+    has_signs = bool(ORDER_SIGN.search(text))
+
+    def is_in_name(at: int) -> bool:
+        before, relation, after = tokens[at - 1 : at + 2]
+        if relation != "<":
+            return has_signs and len(relation) > 1
+        return not before.strip() or (bool(_BOUND.match(after)) and not before.strip().isdigit())
+
+    while tokens:
+        ends = range(1, len(tokens) + 1, 2)
+        if is_name is None:
+            end = next(e for e in ends if e == len(tokens) or not is_in_name(e))
+        else:
+            end = next((e for e in reversed(ends) if is_name("".join(tokens[:e]).strip())), 1)
+        parts += [part.strip() for part in ("".join(tokens[:end]), *tokens[end : end + 1])]
+        tokens = tokens[end + 1 :]
+    return parts
+
+
+def states_order(text: str) -> bool:
+    """Whether a sign in the text puts one name before another."""
+    return any(
+        ORDER_SIGN.match(chain[i]) and chain[i - 1] and chain[i + 1]
+        for chain in read_chains(text)
+        for i in range(1, len(chain), 2)
+    )
+
+
+def parse_chains(text: str, is_name: IsName | None = None) -> list[Chain]:
+    """The chains of labels in one cell. A cell that states nothing is a list, best first."""
+    # An item of a list may well hold "=" or "beats". Then the other items do not.
+    items = re.split("[;\n]" if ORDER_SIGN.search(text) else "[;\n|,]", text)
+    if not all(len(_names_and_relations(item, is_name)) > 1 for item in items if item.strip()):
+        return _as_list(text)
+    return [chain for parts in read_chains(text, is_name) for chain in _as_tiers(parts)]
+
+
+def _as_list(text: str) -> list[Chain]:
+    separator = next((mark for mark in ";\n|," if mark in text), ";")
+    labels = [label.strip() for label in text.split(separator) if label.strip()]
+    if all(re.match(rf"{place}[.)] ?\D", label) for place, label in enumerate(labels, 1)):
+        labels = [re.sub(r"^\d+[.)] ?", "", label) for label in labels]
+    return [[[label] for label in labels]] if labels else []
+
+
+def _as_tiers(parts: list[str]) -> list[Chain]:
+    """One chain, or more where it turns, as ``A > B < C`` does."""
+    runs, signs = [[[parts[0]]]], [0]
+    for relation, name in zip(parts[1::2], parts[2::2], strict=True):
+        if (sign := RELATIONS[relation.casefold()]) == 0:
+            runs[-1][-1].append(name)
+        elif sign == -signs[-1]:
+            runs, signs = [*runs, [runs[-1][-1], [name]]], [*signs, sign]
+        else:
+            runs[-1], signs[-1] = [*runs[-1], [name]], sign
+    return [
+        [named for tier in run[:: sign or 1] if (named := list(filter(None, tier)))]
+        for run, sign in zip(runs, signs, strict=True)
+    ]
 
 
 def stated_pairs(chains: list[Chain]) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from capacitas import label_ranking as lr
-from capacitas._util.folds import plain_folds
+from capacitas._util.folds import shuffled_folds
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.labels.findings import comparison_finding
 from capacitas.study.labels.held_out import compare_learners, missing_label_experiment
@@ -15,7 +15,7 @@ def test_the_figures_equal_those_worked_out_from_the_public_predictions():
     X, Y = ranked_cases(0, noise=1)
     accuracy = compare_learners(LEARNERS, X, Preferences.from_positions(Y))["linear"]
     taus, right, wrong = [], 0, 0
-    for train, test in plain_folds(len(X), 5, 0):
+    for train, test in shuffled_folds(len(X), 5, 0):
         model = lr.LinearPlackettLuce().fit(X.iloc[train], Y[train])
         order, ahead = model.predict_partial(X.iloc[test], 0.8), Y[test, :, None] < Y[test, None, :]
         taus.append(model.score(X.iloc[test], Y[test]))

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from capacitas.choquet.params import Params
 from capacitas.study.options.columns import Choice
-from capacitas.study.options.description import Description
-from capacitas.study.options.settings import Settings
+from capacitas.study.options.description import OptionDescription
 from capacitas.tables.reader import Table
 
 
@@ -18,7 +18,9 @@ def frame():
 
 
 def audit(frame, bins=None, **choices):
-    return " ".join(Description(Table("t", frame, {}, [], []), choices).audit(Settings(bins=bins)))
+    return " ".join(
+        OptionDescription(Table("t", frame, {}, [], []), choices).audit(Params.of(bins=bins))
+    )
 
 
 def test_a_sound_table_has_no_findings(frame):
@@ -73,9 +75,9 @@ def test_tiny_classes_are_those_after_cutting(frame):
 def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
     frame = frame.set_axis(["delay", "defects", "on-time rate", "grade"], axis=1)
     words = frame["grade"].map({3: "drop", 2: "watch", 1: "keep"})
-    columns = Description(Table("t", frame.assign(grade=words), {}, [], [])).columns
+    columns = OptionDescription(Table("t", frame.assign(grade=words), {}, [], [])).columns
     assert columns[-1].levels == ("drop", "watch", "keep")
-    ungraded = Description(Table("t", frame, {}, [], []), graded=False)
+    ungraded = OptionDescription(Table("t", frame, {}, [], []), graded=False)
     assert [c.direction for c in ungraded.columns[:3]] == ["cost", "cost", "benefit"]
 
 

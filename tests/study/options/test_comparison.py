@@ -4,15 +4,12 @@ import pandas as pd
 import pytest
 
 from capacitas._util.progress import silent
-from capacitas.choquet.design import cutting_plane_path
+from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from capacitas.study.options import comparison_tables as tables
 from capacitas.study.options.comparison import Comparison, compare
-from capacitas.study.options.description import Description
 from capacitas.study.options.rivals import polynomial_features
-from capacitas.study.options.settings import Settings
-from capacitas.tables.reader import Table
-from tests.helpers import all_pairs, graded_options
+from tests.helpers import all_pairs, graded_options, unguessed
 
 
 @pytest.mark.parametrize("degree", [1, 2, 3])
@@ -24,7 +21,7 @@ def test_rank_svm_has_the_papers_kernel_and_the_all_pairs_optimum(degree):
     w = cp.Variable(len(features))
     loss = cp.mean(cp.pos(1 - (features[:, better] - features[:, worse]).T @ w))
     optimum = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + 1e3 * loss)).solve(cp.CLARABEL)
-    assert cutting_plane_path(PairOracle(features, y), None, 1000)(
+    assert CuttingPlane(PairOracle(features, y), None, 1000).solve(
         1e3, 1e-7, silent
     ).objective == pytest.approx(optimum)
 
@@ -38,8 +35,7 @@ def test_the_verdict_follows_the_data(score, verdict):
     frame = pd.DataFrame(X, columns=["a", "b"]).assign(
         grade=score(X, axis=1) + rng.normal(0, 0.04, 200)
     )
-    description = Description(Table("t", frame, {}, [], []))
-    found = compare(description.ranker(Settings(bins=4)), description.problem, splits=5)
+    found = compare(*unguessed(frame, bins=4), splits=5, max_k=2)
     assert (found.by_method.shape, found.by_k.shape) == ((5, 6), (5, 2))
     assert found.by_method.mean().min() > 0.85
     assert verdict in tables.verdict(found)
@@ -69,6 +65,7 @@ def test_the_papers_tables():
     assert wins.iloc[1].tolist() == ["Choquet", "12 (p = 0.035)", "", "12 (p = 0.035)"]
     assert by_k.iloc[0].tolist() == ["set_0", "0.8000 ± 0.0141", "0.9000 ± 0.0141 *"]
     assert r"set\_0 & 0.8000 $\pm$ 0.0141 (2.5) &" in tables.latex_text(methods)
-    assert r"\textbackslash{}input\{x\} \& 5\%" in tables.latex_text(
-        pd.DataFrame({"a": [r"\input{x} & 5%"]})
+    assert r"{[}\textbackslash input\{x\} \& $<$5\% \\" in tables.latex_text(
+        pd.DataFrame({"a": [r"[\input{x} & <5%"]})
     )
+    assert "rule" not in tables.latex_text(methods)  # Those would need the package booktabs.

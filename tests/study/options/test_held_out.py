@@ -4,20 +4,15 @@ import pytest
 
 from capacitas import InputError, c_index
 from capacitas.study.options.columns import Choice
-from capacitas.study.options.description import Description
 from capacitas.study.options.findings import accuracy_finding
 from capacitas.study.options.held_out import evaluate
-from capacitas.study.options.settings import Settings
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
-from capacitas.tables.reader import Table
-from tests.helpers import all_pairs
+from tests.helpers import all_pairs, unguessed
 
 
 def evaluated(X, y, n_jobs=None, **settings):
     frame = pd.DataFrame(X).add_prefix("c").assign(grade=y)
-    description = Description(Table("simulated", frame, {}, [], []))
-    ranker = description.ranker(Settings(**settings)).set_params(n_jobs=n_jobs)
-    return evaluate(ranker.fit(description.problem.options, y), description.problem)
+    return evaluate(*unguessed(frame, n_jobs=n_jobs, **settings))
 
 
 def test_the_verdict_tells_whether_interactions_help():
@@ -36,14 +31,11 @@ def test_suggested_directions_do_not_leak_into_held_out_figures():
 def test_a_group_column_keeps_copies_from_flattering_the_model():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
-    table = Table(
-        "t", pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True), {}, [], []
-    )
-    found = {}
-    for role in ("ignored", "group"):
-        description = Description(table, {"site": Choice(role)})
-        ranker = description.ranker(Settings(C=1e5))
-        found[role] = evaluate(ranker, description.problem).model.c_indices.mean()
+    copies = pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True)
+    found = {
+        role: evaluate(*unguessed(copies, {"site": Choice(role)}, C=1e5)).model.c_indices.mean()
+        for role in ("ignored", "group")
+    }
     assert found["group"] < 0.7 < 0.9 < found["ignored"]
 
 

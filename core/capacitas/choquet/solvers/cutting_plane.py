@@ -7,16 +7,15 @@ The capacity's Möbius values are w / Σw. The loss is replaced by a growing set
 departs from the printed algorithm.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress, silent
-from capacitas.choquet.solvers.master import Master
-from capacitas.choquet.solvers.newton import Guesses, Newton
-from capacitas.choquet.solvers.pair_oracle import Cut
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.solvers.master import master_for
+from capacitas.choquet.solvers.newton import Guesses, Newton, is_worthwhile
+from capacitas.choquet.solvers.pair_oracle import Cut, Oracle, PairOracle
+from capacitas.choquet.solvers.protocol import Solution, Solve, Task
 
 # Cutting only part of the way from the best point to the master's damps the zigzag. The part
 # grows after a step that improves the objective, and shrinks after one that does not.
@@ -24,40 +23,33 @@ _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.3, 0.02, 0.5
 _GROW, _SHRINK = 1.5, 0.5
 
 
-@dataclass(frozen=True)
-class Solution:
-    """The best point, and per iteration its objective and a lower bound on the optimum."""
-
-    w: Floats
-    objectives: list[float]
-    bounds: list[float]
-
-    @property
-    def gap(self) -> float:
-        """How far the objective can be above the optimum, relative to the objective."""
-        return max(0.0, 1 - self.bounds[-1] / self.objectives[-1])
+def prepare(task: Task) -> Solve:
+    """The solver for a monotone capacity."""
+    oracle = task.evidence.oracle(task.streamed_features())
+    return CuttingPlane(oracle, task.cone, task.params.max_iter, task.start).solve
 
 
 class CuttingPlane:
-    """The solver for one data set. Each `solve` starts from the last one's cuts and best point."""
+    """The solver for one data set. Each `solve` starts from the last one's cuts and best point.
+
+    Without a cone, w is free, as in RankSVM.
+    """
 
     def __init__(
-        self,
-        oracle: Callable[[Floats], Cut],
-        master: Master,
-        dimension: int,
-        start: Floats | None = None,
-        newton: Newton | None = None,
+        self, oracle: Oracle, cone: MonotoneCone | None, max_iter: int, start: Floats | None = None
     ) -> None:
-        self._oracle, self._master, self._newton = oracle, master, newton
+        dimension, self._newton = len(oracle.features), None
+        if isinstance(oracle, PairOracle) and is_worthwhile(len(oracle.grades), dimension):
+            self._newton = Newton(oracle.features, oracle.grades, cone)
+        self._oracle, self._master, self._max_iter = oracle, master_for(cone, dimension), max_iter
         self._best: tuple[Floats, Cut] | None = None
-        master.add(at_zero := oracle(np.zeros(dimension)))
+        self._master.add(at_zero := oracle(np.zeros(dimension)))
         self._loss_at_zero = at_zero.offset
         if start is not None and start.any():
-            master.add(cut := oracle(start))
+            self._master.add(cut := oracle(start))
             self._best = start, cut
 
-    def solve(self, C: float, tol: float, max_iter: int, progress: Progress = silent) -> Solution:
+    def solve(self, C: float, tol: float, progress: Progress = silent) -> Solution:
         """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
         objectives: list[float] = []
         bounds: list[float] = []
@@ -71,7 +63,7 @@ class CuttingPlane:
             # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
             w, bound = self._master.solve(C)
             if bound >= of_zero * (1 - 1e-13):  # Nothing beats w = 0.
-                return Solution(np.zeros_like(w), [of_zero], [of_zero])
+                return Solution(np.zeros_like(w), of_zero, (of_zero,), (of_zero,))
             if self._best is not None:
                 w = self._best[0] + step * (w - self._best[0])
             if self._newton is not None and (guess := guesses.next(self._best)) is not None:
@@ -90,8 +82,10 @@ class CuttingPlane:
             # w = 0 says anything about the capacity, however small its gap.
             objectives.append(objective(*self._best))
             bounds.append(max([bound, 0.0, *bounds[-1:]]))
-            solution = Solution(self._best[0], objectives, bounds)
-            if (solution.gap <= tol and objectives[-1] < of_zero) or len(objectives) >= max_iter:
+            solution = Solution(self._best[0], objectives[-1], tuple(objectives), tuple(bounds))
+            if (solution.gap <= tol and objectives[-1] < of_zero) or len(
+                objectives
+            ) >= self._max_iter:
                 return solution
             progress(
                 float(np.log(max(solution.gap, tol)) / np.log(tol)),

@@ -11,22 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from capacitas._util.arrays import Floats, Ints
-from capacitas._util.errors import InputError, SolverError
-from capacitas._util.progress import Progress, silent
-from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas._util.arrays import Ints
+from capacitas._util.errors import SolverError
+from capacitas._util.progress import Progress
 from capacitas.capacity.programs import Program
 from capacitas.choquet.pairs import count_pairs
-
-
-def check_gamma(gamma: float) -> None:
-    """Refuse a γ for which the problem has no optimum."""
-    if gamma < 1:
-        raise InputError(
-            f"gamma is {gamma:g}, but below 1 the linear programme is unbounded: adding the same "
-            "slack to every row raises the margin by more than it costs. Use a gamma of at least "
-            "1, or 'auto'."
-        )
+from capacitas.choquet.solvers.protocol import Solution, Solve, Task
 
 
 def grades_apart(as_better: Any, as_worse: Any, grades: Ints, margin: Any) -> list[Any]:
@@ -42,24 +32,23 @@ def grades_apart(as_better: Any, as_worse: Any, grades: Ints, margin: Any) -> li
     ]
 
 
-class MarginProgram:
-    """The problem for one data set, to be solved for one γ after another."""
+def prepare(task: Task) -> Solve:
+    """The solver for one γ after another. It gives the Möbius values, and the optimum of (10)."""
+    import cvxpy as cp
 
-    def __init__(self, features: Floats, grades: Ints, cone: MonotoneCone) -> None:
-        self._features, self._grades, self._program = features, grades, Program(cone)
+    features, grades, program = task.features(), task.evidence.grades, Program(task.cone)
+    pairs_of_row = (len(grades) - np.bincount(grades)[grades]) / count_pairs(grades)
 
-    def solve(self, gamma: float, progress: Progress = silent) -> tuple[Floats, float]:
-        """The Möbius values, and the optimum of eq. (10)."""
-        import cvxpy as cp
-
-        grades, margin = self._grades, cp.Variable()
-        scores, slack = cp.Variable(len(grades)), cp.Variable(len(grades), nonneg=True)
+    def solve(gamma: float, tol: float, progress: Progress) -> Solution:
+        margin, scores = cp.Variable(), cp.Variable(len(grades))
+        slack = cp.Variable(len(grades), nonneg=True)  # Eq. (12).
         constraints = [
-            scores == self._features.T @ self._program.mobius,
-            *grades_apart(scores + slack, scores - slack, grades, margin),
+            scores == features.T @ program.mobius,
+            *grades_apart(scores + slack, scores - slack, grades, margin),  # Eq. (11).
         ]
-        pairs_of_row = (len(grades) - np.bincount(grades)[grades]) / count_pairs(grades)
-        objective = cp.Maximize(margin - gamma * pairs_of_row @ slack)
-        if (found := self._program.solve(objective, constraints, progress)) is None:
+        objective = cp.Maximize(margin - gamma * pairs_of_row @ slack)  # Eq. (10).
+        if (found := program.solve(objective, constraints, progress)) is None:
             raise SolverError("The linear programme found no capacity. Try cutting planes.")
-        return found
+        return Solution(*found)
+
+    return solve

@@ -23,7 +23,7 @@ _MOST_ROUNDS, _NEARBY = 12, 0.15
 _MOST_TRIES, _FAILURE = 25, 4
 
 
-def pays(rows: int, dimension: int) -> bool:
+def is_worthwhile(rows: int, dimension: int) -> bool:
     """Whether the curvature is well estimated, and cheap beside the cuts it saves."""
     return rows >= max(300, 10 * dimension) and dimension <= 320
 
@@ -85,13 +85,13 @@ class Newton:
             last, last_C, factor = self._model
             if last_C == C and np.linalg.norm(w - last) < _NEARBY * np.linalg.norm(w):
                 return factor
-        if (curvature := self._curvature(w)) is None:
+        if (curvature := self.curvature(w)) is None:
             return None
         factor, failed = dpotrf(np.eye(len(w)) + C * curvature, lower=True)
         self._model = None if failed else (w, C, factor)
         return None if failed else factor
 
-    def _curvature(self, w: Floats) -> Floats | None:
+    def curvature(self, w: Floats) -> Floats | None:
         """The mean of d dᵀ over the pairs whose margin is about 1, times their density there."""
         rows, lag, classes = self._rows, _BINS_A_MARGIN, int(self._classes.max()) + 1
         scores = rows @ w.astype(np.float32)

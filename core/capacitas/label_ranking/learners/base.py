@@ -1,7 +1,7 @@
 """What all label rankers share: their inputs, their predictions and their files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,18 +9,16 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from capacitas._util import model_file
 from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
 from capacitas._util.errors import InputError, warn
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, silent
-from capacitas._util.validation import plain
+from capacitas._util.validation import without_numpy
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences, in_label_order, warn_of_empty_rows
-from capacitas.label_ranking.record import KIND, Array, LabelRecord
 from capacitas.values.frames import as_frame, has_names, matching_columns, record_columns
 
 Arrays = dict[str, NDArray[Any]]
@@ -33,10 +31,34 @@ class Examples:
     features: list[Feature]
     rows: Floats
     preferences: Preferences
+    named: bool = False
+    name_column: str | None = None
 
     def take(self, rows: Ints) -> "Examples":
         """Some of the rows."""
-        return Examples(self.features, self.rows[rows], self.preferences.take(rows))
+        return replace(self, rows=self.rows[rows], preferences=self.preferences.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """All that a fit leaves. ``named`` and ``name_column`` are as in a model of options."""
+
+    labels: list[str]
+    rows: int
+    features: list[Feature]
+    arrays: Arrays
+    named: bool
+    name_column: str | None
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it needs."""
+        return [feature.name for feature in self.features]
+
+    @property
+    def orders(self) -> dict[str, Sequence[str]]:
+        """The levels of each column that takes no others."""
+        return {f.name: f.levels for f in self.features if f.kind == "ordered"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,17 +94,26 @@ class Forecast:
 
 
 class LabelRanker(BaseEstimator):  # type: ignore[misc]
-    """The interface of every label ranker.
+    """The interface of every label ranker. Fit one of its subclasses.
 
-    X is (rows, features): numbers, ordered categoricals or text, with missing cells allowed.
-    Y is (rows, labels) positions: 1 is best, equal positions are tied, and NaN is not ranked.
-    The setting ``unranked`` says whether such labels were "unseen", or are "lower" than all ranked
-    ones, as in a top-k list. After fitting, ``labels_`` names the columns of every prediction.
+    X may hold numbers, ordered categoricals or text, with missing cells. Rankings are positions: 1
+    is best, equal positions are tied, and NaN is not ranked. The setting ``unranked`` says whether
+    such labels were "unseen", or are "lower" than all ranked ones, as in a top-k list.
 
-    A subclass gives `_learn`, which returns all it has learned as arrays, and `_forecast`.
+    Attributes
+    ----------
+    labels_ : list of str
+        The columns of every prediction.
+
+    Examples
+    --------
+    >>> from capacitas.label_ranking import LinearPlackettLuce
+    >>> model = LinearPlackettLuce().fit([[20], [30], [60]], [[1, 2, 3], [1, 3, 2], [3, 2, 1]])
+    >>> model.predict([[20]]).tolist()
+    [[1, 2, 3]]
     """
 
-    #: What a saved model holds of the training data, if anything.
+    # A subclass gives _learn, which returns all that it has learned as arrays, and forecast.
     _holds: ClassVar[str] = ""
     _needs_features: ClassVar[bool] = True
     unranked: str
@@ -90,10 +121,25 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
     ) -> Self:
-        """Learn from positions ``y``. ``progress`` gets the share done and a description."""
+        """Learn from each row's positions.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+        y : DataFrame or array, (rows, labels)
+        sample_weight : array, (rows,), or None
+        progress : callable
+            Called with the share done and a description. Raise in it to cancel.
+
+        Returns
+        -------
+        self
+        """
         if y is None:
             raise InputError("A label ranker requires y to be passed, but the target y is None.")
-        return self._fit(X, Preferences.from_positions(y, self.unranked, sample_weight), progress)
+        return self.fit_checked(
+            X, Preferences.from_positions(y, self.unranked, sample_weight), progress
+        )
 
     def fit_preferences(
         self,
@@ -104,40 +150,106 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         labels: Sequence[Any] | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Learn from each row's statements: (better, worse) pairs, or text such as "A>B, C>D".
+        """Learn from each row's statements.
 
-        ``labels`` fixes the labels and their order; by default they are those mentioned, sorted.
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+        preferences : list, (rows,)
+            For each row, (better, worse) pairs, or text such as "A > B, D < C".
+        sample_weight : array, (rows,), or None
+        labels : sequence or None
+            The labels and their order; by default those mentioned, sorted.
+        progress : as in `fit`
+
+        Returns
+        -------
+        self
         """
         stated = Preferences.from_statements(preferences, labels, self.unranked, sample_weight)
-        return self._fit(X, stated, progress)
+        return self.fit_checked(X, stated, progress)
 
     def predict(self, X: Data) -> Ints:
-        """The predicted positions, (rows, labels)."""
-        return self._collect(X, lambda forecast: forecast.positions, probabilities=False)
+        """The predicted positions.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array of int, (rows, labels)
+        """
+        return self.collect(X, lambda forecast: forecast.positions, probabilities=False)
 
     def predict_pairwise(self, X: Data) -> Floats:
-        """P(a before b), (rows, labels, labels), with ½ on the diagonal."""
-        return self._collect(X, lambda forecast: forecast.pairwise)
+        """P(a before b), with ½ on the diagonal.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array, (rows, labels, labels)
+        """
+        return self.collect(X, lambda forecast: forecast.pairwise)
 
     def predict_first(self, X: Data) -> Floats:
-        """The probability that each label comes first, (rows, labels)."""
-        return self._collect(X, lambda forecast: forecast.first)
+        """The probability that each label comes first.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array, (rows, labels)
+        """
+        return self.collect(X, lambda forecast: forecast.first)
 
     def predict_confidence(self, X: Data) -> Floats:
-        """The expected share of label pairs that `predict` has right, (rows,); ½ is guessing."""
-        return self._collect(X, lambda f: abstention.confidence(f.pairwise, f.positions))
+        """The expected share of label pairs that `predict` has right; ½ is guessing.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+
+        Returns
+        -------
+        array, (rows,)
+        """
+        return self.collect(X, lambda f: abstention.confidence(f.pairwise, f.positions))
 
     def predict_partial(self, X: Data, threshold: float = 0.8) -> Bools:
-        """Whether a is before b with more than this probability, (rows, labels, labels).
+        """Whether a is before b with more than this probability: a proper partial order.
 
-        Each row's relation is a proper partial order: it is transitive and has no cycle.
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+        threshold : float
+
+        Returns
+        -------
+        array of bool, (rows, labels, labels)
         """
-        return self._collect(
+        return self.collect(
             X, lambda f: abstention.above(abstention.order_strengths(f.pairwise), threshold)
         )
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
-        """The mean Kendall τ, on the pairs that ``y`` orders."""
+        """The mean Kendall τ, on the pairs that ``y`` orders.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, features)
+        y : DataFrame or array, (rows, labels)
+        sample_weight : array, (rows,), or None
+
+        Returns
+        -------
+        float
+        """
         predicted = self.predict(X)
         truth = Preferences.from_positions(
             in_label_order(y, self.labels_), self.unranked, sample_weight
@@ -149,22 +261,36 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         return truth.mean_tau(predicted)
 
     def save(self, path: PathLike) -> None:
-        """Write the model as JSON, for `load_model`, the app and the command line."""
-        write_file(path, self._to_bytes())
-        if holds := self._training_data():
+        """Write the model as JSON, for `load_model`, the app and the command line.
+
+        Parameters
+        ----------
+        path : str or Path
+        """
+        from capacitas.formats.saved import model_bytes
+
+        write_file(path, model_bytes(self))
+        if holds := self.training_data():
             warn(f"{path} holds {holds}, since this model needs them. Share it as the data.")
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         raise NotImplementedError
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
+        """Internal: all predictions for encoded rows."""
         raise NotImplementedError
 
-    def _adopt(self, arrays: Arrays) -> None:
-        """Take on what was learned or loaded; subclasses derive their public attributes here."""
-        self._arrays = arrays
+    def _derive(self, arrays: Arrays) -> None:
+        """Check the arrays, and work out any attributes that follow from them."""
 
-    def _fit(self, X: Data, preferences: Preferences, progress: Progress = silent) -> Self:
+    def fit_checked(
+        self,
+        X: Data,
+        preferences: Preferences,
+        progress: Progress = silent,
+        name_column: str | None = None,
+    ) -> Self:
+        """Internal: what both ways of fitting come to."""
         frame = as_frame(X)
         if len(frame) != len(preferences):
             raise InputError(f"There are {len(frame)} rows but {len(preferences)} rankings.")
@@ -175,41 +301,54 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         usable.warn_of_gaps()
         frame = frame[preferences.informative]
         features = [learn_feature(column) for _, column in frame.items()]
-        self._fit_examples(Examples(features, encode(features, frame), usable), progress)
-        record_columns(self, list(frame.columns), named=has_names(X))
-        return self
+        examples = Examples(features, encode(features, frame), usable, has_names(X), name_column)
+        return self.fit_encoded(examples, progress)
 
-    def _fit_examples(self, examples: Examples, progress: Progress = silent) -> Self:
+    def fit_encoded(self, examples: Examples, progress: Progress = silent) -> Self:
+        """Internal: fit rows that are numbers already."""
         with one_blas_thread():
             arrays = self._learn(examples, progress)
-        self.labels_ = list(examples.preferences.labels)
-        self._features, self._rows = examples.features, len(examples.rows)
-        self._adopt(arrays)
+        labels, rows = list(examples.preferences.labels), len(examples.rows)
+        return self.adopt(
+            Learned(labels, rows, examples.features, arrays, examples.named, examples.name_column)
+        )
+
+    def adopt(self, learned: Learned) -> Self:
+        """Internal: take on what was learned or loaded."""
+        self._learned, self._features, self._arrays = learned, learned.features, learned.arrays
+        self.labels_ = learned.labels
+        record_columns(self, learned.inputs, named=learned.named)
+        self._derive(learned.arrays)
         return self
 
-    def _encoded(self, X: Data) -> Floats:
+    @property
+    def fitted(self) -> Learned:
+        """Internal: what the last fit left."""
         check_is_fitted(self)
-        names = [feature.name for feature in self._features]
-        named = hasattr(self, "feature_names_in_")
+        return self._learned
+
+    def _encoded(self, X: Data) -> Floats:
+        names, named = self.fitted.inputs, self.fitted.named
         return encode(
             self._features, matching_columns(X, names, by_name=named, owner=type(self).__name__)
         )
 
-    def _forecasts(self, X: Data) -> Iterator[Forecast]:
-        """For a few rows at a time, so that memory stays flat."""
+    def forecasts(self, X: Data) -> Iterator[Forecast]:
+        """Internal: forecasts for a few rows at a time, so that memory stays flat."""
         rows = self._encoded(X)
         if not len(rows):
             raise InputError("There are no rows to predict for. Give at least one.")
         for chunk in chunks(len(rows), len(self.labels_) ** 2):
             with one_blas_thread():
-                forecast = self._forecast(rows[chunk])
+                forecast = self.forecast(rows[chunk])
             yield forecast
 
-    def _collect(
+    def collect(
         self, X: Data, pick: Callable[[Forecast], NDArray[Any]], *, probabilities: bool = True
     ) -> NDArray[Any]:
+        """Internal: one part of each row's forecast."""
         results, unanimous = [], 0
-        for forecast in self._forecasts(X):
+        for forecast in self.forecasts(X):
             results.append(pick(forecast))
             unanimous += 0 if forecast.unanimous is None else int(forecast.unanimous.sum())
         if unanimous and probabilities:
@@ -219,30 +358,14 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
             )
         return np.concatenate(results)
 
-    def _training_data(self) -> str:
+    def training_data(self) -> str:
+        """Internal: what a saved model holds of the training data, if anything."""
         return self._holds
 
-    def _record(self) -> LabelRecord:
-        check_is_fitted(self)
-        return LabelRecord(
-            learner=type(self).__name__,
-            training_data=f"This file holds {self._holds or 'no training rows'}.",
-            settings=plain(self.get_params(deep=False)),
-            labels=self.labels_,
-            rows=self._rows,
-            named=hasattr(self, "feature_names_in_"),
-            features=self._features,
-            arrays={name: Array.of(array) for name, array in self._arrays.items()},
-        )
-
-    def _to_bytes(self) -> bytes:
-        return model_file.wrap(KIND, self._record())
-
-    def _restore(self, record: LabelRecord) -> Self:
-        self.labels_, self._features, self._rows = record.labels, record.features, record.rows
-        record_columns(self, [feature.name for feature in record.features], named=record.named)
-        self._adopt({name: array.unpacked() for name, array in record.arrays.items()})
-        return self
+    def saved_settings(self) -> dict[str, Any]:
+        """Internal: the settings as JSON can hold them. A random generator becomes None."""
+        settings = self.get_params(deep=False).items()
+        return {k: None if hasattr(v, "permutation") else without_numpy(v) for k, v in settings}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_arrays")

@@ -2,12 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
-from capacitas._util.errors import collect_warnings
-from capacitas._util.wording import quoted
-from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
@@ -21,7 +15,6 @@ from capacitas.label_ranking.learners.linear import (
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
 from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
-from capacitas.label_ranking.record import Candidate, LabelRecord
 
 
 class Entry(NamedTuple):
@@ -48,10 +41,10 @@ LEARNERS = {
 BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
 
 
-def make_learner(name: str, **wishes: Any) -> LabelRanker:
-    """An unfitted learner, with those of the wished settings that it has."""
+def make_learner(name: str, **settings: Any) -> LabelRanker:
+    """An unfitted learner, with those of these settings that it has."""
     learner = LEARNERS[name].kind()
-    learner.set_params(**{key: wishes[key] for key in wishes.keys() & learner.get_params().keys()})
+    learner.set_params(**{name: settings[name] for name in settings.keys() & learner.get_params()})
     return learner
 
 
@@ -66,34 +59,5 @@ def title_of(model: LabelRanker) -> str:
     return f"{title}: {title_of(model.best_)}" if hasattr(model, "best_") else title
 
 
-def learner_from_plain(data: Any) -> LabelRanker:
-    """The model in a file. Damage raises `ValueError`."""
-    record = LabelRecord.model_validate(data)
-    if record.learner == AutoLabelRanker.__name__:
-        raise ValueError("an automatic choice must be saved as the learner that it chose")
-    model = _unfitted(record)
-    try:
-        with collect_warnings():
-            trial = model._restore(record)._forecast(
-                np.zeros((1, len(encoded_columns(record.features))))
-            )
-        whole = trial.pairwise.shape == (1, len(record.labels), len(record.labels))
-    except (IndexError, KeyError, TypeError):
-        whole = False
-    if not whole:
-        raise ValueError("its arrays do not fit its labels and features")
-    if record.selection is None:
-        return model
-    auto: AutoLabelRanker = AutoLabelRanker().set_params(**record.selection.settings)
-    if record.selection.candidates is not None:
-        auto.candidates = [_unfitted(candidate) for candidate in record.selection.candidates]
-    auto.best_, auto.scores_ = model, pd.Series(record.selection.scores, name="tau")
-    return auto._restore(record.model_copy(update={"arrays": {}}))
-
-
-def _unfitted(record: LabelRecord | Candidate) -> LabelRanker:
-    kinds = {entry.kind.__name__: entry.kind for entry in LEARNERS.values()}
-    if record.learner not in kinds:
-        raise ValueError(f"there is no learner {quoted(record.learner)}")
-    learner: LabelRanker = kinds[record.learner]().set_params(**record.settings)
-    return learner
+#: The learners that can do without features.
+FEATURELESS = (BASELINE, "auto")

@@ -14,9 +14,9 @@ import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats, chunks
 from capacitas._util.errors import InputError
-from capacitas._util.folds import plain_folds
+from capacitas._util.folds import shuffled_folds
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import check_positive
+from capacitas._util.validation import Auto, Positive, check
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
@@ -40,18 +40,25 @@ class ChoquetPlackettLuce(LabelRanker):
 
     Each label has its own 2-additive capacity and directions; the directions are the signs of the
     linear model. Unordered features enter additively. Only differences between labels can be
-    identified, so the L2 penalty ``alpha`` ("auto" cross-validates) settles what they share: read a
-    capacity as what lifts its label above the others. For sets of labels, the cut-off does not
-    depend on the features, so a capacity is what makes its label apply. See `LabelRanker` for the
-    interface.
+    identified, so the penalty settles what they share: read a capacity as what lifts its label
+    above the others. For sets of labels, the cut-off does not depend on the features, so a capacity
+    is what makes its label apply.
+
+    Parameters
+    ----------
+    alpha : float or "auto"
+        The L2 penalty; "auto" cross-validates.
+    unranked : "unseen" or "lower"
 
     Attributes
     ----------
-    capacities_ : dict from label to `Capacity`, or to None if the label's strength is zero
-    directions_ : (labels, ordered features) DataFrame of "benefit" and "cost"
-    strengths_ : Series; how far the features can move each label's log-skill
-    category_effects_ : (labels, categories) DataFrame of what each adds to the log-skill
-    alpha_ : the penalty used
+    capacities_ : dict from label to Capacity, or to None if the label's strength is zero
+    directions_ : DataFrame of "benefit" and "cost", (labels, ordered features)
+    strengths_ : Series, (labels,)
+        How far the features can move each label's log-skill.
+    category_effects_ : DataFrame, (labels, categories)
+        What each adds to the log-skill.
+    alpha_ : float
     """
 
     def __init__(
@@ -61,7 +68,7 @@ class ChoquetPlackettLuce(LabelRanker):
         self.unranked = unranked
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check_positive("alpha", self.alpha, also=["auto"])
+        check("alpha", self.alpha, Positive | Auto)
         n = int(_is_ordered(examples.features).sum())
         if not is_feasible(examples):
             raise InputError(
@@ -75,11 +82,10 @@ class ChoquetPlackettLuce(LabelRanker):
             progress = part(progress, 0.7, 1)
         return _Problem(examples).solve(alpha, 1e-9, progress)
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         return luce_forecast(_log_skills(self._arrays, _is_ordered(self._features), rows))
 
-    def _adopt(self, arrays: Arrays) -> None:
-        super()._adopt(arrays)
+    def _derive(self, arrays: Arrays) -> None:
         columns, labels = encoded_columns(self._features), self.labels_
         names = [feature.name for feature, category in columns if category is None]
         categories = [f"{f.name}: {category}" for f, category in columns if category is not None]
@@ -172,7 +178,7 @@ def _choose_alpha(examples: Examples, progress: Progress) -> float:
     """The penalty with the best held-out likelihood, along a warm path from strong to weak."""
     count = min(len(examples.rows), _MOST_SELECTION_ROWS)
     examples = examples.take(np.linspace(0, len(examples.rows) - 1, count).astype(int))
-    folds, ordered = plain_folds(count, 3, 0), _is_ordered(examples.features)
+    folds, ordered = shuffled_folds(count, 3, 0), _is_ordered(examples.features)
     trials = [(_Problem(examples.take(fold.train)), examples.take(fold.test)) for fold in folds]
     best, best_loss = 1.0, np.inf
     for i, alpha in enumerate(_ALPHAS if trials else ()):

@@ -15,7 +15,13 @@ from capacitas.label_ranking.preferences import Preferences
 class ConsensusRanker(LabelRanker):
     """Predicts the one ranking that agrees most with all training rows, whatever the features.
 
-    ``positions_`` is that ranking. See `LabelRanker` for the interface.
+    Parameters
+    ----------
+    unranked : "unseen" or "lower"
+
+    Attributes
+    ----------
+    positions_ : array, (labels,)
     """
 
     _needs_features = False
@@ -28,11 +34,10 @@ class ConsensusRanker(LabelRanker):
         positions = kemeny_positions(pairwise[None], exact_up_to=EXACT_LABELS)[0]
         return {"pairwise": pairwise, "positions": positions}
 
-    def _adopt(self, arrays: Arrays) -> None:
-        super()._adopt(arrays)
+    def _derive(self, arrays: Arrays) -> None:
         self.positions_ = arrays["positions"].astype(np.intp)
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         one = Forecast.from_pairwise(self._arrays["pairwise"][None])
         same = np.zeros(len(rows), dtype=int)
         return Forecast(one.pairwise[same], self.positions_[None][same], one.first[same])

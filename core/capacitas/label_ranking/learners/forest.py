@@ -10,7 +10,7 @@ from sklearn.tree import ExtraTreeRegressor
 from capacitas._util.arrays import Floats
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress
-from capacitas._util.validation import check_count, seed_of
+from capacitas._util.validation import Count, check, seed_of
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
@@ -30,7 +30,13 @@ _MOST_LEAVES = 10_000
 class LabelRankingForest(LabelRanker):
     """Extremely randomised trees. The rows that share a query's leaves vote on each pair of labels.
 
-    ``n_jobs`` is as in joblib, and does not change the result. See `LabelRanker` for the interface.
+    Parameters
+    ----------
+    n_estimators, min_samples_leaf : int
+    unranked : "unseen" or "lower"
+    random_state : int, generator or None
+    n_jobs : int or None
+        As in joblib. It does not change the result.
     """
 
     _holds = "the training rows' rankings"
@@ -51,8 +57,8 @@ class LabelRankingForest(LabelRanker):
         self.n_jobs = n_jobs
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check_count("n_estimators", self.n_estimators, 1)
-        check_count("min_samples_leaf", self.min_samples_leaf, 1)
+        check("n_estimators", self.n_estimators, Count)
+        check("min_samples_leaf", self.min_samples_leaf, Count)
         known = examples.preferences
         leaf_rows = max(self.min_samples_leaf, -(-len(known) // _MOST_LEAVES))
         work = partial(
@@ -70,9 +76,8 @@ class LabelRankingForest(LabelRanker):
         rest = {"wins": known.wins, "weights": known.weights, "overall": overall_pairwise(known)}
         return joined | rest | {"roots": roots}
 
-    def _adopt(self, arrays: Arrays) -> None:
+    def _derive(self, arrays: Arrays) -> None:
         check_splits(arrays, len(encoded_columns(self._features)))
-        super()._adopt(arrays)
         trees, rows = len(arrays["roots"]), len(arrays["weights"])
         leaves, weights = arrays["leaves"], np.tile(arrays["weights"], trees)
         shares = weights / np.bincount(leaves, weights)[leaves]
@@ -80,7 +85,7 @@ class LabelRankingForest(LabelRanker):
         self._votes = csr_array((shares, members), shape=(len(arrays["left"]), rows))
         self._wins = csr_array(arrays["wins"].reshape(rows, -1))
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         roots, n = self._arrays["roots"], len(self.labels_)
         rows, support = rows.astype(np.float32), np.zeros((len(rows), n * n))
         for root in roots:

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
-from capacitas._util.validation import check_positive
+from capacitas._util.validation import Positive, check
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
@@ -86,21 +86,25 @@ class _LinearUtilities(LabelRanker):
         raise NotImplementedError
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check_positive("alpha", self.alpha)
+        check("alpha", self.alpha, Positive)
         known = examples.preferences
         fitted = fit_utilities(
             examples.rows, self._loss(known), len(known.labels), self.alpha, progress
         )
         return {"intercepts": fitted[0], "slopes": fitted[1:]}
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         return luce_forecast(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
 
 
 class LinearPlackettLuce(_LinearUtilities):
     """Plackett-Luce with log-skills linear in the features (Cheng et al. 2010), and an intercept.
 
-    ``alpha`` is the L2 penalty on the slopes of standardised features. See `LabelRanker`.
+    Parameters
+    ----------
+    alpha : float
+        The L2 penalty on the slopes of standardised features.
+    unranked : "unseen" or "lower"
     """
 
     def _loss(self, preferences: Preferences) -> Loss:
@@ -111,7 +115,10 @@ class LogLinearRanker(_LinearUtilities):
     """The log-linear model of Dekel, Manning and Singer (2003), with one term a stated pair.
 
     Its loss is log(1 + exp(u_worse − u_better)), minimised directly and not by boosting.
-    ``alpha`` is as in `LinearPlackettLuce`.
+
+    Parameters
+    ----------
+    alpha, unranked : as for `LinearPlackettLuce`
     """
 
     def _loss(self, preferences: Preferences) -> Loss:
@@ -132,8 +139,12 @@ class _SquaredHinge(PairLoss):
 class ConstraintClassification(_LinearUtilities):
     """Constraint classification (Har-Peled, Roth and Zimak 2002), as a linear SVM.
 
-    Each stated pair asks for a margin of 1 between two utilities, under the squared hinge loss.
-    A logistic scale then turns margins into probabilities. ``alpha`` is as in `LinearPlackettLuce`.
+    Each stated pair asks for a margin of 1 between two utilities, under the squared hinge loss. A
+    logistic scale then turns margins into probabilities.
+
+    Parameters
+    ----------
+    alpha, unranked : as for `LinearPlackettLuce`
     """
 
     def _loss(self, preferences: Preferences) -> Loss:

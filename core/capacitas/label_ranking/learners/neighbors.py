@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from capacitas._util.arrays import Floats, Ints, chunks
 from capacitas._util.progress import Progress
-from capacitas._util.validation import check_choice, check_count
+from capacitas._util.validation import Auto, Count, check
 from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast
@@ -52,8 +52,8 @@ class _Neighbors(LabelRanker):
         raise NotImplementedError
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check_count("n_neighbors", self.n_neighbors, 1, also=["auto"])
-        check_choice("weights", self.weights, ("distance", "uniform"))
+        check("n_neighbors", self.n_neighbors, Count | Auto)
+        check("weights", self.weights, Literal["distance", "uniform"])
         known = examples.preferences
         overall = pooled_log_skills(known)
         count = self.n_neighbors
@@ -87,13 +87,12 @@ class _Neighbors(LabelRanker):
                 break
         return best
 
-    def _adopt(self, arrays: Arrays) -> None:
-        super()._adopt(arrays)
+    def _derive(self, arrays: Arrays) -> None:
         self.n_neighbors_ = int(arrays["count"])
         self._known = Preferences(tuple(self.labels_), arrays["wins"], arrays["weights"])
         self._index = _index(arrays["rows"])
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         distances, near = self._index.kneighbors(rows, min(self.n_neighbors_ + 1, len(self._known)))
         return self._from_neighbours(
             self._known, self._arrays["overall"], distances, near, self.n_neighbors_
@@ -122,10 +121,14 @@ class _Neighbors(LabelRanker):
 
 
 class NeighborsPlackettLuce(_Neighbors):
-    """Fits a Plackett-Luce model to each query's nearest rows, all queries in one batch.
+    """Fits a Plackett-Luce model to each query's nearest rows, by standardised features.
 
-    Features are standardised. ``n_neighbors`` shrinks to fit the data, and "auto" picks it by
-    leave-one-out (``n_neighbors_``). ``weights`` is "distance" or "uniform". See `LabelRanker`.
+    Parameters
+    ----------
+    n_neighbors : int or "auto"
+        It shrinks to fit the data. "auto" picks ``n_neighbors_`` by leave-one-out.
+    weights : "distance" or "uniform"
+    unranked : "unseen" or "lower"
     """
 
     def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
@@ -133,7 +136,12 @@ class NeighborsPlackettLuce(_Neighbors):
 
 
 class NeighborsMallows(_Neighbors):
-    """Fits a Mallows model to each query's nearest rows. Settings: see `NeighborsPlackettLuce`."""
+    """Fits a Mallows model to each query's nearest rows.
+
+    Parameters
+    ----------
+    n_neighbors, weights, unranked : as for `NeighborsPlackettLuce`
+    """
 
     def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
         wins = known.wins[near]

@@ -19,14 +19,17 @@ from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.linear import luce_forecast
-from capacitas.label_ranking.record import LabelRecord
 
 
 class PairwiseRanker(LabelRanker):
     """One binary classifier for each pair of labels, whose votes make the ranking.
 
-    ``classifier`` is any scikit-learn classifier; the default is logistic regression. A model built
-    on your own classifier cannot be saved. ``n_jobs`` is as in joblib. See `LabelRanker`.
+    Parameters
+    ----------
+    classifier : scikit-learn classifier or None
+        By default logistic regression. A model built on your own cannot be saved.
+    unranked : "unseen" or "lower"
+    n_jobs : int or None
     """
 
     def __init__(
@@ -68,7 +71,7 @@ class PairwiseRanker(LabelRanker):
             chances[:, i] = _chance(model, rows)
         return chances
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         chances, n, (first, second) = (
             self._chances(rows),
             len(self.labels_),
@@ -78,20 +81,22 @@ class PairwiseRanker(LabelRanker):
         pairwise[:, first, second], pairwise[:, second, first] = chances, 1 - chances
         return Forecast.from_pairwise(pairwise)
 
-    def _record(self) -> LabelRecord:
+    def saved_settings(self) -> dict[str, Any]:
         if self.classifier is not None or getattr(self, "_classifiers", None) is not None:
             raise InputError(
                 "A model built on your own classifier cannot be saved: model files hold plain "
                 "arrays, and that classifier could only be stored as a pickle, which runs code "
                 "when opened. Use the default classifier or another learner."
             )
-        return super()._record()
+        return super().saved_settings()
 
 
 class BinaryRelevance(PairwiseRanker):
-    """The multi-label baseline, for `CalibratedLabelRanker`: one classifier a label.
+    """The baseline for `CalibratedLabelRanker`: each label against the artificial one alone.
 
-    Each label is compared with the artificial one alone. The settings are `PairwiseRanker`'s.
+    Parameters
+    ----------
+    classifier, unranked, n_jobs : as for `PairwiseRanker`
     """
 
     def _pairs(self, labels: Sequence[str]) -> tuple[Ints, Ints]:
@@ -99,7 +104,7 @@ class BinaryRelevance(PairwiseRanker):
             raise InputError("Binary relevance is for sets of labels. For rankings, use another.")
         return np.arange(len(labels) - 1), np.full(len(labels) - 1, len(labels) - 1)
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         log_odds = logit(np.clip(self._chances(rows), 1e-300, 1 - 1e-16))
         return luce_forecast(np.column_stack([log_odds, np.zeros(len(rows))]))
 

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from capacitas._util.arrays import Floats
 from capacitas._util.dot import digraph
 from capacitas._util.progress import Progress
-from capacitas._util.validation import check_count, seed_of
+from capacitas._util.validation import Count, TwoOrMore, check, seed_of
 from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
@@ -23,10 +23,13 @@ from capacitas.label_ranking.learners.splits import (
 
 
 class LabelRankingTree(LabelRanker):
-    """A decision tree whose leaves hold a consensus ranking; `to_dot` draws it.
+    """A decision tree whose leaves hold a consensus ranking. The best splits are made first.
 
-    The best splits are made first, up to ``max_leaves`` leaves of at least ``min_samples_leaf``
-    rows each. See `LabelRanker` for the interface.
+    Parameters
+    ----------
+    max_leaves, min_samples_leaf : int
+    unranked : "unseen" or "lower"
+    random_state : int, generator or None
     """
 
     def __init__(
@@ -43,7 +46,17 @@ class LabelRankingTree(LabelRanker):
         self.random_state = random_state
 
     def to_dot(self, depth: int = 3) -> str:
-        """The first ``depth`` levels of questions, in Graphviz's DOT language."""
+        """The tree in Graphviz's DOT language.
+
+        Parameters
+        ----------
+        depth : int
+            The levels of questions to draw.
+
+        Returns
+        -------
+        str
+        """
         check_is_fitted(self)
         arrays, nodes, edges = self._arrays, {}, []
         positions = Forecast.from_pairwise(arrays["pairwise"]).positions
@@ -81,8 +94,8 @@ class LabelRankingTree(LabelRanker):
         )
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check_count("max_leaves", self.max_leaves, 2)
-        check_count("min_samples_leaf", self.min_samples_leaf, 1)
+        check("max_leaves", self.max_leaves, TwoOrMore)
+        check("min_samples_leaf", self.min_samples_leaf, Count)
         known = examples.preferences
         grown = DecisionTreeRegressor(
             max_leaf_nodes=self.max_leaves,
@@ -99,9 +112,8 @@ class LabelRankingTree(LabelRanker):
                 pairwise[child] = smoothed(support, pairwise[node], 1)
         return splits | {"pairwise": pairwise, "rows": grown.tree_.n_node_samples.copy()}
 
-    def _adopt(self, arrays: Arrays) -> None:
+    def _derive(self, arrays: Arrays) -> None:
         check_splits(arrays, len(encoded_columns(self._features)))
-        super()._adopt(arrays)
 
-    def _forecast(self, rows: Floats) -> Forecast:
+    def forecast(self, rows: Floats) -> Forecast:
         return Forecast.from_pairwise(self._arrays["pairwise"][leaves_of(self._arrays, rows)])

@@ -1,18 +1,21 @@
 """A table of cases with rankings, and what the user has said about it."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.progress import Progress
-from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.label_ranking.learners.catalogue import BASELINES, make_learner
+from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.study.contract import ColumnView
+from capacitas.study.corrections import without_typos
 from capacitas.tables import ranking_problem
 from capacitas.tables.ranking_problem import CaseRole, RankingChoices, RankingProblem, Rankings
 from capacitas.tables.ranking_questions import Question, find_questions, is_about_labels
 from capacitas.tables.reader import Table
+from capacitas.values.frames import evident_order, holds_numbers, parse_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +101,6 @@ class LabelDescription:
         """Raise `InputError` unless the table can be fitted as described."""
         _ = self._checked
 
-    def fit(self, name: str, progress: Progress, **wishes: Any) -> LabelRanker:
-        """The catalogue's learner of this name, fitted to all rows."""
-        learner = make_learner(name, unranked=self.problem.unranked, **wishes)
-        return learner._fit(self.problem.features, self.preferences, progress)
-
     @cached_property
     def _checked(self) -> tuple[Preferences, list[str]]:
         rankings, unranked, weights = self.rankings, self.problem.unranked, self.problem.weights
@@ -113,3 +111,72 @@ class LabelDescription:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
             stated.usable().warn_of_gaps()
         return stated, [*rankings.warnings, *warnings]
+
+    @property
+    def roles_on_offer(self) -> Sequence[str]:
+        """What a column that holds no ranking can be."""
+        return get_args(CaseRole)
+
+    @property
+    def name_column(self) -> str | None:
+        """The column that names the rows."""
+        return next((name for name, (role, _) in self.roles.items() if role == "name"), None)
+
+    def column_views(self) -> list[ColumnView]:
+        """The other columns, with those for record keeping last."""
+        cases, views = self.rankings.cases, []
+        for name, (role, reason) in self.roles.items():
+            order = None
+            if role == "feature":
+                known = None if holds_numbers(cases[name]) else evident_order(cases[name])
+                order = " < ".join(self.choices.levels.get(name) or known or ())
+            views.append(ColumnView(name, role, None, order, reason))
+        return sorted(views, key=lambda view: view.name in self.record_keeping)
+
+    def edited(self, **changes: Any) -> "LabelDescription":
+        """The same table, with some of the choices changed."""
+        return LabelDescription(self.table, replace(self.choices, **changes))
+
+    def with_column(self, name: str, **changes: Any) -> "LabelDescription":
+        """See `Description`. A role that only one column can have moves from any other."""
+        roles, levels = dict(self.choices.roles), dict(self.choices.levels)
+        if "role" in changes:
+            sole = changes["role"] if changes["role"] in ("name", "weight") else None
+            roles = {other: role for other, role in roles.items() if other != name and role != sole}
+            roles |= {name: changes["role"]} if changes["role"] else {}
+        if "order" in changes:
+            levels.pop(name, None)
+            if order := changes["order"]:
+                levels[name] = parse_order(order, self.rankings.cases[name])
+        return self.edited(roles=roles, levels=levels)
+
+    def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["LabelDescription", str]:
+        """See `Description`."""
+        said, old, new = self.choices, self.table.frame, table.frame
+        moved = LabelDescription(table, said).edited(
+            roles={renamed[name]: role for name, role in said.roles.items() if name in renamed},
+            levels={
+                renamed[name]: without_typos(levels, old[name], new[renamed[name]])
+                for name, levels in said.levels.items()
+                if name in renamed
+            },
+        )
+        if isinstance(said.ranking, tuple) and renamed.keys() >= set(said.ranking):
+            return moved.edited(ranking=tuple(renamed[name] for name in said.ranking)), ""
+        if said.ranking is None or said.ranking in [question.title for question in moved.questions]:
+            return moved, ""
+        note = " The ranking that you chose is no longer there."
+        return moved.edited(ranking=None, layout=None, zero=None), note
+
+    def change_since(self, earlier: "LabelDescription") -> str | None:
+        """See `Description`. Confirming a guess is no change."""
+
+        def reading(described: LabelDescription) -> object:
+            question, views = described.rankings.question, described.column_views()
+            answers = described.choices.zero, described.problem.unranked
+            return question.layout, question.columns, answers, {view[:4] for view in views}
+
+        with suppress(InputError):
+            if self is earlier or reading(self) == reading(earlier):
+                return None
+        return "the reading of the table has changed"

@@ -128,7 +128,7 @@ def _swings(model: ChoquetPlackettLuce, label: str) -> pd.DataFrame:
     swings = {} if capacity is None else (capacity.shapley() * model.strengths_[label]).to_dict()
     for feature, is_high in _ways(model, label):
         rows.append((feature, _called(feature, is_high), swings.get(feature.name, 0.0)))
-    for feature in model._features:
+    for feature in model.fitted.features:
         if feature.kind == "unordered" and feature.levels:
             own, effects = effects.iloc[: feature.width], effects.iloc[feature.width :]
             rows.append((feature, str(own.idxmax()), np.ptp(own)))
@@ -168,7 +168,7 @@ def _p_value(feature: Feature, column: pd.Series, lead: Floats) -> float:
 def _ways(model: ChoquetPlackettLuce, label: str) -> list[tuple[Feature, bool]]:
     """Each ordered feature, and whether it is a high value that helps."""
     ways = model.directions_.T[label]
-    return [(f, ways[f.name] == "benefit") for f in model._features if f.name in ways]
+    return [(f, ways[f.name] == "benefit") for f in model.fitted.features if f.name in ways]
 
 
 def _called(feature: Feature, is_high: bool) -> str:

@@ -53,13 +53,13 @@ def relevance_finding(shares: pd.Series) -> str:
 def model_summary(model: LabelRanker) -> str:
     """What a model is, in a line."""
     labels = len(model.labels_) - has_split(model.labels_)
-    sizes = (model._rows, "row"), (model.n_features_in_, "feature"), (labels, "label")
+    sizes = (model.fitted.rows, "row"), (model.n_features_in_, "feature"), (labels, "label")
     return f"{title_of(model)}; {', '.join(counted(*size) for size in sizes)}"
 
 
 def privacy_note(model: LabelRanker) -> str:
     """What the model's file holds of the data."""
-    if holds := model._training_data():
+    if holds := model.training_data():
         return (
             f"The file holds {holds}, since this learner needs them. Share it as you would the "
             "data."

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.folds import Fold, plain_folds
+from capacitas._util.folds import Fold, shuffled_folds
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas.label_ranking import abstention
@@ -62,7 +62,7 @@ def compare_learners(
 ) -> dict[str, LabelAccuracy]:
     """Cross-validate each learner, with the share ``deleted`` of its training labels unseen."""
     features, truth = features[preferences.informative], preferences.usable()
-    folds = plain_folds(len(truth), FOLDS, seed)
+    folds = shuffled_folds(len(truth), FOLDS, seed)
     if not folds:
         raise InputError("There are too few rows to hold any out, so accuracy cannot be measured.")
     seen, results = truth.with_labels_deleted(deleted, seed), {}
@@ -113,8 +113,8 @@ def _predict_fold(
         model = clone(learner)
         if "n_jobs" in model.get_params():  # The folds have the workers.
             model.set_params(n_jobs=1)
-        model._fit(features.iloc[fold.train], training, progress)
-        forecast = Forecast.joined(list(model._forecasts(features.iloc[fold.test])))
+        model.fit_checked(features.iloc[fold.train], training, progress)
+        forecast = Forecast.joined(list(model.forecasts(features.iloc[fold.test])))
     strengths = abstention.order_strengths(forecast.pairwise)
     row, better, worse = np.nonzero(test.wins)
     for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):

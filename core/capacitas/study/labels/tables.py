@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools
+from capacitas._util.errors import blame, collect_warnings
 from capacitas._util.wording import listed
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
@@ -15,6 +16,8 @@ from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.label_ranking.preferences import PREFIX
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.names import with_names
+from capacitas.study.scoring import rows_to_score
+from capacitas.tables.reader import Table
 from capacitas.values.statements import SPLIT
 
 
@@ -36,7 +39,7 @@ def detailed_predictions(
     table = prediction_table(model, rows)
     table.insert(0, "confidence", model.predict_confidence(rows))
     if has_split(model.labels_):
-        chances = model._collect(rows, lambda forecast: forecast.pairwise[:, :-1, -1])
+        chances = model.collect(rows, lambda forecast: forecast.pairwise[:, :-1, -1])
         table[[f"chance_{label}" for label in model.labels_[:-1]]] = chances
     return with_names(table, rows.index.to_series(name="row") if names is None else names)
 
@@ -96,3 +99,12 @@ def predict_case(model: LabelRanker, case: pd.DataFrame) -> CasePrediction:
         pd.Series(model.predict_first(case)[0], labels, name="first"),
         float(model.predict_confidence(case)[0]),
     )
+
+
+def predict_table(
+    model: LabelRanker, table: Table
+) -> tuple[pd.DataFrame, pd.Series | None, pd.DataFrame, list[str]]:
+    """A file's rows, their names, their `detailed_predictions`, and any warnings."""
+    with collect_warnings() as warnings, blame(table.source):
+        rows, names = rows_to_score(model.fitted, table)
+        return rows, names, detailed_predictions(model, rows, names), warnings

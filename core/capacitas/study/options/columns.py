@@ -9,7 +9,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
-from capacitas._util.wording import in_rows, listed, quoted
+from capacitas._util.wording import listed, quoted
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import (
     guess_grade,
@@ -20,7 +20,6 @@ from capacitas.tables.roles import (
     sounds_like_a_cost,
 )
 from capacitas.values.frames import distinct_levels, holds_numbers, level_codes
-from capacitas.values.names import as_text, find
 from capacitas.values.suggestions import Direction, suggest_direction, suggest_order
 
 Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
@@ -72,7 +71,7 @@ def describe_columns(
     """
     frame = table.frame
     columns = {}
-    for name, (role, reason) in _roles(frame, choices, graded).items():
+    for name, (role, reason) in column_roles(frame, choices, graded).items():
         choice = choices.get(name, Choice())
         column = Column(name, role, reason=reason)
         if role in ("criterion", "grade"):
@@ -101,31 +100,10 @@ def describe_columns(
     return list(columns.values())
 
 
-def parse_order(text: str, cells: pd.Series) -> tuple[str, ...]:
-    """Levels typed as ``low < medium < high``. They must include every value of the column."""
-    values = distinct_levels(cells.astype(object))
-    attempts = []
-    for separator, step in ((" < ", 1), ("<", 1), (" > ", -1), (">", -1), (",", 1), (";", 1)):
-        typed = [level.strip() for level in text.split(separator) if level.strip()][::step]
-        levels = tuple(
-            level if (i := find(level, values)) is None else values[i] for level in typed
-        )
-        attempts.append(([value for value in values if value not in levels], levels))
-    lacking, levels = min(attempts, key=lambda attempt: len(attempt[0]))
-    if lacking:
-        rows = in_rows(cells.index[cells.astype(object).map(as_text).isin(lacking)])
-        raise InputError(
-            f"The order of {quoted(cells.name)} lacks {listed(lacking)} ({rows}). List every level "
-            "once, from least to most, with < between them. Correct any typo in the file."
-        )
-    if len(set(levels)) < len(levels):
-        raise InputError(f"The order of {quoted(cells.name)} repeats a level. List each once.")
-    return levels
-
-
-def _roles(
+def column_roles(
     frame: pd.DataFrame, choices: Mapping[str, Choice], graded: bool
 ) -> dict[str, tuple[Role, str]]:
+    """Each column's role, and the reason if a guess leaves it out."""
     roles: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
     if not graded:
         named = [name for name in frame.columns if name not in roles and is_called_grade(name)]

@@ -6,21 +6,18 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
-from capacitas._util.folds import Fold, inner_folds, random_halves
+from capacitas._util.folds import Fold, random_halves
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import check_count, seed_of
+from capacitas._util.validation import Count, TwoOrMore, check, seed_of
 from capacitas.capacity.subsets import count_coefficients
-from capacitas.choquet.evidence import NO_STATEMENTS
-from capacitas.choquet.fitting import MOST_CELLS, check_size
+from capacitas.choquet.dataset import Rows
+from capacitas.choquet.fitting import MOST_CELLS, check_size, fit_model
 from capacitas.choquet.metrics import concordance
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.settings import check_settings
-from capacitas.study.options.held_out import Graded, graded_rows
-from capacitas.study.options.problem import Problem
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params
 from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
 
 WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"
@@ -51,27 +48,18 @@ def usual_max_k(n: int) -> int:
 
 
 def compare(
-    ranker: ChoquetRanker,
-    problem: Problem,
-    *,
-    splits: int = 20,
-    max_k: int | None = None,
-    progress: Progress = silent,
+    params: Params, data: Rows, splits: int, max_k: int, progress: Progress = silent
 ) -> Comparison:
     """Each method is tuned and fitted on a training half alone, and measured on the other.
 
-    ``ranker`` gives the settings of the Choquet models but for k. The weighted mean and RankSVM
+    ``params`` are the settings of the Choquet models but for k. The weighted mean and RankSVM
     have min–max scaling, as in the paper.
     """
-    check_count("splits", splits, 2)
-    check_count("max_k", max_k, 1, also=[None])
-    check_settings(ranker)
-    if ranker.knowledge:
+    check("splits", splits, TwoOrMore)
+    check("max_k", max_k, Count)
+    if params.knowledge:
         warn("The knowledge is left out, so that all methods learn from the grades alone.")
-        ranker = clone(ranker).set_params(knowledge=None)
-    data, seed = graded_rows(ranker, problem, NO_STATEMENTS), seed_of(ranker.random_state)
-    rows, n = data.options.shape
-    max_k = min(max_k or usual_max_k(n), n)
+    (rows, n), seed = data.options.shape, seed_of(params.random_state)
     check_size(rows, n, max_k)
     if not (halves := random_halves(data.grades, splits, seed, data.groups)):
         raise InputError(
@@ -84,51 +72,55 @@ def compare(
             f"{RANK_SVMS[degree]} is left out: it would have {polynomial_size(n, degree):,} "
             "features."
         )
-    work = partial(_on_split, data, max_k, degrees, seed)
+    work = partial(_on_split, params.changed(knowledge=None, n_jobs=1), data, max_k, degrees, seed)
     results = run_each(
         work,
         halves,
-        n_jobs=ranker.n_jobs,
+        n_jobs=params.n_jobs,
         progress=part(progress, 0, 1, "Fitting every method on each split"),
     )
     by_method, by_k, chosen_k, troubles = zip(*results, strict=True)
     warn_again(chain(*troubles))
-    return Comparison(pd.DataFrame(by_method), pd.DataFrame(by_k), list(chosen_k), ranker.scaling)
+    return Comparison(pd.DataFrame(by_method), pd.DataFrame(by_k), list(chosen_k), params.scaling)
 
 
 def _on_split(
-    data: Graded, max_k: int, degrees: list[int], seed: int, split: Fold, progress: Progress
+    params: Params,
+    data: Rows,
+    max_k: int,
+    degrees: list[int],
+    seed: int,
+    split: Fold,
+    progress: Progress,
 ) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
     grades, truth = data.grades[split.train], data.grades[split.test]
-    new = data.options.iloc[split.test]
+    training, test = data.split(split)
     troubles: list[str] = []
     steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
 
     def report() -> Progress:
         return part(progress, start := next(steps), start)
 
-    def choquet(**settings: object) -> tuple[ChoquetRanker | None, float]:
+    def choquet(**settings: object) -> tuple[ChoquetModel | None, float]:
         try:
-            model = data.fit(split.train, report(), **settings)
+            model = fit_model(params.changed(**settings), training, report())
         except InputError as error:  # Such a split counts as chance; skipping it would flatter.
             troubles.append(f"A split counts as chance: {error}")
             return None, 0.5
-        if model.gap_ > model.tol:
+        if model.training.gap > params.tol:
             troubles.append("In some splits the solver stopped short of the tolerance.")
-        return model, concordance(truth, model.decision_function(new))
+        return model, concordance(truth, model.scores(test.options))
 
     with collect_warnings(), one_blas_thread():
-        plain = "none" if data.ranker.scaling == "none" else "minmax"
-        mean, found = choquet(k=1, scaling=plain)
+        straight = "none" if params.scaling == "none" else "minmax"
+        mean, found = choquet(k=1, scaling=straight)
         by_method = dict.fromkeys(
             [WEIGHTED_MEAN, *map(RANK_SVMS.__getitem__, degrees), CHOQUET, BOOSTING], 0.5
         )
         by_method[WEIGHTED_MEAN] = found
         if mean is not None:  # Its directions, level orders and scaling serve the rivals too.
-            known, unseen = (mean.utilities(data.options.iloc[side]).to_numpy() for side in split)
-            folds = inner_folds(
-                grades, seed, None if data.groups is None else data.groups[split.train]
-            )
+            known, unseen = (mean.utilities(side.options).to_numpy() for side in (training, test))
+            folds = training.folds(seed)
             for degree in degrees:
                 by_method[RANK_SVMS[degree]] = concordance(
                     truth, rank_svm_scores(known, grades, unseen, degree, folds, report())
@@ -136,7 +128,7 @@ def _on_split(
             by_method[BOOSTING] = concordance(truth, boosting_scores(known, grades, unseen, seed))
         auto, by_method[CHOQUET] = choquet(k="auto")
         by_k = {
-            k: found if (k, data.ranker.scaling) == (1, plain) else choquet(k=k)[1]
+            k: found if (k, params.scaling) == (1, straight) else choquet(k=k)[1]
             for k in range(1, max_k + 1)
         }
-    return by_method, by_k, 1 if auto is None else auto.k_, troubles
+    return by_method, by_k, 1 if auto is None else auto.training.k, troubles

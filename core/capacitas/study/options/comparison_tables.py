@@ -1,7 +1,7 @@
 """Comparisons, by data set, as the paper's Tables 2, 3 and 4; and one's verdict."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from capacitas.study.options.comparison import BOOSTING, CHOQUET, WEIGHTED_MEAN, Comparison
+from capacitas.study.options.fits import Compared
 from capacitas.study.significance import noise_margin
 
 Comparisons: TypeAlias = Mapping[str, Comparison]
@@ -18,14 +19,8 @@ TITLES = {
     "table3_wins": "Wins over the data sets",
     "table4_by_k": "By k",
 }
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "±": r"$\pm$",
-}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-_LATEX |= {mark: "\\" + mark for mark in "&%$#_{}"}
+# What pandas leaves unescaped, though LaTeX would misprint it or take it for an argument.
+_LATEX = {"±": r"$\pm$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}"}
 
 
 def all_tables(comparisons: Comparisons) -> dict[str, pd.DataFrame]:
@@ -111,20 +106,9 @@ def splits_table(comparisons: Comparisons) -> pd.DataFrame:
 
 def latex_text(table: pd.DataFrame) -> str:
     """A ``tabular`` that needs no package, and in which names stay text."""
-
-    def line(cells: Iterable[object]) -> str:
-        escaped = (re.sub(".", lambda m: _LATEX.get(m[0], m[0]), str(cell)) for cell in cells)
-        return " & ".join(escaped) + r" \\"
-
-    head = [
-        rf"\begin{{tabular}}{{l{'c' * (table.shape[1] - 1)}}}",
-        r"\hline",
-        line(table.columns),
-        r"\hline",
-    ]
-    return "\n".join(
-        [*head, *map(line, table.to_numpy().tolist()), r"\hline", r"\end{tabular}", ""]
-    )
+    styled = table.style.hide().format(escape="latex").format_index(escape="latex", axis=1)
+    text = styled.to_latex(column_format="l" + "c" * (table.shape[1] - 1), hrules=True)
+    return re.sub(r"\\(top|mid|bottom)rule", r"\\hline", text).translate(str.maketrans(_LATEX))
 
 
 def _clear_difference(first: pd.Series, second: pd.Series) -> int:
@@ -148,3 +132,10 @@ def _spread(values: pd.Series) -> str:
 def _by_data_set(cells: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
     table = pd.DataFrame(list(cells.values()), index=pd.Index(list(cells), name="data set"))
     return table.fillna("").reset_index()
+
+
+def by_title(runs: Sequence[Compared]) -> dict[str, Compared]:
+    """Each data set under its file's name; a second of that name is "name (2)"."""
+    titles = [run.title for run in runs]
+    counts = [titles[: i + 1].count(title) for i, title in enumerate(titles)]
+    return {run.title + f" ({n})" * (n > 1): run for run, n in zip(runs, counts, strict=True)}

@@ -1,38 +1,36 @@
 """A table of options, and what the user has said about it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import InputError, blame, collect_warnings
-from capacitas._util.progress import Progress
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.conflicts import possible_ks
-from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.evidence import Statements
-from capacitas.choquet.fitting import ks_to_try
+from capacitas.choquet.dataset import Rows, read_dataset
 from capacitas.choquet.grades import learn_grades
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.robust import RobustAnalysis, robust_analysis
+from capacitas.choquet.params import Params
+from capacitas.choquet.statements import Statements
+from capacitas.study.contract import ColumnView
+from capacitas.study.corrections import without_typos
 from capacitas.study.names import option_labels
 from capacitas.study.options.audit import audit
-from capacitas.study.options.columns import Choice, Column, Role, describe_columns
-from capacitas.study.options.held_out import Evaluation, evaluate, evaluate_statements
-from capacitas.study.options.judgements import Judgement
+from capacitas.study.options.columns import Choice, Column, Role, column_roles, describe_columns
 from capacitas.study.options.problem import Options, Problem, build_options, build_problem
-from capacitas.study.options.settings import Settings
 from capacitas.tables.reader import Table
+from capacitas.values.frames import holds_numbers, parse_order
+from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
+
+_ROLES = ("criterion", "grade", "name", "group", "ignored")
 
 
 @dataclass(frozen=True, eq=False)
-class Description:
+class OptionDescription:
     """A table with the user's choices. It never changes: an edit makes a new one.
 
     A table that is not ``graded`` has only its ``judgements`` to learn from. ``settled`` columns
@@ -45,11 +43,11 @@ class Description:
     judgements: tuple[Judgement, ...] = ()
     settled: tuple[Column, ...] | None = None
 
-    def edited(self, **changes: Any) -> "Description":
+    def edited(self, **changes: Any) -> "OptionDescription":
         """The same table with other choices, or taken as graded or not."""
         return replace(self, **changes, settled=None)
 
-    def judged(self, judgements: Iterable[Judgement]) -> "Description":
+    def judged(self, judgements: Iterable[Judgement]) -> "OptionDescription":
         """The same table and columns, with other judgements."""
         return replace(self, judgements=tuple(judgements), settled=tuple(self.columns))
 
@@ -68,11 +66,10 @@ class Description:
         """As `problem`, which it is for a graded table."""
         return self.problem if self.graded else build_options(self.table.frame, self.columns)
 
-    @cached_property
-    def statements(self) -> Statements:
-        """The judgements as a ranker takes them."""
-        table = np.array(self.judgements, dtype=int).reshape(-1, 3)
-        return Statements(table[:, :2], table[:, 2] == 1)
+    @property
+    def has_evidence(self) -> bool:
+        """Whether there is anything to learn from."""
+        return self.graded or bool(self.judgements)
 
     @property
     def guessed_orders(self) -> list[str]:
@@ -83,10 +80,15 @@ class Description:
             if column.order_suggested and column.levels
         ]
 
+    @property
+    def name_column(self) -> str | None:
+        """The column that names the rows."""
+        return next((view.name for view in self.column_views() if view.role == "name"), None)
+
     @cached_property
     def labels(self) -> pd.Index:
         """What to call each option."""
-        names = next((self.table.frame[column.name] for column in self.with_role("name")), None)
+        names = None if (name := self.name_column) is None else self.table.frame[name]
         return option_labels(self.table.frame.index, names)
 
     @property
@@ -104,31 +106,29 @@ class Description:
             f"With no grades to go by, it is assumed that {'; and '.join(ways)}." if ways else None
         )
 
-    def for_capacity(self, capacity: Capacity) -> "Description":
+    def for_capacity(self, capacity: Capacity) -> "OptionDescription":
         """The table without grades, and with just this capacity's criteria."""
         names = list(self.table.frame.columns)
         with blame("The capacity's criteria do not match the table"):
             wanted = {names[find_column(name, names)] for name in capacity.criteria}
-        plain = self.edited(graded=False)
+        ungraded = self.edited(graded=False)
         roles: dict[str, Role] = {
-            c.name: "ignored" if c.role == "criterion" else c.role for c in plain.columns
+            c.name: "ignored" if c.role == "criterion" else c.role for c in ungraded.columns
         }
         roles |= dict.fromkeys(wanted, "criterion")
         choices = {n: replace(self.choices.get(n, Choice()), role=r) for n, r in roles.items()}
-        return plain.edited(choices=choices)
+        return ungraded.edited(choices=choices)
 
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
         _ = self.options
 
-    def audit(self, settings: Settings) -> list[str]:
+    def audit(self, settings: Params) -> list[str]:
         """What deserves a look before fitting."""
         grades, classes = self.problem.grades.dropna(), None
         if settings.bins is not None:
             with suppress(InputError), collect_warnings():  # The fit itself will tell of these.
-                scale = learn_grades(
-                    grades, bins=settings.bins, binning=settings.binning, best="highest"
-                )
+                scale = learn_grades(grades, settings.bins, settings.binning, "highest")
                 classes = scale.label(grades)
         return audit(self.problem, classes)
 
@@ -136,35 +136,98 @@ class Description:
         """The columns that have one role."""
         return [column for column in self.columns if column.role == role]
 
-    def fit(self, ranker: ChoquetRanker, progress: Progress) -> ChoquetRanker:
-        """Fit a ranker to all rows."""
-        options = self.options.options
+    @property
+    def roles_on_offer(self) -> Sequence[str]:
+        """What a column can be."""
+        return [role for role in _ROLES if self.graded or role not in ("grade", "group")]
+
+    def column_views(self) -> list[ColumnView]:
+        """All columns. While a choice is at fault there are no guesses, but it can be mended."""
+        try:
+            said = [
+                (c.name, c.role, c.reason, Choice(None, c.direction, c.levels))
+                for c in self.columns
+            ]
+        except InputError:
+            roles = column_roles(self.table.frame, self.choices, self.graded).items()
+            said = [(name, *role, self.choices.get(name, Choice())) for name, role in roles]
+        return [
+            ColumnView(name, role, how.direction, " < ".join(how.levels or ()), reason)
+            if role in ("criterion", "grade")
+            else ColumnView(name, role, None, None, reason)
+            for name, role, reason, how in said
+        ]
+
+    def with_column(self, name: str, **changes: Any) -> "OptionDescription":
+        """See `Description`. A role that only one column can have moves from any other."""
+        choices = dict(self.choices)
+        if "order" in changes:
+            order = changes.pop("order")
+            changes["levels"] = parse_order(order, self.table.frame[name]) if order else None
+        if (role := changes.get("role")) in ("grade", "name", "group"):
+            choices |= {n: replace(c, role=None) for n, c in choices.items() if c.role == role}
+        return self.edited(
+            choices=choices | {name: replace(choices.get(name, Choice()), **changes)}
+        )
+
+    def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["OptionDescription", str]:
+        """See `Description`. Statements follow their options' names, or else their row numbers."""
+        old, new, choices = self.table.frame, table.frame, {}
+        for name in self.choices.keys() & renamed.keys():
+            choice, now = self.choices[name], renamed[name]
+            levels = choice.levels and without_typos(choice.levels, old[name], new[now])
+            choices[now] = replace(choice, levels=levels or None)
+        moved, places = OptionDescription(table, choices, self.graded), [-1] * len(old)
+        if not self.judgements:
+            return moved, ""
+        with suppress(InputError):
+            if self.name_column is not None or len(new) == len(old):
+                found = dict(zip(moved.labels, range(len(new)), strict=True))
+                places = [found.get(label, -1) for label in self.labels]
+        followed = (Judgement(places[a], places[b], tied) for a, b, tied in self.judgements)
+        kept = tuple(judgement for judgement in followed if min(judgement[:2]) >= 0)
+        count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"
+        return replace(
+            moved, judgements=kept
+        ), f" Kept {count}: those whose options are still there."
+
+    def change_since(self, earlier: "OptionDescription") -> str | None:
+        """See `Description`. Confirming a guess is no change."""
+        if [view[:4] for view in self.column_views()] != [v[:4] for v in earlier.column_views()]:
+            return "the column table has changed"
+        return None if self.judgements == earlier.judgements else "the judgements have changed"
+
+    @property
+    def can_cut_grade(self) -> bool:
+        """Whether the grade is a number with enough values to be cut into classes, or absent."""
+        grades = [self.table.frame[v.name] for v in self.column_views() if v.role == "grade"]
+        return all(holds_numbers(cells) and cells.nunique() > 2 for cells in grades)
+
+    def params(self, settings: Params) -> Params:
+        """The settings, with what the columns fix of them."""
+        directions = {column.name: column.direction for column in self.options.criteria}
+        is_lowest = any(column.direction == "cost" for column in self.with_role("grade"))
+        return settings.changed(
+            directions=directions, best_grade="lowest" if is_lowest else "highest"
+        )
+
+    def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
+        """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
+        options = self.options.options if options is None else options
         if self.judgements:  # Warnings about them should call the options by name.
             options = options.set_axis(self.labels)
         y, groups = (self.problem.grades, self.problem.groups) if self.graded else (None, None)
-        return ranker._fit(options, y, groups, self.statements, progress)
+        return read_dataset(params, options, y, groups, Statements.of(self.judgements))
 
-    def evaluate(self, ranker: ChoquetRanker, progress: Progress) -> Evaluation:
-        """Held-out accuracy: on grades, or if there are none, on judgements."""
-        if self.graded:
-            return evaluate(ranker, self.problem, progress, self.statements)
-        return evaluate_statements(ranker, self.options.options, self.statements, progress)
+    def unguessed(self, params: Params) -> tuple[Params, Rows]:
+        """Settings and data in which all that the grades suggested is left to be learned anew.
 
-    def check_knowledge(self, settings: Settings) -> None:
-        """Raise `InputError` unless the knowledge can hold at the k that is set."""
-        names = list(self.options.options.columns)
-        if knowledge := read_knowledge(settings.knowledge, names):
-            ks = ks_to_try(
-                1, len(names), None if settings.k == "auto" else min(settings.k, len(names))
-            )
-            possible_ks(knowledge, len(names), ks)
-
-    def robust(self, settings: Settings) -> RobustAnalysis:
-        """What the judgements and the knowledge settle. Any grades are left out."""
-        options = self.options.options.set_axis(self.labels)
-        return robust_analysis(self.ranker(settings), options, **self.statements.as_arguments())
-
-    def ranker(self, settings: Settings, n_jobs: int | None = None) -> ChoquetRanker:
-        """An unfitted ranker for these options."""
-        chosen: dict[str, Any] = vars(settings) | {"knowledge": list(settings.knowledge) or None}
-        return ChoquetRanker(**chosen, **self.options.settings, n_jobs=n_jobs)
+        Held-out figures need this: a suggestion has seen the held-out grades.
+        """
+        options, directions = self.options.options.copy(deep=False), dict(params.directions)
+        for column in self.options.criteria if self.graded else ():
+            if column.order_suggested:
+                options[column.name] = options[column.name].cat.as_unordered()
+            if column.direction_suggested or column.order_suggested:
+                directions[column.name] = "auto"
+        return params.changed(directions=directions), self.dataset(params, options)

@@ -1,5 +1,6 @@
 """Explanations of single options as tables and sentences, with values in their own units."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
-from capacitas.choquet.explanations import TIE, explain_gap, one_option
-from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.explanations import TIE, one_option, shares_of_gap
+from capacitas.choquet.model import ChoquetModel
 
 
 def value_text(value: object) -> str:
@@ -21,10 +22,10 @@ def value_text(value: object) -> str:
     return "missing" if value is None or value is pd.NA else str(value)
 
 
-def contribution_table(ranker: ChoquetRanker, option: pd.DataFrame) -> pd.DataFrame:
+def contribution_table(model: ChoquetModel, option: pd.DataFrame) -> pd.DataFrame:
     """By criterion: the option's ``value`` and its ``contribution``, largest first."""
-    row, utilities = one_option(ranker, option)
-    parts = ranker.capacity_.contributions([utilities]).iloc[0]
+    row, utilities = one_option(model, option)
+    parts = model.capacity.contributions([utilities]).iloc[0]
     table = pd.DataFrame({"value": _texts(row), "contribution": parts}).rename_axis("criterion")
     return table.sort_values("contribution", ascending=False, kind="stable")
 
@@ -48,21 +49,21 @@ def top_finding(parts: pd.DataFrame) -> str:
     return f"Among these {len(parts)}, the share of {quoted(spread.idxmax())} differs most."
 
 
-def gap_table(ranker: ChoquetRanker, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+def gap_table(model: ChoquetModel, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
     """By criterion: the values of ``A`` and ``B``, and its ``share`` of A's lead."""
-    values = {side: _texts(one_option(ranker, row)[0]) for side, row in (("A", a), ("B", b))}
-    table = pd.DataFrame(values).assign(share=explain_gap(ranker, a, b)).rename_axis("criterion")
+    values = {side: _texts(one_option(model, row)[0]) for side, row in (("A", a), ("B", b))}
+    table = pd.DataFrame(values).assign(share=shares_of_gap(model, a, b)).rename_axis("criterion")
     return table.sort_values("share", ascending=False, kind="stable")
 
 
 def gap_finding(
-    ranker: ChoquetRanker, options: dict[str, pd.DataFrame], intervals: pd.DataFrame | None = None
+    model: ChoquetModel, options: dict[str, pd.DataFrame], intervals: pd.DataFrame | None = None
 ) -> str:
     """Which of two named options is ahead, and why. ``intervals`` are the interactions'."""
-    capacity = ranker.capacity_
-    utilities = {name: one_option(ranker, row)[1] for name, row in options.items()}
+    capacity = model.capacity
+    utilities = {name: one_option(model, row)[1] for name, row in options.items()}
     winner, loser = sorted(options, key=lambda name: -float(capacity.integral(utilities[name])))
-    table = gap_table(ranker, options[winner], options[loser])
+    table = gap_table(model, options[winner], options[loser])
     if (gap := table["share"].sum()) <= TIE:
         return f"{quoted(winner)} and {quoted(loser)} have the same score."
 
@@ -142,30 +143,28 @@ class Field(NamedTuple):
     """A criterion in a form. With ``levels``, the value is a position among them."""
 
     name: str
-    levels: list[str] | None
+    levels: Sequence[str] | None
     value: float | None
     step: float
 
 
-def fields_of(ranker: ChoquetRanker, option: pd.DataFrame) -> list[Field]:
+def fields_of(model: ChoquetModel, option: pd.DataFrame) -> list[Field]:
     """An option's values, each with a round step of about a fiftieth of its range."""
-    row, fields = one_option(ranker, option)[0], []
-    for i, criterion in enumerate(ranker._record.criteria):
-        value = float(criterion.values(row.iloc[:, i])[0]) if criterion.varies else np.nan
-        step = 10.0 ** round(np.log10(np.ptp(criterion.knots) / 50 or 1))
-        step = max(step, 1.0) if row.dtypes.iloc[i].kind in "iu" else step
-        fields.append(
-            Field(criterion.name, criterion.levels, None if np.isnan(value) else value, step)
-        )
+    row, fields = one_option(model, option)[0], []
+    for scale in model.scales:
+        value = float(scale.positions(row[scale.name])[0])
+        step = 10.0 ** round(np.log10(np.ptp(scale.knots) / 50 or 1))
+        step = max(step, 1.0) if row.dtypes[scale.name].kind in "iu" else step
+        fields.append(Field(scale.name, scale.levels, None if np.isnan(value) else value, step))
     return fields
 
 
-def entanglement_warnings(ranker: ChoquetRanker, rows: pd.DataFrame) -> list[str]:
+def entanglement_warnings(model: ChoquetModel, rows: pd.DataFrame) -> list[str]:
     """The interactions that the rows of the fit cannot identify."""
-    if ranker.k_ == 1:
+    if model.training.k == 1:
         return []
     with collect_warnings():
-        utilities = ranker.utilities(rows.iloc[:: 1 + len(rows) // 2_000])
+        utilities = model.utilities(rows.iloc[:: 1 + len(rows) // 2_000])
     twins, nested = list[str](), list[str]()
     for i, j, correlation in entangled_pairs(utilities.to_numpy()):
         pair = f"{quoted(utilities.columns[i])} with {quoted(utilities.columns[j])}"

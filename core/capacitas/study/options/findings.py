@@ -4,26 +4,25 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, in_rows, listed, quoted
-from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import SCALINGS, SETTINGS
+from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.held_out import Evaluation
 from capacitas.study.options.tables import names_in
 from capacitas.study.significance import noise_margin
 
-_SCALINGS = {
-    "minmax": "min–max scaling",
-    "quantile": "quantile scaling",
-    "learned": "learned scaling",
-    "none": "no scaling",
-}
 _HELPS = "interactions help here"
-# For each other method: its name, and what its optimum is.
-METHODS = {
-    "lp": ("linear programme", "margin less slack"),
-    "least_squares": ("least squares", "the mean squared error"),
-    "max_split": ("maximum split", "the least lead of a better option"),
-    "min_variance": ("minimum variance", "the variance"),
-    "min_distance": ("minimum distance", "the mean squared distance"),
-}
+
+
+def main_findings(model: ChoquetModel, evaluation: Evaluation | None) -> list[str]:
+    """What matters, how accurate the model is, and any interactions that can be trusted."""
+    found: list[str | None] = [importance_finding(model.capacity)]
+    if evaluation:
+        found += [accuracy_finding(evaluation), knowledge_finding(evaluation)]
+    if model.training.k > 1 and not (evaluation and interaction_caveat(evaluation)):
+        found.append(interaction_finding(model.capacity))
+    return list(filter(None, found))
 
 
 def accuracy_finding(evaluation: Evaluation) -> str:
@@ -74,15 +73,16 @@ def _verdict(evaluation: Evaluation) -> str:
     return "interactions do not help here"
 
 
-def selection_finding(ranker: ChoquetRanker) -> str:
+def selection_finding(model: ChoquetModel) -> str:
     """Which of the candidates was chosen, and why."""
-    best = max(ranker._record.training.candidates, key=lambda candidate: candidate.c_index)
-    chosen = f"k = {ranker.k_} with {_SCALINGS[ranker.scaling_]}"
-    if (best.k, best.scaling) == (ranker.k_, ranker.scaling_):
+    training = model.training
+    best = max(training.candidates, key=lambda candidate: candidate.c_index)
+    chosen = f"k = {training.k} with {SCALINGS[training.scaling]}"
+    if (best.k, best.scaling) == (training.k, training.scaling):
         return f"{chosen} did best in cross-validation."
     return (
         f"{chosen} is the simplest model within noise of the best, k = {best.k} with "
-        f"{_SCALINGS[best.scaling]}."
+        f"{SCALINGS[best.scaling]}."
     )
 
 
@@ -106,17 +106,17 @@ def scales_finding(points: pd.DataFrame) -> str:
     )
 
 
-def convergence_finding(ranker: ChoquetRanker) -> str:
+def convergence_finding(model: ChoquetModel) -> str:
     """How close to the optimum the solver is known to be."""
-    if ranker._record.training.is_given:
+    training, solver, tol = model.training, model.params.method, model.params.tol
+    if model.is_given:
         return "The capacity was given, so nothing was solved."
-    if ranker.C_ is None:
-        name, optimum = METHODS[ranker.solver]
-        return f"Solved exactly, by {name}: {optimum} is {ranker.objective_:z.4g}."
-    short = "" if ranker.gap_ <= ranker.tol else f", short of the tolerance of {ranker.tol:.2%}"
+    if not solver.iterates:
+        return f"Solved exactly, by {solver.title}: {solver.optimum} is {training.objective:z.4g}."
+    short = "" if training.gap <= tol else f", short of the tolerance of {tol:.2%}"
     return (
-        f"After {counted(ranker.n_iter_, 'cutting plane')} the objective is certified to be within "
-        f"{ranker.gap_:.3%} of the best possible{short}."
+        f"After {counted(len(training.objectives), 'cutting plane')} the objective is certified "
+        f"to be within {training.gap:.3%} of the best possible{short}."
     )
 
 
@@ -142,25 +142,29 @@ def _per_cent(share: float) -> str:
     return f"{np.floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"
 
 
-def settings_summary(ranker: ChoquetRanker) -> str:
+def settings_summary(model: ChoquetModel) -> str:
     """The settings that made a model, in a line."""
-    record, training = ranker._record, ranker._record.training
-    how = [f"k = {ranker.k_}", *[_SCALINGS[ranker.scaling_]] * (ranker.scaling_ != "minmax")]
-    if training.is_given:
+    training, solver = model.training, model.params.method
+    how = [
+        f"k = {training.k}",
+        *[SCALINGS[model.training.scaling]] * (model.training.scaling != "minmax"),
+    ]
+    if model.is_given:
         how.append("a given capacity")
-    elif ranker.C_ is None:
-        how.append(METHODS[training.solver][0])
-        how += [f"γ = {ranker.gamma_:g}"] if ranker.gamma_ else []
     else:
-        how.append(f"C = {ranker.C_:,.12g}")
-    what = [counted(training.rows, "row")] * (not training.is_given)
-    what.append(counted(len(record.criteria), "criterion", "criteria"))
-    if record.grades is not None:
-        what.append(f"{counted(len(ranker.classes_), 'grade')} of {quoted(record.grades.name)}")
+        how += [solver.title] * (training.solver != DEFAULT_SOLVER)
+        if name := solver.trade_off:
+            how.append(f"{SETTINGS[name].title} = {getattr(training, name):,.12g}")
+    what = [counted(training.rows, "row")] * (not model.is_given)
+    what.append(counted(len(model.scales), "criterion", "criteria"))
+    if model.grades is not None:
+        what.append(f"{counted(len(model.classes), 'grade')} of {quoted(model.grades.name)}")
     if training.statements:
         what.append(counted(training.statements, "statement"))
-    if ranker.knowledge:
-        what.append(counted(len(ranker.knowledge), "piece of knowledge", "pieces of knowledge"))
+    if model.params.knowledge:
+        what.append(
+            counted(len(model.params.knowledge), "piece of knowledge", "pieces of knowledge")
+        )
     return f"{', '.join(how)}; {', '.join(what)}"
 
 

@@ -1,32 +1,26 @@
 """Cross-validated predictions of a Choquet ranker, beside those of the weighted mean."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings, warn_again
-from capacitas._util.folds import Fold, graded_folds
+from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
-from capacitas.choquet.evidence import NO_STATEMENTS, Statements
-from capacitas.choquet.examples import usable_rows
-from capacitas.choquet.grades import learn_grades
+from capacitas.choquet.dataset import Rows
+from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.metrics import concordance
 from capacitas.choquet.ordinal_link import MANY_GRADES
-from capacitas.choquet.pairs import dense_grades
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.solvers.identification import METHODS
-from capacitas.study.options.problem import Problem
+from capacitas.choquet.params import Params
+from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
-from capacitas.values.frames import group_numbers
 
 FOLDS = 5
 #: Fewer statements that one option is better are not worth holding any out.
@@ -68,159 +62,78 @@ class Evaluation:
     graded: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Graded:
-    """A problem's usable rows, and a ranker set to learn all it needs from any part of them.
+def evaluate(params: Params, data: Rows, progress: Progress = silent) -> Evaluation:
+    """Repeat the whole fit on each fold, so that no figure comes from rows that made a choice.
 
-    ``merit`` rises with the grade. The classes of a cut target are the question, not part of the
-    answer, so they are the same in every part. With ``statements``, any options that have no grade
-    follow the graded ones.
+    Where there are no grades, statements of "better" are held out.
     """
-
-    ranker: ChoquetRanker
-    options: pd.DataFrame
-    merit: Floats
-    groups: Ints | None
-    statements: Statements
-
-    @cached_property
-    def grades(self) -> Ints:
-        """The grades as integers from 0."""
-        return dense_grades(self.merit)
-
-    def fit(self, rows: Ints, progress: Progress, **settings: object) -> ChoquetRanker:
-        """A model of these rows alone: its directions, level orders, scaling, k and C."""
-        ranker: ChoquetRanker = clone(self.ranker).set_params(**settings)
-        grades = self.merit[rows]
-        if len(ungraded := np.arange(len(self.grades), len(self.options))):
-            rows, grades = np.append(rows, ungraded), np.append(grades, ungraded * np.nan)
-        groups = None if self.groups is None else self.groups[rows]
-        stated = self.statements.among(rows)  # One about a held-out row would give its grade away.
-        return ranker._fit(self.options.iloc[rows], grades, groups, stated, progress)
-
-
-def graded_rows(ranker: ChoquetRanker, problem: Problem, statements: Statements) -> Graded:
-    """Prepare a problem for being split."""
-    options, directions = problem.without_suggestions()
-    usable = usable_rows(options, problem.grades, ranker.missing, keep_ungraded=len(statements) > 0)
-    graded = usable & problem.grades.notna().to_numpy()
-    rows, target = np.append(graded.nonzero(), (usable & ~graded).nonzero()), problem.grades[graded]
-    scale = learn_grades(target, bins=ranker.bins, binning=ranker.binning, best=ranker.best_grade)
-    inner = clone(ranker).set_params(
-        directions=directions, bins=None, best_grade="highest", n_jobs=1
-    )
-    groups = None if problem.groups is None else group_numbers(problem.groups, len(usable))[rows]
-    return Graded(inner, options.iloc[rows], scale.merit(target), groups, statements.among(rows))
-
-
-def evaluate(
-    ranker: ChoquetRanker,
-    problem: Problem,
-    progress: Progress = silent,
-    statements: Statements = NO_STATEMENTS,
-) -> Evaluation:
-    """Repeat the whole fit on each fold, so that no figure comes from rows that made a choice."""
-    data = graded_rows(ranker, problem, statements)
-    groups = None if data.groups is None else data.groups[: len(data.grades)]
-    if not (folds := graded_folds(data.grades, FOLDS, seed_of(ranker.random_state), groups)):
+    graded = len(data.graded) > 0
+    if not graded and (~data.statements.tied).sum() < LEAST_STATEMENTS:
+        raise InputError(
+            f"There are too few statements to measure accuracy. It takes {LEAST_STATEMENTS} of the "
+            "form 'A is better than B'."
+        )
+    if not (folds := data.folds(seed_of(params.random_state), FOLDS)):
         raise InputError(
             "There are too few rows to hold any out, so accuracy cannot be measured. "
             "It takes at least two rows, in different groups, in each of two grades."
         )
 
-    def measure(settings: Mapping[str, Any], report: Progress) -> Accuracy:
-        work = partial(_predict_fold, data, settings)
-        return _summarise(run_each(work, folds, n_jobs=ranker.n_jobs, progress=report))
-
-    return _beside_baselines(ranker, measure, progress)
-
-
-def evaluate_statements(
-    ranker: ChoquetRanker,
-    options: pd.DataFrame,
-    statements: Statements,
-    progress: Progress = silent,
-) -> Evaluation:
-    """As `evaluate`, where there are no grades: statements of "better" are held out."""
-    if (~statements.tied).sum() < LEAST_STATEMENTS:
-        raise InputError(
-            f"There are too few statements to measure accuracy. It takes {LEAST_STATEMENTS} of the "
-            "form 'A is better than B'."
+    def measure(start: float, end: float, activity: str, **changes: Any) -> Accuracy:
+        work = partial(
+            _predict_fold if graded else _judge_fold, params.changed(**changes, n_jobs=1), data
         )
-    folds = statements.folds(FOLDS, seed_of(ranker.random_state))
-
-    def measure(settings: Mapping[str, Any], report: Progress) -> Accuracy:
-        work = partial(_judge_fold, clone(ranker).set_params(**settings, n_jobs=1), options)
-        gaps, right = zip(
-            *run_each(work, folds, n_jobs=ranker.n_jobs, progress=report), strict=True
+        found: list[Any] = run_each(
+            work, folds, n_jobs=params.n_jobs, progress=part(progress, start, end, activity)
         )
-        curve = rejection_curve(np.abs(np.concatenate(gaps)), np.concatenate(right))
-        return Accuracy(np.array([own.mean() for own in right]), None, curve)
+        return _summarise(found) if graded else _summarise_statements(found)
 
-    return replace(_beside_baselines(ranker, measure, progress), graded=False)
-
-
-def _beside_baselines(
-    ranker: ChoquetRanker,
-    measure: Callable[[Mapping[str, Any], Progress], Accuracy],
-    progress: Progress,
-) -> Evaluation:
-    split = 0.35 if ranker.knowledge else 0.7
-    model = free = additive = measure({}, part(progress, 0, split, "Measuring held-out accuracy"))
-    if ranker.knowledge:
-        report = part(progress, split, 0.7, "Measuring it without the knowledge")
-        free = measure({"knowledge": None}, report)
+    split = 0.35 if params.knowledge else 0.7
+    model = free = additive = measure(0, split, "Measuring held-out accuracy")
+    if params.knowledge:
+        free = measure(split, 0.7, "Measuring it without the knowledge", knowledge=None)
     # A baseline must bear noise, and owes nothing to the knowledge.
-    plain: dict[str, Any] = {"k": 1, "knowledge": None}
-    if ranker.solver in METHODS and ranker.solver != "least_squares":
-        plain["solver"] = "cutting_plane"
-    if ranker.k != 1:
-        additive = measure(plain, part(progress, 0.7, 0.9, "Measuring it without interactions"))
-    if ranker.scaling in ("minmax", "none"):
-        return Evaluation(model, additive, additive, free)
-    report = part(progress, 0.9, 1, "Measuring the weighted mean")
-    return Evaluation(model, additive, measure(plain | {"scaling": "minmax"}, report), free)
+    solver = DEFAULT_SOLVER if params.method.obeys_grades else params.solver
+    baseline = partial(measure, k=1, knowledge=None, solver=solver)
+    if params.k != 1:
+        additive = baseline(0.7, 0.9, "Measuring it without interactions")
+    mean = additive
+    if params.scaling not in ("minmax", "none"):
+        mean = baseline(0.9, 1, "Measuring the weighted mean", scaling="minmax")
+    return Evaluation(model, additive, mean, free, graded)
 
 
 def _judge_fold(
-    ranker: ChoquetRanker,
-    options: pd.DataFrame,
-    fold: tuple[Statements, Statements],
-    progress: Progress,
+    params: Params, data: Rows, fold: Fold, progress: Progress
 ) -> tuple[Floats, Floats]:
-    known, unseen = fold
-    scores = np.zeros(len(options))  # A fold that gives no model counts as chance.
+    known, unseen = data.split(fold)
+    scores: Floats = np.zeros(len(data.merit))  # A fold that gives no model counts as chance.
     with collect_warnings(), suppress(InputError):
-        model = clone(ranker)._fit(options, None, None, known, progress)
-        scores = model.decision_function(options)
-    unseen = unseen[~np.isnan(unseen.gaps(scores))]
-    return (
-        (unseen.gaps(scores), unseen.credit(scores))
-        if len(unseen)
-        else (np.zeros(1), np.full(1, 0.5))
-    )
+        scores = fit_model(params, known, progress).scores(data.options)
+    return unseen.statements.gaps(scores), unseen.statements.credit(scores)
 
 
-def _predict_fold(
-    data: Graded, settings: Mapping[str, Any], fold: Fold, progress: Progress
-) -> FoldPrediction:
-    truth = data.grades[fold.test]
+def _summarise_statements(folds: list[tuple[Floats, Floats]]) -> Accuracy:
+    gaps, right = zip(*folds, strict=True)
+    curve = rejection_curve(np.abs(np.concatenate(gaps)), np.concatenate(right))
+    return Accuracy(np.array([own.mean() for own in right]), None, curve)
+
+
+def _predict_fold(params: Params, data: Rows, fold: Fold, progress: Progress) -> FoldPrediction:
+    (known, unseen), truth = data.split(fold), data.grades[fold.test]
     with collect_warnings():  # Clipped values and constant columns are to be expected in a fold.
         try:
-            model = data.fit(fold.train, progress, **settings)
+            model = fit_model(params, known, progress)
         except InputError as error:  # Such a fold counts as chance; skipping it would flatter.
             flat = np.zeros(len(truth))
             commonest = np.full(len(truth), np.bincount(data.grades[fold.train]).argmax())
             return FoldPrediction(truth, flat, commonest, flat, f"A fold counts as chance: {error}")
-        scores = model.decision_function(data.options.iloc[fold.test])
-    link = model._link
-    short = (
-        "In some folds the solver stopped short of the tolerance."
-        if model.gap_ > model.tol
-        else None
-    )
-    predicted = np.searchsorted(np.unique(data.merit), model._grades_at(scores))
-    return FoldPrediction(truth, scores, predicted, link.confidence(scores), short)
+        scores = model.scores(unseen.options)
+    assert model.link is not None
+    predicted = np.unique(data.grades[fold.train])[model.link.grades(scores)]
+    is_short = model.training.gap > params.tol
+    trouble = "In some folds the solver stopped short of the tolerance." if is_short else None
+    return FoldPrediction(truth, scores, predicted, model.link.confidence(scores), trouble)
 
 
 def _summarise(folds: list[FoldPrediction]) -> Accuracy:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -20,11 +19,6 @@ class Options:
     names: pd.Series | None
     criteria: tuple[Column, ...]
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What the description fixes of a ranker's settings."""
-        return {"directions": {column.name: column.direction for column in self.criteria}}
-
 
 @dataclass(frozen=True, eq=False)
 class Problem(Options):
@@ -33,26 +27,6 @@ class Problem(Options):
     grades: pd.Series
     groups: pd.Series | None
     grade: Column
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What the description fixes of a ranker's settings."""
-        best = "highest" if self.grade.direction == "benefit" else "lowest"
-        return super().settings | {"best_grade": best}
-
-    def without_suggestions(self) -> tuple[pd.DataFrame, dict[str, str]]:
-        """The options and directions, with all that the grades suggested left to be learned anew.
-
-        Held-out figures need this: a suggestion has seen the held-out grades.
-        """
-        options = self.options.copy(deep=False)
-        directions: dict[str, str] = {}
-        for column in self.criteria:
-            if column.order_suggested:
-                options[column.name] = options[column.name].cat.as_unordered()
-            suggested = column.direction_suggested or column.order_suggested
-            directions[column.name] = "auto" if suggested else column.direction
-        return options, directions
 
 
 def build_options(frame: pd.DataFrame, columns: Sequence[Column]) -> Options:

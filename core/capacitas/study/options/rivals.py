@@ -9,10 +9,12 @@ from threadpoolctl import threadpool_limits
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.folds import Fold
 from capacitas._util.progress import Progress
-from capacitas.choquet.design import GRIDS, USUAL, Path, cutting_plane_path
-from capacitas.choquet.evidence import Evidence
-from capacitas.choquet.selection import best_step, walk
+from capacitas.choquet.dataset import Dataset
+from capacitas.choquet.selection import best_step, try_values
+from capacitas.choquet.solvers import CUTTING_PLANE
+from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from capacitas.choquet.solvers.pair_oracle import PairOracle
+from capacitas.choquet.solvers.protocol import Solve
 
 _MAX_ITER, _TOL = 2_000, 1e-3
 
@@ -36,18 +38,18 @@ def rank_svm_scores(
     rows: Floats, grades: Ints, new: Floats, degree: int, folds: list[Fold], progress: Progress
 ) -> Floats:
     """Scores of ``new`` rows by RankSVM: cutting planes with w free. ``folds`` choose C."""
-    features, values = polynomial_features(rows, degree), GRIDS["cutting_plane"]
+    features, values = polynomial_features(rows, degree), CUTTING_PLANE.grid
 
-    def path(part: Ints | slice) -> Path:
-        return cutting_plane_path(PairOracle(features[:, part], grades[part]), None, _MAX_ITER)
+    def solver(part: Ints | slice) -> Solve:
+        return CuttingPlane(PairOracle(features[:, part], grades[part]), None, _MAX_ITER).solve
 
-    evidence = Evidence(rows, grades.astype(float))
+    evidence = Dataset(rows, grades.astype(float))
     walks = [
-        walk(path(f.train), values, features[:, f.test], evidence.take(f.test), progress)
+        try_values(solver(f.train), values, features[:, f.test], evidence.take(f.test), progress)
         for f in folds
     ]
-    C = values[best_step(walks)] if walks else USUAL["cutting_plane"]
-    return path(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)
+    C = values[best_step(walks)] if walks else CUTTING_PLANE.usual
+    return solver(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)
 
 
 def boosting_scores(rows: Floats, grades: Ints, new: Floats, seed: int) -> Floats:

@@ -1,17 +1,19 @@
-"""A table of options under a Choquet ranker, ready for showing and explaining."""
+"""A table of options under a Choquet model, ready for showing and explaining."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Ints
-from capacitas._util.errors import collect_warnings
+from capacitas._util.errors import blame, collect_warnings
 from capacitas.choquet.explanations import TIE
-from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.model import ChoquetModel
 from capacitas.study.names import option_labels, with_names
 from capacitas.study.options.tables import ranking_table
+from capacitas.study.scoring import rows_to_score
+from capacitas.tables.reader import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Scored:
     ``order`` has the positions of the rows that have a score, best first.
     """
 
-    ranker: ChoquetRanker
+    model: ChoquetModel
     rows: pd.DataFrame
     labels: pd.Index
     results: pd.DataFrame
@@ -40,24 +42,31 @@ class Scored:
     warnings: list[str]
 
     @classmethod
-    def of(cls, ranker: ChoquetRanker, rows: pd.DataFrame, names: pd.Series | None) -> Self:
-        """Raises `InputError` if the rows do not suit the ranker."""
+    def of(cls, model: ChoquetModel, rows: pd.DataFrame, names: pd.Series | None) -> Self:
+        """Raises `InputError` if the rows do not suit the model."""
         with collect_warnings() as warnings:
-            results = with_names(ranking_table(ranker, rows), names)
+            results = with_names(ranking_table(model, rows), names)
         order = np.argsort(-results["score"].to_numpy(), kind="stable")[: results["score"].count()]
-        return cls(ranker, rows, option_labels(rows.index, names), results, order, warnings)
+        return cls(model, rows, option_labels(rows.index, names), results, order, warnings)
+
+    @classmethod
+    def of_table(cls, model: ChoquetModel, table: Table) -> Self:
+        """For a table as it was read."""
+        with collect_warnings() as warnings, blame(table.source):
+            found = cls.of(model, *rows_to_score(model, table))
+        return replace(found, warnings=warnings + found.warnings)
 
     def option(self, place: int) -> Option:
         """The option at this place from the top, counting from 0."""
         row = int(self.order[place])
         own = self.results.iloc[row]
-        grade = own["grade"] if hasattr(self.ranker, "predict") else None
+        grade = own["grade"] if self.model.link else None
         name = str(self.labels[row])
         return Option(name, self.rows.iloc[[row]], float(own["score"]), int(own["rank"]), grade)
 
     def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
         """The option with other values, ranked among the rest, unless it then has no score."""
-        changed = self.of(self.ranker, pd.DataFrame([values], pd.Index(["this form"])), None)
+        changed = self.of(self.model, pd.DataFrame([values], pd.Index(["this form"])), None)
         warnings = [warning.replace("row this form", "this form") for warning in changed.warnings]
         if not len(changed.order):
             return None, warnings
@@ -69,7 +78,7 @@ class Scored:
         """(options, criteria) contributions of the best options, in rank order."""
         best = self.order[:count]
         with collect_warnings():  # Scoring has told of these rows' gaps.
-            parts = self.ranker.explain(self.rows.iloc[best])
-        shapley = self.ranker.capacity_.shapley()
+            parts = self.model.capacity.contributions(self.model.utilities(self.rows.iloc[best]))
+        shapley = self.model.capacity.shapley()
         by_importance = shapley.sort_values(ascending=False, kind="stable").index
         return parts[by_importance].set_axis(self.labels[best].rename("(option)"))

@@ -1,0 +1,132 @@
+"""A fitted Choquet model: scales, capacity and link. It never changes, and holds no rows."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import warn
+from capacitas._util.validation import Record
+from capacitas._util.wording import counted, in_rows, listed
+from capacitas.choquet.grades import GradeScale
+from capacitas.choquet.ordinal_link import OrdinalLink
+from capacitas.choquet.params import Params, SavedCapacity
+from capacitas.choquet.scales import AnyScale, utilities_of
+from capacitas.choquet.selection import Candidate, Scaling
+from capacitas.values.frames import matching_columns
+from capacitas.values.suggestions import Direction
+
+_SAVED_AS = {"params": "settings", "scales": "criteria", "capacity": "mobius"}
+#: In place of a solver's name, for a capacity that was not fitted.
+GIVEN = "given"
+
+
+class Training(Record):
+    """How a fit went. It lists each cutting plane's two bounds, and each candidate tried."""
+
+    solver: str
+    rows: int
+    statements: int = 0
+    scaling: Scaling
+    k: int
+    C: float | None = None
+    gamma: float | None = None
+    objective: float = 0.0
+    gap: float = 0.0
+    objectives: tuple[float, ...] = ()
+    bounds: tuple[float, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+
+
+class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), populate_by_name=True):
+    """Everything that scoring needs, and how it came about.
+
+    ``named`` tells whether the criteria's names came with the data, and ``name_column`` is the
+    column that named its rows. One fitted without grades has no ``grades`` or ``link``.
+    """
+
+    params: Params
+    named: bool = True
+    name_column: str | None = None
+    scales: tuple[AnyScale, ...]
+    capacity: SavedCapacity
+    grades: GradeScale | None
+    link: OrdinalLink | None
+    training: Training
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        thresholds = None if self.link is None else len(self.link.thresholds)
+        if thresholds != (None if self.grades is None else len(self.grades.classes) - 1):
+            raise ValueError("there must be one threshold between each two grades")
+        if len(self.training.objectives) != len(self.training.bounds):
+            raise ValueError("each iteration needs an objective and a bound")
+        if self.inputs != (scaled := [scale.name for scale in self.scales]):
+            raise ValueError(f"the capacity is on {listed(self.inputs)}, not on {listed(scaled)}")
+        return self
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the capacity was given, not fitted."""
+        return self.training.solver == GIVEN
+
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that it needs."""
+        return list(self.capacity.criteria)
+
+    @property
+    def orders(self) -> dict[str, Sequence[str]]:
+        """The levels of each column that takes no others."""
+        return {scale.name: scale.levels for scale in self.scales if scale.levels and scale.varies}
+
+    @property
+    def directions(self) -> dict[str, Direction]:
+        """By criterion."""
+        return {scale.name: scale.direction for scale in self.scales}
+
+    @property
+    def classes(self) -> NDArray[Any]:
+        """The grades, from worst to best."""
+        return np.array([]) if self.grades is None else self.grades.class_array
+
+    def columns_of(self, X: Data) -> pd.DataFrame:
+        """The criteria's columns of X, in their order."""
+        return matching_columns(X, self.inputs, by_name=self.named, owner="ChoquetRanker")
+
+    def utilities(self, X: Data) -> pd.DataFrame:
+        """X as the capacity sees it, with a warning of anything clipped or missing."""
+        frame = self.columns_of(X)
+        utilities = pd.DataFrame(
+            utilities_of(self.scales, frame), frame.index, self.inputs, copy=False
+        )
+        if (gaps := utilities.isna()).any(axis=None):
+            rows = frame.index[gaps.any(axis=1)]
+            warn(
+                f"No score for {counted(len(rows), 'row')} with missing values in "
+                f"{listed(frame.columns[gaps.any()])} ({in_rows(rows)}). Fill in the cells, "
+                "or fit with missing values taken as the median or the worst."
+            )
+        elif (filled := frame.isna().any(axis=1)).any() and self.params.missing != "drop":
+            warn(
+                f"Took the {self.params.missing} value of the training rows for missing "
+                f"cells in {in_rows(frame.index[filled])}."
+            )
+        return utilities
+
+    def scores(self, X: Data) -> Floats:
+        """The paper's eq. (9): each row's utility U is the Choquet integral of its criteria."""
+        return np.clip(self.capacity.integral(self.utilities(X)), 0, 1)
+
+    def grades_at(self, scores: Floats) -> NDArray[Any]:
+        """The predicted grade of each score, NaN where there is no score."""
+        assert self.link is not None
+        grades = self.classes[self.link.grades(np.nan_to_num(scores))]
+        if (missing := np.isnan(scores)).any():
+            grades = grades.astype(float if grades.dtype.kind in "iuf" else object)
+            grades[missing] = np.nan
+        return grades

@@ -1,0 +1,59 @@
+"""What a solver is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from capacitas._util.arrays import Floats
+from capacitas._util.progress import Progress
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.capacity.subsets import StreamedFeatures
+from capacitas.choquet.dataset import Evidence
+from capacitas.choquet.params import Params
+from capacitas.choquet.solvers.pair_oracle import Features
+
+_MOST_KEPT_CELLS = 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Find weights in the ``cone`` that fit the ``evidence``, whose utilities are final.
+
+    ``reference`` has Möbius values by set of positions. ``start`` is an allowed w to begin from.
+    """
+
+    evidence: Evidence
+    cone: MonotoneCone
+    params: Params
+    reference: Mapping[tuple[int, ...], float]
+    start: Floats | None = None
+
+    def features(self) -> Floats:
+        """(sets, rows)."""
+        return self.cone.subsets.features(self.evidence.options)
+
+    def streamed_features(self) -> Features:
+        """`features`, which beyond some size are quicker to work out anew than to keep."""
+        if len(self.evidence.options) * len(self.cone.subsets) <= _MOST_KEPT_CELLS:
+            return self.features()
+        return StreamedFeatures(self.cone.subsets, self.evidence.options)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Weights, not yet normalised. Iterating gives an objective and a lower bound a step."""
+
+    w: Floats
+    objective: float
+    objectives: tuple[float, ...] = ()
+    bounds: tuple[float, ...] = ()
+
+    @property
+    def gap(self) -> float:
+        """How far the objective can be above the optimum, relative to the objective."""
+        return max(0.0, 1 - self.bounds[-1] / self.objective) if self.bounds else 0.0
+
+
+#: Solves one task for one trade-off and tolerance after another, reusing what it can.
+Solve: TypeAlias = Callable[[float, float, Progress], Solution]
+Prepare: TypeAlias = Callable[[Task], Solve]

@@ -1,0 +1,165 @@
+"""Saving and opening models and analyses: JSON in an envelope that names its format's version.
+
+Opening a file runs no code. One of an older version is upgraded first.
+"""
+
+import gzip
+import json
+from collections.abc import Mapping
+from copy import copy
+from typing import Any, cast
+
+import numpy as np
+from pydantic import ValidationError
+from sklearn.base import clone
+
+from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.files import PathLike, read_file
+from capacitas._util.validation import Record
+from capacitas._util.wording import quoted
+from capacitas.choquet.fitting import apply_capacity
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.formats import v1
+from capacitas.formats.capacity_csv import NotACapacity, capacity_from_bytes
+from capacitas.formats.v2.label_model import SavedLabelModel
+from capacitas.formats.v2.label_study import SavedLabelStudy
+from capacitas.formats.v2.option_study import SavedOptionStudy
+from capacitas.label_ranking.calibrated import CalibratedLabelRanker
+from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.catalogue import name_of
+from capacitas.study.labels.study import LabelFit, LabelStudy
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.study import OptionStudy
+from capacitas.study.workspace import AnyStudy
+from capacitas.tables.text import unpack
+
+VERSION = 2
+MOST_BYTES = 500_000_000
+_CURE = "Use an unedited copy, or fit again and save that."
+_MODELS: dict[str, Any] = {"choquet_ranker": ChoquetModel, "label_ranker": SavedLabelModel}
+_STUDIES: dict[str, Any] = {"options": SavedOptionStudy, "labels": SavedLabelStudy}
+
+
+def model_bytes(model: ChoquetModel | LabelRanker) -> bytes:
+    """A model's file."""
+    if isinstance(model, ChoquetModel):
+        return _wrap("model", "choquet_ranker", model)
+    return _wrap("model", "label_ranker", SavedLabelModel.capture(model))
+
+
+def study_bytes(study: AnyStudy) -> bytes:
+    """An analysis file. Its tables are typed and its guesses settled, so no reader alters them."""
+    kind = "options" if isinstance(study, OptionStudy) else "labels"
+    record = _STUDIES[kind].capture(copy(study))  # A fit that ends meanwhile is not half in it.
+    return gzip.compress(_wrap("analysis", kind, record), 5, mtime=0)
+
+
+def load_model(path: PathLike) -> ChoquetRanker | LabelRanker | CalibratedLabelRanker:
+    """The fitted model in a file that ``save``, the app or the command line wrote.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file is plain JSON: opening it runs no code.
+
+    Returns
+    -------
+    ChoquetRanker, LabelRanker or CalibratedLabelRanker
+
+    Examples
+    --------
+    >>> from capacitas import ChoquetRanker, load_model
+    >>> ChoquetRanker(k=1, C=10).fit([[1], [2], [3]], [1, 1, 2]).save("model.json")
+    >>> load_model("model.json").decision_function([[2]]).tolist()
+    [0.5]
+    """
+    with blame(str(path)):
+        content = read_file(path, MOST_BYTES)
+        if content.startswith(b"\x1f\x8b"):
+            raise InputError(
+                "This is packed, as a whole analysis is. Take its model out with capacitas export "
+                "--format model."
+            )
+        model: ChoquetModel | LabelRanker = _unwrap(content, "model", _MODELS)
+    if isinstance(model, ChoquetModel):
+        return ChoquetRanker.holding(model)
+    return CalibratedLabelRanker(clone(model)).adopt(model) if has_split(model.labels_) else model
+
+
+def open_file(path: PathLike) -> AnyStudy:
+    """`open_saved` for a file on disk."""
+    with blame(str(path)):
+        content = read_file(path, MOST_BYTES)
+    return open_saved(content, str(path))
+
+
+def open_saved(content: bytes, source: str) -> AnyStudy:
+    """A saved analysis; or a study that holds only a saved model, or a capacity on utilities."""
+    with blame(source):
+        content = unpack(content)
+        start = content[:200].removeprefix(b"\xef\xbb\xbf").lstrip()
+        if not start.startswith((b"{", b"[")):
+            model = _capacity_model(content, warnings := list[str]())
+        elif b"capacitas-analysis" in start:
+            return cast(AnyStudy, _unwrap(content, "analysis", _STUDIES))
+        else:
+            model, warnings = _unwrap(content, "model", _MODELS), []
+    if isinstance(model, LabelRanker):
+        return LabelStudy(fit=LabelFit(models={name_of(model): model}, source=source))
+    fit = OptionFit(model=model, source=source, warnings=tuple(warnings))
+    return OptionStudy(fit=fit, given=model.capacity if model.is_given else model.params.reference)
+
+
+def _capacity_model(content: bytes, warnings: list[str]) -> Any:
+    try:
+        with collect_warnings(warnings):
+            capacity = capacity_from_bytes(content)
+    except NotACapacity as fault:
+        raise InputError(
+            f"This is no saved model or analysis. {fault} A table of options is uploaded or "
+            "scored, not opened."
+        ) from None
+    corners = np.outer([0.0, 1.0], np.ones(len(capacity.criteria)))
+    return apply_capacity(Params(scaling="none"), capacity, corners)
+
+
+def _wrap(noun: str, kind: str, record: Record) -> bytes:
+    envelope = {"format": f"capacitas-{noun}", "version": VERSION, "kind": kind}
+    envelope[noun], indent = record.model_dump(by_alias=True), 1 if noun == "model" else None
+    return (
+        json.dumps(envelope, ensure_ascii=False, indent=indent, allow_nan=False) + "\n"
+    ).encode()
+
+
+def _unwrap(content: bytes, noun: str, kinds: Mapping[str, Any]) -> Any:
+    try:
+        envelope = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"This is no {noun} file, or it is damaged: it is not whole JSON ({error}). {_CURE}"
+        ) from None
+    if not isinstance(envelope, dict) or envelope.get("format") != f"capacitas-{noun}":
+        raise InputError(f"This is not a Capacitas {noun}. Choose a file that Capacitas saved.")
+    version, kind = envelope.get("version"), envelope.get("kind")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"The {noun} was saved by a newer Capacitas (format version {version}; this one reads "
+            f"up to {VERSION}). Upgrade Capacitas to open it."
+        )
+    if version not in (1, VERSION) or not isinstance(kind, str) or noun not in envelope:
+        raise InputError(f"The file is damaged: it lacks its version, kind or {noun}. {_CURE}")
+    if kind not in kinds:
+        raise InputError(f"This Capacitas does not know the kind {quoted(kind)}. Upgrade it.")
+    try:
+        body = v1.upgrade(kind, envelope[noun]) if version == 1 else envelope[noun]
+        record = kinds[kind].model_validate(body)
+        return record if isinstance(record, ChoquetModel) else record.restore()
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f" at {'.'.join(map(str, first['loc'])) or noun}: {first['msg']}"
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        fault = f": {error}"
+    raise InputError(f"The {noun} file is damaged{fault.rstrip('.')}. {_CURE}")

@@ -1,0 +1,141 @@
+"""A study of cases that rank labels."""
+
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from capacitas._util.errors import InputError
+from capacitas._util.wording import quoted
+from capacitas.formats.v2.label_model import SavedLabelModel
+from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.labels.study import LabelFit, LabelSettings, LabelStudy
+from capacitas.tables.ranking_problem import CaseRole, RankingChoices, Rankings
+from capacitas.tables.ranking_questions import Layout, Question
+from capacitas.tables.reader import Table
+from capacitas.values.statements import Chain
+
+
+class _Rankings(Saved):
+    """The answers as they were understood. Without ``cases``, they are the other columns."""
+
+    title: str
+    layout: Layout
+    columns: tuple[str, ...]
+    cases: SavedFrame | None
+    positions: SavedFrame | None
+    chains: list[list[Chain]] | None
+    notes: list[str]
+    warnings: list[str]
+
+    @classmethod
+    def capture(cls, rankings: Rankings) -> Self:
+        fields = vars(rankings) | vars(rankings.question)
+        if fields.pop("question").layout != "long":
+            fields["cases"] = None
+        return cls.model_validate(
+            fields | {"chains": None if rankings.chains is None else rankings.chains.tolist()}
+        )
+
+    def restore(self, frame: pd.DataFrame) -> Rankings:
+        cases = frame.drop(columns=list(self.columns)) if self.cases is None else self.cases
+        chains = None if self.chains is None else pd.Series(self.chains, cases.index, object)
+        if (self.positions is None) == (chains is None):
+            raise ValueError("the rankings must be either positions or statements")
+        question = Question(self.title, self.layout, self.columns)
+        return Rankings(question, cases, self.positions, chains, self.notes, self.warnings)
+
+
+class _Description(Saved):
+    """``table`` is a position among the study's. Guesses are settled, unless one is asked."""
+
+    table: int
+    choices: RankingChoices
+    rankings: _Rankings | None = None
+    roles: dict[str, tuple[CaseRole, str]] = Field(default_factory=dict)
+
+    @classmethod
+    def capture(cls, described: LabelDescription, tables: list[Table]) -> Self:
+        settled: dict[str, Any] = {}
+        with suppress(InputError):
+            settled = {"rankings": _Rankings.capture(described.rankings), "roles": described.roles}
+        return cls(table=tables.index(described.table), choices=described.choices, **settled)
+
+    def restore(self, tables: list[Table]) -> LabelDescription:
+        table = tables[self.table]
+        settled = (self.rankings.restore(table.frame), self.roles) if self.rankings else None
+        return LabelDescription(table, self.choices, settled)
+
+
+class _Accuracy(Saved):
+    taus: Figures
+    rejection: SavedFrame
+    partial_orders: SavedFrame
+    sets: SavedFrame | None
+
+
+class _Fit(Saved):
+    source: Source
+    description: _Description | None
+    settings: LabelSettings | None
+    warnings: tuple[str, ...]
+    models: dict[str, SavedLabelModel] = Field(min_length=1)
+    comparison: dict[str, _Accuracy] | None
+    experiment: SavedFrame | None
+
+    @classmethod
+    def capture(cls, fit: LabelFit, tables: list[Table]) -> Self:
+        models = {name: SavedLabelModel.capture(model) for name, model in fit.models.items()}
+        description = fit.description and _Description.capture(fit.description, tables)
+        return cls.model_validate(vars(fit) | {"models": models, "description": description})
+
+    def restore(self, tables: list[Table]) -> LabelFit:
+        measured: dict[str, Any] = {
+            name: dict(a) | {"taus": np.array(a.taus)}
+            for name, a in (self.comparison or {}).items()
+        }
+        if not measured.keys() <= self.models.keys() <= LEARNERS.keys():
+            raise ValueError("it names a learner that it does not hold")
+        if description := self.description.restore(tables) if self.description else None:
+            description.check()
+        restored: dict[str, Any] = {
+            "description": description,
+            "models": {name: model.restore() for name, model in self.models.items()},
+            "comparison": {name: LabelAccuracy(**one) for name, one in measured.items()} or None,
+        }
+        return LabelFit(**dict(self) | restored)
+
+
+class SavedLabelStudy(Saved):
+    """What the user has now, and apart from it the last fit with what made that."""
+
+    tables: list[SavedTable]
+    description: _Description
+    settings: LabelSettings
+    fit: _Fit | None
+    picked: str | None
+
+    @classmethod
+    def capture(cls, study: LabelStudy) -> Self:
+        """For a study that has a table."""
+        tables, fit = tables_of(study), study.fit
+        parts = {"description": _Description.capture(study.described, tables), "tables": tables}
+        return cls.model_validate(vars(study) | parts | {"fit": fit and _Fit.capture(fit, tables)})
+
+    def restore(self) -> LabelStudy:
+        """The inverse of `capture`. Damage raises `ValueError`."""
+        if self.picked not in (None, *LEARNERS):
+            raise ValueError(f"there is no learner {quoted(self.picked)}")
+        tables = [Table(**dict(table)) for table in self.tables]
+        fit, description = (
+            self.fit.restore(tables) if self.fit else None,
+            self.description.restore(tables),
+        )
+        return LabelStudy(
+            description=description, settings=self.settings, fit=fit, picked=self.picked
+        )

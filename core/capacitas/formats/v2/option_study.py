@@ -1,0 +1,181 @@
+"""A study of options."""
+
+from contextlib import suppress
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from capacitas._util.errors import InputError
+from capacitas._util.validation import Count, TwoOrMore
+from capacitas.choquet.bootstrap import Bootstrap, Refits
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params, SavedCapacity
+from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.study.options.columns import Choice, Column
+from capacitas.study.options.comparison import Comparison
+from capacitas.study.options.comparison_tables import verdict
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.fits import Compared, OptionFit
+from capacitas.study.options.held_out import Accuracy, Evaluation
+from capacitas.study.options.study import OptionStudy
+from capacitas.tables.reader import Table
+from capacitas.values.judgements import Judgement
+
+_Measure: TypeAlias = Literal["model", "additive", "weighted_mean", "unconstrained"]
+_AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k"
+
+
+class _Description(Saved):
+    """``table`` is a position among the study's. Guesses are settled, unless one is at fault."""
+
+    table: int
+    choices: dict[str, Choice]
+    columns: list[Column] | None
+    graded: bool
+    judgements: list[Judgement]
+
+    @classmethod
+    def capture(cls, described: OptionDescription | None, tables: list[Table]) -> Self | None:
+        if described is None:
+            return None
+        settled = None
+        with suppress(InputError):
+            settled = described.columns
+        return cls.model_validate(
+            {name: getattr(described, name) for name in ("choices", "graded", "judgements")}
+            | {"table": tables.index(described.table), "columns": settled}
+        )
+
+    def restore(self, tables: list[Table]) -> OptionDescription:
+        table = tables[self.table]
+        if self.columns and [column.name for column in self.columns] != list(table.frame.columns):
+            raise ValueError("the columns' description does not match the table")
+        if not all(0 <= row < len(table.frame) for j in self.judgements for row in j[:2]):
+            raise ValueError("a statement names a row that is not in the table")
+        settled = tuple(self.columns or ()) or None
+        return OptionDescription(table, self.choices, self.graded, tuple(self.judgements), settled)
+
+
+class _Accuracy(Saved):
+    c_indices: Figures
+    grade_curve: SavedFrame | None
+    pair_curve: SavedFrame
+
+
+class _Fit(Saved):
+    """``evaluation`` gives, for each of its fields, a position in ``accuracies``."""
+
+    source: Source
+    description: _Description | None
+    settings: Params | None
+    warnings: tuple[str, ...]
+    model: ChoquetModel
+    accuracies: list[_Accuracy]
+    evaluation: dict[_Measure, int]
+    refits: Refits | None
+
+    @classmethod
+    def capture(cls, fit: OptionFit, tables: list[Table]) -> Self:
+        measured = {
+            name: getattr(fit.evaluation, name) for name in get_args(_Measure) if fit.evaluation
+        }
+        accuracies = list(dict.fromkeys(measured.values()))
+        return cls.model_validate(
+            vars(fit)
+            | {
+                "description": _Description.capture(fit.description, tables),
+                "accuracies": accuracies,
+                "evaluation": {name: accuracies.index(one) for name, one in measured.items()},
+                "refits": fit.refits and fit.refits.refits,
+            }
+        )
+
+    def restore(self, tables: list[Table]) -> OptionFit:
+        accuracies = [
+            Accuracy(np.array(a.c_indices), a.grade_curve, a.pair_curve) for a in self.accuracies
+        ]
+        measured: dict[str, Any] = {name: accuracies[i] for name, i in self.evaluation.items()}
+        description = self.description.restore(tables) if self.description else None
+        if refits := Bootstrap(self.model, self.refits) if self.refits else None:
+            refits.shapley()  # Damage shows here, and not later.
+        if description is not None:
+            description.check()
+        return OptionFit(
+            source=self.source,
+            description=description,
+            settings=self.settings,
+            warnings=self.warnings,
+            model=self.model,
+            evaluation=Evaluation(**measured, graded=self.model.grades is not None)
+            if measured
+            else None,
+            refits=refits,
+        )
+
+
+class _Compared(Saved):
+    """A C-index a split, by method and by k from 1. The table at hand has no fingerprint."""
+
+    title: Source
+    fingerprint: str | None
+    by_method: dict[str, Figures]
+    by_k: list[Figures] = Field(min_length=1)
+    chosen_k: list[int]
+    columns: list[Column]
+    settings: Params
+    warnings: list[str]
+
+    @classmethod
+    def capture(cls, run: Compared, at_hand: Table) -> Self:
+        found, fields = run.comparison, {k: v for k, v in vars(run).items() if k != "comparison"}
+        fields |= {"by_method": found.by_method.to_dict("list"), "chosen_k": found.chosen_k}
+        fields |= {"fingerprint": None} if run.fingerprint == at_hand.fingerprint else {}
+        return cls(**fields, by_k=found.by_k.T.to_numpy().tolist())
+
+    def restore(self, at_hand: Table) -> Compared:
+        by_k = pd.DataFrame(dict(enumerate(self.by_k, 1)))
+        found = Comparison(pd.DataFrame(self.by_method), by_k, self.chosen_k, self.settings.scaling)
+        verdict(found)  # Damage shows here, and not later.
+        fingerprint = self.fingerprint or at_hand.fingerprint
+        return Compared(self.title, fingerprint, found, self.columns, self.settings, self.warnings)
+
+
+class SavedOptionStudy(Saved):
+    """What the user has now, and apart from it the last fit with what made that."""
+
+    tables: list[SavedTable]
+    description: _Description
+    settings: Params
+    fit: _Fit | None
+    groups: dict[str, str]
+    given: SavedCapacity | None
+    earlier: tuple[tuple[str, SavedCapacity], ...] = ()
+    comparisons: list[_Compared] = Field(default_factory=list)
+    splits: TwoOrMore = 10
+    max_k: Count | None = None
+
+    @classmethod
+    def capture(cls, study: OptionStudy) -> Self:
+        """For a study that has a table."""
+        tables, fit = tables_of(study), study.fit
+        return cls.model_validate(
+            {name: getattr(study, name) for name in _AS_THEY_ARE}
+            | {
+                "tables": tables,
+                "description": _Description.capture(study.described, tables),
+                "fit": fit and _Fit.capture(fit, tables),
+                "comparisons": [_Compared.capture(run, tables[0]) for run in study.comparisons],
+            }
+        )
+
+    def restore(self) -> OptionStudy:
+        """The inverse of `capture`. Damage raises `ValueError`."""
+        tables = [Table(**dict(table)) for table in self.tables]
+        return OptionStudy(
+            **{name: getattr(self, name) for name in _AS_THEY_ARE},
+            description=self.description.restore(tables),
+            fit=self.fit.restore(tables) if self.fit else None,
+            comparisons=tuple(run.restore(tables[0]) for run in self.comparisons),
+        )

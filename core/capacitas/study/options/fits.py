@@ -1,0 +1,80 @@
+"""What the work on options leaves: fits, comparisons of methods, and what statements settle."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from capacitas._util.errors import InputError, SolverError, collect_warnings
+from capacitas.capacity.conflicts import possible_ks
+from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.bootstrap import Bootstrap
+from capacitas.choquet.fitting import ks_to_try
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import Params
+from capacitas.choquet.robust import RobustAnalysis, analyse
+from capacitas.choquet.statements import Statements
+from capacitas.study.contract import Fit
+from capacitas.study.options.columns import Column
+from capacitas.study.options.comparison import Comparison
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.findings import settings_summary
+from capacitas.study.options.held_out import Evaluation
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OptionFit(Fit[OptionDescription, Params]):
+    """A Choquet model, its held-out accuracy and its bootstrap."""
+
+    model: ChoquetModel
+    evaluation: Evaluation | None = None
+    refits: Bootstrap | None = None
+
+    @property
+    def title(self) -> str:
+        """Its data and settings, in a line."""
+        return f"{self.source}: {settings_summary(self.model)}"
+
+    @property
+    def can_resample(self) -> bool:
+        """Whether a bootstrap is lacking, and can be had."""
+        return self.refits is None and self.description is not None and self.description.graded
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """The methods compared on the table with this ``fingerprint``, under these choices."""
+
+    title: str
+    fingerprint: str
+    comparison: Comparison
+    columns: list[Column]
+    settings: Params
+    warnings: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Settlement:
+    """A robust analysis; or a ``conflict`` in the knowledge, or else the ``refusal`` of one."""
+
+    analysis: RobustAnalysis | None = None
+    conflict: str | None = None
+    refusal: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, description: OptionDescription, settings: Params) -> Self:
+        """What the judgements and the knowledge settle. Any grades are left out."""
+        options, k = description.options.options.set_axis(description.labels), settings.k
+        try:
+            if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
+                ks = ks_to_try(1, len(names), k if k == "auto" else min(k, len(names)))
+                possible_ks(knowledge, len(names), ks)
+        except InputError as fault:
+            return cls(conflict=str(fault))
+        try:
+            with collect_warnings() as warnings:
+                stated = Statements.of(description.judgements)
+                analysis = analyse(description.params(settings), options, stated)
+                _ = analysis.necessary, analysis.shapley
+        except (InputError, SolverError) as fault:
+            return cls(refusal=str(fault))
+        return cls(analysis, warnings=warnings)

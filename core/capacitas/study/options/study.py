@@ -1,0 +1,303 @@
+"""The study of a table of options."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import pandas as pd
+
+from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.jobs import Work
+from capacitas._util.progress import Progress
+from capacitas._util.validation import seed_of
+from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.bootstrap import resample
+from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.params import FIXED_SCALINGS, Arguments, Params
+from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.study.contract import Study
+from capacitas.study.names import with_names
+from capacitas.study.options.comparison import compare, usual_max_k
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.explanations import entanglement_warnings
+from capacitas.study.options.findings import main_findings, settings_summary
+from capacitas.study.options.fits import Compared, OptionFit
+from capacitas.study.options.held_out import evaluate
+from capacitas.study.options.judgements import JudgementReader, joined
+from capacitas.study.options.tables import ranking_table
+from capacitas.study.scoring import rows_to_score
+from capacitas.tables.reader import Table
+from capacitas.tables.roles import is_called_grade
+from capacitas.values.judgements import Judgement
+
+_REMEMBERED_FITS = 7
+
+
+@dataclass(eq=False, kw_only=True)
+class OptionStudy(Study[OptionDescription, Params, OptionFit]):
+    """``groups`` names a group for some criteria, and ``given`` is a capacity opened from a file.
+
+    ``earlier`` has the capacities of the fits before the last, newest first. ``comparisons`` of
+    methods, and their ``splits`` and ``max_k``, outlast a table.
+    """
+
+    settings: Params = field(default_factory=Params)
+    groups: dict[str, str] = field(default_factory=dict)
+    given: Capacity | None = None
+    earlier: tuple[tuple[str, Capacity], ...] = ()
+    comparisons: tuple[Compared, ...] = ()
+    splits: int = 10
+    max_k: int | None = None
+    _expects_grades: bool = True
+
+    @property
+    def graded(self) -> bool:
+        """Whether the options have grades; before there is a table, whether they are said to."""
+        return self._expects_grades if self.description is None else self.description.graded
+
+    def set_graded(self, graded: bool) -> None:
+        """Say whether they have."""
+        self._expects_grades = graded
+        if self.description is not None and graded != self.graded:
+            self.describe(self.description.edited(graded=graded))
+
+    def describe(self, description: OptionDescription) -> None:
+        """A grade that cannot be cut into classes is no longer cut."""
+        if self.description and self.settings.bins and not description.can_cut_grade:
+            self.change_settings(bins=None)
+        self.description = description
+
+    def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
+        kept = renamed or {}
+        self.groups = {kept[name]: group for name, group in self.groups.items() if name in kept}
+        return super().use_table(table, renamed)
+
+    def succeeded_by(self, saved: "OptionStudy") -> "OptionStudy":
+        """The study to go on with once a file is opened. Earlier fits and comparisons join it."""
+        if saved.description is None:
+            self.given = saved.given or self.given
+            self.adopt(saved.fitted)
+            return self
+        own = {run.fingerprint for run in saved.comparisons}
+        others = tuple(run for run in self.comparisons if run.fingerprint not in own)
+        saved.comparisons, saved.earlier = others + saved.comparisons, saved.earlier or self._past()
+        if others and not own:
+            saved.splits, saved.max_k = self.splits, self.max_k
+        return saved
+
+    def cut_grade(self, binning: str) -> None:
+        """Cut the grade into classes in this way, at first five; with "", stop cutting."""
+        bins = (self.settings.bins or 5) if binning else None
+        self.change_settings(bins=bins, binning=binning or Arguments.binning)
+
+    def set_group(self, criterion: str, group: str) -> None:
+        """Put a criterion into a group, or with no name, into none."""
+        self.groups = {c: g for c, g in {**self.groups, criterion: group.strip()}.items() if g}
+
+    def state(self, statements: str | bytes | Iterable[Judgement]) -> None:
+        """Add judgements: as typed, as the content of a file, or by position."""
+        described = self.described
+        if isinstance(statements, str | bytes):
+            reader = JudgementReader(described.labels)
+            statements = (
+                reader.from_text(statements)
+                if isinstance(statements, str)
+                else reader.from_file(statements)
+            )
+        self.description = described.judged(joined(described.judgements, statements))
+
+    def take_back(self, judgements: Collection[Judgement]) -> None:
+        """Remove these judgements."""
+        self.description = self.described.judged(
+            j for j in self.described.judgements if j not in judgements
+        )
+
+    def know(self, sentence: str) -> None:
+        """Add to the knowledge."""
+        read_knowledge([sentence], list(self.described.options.options.columns))
+        self.change_settings(
+            knowledge=list(dict.fromkeys([*(self.settings.knowledge or ()), sentence]))
+        )
+
+    def forget(self, sentence: str) -> None:
+        """Take a sentence out of the knowledge."""
+        self.change_settings(knowledge=[s for s in self.settings.knowledge or () if s != sentence])
+
+    @property
+    def applies_given(self) -> bool:
+        """Whether a fit would take the opened capacity as it is, having nothing to learn from."""
+        return (
+            self.given is not None
+            and not self.described.has_evidence
+            and self.effective.reference is None
+        )
+
+    def take_for_given(self) -> bool:
+        """If the model in use is an opened capacity, and the table has its criteria, use those."""
+        with suppress(InputError):
+            if self.given is not None and self.fit is not None and self.fit.model.is_given:
+                self.describe(self.described.for_capacity(self.given))
+                return True
+        return False
+
+    def applying_given(self) -> Work[OptionFit]:
+        """Narrow the criteria to the opened capacity's, and learn only their scales."""
+        assert self.given is not None
+        self.describe(self.described.for_capacity(self.given))
+        self.change_settings(solver=DEFAULT_SOLVER, scaling=self.given_scaling)
+        return self.fitting()
+
+    @property
+    def given_scaling(self) -> str:
+        """The scaling that is set, unless it needs grades."""
+        return (
+            self.settings.scaling if self.settings.scaling in FIXED_SCALINGS else FIXED_SCALINGS[0]
+        )
+
+    @property
+    def effective(self) -> Params:
+        """A solver that stays close to a capacity takes the opened one."""
+        return self.settings.changed(
+            reference=self.given if self.settings.bears_on_fit("reference") else None
+        )
+
+    def check_size(self) -> None:
+        """Raise `InputError` if the k that is set is beyond the limits."""
+        check_size(
+            *self.described.options.options.shape,
+            1 if self.settings.k == "auto" else self.settings.k,
+        )
+
+    def adopt(self, fit: OptionFit) -> None:
+        self.earlier, self.fit = self._past(), fit
+
+    def resampling(
+        self, refits: int = 200, seed: int | None = None, n_jobs: int = -1
+    ) -> Work[OptionFit]:
+        """The last fit's bootstrap, by default with its own seed."""
+        fit = self.fitted
+        model, description = fit.model, fit.description
+        assert description is not None
+
+        def compute(progress: Progress, preview: object) -> OptionFit:
+            with collect_warnings():  # The fit has told of the data's faults.
+                data = description.dataset(model.params)
+            with collect_warnings(list(fit.warnings)) as warnings:
+                own = seed_of(model.params.random_state if seed is None else seed)
+                found = resample(model, data, refits, own, n_jobs, progress)
+            return replace(fit, refits=found, warnings=tuple(warnings))
+
+        return Work(compute, partial(setattr, self, "fit"), all_cores=True)
+
+    @property
+    def largest_k(self) -> int:
+        """The largest k that a comparison on this table would list."""
+        n = len(self.described.options.criteria)
+        return min(usual_max_k(n), 4) if self.max_k is None else min(self.max_k, n)
+
+    def comparing(self, n_jobs: int | None = None) -> Work[Compared]:
+        """The methods on this table. The result joins those of other data, whatever its name."""
+        description, settings, splits, max_k = (
+            self.described,
+            self.effective,
+            self.splits,
+            self.largest_k,
+        )
+
+        def compute(progress: Progress, preview: object) -> Compared:
+            with collect_warnings() as warnings:
+                params = description.params(settings.changed(n_jobs=n_jobs))
+                found = compare(*description.judged(()).unguessed(params), splits, max_k, progress)
+            table, columns = description.table, description.columns
+            return Compared(table.title, table.fingerprint, found, columns, settings, warnings)
+
+        def keep(run: Compared) -> None:
+            self.comparisons = tuple({c.fingerprint: c for c in (*self.comparisons, run)}.values())
+
+        return Work(compute, keep)
+
+    @property
+    def compared(self) -> Compared | None:
+        """The comparison on the table at hand, if there is one."""
+        return next(
+            (c for c in self.comparisons if c.fingerprint == self.described.table.fingerprint), None
+        )
+
+    def is_current(self, run: Compared) -> bool:
+        """Whether comparing again would repeat it. It tries every k, so k may differ."""
+        now = (
+            self.described.columns,
+            self.effective.changed(k=run.settings.k),
+            (self.splits, self.largest_k),
+        )
+        return (run.columns, run.settings, run.comparison.by_k.shape) == now
+
+    def drop_comparison(self, run: Compared) -> None:
+        """Take one data set out of the comparisons."""
+        self.comparisons = tuple(other for other in self.comparisons if other is not run)
+
+    def model_of(self, fit: OptionFit) -> ChoquetModel:
+        return fit.model
+
+    def summary_of(self, fit: OptionFit) -> str:
+        return settings_summary(fit.model)
+
+    def findings(self, fit: OptionFit) -> list[str]:
+        return main_findings(fit.model, fit.evaluation)
+
+    def cautions(self, fit: OptionFit) -> list[str]:
+        if (described := fit.description) is None:
+            return []
+        audit = described.audit(fit.model.params) if described.graded else []
+        return audit + entanglement_warnings(fit.model, described.options.options)
+
+    def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
+        with blame(table.source):
+            rows, names = rows_to_score(self.model, table, name)
+            return with_names(ranking_table(self.model, rows), names)
+
+    def capacity(self, label: str | None = None) -> Capacity:
+        if label is not None:
+            raise InputError("This model ranks options, so it has no labels. Drop --label.")
+        return self.fitted.model.capacity
+
+    def _past(self) -> tuple[tuple[str, Capacity], ...]:
+        last = [] if self.fit is None else [(self.fit.title, self.fit.model.capacity)]
+        return (*last, *self.earlier)[:_REMEMBERED_FITS]
+
+    def _start_afresh(self, table: Table) -> None:
+        graded = self.graded or any(map(is_called_grade, table.frame.columns))
+        self.description = OptionDescription(table, graded=graded)
+        # Data sets are compared under one scaling.
+        self.settings = Params(scaling=self.settings.scaling) if self.comparisons else Params()
+
+    def _fitter(self, n_jobs: int | None) -> Callable[[Progress], OptionFit]:
+        description, settings = self.described, self.effective
+        given = self.given if self.applies_given else None
+
+        def fit(progress: Progress) -> OptionFit:
+            params = description.params(settings.changed(n_jobs=n_jobs))
+            with collect_warnings() as warnings:
+                if given is None:
+                    model = fit_model(params, description.dataset(params), progress)
+                else:
+                    model = apply_capacity(params, given, description.options.options)
+            return OptionFit(
+                model=model.model_copy(update={"name_column": description.name_column}),
+                source=description.table.title,
+                description=description,
+                settings=settings,
+                warnings=tuple(warnings),
+            )
+
+        return fit
+
+    def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
+        if fit.model.is_given or fit.description is None:
+            return fit
+        return replace(
+            fit, evaluation=evaluate(*fit.description.unguessed(fit.model.params), progress)
+        )

@@ -1,0 +1,59 @@
+"""Sample tables, each with its settings ready."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from capacitas.choquet.params import Params
+from capacitas.study.options.columns import Choice
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.workspace import Workspace
+from capacitas.tables.reader import table_from_bytes
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An entry of samples.toml. Columns that are not among the ``costs`` are benefits."""
+
+    title: str
+    about: str
+    file: Path
+    task: str = "options"
+    costs: list[str] = field(default_factory=list)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    groups: dict[str, str] = field(default_factory=dict)
+    judgements: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def open(self, space: Workspace) -> None:
+        """Load the sample and, unless it is one to add judgements to, start fitting it."""
+        table, study = table_from_bytes(self.file.read_bytes(), self.file.name), space.options
+        space.uploads.pop("data", None)
+        space.use_table(table, afresh=True)
+        space.task = self.task
+        if self.task == "labels":
+            space.labels.choose(**self.settings)
+        else:
+            choices = {
+                name: Choice(
+                    None,
+                    "cost" if name in self.costs else "benefit",
+                    tuple(self.levels.get(name, ())) or None,
+                )
+                for name in table.frame.columns
+            }
+            study.describe(OptionDescription(table, choices, graded=not self.judgements))
+            study.settings, study.groups = Params.of(**self.settings), dict(self.groups)
+        if self.judgements:
+            study.state(self.judgements)
+        else:
+            space.start(space.study.fitting())
+
+
+@cache
+def samples(folder: Path) -> list[Sample]:
+    """Those in the folder's samples.toml, in its order."""
+    listing = tomllib.loads((folder / "samples.toml").read_text(encoding="utf-8"))
+    return [Sample(**entry | {"file": folder / entry["file"]}) for entry in listing["sample"]]

@@ -1,0 +1,110 @@
+"""One user's studies of the table at hand, one a job, and the work under way on them."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, cast
+
+from capacitas._util.jobs import Job, Work
+from capacitas.study.contract import Fitted, Study
+from capacitas.study.corrections import changed_guesses, correction_note, kept_columns
+from capacitas.study.labels.study import LabelFit, LabelStudy
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.study import OptionStudy
+from capacitas.study.uploads import Upload
+from capacitas.tables.reader import Table
+
+AnyStudy: TypeAlias = OptionStudy | LabelStudy
+
+
+@dataclass(eq=False)
+class Workspace:
+    """The table is described both ways, and ``task`` says which is meant.
+
+    ``carried`` tells what a corrected table has kept.
+    """
+
+    options: OptionStudy = field(default_factory=OptionStudy)
+    labels: LabelStudy = field(default_factory=LabelStudy)
+    task: str = "options"
+    uploads: dict[str, Upload] = field(default_factory=dict)
+    carried: str | None = None
+    job: Job | None = None
+
+    @property
+    def study(self) -> AnyStudy:
+        """That of the task at hand."""
+        return self.labels if self.task == "labels" else self.options
+
+    @property
+    def table(self) -> Table | None:
+        """The table at hand."""
+        return self.options.description.table if self.options.description else None
+
+    @property
+    def row_kind(self) -> str:
+        """Whether rows are graded "options", "ungraded" ones, or cases that rank "labels"."""
+        return "ungraded" if self.task == "options" and not self.options.graded else self.task
+
+    def choose_row_kind(self, kind: str) -> None:
+        """Set `row_kind`."""
+        self.task = "labels" if kind == "labels" else "options"
+        if kind != "labels":
+            self.options.set_graded(kind == "options")
+
+    def use_table(self, table: Table, *, afresh: bool = False) -> None:
+        """Work on another table. The last models stay, as stale.
+
+        One with most of the same columns is taken for a corrected one, and keeps what was said.
+        Any other is put to the task that it seems to be for.
+        """
+        self.stop()
+        before, study, self.carried = self.table, self.study, None
+        renamed, described = (
+            None if afresh or not before else kept_columns(before, table),
+            study.description,
+        )
+        notes = {each: each.use_table(table, renamed) for each in (self.options, self.labels)}
+        if before and described and renamed:
+            changes = notes[study] + changed_guesses(described, study.described)
+            self.carried = correction_note(before, table, renamed) + changes
+        elif before or self.task != "labels":  # Unless the user has said so beforehand.
+            self.task = "labels" if self.labels.described.is_evident else "options"
+        if self.options.take_for_given():
+            self.task = "options"
+
+    def open(self, saved: AnyStudy) -> None:
+        """Carry on with a saved study. Of one without a table, only the model is taken."""
+        self.stop()
+        if saved.description is not None:
+            self.uploads.pop("data", None)
+            self.use_table(saved.description.table, afresh=True)
+        if isinstance(saved, LabelStudy):
+            self.task, self.labels = "labels", self.labels.succeeded_by(saved)
+        else:
+            self.task, self.options = "options", self.options.succeeded_by(saved)
+
+    def shown(self, study: Study[Any, Any, Fitted]) -> Fitted | None:
+        """The fit to show: one that is still being measured, or else the study's last."""
+        preview = self.job and self.job.preview
+        is_own = isinstance(preview, LabelFit if isinstance(study, LabelStudy) else OptionFit)
+        return cast(Fitted, preview) if is_own else study.fit
+
+    @property
+    def busy(self) -> bool:
+        """Whether work is under way in the background."""
+        return self.job is not None and self.job.running
+
+    @property
+    def is_fitting(self) -> bool:
+        """Whether that work would replace a model."""
+        return self.job is not None and self.job.running and self.job.work.has_preview
+
+    def start(self, work: Work[Any]) -> None:
+        """Do this in the background, in place of any other work."""
+        self.stop()
+        self.job = Job(work)
+
+    def stop(self) -> None:
+        """Cancel any work, and forget how the last went."""
+        if self.job is not None:
+            self.job.cancel()
+        self.job = None

@@ -1,0 +1,73 @@
+"""Widgets that edit the study, so that what is on the screen is what the study holds.
+
+Only plain widgets will do. The browser sends a data editor's edit late, and a click overtakes it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from capacitas._util.errors import InputError
+from pages.components import text
+from pages.components.state import workspace
+
+
+@dataclass
+class _Control:
+    value: Any
+    version: int = 0
+    refusal: str | None = None
+
+
+def edit(
+    widget: Callable[..., Any],
+    label: str,
+    *options: Any,
+    value: Any,
+    apply: Callable[[Any], None],
+    name: str | None = None,
+    faults: Any = None,
+    **look: Any,
+) -> None:
+    """Draw a widget that shows ``value``, and calls ``apply`` with any other.
+
+    An entry that ``apply`` refuses stays, with its fault below it or in the container ``faults``.
+    """
+    space = workspace()
+    name, edition = space.key(name or label), space.edition
+    control = st.session_state.setdefault("controls", {}).setdefault(name, _Control(value))
+    if control.value != value:  # Changed from elsewhere. A late word from the old widget is void.
+        control.value, control.version, control.refusal = value, control.version + 1, None
+    if (key := f"{name}_{control.version}") not in st.session_state:
+        st.session_state[key], control.refusal = value, None
+
+    def take() -> None:
+        # Reading one key would end this callback if a newer message has come, and lose the edit.
+        entered = st.session_state.to_dict()[key]
+        try:
+            if space.edition == edition:
+                apply(entered)
+                control.value, control.refusal = entered, None
+        except InputError as fault:
+            control.refusal = str(fault)
+
+    widget(label, *options, key=key, on_change=take, **look)
+    if control.refusal:
+        st.session_state["refused"] = True
+        with faults or st.container():
+            text.error(control.refusal)
+
+
+def begin_page() -> None:
+    """Call this before a page is drawn."""
+    st.session_state["refused"] = False
+
+
+def clicked(label: str, **look: Any) -> bool:
+    """A button that acts on the study, once no entry drawn before it stands refused."""
+    is_clicked = st.button(label, **look)
+    if is_clicked and st.session_state["refused"]:
+        st.toast("First correct or clear the entry that is marked in red.", icon=":material/error:")
+    return is_clicked and not st.session_state["refused"]

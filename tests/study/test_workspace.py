@@ -1,0 +1,247 @@
+"""Nothing is lost: the contract of both jobs, and what each keeps besides."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import Capacity, InputError, load_model
+from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
+from capacitas.study.options.comparison_tables import by_title
+from capacitas.study.workspace import Workspace
+from capacitas.tables.grid import ReadOptions
+from capacitas.tables.reader import table_from_bytes, table_from_file
+from tests.helpers import INPUTS, ROOT, table_of
+
+QUARTER, TOP3 = (pd.read_csv(INPUTS / f"{name}.csv").head(60) for name in ("quarter", "top3"))
+# For each job: a table, a column to ignore, and a setting to change.
+JOBS = {
+    "options": (QUARTER, "CO2", {"k": 1, "scaling": "quantile"}),
+    "labels": (TOP3, "gender", {"learners": ("tree",)}),
+}
+
+
+def started(task, frame=None):
+    space = Workspace()
+    space.use_table(table_of(JOBS[task][0] if frame is None else frame))
+    space.options.change_settings(C=100)
+    space.labels.change_settings(learners=("linear",))
+    space.labels.choose(unranked="lower")
+    assert space.task == task
+    return space
+
+
+def reopened(study):
+    space = Workspace()
+    space.open(open_saved(study_bytes(study), "saved"))
+    return space.study
+
+
+def on_screen(study):
+    described = study.described
+    return (
+        described.table.frame.to_csv(),
+        described.choices,
+        described.column_views(),
+        study.settings,
+    )
+
+
+def corrected(frame):
+    frame = frame.copy()
+    frame.iloc[3, 1] += 1
+    return table_of(frame, "corrected.csv")
+
+
+@pytest.fixture(params=JOBS)
+def task(request):
+    return request.param
+
+
+def test_work_can_be_saved_before_any_fit(task):
+    study = started(task).study
+    study.edit_column(JOBS[task][1], role="ignored")
+    later = reopened(study)
+    assert (on_screen(later), later.fit) == (on_screen(study), None)
+    with pytest.raises(InputError, match="no model yet"):
+        later.score(study.described.table)
+
+
+def test_work_can_be_saved_while_a_question_or_a_fault_is_open():
+    space = Workspace()
+    space.use_table(table_of(TOP3))
+    with pytest.raises(InputError, match="cannot tell why"):
+        reopened(space.labels).described.check()
+    space.use_table(table_from_file(INPUTS / "quarter.csv"))
+    space.options.edit_column("Support", order=space.options.described.column_views()[4].order)
+    space.use_table(table_from_file(INPUTS / "quarter_new_level.csv"))
+    later = reopened(space.options)
+    assert on_screen(later) == on_screen(space.options)
+    with pytest.raises(InputError, match="unknown level"):
+        later.described.check()
+
+
+@pytest.mark.parametrize("change", ["column", "settings", "table"])
+def test_a_saved_study_has_what_was_on_screen_and_the_last_fit_as_stale(task, change):
+    space, (frame, column, settings) = started(task), JOBS[task]
+    study = space.study
+    study.fitting().run()
+    scores = study.score(table := study.described.table)
+    assert study.stale(study.fit) is None
+    if change == "column":
+        study.edit_column(column, role="ignored")
+    elif change == "settings":
+        study.change_settings(**settings)
+    else:
+        space.use_table(corrected(frame))
+    later = reopened(study)
+    assert on_screen(later) == on_screen(study)
+    assert later.stale(later.fit) == study.stale(study.fit) is not None
+    assert later.findings(later.fit) == study.findings(study.fit)
+    pd.testing.assert_frame_equal(later.score(table), scores)
+    assert study_bytes(later) == study_bytes(study)
+
+
+def test_changing_ones_mind_or_loading_the_same_data_leaves_a_fit_fresh(task):
+    space, (frame, column, _) = started(task), JOBS[task]
+    study = space.study
+    fit = study.fitting(measure=False).run()
+    study.edit_column(column, role="ignored")
+    study.edit_column(column, role=study.described.roles_on_offer[0])
+    space.use_table(table_of(frame, "copy.csv"))
+    assert study.stale(fit) is None
+
+
+def test_a_corrected_table_keeps_every_choice(task):
+    space, (frame, column, settings) = started(task), JOBS[task]
+    study = space.study
+    study.edit_column(column, role="ignored")
+    study.edit_column(frame.columns[1], role="name")
+    study.change_settings(**settings)
+    said = on_screen(study)[1:]
+    space.use_table(corrected(frame))
+    assert (space.task, on_screen(study)[1:]) == (task, said)
+    assert space.carried == "Kept your choices and settings, since the columns are the same."
+
+    space.use_table(table_of(frame.rename(columns={column: column.swapcase()}).assign(extra=1)))
+    roles = {view.name: view.role for view in study.described.column_views()}
+    assert (roles[column.swapcase()], roles[frame.columns[1]]) == ("ignored", "name")
+    assert space.carried.endswith("since most columns are the same. New: 'extra'.")
+    study.described.check()
+
+    space.use_table(space.table, afresh=True)
+    assert (space.carried, study.described.name_column) == (None, frame.columns[0])
+
+
+def test_a_survey_export_keeps_its_roles_when_one_cell_changes():
+    space, text = Workspace(), (INPUTS / "survey.csv").read_text("utf-8")
+    space.use_table(table_from_bytes(text.encode(), "survey.csv"))
+    space.labels.edit_column("What is your gender?", role="ignored")
+    space.labels.edit_column("Response ID", role="name")
+    space.use_table(table_from_bytes(text.replace("Female", "Male", 1).encode(), "survey.csv"))
+    assert space.labels.described.roles["What is your gender?"][0] == "ignored"
+    assert space.labels.described.name_column == "Response ID"
+
+
+def test_a_role_that_one_column_has_moves_to_the_next(task):
+    study, (frame, column, _) = started(task).study, JOBS[task]
+    study.edit_column(frame.columns[0], role="name")
+    study.edit_column(column, role="name")
+    assert [view.name for view in study.described.column_views() if view.role == "name"] == [column]
+
+
+@pytest.mark.parametrize("ending", ["cancel", "failure", "skip"])
+def test_a_fit_and_its_measurements_replace_the_last_in_one_step(task, ending, monkeypatch):
+    space, measuring, go_on = started(task), threading.Event(), threading.Event()
+    study = space.study
+    study.fitting().run()
+    good, saved = study.fit, study_bytes(study)
+
+    def stalled(*_):
+        measuring.set()
+        go_on.wait(60)
+        raise MemoryError
+
+    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
+    monkeypatch.setattr(type(study), "_measured", stalled)
+    space.start(study.fitting())
+    assert measuring.wait(60)
+    preview = space.shown(study)
+    assert (preview is good, study.fit is good, study_bytes(study)) == (False, True, saved)
+    {"cancel": space.job.cancel, "failure": go_on.set, "skip": space.job.keep_preview}[ending]()
+    go_on.set()
+    space.job.wait(60)
+    assert space.shown(study) is study.fit is (preview if ending == "skip" else good)
+    assert (study_bytes(study) == saved) == (ending != "skip")
+
+
+def test_a_fit_is_of_the_study_as_it_was_when_it_began(task):
+    study = started(task).study
+    work = study.fitting(measure=False)
+    study.change_settings(**JOBS[task][2])
+    assert study.stale(work.run()) == "the settings have changed"
+
+
+def test_a_model_file_remembers_the_name_column(task, tmp_path):
+    frame = JOBS[task][0].assign(ref=np.arange(60) * 7 % 61 + 500)
+    study = started(task, frame).study
+    study.edit_column("ref", role="name")
+    study.fitting(measure=False).run()
+    (tmp_path / "m").write_bytes(model_bytes(study.model))
+    load_model(tmp_path / "m").save(tmp_path / "again")
+    assert (
+        open_file(tmp_path / "again").score(table_of(frame)).iloc[:, 0].tolist()
+        == frame["ref"].tolist()
+    )
+
+
+def test_the_picked_learner_outlasts_a_refit_and_its_absence_is_told():
+    study = started("labels").study
+    study.change_settings(learners=("linear", "tree"))
+    fit = study.fitting().run()
+    study.pick(pick := next(name for name in ("tree", "linear") if name != study.learner_of(fit)))
+    study.change_settings(learners=("linear", "tree", "pairwise"))
+    assert study.learner_of(study.fitting().run()) == pick == reopened(study).picked
+    assert study.note_on(study.fit) is None
+    study.change_settings(learners=("pairwise",))
+    assert "which is not in this fit" in study.note_on(study.fitting(measure=False).run())
+
+
+def test_sheets_and_files_of_one_name_are_data_sets_of_their_own(tmp_path):
+    frames = [QUARTER[["Unit price", "On time %", "Grade"]][i : i + 30] for i in (0, 15, 30)]
+    with pd.ExcelWriter(tmp_path / "years.xlsx") as book:
+        frames[0].to_excel(book, sheet_name="2023", index=False)
+        frames[1].to_excel(book, sheet_name="2024", index=False)
+    sheets = [
+        table_from_file(tmp_path / "years.xlsx", ReadOptions(year)) for year in ("2023", "2024")
+    ]
+    others = [table_of(frames[2], "a.csv"), table_of(frames[2].add_suffix(" (new)"), "a.csv")]
+    space = Workspace()
+    study = space.options
+    study.splits, study.max_k = 2, 1
+    for table in (*sheets, *others, sheets[0]):
+        space.use_table(table)
+        study.change_settings(C=100)
+        assert study.comparing().run().comparison.by_k.shape == (2, 1)
+    for each in (study, reopened(study)):
+        assert list(by_title(each.comparisons)) == [
+            "years.xlsx (2023)",
+            "years.xlsx (2024)",
+            "a.csv",
+            "a.csv (2)",
+        ]
+        assert each.is_current(each.compared)
+        assert each.compared is each.comparisons[0]
+
+
+def test_a_model_that_stays_close_to_a_capacity_is_fresh_when_reopened():
+    space, content = Workspace(), b"set,mobius\nRent,0.3\nSize,0.3\nRent+Size,0.4\n"
+    space.open(open_saved(content, "c.csv"))
+    space.use_table(table_from_file(ROOT / "sample_data" / "simulated_flats.csv"))
+    space.options.edit_column("rent", direction="cost")
+    space.options.state("Dock Lane > Elm Terrace")
+    space.options.change_settings(solver="min_distance")
+    assert isinstance(space.options.fitting().run().model.params.reference, Capacity)
+    later = reopened(space.options)
+    assert later.stale(later.fit) is None
