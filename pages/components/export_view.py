@@ -36,11 +36,8 @@ def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) ->
 def analysis(study: AnyStudy) -> None:
     """The whole analysis, which can be saved from the moment that there is a table."""
     if study.description is not None:
-        file(ANALYSIS, study)
-        st.caption(
-            "Open it on the Data page, under “Open a saved file”."
-            + " The fit under way joins it when it has ended." * workspace().is_fitting
-        )
+        late = " The fit under way is not in it yet." * workspace().is_fitting
+        file(ANALYSIS._replace(about=f"{ANALYSIS.about} Open it on the Data page.{late}"), study)
 
 
 def kept_fit(study: Study[Any, Any, Fitted]) -> Fitted:

@@ -33,7 +33,10 @@ button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
 [data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
-@media (max-width: 640px) { .st-key-column_titles { display: none; } }
+@media (max-width: 640px) {
+  .st-key-column_titles { display: none; }
+  .st-key-columns [data-testid="stHorizontalBlock"] { gap: 0.25rem; margin-bottom: 1rem; }
+}
 </style>"""
 
 

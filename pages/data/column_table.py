@@ -37,7 +37,7 @@ def column_table(study: AnyStudy) -> None:
     widths = {"Column": 3, "Role": 1.7, "Direction": 2.6, "Order of levels, from least to most": 4}
     if not isinstance(study, OptionStudy):
         del widths["Direction"]
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key="columns"):
         with st.container(key="column_titles"):
             for cell, title in zip(st.columns(list(widths.values())), widths, strict=True):
                 cell.caption(title)

@@ -107,6 +107,7 @@ if space.carried:
             "Start afresh",
             help=about,
             type="tertiary",
+            icon=":material/restart_alt:",
             on_click=partial(space.use_table, table, afresh=True),
         )
 reading_report("data", space.use_table)

@@ -131,12 +131,12 @@ def test_an_order_that_lacks_a_new_level_can_be_mended(visitor):
 
 def test_the_form_offers_the_settings_that_the_solver_reads(fitted):
     def offered():
-        return {box.label for box in fitted.app.number_input} & {"C", "γ", "Margin"}
+        return {box.label.split()[-1] for box in fitted.app.number_input} & {"(C)", "(γ)", "Margin"}
 
-    assert offered() == {"C"}
-    assert fitted.set("number_input", "C", None).space.options.settings.C == "auto"
+    assert offered() == {"(C)"}
+    assert fitted.set("number_input", "(C)", None).space.options.settings.C == "auto"
     fitted.set("selectbox", "Solver", "lp")
-    assert offered() == {"γ"}
+    assert offered() == {"(γ)"}
 
 
 def test_the_analysis_can_be_saved_before_a_fit_and_reopens_on_its_table(visitor, tmp_path):

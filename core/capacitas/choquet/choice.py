@@ -10,7 +10,6 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence
-from capacitas.choquet.params import SETTINGS
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.selection import Candidate, select
 
@@ -61,8 +60,8 @@ def by_cross_validation(
         return simplest, []
     sample = evidence.thinned(_MOST_SELECTION_ROWS)
     if not (folds := sample.folds(seed_of(plan.params.random_state))):
-        name = plan.params.method.trade_off
-        trade_off = f" and {SETTINGS[name].title} = {simplest.value:g}" if name else ""
+        symbol = plan.params.method.symbol
+        trade_off = f" and {symbol} = {simplest.value:g}" if symbol else ""
         warn(
             f"There are too few {'rows' if evidence.groups is None else 'groups'} to "
             f"cross-validate, so the fit has k = {simplest.k}{trade_off}."

@@ -121,14 +121,15 @@ class Arguments:
     ] = 2
     C: Annotated[
         Annotated[float, Field(gt=0, lt=1e13)] | Auto,
-        Setting("C", "The weight of the loss. A higher one follows the data more closely.", float),
+        Setting("Weight of the loss (C)", "A higher C follows the data more closely.", float),
     ] = "auto"
     directions: Annotated[Any, BeforeValidator(_copied)] = None
     scaling: Annotated[
         str,
         Setting(
             "Scaling of the criteria",
-            "How values become utilities from 0 to 1.",
+            "How values become utilities from 0 to 1: in a straight line, by quantiles (for skewed "
+            "columns), or on a learned curve.",
             choices=SCALINGS,
             expert=False,
         ),
@@ -169,7 +170,7 @@ class Arguments:
     gamma: Annotated[
         Annotated[float, Field(allow_inf_nan=False)] | Auto,
         AfterValidator(_bounded),
-        Setting("γ", "The linear programme's cost of slack, at least 1.", float),
+        Setting("Cost of slack (γ)", "For the linear programme; at least 1.", float),
     ] = "auto"
     knowledge: Annotated[Sequence[str] | None, BeforeValidator(_sentences)] = None
     margin: Annotated[

@@ -123,6 +123,6 @@ OF_STUDY: dict[str, Format[Any]] = {
 ANALYSIS: Format[AnyStudy] = Format(
     "Whole analysis",
     "analysis.capacitas",
-    "Your data, choices and settings as they are now, and any model, to carry on later.",
+    "Your data, choices and settings as they are now, with any model.",
     study_bytes,
 )

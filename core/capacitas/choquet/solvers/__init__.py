@@ -20,6 +20,7 @@ class Solver:
     optimum: str
     settings: tuple[str, ...] = ()
     trade_off: str | None = None
+    symbol: str = ""
     grid: tuple[float, ...] = (0.0,)
     usual: float = 0.0
     #: Whether it iterates towards a certified gap, and is not exact.
@@ -39,6 +40,7 @@ CUTTING_PLANE = Solver(
     "the objective",
     ("C", "tol"),
     trade_off="C",
+    symbol="C",
     grid=(1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7),
     usual=1e3,
     iterates=True,
@@ -53,6 +55,7 @@ SOLVERS = {
         "margin less slack",
         ("gamma",),
         trade_off="gamma",
+        symbol="γ",
         grid=(1.1, 1.5, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0, 1000.0),
         usual=2.0,
         takes_statements=False,

@@ -5,7 +5,7 @@ import pandas as pd
 
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import SCALINGS, SETTINGS
+from capacitas.choquet.params import SCALINGS
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.held_out import Evaluation
@@ -154,7 +154,7 @@ def settings_summary(model: ChoquetModel) -> str:
     else:
         how += [solver.title] * (training.solver != DEFAULT_SOLVER)
         if name := solver.trade_off:
-            how.append(f"{SETTINGS[name].title} = {getattr(training, name):,.12g}")
+            how.append(f"{solver.symbol} = {getattr(training, name):,.12g}")
     what = [counted(training.rows, "row")] * (not model.is_given)
     what.append(counted(len(model.scales), "criterion", "criteria"))
     if model.grades is not None:
