@@ -56,7 +56,14 @@ def members(kind):
     for owner in owners(kind):
         for name in {*vars(owner), *inspect.get_annotations(owner)}:
             member = getattr(owner, name, None)
-            if not re.fullmatch(r"_.*|set_.*_request|labels_", name) and not is_internal(member):
+            is_argument = name in getattr(owner, "__dataclass_fields__", ()) and hasattr(
+                owner, "fit"
+            )
+            if not (
+                re.fullmatch(r"_.*|set_.*_request|labels_", name)
+                or is_internal(member)
+                or is_argument
+            ):
                 is_method = inspect.isfunction(member) or inspect.ismethod(member)
                 yield f"{owner.__name__}.{name}{signature(member) if is_method else ''}"
 

@@ -11,7 +11,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 
-def held(content: Callable[[], bytes], file: str, mime: str) -> Callable[[], bytes]:
+def kept_until_fetched(content: Callable[[], bytes], file: str, mime: str) -> Callable[[], bytes]:
     """The same maker, whose file stays until the visitor's page is drawn again."""
     context = get_script_run_ctx()
 

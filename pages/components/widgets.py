@@ -10,7 +10,7 @@ import streamlit as st
 
 from capacitas.formats.csv_file import csv_bytes
 from capacitas.study.figures.style import for_dark_page
-from pages.components.downloads import held
+from pages.components.downloads import kept_until_fetched
 
 _PAGE_ROWS = 2_000
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
@@ -68,7 +68,7 @@ def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -
     mime = guess_type(file)[0] or "application/octet-stream"
     st.download_button(
         label,
-        held(content, file, mime),
+        kept_until_fetched(content, file, mime),
         file,
         mime,
         key=f"download_{file}",

@@ -1,5 +1,6 @@
 """The Data page for options: the columns, the grade's classes, gaps and the audit."""
 
+import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
@@ -7,7 +8,7 @@ from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.params import SETTINGS
 from capacitas.study.options.description import OptionDescription
-from capacitas.study.options.problem import Options, Problem
+from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy
 from pages.components import controls, text
 from pages.components.fit_settings import setting
@@ -22,7 +23,7 @@ def option_form(study: OptionStudy) -> bool:
     column_table(study)
     description = study.described
     try:
-        options = description.options
+        problem = description.problem
     except Ambiguity as question:
         unordered = description.with_role("grade") or description.with_role("criterion")
         _ask_order(study, next(c.name for c in unordered if c.order_suggested), question)
@@ -31,10 +32,10 @@ def option_form(study: OptionStudy) -> bool:
         text.error(fault)
         return False
     _guesses(description)
-    _missing_values(study, options)
-    if not description.graded:
+    _missing_values(study, problem)
+    if problem.grades is None:
         return True
-    _grade_classes(study, description.problem)
+    _grade_classes(study, problem.grades)
     settings = study.settings
     st.subheader("Audit")
     findings = workspace().cached(
@@ -70,12 +71,12 @@ def _ask_order(study: OptionStudy, name: str, question: Ambiguity) -> None:
             st.rerun()
 
 
-def _grade_classes(study: OptionStudy, problem: Problem) -> None:
+def _grade_classes(study: OptionStudy, grades: pd.Series) -> None:
     """Offer to cut a numeric grade into classes."""
     if not study.described.can_cut_grade:
         return
     settings, ways = study.settings, {"": "as it is", **SETTINGS["binning"].choices}
-    name, distinct = quoted(problem.grade.name), problem.grades.nunique()
+    name, distinct = quoted(grades.name), grades.nunique()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.edit(
             st.radio,
@@ -92,7 +93,7 @@ def _grade_classes(study: OptionStudy, problem: Problem) -> None:
                 setting("bins")
 
 
-def _missing_values(study: OptionStudy, problem: Options) -> None:
+def _missing_values(study: OptionStudy, problem: Problem) -> None:
     """Count the rows with gaps, and ask what to do with them."""
     gaps = problem.options.isna()
     if rows := int(gaps.any(axis=1).sum()):
@@ -108,7 +109,7 @@ def _missing_values(study: OptionStudy, problem: Options) -> None:
             format_func=lambda way: capitalised(ways[way]),
             horizontal=True,
         )
-    if isinstance(problem, Problem) and (ungraded := int(problem.grades.isna().sum())):
+    if problem.grades is not None and (ungraded := int(problem.grades.isna().sum())):
         st.caption(
             f"{counted(ungraded, 'row')} without a grade will be ranked, but not learned from."
         )

@@ -37,7 +37,7 @@ st.markdown(
 with st.container(horizontal=True, vertical_alignment="bottom"):
     for label, name, value, bounds in (
         ("Splits", "splits", study.splits, (2, max(100, study.splits))),
-        ("Largest k", "max_k", study.largest_k, (1, len(description.options.criteria))),
+        ("Largest k", "max_k", study.largest_k, (1, len(description.problem.criteria))),
     ):
         controls.edit(
             st.number_input,

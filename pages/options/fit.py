@@ -13,7 +13,7 @@ space = workspace()
 study = space.options
 st.title("Fit")
 description = status.need_data(study)
-problem = description.options
+problem = description.problem
 if not (description.has_evidence or study.given):
     text.info(
         "This table has no grades, so there is nothing to learn from yet. Say which options are "

@@ -40,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     uncertainty.offer(fit, "intervals; interactions of unsure sign fade")
 with st.container():
     if (description := fit.description) is not None and not fit.model.is_given:
-        options = description.options.options
+        options = description.problem.options
         text.warnings(
             space.cached(
                 "entangled", (fit.model,), lambda: entanglement_warnings(fit.model, options)
@@ -63,7 +63,7 @@ else:
         for_print=for_print,
     )
 
-if fit.model.training.scaling in ("quantile", "learned"):
+if any(scale.is_curved for scale in fit.model.scales):
     st.subheader(
         "How each criterion counts", help="Its utility, from 0 to 1, at each of its own values."
     )

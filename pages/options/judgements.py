@@ -11,7 +11,7 @@ space = workspace()
 study = space.options
 st.title("Judgements")
 description = status.need_data(study)
-criteria = list(description.options.options.columns)
+criteria = list(description.problem.options.columns)
 st.markdown(
     "Say which options are better, and what you know about the criteria."
     + " The model learns from this together with the grades." * description.graded

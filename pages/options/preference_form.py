@@ -20,7 +20,7 @@ def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
     if (pair := analysis.next_question(skipped)) is None:
         st.markdown("No question is left on which the compatible capacities disagree.")
         return
-    options, names = study.described.options, study.described.labels[list(pair)]
+    options, names = study.described.problem, study.described.labels[list(pair)]
     values = options.options.iloc[list(pair)].astype(object).map(value_text)
     st.markdown("Which is better? This answer would settle the most.")
     table = values.set_axis(names).T.map(text.literal)

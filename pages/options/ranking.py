@@ -32,7 +32,7 @@ def show(table: Table, file: str) -> None:
     text.warnings(scores.warnings)
     text.finding(ranking_finding(scores.results, table.source))
     config, space, top = st.column_config, workspace(), 0
-    ranked = plain = space.cached(
+    ranked = without_ranges = space.cached(
         file, (scores,), lambda: ranked_table(fit.model, scores.results, table.frame)
     )
     if (refits := fit.refits) is not None:
@@ -43,7 +43,7 @@ def show(table: Table, file: str) -> None:
         ranked = space.cached(
             f"ranges_{file}",
             (refits, scores, top),
-            lambda: with_rank_ranges(plain, refits.ranks(scores.rows, top), top),
+            lambda: with_rank_ranges(without_ranges, refits.ranks(scores.rows, top), top),
         )
     widgets.paged_table(
         ranked,

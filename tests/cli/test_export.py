@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, load_model, read_table
-from capacitas.formats.saved import open_saved, study_bytes
+from capacitas.formats.saved import open_file, open_saved, study_bytes
 from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -176,3 +176,22 @@ def test_damage_anywhere_in_an_analysis_is_our_own_error(capacitas, suppliers, t
     for content in broken:
         with pytest.raises(InputError, match=r"damaged|newer"):
             open_saved(content, "a")
+
+
+def test_an_analysis_that_is_stale_or_has_no_model_says_so(capacitas, suppliers, tmp_path):
+    capacitas("fit", suppliers, *GRADED, "-o", "model.json", "--analysis", "a", "--no-evaluate")
+    study, commands = (
+        open_file("a"),
+        [("score", "a", suppliers), ("export", "a", "--format", "csv", "-o", "c")],
+    )
+    assert not any("last fit" in capacitas(*command).err for command in commands)
+    study.change_settings(k=1)
+    for fit, status, words in (
+        (study.fit, 0, "settings have changed"),
+        (None, 2, "a: This analysis has no model"),
+    ):
+        study.fit = fit
+        (tmp_path / "a").write_bytes(study_bytes(study))
+        for command in commands:
+            done = capacitas(*command)
+            assert (done.status, words in done.err) == (status, True)

@@ -1,5 +1,7 @@
 """Checking arguments against their types, by pydantic."""
 
+from collections.abc import Collection
+from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -26,7 +28,7 @@ class Record(BaseModel):
     def of(cls, **arguments: Any) -> Self:
         """Raises `InputError` for a field of the wrong kind, or out of its range."""
         try:
-            return cls(**{name: without_numpy(value) for name, value in arguments.items()})
+            return cls(**{name: as_builtin(value) for name, value in arguments.items()})
         except ValidationError as error:
             raise input_error(error) from None
 
@@ -38,9 +40,16 @@ class Record(BaseModel):
 def check(name: str, value: object, kind: Any) -> None:
     """Raise `InputError` unless the value is of this type, and within its bounds."""
     try:
-        _adapter_of(kind).validate_python(without_numpy(value), strict=True)
+        _adapter_of(kind).validate_python(as_builtin(value), strict=True)
     except ValidationError as error:
         raise input_error(error, name) from None
+
+
+def check_arguments(estimator: Any, but: Collection[str] = ()) -> None:
+    """`check` each field of an estimator that is a dataclass."""
+    for own in fields(estimator) if is_dataclass(estimator) else ():
+        if own.name not in but:
+            check(own.name, getattr(estimator, own.name), own.type)
 
 
 def input_error(error: ValidationError, name: str | None = None) -> InputError:
@@ -54,7 +63,7 @@ def input_error(error: ValidationError, name: str | None = None) -> InputError:
     return InputError(f"{name} must be {wanted}, not {first['input']!r}.")
 
 
-def without_numpy(value: Any) -> Any:
+def as_builtin(value: Any) -> Any:
     """A NumPy scalar as Python's own; anything else as it is."""
     return value.item() if getattr(value, "ndim", None) == 0 else value
 
@@ -68,4 +77,4 @@ def seed_of(random_state: object) -> int:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31))
     check("random_state", random_state, Seed)
-    return int(without_numpy(random_state))
+    return int(as_builtin(random_state))

@@ -4,7 +4,7 @@ import numpy as np
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import SolverError
-from capacitas.capacity.least_distance import shortest
+from capacitas.capacity.least_distance import shortest_solution
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 
@@ -12,39 +12,39 @@ from capacitas.capacity.subsets import Subsets
 class KnownCone(MonotoneCone):
     """With ``known · w ≥ 0``, which making w monotone may break again.
 
-    That is mended by adding a little of some plain capacities: single criteria, and the minimum or
+    That is mended by adding a little of some simple capacities: single criteria, and the minimum or
     maximum of a pair that the rows speak of. Where those do not suffice, w is projected instead.
     """
 
     def __init__(self, subsets: Subsets, known: Floats) -> None:
         super().__init__(subsets)
         self.known = self._binding = known
-        plain = list(np.eye(subsets.n, len(subsets)))
+        simple = list(np.eye(subsets.n, len(subsets)))
         for t in np.flatnonzero(subsets.sizes == 2):
             members = list(subsets.sets[t])
             if not np.allclose(known[:, t], known[:, members].mean(axis=1)):
                 least = np.eye(1, len(subsets), int(t))[0]
-                plain += [least, plain[members[0]] + plain[members[1]] - least]
-        self._plain = np.array(plain)
+                simple += [least, simple[members[0]] + simple[members[1]] - least]
+        self._simple = np.array(simple)
 
     def separate(self, w: Floats, most: int = 3) -> tuple[Floats, Floats]:
         scale = np.abs(w).max() or 1.0
         monotone, violated = super().separate(w / scale, most)
-        count = len(self._plain)
-        found = shortest(
-            np.concatenate([self.known @ self._plain.T, np.eye(count)]),
+        count = len(self._simple)
+        found = shortest_solution(
+            np.concatenate([self.known @ self._simple.T, np.eye(count)]),
             np.append(-self.known @ monotone, np.zeros(count)),
         )
         if found is None:
             return self._projected(w / scale) * scale, violated
-        return (monotone + np.maximum(found, 0) @ self._plain) * scale, violated
+        return (monotone + np.maximum(found, 0) @ self._simple) * scale, violated
 
     def _projected(self, w: Floats) -> Floats:
         """Add violated rows until none is left, starting from those that were last needed."""
         rows = np.unique(np.concatenate([self.known, self._binding]), axis=0)
         while True:
             basis = np.linalg.qr(rows.T)[0]
-            if (step := shortest(rows @ basis, -rows @ w)) is None:
+            if (step := shortest_solution(rows @ basis, -rows @ w)) is None:
                 raise SolverError(
                     "The knowledge leaves the solver too little room. Widen or drop some of it."
                 )

@@ -8,7 +8,7 @@ from capacitas._util.arrays import Floats
 _TOLERANCES = (1e-12, 5e-11)
 
 
-def shortest(rows: Floats, floors: Floats) -> Floats | None:
+def shortest_solution(rows: Floats, floors: Floats) -> Floats | None:
     """The shortest x with ``rows · x ≥ floors``, to 1e-10 of the floors' size; None if not found.
 
     SciPy's nnls could solve the dual, but silently misses it when rows come in opposite pairs.

@@ -65,7 +65,7 @@ def fit_model(
         )
         grades = link = None
         if data.grade_scale is not None:
-            is_curved = training.scaling in ("quantile", "learned")
+            is_curved = any(scale.is_curved for scale in scales)
             utilities = utilities_of(scales, data.options) if is_curved else evidence.options
             link = fit_link(capacity.integral(utilities)[evidence.graded], evidence.grades)
             grades = data.grade_scale.among(evidence.merit[evidence.graded])

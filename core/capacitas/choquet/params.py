@@ -18,8 +18,8 @@ from capacitas._util.validation import (
     Seed,
     Share,
     TwoOrMore,
+    as_builtin,
     seed_of,
-    without_numpy,
 )
 from capacitas.choquet.solvers import DEFAULT_SOLVER, SOLVERS, Solver
 
@@ -88,7 +88,7 @@ def _terms(capacity: Capacity) -> list[dict[str, Any]]:
 
 def _copied(directions: Any) -> Any:
     if hasattr(directions, "items"):
-        return {without_numpy(name): without_numpy(way) for name, way in directions.items()}
+        return {as_builtin(name): as_builtin(way) for name, way in directions.items()}
     return (
         list(directions)
         if getattr(directions, "ndim", 0) or isinstance(directions, list | tuple)

@@ -21,13 +21,7 @@ from capacitas.choquet.metrics import c_index
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Arguments, Params
 from capacitas.choquet.statements import read_statements
-from capacitas.values.frames import (
-    as_frame,
-    as_ordinal,
-    as_series,
-    has_names,
-    record_columns,
-)
+from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:

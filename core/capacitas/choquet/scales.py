@@ -49,6 +49,11 @@ class Scale(Record):
             raise ValueError("a level is listed twice")
         return self
 
+    @property
+    def is_curved(self) -> bool:
+        """Whether it is more than one straight line, and so worth drawing."""
+        return len(self.knots) > 2
+
     def apply(self, column: pd.Series) -> Floats:
         """Each cell's utility; NaN where it is missing and there is no ``fill``."""
         values, (low, *_, high) = self.positions(column), self.knots
@@ -68,6 +73,12 @@ class Scale(Record):
         """Each level, or each corner of the curve, with its utility."""
         return list(zip(self.knots, self._utility(np.array(self.knots)).tolist(), strict=True))
 
+    @property
+    def span(self) -> tuple[Any, Any]:
+        """The least and the greatest value that it tells apart."""
+        points = self.points()
+        return points[0][0], points[-1][0]
+
     def invert(self) -> dict[float, str]:
         """The criterion's own values at a few utilities."""
         at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
@@ -76,8 +87,7 @@ class Scale(Record):
 
     def describe(self) -> str:
         """What is worst and what is best, a line each."""
-        worst, *_, best = (value for value, _ in self.points()[:: self._step])
-        worst, best = (end if isinstance(end, str) else f"{end:.6g}" for end in (worst, best))
+        worst, best = (v if isinstance(v, str) else f"{v:.6g}" for v in self.span[:: self._step])
         return f"worst: {worst}\nbest: {best}"
 
     def example(self) -> str | float:

@@ -1,6 +1,6 @@
 """Choosing the scaling, k, and C or γ by cross-validation.
 
-k rises one step at a time, in every scaling that is still gaining from it. Each fold walks a warm
+k rises one step at a time, in every scaling that is still gaining from it. Each fold paths a warm
 path of C, starting near the last k's best C, from its weights and curves. Of all that was tried,
 the simplest candidate within noise of the best is chosen.
 """
@@ -19,6 +19,7 @@ from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
 from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.dataset import Evidence
+from capacitas.choquet.params import SCALINGS
 from capacitas.choquet.plan import ROUGH_TOL, Plan
 from capacitas.choquet.solvers.protocol import Solve
 
@@ -29,7 +30,7 @@ _LEAST_GAIN = 2e-4
 _NOISE, _CLEAR, _HOPELESS = 0.5, 1.0, 3.0
 
 
-Scaling: TypeAlias = Annotated[str, Field(pattern="^(minmax|quantile|learned|none)$")]
+Scaling: TypeAlias = Annotated[str, Field(pattern=f"^({'|'.join(SCALINGS)})$")]
 
 
 class Candidate(Record):
@@ -73,9 +74,9 @@ def try_values(
     return steps + steps[-1:] * (len(values) - len(steps))
 
 
-def best_step(walks: Sequence[list[Step]]) -> int:
+def best_step(paths: Sequence[list[Step]]) -> int:
     """The first value that no later one clearly beats, on average over the folds."""
-    means = np.mean([[step.c_index for step in steps] for steps in walks], axis=0)
+    means = np.mean([[step.c_index for step in steps] for steps in paths], axis=0)
     best = int(np.argmax(means >= means.max() - _LEAST_GAIN))
     # Exact ties mean that the folds are separated alike; the hard margin is then the safest.
     while best + 1 < len(means) and means[best + 1] == means[best]:
@@ -124,11 +125,11 @@ def select(
         ]
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
-        walks = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
+        paths = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
         stalled = []
         for j, (scaling, before) in enumerate(list(last.items())):
             own = slice(j * len(folds), (j + 1) * len(folds))
-            tried.append(result := _gather(trials[own], walks[own]))
+            tried.append(result := _gather(trials[own], paths[own]))
             last[scaling] = result
             if before is not None and not result.beats(before):
                 stalled.append(scaling)
@@ -184,9 +185,9 @@ def _try(plan: Plan, trial: _Trial, progress: Progress) -> tuple[list[Curve], li
 
 
 def _gather(trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]]) -> _Result:
-    curves, walks = zip(*done, strict=True)
-    best = best_step(walks)
-    steps, (_, scaling, k, values, *_) = [steps[best] for steps in walks], trials[0]
+    curves, paths = zip(*done, strict=True)
+    best = best_step(paths)
+    steps, (_, scaling, k, values, *_) = [steps[best] for steps in paths], trials[0]
     credit = [t.fold[1].credit(s.scores) for t, s in zip(trials, steps, strict=True)]
     c_index = float(np.mean([step.c_index for step in steps]))
     candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)

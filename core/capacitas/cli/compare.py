@@ -73,7 +73,7 @@ def compare(
     ):
         for i, (file, description) in enumerate(described.items()):
             report = part(progress, i / len(described), (i + 1) / len(described), file)
-            largest = usual_max_k(len(description.options.criteria)) if max_k is None else max_k
+            largest = usual_max_k(len(description.problem.criteria)) if max_k is None else max_k
             study = OptionStudy(
                 description=description, settings=chosen, splits=splits, max_k=largest
             )
@@ -83,7 +83,7 @@ def compare(
             results[Path(file).name if distinct else file] = run.comparison
     for file, description in described.items():
         for guess in [
-            f"{quoted(description.problem.grade.name)} is the grade.",
+            f"{quoted(description.with_role('grade')[0].name)} is the grade.",
             *guesses(description.columns),
         ]:
             say(f"Note: {file}: {guess}")

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from capacitas._util.errors import InputError, blame, warn, warn_again
+from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas.cli.ranker_flags import Workers, takes_workers
-from capacitas.cli.shared import notes_after, progress_bar, refuse_overwriting
+from capacitas.cli.shared import notes_after, progress_bar, refuse_overwriting, saved_fit
 
 FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "script", "model")
 
@@ -40,10 +40,7 @@ def export(
         raise InputError("--bootstrap is for --format report. Drop it, or use that format.")
     study: Any = open_file(saved)
     with notes_after(), blame(saved):
-        fit = study.fitted
-        warn_again(fit.warnings if fit.description is None else ())
-        if change := study.stale(fit):
-            warn(f"This is the last fit's model, and {change} since.")
+        fit = saved_fit(study)
         if form in OF_CAPACITY:
             content = OF_CAPACITY[form].make(study.capacity(label))
         elif refusal := OF_STUDY[form].refusal(study):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas._util.errors import blame, warn_again
-from capacitas.cli.shared import notes_after, reads_tables
+from capacitas._util.errors import blame
+from capacitas.cli.shared import notes_after, reads_tables, saved_fit
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
@@ -27,13 +27,12 @@ def score(model: str, file: str, name: str | None, read: Callable[[str], Table])
     from capacitas.formats.saved import open_file
 
     study, table = open_file(model), read(file)
-    with blame(model):
-        fit = study.fitted
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))
     with notes_after(table):
-        warn_again(fit.warnings if fit.description is None else ())
+        with blame(model):
+            saved_fit(study)
         results = study.score(table, name)
     sys.stdout.buffer.write(csv_text(results).encode())
     sys.stdout.flush()

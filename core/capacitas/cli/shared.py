@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas._util.errors import Ambiguity, InputError, collect_warnings
+from capacitas._util.errors import Ambiguity, InputError, collect_warnings, warn, warn_again
 from capacitas._util.progress import Progress, silent
 from capacitas.values.names import find, find_column
 
@@ -95,6 +95,15 @@ def refuse_overwriting(source: str, *outputs: str | None) -> None:
     for output in filter(None, outputs):
         if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
             raise InputError(f"{source}: The output would overwrite this file. Name another one.")
+
+
+def saved_fit(study: Any) -> Any:
+    """An opened study's fit, with a warning if it is stale, or was mended on opening."""
+    fit = study.fitted
+    warn_again(fit.warnings if study.description is None else ())
+    if change := study.stale(fit):
+        warn(f"The model is that of the last fit, and {change} since.")
+    return fit
 
 
 def say(message: str) -> None:

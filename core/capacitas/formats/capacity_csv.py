@@ -90,14 +90,14 @@ def _sets(body: pd.DataFrame) -> pd.Series:
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
-    plain = cells.str.replace(",", ".").str.replace("−", "-")
-    if (bad := pd.to_numeric(plain.str.rstrip("% "), errors="coerce").isna()).any():
+    texts = cells.str.replace(",", ".").str.replace("−", "-")
+    if (bad := pd.to_numeric(texts.str.rstrip("% "), errors="coerce").isna()).any():
         raise InputError(
             f"The value {quoted(cells[bad].iloc[0])} in {in_rows(cells.index[bad][:1])} is not a "
             "number. Correct it, or remove the row."
         )
-    return plain.str.rstrip("% ").map(float).astype(float) / np.where(
-        plain.str.endswith("%"), 100, 1
+    return texts.str.rstrip("% ").map(float).astype(float) / np.where(
+        texts.str.endswith("%"), 100, 1
     )
 
 

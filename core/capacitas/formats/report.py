@@ -78,7 +78,7 @@ def _data(fit: OptionFit) -> dict[str, Any]:
 def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, refits, evaluation = fit.model, fit.refits, fit.evaluation
-    capacity, options = model.capacity, fit.description.options.options
+    capacity, options = model.capacity, fit.description.problem.options
     importance = [importance_finding(capacity)]
     shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
     interaction = [interaction_finding(capacity, pairs)]
@@ -102,7 +102,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     if capacity.k > 1:
         heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
         parts["heatmap"] = _figure(heatmap, "heatmap")
-    if model.training.scaling in ("quantile", "learned"):
+    if any(scale.is_curved for scale in model.scales):
         parts["scales"] = _figure(scale_curves(tables.scales_table(model)), "scales")
     if evaluation:
         parts["accuracy"] = findings.accuracy_finding(evaluation)
@@ -113,7 +113,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
 
 def _ranking(fit: OptionFit) -> dict[str, Any]:
     assert fit.description is not None
-    model, own = fit.model, fit.description.options
+    model, own = fit.model, fit.description.problem
     names = pd.Series(fit.description.labels, own.options.index, name="option")
     scored = Scored.of(model, own.options, names)
     results = scored.results

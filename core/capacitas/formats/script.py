@@ -18,7 +18,7 @@ def script_bytes(fit: OptionFit) -> bytes:
     """All of a user's text goes in through ``repr``, so none of it can act as code."""
     description, model = fit.description, fit.model
     assert description is not None
-    table, problem = description.table, description.options
+    table, problem = description.table, description.problem
     reading = "".join(f", {k}={v!r}" for k, v in asdict(table.options).items() if v is not None)
     grade = next(iter(description.with_role("grade")), None)
     lines = [

@@ -113,7 +113,7 @@ class _Scorer:
             choices = {"validate": "list", "source": f"={scale[0]}", "error_type": "warning"}
             front.data_validation(_FIRST, column, self._rows[-1], column, choices)
         elif criterion.varies:
-            front.write_column(_LOW, column, [criterion.knots[0], criterion.knots[-1]])
+            front.write_column(_LOW, column, criterion.span)
         title = f"{criterion.name}, as a number"
         self._steps.write_string(_HEADER, len(self._terms) + column, title, look["head"])
         for row in self._rows:

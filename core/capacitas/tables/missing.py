@@ -18,8 +18,8 @@ _AMONG_NUMBERS = ("na", "none", "nil", "unknown", "dk", "tbd", "nan", "null")
 
 def always_missing(texts: pd.Series) -> Bools:
     """Which texts mark a missing value in any column."""
-    plain = texts.str.lower().str.replace("’", "'")
-    return (plain.isin(_ALWAYS) | texts.isin(_AS_SPELLED)).to_numpy()
+    lowered = texts.str.lower().str.replace("’", "'")
+    return (lowered.isin(_ALWAYS) | texts.isin(_AS_SPELLED)).to_numpy()
 
 
 def maybe_missing(texts: pd.Series) -> Bools:

@@ -13,7 +13,7 @@ ORDINAL = "th"
 _LOOKALIKES = str.maketrans(
     "０１２３４５６７８９．，％－−–’\u00a0\u2009\u202f", "0123456789.,%---'   "
 )
-_PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_BARE_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
 _DIGITS = r"[0-9][0-9.,' ]*?|[.,][0-9]+"
@@ -72,14 +72,14 @@ def read_numbers(texts: pd.Series) -> Readings:
     point, comma = np.full(len(texts), np.nan), np.full(len(texts), np.nan)
     units = pd.Series("", index=texts.index, dtype="str")
 
-    plain = _matches(texts, _PLAIN)
-    point[plain] = texts[plain].astype(float)
-    whole = plain & ~_matches(texts, r".*\..*")
+    is_bare = _matches(texts, _BARE_NUMBER)
+    point[is_bare] = texts[is_bare].astype(float)
+    whole = is_bare & ~_matches(texts, r".*\..*")
     comma[whole] = point[whole]
     grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
     comma[grouped] = np.round(point[grouped] * 1000)
 
-    unsettled = ~plain & _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}")
+    unsettled = ~is_bare & _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}")
     if not unsettled.any():
         return Readings(point, comma, units)
     rest = texts[unsettled]

@@ -224,11 +224,7 @@ def _choose(frame: pd.DataFrame, found: list[Question], choices: RankingChoices)
     if len(found) > 1:
         what = "sets of labels" if found[0].layout == "sets" else "rankings"
         titles = {question.title: f"use {quoted(question.title)}" for question in found}
-        raise Ambiguity(
-            f"The table holds {len(found)} {what}.",
-            "ranking",
-            titles,
-        )
+        raise Ambiguity(f"The table holds {len(found)} {what}.", "ranking", titles)
     question, layout = found[0], choices.layout or found[0].layout
     if layout is None and may_be_points(frame[list(question.columns)]):
         raise Ambiguity(

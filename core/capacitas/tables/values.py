@@ -128,10 +128,7 @@ class _Column:
             f"In column {quoted(self.name)}, {in_rows(self._rows[self._codes == first][:1])}, "
             f"{quoted(example)} may be {point} or {comma}.",
             "decimal",
-            {
-                ".": f"decimal point: it is {point}",
-                ",": f"decimal comma: it is {comma}",
-            },
+            {".": f"decimal point: it is {point}", ",": f"decimal comma: it is {comma}"},
         )
 
     def as_numbers(self, decimal: str) -> pd.Series:

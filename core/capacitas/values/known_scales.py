@@ -48,7 +48,7 @@ _STEPS = [
 
 _NUMBER = r"[$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?)"
 _UNIT = r"(?:%| [a-z]+(?: old)?)?"
-_PLAIN = re.compile(_NUMBER)
+_BARE_NUMBER = re.compile(_NUMBER)
 _RANGE = re.compile(rf"{_NUMBER}%? ?(?:-|to) ?{_NUMBER}{_UNIT}")
 _BELOW = re.compile(
     rf"(?:<=?|≤|under|below|less than|up to) ?{_NUMBER}{_UNIT}"
@@ -68,7 +68,7 @@ def known_steps(values: Iterable[str]) -> dict[str, int] | None:
 
     Spellings of one level, such as ``med`` and ``Medium``, share a step.
     """
-    words = {value: _plain(value) for value in values}
+    words = {value: _normalised(value) for value in values}
     distinct = set(words.values())
     keys = _on_word_scale(distinct) or _on_number_line(distinct)
     if keys is None:
@@ -77,7 +77,7 @@ def known_steps(values: Iterable[str]) -> dict[str, int] | None:
     return {value: steps[keys[word]] for value, word in words.items()}
 
 
-def _plain(value: str) -> str:
+def _normalised(value: str) -> str:
     text = unicodedata.normalize("NFKC", value).casefold().replace("_", " ")
     text = re.sub(r"(?<=[a-z])\.$", "", re.sub("[–—−]", "-", text))
     return " ".join(re.sub(r"(?<=[a-z])-(?=[a-z])", " ", text).split())
@@ -92,7 +92,7 @@ def _on_word_scale(words: set[str]) -> dict[str, tuple[float, float]] | None:
 
 def _on_number_line(words: set[str]) -> dict[str, tuple[float, float]] | None:
     """Order ranges (``10-14``), open ends (``<5``, ``60+``) and captions (``1 - poor``)."""
-    bare = sum(bool(_PLAIN.fullmatch(word)) for word in words)
+    bare = sum(bool(_BARE_NUMBER.fullmatch(word)) for word in words)
     if bare > _MOST_BARE_NUMBERS or bare == len(words):
         return None
     captions = {word: match[2] for word in words if (match := _CAPTIONED.fullmatch(word))}
@@ -108,7 +108,12 @@ def _place(word: str) -> tuple[float, float] | None:
         return infinity, infinity
     if match := _CAPTIONED.fullmatch(word):
         return float(match[1]), float(match[1])
-    for pattern, end in ((_PLAIN, None), (_BELOW, -infinity), (_ABOVE, infinity), (_RANGE, None)):
+    for pattern, end in (
+        (_BARE_NUMBER, None),
+        (_BELOW, -infinity),
+        (_ABOVE, infinity),
+        (_RANGE, None),
+    ):
         if match := pattern.fullmatch(word):
             numbers = [float(group.replace(",", "")) for group in match.groups() if group]
             if numbers[0] > numbers[-1]:

@@ -10,7 +10,7 @@ from scipy.linalg.lapack import dpotrf
 from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas.capacity.least_distance import shortest
+from capacitas.capacity.least_distance import shortest_solution
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.choquet.pairs import count_pairs
 from capacitas.choquet.solvers.pair_oracle import Cut, Features
@@ -67,7 +67,7 @@ class Newton:
         reduced = whitened(rows)
         for _ in range(_MOST_ROUNDS):
             if len(rows):
-                if (shift := shortest(reduced, -rows @ free)) is None:
+                if (shift := shortest_solution(reduced, -rows @ free)) is None:
                     return None
                 best = free + point(shift)
             allowed, violated = self._cone.separate(best)

@@ -1,6 +1,7 @@
 """Choosing a label ranker by cross-validation."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,7 @@ from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 _MOST_SELECTION_ROWS = 4_000
 
 
+@dataclass(eq=False, repr=False)
 class AutoLabelRanker(LabelRanker):
     """Fits the learner with the best Kendall τ in a cross-validation of the training rows.
 
@@ -45,18 +47,11 @@ class AutoLabelRanker(LabelRanker):
 
     _needs_features = False
 
-    def __init__(
-        self,
-        candidates: Sequence[LabelRanker] | None = None,
-        *,
-        unranked: str = "unseen",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.candidates = candidates
-        self.unranked = unranked
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    candidates: Sequence[LabelRanker] | None = None
+    _: KW_ONLY
+    unranked: str = "unseen"
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         seed, rows = seed_of(self.random_state), len(examples.rows)

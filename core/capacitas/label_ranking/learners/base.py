@@ -14,7 +14,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, silent
-from capacitas._util.validation import without_numpy
+from capacitas._util.validation import as_builtin, check_arguments
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.kemeny import kemeny_positions
@@ -113,7 +113,8 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
     [[1, 2, 3]]
     """
 
-    # A subclass gives _learn, which returns all that it has learned as arrays, and forecast.
+    # A subclass is a dataclass of its settings, which are checked against their types.
+    # It gives _learn, which returns all that it has learned as arrays, and forecast.
     _holds: ClassVar[str] = ""
     _needs_features: ClassVar[bool] = True
     unranked: str
@@ -306,6 +307,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
 
     def fit_encoded(self, examples: Examples, progress: Progress = silent) -> Self:
         """Internal: fit rows that are numbers already."""
+        check_arguments(self, but=("candidates", "n_jobs"))
         with one_blas_thread():
             arrays = self._learn(examples, progress)
         labels, rows = list(examples.preferences.labels), len(examples.rows)
@@ -365,7 +367,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
     def saved_settings(self) -> dict[str, Any]:
         """Internal: the settings as JSON can hold them. A random generator becomes None."""
         settings = self.get_params(deep=False).items()
-        return {k: None if hasattr(v, "permutation") else without_numpy(v) for k, v in settings}
+        return {k: None if hasattr(v, "permutation") else as_builtin(v) for k, v in settings}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_arrays")

@@ -7,7 +7,7 @@ With z = x − ½ and signs s, minimum and maximum are (s_i z_i + s_j z_j ∓ |z
 All labels therefore share one table of z_i, |z_i − z_j| and |z_i + z_j|, whatever their directions.
 """
 
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from capacitas._util.arrays import Bools, Floats, chunks
 from capacitas._util.errors import InputError
 from capacitas._util.folds import shuffled_folds
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import Auto, Positive, check
+from capacitas._util.validation import Auto, Positive
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
@@ -35,6 +35,7 @@ _ALPHAS = (100.0, 10.0, 1.0, 0.1, 0.01)
 _MOST_SELECTION_ROWS = 3_000
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ChoquetPlackettLuce(LabelRanker):
     """log-skill = intercept + strength · Choquet integral of the min–max scaled features.
 
@@ -61,14 +62,10 @@ class ChoquetPlackettLuce(LabelRanker):
     alpha_ : float
     """
 
-    def __init__(
-        self, *, alpha: float | Literal["auto"] = "auto", unranked: str = "unseen"
-    ) -> None:
-        self.alpha = alpha
-        self.unranked = unranked
+    alpha: Positive | Auto = "auto"
+    unranked: str = "unseen"
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check("alpha", self.alpha, Positive | Auto)
         n = int(_is_ordered(examples.features).sum())
         if not is_feasible(examples):
             raise InputError(

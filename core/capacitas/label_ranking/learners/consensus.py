@@ -1,5 +1,7 @@
 """The baseline: one ranking for everybody."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from capacitas._util.arrays import Floats
@@ -12,6 +14,7 @@ from capacitas.label_ranking.plackett_luce import pooled_log_skills
 from capacitas.label_ranking.preferences import Preferences
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ConsensusRanker(LabelRanker):
     """Predicts the one ranking that agrees most with all training rows, whatever the features.
 
@@ -26,8 +29,7 @@ class ConsensusRanker(LabelRanker):
 
     _needs_features = False
 
-    def __init__(self, *, unranked: str = "unseen") -> None:
-        self.unranked = unranked
+    unranked: str = "unseen"
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         pairwise = overall_pairwise(examples.preferences)

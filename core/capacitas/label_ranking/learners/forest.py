@@ -1,5 +1,6 @@
 """A forest of extremely randomised trees (Geurts, Ernst and Wehenkel 2006) for label ranking."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from sklearn.tree import ExtraTreeRegressor
 from capacitas._util.arrays import Floats
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Count, check, seed_of
+from capacitas._util.validation import Count, seed_of
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
@@ -27,6 +28,7 @@ _SMOOTHING = 0.01
 _MOST_LEAVES = 10_000
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LabelRankingForest(LabelRanker):
     """Extremely randomised trees. The rows that share a query's leaves vote on each pair of labels.
 
@@ -41,24 +43,13 @@ class LabelRankingForest(LabelRanker):
 
     _holds = "the training rows' rankings"
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 100,
-        min_samples_leaf: int = 1,
-        unranked: str = "unseen",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.min_samples_leaf = min_samples_leaf
-        self.unranked = unranked
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_estimators: Count = 100
+    min_samples_leaf: Count = 1
+    unranked: str = "unseen"
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check("n_estimators", self.n_estimators, Count)
-        check("min_samples_leaf", self.min_samples_leaf, Count)
         known = examples.preferences
         leaf_rows = max(self.min_samples_leaf, -(-len(known) // _MOST_LEAVES))
         work = partial(

@@ -1,6 +1,7 @@
 """Learners that give each label a linear utility, and differ in their loss."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import Bounds, minimize, minimize_scalar
@@ -10,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
-from capacitas._util.validation import Positive, check
+from capacitas._util.validation import Positive
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
@@ -77,16 +78,15 @@ def fit_utilities(
     return np.asarray(basis @ descend(penalised, np.zeros((len(basis), n_labels)), progress))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _LinearUtilities(LabelRanker):
-    def __init__(self, *, alpha: float = 1.0, unranked: str = "unseen") -> None:
-        self.alpha = alpha
-        self.unranked = unranked
+    alpha: Positive = 1.0
+    unranked: str = "unseen"
 
     def _loss(self, preferences: Preferences) -> Loss:
         raise NotImplementedError
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check("alpha", self.alpha, Positive)
         known = examples.preferences
         fitted = fit_utilities(
             examples.rows, self._loss(known), len(known.labels), self.alpha, progress

@@ -4,7 +4,7 @@ Cheng, Hühn and Hüllermeier (2009) for Mallows; Cheng, Dembczyński and Hülle
 Plackett-Luce.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from capacitas._util.arrays import Floats, Ints, chunks
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Auto, Count, check
+from capacitas._util.validation import Auto, Count
 from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast
@@ -33,27 +33,19 @@ def _index(rows: Floats) -> NearestNeighbors:
     return NearestNeighbors(algorithm="brute" if len(rows) < 2_000 else "auto").fit(rows)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Neighbors(LabelRanker):
     _holds = "the training rows and their rankings"
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int | Literal["auto"] = "auto",
-        weights: str = "distance",
-        unranked: str = "unseen",
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.weights = weights
-        self.unranked = unranked
+    n_neighbors: Count | Auto = "auto"
+    weights: Literal["distance", "uniform"] = "distance"
+    unranked: str = "unseen"
 
     def _local(self, known: Preferences, overall: Floats, near: Ints, weights: Floats) -> Forecast:
         """The forecast of each query from its neighbours, (queries, k), and their weights."""
         raise NotImplementedError
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check("n_neighbors", self.n_neighbors, Count | Auto)
-        check("weights", self.weights, Literal["distance", "uniform"])
         known = examples.preferences
         overall = pooled_log_skills(known)
         count = self.n_neighbors

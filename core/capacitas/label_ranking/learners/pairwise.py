@@ -1,6 +1,7 @@
 """Ranking by pairwise comparison (Hüllermeier, Fürnkranz, Cheng and Brinker 2008)."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.linear import luce_forecast
 
 
+@dataclass(eq=False, repr=False)
 class PairwiseRanker(LabelRanker):
     """One binary classifier for each pair of labels, whose votes make the ranking.
 
@@ -32,12 +34,10 @@ class PairwiseRanker(LabelRanker):
     n_jobs : int or None
     """
 
-    def __init__(
-        self, classifier: Any = None, *, unranked: str = "unseen", n_jobs: int | None = None
-    ) -> None:
-        self.classifier = classifier
-        self.unranked = unranked
-        self.n_jobs = n_jobs
+    classifier: Any = None
+    _: KW_ONLY
+    unranked: str = "unseen"
+    n_jobs: int | None = None
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         known = examples.preferences

@@ -1,5 +1,6 @@
 """A single label-ranking tree, small enough to draw."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from capacitas._util.arrays import Floats
 from capacitas._util.dot import digraph
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Count, TwoOrMore, check, seed_of
+from capacitas._util.validation import Count, TwoOrMore, seed_of
 from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
@@ -22,6 +23,7 @@ from capacitas.label_ranking.learners.splits import (
 )
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LabelRankingTree(LabelRanker):
     """A decision tree whose leaves hold a consensus ranking. The best splits are made first.
 
@@ -32,18 +34,10 @@ class LabelRankingTree(LabelRanker):
     random_state : int, generator or None
     """
 
-    def __init__(
-        self,
-        *,
-        max_leaves: int = 64,
-        min_samples_leaf: int = 5,
-        unranked: str = "unseen",
-        random_state: Any = 0,
-    ) -> None:
-        self.max_leaves = max_leaves
-        self.min_samples_leaf = min_samples_leaf
-        self.unranked = unranked
-        self.random_state = random_state
+    max_leaves: TwoOrMore = 64
+    min_samples_leaf: Count = 5
+    unranked: str = "unseen"
+    random_state: Any = 0
 
     def to_dot(self, depth: int = 3) -> str:
         """The tree in Graphviz's DOT language.
@@ -94,8 +88,6 @@ class LabelRankingTree(LabelRanker):
         )
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        check("max_leaves", self.max_leaves, TwoOrMore)
-        check("min_samples_leaf", self.min_samples_leaf, Count)
         known = examples.preferences
         grown = DecisionTreeRegressor(
             max_leaf_nodes=self.max_leaves,

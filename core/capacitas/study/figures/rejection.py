@@ -3,12 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.study.figures.style import (
-    line_style,
-    literal,
-    mark,
-    new_figure,
-)
+from capacitas.study.figures.style import line_style, literal, mark, new_figure
 
 
 def rejection_plot(

@@ -27,7 +27,10 @@ _CODES = (-9999, -999, -99, 99, 999, 9999)
 
 def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
     """One sentence for each finding. ``classes`` are the grades after any cutting into classes."""
-    view = _View(problem, problem.grades if classes is None else classes)
+    assert problem.grade is not None and problem.grades is not None
+    view = _View(
+        problem, problem.grade, problem.grades, problem.grades if classes is None else classes
+    )
     checks = (
         *(_useless_columns, _copies, _grade_in_disguise, _directions, _not_monotone, _outliers),
         *(_typos, _repeated_rows, _tiny_classes, _dominance),
@@ -38,6 +41,8 @@ def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
 @dataclass(frozen=True, eq=False)
 class _View:
     problem: Problem
+    grade: Column
+    grades: pd.Series
     classes: pd.Series
 
     @cached_property
@@ -51,9 +56,7 @@ class _View:
     @cached_property
     def merit(self) -> pd.Series:
         """The grade as a number that rises with it."""
-        return pd.Series(
-            self.problem.grade.merit(self.problem.grades.to_frame()), self.values.index
-        )
+        return pd.Series(self.grade.merit(self.grades.to_frame()), self.values.index)
 
     def sample(self, most: int) -> pd.Index:
         """Graded rows, all or evenly spread."""
@@ -132,7 +135,7 @@ def _gives_away(values: Floats, merit: Floats) -> bool:
 
 
 def _directions(view: _View) -> Iterator[str]:
-    backwards, contradicted, grade = [], [], view.problem.grade
+    backwards, contradicted, grade = [], [], view.grade
     for column, values, merit in view.samples:
         if column.order_suggested:
             continue
@@ -212,7 +215,7 @@ def _outliers(view: _View) -> Iterator[str]:
 
 def _typos(view: _View) -> Iterator[str]:
     problem = view.problem
-    for cells in (*(cells for _, cells in problem.options.items()), problem.grades):
+    for cells in (*(cells for _, cells in problem.options.items()), view.grades):
         if not isinstance(cells.dtype, pd.CategoricalDtype):
             continue
         counts = cells.value_counts()

@@ -20,7 +20,7 @@ from capacitas.study.corrections import without_typos
 from capacitas.study.names import option_labels
 from capacitas.study.options.audit import audit
 from capacitas.study.options.columns import Choice, Column, Role, column_roles, describe_columns
-from capacitas.study.options.problem import Options, Problem, build_options, build_problem
+from capacitas.study.options.problem import Problem, build_problem
 from capacitas.tables.reader import Table
 from capacitas.values.frames import holds_numbers, parse_order
 from capacitas.values.judgements import Judgement
@@ -59,12 +59,7 @@ class OptionDescription:
     @cached_property
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
-        return build_problem(self.table.frame, self.columns)
-
-    @cached_property
-    def options(self) -> Options:
-        """As `problem`, which it is for a graded table."""
-        return self.problem if self.graded else build_options(self.table.frame, self.columns)
+        return build_problem(self.table.frame, self.columns, graded=self.graded)
 
     @property
     def has_evidence(self) -> bool:
@@ -121,10 +116,12 @@ class OptionDescription:
 
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
-        _ = self.options
+        _ = self.problem
 
     def audit(self, settings: Params) -> list[str]:
-        """What deserves a look before fitting."""
+        """What in a graded table deserves a look before fitting."""
+        if self.problem.grades is None:
+            return []
         grades, classes = self.problem.grades.dropna(), None
         if settings.bins is not None:
             with suppress(InputError), collect_warnings():  # The fit itself will tell of these.
@@ -205,7 +202,7 @@ class OptionDescription:
 
     def params(self, settings: Params) -> Params:
         """The settings, with what the columns fix of them."""
-        directions = {column.name: column.direction for column in self.options.criteria}
+        directions = {column.name: column.direction for column in self.problem.criteria}
         is_lowest = any(column.direction == "cost" for column in self.with_role("grade"))
         return settings.changed(
             directions=directions, best_grade="lowest" if is_lowest else "highest"
@@ -213,10 +210,10 @@ class OptionDescription:
 
     def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
         """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
-        options = self.options.options if options is None else options
+        options = self.problem.options if options is None else options
         if self.judgements:  # Warnings about them should call the options by name.
             options = options.set_axis(self.labels)
-        y, groups = (self.problem.grades, self.problem.groups) if self.graded else (None, None)
+        y, groups = self.problem.grades, self.problem.groups
         return read_dataset(params, options, y, groups, Statements.of(self.judgements))
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
@@ -224,8 +221,8 @@ class OptionDescription:
 
         Held-out figures need this: a suggestion has seen the held-out grades.
         """
-        options, directions = self.options.options.copy(deep=False), dict(params.directions)
-        for column in self.options.criteria if self.graded else ():
+        options, directions = self.problem.options.copy(deep=False), dict(params.directions)
+        for column in self.problem.criteria if self.graded else ():
             if column.order_suggested:
                 options[column.name] = options[column.name].cat.as_unordered()
             if column.direction_suggested or column.order_suggested:

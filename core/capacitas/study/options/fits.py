@@ -63,7 +63,7 @@ class Settlement:
     @classmethod
     def of(cls, description: OptionDescription, settings: Params) -> Self:
         """What the judgements and the knowledge settle. Any grades are left out."""
-        options, k = description.options.options.set_axis(description.labels), settings.k
+        options, k = description.problem.options.set_axis(description.labels), settings.k
         try:
             if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
                 ks = ks_to_try(1, len(names), k if k == "auto" else min(k, len(names)))

@@ -12,77 +12,54 @@ from capacitas.values.frames import as_levels
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
-    """A table's options. Text is in ordered categoricals."""
+class Problem:
+    """A table's columns by role, with text in ordered categoricals. It may have no ``grade``."""
 
     options: pd.DataFrame
-    names: pd.Series | None
     criteria: tuple[Column, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Problem(Options):
-    """Graded options. Rows that share a group are never split."""
-
-    grades: pd.Series
+    names: pd.Series | None
     groups: pd.Series | None
-    grade: Column
+    grade: Column | None
+    grades: pd.Series | None
 
 
-def build_options(frame: pd.DataFrame, columns: Sequence[Column]) -> Options:
-    """The criteria in the form that their description gives them."""
-    if not (criteria := tuple(column for column in columns if column.role == "criterion")):
-        raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
-    unordered = [column for column in criteria if column.order_suggested and column.levels]
-    if unordered and not any(column.role == "grade" for column in columns):
-        name, order = unordered[0].name, " < ".join(unordered[0].levels or ())
-        raise Ambiguity(
-            f"The order of the levels in {quoted(name)} is not known, and there are no grades to "
-            "suggest it; list them from least to most, or ignore the column.",
-            "levels",
-            {f"{name}={order}": order},
-        )
-    return Options(
-        pd.DataFrame({c.name: _typed(c, frame) for c in criteria}, copy=False),
-        next((frame[column.name] for column in columns if column.role == "name"), None),
-        criteria,
-    )
-
-
-def build_problem(frame: pd.DataFrame, columns: Sequence[Column]) -> Problem:
+def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
-    grades = [column for column in columns if column.role == "grade"]
-    if len(grades) != 1:
+    criteria, grades, names, groups = (
+        [column for column in columns if column.role == role]
+        for role in ("criterion", "grade", "name", "group")
+    )
+    if graded and len(grades) != 1:
         found = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
         raise InputError(f"{found} marked as the grade. Mark the one that says how good a row is.")
-    grade, plain = grades[0], build_options(frame, columns)
-    if (distinct := frame[grade.name].nunique()) < 2:
+    if not criteria:
+        raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
+    if grades and (distinct := frame[grades[0].name].nunique()) < 2:
         raise InputError(
             f"{'Every row has the same' if distinct else 'No row has a'} grade in "
-            f"{quoted(grade.name)}. "
-            "A ranking is learned from rows of different grades: add some, or choose another "
-            "column."
+            f"{quoted(grades[0].name)}. A ranking is learned from rows of different grades: add "
+            "some, or choose another column."
         )
-    if grade.order_suggested and grade.levels is not None:
-        order = " < ".join(grade.levels)
-        raise Ambiguity(
-            f"The order of the grades in {quoted(grade.name)} is not known; list them from worst "
-            "to best.",
-            "levels",
-            {f"{grade.name}={order}": order},
+    if unordered := [c for c in grades or criteria if c.order_suggested and c.levels]:
+        name, order = unordered[0].name, " < ".join(unordered[0].levels or ())
+        cause = (
+            f"The order of the grades in {quoted(name)} is not known; list them from worst to best."
+            if grades
+            else f"The order of the levels in {quoted(name)} is not known, and there are no grades "
+            "to suggest it; list them from least to most, or ignore the column."
         )
-    groups = [frame[column.name] for column in columns if column.role == "group"]
-    if len(groups) > 1:
+        raise Ambiguity(cause, "levels", {f"{name}={order}": order})
+    if graded and len(groups) > 1:
         raise InputError(
             f"{listed([g.name for g in groups])} are all marked as the group. Keep one."
         )
     return Problem(
-        plain.options,
-        plain.names,
-        plain.criteria,
-        _typed(grade, frame),
-        next(iter(groups), None),
-        grade,
+        pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
+        tuple(criteria),
+        frame[names[0].name] if names else None,
+        frame[groups[0].name] if graded and groups else None,
+        grades[0] if grades else None,
+        _typed(grades[0], frame) if grades else None,
     )
 
 

@@ -117,7 +117,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def know(self, sentence: str) -> None:
         """Add to the knowledge."""
-        read_knowledge([sentence], list(self.described.options.options.columns))
+        read_knowledge([sentence], list(self.described.problem.options.columns))
         self.change_settings(
             knowledge=list(dict.fromkeys([*(self.settings.knowledge or ()), sentence]))
         )
@@ -167,7 +167,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def check_size(self) -> None:
         """Raise `InputError` if the k that is set is beyond the limits."""
         check_size(
-            *self.described.options.options.shape,
+            *self.described.problem.options.shape,
             1 if self.settings.k == "auto" else self.settings.k,
         )
 
@@ -195,7 +195,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     @property
     def largest_k(self) -> int:
         """The largest k that a comparison on this table would list."""
-        n = len(self.described.options.criteria)
+        n = len(self.described.problem.criteria)
         return min(usual_max_k(n), 4) if self.max_k is None else min(self.max_k, n)
 
     def comparing(self, n_jobs: int | None = None) -> Work[Compared]:
@@ -251,8 +251,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def cautions(self, fit: OptionFit) -> list[str]:
         if (described := fit.description) is None:
             return []
-        audit = described.audit(fit.model.params) if described.graded else []
-        return audit + entanglement_warnings(fit.model, described.options.options)
+        return described.audit(fit.model.params) + entanglement_warnings(
+            fit.model, described.problem.options
+        )
 
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
@@ -284,7 +285,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 if given is None:
                     model = fit_model(params, description.dataset(params), progress)
                 else:
-                    model = apply_capacity(params, given, description.options.options)
+                    model = apply_capacity(params, given, description.problem.options)
             return OptionFit(
                 model=model.model_copy(update={"name_column": description.name_column}),
                 source=description.table.title,
