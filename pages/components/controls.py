@@ -16,7 +16,10 @@ from pages.components.state import workspace
 
 @dataclass
 class _Control:
+    """``value`` is what the study took, and ``entry`` what the widget holds."""
+
     value: Any
+    entry: Any
     version: int = 0
     refusal: str | None = None
 
@@ -35,24 +38,29 @@ def edit(
 
     An entry that ``apply`` refuses stays, with its fault below it or in the container ``faults``.
     """
-    space = workspace()
+    space, controls = workspace(), st.session_state.setdefault("controls", {})
     name, edition = space.key(name or label), space.edition
-    control = st.session_state.setdefault("controls", {}).setdefault(name, _Control(value))
-    if control.value != value:  # Changed from elsewhere. A late word from the old widget is void.
-        control.value, control.version, control.refusal = value, control.version + 1, None
-    if (key := f"{name}_{control.version}") not in st.session_state:
-        st.session_state[key], control.refusal = value, None
+    control = controls.setdefault(name, _Control(value, value))
+    if control.value != value:  # Changed from elsewhere, so it takes a new widget.
+        control = controls[name] = _Control(value, value, control.version + 1)
+    key = f"{name}_{control.version}"
 
     def take() -> None:
         # Reading one key would end this callback if a newer message has come, and lose the edit.
-        entered = st.session_state.to_dict()[key]
+        control.entry = st.session_state.to_dict()[key]
         try:
             if space.edition == edition:
-                apply(entered)
-                control.value, control.refusal = entered, None
+                apply(control.entry)
+                control.value, control.refusal = control.entry, None
+                space.forget_outcome()
         except InputError as fault:
             control.refusal = str(fault)
 
+    # A widget that was hidden comes back with its default, so the entry must be the default.
+    if widget in (st.selectbox, st.radio):
+        look["index"] = options[0].index(control.entry) if control.entry in options[0] else None
+    else:
+        look["default" if widget == st.pills else "value"] = control.entry
     widget(label, *options, key=key, on_change=take, **look)
     if control.refusal:
         st.session_state["refused"] = True

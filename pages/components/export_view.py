@@ -36,6 +36,7 @@ def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) ->
 def analysis(study: AnyStudy) -> None:
     """The whole analysis, which can be saved from the moment that there is a table."""
     if study.description is not None:
+        st.subheader("To carry on later")
         late = " The fit under way is not in it yet." * workspace().is_fitting
         file(ANALYSIS._replace(about=f"{ANALYSIS.about} Open it on the Data page.{late}"), study)
 

@@ -1,7 +1,6 @@
 """The controls of a Choquet fit. They follow from the table of settings."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,6 +9,7 @@ from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.params import SETTINGS, Arguments
+from capacitas.values.names import as_text
 from pages.components import controls, text
 from pages.components.state import workspace
 
@@ -17,22 +17,18 @@ from pages.components.state import workspace
 def setting(name: str, among: Sequence[str] | None = None, /, **look: Any) -> None:
     """One setting: a list of its choices, or a number that is its default when left empty."""
     study, about, default = workspace().options, SETTINGS[name], getattr(Arguments, name)
-    value = look.pop("value", getattr(study.settings, name))
+
+    def apply(entry: str) -> None:
+        study.change_settings(**{name: about.read(entry.strip()) if entry.strip() else default})
+
+    look = {"value": getattr(study.settings, name), "apply": apply, "help": about.help} | look
     if about.choices:
-        widget: Any = partial(st.selectbox, options=among or list(about.choices))
         look["format_func"] = lambda choice: capitalised(about.choices[choice])
+        controls.edit(st.selectbox, about.title, list(among or about.choices), **look)
     else:
-        widget = partial(st.number_input, value=None, step=1 if about.number is int else 0.01)
+        look["value"] = "" if look["value"] in ("auto", None) else as_text(look["value"])
         empty = {"auto": "chosen from the data", None: "no limit"}.get(default, str(default))
-        look |= {"placeholder": empty, "format": None if about.number is int else "%g"}
-    controls.edit(
-        widget,
-        about.title,
-        value=None if about.number and value == "auto" else value,
-        apply=lambda new: study.change_settings(**{name: default if new is None else new}),
-        help=about.help,
-        **look,
-    )
+        controls.edit(st.text_input, about.title, placeholder=empty, **look)
 
 
 def choose_k(n: int) -> None:

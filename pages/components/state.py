@@ -24,6 +24,12 @@ class Visit(Workspace):
         super().use_table(table, afresh=afresh)
         self.edition += 1
 
+    def undo_load(self) -> None:
+        """Go back to how things stood before the last table or file was loaded."""
+        self.go_back()
+        self.uploads.pop("data", None)
+        self.edition += 1
+
     def close(self) -> None:
         """Cancel any work, and let go of all data."""
         self.stop()

@@ -48,7 +48,7 @@ def work(study: Study[Any, Any, Fitted]) -> Fitted | None:
             text.error(f"{job.error}{kept}")
     if job is not None and job.outcome == "cancelled":
         st.toast(f"Cancelled.{kept}", icon=":material/cancel:")
-        space.stop()
+        space.forget_outcome()
     return fit
 
 

@@ -99,17 +99,21 @@ with st.expander("Try a sample, or open a saved file"):
     offer_saved_model()
 
 st.subheader(text.literal(table.title), anchor=False)
-if space.carried:
-    with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center"):
+    if space.carried:
         st.caption(text.literal(space.carried), width="content")
         about = "Take this for another table: forget those choices, and guess anew."
+        afresh = partial(space.use_table, table, afresh=True)
         st.button(
             "Start afresh",
             help=about,
             type="tertiary",
             icon=":material/restart_alt:",
-            on_click=partial(space.use_table, table, afresh=True),
+            on_click=afresh,
         )
+    if space.previous and space.previous.table:
+        label = text.literal(f"Back to {space.previous.table.title} as it was")
+        st.button(label, type="tertiary", icon=":material/undo:", on_click=space.undo_load)
 reading_report("data", space.use_table)
 with st.expander(f"The table as read: {len(table.frame):,} rows, {table.frame.shape[1]:,} columns"):
     widgets.paged_table(table.frame.rename_axis("row"), "data", hide_index=False)

@@ -89,7 +89,7 @@ def _grade_classes(study: OptionStudy, grades: pd.Series) -> None:
             horizontal=True,
         )
         if settings.bins:
-            with st.container(width=150):
+            with st.container(width=220):
                 setting("bins")
 
 

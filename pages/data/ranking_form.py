@@ -1,7 +1,5 @@
 """The Data page for cases with rankings: where the ranking is, and what the other columns are."""
 
-from functools import partial
-
 import streamlit as st
 
 from capacitas import InputError
@@ -44,7 +42,7 @@ def ranking_form(study: LabelStudy) -> bool:
     _where(study, expanded=False)
     if rankings.incomplete:
         controls.edit(
-            partial(st.radio, index=None),
+            st.radio,
             f"Labels are left unranked in {counted(rankings.incomplete, 'row')}. Why?",
             list(UNRANKED),
             value=description.choices.unranked,

@@ -70,6 +70,8 @@ if (run := study.compared) is not None:
         found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
     )
 
+if runs.keys() != {run.title for run in study.comparisons}:
+    text.info("Some data sets share a name. If one corrects another, remove the older one below.")
 by_file = {file: run.comparison for file, run in runs.items()}
 for name, table in comparison.all_tables(by_file).items():
     st.subheader(comparison.TITLES[name])

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.components import fit_settings, routes, status, text
+from pages.components import controls, fit_settings, routes, status, text
 from pages.components.state import workspace
 from pages.options import preference_form, robust_view
 from pages.options.knowledge_form import knowledge_form
@@ -26,12 +26,6 @@ with st.container():
     text.warnings(outcome.warnings)
     if outcome.conflict:
         text.error(outcome.conflict)
-can_fit = description.has_evidence and not outcome.conflict
-if fit_button.button(
-    "Fit a model", type="primary", icon=":material/play_arrow:", disabled=not can_fit
-):
-    space.start(study.fitting())
-    st.switch_page(routes.FIT)
 
 preferences, knowledge = st.columns(2, gap="large")
 with preferences:
@@ -53,6 +47,13 @@ with preferences:
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
     knowledge_form(study, criteria)
+with fit_button:  # After the statements, which it must see.
+    can_fit = description.has_evidence and not outcome.conflict
+    if controls.clicked(
+        "Fit a model", type="primary", icon=":material/play_arrow:", disabled=not can_fit
+    ):
+        space.start(study.fitting())
+        st.switch_page(routes.FIT)
 
 if not outcome.conflict:
     st.subheader("What this settles")

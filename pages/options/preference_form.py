@@ -10,7 +10,7 @@ from capacitas.study.figures.style import shortened
 from capacitas.study.options.explanations import value_text
 from capacitas.study.options.study import OptionStudy
 from capacitas.values.judgements import Judgement
-from pages.components import text, widgets
+from pages.components import controls, text, widgets
 from pages.components.state import workspace
 
 
@@ -40,22 +40,18 @@ def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
 
 
 def typing(study: OptionStudy) -> None:
-    """A box for statements and rankings."""
-    labels, key = study.described.labels, workspace().key("typed_judgements")
-    with st.form("typing", border=False):
-        st.text_area(
-            "One statement or ranking a line, with > for better and = for as good",
-            placeholder=" > ".join(labels[:3]),
-            key=key,
-        )
-        st.form_submit_button("Add", on_click=_state, args=(study, key))
+    """A box for statements and rankings. They are added on leaving it, by whichever click."""
+    label = "One statement or ranking a line, with > for better and = for as good"
+    example = " > ".join(study.described.labels[:3])
+    controls.edit(st.text_area, label, value="", apply=study.state, placeholder=example)
+    st.button("Add")
 
 
 def uploading(study: OptionStudy) -> None:
     """An uploader for statements."""
     key = workspace().key("judgements_file")
     label = "Upload lines such as A > B; or the columns better and worse; or names and their rank"
-    st.file_uploader(text.literal(label), key=key, on_change=_state, args=(study, key))
+    st.file_uploader(text.literal(label), key=key, on_change=_state_from_file, args=(study, key))
 
 
 def listing(study: OptionStudy) -> None:
@@ -88,14 +84,10 @@ def listing(study: OptionStudy) -> None:
         )
 
 
-def _state(study: OptionStudy, key: str) -> None:
-    """Add what was typed or uploaded under this key."""
+def _state_from_file(study: OptionStudy, key: str) -> None:
     try:
-        if isinstance(entered := st.session_state.to_dict()[key], str):
-            study.state(entered)
-            st.session_state[key] = ""
-        elif entered is not None:
-            with blame(entered.name):
-                study.state(entered.getvalue())
+        if (file := st.session_state.to_dict()[key]) is not None:
+            with blame(file.name):
+                study.state(file.getvalue())
     except InputError as fault:
         st.session_state["judgement_fault"] = f"{fault} Nothing was added."

@@ -60,6 +60,40 @@ def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
         go(page, "Data")
 
 
+def test_controls_that_were_hidden_come_back_as_they_were(tab, tmp_path):
+    page = tab(figures=False)
+    upload(page, INPUTS / "suppliers.csv")
+    order = page.get_by_label("Order of service")
+    order.fill("medium < low < high")
+    page.get_by_text("A case with a ranking of labels").click()
+    expect(order).to_have_count(0)
+    page.get_by_text("An option with a grade").click()
+    expect(order).to_have_value("medium < low < high")
+    choose(page, "Role of price", "ignored")
+    expect(page.get_by_role("combobox", name="Direction of price")).to_have_count(0)
+    choose(page, "Role of price", "criterion")
+    expect(page.get_by_role("combobox", name="Direction of price")).to_be_visible()
+    go(page, "Fit")
+    page.get_by_text("Expert settings").click()
+    (C := page.get_by_role("textbox", name="Weight of the loss")).fill("5")
+    choose(page, "Solver", "Linear programme")
+    expect(C).to_have_count(0)
+    choose(page, "Solver", "Cutting planes")
+    expect(C).to_have_value("5")
+    go(page, "Judgements")
+    page.get_by_role("tab", name="Type").click()
+    page.get_by_label("One statement").fill("Süd > Kilo")
+    page.get_by_role("button", name="Fit a model").click()
+    expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+    go(page, "Export")
+    model = open_file(download(page, "Whole analysis", tmp_path)).model
+    assert (model.training.C, model.training.statements, model.name_column) == (5, 1, "supplier")
+    assert (model.directions["price"], model.scales[2].levels) == (
+        "cost",
+        ("medium", "low", "high"),
+    )
+
+
 def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     X, y = mixed_options(0, rows=300)
     X.assign(grade=y).to_csv(tmp_path / "suppliers.csv", index=False)

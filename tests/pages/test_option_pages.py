@@ -111,11 +111,11 @@ def test_a_refused_entry_stays_with_its_fault_and_holds_the_fit_back(fitted):
         fitted.edit("service", order="").find("text_input", "Order of service").value
         == "low < medium < high"
     )
-    fitted.go(routes.FIT).set("number_input", "Tolerance", 2.0).click("Fit")
+    fitted.go(routes.FIT).set("text_input", "Tolerance", "2").click("Fit")
     assert "tol must be less than 1" in fitted.says("error")
     assert fitted.space.options.fit is good
     assert (
-        fitted.set("number_input", "Tolerance", 0.01).click("Fit").space.options.model.params.tol
+        fitted.set("text_input", "Tolerance", "0.01").click("Fit").space.options.model.params.tol
         == 0.01
     )
 
@@ -131,10 +131,10 @@ def test_an_order_that_lacks_a_new_level_can_be_mended(visitor):
 
 def test_the_form_offers_the_settings_that_the_solver_reads(fitted):
     def offered():
-        return {box.label.split()[-1] for box in fitted.app.number_input} & {"(C)", "(γ)", "Margin"}
+        return {box.label.split()[-1] for box in fitted.app.text_input} & {"(C)", "(γ)", "Margin"}
 
     assert offered() == {"(C)"}
-    assert fitted.set("number_input", "(C)", None).space.options.settings.C == "auto"
+    assert fitted.set("text_input", "(C)", "").space.options.settings.C == "auto"
     fitted.set("selectbox", "Solver", "lp")
     assert offered() == {"(γ)"}
 
@@ -158,6 +158,7 @@ def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
     monkeypatch.setattr("capacitas.study.options.study.fit_model", fail)
     assert "It broke. The last good model" in fitted.click("Fit").says("error")
     assert fitted.space.options.fit is good
+    assert not fitted.set("selectbox", "Scaling", "minmax").says("error")
 
 
 def hold(monkeypatch, step):
@@ -287,3 +288,10 @@ def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     swapped = table.translate(str.maketrans("jq", "qj"))
     assert "But check 'iso'" in visitor.upload("b.csv", swapped.replace("Apro", "Appro")).says()
     assert visitor.space.options.description.problem.grade.levels == ("Refused", "Approved")
+
+
+def test_a_wrong_upload_is_taken_back_with_one_click(fitted):
+    good = fitted.go(routes.DATA).edit("on_time", role="ignored").space.options.fit
+    fitted.upload(INPUTS / "top3.csv").click("Back to suppliers.csv as it was")
+    assert fitted.find("selectbox", literal("Role of on_time")).value == "ignored"
+    assert fitted.space.study.fit is good

@@ -127,7 +127,7 @@ def test_a_corrected_table_keeps_every_choice(task):
     space.use_table(table_of(frame.rename(columns={column: column.swapcase()}).assign(extra=1)))
     roles = {view.name: view.role for view in study.described.column_views()}
     assert (roles[column.swapcase()], roles[frame.columns[1]]) == ("ignored", "name")
-    assert space.carried.endswith("since most columns are the same. New: 'extra'.")
+    assert space.carried.endswith(f"are the same. New: 'extra'. Renamed: '{column.swapcase()}'.")
     study.described.check()
 
     space.use_table(space.table, afresh=True)
@@ -218,10 +218,10 @@ def test_sheets_and_files_of_one_name_are_data_sets_of_their_own(tmp_path):
     ]
     others = [table_of(frames[2], "a.csv"), table_of(frames[2].add_suffix(" (new)"), "a.csv")]
     space = Workspace()
-    study = space.options
-    study.splits, study.max_k = 2, 1
+    space.options.splits, space.options.max_k = 2, 1
     for table in (*sheets, *others, sheets[0]):
         space.use_table(table)
+        study = space.options
         study.change_settings(C=100)
         assert study.comparing().run().comparison.by_k.shape == (2, 1)
     for each in (study, reopened(study)):
@@ -245,3 +245,67 @@ def test_a_model_that_stays_close_to_a_capacity_is_fresh_when_reopened():
     assert isinstance(space.options.fitting().run().model.params.reference, Capacity)
     later = reopened(space.options)
     assert later.stale(later.fit) is None
+
+
+def test_the_right_table_after_a_wrong_one_finds_its_work_again(task):
+    space, (frame, column, settings) = started(task), JOBS[task]
+    space.study.edit_column(column, role="ignored")
+    space.study.change_settings(**settings)
+    said, fit = on_screen(space.study), space.study.fitting(measure=False).run()
+    space.use_table(table_from_file(INPUTS / "na_words.csv"))
+    space.use_table(table_of(frame))
+    assert (space.task, on_screen(space.study), space.study.fit) == (task, said, fit)
+    assert space.study.stale(fit) is None
+
+
+def test_opening_a_model_over_a_fit_can_be_taken_back(task):
+    space = started(task)
+    fit = space.study.fitting(measure=False).run()
+    space.open(open_saved(model_bytes(space.study.model), "model.json"))
+    space.go_back()
+    assert space.study.fit is fit
+
+
+def test_a_renamed_column_keeps_its_direction_and_group():
+    space = started("options")
+    space.options.edit_column("CO2", direction="benefit")
+    space.options.set_group("CO2", "Green")
+    space.use_table(table_of(QUARTER.rename(columns={"CO2": "Carbon"})))
+    assert space.options.described.choices["Carbon"].direction == "benefit"
+    assert space.options.groups == {"Carbon": "Green"}
+
+
+@pytest.mark.parametrize(
+    ("change", "kept"),
+    [
+        (lambda f: f.sort_values("price"), [(66, 34), (34, 13)]),
+        (lambda f: pd.concat([f[3:4] + 1, f]), [(66, 34), (34, 13)]),
+        (lambda f: f.replace(34, 35), [(66, 35), (35, 13)]),
+        (lambda f: f[1:], [(34, 13)]),
+        (lambda f: f.replace(66, 67).sort_values("price"), [(34, 13)]),
+        (lambda f: f[::-1] * 2, []),
+    ],
+)
+def test_statements_about_rows_without_names_follow_their_values(change, kept):
+    space, frame = (
+        Workspace(),
+        pd.DataFrame({"price": [66, 34, 13, 10, 50], "size": [9, 5, 1, 2, 3]}),
+    )
+    space.choose_row_kind("ungraded")
+    space.use_table(table_of(frame))
+    space.options.state("row 2 > row 3 > row 4")
+    space.use_table(table_of(change(frame)))
+    prices = space.table.frame["price"].tolist()
+    assert [(prices[j.first], prices[j.second]) for j in space.options.described.judgements] == kept
+    assert f"Kept {len(kept)} of 2 statements" in space.carried
+
+
+def test_an_applied_capacity_leaves_a_corrected_tables_choices_alone():
+    space = Workspace()
+    space.open(open_saved(b"set,mobius\nUnit price,0.5\nCO2,0.5\n", "c.csv"))
+    space.use_table(table_of(QUARTER))
+    space.options.applying_given().run()
+    space.choose_row_kind("options")
+    space.options.edit_column("Grade", role="grade")
+    space.use_table(corrected(QUARTER))
+    assert space.options.described.problem.grade.name == "Grade"

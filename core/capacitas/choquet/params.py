@@ -6,7 +6,7 @@ derive from `Arguments`. The command line's help reads this module, so it import
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator
 
@@ -55,6 +55,14 @@ class Setting:
     choices: Mapping[str, str] = field(default_factory=dict)
     expert: bool = True
     flag: bool = True
+
+    def read(self, text: str) -> float | str:
+        """A number as it is typed, or "auto"."""
+        try:
+            return text if text == "auto" or not self.number else self.number(text)
+        except ValueError:
+            kind = "a whole number, such as 5" if self.number is int else "a number, such as 0.5"
+            raise InputError(f"{text!r} is not {kind}.") from None
 
     def __get_pydantic_core_schema__(self, kind: Any, handler: Any) -> Any:
         return (
@@ -117,7 +125,8 @@ class Arguments:
     """The settings as the estimator holds them: as they were given, and unchecked."""
 
     k: Annotated[
-        Count | Auto, Setting("k", "The most criteria that may interact.", int, expert=False)
+        Count | Auto,
+        Setting("k", "The most criteria that may interact, or auto.", int, expert=False),
     ] = 2
     C: Annotated[
         Annotated[float, Field(gt=0, lt=1e13)] | Auto,
@@ -208,8 +217,3 @@ SETTINGS = {
     for about in getattr(kind, "__metadata__", ())
     if isinstance(about, Setting)
 }
-
-
-def can_be_auto(name: str) -> bool:
-    """Whether a numeric setting can be left to the data."""
-    return Auto in get_args(get_args(Arguments.__annotations__[name])[0])

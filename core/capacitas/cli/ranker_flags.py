@@ -8,21 +8,19 @@ from typing import Any
 import click
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.params import SETTINGS, Arguments, can_be_auto
-from capacitas.cli.shared import Command, NumberOrAuto, flag_group
+from capacitas.choquet.params import SETTINGS, Arguments
+from capacitas.cli.shared import Command, flag_group
 
 FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]
 
 
 def _flag(name: str) -> Any:
     setting, default = SETTINGS[name], getattr(Arguments, name)
-    kind = (
-        NumberOrAuto(setting.number, can_be_auto(name))
-        if setting.number
-        else click.Choice(list(setting.choices))
-    )
-    shown = {} if default is None else {"default": default}
-    return click.option(f"--{name.replace('_', '-')}", name, type=kind, help=setting.help, **shown)
+    how: dict[str, Any] = {"type": setting.read, "metavar": "NUMBER"}
+    if setting.choices:
+        how = {"type": click.Choice(list(setting.choices))}
+    how |= {} if default is None else {"default": default}
+    return click.option(f"--{name.replace('_', '-')}", name, help=setting.help, **how)
 
 
 def takes_settings(*but: str) -> Callable[[Command], Command]:

@@ -155,18 +155,3 @@ def named_columns(values: Sequence[str], columns: Sequence[str]) -> list[str]:
         for name in ([value] if find(value, columns) is not None else value.split(","))
     ]
     return [columns[find_column(name, columns)] for name in names if name.strip()]
-
-
-class NumberOrAuto(click.ParamType[Any]):
-    """A flag that takes a number or, if it ``can_be_auto``, that word."""
-
-    def __init__(self, number: type[int] | type[float], can_be_auto: bool) -> None:
-        self.name, self._number = "number|auto" if can_be_auto else "number", number
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        words = ["auto"] * ("auto" in self.name)
-        try:
-            return value if value in words else self._number(value)
-        except ValueError:
-            kind = "a whole number" if self._number is int else "a number"
-            self.fail(f"{value!r} is not {' or '.join([kind, *words])}.", param, ctx)

@@ -1,6 +1,7 @@
 """One user's studies of the table at hand, one a job, and the work under way on them."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, cast
 
 from capacitas._util.jobs import Job, Work
@@ -19,7 +20,8 @@ AnyStudy: TypeAlias = OptionStudy | LabelStudy
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
-    ``carried`` tells what a corrected table has kept.
+    ``carried`` tells what a corrected table has kept. ``previous`` is how things stood before the
+    last table or file was loaded.
     """
 
     options: OptionStudy = field(default_factory=OptionStudy)
@@ -28,6 +30,7 @@ class Workspace:
     uploads: dict[str, Upload] = field(default_factory=dict)
     carried: str | None = None
     job: Job | None = None
+    previous: "Workspace | None" = None
 
     @property
     def study(self) -> AnyStudy:
@@ -53,27 +56,47 @@ class Workspace:
     def use_table(self, table: Table, *, afresh: bool = False) -> None:
         """Work on another table. The last models stay, as stale.
 
-        One with most of the same columns is taken for a corrected one, and keeps what was said.
-        Any other is put to the task that it seems to be for.
+        One with most of the columns of this table, or else of the previous one, is taken for a
+        correction of it, and keeps what was said. Any other is put to the task it seems to be for.
         """
+        previous, renamed = self._copy(), None if afresh else kept_columns(self.table, table)
+        if not (afresh or renamed) and self.previous:
+            renamed = kept_columns(self.previous.table, table)
+            if renamed:
+                self.go_back()
         self.stop()
-        before, study, self.carried = self.table, self.study, None
-        renamed, described = (
-            None if afresh or not before else kept_columns(before, table),
-            study.description,
+        before, study, self.carried, self.previous = (
+            self.study.description,
+            self.study,
+            None,
+            previous,
         )
         notes = {each: each.use_table(table, renamed) for each in (self.options, self.labels)}
-        if before and described and renamed:
-            changes = notes[study] + changed_guesses(described, study.described)
-            self.carried = correction_note(before, table, renamed) + changes
+        if before and renamed:
+            changes = notes[study] + changed_guesses(before, study.described)
+            self.carried = correction_note(before.table, table, renamed) + changes
         elif before or self.task != "labels":  # Unless the user has said so beforehand.
             self.task = "labels" if self.labels.described.is_evident else "options"
-        if self.options.take_for_given():
+        if self.options.take_for_given(is_correction=bool(renamed)):
             self.task = "options"
+
+    def go_back(self) -> None:
+        """Change places with `previous`. Comparisons of methods span tables, so they stay."""
+        if (previous := self.previous) is not None:
+            self.stop()
+            self.previous, self.carried, self.task = self._copy(), None, previous.task
+            shared = {
+                name: getattr(self.options, name) for name in ("comparisons", "splits", "max_k")
+            }
+            self.options, self.labels = replace(previous.options, **shared), previous.labels
+
+    def _copy(self) -> "Workspace | None":
+        return Workspace(copy(self.options), copy(self.labels), self.task) if self.table else None
 
     def open(self, saved: AnyStudy) -> None:
         """Carry on with a saved study. Of one without a table, only the model is taken."""
         self.stop()
+        self.previous = self._copy()
         if saved.description is not None:
             self.uploads.pop("data", None)
             self.use_table(saved.description.table, afresh=True)
@@ -102,6 +125,11 @@ class Workspace:
         """Do this in the background, in place of any other work."""
         self.stop()
         self.job = Job(work)
+
+    def forget_outcome(self) -> None:
+        """Forget that the last work failed or was cancelled."""
+        if not self.busy:
+            self.job = None
 
     def stop(self) -> None:
         """Cancel any work, and forget how the last went."""

@@ -129,7 +129,7 @@ def level_codes(column: pd.Series, levels: Sequence[str]) -> Floats:
             raise InputError(
                 f"Column {quoted(column.name)} has the unknown level {quoted(as_text(value))} in "
                 f"{in_rows(column.index[codes == code])}. Use one of {listed(levels, most=12)}, "
-                "or fit again with the new level in the order."
+                "or add the new level to the column's order and fit again."
             )
         positions.append(position)
     return np.array([*positions, np.nan])[codes]

@@ -16,7 +16,7 @@ from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.statements import Statements
 from capacitas.study.contract import ColumnView
-from capacitas.study.corrections import without_typos
+from capacitas.study.corrections import kept_rows, without_typos
 from capacitas.study.names import option_labels
 from capacitas.study.options.audit import audit
 from capacitas.study.options.columns import Choice, Column, Role, column_roles, describe_columns
@@ -168,19 +168,20 @@ class OptionDescription:
         )
 
     def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["OptionDescription", str]:
-        """See `Description`. Statements follow their options' names, or else their row numbers."""
+        """See `Description`. Statements follow their options' names, or else their values."""
         old, new, choices = self.table.frame, table.frame, {}
         for name in self.choices.keys() & renamed.keys():
             choice, now = self.choices[name], renamed[name]
             levels = choice.levels and without_typos(choice.levels, old[name], new[now])
             choices[now] = replace(choice, levels=levels or None)
-        moved, places = OptionDescription(table, choices, self.graded), [-1] * len(old)
+        moved = OptionDescription(table, choices, self.graded)
         if not self.judgements:
             return moved, ""
-        with suppress(InputError):
-            if self.name_column is not None or len(new) == len(old):
-                found = dict(zip(moved.labels, range(len(new)), strict=True))
-                places = [found.get(label, -1) for label in self.labels]
+        if self.name_column is not None and moved.name_column == renamed.get(self.name_column, ""):
+            found = dict(zip(moved.labels, range(len(new)), strict=True))
+            places = [found.get(label, -1) for label in self.labels]
+        else:
+            places = kept_rows(old[list(renamed)], new[list(renamed.values())])
         followed = (Judgement(places[a], places[b], tied) for a, b, tied in self.judgements)
         kept = tuple(judgement for judgement in followed if min(judgement[:2]) >= 0)
         count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"

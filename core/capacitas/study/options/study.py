@@ -135,10 +135,16 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             and self.effective.reference is None
         )
 
-    def take_for_given(self) -> bool:
+    def take_for_given(self, *, is_correction: bool) -> bool:
         """If the model in use is an opened capacity, and the table has its criteria, use those."""
+        fit = self.fit
         with suppress(InputError):
-            if self.given is not None and self.fit is not None and self.fit.model.is_given:
+            if (
+                self.given
+                and fit
+                and fit.model.is_given
+                and not (is_correction and fit.description)
+            ):
                 self.describe(self.described.for_capacity(self.given))
                 return True
         return False
