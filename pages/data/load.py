@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from capacitas import InputError
-from capacitas.choquet.params import FIXED_SCALINGS
+from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.formats.saved import open_saved
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.samples import samples

@@ -6,7 +6,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import capitalised, counted, listed, quoted
-from capacitas.choquet.params import SETTINGS
+from capacitas.choquet.settings import SETTINGS
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy

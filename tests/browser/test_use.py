@@ -75,6 +75,8 @@ def test_controls_that_were_hidden_come_back_as_they_were(tab, tmp_path):
     expect(page.get_by_role("combobox", name="Direction of price")).to_be_visible()
     go(page, "Fit")
     page.get_by_text("Expert settings").click()
+    expect(page.get_by_role("textbox", name="Seed")).to_be_in_viewport(ratio=1)
+    page.wait_for_function("!document.getAnimations().length")  # Unfolding closes any list.
     (C := page.get_by_role("textbox", name="Weight of the loss")).fill("5")
     choose(page, "Solver", "Linear programme")
     expect(C).to_have_count(0)

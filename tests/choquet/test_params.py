@@ -9,7 +9,8 @@ import pytest
 from sklearn.base import clone
 
 from capacitas import ChoquetRanker, InputError
-from capacitas.choquet.params import SETTINGS, Params
+from capacitas.choquet.params import Params
+from capacitas.choquet.settings import SETTINGS
 from capacitas.cli.main import commands
 from tests.helpers import ROOT, graded_options
 
@@ -68,7 +69,7 @@ def test_a_subclass_of_the_estimator_can_add_an_argument():
 def test_help_does_not_wait_for_the_numerical_libraries():
     code = (
         "import sys; from capacitas.cli.main import run; run(['fit', '--help']); "
-        "print({'numpy', 'pandas', 'sklearn'} & set(sys.modules))"
+        "print({'numpy', 'pandas', 'pydantic', 'sklearn'} & set(sys.modules))"
     )
     done = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT / "core"

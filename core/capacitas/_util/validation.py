@@ -3,18 +3,12 @@
 from collections.abc import Collection
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
+from capacitas._util.bounds import Seed
 from capacitas._util.errors import InputError
-
-Auto: TypeAlias = Literal["auto"]
-Count: TypeAlias = Annotated[int, Field(ge=1)]
-TwoOrMore: TypeAlias = Annotated[int, Field(ge=2)]
-Positive: TypeAlias = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Share: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
-Seed: TypeAlias = Annotated[int, Field(ge=0)]
 
 _adapter_of = cache(TypeAdapter)
 

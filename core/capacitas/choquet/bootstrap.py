@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats, chunks
+from capacitas._util.bounds import Count, Share, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import Count, Record, Share, TwoOrMore, check, seed_of
+from capacitas._util.validation import Record, check, seed_of
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.subsets import Subsets

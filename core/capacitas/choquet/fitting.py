@@ -6,10 +6,10 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
+from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import Auto
 from capacitas._util.wording import counted, listed
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
@@ -20,11 +20,12 @@ from capacitas.choquet.curves import STRAIGHT, fit_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
 from capacitas.choquet.model import GIVEN, ChoquetModel, Training
 from capacitas.choquet.ordinal_link import fit_link
-from capacitas.choquet.params import FIXED_SCALINGS, Params
+from capacitas.choquet.params import Params
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.scales import AnyScale, Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales, wanted_directions
 from capacitas.choquet.selection import Candidate
+from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.choquet.solvers.protocol import Solution
 from capacitas.values.frames import as_frame, has_names, matching_columns
 from capacitas.values.names import find_column

@@ -19,7 +19,8 @@ from capacitas.choquet.dataset import read_dataset
 from capacitas.choquet.fitting import apply_capacity, fit_model
 from capacitas.choquet.metrics import c_index
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Arguments, Params
+from capacitas.choquet.params import Params
+from capacitas.choquet.settings import Arguments
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
 

@@ -13,10 +13,11 @@ import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
 from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.bounds import Auto, Count
 from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import silent
-from capacitas._util.validation import Auto, Count, check, seed_of
+from capacitas._util.validation import check, seed_of
 from capacitas._util.wording import listed
 from capacitas.capacity.conflicts import LEAST_GAP, possible_ks
 from capacitas.capacity.indices import interaction_weights
@@ -28,11 +29,12 @@ from capacitas.choquet import metrics
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import fit_curves, through_curves
 from capacitas.choquet.dataset import Rows, read_dataset
-from capacitas.choquet.params import FIXED_SCALINGS, Params
+from capacitas.choquet.params import Params
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.scales import Scale
 from capacitas.choquet.scaling import learn_scales
+from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.choquet.statements import Statements, read_statements
 from capacitas.values.frames import as_frame, as_levels
 

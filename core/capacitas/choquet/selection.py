@@ -19,8 +19,8 @@ from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
 from capacitas.choquet.curves import Curve, fit_curves
 from capacitas.choquet.dataset import Evidence
-from capacitas.choquet.params import SCALINGS
 from capacitas.choquet.plan import ROUGH_TOL, Plan
+from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers.protocol import Solve
 
 # A rise of the C-index below this pays for nothing.

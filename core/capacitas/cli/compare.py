@@ -12,7 +12,6 @@ from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas._util.progress import part
 from capacitas._util.wording import quoted
-from capacitas.choquet.params import Params
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranker_flags import Workers, takes_settings, takes_workers
 from capacitas.cli.shared import notes_after, progress_bar, reads_tables, say
@@ -43,6 +42,7 @@ def compare(
     read: Callable[[str], Table],
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
+    from capacitas.choquet.params import Params
     from capacitas.formats.csv_file import csv_bytes
     from capacitas.study.options.comparison import usual_max_k
     from capacitas.study.options.comparison_tables import (

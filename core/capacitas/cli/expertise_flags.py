@@ -11,10 +11,10 @@ import click
 from capacitas._util.errors import InputError, blame
 from capacitas._util.files import read_file
 from capacitas._util.wording import listed
-from capacitas.choquet.params import Params
 from capacitas.cli.shared import flag_group
 
 if TYPE_CHECKING:
+    from capacitas.choquet.params import Params
     from capacitas.cli.column_flags import ColumnFlags
     from capacitas.study.options.study import OptionStudy
     from capacitas.tables.reader import Table

@@ -11,7 +11,6 @@ from click.core import ParameterSource
 
 from capacitas._util.errors import InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
-from capacitas.choquet.params import Params
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import FLAGGED, Workers, takes_settings, takes_workers
@@ -80,6 +79,7 @@ def fit(
     workers: Workers,
 ) -> None:
     """Learn from the grades, statements or rankings in FILE, and save the model."""
+    from capacitas.choquet.params import Params
     from capacitas.formats.saved import model_bytes, study_bytes
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 

@@ -9,7 +9,6 @@ import click
 
 from capacitas._util.errors import InputError, blame
 from capacitas._util.wording import counted, quoted
-from capacitas.choquet.params import Params
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
 from capacitas.cli.shared import fault_message, reads_tables
@@ -63,6 +62,8 @@ def inspect(
 
 
 def _of_options(description: OptionDescription) -> Sections:
+    from capacitas.choquet.params import Params
+
     grades = [
         f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")
     ]

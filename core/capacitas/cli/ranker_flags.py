@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.params import SETTINGS, Arguments
+from capacitas.choquet.settings import SETTINGS, Arguments
 from capacitas.cli.shared import Command, flag_group
 
 FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]

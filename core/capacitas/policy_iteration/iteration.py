@@ -11,9 +11,10 @@ from scipy.stats import binom
 from sklearn.base import clone
 
 from capacitas._util.arrays import chunks
+from capacitas._util.bounds import Count, Share
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import Count, Share, check, seed_of
+from capacitas._util.validation import check, seed_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.policy_iteration.rollouts import Episode, Policy, Simulator, as_rows, roll_out

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError
-from capacitas._util.validation import Count, TwoOrMore
 from capacitas.choquet.bootstrap import Bootstrap, Refits
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params, SavedCapacity

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats, chunks
+from capacitas._util.bounds import Auto, Positive
 from capacitas._util.errors import InputError
 from capacitas._util.folds import shuffled_folds
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import Auto, Positive
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split

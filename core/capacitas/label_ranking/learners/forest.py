@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from sklearn.tree import ExtraTreeRegressor
 
 from capacitas._util.arrays import Floats
+from capacitas._util.bounds import Count
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Count, seed_of
+from capacitas._util.validation import seed_of
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed

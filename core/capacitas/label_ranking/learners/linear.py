@@ -9,9 +9,9 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Floats
+from capacitas._util.bounds import Positive
 from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
-from capacitas._util.validation import Positive
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss

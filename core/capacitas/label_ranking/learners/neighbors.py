@@ -12,8 +12,8 @@ from scipy.special import softmax
 from sklearn.neighbors import NearestNeighbors
 
 from capacitas._util.arrays import Floats, Ints, chunks
+from capacitas._util.bounds import Auto, Count
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Auto, Count
 from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast

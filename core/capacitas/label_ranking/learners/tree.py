@@ -8,9 +8,10 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Floats
+from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.dot import digraph
 from capacitas._util.progress import Progress
-from capacitas._util.validation import Count, TwoOrMore, seed_of
+from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker

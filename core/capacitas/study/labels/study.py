@@ -8,10 +8,11 @@ from typing import Any, Self, TypeVar
 import pandas as pd
 from pydantic import model_validator
 
+from capacitas._util.bounds import Seed
 from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import Record, Seed
+from capacitas._util.validation import Record
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.label_ranking.learners.base import LabelRanker

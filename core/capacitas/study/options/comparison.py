@@ -7,11 +7,12 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.folds import Fold, random_halves
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
-from capacitas._util.validation import Count, TwoOrMore, check, seed_of
+from capacitas._util.validation import check, seed_of
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import MOST_CELLS, check_size, fit_model

@@ -5,7 +5,7 @@ import pandas as pd
 
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import SCALINGS
+from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.held_out import Evaluation

@@ -16,7 +16,8 @@ from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import resample
 from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import FIXED_SCALINGS, Arguments, Params
+from capacitas.choquet.params import Params
+from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
 from capacitas.study.names import with_names

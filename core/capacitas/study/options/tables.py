@@ -7,7 +7,7 @@ import pandas as pd
 from capacitas._util.wording import quoted
 from capacitas.choquet.metrics import ranks
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import SETTINGS
+from capacitas.choquet.settings import SETTINGS
 from capacitas.study.options.held_out import Evaluation
 from capacitas.values.names import as_text
 
