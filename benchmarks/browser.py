@@ -60,11 +60,11 @@ def find_chromium() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*more_flags: str) -> Iterator[Browser]:
     """A browser that asks no other host for anything by itself."""
     flags = [*_QUIET.split(), "--disable-gpu"]  # Drawing is quicker than on an emulated one.
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=find_chromium(), args=flags)
+        yield driver.chromium.launch(executable_path=find_chromium(), args=[*flags, *more_flags])
 
 
 def go(page: Page, title: str) -> None:

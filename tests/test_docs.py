@@ -15,6 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     [p for p in PAGES if re.search(r"```python|^capacitas \w", p.read_text("utf-8"), re.MULTILINE)],
     ids=lambda p: p.name,
 )
+@pytest.mark.xdist_group("workers")
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)

@@ -37,7 +37,8 @@ run(sys.argv[1:])
 def browser():
     needed("chromium", find_chromium())
     expect.set_options(timeout=60_000)
-    with chromium() as browser:
+    # One process for all tabs compiles the app's scripts once.
+    with chromium("--process-per-site", "--force-prefers-reduced-motion") as browser:
         yield browser
 
 
@@ -54,9 +55,10 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_window(browser):
+def shared_window(browser, server):
     with browser.new_context(viewport={"width": 1400, "height": 1000}) as window:
         window.set_default_timeout(60_000)
+        window.new_page().goto(server[0] + "/_stcore/health")  # Keeps that process alive.
         yield window
 
 
@@ -65,16 +67,16 @@ def tab(shared_window, server):
     """Opens a page of the app. None may ask another host for anything."""
     requests = []
 
-    def opened(path="", *, figures=True):
+    def opened(path="", *, figures=True, tables=False):
         page = shared_window.new_page()
         page.on("request", lambda request: requests.append(request.url))
-        if not figures:  # Plotly takes seconds to load.
-            tools = shared_window.new_cdp_session(page)
-            tools.send("Fetch.enable", {"patterns": [{"urlPattern": "*/PlotlyChart*"}]})
+        wanted = {"*/PlotlyChart*": figures, "*/DataFrame*": tables}  # Each takes seconds to load.
+        if held := [{"urlPattern": script} for script in wanted if not wanted[script]]:
+            shared_window.new_cdp_session(page).send("Fetch.enable", {"patterns": held})
         page.goto(server[0] + path)
         return page
 
     yield opened
-    for page in shared_window.pages:
+    for page in shared_window.pages[1:]:
         page.close()
     assert {urlsplit(url).hostname for url in requests if url.startswith("http")} == {"127.0.0.1"}

@@ -148,7 +148,7 @@ def test_downloads_follow_each_other_while_a_progress_bar_is_polled(tab, tmp_pat
 
 
 def test_names_appear_as_typed(tab):
-    page = tab()
+    page = tab(tables=True)
     upload(page, INPUTS / "suppliers_hostile_names.csv")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
@@ -163,7 +163,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     X, y = mixed_options(0, rows=300)
     X.assign(grade=y).to_excel(tmp_path / "suppliers.xlsx", index=False)
     mixed_options(1, rows=20)[0].to_excel(tmp_path / "next.xlsx", index=False)
-    page = tab()
+    page = tab(figures=False)
     upload(page, tmp_path / "suppliers.xlsx")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("interactions help here")).to_be_visible()
@@ -174,7 +174,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".heatmaplayer image")).to_be_visible()
 
-    page = tab(figures=False)
+    page = tab(figures=False, tables=True)
     page.get_by_text("Open a saved file").click()
     upload(page, tmp_path / "model.json", "model")
     expect(page.get_by_text("Upload options to score")).to_be_visible()

@@ -23,6 +23,7 @@ def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
 @pytest.mark.parametrize(
     "settings", [{}, {"scaling": "learned", "max_interactions": 2}, {"solver": "lp", "gamma": 2}]
 )
+@pytest.mark.xdist_group("workers")
 def test_the_seed_decides_and_the_workers_do_not(settings):
     X, y = mixed_options(0, rows=50)
     ranker = ChoquetRanker(C=100, directions="auto", **settings).fit(X, y)

@@ -90,6 +90,7 @@ def test_the_scaling_follows_the_data(seen, worth, scaling):
     assert ChoquetRanker(k=1, scaling="auto").fit(X**seen, y).scaling_ == scaling
 
 
+@pytest.mark.xdist_group("workers")
 def test_the_number_of_workers_changes_nothing():
     X, y = simulated(lambda X: X.min(axis=1) ** 2, rows=90)
     one, two = (ChoquetRanker(k="auto", scaling="auto", n_jobs=n).fit(X, y) for n in (1, 2))

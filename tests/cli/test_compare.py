@@ -8,6 +8,7 @@ from tests.helpers import INPUTS, graded_options
 FILES = INPUTS / "suppliers.csv", INPUTS / "suppliers_words.csv"
 
 
+@pytest.mark.xdist_group("workers")
 def test_tables_are_printed_and_written(capacitas):
     done = capacitas("compare", *FILES, "--splits", 2, "--max-k", 2, "-o", "tables")
     assert done.status == 0

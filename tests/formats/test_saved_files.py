@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from functools import cache
 
 import numpy as np
 import pytest
@@ -26,8 +27,12 @@ EXPECTED = {
 each_file = pytest.mark.parametrize("file", EXPECTED, ids=lambda f: f"{f.parent.name}-{f.name}")
 
 
-def results_of(file):
-    rows, saved = read_table(file.with_name("rows.csv")), open_file(file)
+rows_in = cache(lambda folder: read_table(folder / "rows.csv"))
+
+
+@cache
+def results_of(file, folder):
+    rows, saved = rows_in(folder), open_file(file)
     fit, model = saved.fit, load_model(file) if file.suffix == ".json" else saved.model
     model = ChoquetRanker.holding(model) if isinstance(model, ChoquetModel) else model
     methods = "decision_function", "predict", "predict_proba", "predict_pairwise"
@@ -46,7 +51,7 @@ def results_of(file):
 
 @each_file
 def test_a_saved_file_gives_the_same_results(file):
-    found = results_of(file)
+    found = results_of(file, file.parent)
     for name, expected in EXPECTED[file].items():
         assert found[name] == pytest.approx(expected, abs=1e-9), name
 
@@ -84,8 +89,7 @@ def test_a_file_saved_again_gives_the_same_results(file, tmp_path):
     (tmp_path / file.name).write_bytes(
         study_bytes(saved) if saved.description else model_bytes(saved.model)
     )
-    (tmp_path / "rows.csv").write_bytes(file.with_name("rows.csv").read_bytes())
-    assert results_of(tmp_path / file.name) == results_of(file)
+    assert results_of(tmp_path / file.name, file.parent) == results_of(file, file.parent)
 
 
 def test_a_version_1_analysis_opens_whole_and_fresh():

@@ -240,6 +240,7 @@ def test_the_automatic_choice_follows_the_data():
     assert lr.AutoLabelRanker().fit(X, bent).scores_.max() > 0.8
 
 
+@pytest.mark.xdist_group("workers")
 def test_the_number_of_workers_changes_nothing():
     X, Y = ranked_cases(0)
     one, two = (lr.LabelRankingForest(n_estimators=6, n_jobs=n).fit(X, Y) for n in (1, 2))

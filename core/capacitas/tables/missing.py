@@ -1,5 +1,6 @@
 """The ways of writing that a cell has no value."""
 
+import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools
@@ -18,10 +19,14 @@ _AMONG_NUMBERS = ("na", "none", "nil", "unknown", "dk", "tbd", "nan", "null")
 
 def always_missing(texts: pd.Series) -> Bools:
     """Which texts mark a missing value in any column."""
-    lowered = texts.str.lower().str.replace("’", "'")
-    return (lowered.isin(_ALWAYS) | texts.isin(_AS_SPELLED)).to_numpy()
+    return _one_of(texts, _ALWAYS)
 
 
 def maybe_missing(texts: pd.Series) -> Bools:
     """Also those that are missing among numbers but may be values in text: ``NA``, ``None``."""
-    return always_missing(texts) | texts.str.lower().isin(_AMONG_NUMBERS).to_numpy()
+    return _one_of(texts, _ALWAYS + _AMONG_NUMBERS)
+
+
+def _one_of(texts: pd.Series, marks: tuple[str, ...]) -> Bools:
+    lowered = texts.str.lower().str.replace("’", "'")
+    return np.asarray(lowered.isin(marks).to_numpy() | texts.isin(_AS_SPELLED).to_numpy())

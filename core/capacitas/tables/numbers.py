@@ -74,12 +74,12 @@ def read_numbers(texts: pd.Series) -> Readings:
 
     is_bare = _matches(texts, _BARE_NUMBER)
     point[is_bare] = texts[is_bare].astype(float)
-    whole = is_bare & ~_matches(texts, r".*\..*")
+    whole = is_bare & ~texts.str.contains(".", regex=False).to_numpy(dtype=bool)
     comma[whole] = point[whole]
-    grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+    grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", among=is_bare & ~whole)
     comma[grouped] = np.round(point[grouped] * 1000)
 
-    unsettled = ~is_bare & _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}")
+    unsettled = _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}", among=~is_bare)
     if not unsettled.any():
         return Readings(point, comma, units)
     rest = texts[unsettled]
@@ -108,7 +108,7 @@ def read_numbers(texts: pd.Series) -> Readings:
 
 def is_currency(units: pd.Series) -> Bools:
     """Which units are a currency or a per-cent sign, and not just letters."""
-    return _matches(units, _CURRENCY)
+    return _matches(units, _CURRENCY, among=units.to_numpy() != "")
 
 
 def bare_numbers(texts: pd.Series) -> Bools:
@@ -117,5 +117,8 @@ def bare_numbers(texts: pd.Series) -> Bools:
     return np.asarray(readings.valid & ((readings.units == "") | is_currency(readings.units)))
 
 
-def _matches(texts: pd.Series, pattern: str) -> Bools:
-    return texts.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
+def _matches(texts: pd.Series, pattern: str, among: Bools | None = None) -> Bools:
+    among = np.ones(len(texts), dtype=bool) if among is None else among
+    if not among.any():  # On a short column, compiling the pattern is most of the work.
+        return among
+    return among & texts.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)

@@ -218,7 +218,7 @@ class _Column:
         return str(self._texts[max(weights, key=weights.__getitem__)])
 
     def _report_gaps(self, gaps: Bools) -> None:
-        if (marked := gaps & (self._texts != "").to_numpy()).any():
+        if gaps.any() and (marked := gaps & (self._texts != "").to_numpy()).any():
             self._notes.append(
                 f"In {quoted(self.name)}, {listed(self._texts[marked])} means missing "
                 f"({counted(int(self._counts[marked].sum()), 'cell')})."
@@ -236,6 +236,8 @@ class _Column:
             )
 
     def _report_units(self, values: Floats) -> None:
+        if (self.readings.units == "").all():
+            return
         units = self.readings.units[self._numbers]
         named = units[~units.isin(["", ORDINAL])].drop_duplicates()
         fractions = (units == "").to_numpy() & (np.abs(values[self._numbers] - 0.5) < 0.5)
