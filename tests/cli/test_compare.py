@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from distributed import Client, LocalCluster
 
 from capacitas import load_model
