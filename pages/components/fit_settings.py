@@ -62,7 +62,7 @@ def expert_settings() -> None:
     with st.expander("Expert settings"):
         with st.container(horizontal=True):
             for name in sorted(names, key=lambda name: not SETTINGS[name].choices):
-                with st.container(width=260):
+                with st.container(width=240):
                     setting(name)
         if "reference" in study.settings.method.settings:
             st.caption(

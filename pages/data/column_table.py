@@ -34,7 +34,7 @@ def column_table(study: AnyStudy) -> None:
             key=space.key("column_page"),
             width=220,
         )
-    widths = {"Column": 3, "Role": 1.7, "Direction": 2.6, "Order of levels, from least to most": 4}
+    widths = {"Column": 3, "Role": 1.8, "Direction": 3, "Order of levels, from least to most": 3.8}
     if not isinstance(study, OptionStudy):
         del widths["Direction"]
     with st.container(border=True, gap="xsmall", key="columns"):
