@@ -1,8 +1,8 @@
 """Choosing the scaling, k, and C or γ by cross-validation.
 
-k rises one step at a time, in every scaling that is still gaining from it. Each fold paths a warm
-path of C, starting near the last k's best C, from its weights and curves. Of all that was tried,
-the simplest candidate within noise of the best is chosen.
+k rises one step at a time, in every scaling that is still gaining from it. Each fold follows a
+warm path of C, starting near the last k's best C, from its weights and curves. Of all that was
+tried, the simplest candidate within noise of the best is chosen.
 """
 
 from collections.abc import Sequence
@@ -67,9 +67,8 @@ def try_values(
         misses += 1
         if steps[-1].c_index > best + _LEAST_GAIN:
             best, misses = steps[-1].c_index, 0
-        if (
-            misses >= patience and len(steps) >= 4
-        ):  # The first values can all be too small to matter.
+        # The first values can all be too small to matter.
+        if misses >= patience and len(steps) >= 4:
             break
     return steps + steps[-1:] * (len(values) - len(steps))
 
