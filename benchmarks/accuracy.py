@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -29,23 +29,29 @@ def by_the_protocol(name: str, split: Split) -> dict[str, float]:
 
 def against_boosting(name: str, split: Split) -> dict[str, float]:
     """Everything on auto, and LightGBM with the same directions."""
+    X, y, new, truth = split
+    ranker = ChoquetRanker(k="auto", scaling="auto", directions=directions_of(name)).fit(X, y)
+    return {
+        "auto": ranker.score(new, truth),
+        "LightGBM": monotone_boosting(split, ranker.directions_),
+    }
+
+
+def monotone_boosting(split: Split, directions: Mapping[str, str]) -> float:
+    """The held-out C-index of LightGBM, held to these directions."""
     from lightgbm import LGBMRegressor
 
     X, y, new, truth = split
-    ranker = ChoquetRanker(k="auto", scaling="auto", directions=directions_of(name)).fit(X, y)
     boosted = LGBMRegressor(
         n_estimators=300,
         learning_rate=0.05,
         num_leaves=15,
         min_child_samples=5,
-        monotone_constraints=[1 if way == "benefit" else -1 for way in ranker.directions_.values()],
+        monotone_constraints=[1 if way == "benefit" else -1 for way in directions.values()],
         n_jobs=1,
         verbose=-1,
     ).fit(X.apply(_numbers), _numbers(y))
-    return {
-        "auto": ranker.score(new, truth),
-        "LightGBM": c_index(truth, boosted.predict(new.apply(_numbers))),
-    }
+    return c_index(truth, boosted.predict(new.apply(_numbers)))
 
 
 def _numbers(column: pd.Series) -> pd.Series:

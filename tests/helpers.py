@@ -124,3 +124,20 @@ def unguessed(frame, choices=None, **settings):
     """The settings and data that held-out figures are measured on."""
     description = OptionDescription(Table("simulated", frame, {}, [], []), choices or {})
     return description.unguessed(description.params(Params.of(**settings)))
+
+
+def coffees():
+    """The simulated sample with categories, gaps and a sweet spot."""
+    table = pd.read_csv(ROOT / "sample_data" / "simulated_coffee.csv").iloc[:, 1:]
+    return table.iloc[:, :-1], table["grade"]
+
+
+def confounded(rows=600):
+    """Purity and a rich tint are good, but go with a small size, which matters far more."""
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=rows)
+    purity, tint = -0.7 * size + 0.7 * rng.normal(size=(2, rows))
+    tint = np.digitize(tint, [-0.5, 0.5])
+    grades = pd.qcut(3 * size + purity + 0.8 * tint + rng.normal(0, 0.3, rows), 6, labels=False)
+    table = {"size": size, "purity": purity, "tint": np.array(["dull", "plain", "rich"])[tint]}
+    return pd.DataFrame(table), pd.Series(grades, name="grade")

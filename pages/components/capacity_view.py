@@ -40,10 +40,12 @@ def both(
     refits: Bootstrap | None = None,
     ticks: Callable[[str], Mapping[float, str]] = lambda name: {0: "worst", 1: "best"},
     for_print: bool = False,
+    may_interact: bool = False,
 ) -> None:
     """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
 
-    ``ticks`` gives a criterion's own values at some utilities.
+    ``ticks`` gives a criterion's own values at some utilities. Where criteria ``may_interact``, the
+    heatmap is drawn even if none do.
     """
     shapley, pairs = intervals_of(refits)
     few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
@@ -61,7 +63,8 @@ def both(
         if capacity.k > 1:
             st.caption("Click a cell to see how that pair works together.")
         clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
-        _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
+        if capacity.k > 1 or may_interact:
+            _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
     if clicked:
         pair = clicked.pop()
         _surface(capacity, capacity.criteria[pair[0]], capacity.criteria[pair[1]], ticks, for_print)
@@ -99,7 +102,8 @@ def side_by_side(
             st.caption(text.literal(title))
             text.finding(interaction_finding(capacity))
         with heatmaps[i]:
-            _heatmap(capacity, "earlier_" * i, groups, reach, for_print)
+            if capacity.k > 1:
+                _heatmap(capacity, "earlier_" * i, groups, reach, for_print)
         with more_words[i]:
             text.finding(importance_finding(capacity))
         with bars[i]:
@@ -129,21 +133,18 @@ def _heatmap(
     intervals: pd.DataFrame | None = None,
     on_click: Callable[[list[int]], None] | None = None,
 ) -> None:
-    if capacity.k > 1:
-        drawing = interaction_heatmap(
-            capacity, groups, intervals=intervals, reach=reach, for_print=for_print
-        )
-        data = (
-            capacity.interactions().rename_axis("(criterion)") if intervals is None else intervals
-        )
-        widgets.figure(drawing, f"{name}interactions", data, for_print=for_print, on_click=on_click)
+    drawing = interaction_heatmap(
+        capacity, groups, intervals=intervals, reach=reach, for_print=for_print
+    )
+    data = capacity.interactions().rename_axis("(criterion)") if intervals is None else intervals
+    widgets.figure(drawing, f"{name}interactions", data, for_print=for_print, on_click=on_click)
 
 
 def higher_order(capacity: Capacity) -> None:
     """The table of interactions among three or more criteria."""
     table = workspace().cached("higher_order", (capacity,), lambda: higher_order_table(capacity))
     if table.empty:
-        st.markdown("This model has none. Fit with k = 3 or more to look for them.")
+        st.markdown("This model has none. Only a fit with k = 3 or more looks for them.")
         return
     st.markdown(
         "Strongest first. A positive index means that the whole set adds more than its smaller "

@@ -43,7 +43,10 @@ def edit(
     control = controls.setdefault(name, _Control(value, value))
     if control.value != value:  # Changed from elsewhere, so it takes a new widget.
         control = controls[name] = _Control(value, value, control.version + 1)
-    key = f"{name}_{control.version}"
+    # The browser sends a choice by its wording, so other wording takes a new widget too.
+    is_choice = widget in (st.selectbox, st.radio)
+    wording = tuple(map(look.get("format_func", str), options[0])) if is_choice else ()
+    key = f"{name}_{control.version}_{hash(wording)}"
 
     def take() -> None:
         # Reading one key would end this callback if a newer message has come, and lose the edit.
@@ -57,7 +60,7 @@ def edit(
             control.refusal = str(fault)
 
     # A widget that was hidden comes back with its default, so the entry must be the default.
-    if widget in (st.selectbox, st.radio):
+    if is_choice:
         look["index"] = options[0].index(control.entry) if control.entry in options[0] else None
     else:
         look["default" if widget == st.pills else "value"] = control.entry

@@ -8,7 +8,7 @@ import streamlit as st
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised
 from capacitas.capacity.subsets import count_coefficients
-from capacitas.choquet.settings import SETTINGS, Arguments
+from capacitas.choquet.settings import SCALINGS, SETTINGS, Arguments
 from capacitas.values.names import as_text
 from pages.components import controls, text
 from pages.components.state import workspace
@@ -31,6 +31,18 @@ def setting(name: str, among: Sequence[str] | None = None, /, **look: Any) -> No
         controls.edit(st.text_input, about.title, placeholder=empty, **look)
 
 
+def choose_scaling() -> None:
+    """Shapes are on offer only where they can be learned."""
+    study = workspace().options
+    ways = [way for way in SCALINGS if way != "shapes" or study.can_be_automatic]
+    setting(
+        "scaling",
+        sorted(ways, key=lambda way: way != "shapes"),
+        value=study.effective.scaling,
+        width=270,
+    )
+
+
 def choose_k(n: int) -> None:
     """How many of the n criteria may interact at once."""
     study = workspace().options
@@ -38,8 +50,10 @@ def choose_k(n: int) -> None:
 
     def describe(k: int | str) -> str:
         if isinstance(k, str):
-            return "Choose for me, by cross-validation"
+            return "Choose for me" + ", by cross-validation" * (not study.is_automatic)
         meaning = meanings.get(k, f"up to {k} criteria interact")
+        if study.is_automatic:
+            return f"k = {k}: {meaning}" + ", where the data shows it" * (k > 1)
         return f"k = {k}: {meaning} ({count_coefficients(n, k):,} coefficients)"
 
     controls.edit(

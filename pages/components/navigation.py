@@ -31,6 +31,7 @@ _STYLE = """<style>
 .stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
 button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
+.st-key-shapes { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); }
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
 [data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
 @media (max-width: 640px) {

@@ -15,7 +15,7 @@ from pages.components.state import workspace
 
 _SETTINGS = (
     "k is the most criteria that may interact at once. C is how closely the fit follows the data; "
-    "unless you set it, cross-validation chooses it."
+    "unless you set it, it is chosen from the data."
 )
 
 

@@ -19,12 +19,12 @@ _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "
 def figure(
     drawing: go.Figure,
     name: str,
-    data: pd.DataFrame,
+    data: pd.DataFrame | None = None,
     *,
     for_print: bool = False,
     on_click: Callable[[Any], None] | None = None,
 ) -> None:
-    """A figure that downloads as SVG from its toolbar, with a button for its data.
+    """A figure that downloads as SVG from its toolbar, with a button for any ``data``.
 
     ``on_click`` is called with the custom data of a point that is clicked.
     """
@@ -55,7 +55,8 @@ def figure(
             "toImageButtonOptions": {"format": "svg", "filename": name},
         },
     )
-    csv_download("Figure's data", f"{name}.csv", lambda: data.reset_index(), type="tertiary")
+    if data is not None:
+        csv_download("Figure's data", f"{name}.csv", lambda: data.reset_index(), type="tertiary")
 
 
 def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **look: Any) -> None:

@@ -1,5 +1,7 @@
 """The Data page for options: the columns, the grade's classes, gaps and the audit."""
 
+from itertools import pairwise
+
 import pandas as pd
 import streamlit as st
 
@@ -7,6 +9,8 @@ from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.settings import SETTINGS
+from capacitas.study.options.audit import upside_down
+from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy
@@ -19,14 +23,23 @@ from pages.data.column_table import column_table
 def option_form(study: OptionStudy) -> bool:
     """Show how the table is read, and take changes. Returns whether it can be fitted."""
     st.subheader("Columns")
-    st.markdown("Check each column's role, direction and order of levels.")
+    st.markdown(
+        "Check each column's role. Directions are learned from the data, unless you set them."
+        if study.is_automatic
+        else "Check each column's role, direction and order of levels."
+    )
     column_table(study)
     description = study.described
+    if roles := description.guessed_roles:
+        st.caption(text.literal(roles))
     try:
         problem = description.problem
     except Ambiguity as question:
-        unordered = description.with_role("grade") or description.with_role("criterion")
-        _ask_order(study, next(c.name for c in unordered if c.order_suggested), question)
+        if waiting := [column for column in description.columns if column.unplaced]:
+            _ask_place(study, waiting[0], question)
+        else:
+            unordered = description.with_role("grade") or description.with_role(*CRITERIA)
+            _ask_order(study, next(c.name for c in unordered if c.order_suggested), question)
         return False
     except InputError as fault:
         text.error(fault)
@@ -41,14 +54,21 @@ def option_form(study: OptionStudy) -> bool:
     findings = workspace().cached(
         "audit", (description, settings.bins, settings.binning), lambda: description.audit(settings)
     )
-    text.warnings(findings)
+    if doubt := workspace().cached("reversal", (description,), lambda: upside_down(problem)):
+        text.warnings([doubt.finding])
+        turned = description.reversed(str(problem.grades.name))
+        label = text.literal(f"{doubt.best} is the best grade")
+        st.button(label, icon=":material/swap_vert:", on_click=study.describe, args=(turned,))
+    text.warnings([finding for finding in findings if not doubt or finding != doubt.finding])
     if not findings:
         st.markdown("Nothing stands out: no duplicates, leaks, outliers or contradictions.")
     return True
 
 
 def _guesses(description: OptionDescription) -> None:
-    guessed = [c.name for c in description.with_role("criterion") if c.direction_suggested]
+    guessed = [
+        c.name for c in description.with_role("criterion") if c.direction_suggested and not c.shape
+    ]
     if assumed := description.assumed_directions:
         text.warnings([f"{assumed} Correct any that is wrong in the table above."])
     elif guessed:
@@ -62,13 +82,36 @@ def _guesses(description: OptionDescription) -> None:
 
 
 def _ask_order(study: OptionStudy, name: str, question: Ambiguity) -> None:
-    st.warning(text.literal(question.cause), icon=":material/help:")
+    st.warning(
+        text.literal(question.cause.replace("least to most", "worst to best")),
+        icon=":material/help:",
+    )
     with st.form(workspace().key(f"order_of_{name}"), border=False):
         order = st.text_input("Order, from worst to best", next(iter(question.choices.values())))
         if st.form_submit_button("Use this order", type="primary"):
             with text.stopping_at_faults():
                 study.edit_column(name, order=order)
             st.rerun()
+
+
+def _ask_place(study: OptionStudy, column: Column, question: Ambiguity) -> None:
+    st.warning(text.literal(question.cause), icon=":material/help:")
+    level, order = column.unplaced[0], study.described.order_given(column.name)
+    places = [
+        f"Worse than {quoted(order[0])}",
+        *(f"Between {quoted(worse)} and {quoted(better)}" for worse, better in pairwise(order)),
+        f"Better than {quoted(order[-1])}",
+    ]
+    controls.edit(
+        st.selectbox,
+        text.literal(f"Where does {quoted(level)} belong?"),
+        list(range(len(places))),
+        value=None,
+        apply=lambda place: study.describe(study.described.placed(column.name, level, place)),
+        name=f"place_{column.name}_{level}",
+        format_func=places.__getitem__,
+        width=480,
+    )
 
 
 def _grade_classes(study: OptionStudy, grades: pd.Series) -> None:
@@ -102,8 +145,8 @@ def _missing_values(study: OptionStudy, problem: Problem) -> None:
             st.radio,
             f"Criteria have {counted(int(gaps.to_numpy().sum()), 'missing value')}, "
             f"in {counted(rows, 'row')} of {len(gaps):,}:",
-            list(ways),
-            value=study.settings.missing,
+            ["learned", *(way for way in ways if way != "learned")][not study.is_automatic :],
+            value=study.effective.missing,
             apply=lambda missing: study.change_settings(missing=missing),
             name="missing",
             format_func=lambda way: capitalised(ways[way]),

@@ -47,7 +47,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             apply=partial(setattr, study, name),
             width=140,
         )
-    fit_settings.setting("scaling", width=270)
+    fit_settings.choose_scaling()
     status.start_button("Compare", study.comparing)
 status.work(study)
 if not (runs := comparison.by_title(study.comparisons)):

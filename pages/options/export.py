@@ -3,7 +3,7 @@
 import streamlit as st
 
 from capacitas.formats.exports import OF_STUDY
-from capacitas.study.options.tables import scales_table
+from capacitas.study.options.shapes import scales_table
 from pages.components import export_view
 from pages.components.state import workspace
 from pages.options import uncertainty

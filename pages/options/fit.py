@@ -6,7 +6,7 @@ from capacitas.study.options import findings
 from capacitas.study.options.figures.curves import convergence_plot
 from capacitas.study.options.held_out import FOLDS
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
-from pages.components import fit_settings, routes, status, text, widgets
+from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
 
 space = workspace()
@@ -23,7 +23,7 @@ if not (description.has_evidence or study.given):
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(len(problem.criteria))
-    fit_settings.setting("scaling", width=270)
+    fit_settings.choose_scaling()
     button = st.container(width="content")
 fit_settings.expert_settings()
 with st.container():
@@ -47,14 +47,23 @@ if (evaluation := fit.evaluation) is not None:
     )
     with st.container(horizontal=True):
         for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
-            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=298)
+            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=268)
+    if cost := findings.rival_finding(fit.model, evaluation):
+        text.finding(cost)
 elif fit.model.is_given:
     st.markdown("The capacity was given, so there is no accuracy to measure.")
 elif not space.busy and description.graded:
     st.markdown("Held-out accuracy has not been measured for this model. A full fit measures it.")
-st.page_link(
-    routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"
-)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.page_link(
+        routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"
+    )
+    was_automatic = fit.model.training.scaling == "shapes"
+    other = f"Fit the {'classic' if was_automatic else 'automatic'} model instead"
+    if study.can_be_automatic and controls.clicked(other, disabled=space.busy):
+        study.set_automatic(not was_automatic)
+        space.start(study.fitting())
+        st.rerun()
 
 if (candidates := candidates_table(fit.model)).size > 1:
     st.subheader("How it was chosen")
@@ -66,5 +75,5 @@ if (candidates := candidates_table(fit.model)).size > 1:
 
 st.subheader("Convergence", help="Whether the solver has found the best model for these settings.")
 text.finding(findings.convergence_finding(fit.model))
-if len(history := convergence_table(fit.model)):
+if len(history := convergence_table(fit.model)) > 1:
     widgets.figure(convergence_plot(history), "convergence", history)

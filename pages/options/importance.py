@@ -3,13 +3,12 @@
 import streamlit as st
 
 from capacitas.study.options.explanations import entanglement_warnings
-from capacitas.study.options.figures.scales import scale_curves
-from capacitas.study.options.findings import interaction_caveat, scales_finding
-from capacitas.study.options.tables import scales_table
-from pages.components import capacity_view, status, text, widgets
+from capacitas.study.options.findings import interaction_caveat
+from pages.components import capacity_view, status, text
 from pages.components.state import workspace
 from pages.options import uncertainty
 from pages.options.groups import group_editor
+from pages.options.shapes_view import shape_plots
 
 space = workspace()
 study = space.options
@@ -60,21 +59,11 @@ else:
         study.groups,
         refits=fit.refits,
         ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
+        may_interact=fit.model.training.k > 1,
         for_print=for_print,
     )
 
-if any(scale.is_curved for scale in fit.model.scales):
-    st.subheader(
-        "How each criterion counts", help="Its utility, from 0 to 1, at each of its own values."
-    )
-    points = scales_table(fit.model)
-    text.finding(scales_finding(points))
-    widgets.figure(
-        scale_curves(points, for_print=for_print),
-        "scales",
-        points.set_index("criterion"),
-        for_print=for_print,
-    )
+shape_plots(fit, for_print=for_print)
 
 st.subheader("Interactions of three or more criteria")
 capacity_view.higher_order(capacity)

@@ -61,5 +61,9 @@ if not outcome.conflict:
         st.markdown(text.literal(outcome.refusal))
     else:
         if description.graded:
-            st.caption("This leaves out the grades.")
+            st.caption(
+                "The grades only set each criterion's shape here."
+                if description.automatic
+                else "This leaves out the grades."
+            )
         robust_view.show(outcome.analysis)

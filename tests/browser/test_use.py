@@ -105,7 +105,7 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     go(page, "Fit")
     choose(page, "k-additivity", "k = 3")
     page.get_by_role("button", name="Fit").click()
-    expect(page.get_by_text(re.compile(r"After \d+ cutting planes"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
     box = cells.bounding_box()
@@ -117,7 +117,7 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     expect(page.get_by_role("dialog")).to_contain_text("You need both 'quality' and 'price'")
     page.keyboard.press("Escape")
     go(page, "Export")
-    expected = ChoquetRanker(k=3, directions={"price": "cost"}).fit(X, y).capacity_
+    expected = ChoquetRanker.auto(k=3, directions={"days": "benefit"}).fit(X, y).capacity_
     assert read_capacity(download(page, "Capacity (CSV)", tmp_path)).mobius() == pytest.approx(
         expected.mobius(), abs=1e-9
     )
@@ -166,7 +166,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     page = tab(figures=False)
     upload(page, tmp_path / "suppliers.xlsx")
     page.get_by_role("button", name="Fit a model").click()
-    expect(page.get_by_text("interactions help here")).to_be_visible()
+    expect(page.get_by_text("the classic one loses")).to_be_visible()
     go(page, "Export")
     for label in ("Report (HTML)", "Excel scorer", "Model (JSON)"):
         download(page, label, tmp_path)

@@ -33,7 +33,11 @@ def test_the_estimator_and_the_flags_follow_the_table():
         ("tol", 1, "tol must be less than 1"),
         ("gamma", 0.5, "unbounded"),
         ("gamma", np.inf, "gamma must be a finite number"),
-        ("scaling", "Minmax", "'minmax', 'quantile', 'learned', 'none' or 'auto', not 'Minmax'"),
+        (
+            "scaling",
+            "Minmax",
+            "'minmax', 'quantile', 'learned', 'none', 'auto' or 'shapes', not 'Minmax'",
+        ),
         ("knowledge", "a matters more than b", "list of sentences"),
         ("reference", {"a": 1}, "must be a Capacity"),
         ("random_state", -1, "random_state must be"),

@@ -171,7 +171,7 @@ def test_a_constant_column_is_named_and_gets_no_weight():
         (
             lambda X, y: (X, y),
             {"directions": {"c1": "up"}},
-            "'c1' must be 'benefit', 'cost' or 'auto', not 'up'",
+            "'c1' must be 'benefit', 'cost', .* or 'learned', not 'up'",
         ),
         (lambda X, y: (X, y), {"k": 0}, "k must be"),
         (lambda X, y: (X, y), {"C": -1}, "C must be"),

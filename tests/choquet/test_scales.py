@@ -9,11 +9,12 @@ from pydantic import TypeAdapter
 
 from capacitas import ChoquetRanker
 from capacitas.choquet.scales import AnyScale
-from tests.helpers import mixed_options
+from tests.helpers import coffees, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 X, y = mixed_options(0, rows=60)
 X = X.assign(site=4, share=X["quality"] / 10)
+COFFEE, GRADES = coffees()
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +22,7 @@ def scales():
     bent = ChoquetRanker(k=1, C=10, scaling="quantile", directions="auto").fit(X, y)
     return [
         *bent.fitted.scales,
+        *ChoquetRanker.auto().fit(COFFEE, GRADES).fitted.scales,
         *ChoquetRanker(C=10, scaling="none").fit(X[["share"]], y).fitted.scales,
     ]
 
@@ -40,10 +42,11 @@ def test_points_improvements_and_the_inverse_agree_with_applying(scales):
 
         values, utilities = zip(*scale.points(), strict=True)
         np.testing.assert_allclose(applied(values), utilities)
-        values, utilities = scale.improvements(X[scale.name].iloc[[0]])
+        values, utilities = scale.improvements(X.join(COFFEE)[scale.name].iloc[[0]])
         np.testing.assert_allclose(applied(values), utilities)
         assert (np.diff(utilities) >= 0).all()
         assert utilities[-1] == scale.varies
         for utility, text in scale.invert().items():
-            assert applied([text.replace(",", "")])[0] == pytest.approx(utility, abs=0.05)
+            cell = None if text == "missing" else text.replace(",", "")
+            assert applied([cell])[0] == pytest.approx(utility, abs=0.05)
         assert 0 <= applied([scale.example()])[0] <= 1

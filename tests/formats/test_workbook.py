@@ -14,13 +14,13 @@ import pytest
 from capacitas import ChoquetRanker
 from capacitas.formats.workbook import workbook_bytes
 from capacitas.study.options.tables import ranking_table
-from tests.helpers import graded_options, mixed_options, needed
+from tests.helpers import coffees, graded_options, mixed_options, needed
 
 pytestmark = [
     pytest.mark.xdist_group("office"),
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
-CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades"]
+CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -35,6 +35,14 @@ def case(name):
         ranker.set_params(scaling="none", directions={"c1": "cost"})
         X, y = graded_options(0)
         return ranker.fit(X.assign(c1=1 - X["c1"]), y), graded_options(1)[0]
+    if name == "shapes":
+        X, y = coffees()
+        X = X.assign(flag=np.where(y == "poor", np.nan, 1.0), zone=pd.Categorical(X.index % 3))
+        new = X.head(40).astype({"zone": int})[[*X.columns[2:], "process", "origin"]]
+        new.loc[0, "origin"], new.loc[1, "origin"], new.loc[2, "origin"] = "Peru", " KENYA", None
+        new.loc[3, "altitude (m)"] = np.nan
+        new.loc[6, "zone"] = np.nan  # This row's numbers are typed as percentages.
+        return ChoquetRanker.auto(k=3).fit(X[new.columns], y), new
     if name == "odd":
         odd = pd.qcut(X["quality"], 6, labels=ODD_LEVELS)
         X, new = (
@@ -84,7 +92,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
         assert "Grade" not in found
     else:
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
-    if name not in ("odd", "minmax"):  # There a row with a typo is scored too.
+    if name not in ("odd", "minmax", "shapes"):  # There a row with a typo is scored too.
         assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 
 
@@ -100,6 +108,7 @@ def test_faults_are_named_and_give_no_score(recalculated):
     ]
     assert sheet["Score"][len(new) : -1].isna().all()
     assert recalculated["odd"][2]["Note"][3] == "An empty cell counts as in the fit"
+    assert recalculated["shapes"][2]["Note"][0] == "origin has a new level, taken as average"
 
 
 def test_names_stay_text_and_there_are_no_macros():

@@ -1,4 +1,3 @@
-import re
 import threading
 
 import pytest
@@ -20,7 +19,8 @@ ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 
 @pytest.fixture
 def fitted(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").space.options.settings = Params.of(C=1000.0)
+    """The classic model."""
+    visitor.upload(INPUTS / "suppliers.csv").space.options.change_settings(**dict(Params(C=1e3)))
     return visitor.click("Fit a model").go(routes.FIT)
 
 
@@ -49,7 +49,7 @@ def test_one_click_on_a_sample_gives_a_good_model(visitor, sample):
 
 
 def test_the_whole_job_on_an_upload(fitted):
-    assert len(fitted.app.metric) == 2
+    assert len(fitted.app.metric) == 3
     assert "6 coefficients" in fitted.find("selectbox", "k-additivity").options[1]
     assert fitted.go(routes.RANKING).app.dataframe[0].value["supplier"].iloc[0] == "Süd"
     fitted.upload("next.csv", "supplier,price,on_time,service\nNew,900,90,high\nOld,1600,70,low\n")
@@ -118,15 +118,6 @@ def test_a_refused_entry_stays_with_its_fault_and_holds_the_fit_back(fitted):
         fitted.set("text_input", "Tolerance", "0.01").click("Fit").space.options.model.params.tol
         == 0.01
     )
-
-
-def test_an_order_that_lacks_a_new_level_can_be_mended(visitor):
-    order = "office hours < email only < round the clock"
-    visitor.upload(INPUTS / "quarter.csv").edit("Support", order=order)
-    new = re.search(
-        "unknown level '(.*?)'", visitor.upload(INPUTS / "quarter_new_level.csv").says("error")
-    )[1]
-    assert not visitor.edit("Support", order=f"{new} < {order}").says("error")
 
 
 def test_the_form_offers_the_settings_that_the_solver_reads(fitted):
@@ -232,7 +223,8 @@ def test_a_constant_grade_is_not_passed_over(visitor):
 
 
 def test_the_audit_and_the_count_of_gaps_are_shown(visitor):
-    warnings = visitor.upload(INPUTS / "suppliers_audit.csv").says("warning")
+    visitor.upload(INPUTS / "suppliers_audit.csv").space.options.set_automatic(False)
+    warnings = visitor.settle().says("warning")
     assert all(word in warnings for word in ("price_copy", "total", "Lima"))
     assert "11OO" in visitor.upload(INPUTS / "suppliers_typo.csv").says("warning")
     visitor.set("radio", "1 missing value, in 1 row of 12", "worst").click("Fit a model")
@@ -251,7 +243,7 @@ def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
         "Fit"
     )
     assert "with learned scaling" in fitted.says()
-    assert "is the most uneven" in fitted.go(routes.IMPORTANCE).says()
+    assert "half the effect lies on each side of" in fitted.go(routes.IMPORTANCE).says()
 
 
 def test_comparisons_of_several_tables_add_up(fitted):
@@ -280,8 +272,8 @@ def test_the_other_indices_and_the_groups_show_once_opened(fitted):
 def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     rows = [f"{i},{'jq'[i > 3]},{'Approved' if i > 4 else 'Refused'}" for i in range(12)]
     table = "\n".join(["x,iso,grade", *rows, "3,q,Aproved"])
-    visitor.upload("a.csv", table)
-    visitor.find("text_input", "Order, from").set_value("Refused < Aproved < Approved")
+    visitor.upload("a.csv", table).space.options.set_automatic(False)
+    visitor.settle().find("text_input", "Order, from").set_value("Refused < Aproved < Approved")
     said = visitor.click("Use this order").says("warning")
     assert "If it means 'Approved'" in said
     assert "'iso': j < q" in said

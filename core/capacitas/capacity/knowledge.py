@@ -77,6 +77,12 @@ class Knowledge:
                 allowed &= ~every.members[:, claim.first[0]]
         return every if allowed.all() else Subsets(n, (every.sets[t] for t in allowed.nonzero()[0]))
 
+    def allows(self, members: tuple[int, ...]) -> bool:
+        """Whether no claim keeps these criteria apart."""
+        return not any(
+            c.apart and {*members} & {*c.first} and {*members} & {*c.second} for c in self.claims
+        )
+
     def names(self, members: tuple[int, ...]) -> bool:
         """Whether a claim bounds the index of just this set."""
         return any(members in (c.first, c.second) for c in self.claims if not c.apart)

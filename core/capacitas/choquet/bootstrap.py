@@ -1,12 +1,14 @@
 """How far a fitted ranker would change on other samples like its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from capacitas._util.arrays import Data, Floats, chunks
 from capacitas._util.bounds import Count, Share, TwoOrMore
@@ -18,9 +20,9 @@ from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet import metrics
-from capacitas.choquet.curves import Curve, fit_curves
+from capacitas.choquet.curves import STRAIGHT, Curve, fit_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
-from capacitas.choquet.fitting import capacity_of
+from capacitas.choquet.fitting import capacity_of, fit_model
 from capacitas.choquet.model import ChoquetModel, Training
 from capacitas.choquet.plan import Design, Plan
 from capacitas.choquet.ranker import ChoquetRanker
@@ -29,6 +31,7 @@ from capacitas.choquet.scaling import learn_scales
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame
 
+Refit = TypeVar("Refit")
 _A_TASK = 10
 # The penalty pulls every refit the same way, towards positive interactions, and a bootstrap cannot
 # see that. So refits are penalised only lightly: C is at least this much a row, up to a limit.
@@ -36,13 +39,17 @@ _C_A_ROW, _AMPLE_C = 100, 1e6
 
 
 class Refits(Record):
-    """The straight scales; the curves and sets of all refits, or of each; and each one's values."""
+    """The straight scales; the curves and sets of all refits, or of each; and each one's values.
+
+    Learned shapes are no curves on straight scales, so each refit then has its ``own_scales``.
+    """
 
     scales: list[AnyScale]
     columns: list[int]
     curves: list[list[tuple[list[float], list[float]]]]
     sets: list[list[tuple[int, ...]]]
     mobius: list[list[float]]
+    own_scales: list[list[AnyScale]] = Field(default_factory=list)
 
 
 class Bootstrap:
@@ -123,6 +130,9 @@ class Bootstrap:
         """
         frame = self._model.columns_of(X)
         with collect_warnings():  # The ranker itself tells of clipped values.
+            if shaped := self._found.own_scales:
+                refits = zip(shaped, self.capacities, strict=True)
+                return np.array([c.integral(utilities_of(own, frame)) for own, c in refits])
             straight = utilities_of(self._found.scales, frame)
         scores = np.empty((len(self._refits), len(frame)))
         for chunk in chunks(len(frame), max(len(m) for _, m in self._refits), 4_000_000):
@@ -171,6 +181,7 @@ def bootstrap(
     y: Data = None,
     *,
     refits: int = 200,
+    sample_weight: Data = None,
     groups: Data = None,
     preferences: Data = None,
     indifferences: Data = None,
@@ -182,13 +193,14 @@ def bootstrap(
 
     The ranker's directions, ranges, k and knowledge stay, while learned curves and kept
     interactions are found anew. A small C is raised, so that the intervals allow for its bias.
+    A ranker with learned shapes is fitted anew in full, which takes longer.
 
     Parameters
     ----------
     ranker : fitted ChoquetRanker
     X, y : as the ranker was fitted on, (rows, criteria) and (rows,)
     refits : int
-    groups, preferences, indifferences : as in `ChoquetRanker.fit_preferences`
+    sample_weight, groups, preferences, indifferences : as in `ChoquetRanker.fit_preferences`
         Whole groups are drawn, and so are statements.
     random_state, n_jobs, progress : as for the ranker
         A seed gives the same result on any number of workers. By default every core is used.
@@ -211,7 +223,7 @@ def bootstrap(
     frame = model.columns_of(X)
     statements = read_statements(preferences, indifferences, frame.index)
     with collect_warnings():  # The fit has told of the data's faults.
-        data = read_dataset(model.params, frame, y, groups, statements)
+        data = read_dataset(model.params, frame, y, groups, statements, sample_weight)
     return resample(model, data, refits, seed_of(random_state), n_jobs, progress)
 
 
@@ -221,23 +233,27 @@ def resample(
     """`bootstrap` for a model and its data."""
     if not len(data.graded) or model.grades is None:
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
+    data = data.as_copies()
+    run: Callable[[Any], list[Any]] = partial(
+        _run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress
+    )
+    if model.params.learns_shapes:
+        models = run(partial(_refit_shapes, model, data))
+        straight = (STRAIGHT.knots.tolist(), STRAIGHT.heights.tolist())
+        record = Refits(
+            scales=[],
+            columns=list(range(len(model.scales))),
+            curves=[[straight] * len(model.scales)] * len(models),
+            sets=[own.capacity.subsets.sets for own in models],
+            mobius=[own.capacity.coefficients.tolist() for own in models],
+            own_scales=[list(own.scales) for own in models],
+        )
+        return Bootstrap(model, record)
     with collect_warnings(), one_blas_thread():
         scales, evidence = learn_scales(model.params, data)
         plan = Plan.of(model.params, scales)
         refitter = _Refitter(plan.narrowed(evidence), plan, model.training)
-    seeds = np.random.SeedSequence(seed).spawn(refits)
-    tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
-    report = part(progress, 0, 1, "Refitting on resampled rows")
-    found = [
-        one for task in run_each(refitter, tasks, n_jobs=n_jobs, progress=report) for one in task
-    ]
-    if len(found) < refits / 2:
-        raise InputError("Most resamples give no model, so there are too few rows. Add more.")
-    if len(found) < refits:
-        warn(
-            f"{counted(refits - len(found), 'resample')} of {refits} gave no model, so the "
-            "intervals are too narrow. More rows would help."
-        )
+    found = run(refitter)
     designs = [design for design, _ in found if design] or [refitter.design]
     record = Refits(
         scales=scales,
@@ -249,37 +265,67 @@ def resample(
     return Bootstrap(model, record)
 
 
+def _run(
+    refit: Callable[[np.random.Generator], Refit | None],
+    refits: int,
+    seed: int,
+    n_jobs: int | None,
+    progress: Progress,
+) -> list[Refit]:
+    """The refits that give a model."""
+    seeds = np.random.SeedSequence(seed).spawn(refits)
+    tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
+    report = part(progress, 0, 1, "Refitting on resampled rows")
+    done = run_each(partial(_run_some, refit), tasks, n_jobs=n_jobs, progress=report)
+    if len(found := [one for task in done for one in task]) < refits / 2:
+        raise InputError("Most resamples give no model, so there are too few rows. Add more.")
+    if len(found) < refits:
+        warn(
+            f"{counted(refits - len(found), 'resample')} of {refits} gave no model, so the "
+            "intervals are too narrow. More rows would help."
+        )
+    return found
+
+
+def _run_some(
+    refit: Callable[[np.random.Generator], Refit | None],
+    seeds: Sequence[np.random.SeedSequence],
+    progress: Progress,
+) -> list[Refit]:
+    found = []
+    for i, seed in enumerate(seeds):
+        progress(i / len(seeds), "")
+        with suppress(InputError), collect_warnings(), one_blas_thread():
+            if (one := refit(np.random.default_rng(seed))) is not None:
+                found.append(one)
+    return found
+
+
+def _refit_shapes(
+    model: ChoquetModel, data: Rows, random: np.random.Generator
+) -> ChoquetModel | None:
+    sample = replace(data.resampled(random), grade_scale=None)  # It needs no link.
+    return fit_model(model.params, sample, silent) if sample.grades.max() else None
+
+
 class _Refitter:
     """Fits all the evidence once, so that each refit can start from that design and weights."""
 
     def __init__(self, evidence: Evidence, plan: Plan, training: Training) -> None:
         self._evidence, self._plan, self._training = evidence, plan, training
-        ample = min(_C_A_ROW * training.rows, _AMPLE_C)
+        ample = min(_C_A_ROW * evidence.graded_weights.sum(), _AMPLE_C)
         self._weight = max(training.C, ample) if training.C else training.gamma or 0.0
         self.design = self._design_for(evidence)
         self._start = self._weights(evidence, self.design, None)
 
-    def __call__(
-        self, seeds: Sequence[np.random.SeedSequence], progress: Progress
-    ) -> list[tuple[Design | None, Floats]]:
-        """Each resample's Möbius values, after its design if it needs one of its own."""
+    def __call__(self, random: np.random.Generator) -> tuple[Design | None, Floats] | None:
+        """A resample's Möbius values, after its design if it needs one of its own."""
         thins = self._plan.params.max_interactions is not None
-        found = []
-        for i, seed in enumerate(seeds):
-            progress(i / len(seeds), "")
-            sample = self._evidence.resampled(np.random.default_rng(seed))
-            if sample.grades.max() == 0:
-                continue
-            with suppress(InputError), one_blas_thread():
-                own = (
-                    self._design_for(sample)
-                    if thins or self._training.scaling == "learned"
-                    else None
-                )
-                w = self._weights(sample, own or self.design, None if thins else self._start)
-                if w.sum() > 0:
-                    found.append((own, w / w.sum()))
-        return found
+        if (sample := self._evidence.resampled(random)).grades.max() == 0:
+            return None
+        own = self._design_for(sample) if thins or self._training.scaling == "learned" else None
+        w = self._weights(sample, own or self.design, None if thins else self._start)
+        return (own, w / w.sum()) if w.sum() > 0 else None
 
     def _design_for(self, evidence: Evidence) -> Design:
         curves = fit_curves(self._training.scaling, evidence, self._training.k, silent)

@@ -41,19 +41,24 @@ def through_curves(curves: list[Curve], utilities: Floats) -> Floats:
 def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> list[Curve]:
     """A curve for each column of the evidence's min–max utilities."""
     if scaling == "quantile":
-        return [_quantile_curve(column) for column in evidence.options.T]
+        return [_quantile_curve(column, evidence.weights) for column in evidence.options.T]
     if scaling == "learned":
         return JointFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
     return [STRAIGHT] * evidence.options.shape[1]
 
 
-def _quantile_curve(values: Floats) -> Curve:
+def _quantile_curve(values: Floats, weights: Floats | None) -> Curve:
     """Each value's mid-rank, exact if there are few distinct values."""
-    knots = np.unique(values)
+    order = np.argsort(values)
+    ordered, knots = values[order], np.unique(values)
+    before = np.append(0, np.cumsum(np.ones(len(values)) if weights is None else weights[order]))
     if len(knots) > _PIECES + 1:
-        knots = np.quantile(values, np.linspace(0, 1, _PIECES + 1), method="nearest")
-    knots, ordered = np.unique([0, *knots, 1]), np.sort(values)
-    ranks = np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")
+        places = np.round(np.linspace(0, 1, _PIECES + 1) * (before[-1] - 1))
+        knots = ordered[np.searchsorted(before[1:-1], places, side="right")]
+    knots = np.unique([0, *knots, 1])
+    ranks = (
+        before[np.searchsorted(ordered, knots)] + before[np.searchsorted(ordered, knots, "right")]
+    )
     return Curve(knots, (ranks - ranks[0]) / (ranks[-1] - ranks[0]))
 
 
@@ -72,7 +77,7 @@ class JointFit:
         self._oracle = evidence.oracle(utilities.T)
         paired = n if k > 1 and n <= _MOST_PAIRED_CRITERIA else 0
         self._first, self._second = np.triu_indices(paired, 1)
-        self._curves = [_quantile_curve(column) for column in utilities.T]
+        self._curves = [_quantile_curve(column, evidence.weights) for column in utilities.T]
         # ramps[i, row, piece]: how much of that piece's rise the row has climbed.
         widest = max(len(curve.knots) for curve in self._curves) - 1
         self._ramps, self.start = np.zeros((n, rows, widest)), np.full((n, widest), -1e3)

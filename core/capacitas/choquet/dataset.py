@@ -10,16 +10,17 @@ import pandas as pd
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.folds import Fold, stratified_folds
-from capacitas._util.wording import counted, in_rows, listed
+from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.grades import GradeScale, learn_grades
 from capacitas.choquet.metrics import concordance, row_concordance
 from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.solvers.pair_oracle import Features, Oracle, PairOracle, StatementOracle
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
-from capacitas.values.frames import as_frame, as_series, group_numbers
+from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
 
 Options = TypeVar("Options", pd.DataFrame, Floats)
+MOST_COPIES = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Dataset(Generic[Options]):
     """Checked once, by `read_dataset`. ``options`` are a table's columns, or later their utilities.
 
     ``merit`` rises with the grade, or is NaN. Rows that share a group are never split. Where there
-    are grades, they are what is held out and measured; else the statements are.
+    are grades, they are what is held out and measured; else the statements are. A graded row counts
+    as many times as its weight says.
     """
 
     options: Options
@@ -35,6 +37,7 @@ class Dataset(Generic[Options]):
     groups: Ints | None = None
     statements: Statements = NO_STATEMENTS
     grade_scale: GradeScale | None = None
+    weights: Floats | None = None
 
     @cached_property
     def graded(self) -> Ints:
@@ -47,27 +50,44 @@ class Dataset(Generic[Options]):
         return dense_grades(self.merit[self.graded])
 
     @property
-    def size(self) -> int:
+    def row_weights(self) -> Floats:
+        """``weights``, or else 1 for each row."""
+        return np.ones(len(self.merit)) if self.weights is None else self.weights
+
+    @property
+    def graded_weights(self) -> Floats:
+        """The graded rows' `row_weights`."""
+        return self.row_weights[self.graded]
+
+    @property
+    def pair_weights(self) -> Floats | None:
+        """The same, or None if there are none, which makes counting pairs quicker."""
+        return None if self.weights is None else self.graded_weights
+
+    @property
+    def size(self) -> float:
         """The amount of evidence: a statement counts as much as a graded row."""
-        return len(self.graded) + len(self.statements)
+        return float(self.graded_weights.sum()) + len(self.statements)
 
     def oracle(self, features: Features) -> Oracle:
         """The loss of weights on these (coefficients, rows) features."""
         if len(self.graded) == len(self.merit) and not len(self.statements):
-            return PairOracle(features, self.grades)
+            return PairOracle(features, self.grades, self.weights)
         stated = self.statements
-        return StatementOracle(features, self.graded, self.grades, stated.pairs, stated.tied)
+        return StatementOracle(
+            features, self.graded, self.grades, stated.pairs, stated.tied, self.pair_weights
+        )
 
     def concordance(self, scores: Floats) -> float:
         """The share of pairs that the rows' scores put in the right order."""
         if len(self.graded):
-            return concordance(self.grades, scores[self.graded])
+            return concordance(self.grades, scores[self.graded], weights=self.pair_weights)
         return float(self.statements.credit(scores).mean())
 
     def credit(self, scores: Floats) -> Floats:
         """Independent pieces whose spread is that of `concordance` (the jackknife's)."""
         if len(self.graded):  # Each pair counts in two rows.
-            return 2 * row_concordance(self.grades, scores[self.graded])
+            return 2 * row_concordance(self.grades, scores[self.graded], self.pair_weights)
         credit = self.statements.credit(scores)
         return (credit - 0.5) / len(credit)
 
@@ -86,6 +106,16 @@ class Dataset(Generic[Options]):
             merit=self.merit[rows],
             groups=None if self.groups is None else self.groups[rows],
             statements=self.statements.among(rows),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def as_copies(self) -> Self:
+        """With copies in place of whole weights, if few, so that folds deal them as rows."""
+        counts = np.where(np.isnan(self.merit), 1, self.row_weights)
+        if self.weights is None or (counts % 1).any() or counts.sum() > MOST_COPIES:
+            return self
+        return replace(
+            self.take(np.repeat(np.arange(len(counts)), counts.astype(int))), weights=None
         )
 
     def thinned(self, most: int) -> Self:
@@ -147,41 +177,74 @@ def read_dataset(
     y: Data = None,
     groups: Data = None,
     statements: Statements = NO_STATEMENTS,
+    sample_weight: Data = None,
 ) -> Rows:
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
     frame, target = as_frame(X), None if y is None else as_series(y)
-    usable = _usable_rows(frame, target, params.missing, keep_ungraded=len(statements) > 0)
+    weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
+    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
+    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=len(statements) > 0)
+    if weights is not None and ((weights := weights[usable]) % 1).any():
+        weights = weights / weights.mean()
     group = None if groups is None else group_numbers(groups, len(usable))[usable]
     if not usable.all():
         frame, target = frame[usable], None if target is None else target[usable]
+        why = "with missing values" + ("" if counts.all() else " or no weight")
         if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
-            warn(f"Left out {counted(lost, 'statement')} about rows with missing values.")
+            warn(f"Left out {counted(lost, 'statement')} about rows {why}.")
     if target is None:
         return Dataset(frame, np.full(len(frame), np.nan), group, statements)
-    scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade)
-    return Dataset(frame, scale.merit(target), group, statements, scale)
+    own = None if weights is None else weights[target.notna().to_numpy()]
+    scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
+    return Dataset(frame, scale.merit(target), group, statements, scale, weights)
+
+
+def read_weights(sample_weight: Data, rows: pd.Index) -> Floats:
+    """A weight of 0 or more for each of these rows."""
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(len(rows), sample_weight)
+    if len(column := as_series(sample_weight, name="weight")) != len(rows):
+        raise InputError(f"There are {len(rows)} rows but {len(column)} weights; give one a row.")
+    if (faulty := ~((weights := as_numbers(column.set_axis(rows))) >= 0)).any():
+        raise InputError(
+            f"{quoted(column.name)} is empty or negative in {in_rows(rows[faulty])}. Give each row "
+            "a weight of 0 or more; 0 leaves it out."
+        )
+    if not weights.any():
+        raise InputError("Every weight is zero, so no row counts. Give some rows a weight above 0.")
+    return weights
 
 
 def _usable_rows(
-    frame: pd.DataFrame, target: pd.Series | None, missing: str, *, keep_ungraded: bool
+    frame: pd.DataFrame,
+    target: pd.Series | None,
+    missing: str,
+    counts: Bools,
+    *,
+    keep_ungraded: bool,
 ) -> Bools:
     """The rows to fit on, with a warning about any others."""
     if target is not None and len(target) != len(frame):
         raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
     if frame.empty:
         raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
-    if target is not None and not target.count():
+    if target is not None and not target[counts].count():
         raise InputError("No row has a grade. Fill in the grades, or choose another column.")
-    usable: Bools = np.ones(len(frame), dtype=bool)
-    if target is not None and not keep_ungraded and not (usable := target.notna().to_numpy()).all():
+    usable = counts
+    if (
+        target is not None
+        and not keep_ungraded
+        and (lacks := counts & target.isna().to_numpy()).any()
+    ):
+        usable = counts & ~lacks
         warn(
-            f"Left out {counted(int((~usable).sum()), 'row')} with no grade: "
-            f"{in_rows(frame.index[~usable])}."
+            f"Left out {counted(int(lacks.sum()), 'row')} with no grade: "
+            f"{in_rows(frame.index[lacks])}."
         )
     gaps = frame.isna()
     if (empty := gaps[usable].all()).any():
         raise InputError(f"{listed(frame.columns[empty])} has no values. Leave it out.")
-    if not (incomplete := usable & gaps.any(axis=1).to_numpy()).any():
+    if missing == "learned" or not (incomplete := usable & gaps.any(axis=1).to_numpy()).any():
         return usable
     where = f"{listed(frame.columns[gaps[usable].any()])} ({in_rows(frame.index[incomplete])})"
     rows = counted(int(incomplete.sum()), "row")

@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.bounds import Auto
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.wording import counted, listed
@@ -26,6 +26,7 @@ from capacitas.choquet.scales import AnyScale, Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales, wanted_directions
 from capacitas.choquet.selection import Candidate
 from capacitas.choquet.settings import FIXED_SCALINGS
+from capacitas.choquet.shapes.fit import learn_shapes
 from capacitas.choquet.solvers.protocol import Solution
 from capacitas.values.frames import as_frame, has_names, matching_columns
 from capacitas.values.names import find_column
@@ -36,6 +37,8 @@ MOST_COEFFICIENTS = 6_000
 MOST_CELLS = 500_000_000
 # The search for k stops before a model has more coefficients than this.
 _MOST_SEARCHED = 1_000
+# With learned shapes, what "auto" means for k, and for C.
+_MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
 
 
 def check_size(rows: int, n: int, k: int) -> None:
@@ -57,18 +60,24 @@ def fit_model(
     params: Params, data: Rows, progress: Progress, *, named: bool = True
 ) -> ChoquetModel:
     """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
-    scales, evidence = learn_scales(params, data)
+    rows, data = len(data.graded) or len(data.merit), data.as_copies()
     with one_blas_thread():
-        plan = Plan.of(params, scales)
+        if params.learns_shapes:
+            plan, scales, evidence = _with_shapes(params, data, part(progress, 0, 0.9))
+            progress = part(progress, 0.9, 1)
+        else:
+            scales, evidence = learn_scales(params, data)
+            plan = Plan.of(params, scales)
         _check_evidence(plan, scales, evidence)
         scales, capacity, training = _fit_capacity(
             plan, scales, evidence, data.options.index, progress
         )
         grades = link = None
         if data.grade_scale is not None:
-            is_curved = any(scale.is_curved for scale in scales)
+            is_curved = not params.learns_shapes and any(scale.is_curved for scale in scales)
             utilities = utilities_of(scales, data.options) if is_curved else evidence.options
-            link = fit_link(capacity.integral(utilities)[evidence.graded], evidence.grades)
+            scores = capacity.integral(utilities)[evidence.graded]
+            link = fit_link(scores, evidence.grades, evidence.pair_weights)
             grades = data.grade_scale.among(evidence.merit[evidence.graded])
     return ChoquetModel(
         params=_with_named_directions(params, capacity.criteria),
@@ -77,12 +86,40 @@ def fit_model(
         capacity=capacity,
         grades=grades,
         link=link,
-        training=training,
+        training=training.model_copy(update={"rows": rows}),
     )
+
+
+def _with_shapes(
+    params: Params, data: Rows, progress: Progress
+) -> tuple[Plan, list[AnyScale], Evidence]:
+    """The scales, and a plan to fit the capacity near the one that was found with them."""
+    if not params.method.iterates or params.scaling == "none":
+        clash = "no scaling" if params.method.iterates else f"the solver {params.solver!r}"
+        raise InputError(
+            f"Learned shapes and gaps cannot go with {clash}. Leave that at its default; or give "
+            "each criterion as a benefit or a cost, with another scaling and way with gaps."
+        )
+    k = _MOST_SHAPED_K if params.k == "auto" else params.k
+    shapes = learn_shapes(params, data, k, progress)
+    with collect_warnings():  # Shapes from a sample need not cover every value.
+        evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
+    params = params.changed(scaling="shapes")
+    if not len(data.graded):  # Statements alone are met exactly where they can be.
+        return Plan.of(params, shapes.scales), shapes.scales, evidence
+    if params.C == "auto":
+        params = params.changed(C=min(_C_A_ROW * evidence.size, _LARGEST_C))
+    plan = Plan.of(params, shapes.scales, shapes.idle)
+    return plan.centred(shapes.mobius), shapes.scales, evidence
 
 
 def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
     """A model with this capacity. Only its scales are learned, from the options X."""
+    if params.learns_shapes:
+        raise InputError(
+            "Shapes and gaps are learned from grades. With a given capacity, give each criterion "
+            "as a benefit or a cost, and use min–max scaling, quantiles, or none."
+        )
     if params.scaling not in FIXED_SCALINGS:
         raise InputError(
             f"{params.scaling.capitalize()} scaling needs grades. With a given capacity, use "
@@ -92,7 +129,7 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
     frame = matching_columns(X, names, by_name=has_names(X), owner="the capacity")
     if has_names(X) and not isinstance(params.directions, str | None):
         columns = list(as_frame(X).columns)  # They may speak of some that the capacity leaves out.
-        ways = wanted_directions(params.directions, columns)
+        ways = wanted_directions(params, columns)
         params = params.changed(
             directions={name: ways[find_column(name, columns)] for name in names}
         )
@@ -119,9 +156,11 @@ def _with_named_directions(params: Params, names: Sequence[str]) -> Params:
     """Directions by position, or in another spelling, would not outlast saving."""
     if isinstance(said := params.directions, str | None):
         return params
-    ways = dict(zip(names, map(str, wanted_directions(said, names)), strict=True))
+    ways = dict(zip(names, map(str, wanted_directions(params, names)), strict=True))
     kept = {
-        n: way for n, way in ways.items() if way != "benefit" or n in said or isinstance(said, list)
+        n: way
+        for n, way in ways.items()
+        if way != params.usual_direction or n in said or isinstance(said, list)
     }
     return params.changed(directions=kept)
 
@@ -132,7 +171,10 @@ def _fit_capacity(
     """The scales come back with their curves."""
     params, solver, evidence = plan.params, plan.params.method, plan.narrowed(evidence)
     names = [scales[i].name for i in plan.columns]
-    ks = possible_ks(plan.knowledge, len(names), ks_to_try(len(rows), len(names), params.k))
+    if plan.centre is None:
+        ks = possible_ks(plan.knowledge, len(names), ks_to_try(len(rows), len(names), params.k))
+    else:
+        ks = _shaped_k(plan, len(rows))
     choosing, candidates = part(progress, 0, 0.8), list[Candidate]()
     if exact := by_statements(evidence, rows, ks, plan, choosing):
         choice, evidence = exact
@@ -151,7 +193,8 @@ def _fit_capacity(
 
     mobius, _ = cone.separate(found.w / found.w.sum())
     capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
-    _warn_of_wrong_directions(capacity.shapley()[names], evidence)
+    if plan.centre is None:
+        _warn_of_wrong_directions(capacity.shapley()[names], evidence)
     training = Training(
         solver=params.solver,
         rows=len(evidence.graded) or len(rows),
@@ -167,6 +210,16 @@ def _fit_capacity(
     )
     by_name = dict(zip(names, curves, strict=True))
     return [s.through(by_name.get(s.name, STRAIGHT)) for s in scales], capacity, training
+
+
+def _shaped_k(plan: Plan, rows: int) -> list[int]:
+    """The user's k; or for "auto", the least that holds the sets found and the knowledge."""
+    n, k = len(plan.columns), plan.params.k
+    least = max(map(len, plan.centre or ()), default=1) if k == "auto" else min(k, n)
+    if not plan.knowledge:
+        return [least]
+    ks = [i for i in ks_to_try(rows, n, k) if i >= least]
+    return possible_ks(plan.knowledge, n, ks or [least])[:1]
 
 
 def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str]) -> Capacity:
@@ -223,7 +276,7 @@ def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> 
             f"Every criterion is constant ({listed(constant)}), so nothing tells the rows apart. "
             "Add a criterion that varies."
         )
-    if len(plan.columns) < len(scales):
+    if len(plan.columns) < len(scales) and not plan.params.learns_shapes:
         warn(
             f"Constant in every row, and so given no weight: {listed(constant)}. "
             "Remove such a column, or add rows in which it differs."

@@ -69,7 +69,11 @@ class GradeScale(Record):
 
 
 def learn_grades(
-    target: pd.Series, bins: int | None, binning: str, best: Literal["highest", "lowest"]
+    target: pd.Series,
+    bins: int | None,
+    binning: str,
+    best: Literal["highest", "lowest"],
+    weights: Floats | None = None,
 ) -> GradeScale:
     """The grade scale of a target with no missing cells."""
     values, levels = as_ordinal(target)
@@ -86,7 +90,7 @@ def learn_grades(
                 f"The grade {quoted(target.name)} is not a number, so it cannot be cut into "
                 "classes. Use it as it is, without bins."
             )
-        edges = _edges(values, bins, binning)
+        edges = _edges(values, bins, binning, weights)
         values = _bin_numbers(values, edges)
     distinct, first = np.unique(values, return_index=True)
     if bins is not None and len(distinct) < bins:
@@ -104,7 +108,7 @@ def learn_grades(
     )
 
 
-def _edges(values: Floats, bins: int, binning: str) -> list[float]:
+def _edges(values: Floats, bins: int, binning: str, weights: Floats | None) -> list[float]:
     low, high = values.min(), values.max()
     if bins > len(values):
         raise InputError(f"{len(values)} rows cannot fill {bins} classes. Ask for fewer classes.")
@@ -112,7 +116,9 @@ def _edges(values: Floats, bins: int, binning: str) -> list[float]:
         return list(np.linspace(low, high, bins + 1))
     # Cutting between neighbouring values keeps equal ones together and leaves no class empty.
     distinct = np.unique(values)
-    quantiles = np.quantile(values, np.arange(1, bins) / bins, method="lower")
+    order, weights = np.argsort(values), np.ones(len(values)) if weights is None else weights
+    before = np.floor((weights.sum() - 1) * (np.arange(1, bins) / bins))
+    quantiles = values[order][np.searchsorted(np.cumsum(weights[order]), before, side="right")]
     below = np.unique(np.minimum(np.searchsorted(distinct, quantiles), len(distinct) - 2))
     return [low, *(distinct[below] + distinct[below + 1]) / 2, high]
 

@@ -1,12 +1,13 @@
 """How well scores agree with grades."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.errors import InputError
-from capacitas.choquet.pairs import count_pairs, dense_grades, higher_in_prefix, pairs_beyond
+from capacitas.choquet.pairs import count_pairs, dense_grades, pairs_beyond, pairs_with_higher
 from capacitas.values.frames import as_numbers, as_ordinal, as_series
 
 
@@ -45,22 +46,27 @@ def c_index(y: Data, scores: Data, *, ties: Literal["half", "strict"] = "half") 
     return concordance(dense_grades(grades), values, tie_credit=0.5 if ties == "half" else 0.0)
 
 
-def concordance(grades: Ints, scores: Floats, tie_credit: float = 0.5) -> float:
+def concordance(
+    grades: Ints, scores: Floats, tie_credit: float = 0.5, weights: Floats | None = None
+) -> float:
     """`c_index` on checked input: grades are integers from 0, and not all equal."""
-    right, wrong = pairs_beyond(grades, scores, rounding_noise(scores))
-    pairs = count_pairs(grades)
+    right, wrong = pairs_beyond(grades, scores, rounding_noise(scores), weights)
+    pairs = count_pairs(grades, weights)
     return (right + tie_credit * (pairs - right - wrong)) / pairs
 
 
-def row_concordance(grades: Ints, scores: Floats) -> Floats:
+def row_concordance(grades: Ints, scores: Floats, weights: Floats | None = None) -> Floats:
     """Each row's share of `concordance` − ½: a pair's credit is split between its two rows."""
     noise, net = rounding_noise(scores), np.zeros(len(grades))
     for sign in (1, -1):  # Against the rows that score lower, then against those that score higher.
         order = np.argsort(sign * scores, kind="stable")
         own = grades[order] if sign == 1 else grades.max() - grades[order]
         ends = np.searchsorted(sign * scores[order], sign * scores[order] - noise)
-        net[order] += higher_in_prefix(own.max() - own, ends) - higher_in_prefix(own, ends)
-    return net / (4 * count_pairs(grades))
+        pairs = partial(
+            pairs_with_higher, ends=ends, weights=None if weights is None else weights[order]
+        )
+        net[order] += pairs(own.max() - own) - pairs(own)
+    return net / (4 * count_pairs(grades, weights))
 
 
 def ranks(scores: Floats) -> Floats:

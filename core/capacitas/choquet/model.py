@@ -81,8 +81,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
 
     @property
     def orders(self) -> dict[str, Sequence[str]]:
-        """The levels of each column that takes no others."""
-        return {scale.name: scale.levels for scale in self.scales if scale.levels and scale.varies}
+        """The levels of each column of words."""
+        return {s.name: s.levels for s in self.scales if s.levels and s.varies}
 
     @property
     def directions(self) -> dict[str, Direction]:
@@ -111,6 +111,15 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
                 f"{listed(frame.columns[gaps.any()])} ({in_rows(rows)}). Fill in the cells, "
                 "or fit with missing values taken as the median or the worst."
             )
+        elif self.params.missing == "learned":
+            untaught = [
+                scale.name for scale in self.scales if scale.varies and not scale.knows_gaps
+            ]
+            if (gaps := frame[untaught].isna()).any(axis=None):
+                warn(
+                    f"Gaps in {listed(gaps.columns[gaps.any()])} count as average, since the model "
+                    f"has learned nothing about them ({in_rows(frame.index[gaps.any(axis=1)])})."
+                )
         elif (filled := frame.isna().any(axis=1)).any() and self.params.missing != "drop":
             warn(
                 f"Took the {self.params.missing} value of the training rows for missing "

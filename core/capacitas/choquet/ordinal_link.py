@@ -59,21 +59,28 @@ class OrdinalLink(Record):
         return np.asarray(expit(bounds[grades + 1] - lifted) - expit(bounds[grades] - lifted))
 
 
-def fit_link(scores: Floats, grades: Ints) -> OrdinalLink:
+def fit_link(scores: Floats, grades: Ints, weights: Floats | None = None) -> OrdinalLink:
     """Maximise the concave likelihood by Newton's method, in O(rows + grades) a step."""
-    centre, spread = scores.mean(), max(scores.std(), 1e-9)
-    standard, sizes = (scores - centre) / spread, np.bincount(grades)
-    start = np.append(logit(np.cumsum(sizes)[:-1] / len(grades)), 0.0)
+    weights = np.ones(len(grades)) if weights is None else weights
+    centre, sizes = np.average(scores, weights=weights), np.bincount(grades, weights) * 1.0
+    spread = max(np.average((scores - centre) ** 2, weights=weights) ** 0.5, 1e-9)
+    standard = (scores - centre) / spread
+    rows = standard, grades, weights, sizes
+    start = np.append(logit(np.cumsum(sizes)[:-1] / sizes.sum()), 0.0)
     # If grade and score were jointly normal, this would be close.
-    r = np.clip(standard @ grades / len(grades) / grades.std(), 0, 0.99)
+    r = np.clip(
+        standard * weights @ grades / sizes.sum() / np.cov(grades, aweights=weights, ddof=0) ** 0.5,
+        0,
+        0.99,
+    )
     point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
-    value = _log_likelihood(point, standard, grades, sizes)
+    value = _log_likelihood(point, *rows)
     for _ in range(200):
-        step, promised = _newton_step(point, standard, grades, sizes)
-        if promised < 1e-10 * len(grades):
+        step, promised = _newton_step(point, *rows)
+        if promised < 1e-10 * sizes.sum():
             break
         for size in 0.5 ** np.arange(60):
-            if (trial := _log_likelihood(point + size * step, standard, grades, sizes)) > value:
+            if (trial := _log_likelihood(point + size * step, *rows)) > value:
                 point, value = point + size * step, trial
                 break
         else:
@@ -89,22 +96,26 @@ def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Float
     return bounds[grades] - point[-1] * scores, bounds[grades + 1] - point[-1] * scores
 
 
-def _log_likelihood(point: Floats, scores: Floats, grades: Ints, sizes: Ints) -> float:
+def _log_likelihood(
+    point: Floats, scores: Floats, grades: Ints, weights: Floats, sizes: Floats
+) -> float:
     """By σ(u) − σ(l) = σ(u) σ(−l) (1 − e^(l − u)). ``point`` is the thresholds and the slope."""
     widths = np.diff(point[:-1])
     if (widths <= 0).any():
         return -np.inf
     lower, upper = _margins(point, scores, grades)
-    ends = log_expit(upper).sum() + log_expit(-lower).sum()
+    ends = weights @ (log_expit(upper) + log_expit(-lower))
     prior = _SLOPE_PRECISION * point[-1] ** 2 / 2
     return float(ends + sizes[1:-1] @ np.log(-np.expm1(-widths)) - prior)
 
 
-def _newton_step(point: Floats, scores: Floats, grades: Ints, sizes: Ints) -> tuple[Floats, float]:
+def _newton_step(
+    point: Floats, scores: Floats, grades: Ints, weights: Floats, sizes: Floats
+) -> tuple[Floats, float]:
     """The step and the gain it promises. The Hessian is tridiagonal, bordered by the slope."""
     lower, upper = _margins(point, scores, grades)
-    below, above = expit(lower), expit(-upper)
-    bend_below, bend_above = below * (1 - below), above * (1 - above)
+    below, above = weights * expit(lower), weights * expit(-upper)
+    bend_below, bend_above = below * (1 - below / weights), above * (1 - above / weights)
 
     def per_threshold(from_grade_under: Floats, from_grade_over: Floats) -> Floats:
         under, over = np.bincount(grades, from_grade_under), np.bincount(grades, from_grade_over)

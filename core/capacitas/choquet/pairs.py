@@ -1,6 +1,9 @@
 """Counting pairs of differently graded rows without listing them."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from capacitas._util.arrays import Floats, Ints
 
@@ -13,33 +16,44 @@ def dense_grades(values: Floats | Ints) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 
-def count_pairs(grades: Ints) -> int:
-    """The number of pairs of rows whose grades differ."""
-    sizes = np.bincount(grades)
-    return int(len(grades) ** 2 - sizes @ sizes) // 2
+def coarse_grades(grades: Ints, most: int, weights: Floats | None = None) -> Ints:
+    """Neighbouring grades merged into at most so many classes, of about equal weight."""
+    if len(sizes := np.bincount(grades, weights)) <= most:
+        return grades
+    middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+    return dense_grades((middles * most).astype(int))[grades]
 
 
-def higher_in_prefix(grades: Ints, ends: Ints) -> Ints:
-    """For each i, how many of ``grades[:ends[i]]`` exceed ``grades[i]``.
+def count_pairs(grades: Ints, weights: Floats | None = None) -> float:
+    """The number of pairs of rows whose grades differ. A pair counts as its weights' product."""
+    sizes = np.bincount(grades, weights)
+    return float(sizes.sum() ** 2 - sizes @ sizes) / 2
+
+
+def higher_in_prefix(grades: Ints, ends: Ints, weights: Floats | None = None) -> NDArray[Any]:
+    """For each i, how many of ``grades[:ends[i]]`` exceed ``grades[i]``, or their total weight.
 
     Grades are integers from 0. Takes O(N log G) for N rows and G grades.
     """
     top = int(grades.max())
     if top >= _FEW_GRADES:
-        return _higher_in_prefix_by_bits(grades, ends, top.bit_length())
-    running = np.zeros((top + 1, len(grades) + 1), dtype=np.int32)
-    np.cumsum(grades > np.arange(top)[:, None], axis=1, dtype=np.int32, out=running[:top, 1:])
-    counts: Ints = running[grades, ends]
-    return counts
+        return _higher_in_prefix_by_bits(grades, ends, top.bit_length(), weights)
+    running = np.zeros((top + 1, len(grades) + 1), dtype=np.int32 if weights is None else float)
+    higher = grades > np.arange(top)[:, None]
+    counted = higher if weights is None else higher * weights
+    np.cumsum(counted, axis=1, dtype=running.dtype, out=running[:top, 1:])
+    return np.asarray(running[grades, ends])
 
 
-def _higher_in_prefix_by_bits(grades: Ints, ends: Ints, bits: int) -> Ints:
+def _higher_in_prefix_by_bits(
+    grades: Ints, ends: Ints, bits: int, weights: Floats | None
+) -> NDArray[Any]:
     """All queries descend one wavelet matrix together, from the highest bit.
 
     ``[start, end)`` holds the rows of a query's prefix that agree with its grade so far.
     """
     start, end = np.zeros_like(ends), ends
-    counts = np.zeros(len(grades), dtype=np.int64)
+    counts = np.zeros(len(grades), dtype=np.int64 if weights is None else float)
     ones_before = np.zeros(len(grades) + 1, dtype=ends.dtype)
     layer = grades
     for bit in reversed(range(bits)):
@@ -48,18 +62,33 @@ def _higher_in_prefix_by_bits(grades: Ints, ends: Ints, bits: int) -> Ints:
         zeros = len(grades) - ones_before[-1]
         own = (grades >> bit & 1).astype(bool)
         at_start, at_end = ones_before[start], ones_before[end]
-        counts += np.where(own, 0, at_end - at_start)
+        if weights is None:
+            counts += np.where(own, 0, at_end - at_start)
+        else:
+            weight_before = np.append(0, np.cumsum(weights * is_one))
+            counts += np.where(own, 0, weight_before[end] - weight_before[start])
+            weights = np.concatenate([weights[~is_one], weights[is_one]])
         start = np.where(own, zeros + at_start, start - at_start)
         end = np.where(own, zeros + at_end, end - at_end)
         layer = np.concatenate([layer[~is_one], layer[is_one]])
     return counts
 
 
-def pairs_beyond(grades: Ints, scores: Floats, gap: float) -> tuple[int, int]:
+def pairs_with_higher(grades: Ints, ends: Ints, weights: Floats | None) -> NDArray[Any]:
+    """`higher_in_prefix`, times each row's own weight."""
+    counts = higher_in_prefix(grades, ends, weights)
+    return counts if weights is None else counts * weights
+
+
+def pairs_beyond(
+    grades: Ints, scores: Floats, gap: float, weights: Floats | None = None
+) -> tuple[float, float]:
     """How many pairs with scores more than ``gap`` apart are in the right and the wrong order."""
     order = np.argsort(scores, kind="stable")
     grades, scores = grades[order], scores[order]
     ends = np.searchsorted(scores, scores - gap, side="left")
-    right = higher_in_prefix(grades.max() - grades, ends).sum(dtype=np.int64)
-    wrong = higher_in_prefix(grades, ends).sum(dtype=np.int64)
-    return int(right), int(wrong)
+    weights = None if weights is None else weights[order]
+    right, wrong = (
+        pairs_with_higher(own, ends, weights) for own in (grades.max() - grades, grades)
+    )
+    return float(right.sum(dtype=float)), float(wrong.sum(dtype=float))

@@ -1,6 +1,6 @@
 """A ranker's settings once they are checked."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import PlainSerializer, PlainValidator, field_validator
 
@@ -8,7 +8,7 @@ from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError
 from capacitas._util.validation import Record, as_builtin, seed_of
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.settings import Arguments
+from capacitas.choquet.settings import DIRECTIONS, Arguments
 from capacitas.choquet.solvers import SOLVERS, Solver
 
 
@@ -73,6 +73,46 @@ class Params(Record, Arguments, strict=True):
     def method(self) -> Solver:
         """What the chosen solver can do."""
         return SOLVERS[self.solver]
+
+    @property
+    def stated_directions(self) -> list[Any]:
+        """Those that are named, in any order."""
+        said = self.directions
+        return (
+            [*said.values()]
+            if isinstance(said, dict)
+            else said
+            if isinstance(said, list)
+            else [said]
+        )
+
+    @property
+    def usual_direction(self) -> str:
+        """That of a criterion for which none is named."""
+        return "learned" if self.scaling == "shapes" else "benefit"
+
+    @property
+    def learns_shapes(self) -> bool:
+        """Whether the scales are learned together, as only then some settings can be met."""
+        is_asked = any(
+            isinstance(way, str) and way in DIRECTIONS[3:] for way in self.stated_directions
+        )
+        return is_asked or self.scaling == "shapes" or self.missing == "learned"
+
+    def monotone(self, **changes: Any) -> Self:
+        """The nearest settings without shapes: suggested directions, and the median for gaps."""
+        said = self.directions
+        if isinstance(said, str | None):
+            said = "auto" if said in DIRECTIONS[3:] else said
+        else:
+            ways = ["auto" if way in DIRECTIONS[3:] else way for way in self.stated_directions]
+            said = dict(zip(said, ways, strict=True)) if isinstance(said, dict) else ways
+        nearest = {
+            "directions": said,
+            "scaling": "minmax" if self.scaling == "shapes" else self.scaling,
+            "missing": "median" if self.missing == "learned" else self.missing,
+        }
+        return self.changed(**nearest | changes)
 
     def bears_on_fit(self, name: str) -> bool:
         """False for a setting that only other solvers read."""

@@ -1,8 +1,8 @@
 """A fit's settings in terms of the criteria at hand, and the designs that it solves for."""
 
 import pkgutil
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -39,25 +39,37 @@ class Design:
 
 @dataclass(frozen=True)
 class Plan:
-    """Only the criteria at ``columns`` get weight. The other fields number just those."""
+    """Only the criteria at ``columns`` get weight. The other fields number just those.
+
+    A ``centre`` holds the Möbius values that were found with the shapes.
+    """
 
     params: Params
     columns: list[int]
     knowledge: Knowledge
     reference: dict[tuple[int, ...], float]
+    centre: dict[tuple[int, ...], float] | None = None
 
     @classmethod
-    def of(cls, params: Params, scales: Sequence[Scale]) -> Self:
+    def of(cls, params: Params, scales: Sequence[Scale], idle: Collection[int] = ()) -> Self:
         """Raises `InputError` if the settings speak of a criterion that does not exist."""
         given = params.reference if params.bears_on_fit("reference") else None
         all_count = (
             bool(params.knowledge) or given is not None
         )  # Either may speak of any criterion.
-        columns = [i for i, scale in enumerate(scales) if scale.varies or all_count]
+        columns = [
+            i for i, scale in enumerate(scales) if (scale.varies and i not in idle) or all_count
+        ]
         names = [scales[i].name for i in columns]
         terms = {(name,): 1 / len(names) for name in names} if given is None else given.mobius()
         reference = {tuple(sorted(find_column(n, names) for n in s)): m for s, m in terms.items()}
         return cls(params, columns, read_knowledge(params.knowledge, names), reference)
+
+    def centred(self, mobius: Mapping[tuple[int, ...], float]) -> Self:
+        """To stay near these values, by sets of all the criteria, and to keep to their sets."""
+        return replace(
+            self, centre={tuple(map(self.columns.index, s)): m for s, m in mobius.items()}
+        )
 
     @property
     def scalings(self) -> list[str]:
@@ -80,6 +92,16 @@ class Plan:
     def design(self, evidence: Evidence, curves: list[Curve], k: int, progress: Progress) -> Design:
         """The sets of up to k criteria that may interact, thinned out to any limit."""
         n, most = len(curves), self.params.max_interactions
+        if self.centre is not None:
+            said = [s for c in self.knowledge.claims if not c.apart for s in (c.first, c.second)]
+            wanted = (
+                s for s in (*self.centre, *said) if 1 < len(s) <= k and self.knowledge.allows(s)
+            )
+            design = Design(curves, Subsets(n, wanted))
+            if (most is None or len(design.subsets) - n <= most) and is_possible(
+                self.knowledge, design.subsets
+            ):
+                return design
         design = Design(curves, self.knowledge.subsets(n, k))
         if most is None:
             return design
@@ -108,4 +130,8 @@ class Plan:
         prepare: Prepare = pkgutil.resolve_name(f"capacitas.choquet.solvers.{code}")
         curved = evidence.with_utilities(through_curves(design.curves, evidence.options))
         cone = cone_of(self.knowledge, design.subsets)
-        return prepare(Task(curved, cone, self.params, self.reference, start))
+        centre = None
+        if self.centre:
+            centre = np.array([self.centre.get(members, 0.0) for members in design.subsets.sets])
+            start = cone.separate(centre)[0]
+        return prepare(Task(curved, cone, self.params, self.reference, start, centre))

@@ -15,12 +15,13 @@ from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, silent
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.dataset import read_dataset
+from capacitas.choquet.dataset import read_dataset, read_weights
 from capacitas.choquet.fitting import apply_capacity, fit_model
-from capacitas.choquet.metrics import c_index
+from capacitas.choquet.metrics import c_index, concordance
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
-from capacitas.choquet.settings import Arguments
+from capacitas.choquet.settings import AUTOMATIC, Arguments
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
 
@@ -43,16 +44,21 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         cross-validates, and prefers the smaller k when the difference is within noise.
     C : float or "auto"
         The weight of the hinge loss, averaged over pairs. "auto" cross-validates.
-    directions : None, "auto", mapping or sequence
-        "benefit", "cost" or "auto" for each criterion; those not mentioned are benefits. "auto"
-        suggests the direction, and any unknown order of text levels, from the grades.
-    scaling : "minmax", "quantile", "learned", "none" or "auto"
+    directions : None, str, mapping or sequence
+        For each criterion: "benefit" or "cost"; "peak", which rises and then falls; "free", any
+        curve, or a utility for each level; or "learned", the simplest of those that the data
+        allows. "auto" suggests benefit or cost, and any unknown order of levels, from the grades.
+        Those not mentioned are benefits, or with ``scaling="shapes"`` learned.
+    scaling : "minmax", "quantile", "learned", "none", "auto" or "shapes"
         "learned" fits a monotone curve for each criterion, and "auto" cross-validates the first
         three. With "none", values must lie in [0, 1] already, and a cost becomes 1 − x.
+        "shapes" learns all curves together, and then C and k are not cross-validated. So does any
+        fit with a direction "peak", "free" or "learned", or with ``missing="learned"``.
     max_interactions : int or None
         The most sets of criteria that may interact; the strongest are kept.
-    missing : "drop", "median" or "worst"
+    missing : "drop", "median", "worst" or "learned"
         With "drop", a row with a missing criterion is left out of fitting and scored as NaN.
+        With "learned", a gap has a utility of its own.
     bins : int or None
         The number of classes to cut a numeric target into. They are numbered from 1.
     binning : "width" or "count"
@@ -85,7 +91,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
     capacity_ : Capacity
     classes_ : array, (grades,)
         From worst to best; empty after a fit without grades.
-    directions_ : dict from criterion to "benefit" or "cost"
+    directions_ : dict from criterion to "benefit", "cost", "peak" or "free"
     bin_edges_ : array, (bins + 1,), or None
     k_, scaling_, C_, gamma_ : int, str, float, float
         The values used. The last two are None for other solvers.
@@ -105,14 +111,50 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
     1.0
     """
 
-    def fit(self, X: Data, y: Data, *, groups: Data = None, progress: Progress = silent) -> Self:
+    @classmethod
+    def auto(cls, **settings: Any) -> Self:
+        """A ranker for a table as it comes: numbers of any shape, unordered text, and gaps.
+
+        Parameters
+        ----------
+        settings : keywords of `ChoquetRanker`
+            They override ``directions="learned", scaling="shapes", missing="learned"``. Criteria
+            that a mapping of directions leaves out are still learned.
+
+        Returns
+        -------
+        ChoquetRanker
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from capacitas import ChoquetRanker
+        >>> X = pd.DataFrame({"pH": [4, 5, 6, 7, 8, 9] * 10, "soil": ["clay"] * 30 + ["loam"] * 30})
+        >>> y = X["pH"].between(6, 7) * 2 + (X["soil"] == "loam")
+        >>> ChoquetRanker.auto().fit(X, y).directions_
+        {'pH': 'peak', 'soil': 'free'}
+        """
+        return cls(**AUTOMATIC | settings)
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        *,
+        sample_weight: Data = None,
+        groups: Data = None,
+        progress: Progress = silent,
+    ) -> Self:
         """Learn from graded options. A fit that fails leaves the estimator as it was.
 
         Parameters
         ----------
         X : DataFrame or array, (rows, criteria)
-            Text, here or in y, must be an ordered categorical or on a known scale.
+            Text, here or in y, must be an ordered categorical or on a known scale, unless its
+            direction is "auto", "free" or "learned".
         y : array, (rows,)
+        sample_weight : array, (rows,), or None
+            Whole numbers count as so many copies of a row. Others are scaled to a mean of 1.
         groups : array, (rows,), or None
             Rows with the same value stay on one side of every fold.
         progress : callable
@@ -127,7 +169,9 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
                 "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
                 "use fit_preferences."
             )
-        return self.fit_preferences(X, None, y=y, groups=groups, progress=progress)
+        return self.fit_preferences(
+            X, None, y=y, sample_weight=sample_weight, groups=groups, progress=progress
+        )
 
     def fit_preferences(
         self,
@@ -136,6 +180,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         *,
         indifferences: Data = None,
         y: Data = None,
+        sample_weight: Data = None,
         groups: Data = None,
         progress: Progress = silent,
     ) -> Self:
@@ -151,7 +196,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
             Each item is the positions of rows that are equally good.
         y : array, (rows,), or None
             Grades, of which some may be missing.
-        groups, progress : as in `fit`
+        sample_weight, groups, progress : as in `fit`
 
         Returns
         -------
@@ -159,7 +204,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         """
         params, frame = self.checked_params(), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
-        data = read_dataset(params, frame, y, groups, statements)
+        data = read_dataset(params, frame, y, groups, statements, sample_weight)
         return self._adopt(fit_model(params, data, progress, named=has_names(X)))
 
     def use_capacity(self, capacity: Capacity, X: Data) -> Self:
@@ -247,7 +292,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         """
         return self.fitted.capacity.contributions(self.utilities(X))
 
-    def score(self, X: Data, y: Data) -> float:
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
         """The C-index on the rows that have a score and a grade.
 
         Parameters
@@ -255,6 +300,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         X : DataFrame or array, (rows, criteria)
         y : array, (rows,)
             As for `fit`: it is cut into the same ``bins``, and turned as ``best_grade`` says.
+        sample_weight : array, (rows,), or None
 
         Returns
         -------
@@ -264,12 +310,17 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
             scores = self.decision_function(X)
         scale = self.fitted.grades
         merit = as_ordinal(y)[0] if scale is None else scale.merit(as_series(y))
+        weights = None if sample_weight is None else read_weights(sample_weight, as_frame(X).index)
         if len(merit) == len(scores) and (lacking := np.isnan(scores + merit)).any():
             warn(
                 f"The C-index leaves out {counted(int(lacking.sum()), 'row')} with missing values."
             )
             merit, scores = merit[~lacking], scores[~lacking]
-        return c_index(merit, scores)
+            weights = None if weights is None else weights[~lacking]
+        plain = c_index(merit, scores)  # Which checks them.
+        return (
+            plain if weights is None else concordance(dense_grades(merit), scores, weights=weights)
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, for `load_model`, the app and the command line.

@@ -32,7 +32,7 @@ from capacitas.choquet.dataset import Rows, read_dataset
 from capacitas.choquet.params import Params
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.scales import Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales
 from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.choquet.statements import Statements, read_statements
@@ -172,7 +172,7 @@ def robust_analysis(
     ranker : ChoquetRanker, fitted or not
         It lends its k, directions, scaling, knowledge, seed and way with missing values. k="auto"
         is the least that fits. Directions on "auto" are those of its fit; without one, the
-        statements suggest them, with a warning.
+        statements suggest them, with a warning. Learned shapes are those of its fit, held fixed.
     X : DataFrame or array, (rows, criteria)
     preferences, indifferences : as in `ChoquetRanker.fit_preferences`
     samples : int
@@ -190,34 +190,37 @@ def robust_analysis(
     """
     check("samples", samples, Count)
     params, frame = ranker.checked_params(), as_frame(X)
-    if hasattr(ranker, "fitted") and _has_auto(params):
+    shapes = None
+    if hasattr(ranker, "fitted") and params.learns_shapes:
+        frame, shapes = ranker.fitted.columns_of(X), ranker.fitted.scales
+    elif hasattr(ranker, "fitted") and "auto" in params.stated_directions:
         params, frame = _as_scaled(params, ranker.fitted.columns_of(X), ranker.fitted.scales)
-    return analyse(params, frame, read_statements(preferences, indifferences, frame.index), samples)
+    stated = read_statements(preferences, indifferences, frame.index)
+    return analyse(params, frame, stated, samples, shapes)
 
 
 def analyse(
-    params: Params, frame: pd.DataFrame, stated: Statements, samples: int = 2_000
+    params: Params,
+    frame: pd.DataFrame,
+    stated: Statements,
+    samples: int = 2_000,
+    shapes: Sequence[Scale] | None = None,
 ) -> RobustAnalysis:
-    """`robust_analysis` on checked input."""
+    """`robust_analysis` on checked input. Settings that learn shapes need those ``shapes``."""
     if len(frame) > MOST_OPTIONS:
         raise InputError(
             f"The robust analysis takes at most {MOST_OPTIONS} options, and there are "
             f"{len(frame):,}. Use a shortlist; fitting has no such limit."
         )
     data = read_dataset(params, frame.reset_index(drop=True), statements=stated)
-    if _has_auto(params):
-        params, options = _as_scaled(params, data.options, _suggested_scales(params, data))
-        data = replace(data, options=options)
-    scales, evidence = learn_scales(params, data)
+    if shapes is None:
+        scales, utilities = _fixed_scales(params, data)
+    else:
+        scales, utilities = shapes, utilities_of(shapes, data.options)
     rows, plan, stated = data.options.index.to_numpy(), Plan.of(params, scales), data.statements
     if not (columns := plan.columns):
         raise InputError("Every criterion is constant, so nothing tells the options apart.")
-    if params.scaling not in FIXED_SCALINGS:
-        warn("The robust analysis needs fixed scales, so it uses min–max scaling.")
-    curves = fit_curves(
-        "quantile" if params.scaling == "quantile" else "minmax", evidence, 1, silent
-    )
-    utilities, knowledge = through_curves(curves, evidence.options)[:, columns], plan.knowledge
+    utilities, knowledge = utilities[:, columns], plan.knowledge
     ks = possible_ks(knowledge, len(columns), _ks_in_reach(knowledge, len(columns), params.k))
     k, aside = ks[0], np.zeros(len(stated), dtype=bool)
     if len(stated):
@@ -229,11 +232,21 @@ def analyse(
     return RobustAnalysis(table, rows, k, knowledge, (stated[~aside], stated[aside]), sampling)
 
 
-def _has_auto(params: Params) -> bool:
-    said = params.directions
-    return "auto" in (
-        said.values() if isinstance(said, dict) else said if isinstance(said, list) else [said]
-    )
+def _fixed_scales(params: Params, data: Rows) -> tuple[Sequence[Scale], Floats]:
+    """Scales that need no grades, and the options' utilities."""
+    if params.learns_shapes:
+        raise InputError(
+            "The robust analysis takes the shapes as fixed, and this ranker has learned none yet. "
+            "Fit it first, or give each criterion as a benefit or a cost."
+        )
+    if "auto" in params.stated_directions:
+        params, options = _as_scaled(params, data.options, _suggested_scales(params, data))
+        data = replace(data, options=options)
+    scales, evidence = learn_scales(params, data)
+    if params.scaling not in FIXED_SCALINGS:
+        warn("The robust analysis needs fixed scales, so it uses min–max scaling.")
+    scaling = "quantile" if params.scaling == "quantile" else "minmax"
+    return scales, through_curves(fit_curves(scaling, evidence, 1, silent), evidence.options)
 
 
 def _as_scaled(

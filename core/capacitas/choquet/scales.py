@@ -11,11 +11,11 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.validation import Record
-from capacitas._util.wording import in_rows, quoted
-from capacitas.choquet.curves import Curve
-from capacitas.values.frames import as_numbers, holds_numbers, level_codes
+from capacitas._util.wording import in_rows, listed, quoted
+from capacitas.choquet.curves import STRAIGHT, Curve
+from capacitas.values.frames import as_numbers, distinct_levels, holds_numbers, level_codes
 from capacitas.values.suggestions import Direction
 
 
@@ -23,7 +23,8 @@ class Scale(Record):
     """Straight lines through ``(knots, utilities)``, flat beyond, for a column of numbers.
 
     A missing cell has the utility ``fill``, if there is one. A kind of scale that reads words lists
-    them in ``levels``.
+    them in ``levels``, and gives any other word the utility ``unseen``, if there is one. A learned
+    shape has ``errors``: the standard error at each knot, and then of a ``fill`` learned from gaps.
     """
 
     kind: str
@@ -33,17 +34,27 @@ class Scale(Record):
     knots: tuple[float, ...]
     utilities: tuple[float, ...]
     fill: float | None = None
+    unseen: float | None = None
+    errors: tuple[float, ...] | None = None
     #: Whether the criterion told any training rows apart.
     varies: ClassVar[bool] = True
 
     @model_validator(mode="after")
-    def _is_monotone(self) -> Self:
-        if len(self.knots) != len(self.utilities) or len(self.knots) < 1 + self.varies:
+    def _keeps_its_form(self) -> Self:
+        if len(self.knots) != len(self.utilities) or not self.knots:
             raise ValueError("each knot needs one utility")
-        rises = np.diff(self.utilities) * self._step
-        if (np.diff(self.knots) <= 0).any() or (rises < 0).any():
+        if self.errors is not None and len(self.errors) - len(self.knots) not in (0, 1):
+            raise ValueError("each knot needs one error")
+        if len(self.knots) == 1 and self.varies and not self.knows_gaps:
+            raise ValueError("there must be two knots")
+        rises = np.diff(self.utilities)
+        top = {"benefit": len(rises), "cost": 0}.get(self.direction, np.argmax(self.utilities))
+        strays = self.direction != "free" and ((rises[:top] < 0).any() or (rises[top:] > 0).any())
+        if (np.diff(self.knots) <= 0).any() or strays:
             raise ValueError("the knots must rise, and the utilities follow the direction")
-        if not all(0 <= utility <= 1 for utility in [*self.utilities, self.fill or 0]):
+        if not all(
+            0 <= utility <= 1 for utility in [*self.utilities, self.fill or 0, self.unseen or 0]
+        ):
             raise ValueError("utilities must lie between 0 and 1")
         if self.levels is not None and len(set(self.levels)) < len(self.levels):
             raise ValueError("a level is listed twice")
@@ -54,9 +65,19 @@ class Scale(Record):
         """Whether it is more than one straight line, and so worth drawing."""
         return len(self.knots) > 2
 
+    @property
+    def knows_gaps(self) -> bool:
+        """Whether ``fill`` was learned from rows with gaps."""
+        return len(self.errors or ()) > len(self.knots)
+
+    @property
+    def is_monotone(self) -> bool:
+        """Whether more is always better, or always worse."""
+        return self.direction in ("benefit", "cost")
+
     def apply(self, column: pd.Series) -> Floats:
         """Each cell's utility; NaN where it is missing and there is no ``fill``."""
-        values, (low, *_, high) = self.positions(column), self.knots
+        values, low, high = self.positions(column), self.knots[0], self.knots[-1]
         if (beyond := (values < low) | (values > high)).any():
             warn(
                 f"{quoted(self.name)} lies beyond the range the model was fitted on "
@@ -80,14 +101,18 @@ class Scale(Record):
         return points[0][0], points[-1][0]
 
     def invert(self) -> dict[float, str]:
-        """The criterion's own values at a few utilities."""
+        """The criterion's own values at a few utilities; of a curve that turns, only the ends."""
+        if not self.is_monotone or {*self.utilities[:: len(self.knots) - 1 or 1]} != {0, 1}:
+            ends = [(f"{value:,.6g}", utility) for value, utility in self._worst_and_best()]
+            gaps = [("missing", self.fill or 0.0)] * self.knows_gaps
+            return {utility: text for text, utility in gaps + ends}
         at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
         values = np.interp(at, self.utilities[:: self._step], self.knots[:: self._step])
         return {float(u): f"{round(v, digits):,.10g}" for u, v in zip(at, values, strict=True)}
 
     def describe(self) -> str:
         """What is worst and what is best, a line each."""
-        worst, best = (v if isinstance(v, str) else f"{v:.6g}" for v in self.span[:: self._step])
+        worst, best = (v if isinstance(v, str) else f"{v:.6g}" for v, _ in self._worst_and_best())
         return f"worst: {worst}\nbest: {best}"
 
     def example(self) -> str | float:
@@ -97,17 +122,23 @@ class Scale(Record):
 
     def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
         """The value of a column of one cell, then ever better round ones; and their utilities."""
-        now, (low, *_, high) = self.positions(cell)[0], self.knots
-        digits = int(np.ceil(-np.log10((high - low) / 1_000)))
+        now, low, high = self.positions(cell)[0], self.knots[0], self.knots[-1]
+        digits = int(np.ceil(-np.log10((high - low or 1) / 1_000)))
         if self.levels is not None or cell.dtype.kind in "iub":
             digits = min(digits, 0)
         multiples = np.arange(np.floor(low * 10.0**digits), np.ceil(high * 10.0**digits) + 1)
         values = np.round(multiples / 10.0**digits, digits)[:: self._step]
-        values = np.append(now, values[~(self._step * values <= self._step * now)])
-        return values.tolist(), self._utility(values)
+        if not self.is_monotone:  # The best of a curve may lie between round values.
+            values = np.append(values, self.knots if digits > 0 else [])
+        values = np.append(now, values[np.argsort(self._efforts(values, now), kind="stable")])
+        utilities = self._utility(values)
+        is_better = np.append(True, utilities[1:] > np.maximum.accumulate(utilities)[:-1])
+        return values[is_better].tolist(), utilities[is_better]
 
     def through(self, curve: Curve) -> Self:
         """A straight scale with a curve applied to its utilities."""
+        if curve is STRAIGHT:
+            return self
         along = curve.knots if self._step == 1 else 1 - curve.knots[::-1]
         knots, first = np.unique(np.interp(along, [0, 1], self.knots), return_index=True)
         update = {
@@ -119,7 +150,15 @@ class Scale(Record):
 
     @property
     def _step(self) -> int:
-        return 1 if self.direction == "benefit" else -1
+        return -1 if self.direction == "cost" else 1
+
+    def _efforts(self, values: Floats, now: float) -> Floats:
+        """How large a change each value is."""
+        return self._utility(values) if np.isnan(now) else np.abs(values - now)
+
+    def _worst_and_best(self) -> list[tuple[Any, float]]:
+        points = sorted(self.points()[:: self._step], key=lambda point: point[1])
+        return [points[0], points[-1]]
 
     def _utility(self, values: Floats) -> Floats:
         if len(self.knots) == 2:  # Several times quicker than interpolating.
@@ -159,7 +198,20 @@ class LevelScale(Scale):
     levels: tuple[str, ...]
 
     def positions(self, column: pd.Series) -> Floats:
-        return level_codes(column, self.levels)
+        return level_codes(column, self.levels, strict=self.unseen is None)
+
+    def apply(self, column: pd.Series) -> Floats:
+        places = self.positions(column)
+        utilities = self._utility(places)
+        if (new := np.isnan(places) & column.notna().to_numpy()).any():
+            utilities[new] = self.unseen
+            levels = listed(distinct_levels(column[new].astype(object)))
+            warn(
+                f"{quoted(self.name)} counts as average in {in_rows(column.index[new])}, since the "
+                f"model has not seen {levels}. Correct any typo; to learn a new level, fit again "
+                "with rows that have it."
+            )
+        return utilities
 
     def points(self) -> list[tuple[Any, float]]:
         utilities = self._utility(np.arange(len(self.levels), dtype=float))
@@ -172,8 +224,23 @@ class LevelScale(Scale):
         return self.levels[len(self.levels) // 2]
 
     def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
-        places, utilities = super().improvements(cell)
-        return [at if np.isnan(at) else self.levels[int(at)] for at in places], utilities
+        (now,), places = self.positions(cell), np.arange(float(len(self.levels)))
+        with collect_warnings():
+            values, utilities = [cell.iloc[0]], self.apply(cell).tolist()
+        for at in places[np.argsort(self._efforts(places, now), kind="stable")]:
+            if (utility := self._utility(np.array([at]))[0]) > utilities[-1]:
+                values.append(self.levels[int(at)])
+                utilities.append(utility)
+        return values, np.array(utilities)
+
+
+class CategoryScale(LevelScale):
+    """Words in no order, each with a utility of its own."""
+
+    kind: Literal["categories"] = "categories"  # type: ignore[assignment]
+
+    def _efforts(self, values: Floats, now: float) -> Floats:
+        return self._utility(values)
 
 
 class ConstantScale(Scale):
@@ -206,7 +273,8 @@ class ConstantScale(Scale):
 
 #: Every kind, as a saved model tells them apart.
 AnyScale: TypeAlias = Annotated[
-    NumberScale | UtilityScale | LevelScale | ConstantScale, Field(discriminator="kind")
+    NumberScale | UtilityScale | LevelScale | CategoryScale | ConstantScale,
+    Field(discriminator="kind"),
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Data, Floats
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
 from capacitas._util.validation import check
 from capacitas._util.wording import listed, quoted
@@ -20,7 +20,9 @@ from capacitas.choquet.scales import (
     UtilityScale,
     utilities_of,
 )
+from capacitas.choquet.settings import DIRECTIONS
 from capacitas.values.frames import (
+    as_levels,
     as_numbers,
     distinct_levels,
     evident_order,
@@ -28,29 +30,58 @@ from capacitas.values.frames import (
     level_codes,
 )
 from capacitas.values.names import find_column
-from capacitas.values.suggestions import suggest_direction, suggest_order
+from capacitas.values.suggestions import suggest_together
+
+#: No order is suggested for more levels than this.
+MOST_ORDERED = 1_000
 
 
 def learn_scales(params: Params, data: Rows) -> tuple[list[AnyScale], Evidence]:
     """A scale a column, and the data on those scales."""
-    directions = wanted_directions(params.directions, list(data.options.columns))
-    if "auto" in directions and not len(data.graded):
-        raise InputError(
-            "Directions can only be suggested from grades. Give them: directions={'price': 'cost'}."
-        )
+    options, directions = resolved_directions(params, data)
     scales = [
-        _learn_scale(column, data.merit, direction, params)
-        for (_, column), direction in zip(data.options.items(), directions, strict=True)
+        _learn_scale(column, data, direction, params)
+        for (_, column), direction in zip(options.items(), directions, strict=True)
     ]
     return scales, data.with_utilities(utilities_of(scales, data.options))
 
 
-def wanted_directions(directions: Data, names: Sequence[str]) -> list[str]:
-    """``benefit``, ``cost`` or ``auto`` for each column, from the ranker's setting."""
+def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[str]]:
+    """The columns and their directions, with the grades' suggestions in place of "auto"."""
+    options, names = data.options, list(data.options.columns)
+    wanted = dict(zip(names, wanted_directions(params, names), strict=True))
+    if "auto" not in wanted.values():
+        return options, list(wanted.values())
+    if not len(data.graded):
+        raise InputError(
+            "Directions can only be suggested from grades. Give them: directions={'price': 'cost'}."
+        )
+    ordered, texts = {}, {}
+    for name, column in zip(names, (column for _, column in options.items()), strict=True):
+        if _lacks_order(column):
+            if len(distinct_levels(column)) <= min(max(2, len(column) // 2), MOST_ORDERED):
+                texts[name] = column
+        elif holds_numbers(column) or (levels := level_order(column)) is None:
+            ordered[name] = as_numbers(column)
+        else:
+            ordered[name] = level_codes(column, levels)
+    ways, orders = suggest_together(ordered, texts, data.merit, data.weights)
+    asked = [name for name in names if wanted[name] == "auto"]
+    options = options.copy(deep=False)
+    for name in asked:
+        wanted[name] = ways.get(name, "benefit")
+        if name in orders:
+            options[name] = as_levels(options[name], orders[name])
+    return options, list(wanted.values())
+
+
+def wanted_directions(params: Params, names: Sequence[str]) -> list[str]:
+    """One of `DIRECTIONS` for each column, from the ranker's setting."""
+    directions, usual = params.directions, params.usual_direction
     if directions is None or isinstance(directions, str):
-        wanted = ["benefit" if directions is None else directions] * len(names)
+        wanted = [usual if directions is None else directions] * len(names)
     elif hasattr(directions, "items"):
-        wanted = ["benefit"] * len(names)
+        wanted = [usual] * len(names)
         for key, direction in directions.items():
             is_position = isinstance(key, int | np.integer) and str(key) not in names
             known = is_position and 0 <= key < len(names)
@@ -61,12 +92,12 @@ def wanted_directions(directions: Data, names: Sequence[str]) -> list[str]:
             "to directions: {'price': 'cost'}."
         )
     for name, direction in zip(names, wanted, strict=True):
-        check(f"The direction of {quoted(name)}", direction, Literal["benefit", "cost", "auto"])
+        check(f"The direction of {quoted(name)}", direction, Literal[DIRECTIONS])
     return wanted
 
 
-def _learn_scale(column: pd.Series, merit: Floats, direction: str, params: Params) -> AnyScale:
-    levels = None if holds_numbers(column) else _level_order(column, merit, direction)
+def _learn_scale(column: pd.Series, data: Rows, way: str, params: Params) -> AnyScale:
+    levels = None if holds_numbers(column) else level_order(column)
     values = as_numbers(column) if levels is None else level_codes(column, levels)
     known = values[~np.isnan(values)]
     kind: type[AnyScale] = NumberScale
@@ -77,35 +108,48 @@ def _learn_scale(column: pd.Series, merit: Floats, direction: str, params: Param
     elif params.scaling == "none":
         kind, knots = UtilityScale, (0, 1)
     # Without grades, a capacity is given or stated, so a scale that is known beforehand counts.
-    if knots[0] == knots[1] or (np.ptp(known) == 0 and not np.isnan(merit).all()):
+    if knots[0] == knots[1] or (np.ptp(known) == 0 and not np.isnan(data.merit).all()):
         kind, knots, utilities = ConstantScale, (known[0],), utilities[:1]
-    if (way := suggest_direction(values, merit) if direction == "auto" else direction) == "cost":
+    if way == "cost":
         utilities = 1 - utilities
     fill = None
     if params.missing != "drop":
         seen = np.interp(known, knots, utilities)
-        fill = np.median(seen) if params.missing == "median" else seen.min()
+        weights = None if data.weights is None else data.weights[~np.isnan(values)]
+        fill = _median(seen, weights) if params.missing == "median" else seen.min()
     line = {"knots": knots, "utilities": tuple(utilities), "fill": fill}
     return kind.model_validate(
         {"name": str(column.name), "direction": way, "levels": levels} | line
     )
 
 
-def _level_order(column: pd.Series, grades: Floats, direction: str) -> list[str] | None:
-    """The levels from least to most; None for numbers that were stored as text."""
-    declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+def _median(values: Floats, weights: Floats | None) -> float:
+    if weights is None:
+        return float(np.median(values))
+    ends = [np.quantile(s * values, 0.5, weights=weights, method="inverted_cdf") for s in (1, -1)]
+    return float(ends[0] - ends[1]) / 2
+
+
+def _lacks_order(column: pd.Series) -> bool:
+    if holds_numbers(column) or evident_order(column) is not None:
+        return False
+    # Reading mostly numbers as numbers will name the stray cell.
+    return bool(_are_numbers(column).mean() <= 0.5)
+
+
+def _are_numbers(column: pd.Series) -> pd.Series:
+    return pd.to_numeric(pd.Series(distinct_levels(column)), errors="coerce").notna()
+
+
+def level_order(column: pd.Series) -> list[str] | None:
+    """A text column's levels from least to most; None for numbers that were stored as text."""
+    if not _lacks_order(column):
+        declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+        return evident_order(column) if declared or not _are_numbers(column).all() else None
     levels = distinct_levels(column)
-    numeric = pd.to_numeric(pd.Series(levels), errors="coerce").notna()
-    if not declared and numeric.all():
-        return None
-    if (order := evident_order(column)) is not None:
-        return order
-    if numeric.mean() > 0.5:
-        return None  # Reading it as numbers will name the stray cell.
-    if direction == "auto" and len(levels) <= max(2, len(column) // 2):
-        return suggest_order(column, grades)
     raise InputError(
         f"Column {quoted(column.name)} holds text with no known order: {listed(levels)}. If it "
         "names the rows, leave it out. Otherwise give the order, as in "
-        "pd.Categorical(values, categories=[least, ..., most], ordered=True)."
+        "pd.Categorical(values, categories=[least, ..., most], ordered=True); or let each "
+        "level have its own utility, with the direction 'free'."
     )

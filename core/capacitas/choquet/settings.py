@@ -24,10 +24,20 @@ SCALINGS = {
     "learned": "learned scaling",
     "none": "no scaling",
     "auto": "scaling chosen from the data",
+    "shapes": "automatic shapes",
 }
 #: The scalings that need no grades.
 FIXED_SCALINGS = ("minmax", "quantile", "none")
-_MISSING = {"drop": "leave those rows out", "median": "take the median", "worst": "take the worst"}
+_MISSING = {
+    "drop": "leave those rows out",
+    "median": "take the median",
+    "worst": "take the worst",
+    "learned": "learn what a gap means",
+}
+#: What can be said of a criterion. The last three are for learned shapes.
+DIRECTIONS = ("benefit", "cost", "auto", "peak", "free", "learned")
+#: The settings of `ChoquetRanker.auto`.
+AUTOMATIC: dict[str, Any] = {"directions": "learned", "scaling": "shapes", "missing": "learned"}
 _BINNINGS = {"width": "classes of equal width", "count": "classes of equal count"}
 _SOLVERS = {name: solver.title for name, solver in SOLVERS.items()}
 
@@ -80,7 +90,7 @@ class Arguments:
         Setting(
             "Scaling of the criteria",
             "How values become utilities from 0 to 1: in a straight line, by quantiles (for skewed "
-            "columns), or on a learned curve.",
+            "columns), on a learned monotone curve, or as shapes of any form.",
             choices=SCALINGS,
             expert=False,
         ),

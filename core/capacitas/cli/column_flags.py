@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from capacitas._util.errors import InputError
-from capacitas._util.wording import quoted
+from capacitas._util.wording import listed, quoted
 from capacitas.cli.shared import flag_group, named_columns
 from capacitas.values.names import find_column
 
@@ -18,15 +18,25 @@ if TYPE_CHECKING:
     from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table
 
+_WAYS = ("benefit", "cost", "peak", "free", "learned")
 _FLAGS = (
     click.option("--target", metavar="COL", help="The column with the grades."),
     click.option(
         "--cost",
         multiple=True,
         metavar="A,B",
-        help="Criteria in which less is better; all others are then benefits ('' for none). "
-        "Without it, the file's direction row counts, or else directions are suggested.",
+        help="Criteria in which less is better; all others are then benefits ('' for none), or "
+        "with --auto learned. Without it, the file's direction row counts, or else "
+        "directions are suggested.",
     ),
+    click.option(
+        "--direction",
+        multiple=True,
+        metavar="COL=WAY",
+        help="One criterion's: benefit or cost; with --auto also peak, free or learned. Repeat it.",
+    ),
+    click.option("--category", multiple=True, metavar="A,B", help="Columns of codes in no order."),
+    click.option("--weight", metavar="COL", help="The column with each row's weight."),
     click.option("--ignore", multiple=True, metavar="A,B", help="Columns to leave out."),
     click.option("--use", multiple=True, metavar="A,B", help="Columns to keep despite a guess."),
     click.option("--name", metavar="COL", help="The column that names the rows."),
@@ -51,6 +61,9 @@ class ColumnFlags:
 
     target: str | None
     cost: Sequence[str]
+    direction: Sequence[str]
+    category: Sequence[str]
+    weight: str | None
     ignore: Sequence[str]
     use: Sequence[str]
     name: str | None
@@ -58,27 +71,33 @@ class ColumnFlags:
     levels: Sequence[str]
     best_grade: str | None
 
-    def describe(self, table: Table, *, graded: bool = True) -> OptionDescription:
+    def describe(
+        self, table: Table, *, graded: bool = True, automatic: bool = False
+    ) -> OptionDescription:
         """The table's columns as the flags have them, and as guessed where they are silent."""
         from capacitas.study.options.columns import Choice, describe_columns
         from capacitas.study.options.description import OptionDescription
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)
-        roles = self._roles(names, costs)
+        ways: dict[str, Any] = dict.fromkeys(costs, "cost") | self._directions(names, automatic)
+        roles = self._roles(names, costs + list(ways))
+        if not graded and (self.weight or self.category):
+            raise InputError("--weight and --category need grades. Add --target, or drop them.")
         choices = {name: Choice(roles.get(name)) for name in names}
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
-        for column in describe_columns(table, choices, graded=graded):
+        for column in describe_columns(table, choices, graded=graded, automatic=automatic):
             choice = choices[column.name]
-            if column.role == "criterion" and self.cost:
-                choice = replace(choice, direction="cost" if column.name in costs else "benefit")
+            if column.role == "criterion":
+                usual = "benefit" if self.cost and not automatic else None
+                choice = replace(choice, direction=ways.get(column.name, usual))
             elif column.role == "grade" and self.best_grade:
                 choice = replace(
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
             choices[column.name] = choice
-        return OptionDescription(table, choices, graded)
+        return OptionDescription(table, choices, graded, automatic=automatic)
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""
@@ -93,12 +112,28 @@ class ColumnFlags:
             orders[name] = parse_order(order, table.frame[name])
         return orders
 
+    def _directions(self, names: list[str], automatic: bool) -> dict[str, str]:
+        ways = {}
+        for text in self.direction:
+            typed, equals, way = text.rpartition("=")
+            if not equals or (way := way.strip().lower()) not in _WAYS:
+                raise InputError(
+                    f"--direction takes COLUMN=WAY, where the way is one of {listed(_WAYS)}; not "
+                    f"{quoted(text)}."
+                )
+            if way not in _WAYS[:2] and not automatic:
+                raise InputError(f"The direction {way!r} is for learned shapes. Add --auto.")
+            ways[names[find_column(typed, names)]] = way
+        return ways
+
     def _roles(self, names: list[str], costs: list[str]) -> dict[str, Role]:
         roles: dict[str, Role] = {}
         stated: tuple[tuple[Role, list[str]], ...] = (
             ("grade", [names[find_column(self.target, names)]] if self.target else []),
             ("name", [names[find_column(self.name, names)]] if self.name else []),
             ("group", [names[find_column(self.group, names)]] if self.group else []),
+            ("weight", [names[find_column(self.weight, names)]] if self.weight else []),
+            ("category", named_columns(self.category, names)),
             ("ignored", named_columns(self.ignore, names)),
             ("criterion", named_columns(self.use, names) + costs),
         )
@@ -126,11 +161,15 @@ def guesses(columns: Sequence[Column]) -> list[str]:
             lines.append(f"{name} names the rows.")
         elif column.reason:
             lines.append(f"Left out {name}, which is {column.reason}; --use keeps it.")
+        elif column.is_unordered:
+            lines.append(f"{name} holds categories in no order; --levels gives one.")
         elif column.levels:
             how = "Suggested order of" if column.order_suggested else "Order of"
             check = "; check it, and change it with --levels" if column.order_suggested else ""
             lines.append(f"{how} {name}: {' < '.join(column.levels)}{check}.")
-    suggested = [f"{c.name} {c.direction}" for c in columns if c.direction_suggested]
+    suggested = [
+        f"{c.name} {c.direction}" for c in columns if c.direction_suggested and not c.shape
+    ]
     if suggested and any(column.role == "grade" for column in columns):
         lines.append(f"Suggested directions: {', '.join(suggested)}; --cost sets them.")
     return lines

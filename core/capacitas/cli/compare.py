@@ -13,7 +13,7 @@ from capacitas._util.files import write_file
 from capacitas._util.progress import part
 from capacitas._util.wording import quoted
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
-from capacitas.cli.ranker_flags import Workers, takes_settings, takes_workers
+from capacitas.cli.ranker_flags import Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.shared import notes_after, progress_bar, reads_tables, say
 
 if TYPE_CHECKING:
@@ -42,7 +42,6 @@ def compare(
     read: Callable[[str], Table],
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
-    from capacitas.choquet.params import Params
     from capacitas.formats.csv_file import csv_bytes
     from capacitas.study.options.comparison import usual_max_k
     from capacitas.study.options.comparison_tables import (
@@ -54,11 +53,11 @@ def compare(
     )
     from capacitas.study.options.study import OptionStudy
 
-    described, results, chosen = {}, {}, Params.of(random_state=workers.seed, **settings)
+    described, results, chosen = {}, {}, params_of(settings, workers.seed)
     for file in files:  # A fault in the last file should not wait for the work on the first.
         table = read(file)
         with blame(file):
-            described[file] = flags.describe(table)
+            described[file] = flags.describe(table, automatic=chosen.scaling == "shapes")
             described[file].check()
     if output is not None:
         try:

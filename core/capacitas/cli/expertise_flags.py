@@ -40,6 +40,8 @@ class Expertise:
                 f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
                 "--capacity; or --task labels if rows hold rankings."
             )
+        if (automatic := settings.scaling == "shapes") and flags.target is None:
+            raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
         given = None if self.capacity is None else read_capacity(self.capacity)
         study = OptionStudy(settings=settings.changed(knowledge=self.know), given=given)
         as_it_is = None if settings.bears_on_fit("reference") else given
@@ -49,7 +51,9 @@ class Expertise:
                 "--preferences and --know; or add --solver min_distance, to stay close to it."
             )
         with blame(table.source):
-            description = flags.describe(table, graded=flags.target is not None)
+            description = flags.describe(
+                table, graded=flags.target is not None, automatic=automatic
+            )
             study.describe(description.for_capacity(as_it_is) if as_it_is else description)
             study.described.check()
         if self.preferences is not None:

@@ -13,7 +13,7 @@ from capacitas._util.errors import InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
-from capacitas.cli.ranker_flags import FLAGGED, Workers, takes_settings, takes_workers
+from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
 from capacitas.cli.shared import (
     notes_after,
@@ -33,10 +33,12 @@ LEARNERS = (
     *("neighbors", "neighbors-mallows", "tree", "forest", "binary-relevance"),
 )
 _ONLY_FOR = {
-    "labels": ("ranking", "layout", "unranked", "zero", "weight", "learner"),
+    "labels": ("ranking", "layout", "unranked", "zero", "learner"),
     "options": (
         "target",
         "cost",
+        "direction",
+        "auto",
         "group",
         "best_grade",
         *FLAGGED,
@@ -79,7 +81,6 @@ def fit(
     workers: Workers,
 ) -> None:
     """Learn from the grades, statements or rankings in FILE, and save the model."""
-    from capacitas.choquet.params import Params
     from capacitas.formats.saved import model_bytes, study_bytes
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
@@ -90,9 +91,7 @@ def fit(
     table = read(file)
     with notes_after(table), workers.running() as n_jobs, progress_bar() as progress:
         if task == "options":
-            study: Any = expertise.study(
-                table, flags, Params.of(random_state=workers.seed, **settings)
-            )
+            study: Any = expertise.study(table, flags, params_of(settings, workers.seed))
         else:
             study = LabelStudy(
                 settings=LabelSettings(learners=(learner,), seed=workers.seed), picked=learner

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.settings import SETTINGS, Arguments
+from capacitas.choquet.settings import AUTOMATIC, SETTINGS, Arguments
 from capacitas.cli.shared import Command, flag_group
+
+if TYPE_CHECKING:
+    from capacitas.choquet.params import Params
 
 FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]
 
@@ -25,9 +29,30 @@ def _flag(name: str) -> Any:
 
 def takes_settings(*but: str) -> Callable[[Command], Command]:
     """Gives a command a flag for each of the ranker's settings, as the dict ``settings``."""
-    return flag_group(
-        "settings", dict[str, Any], *(_flag(name) for name in FLAGGED if name not in but)
+    auto = click.option(
+        "--auto",
+        is_flag=True,
+        help="Take the table as it comes: learn directions, sweet spots, categories and gaps.",
     )
+    flags = (_flag(name) for name in FLAGGED if name not in but)
+    return flag_group("settings", dict[str, Any], auto, *flags)
+
+
+def params_of(settings: dict[str, Any], seed: int) -> "Params":
+    """From the flags of `takes_settings`."""
+    from capacitas.choquet.params import Params
+
+    settings, source = dict(settings), click.get_current_context().get_parameter_source
+    if settings.pop("auto"):
+        if source("scaling") is ParameterSource.COMMANDLINE and settings["scaling"] != "shapes":
+            raise InputError("--auto learns each criterion's scale. Drop it, or drop --scaling.")
+        settings["scaling"] = AUTOMATIC["scaling"]
+        if source("missing") is not ParameterSource.COMMANDLINE:
+            settings["missing"] = AUTOMATIC["missing"]
+    params = Params.of(random_state=seed, **settings)
+    if params.scaling == "shapes" and not params.method.iterates:
+        raise InputError("Shapes are learned with cutting planes only. Drop --auto, or --solver.")
+    return params
 
 
 @dataclass(frozen=True)

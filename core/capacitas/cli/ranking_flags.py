@@ -27,7 +27,6 @@ class RankingFlags:
     layout: Layout | None
     unranked: str | None
     zero: str | None
-    weight: str | None
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
@@ -37,9 +36,10 @@ class RankingFlags:
         names = list(table.frame.columns)
         stated: dict[CaseRole, list[str]] = {
             "feature": named_columns(columns.use, names),
+            "category": named_columns(columns.category, names),
             "ignored": named_columns(columns.ignore, names),
             "name": named_columns([columns.name or ""], names),
-            "weight": named_columns([self.weight or ""], names),
+            "weight": named_columns([columns.weight or ""], names),
         }
         roles = {name: role for role, chosen in stated.items() for name in chosen}
         choices = RankingChoices(
@@ -72,7 +72,6 @@ takes_rankings = flag_group(
         help="Labels: whether an unranked label was not seen, or is below the ranked ones.",
     ),
     click.option("--zero", type=click.Choice(["first", "unranked"]), help="Labels: what 0 means."),
-    click.option("--weight", metavar="COL", help="Labels: the column with each row's weight."),
 )
 
 
@@ -90,7 +89,9 @@ def ranking_guesses(description: LabelDescription) -> list[str]:
             lines.append(f"Left out {quoted(name)}, which is {reason}; --use keeps it.")
         elif role in ("name", "weight"):
             lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
-    features = [name for name, (role, _) in description.roles.items() if role == "feature"]
+    features = [
+        name for name, (role, _) in description.roles.items() if role in ("feature", "category")
+    ]
     lines.append(
         f"{counted(len(features), 'feature')}: "
         f"{listed(features, most=20) or 'only a consensus can be learned'}."

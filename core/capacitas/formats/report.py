@@ -24,11 +24,13 @@ from capacitas.study.capacities import (
 )
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 from capacitas.study.options import explanations, findings, tables, uncertainty
+from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.study.options.figures.explanations import stacked_contributions
-from capacitas.study.options.figures.scales import scale_curves
+from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.held_out import FOLDS
 from capacitas.study.options.scored import Scored
+from capacitas.study.options.shapes import has_shapes, shape_views, surprises
 
 _MOST_ROWS, _TOP = 500, 5
 # In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
@@ -56,11 +58,9 @@ def _data(fit: OptionFit) -> dict[str, Any]:
         {
             "Column": column.name,
             "Role": column.role + (f" ({column.reason})" if column.reason else ""),
-            "Better": f"{'more' if column.direction == 'benefit' else 'less'}"
-            + " (suggested)" * column.direction_suggested
-            if column.role in ("criterion", "grade")
-            else "",
-            "Levels": " < ".join(column.levels or ()) + " (suggested)" * column.order_suggested,
+            "Better": _better(column),
+            "Levels": (", " if column.is_unordered else " < ").join(column.levels or ())
+            + " (suggested)" * (column.order_suggested and not column.is_unordered),
         }
         for column in description.columns
     )
@@ -75,6 +75,15 @@ def _data(fit: OptionFit) -> dict[str, Any]:
     }
 
 
+def _better(column: Column) -> str:
+    if column.role not in (*CRITERIA, "grade"):
+        return ""
+    if column.shape:
+        return {"peak": "in between"}.get(column.shape, "as learned")
+    way = "more" if column.direction == "benefit" else "less"
+    return way + " (suggested)" * column.direction_suggested
+
+
 def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, refits, evaluation = fit.model, fit.refits, fit.evaluation
@@ -87,7 +96,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         interaction += [signs_finding(pairs)] * (capacity.k > 1)
     if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
         interaction.append(caveat)
-    parts = {
+    parts: dict[str, Any] = {
         "summary": findings.settings_summary(model),
         "settings": tables.settings_table(model),
         "knowledge": model.params.knowledge,
@@ -102,11 +111,17 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     if capacity.k > 1:
         heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
         parts["heatmap"] = _figure(heatmap, "heatmap")
-    if any(scale.is_curved for scale in model.scales):
-        parts["scales"] = _figure(scale_curves(tables.scales_table(model)), "scales")
+    if has_shapes(model):
+        problem = fit.description.problem
+        parts["surprises"] = surprises(model, problem)
+        parts["shapes"] = [
+            (view, _figure(shape_plot(view), f"shape{i}", _WIDTH // 2 - 10))
+            for i, view in enumerate(shape_views(model, problem.options))
+        ]
     if evaluation:
         parts["accuracy"] = findings.accuracy_finding(evaluation)
         parts["cost"] = findings.knowledge_finding(evaluation)
+        parts["rival"] = findings.rival_finding(model, evaluation)
         parts["accuracies"], parts["folds"] = tables.accuracy_table(model, evaluation), FOLDS
     return parts
 
@@ -137,7 +152,7 @@ def _ranking(fit: OptionFit) -> dict[str, Any]:
     }
 
 
-def _figure(figure: go.Figure, name: str) -> Markup:
-    figure.update_layout(template="plotly_white", width=_WIDTH, font_family="system-ui, sans-serif")
+def _figure(figure: go.Figure, name: str, width: int = _WIDTH) -> Markup:
+    figure.update_layout(template="plotly_white", width=width, font_family="system-ui, sans-serif")
     config = {"displayModeBar": False, "showSendToCloud": False}
     return Markup(figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=name))

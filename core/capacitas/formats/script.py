@@ -73,9 +73,8 @@ def _ordering(description: OptionDescription, column: Column) -> list[str]:
     source = f"table[{column.name!r}]"
     if any(cell != level for cell, level in spelled.items()):
         source += f".astype(object).map({spelled!r})"
-    return [
-        f"table[{column.name!r}] = pd.Categorical({source}, {list(column.levels)!r}, ordered=True)"
-    ]
+    order = f"{list(column.levels)!r}, ordered={not column.is_unordered}"
+    return [f"table[{column.name!r}] = pd.Categorical({source}, {order})"]
 
 
 def _call(description: OptionDescription, model: ChoquetModel) -> str:
@@ -83,7 +82,7 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
         return f"ranker.use_capacity({_code(model.capacity)}, X)"
     arguments = [
         f"{argument}=table[{column.name!r}]"
-        for argument, role in (("y", "grade"), ("groups", "group"))
+        for argument, role in (("y", "grade"), ("sample_weight", "weight"), ("groups", "group"))
         for column in description.with_role(role)
     ]
     if not description.judgements:

@@ -114,14 +114,18 @@ class _Scorer:
             front.data_validation(_FIRST, column, self._rows[-1], column, choices)
         elif criterion.varies:
             front.write_column(_LOW, column, criterion.span)
-        title = f"{criterion.name}, as a number"
+        title = f"{criterion.name}, {'as a number' if criterion.unseen is None else 'if new'}"
         self._steps.write_string(_HEADER, len(self._terms) + column, title, look["head"])
         for row in self._rows:
             cell = f"Score!{xl_col_to_name(column)}{row + 1}"
             number = f"{xl_col_to_name(len(self._terms) + column)}{row + 1}"
             # A cell that shows 95% holds 0.95, and a table's is read as 95.
             factor = f'IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
-            self._steps.write_formula(number, f'=IF(ISNUMBER({cell}),{cell}*{factor},"")', None, "")
+            as_number = f'IF(ISNUMBER({cell}),{cell}*{factor},"")'
+            if criterion.unseen is not None:
+                is_new = f"{_level_utility(cell, scale, '-1')}<0"
+                as_number = f'IF(AND(TRIM({cell}&"")<>"",{is_new}),"new","")'
+            self._steps.write_formula(number, f"={as_number}", None, "")
             formula = _utility(criterion, cell, number, scale)
             formula = f'=IF({self._is_empty(row)},"",{formula})'
             self._steps.write_formula(row, column, formula, None, "")
@@ -184,7 +188,9 @@ class _Scorer:
         told = f'INDEX({names},{beyond})&" is beyond the fitted range"&{others}&{hint}'
         clipped = f"IF({beyond}>0,{told},"
         filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
-        return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{clipped}{filled},{culprit}))'
+        new = f'INDEX({names},MATCH("new",{numbers},0))&" has a new level, taken as average"'
+        scored = f'IF(COUNTIF({numbers},"new")>0,{new},{clipped}{filled})'
+        return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{scored},{culprit}))'
 
     def _is_empty(self, row: int) -> str:
         return f"COUNTA(Score!{_span(row, len(self._criteria))})=0"
@@ -204,15 +210,21 @@ def _utility(criterion: Scale, cell: str, number: str, scale: list[str]) -> str:
     if not criterion.varies:
         return "0"
     if criterion.levels:
-        # MATCH would take * and ? for wildcards. An exact spelling goes before any other case.
-        exact = f'EXACT({scale[0]},{cell}&"")'
-        loose = f'EXACT(LOWER({scale[0]}),LOWER(TRIM({cell}&"")))'
-        known = '"check"'
-        for match in (loose, exact):
-            known = f"IF(SUMPRODUCT(1*{match})=1,SUMPRODUCT({match}*{scale[1]}),{known})"
+        known = _level_utility(cell, scale, _constant(criterion.unseen))
     else:
         x = f"MEDIAN({number},MIN({scale[0]}),MAX({scale[0]}))"
         knot, utility, slope = (f"LOOKUP({x},{scale[0]},{column})" for column in scale)
         known = f'IF(ISNUMBER({cell}),{utility}+{slope}*({x}-{knot}),"check")'
-    missing = '"check"' if criterion.fill is None else repr(criterion.fill).upper()
-    return f'IF(TRIM({cell}&"")="",{missing},{known})'
+    return f'IF(TRIM({cell}&"")="",{_constant(criterion.fill)},{known})'
+
+
+def _constant(utility: float | None) -> str:
+    return '"check"' if utility is None else repr(utility).upper()
+
+
+def _level_utility(cell: str, scale: list[str], otherwise: str) -> str:
+    """MATCH would take * and ? for wildcards. An exact spelling goes before any other."""
+    levels, typed = (f'LOWER(SUBSTITUTE(SUBSTITUTE({x},"_","")," ",""))' for x in (scale[0], cell))
+    for match in (f"EXACT({levels},{typed})", f'EXACT({scale[0]},{cell}&"")'):
+        otherwise = f"IF(SUMPRODUCT(1*{match})=1,SUMPRODUCT({match}*{scale[1]}),{otherwise})"
+    return otherwise

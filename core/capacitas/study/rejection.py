@@ -29,14 +29,16 @@ def rejection_curve(
     return _on_grid(np.cumsum(kept), np.cumsum(right), -doubts)
 
 
-def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.DataFrame:
+def pair_rejection_curve(
+    folds: Sequence[tuple[Ints, Floats]], weights: Sequence[Floats | None] = ()
+) -> pd.DataFrame:
     """The share of pairs in the right order once the closest calls are rejected.
 
     Pairs are formed within each fold's (grades, scores), as two models' scores do not compare.
     A sample of pairs places the thresholds; the counts at each are exact.
     """
     random = np.random.default_rng(0)
-    gaps = []
+    gaps, weighted = [], list(zip(folds, weights or [None] * len(folds), strict=True))
     for grades, scores in folds:
         first, second = random.integers(len(grades), size=(2, _GAP_SAMPLE))
         gaps.append(np.abs(scores[first] - scores[second])[grades[first] != grades[second]])
@@ -44,9 +46,12 @@ def pair_rejection_curve(folds: Sequence[tuple[Ints, Floats]]) -> pd.DataFrame:
     shares = np.linspace(0, 1, _THRESHOLDS, endpoint=False)[1:]
     thresholds = np.unique([0, *np.quantile(np.append(np.concatenate(gaps), 0), shares)]) + noise
     right, wrong = np.array(
-        [np.sum([pairs_beyond(*fold, gap) for fold in folds], axis=0) for gap in thresholds[::-1]]
+        [
+            np.sum([pairs_beyond(*fold, gap, own) for fold, own in weighted], axis=0)
+            for gap in thresholds[::-1]
+        ]
     ).T
-    pairs = sum(count_pairs(grades) for grades, _ in folds)
+    pairs = sum(count_pairs(grades, own) for (grades, _), own in weighted)
     ties = pairs - right[-1] - wrong[-1]
     return _on_grid(
         np.append(right + wrong, pairs),

@@ -15,13 +15,16 @@ from capacitas.tables.reader import table_from_bytes
 
 @dataclass(frozen=True)
 class Sample:
-    """An entry of samples.toml. Columns that are not among the ``costs`` are benefits."""
+    """An entry of samples.toml. Columns that are not among any ``costs`` are benefits.
+
+    Without ``costs`` it opens as an upload does, and is fitted automatically.
+    """
 
     title: str
     about: str
     file: Path
     task: str = "options"
-    costs: list[str] = field(default_factory=list)
+    costs: list[str] | None = None
     levels: dict[str, list[str]] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
     judgements: str = ""
@@ -35,7 +38,7 @@ class Sample:
         space.task = self.task
         if self.task == "labels":
             space.labels.choose(**self.settings)
-        else:
+        elif self.costs is not None:
             choices = {
                 name: Choice(
                     None,
@@ -44,8 +47,12 @@ class Sample:
                 )
                 for name in table.frame.columns
             }
-            study.describe(OptionDescription(table, choices, graded=not self.judgements))
             study.settings, study.groups = Params.of(**self.settings), dict(self.groups)
+            study.describe(OptionDescription(table, choices, graded=not self.judgements))
+        else:
+            study.set_automatic(True)
+            study.change_settings(missing="learned")
+            study.set_graded(True)
         if self.judgements:
             study.state(self.judgements)
         else:

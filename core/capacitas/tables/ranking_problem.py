@@ -13,10 +13,12 @@ from capacitas.tables import ranking_cells
 from capacitas.tables.label_sets import is_tick_box, positions_of_sets
 from capacitas.tables.ranking_questions import Layout, Question, items_of, layout_of, may_be_points
 from capacitas.tables.roles import guess_name, reason_to_ignore, words_of
-from capacitas.values.frames import as_levels, as_numbers, holds_numbers
+from capacitas.values.frames import as_categories, as_levels, as_numbers, holds_numbers
 from capacitas.values.statements import MOST_LABELS, Chain, stated_pairs
 
-CaseRole: TypeAlias = Literal["feature", "name", "weight", "ignored"]
+CaseRole: TypeAlias = Literal["feature", "category", "name", "weight", "ignored"]
+
+FEATURE_ROLES = ("feature", "category")
 
 UNRANKED = {
     "lower": "they rank lower than all the ranked ones, as in a top 3",
@@ -176,6 +178,15 @@ def case_roles(
     return described
 
 
+def as_cases(cases: pd.DataFrame, roles: Mapping[str, tuple[CaseRole, str]]) -> pd.DataFrame:
+    """The columns, with those that are marked as categories no longer numbers."""
+    marked = [name for name, (role, _) in roles.items() if role == "category"]
+    cases = cases.copy(deep=False)
+    for name in marked:
+        cases[name] = as_categories(cases[name])
+    return cases
+
+
 def build_ranking_problem(
     rankings: Rankings, roles: Mapping[str, tuple[CaseRole, str]], choices: RankingChoices
 ) -> RankingProblem:
@@ -201,8 +212,8 @@ def build_ranking_problem(
             f"{in_rows(cases.index[bad])}. "
             "Give each row a weight of 0 or more, or ignore the column."
         )
-    features = cases[having("feature")].copy(deep=False)
-    for name in choices.levels.keys() & set(features.columns):
+    features = as_cases(cases, roles)[[n for n in roles if roles[n][0] in FEATURE_ROLES]]
+    for name in choices.levels.keys() & set(having("feature")):
         features[name] = as_levels(features[name], choices.levels[name])
     names = next((cases[name] for name in having("name")), None)
     return RankingProblem(rankings, features, names, weights, choices.unranked or "unseen")

@@ -7,15 +7,19 @@ import pandas as pd
 
 from capacitas._util.wording import counted, listed
 from capacitas.values.frames import holds_numbers
+from capacitas.values.suggestions import Direction
 
 #: A text column with more distinct values than this is not taken for a scale or a category.
 MOST_CATEGORIES = 30
+#: With more than this, it cannot be one even if the user says so.
+MOST_LEVELS = 200
 
 _GRADE_NAMES = (
     "grade|class|target|label|rating|overall|evaluation|assessment|verdict|decision|outcome",
     "rank|ranking|tier|category|result|score|quality|y",
 )
 _IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid)|id .*|no|nr|#|index|row|key|code|serial|unnamed 0")
+_NUMBERING = re.compile(r".+ (no|nr|num|number|#|code|ref|key)")
 _NAME = re.compile(r"(.* )?name|option|alternative|title|item|supplier|vendor|candidate|product")
 _RECORD_KEEPING = re.compile(
     r"time ?stamp|(start|end|recorded|completion|submission|last modified) (date|time)"
@@ -26,6 +30,10 @@ _RECORD_KEEPING = re.compile(
 _USUALLY_COSTS = re.compile(
     r"\b(price|cost|fee|rent|expense|delay|day|time|minute|distance|risk|error|defect|complaint"
     r"|loss|debt|emission|noise)s?\b"
+)
+_USUALLY_BENEFITS = re.compile(
+    r"\b(quality|rating|score|satisfaction|reliability|safety|experience|skill|income|profit|revenue"
+    r"|saving|warranty|support|service|comfort|efficiency|accuracy|on time|up ?time)s?\b"
 )
 _NO_COSTS = re.compile(r"\b(on time|in time|up time|free|saving|savings|reduction|protection)\b")
 _CONTENTS = {
@@ -41,6 +49,14 @@ def sounds_like_a_cost(name: str) -> bool:
     return bool(_USUALLY_COSTS.search(words)) and not _NO_COSTS.search(words)
 
 
+def direction_by_name(name: str) -> Direction | None:
+    """What a column of this name usually is, if the name is plain."""
+    words = words_of(name)
+    if _USUALLY_BENEFITS.search(words):
+        return None if sounds_like_a_cost(name) else "benefit"
+    return "cost" if sounds_like_a_cost(name) else None
+
+
 def words_of(name: object) -> str:
     """A header as lower-case words: ``supplierID`` and ``Supplier_id`` are ``supplier id``."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
@@ -53,21 +69,25 @@ def is_ordered(column: pd.Series) -> bool:
     return declared or holds_numbers(column)
 
 
-def reason_to_ignore(column: pd.Series) -> str | None:
-    """Why a column should not be learned from unless the user says so; None if it should."""
+def reason_to_ignore(column: pd.Series, *, as_it_comes: bool = False) -> str | None:
+    """Why a column should not be learned from unless the user says so; None if it should.
+
+    A model that takes a table ``as_it_comes`` can use gaps, and many more categories.
+    """
     known = column.dropna()
     distinct = known.nunique()
     if distinct == 0:
         return "empty"
-    if distinct == 1:
+    if distinct == 1 and not (as_it_comes and column.hasnans):
         return "constant"
     if is_identifier(column):
         return "an identifier"
     if (kind := _record_keeping(known)) is not None:
         return kind
-    if len(known) * 2 < len(column):
+    if len(known) * 2 < len(column) and not as_it_comes:
         return "mostly empty"
-    if not is_ordered(column) and (distinct > MOST_CATEGORIES or _mostly_distinct(known)):
+    most = max(MOST_CATEGORIES, min(MOST_LEVELS, len(known) // 4) * as_it_comes)
+    if not is_ordered(column) and (distinct > most or _mostly_distinct(known)):
         return "free text"
     return None
 
@@ -77,6 +97,9 @@ def is_identifier(column: pd.Series) -> bool:
     words = words_of(column.name)
     if _IDENTIFIER.fullmatch(words) and (words.endswith("id") or _mostly_distinct(column.dropna())):
         return True
+    is_whole = column.dtype.kind != "f" or not (column.dropna() % 1).any()
+    if _NUMBERING.fullmatch(words) and is_whole and _mostly_distinct(column.dropna(), 0.95):
+        return column.count() >= 5
     if column.dtype.kind != "i" or len(column) < 3:
         return False
     unnamed = words == "column 1"
@@ -114,11 +137,13 @@ def is_called_grade(name: str, words: str = _GRADE_NAMES[0]) -> bool:
 def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
     """The column that is called a grade, or else the last one that could be."""
     usable = [name for name in candidates if frame[name].count()]
-    for words in _GRADE_NAMES:
-        for name in reversed(usable):
-            if is_called_grade(name, words):
-                return name
-    return next((name for name in reversed(usable) if reason_to_ignore(frame[name]) is None), None)
+    plain, weak = ([n for n in usable if is_called_grade(n, words)] for words in _GRADE_NAMES)
+    last = [name for name in usable if reason_to_ignore(frame[name]) is None][-1:]
+    # "Supplier rating" says more than "Quality", but need not be the grade if nothing else speaks.
+    ending = [name for name in usable if is_called_grade(name, f".+ ({_GRADE_NAMES[0]})")]
+    at_the_end = [name for name in last if name in ending + weak]
+    elsewhere = ending if weak and len(ending) == 1 else weak[::-1]
+    return next(iter(plain[::-1] + at_the_end + elsewhere + last), None)
 
 
 def _mostly_distinct(known: pd.Series, share: float = 0.8) -> bool:

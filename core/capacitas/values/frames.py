@@ -11,7 +11,7 @@ from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import in_rows, listed, quoted
 from capacitas.values.known_scales import known_steps
-from capacitas.values.names import as_text, find
+from capacitas.values.names import as_text, find, folded
 
 # Beyond this, differences and squares overflow.
 _LARGEST = 1e150
@@ -119,19 +119,21 @@ def evident_order(column: pd.Series) -> list[str] | None:
     return [one_spelling[step] for step in sorted(one_spelling)]
 
 
-def level_codes(column: pd.Series, levels: Sequence[str]) -> Floats:
-    """Each cell's position among ``levels``, NaN where missing. Other values are refused."""
+def level_codes(column: pd.Series, levels: Sequence[str], *, strict: bool = True) -> Floats:
+    """Each cell's position among ``levels``, NaN where missing. Others are refused, or NaN too."""
     codes, values = pd.factorize(column)
     positions = []
+    keys = {folded(level) for level in levels}
+    may_be_known = known_steps(levels) is not None
     for code, value in enumerate(values):
-        position = find_level(value, levels)
-        if position is None:
+        position = find_level(value, levels) if may_be_known or folded(value) in keys else None
+        if position is None and strict:
             raise InputError(
                 f"Column {quoted(column.name)} has the unknown level {quoted(as_text(value))} in "
                 f"{in_rows(column.index[codes == code])}. Use one of {listed(levels, most=12)}, "
                 "or add the new level to the column's order and fit again."
             )
-        positions.append(position)
+        positions.append(np.nan if position is None else position)
     return np.array([*positions, np.nan])[codes]
 
 
@@ -140,6 +142,12 @@ def as_levels(column: pd.Series, levels: Sequence[str]) -> pd.Series:
     codes = np.nan_to_num(level_codes(column, levels), nan=-1).astype(int)
     ordered = pd.Categorical.from_codes(codes, pd.Index(levels), ordered=True)
     return pd.Series(ordered, index=column.index, name=column.name)
+
+
+def as_categories(column: pd.Series) -> pd.Series:
+    """A column as texts in no order. Numbers keep theirs, for listing."""
+    cells = column.astype("category").cat.remove_unused_categories()
+    return as_levels(column, list(dict.fromkeys(distinct_levels(cells)))).cat.as_unordered()
 
 
 def as_segments(column: pd.Series, most: int = 12) -> pd.Series:

@@ -77,6 +77,11 @@ def known_steps(values: Iterable[str]) -> dict[str, int] | None:
     return {value: steps[keys[word]] for value, word in words.items()}
 
 
+def are_letters(levels: Iterable[str]) -> bool:
+    """Whether levels are A, B, C and the like, which may be marks or only names."""
+    return all(re.fullmatch("[a-f]", _normalised(level)) for level in levels)
+
+
 def _normalised(value: str) -> str:
     text = unicodedata.normalize("NFKC", value).casefold().replace("_", " ")
     text = re.sub(r"(?<=[a-z])\.$", "", re.sub("[–—−]", "-", text))

@@ -1,6 +1,7 @@
 """Directions and level orders as the grades suggest them."""
 
 import re
+from collections.abc import Collection, Mapping
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,7 +10,10 @@ import pandas as pd
 from capacitas._util.arrays import Floats
 from capacitas.values.frames import distinct_levels, level_codes
 
-Direction: TypeAlias = Literal["benefit", "cost"]
+Direction: TypeAlias = Literal["benefit", "cost", "peak", "free"]
+_MOST_ROWS = 10_000
+# In standard errors: what it takes to overturn a column's own trend.
+_CLEAR = 2.0
 
 
 def rank_correlation(values: Floats, grades: Floats) -> float:
@@ -21,21 +25,72 @@ def rank_correlation(values: Floats, grades: Floats) -> float:
     return float(np.corrcoef(first, second)[0, 1])
 
 
-def suggest_direction(values: Floats, grades: Floats) -> Direction:
-    """A cost if higher values go with worse grades."""
-    return "cost" if rank_correlation(values, grades) < -1e-12 else "benefit"
+def suggest_together(
+    ordered: Mapping[str, Floats],
+    texts: Mapping[str, pd.Series],
+    grades: Floats,
+    weights: Floats | None = None,
+    codes: Collection[str] = (),
+) -> tuple[dict[str, Direction], dict[str, list[str]]]:
+    """The direction of each ``ordered`` column, and each text's levels from worst to best.
+
+    They come from one ridge regression of the grades' ranks on all the columns, so each is judged
+    with the others held equal. A column's own trend decides where that leaves it unclear.
+    In texts that are mere ``codes``, a number says nothing about the order.
+    """
+    rows = np.flatnonzero(~np.isnan(grades))
+    rows = rows[:: 1 + len(rows) // _MOST_ROWS]
+    weights = np.ones(len(rows)) if weights is None else weights[rows]
+    levels = {name: distinct_levels(column) for name, column in texts.items()}
+    numbered = {
+        name: order for name in texts if name not in codes and (order := _by_number(levels[name]))
+    }
+    places = {name: level_codes(texts[name], numbered.get(name, levels[name])) for name in texts}
+    lines = {**ordered, **{name: places[name] for name in numbered}}
+    blocks = {
+        name: _standard_ranks(values[rows], weights)[:, None] for name, values in lines.items()
+    }
+    blocks |= {
+        name: 1.0 * (places[name][rows, None] == np.arange(len(levels[name])))
+        for name in texts
+        if name not in numbered
+    }
+    design = np.column_stack([np.zeros((len(rows), 0)), *blocks.values()])
+    design -= weights @ design / weights.sum()
+    target = _standard_ranks(grades[rows], weights)
+    inverse = np.linalg.inv(design.T * weights @ design + np.eye(design.shape[1]))
+    effects = inverse @ (alone := weights * target @ design)
+    spare = weights.sum() - design.shape[1] + inverse.trace()
+    noise = (weights @ (target - design @ effects) ** 2 + 1) / max(spare, 1)
+    leaning = effects / np.sqrt(noise * inverse.diagonal())
+    leaning += np.clip(_CLEAR * alone / np.sqrt(weights.sum()), -_CLEAR, _CLEAR)
+    starts = dict(zip(blocks, np.cumsum([0, *(b.shape[1] for b in blocks.values())]), strict=False))
+    ways: dict[str, Direction] = {
+        name: "cost" if leaning[starts[name]] < -1e-9 else "benefit" for name in lines
+    }
+
+    def order_of(name: str) -> list[str]:
+        if name in numbered:
+            return numbered[name][:: -1 if ways[name] == "cost" else 1]
+        own = effects[starts[name] :][: len(levels[name])]
+        return [levels[name][i] for i in np.argsort(own.round(9), kind="stable")]
+
+    return {name: ways[name] for name in ordered}, {name: order_of(name) for name in texts}
 
 
-def suggest_order(column: pd.Series, grades: Floats) -> list[str]:
-    """A text column's levels from worst to best, by the mean rank of their rows' grades."""
-    levels = distinct_levels(column)
-    if len({re.sub(r"\d+", "#", level, count=1) for level in levels}) == 1 and len(levels) > 1:
-        # Tier 1, Tier 2, …: the numbers give the order, and the grades only which end is best.
-        levels.sort(key=lambda level: int(re.findall(r"\d+", level)[0]))
-        return levels[
-            :: -1 if suggest_direction(level_codes(column, levels), grades) == "cost" else 1
-        ]
-    ranks = pd.Series(grades).rank()
-    means = ranks.groupby(level_codes(column, levels)).mean()
-    means = means.reindex(np.arange(len(levels), dtype=float)).fillna(ranks.mean())
-    return [levels[i] for i in np.argsort(means.to_numpy(), kind="stable")]
+def _by_number(levels: list[str]) -> list[str] | None:
+    """Tier 1, Tier 2, …: the numbers give the order, and the grades only which end is best."""
+    if len(levels) < 2 or len({re.sub(r"\d+", "#", level, count=1) for level in levels}) > 1:
+        return None
+    return sorted(levels, key=lambda level: int(re.findall(r"\d+", level)[0]))
+
+
+def _standard_ranks(values: Floats, weights: Floats) -> Floats:
+    """With mean 0 and variance 1, and 0 where missing."""
+    ranks, known = np.zeros(len(values)), ~np.isnan(values)
+    if known.any() and np.ptp(values[known]) > 0:
+        which, own = np.unique(values[known], return_inverse=True)[1], weights[known]
+        sizes = np.bincount(which, own)
+        middle = (np.cumsum(sizes) - (sizes + sizes.sum()) / 2)[which]
+        ranks[known] = middle / np.sqrt(own @ middle**2 / own.sum())
+    return ranks

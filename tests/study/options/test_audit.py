@@ -39,7 +39,7 @@ def test_a_sound_table_has_no_findings(frame):
         (lambda f: f.assign(euros=f.price * 1.1), {}, "'euros' duplicates 'price'"),
         (lambda f: f.assign(sum=f.grade + f.price / 2), {}, "'sum' gives the grade away"),
         (lambda f: f, {"price": Choice(direction="benefit")}, "'price' is set as a benefit"),
-        (lambda f: f.assign(grade=4 - f.grade), {}, "Every direction comes out backwards"),
+        (lambda f: f.assign(grade=4 - f.grade), {}, "1 may be the best grade"),
         (lambda f: f.rename(columns={"grade": "rank"}), {}, "suggests that 1 is best"),
         (
             lambda f: f.assign(heat=(4 - f.grade + f.price) * np.resize([1, -1], 300)),

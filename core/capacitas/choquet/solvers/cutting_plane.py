@@ -26,22 +26,32 @@ _GROW, _SHRINK = 1.5, 0.5
 def prepare(task: Task) -> Solve:
     """The solver for a monotone capacity."""
     oracle = task.evidence.oracle(task.streamed_features())
-    return CuttingPlane(oracle, task.cone, task.params.max_iter, task.start).solve
+    return CuttingPlane(oracle, task.cone, task.params.max_iter, task.start, task.centre).solve
 
 
 class CuttingPlane:
     """The solver for one data set. Each `solve` starts from the last one's cuts and best point.
 
-    Without a cone, w is free, as in RankSVM.
+    Without a cone, w is free, as in RankSVM. With a ``centre`` w₀, the penalty is ½‖w − w₀‖².
     """
 
     def __init__(
-        self, oracle: Oracle, cone: MonotoneCone | None, max_iter: int, start: Floats | None = None
+        self,
+        oracle: Oracle,
+        cone: MonotoneCone | None,
+        max_iter: int,
+        start: Floats | None = None,
+        centre: Floats | None = None,
     ) -> None:
         dimension, self._newton = len(oracle.features), None
+        self._centre = np.zeros(dimension) if centre is None else centre
         if isinstance(oracle, PairOracle) and is_worthwhile(len(oracle.grades), dimension):
-            self._newton = Newton(oracle.features, oracle.grades, cone)
-        self._oracle, self._master, self._max_iter = oracle, master_for(cone, dimension), max_iter
+            self._newton = Newton(oracle.features, oracle.grades, cone, self._centre)
+        self._oracle, self._master, self._max_iter = (
+            oracle,
+            master_for(cone, self._centre),
+            max_iter,
+        )
         self._best: tuple[Floats, Cut] | None = None
         self._master.add(at_zero := oracle(np.zeros(dimension)))
         self._loss_at_zero = at_zero.offset
@@ -53,11 +63,11 @@ class CuttingPlane:
         """Iterate until the certified relative gap is at most ``tol``, or ``max_iter`` times."""
         objectives: list[float] = []
         bounds: list[float] = []
-        step, of_zero = _FIRST_STEP, C * self._loss_at_zero
+        step, of_zero = _FIRST_STEP, float(self._centre @ self._centre / 2 + C * self._loss_at_zero)
         guesses = Guesses(self._newton, C)
 
         def objective(w: Floats, cut: Cut) -> float:
-            return float(w @ w / 2 + C * cut.at(w))
+            return float((w - self._centre) @ (w - self._centre) / 2 + C * cut.at(w))
 
         while True:
             # Lines 4–6: the optimum under the cuts so far, which bounds the true one from below.
@@ -81,7 +91,9 @@ class CuttingPlane:
             # Line 11, with the gap taken relative to the objective. Only a point that beats
             # w = 0 says anything about the capacity, however small its gap.
             objectives.append(objective(*self._best))
-            bounds.append(max([bound, 0.0, *bounds[-1:]]))
+            # A centre may be faultless, up to rounding.
+            is_nil = objectives[-1] < 1e-13 * min(of_zero, 1e5)
+            bounds.append(objectives[-1] if is_nil else max([bound, 0.0, *bounds[-1:]]))
             solution = Solution(self._best[0], objectives[-1], tuple(objectives), tuple(bounds))
             if (solution.gap <= tol and objectives[-1] < of_zero) or len(
                 objectives

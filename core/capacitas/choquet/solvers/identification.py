@@ -29,14 +29,17 @@ def least_squares(task: Task) -> Solve:
 
     features, graded = task.features(), task.evidence.graded
     target, rows = task.evidence.merit[graded], features[:, graded]
+    weights = task.evidence.graded_weights
     as_given = task.params.scaling == "none" and target.min() >= 0 and target.max() <= 1
     if not as_given:
-        target = (target - target.mean()) / target.std()
-        rows = rows - rows.mean(axis=1, keepdims=True)
-    factor: Any = np.linalg.qr(np.column_stack([rows.T, target]), mode="r")  # Stands for all rows.
+        target = target - np.average(target, weights=weights)
+        target /= np.sqrt(np.average(target**2, weights=weights))
+        rows = rows - np.average(rows, axis=1, weights=weights, keepdims=True)
+    table = np.column_stack([rows.T, target]) * np.sqrt(weights)[:, None]
+    factor: Any = np.linalg.qr(table, mode="r")  # Stands for all rows.
 
     def error(mobius: Any) -> Any:
-        return cp.sum_squares(factor[:, :-1] @ mobius - factor[:, -1]) / len(graded)
+        return cp.sum_squares(factor[:, :-1] @ mobius - factor[:, -1]) / weights.sum()
 
     return _solver(task, error, normalised=bool(as_given))
 

@@ -37,7 +37,12 @@ def prepare(task: Task) -> Solve:
     import cvxpy as cp
 
     features, grades, program = task.features(), task.evidence.grades, Program(task.cone)
-    pairs_of_row = (len(grades) - np.bincount(grades)[grades]) / count_pairs(grades)
+    weights = task.evidence.graded_weights
+    pairs_of_row = (
+        weights
+        * (weights.sum() - np.bincount(grades, weights)[grades])
+        / count_pairs(grades, weights)
+    )
 
     def solve(gamma: float, tol: float, progress: Progress) -> Solution:
         margin, scores = cp.Variable(), cp.Variable(len(grades))

@@ -72,8 +72,8 @@ class WorkingSet:
 class Master:
     """A working set of cuts, which stay valid when C changes. Here w is free, not monotone."""
 
-    def __init__(self, known: Floats) -> None:
-        self._set = WorkingSet(known)
+    def __init__(self, known: Floats, centre: Floats) -> None:
+        self._set, self._centre = WorkingSet(known), centre
 
     def add(self, cut: Cut) -> None:
         """Take one more cut into account."""
@@ -86,27 +86,28 @@ class Master:
     def solve(self, C: float) -> Proposal:
         """The next point to try."""
         held = self._set
+        offsets = held.offsets - held.rows @ self._centre  # The same problem in w − centre.
         held.multipliers = solve_dual(
-            held.rows, held.gram, held.offsets, held.is_cut, C, held.multipliers
+            held.rows, held.gram, offsets, held.is_cut, C, held.multipliers
         )
-        w = held.multipliers @ held.rows
-        return Proposal(w, float(held.multipliers @ held.offsets - w @ w / 2))
+        move = held.multipliers @ held.rows
+        return Proposal(self._centre + move, float(held.multipliers @ offsets - move @ move / 2))
 
 
-def master_for(cone: MonotoneCone | None, dimension: int) -> Master:
+def master_for(cone: MonotoneCone | None, centre: Floats) -> Master:
     """The quickest master for these monotonicity constraints, if any."""
     if cone is None:
-        return Master(np.zeros((0, dimension)))
-    if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA:
-        return LazyMaster(cone)
+        return Master(np.zeros((0, len(centre))), centre)
+    if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA or centre.any():
+        return LazyMaster(cone, centre)
     return SeparableMaster(cone)
 
 
 class LazyMaster(Master):
     """Adds a monotonicity constraint once a solution has violated it."""
 
-    def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(cone.known)
+    def __init__(self, cone: MonotoneCone, centre: Floats) -> None:
+        super().__init__(cone.known, centre)
         self._cone = cone
 
     def expect(self, rows: Floats) -> None:
@@ -130,7 +131,7 @@ class SeparableMaster(Master):
     """
 
     def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(cone.known)
+        super().__init__(cone.known, np.zeros(len(cone.subsets)))
         self._cone = cone
         self._members = cone.subsets.members.astype(float)
         self._single = cone.subsets.sizes == 1

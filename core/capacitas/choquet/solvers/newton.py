@@ -34,7 +34,14 @@ class Newton:
     ``binding`` holds the monotonicity rows that the last step ran into.
     """
 
-    def __init__(self, features: Features, grades: Ints, cone: MonotoneCone | None) -> None:
+    def __init__(
+        self,
+        features: Features,
+        grades: Ints,
+        cone: MonotoneCone | None,
+        centre: Floats | float = 0.0,
+    ) -> None:
+        self._centre = centre
         step = -(-len(grades) // _MOST_ROWS)
         rows, grades = features[:, ::step].T, grades[::step]
         self._rows = np.ascontiguousarray(rows, dtype=np.float32)
@@ -60,7 +67,7 @@ class Newton:
                 solve_triangular(factor, z, lower=True, trans="T", check_finite=False)
             )
 
-        free = w + point(whitened(C * slope - w))
+        free = w + point(whitened(C * slope - (w - self._centre)))
         if self._cone is None:
             return free
         rows, best = np.concatenate([self._cone.known, self.binding]), free

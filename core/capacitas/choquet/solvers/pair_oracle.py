@@ -7,7 +7,7 @@ import numpy as np
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.capacity.subsets import StreamedFeatures
-from capacitas.choquet.pairs import count_pairs, higher_in_prefix
+from capacitas.choquet.pairs import count_pairs, pairs_with_higher
 
 Features: TypeAlias = Floats | StreamedFeatures
 
@@ -41,28 +41,33 @@ class Oracle(ABC):
 class PairOracle(Oracle):
     """For the loss: mean over pairs i ≻ j of max(0, 1 − w · (φ_i − φ_j)).
 
-    ``grades`` are integers from 0, higher being better.
+    ``grades`` are integers from 0, higher being better. A pair counts as its weights' product.
     """
 
-    def __init__(self, features: Features, grades: Ints) -> None:
+    def __init__(self, features: Features, grades: Ints, weights: Floats | None = None) -> None:
         self.features = features
         self.grades = grades.astype(np.min_scalar_type(grades.max()))
-        self._pairs = count_pairs(grades)
+        self._pairs, self._weights = count_pairs(grades, weights), weights
 
     def pull(self, scores: Floats) -> tuple[Floats, float]:
         order = np.argsort(scores)
         scores, grades, rows = scores[order], self.grades[order], len(scores)
+        weights = None if self._weights is None else self._weights[order]
 
         # In sorted order, a row is within the margin of the better rows before reach[row].
         reach = np.searchsorted(scores, scores + 1, side="left")
-        as_worse = higher_in_prefix(grades, reach)
+        as_worse = pairs_with_higher(grades, reach, weights)
         # The same pairs seen from the better row, counted from the other end.
         out_of_reach = np.cumsum(np.bincount(reach, minlength=rows + 1))[:rows]
-        as_better = higher_in_prefix((grades.max() - grades)[::-1], rows - out_of_reach[::-1])
+        as_better = pairs_with_higher(
+            (grades.max() - grades)[::-1],
+            rows - out_of_reach[::-1],
+            None if weights is None else weights[::-1],
+        )
 
         surplus = np.empty(rows)
         surplus[order] = as_better[::-1] - as_worse
-        violated = int(as_worse.sum(dtype=np.int64))
+        violated = float(as_worse.sum(dtype=float))
         return surplus / self._pairs, violated / self._pairs
 
 
@@ -74,11 +79,18 @@ class StatementOracle(Oracle):
     """
 
     def __init__(
-        self, features: Features, graded: Ints, grades: Ints, pairs: Ints, tied: Bools
+        self,
+        features: Features,
+        graded: Ints,
+        grades: Ints,
+        pairs: Ints,
+        tied: Bools,
+        weights: Floats | None = None,
     ) -> None:
         self.features = features
         self._graded, self._pairs, self._tied = graded, pairs, tied
-        self._by_grade = PairOracle(features, grades) if len(graded) else None
+        self._by_grade = PairOracle(features, grades, weights) if len(graded) else None
+        self._rows = len(graded) if weights is None else float(weights.sum())
 
     def pull(self, scores: Floats) -> tuple[Floats, float]:
         (first, second), rows = self._pairs.T, len(scores)
@@ -89,7 +101,7 @@ class StatementOracle(Oracle):
         offset = float(short.sum())
         if self._by_grade is not None:
             own_pull, own_offset = self._by_grade.pull(scores[self._graded])
-            pull[self._graded] += len(self._graded) * own_pull
-            offset += len(self._graded) * own_offset
-        size = len(self._graded) + len(gaps)
+            pull[self._graded] += self._rows * own_pull
+            offset += self._rows * own_offset
+        size = self._rows + len(gaps)
         return pull / size, offset / size

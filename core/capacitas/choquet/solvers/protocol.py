@@ -20,6 +20,7 @@ class Task:
     """Find weights in the ``cone`` that fit the ``evidence``, whose utilities are final.
 
     ``reference`` has Möbius values by set of positions. ``start`` is an allowed w to begin from.
+    A ``centre`` takes the place of 0 in the penalty.
     """
 
     evidence: Evidence
@@ -27,6 +28,7 @@ class Task:
     params: Params
     reference: Mapping[tuple[int, ...], float]
     start: Floats | None = None
+    centre: Floats | None = None
 
     def features(self) -> Floats:
         """(sets, rows)."""
@@ -51,7 +53,11 @@ class Solution:
     @property
     def gap(self) -> float:
         """How far the objective can be above the optimum, relative to the objective."""
-        return max(0.0, 1 - self.bounds[-1] / self.objective) if self.bounds else 0.0
+        return (
+            max(0.0, 1 - self.bounds[-1] / self.objective)
+            if self.bounds and self.objective
+            else 0.0
+        )
 
 
 #: Solves one task for one trade-off and tolerance after another, reusing what it can.

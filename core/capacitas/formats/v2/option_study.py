@@ -23,7 +23,7 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
-_Measure: TypeAlias = Literal["model", "additive", "weighted_mean", "unconstrained"]
+_Measure: TypeAlias = Literal["model", "additive", "weighted_mean", "unconstrained", "rival"]
 _AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k"
 
 
@@ -35,6 +35,7 @@ class _Description(Saved):
     columns: list[Column] | None
     graded: bool
     judgements: list[Judgement]
+    automatic: bool = False
 
     @classmethod
     def capture(cls, described: OptionDescription | None, tables: list[Table]) -> Self | None:
@@ -44,7 +45,10 @@ class _Description(Saved):
         with suppress(InputError):
             settled = described.columns
         return cls.model_validate(
-            {name: getattr(described, name) for name in ("choices", "graded", "judgements")}
+            {
+                name: getattr(described, name)
+                for name in ("choices", "graded", "judgements", "automatic")
+            }
             | {"table": tables.index(described.table), "columns": settled}
         )
 
@@ -55,7 +59,9 @@ class _Description(Saved):
         if not all(0 <= row < len(table.frame) for j in self.judgements for row in j[:2]):
             raise ValueError("a statement names a row that is not in the table")
         settled = tuple(self.columns or ()) or None
-        return OptionDescription(table, self.choices, self.graded, tuple(self.judgements), settled)
+        return OptionDescription(
+            table, self.choices, self.graded, tuple(self.judgements), settled, self.automatic
+        )
 
 
 class _Accuracy(Saved):
@@ -79,7 +85,7 @@ class _Fit(Saved):
     @classmethod
     def capture(cls, fit: OptionFit, tables: list[Table]) -> Self:
         measured = {
-            name: getattr(fit.evaluation, name) for name in get_args(_Measure) if fit.evaluation
+            name: one for name in get_args(_Measure) if (one := getattr(fit.evaluation, name, None))
         }
         accuracies = list(dict.fromkeys(measured.values()))
         return cls.model_validate(

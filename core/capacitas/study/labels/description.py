@@ -12,7 +12,13 @@ from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import without_typos
 from capacitas.tables import ranking_problem
-from capacitas.tables.ranking_problem import CaseRole, RankingChoices, RankingProblem, Rankings
+from capacitas.tables.ranking_problem import (
+    FEATURE_ROLES,
+    CaseRole,
+    RankingChoices,
+    RankingProblem,
+    Rankings,
+)
 from capacitas.tables.ranking_questions import Question, find_questions, is_about_labels
 from capacitas.tables.reader import Table
 from capacitas.values.frames import evident_order, holds_numbers, parse_order
@@ -87,7 +93,7 @@ class LabelDescription:
     def may_have_features(self) -> bool:
         """False once it is known that no column is a feature."""
         try:
-            return any(role == "feature" for role, _ in self.roles.values())
+            return any(role in FEATURE_ROLES for role, _ in self.roles.values())
         except InputError:
             return True
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,8 @@ from capacitas.choquet.metrics import concordance
 from capacitas.choquet.pairs import dense_grades
 from capacitas.study.options.columns import Column
 from capacitas.study.options.problem import Problem
-from capacitas.tables.roles import is_identifier, sounds_like_a_cost, words_of
-from capacitas.values.names import misspelt
+from capacitas.tables.roles import direction_by_name, is_identifier, words_of
+from capacitas.values.names import as_text, misspelt
 from capacitas.values.suggestions import rank_correlation
 
 # Statistics are taken on at most this many rows, and rows are compared in pairs on at most that.
@@ -23,6 +24,14 @@ _MOST_ROWS, _MOST_PAIRED_ROWS = 50_000, 1_500
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
 _CODES = (-9999, -999, -99, 99, 999, 9999)
+_BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
+
+
+class Reversal(NamedTuple):
+    """A grade that is taken as the worst but may be the ``best``, and why."""
+
+    best: str
+    finding: str
 
 
 def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
@@ -90,13 +99,14 @@ class _View:
 
 
 def _useless_columns(view: _View) -> Iterator[str]:
+    learned: dict[object, bool] = {c.name: c.shape is not None for c in view.problem.criteria}
     for name, values in view.values.items():
         if (infinite := np.isinf(values)).any():
             yield (
                 f"{quoted(name)} is infinite in {view.called(values.index[infinite])}. Correct "
                 "that to fit."
             )
-        elif values.min() == values.max():
+        elif values.min() == values.max() and not (learned[name] and values.hasnans):
             yield f"{quoted(name)} is constant, and can tell nothing. Ignore it."
         elif is_identifier(view.problem.options[str(name)]):
             yield f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
@@ -134,44 +144,59 @@ def _gives_away(values: Floats, merit: Floats) -> bool:
     return len(values) >= 30 and abs(concordance(dense_grades(merit), values) - 0.5) > 0.498
 
 
-def _directions(view: _View) -> Iterator[str]:
-    backwards, contradicted, grade = [], [], view.grade
+def upside_down(problem: Problem) -> Reversal | None:
+    """A doubt about which end of the grade is the best."""
+    assert problem.grade is not None and problem.grades is not None
+    return _upside_down(_View(problem, problem.grade, problem.grades, problem.grades))
+
+
+def _upside_down(view: _View) -> Reversal | None:
+    """Criteria vote by how strongly they go with the grade. One that does not has no say."""
+    votes: dict[bool, dict[str, float]] = {True: {}, False: {}}
     for column, values, merit in view.samples:
-        if column.order_suggested:
-            continue
-        is_cost = column.direction == "cost"
-        if column.direction_suggested:
-            is_cost = sounds_like_a_cost(column.name)
-        agreement = rank_correlation(values, merit) * (-1 if is_cost else 1)
-        backwards.append(agreement < 0)
-        if (
-            not column.direction_suggested
-            and agreement * np.sqrt(len(values)) < -2
-            and agreement < -0.1
-        ):
-            contradicted.append(
-                f"{quoted(column.name)} is set as a {column.direction}, but on its own goes with "
-                f"{'better' if is_cost else 'worse'} grades (rank correlation "
-                f"{rank_correlation(values, merit):+.2f}). Check its direction."
-            )
-    end = "lowest" if grade.direction == "benefit" else "highest"
-    cure = f"If the {end} {quoted(grade.name)} is the best, reverse the grade's direction."
-    if len(backwards) > 1 and all(backwards):
-        yield f"Every direction comes out backwards. {cure}"
+        way = direction_by_name(column.name) if column.direction_suggested else column.direction
+        agreement = rank_correlation(values, merit) * (-1 if way == "cost" else 1)
+        if not column.order_suggested and abs(agreement) > min(2 / np.sqrt(len(values)), 0.5):
+            votes[way is not None][column.name] = agreement
+    # A name that says nothing counts as a benefit, but only if too few names say more.
+    counted_votes = votes[True] if len(votes[True]) > 1 else votes[True] | votes[False]
+    against = [name for name, vote in counted_votes.items() if vote < 0]
+    weights = np.array(list(counted_votes.values()))
+    grade, worst = view.grade, as_text(view.grades.iloc[int(view.merit.argmin())])
+    if len(against) > 1 and -weights[weights < 0].sum() >= 0.8 * np.abs(weights).sum():
+        why = f"the directions of {listed(against, most=4)} come out backwards"
+    elif grade.direction == "benefit" and re.search(_BEST_FIRST, words_of(grade.name)):
+        why = f"the name {quoted(grade.name)} suggests that 1 is best"
+    else:
+        return None
+    return Reversal(
+        worst, f"{worst} may be the best grade, not the worst: {why}. If so, reverse the grade."
+    )
+
+
+def _directions(view: _View) -> Iterator[str]:
+    if doubt := _upside_down(view):
+        yield doubt.finding
         return
-    if end == "lowest" and re.search(
-        r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best", words_of(grade.name)
-    ):
-        yield (
-            "The grade is taken as better when higher, but its name suggests that 1 is best. "
-            f"{cure}"
-        )
-    yield from contradicted
+    for column, values, merit in view.samples:
+        if column.order_suggested or column.direction_suggested:
+            continue
+        trend = rank_correlation(values, merit)
+        agreement = -trend if column.direction == "cost" else trend
+        if agreement * np.sqrt(len(values)) < -2 and agreement < -0.1:
+            yield (
+                f"In {quoted(column.name)}, the levels that are set as better go with worse "
+                "grades, taken on their own. Check their order."
+                if column.levels
+                else f"{quoted(column.name)} is set as a {column.direction}, but on its own goes "
+                f"with {'better' if trend > 0 else 'worse'} grades (rank correlation "
+                f"{trend:+.2f}). Check its direction."
+            )
 
 
 def _not_monotone(view: _View) -> Iterator[str]:
     """The grades clearly rise and clearly fall, over five groups of a criterion's values."""
-    for column, values, merit in view.samples:
+    for column, values, merit in (sample for sample in view.samples if not sample[0].shape):
         edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
         grades = pd.Series(merit).rank(pct=True)
         groups = grades.groupby(np.searchsorted(edges, values)).agg(["mean", "size"])
@@ -182,8 +207,8 @@ def _not_monotone(view: _View) -> Iterator[str]:
             if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
                 yield (
                     f"{quoted(column.name)} is not monotone: on its own, middling values get the "
-                    f"{shape} grades. The model can only follow one direction. If there is an "
-                    "ideal value, use the distance from it."
+                    f"{shape} grades. As set, it can only follow one direction; an automatic fit "
+                    "can learn its shape."
                 )
                 break
 
@@ -205,7 +230,12 @@ def _outliers(view: _View) -> Iterator[str]:
         ordered, few = np.sort(values), max(1, len(values) // 500)
         low, high = ordered[few], ordered[-1 - few]
         far = values[(values > high + 3 * (high - low)) | (values < low - 3 * (high - low))]
-        if high > low and len(far):
+        if high > low and len(far) and column.shape:
+            yield (
+                f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
+                f"{view.called(far.index)}, far from the usual {low:g} to {high:g}. Check it."
+            )
+        elif high > low and len(far):
             yield (
                 f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
                 f"{view.called(far.index)}, which squeezes the usual {low:g} to {high:g} into "
@@ -252,6 +282,8 @@ def _tiny_classes(view: _View) -> Iterator[str]:
 
 
 def _dominance(view: _View) -> Iterator[str]:
+    if any(column.shape for column in view.problem.criteria):
+        return  # What is better on each criterion is yet to be learned.
     rows = view.sample(_MOST_PAIRED_ROWS)
     signs = {
         column.name: 1 if column.direction == "benefit" else -1

@@ -12,6 +12,7 @@ from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import (
+    MOST_LEVELS,
     guess_grade,
     guess_name,
     is_called_grade,
@@ -19,11 +20,22 @@ from capacitas.tables.roles import (
     reason_to_ignore,
     sounds_like_a_cost,
 )
-from capacitas.values.frames import distinct_levels, holds_numbers, level_codes
-from capacitas.values.suggestions import Direction, suggest_direction, suggest_order
+from capacitas.values.frames import (
+    as_categories,
+    as_levels,
+    as_numbers,
+    distinct_levels,
+    find_level,
+    holds_numbers,
+    level_codes,
+)
+from capacitas.values.known_scales import are_letters
+from capacitas.values.suggestions import Direction, suggest_together
 
-Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
-_MOST_LEVELS = 200
+Role: TypeAlias = Literal["name", "criterion", "category", "grade", "group", "weight", "ignored"]
+Shape: TypeAlias = Literal["learned", "peak", "free"]
+#: The roles of the columns that a capacity is on.
+CRITERIA = ("criterion", "category")
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,7 @@ class Choice:
     """What the user has said about a column. None leaves it to a guess."""
 
     role: Role | None = None
-    direction: Direction | None = None
+    direction: Direction | Shape | None = None
     levels: tuple[str, ...] | None = None
 
 
@@ -40,6 +52,8 @@ class Column:
     """A column's part in the problem. ``levels`` run from least to most; None for numbers.
 
     A grade whose direction is "cost" is best when lowest. ``reason`` says why a column is ignored.
+    In an automatic fit, a ``shape`` takes the place of the direction. The ``unplaced`` levels,
+    which come last, are in the table but not in the order that the user gave.
     """
 
     name: str
@@ -49,6 +63,18 @@ class Column:
     reason: str = ""
     direction_suggested: bool = False
     order_suggested: bool = False
+    shape: Shape | None = None
+    unplaced: tuple[str, ...] = ()
+
+    @property
+    def is_unordered(self) -> bool:
+        """Whether the fit gives each level a utility of its own."""
+        return self.order_suggested and self.shape in ("learned", "free")
+
+    @property
+    def worst_to_best(self) -> tuple[str, ...]:
+        """The levels, if any, as the direction turns them."""
+        return (self.levels or ())[:: -1 if self.direction == "cost" else 1]
 
     def values(self, frame: pd.DataFrame) -> Floats:
         """The column as numbers that rise along its levels, NaN where missing."""
@@ -63,51 +89,87 @@ class Column:
 
 
 def describe_columns(
-    table: Table, choices: Mapping[str, Choice], *, graded: bool = True
+    table: Table, choices: Mapping[str, Choice], *, graded: bool = True, automatic: bool = False
 ) -> list[Column]:
     """One description a column. A choice beats the file's direction row, which beats a guess.
 
     Unless the table is ``graded``, no column is the grade, and directions are guessed from names.
     """
     frame = table.frame
-    columns = {}
-    for name, (role, reason) in column_roles(frame, choices, graded).items():
-        choice = choices.get(name, Choice())
-        column = Column(name, role, reason=reason)
-        if role in ("criterion", "grade"):
-            direction = choice.direction or table.directions.get(name)
-            column = replace(
-                column,
-                direction=direction or "benefit",
-                levels=choice.levels or _own_levels(frame[name]),
-                direction_suggested=direction is None and role == "criterion",
-                order_suggested=choice.levels is None and not is_ordered(frame[name]),
-            )
-        columns[name] = column
-    grade = next((column for column in columns.values() if column.role == "grade"), None)
+    columns = [
+        _as_chosen(Column(name, role), table, choices.get(name, Choice()), automatic)
+        if role in (*CRITERIA, "grade")
+        else Column(name, role, reason=reason)
+        for name, (role, reason) in column_roles(frame, choices, graded, automatic).items()
+    ]
+    grade = next((column for column in columns if column.role == "grade"), None)
     if grade is None:
-        return [_by_name(column) for column in columns.values()]
-    criteria = [column for column in columns.values() if column.role == "criterion"]
+        return list(map(_by_name, columns))
+    criteria = [column for column in columns if column.role in CRITERIA]
     if grade.order_suggested:
-        grade = columns[grade.name] = _with_order(grade, frame, _overall_merit(criteria, frame))
-    merit = grade.merit(frame)
-    for column in criteria:
-        if column.order_suggested:
-            columns[column.name] = _with_order(column, frame, merit)
-        elif column.direction_suggested:
-            direction = suggest_direction(column.values(frame), merit)
-            columns[column.name] = replace(column, direction=direction)
-    return list(columns.values())
+        (grade,) = _suggested([grade], frame, _overall_merit(criteria, frame), None)
+    weights = next((as_numbers(frame[c.name]) for c in columns if c.role == "weight"), None)
+    done = {c.name: c for c in (grade, *_suggested(criteria, frame, grade.merit(frame), weights))}
+    return [done.get(column.name, column) for column in columns]
+
+
+def _as_chosen(column: Column, table: Table, choice: Choice, automatic: bool) -> Column:
+    cells, is_grade = table.frame[column.name], column.role == "grade"
+    if column.role == "category":
+        cells, choice = as_categories(cells), Choice(direction="free")
+    said = choice.direction or table.directions.get(column.name)
+    direction: Direction | None = said if said == "benefit" or said == "cost" else None
+    shape: Shape | None = None
+    if automatic and not is_grade and direction is None:
+        shape = said if said == "peak" or said == "free" else "learned"
+    levels, unplaced = choice.levels or _own_levels(cells), list[str]()
+    if choice.levels:
+        present = distinct_levels(cells.dropna().drop_duplicates().astype(object))
+        unplaced = [value for value in present if find_level(value, choice.levels) is None]
+        levels = (*choice.levels, *unplaced)
+    # Plans A to D need not be marks.
+    is_known = is_ordered(cells) and not (shape == "learned" and levels and are_letters(levels))
+    return replace(
+        column,
+        direction=direction or "benefit",
+        levels=levels,
+        direction_suggested=direction is None and not is_grade,
+        order_suggested=choice.levels is None and not is_known,
+        shape=shape,
+        unplaced=tuple(unplaced),
+    )
+
+
+def _suggested(
+    columns: list[Column], frame: pd.DataFrame, merit: Floats, weights: Floats | None
+) -> list[Column]:
+    """With the directions and orders that are open taken from the merit, all judged together."""
+    if not any(column.direction_suggested or column.order_suggested for column in columns):
+        return columns
+    ordered = {c.name: c.values(frame) for c in columns if not c.order_suggested}
+    texts = {c.name: as_levels(frame[c.name], c.levels or ()) for c in columns if c.order_suggested}
+    if weights is not None:  # A fault in them is named when the problem is built.
+        merit = np.where(np.isfinite(weights) & (weights > 0), merit, np.nan)
+    codes = [column.name for column in columns if column.role == "category"]
+    ways, orders = suggest_together(ordered, texts, merit, weights, codes)
+    return [
+        replace(c, levels=tuple(orders[c.name][:: -1 if c.direction == "cost" else 1]))
+        if c.order_suggested
+        else replace(c, direction=ways[c.name] if c.direction_suggested else c.direction)
+        for c in columns
+    ]
 
 
 def column_roles(
-    frame: pd.DataFrame, choices: Mapping[str, Choice], graded: bool
+    frame: pd.DataFrame, choices: Mapping[str, Choice], graded: bool, automatic: bool = False
 ) -> dict[str, tuple[Role, str]]:
     """Each column's role, and the reason if a guess leaves it out."""
     roles: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
     if not graded:
         named = [name for name in frame.columns if name not in roles and is_called_grade(name)]
-        roles |= dict.fromkeys([*named, *(n for n in roles if roles[n] == "grade")], "ignored")
+        roles |= dict.fromkeys(
+            [*named, *(n for n in roles if roles[n] in ("grade", "weight"))], "ignored"
+        )
     unsettled = [name for name in frame.columns if name not in roles]
     if "name" not in roles.values() and (name := guess_name(frame[unsettled])) is not None:
         roles[name] = "name"
@@ -120,7 +182,7 @@ def column_roles(
         roles[grade] = "grade"
     described: dict[str, tuple[Role, str]] = {}
     for name in frame.columns:
-        reason = None if name in roles else reason_to_ignore(frame[name])
+        reason = None if name in roles else reason_to_ignore(frame[name], as_it_comes=automatic)
         described[name] = roles.get(name, "ignored" if reason else "criterion"), reason or ""
     return described
 
@@ -128,7 +190,7 @@ def column_roles(
 def _own_levels(cells: pd.Series) -> tuple[str, ...] | None:
     if holds_numbers(cells):
         return None
-    if len(levels := distinct_levels(cells)) > _MOST_LEVELS:
+    if len(levels := distinct_levels(cells)) > MOST_LEVELS:
         raise InputError(
             f"Column {quoted(cells.name)} holds {len(levels):,} different texts, such as "
             f"{listed(levels[:3])}: too many to put in order. Ignore it, or use it as the name."
@@ -140,11 +202,6 @@ def _by_name(column: Column) -> Column:
     """The column with the direction that its name suggests, unless one was given."""
     is_cost = column.direction_suggested and sounds_like_a_cost(column.name)
     return replace(column, direction="cost") if is_cost else column
-
-
-def _with_order(column: Column, frame: pd.DataFrame, merit: Floats) -> Column:
-    order = suggest_order(frame[column.name], merit)
-    return replace(column, levels=tuple(order if column.direction == "benefit" else order[::-1]))
 
 
 def _overall_merit(criteria: list[Column], frame: pd.DataFrame) -> Floats:

@@ -61,7 +61,7 @@ def compare(
     if params.knowledge:
         warn("The knowledge is left out, so that all methods learn from the grades alone.")
     (rows, n), seed = data.options.shape, seed_of(params.random_state)
-    check_size(rows, n, max_k)
+    check_size(rows, n, 1 if params.learns_shapes else max_k)
     if not (halves := random_halves(data.grades, splits, seed, data.groups)):
         raise InputError(
             "There are too few rows, or groups, to have two grades in each half. Add more."
@@ -94,27 +94,28 @@ def _on_split(
     split: Fold,
     progress: Progress,
 ) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
-    grades, truth = data.grades[split.train], data.grades[split.test]
     training, test = data.split(split)
+    grades, weights = data.grades[split.train], training.weights
+    accuracy = partial(concordance, test.grades, weights=test.weights)
     troubles: list[str] = []
     steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
 
     def report() -> Progress:
         return part(progress, start := next(steps), start)
 
-    def choquet(**settings: object) -> tuple[ChoquetModel | None, float]:
+    def choquet(settings: Params) -> tuple[ChoquetModel | None, float]:
         try:
-            model = fit_model(params.changed(**settings), training, report())
+            model = fit_model(settings, training, report())
         except InputError as error:  # Such a split counts as chance; skipping it would flatter.
             troubles.append(f"A split counts as chance: {error}")
             return None, 0.5
         if model.training.gap > params.tol:
             troubles.append("In some splits the solver stopped short of the tolerance.")
-        return model, concordance(truth, model.scores(test.options))
+        return model, accuracy(model.scores(test.options))
 
     with collect_warnings(), one_blas_thread():
         straight = "none" if params.scaling == "none" else "minmax"
-        mean, found = choquet(k=1, scaling=straight)
+        mean, found = choquet(plain := params.monotone(k=1, scaling=straight))
         by_method = dict.fromkeys(
             [WEIGHTED_MEAN, *map(RANK_SVMS.__getitem__, degrees), CHOQUET, BOOSTING], 0.5
         )
@@ -123,13 +124,13 @@ def _on_split(
             known, unseen = (mean.utilities(side.options).to_numpy() for side in (training, test))
             folds = training.folds(seed)
             for degree in degrees:
-                by_method[RANK_SVMS[degree]] = concordance(
-                    truth, rank_svm_scores(known, grades, unseen, degree, folds, report())
+                by_method[RANK_SVMS[degree]] = accuracy(
+                    rank_svm_scores(known, grades, unseen, degree, folds, report(), weights)
                 )
-            by_method[BOOSTING] = concordance(truth, boosting_scores(known, grades, unseen, seed))
-        auto, by_method[CHOQUET] = choquet(k="auto")
+            by_method[BOOSTING] = accuracy(boosting_scores(known, grades, unseen, seed, weights))
+        auto, by_method[CHOQUET] = choquet(params.changed(k="auto"))
         by_k = {
-            k: found if (k, params.scaling) == (1, straight) else choquet(k=k)[1]
+            k: found if (own := params.changed(k=k)) == plain else choquet(own)[1]
             for k in range(1, max_k + 1)
         }
     return by_method, by_k, 1 if auto is None else auto.training.k, troubles

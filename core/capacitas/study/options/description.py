@@ -19,14 +19,22 @@ from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import kept_rows, without_typos
 from capacitas.study.names import option_labels
 from capacitas.study.options.audit import audit
-from capacitas.study.options.columns import Choice, Column, Role, column_roles, describe_columns
+from capacitas.study.options.columns import (
+    CRITERIA,
+    Choice,
+    Column,
+    Role,
+    column_roles,
+    describe_columns,
+)
 from capacitas.study.options.problem import Problem, build_problem
 from capacitas.tables.reader import Table
 from capacitas.values.frames import holds_numbers, parse_order
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
-_ROLES = ("criterion", "grade", "name", "group", "ignored")
+_ROLES = ("criterion", "category", "grade", "name", "group", "weight", "ignored")
+_NEED_GRADES = ("category", "grade", "group", "weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +42,8 @@ class OptionDescription:
     """A table with the user's choices. It never changes: an edit makes a new one.
 
     A table that is not ``graded`` has only its ``judgements`` to learn from. ``settled`` columns
-    come from a saved analysis, and stand in for the guesses.
+    come from a saved analysis, and stand in for the guesses. An ``automatic`` one is for a fit that
+    learns the shapes of the criteria.
     """
 
     table: Table
@@ -42,10 +51,26 @@ class OptionDescription:
     graded: bool = True
     judgements: tuple[Judgement, ...] = ()
     settled: tuple[Column, ...] | None = None
+    automatic: bool = False
 
     def edited(self, **changes: Any) -> "OptionDescription":
         """The same table with other choices, or taken as graded or not."""
         return replace(self, **changes, settled=None)
+
+    def for_fit(self, *, automatic: bool) -> "OptionDescription":
+        """For that kind of fit. A classic one keeps the criteria that an automatic one had."""
+        if automatic == self.automatic:
+            return self
+        choices = dict(self.choices)
+        if self.graded and not automatic:
+            before, after = (
+                column_roles(self.table.frame, choices, True, way) for way in (True, False)
+            )
+            for name in (
+                n for n in before if (before[n][0], after[n][0]) == ("criterion", "ignored")
+            ):
+                choices[name] = replace(choices.get(name, Choice()), role="criterion")
+        return self.edited(choices=choices, automatic=automatic)
 
     def judged(self, judgements: Iterable[Judgement]) -> "OptionDescription":
         """The same table and columns, with other judgements."""
@@ -54,7 +79,12 @@ class OptionDescription:
     @cached_property
     def columns(self) -> list[Column]:
         """The choices, completed by guesses."""
-        return list(self.settled or describe_columns(self.table, self.choices, graded=self.graded))
+        return list(
+            self.settled
+            or describe_columns(
+                self.table, self.choices, graded=self.graded, automatic=self.automatic
+            )
+        )
 
     @cached_property
     def problem(self) -> Problem:
@@ -70,10 +100,21 @@ class OptionDescription:
     def guessed_orders(self) -> list[str]:
         """The level orders that neither the user nor a known scale has given."""
         return [
-            f"{quoted(column.name)}: {' < '.join(column.levels)}"
-            for column in self.with_role("criterion")
-            if column.order_suggested and column.levels
+            f"{quoted(column.name)}: {' < '.join(column.worst_to_best)}"
+            for column in self.with_role(*CRITERIA)
+            if column.order_suggested and column.levels and not column.is_unordered
         ]
+
+    @property
+    def guessed_roles(self) -> str | None:
+        """The grade and the name column, where the user has not chosen them."""
+        guessed = [
+            f"{quoted(view.name)} {does}"
+            for role, does in (("grade", "is the grade"), ("name", "names the rows"))
+            for view in self.column_views()
+            if view.role == role and self.choices.get(view.name, Choice()).role is None
+        ]
+        return f"It is a guess that {' and that '.join(guessed)}." if guessed else None
 
     @property
     def name_column(self) -> str | None:
@@ -106,9 +147,9 @@ class OptionDescription:
         names = list(self.table.frame.columns)
         with blame("The capacity's criteria do not match the table"):
             wanted = {names[find_column(name, names)] for name in capacity.criteria}
-        ungraded = self.edited(graded=False)
+        ungraded = self.edited(graded=False, automatic=False)
         roles: dict[str, Role] = {
-            c.name: "ignored" if c.role == "criterion" else c.role for c in ungraded.columns
+            c.name: "ignored" if c.role in CRITERIA else c.role for c in ungraded.columns
         }
         roles |= dict.fromkeys(wanted, "criterion")
         choices = {n: replace(self.choices.get(n, Choice()), role=r) for n, r in roles.items()}
@@ -129,39 +170,58 @@ class OptionDescription:
                 classes = scale.label(grades)
         return audit(self.problem, classes)
 
-    def with_role(self, role: str) -> list[Column]:
-        """The columns that have one role."""
-        return [column for column in self.columns if column.role == role]
+    def with_role(self, *roles: str) -> list[Column]:
+        """The columns that have one of these roles."""
+        return [column for column in self.columns if column.role in roles]
 
     @property
     def roles_on_offer(self) -> Sequence[str]:
         """What a column can be."""
-        return [role for role in _ROLES if self.graded or role not in ("grade", "group")]
+        return [role for role in _ROLES if self.graded or role not in _NEED_GRADES]
 
     def column_views(self) -> list[ColumnView]:
         """All columns. While a choice is at fault there are no guesses, but it can be mended."""
         try:
-            said = [
-                (c.name, c.role, c.reason, Choice(None, c.direction, c.levels))
-                for c in self.columns
-            ]
+            return list(map(_view, self.columns))
         except InputError:
-            roles = column_roles(self.table.frame, self.choices, self.graded).items()
-            said = [(name, *role, self.choices.get(name, Choice())) for name, role in roles]
-        return [
-            ColumnView(name, role, how.direction, " < ".join(how.levels or ()), reason)
-            if role in ("criterion", "grade")
-            else ColumnView(name, role, None, None, reason)
-            for name, role, reason, how in said
-        ]
+            roles = column_roles(self.table.frame, self.choices, self.graded, self.automatic)
+            said = {name: self.choices.get(name, Choice()) for name in roles}
+            return [
+                ColumnView(name, role, None, " < ".join(said[name].levels or ()), reason)
+                if role in ("criterion", "grade")
+                else ColumnView(name, role, None, None, reason)
+                for name, (role, reason) in roles.items()
+            ]
+
+    def reversed(self, name: str) -> "OptionDescription":
+        """With a column's best end as its worst."""
+        (column,) = (column for column in self.columns if column.name == name)
+        if column.levels:
+            return self.with_column(name, levels=column.worst_to_best[::-1])
+        return self.with_column(name, direction="benefit" if column.direction == "cost" else "cost")
+
+    def placed(self, name: str, level: str, place: int) -> "OptionDescription":
+        """With an unplaced level at this place from the worst, among those that have one."""
+        levels = list(self.order_given(name))
+        return self.with_column(name, levels=(*levels[:place], level, *levels[place:]))
+
+    def order_given(self, name: str) -> tuple[str, ...]:
+        """A column's levels from worst to best, without any that are unplaced."""
+        (column,) = (column for column in self.columns if column.name == name)
+        return tuple(level for level in column.worst_to_best if level not in column.unplaced)
 
     def with_column(self, name: str, **changes: Any) -> "OptionDescription":
-        """See `Description`. A role that only one column can have moves from any other."""
+        """See `Description`. A role that only one column can have moves from any other.
+
+        An "order", or its "levels", runs from worst to best, and so settles the direction too.
+        """
         choices = dict(self.choices)
         if "order" in changes:
             order = changes.pop("order")
             changes["levels"] = parse_order(order, self.table.frame[name]) if order else None
-        if (role := changes.get("role")) in ("grade", "name", "group"):
+        if "levels" in changes:
+            changes.setdefault("direction", "benefit" if changes["levels"] else None)
+        if (role := changes.get("role")) in ("grade", "name", "group", "weight"):
             choices |= {n: replace(c, role=None) for n, c in choices.items() if c.role == role}
         return self.edited(
             choices=choices | {name: replace(choices.get(name, Choice()), **changes)}
@@ -174,7 +234,7 @@ class OptionDescription:
             choice, now = self.choices[name], renamed[name]
             levels = choice.levels and without_typos(choice.levels, old[name], new[now])
             choices[now] = replace(choice, levels=levels or None)
-        moved = OptionDescription(table, choices, self.graded)
+        moved = OptionDescription(table, choices, self.graded, automatic=self.automatic)
         if not self.judgements:
             return moved, ""
         if self.name_column is not None and moved.name_column == renamed.get(self.name_column, ""):
@@ -191,6 +251,8 @@ class OptionDescription:
 
     def change_since(self, earlier: "OptionDescription") -> str | None:
         """See `Description`. Confirming a guess is no change."""
+        if self.automatic != earlier.automatic:
+            return "the settings have changed"
         if [view[:4] for view in self.column_views()] != [v[:4] for v in earlier.column_views()]:
             return "the column table has changed"
         return None if self.judgements == earlier.judgements else "the judgements have changed"
@@ -203,7 +265,9 @@ class OptionDescription:
 
     def params(self, settings: Params) -> Params:
         """The settings, with what the columns fix of them."""
-        directions = {column.name: column.direction for column in self.problem.criteria}
+        directions = {
+            column.name: column.shape or column.direction for column in self.problem.criteria
+        }
         is_lowest = any(column.direction == "cost" for column in self.with_role("grade"))
         return settings.changed(
             directions=directions, best_grade="lowest" if is_lowest else "highest"
@@ -215,7 +279,9 @@ class OptionDescription:
         if self.judgements:  # Warnings about them should call the options by name.
             options = options.set_axis(self.labels)
         y, groups = self.problem.grades, self.problem.groups
-        return read_dataset(params, options, y, groups, Statements.of(self.judgements))
+        return read_dataset(
+            params, options, y, groups, Statements.of(self.judgements), self.problem.weights
+        )
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.
@@ -224,8 +290,23 @@ class OptionDescription:
         """
         options, directions = self.problem.options.copy(deep=False), dict(params.directions)
         for column in self.problem.criteria if self.graded else ():
+            cells = options[column.name]
+            if column.role == "category":  # Or its codes would be read as numbers.
+                names = [f"{level} ({i})" for i, level in enumerate(cells.cat.categories)]
+                cells = cells.cat.rename_categories(names)
             if column.order_suggested:
-                options[column.name] = options[column.name].cat.as_unordered()
-            if column.direction_suggested or column.order_suggested:
+                options[column.name] = cells.cat.as_unordered()
+            if (column.direction_suggested or column.order_suggested) and not column.shape:
                 directions[column.name] = "auto"
         return params.changed(directions=directions), self.dataset(params, options)
+
+
+def _view(column: Column) -> ColumnView:
+    """Levels have one order, from worst to best, and no direction that could cancel it."""
+    name, role = column.name, column.role
+    if role not in ("criterion", "grade"):
+        return ColumnView(name, role, None, None, column.reason)
+    if column.levels is None:
+        return ColumnView(name, role, column.shape or column.direction, "", "")
+    levels = [level for level in column.worst_to_best if level not in column.unplaced]
+    return ColumnView(name, role, None, "" if column.shape else " < ".join(levels), "")

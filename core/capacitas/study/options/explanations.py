@@ -13,6 +13,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
 from capacitas.choquet.explanations import TIE, one_option, shares_of_gap
 from capacitas.choquet.model import ChoquetModel
+from capacitas.values.names import as_text
 
 
 def value_text(value: object) -> str:
@@ -155,7 +156,10 @@ def fields_of(model: ChoquetModel, option: pd.DataFrame) -> list[Field]:
         value = float(scale.positions(row[scale.name])[0])
         step = 10.0 ** round(np.log10(np.ptp(scale.knots) / 50 or 1))
         step = max(step, 1.0) if row.dtypes[scale.name].kind in "iu" else step
-        fields.append(Field(scale.name, scale.levels, None if np.isnan(value) else value, step))
+        levels, cell = scale.levels, row[scale.name].iloc[0]
+        if levels and np.isnan(value) and pd.notna(cell):  # A level that counts as average.
+            levels, value = (*levels, as_text(cell)), len(levels)
+        fields.append(Field(scale.name, levels, None if np.isnan(value) else value, step))
     return fields
 
 
@@ -168,6 +172,8 @@ def entanglement_warnings(model: ChoquetModel, rows: pd.DataFrame) -> list[str]:
     twins, nested = list[str](), list[str]()
     for i, j, correlation in entangled_pairs(utilities.to_numpy()):
         pair = f"{quoted(utilities.columns[i])} with {quoted(utilities.columns[j])}"
+        if correlation <= 0.9 and model.training.scaling == "shapes":
+            continue  # Such a fit has an interaction only where the data asks for it.
         (twins if correlation > 0.9 else nested).append(pair)
     messages = [
         f"Near-duplicates: {listed(twins, quote=False, most=4)}. The data cannot split importance "

@@ -19,8 +19,12 @@ def main_findings(model: ChoquetModel, evaluation: Evaluation | None) -> list[st
     """What matters, how accurate the model is, and any interactions that can be trusted."""
     found: list[str | None] = [importance_finding(model.capacity)]
     if evaluation:
-        found += [accuracy_finding(evaluation), knowledge_finding(evaluation)]
-    if model.training.k > 1 and not (evaluation and interaction_caveat(evaluation)):
+        found += [
+            accuracy_finding(evaluation),
+            knowledge_finding(evaluation),
+            rival_finding(model, evaluation),
+        ]
+    if model.capacity.k > 1 and not (evaluation and interaction_caveat(evaluation)):
         found.append(interaction_finding(model.capacity))
     return list(filter(None, found))
 
@@ -40,6 +44,26 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     if evaluation.additive is not evaluation.weighted_mean:
         opening += f" and {evaluation.additive.c_indices.mean():.1%} for its own scaling at k = 1"
     return f"{opening}: {_verdict(evaluation)}."
+
+
+def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
+    """What the paper's classic model costs in accuracy, beside the automatic one."""
+    if evaluation.rival is None:
+        return None
+    is_automatic = model.training.scaling == "shapes"
+    own, rival = evaluation.model.c_indices, evaluation.rival.c_indices
+    automatic, classic = (own, rival) if is_automatic else (rival, own)
+    name = "The classic model (monotone, min–max)" if is_automatic else "This model"
+    opening = (
+        f"{name} orders {classic.mean():.1%} of held-out pairs rightly, and the automatic one "
+        f"{automatic.mean():.1%}"
+    )
+    losses = automatic - classic
+    points = abs(round(100 * automatic.mean(), 1) - round(100 * classic.mean(), 1))
+    if points < 0.05 or abs(losses.mean()) <= noise_margin(losses, 1 / len(losses)):
+        return f"{opening}: the difference is within noise."
+    effect = "loses" if losses.mean() > 0 else "gains"
+    return f"{opening}: the classic one {effect} {points:.1f} points."
 
 
 def knowledge_finding(evaluation: Evaluation) -> str | None:
@@ -83,26 +107,6 @@ def selection_finding(model: ChoquetModel) -> str:
     return (
         f"{chosen} is the simplest model within noise of the best, k = {best.k} with "
         f"{SCALINGS[best.scaling]}."
-    )
-
-
-def scales_finding(points: pd.DataFrame) -> str:
-    """Where the most uneven criterion has earned half of its utility."""
-    halfway = {}
-    for name, panel in points.groupby("criterion", sort=False):
-        if not isinstance(panel["value"].iloc[0], str):
-            rising = panel.sort_values("utility", kind="stable")
-            values = rising["value"].to_numpy(dtype=float)
-            value = float(np.interp(0.5, rising["utility"], values))
-            low, high = values.min(), values.max()
-            halfway[name] = abs((value - low) / (high - low) - 0.5), value, low, high
-    if not halfway:
-        return "A steep step between two levels means that it matters more than the others."
-    name = max(halfway, key=halfway.__getitem__)
-    _, value, low, high = halfway[name]
-    return (
-        f"{quoted(name)} is the most uneven: on its way from {low:g} to {high:g}, half of its "
-        f"utility lies on each side of {float(f'{value:.3g}'):g}."
     )
 
 
@@ -153,7 +157,9 @@ def settings_summary(model: ChoquetModel) -> str:
         how.append("a given capacity")
     else:
         how += [solver.title] * (training.solver != DEFAULT_SOLVER)
-        if name := solver.trade_off:
+        if (name := solver.trade_off) and (
+            training.scaling != "shapes" or model.params.C != "auto"
+        ):
             how.append(f"{solver.symbol} = {getattr(training, name):,.12g}")
     what = [counted(training.rows, "row")] * (not model.is_given)
     what.append(counted(len(model.scales), "criterion", "criteria"))

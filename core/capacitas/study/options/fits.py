@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from capacitas._util.errors import InputError, SolverError, collect_warnings
+from capacitas._util.progress import silent
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.fitting import ks_to_try
+from capacitas.choquet.fitting import fit_model, ks_to_try
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
-from capacitas.choquet.robust import RobustAnalysis, analyse
+from capacitas.choquet.robust import MOST_OPTIONS, RobustAnalysis, analyse
 from capacitas.choquet.statements import Statements
 from capacitas.study.contract import Fit
 from capacitas.study.options.columns import Column
@@ -62,7 +63,7 @@ class Settlement:
 
     @classmethod
     def of(cls, description: OptionDescription, settings: Params) -> Self:
-        """What the judgements and the knowledge settle. Any grades are left out."""
+        """What the judgements and the knowledge settle. Grades only set any shapes."""
         options, k = description.problem.options.set_axis(description.labels), settings.k
         try:
             if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
@@ -73,7 +74,12 @@ class Settlement:
         try:
             with collect_warnings() as warnings:
                 stated = Statements.of(description.judgements)
-                analysis = analyse(description.params(settings), options, stated)
+                params, shapes = description.params(settings), None
+                if params.learns_shapes and len(options) <= MOST_OPTIONS:
+                    with collect_warnings():  # A fit tells of these.
+                        data = description.judged(()).dataset(params)
+                        shapes = fit_model(params, data, silent).scales
+                analysis = analyse(params, options, stated, shapes=shapes)
                 _ = analysis.necessary, analysis.shapley
         except (InputError, SolverError) as fault:
             return cls(refusal=str(fault))

@@ -35,6 +35,7 @@ class FoldPrediction:
     scores: Floats
     predicted: Ints
     confidence: Floats
+    weights: Floats | None
     trouble: str | None = None
 
 
@@ -51,7 +52,8 @@ class Accuracy:
 class Evaluation:
     """All on the same folds; equal models are one object.
 
-    ``additive`` is the model at k = 1, and ``unconstrained`` the model without its knowledge.
+    ``additive`` is the model at k = 1, and ``unconstrained`` the model without its knowledge. The
+    ``rival`` of an automatic model is the classic one, and the other way round.
     """
 
     model: Accuracy
@@ -60,9 +62,15 @@ class Evaluation:
     unconstrained: Accuracy
     #: Whether grades were held out, and not statements.
     graded: bool = True
+    rival: Accuracy | None = None
 
 
-def evaluate(params: Params, data: Rows, progress: Progress = silent) -> Evaluation:
+def evaluate(
+    params: Params,
+    data: Rows,
+    progress: Progress = silent,
+    rival: tuple[Params, Rows] | None = None,
+) -> Evaluation:
     """Repeat the whole fit on each fold, so that no figure comes from rows that made a choice.
 
     Where there are no grades, statements of "better" are held out.
@@ -79,28 +87,34 @@ def evaluate(params: Params, data: Rows, progress: Progress = silent) -> Evaluat
             "It takes at least two rows, in different groups, in each of two grades."
         )
 
-    def measure(start: float, end: float, activity: str, **changes: Any) -> Accuracy:
-        work = partial(
-            _predict_fold if graded else _judge_fold, params.changed(**changes, n_jobs=1), data
-        )
-        found: list[Any] = run_each(
-            work, folds, n_jobs=params.n_jobs, progress=part(progress, start, end, activity)
-        )
+    def measure(
+        start: float, end: float, activity: str, own: Params, rows: Rows = data
+    ) -> Accuracy:
+        work = partial(_predict_fold if graded else _judge_fold, own.changed(n_jobs=1), rows)
+        report = part(progress, start, end, activity)
+        found: list[Any] = run_each(work, folds, n_jobs=params.n_jobs, progress=report)
         return _summarise(found) if graded else _summarise_statements(found)
 
-    split = 0.35 if params.knowledge else 0.7
-    model = free = additive = measure(0, split, "Measuring held-out accuracy")
+    split = 0.25 if params.knowledge else 0.5
+    model = free = additive = measure(0, split, "Measuring held-out accuracy", params)
     if params.knowledge:
-        free = measure(split, 0.7, "Measuring it without the knowledge", knowledge=None)
+        free = measure(
+            split, 0.5, "Measuring it without the knowledge", params.changed(knowledge=None)
+        )
     # A baseline must bear noise, and owes nothing to the knowledge.
     solver = DEFAULT_SOLVER if params.method.obeys_grades else params.solver
-    baseline = partial(measure, k=1, knowledge=None, solver=solver)
+    baseline = params.changed(k=1, knowledge=None, solver=solver)
     if params.k != 1:
-        additive = baseline(0.7, 0.9, "Measuring it without interactions")
-    mean = additive
-    if params.scaling not in ("minmax", "none"):
-        mean = baseline(0.9, 1, "Measuring the weighted mean", scaling="minmax")
-    return Evaluation(model, additive, mean, free, graded)
+        additive = measure(0.5, 0.65, "Measuring it without interactions", baseline)
+    mean, other = additive, None
+    if params.learns_shapes or params.scaling not in ("minmax", "none"):
+        mean = measure(
+            0.65, 0.75, "Measuring the weighted mean", baseline.monotone(scaling="minmax")
+        )
+    if rival is not None:
+        kind = "automatic" if rival[0].learns_shapes else "classic"
+        other = measure(0.75, 1, f"Measuring the {kind} model", *rival)
+    return Evaluation(model, additive, mean, free, graded, other)
 
 
 def _judge_fold(
@@ -127,13 +141,17 @@ def _predict_fold(params: Params, data: Rows, fold: Fold, progress: Progress) ->
         except InputError as error:  # Such a fold counts as chance; skipping it would flatter.
             flat = np.zeros(len(truth))
             commonest = np.full(len(truth), np.bincount(data.grades[fold.train]).argmax())
-            return FoldPrediction(truth, flat, commonest, flat, f"A fold counts as chance: {error}")
+            return FoldPrediction(
+                truth, flat, commonest, flat, unseen.weights, f"A fold counts as chance: {error}"
+            )
         scores = model.scores(unseen.options)
     assert model.link is not None
     predicted = np.unique(data.grades[fold.train])[model.link.grades(scores)]
     is_short = model.training.gap > params.tol
     trouble = "In some folds the solver stopped short of the tolerance." if is_short else None
-    return FoldPrediction(truth, scores, predicted, model.link.confidence(scores), trouble)
+    return FoldPrediction(
+        truth, scores, predicted, model.link.confidence(scores), unseen.weights, trouble
+    )
 
 
 def _summarise(folds: list[FoldPrediction]) -> Accuracy:
@@ -143,9 +161,14 @@ def _summarise(folds: list[FoldPrediction]) -> Accuracy:
         grade_curve = rejection_curve(
             np.concatenate([fold.confidence for fold in folds]),
             np.concatenate([fold.predicted == fold.grades for fold in folds]).astype(float),
+            None
+            if folds[0].weights is None
+            else np.concatenate([np.asarray(fold.weights) for fold in folds]),
         )
     return Accuracy(
-        np.array([concordance(fold.grades, fold.scores) for fold in folds]),
+        np.array([concordance(fold.grades, fold.scores, weights=fold.weights) for fold in folds]),
         grade_curve,
-        pair_rejection_curve([(fold.grades, fold.scores) for fold in folds]),
+        pair_rejection_curve(
+            [(fold.grades, fold.scores) for fold in folds], [fold.weights for fold in folds]
+        ),
     )

@@ -7,13 +7,14 @@ import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.study.options.columns import Column
+from capacitas.choquet.dataset import read_weights
+from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.values.frames import as_levels
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A table's columns by role, with text in ordered categoricals. It may have no ``grade``."""
+    """A table's columns by role, with text in categoricals. It may have no ``grade``."""
 
     options: pd.DataFrame
     criteria: tuple[Column, ...]
@@ -21,13 +22,14 @@ class Problem:
     groups: pd.Series | None
     grade: Column | None
     grades: pd.Series | None
+    weights: pd.Series | None
 
 
 def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
-    criteria, grades, names, groups = (
-        [column for column in columns if column.role == role]
-        for role in ("criterion", "grade", "name", "group")
+    criteria, grades, names, groups, weights = (
+        [column for column in columns if column.role in roles]
+        for roles in (CRITERIA, ["grade"], ["name"], ["group"], ["weight"])
     )
     if graded and len(grades) != 1:
         found = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
@@ -40,6 +42,16 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: boo
             f"{quoted(grades[0].name)}. A ranking is learned from rows of different grades: add "
             "some, or choose another column."
         )
+    for column in columns:
+        if column.unplaced:
+            order = " < ".join(column.levels or ())
+            cause = (
+                f"{quoted(column.name)} has the new level {listed(column.unplaced)}, which is "
+                "waiting for its place in the order."
+            )
+            raise Ambiguity(cause, "levels", {f"{column.name}={order}": order})
+    if weights:
+        read_weights(frame[weights[0].name], frame.index)
     if unordered := [c for c in grades or criteria if c.order_suggested and c.levels]:
         name, order = unordered[0].name, " < ".join(unordered[0].levels or ())
         cause = (
@@ -60,9 +72,13 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: boo
         frame[groups[0].name] if graded and groups else None,
         grades[0] if grades else None,
         _typed(grades[0], frame) if grades else None,
+        frame[weights[0].name] if weights else None,
     )
 
 
 def _typed(column: Column, frame: pd.DataFrame) -> pd.Series:
     cells = frame[column.name]
-    return cells if column.levels is None else as_levels(cells, column.levels)
+    if column.levels is None:
+        return cells
+    typed = as_levels(cells, column.levels)
+    return typed.cat.as_unordered() if column.is_unordered else typed

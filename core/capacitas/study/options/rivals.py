@@ -35,15 +35,24 @@ def polynomial_features(rows: Floats, degree: int) -> Floats:
 
 
 def rank_svm_scores(
-    rows: Floats, grades: Ints, new: Floats, degree: int, folds: list[Fold], progress: Progress
+    rows: Floats,
+    grades: Ints,
+    new: Floats,
+    degree: int,
+    folds: list[Fold],
+    progress: Progress,
+    weights: Floats | None = None,
 ) -> Floats:
     """Scores of ``new`` rows by RankSVM: cutting planes with w free. ``folds`` choose C."""
     features, values = polynomial_features(rows, degree), CUTTING_PLANE.grid
 
     def solver(part: Ints | slice) -> Solve:
-        return CuttingPlane(PairOracle(features[:, part], grades[part]), None, _MAX_ITER).solve
+        oracle = PairOracle(
+            features[:, part], grades[part], None if weights is None else weights[part]
+        )
+        return CuttingPlane(oracle, None, _MAX_ITER).solve
 
-    evidence = Dataset(rows, grades.astype(float))
+    evidence = Dataset(rows, grades.astype(float), weights=weights)
     walks = [
         try_values(solver(f.train), values, features[:, f.test], evidence.take(f.test), progress)
         for f in folds
@@ -52,7 +61,9 @@ def rank_svm_scores(
     return solver(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)
 
 
-def boosting_scores(rows: Floats, grades: Ints, new: Floats, seed: int) -> Floats:
+def boosting_scores(
+    rows: Floats, grades: Ints, new: Floats, seed: int, weights: Floats | None = None
+) -> Floats:
     """Scores of ``new`` rows by gradient boosting that rises with every column."""
     from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -66,4 +77,4 @@ def boosting_scores(rows: Floats, grades: Ints, new: Floats, seed: int) -> Float
         random_state=seed,
     )
     with threadpool_limits(1, user_api="openmp"):
-        return np.asarray(booster.fit(rows, grades).predict(new))
+        return np.asarray(booster.fit(rows, grades, weights).predict(new))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -28,6 +29,7 @@ from capacitas.study.options.findings import main_findings, settings_summary
 from capacitas.study.options.fits import Compared, OptionFit
 from capacitas.study.options.held_out import evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
+from capacitas.study.options.shapes import shapes_in_brief, surprises
 from capacitas.study.options.tables import ranking_table
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
@@ -53,6 +55,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     splits: int = 10
     max_k: int | None = None
     _expects_grades: bool = True
+    #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
+    _offers_automatic: bool = False
 
     @property
     def graded(self) -> bool:
@@ -69,7 +73,37 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """A grade that cannot be cut into classes is no longer cut."""
         if self.description and self.settings.bins and not description.can_cut_grade:
             self.change_settings(bins=None)
-        self.description = description
+        self.description = description.for_fit(automatic=self._learns_shapes(description.graded))
+
+    def change_settings(self, **changes: Any) -> None:
+        """Gaps are learned with the shapes, and without them are taken as the median."""
+        before = self.settings
+        super().change_settings(**changes)
+        if "missing" not in changes and (before.scaling == "shapes") != (
+            self.settings.scaling == "shapes"
+        ):
+            swap = {"learned": "median"} if before.scaling == "shapes" else {"median": "learned"}
+            super().change_settings(missing=swap.get(before.missing, before.missing))
+        if self.description is not None:
+            self.description = self.description.for_fit(automatic=self._learns_shapes(self.graded))
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether a fit would learn the criteria's shapes."""
+        return self._learns_shapes(self.graded)
+
+    @property
+    def can_be_automatic(self) -> bool:
+        """It takes grades, and the cutting planes."""
+        return self.graded and self.settings.method.iterates
+
+    def set_automatic(self, automatic: bool) -> None:
+        """Choose between learned shapes and the paper's classic model: monotone, and min–max."""
+        self._offers_automatic = True
+        self.change_settings(scaling="shapes" if automatic else "minmax")
+
+    def _learns_shapes(self, graded: bool) -> bool:
+        return graded and self.settings.scaling == "shapes" and self.settings.method.iterates
 
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         kept = renamed or {}
@@ -166,16 +200,19 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     @property
     def effective(self) -> Params:
-        """A solver that stays close to a capacity takes the opened one."""
-        return self.settings.changed(
-            reference=self.given if self.settings.bears_on_fit("reference") else None
+        """Classic where shapes cannot be learned. A solver that stays near a capacity gets one."""
+        settings = self.settings
+        if settings.scaling == "shapes" and not self.is_automatic:
+            settings = settings.monotone()
+        return settings.changed(
+            reference=self.given if settings.bears_on_fit("reference") else None
         )
 
     def check_size(self) -> None:
         """Raise `InputError` if the k that is set is beyond the limits."""
         check_size(
             *self.described.problem.options.shape,
-            1 if self.settings.k == "auto" else self.settings.k,
+            1 if self.settings.k == "auto" or self.is_automatic else self.settings.k,
         )
 
     def adopt(self, fit: OptionFit) -> None:
@@ -253,14 +290,16 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return settings_summary(fit.model)
 
     def findings(self, fit: OptionFit) -> list[str]:
-        return main_findings(fit.model, fit.evaluation)
+        return main_findings(fit.model, fit.evaluation) + shapes_in_brief(fit.model)
 
     def cautions(self, fit: OptionFit) -> list[str]:
         if (described := fit.description) is None:
             return []
-        return described.audit(fit.model.params) + entanglement_warnings(
-            fit.model, described.problem.options
-        )
+        return [
+            *described.audit(fit.model.params),
+            *surprises(fit.model, described.problem),
+            *entanglement_warnings(fit.model, described.problem.options),
+        ]
 
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
@@ -278,9 +317,13 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def _start_afresh(self, table: Table) -> None:
         graded = self.graded or any(map(is_called_grade, table.frame.columns))
-        self.description = OptionDescription(table, graded=graded)
         # Data sets are compared under one scaling.
-        self.settings = Params(scaling=self.settings.scaling) if self.comparisons else Params()
+        scaling = self.settings.scaling if self.comparisons else "shapes"
+        self.description, self._offers_automatic = None, True
+        self.settings = Params(
+            scaling=scaling, missing="learned" if scaling == "shapes" else "drop"
+        )
+        self.describe(OptionDescription(table, graded=graded))
 
     def _fitter(self, n_jobs: int | None) -> Callable[[Progress], OptionFit]:
         description, settings = self.described, self.effective
@@ -306,6 +349,13 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
         if fit.model.is_given or fit.description is None:
             return fit
-        return replace(
-            fit, evaluation=evaluate(*fit.description.unguessed(fit.model.params), progress)
-        )
+        described, params, rival = fit.description, fit.model.params, None
+        if described.automatic or (
+            self._offers_automatic and described.graded and params.method.iterates
+        ):
+            other = OptionStudy(description=described, settings=params)
+            other.set_automatic(not described.automatic)
+            with suppress(InputError), collect_warnings():
+                other.check_size()
+                rival = other.described.unguessed(other.described.params(other.effective))
+        return replace(fit, evaluation=evaluate(*described.unguessed(params), progress, rival))

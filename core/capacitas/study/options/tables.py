@@ -48,21 +48,15 @@ def convergence_table(model: ChoquetModel) -> pd.DataFrame:
     training = model.training
     table = pd.DataFrame({"objective": training.objectives, "lower bound": training.bounds})
     table.index = pd.RangeIndex(1, len(table) + 1, name="iteration")
-    return table.assign(gap=1 - table["lower bound"] / table["objective"])
-
-
-def scales_table(model: ChoquetModel) -> pd.DataFrame:
-    """Each criterion's curve: a row for each level, or for each corner in the criterion's units."""
-    rows = [
-        (scale.name, *point) for scale in model.scales if scale.varies for point in scale.points()
-    ]
-    return pd.DataFrame(rows, columns=["criterion", "value", "utility"])
+    return table.assign(gap=(1 - table["lower bound"] / table["objective"]).fillna(0))
 
 
 def accuracy_table(model: ChoquetModel, evaluation: Evaluation) -> pd.DataFrame:
     """The held-out C-index of the model, and of each other one that it stands beside."""
     titles = {evaluation.model: f"This model (k = {model.training.k})"}
     titles.setdefault(evaluation.unconstrained, "Without the knowledge")
+    if evaluation.rival is not None:
+        titles[evaluation.rival] = "Classic" if model.training.scaling == "shapes" else "Automatic"
     titles.setdefault(evaluation.weighted_mean, "Weighted mean")
     rows = [
         (t, f"{a.c_indices.mean():.3f} ± {a.c_indices.std(ddof=1):.3f}") for a, t in titles.items()

@@ -1,4 +1,4 @@
-"""Writes the two label-ranking samples: ``python sample_data/make_label_samples.py``."""
+"""Writes the samples that are derived or simulated: ``python sample_data/make_samples.py``."""
 
 from pathlib import Path
 
@@ -49,7 +49,33 @@ def commuting(rows: int = 600) -> pd.DataFrame:
     return pd.DataFrame(people).join(positions.where(positions <= 3).astype("Int64"))
 
 
+def coffees(rows: int = 500) -> pd.DataFrame:
+    """Simulated lots of coffee: two categories, telling gaps, a sweet spot, and an idle column."""
+    random = np.random.default_rng(0)
+    origins = {"Brazil": 0.2, "Colombia": 0.6, "Ethiopia": 1.0, "Kenya": 0.8, "Vietnam": 0.0}
+    processes = {"washed": 0.35, "natural": 0.0, "honey": 0.5}
+    origin = pd.Series(random.choice(list(origins), rows, p=[0.3, 0.25, 0.2, 0.1, 0.15]))
+    process = pd.Series(random.choice(list(processes), rows, p=[0.5, 0.35, 0.15]))
+    roast, altitude = random.normal(212, 9, rows).round(), random.integers(70, 220, rows) * 10
+    defects, is_unchecked = random.poisson(4, rows), random.random(rows) < 0.12
+    well_roasted, high_grown = np.exp(-(((roast - 210) / 10) ** 2)), (altitude - 700) / 1500
+    merit = 3 * np.minimum(well_roasted, high_grown) + origin.map(origins) + process.map(processes)
+    merit += random.normal(0, 0.3, rows) - 0.12 * np.where(is_unchecked, 11, defects)
+    lots = {
+        "simulated lot": [f"Lot {i:03}" for i in range(1, rows + 1)],
+        "origin": origin,
+        "process": process,
+        "roast (°C)": roast.astype(int),
+        "altitude (m)": altitude,
+        "defects": pd.Series(defects, dtype="Int64").mask(is_unchecked),
+        "sack (kg)": random.choice([30, 60, 69, 70], rows),
+        "grade": pd.qcut(merit, [0, 0.2, 0.55, 0.85, 1], ["poor", "fair", "good", "excellent"]),
+    }
+    return pd.DataFrame(lots)
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent
     wine().to_csv(folder / "wine.csv", index=False, float_format="%g")
     commuting().to_csv(folder / "simulated_commuting_survey.csv", index=False)
+    coffees().to_csv(folder / "simulated_coffee.csv", index=False)

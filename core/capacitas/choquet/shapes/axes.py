@@ -1,0 +1,132 @@
+"""A criterion as the fit sees it: a height at each node, and a prior on those heights.
+
+The nodes are the knots of a curve, or the levels, and last of all "missing".
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from capacitas._util.arrays import Floats, Ints
+
+# A curve has this many pieces, or fewer where the criteria would otherwise have too many in all.
+_PIECES, _FEWEST_PIECES, _ALL_PIECES = 24, 4, 900
+_TAILS = (0.01, 0.99)
+_SMOOTHNESS = 0.4
+# A level with this many rows has half the prior variance of a common one.
+_RARE = 4.0
+
+#: Heights follow a line, or the ranks; or any curve; or each number or level has its own.
+Freedom: TypeAlias = Literal["line", "ranks", "curve", "keys", "levels"]
+
+
+class Part(NamedTuple):
+    """One independent piece of a shape: its (nodes, nodes) covariance, of variance about 1.
+
+    A ``plain`` one is expected to be about as large as the other criteria's; any other must earn
+    its size.
+    """
+
+    covariance: Floats
+    plain: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A row's height lies ``share`` of the way from node ``left`` to the next."""
+
+    knots: Floats
+    left: Ints
+    share: Floats
+    weights: Floats
+    freedom: Freedom
+    learns_missing: bool
+
+    @property
+    def size(self) -> int:
+        """The number of nodes."""
+        return len(self.knots) + 1
+
+    @cached_property
+    def right(self) -> Ints:
+        """The node after each row's ``left``."""
+        return np.minimum(self.left + 1, len(self.knots))
+
+    @cached_property
+    def mass(self) -> Floats:
+        """The weight of the rows at each node."""
+        near = np.bincount(self.left, self.weights * (1 - self.share), self.size)
+        return np.asarray(near + np.bincount(self.right, self.weights * self.share, self.size))
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Each knot's mid-rank among the rows, from 0 to 1."""
+        mass = self.mass[:-1] + 1e-3 * self.mass.mean()
+        return np.asarray((np.cumsum(mass) - mass / 2) / mass.sum())
+
+    def at_rows(self, heights: Floats) -> Floats:
+        """(nodes,) → (rows,)."""
+        return heights[self.left] + self.share * (heights[self.right] - heights[self.left])
+
+    def parts(self) -> list[Part]:
+        """The prior. Each part averages 0 over the rows that have a value."""
+        count, parts = len(self.knots), list[Part]()
+        if count > 2 and self.freedom in ("curve", "keys"):
+            along = (self.ranks + np.linspace(0, 1, count)) / 2
+            apart = np.abs(along[:, None] - along) * 3**0.5 / _SMOOTHNESS
+            bend, rough = (1 + apart) * np.exp(-apart), np.eye(count)  # Matérn 3/2, and noise.
+            straight = self._line(self._trimmed_knots()) + self._line(self.ranks)
+            parts = [Part(straight, True), *(Part(self._centred(k), False) for k in (bend, rough))]
+        elif count > 1 and self.freedom == "levels":
+            # A level of one or two rows must not set the ends of the scale by luck.
+            trust = self.mass[:-1] / (self.mass[:-1] + _RARE)
+            parts = [Part(self._centred(np.diag(trust)), True)]
+        elif count > 1:
+            parts = [Part(self._line(self.ranks if self.freedom == "ranks" else self.knots), True)]
+        if self.learns_missing and self.mass[-1] > 0:
+            parts.append(Part(np.diag(np.append(np.zeros(count), 4.0)), True))
+        return parts
+
+    def _trimmed_knots(self) -> Floats:
+        """So that a few outliers do not set a line's slope."""
+        share = np.cumsum(self.mass[:-1]) / self.mass[:-1].sum()
+        low, high = self.knots[np.searchsorted(share, _TAILS)]
+        room = (high - low) / 4
+        return np.clip(self.knots, low - room, high + room) if low < high else self.knots
+
+    def _line(self, values: Floats) -> Floats:
+        values = (values - values[0]) / np.ptp(values)
+        return self._centred(np.outer(values, values))
+
+    def _centred(self, kernel: Floats) -> Floats:
+        shares = self.mass[:-1] / self.mass[:-1].sum()
+        centring = np.eye(len(shares)) - shares
+        kernel = centring @ kernel @ centring.T
+        # A rare value must not get a vast prior for being rare.
+        spread = max(shares @ kernel.diagonal(), 0.05 * kernel.diagonal().max())
+        return np.pad(kernel / spread, (0, 1))
+
+
+def knots_of(positions: Floats, weights: Floats, freedom: Freedom, criteria: int) -> Floats:
+    """Where a number's curve may bend: at each value if there are few, else at quantiles."""
+    known = ~np.isnan(positions)
+    distinct = np.unique(positions[known])
+    pieces = min(max(_ALL_PIECES // criteria, _FEWEST_PIECES), _PIECES)
+    if freedom == "keys" or len(distinct) <= pieces + 1:
+        return distinct
+    shares = np.append(np.linspace(0, 1, pieces + 1), _TAILS)
+    return np.unique(
+        np.quantile(positions[known], shares, weights=weights[known], method="inverted_cdf")
+    )
+
+
+def axis_of(
+    positions: Floats, weights: Floats, knots: Floats, freedom: Freedom, *, learns_missing: bool
+) -> Axis:
+    """From each row's number or level's position, NaN if missing."""
+    place = np.interp(positions, knots, np.arange(len(knots)))
+    place[np.isnan(positions)] = len(knots)
+    left = place.astype(int)
+    return Axis(knots, left, place - left, weights, freedom, learns_missing)

@@ -1,0 +1,170 @@
+"""A column as a criterion whose shape is to be learned, and the scale that it then gets."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import warn
+from capacitas._util.wording import counted, quoted
+from capacitas.choquet.params import Params
+from capacitas.choquet.scales import AnyScale, CategoryScale, ConstantScale, LevelScale, NumberScale
+from capacitas.choquet.scaling import level_order
+from capacitas.choquet.shapes.axes import Axis, Freedom, axis_of, knots_of
+from capacitas.choquet.shapes.surface import FLAT
+from capacitas.values.frames import as_numbers, evident_order, holds_numbers, level_codes
+from capacitas.values.known_scales import are_letters
+from capacitas.values.names import as_text, folded
+from capacitas.values.suggestions import Direction
+
+#: Levels beyond the commonest so many count as average. No more numbers than this can be keys.
+MOST_LEVELS = 256
+_FEW_LEVELS = 12
+_FIXED: dict[str, Freedom] = {"minmax": "line", "quantile": "ranks"}
+
+
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    """``positions`` are each row's number or place among the ``levels``, NaN where missing."""
+
+    name: str
+    wanted: str
+    positions: Floats
+    freedom: Freedom
+    levels: tuple[str, ...] | None = None
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether it has levels whose order must be kept."""
+        return self.levels is not None and self.freedom != "levels"
+
+    def varies(self, missing: str) -> bool:
+        """Whether it tells any rows apart, with this way with missing values."""
+        return pd.Series(self.positions).nunique(dropna=missing != "learned") > 1
+
+    def take(self, rows: Ints) -> Self:
+        """For these rows. If none has a value, it is as if they all had the same."""
+        positions = self.positions[rows]
+        if np.isnan(positions).all():
+            return replace(self, positions=np.zeros(len(rows)), levels=None)
+        return replace(self, positions=positions)
+
+    def axis(self, weights: Floats, criteria: int, *, learns_missing: bool) -> Axis:
+        """As one of so many ``criteria``."""
+        if self.levels is None:
+            knots = knots_of(self.positions, weights, self.freedom, criteria)
+        else:
+            knots = np.arange(float(len(self.levels)))
+        knots = np.unique(knots[[0, -1]]) if self.freedom == "line" else knots
+        return axis_of(self.positions, weights, knots, self.freedom, learns_missing=learns_missing)
+
+    def scale(
+        self, axis: Axis, heights: Floats, errors: Floats, direction: Direction, missing: str
+    ) -> AnyScale:
+        """The heights as utilities from 0 to 1. Flat ones give a straight line without errors."""
+        count, shares = len(axis.knots), axis.mass[:-1] / axis.mass[:-1].sum()
+        has_gaps = missing == "learned" and axis.mass[-1] > 0
+        if (count == 1 and np.ptp(heights) <= FLAT) or not self.varies(missing):
+            return self.constant()
+        if is_flat := np.ptp(heights) <= FLAT:
+            line = np.append(axis.knots, shares @ axis.knots)
+            heights, has_gaps = -line if direction == "cost" else line, False
+        heights = np.append(_tidied(heights[:-1], direction), heights[-1])
+        utilities = (heights - heights.min()) / np.ptp(heights)
+        curve, errors = utilities[:-1], errors / np.ptp(heights)
+        average = float(np.clip(shares @ curve, 0, 1))
+        fills = {
+            "learned": utilities[-1] if has_gaps else average,
+            "median": np.quantile(curve, 0.5, weights=shares, method="inverted_cdf"),
+            "worst": curve.min(),
+        }
+        kind: type[AnyScale] = NumberScale
+        if self.levels is not None:
+            kind = LevelScale if self.is_ordered else CategoryScale
+        return kind.model_validate(
+            {
+                "name": self.name,
+                "direction": direction,
+                "levels": self.levels,
+                "knots": axis.knots.tolist(),
+                "utilities": curve.tolist(),
+                "fill": fills.get(missing),
+                "unseen": None if self.levels is None else average,
+                "errors": None if is_flat else errors[: count + has_gaps].tolist(),
+            }
+        )
+
+    def constant(self) -> ConstantScale:
+        """The scale of one that tells no rows apart."""
+        first = float(np.nan_to_num(np.fmin.reduce(self.positions)))
+        way: Direction = "cost" if self.wanted == "cost" else "benefit"
+        return ConstantScale(
+            name=self.name, direction=way, levels=self.levels, knots=(first,), utilities=(0.0,)
+        )
+
+
+def read_criterion(column: pd.Series, wanted: str, weights: Floats, params: Params) -> Criterion:
+    """Only a direction of benefit or cost is bound by the scaling."""
+    name, is_open = str(column.name), wanted in ("free", "learned")
+    if is_open and _is_category(column):
+        return _category(column, weights)
+    levels = None if holds_numbers(column) else level_order(column)
+    positions = as_numbers(column) if levels is None else level_codes(column, levels)
+    freedom = _FIXED.get(params.scaling, "curve") if wanted in ("benefit", "cost") else "curve"
+    if levels is None:
+        return Criterion(name, wanted, positions, freedom)
+    return Criterion(name, wanted, positions, freedom, tuple(levels))
+
+
+def _is_category(column: pd.Series) -> bool:
+    is_typed = isinstance(column.dtype, pd.CategoricalDtype)
+    if is_typed and column.cat.ordered:
+        return False
+    if holds_numbers(column):
+        return is_typed
+    if (order := evident_order(column)) is not None:
+        return are_letters(order)  # Plans A to D need not be marks.
+    is_number = pd.to_numeric(
+        pd.Series(column.dropna().unique(), dtype=object), errors="coerce"
+    ).notna()
+    # Among many numbers, a word is a stray cell.
+    is_numeric = is_number.all() or (is_number.mean() > 0.5 and len(is_number) > _FEW_LEVELS)
+    return is_typed or not is_numeric
+
+
+def _category(column: pd.Series, weights: Floats) -> Criterion:
+    """Spellings that differ only in case or spaces are one level, called by its commonest."""
+    codes, values = pd.factorize(column)
+    texts = [as_text(value) for value in values]
+    found = pd.DataFrame({"text": texts, "key": [folded(text) for text in texts]}).assign(
+        weight=np.bincount(codes + 1, weights)[1:]
+    )
+    by_key = found.sort_values(["weight", "text"], ascending=[False, True]).groupby("key")
+    sizes, name = by_key["weight"].sum(), str(column.name)
+    if len(sizes) > max(_FEW_LEVELS, sizes.sum() / 2) or (len(sizes) > 2 and sizes.max() <= 1):
+        warn(
+            f"{quoted(name)} has {len(sizes):,} different texts, too many to learn from in so few "
+            "rows, and so has no weight. If it names the rows, leave it out."
+        )
+        return Criterion(name, "free", np.zeros(len(column)), "levels", (min(texts),))
+    if len(sizes) > MOST_LEVELS:
+        warn(
+            f"{quoted(name)} has {counted(len(sizes), 'level')}. The {MOST_LEVELS} commonest get a "
+            "utility each, and the others count as average."
+        )
+    kept = sizes.nlargest(MOST_LEVELS).index.sort_values()
+    places = kept.get_indexer(pd.Index(found["key"]))
+    positions = np.append(np.where(places < 0, np.nan, places), np.nan)[codes]
+    return Criterion(name, "free", positions, "levels", tuple(by_key["text"].first()[kept]))
+
+
+def _tidied(curve: Floats, direction: Direction) -> Floats:
+    """Without the rounding errors that would break its form."""
+    top = {"benefit": len(curve) - 1, "cost": 0, "peak": int(curve.argmax())}.get(direction)
+    if top is None:
+        return curve
+    rising = np.maximum.accumulate(curve[: top + 1])
+    falling = np.maximum.accumulate(curve[top:][::-1])[::-1]
+    return np.concatenate([rising[:-1], [max(rising[-1], falling[0])], falling[1:]])

@@ -1,0 +1,86 @@
+"""The forms that a shape may be held to, and the simplest one that the data allows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import orth
+
+from capacitas._util.arrays import Floats
+from capacitas.capacity.least_distance import shortest_solution
+from capacitas.values.suggestions import Direction
+
+# A form is rejected from this χ² on, if it loses a large share of the shape's variance.
+# A small share does only if the χ² is also several standard deviations above what noise gives.
+_CLEAR, _LARGE, _SMALL, _DEVIATIONS = 6.0, 1 / 3, 0.01, 2.5
+
+
+class Estimate(NamedTuple):
+    """A shape's ``heights``, with the posterior covariance ``root`` ``root``ᵀ.
+
+    ``noise`` is the covariance of z = root⁺ · heights over repeated samples.
+    """
+
+    heights: Floats
+    root: Floats
+    noise: Floats
+    mass: Floats
+
+
+class Form(NamedTuple):
+    """Heights must keep ``rows · heights ≥ 0``. The ``nearest`` such are ``distance`` off in χ²."""
+
+    direction: Direction
+    rows: Floats
+    nearest: Floats
+    distance: float = 0.0
+    is_rejected: bool = False
+
+
+def choose_form(wanted: str, shape: Estimate, *, ordered: bool) -> Form:
+    """The wanted form, or for "learned" the simplest. What is ``ordered`` stays monotone."""
+    free, pieces = (
+        Form("free", np.zeros((0, len(shape.heights))), shape.heights),
+        len(shape.mass) - 2,
+    )
+    if wanted in ("free", "peak"):
+        return free if wanted == "free" else _peak(shape)
+    tops: dict[Direction, int] = {"benefit": pieces, "cost": 0}
+    ways = (_form(shape, way, top) for way, top in tops.items() if wanted in (way, "learned"))
+    monotone = min(ways, key=lambda form: form.distance)
+    if wanted != "learned" or ordered or not monotone.is_rejected:
+        return monotone
+    peak = _peak(shape)
+    return free if peak.is_rejected or peak.distance > monotone.distance / 2 else peak
+
+
+def _peak(shape: Estimate) -> Form:
+    highest = np.argsort(-shape.heights[:-1], kind="stable")[:3]
+    return min((_form(shape, "peak", int(top)) for top in highest), key=lambda form: form.distance)
+
+
+def _form(shape: Estimate, direction: Direction, top: int) -> Form:
+    """Rising up to the knot ``top``, and falling from there."""
+    heights, root, noise, mass = shape
+    rises = np.diff(np.eye(len(heights))[:-1], axis=0)
+    rows = rises * np.where(np.arange(len(rises)) < top, 1, -1)[:, None]
+    if (shift := least_shift(rows @ root, -rows @ heights)) is None:
+        shift = np.linalg.lstsq(rows @ root, -rows @ heights)[0]  # A flat shape has every form.
+    nearest, distance = heights + root @ shift, float(shift @ shift)
+    lost = mass @ (nearest - heights) ** 2 / (mass[:-1] @ heights[:-1] ** 2 + 1e-12)
+    is_rejected = distance > _CLEAR and lost > _SMALL
+    if is_rejected and lost < _LARGE:
+        binding = orth((rows @ root)[rows @ nearest < 1e-4 * np.ptp(heights)].T)
+        within = binding.T @ noise @ binding
+        deviation = np.sqrt(2 * (within**2).sum())
+        is_rejected = distance > within.trace() + _DEVIATIONS * deviation + _CLEAR / 2
+    return Form(direction, rows, nearest, distance, bool(is_rejected))
+
+
+def least_shift(rows: Floats, floors: Floats) -> Floats | None:
+    """The shortest x with ``rows · x ≥ floors``, to a millionth of each row's length."""
+    lengths = np.linalg.norm(rows, axis=1)
+    binding = lengths > 1e-9 * lengths.max(initial=0)
+    floors = floors[binding] / lengths[binding] - 1e-6
+    if not (floors > 0).any():
+        return np.zeros(rows.shape[1])
+    return shortest_solution(rows[binding] / lengths[binding, None], floors)

@@ -1,0 +1,213 @@
+"""The most probable surface, by Gauss–Newton steps, with priors whose sizes the evidence sets.
+
+Each part of a shape has its own variance, updated as by MacKay (1992): the part's squared size
+over its effective number of parameters. One that the data does not need shrinks to nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import block_diag, cholesky, solve_triangular
+
+from capacitas._util.arrays import Bools, Floats
+from capacitas._util.progress import Progress
+from capacitas.choquet.shapes.axes import Axis
+from capacitas.choquet.shapes.forms import Estimate, Form, least_shift
+from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
+from capacitas.choquet.shapes.surface import FLAT, Surface, Term
+
+# A part's variance on the logit scale: at first, on being revived, and at most.
+_FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
+# In effective parameters: the belief that a plain part is of the usual size, and a part too small
+# to keep.
+_POOLING, _NEGLIGIBLE = 2.0, 0.02
+# A change of the log-likelihood below this ends the steps.
+_SETTLED = 0.1
+
+
+class JointFit:
+    """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori."""
+
+    def __init__(self, axes: Sequence[Axis], likelihood: OrdinalLikelihood) -> None:
+        self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
+        self._likelihood = likelihood
+        self._parts = [(i, part) for i, axis in enumerate(axes) for part in axis.parts()]
+        self._plain = np.array([part.plain for _, part in self._parts])
+        self._variances: Floats = np.where(self._plain, _FIRST_PLAIN, _FIRST_OTHER)
+        self._form_rows = np.zeros((0, self.surface.nodes))
+        self._term_variance = 0.0
+        self._value = likelihood.value(self.surface.scores)
+        self._set_basis()
+        self._expand()
+
+    @property
+    def residuals(self) -> Floats:
+        """How hard each row's grade pulls at its score."""
+        return self._expansion.gradient
+
+    def run(self, steps: int, progress: Progress, *, tune: bool) -> None:
+        """Step until nothing more is gained. Only if told to ``tune`` do the priors change."""
+        for step in range(steps):
+            progress(step / steps, "Learning each criterion's shape")
+            before = self._value
+            for _ in range(0 if not (tune and step) else 1 if self.surface.terms else 2):
+                self._tune()
+            self._step()
+            self._expand()
+            if step and abs(self._value - before) < _SETTLED:
+                break
+
+    def set_terms(self, terms: Sequence[Term]) -> None:
+        """New terms start without weight. Parts that have shrunk away get another chance."""
+        old, nodes = self.surface, self.surface.nodes
+        weights = dict(zip(old.terms, old.point[nodes:], strict=True))
+        point = np.append(old.point[:nodes], [weights.get(term, 0.0) for term in terms])
+        self._variances = np.maximum(self._variances, _REVIVED)
+        self._move_to(Surface(old.axes, terms, point))
+
+    def hold_to(self, forms: Sequence[Form], flat: Bools) -> None:
+        """From now on each shape keeps its form, and some stay ``flat``."""
+        self._form_rows = block_diag(*(form.rows for form in forms))
+        self._variances = np.where(flat[[i for i, _ in self._parts]], 0, self._variances)
+        self._move_to(self._with(forms, flat))
+
+    def strengths(self, forms: Sequence[Form]) -> Floats:
+        """Twice the log-likelihood that is lost if one shape is flattened, and no other moves."""
+
+        def value(flat: Bools) -> float:
+            return self._likelihood.value(_within_ranges(self._with(forms, flat)).scores)
+
+        each = np.eye(len(forms), dtype=bool)
+        whole = value(np.zeros(len(forms), dtype=bool))
+        return np.array([2 * (whole - value(flat)) for flat in each])
+
+    def estimates(self) -> list[Estimate]:
+        """Each criterion's shape as it is now, and how well it is known."""
+        spread, found = self._whitened(self._basis.T), []
+        for axis, block in zip(self.surface.axes, self.surface.blocks, strict=True):
+            root = _root(spread[:, block].T @ spread[:, block])
+            by_prior = self._inverse[:, block] @ root
+            noise = np.eye(root.shape[1]) - by_prior.T @ by_prior
+            found.append(Estimate(self.surface.point[block], root, noise, axis.mass))
+        return found
+
+    def score_tests(self, columns: Floats) -> Floats:
+        """How many standard errors each (rows, count) column's weight would be from 0, if added."""
+        (own, slack), (known, known_slack) = self._expansion.factors(columns), self._factors
+        shared = self._basis.T @ (known.T @ own - known_slack.T @ slack)
+        explained = solve_triangular(self._factor, shared, lower=True, check_finite=False)
+        variance = (own**2).sum(axis=0) - (slack**2).sum(axis=0) - (explained**2).sum(axis=0)
+        pending = self._whitened(
+            self._basis.T @ self._gradient - self._inverse @ self.surface.point
+        )
+        pull = self._expansion.gradient @ columns - pending @ explained
+        return np.asarray(pull / np.sqrt(np.maximum(variance, 1e-9) + 1 / self._term_variance))
+
+    def _with(self, forms: Sequence[Form], flat: Bools) -> Surface:
+        old = self.surface
+        heights = (form.nearest * ~is_flat for form, is_flat in zip(forms, flat, strict=True))
+        return replace(old, point=np.concatenate([*heights, old.point[old.nodes :]]))
+
+    def _move_to(self, surface: Surface) -> None:
+        self.surface = _within_ranges(surface)
+        self._value = self._likelihood.value(self.surface.scores)
+        self._set_basis()
+        self._expand()
+
+    def _set_basis(self) -> None:
+        covariances = [np.zeros((axis.size, axis.size)) for axis in self.surface.axes]
+        for (i, part), variance in zip(self._parts, self._variances, strict=True):
+            covariances[i] += variance * part.covariance
+        if not self.surface.terms:  # A term is expected to be somewhat less than the main effects.
+            self._term_variance = (
+                0.3 * float(np.mean(np.sort(self.surface.ranges)[-4:] ** 2)) + FLAT
+            )
+        terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
+        self._basis = block_diag(*map(_root, covariances), terms)
+        self._inverse = (
+            self._basis / (self._basis**2).sum(axis=0)
+        ).T  # Its columns are orthogonal.
+
+    def _expand(self) -> None:
+        self._expansion = self._likelihood.expand(self.surface.scores)
+        jacobian = self.surface.jacobian()
+        self._factors = own, slack = self._expansion.factors(jacobian)
+        self._gradient, self._hessian = (
+            self._expansion.gradient @ jacobian,
+            own.T @ own - slack.T @ slack,
+        )
+        self._factorise()
+
+    def _factorise(self) -> None:
+        """The posterior's precision in z, and where its quadratic model pulls."""
+        self._bent = self._basis.T @ self._hessian
+        precision = self._bent @ self._basis + np.eye(self._basis.shape[1])
+        self._factor = cholesky(precision, lower=True, check_finite=False)
+        self._pull = self._gradient + self._hessian @ self.surface.point
+
+    def _whitened(self, vectors: Floats) -> Floats:
+        return np.asarray(solve_triangular(self._factor, vectors, lower=True, check_finite=False))
+
+    def _tune(self) -> None:
+        explained = self._whitened(self._bent)
+        if self.surface.terms:  # Constraints bind, so the quadratic model's own optimum misleads.
+            residual = (self._inverse @ self.surface.point) @ self._inverse
+        else:
+            residual = self._pull - self._whitened(self._basis.T @ self._pull) @ explained
+        blocks = self.surface.blocks
+        left = [self._hessian[b, b] - explained[:, b].T @ explained[:, b] for b in blocks]
+        found = [
+            (
+                residual[blocks[i]] @ part.covariance @ residual[blocks[i]],
+                np.vdot(left[i], part.covariance),
+            )
+            for i, part in self._parts
+        ]
+        fitted, expected = np.maximum(np.array(found).T, 0)
+        sizes, counts = self._variances**2 * fitted, self._variances * expected
+        usual = (sizes[self._plain].sum() + _FIRST_PLAIN) / (counts[self._plain].sum() + 1)
+        belief = _POOLING * self._plain
+        variances = (sizes + belief * usual) / (counts + belief + 1e-12)
+        self._variances = np.minimum(variances, _LARGEST) * (self._plain | (counts > _NEGLIGIBLE))
+        self._set_basis()
+        self._factorise()
+
+    def _step(self) -> None:
+        old = self.surface
+        target = self._whitened(self._basis.T @ self._pull)
+        forms = np.pad(self._form_rows, ((0, 0), (0, len(old.terms))))
+        rows: Floats = np.concatenate([forms, old.capacity_rows()])
+        if len(rows):
+            rows = self._whitened(self._basis.T @ rows.T).T
+            if (shift := least_shift(rows, -rows @ target)) is None:
+                return  # The point is allowed as it is, and the cutting planes are yet to come.
+            target = target + shift
+        goal = solve_triangular(self._factor, target, lower=True, trans="T", check_finite=False)
+
+        def gain_at(z: Floats) -> float:
+            self.surface = _within_ranges(replace(old, point=self._basis @ z))
+            self._value = self._likelihood.value(self.surface.scores)
+            return float(self._value - z @ z / 2)
+
+        least = gain_at(start := self._inverse @ old.point)
+        for size in (1, 0.5, 0.25, 0.1, 0):
+            if gain_at(start + size * (goal - start)) >= least:
+                break
+
+
+def _root(covariance: Floats) -> Floats:
+    """R with orthogonal columns, as few as will do, such that R Rᵀ is the covariance."""
+    values, vectors = np.linalg.eigh(covariance)
+    kept = values > max(1e-7 * values[-1], 1e-12)
+    return np.asarray(vectors[:, kept] * np.sqrt(values[kept]))
+
+
+def _within_ranges(surface: Surface) -> Surface:
+    """With no term's weight below 0, or above what its criteria's ranges cover."""
+    if not surface.terms:
+        return surface
+    weights = np.maximum(surface.point[surface.nodes :], 0)
+    room = np.minimum(surface.ranges / np.maximum(surface.claims @ weights, FLAT**2), 1)
+    weights = weights * [room[list(term.members)].min() for term in surface.terms]
+    return replace(surface, point=np.append(surface.point[: surface.nodes], weights))

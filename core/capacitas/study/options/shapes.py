@@ -1,0 +1,187 @@
+"""How each criterion counts: its shape beside the data, in a table and in sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import collect_warnings
+from capacitas._util.wording import listed, quoted
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.scales import Scale
+from capacitas.study.options.problem import Problem
+from capacitas.tables.roles import direction_by_name
+from capacitas.values.suggestions import rank_correlation
+
+_NO_WEIGHT = 1e-9
+_MOST_ROWS = 20_000
+# A curve through quantiles has fewer knots than this, so one with more has a knot for each value.
+_MANY_KNOTS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeView:
+    """``points`` has a ``value``, its ``utility``, a band from ``low`` to ``high``, and for a level
+    its ``rows``. ``gap`` is one more such row, for "missing". ``values`` are the data's.
+    """
+
+    scale: Scale
+    importance: float
+    points: pd.DataFrame
+    gap: pd.DataFrame
+    values: Floats
+
+    @property
+    def name(self) -> str:
+        """The criterion's."""
+        return self.scale.name
+
+    @property
+    def weight(self) -> str:
+        """Its importance, in words."""
+        return (
+            "importance under 1%"
+            if self.importance < 0.005
+            else f"importance {self.importance:.0%}"
+        )
+
+    @property
+    def finding(self) -> str:
+        """The shape in a sentence or two."""
+        scale, points = self.scale, self.points
+        worst, best = (
+            _shown(points["value"][pick]) for pick in points["utility"].agg(["idxmin", "idxmax"])
+        )
+        if points["utility"].nunique() == 1:
+            found = "Only whether it is missing counts."
+        elif scale.levels:
+            found = f"{best} is best, and {worst} worst."
+        elif scale.is_monotone:
+            rising = points.sort_values("utility", kind="stable")
+            half = np.interp(
+                rising["utility"].iloc[[0, -1]].mean(),
+                rising["utility"],
+                rising["value"].astype(float),
+            )
+            more = "More" if scale.direction == "benefit" else "Less"
+            found = (
+                f"{more} is better"
+                + f"; half the effect lies on each side of {_shown(half, 3)}" * scale.is_curved
+                + "."
+            )
+        elif scale.direction == "peak":
+            is_inside = 0 < points["utility"].argmax() < len(points) - 1
+            found = f"A sweet spot: best near {best}." if is_inside else f"Best at its end, {best}."
+        elif len(points) > _MANY_KNOTS:
+            found = "Rows with the same value are graded alike, so the number acts as a label."
+        else:
+            found = f"No single direction: best near {best}, and worst near {worst}."
+        if len(self.gap):
+            utility, known = self.gap["utility"].iloc[0], points["utility"]
+            how = "worse than any value" if utility < known.min() else f"as {utility:.2f}"
+            found += f" A gap counts {'better than any value' if utility > known.max() else how}."
+        return found
+
+
+def has_shapes(model: ChoquetModel) -> bool:
+    """Whether its scales are more than straight lines."""
+    return model.training.scaling == "shapes" or any(scale.is_curved for scale in model.scales)
+
+
+def without_effect(model: ChoquetModel) -> list[str]:
+    """The criteria that never change a score."""
+    return [str(name) for name, own in model.capacity.shapley().items() if own < _NO_WEIGHT]
+
+
+def shape_views(model: ChoquetModel, options: pd.DataFrame | None) -> list[ShapeView]:
+    """Of the criteria that have an effect, the most important first."""
+    shapley, views = model.capacity.shapley(), []
+    for scale in model.scales:
+        if not scale.varies or shapley[scale.name] < _NO_WEIGHT:
+            continue
+        values = np.zeros(0) if options is None else scale.positions(options[scale.name])
+        gaps = 0 if options is None else int(options[scale.name].isna().sum())
+        table, known = _points(scale), values[~np.isnan(values)]
+        count = len(table) - scale.knows_gaps
+        points, gap = table.iloc[:count], table.iloc[count:].assign(rows=gaps)
+        if scale.levels:
+            points = points.assign(rows=np.bincount(known.astype(int), minlength=count))
+        if scale.levels and scale.direction == "free":
+            points = points.sort_values("utility", kind="stable", ignore_index=True)
+        views.append(ShapeView(scale, float(shapley[scale.name]), points, gap, known))
+    return sorted(views, key=lambda view: -view.importance)
+
+
+def scales_table(model: ChoquetModel) -> pd.DataFrame:
+    """A row for each level or corner of each criterion, and for a learned gap; with any bands."""
+    tables = [_points(scale).assign(criterion=scale.name) for scale in model.scales if scale.varies]
+    table = pd.concat(tables, ignore_index=True)[["criterion", "value", "utility", "low", "high"]]
+    return table.dropna(axis="columns", how="all")
+
+
+def _points(scale: Scale) -> pd.DataFrame:
+    points = scale.points() + [("missing", scale.fill or 0.0)] * scale.knows_gaps
+    table = pd.DataFrame(points, columns=["value", "utility"]).astype({"value": object})
+    errors, count = np.full(len(table), np.nan), len(scale.knots)
+    if scale.errors is not None:
+        at = np.arange(len(scale.levels)) if scale.levels else np.array(scale.knots)
+        errors = np.append(np.interp(at, scale.knots, scale.errors[:count]), scale.errors[count:])
+    return table.assign(low=table["utility"] - 2 * errors, high=table["utility"] + 2 * errors)
+
+
+def shapes_in_brief(model: ChoquetModel) -> list[str]:
+    """What the learned directions came to, in a line."""
+    if not model.params.learns_shapes:
+        return []
+    idle, kinds = without_effect(model), dict[str, list[str]]()
+    words = {"benefit": "More is better", "cost": "Less is better", "peak": "A sweet spot"}
+    for scale in model.scales:
+        other = "A utility for each level" if scale.levels else "No single direction"
+        kind = "No effect" if scale.name in idle else words.get(scale.direction, other)
+        kinds.setdefault(kind, []).append(scale.name)
+    return [" ".join(f"{kind}: {listed(names, most=30)}." for kind, names in kinds.items())]
+
+
+def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
+    """Where a direction that came from the data goes against a column's name or its own trend."""
+    if problem.grades is None or model.grades is None or model.is_given:
+        return []
+    step = 1 + len(problem.options) // _MOST_ROWS
+    with collect_warnings():
+        utilities = model.utilities(problem.options.iloc[::step])
+    merit, shapley = model.grades.merit(problem.grades.iloc[::step]), model.capacity.shapley()
+    found = []
+    for column, scale in zip(problem.criteria, model.scales, strict=True):
+        if not (column.direction_suggested and scale.varies) or shapley[scale.name] < 0.005:
+            continue
+        name, own = quoted(scale.name), utilities[scale.name]
+        learned = "what is best" if not scale.is_monotone or scale.levels else ""
+        way = "more" if scale.direction == "benefit" else "less"
+        if rank_correlation(own.to_numpy(), merit) < -3 / np.sqrt(len(merit)):
+            pulls = (utilities * shapley).apply(own.cov).drop(scale.name)
+            claim = (
+                f"the values of {name} that the model prefers go with worse grades"
+                if learned
+                else f"{way} {name} goes with worse grades, yet the model finds {way} better"
+            )
+            why = (
+                f" Rows that do well on it tend to do badly on {quoted(pulls.idxmin())}, and the"
+                if (pulls < 0).any()
+                else " The"
+            )
+            found.append(f"On its own, {claim}.{why} model compares rows that are otherwise equal.")
+        elif scale.is_monotone and direction_by_name(scale.name) not in (None, scale.direction):
+            found.append(
+                f"The model finds {way} {name} better, against what its name suggests. It may "
+                "stand in for something that the table lacks, or the grade may be upside down. If "
+                "you know better, set its direction."
+            )
+    return found
+
+
+def _shown(value: object, digits: int = 4) -> str:
+    """A year stays whole, and a long decimal is rounded."""
+    if not isinstance(value, float):
+        return quoted(value)
+    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"

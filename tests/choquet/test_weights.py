@@ -1,0 +1,92 @@
+"""A weight of 3 equals three copies."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import ChoquetRanker, InputError, bootstrap
+from capacitas.choquet.metrics import concordance, row_concordance
+from capacitas.choquet.solvers.pair_oracle import PairOracle
+from tests.helpers import mixed_options
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+X, y = mixed_options(0, rows=80)
+X.loc[::9, "price"] = np.nan
+WEIGHTS = np.random.default_rng(0).integers(0, 4, 80)
+COPIES = X.index.repeat(WEIGHTS)
+MERIT = y.cat.codes + X["quality"] / 10
+
+
+def classic(**settings):
+    return ChoquetRanker(directions="auto", missing="median", **settings)
+
+
+@pytest.mark.parametrize("ranker", [classic(k="auto"), ChoquetRanker.auto()])
+def test_whole_weights_give_the_very_model_of_the_copies(ranker):
+    weighted = ranker.fit(X, y, sample_weight=WEIGHTS).predict_proba(X)
+    np.testing.assert_array_equal(ranker.fit(X.loc[COPIES], y[COPIES]).predict_proba(X), weighted)
+    assert ranker.score(X, y, WEIGHTS) == pytest.approx(ranker.score(X.loc[COPIES], y[COPIES]))
+    assert np.abs(ranker.fit(X, y).predict_proba(X) - weighted).max() > 0.05
+
+
+@pytest.mark.parametrize(
+    "ranker",
+    [
+        classic(C=100, tol=1e-8),
+        classic(C=100, tol=1e-8, scaling="quantile", bins=3, binning="count"),
+        classic(solver="lp", gamma=2.0, bins=3),
+        classic(solver="least_squares"),
+        ChoquetRanker.auto(tol=1e-8),
+    ],
+)
+def test_weights_too_many_to_copy_give_that_model_too(ranker, monkeypatch):
+    monkeypatch.setattr("capacitas.choquet.dataset.MOST_COPIES", 0)
+    weighted = ranker.fit(X, MERIT, sample_weight=WEIGHTS).fitted
+    copied = ranker.fit(X.loc[COPIES], MERIT[COPIES]).fitted
+    np.testing.assert_allclose(weighted.scores(X), copied.scores(X), atol=1e-3)
+    assert weighted.grades == copied.grades
+    assert weighted.link.slope == pytest.approx(copied.link.slope, rel=1e-2)
+
+
+def test_other_weights_count_by_their_ratios():
+    first, second = (
+        ChoquetRanker.auto().fit(X, y, sample_weight=WEIGHTS * unit) for unit in (0.1, 70.7)
+    )
+    np.testing.assert_allclose(first.predict_proba(X), second.predict_proba(X), atol=1e-3)
+
+
+@pytest.mark.parametrize("grades", [3, 40])
+def test_pairs_count_as_those_of_the_copies(grades):
+    rng = np.random.default_rng(grades)
+    own, scores, counts = np.arange(80) % grades, rng.integers(9, size=80) / 3, WEIGHTS + 1
+    rows, weights = np.repeat(np.arange(80), counts), counts.astype(float)
+    assert concordance(own, scores, weights=weights) == pytest.approx(
+        concordance(own[rows], scores[rows])
+    )
+    shares = np.bincount(rows, row_concordance(own[rows], scores[rows]))
+    np.testing.assert_allclose(row_concordance(own, scores, weights), shares, atol=1e-12)
+    pull, offset = PairOracle(scores[None], own[rows]).pull(scores[rows])
+    found = PairOracle(scores[None], own, weights).pull(scores)
+    np.testing.assert_allclose(np.append(*found), [*np.bincount(rows, pull), offset], atol=1e-12)
+
+
+def test_the_bootstrap_draws_the_copies():
+    ranker = classic(C=100).fit(X, y, sample_weight=WEIGHTS)
+    weighted = bootstrap(ranker, X, y, sample_weight=WEIGHTS, refits=4, n_jobs=1)
+    copied = bootstrap(ranker, X.loc[COPIES], y[COPIES], refits=4, n_jobs=1)
+    pd.testing.assert_frame_equal(weighted.shapley(), copied.shapley())
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        (WEIGHTS[:5], "80 rows but 5 weights"),
+        (np.where(X.index == 3, -1, 1), "empty or negative in row 3"),
+        (np.where(X.index == 3, np.nan, 1), "empty or negative in row 3"),
+        (np.zeros(80), "Every weight is zero"),
+        (["many"] * 80, "must hold numbers"),
+    ],
+)
+def test_a_bad_weight_is_named(weights, message):
+    with pytest.raises(InputError, match=message):
+        classic().fit(X, y, sample_weight=weights)
