@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.accuracy import PAPER, Split, means_over_splits, monotone_boosting
-from benchmarks.measure import Check, run_parts, seconds
+from benchmarks.measure import Check, run_parts, seconds, simulated_options
 from benchmarks.ordinal_sets import directions_of
 from capacitas import ChoquetRanker, DataWarning, c_index
 
@@ -163,5 +163,14 @@ def simulated(folder: Path) -> list[Check]:
     return checks
 
 
+def sizes(folder: Path) -> list[Check]:
+    """CPU time of one fit on simulated tables. It has no target."""
+    warnings.simplefilter("ignore", DataWarning)
+    for shape in ((1_000, 10), (100_000, 10), (1_000_000, 10), (5_000, 100)):
+        spent = seconds(partial(ChoquetRanker.auto().fit, *simulated_options(*shape)))
+        print(f"{shape[0]:,} × {shape[1]}: {spent:.1f} s")
+    return []
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, mixed, ordinal, diamonds, simulated)
+    run_parts(__doc__, mixed, ordinal, diamonds, simulated, sizes)

@@ -30,7 +30,7 @@ def shape_plots(fit: OptionFit, *, for_print: bool) -> None:
     legend = [
         "Utility runs from 0 for the worst to 1 for the best, with the other criteria held equal.",
         *["Bands and whiskers are two standard errors each way."] * model.params.learns_shapes,
-        *["The grey bars beneath show where the rows lie."] * (options is not None),
+        *["The grey bars show where the rows lie."] * (options is not None),
     ]
     st.caption(" ".join(legend))
     grid = st.container(key="shapes")

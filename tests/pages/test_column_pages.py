@@ -49,10 +49,12 @@ def test_a_direction_is_picked_and_outlasts_the_classic_model(visitor):
         "benefit",
         "peak",
     ]
-    study.set_automatic(False)
+    visitor.go(routes.FIT).click("Fit the classic model instead")
+    assert "is monotone, so it takes 'sack (kg)' as a" in visitor.says("info")
+    assert "Took the median value for missing cells" in visitor.says("warning")
     later = open_saved(study_bytes(study), "a.capacitas")
     later.set_automatic(True)
-    assert later.stale(later.fit) is None
+    assert later.described.params(later.settings).directions["sack (kg)"] == "peak"
 
 
 def test_a_surprising_direction_is_pointed_out_with_its_reason(visitor):
@@ -137,3 +139,14 @@ def test_numbers_can_be_categories_of_cases(visitor):
     study.change_settings(learners=("linear",))
     study.fitting(measure=False).run()
     assert {f.name: f.kind for f in study.model.fitted.features}["region code"] == "unordered"
+
+
+def test_the_audit_points_to_the_role_category(visitor):
+    table = pd.read_csv(COFFEE).rename(columns={"sack (kg)": "branch code"})
+    heat = pd.cut(table.pop("roast (°C)"), [0, 204, 216, 999], labels=["low", "medium", "high"])
+    said = visitor.upload("t.csv", table.assign(heat=heat).to_csv(index=False)).says("warning")
+    assert "If the numbers in 'branch code' are only codes" in said
+    assert "'heat' is not monotone" in said and "once it is marked as a category" in said
+    visitor.edit("heat", role="category").edit("branch code", role="category")
+    assert "category" not in visitor.says("warning")
+    assert "Best: 'medium'." in visitor.click("Fit a model").go(routes.IMPORTANCE).says()

@@ -4,6 +4,7 @@ Scoring, explanations, forms, figures and the Excel scorer ask a scale, and neve
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -122,14 +123,12 @@ class Scale(Record):
 
     def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
         """The value of a column of one cell, then ever better round ones; and their utilities."""
-        now, low, high = self.positions(cell)[0], self.knots[0], self.knots[-1]
-        digits = int(np.ceil(-np.log10((high - low or 1) / 1_000)))
-        if self.levels is not None or cell.dtype.kind in "iub":
-            digits = min(digits, 0)
-        multiples = np.arange(np.floor(low * 10.0**digits), np.ceil(high * 10.0**digits) + 1)
-        values = np.round(multiples / 10.0**digits, digits)[:: self._step]
-        if not self.is_monotone:  # The best of a curve may lie between round values.
-            values = np.append(values, self.knots if digits > 0 else [])
+        now, is_whole = self.positions(cell)[0], cell.dtype.kind in "iub"
+        # An outlier may stretch the range, so each piece of a curve has steps of its own.
+        pieces = pairwise(self.knots if self.is_curved else ())
+        grids = [_round_values(low, high, 10, is_whole) for low, high in pieces]
+        grids.append(_round_values(self.knots[0], self.knots[-1], 1_000, is_whole))
+        values = np.unique(np.concatenate(grids))[:: self._step]
         values = np.append(now, values[np.argsort(self._efforts(values, now), kind="stable")])
         utilities = self._utility(values)
         is_better = np.append(True, utilities[1:] > np.maximum.accumulate(utilities)[:-1])
@@ -276,6 +275,14 @@ AnyScale: TypeAlias = Annotated[
     NumberScale | UtilityScale | LevelScale | CategoryScale | ConstantScale,
     Field(discriminator="kind"),
 ]
+
+
+def _round_values(low: float, high: float, least: int, is_whole: bool) -> Floats:
+    """At least so many steps of a power of ten, which cover the range."""
+    digits = int(np.ceil(-np.log10((high - low or 1) / least)))
+    digits = min(digits, 0) if is_whole else digits
+    multiples = np.arange(np.floor(low * 10.0**digits), np.ceil(high * 10.0**digits) + 1)
+    return np.asarray(np.round(multiples / 10.0**digits, digits))
 
 
 def utilities_of(scales: Sequence[Scale], frame: pd.DataFrame) -> Floats:

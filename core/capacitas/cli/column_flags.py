@@ -166,6 +166,7 @@ def guesses(columns: Sequence[Column]) -> list[str]:
         elif column.levels:
             how = "Suggested order of" if column.order_suggested else "Order of"
             check = "; check it, and change it with --levels" if column.order_suggested else ""
+            check += "; which end is better is learned, or set by --direction" * bool(column.shape)
             lines.append(f"{how} {name}: {' < '.join(column.levels)}{check}.")
     suggested = [
         f"{c.name} {c.direction}" for c in columns if c.direction_suggested and not c.shape

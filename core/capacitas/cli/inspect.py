@@ -26,12 +26,14 @@ Sections = Iterator[tuple[str, Iterable[str]]]
 @click.option(
     "--task", type=click.Choice(["options", "labels"]), help="What a row is; else guessed."
 )
+@click.option("--auto", is_flag=True, help="As an automatic fit would take the columns.")
 @takes_columns
 @takes_rankings
 @reads_tables
 def inspect(
     file: str,
     task: str | None,
+    auto: bool,
     flags: ColumnFlags,
     rankings: RankingFlags,
     read: Callable[[str], Table],
@@ -47,7 +49,10 @@ def inspect(
         if task == "labels" or (task is None and has_rankings):
             kind, sections = "a case with a ranking of labels", list(_of_labels(labels))
         else:
-            kind, sections = "an option with a grade", list(_of_options(flags.describe(table)))
+            kind, sections = (
+                "an option with a grade",
+                list(_of_options(flags.describe(table, automatic=auto))),
+            )
     click.echo(f"{file}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}.")
     click.echo(f"A row is taken as {kind}; --task changes that.")
     contents = [f"{quoted(name)}: {contents_of(cells)}" for name, cells in frame.items()]

@@ -20,6 +20,7 @@ _GRADE_NAMES = (
 )
 _IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid)|id .*|no|nr|#|index|row|key|code|serial|unnamed 0")
 _NUMBERING = re.compile(r".+ (no|nr|num|number|#|code|ref|key)")
+_CODES = re.compile(r"(.* )?(code|zip|postcode|type|region|branch|department|sector|store|site)")
 _NAME = re.compile(r"(.* )?name|option|alternative|title|item|supplier|vendor|candidate|product")
 _RECORD_KEEPING = re.compile(
     r"time ?stamp|(start|end|recorded|completion|submission|last modified) (date|time)"
@@ -108,6 +109,13 @@ def is_identifier(column: pd.Series) -> bool:
     return unnamed and column.min() >= 10_000 and _mostly_distinct(column)
 
 
+def holds_codes(column: pd.Series) -> bool:
+    """Whether a column's whole numbers, by its name, may only stand for categories."""
+    if not (holds_numbers(column) and _CODES.fullmatch(words_of(column.name))):
+        return False
+    return 2 < column.nunique() <= MOST_LEVELS and not (column.dropna() % 1).any()
+
+
 def guess_name(frame: pd.DataFrame) -> str | None:
     """The column that names the rows: text that mostly differs, or else an identifier."""
     texts = [
@@ -166,7 +174,8 @@ def contents_of(cells: pd.Series) -> str:
     if not cells.count():
         return "empty"
     if cells.dtype.kind in "iuf" and cells.min() < cells.max():
-        return f"{cells.min():,.10g} to {cells.max():,.10g}{missing}".replace(",", "\u202f")
+        form = ",.10g" if cells.abs().max() >= 10_000 else ".10g"  # A year is not 2 024.
+        return f"{cells.min():{form}} to {cells.max():{form}}{missing}".replace(",", "\u202f")
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return counted(cells.nunique(), "level") + missing
     return listed(cells.dropna().unique(), quote=False, most=1) + missing

@@ -234,3 +234,24 @@ def test_the_robust_analysis_holds_the_fitted_shapes_fixed(ranker):
     assert necessary[1].tolist() == [False, True, False] and necessary.loc[1].all()
     with pytest.raises(InputError, match="Fit it first"):
         robust_analysis(ChoquetRanker.auto(), options)
+
+
+def test_an_outlier_neither_makes_a_peak_nor_coarsens_what_it_takes():
+    table, weights = X.astype({ALTITUDE: float}), np.ones(500)
+    worst = np.argmax(np.where(y == "poor", X[ALTITUDE] - 90 * abs(X[ROAST] - 210), -np.inf))
+    table.loc[worst, ALTITUDE], weights[worst] = 5e8, 3
+    found = ChoquetRanker.auto().fit(table, y, sample_weight=weights)
+    assert found.directions_[ALTITUDE] == "benefit"
+    option = table.head(1).assign(**{ROAST: 210, ALTITUDE: 1_000.0})
+    needed = what_it_takes(found, option, option.assign(**{ALTITUDE: 1_300.0}))["needed"]
+    assert 1_300 < needed[ALTITUDE] <= 1_310
+
+
+def test_in_pure_noise_next_to_no_effect_is_called_clear():
+    clear = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        with collect_warnings() as said:
+            ChoquetRanker.auto().fit(rng.random((200, 6)), rng.integers(3, size=200))
+        clear += any(f"'x{i}'" not in " ".join(said) for i in range(1, 7))
+    assert clear <= 2

@@ -28,9 +28,9 @@ MOST_NODES = 3_000
 _ROUNDS_OF_TERMS = 2
 # More copies of a row than this, on average, tell nothing new and cost precision.
 _MOST_COPIES = 1_000
-# An effect is unclear below this χ². It then gets no weight if it is also slight: if its standard
-# deviation is below this share of that of all the effects.
-_UNCLEAR, _SLIGHT = 5.0, 0.06
+# An effect is unclear below this χ², plus what its freedom and the number of criteria would give by
+# chance. It then gets no weight if its standard deviation is also below this share of all effects'.
+_UNCLEAR, _SLIGHT = 2.0, 0.06
 _KEY_ERRORS = 3.0
 
 
@@ -73,7 +73,8 @@ def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shap
         choose_form(criterion.wanted, estimate, ordered=criterion.is_ordered)
         for criterion, estimate in zip(criteria, estimates, strict=True)
     ]
-    unclear = fit.strengths(forms) < _UNCLEAR
+    freedoms = np.array([estimate.noise.trace() for estimate in estimates])
+    unclear = fit.strengths(forms) < _UNCLEAR + 2 * (freedoms + np.log(len(forms)))
     sizes = np.array(
         [(e.mass @ f.nearest**2) / e.mass.sum() for e, f in zip(estimates, forms, strict=True)]
     )
@@ -163,9 +164,9 @@ def _report(scales: Sequence[AnyScale], forms: Sequence[Form], idle: Bools, uncl
     against = np.array([form.is_rejected for form in forms])
     if against.any():
         warn(
-            f"With the other criteria held equal, the grades clearly run against the direction or "
-            f"order of {listed(names[against])}. It is obeyed all the same. Check it, or let "
-            "the criterion be free."
+            "With the other criteria held equal, the grades clearly run against the direction or "
+            f"order of {listed(names[against])}. What is set, or is a known scale, is obeyed all "
+            "the same. Check it; or make a number free, and levels a category."
         )
     if idle.any():
         warn(f"No effect on the grade was found for {listed(names[idle], most=30)}.")

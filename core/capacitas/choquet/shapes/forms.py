@@ -66,6 +66,8 @@ def _form(shape: Estimate, direction: Direction, top: int) -> Form:
     if (shift := least_shift(rows @ root, -rows @ heights)) is None:
         shift = np.linalg.lstsq(rows @ root, -rows @ heights)[0]  # A flat shape has every form.
     nearest, distance = heights + root @ shift, float(shift @ shift)
+    mass = mass.copy()
+    mass[[0, -2]] *= mass[[0, -2]] > _SMALL * mass.sum()  # A few outliers decide nothing.
     lost = mass @ (nearest - heights) ** 2 / (mass[:-1] @ heights[:-1] ** 2 + 1e-12)
     is_rejected = distance > _CLEAR and lost > _SMALL
     if is_rejected and lost < _LARGE:

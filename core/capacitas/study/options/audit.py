@@ -15,7 +15,7 @@ from capacitas.choquet.metrics import concordance
 from capacitas.choquet.pairs import dense_grades
 from capacitas.study.options.columns import Column
 from capacitas.study.options.problem import Problem
-from capacitas.tables.roles import direction_by_name, is_identifier, words_of
+from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
 from capacitas.values.names import as_text, misspelt
 from capacitas.values.suggestions import rank_correlation
 
@@ -110,6 +110,8 @@ def _useless_columns(view: _View) -> Iterator[str]:
             yield f"{quoted(name)} is constant, and can tell nothing. Ignore it."
         elif is_identifier(view.problem.options[str(name)]):
             yield f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
+        elif holds_codes(view.problem.options[str(name)]):
+            yield f"If the numbers in {quoted(name)} are only codes, mark it as a category."
 
 
 def _copies(view: _View) -> Iterator[str]:
@@ -196,7 +198,13 @@ def _directions(view: _View) -> Iterator[str]:
 
 def _not_monotone(view: _View) -> Iterator[str]:
     """The grades clearly rise and clearly fall, over five groups of a criterion's values."""
-    for column, values, merit in (sample for sample in view.samples if not sample[0].shape):
+    for column, values, merit in view.samples:
+        if column.shape and not (
+            column.shape == "learned" and column.levels and not column.is_unordered
+        ):
+            continue
+        cure = "An automatic fit can learn its shape"
+        cure += ", once it is marked as a category" * bool(column.levels)
         edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
         grades = pd.Series(merit).rank(pct=True)
         groups = grades.groupby(np.searchsorted(edges, values)).agg(["mean", "size"])
@@ -207,8 +215,7 @@ def _not_monotone(view: _View) -> Iterator[str]:
             if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
                 yield (
                     f"{quoted(column.name)} is not monotone: on its own, middling values get the "
-                    f"{shape} grades. As set, it can only follow one direction; an automatic fit "
-                    "can learn its shape."
+                    f"{shape} grades. As set, it can only follow one direction. {cure}."
                 )
                 break
 
@@ -232,8 +239,9 @@ def _outliers(view: _View) -> Iterator[str]:
         far = values[(values > high + 3 * (high - low)) | (values < low - 3 * (high - low))]
         if high > low and len(far) and column.shape:
             yield (
-                f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
-                f"{view.called(far.index)}, far from the usual {low:g} to {high:g}. Check it."
+                f"{quoted(column.name)} is far from the usual {low:g} to {high:g} in "
+                f"{view.called(far.index)}. Check the outlier {far.iloc[0]:g}"
+                + (" and the like." if len(far) > 1 else ".")
             )
         elif high > low and len(far):
             yield (

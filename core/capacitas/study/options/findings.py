@@ -53,7 +53,7 @@ def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
     is_automatic = model.training.scaling == "shapes"
     own, rival = evaluation.model.c_indices, evaluation.rival.c_indices
     automatic, classic = (own, rival) if is_automatic else (rival, own)
-    name = "The classic model (monotone, min–max)" if is_automatic else "This model"
+    name = "The classic model (monotone, min–max)" if is_automatic else "This classic model"
     opening = (
         f"{name} orders {classic.mean():.1%} of held-out pairs rightly, and the automatic one "
         f"{automatic.mean():.1%}"

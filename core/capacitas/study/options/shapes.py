@@ -12,12 +12,23 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.scales import Scale
 from capacitas.study.options.problem import Problem
 from capacitas.tables.roles import direction_by_name
+from capacitas.values.known_scales import known_steps
 from capacitas.values.suggestions import rank_correlation
 
 _NO_WEIGHT = 1e-9
 _MOST_ROWS = 20_000
+# In standard errors.
+_CLEAR = 2.5
 # A curve through quantiles has fewer knots than this, so one with more has a knot for each value.
 _MANY_KNOTS = 30
+# Values whose utilities span less than this hardly count beside a gap.
+_SLIGHT = 0.15
+_MORE, _LESS, _PEAK, _GAPS = (
+    "More is better",
+    "Less is better",
+    "A sweet spot",
+    "Whether it is missing",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,39 +60,50 @@ class ShapeView:
     @property
     def finding(self) -> str:
         """The shape in a sentence or two."""
-        scale, points = self.scale, self.points
+        points, kind = self.points, _kind(self.scale)
+        utilities = points["utility"]
         worst, best = (
-            _shown(points["value"][pick]) for pick in points["utility"].agg(["idxmin", "idxmax"])
+            points["value"][np.isclose(utilities, end, rtol=0, atol=1e-4)].map(_shown).tolist()
+            for end in (utilities.min(), utilities.max())
         )
-        if points["utility"].nunique() == 1:
-            found = "Only whether it is missing counts."
-        elif scale.levels:
-            found = f"{best} is best, and {worst} worst."
-        elif scale.is_monotone:
-            rising = points.sort_values("utility", kind="stable")
-            half = np.interp(
-                rising["utility"].iloc[[0, -1]].mean(),
-                rising["utility"],
-                rising["value"].astype(float),
+        if kind == _GAPS:
+            found = "What counts is mostly whether it is missing."
+        elif self.scale.levels:
+            found = "Best: {}. Worst: {}.".format(
+                *(listed(e, quote=False, most=3) for e in (best, worst))
             )
-            more = "More" if scale.direction == "benefit" else "Less"
+        elif kind in (_MORE, _LESS):
+            rising = points[:: 1 if kind == _MORE else -1]
+            middle = (utilities.min() + utilities.max()) / 2
+            half = _shown(np.interp(middle, rising["utility"], rising["value"].astype(float)), 3)
             found = (
-                f"{more} is better"
-                + f"; half the effect lies on each side of {_shown(half, 3)}" * scale.is_curved
-                + "."
+                kind + f"; half the effect lies on each side of {half}" * (len(points) > 2) + "."
             )
-        elif scale.direction == "peak":
-            is_inside = 0 < points["utility"].argmax() < len(points) - 1
-            found = f"A sweet spot: best near {best}." if is_inside else f"Best at its end, {best}."
+        elif kind == _PEAK:
+            found = f"{kind}: best near {best[len(best) // 2]}."
         elif len(points) > _MANY_KNOTS:
             found = "Rows with the same value are graded alike, so the number acts as a label."
         else:
-            found = f"No single direction: best near {best}, and worst near {worst}."
+            found = f"{kind}: best near {best[0]}, and worst near {worst[0]}."
         if len(self.gap):
-            utility, known = self.gap["utility"].iloc[0], points["utility"]
-            how = "worse than any value" if utility < known.min() else f"as {utility:.2f}"
-            found += f" A gap counts {'better than any value' if utility > known.max() else how}."
+            gap = self.gap["utility"].iloc[0]
+            how = (
+                "is worse than any value" if gap < utilities.min() else f"has the utility {gap:.2f}"
+            )
+            found += f" A gap {'is better than any value' if gap > utilities.max() else how}."
         return found
+
+
+def _kind(scale: Scale) -> str:
+    """What a scale came to, whatever it was allowed."""
+    rises = np.diff(scale.utilities)
+    if np.ptp(scale.utilities) < _SLIGHT:
+        return _GAPS
+    if scale.levels:
+        return "Levels in their order" if scale.is_monotone else "A utility for each level"
+    if (rises >= -1e-4).all() or (rises <= 1e-4).all():
+        return _MORE if rises.sum() > 0 else _LESS
+    return _PEAK if scale.direction == "peak" else "No single direction"
 
 
 def has_shapes(model: ChoquetModel) -> bool:
@@ -135,10 +157,8 @@ def shapes_in_brief(model: ChoquetModel) -> list[str]:
     if not model.params.learns_shapes:
         return []
     idle, kinds = without_effect(model), dict[str, list[str]]()
-    words = {"benefit": "More is better", "cost": "Less is better", "peak": "A sweet spot"}
     for scale in model.scales:
-        other = "A utility for each level" if scale.levels else "No single direction"
-        kind = "No effect" if scale.name in idle else words.get(scale.direction, other)
+        kind = "No effect" if scale.name in idle else _kind(scale)
         kinds.setdefault(kind, []).append(scale.name)
     return [" ".join(f"{kind}: {listed(names, most=30)}." for kind, names in kinds.items())]
 
@@ -156,13 +176,13 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
         if not (column.direction_suggested and scale.varies) or shapley[scale.name] < 0.005:
             continue
         name, own = quoted(scale.name), utilities[scale.name]
-        learned = "what is best" if not scale.is_monotone or scale.levels else ""
         way = "more" if scale.direction == "benefit" else "less"
-        if rank_correlation(own.to_numpy(), merit) < -3 / np.sqrt(len(merit)):
+        trend = rank_correlation(own.to_numpy(), merit) * np.sqrt(len(merit))
+        if trend < -_CLEAR:
             pulls = (utilities * shapley).apply(own.cov).drop(scale.name)
             claim = (
                 f"the values of {name} that the model prefers go with worse grades"
-                if learned
+                if scale.levels or not scale.is_monotone
                 else f"{way} {name} goes with worse grades, yet the model finds {way} better"
             )
             why = (
@@ -171,13 +191,21 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
                 else " The"
             )
             found.append(f"On its own, {claim}.{why} model compares rows that are otherwise equal.")
-        elif scale.is_monotone and direction_by_name(scale.name) not in (None, scale.direction):
+        elif trend > _CLEAR and _is_against_name(scale):
             found.append(
                 f"The model finds {way} {name} better, against what its name suggests. It may "
                 "stand in for something that the table lacks, or the grade may be upside down. If "
                 "you know better, set its direction."
             )
     return found
+
+
+def _is_against_name(scale: Scale) -> bool:
+    """Of levels, only a known scale says which is more."""
+    steps = known_steps(scale.levels or ()) or {}
+    if scale.levels and (not steps or steps[scale.levels[0]] > steps[scale.levels[-1]]):
+        return False
+    return scale.is_monotone and direction_by_name(scale.name) not in (None, scale.direction)
 
 
 def _shown(value: object, digits: int = 4) -> str:

@@ -12,6 +12,7 @@ from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
+from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import resample
@@ -22,6 +23,7 @@ from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
 from capacitas.study.names import with_names
+from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.explanations import entanglement_warnings
@@ -282,6 +284,17 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def drop_comparison(self, run: Compared) -> None:
         """Take one data set out of the comparisons."""
         self.comparisons = tuple(other for other in self.comparisons if other is not run)
+
+    def note_on(self, fit: OptionFit) -> str | None:
+        if (described := fit.description) is None or described.automatic:
+            return None
+        ways = [
+            f"{quoted(column.name)} as a {column.direction}"
+            for column in described.problem.criteria
+            if described.choices.get(column.name, Choice()).direction in ("peak", "free")
+        ]
+        told = f"This model is monotone, so it takes {listed(ways, quote=False)}."
+        return f"{told} The automatic one follows a peak or a free curve." if ways else None
 
     def model_of(self, fit: OptionFit) -> ChoquetModel:
         return fit.model

@@ -9,60 +9,77 @@ import plotly.graph_objects as go
 from capacitas.study.figures.style import BLUE, GREY, ORANGE, literal, name_axis, new_figure
 from capacitas.study.options.shapes import ShapeView
 
-# The strip of rows takes this share of the height, and the bar for gaps this share of the width.
+# The strip of rows takes this share of the plot, and a number's bar for gaps this share.
 _STRIP, _GAP = 0.13, 0.15
-_BINS, _MOST_NAMES = 30, 14
+_BINS, _MOST_LEVELS = 30, 20
+_FAINT, _ROWS = "rgba(138, 143, 152, 0.5)", "%{y:,} rows<extra></extra>"
+_UTILITY = {"range": [-0.08, 1.12], "tickvals": [0, 0.5, 1], "title": "Utility", "zeroline": False}
 
 
 def shape_plot(view: ShapeView, *, for_print: bool = False) -> go.Figure:
     """A curve with its band for a number; bars for levels, and for "missing"."""
     figure = new_figure(250, for_print=for_print)
     colour, gap_colour = ("#333", "#999") if for_print else (BLUE, ORANGE)
-    is_rich = len(view.values) > 0
     figure.update_layout(
-        showlegend=False,
-        margin={"t": 8, "l": 4, "r": 4, "b": 4},
-        font_size=12,
-        bargap=0.25,
-        xaxis={"anchor": "y2", "domain": [0, 1 - (_GAP + 0.04) * len(view.gap)]},
-        xaxis2={"anchor": "y2", "domain": [1 - _GAP, 1], "visible": len(view.gap) > 0},
-        yaxis={"domain": [(_STRIP + 0.02) * is_rich, 1], "range": [-0.08, 1.12]},
-        yaxis2={"domain": [0, _STRIP], "visible": False, "rangemode": "tozero"},
+        showlegend=False, margin={"t": 8, "l": 4, "r": 4, "b": 4}, font_size=12, bargap=0.25
     )
-    figure.update_layout(yaxis={"tickvals": [0, 0.5, 1], "title": "Utility", "zeroline": False})
+    strip = (_STRIP + 0.02) * (len(view.values) > 0)
+    hidden = {"visible": False, "rangemode": "tozero"}
     if view.scale.levels:
-        _bars(figure, view.points, colour, "x")
-        figure.update_layout(xaxis=_level_axis(view.points["value"]))
-    else:
-        _curve(figure, view, colour)
+        figure.update_layout(
+            xaxis=_UTILITY | {"domain": [0, 1 - strip]}, xaxis2=hidden | {"domain": [1 - _STRIP, 1]}
+        )
+        _levels(figure, view, colour, gap_colour)
+        return figure
+    figure.update_layout(
+        xaxis={"anchor": "y2", "domain": [0, 1 - (_GAP + 0.08) * len(view.gap)]},
+        yaxis=_UTILITY | {"domain": [strip, 1]},
+        yaxis2=hidden | {"domain": [0, _STRIP]},
+    )
+    _curve(figure, view, colour)
     if len(view.gap):
-        _bars(figure, view.gap, gap_colour, "x2")
-        figure.update_layout(xaxis2=name_axis(["missing"]) | {"range": [-0.6, 0.6]})
+        beside = {"anchor": "y2", "domain": [1 - _GAP, 1], "range": [-0.6, 0.6]}
+        figure.update_layout(xaxis2=name_axis(["missing"]) | beside)
+        _bars(figure, view.gap, [gap_colour], "y", xaxis="x2")
     return figure
 
 
-def _level_axis(levels: pd.Series) -> dict[str, Any]:
-    """Of many levels, only some are named; pointing at a bar names any."""
-    axis = name_axis(levels, 14)
-    shown = np.unique(np.linspace(0, len(levels) - 1, _MOST_NAMES).round().astype(int)).tolist()
-    return axis | {"tickvals": shown, "ticktext": [axis["ticktext"][i] for i in shown]}
+def _levels(figure: go.Figure, view: ShapeView, colour: str, gap_colour: str) -> None:
+    """A row for each, the best on top; of many, only the best and the worst."""
+    points = view.points[:: -1 if view.scale.direction == "cost" else 1]
+    if (left_out := len(points) - _MOST_LEVELS) > 1:
+        between = pd.DataFrame({"value": [f"({left_out} more)"]})
+        points = pd.concat([points[: _MOST_LEVELS // 2], between, points[-_MOST_LEVELS // 2 :]])
+    points = pd.concat([view.gap, points])
+    colours = [gap_colour] * len(view.gap) + [colour] * (len(points) - len(view.gap))
+    _bars(figure, points, colours, "x", orientation="h")
+    names = name_axis(points["value"], 18, 2) if len(points) < 7 else name_axis(points["value"], 22)
+    figure.update_layout(
+        yaxis=names | {"range": [-0.6, len(points) - 0.4]}, height=max(250, 60 + 17 * len(points))
+    )
 
 
-def _bars(figure: go.Figure, points: pd.DataFrame, colour: str, axis: str) -> None:
-    places, names = list(range(len(points))), points["value"].map(literal).tolist()
+def _bars(
+    figure: go.Figure, points: pd.DataFrame, colours: list[str], along: str, **look: Any
+) -> None:
+    """Utilities ``along`` the axis "x" or "y", and the rows on the second such axis."""
+    names, across = points["value"].map(literal), "y" if along == "x" else "x"
+    look |= {across: list(range(len(points))), "hoverinfo": "text"}
     whiskers = {"array": points["high"] - points["utility"], "thickness": 1, "width": 0}
     figure.add_bar(
-        x=places,
-        y=points["utility"] + 0.02,  # So that the worst has a bar too.
+        **{along: points["utility"] + 0.02},  # So that the worst has a bar too.
+        **{f"error_{along}": whiskers | {"color": GREY, "visible": bool(points["high"].any())}},
         base=-0.02,
-        xaxis=axis,
-        marker_color=colour,
-        error_y=whiskers | {"color": GREY} if points["high"].notna().all() else None,
-        hovertext=[f"{name}: {u:.2f}" for name, u in zip(names, points["utility"], strict=True)],
-        hoverinfo="text",
+        marker_color=colours,
+        hovertext=names + points["utility"].map(": {:.2f}".format),
+        **look,
     )
-    rows = [f"{name}: {count:,.0f} rows" for name, count in zip(names, points["rows"], strict=True)]
-    _strip(figure, x=places, y=points["rows"], xaxis=axis, hovertext=rows)
+    figure.add_bar(
+        **{along: points["rows"], f"{along}axis": f"{along}2"},
+        marker_color=_FAINT,
+        hovertext=names + points["rows"].map(": {:,.0f} rows".format),
+        **look,
+    )
 
 
 def _curve(figure: go.Figure, view: ShapeView, colour: str) -> None:
@@ -93,7 +110,7 @@ def _curve(figure: go.Figure, view: ShapeView, colour: str) -> None:
     figure.update_layout(xaxis={"type": "log", "dtick": 1} if is_skewed else {"zeroline": False})
     values, counts = np.unique(view.values, return_counts=True)
     if len(values) <= _BINS:
-        _strip(figure, x=values, y=counts, hovertext=[f"{count:,} rows" for count in counts])
+        figure.add_bar(x=values, y=counts, yaxis="y2", marker_color=_FAINT, hovertemplate=_ROWS)
         return
     counts, edges = np.histogram(view.values, spaced(knots[0], knots[-1], _BINS + 1))
     figure.add_scatter(
@@ -103,10 +120,6 @@ def _curve(figure: go.Figure, view: ShapeView, colour: str) -> None:
         mode="lines",
         line={"shape": "hv", "width": 0},
         fill="tozeroy",
-        fillcolor="rgba(138, 143, 152, 0.5)",
-        hovertemplate="%{y:,} rows<extra></extra>",
+        fillcolor=_FAINT,
+        hovertemplate=_ROWS,
     )
-
-
-def _strip(figure: go.Figure, **bars: Any) -> None:
-    figure.add_bar(**bars, yaxis="y2", marker_color=GREY, opacity=0.5, hoverinfo="text")
