@@ -108,9 +108,10 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
+    # The note on held-out data comes last, and moves the heatmap down.
+    expect(page.get_by_text("On held-out data")).to_be_visible()
     box = cells.bounding_box()
     cell = {"x": box["width"] * 5 / 8, "y": box["height"] / 8}
-    expect(page.get_by_role("button", name="How sure is this?")).to_be_enabled()
     cells.hover(position=cell, force=True)
     expect(page.locator(".hovertext")).to_contain_text("price and quality")
     cells.click(position=cell, force=True)

@@ -30,7 +30,7 @@ _ROUNDS_OF_TERMS = 2
 _MOST_COPIES = 1_000
 # An effect is unclear below this χ², plus what its freedom and the number of criteria would give by
 # chance. It then gets no weight if its standard deviation is also below this share of all effects'.
-_UNCLEAR, _SLIGHT = 2.0, 0.06
+_UNCLEAR, _SLIGHT = 1.0, 0.06
 _KEY_ERRORS = 3.0
 
 
@@ -74,7 +74,7 @@ def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shap
         for criterion, estimate in zip(criteria, estimates, strict=True)
     ]
     freedoms = np.array([estimate.noise.trace() for estimate in estimates])
-    unclear = fit.strengths(forms) < _UNCLEAR + 2 * (freedoms + np.log(len(forms)))
+    unclear = fit.strengths(forms) < _UNCLEAR + 3 * freedoms + 2 * np.log(len(forms))
     sizes = np.array(
         [(e.mass @ f.nearest**2) / e.mass.sum() for e, f in zip(estimates, forms, strict=True)]
     )

@@ -60,22 +60,34 @@ def _peak(shape: Estimate) -> Form:
 
 def _form(shape: Estimate, direction: Direction, top: int) -> Form:
     """Rising up to the knot ``top``, and falling from there."""
-    heights, root, noise, mass = shape
-    rises = np.diff(np.eye(len(heights))[:-1], axis=0)
+    rises = np.diff(np.eye(len(shape.heights))[:-1], axis=0)
     rows = rises * np.where(np.arange(len(rises)) < top, 1, -1)[:, None]
+    nearest, distance = _nearest(shape, rows)
+    # A few outliers at either end decide nothing.
+    is_few = shape.mass[[0, -2]] < _SMALL * shape.mass.sum()
+    inner = rows[int(is_few[0]) : len(rows) - int(is_few[1])]
+    return Form(direction, rows, nearest, distance, distance > _CLEAR and _rejects(shape, inner))
+
+
+def _nearest(shape: Estimate, rows: Floats) -> tuple[Floats, float]:
+    heights, root = shape.heights, shape.root
     if (shift := least_shift(rows @ root, -rows @ heights)) is None:
         shift = np.linalg.lstsq(rows @ root, -rows @ heights)[0]  # A flat shape has every form.
-    nearest, distance = heights + root @ shift, float(shift @ shift)
-    mass = mass.copy()
-    mass[[0, -2]] *= mass[[0, -2]] > _SMALL * mass.sum()  # A few outliers decide nothing.
+    return heights + root @ shift, float(shift @ shift)
+
+
+def _rejects(shape: Estimate, rows: Floats) -> bool:
+    heights, root, noise, mass = shape
+    nearest, distance = _nearest(shape, rows)
     lost = mass @ (nearest - heights) ** 2 / (mass[:-1] @ heights[:-1] ** 2 + 1e-12)
-    is_rejected = distance > _CLEAR and lost > _SMALL
-    if is_rejected and lost < _LARGE:
-        binding = orth((rows @ root)[rows @ nearest < 1e-4 * np.ptp(heights)].T)
-        within = binding.T @ noise @ binding
-        deviation = np.sqrt(2 * (within**2).sum())
-        is_rejected = distance > within.trace() + _DEVIATIONS * deviation + _CLEAR / 2
-    return Form(direction, rows, nearest, distance, bool(is_rejected))
+    if distance <= _CLEAR or lost <= _SMALL:
+        return False
+    if lost >= _LARGE:
+        return True
+    binding = orth((rows @ root)[rows @ nearest < 1e-4 * np.ptp(heights)].T)
+    within = binding.T @ noise @ binding
+    deviation = np.sqrt(2 * (within**2).sum())
+    return bool(distance > within.trace() + _DEVIATIONS * deviation + _CLEAR / 2)
 
 
 def least_shift(rows: Floats, floors: Floats) -> Floats | None:

@@ -205,7 +205,8 @@ def _not_monotone(view: _View) -> Iterator[str]:
             continue
         cure = "An automatic fit can learn its shape"
         cure += ", once it is marked as a category" * bool(column.levels)
-        edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
+        if len(edges := np.unique(values)) > 5:
+            edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
         grades = pd.Series(merit).rank(pct=True)
         groups = grades.groupby(np.searchsorted(edges, values)).agg(["mean", "size"])
         means, sizes = groups["mean"].to_numpy(), groups["size"].to_numpy()
