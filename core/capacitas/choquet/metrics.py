@@ -10,6 +10,9 @@ from capacitas._util.errors import InputError
 from capacitas.choquet.pairs import count_pairs, dense_grades, pairs_beyond, pairs_with_higher
 from capacitas.values.frames import as_numbers, as_ordinal, as_series
 
+#: The solvers do not tell scores apart that are closer than this.
+TIE = 1e-6
+
 
 def rounding_noise(scores: Floats) -> float:
     """The difference below which two of these scores are a tie."""
@@ -69,8 +72,8 @@ def row_concordance(grades: Ints, scores: Floats, weights: Floats | None = None)
     return net / (4 * count_pairs(grades, weights))
 
 
-def ranks(scores: Floats) -> Floats:
+def ranks(scores: Floats, tie: float = TIE) -> Floats:
     """1 for the highest score; ties share the better rank, and a missing score has none."""
     known = np.sort(scores[~np.isnan(scores)])
-    better = len(known) - np.searchsorted(known, scores + rounding_noise(scores), side="right")
+    better = len(known) - np.searchsorted(known, scores + tie, side="right")
     return np.where(np.isnan(scores), np.nan, better + 1.0)

@@ -6,13 +6,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed
 from capacitas.choquet.grades import GradeScale
+from capacitas.choquet.metrics import TIE
 from capacitas.choquet.ordinal_link import OrdinalLink
 from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.choquet.scales import AnyScale, utilities_of
@@ -57,6 +58,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     grades: GradeScale | None
     link: OrdinalLink | None
     training: Training
+    #: Scores no further apart than this are tied.
+    tie: float = Field(default=TIE, gt=0, lt=1)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -23,6 +23,7 @@ from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
 from capacitas.study.names import with_names
+from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
@@ -349,6 +350,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                     model = fit_model(params, description.dataset(params), progress)
                 else:
                     model = apply_capacity(params, given, description.problem.options)
+                warn_of_broken(model, description)
             return OptionFit(
                 model=model.model_copy(update={"name_column": description.name_column}),
                 source=description.table.title,
