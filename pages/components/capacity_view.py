@@ -25,7 +25,11 @@ from capacitas.study.figures.surface import surface_contours, surface_table
 from pages.components import text, widgets
 from pages.components.state import workspace
 
-_IMPORTANCE = "What matters", "How much each criterion counts on average: its Shapley value."
+_IMPORTANCE = (
+    "What matters",
+    "A Shapley value is what a criterion adds, on average, in going from its worst value to its "
+    "best. Its importance on the rows is its share of what moves their scores.",
+)
 _INTERACTION = (
     "What goes together",
     "Positive: need both (complementary), so being good at one makes the other count for more. "
@@ -38,6 +42,8 @@ def both(
     groups: Mapping[str, str] | None = None,
     *,
     refits: Bootstrap | None = None,
+    on_rows: pd.Series | None = None,
+    difference: str | None = None,
     ticks: Callable[[str], Mapping[float, str]] = lambda name: {0: "worst", 1: "best"},
     for_print: bool = False,
     may_interact: bool = False,
@@ -45,7 +51,7 @@ def both(
     """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
 
     ``ticks`` gives a criterion's own values at some utilities. Where criteria ``may_interact``, the
-    heatmap is drawn even if none do.
+    heatmap is drawn even if none do. ``difference`` says why importance ``on_rows`` is another.
     """
     shapley, pairs = intervals_of(refits)
     few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
@@ -54,7 +60,9 @@ def both(
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
         sureness = "" if shapley is None else intervals_finding(shapley)
         text.finding(f"{importance_finding(capacity)} {sureness}")
-        _bars(capacity, "", 0, for_print, shapley)
+        if difference:
+            text.finding(difference)
+        _bars(capacity, "", 0, for_print, shapley, on_rows)
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
         sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs)
@@ -116,11 +124,15 @@ def _bars(
     most: float,
     for_print: bool,
     intervals: pd.DataFrame | None = None,
+    on_rows: pd.Series | None = None,
 ) -> None:
     data = (
         capacity.shapley().rename_axis("criterion").to_frame() if intervals is None else intervals
     )
-    drawing = shapley_bars(capacity, intervals=intervals, most=most, for_print=for_print)
+    data = data if on_rows is None else data.assign(importance_on_rows=on_rows)
+    drawing = shapley_bars(
+        capacity, intervals=intervals, on_rows=on_rows, most=most, for_print=for_print
+    )
     widgets.figure(drawing, f"{name}importance", data, for_print=for_print)
 
 

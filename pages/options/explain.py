@@ -34,7 +34,7 @@ with st.container(horizontal=True):
     a, b = explain_view.pick(scores, "Option A", 0), explain_view.pick(scores, "Option B", 1)
 
 views = {
-    "A's score": partial(explain_view.one_option, fit.model, a),
+    "A's reasons": partial(explain_view.one_option, fit.model, a),
     "A against B": partial(explain_view.a_against_b, fit, a, b),
     "What would it take": partial(explain_view.needs, fit.model, a, b),
     "What if": partial(explain_view.what_if, scores, a),

@@ -8,11 +8,16 @@ import streamlit as st
 from capacitas._util.wording import quoted
 from capacitas.choquet.explanations import least_improvements
 from capacitas.choquet.model import ChoquetModel
-from capacitas.study.figures.marks import named_bars
+from capacitas.choquet.reasons import NO_TYPICAL_OPTION, background_of
 from capacitas.study.figures.style import shortened
 from capacitas.study.options import explanations
-from capacitas.study.options.figures.explanations import gap_waterfall, stacked_contributions
+from capacitas.study.options.figures.explanations import (
+    gap_waterfall,
+    reason_waterfall,
+    stacked_contributions,
+)
 from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.reasons import reason_finding, reason_table
 from capacitas.study.options.scored import Option, Scored
 from capacitas.study.options.uncertainty import call_finding
 from pages.components import text, widgets
@@ -43,11 +48,14 @@ def top_of_the_list(scores: Scored) -> None:
 
 
 def one_option(model: ChoquetModel, option: Option) -> None:
-    """What each criterion adds to a score."""
-    table = explanations.contribution_table(model, option.row)
-    text.finding(explanations.contribution_finding(option.name, table))
-    bars = table["contribution"].set_axis(table.index + ": " + table["value"])
-    widgets.figure(named_bars(bars, "Contribution to the score", ".3f"), "contributions", table)
+    """What sets a score apart from a typical option's."""
+    table, typical = reason_table(model, option.row), background_of(model).mean
+    text.finding(reason_finding(option.name, table, typical))
+    widgets.figure(reason_waterfall(table, option.name, typical), "reasons", table)
+    if model.spreads is None:
+        text.warnings([NO_TYPICAL_OPTION])
+    else:
+        st.caption("A typical option takes each criterion from a random row of the fitted table.")
 
 
 def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
@@ -59,7 +67,7 @@ def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
     text.finding(explanations.gap_finding(fit.model, options, intervals_of(fit.refits)[1]))
     uncertainty.offer(fit, "whether this is too close to call")
     if fit.refits is not None:
-        call, is_clear = call_finding(fit.refits, options, (a if a.score >= b.score else b).name)
+        call, is_clear = call_finding(fit.refits, a, b)
         (st.success if is_clear else st.warning)(text.literal(call), icon=":material/balance:")
     table = explanations.gap_table(fit.model, a.row, b.row)
     widgets.figure(gap_waterfall(table, a.name, b.name), "a_against_b", table)
@@ -79,7 +87,7 @@ def needs(model: ChoquetModel, a: Option, b: Option) -> None:
             else:
                 _needs(least_improvements(model, a.row), "reach a better grade")
     with next(columns):
-        behind, ahead = (b, a) if a.score > b.score else (a, b)
+        behind, ahead = (b, a) if a.rank < b.rank else (a, b)
         if a.name == b.name:
             st.markdown("Choose another option as B, to see what passing it would take.")
         else:
@@ -99,11 +107,11 @@ def _needs(found: pd.DataFrame, goal: str) -> None:
 def what_if(scores: Scored, option: Option) -> None:
     """A field a criterion, starting from the option's values, and the score they give."""
     values: dict[str, object] = {}
-    results = st.container(horizontal=True)
+    results, resets = st.container(horizontal=True), st.session_state.get("what_if_resets", 0)
     with st.container(horizontal=True):
         for field in explanations.fields_of(scores.model, option.row):
             look: dict[str, Any] = {
-                "key": f"if_{id(scores)}_{option.row.index[0]}_{field.name}",
+                "key": f"if_{resets}_{id(scores)}_{option.row.index[0]}_{field.name}",
                 "persist_state": "session",
                 "width": 190,
             }
@@ -113,8 +121,13 @@ def what_if(scores: Scored, option: Option) -> None:
                 values[field.name] = st.selectbox(label, field.levels, place, **look)
             else:
                 values[field.name] = st.number_input(
-                    label, value=field.value, step=field.step, format="%.7g", **look
+                    label, value=field.value, step=field.step, format="%.15g", **look
                 )
+    st.button(
+        "Back to its own values",
+        icon=":material/undo:",
+        on_click=lambda: st.session_state.update(what_if_resets=resets + 1),
+    )
     new, warnings = scores.what_if(option, values)
     if new is not None:
         change = f"{new.score - option.score:+z.3f}"

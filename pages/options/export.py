@@ -27,9 +27,13 @@ if fit.description is not None:
 
 st.subheader("Tables")
 if (table := own_table(fit)) is not None:
-    results = scored(fit, table).results
-    about = "For each option of the fitted table, in the file's order: score, rank and any grade."
-    export_view.table("Ranking", about, lambda: results)
+    scores, groups = scored(fit, table), dict(study.groups)
+    about = "For each option, in the file's order: score, rank, reasons, and any grade and chances."
+    export_view.table(
+        "Ranking",
+        about,
+        lambda: scores.with_details(scores.with_sub_scores(scores.results, groups)),
+    )
 about = "For each criterion: the utility of each level, or the corners of its curve."
 export_view.table("Scales", about, lambda: scales_table(fit.model))
 export_view.capacity_files(fit.model.capacity, fit.model.directions)

@@ -11,7 +11,9 @@ from pages.components import controls, text
 
 def group_editor(study: OptionStudy, criteria: Sequence[str]) -> None:
     """A box for each criterion."""
-    st.markdown("Give related criteria the same group name; the heatmap frames them.")
+    st.markdown(
+        "Give related criteria the same group name; each group gets an importance and a sub-score."
+    )
     with st.container(horizontal=True, width=440):
         for name in criteria:
             controls.edit(

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from capacitas.study.options import reasons
 from capacitas.study.options.explanations import entanglement_warnings
-from capacitas.study.options.findings import interaction_caveat
+from capacitas.study.options.findings import chance_caveat, interaction_caveat
 from pages.components import capacity_view, status, text
 from pages.components.state import workspace
 from pages.options import uncertainty
@@ -47,8 +48,17 @@ with st.container():
         )
     elif fit.model.is_given:
         text.warnings(fit.warnings)
-    if capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
+    if fit.evaluation and (caveat := chance_caveat(fit.evaluation)):
+        text.warnings([caveat])
+    elif capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         text.info(caveat)
+
+weights = None
+if description is not None:
+    rows = description.problem.options
+    weights = space.cached(
+        "importance", (fit.model,), lambda: reasons.importance_table(fit.model, rows)
+    )
 
 if other in earlier:
     fits = {f"This fit, {fit.title}": capacity, other: earlier[other]}
@@ -58,10 +68,21 @@ else:
         capacity,
         study.groups,
         refits=fit.refits,
+        on_rows=None if weights is None else weights[reasons.ON_ROWS],
+        difference=reasons.difference_finding(fit.model, weights),
         ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
         may_interact=fit.model.training.k > 1,
         for_print=for_print,
     )
+
+if study.groups.keys() & set(capacity.criteria):
+    st.subheader("Groups of criteria")
+    alone = capacity.shapley().to_frame(reasons.SHAPLEY)
+    by_group = reasons.group_table(alone if weights is None else weights, study.groups)
+    share = st.column_config.NumberColumn(format="percent", step=0.01)
+    shares = dict.fromkeys([reasons.SHAPLEY, reasons.ON_ROWS], share)
+    st.dataframe(by_group, width="content", column_config=shares)
+    st.caption("The Ranking page gives each option's sub-score on each group.")
 
 shape_plots(fit, for_print=for_print)
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from capacitas._util.wording import listed
-from capacitas.study.options.findings import ranking_finding
+from capacitas.study.options.decisions import counts_text, rule_text
+from capacitas.study.options.findings import chance_caveat, ranking_finding
 from capacitas.study.options.tables import class_ranges, ranked_table
 from capacitas.study.options.uncertainty import with_rank_ranges
 from capacitas.tables.reader import Table
@@ -17,6 +18,8 @@ study = workspace().options
 st.title("Ranking")
 fit = status.need_fit(study)
 with st.container():
+    if fit.evaluation and (caveat := chance_caveat(fit.evaluation)):
+        text.warnings([caveat])
     uncertainty.offer(fit, "each option's rank range and chance of being in the top few")
     if fit.model.is_given and fit.description is None and fit.model.training.scaling == "none":
         st.markdown(
@@ -45,6 +48,15 @@ def show(table: Table, file: str) -> None:
             (refits, scores, top),
             lambda: with_rank_ranges(without_ranges, refits.ranks(scores.rows, top), top),
         )
+    groups, ungrouped = dict(study.groups), ranked
+    ranked = space.cached(
+        f"groups_{file}",
+        (scores, refits, top, groups),
+        lambda: scores.with_sub_scores(ungrouped, groups),
+    )
+    if fit.model.decision is not None:
+        counts = counts_text(scores.results["decision"], table.source)
+        st.markdown(text.literal(f"{rule_text(fit.model.decision)} {counts}"))
     widgets.paged_table(
         ranked,
         file,
@@ -52,13 +64,14 @@ def show(table: Table, file: str) -> None:
             f"chance of top {top}": config.NumberColumn(format="percent", step=0.01),
             "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=130),
             "confidence": config.NumberColumn(
-                format="%.2f", help="The predicted grade's probability"
+                format="%.3f", help="The predicted grade's probability"
             ),
         },
     )
     if ranges := class_ranges(fit.model):
         st.caption(text.literal(ranges))
-    widgets.csv_download("This table (CSV)", file, lambda: ranked)
+    about = "It adds each option's three largest reasons, and any grades' probabilities."
+    widgets.csv_download("This table (CSV)", file, lambda: scores.with_details(ranked), help=about)
 
 
 def score_another_file() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sized
 from itertools import islice
+from math import floor, isfinite, log10
 from typing import Any, Protocol
 
 
@@ -36,3 +37,17 @@ def in_rows(labels: _Items) -> str:
 def capitalised(text: str) -> str:
     """With the first letter in upper case, and the rest as they are."""
     return text[:1].upper() + text[1:]
+
+
+def plain(value: float, digits: int = 7, *, grouped: bool = False) -> str:
+    """A number to so many significant digits, with its whole part in full and no exponent."""
+    if not isfinite(value) or value == 0:
+        return f"{value:zg}"
+    decimals = max(digits - 1 - floor(log10(abs(value))), 0)
+    text = f"{value:{',' * grouped}.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def per_cent(share: float) -> str:
+    """Near the top, rounding must not promise perfection."""
+    return f"{floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"

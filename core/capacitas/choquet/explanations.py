@@ -12,9 +12,6 @@ from capacitas.capacity.contrast import gap_shares
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ranker import ChoquetRanker
 
-#: Scores closer than this are tied.
-TIE = 1e-12
-
 
 def explain_gap(ranker: ChoquetRanker, a: Data, b: Data) -> pd.Series:
     """Each criterion's share of the score of option ``a`` less that of ``b``.
@@ -35,7 +32,7 @@ def explain_gap(ranker: ChoquetRanker, a: Data, b: Data) -> pd.Series:
 def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd.DataFrame:
     """The least improvement of each criterion alone that reaches a better grade, or passes a rival.
 
-    Integer columns move in whole steps, and other numbers in round ones of at most a thousandth of
+    Whole numbers move in whole steps, and other numbers in round ones of at most a thousandth of
     their range. An option that is ahead of its rival already needs what it has.
 
     Parameters
@@ -62,7 +59,7 @@ def least_improvements(model: ChoquetModel, option: Data, rival: Data = None) ->
     """`what_it_takes` for a model."""
     (row, utilities), capacity = one_option(model, option), model.capacity
     if rival is not None:
-        target = capacity.integral(one_option(model, rival)[1]) + TIE
+        target = capacity.integral(one_option(model, rival)[1]) + model.tie * (1 + 1e-6)
     elif model.link is None:
         raise InputError("This model has no grades to reach. Name a rival to pass.")
     else:

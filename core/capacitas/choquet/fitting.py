@@ -1,32 +1,38 @@
 """From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
+from functools import partial
 
+import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.folds import Fold
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted, listed
+from capacitas.capacity.background import Spread
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
+from capacitas.choquet.calibration import calibrated_link
 from capacitas.choquet.choice import by_cross_validation, by_statements
-from capacitas.choquet.curves import STRAIGHT, fit_curves
+from capacitas.choquet.curves import STRAIGHT, fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
+from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import GIVEN, ChoquetModel, Training
-from capacitas.choquet.ordinal_link import fit_link
 from capacitas.choquet.params import Params
-from capacitas.choquet.plan import Plan
+from capacitas.choquet.plan import ROUGH_TOL, Plan
 from capacitas.choquet.scales import AnyScale, Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales, wanted_directions
 from capacitas.choquet.selection import Candidate
 from capacitas.choquet.settings import FIXED_SCALINGS
-from capacitas.choquet.shapes.fit import learn_shapes
+from capacitas.choquet.shapes.fit import Shapes, learn_shapes
 from capacitas.choquet.solvers.protocol import Solution
 from capacitas.values.frames import as_frame, has_names, matching_columns
 from capacitas.values.names import find_column
@@ -39,6 +45,7 @@ MOST_CELLS = 500_000_000
 _MOST_SEARCHED = 1_000
 # With learned shapes, what "auto" means for k, and for C.
 _MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
+_WIDEST_TIE = 1e-3
 
 
 def check_size(rows: int, n: int, k: int) -> None:
@@ -61,39 +68,82 @@ def fit_model(
 ) -> ChoquetModel:
     """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
     rows, data = len(data.graded) or len(data.merit), data.as_copies()
+    share = 1 if data.grade_scale is None else 0.8
     with one_blas_thread():
-        if params.learns_shapes:
-            plan, scales, evidence = _with_shapes(params, data, part(progress, 0, 0.9))
-            progress = part(progress, 0.9, 1)
-        else:
-            scales, evidence = learn_scales(params, data)
-            plan = Plan.of(params, scales)
-        _check_evidence(plan, scales, evidence)
-        scales, capacity, training = _fit_capacity(
-            plan, scales, evidence, data.options.index, progress
-        )
+        model, evidence, freedom = _fit_scores(params, data, part(progress, 0, share))
+        scores = model.capacity.integral(evidence.options)
         grades = link = None
         if data.grade_scale is not None:
-            is_curved = not params.learns_shapes and any(scale.is_curved for scale in scales)
-            utilities = utilities_of(scales, data.options) if is_curved else evidence.options
-            scores = capacity.integral(utilities)[evidence.graded]
-            link = fit_link(scores, evidence.grades, evidence.pair_weights)
             grades = data.grade_scale.among(evidence.merit[evidence.graded])
-    return ChoquetModel(
-        params=_with_named_directions(params, capacity.criteria),
-        named=named,
-        scales=tuple(scales),
-        capacity=capacity,
-        grades=grades,
-        link=link,
-        training=training.model_copy(update={"rows": rows}),
+            link = calibrated_link(
+                evidence,
+                scores[evidence.graded],
+                freedom,
+                partial(_refit, params, model.training, data),
+                seed_of(params.random_state),
+                part(progress, share, 1),
+            )
+    # Options that were said to be equal are so to the solver's tolerance.
+    gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
+    return ChoquetModel.model_validate(
+        dict(model)
+        | {"named": named, "grades": grades, "link": link, "spreads": spreads_of(evidence)}
+        | {"training": model.training.model_copy(update={"rows": rows})}
+        | {"tie": max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0))}
     )
 
 
-def _with_shapes(
+def spreads_of(evidence: Evidence) -> tuple[Spread, ...]:
+    """How each criterion's utility is distributed over the rows."""
+    return tuple(Spread.from_rows(column, evidence.weights) for column in evidence.options.T)
+
+
+def _fit_scores(
     params: Params, data: Rows, progress: Progress
-) -> tuple[Plan, list[AnyScale], Evidence]:
-    """The scales, and a plan to fit the capacity near the one that was found with them."""
+) -> tuple[ChoquetModel, Evidence, float]:
+    """A model that only scores, the evidence on its utilities, and its number of parameters."""
+    if params.learns_shapes:
+        plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9))
+        scales, progress = shapes.scales, part(progress, 0.9, 1)
+    else:
+        scales, evidence = learn_scales(params, data)
+        plan = Plan.of(params, scales)
+    _check_evidence(plan, scales, evidence)
+    scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
+    if params.learns_shapes:
+        freedom = shapes.freedom
+    else:
+        bends = sum(len(scale.knots) - 2 for scale in scales if scale.is_curved)
+        freedom = (np.abs(capacity.coefficients) > TIE).sum() + bends * (
+            training.scaling == "learned"
+        )
+        if bends:
+            evidence = evidence.with_utilities(utilities_of(scales, data.options))
+    model = ChoquetModel(
+        params=_with_named_directions(params, capacity.criteria),
+        scales=_with_whole_steps(scales, data.options),
+        capacity=capacity,
+        grades=None,
+        link=None,
+        training=training,
+    )
+    return model, evidence, freedom
+
+
+def _refit(
+    params: Params, training: Training, data: Rows, fold: Fold, progress: Progress
+) -> Floats:
+    """The graded rows' scores from a fold's training rows, at the k, C and scaling chosen."""
+    if not params.learns_shapes:
+        chosen = ["k", "scaling", *filter(None, [params.method.trade_off])]
+        params = params.changed(**{name: getattr(training, name) for name in chosen})
+    rough = params.changed(tol=max(params.tol, ROUGH_TOL))
+    model = _fit_scores(rough, data.split(fold)[0], progress)[0]
+    return model.capacity.integral(utilities_of(model.scales, data.options))[data.graded]
+
+
+def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, Shapes, Evidence]:
+    """The shapes, and a plan to fit the capacity near the one that was found with them."""
     if not params.method.iterates or params.scaling == "none":
         clash = "no scaling" if params.method.iterates else f"the solver {params.solver!r}"
         raise InputError(
@@ -106,11 +156,11 @@ def _with_shapes(
         evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
     params = params.changed(scaling="shapes")
     if not len(data.graded):  # Statements alone are met exactly where they can be.
-        return Plan.of(params, shapes.scales), shapes.scales, evidence
+        return Plan.of(params, shapes.scales), shapes, evidence
     if params.C == "auto":
         params = params.changed(C=min(_C_A_ROW * evidence.size, _LARGEST_C))
     plan = Plan.of(params, shapes.scales, shapes.idle)
-    return plan.centred(shapes.mobius), shapes.scales, evidence
+    return plan.centred(shapes.mobius), shapes, evidence
 
 
 def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
@@ -142,14 +192,22 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
     curves = fit_curves(params.scaling, evidence, 1, silent)
     return ChoquetModel(
         params=_with_named_directions(params, names),
-        scales=tuple(scale.through(curve) for scale, curve in zip(scales, curves, strict=True)),
+        scales=_with_whole_steps(
+            [s.through(c) for s, c in zip(scales, curves, strict=True)], frame
+        ),
         capacity=capacity,
         grades=None,
         link=None,
+        spreads=spreads_of(evidence.with_utilities(through_curves(curves, evidence.options))),
         training=Training(
             solver=GIVEN, rows=len(evidence.merit), scaling=params.scaling, k=capacity.k
         ),
     )
+
+
+def _with_whole_steps(scales: Sequence[AnyScale], options: pd.DataFrame) -> tuple[AnyScale, ...]:
+    columns = (cells for _, cells in options.items())
+    return tuple(scale.noting_steps(cells) for scale, cells in zip(scales, columns, strict=True))
 
 
 def _with_named_directions(params: Params, names: Sequence[str]) -> Params:

@@ -12,6 +12,8 @@ from capacitas._util.arrays import Data, Floats
 from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed
+from capacitas.capacity.background import Spread
+from capacitas.choquet.decisions import Decision
 from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.metrics import TIE
 from capacitas.choquet.ordinal_link import OrdinalLink
@@ -60,6 +62,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     training: Training
     #: Scores no further apart than this are tied.
     tie: float = Field(default=TIE, gt=0, lt=1)
+    #: How each criterion's utility was distributed over the rows, if that is known.
+    spreads: tuple[Spread, ...] | None = None
+    decision: Decision | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -70,6 +75,10 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             raise ValueError("each iteration needs an objective and a bound")
         if self.inputs != (scaled := [scale.name for scale in self.scales]):
             raise ValueError(f"the capacity is on {listed(self.inputs)}, not on {listed(scaled)}")
+        if self.spreads is not None and len(self.spreads) != len(self.scales):
+            raise ValueError("each criterion needs its spread")
+        if self.decision and self.decision.policy.least_good > (thresholds or 0):
+            raise ValueError("the decision speaks of a grade that the model does not have")
         return self
 
     @property

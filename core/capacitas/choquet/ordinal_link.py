@@ -15,9 +15,11 @@ from capacitas._util.validation import Record
 
 #: With more grades than this, the likeliest one is an accident of the sample: take the median.
 MANY_GRADES = 20
-# A normal prior on the slope, per standard deviation of the score, keeps it finite when the
-# scores separate the grades perfectly.
-_SLOPE_PRECISION = 1 / 20**2
+#: Cut-offs that every score reaches, and that none does.
+ALWAYS, NEVER = -1.0, 2.0
+# An exponential prior on the slope, per standard deviation of the score, keeps it modest when a
+# few rows separate the grades perfectly.
+_SLOPE_RATE = 0.3
 
 
 class OrdinalLink(Record):
@@ -46,11 +48,26 @@ class OrdinalLink(Record):
     def cutoffs(self) -> Floats:
         """For each grade but the worst, the least score that gets it or a better one; 2 if none."""
         wanted = np.arange(1, len(self.thresholds) + 1)
-        low, high = np.full(len(wanted), -1.0), np.full(len(wanted), 2.0)
+        low, high = np.full(len(wanted), ALWAYS), np.full(len(wanted), NEVER)
         for _ in range(60):  # The predicted grade never falls as the score rises.
             reached = self.grades(middle := (low + high) / 2) >= wanted
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         return high
+
+    def among_more(self, own: Ints, count: int) -> Self:
+        """For ``count`` grades, of which its ``own`` are some. The others have no chance."""
+        bounds = np.array([-1e9, *self.thresholds, 1e9])
+        thresholds = bounds[np.searchsorted(own, np.arange(count - 1), side="right")]
+        return self.model_copy(update={"thresholds": tuple(thresholds.tolist())})
+
+    def at_least(self, scores: Floats, grade: int) -> Floats:
+        """The probability of this grade or a better one."""
+        return np.asarray(expit(self.slope * scores - self.thresholds[grade - 1]))
+
+    def score_for(self, chance: float, grade: int) -> float:
+        """The least score at which `at_least` reaches this chance."""
+        needed = logit(chance) + self.thresholds[grade - 1]
+        return ALWAYS if needed <= 0 else NEVER if needed > self.slope else needed / self.slope
 
     def confidence(self, scores: Floats) -> Floats:
         """The probability of each score's predicted grade."""
@@ -59,8 +76,13 @@ class OrdinalLink(Record):
         return np.asarray(expit(bounds[grades + 1] - lifted) - expit(bounds[grades] - lifted))
 
 
-def fit_link(scores: Floats, grades: Ints, weights: Floats | None = None) -> OrdinalLink:
-    """Maximise the concave likelihood by Newton's method, in O(rows + grades) a step."""
+def fit_link(
+    scores: Floats, grades: Ints, weights: Floats | None = None, slope: float | None = None
+) -> OrdinalLink:
+    """Maximise the concave likelihood by Newton's method, in O(rows + grades) a step.
+
+    Given a ``slope``, only the thresholds are fitted.
+    """
     weights = np.ones(len(grades)) if weights is None else weights
     centre, sizes = np.average(scores, weights=weights), np.bincount(grades, weights) * 1.0
     spread = max(np.average((scores - centre) ** 2, weights=weights) ** 0.5, 1e-9)
@@ -74,9 +96,11 @@ def fit_link(scores: Floats, grades: Ints, weights: Floats | None = None) -> Ord
         0.99,
     )
     point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
+    if slope is not None:
+        point = np.append(start[:-1] * np.hypot(1, slope * spread / 1.7), slope * spread)
     value = _log_likelihood(point, *rows)
     for _ in range(200):
-        step, promised = _newton_step(point, *rows)
+        step, promised = _newton_step(point, *rows, holds_slope=slope is not None)
         if promised < 1e-10 * sizes.sum():
             break
         for size in 0.5 ** np.arange(60):
@@ -87,8 +111,18 @@ def fit_link(scores: Floats, grades: Ints, weights: Floats | None = None) -> Ord
             break  # Rounding hides any further gain.
     if point[-1] < 0:
         point = start
-    slope = point[-1] / spread
-    return OrdinalLink(slope=slope, thresholds=tuple(point[:-1] + slope * centre))
+    found = point[-1] / spread
+    return OrdinalLink(slope=found, thresholds=tuple(point[:-1] + found * centre))
+
+
+def likelihood_ratio(
+    link: OrdinalLink, scores: Floats, grades: Ints, weights: Floats | None
+) -> float:
+    """Twice the log-likelihood that the link gains over the grades' shares alone: a χ²."""
+    weights = np.ones(len(grades)) if weights is None else weights
+    point, sizes = np.array([*link.thresholds, link.slope]), np.bincount(grades, weights) * 1.0
+    own = _log_likelihood(point, scores, grades, weights, sizes) + _SLOPE_RATE * link.slope
+    return float(2 * (own - sizes @ np.log(sizes / sizes.sum())))
 
 
 def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Floats]:
@@ -105,12 +139,12 @@ def _log_likelihood(
         return -np.inf
     lower, upper = _margins(point, scores, grades)
     ends = weights @ (log_expit(upper) + log_expit(-lower))
-    prior = _SLOPE_PRECISION * point[-1] ** 2 / 2
+    prior = _SLOPE_RATE * point[-1]
     return float(ends + sizes[1:-1] @ np.log(-np.expm1(-widths)) - prior)
 
 
 def _newton_step(
-    point: Floats, scores: Floats, grades: Ints, weights: Floats, sizes: Floats
+    point: Floats, scores: Floats, grades: Ints, weights: Floats, sizes: Floats, holds_slope: bool
 ) -> tuple[Floats, float]:
     """The step and the gain it promises. The Hessian is tridiagonal, bordered by the slope."""
     lower, upper = _margins(point, scores, grades)
@@ -126,11 +160,12 @@ def _newton_step(
     gradient = per_threshold(above, -below) - np.diff(push)
     diagonal = per_threshold(bend_above, bend_below) + stiffness[:-1] + stiffness[1:] + 1e-12
     border = -per_threshold(bend_above * scores, bend_below * scores)
-    slope_gradient = (below - above) @ scores - _SLOPE_PRECISION * point[-1]
-    corner = (bend_above + bend_below) @ scores**2 + _SLOPE_PRECISION
+    slope_gradient = (below - above) @ scores - _SLOPE_RATE
+    corner = (bend_above + bend_below) @ scores**2 + 1e-6
 
     bands = np.array([-stiffness[:-1], diagonal, -stiffness[1:]])
     free, coupled = solve_banded((1, 1), bands, np.column_stack([gradient, border])).T
     slope_step = (slope_gradient - border @ free) / (corner - border @ coupled)
+    slope_step *= not holds_slope
     step = np.append(free - coupled * slope_step, slope_step)
     return step, float(step @ np.append(gradient, slope_gradient))

@@ -21,6 +21,7 @@ from capacitas.choquet.metrics import c_index, concordance
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
+from capacitas.choquet.reasons import background_of, importance, reasons
 from capacitas.choquet.settings import AUTOMATIC, Arguments
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
@@ -99,6 +100,8 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         ½‖w‖² + C · mean hinge before w is normalised, or another solver's optimum; and its
         certified relative distance from the optimum.
     n_iter_ : int
+    typical_score_ : float
+        What `reasons` start from.
 
     Examples
     --------
@@ -263,7 +266,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
 
     @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
-        """The probability of each grade in ``classes_``.
+        """The probability of each grade in ``classes_``, calibrated to hold on new rows.
 
         Parameters
         ----------
@@ -279,8 +282,53 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         probabilities[np.isnan(scores)] = np.nan
         return probabilities
 
+    def reasons(self, X: Data) -> pd.DataFrame:
+        """How much each criterion raises or lowers each row's score, against a typical option.
+
+        These are Shapley values against the training rows, each criterion being drawn by itself.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, criteria)
+
+        Returns
+        -------
+        DataFrame, (rows, criteria)
+            A row sums to its score less ``typical_score_``.
+
+        Examples
+        --------
+        >>> from capacitas import ChoquetRanker
+        >>> ranker = ChoquetRanker(k=1, C=10).fit([[0], [1], [4], [5]], [1, 1, 2, 2])
+        >>> ranker.typical_score_, ranker.reasons([[1]]).round(2).to_dict("list")
+        (0.5, {'x1': [-0.3]})
+        """
+        return reasons(self.fitted, X)
+
+    def importance(self, X: Data) -> pd.Series:
+        """How much each criterion moves the scores of these rows: its share of their `reasons`.
+
+        The capacity's Shapley value weighs a criterion's whole range instead, however few rows
+        lie near its ends.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, criteria)
+
+        Returns
+        -------
+        Series, (criteria,)
+            It sums to 1.
+        """
+        return importance(self.reasons(X))
+
+    @property
+    def typical_score_(self) -> float:
+        """The mean score of options whose criteria are each drawn from the training rows."""
+        return background_of(self.fitted).mean
+
     def explain(self, X: Data) -> pd.DataFrame:
-        """Each criterion's contribution. A row sums to its score.
+        """Each row's whole score, split among the criteria. For what sets it apart, see `reasons`.
 
         Parameters
         ----------

@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.validation import Record
-from capacitas._util.wording import in_rows, listed, quoted
+from capacitas._util.wording import in_rows, listed, plain, quoted
 from capacitas.choquet.curves import STRAIGHT, Curve
 from capacitas.values.frames import as_numbers, distinct_levels, holds_numbers, level_codes
 from capacitas.values.suggestions import Direction
@@ -37,6 +37,8 @@ class Scale(Record):
     fill: float | None = None
     unseen: float | None = None
     errors: tuple[float, ...] | None = None
+    #: Whether every training value was a whole number.
+    is_whole: bool = False
     #: Whether the criterion told any training rows apart.
     varies: ClassVar[bool] = True
 
@@ -82,8 +84,8 @@ class Scale(Record):
         if (beyond := (values < low) | (values > high)).any():
             warn(
                 f"{quoted(self.name)} lies beyond the range the model was fitted on "
-                f"({low:g} to {high:g}) in {in_rows(column.index[beyond])}, and counts as the "
-                "nearer end of that range."
+                f"({plain(low)} to {plain(high)}) in {in_rows(column.index[beyond])}, and counts "
+                "as the nearer end of that range."
             )
         return self._utility(values)
 
@@ -104,7 +106,10 @@ class Scale(Record):
     def invert(self) -> dict[float, str]:
         """The criterion's own values at a few utilities; of a curve that turns, only the ends."""
         if not self.is_monotone or {*self.utilities[:: len(self.knots) - 1 or 1]} != {0, 1}:
-            ends = [(f"{value:,.6g}", utility) for value, utility in self._worst_and_best()]
+            ends = [
+                (plain(value, 6, grouped=True), utility)
+                for value, utility in self._worst_and_best()
+            ]
             gaps = [("missing", self.fill or 0.0)] * self.knows_gaps
             return {utility: text for text, utility in gaps + ends}
         at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
@@ -113,17 +118,18 @@ class Scale(Record):
 
     def describe(self) -> str:
         """What is worst and what is best, a line each."""
-        worst, best = (v if isinstance(v, str) else f"{v:.6g}" for v, _ in self._worst_and_best())
+        worst, best = (v if isinstance(v, str) else plain(v, 6) for v, _ in self._worst_and_best())
         return f"worst: {worst}\nbest: {best}"
 
     def example(self) -> str | float:
         """A middling value."""
         low, high = self.knots[0], self.knots[-1]
-        return float(np.clip(float(f"{(low + high) / 2:.3g}"), low, high))
+        middle = float(np.clip(float(f"{(low + high) / 2:.3g}"), low, high))
+        return float(round(middle)) if self.is_whole else middle
 
     def improvements(self, cell: pd.Series) -> tuple[list[Any], Floats]:
         """The value of a column of one cell, then ever better round ones; and their utilities."""
-        now, is_whole = self.positions(cell)[0], cell.dtype.kind in "iub"
+        now, is_whole = self.positions(cell)[0], self.is_whole or cell.dtype.kind in "iub"
         # An outlier may stretch the range, so each piece of a curve has steps of its own.
         pieces = pairwise(self.knots if self.is_curved else ())
         grids = [_round_values(low, high, 10, is_whole) for low, high in pieces]
@@ -133,6 +139,12 @@ class Scale(Record):
         utilities = self._utility(values)
         is_better = np.append(True, utilities[1:] > np.maximum.accumulate(utilities)[:-1])
         return values[is_better].tolist(), utilities[is_better]
+
+    def noting_steps(self, column: pd.Series) -> Self:
+        """With ``is_whole`` as the training column has it."""
+        may_be = self.kind == "number" and not np.any(np.mod(self.span, 1))
+        is_whole = may_be and not np.any(self.positions(column) % 1 > 0)
+        return self.model_copy(update={"is_whole": is_whole})
 
     def through(self, curve: Curve) -> Self:
         """A straight scale with a curve applied to its utilities."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas._util.errors import blame
+from capacitas._util.errors import InputError, blame
 from capacitas.cli.shared import notes_after, reads_tables, saved_fit
 from capacitas.values.names import find_column
 
@@ -20,11 +20,27 @@ if TYPE_CHECKING:
 @click.argument("model")
 @click.argument("file")
 @click.option("--name", metavar="COL", help="The column that names the rows.")
+@click.option("--probabilities", is_flag=True, help="Add each grade's probability.")
+@click.option(
+    "--reasons",
+    metavar="N",
+    type=click.IntRange(0),
+    default=0,
+    help="Add each option's N largest reasons.",
+)
 @reads_tables
-def score(model: str, file: str, name: str | None, read: Callable[[str], Table]) -> None:
+def score(
+    model: str,
+    file: str,
+    name: str | None,
+    probabilities: bool,
+    reasons: int,
+    read: Callable[[str], Table],
+) -> None:
     """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
     from capacitas.formats.csv_file import csv_text
     from capacitas.formats.saved import open_file
+    from capacitas.study.options.study import OptionStudy
 
     study, table = open_file(model), read(file)
     if name is not None:
@@ -33,6 +49,14 @@ def score(model: str, file: str, name: str | None, read: Callable[[str], Table])
     with notes_after(table):
         with blame(model):
             saved_fit(study)
-        results = study.score(table, name)
+        if isinstance(study, OptionStudy):
+            results = study.score(table, name, probabilities=probabilities, reasons=reasons)
+        elif probabilities or reasons:
+            raise InputError(
+                f"{model} ranks labels, and --probabilities and --reasons are for options. "
+                "Drop them."
+            )
+        else:
+            results = study.score(table, name)
     sys.stdout.buffer.write(csv_text(results).encode())
     sys.stdout.flush()

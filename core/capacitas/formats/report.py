@@ -16,6 +16,7 @@ from plotly.offline import get_plotlyjs
 
 from capacitas import __version__
 from capacitas._util.errors import collect_warnings
+from capacitas.choquet.reasons import background_of
 from capacitas.study.capacities import (
     importance_finding,
     interaction_finding,
@@ -23,9 +24,18 @@ from capacitas.study.capacities import (
     signs_finding,
 )
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
-from capacitas.study.options import explanations, findings, tables, uncertainty
+from capacitas.study.options import (
+    chances,
+    decisions,
+    explanations,
+    findings,
+    reasons,
+    tables,
+    uncertainty,
+)
 from capacitas.study.options.columns import CRITERIA, Column
-from capacitas.study.options.figures.explanations import stacked_contributions
+from capacitas.study.options.figures.chances import calibration_plot, confusion_plot
+from capacitas.study.options.figures.explanations import reason_waterfall, stacked_contributions
 from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.held_out import FOLDS
@@ -41,7 +51,7 @@ def report_bytes(fit: OptionFit, groups: Mapping[str, str]) -> bytes:
     """With intervals and rank ranges, if the fit has a bootstrap."""
     template = files("capacitas.formats").joinpath("report.html").read_text("utf-8")
     with collect_warnings():  # The fit's own warnings are in the report.
-        parts = _data(fit) | _model(fit, groups) | _ranking(fit)
+        parts = _data(fit) | _model(fit, groups) | _chances(fit) | _ranking(fit, groups)
     packages = {name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn")}
     versions = {"Capacitas": __version__, "Python": platform.python_version(), **packages}
     page = Environment(autoescape=True, trim_blocks=True).from_string(template)
@@ -88,12 +98,14 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, refits, evaluation = fit.model, fit.refits, fit.evaluation
     capacity, options = model.capacity, fit.description.problem.options
+    weights = reasons.importance_table(model, options)
     importance = [importance_finding(capacity)]
     shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
     interaction = [interaction_finding(capacity, pairs)]
     if shapley is not None and pairs is not None:
         importance.append(intervals_finding(shapley))
         interaction += [signs_finding(pairs)] * (capacity.k > 1)
+    importance += filter(None, [reasons.difference_finding(model, weights)])
     if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
         interaction.append(caveat)
     parts: dict[str, Any] = {
@@ -101,13 +113,28 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         "settings": tables.settings_table(model),
         "knowledge": model.params.knowledge,
         "warnings": fit.warnings,
-        "doubts": explanations.entanglement_warnings(model, options),
+        "doubts": [
+            *filter(None, [evaluation and findings.chance_caveat(evaluation)]),
+            *explanations.entanglement_warnings(model, options),
+        ],
         "importance": importance,
-        "bars": _figure(shapley_bars(capacity, intervals=shapley), "bars"),
+        "bars": _figure(
+            shapley_bars(
+                capacity,
+                intervals=shapley,
+                on_rows=None if weights is None else weights[reasons.ON_ROWS],
+            ),
+            "bars",
+        ),
         "interaction": interaction,
         "refits": refits and len(refits.capacities),
         "seed": model.params.random_state,
     }
+    if weights is not None and groups.keys() & set(model.inputs):
+        table = reasons.group_table(weights, groups)
+        parts["groups"] = table.assign(
+            **{str(c): table[c].map("{:.0%}".format) for c in weights}
+        ).reset_index()
     if capacity.k > 1:
         heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
         parts["heatmap"] = _figure(heatmap, "heatmap")
@@ -126,7 +153,33 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     return parts
 
 
-def _ranking(fit: OptionFit) -> dict[str, Any]:
+def _chances(fit: OptionFit) -> dict[str, Any]:
+    model, parts = fit.model, dict[str, Any]()
+    if model.decision is not None:
+        good = decisions.good_grades(model, model.decision.policy.least_good)
+        said = decisions.policy_text(model.decision.policy)
+        parts["rule"] = f"{decisions.rule_text(model.decision)} Good means {good}. {said}"
+    if not (folds := fit.evaluation.model.folds if fit.evaluation else ()):
+        return parts
+    half, confusion = _WIDTH // 2 - 10, chances.confusion_table(model, folds)
+    parts["chances"] = [
+        (
+            chances.confusion_finding(model, folds),
+            _figure(confusion_plot(confusion), "confusion", half if len(confusion) < 7 else _WIDTH),
+        ),
+        (
+            chances.calibration_finding(folds),
+            _figure(calibration_plot(chances.calibration_table(folds)), "calibration", half),
+        ),
+    ]
+    if model.decision is not None:
+        costs = decisions.cost_table(model, folds).reset_index()
+        parts["costs"] = costs.astype(object).map(explanations.value_text, digits=3)
+        parts["saving"] = decisions.cost_finding(model, folds)
+    return parts
+
+
+def _ranking(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, own = fit.model, fit.description.problem
     names = pd.Series(fit.description.labels, own.options.index, name="option")
@@ -135,6 +188,9 @@ def _ranking(fit: OptionFit) -> dict[str, Any]:
     given = [column.name for column in fit.description.with_role("grade")]
     ranked = tables.ranked_table(model, results, fit.description.table.frame[given])
     ranked = ranked.head(_MOST_ROWS).drop(columns="confidence", errors="ignore")
+    ranked = scored.with_sub_scores(ranked, groups)
+    main = reasons.reason_columns(model, own.options.loc[ranked.index], 1)
+    ranked = tables.with_columns(ranked, main.set_axis(["main reason"], axis=1))
     if fit.refits:
         ranges = fit.refits.ranks(own.options, _TOP)
         ranges["top"] = ranges["top"].map("{:.0%}".format, na_action="ignore")
@@ -142,10 +198,13 @@ def _ranking(fit: OptionFit) -> dict[str, Any]:
     ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
     first = findings.ranking_finding(results, fit.source)
     if fit.refits and len(scored.order) > 1:
-        leaders = {option.name: option.row for option in map(scored.option, (0, 1))}
-        first += " " + uncertainty.call_finding(fit.refits, leaders, next(iter(leaders)))[0]
+        first += " " + uncertainty.call_finding(fit.refits, scored.option(0), scored.option(1))[0]
+    best, typical = scored.option(0), background_of(model).mean
+    steps = reasons.reason_table(model, best.row)
     return {
         "first": first,
+        "why": reasons.reason_finding(best.name, steps, typical),
+        "waterfall": _figure(reason_waterfall(steps, best.name, typical), "waterfall"),
         "stack": _figure(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
         "classes": tables.class_ranges(model),

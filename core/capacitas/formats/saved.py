@@ -123,7 +123,8 @@ def _capacity_model(content: bytes, warnings: list[str]) -> Any:
             "scored, not opened."
         ) from None
     corners = np.outer([0.0, 1.0], np.ones(len(capacity.criteria)))
-    return apply_capacity(Params(scaling="none"), capacity, corners)
+    model = apply_capacity(Params(scaling="none"), capacity, corners)
+    return model.model_copy(update={"spreads": None})
 
 
 def _wrap(noun: str, kind: str, record: Record) -> bytes:

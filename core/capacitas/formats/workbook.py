@@ -12,9 +12,13 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from capacitas._util.errors import collect_warnings
+from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ordinal_link import ALWAYS
 from capacitas.choquet.scales import Scale
 from capacitas.study.options.findings import settings_summary
+from capacitas.study.options.tables import class_spans
+from capacitas.values.frames import level_codes
 
 # Rows of both sheets, from 0: a hint or Möbius value, the hidden range, header and first option.
 _HINT, _LOW, _HIGH, _HEADER, _FIRST = 3, 4, 5, 6, 7
@@ -121,9 +125,9 @@ class _Scorer:
             number = f"{xl_col_to_name(len(self._terms) + column)}{row + 1}"
             # A cell that shows 95% holds 0.95, and a table's is read as 95.
             factor = f'IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
-            as_number = f'IF(ISNUMBER({cell}),{cell}*{factor},"")'
+            as_number = f'IF(OR(ISNUMBER({cell}),ISLOGICAL({cell})),{cell}*{factor},"")'
             if criterion.unseen is not None:
-                is_new = f"{_level_utility(cell, scale, '-1')}<0"
+                is_new = f"{_level_utility(criterion, cell, scale, '-1')}<0"
                 as_number = f'IF(AND(TRIM({cell}&"")<>"",{is_new}),"new","")'
             self._steps.write_formula(number, f"={as_number}", None, "")
             formula = _utility(criterion, cell, number, scale)
@@ -152,16 +156,26 @@ class _Scorer:
         every = xl_range_abs(_FIRST, n + 1, self._rows[-1], n + 1)
         formulas = {
             "Score": "MEDIAN(0,1,SUMPRODUCT(Steps!" + _span(_HINT, terms) + ",Steps!{terms}))",
-            "Rank": f"1+SUMPRODUCT(ISNUMBER({every})*({every}>{{score}}+1E-12))",
+            "Rank": f"1+SUMPRODUCT(ISNUMBER({every})*({every}>{{score}}+{model.tie:.3E}))",
         }
         if model.link is not None:
             columns = [[-1, *model.link.cutoffs()], model.classes.tolist()]
             cutoffs, grades = self._write_table(4 * n, ["score from", "grade"], columns)
             formulas["Grade"] = f"LOOKUP({{score}},{cutoffs},{grades})"
             stored["Grade"] = model.grades_at(np.array([stored["Score"]])).tolist()[0]
+            if spans := class_spans(model):
+                told = [spans[grade] for grade in model.classes.tolist()]
+                (ranges,) = self._write_table(4 * n + 2, ["range"], [told])
+                formulas["Range"] = f"LOOKUP({{score}},{cutoffs},{ranges})"
+                stored["Range"] = spans[stored["Grade"]]
+        if (decision := model.decision) is not None:
+            columns = [[ALWAYS - 1, decision.review_from, decision.accept_from], list(ACTIONS)]
+            cutoffs, actions = self._write_table(4 * n + 4, ["score from", "decision"], columns)
+            formulas["Decision"] = f"INDEX({actions},SUMPRODUCT(1*({cutoffs}<={{score}})))"
+            stored["Decision"] = decision.words(np.array([stored["Score"]]))[0]
         for column, title in enumerate([*formulas, "Note"], n + 1):
             front.write_string(_HEADER, column, title, self._look["head"])
-            front.set_column(column, column, 44 if title == "Note" else 11)
+            front.set_column(column, column, {"Note": 44, "Range": 26}.get(title, 11))
         for row in self._rows:
             cells = {"score": f"{xl_col_to_name(n + 1)}{row + 1}", "terms": _span(row, terms)}
             for column, (title, formula) in enumerate(formulas.items(), n + 1):
@@ -210,11 +224,11 @@ def _utility(criterion: Scale, cell: str, number: str, scale: list[str]) -> str:
     if not criterion.varies:
         return "0"
     if criterion.levels:
-        known = _level_utility(cell, scale, _constant(criterion.unseen))
+        known = _level_utility(criterion, cell, scale, _constant(criterion.unseen))
     else:
         x = f"MEDIAN({number},MIN({scale[0]}),MAX({scale[0]}))"
         knot, utility, slope = (f"LOOKUP({x},{scale[0]},{column})" for column in scale)
-        known = f'IF(ISNUMBER({cell}),{utility}+{slope}*({x}-{knot}),"check")'
+        known = f'IF(ISNUMBER({number}),{utility}+{slope}*({x}-{knot}),"check")'
     return f'IF(TRIM({cell}&"")="",{_constant(criterion.fill)},{known})'
 
 
@@ -222,8 +236,15 @@ def _constant(utility: float | None) -> str:
     return '"check"' if utility is None else repr(utility).upper()
 
 
-def _level_utility(cell: str, scale: list[str], otherwise: str) -> str:
+def _level_utility(criterion: Scale, cell: str, scale: list[str], otherwise: str) -> str:
     """MATCH would take * and ? for wildcards. An exact spelling goes before any other."""
+    if not np.isnan(
+        truths := level_codes(pd.Series(["true", "false"]), criterion.levels or (), strict=False)
+    ).any():
+        # TRUE and FALSE are no text, and some programs hold them as 1 and 0.
+        yes, no = (f"INDEX({scale[1]},{place + 1:.0f})" for place in truths)
+        for word, digit, utility in (("TRUE", 1, yes), ("FALSE", 0, no)):
+            otherwise = f'IF(OR({cell}={word},{cell}&""="{digit}"),{utility},{otherwise})'
     levels, typed = (f'LOWER(SUBSTITUTE(SUBSTITUTE({x},"_","")," ",""))' for x in (scale[0], cell))
     for match in (f"EXACT({levels},{typed})", f'EXACT({scale[0]},{cell}&"")'):
         otherwise = f"IF(SUMPRODUCT(1*{match})=1,SUMPRODUCT({match}*{scale[1]}),{otherwise})"

@@ -1,9 +1,11 @@
-"""Whether a difference between two learners on the same splits is more than noise."""
+"""Whether a measured figure is more than noise."""
+
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 
 
 def noise_margin(differences: Floats, test_share: float) -> float:
@@ -16,3 +18,24 @@ def noise_margin(differences: Floats, test_share: float) -> float:
         return float("inf")
     variance = differences.var(ddof=1) * (1 / splits + test_share / (1 - test_share))
     return float(stdtrit(splits - 1, 0.975) * np.sqrt(variance))
+
+
+def chance_deviation(grades: Ints, weights: Floats) -> float:
+    """The standard deviation of the C-index of scores in a random order (Kendall, 1970)."""
+    sizes = np.bincount(grades, weights) * weights.sum() / (weights**2).sum()  # Kish's counts.
+    rows, pairs = sizes.sum(), (sizes.sum() ** 2 - sizes @ sizes) / 2
+    variance = (rows**2 * (2 * rows + 3) - sizes**2 @ (2 * sizes + 3)) / 18
+    return float(np.sqrt(variance) / (2 * pairs))
+
+
+def share_interval(share: Any, count: Any) -> tuple[Any, Any]:
+    """Wilson's 95 % interval of a share of so many cases, or of arrays of them."""
+    prior = 1.96**2 / count
+    centre, reach = share + prior / 2, np.sqrt(prior * (share * (1 - share) + prior / 4))
+    return (centre - reach) / (1 + prior), (centre + reach) / (1 + prior)
+
+
+def rounded_up(count: float) -> int:
+    """A rough number of rows: the next with one significant digit."""
+    unit = 10 ** int(np.log10(max(count, 10)))
+    return int(np.ceil(count / unit) * unit)

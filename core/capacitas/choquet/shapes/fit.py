@@ -41,6 +41,8 @@ class Shapes:
     scales: list[AnyScale]
     mobius: dict[tuple[int, ...], float]
     idle: frozenset[int]
+    #: The effective number of parameters.
+    freedom: float = 0.0
 
 
 def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shapes:
@@ -95,7 +97,8 @@ def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shap
     mobius = {
         members: m for members, m in surface.mobius().items() if not idle[list(members)].any()
     }
-    return Shapes(scales, mobius, frozenset(np.flatnonzero(idle & ~idle.all()).tolist()))
+    freedom = freedoms[~idle].sum() + sum(len(members) > 1 for members in mobius)
+    return Shapes(scales, mobius, frozenset(np.flatnonzero(idle & ~idle.all()).tolist()), freedom)
 
 
 def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Rows]:

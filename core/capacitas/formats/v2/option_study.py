@@ -1,16 +1,20 @@
 """A study of options."""
 
 from contextlib import suppress
-from typing import Any, Literal, Self, TypeAlias, get_args
+from dataclasses import replace
+from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from capacitas._util.bounds import Count, TwoOrMore
-from capacitas._util.errors import InputError
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.validation import seed_of
 from capacitas.choquet.bootstrap import Bootstrap, Refits
+from capacitas.choquet.fitting import spreads_of
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ordinal_link import OrdinalLink
 from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.study.options.columns import Choice, Column
@@ -18,7 +22,7 @@ from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import Compared, OptionFit
-from capacitas.study.options.held_out import Accuracy, Evaluation
+from capacitas.study.options.held_out import FOLDS, Accuracy, Evaluation, FoldPrediction, chance_of
 from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
@@ -64,6 +68,35 @@ class _Description(Saved):
         )
 
 
+class _Fold(Saved):
+    """Held-out rows: their grades' positions, their scores and any weights."""
+
+    grades: list[Annotated[int, Field(ge=0)]] = Field(min_length=1)
+    scores: Figures
+    weights: Figures | None
+    link: OrdinalLink
+
+    @classmethod
+    def capture(cls, fold: FoldPrediction) -> Self:
+        weights = None if (fold.weights == 1).all() else fold.weights.tolist()
+        return cls(
+            grades=fold.grades.tolist(),
+            scores=fold.scores.tolist(),
+            weights=weights,
+            link=fold.link,
+        )
+
+    def restore(self, classes: int) -> FoldPrediction:
+        weights = self.weights or [1.0] * len(self.grades)
+        if not len(self.grades) == len(self.scores) == len(weights):
+            raise ValueError("each held-out row needs a grade, a score and a weight")
+        if not max(self.grades) < classes == len(self.link.thresholds) + 1:
+            raise ValueError("the held-out grades are not the model's")
+        return FoldPrediction(
+            np.array(self.grades), np.array(self.scores), np.array(weights), self.link
+        )
+
+
 class _Accuracy(Saved):
     c_indices: Figures
     grade_curve: SavedFrame | None
@@ -81,6 +114,7 @@ class _Fit(Saved):
     accuracies: list[_Accuracy]
     evaluation: dict[_Measure, int]
     refits: Refits | None
+    folds: list[_Fold] = Field(default_factory=list)
 
     @classmethod
     def capture(cls, fit: OptionFit, tables: list[Table]) -> Self:
@@ -95,6 +129,9 @@ class _Fit(Saved):
                 "accuracies": accuracies,
                 "evaluation": {name: accuracies.index(one) for name, one in measured.items()},
                 "refits": fit.refits and fit.refits.refits,
+                "folds": list(
+                    map(_Fold.capture, fit.evaluation.model.folds if fit.evaluation else ())
+                ),
             }
         )
 
@@ -102,18 +139,31 @@ class _Fit(Saved):
         accuracies = [
             Accuracy(np.array(a.c_indices), a.grade_curve, a.pair_curve) for a in self.accuracies
         ]
+        if self.folds:
+            folds = tuple(fold.restore(len(self.model.classes)) for fold in self.folds)
+            own = self.evaluation["model"]
+            accuracies[own] = replace(accuracies[own], folds=folds)
         measured: dict[str, Any] = {name: accuracies[i] for name, i in self.evaluation.items()}
         description = self.description.restore(tables) if self.description else None
         if refits := Bootstrap(self.model, self.refits) if self.refits else None:
             refits.shapley()  # Damage shows here, and not later.
+        model = self.model
         if description is not None:
             description.check()
+            with collect_warnings():  # The fit has told of the data's faults.
+                data = description.dataset(model.params)
+                if model.spreads is None:  # Format version 1 has none.
+                    evidence = data.with_utilities(model.utilities(data.options).to_numpy())
+                    model = model.model_copy(update={"spreads": spreads_of(evidence)})
+            if measured:
+                splits = data.folds(seed_of(model.params.random_state), FOLDS)
+                measured["size"], measured["chance_margin"] = chance_of(data, splits)
         return OptionFit(
             source=self.source,
             description=description,
             settings=self.settings,
             warnings=self.warnings,
-            model=self.model,
+            model=model,
             evaluation=Evaluation(**measured, graded=self.model.grades is not None)
             if measured
             else None,

@@ -11,19 +11,27 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.study.figures.marks import named_bars, named_heatmap
 from capacitas.study.figures.style import GREY, ORANGE, literal
 
+_PALE = "#b4bac4"
+
 
 def shapley_bars(
     capacity: Capacity,
     *,
     intervals: pd.DataFrame | None = None,
+    on_rows: pd.Series | None = None,
     most: float = 0,
     for_print: bool = False,
 ) -> go.Figure:
-    """Importances, largest first. The axis reaches at least ``most``, so figures can share it."""
+    """Importances, largest first. The axis reaches at least ``most``, so figures can share it.
+
+    Each criterion's importance ``on_rows`` is a second bar.
+    """
     values = capacity.shapley().clip(lower=0)
     figure = named_bars(values, "Shapley value", for_print=for_print)
+    order = values.sort_values(ascending=False, kind="stable").index
+    places = np.arange(len(order)) - 0.2 * (on_rows is not None)
     if intervals is not None:
-        ends = intervals.loc[values.sort_values(ascending=False, kind="stable").index]
+        ends = intervals.loc[order]
         reach = {
             "array": ends["high"] - ends["shapley"],
             "arrayminus": ends["shapley"] - ends["low"],
@@ -31,7 +39,8 @@ def shapley_bars(
         figure.update_traces(error_x=reach | {"color": ORANGE, "thickness": 2}, textposition="none")
         figure.add_scatter(
             x=ends["high"],
-            y=np.arange(len(ends)),
+            y=places,
+            showlegend=False,
             text=[f"  {value:z.0%}" for value in ends["shapley"]],
             mode="text",
             textposition="middle right",
@@ -40,7 +49,17 @@ def shapley_bars(
             cliponaxis=False,
         )
         most = max(most, ends["high"].max())
-    figure.update_layout(showlegend=False)
+    if on_rows is not None:
+        figure.data[0].update(y=places, width=0.4, name="Shapley value")
+        second = named_bars(on_rows, "").data[0]
+        second.update(x=on_rows[order], customdata=figure.data[0].customdata, y=places + 0.4)
+        figure.add_trace(second.update(width=0.4, name="On these rows", marker_color=_PALE))
+        figure.update_traces(textfont_size=12, constraintext="none", selector={"type": "bar"})
+        figure.update_layout(
+            barmode="overlay", height=120 + 42 * len(order), xaxis_title="Importance"
+        )
+        most = max(most, on_rows.max())
+    figure.update_layout(showlegend=on_rows is not None)
     return figure.update_xaxes(range=[0, max(values.max(), most) * 1.15])
 
 

@@ -1,6 +1,7 @@
 """Explanations of single options as tables and sentences, with values in their own units."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,43 +9,31 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import collect_warnings
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import listed, plain, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
-from capacitas.choquet.explanations import TIE, one_option, shares_of_gap
+from capacitas.choquet.explanations import one_option, shares_of_gap
+from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import ChoquetModel
 from capacitas.values.names import as_text
 
 
-def value_text(value: object) -> str:
+def value_text(value: object, digits: int = 7) -> str:
     """A cell for reading."""
     if isinstance(value, float | np.floating):
-        return "missing" if np.isnan(value) else f"{value:.7g}"
+        return "missing" if np.isnan(value) else plain(float(value), digits)
     return "missing" if value is None or value is pd.NA else str(value)
 
 
-def contribution_table(model: ChoquetModel, option: pd.DataFrame) -> pd.DataFrame:
-    """By criterion: the option's ``value`` and its ``contribution``, largest first."""
-    row, utilities = one_option(model, option)
-    parts = model.capacity.contributions([utilities]).iloc[0]
-    table = pd.DataFrame({"value": _texts(row), "contribution": parts}).rename_axis("criterion")
-    return table.sort_values("contribution", ascending=False, kind="stable")
-
-
-def contribution_finding(name: str, table: pd.DataFrame) -> str:
-    """What an option's score owes most to."""
-    parts = table["contribution"]
-    if parts.abs().sum() < TIE:
-        return f"{quoted(name)} scores 0: no criterion adds anything."
-    return (
-        f"{quoted(name)} scores {parts.sum():.3f}. Most comes from {quoted(parts.index[0])} at "
-        f"{table['value'].iloc[0]}, which adds {parts.iloc[0]:.3f}."
-    )
+#: A value that is to be typed in again must not be rounded.
+_in_full = partial(value_text, digits=15)
 
 
 def top_finding(parts: pd.DataFrame) -> str:
     """Where the best options differ most."""
     spread = parts.max() - parts.min()
+    if len(parts) == 1:
+        return "There is only one option, so there is nothing to compare."
     if spread.max() < 0.0005:
         return "These options owe their scores to the same things."
     return f"Among these {len(parts)}, the share of {quoted(spread.idxmax())} differs most."
@@ -65,8 +54,8 @@ def gap_finding(
     utilities = {name: one_option(model, row)[1] for name, row in options.items()}
     winner, loser = sorted(options, key=lambda name: -float(capacity.integral(utilities[name])))
     table = gap_table(model, options[winner], options[loser])
-    if (gap := table["share"].sum()) <= TIE:
-        return f"{quoted(winner)} and {quoted(loser)} have the same score."
+    if (gap := table["share"].sum()) <= model.tie:
+        return f"{quoted(winner)} and {quoted(loser)} tie: they have the same score."
 
     def cited(row: int) -> str:
         return f"{quoted(table.index[row])} ({table['A'].iloc[row]} against {table['B'].iloc[row]})"
@@ -114,7 +103,7 @@ def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
     """`what_it_takes` for reading: what can be reached comes first."""
     reachable = needs["score"].notna()
     steps = [
-        f"{needed - now:+.6g}"
+        f"{'+' * (needed > now)}{plain(needed - now)}"
         if isinstance(needed, float) and not isinstance(now, str) and pd.notna([now, needed]).all()
         else ""
         for now, needed in zip(needs["now"], needs["needed"], strict=True)
@@ -122,7 +111,7 @@ def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "now": needs["now"].map(value_text),
-            "needed": needs["needed"].map(value_text).where(reachable, "not reachable"),
+            "needed": needs["needed"].map(_in_full).where(reachable, "not reachable"),
             "change": steps,
             "new score": needs["score"],
         }
@@ -134,8 +123,8 @@ def needs_finding(needs: pd.DataFrame, goal: str) -> str:
     """Which single improvements would do. ``goal`` is such as "reach a better grade"."""
     ways = needs[needs["score"].notna()]
     if ways.empty:
-        return f"No single criterion can improve enough to {goal}: it takes several at once."
-    changes = [f"{quoted(name)} at {value_text(value)}" for name, value in ways["needed"].items()]
+        return f"No single criterion can improve enough to {goal}."
+    changes = [f"{quoted(name)} at {_in_full(value)}" for name, value in ways["needed"].items()]
     more = ", or one of the others below" if len(changes) > 3 else ""
     return f"To {goal}, it needs {' or '.join(changes[:3])}{more}."
 
@@ -155,7 +144,7 @@ def fields_of(model: ChoquetModel, option: pd.DataFrame) -> list[Field]:
     for scale in model.scales:
         value = float(scale.positions(row[scale.name])[0])
         step = 10.0 ** round(np.log10(np.ptp(scale.knots) / 50 or 1))
-        step = max(step, 1.0) if row.dtypes[scale.name].kind in "iu" else step
+        step = max(step, 1.0) if scale.is_whole or row.dtypes[scale.name].kind in "iu" else step
         levels, cell = scale.levels, row[scale.name].iloc[0]
         if levels and np.isnan(value) and pd.notna(cell):  # A level that counts as average.
             levels, value = (*levels, as_text(cell)), len(levels)

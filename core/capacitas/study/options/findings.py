@@ -1,6 +1,5 @@
 """What each result says, in one plain sentence."""
 
-import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, in_rows, listed, quoted
@@ -8,16 +7,24 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.capacities import importance_finding, interaction_finding
+from capacitas.study.names import option_labels
 from capacitas.study.options.held_out import Evaluation
+from capacitas.study.options.reasons import difference_finding, importance_table
 from capacitas.study.options.tables import names_in
-from capacitas.study.significance import noise_margin
+from capacitas.study.significance import noise_margin, rounded_up
 
 _HELPS = "interactions help here"
+# Where chance can lift the C-index by more than this, finding nothing proves nothing.
+_SMALL_MARGIN = 0.1
 
 
-def main_findings(model: ChoquetModel, evaluation: Evaluation | None) -> list[str]:
+def main_findings(
+    model: ChoquetModel, evaluation: Evaluation | None, rows: pd.DataFrame | None = None
+) -> list[str]:
     """What matters, how accurate the model is, and any interactions that can be trusted."""
-    found: list[str | None] = [importance_finding(model.capacity)]
+    found = [importance_finding(model.capacity), chance_caveat(evaluation) if evaluation else None]
+    if rows is not None:
+        found.insert(1, difference_finding(model, importance_table(model, rows)))
     if evaluation:
         found += [
             accuracy_finding(evaluation),
@@ -34,6 +41,8 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     unseen = "rows" if evaluation.graded else "statements"
     model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
     opening = f"On {unseen} it has not seen, the model orders {model.mean():.1%} of pairs rightly"
+    if not beats_chance(evaluation):
+        return f"{opening}. {_no_proof(evaluation)}"
     if model.mean() < 0.6:
         return f"{opening}, near the 50% of chance: these criteria explain little."
     if evaluation.model is evaluation.weighted_mean:
@@ -44,6 +53,38 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     if evaluation.additive is not evaluation.weighted_mean:
         opening += f" and {evaluation.additive.c_indices.mean():.1%} for its own scaling at k = 1"
     return f"{opening}: {_verdict(evaluation)}."
+
+
+def beats_chance(evaluation: Evaluation) -> bool:
+    """Whether the held-out C-index is more than noise would give."""
+    return bool(evaluation.model.c_indices.mean() > 0.5 + evaluation.chance_margin)
+
+
+def _no_proof(evaluation: Evaluation) -> str:
+    margin, cases = evaluation.chance_margin, "rows" if evaluation.graded else "statements"
+    if margin <= _SMALL_MARGIN:
+        return "That is no better than chance: these criteria explain little or nothing."
+    return (
+        f"With {evaluation.size} {cases}, chance alone can reach {min(0.5 + margin, 1):.0%}, so it "
+        f"cannot tell whether the model has learned anything. About {_enough(evaluation):,} "
+        f"{cases} would help."
+    )
+
+
+def _enough(evaluation: Evaluation) -> int:
+    return rounded_up(evaluation.size * (evaluation.chance_margin / _SMALL_MARGIN) ** 2 + 1)
+
+
+def chance_caveat(evaluation: Evaluation) -> str | None:
+    """A warning against reading anything into a model that may be noise."""
+    if beats_chance(evaluation):
+        return None
+    cases = "rows" if evaluation.graded else "statements"
+    cure = f" There are too few {cases} to tell; about {_enough(evaluation):,} would help."
+    return (
+        f"What this model says may be noise: on held-out {cases} it is not shown to beat chance."
+        + cure * (evaluation.chance_margin > _SMALL_MARGIN)
+    )
 
 
 def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
@@ -90,8 +131,14 @@ def interaction_caveat(evaluation: Evaluation) -> str | None:
 
 def _verdict(evaluation: Evaluation) -> str:
     gains = evaluation.model.c_indices - evaluation.additive.c_indices
-    if gains.mean() > noise_margin(gains, 1 / len(gains)):
+    if gains.mean() > noise_margin(gains, 1 / len(gains)) and beats_chance(evaluation):
         return _HELPS
+    if evaluation.chance_margin > _SMALL_MARGIN:
+        cases = "rows" if evaluation.graded else "statements"
+        return (
+            f"{evaluation.size} {cases} are too few to tell whether interactions help, which takes "
+            f"{_enough(evaluation):,} or more"
+        )
     if gains.mean() > 0.002:
         return "interactions may help, but the difference is within noise"
     return "interactions do not help here"
@@ -122,28 +169,6 @@ def convergence_finding(model: ChoquetModel) -> str:
         f"After {counted(len(training.objectives), 'cutting plane')} the objective is certified "
         f"to be within {training.gap:.3%} of the best possible{short}."
     )
-
-
-def rejection_finding(curve: pd.DataFrame, rejected: int, cases: str) -> str:
-    """The reading of an accuracy–rejection curve of "rows" or "pairs" at one point."""
-    right, cutoff = curve["accuracy"], curve["cutoff"][rejected]
-    if rejected == 0:
-        return f"With no review, {_per_cent(right[0])} of {cases} are right."
-    if right[rejected] < right[0]:
-        return (
-            f"Reviewing the {rejected}% of least sure {cases} would not help: the rest are "
-            f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
-        )
-    which = f"a confidence up to {cutoff:.2f}" if cases == "rows" else f"scores within {cutoff:.3f}"
-    return (
-        f"Review these {rejected}% of {cases}, those with {which}; the rest are "
-        f"{_per_cent(right[rejected])} right, against {_per_cent(right[0])} with no review."
-    )
-
-
-def _per_cent(share: float) -> str:
-    """Near the top, rounding must not promise perfection."""
-    return f"{np.floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"
 
 
 def settings_summary(model: ChoquetModel) -> str:
@@ -179,8 +204,13 @@ def ranking_finding(results: pd.DataFrame, source: str) -> str:
     first = results[results["rank"].eq(1).fillna(False)]
     if first.empty:
         return f"No row of {source} could be scored."
-    who = in_rows(first.index) if (names := names_in(first)) is None else listed(names, most=3)
-    return (
-        f"Of the {counted(int(results['rank'].count()), 'scored option')} in {source}, {who} "
-        f"{'comes' if len(first) == 1 else 'come'} first, scoring {first['score'].iloc[0]:.3f}."
-    )
+    names = names_in(first)
+    is_named = names is not None and not names.hasnans
+    who = listed(option_labels(first.index, names), most=3) if is_named else in_rows(first.index)
+    count, score = int(results["rank"].count()), f"{first['score'].iloc[0]:.3f}"
+    if count == 1:
+        return f"The only scored option in {source}, {who}, scores {score}."
+    if count == len(first):
+        return f"All {count:,} scored options in {source} tie, scoring {score}."
+    place = "comes first" if len(first) == 1 else "share the first place"
+    return f"Of the {count:,} scored options in {source}, {who} {place}, scoring {score}."

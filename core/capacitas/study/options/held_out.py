@@ -1,8 +1,8 @@
 """Cross-validated predictions of a Choquet ranker, beside those of the weighted mean."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,14 +17,18 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.metrics import concordance
-from capacitas.choquet.ordinal_link import MANY_GRADES
+from capacitas.choquet.ordinal_link import MANY_GRADES, OrdinalLink, fit_link
 from capacitas.choquet.params import Params
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
+from capacitas.study.significance import chance_deviation
 
 FOLDS = 5
 #: Fewer statements that one option is better are not worth holding any out.
 LEAST_STATEMENTS = 10
+# In standard deviations of independent folds. These share training rows, so noise goes further.
+_BEYOND_CHANCE = 2.2
+_NO_LINK = OrdinalLink(slope=0, thresholds=())
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +37,19 @@ class FoldPrediction:
 
     grades: Ints
     scores: Floats
-    predicted: Ints
-    confidence: Floats
-    weights: Floats | None
+    weights: Floats
+    link: OrdinalLink
     trouble: str | None = None
+
+    @cached_property
+    def predicted(self) -> Ints:
+        """Each row's predicted grade."""
+        return self.link.grades(self.scores)
+
+    @property
+    def confidence(self) -> Floats:
+        """That grade's probability."""
+        return self.link.confidence(self.scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +59,8 @@ class Accuracy:
     c_indices: Floats
     grade_curve: pd.DataFrame | None
     pair_curve: pd.DataFrame
+    #: The rows behind the ``grade_curve``. An analysis of format version 1 has none.
+    folds: tuple[FoldPrediction, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +78,9 @@ class Evaluation:
     #: Whether grades were held out, and not statements.
     graded: bool = True
     rival: Accuracy | None = None
+    #: The rows or statements that were held out, and how far above ½ chance may lift a C-index.
+    size: int = 0
+    chance_margin: float = 0.0
 
 
 def evaluate(
@@ -87,8 +105,13 @@ def evaluate(
             "It takes at least two rows, in different groups, in each of two grades."
         )
 
+    # Grades are predicted only for the curves that are shown, and with few enough to hit.
+    unlinked = replace(data, grade_scale=None)
+    linked = data if graded and data.grades.max() < MANY_GRADES else unlinked
+    is_straight = not params.learns_shapes and params.scaling in ("minmax", "none")
+
     def measure(
-        start: float, end: float, activity: str, own: Params, rows: Rows = data
+        start: float, end: float, activity: str, own: Params, rows: Rows = unlinked
     ) -> Accuracy:
         work = partial(_predict_fold if graded else _judge_fold, own.changed(n_jobs=1), rows)
         report = part(progress, start, end, activity)
@@ -96,7 +119,7 @@ def evaluate(
         return _summarise(found) if graded else _summarise_statements(found)
 
     split = 0.25 if params.knowledge else 0.5
-    model = free = additive = measure(0, split, "Measuring held-out accuracy", params)
+    model = free = additive = measure(0, split, "Measuring held-out accuracy", params, linked)
     if params.knowledge:
         free = measure(
             split, 0.5, "Measuring it without the knowledge", params.changed(knowledge=None)
@@ -105,16 +128,35 @@ def evaluate(
     solver = DEFAULT_SOLVER if params.method.obeys_grades else params.solver
     baseline = params.changed(k=1, knowledge=None, solver=solver)
     if params.k != 1:
-        additive = measure(0.5, 0.65, "Measuring it without interactions", baseline)
+        additive = measure(
+            0.5,
+            0.65,
+            "Measuring it without interactions",
+            baseline,
+            linked if is_straight else unlinked,
+        )
     mean, other = additive, None
-    if params.learns_shapes or params.scaling not in ("minmax", "none"):
+    if not is_straight:
         mean = measure(
-            0.65, 0.75, "Measuring the weighted mean", baseline.monotone(scaling="minmax")
+            0.65, 0.75, "Measuring the weighted mean", baseline.monotone(scaling="minmax"), linked
         )
     if rival is not None:
         kind = "automatic" if rival[0].learns_shapes else "classic"
-        other = measure(0.75, 1, f"Measuring the {kind} model", *rival)
-    return Evaluation(model, additive, mean, free, graded, other)
+        other = measure(
+            0.75, 1, f"Measuring the {kind} model", rival[0], replace(rival[1], grade_scale=None)
+        )
+    return Evaluation(model, additive, mean, free, graded, other, *chance_of(data, folds))
+
+
+def chance_of(data: Rows, folds: list[Fold]) -> tuple[int, float]:
+    """`Evaluation.size` and `Evaluation.chance_margin`."""
+    if len(data.graded):
+        weights = data.graded_weights
+        deviations = [chance_deviation(data.grades[f.test], weights[f.test]) for f in folds]
+    else:
+        deviations = [0.5 / len(fold.test) ** 0.5 for fold in folds]
+    margin = _BEYOND_CHANCE * np.linalg.norm(deviations) / len(folds)
+    return sum(len(fold.test) for fold in folds), float(margin)
 
 
 def _judge_fold(
@@ -134,41 +176,36 @@ def _summarise_statements(folds: list[tuple[Floats, Floats]]) -> Accuracy:
 
 
 def _predict_fold(params: Params, data: Rows, fold: Fold, progress: Progress) -> FoldPrediction:
-    (known, unseen), truth = data.split(fold), data.grades[fold.test]
+    (known, unseen), link, trouble = data.split(fold), None, None
+    scores: Floats = np.zeros(len(fold.test))
     with collect_warnings():  # Clipped values and constant columns are to be expected in a fold.
         try:
             model = fit_model(params, known, progress)
         except InputError as error:  # Such a fold counts as chance; skipping it would flatter.
-            flat = np.zeros(len(truth))
-            commonest = np.full(len(truth), np.bincount(data.grades[fold.train]).argmax())
-            return FoldPrediction(
-                truth, flat, commonest, flat, unseen.weights, f"A fold counts as chance: {error}"
-            )
-        scores = model.scores(unseen.options)
-    assert model.link is not None
-    predicted = np.unique(data.grades[fold.train])[model.link.grades(scores)]
-    is_short = model.training.gap > params.tol
-    trouble = "In some folds the solver stopped short of the tolerance." if is_short else None
-    return FoldPrediction(
-        truth, scores, predicted, model.link.confidence(scores), unseen.weights, trouble
-    )
+            trouble = f"A fold counts as chance: {error}"
+        else:
+            scores, link = model.scores(unseen.options), model.link
+            if model.training.gap > params.tol:
+                trouble = "In some folds the solver stopped short of the tolerance."
+    if data.grade_scale is None:
+        link = _NO_LINK
+    else:
+        link = link or fit_link(np.zeros(len(known.grades)), known.grades, known.pair_weights, 0)
+        link = link.among_more(np.unique(data.grades[fold.train]), data.grades.max() + 1)
+    return FoldPrediction(data.grades[fold.test], scores, unseen.row_weights, link, trouble)
 
 
 def _summarise(folds: list[FoldPrediction]) -> Accuracy:
     warn_again(fold.trouble for fold in folds if fold.trouble)
-    grade_curve = None
-    if max(fold.grades.max() for fold in folds) < MANY_GRADES:
-        grade_curve = rejection_curve(
-            np.concatenate([fold.confidence for fold in folds]),
-            np.concatenate([fold.predicted == fold.grades for fold in folds]).astype(float),
-            None
-            if folds[0].weights is None
-            else np.concatenate([np.asarray(fold.weights) for fold in folds]),
-        )
-    return Accuracy(
-        np.array([concordance(fold.grades, fold.scores, weights=fold.weights) for fold in folds]),
-        grade_curve,
-        pair_rejection_curve(
-            [(fold.grades, fold.scores) for fold in folds], [fold.weights for fold in folds]
-        ),
+    weights = [None if (fold.weights == 1).all() else fold.weights for fold in folds]
+    pairs = [(fold.grades, fold.scores) for fold in folds]
+    c_indices = [concordance(*own, weights=w) for own, w in zip(pairs, weights, strict=True)]
+    accuracy = Accuracy(np.array(c_indices), None, pair_rejection_curve(pairs, weights))
+    if folds[0].link == _NO_LINK:
+        return accuracy
+    curve = rejection_curve(
+        np.concatenate([fold.confidence for fold in folds]),
+        np.concatenate([fold.predicted == fold.grades for fold in folds]).astype(float),
+        np.concatenate([fold.weights for fold in folds]),
     )
+    return replace(accuracy, grade_curve=curve, folds=tuple(folds))

@@ -1,5 +1,6 @@
 """A table of options under a Choquet model, ready for showing and explaining."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,10 +9,10 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.errors import blame, collect_warnings
-from capacitas.choquet.explanations import TIE
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.reasons import sub_scores
 from capacitas.study.names import option_labels, with_names
-from capacitas.study.options.tables import ranking_table
+from capacitas.study.options.tables import details, has_probabilities, ranking_table, with_columns
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
 
@@ -46,7 +47,8 @@ class Scored:
         """Raises `InputError` if the rows do not suit the model."""
         with collect_warnings() as warnings:
             results = with_names(ranking_table(model, rows), names)
-        order = np.argsort(-results["score"].to_numpy(), kind="stable")[: results["score"].count()]
+        ranks = results["rank"].to_numpy(dtype=float, na_value=np.nan)
+        order = np.argsort(ranks, kind="stable")[: results["score"].count()]
         return cls(model, rows, option_labels(rows.index, names), results, order, warnings)
 
     @classmethod
@@ -71,8 +73,24 @@ class Scored:
         if not len(changed.order):
             return None, warnings
         new, others = changed.option(0), self.results["score"].drop(option.row.index)
-        rank = 1 + int((others > new.score + TIE).sum())
+        rank = 1 + int((others > new.score + self.model.tie).sum())
         return Option(option.name, new.row, new.score, rank, new.grade), warnings
+
+    def with_sub_scores(self, table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
+        """A table of some of these rows, with each group's sub-score after the score."""
+        if not groups.keys() & set(self.model.inputs):
+            return table
+        with collect_warnings():
+            found = sub_scores(self.model, self.rows.loc[table.index], groups)
+        return with_columns(table, found.round(3).add_prefix("sub-score: "), after="score")
+
+    def with_details(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The same with any probabilities and the largest reasons, for a download."""
+        with collect_warnings():
+            found = details(
+                self.model, self.rows, probabilities=has_probabilities(self.model), reasons=3
+            )
+        return with_columns(table, found)
 
     def top_contributions(self, count: int) -> pd.DataFrame:
         """(options, criteria) contributions of the best options, in rank order."""

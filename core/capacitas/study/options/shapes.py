@@ -52,9 +52,7 @@ class ShapeView:
     def weight(self) -> str:
         """Its importance, in words."""
         return (
-            "importance under 1%"
-            if self.importance < 0.005
-            else f"importance {self.importance:.0%}"
+            f"Shapley value {'under 1%' if self.importance < 0.005 else f'{self.importance:.0%}'}"
         )
 
     @property

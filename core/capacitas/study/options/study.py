@@ -16,6 +16,7 @@ from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import resample
+from capacitas.choquet.decisions import Policy, decide
 from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
@@ -33,7 +34,7 @@ from capacitas.study.options.fits import Compared, OptionFit
 from capacitas.study.options.held_out import evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
 from capacitas.study.options.shapes import shapes_in_brief, surprises
-from capacitas.study.options.tables import ranking_table
+from capacitas.study.options.tables import details, ranking_table
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import is_called_grade
@@ -60,6 +61,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     _expects_grades: bool = True
     #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
     _offers_automatic: bool = False
+    _put_aside: Policy | None = None
 
     @property
     def graded(self) -> bool:
@@ -219,7 +221,42 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         )
 
     def adopt(self, fit: OptionFit) -> None:
+        """A new fit of the same grades keeps the last one's policy, with cut-offs of its own."""
+        last, policy = self.fit, self.policy
         self.earlier, self.fit = self._past(), fit
+        if last is None or policy is None or fit.description is None:
+            return
+        if _grades_of(last.model) == _grades_of(fit.model):
+            self.set_policy(policy)
+        else:
+            lost = (
+                "The grades have changed, so the rule for accepting options is gone. Set it again."
+            )
+            self.fit, self._put_aside = replace(fit, warnings=(*fit.warnings, lost)), None
+
+    @property
+    def policy(self) -> Policy | None:
+        """What the model's decisions follow, if it makes any."""
+        decision = self.fit and self.fit.model.decision
+        return decision.policy if decision else None
+
+    def last_policy(self, **changes: Any) -> Policy:
+        """The policy in force or last put aside, or else a first one, with these changes."""
+        grades = len(self.model.classes)
+        last = self.policy or self._put_aside
+        if last is None or last.least_good >= grades:
+            last = Policy(least_good=grades // 2)
+        return last.changed(**changes)
+
+    def set_policy(self, policy: Policy | None) -> None:
+        """Give the model the cut-offs that follow from it on the fitted table, or none."""
+        fit, decision, self._put_aside = self.fitted, None, self.policy
+        if policy is not None:
+            assert fit.model.link is not None and fit.description is not None
+            with collect_warnings():  # The fit has told of the data's faults.
+                scores = fit.model.scores(fit.description.problem.options)
+            decision = decide(policy, fit.model.link, scores, fit.model.tie)
+        self.fit = replace(fit, model=fit.model.model_copy(update={"decision": decision}))
 
     def resampling(
         self, refits: int = 200, seed: int | None = None, n_jobs: int = -1
@@ -304,7 +341,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return settings_summary(fit.model)
 
     def findings(self, fit: OptionFit) -> list[str]:
-        return main_findings(fit.model, fit.evaluation) + shapes_in_brief(fit.model)
+        rows = fit.description.problem.options if fit.description else None
+        return main_findings(fit.model, fit.evaluation, rows) + shapes_in_brief(fit.model)
 
     def cautions(self, fit: OptionFit) -> list[str]:
         if (described := fit.description) is None:
@@ -315,10 +353,20 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             *entanglement_warnings(fit.model, described.problem.options),
         ]
 
-    def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
+    def score(
+        self,
+        table: Table,
+        name: str | None = None,
+        *,
+        probabilities: bool = False,
+        reasons: int = 0,
+    ) -> pd.DataFrame:
+        """If asked, with each grade's probability, and so many of each row's largest reasons."""
         with blame(table.source):
             rows, names = rows_to_score(self.model, table, name)
-            return with_names(ranking_table(self.model, rows), names)
+            results = ranking_table(self.model, rows)
+        more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
+        return with_names(pd.concat([results, more], axis=1), names)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:
@@ -374,3 +422,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 other.check_size()
                 rival = other.described.unguessed(other.described.params(other.effective))
         return replace(fit, evaluation=evaluate(*described.unguessed(params), progress, rival))
+
+
+def _grades_of(model: ChoquetModel) -> object:
+    return model.grades and (model.grades.name, model.grades.classes)

@@ -4,22 +4,64 @@ from itertools import pairwise
 
 import pandas as pd
 
-from capacitas._util.wording import quoted
+from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.wording import plain, quoted
 from capacitas.choquet.metrics import ranks
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ordinal_link import MANY_GRADES
+from capacitas.choquet.reasons import NO_TYPICAL_OPTION
 from capacitas.choquet.settings import SETTINGS
+from capacitas.study.options.chances import DECIMALS
 from capacitas.study.options.held_out import Evaluation
+from capacitas.study.options.reasons import reason_columns
 from capacitas.values.names import as_text
 
 
 def ranking_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame:
-    """The score, rank and grade of each row, in the rows' own order."""
+    """The score, rank, grade and decision of each row, in the rows' own order."""
     scores = model.scores(rows)
-    table = pd.DataFrame({"score": scores, "rank": ranks(scores)}, rows.index)
+    table = pd.DataFrame({"score": scores, "rank": ranks(scores, model.tie)}, rows.index)
     if model.link is not None:
         table["grade"] = model.grades_at(scores)
+    if model.decision is not None:
+        table["decision"] = model.decision.words(scores)
     whole = ["rank", "grade"] if model.classes.dtype.kind in "iu" else ["rank"]
     return table.astype(dict.fromkeys(whole, "Int64"))
+
+
+def details(
+    model: ChoquetModel, rows: pd.DataFrame, *, probabilities: bool, reasons: int
+) -> pd.DataFrame:
+    """Each grade's probability, and so many reasons, for each row."""
+    parts = [pd.DataFrame(index=rows.index)]
+    if reasons and model.spreads is None:
+        warn(NO_TYPICAL_OPTION)
+    with collect_warnings():  # Scoring tells of gaps and clipped values.
+        if probabilities:
+            if model.link is None or not has_probabilities(model):
+                raise InputError(
+                    f"Probabilities need a model of 2 to {MANY_GRADES} grades, and this one has "
+                    f"{len(model.classes):,}. Fit on grades, cut into classes if they are many."
+                )
+            names = [f"P({as_text(grade)})" for grade in model.classes.tolist()]
+            parts.append(
+                pd.DataFrame(model.link.probabilities(model.scores(rows)), rows.index, names)
+            )
+        if reasons:
+            parts.append(reason_columns(model, rows, reasons))
+    return pd.concat(parts, axis=1)
+
+
+def has_probabilities(model: ChoquetModel) -> bool:
+    """Whether it has grades, and few enough for a column each."""
+    return 0 < len(model.classes) <= MANY_GRADES
+
+
+def with_columns(table: pd.DataFrame, more: pd.DataFrame, after: str | None = None) -> pd.DataFrame:
+    """The table with more columns for its rows, by default last. A user's column keeps apart."""
+    place = len(table.columns) if after is None else list(table.columns).index(after) + 1
+    table = table.rename(columns={name: f"{name} (in the file)" for name in more.columns})
+    return pd.concat([table.iloc[:, :place], more.loc[table.index], table.iloc[:, place:]], axis=1)
 
 
 def names_in(results: pd.DataFrame) -> pd.Series | None:
@@ -34,7 +76,9 @@ def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame)
     table = results[["rank", "score"]]
     if model.link is not None:
         table["predicted grade"] = results["grade"]
-        table["confidence"] = model.link.confidence(results["score"].to_numpy())
+        table["confidence"] = model.link.confidence(results["score"].to_numpy()).round(DECIMALS)
+    if model.decision is not None:
+        table["decision"] = results["decision"]
     table.insert(1, "name" if names.name in table else names.name, names)
     rest = rows.drop(columns=[str(names.name)], errors="ignore")
     known = [model.grades and model.grades.name, *model.directions]
@@ -83,9 +127,16 @@ def candidates_table(model: ChoquetModel) -> pd.DataFrame:
     return table.pivot_table("C-index", "scaling", "k", sort=False)
 
 
+def class_spans(model: ChoquetModel) -> dict[int, str]:
+    """What each class of a cut target covers. A class includes its upper end."""
+    edges = [plain(edge) for edge in (model.grades and model.grades.edges) or ()]
+    spans = enumerate(pairwise(edges), 1)
+    return {i: f"{'over ' * (i > 1)}{low} to {high}" for i, (low, high) in spans}
+
+
 def class_ranges(model: ChoquetModel) -> str:
-    """What each class of a cut target covers; empty if the target was not cut."""
-    if (scale := model.grades) is None or (edges := scale.edges) is None:
+    """`class_spans` as a sentence; empty if the target was not cut."""
+    if model.grades is None or not (spans := class_spans(model)):
         return ""
-    spans = [f"{i} is {low:.4g} to {high:.4g}" for i, (low, high) in enumerate(pairwise(edges), 1)]
-    return f"Classes of {quoted(scale.name)}: {'; '.join(spans)}."
+    told = "; ".join(f"{i} is {span}" for i, span in spans.items())
+    return f"Classes of {quoted(model.grades.name)}: {told}."

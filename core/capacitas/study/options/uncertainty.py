@@ -1,28 +1,30 @@
 """What a bootstrap says, as tables and sentences."""
 
-import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import quoted
 from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.explanations import TIE
+from capacitas.choquet.metrics import TIE
+from capacitas.study.options.scored import Option
 
 #: The share of refits that must agree for a call to be made: one side of a 95 % interval.
 _AGREEING = 0.975
 
 
-def call_finding(
-    refits: Bootstrap, options: dict[str, pd.DataFrame], winner: str
-) -> tuple[str, bool]:
-    """Whether the lead of one of two named options survives resampling."""
-    (loser,) = (name for name in options if name != winner)
-    gaps = refits.scores(options[winner])[:, 0] - refits.scores(options[loser])[:, 0]
-    share = float(np.mean(gaps > TIE))
-    count = (
-        f"{quoted(winner)} is ahead of {quoted(loser)} in {round(share * len(gaps))} of "
-        f"{len(gaps)} refits"
+def call_finding(refits: Bootstrap, a: Option, b: Option) -> tuple[str, bool]:
+    """Whether the lead of one of two options survives resampling."""
+    winner, loser = (a, b) if a.rank <= b.rank else (b, a)
+    gaps = refits.scores(winner.row)[:, 0] - refits.scores(loser.row)[:, 0]
+    ahead, behind, of = int((gaps > TIE).sum()), int((gaps < -TIE).sum()), f"of {len(gaps)} refits"
+    first, second, ties = quoted(winner.name), quoted(loser.name), len(gaps) - ahead - behind
+    if ties == len(gaps) and a.rank == b.rank:
+        return f"A tie: {first} and {second} score the same in all {ties} refits.", False
+    count = f"{first} is ahead of {second} in {ahead} {of}" + f", and they tie in {ties}" * (
+        ties > 0
     )
-    is_clear = share >= _AGREEING
+    if a.rank == b.rank:
+        return f"A tie: {count}.", False
+    is_clear = ahead >= _AGREEING * len(gaps)
     return f"{'A clear call' if is_clear else 'Too close to call'}: {count}.", is_clear
 
 

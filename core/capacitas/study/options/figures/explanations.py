@@ -1,10 +1,11 @@
-"""Figures that explain scores: stacked contributions, a waterfall, and a pair's score surface."""
+"""Figures that explain scores: stacked contributions, and waterfalls."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.choquet.explanations import TIE
+from capacitas._util.wording import counted
+from capacitas.choquet.metrics import TIE
 from capacitas.study.figures.style import (
     BLUE,
     GREY,
@@ -16,6 +17,8 @@ from capacitas.study.figures.style import (
     shortened,
     wrapped,
 )
+
+_MOST_STEPS = 12
 
 
 def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go.Figure:
@@ -56,28 +59,64 @@ def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go
 def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     """From a `gap_table`: each criterion's step, and their sum, which is A's lead."""
     table = table[table["share"].abs() > TIE]
-    steps = [*table["share"], table["share"].sum()]
     names = [
         f"{shortened(str(name), 50)}\n{shortened(row['A'], 20)} against {shortened(row['B'], 20)}"
         for name, row in table.iterrows()
     ]
-    figure = new_figure(100 + 40 * len(steps), least_width=640)
-    figure.add_waterfall(
+    figure = _waterfall([*names, "Difference in score"], list(table["share"]))
+    title = f"← for {literal(shortened(b, 22))}    ·    for {literal(shortened(a, 22))} →"
+    return figure.update_xaxes(title=title)
+
+
+def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figure:
+    """From a `reason_table`: the steps from a typical option's score to this one's."""
+    shown = table[table["reason"].abs() >= 0.0005].head(_MOST_STEPS)
+    names = [f"{shortened(str(c), 40)}: {shortened(v, 24)}" for c, v in shown["value"].items()]
+    steps, rest = list(shown["reason"]), table["reason"].iloc[len(shown) :]
+    if len(rest):
+        names.append(counted(len(rest), "other criterion", "other criteria"))
+        steps.append(rest.sum())
+    figure = _waterfall(["A typical option", *names, shortened(name, 40)], steps, typical)
+    return figure.update_xaxes(title="Score")
+
+
+def _waterfall(names: list[str], steps: list[float], start: float | None = None) -> go.Figure:
+    """Steps that end in their total. From a ``start``, the two ends are marks and not bars."""
+    ends, first = np.cumsum([start or 0, *steps]), int(start is not None)
+    figure = new_figure(100 + 38 * len(names), least_width=560)
+    figure.add_bar(
         x=steps,
-        y=np.arange(len(steps)),
+        base=ends[:-1],
+        y=first + np.arange(len(steps)),
         orientation="h",
-        measure=["relative"] * len(table) + ["total"],
-        text=[f"{step:+.3f}" for step in steps],
+        text=[f"{step:+z.3f}" for step in steps],
         textposition="outside",
         cliponaxis=False,
-        increasing_marker_color=BLUE,
-        decreasing_marker_color=ORANGE,
-        totals_marker_color=GREY,
-        connector_line={"color": GREY, "width": 1},
-        hoverinfo="skip",
+        marker_color=[BLUE if step > 0 else ORANGE for step in steps],
+        width=0.7,
     )
-    ends = np.cumsum([0, *table["share"]])
-    room = max(np.ptp(ends), 0.01) * 0.15
-    figure.update_yaxes(name_axis([*names, "Difference in score"], 101), autorange="reversed")
-    title = f"← for {literal(shortened(b, 22))}    ·    for {literal(shortened(a, 22))} →"
-    return figure.update_xaxes(title=title, range=[ends.min() - room, ends.max() + room])
+    for i, end in enumerate(ends):
+        line = {"color": GREY, "width": 1}
+        figure.add_shape(
+            type="line",
+            x0=end,
+            x1=end,
+            y0=max(first + i - 1, 0),
+            y1=first + i,
+            line=line,
+            layer="below",
+        )
+    totals = ends[[0, -1]][1 - first :]
+    figure.add_scatter(
+        x=totals,
+        y=[0, len(names) - 1][1 - first :],
+        text=[f" {total:{'' if first else '+'}z.3f}" for total in totals],
+        mode="markers+text",
+        textposition="middle right",
+        marker={"color": GREY, "size": 13, "symbol": "diamond"},
+        cliponaxis=False,
+    )
+    room = max(np.ptp(ends), 0.01) * 0.18
+    figure.update_layout(showlegend=False, hovermode=False, margin_t=10)
+    figure.update_yaxes(name_axis(names, 101), range=[len(names) - 0.5, -0.5])
+    return figure.update_xaxes(range=[ends.min() - room, ends.max() + room])

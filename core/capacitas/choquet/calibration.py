@@ -1,0 +1,91 @@
+"""A link whose probabilities hold on new rows.
+
+A model's own rows flatter it, so their link is too steep. Its slope is measured on rows that were
+held out; or where the excess is slight, shrunk as by van Houwelingen and le Cessie (1990).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.folds import Fold, stratified_folds
+from capacitas._util.progress import Progress, part
+from capacitas.choquet.dataset import Evidence
+from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_ratio
+
+_FOLDS, _LEAST_ROWS = 5, 10
+# Shrinking stands in for folds only with more rows than this, and if it keeps this much of a slope.
+_MANY_ROWS, _LEAST_KEPT = 400, 0.65
+
+
+def calibrated_link(
+    evidence: Evidence,
+    scores: Floats,
+    freedom: float,
+    refit: Callable[[Fold, Progress], Floats],
+    seed: int,
+    progress: Progress,
+) -> OrdinalLink:
+    """For the graded rows' ``scores``, from a model with this many free parameters.
+
+    ``refit`` gives their scores under a model that has seen only a fold's training rows.
+    """
+    grades, weights, rows = evidence.grades, evidence.pair_weights, len(scores)
+    own = fit_link(scores, grades, weights)
+    kept = _kept(freedom, likelihood_ratio(own, scores, grades, weights)) * (1 - freedom / rows)
+    if rows <= _MANY_ROWS or kept < _LEAST_KEPT:
+        if not (folds := _folds(evidence, seed)):
+            return own
+        unseen = np.zeros(rows)
+        for i, fold in enumerate(folds):
+            report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
+            unseen[fold.test] = _standard_scores(refit, fold, evidence.graded_weights, report)
+        held_out = fit_link(unseen, grades, weights)
+        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, unseen, grades, weights))
+        kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
+    return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope)
+
+
+def _kept(freedom: float, chi_square: float) -> float:
+    """The share of an effect that is not due to chance. A little always stays, to break ties."""
+    return max(1 - freedom / max(chi_square, 1e-9), 0.1)
+
+
+def _evened(evidence: Evidence) -> Floats:
+    """Row weights that take out of the grades' unequal shares what chance would give."""
+    sizes = np.bincount(evidence.grades, evidence.graded_weights)
+    excess = sizes - sizes.mean()
+    evened = sizes.mean() + excess * _kept(len(sizes) - 1, excess @ excess / sizes.mean())
+    return np.asarray(evidence.graded_weights * (evened / sizes)[evidence.grades])
+
+
+def _folds(evidence: Evidence, seed: int) -> list[Fold]:
+    """They depend on the rows' values, and not on their order."""
+    if len(evidence.graded) < _LEAST_ROWS:
+        return []
+    order = np.lexsort([*evidence.options[evidence.graded].round(4).T, evidence.grades])
+    groups = evidence.graded_groups
+    folds = stratified_folds(
+        evidence.grades[order], _FOLDS, seed, None if groups is None else groups[order]
+    )
+    return [Fold(order[fold.train], order[fold.test]) for fold in folds]
+
+
+def _standard_scores(
+    refit: Callable[[Fold, Progress], Floats], fold: Fold, weights: Floats, progress: Progress
+) -> Floats:
+    """In standard deviations of the training rows' scores, so that the folds compare."""
+    try:
+        with collect_warnings():  # Clipped values and constant columns are to be expected.
+            scores = refit(fold, progress)
+    except InputError:  # A fold that gives no model counts as chance.
+        return np.zeros(len(fold.test))
+    centre, spread = _moments(scores[fold.train], weights[fold.train])
+    return (scores[fold.test] - centre) / spread
+
+
+def _moments(scores: Floats, weights: Floats | None) -> tuple[float, float]:
+    centre = float(np.average(scores, weights=weights))
+    return centre, max(float(np.average((scores - centre) ** 2, weights=weights)) ** 0.5, 1e-9)

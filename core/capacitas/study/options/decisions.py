@@ -1,0 +1,111 @@
+"""What a rule for accepting options comes to, in words and in costs on held-out rows."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Ints
+from capacitas._util.wording import counted, listed, plain, quoted
+from capacitas.choquet.decisions import ACTIONS, Decision, Policy, decide
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ordinal_link import ALWAYS, NEVER
+from capacitas.study.options.held_out import FoldPrediction
+from capacitas.values.names import as_text
+
+_OWN, _TODAY, _COST = "These cut-offs", "By the predicted grade", "cost a row"
+_REJECT, _REVIEW, _ACCEPT = range(len(ACTIONS))
+
+
+def good_grades(model: ChoquetModel, least_good: int) -> str:
+    """The grades that count as good."""
+    least = quoted(as_text(model.classes.tolist()[least_good]))
+    return least if least_good == len(model.classes) - 1 else f"{least} or better"
+
+
+def rule_text(decision: Decision) -> str:
+    """The cut-offs in words."""
+    low, high = decision.review_from, decision.accept_from
+    if high == ALWAYS or low == NEVER or (low, high) == (ALWAYS, NEVER):
+        action = "Accept" if high == ALWAYS else "Reject" if low == NEVER else "Review"
+        return f"{action} every option."
+    steps = [f"accept from a score of {plain(high)}"] * (high != NEVER)
+    steps += [f"review from {'a score of ' * (not steps)}{plain(low)}"] * (ALWAYS != low != high)
+    steps.append(f"{'review' if low == ALWAYS else 'reject'} the rest")
+    return f"{listed(steps, quote=False).capitalize()}."
+
+
+def policy_text(policy: Policy) -> str:
+    """What the user has said."""
+    costs = {
+        "accepting a bad option": policy.wrong_accept,
+        "rejecting a good one": policy.wrong_reject,
+    }
+    if policy.share is None and policy.review is not None:
+        costs["a review"] = policy.review
+    told = listed(
+        [f"{what} costs {plain(c, grouped=True)}" for what, c in costs.items()], quote=False
+    )
+    aim = "" if policy.share is None else f" The aim is to accept {plain(100 * policy.share)}%."
+    return f"{told.capitalize()}.{aim}"
+
+
+def counts_text(actions: pd.Series, source: str) -> str:
+    """How many rows of a table get each action."""
+    counts = actions.value_counts()
+    found = [f"{action}s {counts[action]:,}" for action in ACTIONS[::-1] if action in counts]
+    options = counted(actions.count(), "scored option")
+    return f"Of {options} in {source}, that {listed(found, quote=False)}."
+
+
+def _outcomes(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> dict[str, pd.DataFrame]:
+    """By rule, a row for each held-out one. Each fold's model sets its own cut-offs."""
+    assert model.decision is not None
+    policy = model.decision.policy
+    rules: dict[str, Callable[[FoldPrediction], Ints]] = {
+        _OWN: lambda f: decide(policy, f.link, f.scores, model.tie).actions(f.scores),
+        _TODAY: lambda f: np.where(f.predicted >= policy.least_good, _ACCEPT, _REJECT),
+        "Accept all": lambda f: np.full(len(f.scores), _ACCEPT),
+        "Reject all": lambda f: np.full(len(f.scores), _REJECT),
+    }
+    if policy.review is not None and policy.share is None:
+        rules["Review all"] = lambda f: np.full(len(f.scores), _REVIEW)
+    is_good, found = np.concatenate([fold.grades for fold in folds]) >= policy.least_good, {}
+    for title, rule in rules.items():
+        actions = np.concatenate([rule(fold) for fold in folds])
+        found[title] = pd.DataFrame(
+            {
+                _COST: policy.costs(actions, is_good),
+                "accepted": actions == _ACCEPT,
+                "reviewed": actions == _REVIEW,
+                "wrongly accepted": (actions == _ACCEPT) & ~is_good,
+                "wrongly rejected": (actions == _REJECT) & is_good,
+            }
+        ).mul(np.concatenate([fold.weights for fold in folds]), axis=0)
+    return found
+
+
+def cost_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+    """A row a rule: its mean cost, and how many held-out rows met each fate."""
+    table = pd.DataFrame({title: rows.sum() for title, rows in _outcomes(model, folds).items()}).T
+    costs = table.pop(_COST) / sum(fold.weights.sum() for fold in folds)
+    return pd.concat([costs, table.round().astype(int)], axis=1).rename_axis("rule")
+
+
+def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
+    """The cut-offs' cost beside that of going by the predicted grade, and of any cheaper rule."""
+    outcomes, costs = _outcomes(model, folds), cost_table(model, folds)[_COST]
+    savings = outcomes[_TODAY][_COST] - outcomes[_OWN][_COST]
+    verdict = "a saving" if savings.sum() > 0 else "a loss"
+    if not savings.any():
+        verdict = "they decide alike" if outcomes[_OWN].equals(outcomes[_TODAY]) else "the same"
+    elif abs(savings.sum()) <= 2 * np.sqrt((savings**2).sum()):
+        verdict = "the difference is within noise"
+    blind = costs.drop([_OWN, _TODAY])
+    rival = f" “{blind.idxmin()}” costs {plain(blind.min(), 3)}, so the model adds nothing here."
+    return (
+        f"On held-out rows that costs {plain(costs[_OWN], 3)} a row, against "
+        f"{plain(costs[_TODAY], 3)} for going by the predicted grade: {verdict}."
+        + rival
+        * bool(blind.min() <= costs[_OWN])
+    )

@@ -1,0 +1,68 @@
+"""Figures of held-out grades: calibration, the confusion matrix and the ROC curve."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas.study.figures.style import BLUE, BLUES, line_style, literal, name_axis, new_figure
+
+
+def _against_diagonal(diagonal: str, x_title: str, y_title: str) -> go.Figure:
+    figure = new_figure(340)
+    figure.add_scatter(
+        x=[0, 1],
+        y=[0, 1],
+        name=diagonal,
+        mode="lines",
+        line=line_style(is_baseline=True),
+        hoverinfo="skip",
+    )
+    axis = {"tickformat": ".0%", "range": [-0.02, 1.02], "dtick": 0.2}
+    return figure.update_xaxes(axis, title=x_title).update_yaxes(axis, title=y_title)
+
+
+def calibration_plot(table: pd.DataFrame) -> go.Figure:
+    """From a `calibration_table`."""
+    reach = {"array": table["high"] - table["right"], "arrayminus": table["right"] - table["low"]}
+    return _against_diagonal("As sure as right", "Confidence", "Right").add_scatter(
+        x=table.index,
+        y=table["right"],
+        name="This model, with 95% intervals",
+        mode="markers",
+        marker={"color": BLUE, "size": 9},
+        error_y=reach | {"color": BLUE, "thickness": 1.5, "width": 0},
+        customdata=table["rows"],
+        hovertemplate="%{customdata:,} rows: %{x:.0%} sure, %{y:.0%} right<extra></extra>",
+    )
+
+
+def roc_plot(roc: pd.DataFrame) -> go.Figure:
+    """From a `roc_table`."""
+    titles = "Worse rows let in (false positives)", "Better rows found (true positives)"
+    return _against_diagonal("Chance", *titles).add_scatter(
+        x=roc.index,
+        y=roc["found"],
+        name="This model",
+        mode="lines",
+        line=line_style(is_baseline=False),
+        hovertemplate="%{x:.0%} let in, %{y:.0%} found<extra></extra>",
+    )
+
+
+def confusion_plot(table: pd.DataFrame) -> go.Figure:
+    """From a `confusion_table`."""
+    figure = new_figure(max(340, 110 + 28 * len(table)), least_width=130 + 36 * len(table))
+    figure.add_heatmap(
+        z=table.to_numpy(),
+        zmin=0,
+        colorscale=BLUES,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        texttemplate="%{z:,.0f}",
+        textfont={"size": 13},
+        customdata=[[f"{literal(a)}, taken for {literal(b)}" for b in table] for a in table.index],
+        hovertemplate="%{customdata}: %{z:,.0f}<extra></extra>",
+    )
+    names = name_axis(table.index, 14, lines=2)
+    figure.update_xaxes(names, title="Predicted grade")
+    return figure.update_yaxes(names, title="True grade", autorange="reversed")

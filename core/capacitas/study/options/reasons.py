@@ -1,0 +1,115 @@
+"""Reasons in the user's words, and how much each criterion moves the rows at hand."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.wording import listed, plain, quoted
+from capacitas.choquet.explanations import one_option
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.reasons import background_of, importance, reasons
+from capacitas.values.names import as_text
+
+# A reason below this prints as 0.000.
+_SLIGHT = 0.0005
+_MOST_ROWS = 20_000
+SHAPLEY, ON_ROWS = "Shapley value", "on these rows"
+
+
+def _value(cell: object) -> str:
+    if cell is None or cell is pd.NA or cell != cell:
+        return "(missing)"
+    if isinstance(cell, bool | np.bool_) or not isinstance(cell, int | float | np.number):
+        return as_text(cell)
+    return plain(float(cell), grouped=not 1_800 < cell < 2_200)  # A year has no comma.
+
+
+def _effect(reason: float) -> str:
+    return f"{'raises' if reason > 0 else 'lowers'} the score by {abs(reason):.3f}"
+
+
+def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Each row's largest reasons as text, such as "rent 1,400 lowers the score by 0.080"."""
+    found = np.nan_to_num(reasons(model, rows).to_numpy())
+    order = np.argsort(-np.abs(found), axis=1, kind="stable")[:, :count]
+    texts = np.full(order.shape, None, dtype=object)
+    for i, (name, cells) in enumerate(
+        zip(model.inputs, model.columns_of(rows).items(), strict=True)
+    ):
+        row, place = np.nonzero((order == i) & (np.abs(found[:, [i]]) >= _SLIGHT))
+        pairs = zip(cells[1].iloc[row].tolist(), found[row, i].tolist(), strict=True)
+        texts[row, place] = [f"{name} {_value(cell)} {_effect(reason)}" for cell, reason in pairs]
+    return pd.DataFrame(texts, rows.index, [f"reason {i + 1}" for i in range(order.shape[1])])
+
+
+def reason_table(model: ChoquetModel, option: pd.DataFrame) -> pd.DataFrame:
+    """By criterion: one option's ``value`` and its ``reason``, the largest first."""
+    row, utilities = one_option(model, option)
+    values = [_value(cell) for cell in row.astype(object).iloc[0]]
+    found = background_of(model).shapley(utilities[None])[0]
+    table = pd.DataFrame(
+        {"value": values, "reason": found}, pd.Index(model.inputs, name="criterion")
+    )
+    return table.sort_values("reason", key=np.abs, ascending=False, kind="stable")
+
+
+def reason_finding(name: str, table: pd.DataFrame, typical: float) -> str:
+    """The largest reason, and the largest that pulls the other way."""
+    opening = (
+        f"{quoted(name)} scores {typical + table['reason'].sum():z.3f}, against {typical:z.3f} for "
+        "a typical option."
+    )
+    if (table := table[table["reason"].abs() >= _SLIGHT]).empty:
+        return f"{opening} No criterion sets it apart."
+    leading = table[~np.sign(table["reason"]).duplicated()]
+    told = [f"{c} {value} {_effect(reason)}" for c, value, reason in leading.itertuples()]
+    return f"{opening} Above all, {', while '.join(told)}."
+
+
+def importance_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame | None:
+    """By criterion: its Shapley value and its importance on the rows, if any moves them."""
+    try:
+        with collect_warnings():  # Scoring tells of gaps and clipped values.
+            on_rows = importance(
+                reasons(model, rows.sample(min(len(rows), _MOST_ROWS), random_state=0))
+            )
+    except InputError:
+        return None
+    table = pd.DataFrame({SHAPLEY: model.capacity.shapley().clip(lower=0), ON_ROWS: on_rows})
+    return table.rename_axis("criterion")
+
+
+def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str | None:
+    """Why the two importances differ, where they do by much or put another criterion first."""
+    if table is None or model.spreads is None:
+        return None
+    shapley, on_rows = table[SHAPLEY], table[ON_ROWS]
+    excess, leader = shapley - on_rows, str(on_rows.idxmax())
+    leads = on_rows.max() - on_rows.iloc[shapley.argmax()] >= 0.02
+    if excess.max() < 0.05 and not leads:
+        return None
+    name = str(excess.idxmax())
+    widths = pd.Series(
+        [
+            np.abs(np.subtract(s.utilities, np.dot(s.utilities, s.shares))) @ s.shares
+            for s in model.spreads
+        ],
+        model.inputs,
+    )
+    why = "most rows differ little on it, while a Shapley value weighs its whole range"
+    if widths[name] > 0.9 * widths @ shapley:
+        why = "it counts together with other criteria, which in these rows leave it less say"
+    return (
+        f"On these rows, {quoted(name)} has {on_rows[name]:.0%} and not {shapley[name]:.0%}: {why}."
+        + f" {quoted(leader)} moves their scores most ({on_rows.max():.0%})." * bool(leads)
+    )
+
+
+def group_table(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
+    """Importances by criterion, added up over each group and over those in none."""
+    by_group = table.groupby([groups.get(name, "(no group)") for name in table.index])
+    members = {group: listed(own.index, quote=False, most=8) for group, own in by_group}
+    sums = by_group.sum().sort_values(SHAPLEY, ascending=False, kind="stable")
+    return sums.assign(criteria=pd.Series(members)).rename_axis("group")

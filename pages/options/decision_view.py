@@ -1,0 +1,99 @@
+"""Setting the rule by which options are accepted, reviewed or rejected."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from capacitas.study.options import decisions
+from capacitas.study.options.held_out import FoldPrediction
+from capacitas.study.options.study import OptionStudy
+from pages.components import controls, text
+from pages.components.state import workspace
+from pages.options.scores import scored
+
+_WAYS = "No rule", "At the least cost", "A share of the options"
+_COSTS = {
+    "wrong_accept": "Cost of accepting a bad one",
+    "wrong_reject": "Cost of rejecting a good one",
+    "review": "Cost of a review (0: no reviews)",
+}
+
+
+def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
+    """The policy's controls, and what it comes to."""
+    fit, is_busy = study.fitted, workspace().busy
+    model, policy = fit.model, study.policy
+
+    def choose(way: str) -> None:
+        share = 0.5 if way == _WAYS[2] else None
+        study.set_policy(None if way == _WAYS[0] else study.last_policy(share=share))
+
+    def control(widget: Any, label: str, field: str, *options: Any, **look: Any) -> None:
+        controls.edit(
+            widget,
+            label,
+            *options,
+            **{
+                "value": getattr(policy, field),
+                "apply": lambda new: study.set_policy(study.last_policy(**{field: new})),
+                "width": 215,
+            }
+            | look,
+            name=f"policy_{field}",
+            disabled=is_busy,
+        )
+
+    controls.edit(
+        st.radio,
+        "Accept options",
+        list(_WAYS),
+        value=_WAYS[0 if policy is None else 1 if policy.share is None else 2],
+        apply=choose,
+        horizontal=True,
+        disabled=is_busy,
+    )
+    if policy is None or model.decision is None or fit.description is None:
+        st.caption(
+            "Say what each mistake costs, or which share to accept, to get cut-offs for the score."
+        )
+        return
+    with st.container(horizontal=True):
+        grades = list(range(len(model.classes) - 1, 0, -1))
+        wording = {grade: decisions.good_grades(model, grade) for grade in grades}
+        control(st.selectbox, "Good means", "least_good", grades, format_func=wording.get)
+        amount = {"min_value": 0.0, "max_value": 1e15, "step": 1.0, "format": "%.15g"}
+        for field in ("wrong_accept", "wrong_reject"):
+            control(st.number_input, _COSTS[field], field, **amount)
+        if policy.share is None:
+            about = "A review is taken to decide rightly. With 0, nothing is reviewed."
+            control(
+                st.number_input,
+                _COSTS["review"],
+                "review",
+                value=policy.review or 0.0,
+                apply=lambda new: study.set_policy(study.last_policy(review=new or None)),
+                help=about,
+                **amount,
+            )
+        else:
+            control(
+                st.number_input,
+                "Share to accept, in %",
+                "share",
+                value=round(100 * policy.share, 6),
+                apply=lambda new: study.set_policy(study.last_policy(share=new / 100)),
+                **amount | {"min_value": 0.1, "max_value": 100.0},
+            )
+    table = fit.description.table
+    counts = decisions.counts_text(scored(fit, table).results["decision"], table.source)
+    text.finding(f"{decisions.rule_text(model.decision)} {counts}")
+    text.finding(decisions.cost_finding(model, folds))
+    cost = st.column_config.NumberColumn(format="localized")
+    st.dataframe(
+        decisions.cost_table(model, folds), width="content", column_config={"cost a row": cost}
+    )
+    st.caption(
+        "The table counts held-out rows. The cut-offs are saved with the model: Ranking, "
+        "`capacitas score` and the Excel scorer apply them."
+    )
