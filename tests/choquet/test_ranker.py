@@ -204,13 +204,16 @@ def test_the_link_maximises_the_proportional_odds_likelihood(grades):
     def loss(point):
         bounds = np.array([-np.inf, *np.sort(point[1:]), np.inf])
         lifted = point[0] * scores
-        return -np.log(expit(bounds[y + 1] - lifted) - expit(bounds[y] - lifted)).sum()
+        prior = 0.3 * point[0] * scores.std()
+        return prior - np.log(expit(bounds[y + 1] - lifted) - expit(bounds[y] - lifted)).sum()
 
     link = fit_link(scores, y)
     best = minimize(loss, np.arange(grades)).x
     np.testing.assert_allclose(
         [link.slope, *link.thresholds], [best[0], *np.sort(best[1:])], atol=5e-3
     )
+    best = minimize(lambda thresholds: loss([2.0, *thresholds]), np.arange(grades - 1)).x
+    np.testing.assert_allclose(fit_link(scores, y, slope=2).thresholds, np.sort(best), atol=5e-3)
 
 
 def test_a_criterion_silenced_by_a_wrong_direction_is_named():

@@ -41,6 +41,9 @@ def test_whole_weights_give_the_very_model_of_the_copies(ranker):
 )
 def test_weights_too_many_to_copy_give_that_model_too(ranker, monkeypatch):
     monkeypatch.setattr("capacitas.choquet.dataset.MOST_COPIES", 0)
+    # With that many rows, the link's slope is shrunk, and no folds are dealt.
+    monkeypatch.setattr("capacitas.choquet.calibration._MANY_ROWS", 0)
+    monkeypatch.setattr("capacitas.choquet.calibration._LEAST_KEPT", 0)
     weighted = ranker.fit(X, MERIT, sample_weight=WEIGHTS).fitted
     copied = ranker.fit(X.loc[COPIES], MERIT[COPIES]).fitted
     np.testing.assert_allclose(weighted.scores(X), copied.scores(X), atol=1e-3)

@@ -20,7 +20,8 @@ def test_fit_then_score_agrees_with_the_library(capacitas):
     assert list(scored) == ["supplier", "score", "rank", "grade"]
     assert scored["supplier"].tolist() == table["supplier"].tolist()
     assert scored["score"].tolist() == load_model("model.json").decision_function(table).tolist()
-    assert scored.sort_values("rank")["score"].is_monotonic_decreasing
+    ahead = scored["score"].to_numpy() - scored["score"].to_numpy()[:, None] > 1e-6
+    assert scored["rank"].tolist() == list(1 + ahead.sum(axis=1))
 
 
 def test_flags_reach_the_model(capacitas):

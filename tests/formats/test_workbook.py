@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker
+from capacitas.choquet.decisions import AcceptancePolicy, decide
 from capacitas.formats.workbook import workbook_bytes
 from capacitas.study.options.tables import ranking_table
 from tests.helpers import coffees, graded_options, mixed_options, needed
@@ -21,6 +22,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
+CASES += ["truths", "truths as numbers"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -43,6 +45,13 @@ def case(name):
         new.loc[3, "altitude (m)"] = np.nan
         new.loc[6, "zone"] = np.nan  # This row's numbers are typed as percentages.
         return ChoquetRanker.auto(k=3).fit(X[new.columns], y), new
+    if name.startswith("truths"):
+        X, new = X.assign(ISO=X["quality"] > 2), new.assign(ISO=new["quality"] > 2)
+        X["ISO"] = X["ISO"].map({True: "TRUE", False: "FALSE"}) if name == "truths" else X["ISO"]
+        model = ranker.set_params(bins=3).fit(X, 1e6 * (y.cat.codes + X["quality"] / 4)).fitted
+        policy = AcceptancePolicy(least_good=1, wrong_accept=3, review=0.05)
+        decision = decide(policy, model.link, None, model.tie)
+        return ChoquetRanker.holding(model.changed(decision=decision)), new
     if name == "odd":
         odd = pd.qcut(X["quality"], 6, labels=ODD_LEVELS)
         X, new = (
@@ -72,7 +81,7 @@ def recalculated(tmp_path_factory):
                 cell.value = None if pd.isna(value) else value
                 if isinstance(value, str):
                     cell.data_type = "s"
-                elif row == FIRST + 6:
+                elif row == FIRST + 6 and not isinstance(value, bool):
                     cell.value, cell.number_format = value / 100, "0.0%"
         book.save(folder / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
@@ -94,6 +103,19 @@ def test_the_formulas_equal_the_library(recalculated, name):
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
     if name not in ("odd", "minmax", "shapes"):  # There a row with a typo is scored too.
         assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
+
+
+@pytest.mark.parametrize("name", ["truths", "truths as numbers"])
+def test_true_and_false_are_scored_and_a_class_has_its_range_and_decision(recalculated, name):
+    ranker, new, sheet = recalculated[name]
+    expected = ranking_table(ranker.fitted, new).dropna()
+    found = sheet.loc[expected.index]
+    assert len(found) == 38 and ranker.capacity_.shapley()["ISO"] > 0.01
+    assert found["Decision"].tolist() == expected["decision"].tolist()
+    assert set(found["Decision"]) == {"accept", "review", "reject"}
+    ends = found["Range"].str.removeprefix("over ").str.split(" to ", expand=True).astype(int)
+    np.testing.assert_allclose(ends[0], ranker.bin_edges_[expected["grade"] - 1], atol=1)
+    np.testing.assert_allclose(ends[1], ranker.bin_edges_[expected["grade"]], atol=1)
 
 
 def test_faults_are_named_and_give_no_score(recalculated):

@@ -7,7 +7,6 @@ from capacitas.choquet.params import Params
 from capacitas.formats.exports import OF_CAPACITY
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.study.options import study as option_study
-from capacitas.study.options.findings import rejection_finding
 from capacitas.study.samples import samples
 from pages.components import routes
 from pages.components.text import literal
@@ -60,16 +59,15 @@ def test_the_whole_job_on_an_upload(fitted):
     assert not fitted.set("selectbox", "'top' in 'service'", "high").says("error")
     fitted.upload("c.csv", "supplier,cost,on_time,service\nNew,900,90,high\n")
     assert "no column 'price'" in fitted.says("error")
-    assert "'New' comes first" in fitted.set("selectbox", "Which column is", "cost").says()
+    assert (
+        "The only scored option in c.csv, 'New', scores"
+        in fitted.set("selectbox", "Which column is", "cost").says()
+    )
     assert (
         "'New' scores"
         in fitted.go(routes.EXPLAIN).set("selectbox", "Table", "Scored: c.csv").says()
     )
-    fitted.go(routes.RELIABILITY).set("slider", "rows", 35)
-    assert (
-        rejection_finding(fitted.space.options.fit.evaluation.model.grade_curve, 35, "rows")
-        in fitted.says()
-    )
+    assert "The base rate is" in fitted.go(routes.RELIABILITY).says()
     assert downloads(fitted.go(routes.EXPORT)) == [
         *("Whole analysis", "Report (HTML)", "Excel scorer", "Model (JSON)", "Python script"),
         *("Ranking (CSV)", "Scales (CSV)", "Indices (CSV)"),

@@ -32,13 +32,13 @@ def calibrated_link(
 
     ``refit`` gives their scores under a model that has seen only a fold's training rows.
     """
-    grades, weights, rows = evidence.grades, evidence.pair_weights, len(scores)
+    grades, weights, rows = evidence.grades, evidence.pair_weights, evidence.graded_weights.sum()
     own = fit_link(scores, grades, weights)
     kept = _kept(freedom, likelihood_ratio(own, scores, grades, weights)) * (1 - freedom / rows)
     if rows <= _MANY_ROWS or kept < _LEAST_KEPT:
         if not (folds := _folds(evidence, seed)):
             return own
-        unseen = np.zeros(rows)
+        unseen = np.zeros(len(scores))
         for i, fold in enumerate(folds):
             report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
             unseen[fold.test] = _standard_scores(refit, fold, evidence.graded_weights, report)

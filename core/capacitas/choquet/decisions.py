@@ -14,7 +14,7 @@ ACTIONS = ("reject", "review", "accept")
 Cost = Annotated[float, Field(ge=0, le=1e15)]
 
 
-class Policy(Record):
+class AcceptancePolicy(Record):
     """An option is good from the grade at the position ``least_good``, counting the worst as 0.
 
     A review is taken to decide rightly; without a cost there is none. Given a ``share`` to accept,
@@ -37,7 +37,7 @@ class Policy(Record):
 class Decision(Record):
     """A policy's cut-offs. A score from the first on is reviewed, and from the second accepted."""
 
-    policy: Policy
+    policy: AcceptancePolicy
     review_from: float
     accept_from: float
 
@@ -56,7 +56,7 @@ class Decision(Record):
         return np.array([*ACTIONS, None])[np.where(np.isnan(scores), -1, self.actions(scores))]
 
 
-def cheapest_chances(policy: Policy) -> tuple[float, float]:
+def cheapest_chances(policy: AcceptancePolicy) -> tuple[float, float]:
     """The chances of being good from which reviewing, and accepting, has the least mean cost."""
     accept, reject, review = policy.wrong_accept, policy.wrong_reject, policy.review
     if review is not None and review * (accept + reject) < accept * reject:
@@ -64,7 +64,7 @@ def cheapest_chances(policy: Policy) -> tuple[float, float]:
     return (even := accept / (accept + reject) if accept + reject else 0.5), even
 
 
-def decide(policy: Policy, link: OrdinalLink, scores: Floats, tie: float) -> Decision:
+def decide(policy: AcceptancePolicy, link: OrdinalLink, scores: Floats, tie: float) -> Decision:
     """By cost; or so as to accept the share of these ``scores``, as nearly as their ties allow."""
     if policy.share is None:
         cutoffs = (link.score_for(p, policy.least_good) for p in cheapest_chances(policy))

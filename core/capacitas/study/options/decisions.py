@@ -7,7 +7,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.wording import counted, listed, plain, quoted
-from capacitas.choquet.decisions import ACTIONS, Decision, Policy, decide
+from capacitas.choquet.decisions import ACTIONS, AcceptancePolicy, Decision, decide
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ordinal_link import ALWAYS, NEVER
 from capacitas.study.options.held_out import FoldPrediction
@@ -35,7 +35,7 @@ def rule_text(decision: Decision) -> str:
     return f"{listed(steps, quote=False).capitalize()}."
 
 
-def policy_text(policy: Policy) -> str:
+def policy_text(policy: AcceptancePolicy) -> str:
     """What the user has said."""
     costs = {
         "accepting a bad option": policy.wrong_accept,

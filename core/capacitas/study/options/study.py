@@ -16,7 +16,7 @@ from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import resample
-from capacitas.choquet.decisions import Policy, decide
+from capacitas.choquet.decisions import AcceptancePolicy, decide
 from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
@@ -61,7 +61,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     _expects_grades: bool = True
     #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
     _offers_automatic: bool = False
-    _put_aside: Policy | None = None
+    _put_aside: AcceptancePolicy | None = None
 
     @property
     def graded(self) -> bool:
@@ -235,20 +235,20 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             self.fit, self._put_aside = replace(fit, warnings=(*fit.warnings, lost)), None
 
     @property
-    def policy(self) -> Policy | None:
+    def policy(self) -> AcceptancePolicy | None:
         """What the model's decisions follow, if it makes any."""
         decision = self.fit and self.fit.model.decision
         return decision.policy if decision else None
 
-    def last_policy(self, **changes: Any) -> Policy:
+    def last_policy(self, **changes: Any) -> AcceptancePolicy:
         """The policy in force or last put aside, or else a first one, with these changes."""
         grades = len(self.model.classes)
         last = self.policy or self._put_aside
         if last is None or last.least_good >= grades:
-            last = Policy(least_good=grades // 2)
+            last = AcceptancePolicy(least_good=grades // 2)
         return last.changed(**changes)
 
-    def set_policy(self, policy: Policy | None) -> None:
+    def set_policy(self, policy: AcceptancePolicy | None) -> None:
         """Give the model the cut-offs that follow from it on the fitted table, or none."""
         fit, decision, self._put_aside = self.fitted, None, self.policy
         if policy is not None:

@@ -1,0 +1,213 @@
+"""The sentences about a fit, against plain counts and on awkward tables. All data is simulated."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import Capacity, ChoquetRanker, InputError, what_it_takes
+from capacitas._util.wording import plain
+from capacitas.choquet.metrics import concordance
+from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
+from capacitas.study.options import chances, decisions, explanations, findings, reasons
+from capacitas.study.options.scored import Scored
+from capacitas.study.options.study import OptionStudy
+from capacitas.study.options.uncertainty import call_finding
+from capacitas.study.significance import chance_deviation
+from capacitas.values.judgements import Judgement
+from tests.helpers import FIXTURES, INPUTS, graded_options, table_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+
+
+def fitted(frame, *, measure=True, **settings):
+    study = OptionStudy()
+    study.use_table(table_of(frame))
+    study.change_settings(**settings)
+    study.fitting(measure=measure).run()
+    return study
+
+
+def scored(study):
+    return Scored.of_table(study.model, study.described.table)
+
+
+@pytest.fixture
+def loans():
+    X, y = graded_options(1, rows=300, grades=4, noise=0.12)
+    return fitted(X.assign(grade=np.where(y > 0, "good", "bad")), scaling="minmax", C=100)
+
+
+def test_the_confusion_matrix_and_the_curves_equal_a_plain_count(loans):
+    model, folds = loans.model, loans.fit.evaluation.model.folds
+    truth, said = (np.concatenate([getattr(f, n) for f in folds]) for n in ("grades", "predicted"))
+    table = chances.confusion_table(model, folds)
+    assert table.sum(axis=1).to_dict() == {"good": 225, "bad": 75}
+    assert table.loc["bad", "good"] == (said > truth).sum()
+    sentence = chances.confusion_finding(model, folds)
+    assert f"right for {(truth == said).sum()} of 300 rows" in sentence
+    assert "The base rate is 75%: always saying 'good' gets 225 right" in sentence
+    points, roc = chances.calibration_table(folds), chances.roc_table(folds)
+    assert points["rows"] @ points["right"] == pytest.approx((truth == said).sum())
+    area = np.trapezoid(roc["found"], roc.index)
+    assert area == pytest.approx(loans.fit.evaluation.model.c_indices.mean(), abs=0.01)
+
+
+def test_costs_equal_a_plain_count_and_the_rule_is_kept(loans):
+    loans.set_policy(loans.last_policy(wrong_accept=10, wrong_reject=2, review=0.8))
+    table = decisions.cost_table(loans.model, loans.fit.evaluation.model.folds)
+    counted = table[["wrongly accepted", "wrongly rejected", "reviewed"]] @ [10, 2, 0.8] / 300
+    np.testing.assert_allclose(table["cost a row"], counted)
+    assert table["cost a row"].idxmin() == "These cut-offs"
+    assert table.loc["Accept all", "wrongly accepted"] == 75
+
+    results = loans.score(loans.described.table)
+    accept, review = map(float, re.findall(r"0\.\d+", decisions.rule_text(loans.model.decision)))
+    assert ((results["score"] >= accept) == (results["decision"] == "accept")).all()
+    assert ((results["score"] < review) == (results["decision"] == "reject")).all()
+    for content in (model_bytes(loans.model), study_bytes(loans)):
+        assert open_saved(content, "file").score(loans.described.table).equals(results)
+    reopened = open_saved(study_bytes(loans), "file").fit
+    assert decisions.cost_table(reopened.model, reopened.evaluation.model.folds).equals(table)
+    assert reopened.evaluation.chance_margin == loans.fit.evaluation.chance_margin
+    assert b"a review costs 0.8" in OF_STUDY["report"].make(loans)
+
+
+def test_a_refit_keeps_the_rule_unless_the_grades_change(loans):
+    loans.set_policy(loans.last_policy(share=0.3))
+    loans.change_settings(k=1)
+    loans.fitting(measure=False).run()
+    assert (loans.score(loans.described.table)["decision"] == "accept").sum() == 90
+    loans.edit_column("grade", order="good < bad")
+    loans.fitting(measure=False).run()
+    assert loans.policy is None and "rule for accepting options is gone" in loans.fit.warnings[-1]
+
+
+def test_chance_spreads_the_c_index_as_is_assumed():
+    rng, grades = np.random.default_rng(0), np.repeat([0, 1, 2], [2, 3, 6])
+    found = np.std([concordance(grades, rng.random(11)) for _ in range(2_000)])
+    assert chance_deviation(grades, np.ones(11)) == pytest.approx(found, rel=0.05)
+
+
+@pytest.mark.parametrize(("rows", "words"), [(20, "cannot tell"), (400, "no better than chance")])
+def test_noise_is_not_taken_for_a_finding(rows, words):
+    X = pd.DataFrame(np.random.default_rng(3).random((rows, 4)), columns=[*"abcd"])
+    study = fitted(X.assign(grade=np.arange(rows) % 3))
+    said = " ".join(study.findings(study.fit))
+    assert words in said and "may be noise" in said
+    assert bool(re.search(r"About \d+ rows would help", said)) == (rows == 20)
+    assert "not shown to do better" in chances.confusion_finding(
+        study.model, study.fit.evaluation.model.folds
+    )
+    assert b"may be noise" in OF_STUDY["report"].make(study)
+
+
+@pytest.mark.parametrize(
+    ("rest", "size", "words"),
+    [(0.7, 900, "gains nothing"), (0.76, 24, "may not help"), (0.76, 900, "Review the 180 of")],
+)
+def test_a_review_is_advised_only_where_it_gains(rest, size, words):
+    curve = pd.DataFrame({"accuracy": np.append(0.7, np.full(90, rest))})
+    own = chances.with_own_cutoffs(curve, np.linspace(0.1, 1, size))
+    assert words in chances.row_review_finding(own, 20)
+    alike = chances.with_own_cutoffs(curve, np.full(size, 0.6))
+    assert chances.row_review_finding(alike, 20).startswith("No cut-off")
+
+
+def test_options_that_are_said_to_be_equal_share_a_rank():
+    study = OptionStudy()
+    study.set_graded(False)
+    study.use_table(table_of(pd.read_csv(INPUTS / "laptops.csv")))
+    count = len(study.described.labels)
+    study.state(
+        [Judgement(2, 3, True), *(Judgement(2, i) for i in range(count) if i not in (2, 3))]
+    )
+    study.fitting(measure=False).run()
+    scores = scored(study)
+    a, b = scores.option(0), scores.option(1)
+    assert scores.results["rank"].iloc[[2, 3]].tolist() == [1, 1]
+    assert "share the first place" in findings.ranking_finding(scores.results, "t")
+    assert " tie" in explanations.gap_finding(study.model, {a.name: a.row, b.name: b.row})
+    assert scores.what_if(b, b.row.iloc[0].to_dict())[0].rank == 1
+
+
+def test_a_tie_in_the_refits_is_called_a_tie():
+    study = fitted(pd.read_csv(INPUTS / "lots.csv"), measure=False, scaling="minmax", C=100)
+    study.resampling(10, n_jobs=1).run()
+    scores = scored(study)
+    sentence, _ = call_finding(study.fit.refits, scores.option(0), scores.option(1))
+    assert sentence.startswith("A tie") and "ahead in 0" not in sentence
+
+
+def test_one_row_and_rows_alike():
+    X, y = graded_options(0)
+    model = ChoquetRanker(C=100).fit(X, y).fitted
+    one, alike = (Scored.of(model, X.iloc[rows].reset_index(), None) for rows in ([0], [0, 0, 0]))
+    assert findings.ranking_finding(one.results, "t").startswith("The only scored option")
+    assert findings.ranking_finding(alike.results, "t").startswith("All 3 scored options in t tie")
+    assert "only one option" in explanations.top_finding(one.top_contributions(5))
+
+
+@pytest.mark.parametrize("file", ["sites.csv", "lots.csv"])
+@pytest.mark.parametrize("scaling", ["minmax", "shapes"])
+def test_what_it_takes_is_whole_and_reaches_the_grade_when_typed_in(file, scaling):
+    study = fitted(pd.read_csv(INPUTS / file), measure=False, scaling=scaling)
+    scores, ranker, tried = scored(study), ChoquetRanker.holding(study.model), 0
+    for option in map(scores.option, range(0, len(scores.order), 5)):
+        table = explanations.needs_table(what_it_takes(ranker, option.row)).dropna()
+        for name, typed in zip(table["criterion"], table["needed"], strict=True):
+            assert "e+" not in typed
+            if name in ("sites", "best before", "revenue"):
+                new, _ = scores.what_if(option, option.row.iloc[0].to_dict() | {name: int(typed)})
+                assert list(ranker.classes_).index(new.grade) > list(ranker.classes_).index(
+                    option.grade
+                )
+                tried += 1
+    assert tried
+
+
+def test_reasons_are_told_in_the_users_words():
+    X = pd.DataFrame({"rent": [600, 1_400, 1_000, 1_000], "view": ["low", "high", "high", "low"]})
+    mean = Capacity.from_mobius({("rent",): 0.6, ("view",): 0.4})
+    model = ChoquetRanker(directions={"rent": "cost"}).use_capacity(mean, X).fitted
+    told = reasons.reason_columns(model, X, 5)
+    assert told.loc[1].tolist() == [
+        "rent 1,400 lowers the score by 0.300",
+        "view high raises the score by 0.200",
+    ]
+    assert told.loc[2].isna().tolist() == [False, True]
+    study = open_saved(model_bytes(model), "m")
+    with pytest.raises(InputError, match="Probabilities need"):
+        study.score(table_of(X), probabilities=True)
+
+
+def test_the_two_importances_are_told_apart_and_add_up_by_group():
+    X = pd.DataFrame(np.random.default_rng(0).random((200, 3)), columns=[*"abc"])
+    capacity = Capacity.from_mobius({("a",): 0.5, ("b",): 0.3, ("c",): 0.2})
+    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    assert reasons.difference_finding(model, reasons.importance_table(model, X)) is None
+    X.loc[0, "a"] = 500
+    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    said = reasons.difference_finding(model, table := reasons.importance_table(model, X))
+    assert (
+        "not 50%: most rows differ little on it" in said and "'b' moves their scores most" in said
+    )
+    groups = reasons.group_table(table, {"a": "g", "c": "g"})
+    assert groups[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "(no group)": 0.3})
+
+
+def test_an_analysis_of_the_first_format_gets_its_typical_option_from_its_table():
+    fit = open_file(FIXTURES / "saved" / "1" / "graded.capacitas").fit
+    means = fit.model.utilities(fit.description.problem.options).dropna().mean()
+    assert [np.dot(s.utilities, s.shares) for s in fit.model.spreads] == pytest.approx(list(means))
+    assert fit.evaluation.size == fit.model.training.rows
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(20250323.0, "20250323"), (1.25e-7, "0.000000125"), (-0.1 - 0.2, "-0.3"), (100.0, "100")],
+)
+def test_numbers_have_no_exponent(value, text):
+    assert plain(value) == text
