@@ -89,10 +89,7 @@ def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
     counts = decisions.counts_text(scored(fit, table).results["decision"], table.source)
     text.finding(f"{decisions.rule_text(model.decision)} {counts}")
     text.finding(decisions.cost_finding(model, folds))
-    cost = st.column_config.NumberColumn(format="localized")
-    st.dataframe(
-        decisions.cost_table(model, folds), width="content", column_config={"cost a row": cost}
-    )
+    st.dataframe(decisions.cost_texts(model, folds), width="content", hide_index=True)
     st.caption(
         "The table counts held-out rows. The cut-offs are saved with the model: Ranking, "
         "`capacitas score` and the Excel scorer apply them."

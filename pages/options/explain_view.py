@@ -55,7 +55,10 @@ def one_option(model: ChoquetModel, option: Option) -> None:
     if model.spreads is None:
         text.warnings([NO_TYPICAL_OPTION])
     else:
-        st.caption("A typical option takes each criterion from a random row of the fitted table.")
+        st.caption(
+            "The typical score is the mean for options that take each criterion from a random row "
+            "of the fitted table. A reason tells of the model, not of cause and effect."
+        )
 
 
 def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:

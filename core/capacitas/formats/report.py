@@ -34,7 +34,7 @@ from capacitas.study.options import (
     uncertainty,
 )
 from capacitas.study.options.columns import CRITERIA, Column
-from capacitas.study.options.figures.chances import calibration_plot, confusion_plot
+from capacitas.study.options.figures.chances import calibration_plot, confusion_plot, roc_plot
 from capacitas.study.options.figures.explanations import reason_waterfall, stacked_contributions
 from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.fits import OptionFit
@@ -172,9 +172,13 @@ def _chances(fit: OptionFit) -> dict[str, Any]:
             _figure(calibration_plot(chances.calibration_table(folds)), "calibration", half),
         ),
     ]
+    if len(confusion) == 2:
+        roc = chances.roc_table(folds)
+        parts["chances"].append(
+            (chances.roc_finding(model, roc), _figure(roc_plot(roc), "roc", half))
+        )
     if model.decision is not None:
-        costs = decisions.cost_table(model, folds).reset_index()
-        parts["costs"] = costs.astype(object).map(explanations.value_text, digits=3)
+        parts["costs"] = decisions.cost_texts(model, folds)
         parts["saving"] = decisions.cost_finding(model, folds)
     return parts
 

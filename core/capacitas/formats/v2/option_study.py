@@ -150,14 +150,13 @@ class _Fit(Saved):
         model = self.model
         if description is not None:
             description.check()
-            with collect_warnings():  # The fit has told of the data's faults.
+            with collect_warnings(), suppress(InputError):  # What follows is derived, not saved.
                 data = description.dataset(model.params)
                 if model.spreads is None:  # Format version 1 has none.
                     evidence = data.with_utilities(model.utilities(data.options).to_numpy())
                     model = model.model_copy(update={"spreads": spreads_of(evidence)})
-            if measured:
-                splits = data.folds(seed_of(model.params.random_state), FOLDS)
-                measured["size"], measured["chance_margin"] = chance_of(data, splits)
+                if measured and (splits := data.folds(seed_of(model.params.random_state), FOLDS)):
+                    measured["size"], measured["chance_margin"] = chance_of(data, splits)
         return OptionFit(
             source=self.source,
             description=description,

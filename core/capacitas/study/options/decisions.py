@@ -92,20 +92,25 @@ def cost_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataF
     return pd.concat([costs, table.round().astype(int)], axis=1).rename_axis("rule")
 
 
+def cost_texts(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+    """`cost_table` for reading."""
+    return cost_table(model, folds).map(lambda value: plain(value, 3, grouped=True)).reset_index()
+
+
 def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
     """The cut-offs' cost beside that of going by the predicted grade, and of any cheaper rule."""
     outcomes, costs = _outcomes(model, folds), cost_table(model, folds)[_COST]
     savings = outcomes[_TODAY][_COST] - outcomes[_OWN][_COST]
-    verdict = "a saving" if savings.sum() > 0 else "a loss"
+    verdict = "a clear saving" if savings.sum() > 0 else "a clear loss"
     if not savings.any():
         verdict = "they decide alike" if outcomes[_OWN].equals(outcomes[_TODAY]) else "the same"
     elif abs(savings.sum()) <= 2 * np.sqrt((savings**2).sum()):
         verdict = "the difference is within noise"
     blind = costs.drop([_OWN, _TODAY])
-    rival = f" “{blind.idxmin()}” costs {plain(blind.min(), 3)}, so the model adds nothing here."
+    rival = f" “{blind.idxmin()}” costs no more, and needs no model."
     return (
-        f"On held-out rows that costs {plain(costs[_OWN], 3)} a row, against "
-        f"{plain(costs[_TODAY], 3)} for going by the predicted grade: {verdict}."
+        f"On held-out rows that costs {plain(costs[_OWN], 3, grouped=True)} a row, against "
+        f"{plain(costs[_TODAY], 3, grouped=True)} for going by the predicted grade: {verdict}."
         + rival
         * bool(blind.min() <= costs[_OWN])
     )

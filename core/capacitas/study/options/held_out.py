@@ -79,7 +79,7 @@ class Evaluation:
     graded: bool = True
     rival: Accuracy | None = None
     #: The rows or statements that were held out, and how far above ½ chance may lift a C-index.
-    size: int = 0
+    size: int = 1
     chance_margin: float = 0.0
 
 

@@ -73,7 +73,7 @@ def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figur
     shown = table[table["reason"].abs() >= 0.0005].head(_MOST_STEPS)
     names = [f"{shortened(str(c), 40)}: {shortened(v, 24)}" for c, v in shown["value"].items()]
     steps, rest = list(shown["reason"]), table["reason"].iloc[len(shown) :]
-    if len(rest):
+    if abs(rest.sum()) >= 0.0005:
         names.append(counted(len(rest), "other criterion", "other criteria"))
         steps.append(rest.sum())
     figure = _waterfall(["A typical option", *names, shortened(name, 40)], steps, typical)
