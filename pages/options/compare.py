@@ -13,7 +13,8 @@ from pages.components.state import workspace
 ABOUT = {
     "table2_methods": (
         "Held-out C-index, mean ± sd, with the rank in brackets (the paper's Table 2). The Choquet "
-        "ranker picks its k on each training half. RankSVM and boosting are black boxes."
+        "ranker picks its k, up to the largest, on each training half. RankSVM and boosting are "
+        "black boxes."
     ),
     "table3_wins": (
         "How often the row's method beats the column's, with the sign test (Table 3). It takes at "
@@ -30,8 +31,8 @@ if not description.graded:
     text.info("Methods are compared on grades, and this table has none.")
     status.stop_with_link(routes.DATA, "Data")
 st.markdown(
-    "Is a readable model good enough for this data? Every method is tuned on one half of the rows "
-    "and tested on the other, over the same random splits. The tables are those of the paper by "
+    "Is a readable model good enough for this data? Every method learns from one half of the rows "
+    "and is tested on the other, over the same random splits. The tables are those of the paper by "
     "Fallah Tehrani, Cheng and Hüllermeier (2012)."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -49,6 +50,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
     fit_settings.choose_scaling()
     status.start_button("Compare", study.comparing)
+if description.judgements:
+    st.caption("Your statements are left out, so that all methods learn from the grades alone.")
 status.work(study)
 if not (runs := comparison.by_title(study.comparisons)):
     st.stop()

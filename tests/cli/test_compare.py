@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
@@ -50,3 +52,13 @@ def test_a_dask_cluster_gives_the_same_result(capacitas):
     assert (spread.status, spread.out) == (0, alone.out)
     assert len(tasks) == 2
     assert all(tasks.values())
+
+
+@pytest.mark.parametrize("flags", [(), ("--auto",)])
+def test_the_largest_k_holds_for_the_choquet_row(capacitas, flags):
+    X = pd.DataFrame(np.random.default_rng(0).random((120, 2)), columns=["a", "b"])
+    X.assign(grade=pd.qcut(X.min(axis=1), 4, labels=False)).to_csv("a.csv", index=False)
+    done = capacitas("compare", "a.csv", "--splits", 2, "--max-k", 1, "-o", "tables", *flags)
+    assert "interactions were not tried" in done.out
+    splits = pd.read_csv("tables/splits.csv")
+    assert splits["Choquet"].tolist() == splits["k=1"].tolist()

@@ -24,9 +24,7 @@ if TYPE_CHECKING:
 @click.argument("files", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FOLDER", help="Write the tables there, as CSV and LaTeX.")
 @click.option("--splits", type=int, default=20, help="Half/half splits; the paper has 100.")
-@click.option(
-    "--max-k", type=int, help="The largest k to list; by default, up to 300 coefficients."
-)
+@click.option("--max-k", type=int, help="The largest k to try; by default, up to 300 coefficients.")
 @takes_columns
 @takes_settings("k")
 @takes_workers

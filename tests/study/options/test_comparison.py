@@ -1,8 +1,12 @@
+import re
+from dataclasses import replace
+
 import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
 
+from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import silent
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from capacitas.choquet.solvers.pair_oracle import PairOracle
@@ -69,3 +73,59 @@ def test_the_papers_tables():
         pd.DataFrame({"a": [r"[\input{x} & <5%"]})
     )
     assert "rule" not in tables.latex_text(methods)  # Those would need the package booktabs.
+
+
+def needing_both(rows=160):
+    rng = np.random.default_rng(0)
+    X = rng.random((rows, 3))
+    grades = pd.qcut(X.min(axis=1) + rng.normal(0, 0.01, rows), 6, labels=False)
+    return pd.DataFrame(X, columns=list("abc")).assign(grade=grades)
+
+
+@pytest.mark.parametrize("automatic", [False, True])
+@pytest.mark.parametrize("max_k", [1, 2])
+def test_the_choquet_row_keeps_to_the_largest_k(automatic, max_k):
+    params, data = unguessed(needing_both(), C=1e4)
+    if automatic:
+        params = params.changed(scaling="shapes", directions="learned")
+    found = compare(params, data, splits=2, max_k=max_k)
+    assert found.chosen_k == [max_k] * 2
+    assert found.by_method["Choquet"].tolist() == found.by_k[max_k].tolist()
+    assert ("were not tried" in tables.verdict(found)) == (max_k == 1)
+
+
+def test_rivals_are_measured_where_no_weighted_mean_can_be_fitted():
+    params, data = unguessed(needing_both(24)[["a", "grade"]].assign(a=lambda f: -f.grade))
+    with collect_warnings() as warnings:
+        found = compare(params.changed(directions="benefit"), data, splits=2, max_k=1)
+    assert found.by_method.mean()[["Weighted mean", "RankSVM d=1"]].tolist() == [0.5, 1]
+    assert "only 12 rows, too few" in warnings[0]
+    assert "could not be fitted counts as chance" in warnings[1]
+
+
+FLAT, SHAKY = np.zeros(4), np.array([-0.1, 0.1, -0.1, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("additive", "pairs", "chosen_k", "words"),
+    [
+        (0.8 + FLAT, 0.8 + FLAT + 1e-9, [2] * 4, "do not help.*within noise of gradient"),
+        (0.8 + FLAT, 0.8 + SHAKY, [1] * 4, "differ too much to tell"),
+        (0.8 + FLAT, 0.9 + FLAT, [1] * 4, "help at a fixed k = 2"),
+        (0.8 + FLAT, 0.9 + FLAT, [1, 1, 1, 2], "most often at k = 2"),
+        (0.5 + SHAKY, 0.5 - SHAKY, [1] * 4, "No method is clearly better than chance"),
+    ],
+)
+def test_the_verdict_says_no_more_than_the_splits_show(additive, pairs, chosen_k, words):
+    own = pairs if 2 in chosen_k else additive
+    methods = pd.DataFrame({"Weighted mean": additive, "Choquet": own, "Boosting": additive})
+    found = Comparison(methods, pd.DataFrame({1: additive, 2: pairs}), chosen_k, "minmax")
+    assert re.search(words, tables.verdict(found))
+
+
+def test_equal_ks_share_the_star_and_ranks_are_averaged_over_the_same_methods():
+    tied = made_up(0.8)
+    assert tables.k_table({"a": tied}).iloc[0, 1:].str.endswith("*").all()
+    wider = replace(tied, by_method=tied.by_method.assign(**{"RankSVM d=3": 0.9}))
+    averages = tables.methods_table({"a": tied, "b": wider}).iloc[-1]
+    assert averages.tolist() == ["average rank", "2.00", "2.00", "2.00", ""]

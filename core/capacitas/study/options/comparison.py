@@ -1,6 +1,6 @@
 """Rankers of options on identical half/half splits: the protocol of the paper's Section 6."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
@@ -13,12 +13,14 @@ from capacitas._util.folds import Fold, random_halves
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import check, seed_of
+from capacitas._util.wording import counted
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import MOST_CELLS, check_size, fit_model
 from capacitas.choquet.metrics import concordance
-from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
+from capacitas.choquet.scales import utilities_of
+from capacitas.choquet.scaling import learn_scales
 from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
 
 WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"
@@ -26,6 +28,7 @@ RANK_SVMS = {1: "RankSVM d=1", 2: "RankSVM d=2", 3: "RankSVM d=3"}
 # Unless asked otherwise, no model with more coefficients than this is compared.
 _MOST_COEFFICIENTS = 300
 _MOST_KERNEL_FEATURES = 2_000
+_FEW_ROWS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +56,8 @@ def compare(
 ) -> Comparison:
     """Each method is tuned and fitted on a training half alone, and measured on the other.
 
-    ``params`` are the settings of the Choquet models but for k. The weighted mean and RankSVM
-    have min–max scaling, as in the paper.
+    ``params`` are the settings of the Choquet models but for k, which is at most ``max_k``. The
+    weighted mean and RankSVM have min–max scaling, as in the paper.
     """
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)
@@ -66,6 +69,8 @@ def compare(
         raise InputError(
             "There are too few rows, or groups, to have two grades in each half. Add more."
         )
+    if (tested := min(len(half.test) for half in halves)) < _FEW_ROWS:
+        warn(f"A test half has only {counted(tested, 'row')}, too few to tell methods apart.")
     most = min(_MOST_KERNEL_FEATURES, MOST_CELLS // rows)
     degrees = [degree for degree in RANK_SVMS if polynomial_size(n, degree) <= most]
     for degree in RANK_SVMS.keys() - set(degrees):
@@ -95,6 +100,7 @@ def _on_split(
     progress: Progress,
 ) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
     training, test = data.split(split)
+    training = replace(training, grade_scale=None)  # Scores need no link to the grades.
     grades, weights = data.grades[split.train], training.weights
     accuracy = partial(concordance, test.grades, weights=test.weights)
     troubles: list[str] = []
@@ -103,34 +109,40 @@ def _on_split(
     def report() -> Progress:
         return part(progress, start := next(steps), start)
 
-    def choquet(settings: Params) -> tuple[ChoquetModel | None, float]:
+    def choquet(settings: Params) -> tuple[int, float]:
+        """The k that it came to, and its accuracy."""
         try:
             model = fit_model(settings, training, report())
         except InputError as error:  # Such a split counts as chance; skipping it would flatter.
-            troubles.append(f"A split counts as chance: {error}")
-            return None, 0.5
+            troubles.append(f"A model that could not be fitted counts as chance: {error}")
+            return 1, 0.5
         if model.training.gap > params.tol:
             troubles.append("In some splits the solver stopped short of the tolerance.")
-        return model, accuracy(model.scores(test.options))
+        k = model.capacity.k if params.learns_shapes else model.training.k
+        return k, accuracy(model.scores(test.options))
 
     with collect_warnings(), one_blas_thread():
-        straight = "none" if params.scaling == "none" else "minmax"
-        mean, found = choquet(plain := params.monotone(k=1, scaling=straight))
+        plain = params.monotone(k=1, scaling="none" if params.scaling == "none" else "minmax")
         by_method = dict.fromkeys(
             [WEIGHTED_MEAN, *map(RANK_SVMS.__getitem__, degrees), CHOQUET, BOOSTING], 0.5
         )
-        by_method[WEIGHTED_MEAN] = found
-        if mean is not None:  # Its directions, level orders and scaling serve the rivals too.
-            known, unseen = (mean.utilities(side.options).to_numpy() for side in (training, test))
+        _, by_method[WEIGHTED_MEAN] = mean = choquet(plain)
+        try:  # The weighted mean's directions, level orders and scaling serve the rivals too.
+            scales, _ = learn_scales(plain, training)
+            known, unseen = (utilities_of(scales, side.options) for side in (training, test))
+        except InputError as error:
+            troubles.append(f"A model that could not be fitted counts as chance: {error}")
+        else:
             folds = training.folds(seed)
             for degree in degrees:
                 by_method[RANK_SVMS[degree]] = accuracy(
                     rank_svm_scores(known, grades, unseen, degree, folds, report(), weights)
                 )
             by_method[BOOSTING] = accuracy(boosting_scores(known, grades, unseen, seed, weights))
-        auto, by_method[CHOQUET] = choquet(params.changed(k="auto"))
-        by_k = {
-            k: found if (own := params.changed(k=k)) == plain else choquet(own)[1]
+        fixed = {
+            k: mean if (own := params.changed(k=k)) == plain else choquet(own)
             for k in range(1, max_k + 1)
         }
-    return by_method, by_k, 1 if auto is None else auto.training.k, troubles
+        chosen = fixed[1] if max_k == 1 else choquet(params.changed(k="auto"))
+        chosen_k, by_method[CHOQUET] = chosen if chosen[0] <= max_k else fixed[max_k]
+    return by_method, {k: found for k, (_, found) in fixed.items()}, chosen_k, troubles

@@ -19,6 +19,8 @@ TITLES = {
     "table3_wins": "Wins over the data sets",
     "table4_by_k": "By k",
 }
+# Differences of the C-index: too slight to speak of, and too large to leave in doubt.
+_SLIGHT, _LARGE = 0.002, 0.03
 # What pandas leaves unescaped, though LaTeX would misprint it or take it for an argument.
 _LATEX = {"±": r"$\pm$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}"}
 
@@ -35,15 +37,16 @@ def all_tables(comparisons: Comparisons) -> dict[str, pd.DataFrame]:
 
 def methods_table(comparisons: Comparisons) -> pd.DataFrame:
     """Mean ± sd of the C-index, with each method's rank in brackets."""
-    ranks = _means(comparisons).rank(axis=1, ascending=False)
+    means = _means(comparisons)
+    ranks = means.rank(axis=1, ascending=False)
     cells = {
         name: {m: f"{_spread(c.by_method[m])} ({ranks[m][name]:g})" for m in c.by_method.columns}
         for name, c in comparisons.items()
     }
     if len(comparisons) > 1:
-        cells["average rank"] = {
-            str(method): f"{rank:.2f}" for method, rank in ranks.mean().items()
-        }
+        # Only methods that ran on every data set can be averaged over them.
+        averages = means.dropna(axis=1).rank(axis=1, ascending=False).mean()
+        cells["average rank"] = {str(method): f"{rank:.2f}" for method, rank in averages.items()}
     return _by_data_set(cells)
 
 
@@ -61,41 +64,53 @@ def wins_table(comparisons: Comparisons) -> pd.DataFrame:
 
 
 def k_table(comparisons: Comparisons) -> pd.DataFrame:
-    """Mean ± sd of the C-index for each k; a star marks the best."""
-    return _by_data_set(
-        {
-            name: {
-                f"k={k}": _spread(column) + (" *" if k == c.by_k.mean().idxmax() else "")
-                for k, column in c.by_k.items()
-            }
-            for name, c in comparisons.items()
-        }
-    )
+    """Mean ± sd of the C-index for each k; a star marks the best, and any that prints the same."""
+
+    def cells(by_k: pd.DataFrame) -> dict[str, str]:
+        means = by_k.mean().round(4)
+        is_best = (means == means.max()) & (len(means) > 1)
+        return {f"k={k}": _spread(by_k[k]) + (" *" if is_best[k] else "") for k in by_k.columns}
+
+    return _by_data_set({name: cells(c.by_k) for name, c in comparisons.items()})
 
 
 def verdict(comparison: Comparison) -> str:
     """Whether interactions pay, and how the model stands beside the black box."""
     results = comparison.by_method
     own, additive = results[CHOQUET], comparison.by_k[1]
-    usual_k = int(np.bincount(comparison.chosen_k).argmax())
-    gain = _clear_difference(own, additive)
-    if gain > 0:
-        interactions = f"Interactions help here, most often at k = {usual_k}"
-    elif (own - additive).mean() > 0.002:
-        interactions = "Interactions may help, but the difference is within noise"
-    else:
-        interactions = "Interactions do not help here"
     standing = {1: "ahead of", 0: "within noise of", -1: "behind"}[
         _clear_difference(own, results[BOOSTING])
     ]
-    k_one = (
-        "" if additive.equals(results[WEIGHTED_MEAN]) else f"{additive.mean():.3f} at k = 1 and "
-    )
+    is_repeat = additive.equals(results[WEIGHTED_MEAN]) or comparison.by_k.shape[1] == 1
+    k_one = "" if is_repeat else f"{additive.mean():.3f} at k = 1 and "
     return (
-        f"{interactions}: the Choquet ranker's C-index is {own.mean():.3f}, against {k_one}"
-        f"{results[WEIGHTED_MEAN].mean():.3f} for a weighted mean, and it is {standing} gradient "
-        f"boosting ({results[BOOSTING].mean():.3f})."
+        f"{_on_interactions(comparison)}: the Choquet ranker's C-index is {own.mean():.3f}, "
+        f"against {k_one}{results[WEIGHTED_MEAN].mean():.3f} for a weighted mean, and it is "
+        f"{standing} gradient boosting ({results[BOOSTING].mean():.3f})."
     )
+
+
+def _on_interactions(comparison: Comparison) -> str:
+    results, by_k = comparison.by_method, comparison.by_k
+    own, additive = results[CHOQUET], by_k[1]
+    if by_k.shape[1] == 1:
+        return "With 1 as the largest k, interactions were not tried"
+    if (larger := [k for k in comparison.chosen_k if k > 1]) and _clear_difference(
+        own, additive
+    ) > 0:
+        return f"Interactions help here, most often at k = {np.bincount(larger).argmax()}"
+    if all(_clear_difference(column, 0.5) <= 0 for _, column in results.items()):
+        return "No method is clearly better than chance (0.5) on these splits"
+    # The choice of k is cautious, so a fixed k may show a gain that it passed over.
+    best = by_k[by_k.iloc[:, 1:].mean().idxmax()]
+    if _clear_difference(best, additive) > 0:
+        return f"Interactions help at a fixed k = {best.name}, but not clearly when k is chosen"
+    if max(own.mean(), best.mean()) - additive.mean() > _SLIGHT:
+        return "Interactions may help, but the difference is within noise"
+    gains = (best - additive).to_numpy()
+    if gains.mean() + noise_margin(gains, 0.5) > _LARGE:
+        return "The splits differ too much to tell whether interactions help"
+    return "Interactions do not help here"
 
 
 def splits_table(comparisons: Comparisons) -> pd.DataFrame:
@@ -111,10 +126,10 @@ def latex_text(table: pd.DataFrame) -> str:
     return re.sub(r"\\(top|mid|bottom)rule", r"\\hline", text).translate(str.maketrans(_LATEX))
 
 
-def _clear_difference(first: pd.Series, second: pd.Series) -> int:
+def _clear_difference(first: pd.Series, second: pd.Series | float) -> int:
     differences = (first - second).to_numpy()
     return int(np.sign(differences.mean())) * bool(
-        abs(differences.mean()) > noise_margin(differences, 0.5)
+        abs(differences.mean()) > max(noise_margin(differences, 0.5), _SLIGHT)
     )
 
 
