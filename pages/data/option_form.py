@@ -9,7 +9,7 @@ from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.settings import SETTINGS
-from capacitas.study.options.audit import upside_down
+from capacitas.study.options.audit import all_clear, upside_down
 from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.problem import Problem
@@ -61,7 +61,7 @@ def option_form(study: OptionStudy) -> bool:
         st.button(label, icon=":material/swap_vert:", on_click=study.describe, args=(turned,))
     text.warnings([finding for finding in findings if not doubt or finding != doubt.finding])
     if not findings:
-        st.markdown("Nothing stands out: no duplicates, leaks, outliers or contradictions.")
+        st.markdown(all_clear(problem))
     return True
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from capacitas.choquet.params import Params
+from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables.reader import Table
@@ -88,3 +89,47 @@ def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
 def test_a_rare_level_may_be_a_typo(frame, common, rare, is_typo):
     levels = [rare, *[common, "other"] * 150][:300]
     assert ("If it means" in audit(frame.assign(reply=levels))) == is_typo
+
+
+def test_one_far_row_does_not_make_columns_duplicates(frame):
+    frame.loc[7, ["quality", "speed"]] = 5_000
+    assert "duplicates" not in audit(frame)
+
+
+def test_rows_without_a_grade_are_not_duplicates(frame):
+    ungraded = frame[:1].assign(grade=np.nan)
+    assert audit(pd.concat([frame, ungraded, ungraded], ignore_index=True)) == ""
+
+
+def test_each_odd_value_is_given_as_the_file_has_it(frame):
+    frame.loc[[7, 8], "speed"] = -999, 9999
+    frame.loc[[7, 9], "price"] = -28123002, 30083557
+    found = audit(frame)
+    assert "has -999 or 9999 in rows 7 and 8" in found
+    assert "the outliers -28123002 and 30083557 in rows 7 and 9" in found
+    assert "0%" not in found
+
+
+def test_a_row_without_a_name_is_not_called_nan(frame):
+    frame.loc[7, "speed"] = 55
+    names = [None if i == 7 else f"Option {i}" for i in range(300)]
+    assert "in row 7, so" in audit(frame.assign(name=names), name=Choice("name"))
+
+
+def test_a_tier_in_words_is_not_said_to_start_at_one(frame):
+    tiers = frame.pop("grade").map({1: "bronze", 2: "silver", 3: "gold"})
+    order = Choice("grade", "benefit", ("bronze", "silver", "gold"))
+    assert audit(frame.assign(tier=tiers), tier=order) == ""
+
+
+def test_dominance_names_the_criterion_that_it_leaves_out(frame):
+    frame.loc[300] = 1, 1, 0, 1
+    assert "on every criterion but 'sum'" in audit(frame.assign(sum=frame.grade + frame.price / 2))
+
+
+def test_a_tiny_table_is_not_given_the_all_clear(frame):
+    small, large = (
+        OptionDescription(Table("t", f, {}, [], [])).problem for f in (frame[:9], frame)
+    )
+    assert "with 9 graded rows most checks cannot tell" in all_clear(small)
+    assert "cannot tell" not in all_clear(large)

@@ -23,6 +23,8 @@ from capacitas.values.suggestions import rank_correlation
 _MOST_ROWS, _MOST_PAIRED_ROWS = 50_000, 1_500
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
+# On fewer rows, only what is exact is reported.
+_ENOUGH_ROWS = 30
 _CODES = (-9999, -999, -99, 99, 999, 9999)
 _BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
 
@@ -45,6 +47,16 @@ def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
         *(_typos, _repeated_rows, _tiny_classes, _dominance),
     )
     return [finding for check in checks for finding in check(view)]
+
+
+def all_clear(problem: Problem) -> str:
+    """What can be said when `audit` finds nothing: no more than it could have seen."""
+    assert problem.grades is not None
+    if (rows := problem.grades.count()) < _ENOUGH_ROWS:
+        return (
+            f"Nothing stands out, but with {counted(rows, 'graded row')} most checks cannot tell."
+        )
+    return "Nothing stands out in the checks for duplicates, leaks, outliers and wrong directions."
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +104,10 @@ class _View:
 
     def called(self, rows: pd.Index) -> str:
         """Rows by number, and by name if they have one."""
-        names = self.problem.names
-        return in_rows(rows) + (
-            "" if names is None else f" ({listed(names[rows], quote=False, most=5)})"
-        )
+        if (names := self.problem.names) is None or names[rows[:5]].isna().all():
+            return in_rows(rows)
+        called = names[rows].astype(object).fillna("no name").map(as_text)
+        return f"{in_rows(rows)} ({listed(called, quote=False, most=5)})"
 
 
 def _useless_columns(view: _View) -> Iterator[str]:
@@ -119,8 +131,11 @@ def _copies(view: _View) -> Iterator[str]:
     values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
     if len(values) < 5 or len(names) < 2:
         return
-    likeness = np.abs(np.corrcoef(values.fillna(values.mean()).fillna(0).T))
-    alike = likeness > (0.97 if len(values) >= 30 else 0.9999)
+    values = values.fillna(values.mean()).fillna(0)
+    with np.errstate(invalid="ignore"):  # A column may be constant in the sample.
+        likeness, by_rank = (np.abs(np.corrcoef(table.T)) for table in (values, values.rank()))
+    # One far row that two columns share is enough for a high correlation, but not of their ranks.
+    alike = (likeness > (0.97 if len(values) >= _ENOUGH_ROWS else 0.9999)) & (by_rank > 0.8)
     for later in np.flatnonzero(np.triu(alike, 1).any(axis=0)):
         first = alike[:, later].argmax()
         verb = "duplicates" if likeness[first, later] > 0.9999 else "nearly duplicates"
@@ -143,7 +158,9 @@ def _gives_away(values: Floats, merit: Floats) -> bool:
     kinds = len(np.unique(values))
     if kinds == len(np.unique(merit)) == len(np.unique(values + 1j * merit)) <= len(values) / 3:
         return True
-    return len(values) >= 30 and abs(concordance(dense_grades(merit), values) - 0.5) > 0.498
+    return len(values) >= _ENOUGH_ROWS and (
+        abs(concordance(dense_grades(merit), values) - 0.5) > 0.498
+    )
 
 
 def upside_down(problem: Problem) -> Reversal | None:
@@ -167,8 +184,12 @@ def _upside_down(view: _View) -> Reversal | None:
     grade, worst = view.grade, as_text(view.grades.iloc[int(view.merit.argmin())])
     if len(against) > 1 and -weights[weights < 0].sum() >= 0.8 * np.abs(weights).sum():
         why = f"the directions of {listed(against, most=4)} come out backwards"
-    elif grade.direction == "benefit" and re.search(_BEST_FIRST, words_of(grade.name)):
-        why = f"the name {quoted(grade.name)} suggests that 1 is best"
+    elif (
+        grade.direction == "benefit"
+        and re.search(_BEST_FIRST, words_of(grade.name))
+        and re.search(r"\d", worst)
+    ):
+        why = f"the name {quoted(grade.name)} suggests that {worst} is best"
     else:
         return None
     return Reversal(
@@ -229,8 +250,9 @@ def _outliers(view: _View) -> Iterator[str]:
             continue
         coded = values.isin(_CODES)
         if coded.any() and values[coded].abs().min() > 3 * values[~coded].abs().max():
+            codes = " or ".join(map(_number, values[coded].unique()))
             yield (
-                f"{quoted(column.name)} has {values[coded].iloc[0]:g} in "
+                f"{quoted(column.name)} has {codes} in "
                 f"{view.called(values.index[coded])}, which looks like a code for a missing value. "
                 "If so, empty those cells."
             )
@@ -238,18 +260,25 @@ def _outliers(view: _View) -> Iterator[str]:
         ordered, few = np.sort(values), max(1, len(values) // 500)
         low, high = ordered[few], ordered[-1 - few]
         far = values[(values > high + 3 * (high - low)) | (values < low - 3 * (high - low))]
-        if high > low and len(far) and column.shape:
+        if high == low or not len(far):
+            continue
+        name, usual = quoted(column.name), f"the usual {_number(low)} to {_number(high)}"
+        which = listed([*map(_number, far.unique())], quote=False, most=5)
+        outliers = f"the outlier{'s' * (far.nunique() > 1)} {which}"
+        if column.shape:
+            yield f"{name} is far from {usual} in {view.called(far.index)}. Check {outliers}."
+        else:
+            share = (high - low) / np.ptp(ordered)
             yield (
-                f"{quoted(column.name)} is far from the usual {low:g} to {high:g} in "
-                f"{view.called(far.index)}. Check the outlier {far.iloc[0]:g}"
-                + (" and the like." if len(far) > 1 else ".")
+                f"{name} has {outliers} in {view.called(far.index)}, so {usual} takes up only "
+                f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
+                f"Check {'those values' if len(far) > 1 else 'that value'}."
             )
-        elif high > low and len(far):
-            yield (
-                f"{quoted(column.name)} has the outlier {far.iloc[0]:g} in "
-                f"{view.called(far.index)}, which squeezes the usual {low:g} to {high:g} into "
-                f"{(high - low) / np.ptp(ordered):.0%} of its scale. Check that value."
-            )
+
+
+def _number(value: float) -> str:
+    """In full, so that it can be found in the file."""
+    return f"{value:.12g}"
 
 
 def _typos(view: _View) -> Iterator[str]:
@@ -268,14 +297,13 @@ def _typos(view: _View) -> Iterator[str]:
 
 
 def _repeated_rows(view: _View) -> Iterator[str]:
-    repeats = pd.DataFrame(
-        np.column_stack([view.values, view.merit]), view.merit.index
-    ).duplicated()
+    rows = pd.DataFrame(np.column_stack([view.values, view.merit]), view.merit.index)
+    repeats = rows.duplicated() & view.merit.notna()
     if repeats.any():
         yield (
             f"There are duplicate rows: an earlier row's criteria and grade recur in "
             f"{view.called(repeats.index[repeats])}. If they are the same option entered again, "
-            "remove them: copies make held-out accuracy look better than it is."
+            "remove them: copies can make held-out accuracy look better than it is."
         )
 
 
@@ -285,7 +313,7 @@ def _tiny_classes(view: _View) -> Iterator[str]:
     if len(tiny) and len(sizes) <= 20:
         found = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
         yield (
-            f"Tiny classes will seldom be predicted: {listed(found, quote=False)}. In the file, "
+            f"Tiny classes are hard to predict: {listed(found, quote=False)}. In the file, "
             "add rows of those grades, or give these rows a neighbouring one."
         )
 
@@ -309,8 +337,10 @@ def _dominance(view: _View) -> Iterator[str]:
     if wronged.any():
         worst = rows[np.argsort(-wronged, kind="stable")[: np.count_nonzero(wronged)]]
         among = f"Among {len(rows):,} sampled rows, " if len(rows) < view.merit.count() else ""
+        but = f" but {listed(view.giveaways)}" if view.giveaways else ""
+        check = "that grade" if len(worst) == 1 else "those grades, the worst case being first"
         yield (
             f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "
-            f"on every criterion, yet graded lower: {view.called(worst)}. No monotone model can "
-            "follow that; check those grades, the worst case being first."
+            f"on every criterion{but}, yet graded lower: {view.called(worst)}. No monotone model "
+            f"of these criteria can follow that; check the directions, and {check}."
         )
