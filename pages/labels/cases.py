@@ -12,6 +12,8 @@ from pages.components import controls, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
 
+_MOST_LISTED = 2_000
+
 
 def choose_learner(study: LabelStudy, fit: LabelFit) -> None:
     """Let the user pick which of the fitted learners is in use."""
@@ -87,4 +89,12 @@ def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
     def describe(i: int) -> str:
         return f"Row {rows.index[i]} of the file" + ("" if names is None else f": {names.iloc[i]}")
 
-    return widgets.pick_one("Case", len(rows), describe, key)
+    if len(rows) <= _MOST_LISTED:
+        return widgets.pick_one("Case", len(rows), describe, key)
+    first, last = int(rows.index.min()), int(rows.index.max())
+    label = f"Case, by its row in the file, from {first:,} to {last:,}"
+    row = st.number_input(label, first, last, key=key, persist_state="session")
+    nearest = int(abs(rows.index.to_numpy() - row).argmin())
+    instead = "" if rows.index[nearest] == row else f"Row {row} starts no case. The nearest is: "
+    st.caption(text.literal(instead + describe(nearest)))
+    return nearest

@@ -62,7 +62,7 @@ def test_inspect_shows_guesses_audit_and_open_questions(capacitas):
     assert (
         partial.status,
         "--unranked" in partial.out,
-        "Row 1: Tea = Cola > Juice" in partial.out,
+        "Row 2: Tea = Cola > Juice" in partial.out,
     ) == (0, True, True)
 
 

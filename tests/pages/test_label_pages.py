@@ -65,7 +65,7 @@ def test_rows_are_read_back_and_open_questions_asked(visitor):
     visitor.upload("a.csv", "age,Q1_1,Q1_2,Q1_3\n23,2,3,1\n41,1,2,\n35,3,1,2\n")
     assert "two ways" in visitor.says("warning")
     visitor.find("button", "label's position").click()
-    assert "Row 1: 3 > 1 > 2" in visitor.settle().says("text")
+    assert "Row 2: 3 > 1 > 2" in visitor.settle().says("text")
     assert "cannot tell why" in visitor.go(routes.LABEL_OVERVIEW).says("error")
     visitor.go(routes.DATA).set("radio", "left unranked", "lower")
     assert visitor.go(routes.LABEL_OVERVIEW).figures == 2

@@ -109,10 +109,11 @@ def test_words_that_look_missing():
 )
 def test_every_layout_gives_the_same_rankings(name):
     problem = ranked(f"ranks_{name}").problem
+    first = {"qualtrics": 4, "surveymonkey": 3}.get(name, 2)  # Under headers of 3, 2 and 1 rows.
     assert problem.rankings.first_rows() == [
-        "Row 1: Juice > Tea > Cola",
-        "Row 2: Tea > Cola > Juice",
-        "Row 3: Cola > Juice > Tea",
+        f"Row {first}: Juice > Tea > Cola",
+        f"Row {first + 1}: Tea > Cola > Juice",
+        f"Row {first + 2}: Cola > Juice > Tea",
     ]
     assert problem.features.rename(columns=str.lower).to_dict("list") == {"age": [23, 41, 35]}
 

@@ -94,7 +94,7 @@ class Rankings:
 
     def first_rows(self, count: int = 3) -> list[str]:
         """The first answers read back, for the user to check."""
-        return [f"Row {i + 1}: {self.in_words(i)}" for i in range(min(count, len(self.cases)))]
+        return [f"Row {row}: {self.in_words(i)}" for i, row in enumerate(self.cases.index[:count])]
 
 
 @dataclass(frozen=True, eq=False)
