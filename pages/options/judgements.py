@@ -18,12 +18,12 @@ st.markdown(
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(len(criteria))
-    fit_button = st.container(width="content")
+    fit_button, reason = st.container(width="content"), st.container(width="content")
 with st.container():
     outcome = robust_view.settlement(study)
     if assumed := description.assumed_directions:
         st.caption(text.literal(f"{assumed} Change that on the Data page."))
-    text.warnings(outcome.warnings)
+    text.warnings([*description.contradictions, *outcome.warnings])
     if outcome.conflict:
         text.error(outcome.conflict)
 
@@ -47,6 +47,7 @@ with preferences:
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
     knowledge_form(study, criteria)
+preference_form.broken_by_fit(study)
 with fit_button:  # After the statements, which it must see.
     can_fit = description.has_evidence and not outcome.conflict
     if controls.clicked(
@@ -54,6 +55,9 @@ with fit_button:  # After the statements, which it must see.
     ):
         space.start(study.fitting())
         st.switch_page(routes.FIT)
+if not can_fit:
+    first = "resolve the conflict" if outcome.conflict else "say that one option is better"
+    reason.caption(f"To fit, first {first}.")
 
 if not outcome.conflict:
     st.subheader("What this settles")
@@ -64,6 +68,6 @@ if not outcome.conflict:
             st.caption(
                 "The grades only set each criterion's shape here."
                 if description.automatic
-                else "This leaves out the grades."
+                else "This leaves out the grades, but for any directions that they suggested."
             )
         robust_view.show(outcome.analysis)

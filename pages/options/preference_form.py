@@ -1,5 +1,7 @@
 """Stating which options are better: by answering, typing or uploading; and taking that back."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -7,7 +9,9 @@ from capacitas import InputError, RobustAnalysis
 from capacitas._util.errors import blame
 from capacitas._util.wording import counted
 from capacitas.study.figures.style import shortened
+from capacitas.study.options.broken import broken_table
 from capacitas.study.options.explanations import value_text
+from capacitas.study.options.robust import no_question_finding
 from capacitas.study.options.study import OptionStudy
 from capacitas.values.judgements import Judgement
 from pages.components import controls, text, widgets
@@ -18,16 +22,22 @@ def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
     """The most telling pair, with a button for each answer."""
     skipped = st.session_state.setdefault(workspace().key("skipped"), [])
     if (pair := analysis.next_question(skipped)) is None:
-        st.markdown("No question is left on which the compatible capacities disagree.")
+        if analysis.next_question() is None:
+            st.markdown(no_question_finding(analysis))
+        else:
+            st.markdown("You have skipped all the questions that are left.")
+            st.button("Ask the skipped questions again", on_click=skipped.clear)
         return
     options, names = study.described.problem, study.described.labels[list(pair)]
     values = options.options.iloc[list(pair)].astype(object).map(value_text)
-    st.markdown("Which is better? This answer would settle the most.")
+    st.markdown("Which is better? So far, either could be.")
     table = values.set_axis(names).T.map(text.literal)
     st.table(table.rename(index=text.literal, columns=text.literal).rename_axis(columns=None))
+    short = [shortened(name, 24) for name in names]
+    first, second = short if short[0] != short[1] else names
     answers = {
-        shortened(names[0], 24): Judgement(*pair),
-        shortened(names[1], 24) + " ": Judgement(*pair[::-1]),
+        first: Judgement(*pair),
+        second + " ": Judgement(*pair[::-1]),
         "Equally good": Judgement(*pair, tied=True),
     }
     with st.container(horizontal=True):
@@ -61,8 +71,9 @@ def listing(study: OptionStudy) -> None:
     if not (stated := study.described.judgements):
         return
     labels = study.described.labels
-    st.markdown(f"**{counted(len(stated), 'statement')}**, newest first")
     words = pd.DataFrame({"Statement": [j.in_words(labels) for j in stated[::-1][:2_000]]})
+    shown = "newest first" if len(words) == len(stated) else f"of which the newest {len(words):,}"
+    st.markdown(f"**{counted(len(stated), 'statement')}**, {shown}")
     ticked = st.dataframe(
         words,
         hide_index=True,
@@ -82,6 +93,23 @@ def listing(study: OptionStudy) -> None:
         widgets.csv_download(
             "CSV", "statements.csv", lambda: pd.DataFrame(table, columns=columns), type="tertiary"
         )
+
+
+def broken_by_fit(study: OptionStudy) -> None:
+    """Every statement that the last fit does not keep."""
+    fit = study.fit
+    if fit is None or (described := fit.description) is None or not described.judgements:
+        return
+    table = workspace().cached("broken", (fit,), partial(broken_table, fit.model, described))
+    stated = counted(len(described.judgements), "statement")
+    since = f" Since then, {change}." if (change := study.stale(fit)) else ""
+    if table.empty:
+        st.markdown(f"The last fit keeps its {stated}.{since}")
+        return
+    st.markdown(f"**The last fit does not keep {len(table):,} of its {stated}.**{since}")
+    gap = st.column_config.NumberColumn(format="%.2g")
+    widgets.paged_table(table, "broken", column_config={"score gap": gap}, width="content")
+    widgets.csv_download("CSV", "broken_statements.csv", table.copy, type="tertiary")
 
 
 def _state_from_file(study: OptionStudy, key: str) -> None:

@@ -11,6 +11,9 @@ from capacitas.study.options.study import OptionStudy
 from pages.components import text, widgets
 from pages.components.state import workspace
 
+# Beyond this many options, a diagram is a tangle and a heatmap too fine to read.
+_MOST_DRAWN = 15
+
 
 def settlement(study: OptionStudy) -> Settlement:
     """Worked out once for each state of the statements and settings."""
@@ -21,14 +24,24 @@ def settlement(study: OptionStudy) -> Settlement:
 
 def show(analysis: RobustAnalysis) -> None:
     """The Hasse diagram, the ranges of importance and the acceptabilities."""
+    count, aside = len(analysis.scores), ", less those set aside" * bool(analysis.set_aside)
     st.markdown(
-        f"This looks at every capacity with k = {analysis.k} that agrees with your judgements. An "
+        f"This looks at every capacity with k = {analysis.k} that agrees with your judgements"
+        f"{aside}. An "
         "arrow means that an option is at least as good as another under all of them (necessary "
         "preference); with no path between two options, either could be ahead (possible "
         "preference)."
     )
     text.finding(results.settled_finding(analysis))
-    st.graphviz_chart(hasse_diagram(*results.necessary_order(analysis)))
+    names, order = results.necessary_order(analysis, _MOST_DRAWN)
+    best = f"the {_MOST_DRAWN} of {count} options with the best mean score"
+    if order.any() or len(names) < min(count, _MOST_DRAWN):  # Loose boxes would look ranked.
+        st.graphviz_chart(hasse_diagram(names, order))
+        if count > _MOST_DRAWN:
+            st.caption(f"These are {best}.")
+    else:
+        among = f" among {best}" * (count > _MOST_DRAWN)
+        st.caption(f"There is no arrow to draw yet{among}.")
     widgets.csv_download(
         "All pairs", "relations.csv", lambda: results.relation_table(analysis), type="tertiary"
     )
@@ -44,4 +57,6 @@ def show(analysis: RobustAnalysis) -> None:
         )
         table = results.acceptability_table(analysis)
         text.finding(results.acceptability_finding(table))
-        widgets.figure(acceptability_heatmap(table), "acceptability", table)
+        widgets.figure(acceptability_heatmap(table, _MOST_DRAWN), "acceptability", table)
+        if count > _MOST_DRAWN:
+            st.caption(f"The figure has the first {_MOST_DRAWN} options and ranks, its data all.")

@@ -7,10 +7,11 @@ import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import warn
-from capacitas._util.wording import counted, listed, quoted
+from capacitas._util.wording import counted
 from capacitas.capacity.conflicts import cone_of, fewest_to_set_aside, larger_ks, widest_split
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.contradictions import in_a_cycle
 from capacitas.choquet.statements import Statements
 
 _LARGEST_C = 1e11
@@ -47,34 +48,32 @@ class Agreement:
         """That the statements cannot all hold at this k, what is set aside, and what would help."""
         model = "weighted mean (k = 1)" if k == 1 else f"capacity with k = {k}"
         count = len(self._statements)
-        what = "the statement" if count == 1 else f"all {count:,} statements"
+        what = {1: "the statement", 2: "both statements"}.get(count, f"all {count:,} statements")
         found = f"It is impossible for a {model} to fit {what}"
         found += " and the knowledge." if self._knowledge else "."
         if aside is not None:
             fewest = "the fewest possible" if proven else "the fewest found in the time allowed"
-            which = listed(self.in_words(self._statements[aside]), quote=False, most=8)
+            which = self._statements[aside].listed(self._names)
             found += f" So {counted(int(aside.sum()), 'is', 'are')} set aside, {fewest}: {which}."
-        if (larger := self.least_k(larger_ks(self._utilities.shape[1], k))) is not None:
-            return f"{found} k = {larger} would fit them all."
-        stated = self._statements
-        never = stated[~stated.tied & (stated.gaps(self._utilities.T).max(axis=1) <= 0)]
+        return f"{found} {self._cure(k)}"
+
+    def _cure(self, k: int) -> str:
+        stated, n = self._statements, self._utilities.shape[1]
+        if in_a_cycle(stated).any():
+            return "No k would help, since some of them contradict each other."
+        if (larger := self.least_k(tried := larger_ks(n, k))) is not None:
+            return f"k = {larger} would fit them all."
+        never = np.flatnonzero(~stated.tied & (stated.gaps(self._utilities.T).max(axis=1) <= 0))
         if len(never):
             return (
-                f"{found} In {self.in_words(never)[0]}, the second is at least as good on every "
-                "criterion: check that statement and the directions."
+                f"In {stated[never[:1]].listed(self._names)}, the second is at least as good on "
+                "every criterion: check that statement and the directions."
             )
-        return f"{found} A larger k does not help; check the statements and the directions."
-
-    def in_words(self, statements: Statements) -> list[str]:
-        """Each statement, with the rows' names."""
-        numbered = self._names.dtype.kind in "iu"
-        called = [
-            [f"row {name}" if numbered else quoted(name) for name in self._names[pair]]
-            for pair in statements.pairs
-        ]
-        return [
-            (" = " if t else " > ").join(c) for c, t in zip(called, statements.tied, strict=True)
-        ]
+        check = "check the statements and the directions."
+        if not tried:
+            return check.capitalize()
+        limit = "" if tried[-1] == n else f" (tried up to {tried[-1]})"
+        return f"A larger k does not help{limit}; {check}"
 
     def _at(self, k: int, statements: Statements) -> tuple[MonotoneCone, Floats, Bools]:
         subsets = self._knowledge.subsets(self._utilities.shape[1], k)

@@ -10,8 +10,10 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence
+from capacitas.choquet.params import Params
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.selection import Candidate, select
+from capacitas.choquet.statements import Statements
 
 _MOST_SELECTION_ROWS = 50_000
 #: From this many statements on, contradictions are taken for noise, not set aside one by one.
@@ -22,6 +24,12 @@ def _simplest(plan: Plan, k: int) -> Candidate:
     """What to fit where nothing can be chosen."""
     value = plan.trade_offs[0] if len(plan.trade_offs) == 1 else plan.params.method.usual
     return Candidate(scaling=plan.scalings[0], k=k, value=value, c_index=0)
+
+
+def takes_as_noise(params: Params, stated: Statements) -> bool:
+    """Whether a fit without grades weighs statements that conflict, and sets none aside."""
+    is_many = (~stated.tied).sum() >= MANY_STATEMENTS
+    return not params.method.obeys_statements and bool(is_many or params.C != "auto")
 
 
 def by_statements(
@@ -37,9 +45,9 @@ def by_statements(
         return None
     curves = fit_curves(simplest.scaling, evidence, simplest.k, progress)
     agreement = Agreement(through_curves(curves, evidence.options), stated, plan.knowledge, names)
-    is_noise = not are_constraints and (~stated.tied).sum() >= MANY_STATEMENTS
-    k = agreement.least_k(ks[:1] if is_noise else ks)
-    if k is None and (is_noise or (not are_constraints and len(plan.trade_offs) == 1)):
+    is_many = not are_constraints and (~stated.tied).sum() >= MANY_STATEMENTS
+    k = agreement.least_k(ks[:1] if is_many else ks)
+    if k is None and takes_as_noise(plan.params, stated):
         if len(ks) == 1:
             warn(f"{agreement.advice(simplest.k)} The fit takes them as noisy data.")
         return None

@@ -4,22 +4,22 @@ Necessary and possible preference are those of robust ordinal regression (Angile
 Matarazzo 2010); acceptabilities are those of SMAA (Lahdelma and Salminen 2001).
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
-from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.bounds import Auto, Count
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import silent
 from capacitas._util.validation import check, seed_of
 from capacitas._util.wording import listed
-from capacitas.capacity.conflicts import LEAST_GAP, possible_ks
+from capacitas.capacity.conflicts import LEAST_GAP, MOST_STATEMENTS, possible_ks
 from capacitas.capacity.indices import interaction_weights
 from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.monotonicity import count_rows, every_row
@@ -123,7 +123,7 @@ class RobustAnalysis:
         """
         shares = self.winning.to_numpy()
         doubt = np.triu(np.minimum(shares, shares.T))
-        for pair in (*skip, *self.set_aside):
+        for pair in {*map(tuple, skip), *self.set_aside}:
             both = np.isin(self._positions, pair)
             doubt[np.ix_(both, both)] = 0
         first, second = self._positions[list(np.unravel_index(doubt.argmax(), doubt.shape))]
@@ -205,29 +205,42 @@ def analyse(
     stated: Statements,
     samples: int = 2_000,
     shapes: Sequence[Scale] | None = None,
+    *,
+    labels: pd.Index | None = None,
+    given_up: Callable[[], Bools] | None = None,
 ) -> RobustAnalysis:
-    """`robust_analysis` on checked input. Settings that learn shapes need those ``shapes``."""
+    """`robust_analysis` on checked input. Settings that learn shapes need those ``shapes``.
+
+    ``labels`` index the results. If the statements conflict, those ``given_up`` go first.
+    """
     if len(frame) > MOST_OPTIONS:
         raise InputError(
             f"The robust analysis takes at most {MOST_OPTIONS} options, and there are "
             f"{len(frame):,}. Use a shortlist; fitting has no such limit."
         )
-    data = read_dataset(params, frame.reset_index(drop=True), statements=stated)
+    data = read_dataset(params, frame, statements=stated)
+    with collect_warnings():  # Again, for the positions: messages need the rows' own numbers.
+        rows = read_dataset(params, frame.reset_index(drop=True)).options.index.to_numpy()
+    is_usable = np.isin(stated.pairs, rows).all(axis=1)
     if shapes is None:
         scales, utilities = _fixed_scales(params, data)
     else:
         scales, utilities = shapes, utilities_of(shapes, data.options)
-    rows, plan, stated = data.options.index.to_numpy(), Plan.of(params, scales), data.statements
+    plan, stated = Plan.of(params, scales), data.statements
     if not (columns := plan.columns):
         raise InputError("Every criterion is constant, so nothing tells the options apart.")
     utilities, knowledge = utilities[:, columns], plan.knowledge
     ks = possible_ks(knowledge, len(columns), _ks_in_reach(knowledge, len(columns), params.k))
     k, aside = ks[0], np.zeros(len(stated), dtype=bool)
-    if len(stated):
-        agreement = Agreement(utilities, stated, knowledge, frame.index[rows])
+    agreement_of = partial(Agreement, utilities, knowledge=knowledge, names=data.options.index)
+    if given_up and 0 < len(stated) <= MOST_STATEMENTS and agreement_of(stated).least_k(ks) is None:
+        aside = given_up()[is_usable]
+    if not aside.all():
+        agreement = agreement_of(stated[~aside])
         k = ks[0] if len(ks) == 1 else agreement.least_k(ks) or ks[1]
-        aside = agreement.set_aside(k)
-    table = pd.DataFrame(utilities, frame.index[rows], frame.columns[columns])
+        aside[~aside] = agreement.set_aside(k)
+    labels = frame.index if labels is None else labels
+    table = pd.DataFrame(utilities, labels[rows], frame.columns[columns])
     sampling = samples, seed_of(params.random_state)
     return RobustAnalysis(table, rows, k, knowledge, (stated[~aside], stated[aside]), sampling)
 

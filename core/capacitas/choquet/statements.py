@@ -1,33 +1,48 @@
 """Statements about pairs of options, by row position."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.folds import Fold, shuffled_folds
+from capacitas._util.wording import listed, quoted
 from capacitas.choquet.metrics import rounding_noise
 from capacitas.values.judgements import StatementReader
 from capacitas.values.names import as_text
 
+#: A message names no more statements than this.
+MOST_NAMED = 30
+
+
+def option_names(index: pd.Index) -> list[str]:
+    """What messages call the rows with these labels: a number is a row's."""
+    return [f"row {name}" if index.dtype.kind in "iu" else quoted(name) for name in index]
+
 
 @dataclass(frozen=True, eq=False)
 class Statements:
-    """(statements, 2) row positions: the first is better, or where ``tied``, as good."""
+    """(statements, 2) row positions: the first is better, or where ``tied``, as good.
+
+    ``names``, of the same shape, are for options that have a name beside their row's number.
+    """
 
     pairs: Ints
     tied: Bools
+    names: NDArray[np.object_] | None = None
 
     def __len__(self) -> int:
         return len(self.pairs)
 
     def __getitem__(self, which: Ints | Bools) -> "Statements":
-        return Statements(self.pairs[which], self.tied[which])
+        names = None if self.names is None else self.names[which]
+        return Statements(self.pairs[which], self.tied[which], names)
 
     @classmethod
     def of(cls, judgements: Sequence[tuple[int, int, bool]]) -> "Statements":
@@ -35,13 +50,26 @@ class Statements:
         table = np.array(judgements, dtype=int).reshape(-1, 3)
         return cls(table[:, :2], table[:, 2] == 1)
 
+    def named(self, names: pd.Index) -> "Statements":
+        """The same, with a name for each row."""
+        return replace(self, names=names.to_numpy(dtype=object)[self.pairs])
+
+    def listed(self, rows: pd.Index) -> str:
+        """``'A' > 'B' and 'B' = 'C'``. Options without names go by their labels in ``rows``."""
+        shown, words = self[np.arange(min(len(self), MOST_NAMED))], []
+        for i, pair in enumerate(shown.pairs):
+            called = option_names(rows[pair] if shown.names is None else pd.Index(shown.names[i]))
+            words.append((" = " if shown.tied[i] else " > ").join(called))
+        more = [f"{len(self) - len(shown):,} more"] * (len(self) > len(shown))
+        return listed(words + more, quote=False, most=MOST_NAMED + 1)
+
     def among(self, rows: Ints) -> "Statements":
         """Those about two of these rows, renumbered to their places among them."""
         if not len(self):
             return self
         place = np.full(max(rows.max(initial=0), self.pairs.max()) + 1, -1)
         place[rows] = np.arange(len(rows))
-        return Statements(place[self.pairs], self.tied)[place[self.pairs].min(axis=1) >= 0]
+        return replace(self, pairs=place[self.pairs])[place[self.pairs].min(axis=1) >= 0]
 
     def gaps(self, values: Floats) -> Floats:
         """First less second: of scores, or of (features, rows) as (statements, features)."""

@@ -1,24 +1,40 @@
-"""The statements that a fitted model does not keep."""
+"""The statements about a table that a fitted model does not keep, as warnings and as a table."""
 
-from capacitas._util.errors import collect_warnings, warn
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import warn
 from capacitas._util.wording import counted
+from capacitas.choquet import broken
 from capacitas.choquet.model import ChoquetModel
 from capacitas.study.options.description import OptionDescription
-from capacitas.values.judgements import Judgement
+
+LISTED_IN_FULL = "The app's Judgements page lists them all after a fit."
 
 
-def broken_statements(model: ChoquetModel, description: OptionDescription) -> list[Judgement]:
-    """Those that the model's ranking goes against."""
-    if not description.judgements:
-        return []
-    with collect_warnings():  # Scoring tells of gaps and clipped values.
-        scores = model.scores(description.problem.options)
-    gaps = {j: scores[j.first] - scores[j.second] for j in description.judgements}
-    return [j for j, gap in gaps.items() if (abs(gap) > model.tie if j.tied else gap <= model.tie)]
+def broken_table(model: ChoquetModel, description: OptionDescription) -> pd.DataFrame:
+    """Those that the ranking goes against, the widest miss first; then any that it cannot judge."""
+    stated, labels = description.statements, description.labels
+    leads = broken.leads_under(model, description.problem.options, stated)
+    rows = np.flatnonzero(broken.are_broken(stated, leads) | np.isnan(leads))
+    rows = rows[np.argsort(-np.abs(leads[rows]), kind="stable")]
+    first, second = (labels[side] for side in stated.pairs[rows].T)
+    lead = leads[rows]
+    outcome = np.select(
+        [lead > 0, lead < 0, lead == 0],
+        [first + " is ahead", second + " is ahead", "They are tied"],
+        "One has no score",
+    )
+    words = [description.judgements[row].in_words(labels) for row in rows]
+    return pd.DataFrame({"statement": words, "in the model": outcome, "score gap": np.abs(lead)})
 
 
 def warn_of_broken(model: ChoquetModel, description: OptionDescription) -> None:
-    """Name them."""
-    if broken := broken_statements(model, description):
-        words = "; ".join(j.in_words(description.labels) for j in broken)
-        warn(f"The model breaks {counted(len(broken), 'statement')}: {words}.")
+    """Name them, and those about an option without a score."""
+    options, stated = description.problem.options, description.statements
+    broken.warn_of_broken(model, options, stated, LISTED_IN_FULL)
+    if len(unscored := stated[np.isnan(broken.leads_under(model, options, stated))]):
+        warn(
+            f"The model cannot keep {counted(len(unscored), 'statement')} about an option without "
+            f"a score: {unscored.listed(options.index)}."
+        )

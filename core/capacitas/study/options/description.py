@@ -11,6 +11,7 @@ import pandas as pd
 from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.contradictions import contradictions
 from capacitas.choquet.dataset import Rows, read_dataset
 from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.params import Params
@@ -126,6 +127,18 @@ class OptionDescription:
         """What to call each option."""
         names = None if (name := self.name_column) is None else self.table.frame[name]
         return option_labels(self.table.frame.index, names)
+
+    @cached_property
+    def statements(self) -> Statements:
+        """The judgements, as a fit takes them."""
+        stated = Statements.of(self.judgements)
+        return stated.named(self.labels) if len(stated) and self.name_column else stated
+
+    @cached_property
+    def contradictions(self) -> list[str]:
+        """Sentences that name the cycles among the judgements."""
+        names = self.labels if self.name_column else self.table.frame.index
+        return contradictions(self.statements, names)
 
     @property
     def assumed_directions(self) -> str | None:
@@ -276,12 +289,8 @@ class OptionDescription:
     def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
         """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
         options = self.problem.options if options is None else options
-        if self.judgements:  # Warnings about them should call the options by name.
-            options = options.set_axis(self.labels)
         y, groups = self.problem.grades, self.problem.groups
-        return read_dataset(
-            params, options, y, groups, Statements.of(self.judgements), self.problem.weights
-        )
+        return read_dataset(params, options, y, groups, self.statements, self.problem.weights)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.

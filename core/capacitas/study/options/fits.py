@@ -1,24 +1,41 @@
 """What the work on options leaves: fits, comparisons of methods, and what statements settle."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
-from capacitas._util.errors import InputError, SolverError, collect_warnings
+import numpy as np
+
+from capacitas._util.arrays import Bools
+from capacitas._util.errors import InputError, SolverError, collect_warnings, warn
 from capacitas._util.progress import silent
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import Bootstrap
+from capacitas.choquet.broken import are_broken, broken_in_words, leads_under
+from capacitas.choquet.choice import takes_as_noise
 from capacitas.choquet.fitting import fit_model, ks_to_try
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.robust import MOST_OPTIONS, RobustAnalysis, analyse
-from capacitas.choquet.statements import Statements
+from capacitas.choquet.settings import FIXED_SCALINGS
+from capacitas.choquet.statements import MOST_NAMED
 from capacitas.study.contract import Fit
+from capacitas.study.options.broken import LISTED_IN_FULL
 from capacitas.study.options.columns import Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.findings import settings_summary
 from capacitas.study.options.held_out import Evaluation
+
+_WITH_GRADES = (
+    "Setting aside holds only for the analysis below. A fit also learns from the grades, so it may "
+    "break other statements, and names them."
+)
+_ON_OTHER_SCALES = (
+    "Setting aside holds only for the analysis below. A fit has other scales, so it may set aside "
+    "other statements, and names them."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,7 +81,7 @@ class Settlement:
     @classmethod
     def of(cls, description: OptionDescription, settings: Params) -> Self:
         """What the judgements and the knowledge settle. Grades only set any shapes."""
-        options, k = description.problem.options.set_axis(description.labels), settings.k
+        options, k = description.problem.options, settings.k
         try:
             if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
                 ks = ks_to_try(1, len(names), k if k == "auto" else min(k, len(names)))
@@ -73,14 +90,45 @@ class Settlement:
             return cls(conflict=str(fault))
         try:
             with collect_warnings() as warnings:
-                stated = Statements.of(description.judgements)
+                stated = description.statements
                 params, shapes = description.params(settings), None
                 if params.learns_shapes and len(options) <= MOST_OPTIONS:
                     with collect_warnings():  # A fit tells of these.
                         data = description.judged(()).dataset(params)
-                        shapes = fit_model(params, data, silent).scales
-                analysis = analyse(params, options, stated, shapes=shapes)
+                        shapes = fit_model(params, replace(data, grade_scale=None), silent).scales
+                is_noise = not description.graded and takes_as_noise(params, stated)
+                analysis = analyse(
+                    params,
+                    options,
+                    stated,
+                    shapes=shapes,
+                    labels=description.labels,
+                    given_up=partial(_broken_by_fit, description, params) if is_noise else None,
+                )
+                if analysis.set_aside and description.graded:
+                    warn(_WITH_GRADES)
+                elif analysis.set_aside and not is_noise and params.scaling not in FIXED_SCALINGS:
+                    warn(_ON_OTHER_SCALES)
                 _ = analysis.necessary, analysis.shapley
         except (InputError, SolverError) as fault:
             return cls(refusal=str(fault))
         return cls(analysis, warnings=warnings)
+
+
+def _broken_by_fit(description: OptionDescription, params: Params) -> Bools:
+    """The statements that a fit would break, so that the analysis does without the same ones."""
+    options, stated = description.problem.options, description.statements
+    try:
+        model = fit_model(params, description.dataset(params), silent)
+    except InputError as fault:
+        warn(str(fault))
+        return np.zeros(len(stated), dtype=bool)
+    broken = are_broken(stated, leads := leads_under(model, options, stated))
+    if broken.any():
+        warn(
+            "The analysis below sets aside what the fit breaks, which is "
+            f"{broken_in_words(stated, leads, options.index)}."
+            + f" {LISTED_IN_FULL}"
+            * int(broken.sum() > MOST_NAMED)
+        )
+    return broken

@@ -34,7 +34,7 @@ def shapley_ranges(ranges: pd.DataFrame) -> go.Figure:
     return figure.update_xaxes(title="Importance (Shapley value)", tickformat=".0%", range=[0, 1])
 
 
-def acceptability_heatmap(table: pd.DataFrame, most: int = 15) -> go.Figure:
+def acceptability_heatmap(table: pd.DataFrame, most: int) -> go.Figure:
     """The share of samples that give each of the first options each of the first ranks."""
     shown = table.iloc[:most, :most]
     figure = new_figure(100 + 28 * len(shown), least_width=170 + 22 * shown.shape[1])
@@ -48,7 +48,7 @@ def acceptability_heatmap(table: pd.DataFrame, most: int = 15) -> go.Figure:
         xgap=2,
         ygap=2,
         text=[
-            [f"{100 * share:.0f}" * (share >= 0.005) for share in row]
+            [f"{100 * share:.0f}" * (share > 0.005) for share in row]
             for row in shown.to_numpy().tolist()
         ],
         texttemplate="%{text}",
