@@ -100,7 +100,7 @@ def pick_one(label: str, count: int, describe: Callable[[int], str], key: str, a
     at = min(at, count - 1)
     look: dict[str, Any] = {"key": key, "persist_state": "session"}
     if count > _PAGE_ROWS:
-        label = f"{label}, by number from 1 to {count:,}"
+        label = f"{label}, by place from 1 to {count:,}"
         return int(st.number_input(label, 1, count, at + 1, **look)) - 1
     return int(st.selectbox(label, range(count), at, format_func=describe, **look))
 

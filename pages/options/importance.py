@@ -48,7 +48,7 @@ with st.container():
         )
     elif fit.model.is_given:
         text.warnings(fit.warnings)
-    if fit.evaluation and (caveat := chance_caveat(fit.evaluation)):
+    if caveat := chance_caveat(fit.model, fit.evaluation):
         text.warnings([caveat])
     elif capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         text.info(caveat)

@@ -18,7 +18,7 @@ study = workspace().options
 st.title("Ranking")
 fit = status.need_fit(study)
 with st.container():
-    if fit.evaluation and (caveat := chance_caveat(fit.evaluation)):
+    if caveat := chance_caveat(fit.model, fit.evaluation):
         text.warnings([caveat])
     uncertainty.offer(fit, "each option's rank range and chance of being in the top few")
     if fit.model.is_given and fit.description is None and fit.model.training.scaling == "none":

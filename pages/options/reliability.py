@@ -27,7 +27,7 @@ if (evaluation := fit.evaluation) is None:
     rejection_view.stop_without_curves(routes.FIT)
 
 st.markdown("Every figure here comes from rows that the model had not seen.")
-if caveat := chance_caveat(evaluation):
+if caveat := chance_caveat(fit.model, evaluation):
     text.warnings([caveat])
 model, folds, size = fit.model, evaluation.model.folds, evaluation.size
 is_graded = evaluation.graded

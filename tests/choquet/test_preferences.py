@@ -177,3 +177,11 @@ def test_an_exact_method_refuses_noisy_grades_and_takes_clean_ones():
         ChoquetRanker(solver="max_split").fit(*graded_options(0, noise=0.3))
     X, y = graded_options(0, noise=0)
     assert ChoquetRanker(solver="min_variance", scaling="none").fit(X, y).score(X, y) == 1
+
+
+def test_noisy_statements_that_the_model_breaks_are_named():
+    _, X, pairs = decider(1, count=40)
+    with collect_warnings() as warnings:
+        ChoquetRanker().fit_preferences(X, [*pairs, pairs[0, ::-1]])
+    assert "The model breaks" in warnings[-1]
+    assert any(f"row {a} > row {b}" in warnings[-1] for a, b in (pairs[0], pairs[0, ::-1]))

@@ -15,7 +15,7 @@ from capacitas._util.progress import Progress, part
 from capacitas.choquet.dataset import Evidence
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_ratio
 
-_FOLDS, _LEAST_ROWS = 5, 10
+_FOLDS, _LEAST_ROWS = 5, 8
 # Shrinking stands in for folds only with more rows than this, and if it keeps this much of a slope.
 _MANY_ROWS, _LEAST_KEPT = 400, 0.65
 

@@ -15,6 +15,7 @@ from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, silent
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.broken import warn_of_broken
 from capacitas.choquet.dataset import read_dataset, read_weights
 from capacitas.choquet.fitting import apply_capacity, fit_model
 from capacitas.choquet.metrics import c_index, concordance
@@ -208,7 +209,9 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         params, frame = self.checked_params(), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
         data = read_dataset(params, frame, y, groups, statements, sample_weight)
-        return self._adopt(fit_model(params, data, progress, named=has_names(X)))
+        model = fit_model(params, data, progress, named=has_names(X))
+        warn_of_broken(model, frame, statements)
+        return self._adopt(model)
 
     def use_capacity(self, capacity: Capacity, X: Data) -> Self:
         """Score by a given capacity. Only the criteria's scales are learned, from the options X.

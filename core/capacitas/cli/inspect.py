@@ -68,6 +68,7 @@ def inspect(
 
 def _of_options(description: OptionDescription) -> Sections:
     from capacitas.choquet.params import Params
+    from capacitas.study.options.audit import all_clear
 
     grades = [
         f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")
@@ -80,7 +81,7 @@ def _of_options(description: OptionDescription) -> Sections:
     directions = [f"Directions: {', '.join(given)}."] if given else []
     yield "Roles", [*grades, *guesses(description.columns), *directions]
     try:
-        yield "Audit", description.audit(Params()) or ["Nothing stands out."]
+        yield "Audit", description.audit(Params()) or [all_clear(description.problem)]
     except InputError as fault:
         yield "To settle before fitting", [fault_message(fault)]
 

@@ -33,6 +33,7 @@ from capacitas.study.options import (
     tables,
     uncertainty,
 )
+from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.study.options.figures.chances import calibration_plot, confusion_plot, roc_plot
 from capacitas.study.options.figures.explanations import reason_waterfall, stacked_contributions
@@ -79,6 +80,7 @@ def _data(fit: OptionFit) -> dict[str, Any]:
         "rows": len(table.frame),
         "notes": [*table.notes, *table.warnings],
         "columns": columns,
+        "all_clear": all_clear(description.problem) if description.graded else None,
         "audit": description.audit(settings) if description.graded else None,
         "judgements": [j.in_words(labels) for j in description.judgements[:_MOST_ROWS]],
         "statements": len(description.judgements),
@@ -114,7 +116,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         "knowledge": model.params.knowledge,
         "warnings": fit.warnings,
         "doubts": [
-            *filter(None, [evaluation and findings.chance_caveat(evaluation)]),
+            *filter(None, [findings.chance_caveat(model, evaluation)]),
             *explanations.entanglement_warnings(model, options),
         ],
         "importance": importance,

@@ -192,7 +192,8 @@ def test_the_two_importances_are_told_apart_and_add_up_by_group():
     model = ChoquetRanker().use_capacity(capacity, X).fitted
     said = reasons.difference_finding(model, table := reasons.importance_table(model, X))
     assert (
-        "not 50%: most rows differ little on it" in said and "'b' moves their scores most" in said
+        "not 50%: a Shapley value weighs its whole range" in said
+        and "'b' moves their scores most" in said
     )
     groups = reasons.group_table(table, {"a": "g", "c": "g"})
     assert groups[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "(no group)": 0.3})
@@ -211,3 +212,8 @@ def test_an_analysis_of_the_first_format_gets_its_typical_option_from_its_table(
 )
 def test_numbers_have_no_exponent(value, text):
     assert plain(value) == text
+
+
+def test_too_few_rows_to_hold_any_out_are_too_few_to_tell():
+    study = fitted(pd.DataFrame({"a": [1, 2, 4], "b": [5, 1, 2], "grade": [1, 2, 3]}))
+    assert "3 rows are too few to tell" in " ".join(study.findings(study.fit))

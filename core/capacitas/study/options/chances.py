@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.metrics import roc_curve
 
 from capacitas._util.arrays import Floats
-from capacitas._util.wording import counted, per_cent, quoted
+from capacitas._util.wording import counted, per_cent, plain, quoted
 from capacitas.choquet.model import ChoquetModel
 from capacitas.study.options.held_out import FoldPrediction
 from capacitas.study.significance import rounded_up, share_interval
@@ -148,7 +148,8 @@ def pair_review_finding(curve: pd.DataFrame, rejected: int, size: int) -> str:
     """The same for pairs. ``size`` counts the rows or statements that were held out."""
     if rejected == 0:
         return f"With no review, {per_cent(curve['accuracy'][0])} of pairs are right."
-    which = f"the {rejected}% of pairs with scores within {curve['cutoff'][rejected]:.3f}"
+    gap = plain(curve["cutoff"][rejected].round(9), 2)
+    which = f"the {rejected}% of pairs with scores within {gap}"
     return _advice(which, curve["accuracy"], rejected, size)
 
 

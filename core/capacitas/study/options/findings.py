@@ -16,13 +16,15 @@ from capacitas.study.significance import noise_margin, rounded_up
 _HELPS = "interactions help here"
 # Where chance can lift the C-index by more than this, finding nothing proves nothing.
 _SMALL_MARGIN = 0.1
+# For a fit that was not measured: too few rows to show anything, and about what that margin takes.
+_FEW_ROWS, _ENOUGH_ROWS = 12, 60
 
 
 def main_findings(
     model: ChoquetModel, evaluation: Evaluation | None, rows: pd.DataFrame | None = None
 ) -> list[str]:
     """What matters, how accurate the model is, and any interactions that can be trusted."""
-    found = [importance_finding(model.capacity), chance_caveat(evaluation) if evaluation else None]
+    found = [importance_finding(model.capacity), chance_caveat(model, evaluation)]
     if rows is not None:
         found.insert(1, difference_finding(model, importance_table(model, rows)))
     if evaluation:
@@ -75,8 +77,15 @@ def _enough(evaluation: Evaluation) -> int:
     return rounded_up(evaluation.size * (evaluation.chance_margin / _SMALL_MARGIN) ** 2 + 1)
 
 
-def chance_caveat(evaluation: Evaluation) -> str | None:
+def chance_caveat(model: ChoquetModel, evaluation: Evaluation | None) -> str | None:
     """A warning against reading anything into a model that may be noise."""
+    if evaluation is None:
+        if model.grades is None or model.training.rows >= _FEW_ROWS:
+            return None
+        return (
+            f"What this model says may be noise: {counted(model.training.rows, 'row')} are too few "
+            f"to tell. About {_ENOUGH_ROWS} would help."
+        )
     if beats_chance(evaluation):
         return None
     cases = "rows" if evaluation.graded else "statements"

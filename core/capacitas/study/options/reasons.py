@@ -98,8 +98,9 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
         ],
         model.inputs,
     )
-    why = "most rows differ little on it, while a Shapley value weighs its whole range"
-    if widths[name] > 0.9 * widths @ shapley:
+    why = "a Shapley value weighs its whole range, of which most rows use only a part"
+    # Without interactions, each importance would be the Shapley value times the rows' width.
+    if shapley[name] * (1 - widths[name] / (widths @ shapley)) < excess[name] / 2:
         why = "it counts together with other criteria, which in these rows leave it less say"
     return (
         f"On these rows, {quoted(name)} has {on_rows[name]:.0%} and not {shapley[name]:.0%}: {why}."
