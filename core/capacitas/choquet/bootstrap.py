@@ -4,25 +4,36 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import combinations
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from capacitas._util.arrays import Data, Floats, chunks
-from capacitas._util.bounds import Count, Share, TwoOrMore
+from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import Record, check, seed_of
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.knowledge import Knowledge, read_knowledge
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet import metrics
 from capacitas.choquet.curves import STRAIGHT, Curve, fit_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
 from capacitas.choquet.fitting import capacity_of, fit_model
+from capacitas.choquet.intervals import (
+    ZERO,
+    Sample,
+    Shortfall,
+    importance_errors,
+    known_limits,
+    screened_errors,
+    spread,
+)
 from capacitas.choquet.model import ChoquetModel, Training
 from capacitas.choquet.plan import Design, Plan
 from capacitas.choquet.ranker import ChoquetRanker
@@ -42,6 +53,7 @@ class Refits(Record):
     """The straight scales; the curves and sets of all refits, or of each; and each one's values.
 
     Learned shapes are no curves on straight scales, so each refit then has its ``own_scales``.
+    ``units`` is how many groups or copies of rows were drawn, where those were not the rows.
     """
 
     scales: list[AnyScale]
@@ -50,13 +62,18 @@ class Refits(Record):
     sets: list[list[tuple[int, ...]]]
     mobius: list[list[float]]
     own_scales: list[list[AnyScale]] = Field(default_factory=list)
+    units: Count | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_blanks(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in write(self).items() if value is not None}
 
 
 class Bootstrap:
     """Refits of a ranker on resampled rows. Only `bootstrap` makes one.
 
-    ``capacities`` has one for each refit. An interval holds the middle ``level`` of the refits'
-    values, and is widened if need be to hold the ranker's own.
+    ``capacities`` has one for each refit. An interval holds the ranker's own value and the middle
+    ``level`` of the refits', and is widened to hold the truth about that often or more.
     """
 
     def __init__(self, model: ChoquetModel, found: Refits) -> None:
@@ -67,6 +84,8 @@ class Bootstrap:
         designs *= len(found.mobius) if len(designs) == 1 else 1
         self._model, self._found = model, found
         self._refits = list(zip(designs, map(np.array, found.mobius), strict=True))
+        rows, units = model.training.rows, found.units or model.training.rows
+        self._sample = Sample(max(rows, units), units, sum(s.varies for s in model.scales))
 
     @cached_property
     def capacities(self) -> list[Capacity]:
@@ -78,6 +97,19 @@ class Bootstrap:
     def refits(self) -> Refits:
         """Internal: all that was found, as it is saved."""
         return self._found
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """Internal: what is lacking, if the rows or groups are too few to call a sign sure."""
+        return self._sample.shortfall
+
+    @cached_property
+    def _importances(self) -> Floats:
+        return np.array([capacity.shapley() for capacity in self.capacities])
+
+    @cached_property
+    def _knowledge(self) -> Knowledge:
+        return read_knowledge(self._model.params.knowledge, self._model.inputs)
 
     def shapley(self, level: float = 0.95) -> pd.DataFrame:
         """Intervals of the importances.
@@ -91,8 +123,11 @@ class Bootstrap:
         DataFrame, (criteria, 3)
             The ranker's ``shapley`` value, and the interval's ``low`` and ``high``.
         """
-        own = self._model.capacity.shapley()
-        low, high = _interval(own.to_numpy(), [c.shapley() for c in self.capacities], level)
+        own, refits = self._model.capacity.shapley(), self._importances
+        possible = np.zeros(len(own)), np.array([scale.varies for scale in self._model.scales])
+        limits = known_limits(self._knowledge, [(i,) for i in range(len(own))], possible)
+        errors = importance_errors(refits)
+        low, high = self._sample.interval(own.to_numpy(), refits, errors, limits, level)
         return own.rename_axis("criterion").to_frame().assign(low=low, high=high)
 
     def interactions(self, level: float = 0.95) -> pd.DataFrame:
@@ -105,16 +140,30 @@ class Bootstrap:
         Returns
         -------
         DataFrame, (pairs, 4)
-            ``interaction``, ``low``, ``high``, and whether the sign is ``sure``.
+            ``interaction``, ``low``, ``high``, and whether the sign is ``sure``: whether the
+            interval leaves out 0. With under 20 rows, 5 rows a criterion or 10 groups, only
+            knowledge can make it so.
         """
-        capacity = self._model.capacity
+        capacity, params = self._model.capacity, self._model.params
         pairs, names = np.triu_indices(len(capacity.criteria), 1), np.array(capacity.criteria)
         own, *others = (c.interactions().to_numpy()[pairs] for c in (capacity, *self.capacities))
-        low, high = _interval(own, others, level)
+        refits, errors = np.array(others), spread(np.array(others))
+        if _screens_pairs(self._model):
+            errors = screened_errors(refits, importance_errors(self._importances))
+        # A pair takes half of its interaction out of each of its two importances.
+        highest = self.shapley(level)["high"].to_numpy()
+        most = np.minimum(2 * np.minimum(highest[pairs[0]], highest[pairs[1]]), 1)
+        most *= params.k != 1 and params.max_interactions != 0
+        sets = list[tuple[int, ...]](combinations(range(len(names)), 2))
+        limits = known_limits(self._knowledge, sets, (-most, most))
+        low, high = self._sample.interval(own, refits, errors, limits, level)
+        if self.shortfall:
+            weakest = np.clip(0, *limits)
+            low, high = np.minimum(low, weakest), np.maximum(high, weakest)
         index = pd.MultiIndex.from_arrays(
             [names[side] for side in pairs], names=["first", "second"]
         )
-        sure = (low > 1e-9) | (high < -1e-9)
+        sure = (low > ZERO) | (high < -ZERO)
         return pd.DataFrame({"interaction": own, "low": low, "high": high, "sure": sure}, index)
 
     def scores(self, X: Data) -> Floats:
@@ -163,16 +212,17 @@ class Bootstrap:
             scores[:] = metrics.ranks(scores)
         with collect_warnings():
             own = metrics.ranks(self._model.scores(X))
-        best, worst = _interval(own, places, level)
+        limits = np.ones(len(own)), np.full(len(own), np.isfinite(own).sum())
+        best, worst = self._sample.interval(own, places, spread(places), limits, level)
         chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))
-        table = pd.DataFrame({"best": np.floor(best), "worst": np.ceil(worst)}).astype("Int64")
+        table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
         return table.assign(top=chance).set_axis(as_frame(X).index)
 
 
-def _interval(own: Floats, others: Any, level: float) -> tuple[Floats, Floats]:
-    check("level", level, Share)
-    low, high = np.quantile(others, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    return np.minimum(low, own), np.maximum(high, own)
+def _screens_pairs(model: ChoquetModel) -> bool:
+    """Whether the data decided that some pairs may not interact."""
+    params, chose_none = model.params, model.params.k == "auto" and model.training.k == 1
+    return params.learns_shapes or params.max_interactions is not None or chose_none
 
 
 def bootstrap(
@@ -234,6 +284,8 @@ def resample(
     if not len(data.graded) or model.grades is None:
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
     data = data.as_copies()
+    drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
+    units = None if drawn == model.training.rows else drawn
     run: Callable[[Any], list[Any]] = partial(
         _run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress
     )
@@ -247,6 +299,7 @@ def resample(
             sets=[own.capacity.subsets.sets for own in models],
             mobius=[own.capacity.coefficients.tolist() for own in models],
             own_scales=[list(own.scales) for own in models],
+            units=units,
         )
         return Bootstrap(model, record)
     with collect_warnings(), one_blas_thread():
@@ -261,6 +314,7 @@ def resample(
         curves=[[(k.tolist(), h.tolist()) for k, h in design.curves] for design in designs],
         sets=[design.subsets.sets for design in designs],
         mobius=[mobius.tolist() for _, mobius in found],
+        units=units,
     )
     return Bootstrap(model, record)
 

@@ -1,0 +1,112 @@
+"""What the bootstrap's intervals claim, on data where the truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from capacitas import Bootstrap, ChoquetRanker, bootstrap
+from capacitas.choquet.bootstrap import Refits
+from capacitas.choquet.intervals import Shortfall
+from tests.helpers import INPUTS
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+
+
+def table(seed, rows, both=0.0, noise=0.02):
+    """Three grades from the mean of a, b and c, with a share of ``both`` for min(a, b)."""
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame(random.random((rows, 3)), columns=list("abc"))
+    X = (X - X.min()) / (X.max() - X.min())
+    scores = (1 - both) * X.mean(axis=1) + both * X[["a", "b"]].min(axis=1)
+    return X, pd.qcut(scores + random.normal(0, noise, rows), 3, labels=False)
+
+
+def refitted(ranker, X, y, refits=20, **data):
+    return bootstrap(ranker.fit(X, y, **data), X, y, refits=refits, n_jobs=1, **data)
+
+
+def holds(intervals, truth):
+    return (intervals["low"] <= truth) & (truth <= intervals["high"])
+
+
+@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()], ids=["plain", "auto"])
+def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
+    X = pd.read_csv(INPUTS / "plain_mean.csv")
+    y = X.pop("grade")
+    found = refitted(ranker, X, y, refits=10)
+    assert found.shortfall == Shortfall(12, "row", 80)
+    assert not found.interactions(0.5)["sure"].any()
+    assert holds(found.interactions(0.5), 0).all()
+
+
+def test_small_tables_are_covered_and_absent_pairs_are_seldom_sure():
+    found = [refitted(ChoquetRanker(C=1e4), *table(seed, 20)) for seed in range(15)]
+    pairs = pd.concat(one.interactions() for one in found)
+    assert not any(one.shortfall for one in found)
+    assert pairs["sure"].mean() <= 0.1
+    assert pairs["sure"].equals(~holds(pairs.round(8), 0))
+    assert np.mean([holds(one.shapley(), 1 / 3) for one in found]) >= 0.92
+
+
+def test_intervals_are_nested_and_stay_in_range():
+    X, y = table(0, 24, noise=0.2)
+    found = refitted(ChoquetRanker(C=100), X.assign(same=1.0), y)
+    for intervals, least in ((found.shapley, 0), (found.interactions, -1)):
+        narrow, wide = intervals(0.5), intervals(0.999)
+        ends = [wide["low"], narrow["low"], narrow.iloc[:, 0], narrow["high"], wide["high"]]
+        assert (
+            np.diff([np.full(len(wide), least), *ends, np.ones(len(wide))], axis=0) > -1e-9
+        ).all()
+    assert found.shapley().loc["same"].tolist() == [0, 0, 0]
+    ranks = found.ranks(X.assign(same=1.0), level=0.999)
+    assert (ranks["best"].min(), ranks["worst"].max()) == (1, 24)
+
+
+@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(), ChoquetRanker(k="auto", C=100)])
+def test_a_pair_that_the_fit_drops_is_not_known_to_be_absent(ranker):
+    pairs = refitted(ranker, *table(0, 60, both=0.1, noise=0.1), refits=6).interactions()
+    assert (pairs["interaction"] == 0).all()
+    assert holds(pairs, np.array([0.1, 0, 0])).all()
+
+
+@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(k=1), ChoquetRanker(k=1, C=100)])
+def test_a_pair_that_the_settings_rule_out_is_absent(ranker):
+    assert not refitted(ranker, *table(0, 40), refits=3).interactions().to_numpy().any()
+
+
+@pytest.mark.parametrize("rows", [12, 40])
+def test_intervals_keep_to_the_knowledge(rows):
+    said = "a and b are redundant", "a do not interact with c"
+    ranker = ChoquetRanker(C=100, knowledge=[*said, "the importance of c is between 0.3 and 0.35"])
+    found = refitted(ranker, *table(0, rows, noise=0.1))
+    assert found.interactions()["sure"].tolist() == [True, False, False]
+    assert not found.interactions().loc["a", "c"].any()
+    assert found.shapley().loc["c"].between(0.3 - 1e-8, 0.35 + 1e-8).all()
+
+
+def test_groups_count_and_not_their_rows_also_once_saved():
+    X, y = table(0, 200, both=0.6)
+    ranker = ChoquetRanker(C=1e4)
+    assert refitted(ranker, X, y, groups=np.arange(200) % 20).interactions()["sure"]["a", "b"]
+    found = refitted(ranker, X, y, groups=np.arange(200) % 4)
+    saved = Bootstrap(ranker.fitted, Refits.model_validate_json(found.refits.model_dump_json()))
+    assert saved.shortfall == found.shortfall == Shortfall(4, "group", 20)
+    assert not saved.interactions()["sure"].any()
+
+
+def test_one_group_tells_nothing():
+    X, y = table(0, 40)
+    found = refitted(ChoquetRanker(C=100), X, y, refits=3, groups=np.zeros(40))
+    assert found.shapley()[["low", "high"]].to_numpy().tolist() == [[0, 1]] * 3
+
+
+def test_whole_weights_count_as_rows():
+    found = refitted(ChoquetRanker(C=100), *table(0, 12), refits=3, sample_weight=np.full(12, 5))
+    assert found.shortfall is None
+
+
+def test_one_criterion_has_all_the_weight_and_no_pairs():
+    X, _ = table(0, 30)
+    found = refitted(ChoquetRanker(C=100), X[["a"]], X["a"] > 0.5, refits=3)
+    assert found.shapley().loc["a"].tolist() == [1, 1, 1]
+    assert found.interactions().empty
