@@ -8,91 +8,162 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import InputError
-from capacitas._util.wording import counted, listed, quoted
+from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.intervals import Shortfall
 
 # An interaction index below this prints as 0.00 or 0.01.
 NEGLIGIBLE = 0.015
+# Values this close print alike, or all but.
+_ALIKE = 0.005
+# An interaction is slight below this share of the larger of its two importances.
+_SLIGHT = 0.25
+# The share of absent interactions whose 95 % intervals may leave out 0.
+_BY_CHANCE = 0.05
 
 
 def importance_finding(capacity: Capacity) -> str:
     """The criteria that matter most and least."""
-    values = capacity.shapley().sort_values(ascending=False)
+    values = capacity.shapley().sort_values(ascending=False, kind="stable")
     top, bottom = values.iloc[0], values.iloc[-1]
     if len(values) == 1:
         return f"{quoted(values.index[0])} is the only criterion."
-    if top - bottom < 0.01:
+    alike = min(_ALIKE, top / 10)  # Among many criteria, every importance is small.
+    if top - bottom < 2 * alike:
         return "All criteria matter about equally."
-    most, least = values.index[values > top - 0.005], values.index[values < bottom + 0.005]
+    most, least = values.index[values > top - alike], values.index[values < bottom + alike]
+    digits = int(top - bottom < 2 * _ALIKE)
+    highest, lowest = (
+        f"{value:z.{digits}%}" if len(names) == 1 else f"about {value:z.{digits}%} each"
+        for value, names in ((top, most), (bottom, least))
+    )
     return (
-        f"{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most ({top:.0%}), "
-        f"and {listed(least, most=3)} least ({abs(bottom):.0%})."
+        f"{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most ({highest}), "
+        f"and {listed(least, most=3)} least ({lowest})."
     )
 
 
 def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = None) -> str:
     """The most complementary and the most redundant pair; with ``intervals``, among the sure."""
+    if len(names := capacity.criteria) == 1:
+        return "A single criterion has no other to interact with."
     if capacity.k == 1:
-        return "No criteria interact: the score is a weighted mean of their utilities."
-    matrix = capacity.interactions()
-    values, names = np.nan_to_num(matrix.to_numpy()), capacity.criteria
+        return (
+            "No criteria interact in this model: its score is a weighted mean of their utilities."
+        )
+    first, second = np.triu_indices(len(names), 1)
+    values = capacity.interactions().to_numpy()[first, second]
     if intervals is not None:
-        values[np.triu_indices(len(names), 1)] *= intervals["sure"].to_numpy()
-        values = np.triu(values)
-    found = []
-    for sign, meaning in ((1, "you need both {} and {}"), (-1, "either {} or {} will do")):
-        i, j = np.unravel_index(np.argmax(sign * values), values.shape)
-        if sign * values[i, j] >= NEGLIGIBLE:
-            pair = meaning.format(quoted(names[i]), quoted(names[j]))
-            found.append(f"{pair} ({values[i, j]:+.2f})")
-    if not found and intervals is not None:
+        values = values * intervals["sure"].to_numpy()
+    found, has_ties = [], False
+    for signed in (values, -values):
+        if signed[best := signed.argmax()] >= NEGLIGIBLE:
+            pair = _relation(capacity, names[first[best]], names[second[best]])
+            equals = int((signed > signed[best] - _ALIKE).sum()) - 1
+            likewise = f", and likewise for {counted(equals, 'other pair')}" * (equals > 0)
+            found.append(f"{pair} ({values[best]:+.2f}){likewise}")
+            has_ties |= equals > 0
+    if found:
+        text = ", while ".join(found)
+        return f"{capitalised(text)}." if has_ties else f"Above all, {text}."
+    if intervals is not None:
         return "No pair of criteria is sure to interact much."
-    if not found:
-        return "No pair of criteria interacts much: the model is close to a weighted mean."
-    return f"Above all, {', while '.join(found)}."
+    return f"No pair of criteria interacts much{_beyond_pairs(capacity)}."
+
+
+def _relation(capacity: Capacity, first: str, second: str) -> str:
+    """One criterion will do for the other only if the stronger of the two always counts most."""
+    index, a, b = capacity.interaction([first, second]), quoted(first), quoted(second)
+    lesser, greater = sorted(capacity.shapley()[[first, second]])
+    if abs(index) < _SLIGHT * greater:
+        return f"{a} and {b} {'complement' if index > 0 else 'replace'} each other a little"
+    if index > 0:
+        return f"you need both {a} and {b}"
+    if -index > greater - lesser:
+        return f"either {a} or {b} will do"
+    return f"{a} and {b} partly replace each other"
+
+
+def _beyond_pairs(capacity: Capacity) -> str:
+    """Weak pairs do not make a weighted mean: a median of three has no pair's interaction."""
+    sizes, weights = capacity.subsets.sizes, np.abs(capacity.coefficients)
+    # No score is further than this from the mean that is weighted by the importances.
+    if weights @ (1 - 1 / sizes) < 0.05:
+        return ": the model is close to a weighted mean"
+    return ", but larger sets do" if weights[sizes > 2].max(initial=0) >= NEGLIGIBLE else ""
 
 
 def surface_finding(capacity: Capacity, first: str, second: str) -> str:
     """How to read a pair's contours."""
     index, a, b = capacity.interaction([first, second]), quoted(first), quoted(second)
+    weights = capacity.shapley()[[first, second]]
     if abs(index) < NEGLIGIBLE:
-        return f"{a} and {b} hardly interact ({index:+z.2f}): each counts on its own."
-    if abs(index) < 0.25 * capacity.shapley()[[first, second]].max():
-        kind = "complement" if index > 0 else "replace"
+        opening = f"{a} and {b} hardly interact ({index:+z.2f})"
+        if len(idle := weights.index[weights < _ALIKE]):
+            verb = "has" if len(idle) == 1 else "have"
+            return f"{opening}: {listed(idle)} {verb} next to no weight."
+        mobius = capacity.mobius().items()
+        if any({first, second} < {*names} and abs(m) >= NEGLIGIBLE for names, m in mobius):
+            return f"{opening} on average, but they do together with other criteria."
+        if abs(index) < _SLIGHT * weights.max():
+            return f"{opening}: what one adds hardly depends on the other."
+        return f"{opening}, as neither has much weight."
+    opening = f"{capitalised(_relation(capacity, first, second))} ({index:+.2f})"
+    if abs(index) < _SLIGHT * weights.max():
+        return f"{opening}, which bends the contours slightly."
+    if abs(index) <= weights.max() - weights.min():
         return (
-            f"{a} and {b} {kind} each other a little ({index:+.2f}), which bends the contours "
-            "slightly."
+            f"{opening}: each counts for {'more' if index > 0 else 'less'} where the other is "
+            f"high, and {quoted(weights.idxmax())} matters more."
         )
     if index > 0:
         return (
-            f"You need both {a} and {b} ({index:+.2f}): the contours point to the lower left, so "
-            "it pays most to improve the weaker of the two."
+            f"{opening}: the contours point to the lower left, so it pays most to improve the "
+            "weaker of the two."
         )
     return (
-        f"Either {a} or {b} will do ({index:+.2f}): the contours point to the upper right, so the "
-        "stronger of the two counts most."
+        f"{opening}: the contours point to the upper right, so the stronger of the two counts most."
     )
 
 
-def intervals_finding(intervals: pd.DataFrame) -> str:
-    """Whether the most important criterion stands clear of the rest."""
-    top = intervals.sort_values("shapley", ascending=False)
-    rivals = top.index[1:][top["high"].iloc[1:] >= top["low"].iloc[0]]
-    low, high = top["low"].iloc[0], top["high"].iloc[0]
-    span = f"{quoted(top.index[0])} lies between {low:.0%} and {high:.0%}"
+def intervals_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -> str:
+    """Whether the most important criterion stands clear of the rest. See `Bootstrap.shortfall`."""
+    if len(intervals) == 1:
+        return "It has all the weight in every refit."
+    if shortfall:
+        return f"Lines show rough 95% intervals: {_too_few(shortfall, 'what matters most')}."
+    top = intervals.sort_values("shapley", ascending=False, kind="stable")
+    rivals = top.index[1:][top["high"].iloc[1:] >= top["low"].iloc[0] - 1e-9]
+    low, high = (f"{top[end].iloc[0]:z.0%}" for end in ("low", "high"))
+    span = f"at {low}" if low == high else f"between {low} and {high}"
     overlap = f"overlapping with {listed(rivals, most=3)}" if len(rivals) else "clear of the rest"
-    return f"Lines show 95% intervals: {span}, {overlap}."
+    return f"Lines show 95% intervals: {quoted(top.index[0])} lies {span}, {overlap}."
 
 
-def signs_finding(intervals: pd.DataFrame) -> str:
-    """How many interactions have a sure sign."""
-    if not intervals["sure"].any():
+def signs_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -> str:
+    """How many interactions have a sure sign. See `Bootstrap.shortfall`."""
+    sure, pairs = int(intervals["sure"].sum()), len(intervals)
+    if not pairs:
+        return ""
+    if shortfall:
+        faded = "Only signs that your knowledge sets are sure" if sure else "All cells are faded"
+        return f"{faded}: {_too_few(shortfall, 'which criteria interact')}."
+    if not sure:
         return "All cells are faded, as their intervals hold 0."
-    if intervals["sure"].all():
-        return "Every pair's sign is sure."
+    if sure == pairs:
+        return "The pair's sign is sure." if pairs == 1 else "Every pair's sign is sure."
+    chance = ", which chance alone could give" * (sure <= _BY_CHANCE * pairs)
     return (
-        f"The sign is sure for {intervals['sure'].sum():,} of {counted(len(intervals), 'pair')}; "
-        "the others are faded."
+        f"The sign is sure for {sure:,} of {counted(pairs, 'pair')}{chance}; the "
+        f"{'other is' if pairs - sure == 1 else 'others are'} faded."
+    )
+
+
+def _too_few(shortfall: Shortfall, question: str) -> str:
+    count, unit = shortfall.count, shortfall.unit
+    return (
+        f"{counted(count, unit)} {'is' if count == 1 else 'are'} too few to tell {question}, and "
+        f"about {shortfall.wanted:,} would help"
     )
 
 
