@@ -54,18 +54,19 @@ def both(
     heatmap is drawn even if none do. ``difference`` says why importance ``on_rows`` is another.
     """
     shapley, pairs = intervals_of(refits)
+    shortfall = refits.shortfall if refits else None
     few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
-        sureness = "" if shapley is None else intervals_finding(shapley)
-        text.finding(f"{importance_finding(capacity)} {sureness}")
+        sureness = "" if shapley is None else intervals_finding(shapley, shortfall)
+        text.finding(f"{importance_finding(capacity, difference)} {sureness}")
         if difference:
             text.finding(difference)
         _bars(capacity, "", 0, for_print, shapley, on_rows)
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
-        sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs)
+        sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs, shortfall)
         text.finding(f"{interaction_finding(capacity, pairs)} {sureness}")
 
         if capacity.k > 1:

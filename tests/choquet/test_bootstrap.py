@@ -4,6 +4,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.dataset import Dataset
+from capacitas.study.options.scored import Scored
 from capacitas.study.options.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options
 
@@ -57,12 +58,13 @@ def test_rank_ranges_and_close_calls():
     assert ranks.loc[0].tolist() == [1, 1, 1.0]
     assert ranks.loc[1].isna().all()
     assert ranks["top"].sum() == pytest.approx(3)
-    order = np.argsort(-ranker.decision_function(X))
+    scored = Scored.of(ranker.fitted, X, None)
     calls = [
-        call_finding(found, {"a": X.iloc[[order[i]]], "b": X.iloc[[order[j]]]}, "a")
+        call_finding(found, scored.option(i), scored.option(j))
         for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]
     ]
-    assert calls[0] == ("A clear call: 'a' is ahead of 'b' in 40 of 40 refits.", True)
+    first, other = scored.option(0).name, scored.option(40).name
+    assert calls[0] == (f"A clear call: '{first}' is ahead of '{other}' in 40 of 40 refits.", True)
     assert any(sentence.startswith("Too close to call") for sentence, _ in calls)
 
 

@@ -211,7 +211,7 @@ class Bootstrap:
         for scores in places:
             scores[:] = metrics.ranks(scores)
         with collect_warnings():
-            own = metrics.ranks(self._model.scores(X))
+            own = metrics.ranks(self._model.scores(X), self._model.tie)
         limits = np.ones(len(own)), np.full(len(own), np.isfinite(own).sum())
         best, worst = self._sample.interval(own, places, spread(places), limits, level)
         chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))

@@ -101,13 +101,14 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     model, refits, evaluation = fit.model, fit.refits, fit.evaluation
     capacity, options = model.capacity, fit.description.problem.options
     weights = reasons.importance_table(model, options)
-    importance = [importance_finding(capacity)]
+    difference = reasons.difference_finding(model, weights)
+    importance = [importance_finding(capacity, difference)]
     shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
     interaction = [interaction_finding(capacity, pairs)]
-    if shapley is not None and pairs is not None:
-        importance.append(intervals_finding(shapley))
-        interaction += [signs_finding(pairs)] * (capacity.k > 1)
-    importance += filter(None, [reasons.difference_finding(model, weights)])
+    if refits and shapley is not None and pairs is not None:
+        importance.append(intervals_finding(shapley, refits.shortfall))
+        interaction += [signs_finding(pairs, refits.shortfall)] * (capacity.k > 1)
+    importance += filter(None, [difference])
     if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
         interaction.append(caveat)
     parts: dict[str, Any] = {

@@ -22,15 +22,16 @@ _SLIGHT = 0.25
 _BY_CHANCE = 0.05
 
 
-def importance_finding(capacity: Capacity) -> str:
-    """The criteria that matter most and least."""
+def importance_finding(capacity: Capacity, difference: str | None = None) -> str:
+    """The criteria that matter most and least. Beside a ``difference``, it names its measure."""
     values = capacity.shapley().sort_values(ascending=False, kind="stable")
     top, bottom = values.iloc[0], values.iloc[-1]
     if len(values) == 1:
         return f"{quoted(values.index[0])} is the only criterion."
+    measure = "By Shapley value, " if difference else ""
     alike = min(_ALIKE, top / 10)  # Among many criteria, every importance is small.
     if top - bottom < 2 * alike:
-        return "All criteria matter about equally."
+        return capitalised(f"{measure}all criteria matter about equally.")
     most, least = values.index[values > top - alike], values.index[values < bottom + alike]
     digits = int(top - bottom < 2 * _ALIKE)
     highest, lowest = (
@@ -38,8 +39,8 @@ def importance_finding(capacity: Capacity) -> str:
         for value, names in ((top, most), (bottom, least))
     )
     return (
-        f"{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most ({highest}), "
-        f"and {listed(least, most=3)} least ({lowest})."
+        f"{measure}{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most "
+        f"({highest}), and {listed(least, most=3)} least ({lowest})."
     )
 
 
@@ -131,7 +132,7 @@ def intervals_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = Non
     if len(intervals) == 1:
         return "It has all the weight in every refit."
     if shortfall:
-        return f"Lines show rough 95% intervals: {_too_few(shortfall, 'what matters most')}."
+        return f"Lines show rough 95% intervals: {too_few(shortfall, 'what matters most')}."
     top = intervals.sort_values("shapley", ascending=False, kind="stable")
     rivals = top.index[1:][top["high"].iloc[1:] >= top["low"].iloc[0] - 1e-9]
     low, high = (f"{top[end].iloc[0]:z.0%}" for end in ("low", "high"))
@@ -147,7 +148,7 @@ def signs_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -
         return ""
     if shortfall:
         faded = "Only signs that your knowledge sets are sure" if sure else "All cells are faded"
-        return f"{faded}: {_too_few(shortfall, 'which criteria interact')}."
+        return f"{faded}: {too_few(shortfall, 'which criteria interact')}."
     if not sure:
         return "All cells are faded, as their intervals hold 0."
     if sure == pairs:
@@ -159,7 +160,8 @@ def signs_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -
     )
 
 
-def _too_few(shortfall: Shortfall, question: str) -> str:
+def too_few(shortfall: Shortfall, question: str) -> str:
+    """That the rows or groups cannot tell this, and how many would help."""
     count, unit = shortfall.count, shortfall.unit
     return (
         f"{counted(count, unit)} {'is' if count == 1 else 'are'} too few to tell {question}, and "

@@ -141,6 +141,18 @@ def test_a_tie_in_the_refits_is_called_a_tie():
     assert sentence.startswith("A tie") and "ahead in 0" not in sentence
 
 
+def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
+    study = fitted(pd.read_csv(INPUTS / "plain_mean.csv"), measure=False)
+    study.resampling(10, n_jobs=1).run()
+    scores = scored(study)
+    sentence, is_clear = call_finding(study.fit.refits, scores.option(0), scores.option(11))
+    assert not is_clear
+    assert sentence.endswith("12 rows are too few to tell for sure, and about 80 would help.")
+    report = OF_STUDY["report"].make(study).decode()
+    assert "12 rows are too few to tell what matters most" in report
+    assert "sign is sure" not in report
+
+
 def test_one_row_and_rows_alike():
     X, y = graded_options(0)
     model = ChoquetRanker(C=100).fit(X, y).fitted

@@ -24,9 +24,9 @@ def main_findings(
     model: ChoquetModel, evaluation: Evaluation | None, rows: pd.DataFrame | None = None
 ) -> list[str]:
     """What matters, how accurate the model is, and any interactions that can be trusted."""
-    found = [importance_finding(model.capacity), chance_caveat(model, evaluation)]
-    if rows is not None:
-        found.insert(1, difference_finding(model, importance_table(model, rows)))
+    difference = None if rows is None else difference_finding(model, importance_table(model, rows))
+    found = [importance_finding(model.capacity, difference), difference]
+    found.append(chance_caveat(model, evaluation))
     if evaluation:
         found += [
             accuracy_finding(evaluation),

@@ -5,6 +5,7 @@ import pandas as pd
 from capacitas._util.wording import quoted
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.metrics import TIE
+from capacitas.study.capacities import too_few
 from capacitas.study.options.scored import Option
 
 #: The share of refits that must agree for a call to be made: one side of a 95 % interval.
@@ -25,6 +26,8 @@ def call_finding(refits: Bootstrap, a: Option, b: Option) -> tuple[str, bool]:
     if a.rank == b.rank:
         return f"A tie: {count}.", False
     is_clear = ahead >= _AGREEING * len(gaps)
+    if is_clear and refits.shortfall:
+        return f"{count}, but {too_few(refits.shortfall, 'for sure')}.", False
     return f"{'A clear call' if is_clear else 'Too close to call'}: {count}.", is_clear
 
 
