@@ -22,6 +22,7 @@ class Case(NamedTuple):
 
     Rows of one of the ``groups`` share half of the variance of their values and of their noise.
     ``shared`` is the part of each value that all of a row's criteria have in common.
+    ``rare`` is the share of the lower of two grades, where they are not even.
     """
 
     rows: int
@@ -32,6 +33,7 @@ class Case(NamedTuple):
     equal: bool = False
     groups: int = 0
     shared: float = 0
+    rare: float = 0
     C: float = 0
     auto: bool = False
 
@@ -59,6 +61,7 @@ _USUAL = (
     Case(150, 4, 2, 0.3, 4, shared=0.5),
     Case(150, 4, 3, 0.5, 3, groups=15),
     Case(120, 3, 1, 0.5, 4, groups=5),
+    Case(150, 4, 2, 0.3, 2, rare=0.08),
 )
 _SMALL = (
     Case(12, 4, 0, 0.1, 3, equal=True),
@@ -122,7 +125,8 @@ def _refitted(case: Case, seed: int, refits: int) -> tuple[Capacity, pd.DataFram
     values = (values - values.min(axis=0)) / np.ptp(values, axis=0)
     X = pd.DataFrame(values, columns=list(truth.criteria))
     scores = truth.integral(X)
-    y = pd.qcut(scores + case.noise * scores.std() * noise, case.grades, labels=False)
+    cuts = [0, case.rare, 1] if case.rare else case.grades
+    y = pd.qcut(scores + case.noise * scores.std() * noise, cuts, labels=False)
     ranker = ChoquetRanker.auto() if case.auto else ChoquetRanker(C=case.C or "auto")
     ranker.fit(X, y, groups=groups)
     return truth, X, bootstrap(ranker, X, y, groups=groups, refits=refits, n_jobs=1)

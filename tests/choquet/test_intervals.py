@@ -110,3 +110,14 @@ def test_one_criterion_has_all_the_weight_and_no_pairs():
     found = refitted(ChoquetRanker(C=100), X[["a"]], X["a"] > 0.5, refits=3)
     assert found.shapley().loc["a"].tolist() == [1, 1, 1]
     assert found.interactions().empty
+
+
+def test_a_rare_grade_makes_many_rows_too_few():
+    X, _ = table(0, 100)
+    merit = X.sum(axis=1)
+    even, rare = (
+        refitted(ChoquetRanker(C=1e4), X, merit.rank() > lower, refits=10) for lower in (50, 4)
+    )
+    assert even.shortfall is None
+    assert rare.shortfall == Shortfall(100, "row", 470)  # 18 × 3 / (1 − .04³ − .96³)
+    assert not rare.interactions()["sure"].any()

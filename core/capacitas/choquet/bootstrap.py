@@ -12,7 +12,7 @@ import pandas as pd
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from capacitas._util.arrays import Data, Floats, chunks
-from capacitas._util.bounds import Count, TwoOrMore
+from capacitas._util.bounds import Count, Share, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
@@ -33,6 +33,7 @@ from capacitas.choquet.intervals import (
     known_limits,
     screened_errors,
     spread,
+    worth,
 )
 from capacitas.choquet.model import ChoquetModel, Training
 from capacitas.choquet.plan import Design, Plan
@@ -54,6 +55,7 @@ class Refits(Record):
 
     Learned shapes are no curves on straight scales, so each refit then has its ``own_scales``.
     ``units`` is how many groups or copies of rows were drawn, where those were not the rows.
+    ``worth`` is what each row's grade tells.
     """
 
     scales: list[AnyScale]
@@ -63,6 +65,7 @@ class Refits(Record):
     mobius: list[list[float]]
     own_scales: list[list[AnyScale]] = Field(default_factory=list)
     units: Count | None = None
+    worth: Share | None = None
 
     @model_serializer(mode="wrap")
     def _without_blanks(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -85,7 +88,8 @@ class Bootstrap:
         self._model, self._found = model, found
         self._refits = list(zip(designs, map(np.array, found.mobius), strict=True))
         rows, units = model.training.rows, found.units or model.training.rows
-        self._sample = Sample(max(rows, units), units, sum(s.varies for s in model.scales))
+        criteria = sum(scale.varies for scale in model.scales)
+        self._sample = Sample(max(rows, units), units, criteria, found.worth or 1)
 
     @cached_property
     def capacities(self) -> list[Capacity]:
@@ -141,8 +145,8 @@ class Bootstrap:
         -------
         DataFrame, (pairs, 4)
             ``interaction``, ``low``, ``high``, and whether the sign is ``sure``: whether the
-            interval leaves out 0. With under 20 rows, 5 rows a criterion or 10 groups, only
-            knowledge can make it so.
+            interval leaves out 0. With under about 20 rows, 5 rows a criterion or 10 groups,
+            only knowledge can make it so. Two grades, or a rare one, take more rows.
         """
         capacity, params = self._model.capacity, self._model.params
         pairs, names = np.triu_indices(len(capacity.criteria), 1), np.array(capacity.criteria)
@@ -300,6 +304,7 @@ def resample(
             mobius=[own.capacity.coefficients.tolist() for own in models],
             own_scales=[list(own.scales) for own in models],
             units=units,
+            worth=worth(data.grades),
         )
         return Bootstrap(model, record)
     with collect_warnings(), one_blas_thread():
@@ -315,6 +320,7 @@ def resample(
         sets=[design.subsets.sets for design in designs],
         mobius=[mobius.tolist() for _, mobius in found],
         units=units,
+        worth=worth(data.grades),
     )
     return Bootstrap(model, record)
 

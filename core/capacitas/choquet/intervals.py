@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.special import stdtrit
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.bounds import Share
 from capacitas._util.validation import check
 from capacitas.capacity.knowledge import Knowledge
@@ -19,10 +19,11 @@ Ends: TypeAlias = tuple[Floats, Floats]
 
 #: An interaction within this of 0 is absent.
 ZERO = 1e-9
-# Below these, resamples are too much alike to show what another sample would give.
-_LEAST_ROWS, _LEAST_ROWS_A_CRITERION, _LEAST_GROUPS = 20, 5, 10
+# Below these, resamples are too much alike to show what another sample would give. Rows count
+# at their `worth`, so with three grades it takes 20, and 5 a criterion.
+_LEAST_ROWS, _LEAST_ROWS_A_CRITERION, _LEAST_GROUPS = 17, 4.3, 10
 # From about here, a strong interaction has a fair chance of a sure sign.
-_AMPLE_ROWS_A_CRITERION, _AMPLE_GROUPS = 20, 20
+_AMPLE_ROWS_A_CRITERION, _AMPLE_GROUPS = 18, 20
 # A screened pair's standard error, in those of its two importances. A minimum keeps 0.4 of its
 # criteria's spread, hence the first. A screen lets nothing under 2.6 errors pass, hence the second.
 _KEPT_ERROR, _DROPPED_ERROR = 2.5, 5.5
@@ -44,12 +45,14 @@ class Sample:
     rows: int
     units: int
     criteria: int
+    worth: float = 1
 
     @property
     def shortfall(self) -> Shortfall | None:
         """What is lacking, if there is too little to call any sign sure."""
-        if self.rows < max(_LEAST_ROWS, _LEAST_ROWS_A_CRITERION * self.criteria):
-            return Shortfall(self.rows, "row", _AMPLE_ROWS_A_CRITERION * max(self.criteria, 2))
+        if self.rows * self.worth < max(_LEAST_ROWS, _LEAST_ROWS_A_CRITERION * self.criteria):
+            ample = _AMPLE_ROWS_A_CRITERION * max(self.criteria, 2) / self.worth
+            return Shortfall(self.rows, "row", int(round(ample, -1)))
         if self.units < _LEAST_GROUPS:
             return Shortfall(self.units, "group", _AMPLE_GROUPS)
         return None
@@ -71,10 +74,19 @@ class Sample:
 
     def _reach(self, refits: int, quantile: float) -> float:
         """In standard errors. Monotonicity leaves a fit about two free values a criterion."""
-        spare = max(self.rows - 2 * self.criteria, self.rows / 3, 1)
+        rows = max(self.rows * self.worth, 1)
+        spare = max(rows - 2 * self.criteria, rows / 3, 1)
         freedom = min(spare, self.units - 1, max(refits - 1, 1))
-        understated = max(self.rows / spare, self.units / (self.units - 1))
+        understated = max(rows / spare, self.units / (self.units - 1))
         return float(stdtrit(freedom, quantile) * understated**0.5)
+
+
+def worth(grades: Ints) -> float:
+    """What a row with such a grade tells, as a share of an exact score (Whitehead, 1993).
+
+    It is 0.75 for two even grades, and far less if one of them is rare.
+    """
+    return float(1 - ((np.bincount(grades) / len(grades)) ** 3).sum())
 
 
 def spread(refits: Floats) -> Floats:
