@@ -26,7 +26,7 @@ def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
     model, policy = fit.model, study.policy
 
     def choose(way: str) -> None:
-        share = 0.5 if way == _WAYS[2] else None
+        share = study.last_share if way == _WAYS[2] else None
         study.set_policy(None if way == _WAYS[0] else study.last_policy(share=share))
 
     def control(widget: Any, label: str, field: str, *options: Any, **look: Any) -> None:
@@ -86,11 +86,14 @@ def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
                 **amount | {"min_value": 0.1, "max_value": 100.0},
             )
     table = fit.description.table
-    counts = decisions.counts_text(scored(fit, table).results["decision"], table.source)
-    text.finding(f"{decisions.rule_text(model.decision)} {counts}")
+    actions = scored(fit, table).results["decision"]
+    text.finding(
+        f"{decisions.rule_text(model.decision)} {decisions.counts_text(actions, table.source)} "
+        + decisions.share_caveat(model.decision, actions)
+    )
     text.finding(decisions.cost_finding(model, folds))
     st.dataframe(decisions.cost_texts(model, folds), width="content", hide_index=True)
     st.caption(
-        "The table counts held-out rows. The cut-offs are saved with the model: Ranking, "
+        f"{decisions.TABLE_NOTE} The cut-offs are saved with the model: Ranking, "
         "`capacitas score` and the Excel scorer apply them."
     )

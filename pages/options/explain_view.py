@@ -11,6 +11,7 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import NO_TYPICAL_OPTION, background_of
 from capacitas.study.figures.style import shortened
 from capacitas.study.options import explanations
+from capacitas.study.options.decisions import rule_text
 from capacitas.study.options.figures.explanations import (
     gap_waterfall,
     reason_waterfall,
@@ -51,6 +52,8 @@ def one_option(model: ChoquetModel, option: Option) -> None:
     """What sets a score apart from a typical option's."""
     table, typical = reason_table(model, option.row), background_of(model).mean
     text.finding(reason_finding(option.name, table, typical))
+    if model.decision:
+        text.finding(f"The decision is to {option.decision} it. {rule_text(model.decision)}")
     widgets.figure(reason_waterfall(table, option.name, typical), "reasons", table)
     if model.spreads is None:
         text.warnings([NO_TYPICAL_OPTION])
@@ -77,7 +80,7 @@ def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
 
 
 def needs(model: ChoquetModel, a: Option, b: Option) -> None:
-    """The single improvements that would bring A a better grade, and would put one ahead."""
+    """The single improvements that would get A accepted or a better grade, or put one ahead."""
     has_grades = model.link is not None
     is_wide = max(map(len, model.capacity.criteria)) > 16 or not has_grades
     columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
@@ -85,7 +88,11 @@ def needs(model: ChoquetModel, a: Option, b: Option) -> None:
         with next(columns):
             heading = f"{a.name}, predicted to be {explanations.value_text(a.grade)}"
             st.markdown(f"**{text.literal(heading)}**")
-            if a.grade == model.classes[-1]:
+            if model.decision and a.decision != "accept":
+                st.markdown(f"Your rule's decision is to {a.decision} it.")
+                found = least_improvements(model, a.row, score=model.decision.accept_from)
+                _needs(found, "be accepted")
+            elif a.grade == model.classes[-1]:
                 st.markdown("That is the best grade.")
             else:
                 _needs(least_improvements(model, a.row), "reach a better grade")
@@ -140,4 +147,6 @@ def what_if(scores: Scored, option: Option) -> None:
         if new.grade is not None:
             grade = text.literal(explanations.value_text(new.grade))
             results.metric("Predicted grade", grade, **box)
+        if new.decision is not None:
+            results.metric("Decision", new.decision, **box)
     text.warnings(warnings)

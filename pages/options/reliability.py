@@ -26,7 +26,7 @@ if (evaluation := fit.evaluation) is None:
         status.stop_with_link(routes.JUDGEMENTS, "Judgements")
     rejection_view.stop_without_curves(routes.FIT)
 
-st.markdown("Every figure here comes from rows that the model had not seen.")
+st.markdown("Accuracy and costs here are measured on rows that the model had not seen.")
 if caveat := chance_caveat(fit.model, evaluation):
     text.warnings([caveat])
 model, folds, size = fit.model, evaluation.model.folds, evaluation.size

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
+from capacitas.choquet.copies import as_observations, with_copies_together
+from capacitas.choquet.dataset import read_dataset
 from capacitas.choquet.metrics import concordance, row_concordance
+from capacitas.choquet.params import Params
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import mixed_options
 
@@ -93,3 +96,48 @@ def test_the_bootstrap_draws_the_copies():
 def test_a_bad_weight_is_named(weights, message):
     with pytest.raises(InputError, match=message):
         classic().fit(X, y, sample_weight=weights)
+
+
+def noisy(rows):
+    rng = np.random.default_rng(3)
+    X = rng.random((rows, 4)).round(2)
+    return X, (X @ [3, 2, 1, 0] + rng.normal(0, 0.8, rows) > 3) * 1
+
+
+@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()])
+def test_mere_copies_add_no_confidence(ranker):
+    X, y = noisy(1_150)
+    plain, copied = (
+        ranker.fit(X[:150], y[:150], sample_weight=weight).predict_proba(X[150:])
+        for weight in (None, 20)
+    )
+    np.testing.assert_array_equal(plain, copied)
+    assert copied.max(axis=1).mean() == pytest.approx(
+        (copied.argmax(1) == y[150:]).mean(), abs=0.05
+    )
+
+
+def test_repeats_count_in_full_where_they_are_observations_of_their_own():
+    def count(X, y, weight):
+        data = read_dataset(Params(), X, y, sample_weight=weight)
+        return as_observations(data).graded_weights.sum()
+
+    X, y = noisy(60)
+    assert count(X, y, 20) == pytest.approx(60)
+    assert count(X, y, [1, 3] * 30) == pytest.approx(120**2 / 300)
+    assert count(np.vstack([X, X]), np.append(y, y[::-1]), 20) == 2_400  # Graders disagree.
+    assert count(X.round(), X.round()[:, 0], 20) == 1_200  # So coarse that rows are bound to meet.
+
+
+def test_a_row_is_not_held_out_from_its_own_copy():
+    X, y = noisy(40)
+    data = read_dataset(Params(), np.vstack([X] * 3), np.tile(y, 3))
+    for fold in with_copies_together(data).folds(0):
+        assert not set(fold.train % 40) & set(fold.test % 40)
+
+
+@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()])
+def test_one_overwhelming_weight_still_gives_a_model(ranker):
+    X, y = noisy(60)
+    ranker.fit(X, y, sample_weight=[1e6] + [1] * 59)
+    assert np.isfinite(ranker.predict_proba(X)).all()

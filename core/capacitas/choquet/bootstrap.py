@@ -22,6 +22,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import Knowledge, read_knowledge
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet import metrics
+from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, Curve, fit_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
 from capacitas.choquet.fitting import capacity_of, fit_model
@@ -287,7 +288,7 @@ def resample(
     """`bootstrap` for a model and its data."""
     if not len(data.graded) or model.grades is None:
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
-    data = data.as_copies()
+    data = as_observations(data)
     drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
     units = None if drawn == model.training.rows else drawn
     run: Callable[[Any], list[Any]] = partial(

@@ -55,11 +55,15 @@ def shares_of_gap(model: ChoquetModel, a: Data, b: Data) -> pd.Series:
     return pd.Series(gap_shares(model.capacity, first, second), model.inputs, name="share")
 
 
-def least_improvements(model: ChoquetModel, option: Data, rival: Data = None) -> pd.DataFrame:
-    """`what_it_takes` for a model."""
+def least_improvements(
+    model: ChoquetModel, option: Data, rival: Data = None, *, score: float | None = None
+) -> pd.DataFrame:
+    """`what_it_takes` for a model, or what it takes to reach a ``score``."""
     (row, utilities), capacity = one_option(model, option), model.capacity
     if rival is not None:
         target = capacity.integral(one_option(model, rival)[1]) + model.tie * (1 + 1e-6)
+    elif score is not None:
+        target = np.asarray(score)
     elif model.link is None:
         raise InputError("This model has no grades to reach. Name a rival to pass.")
     else:

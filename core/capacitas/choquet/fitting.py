@@ -22,6 +22,7 @@ from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
 from capacitas.choquet.calibration import calibrated_link
 from capacitas.choquet.choice import by_cross_validation, by_statements
+from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence, Rows, read_dataset
 from capacitas.choquet.metrics import TIE
@@ -67,7 +68,7 @@ def fit_model(
     params: Params, data: Rows, progress: Progress, *, named: bool = True
 ) -> ChoquetModel:
     """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
-    rows, data = len(data.graded) or len(data.merit), data.as_copies()
+    rows, data = len(data.graded) or len(data.merit), as_observations(data)
     share = 1 if data.grade_scale is None else 0.8
     with one_blas_thread():
         model, evidence, freedom = _fit_scores(params, data, part(progress, 0, share))

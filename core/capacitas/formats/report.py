@@ -182,6 +182,7 @@ def _chances(fit: OptionFit) -> dict[str, Any]:
         )
     if model.decision is not None:
         parts["costs"] = decisions.cost_texts(model, folds)
+        parts["costs_note"] = decisions.TABLE_NOTE
         parts["saving"] = decisions.cost_finding(model, folds)
     return parts
 

@@ -13,6 +13,8 @@ from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import OptionFit
 from capacitas.values.frames import as_levels
 
+_NO_RULE = "This copy makes no decisions. The model that the app exports has your rule."
+
 
 def script_bytes(fit: OptionFit) -> bytes:
     """All of a user's text goes in through ``repr``, so none of it can act as code."""
@@ -52,6 +54,8 @@ def script_bytes(fit: OptionFit) -> bytes:
         "print(ranker.capacity_.shapley())",
         'ranker.save("reproduced_model.json")',
     ]
+    if model.decision:
+        lines.append(f"print({_NO_RULE!r})")
     return ("\n".join(lines) + "\n").encode()
 
 

@@ -8,7 +8,9 @@ import pytest
 
 from capacitas import Capacity, ChoquetRanker, InputError, what_it_takes
 from capacitas._util.wording import plain
+from capacitas.choquet.explanations import least_improvements
 from capacitas.choquet.metrics import concordance
+from capacitas.choquet.reasons import reasons as signed_reasons
 from capacitas.formats.exports import OF_STUDY
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.study.options import chances, decisions, explanations, findings, reasons
@@ -60,7 +62,7 @@ def test_costs_equal_a_plain_count_and_the_rule_is_kept(loans):
     table = decisions.cost_table(loans.model, loans.fit.evaluation.model.folds)
     counted = table[["wrongly accepted", "wrongly rejected", "reviewed"]] @ [10, 2, 0.8] / 300
     np.testing.assert_allclose(table["cost a row"], counted)
-    assert table["cost a row"].idxmin() == "These cut-offs"
+    assert table["cost a row"].idxmin() == "Your rule"
     assert table.loc["Accept all", "wrongly accepted"] == 75
 
     results = loans.score(loans.described.table)
@@ -151,6 +153,51 @@ def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
     report = OF_STUDY["report"].make(study).decode()
     assert "12 rows are too few to tell what matters most" in report
     assert "sign is sure" not in report
+
+
+def test_reasons_and_advice_follow_the_decision(loans):
+    loans.set_policy(loans.last_policy(wrong_accept=200))
+    scores, model = scored(loans), loans.model
+    first = reasons.reason_columns(model, scores.rows, 1)["reason 1"]
+    signed = signed_reasons(model, scores.rows)
+    mixed = (scores.results["decision"] == "reject") & (signed.min(axis=1) < -0.001)
+    assert (signed.max(axis=1) > -signed.min(axis=1))[mixed].any()
+    assert first[mixed].str.contains("lowers").all()
+    option = scores.option(int((scores.results["decision"] == "accept").sum()) + 3)
+    assert (option.grade, option.decision) == ("good", "reject")
+    needs = least_improvements(model, option.row, score=model.decision.accept_from).dropna()
+    values = option.row.iloc[0].to_dict()
+    changed = [scores.what_if(option, values | {c: v})[0] for c, v in needs["needed"].items()]
+    assert {new.decision for new in changed} == {"accept"}
+
+
+def test_costs_and_a_share_outlast_a_change_of_mind(loans):
+    loans.set_policy(loans.last_policy(wrong_accept=4, share=0.2))
+    loans.set_policy(loans.last_policy(share=None))
+    assert loans.last_share == 0.2
+    X, y = graded_options(1, rows=60, grades=4)
+    loans.use_table(table_of(X.assign(grade=y)))
+    loans.fitting(measure=False).run()
+    assert loans.policy is None
+    assert (loans.last_policy().wrong_accept, loans.last_policy().least_good) == (4, 2)
+
+
+def test_a_rule_that_barely_beats_rejecting_all_says_so(loans):
+    loans.set_policy(loans.last_policy(share=0.01))
+    folds = loans.fit.evaluation.model.folds
+    assert "“Accept all” costs no more" in decisions.cost_finding(loans.model, folds)
+    loans.set_policy(loans.last_policy(share=0.01, wrong_accept=50))
+    folds = folds[:2]  # Each accepts one row, so too little is saved to tell.
+    assert "“Reject all” needs no model" in decisions.cost_finding(loans.model, folds)
+
+
+def test_a_share_that_ties_put_out_of_reach_is_explained():
+    study = fitted(pd.DataFrame({"a": [1, 2, 3] * 5, "b": [1, 2, 3] * 5, "grade": [0, 0, 1] * 5}))
+    study.set_policy(study.last_policy(share=0.1))
+    actions = scored(study).results["decision"]
+    assert "nearest to 10%" in decisions.share_caveat(study.model.decision, actions)
+    table = decisions.cost_table(study.model, study.fit.evaluation.model.folds)
+    assert table.loc["Your rule"].equals(table.loc["Reject all"])
 
 
 def test_one_row_and_rows_alike():

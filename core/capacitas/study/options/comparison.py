@@ -15,6 +15,7 @@ from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import check, seed_of
 from capacitas._util.wording import counted
 from capacitas.capacity.subsets import count_coefficients
+from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import MOST_CELLS, check_size, fit_model
 from capacitas.choquet.metrics import concordance
@@ -65,7 +66,8 @@ def compare(
         warn("The knowledge is left out, so that all methods learn from the grades alone.")
     (rows, n), seed = data.options.shape, seed_of(params.random_state)
     check_size(rows, n, 1 if params.learns_shapes else max_k)
-    if not (halves := random_halves(data.grades, splits, seed, data.groups)):
+    groups = with_copies_together(data).groups
+    if not (halves := random_halves(data.grades, splits, seed, groups)):
         raise InputError(
             "There are too few rows, or groups, to have two grades in each half. Add more."
         )

@@ -13,8 +13,12 @@ from capacitas.choquet.ordinal_link import ALWAYS, NEVER
 from capacitas.study.options.held_out import FoldPrediction
 from capacitas.values.names import as_text
 
-_OWN, _TODAY, _COST = "These cut-offs", "By the predicted grade", "cost a row"
+_OWN, _TODAY, _COST = "Your rule", "By the predicted grade", "cost a row"
 _REJECT, _REVIEW, _ACCEPT = range(len(ACTIONS))
+TABLE_NOTE = (
+    "The table counts held-out rows. In each fold, a model that had not seen them set "
+    "its own cut-offs by your rule, so the counts differ from those of the fitted table."
+)
 
 
 def good_grades(model: ChoquetModel, least_good: int) -> str:
@@ -58,12 +62,26 @@ def counts_text(actions: pd.Series, source: str) -> str:
     return f"Of {options} in {source}, that {listed(found, quote=False)}."
 
 
+def share_caveat(decision: Decision, actions: pd.Series) -> str:
+    """Why the share accepted is not the one asked for, if it is off by a row or more."""
+    share, accepted = decision.policy.share, int((actions == "accept").sum())
+    if share is None or abs(accepted - share * actions.count()) < 1:
+        return ""
+    return f"Tied options are treated alike, so that is the nearest to {plain(100 * share)}%."
+
+
 def _outcomes(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> dict[str, pd.DataFrame]:
     """By rule, a row for each held-out one. Each fold's model sets its own cut-offs."""
     assert model.decision is not None
-    policy = model.decision.policy
+    decision, policy = model.decision, model.decision.policy
+    treats_all_alike = {decision.review_from, decision.accept_from} <= {ALWAYS, NEVER}
+
+    def own(fold: FoldPrediction) -> Ints:
+        found = decision if treats_all_alike else decide(policy, fold.link, fold.scores, model.tie)
+        return found.actions(fold.scores)
+
     rules: dict[str, Callable[[FoldPrediction], Ints]] = {
-        _OWN: lambda f: decide(policy, f.link, f.scores, model.tie).actions(f.scores),
+        _OWN: own,
         _TODAY: lambda f: np.where(f.predicted >= policy.least_good, _ACCEPT, _REJECT),
         "Accept all": lambda f: np.full(len(f.scores), _ACCEPT),
         "Reject all": lambda f: np.full(len(f.scores), _REJECT),
@@ -98,19 +116,26 @@ def cost_texts(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataF
 
 
 def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
-    """The cut-offs' cost beside that of going by the predicted grade, and of any cheaper rule."""
+    """The rule's cost beside that of the predicted grade, and of any blind rule as good."""
     outcomes, costs = _outcomes(model, folds), cost_table(model, folds)[_COST]
     savings = outcomes[_TODAY][_COST] - outcomes[_OWN][_COST]
     verdict = "a clear saving" if savings.sum() > 0 else "a clear loss"
     if not savings.any():
         verdict = "they decide alike" if outcomes[_OWN].equals(outcomes[_TODAY]) else "the same"
-    elif abs(savings.sum()) <= 2 * np.sqrt((savings**2).sum()):
+    elif _is_noise(savings):
         verdict = "the difference is within noise"
-    blind = costs.drop([_OWN, _TODAY])
-    rival = f" “{blind.idxmin()}” costs no more, and needs no model."
+    blind, rival = str(costs.drop([_OWN, _TODAY]).idxmin()), ""
+    if costs[blind] <= costs[_OWN]:
+        rival = f" “{blind}” costs no more, and needs no model."
+    elif _is_noise(outcomes[blind][_COST] - outcomes[_OWN][_COST]):
+        cost = plain(costs[blind], 3, grouped=True)
+        rival = f" “{blind}” needs no model and costs {cost}, which is within noise of your rule."
     return (
-        f"On held-out rows that costs {plain(costs[_OWN], 3, grouped=True)} a row, against "
+        f"On held-out rows your rule costs {plain(costs[_OWN], 3, grouped=True)} a row, against "
         f"{plain(costs[_TODAY], 3, grouped=True)} for going by the predicted grade: {verdict}."
-        + rival
-        * bool(blind.min() <= costs[_OWN])
+        f"{rival}"
     )
+
+
+def _is_noise(savings: pd.Series) -> bool:
+    return bool(abs(savings.sum()) <= 2 * np.sqrt((savings**2).sum()))

@@ -14,6 +14,7 @@ from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
+from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.metrics import concordance
@@ -99,7 +100,7 @@ def evaluate(
             f"There are too few statements to measure accuracy. It takes {LEAST_STATEMENTS} of the "
             "form 'A is better than B'."
         )
-    if not (folds := data.folds(seed_of(params.random_state), FOLDS)):
+    if not (folds := with_copies_together(data).folds(seed_of(params.random_state), FOLDS)):
         raise InputError(
             "There are too few rows to hold any out, so accuracy cannot be measured. "
             "It takes at least two rows, in different groups, in each of two grades."

@@ -7,6 +7,7 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, plain, quoted
+from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.explanations import one_option
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import background_of, importance, reasons
@@ -31,9 +32,16 @@ def _effect(reason: float) -> str:
 
 
 def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.DataFrame:
-    """Each row's largest reasons as text, such as "rent 1,400 lowers the score by 0.080"."""
+    """Each row's largest reasons as text, such as "rent 1,400 lowers the score by 0.080".
+
+    Where the model accepts or rejects a row, the reasons that speak for doing so come first.
+    """
     found = np.nan_to_num(reasons(model, rows).to_numpy())
-    order = np.argsort(-np.abs(found), axis=1, kind="stable")[:, :count]
+    strengths = np.abs(found)
+    if model.decision:
+        way = model.decision.actions(model.scores(rows)) - ACTIONS.index("review")
+        strengths += found * way[:, None] >= _SLIGHT
+    order = np.argsort(-strengths, axis=1, kind="stable")[:, :count]
     texts = np.full(order.shape, None, dtype=object)
     for i, (name, cells) in enumerate(
         zip(model.inputs, model.columns_of(rows).items(), strict=True)

@@ -19,13 +19,14 @@ from capacitas.tables.reader import Table
 
 @dataclass(frozen=True, eq=False)
 class Option:
-    """One scored row. It has no ``grade`` under a model without grades."""
+    """One scored row. It has a ``grade`` and a ``decision`` if the model gives them."""
 
     name: str
     row: pd.DataFrame
     score: float
     rank: int
     grade: object
+    decision: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,9 @@ class Scored:
         row = int(self.order[place])
         own = self.results.iloc[row]
         grade = own["grade"] if self.model.link else None
-        name = str(self.labels[row])
-        return Option(name, self.rows.iloc[[row]], float(own["score"]), int(own["rank"]), grade)
+        name, score, rank = str(self.labels[row]), float(own["score"]), int(own["rank"])
+        decision = own["decision"] if self.model.decision else None
+        return Option(name, self.rows.iloc[[row]], score, rank, grade, decision)
 
     def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
         """The option with other values, ranked among the rest, unless it then has no score."""
@@ -74,7 +76,7 @@ class Scored:
             return None, warnings
         new, others = changed.option(0), self.results["score"].drop(option.row.index)
         rank = 1 + int((others > new.score + self.model.tie).sum())
-        return Option(option.name, new.row, new.score, rank, new.grade), warnings
+        return replace(new, name=option.name, rank=rank), warnings
 
     def with_sub_scores(self, table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
         """A table of some of these rows, with each group's sub-score after the score."""

@@ -62,6 +62,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
     _offers_automatic: bool = False
     _put_aside: AcceptancePolicy | None = None
+    #: The share to accept that was last asked for.
+    last_share: float = 0.5
 
     @property
     def graded(self) -> bool:
@@ -232,7 +234,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             lost = (
                 "The grades have changed, so the rule for accepting options is gone. Set it again."
             )
-            self.fit, self._put_aside = replace(fit, warnings=(*fit.warnings, lost)), None
+            self.fit = replace(fit, warnings=(*fit.warnings, lost))
+            self._put_aside = policy.changed(least_good=max(len(fit.model.classes) // 2, 1))
 
     @property
     def policy(self) -> AcceptancePolicy | None:
@@ -245,12 +248,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         grades = len(self.model.classes)
         last = self.policy or self._put_aside
         if last is None or last.least_good >= grades:
-            last = AcceptancePolicy(least_good=grades // 2)
+            last = (last or AcceptancePolicy(least_good=1)).changed(least_good=grades // 2)
         return last.changed(**changes)
 
     def set_policy(self, policy: AcceptancePolicy | None) -> None:
         """Give the model the cut-offs that follow from it on the fitted table, or none."""
-        fit, decision, self._put_aside = self.fitted, None, self.policy
+        fit, decision, self._put_aside = self.fitted, None, self.policy or self._put_aside
+        if self._put_aside and self._put_aside.share:
+            self.last_share = self._put_aside.share
         if policy is not None:
             assert fit.model.link is not None and fit.description is not None
             with collect_warnings():  # The fit has told of the data's faults.

@@ -15,6 +15,7 @@ from capacitas.study.figures.style import (
     name_axis,
     new_figure,
     shortened,
+    text_width,
     wrapped,
 )
 
@@ -83,7 +84,7 @@ def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figur
 def _waterfall(names: list[str], steps: list[float], start: float | None = None) -> go.Figure:
     """Steps that end in their total. From a ``start``, the two ends are marks and not bars."""
     ends, first = np.cumsum([start or 0, *steps]), int(start is not None)
-    figure = new_figure(100 + 38 * len(names), least_width=560)
+    figure = new_figure(100 + 38 * len(names), least_width=text_width(names) + 220)
     figure.add_bar(
         x=steps,
         base=ends[:-1],
