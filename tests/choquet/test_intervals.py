@@ -100,9 +100,13 @@ def test_one_group_tells_nothing():
     assert found.shapley()[["low", "high"]].to_numpy().tolist() == [[0, 1]] * 3
 
 
-def test_whole_weights_count_as_rows():
-    found = refitted(ChoquetRanker(C=100), *table(0, 12), refits=3, sample_weight=np.full(12, 5))
-    assert found.shortfall is None
+def test_whole_weights_count_as_rows_unless_they_are_mere_copies():
+    X, y = table(0, 12)
+    copies = refitted(ChoquetRanker(C=100), X, y, refits=3, sample_weight=np.full(12, 5))
+    assert copies.shortfall.count == 12
+    X, y = X.iloc[np.arange(16) % 12], np.append(y, (y[:4] + 1) % 3)  # Some graders disagree.
+    counts = refitted(ChoquetRanker(C=100), X, y, refits=3, sample_weight=np.full(16, 5))
+    assert counts.shortfall is None
 
 
 def test_one_criterion_has_all_the_weight_and_no_pairs():

@@ -32,6 +32,9 @@ def test_a_group_column_keeps_copies_from_flattering_the_model():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
     copies = pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True)
+    exact = evaluate(*unguessed(copies, {"site": Choice("ignored")}, C=1e5))
+    assert exact.model.c_indices.mean() < 0.7  # Exact copies need no such column.
+    copies["c0"] += rng.normal(0, 0.001, len(copies))
     found = {
         role: evaluate(*unguessed(copies, {"site": Choice(role)}, C=1e5)).model.c_indices.mean()
         for role in ("ignored", "group")
