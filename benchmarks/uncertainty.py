@@ -47,7 +47,6 @@ class Case(NamedTuple):
         return ", ".join([f"{self.rows} × {self.criteria}", kind, *extras])
 
 
-# The intervals were designed on other seeds, and on only the first six, five and two of these.
 _USUAL = (
     Case(100, 5, 4, 0.3, 5),
     Case(300, 5, 4, 0.3, 5),

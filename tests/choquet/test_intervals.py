@@ -125,3 +125,14 @@ def test_a_rare_grade_makes_many_rows_too_few():
     assert even.shortfall is None
     assert rare.shortfall == Shortfall(100, "row", 470)  # 18 × 3 / (1 − .04³ − .96³)
     assert not rare.interactions()["sure"].any()
+
+
+def test_intervals_allow_for_chance_pairs_that_dilute_a_dominant_criterion():
+    held = []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        X = random.random((200, 5))
+        y = pd.qcut(X[:, 0] * 0.8 + X[:, 1] * 0.2 + random.normal(0, 0.24, 200), 5, labels=False)
+        found = refitted(ChoquetRanker(C=1e4, scaling="none"), X, y).shapley()
+        held.append(holds(found, 0.8).iloc[0])
+    assert sum(held) >= 10

@@ -30,7 +30,8 @@ from capacitas.choquet.intervals import (
     ZERO,
     Sample,
     Shortfall,
-    importance_errors,
+    chance_weights,
+    errors_of,
     known_limits,
     screened_errors,
     spread,
@@ -113,6 +114,11 @@ class Bootstrap:
         return np.array([capacity.shapley() for capacity in self.capacities])
 
     @cached_property
+    def _interactions(self) -> Floats:
+        pairs = np.triu_indices(len(self._model.inputs), 1)
+        return np.array([capacity.interactions().to_numpy()[pairs] for capacity in self.capacities])
+
+    @cached_property
     def _knowledge(self) -> Knowledge:
         return read_knowledge(self._model.params.knowledge, self._model.inputs)
 
@@ -131,8 +137,11 @@ class Bootstrap:
         own, refits = self._model.capacity.shapley(), self._importances
         possible = np.zeros(len(own)), np.array([scale.varies for scale in self._model.scales])
         limits = known_limits(self._knowledge, [(i,) for i in range(len(own))], possible)
-        errors = importance_errors(refits)
-        low, high = self._sample.interval(own.to_numpy(), refits, errors, limits, level)
+        values, chance = own.to_numpy(), chance_weights(self._interactions).sum()
+        undiluted = (values - chance * possible[1] / self._sample.criteria) / (1 - chance)
+        low, high = self._sample.interval(
+            values, refits, errors_of(refits), limits, level, undiluted
+        )
         return own.rename_axis("criterion").to_frame().assign(low=low, high=high)
 
     def interactions(self, level: float = 0.95) -> pd.DataFrame:
@@ -151,17 +160,18 @@ class Bootstrap:
         """
         capacity, params = self._model.capacity, self._model.params
         pairs, names = np.triu_indices(len(capacity.criteria), 1), np.array(capacity.criteria)
-        own, *others = (c.interactions().to_numpy()[pairs] for c in (capacity, *self.capacities))
-        refits, errors = np.array(others), spread(np.array(others))
+        own, refits = capacity.interactions().to_numpy()[pairs], self._interactions
+        errors, chance = errors_of(refits), chance_weights(refits)
         if _screens_pairs(self._model):
-            errors = screened_errors(refits, importance_errors(self._importances))
+            errors = screened_errors(refits, errors_of(self._importances))
         # A pair takes half of its interaction out of each of its two importances.
         highest = self.shapley(level)["high"].to_numpy()
         most = np.minimum(2 * np.minimum(highest[pairs[0]], highest[pairs[1]]), 1)
         most *= params.k != 1 and params.max_interactions != 0
         sets = list[tuple[int, ...]](combinations(range(len(names)), 2))
         limits = known_limits(self._knowledge, sets, (-most, most))
-        low, high = self._sample.interval(own, refits, errors, limits, level)
+        undiluted = (own - chance) / (1 - chance.sum())
+        low, high = self._sample.interval(own, refits, errors, limits, level, undiluted)
         if self.shortfall:
             weakest = np.clip(0, *limits)
             low, high = np.minimum(low, weakest), np.maximum(high, weakest)

@@ -58,9 +58,9 @@ class Sample:
         return None
 
     def interval(
-        self, own: Floats, refits: Floats, errors: Floats, limits: Ends, level: float
+        self, own: Floats, refits: Floats, errors: Floats, limits: Ends, level: float, *also: Floats
     ) -> Ends:
-        """Student's interval about both the ranker's ``own`` values and the refits' mean.
+        """Student's interval about the ranker's ``own`` values, the refits' mean and any ``also``.
 
         It is cut to the ``limits``, but always holds ``own`` and the refits' middle ``level``.
         """
@@ -68,8 +68,8 @@ class Sample:
         tails, mean = [(1 - level) / 2, (1 + level) / 2], refits.mean(axis=0)
         reach = self._reach(len(refits), tails[1]) * errors if self.units > 1 else np.inf
         first, last = np.quantile(refits, tails, axis=0)
-        low = np.clip(np.minimum(own, mean) - reach, *limits)
-        high = np.clip(np.maximum(own, mean) + reach, *limits)
+        low = np.clip(np.min([own, mean, *also], axis=0) - reach, *limits)
+        high = np.clip(np.max([own, mean, *also], axis=0) + reach, *limits)
         return np.minimum.reduce([low, first, own]), np.maximum.reduce([high, last, own])
 
     def _reach(self, refits: int, quantile: float) -> float:
@@ -94,10 +94,20 @@ def spread(refits: Floats) -> Floats:
     return np.asarray(refits.std(axis=0, ddof=int(len(refits) > 1)))
 
 
-def importance_errors(refits: Floats) -> Floats:
-    """None is below the mean of all: an importance stuck at 0 is no better known for that."""
+def errors_of(refits: Floats) -> Floats:
+    """None is below the mean of all: a value stuck at 0 is no better known for that."""
     errors = spread(refits)
-    return np.asarray(np.maximum(errors, errors.mean()))
+    return np.asarray(np.maximum(errors, errors.sum() / max(len(errors), 1)))
+
+
+def chance_weights(pair_refits: Floats) -> Floats:
+    """What each pair gets by chance, at the expense of the rest. Resampling cannot show this.
+
+    Monotonicity leaves an interaction freer to rise than to fall, so it keeps the positive part of
+    its noise: 0.4 standard deviations. In all, they are taken to get half of the weight at most.
+    """
+    weights = spread(pair_refits) / np.sqrt(2 * np.pi)
+    return np.asarray(weights / max(2 * weights.sum(), 1))
 
 
 def screened_errors(refits: Floats, of_importances: Floats) -> Floats:
