@@ -47,9 +47,10 @@ def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
         for title in _PAGES:
             link = partial(menu.get_by_text(title, exact=True).dispatch_event, "click")
             times[f"{visit}: {title}"] = wait(page, link, "h1", title)
-    wait(page, menu.get_by_text("Reliability", exact=True).click, "p", "Review these 20%")
-    nudge = partial(page.get_by_role("slider").first.press, "ArrowRight")
-    moves = [wait(page, nudge, "p", f"Review these {share}%") for share in (21, 22, 23)]
+    wait(page, menu.get_by_text("Reliability", exact=True).click, "p", "What to review")
+    wait(page, page.get_by_role("tab", name="What to review").click, "p", "the 20% of pairs")
+    nudge = partial(page.get_by_role("slider").last.press, "ArrowRight")
+    moves = [wait(page, nudge, "p", f"the {share}% of pairs") for share in (21, 22, 23)]
     page.close()
     return pd.Series(times | {"slider": float(np.median(moves))}, name=f"{rows:,} rows")
 
