@@ -14,10 +14,13 @@ from capacitas._util.folds import Fold, stratified_folds
 from capacitas._util.progress import Progress, part
 from capacitas.choquet.dataset import Evidence
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_ratio
+from capacitas.choquet.pairs import dense_grades
 
 _FOLDS, _LEAST_ROWS = 5, 8
 # Shrinking stands in for folds only with more rows than this, and if it keeps this much of a slope.
 _MANY_ROWS, _LEAST_KEPT = 400, 0.65
+# Of that many rows, only so many folds are refitted as hold out this many that tell.
+_ENOUGH_TESTED = 150
 
 
 def calibrated_link(
@@ -42,8 +45,14 @@ def calibrated_link(
         for i, fold in enumerate(folds):
             report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
             unseen[fold.test] = _standard_scores(refit, fold, evidence.graded_weights, report)
-        held_out = fit_link(unseen, grades, weights)
-        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, unseen, grades, weights))
+        tested = np.sort(np.concatenate([fold.test for fold in folds]))
+        found = (
+            unseen[tested],
+            dense_grades(grades[tested]),
+            None if weights is None else weights[tested],
+        )
+        held_out = fit_link(*found)
+        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found))
         kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
     return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope)
 
@@ -70,6 +79,11 @@ def _folds(evidence: Evidence, seed: int) -> list[Fold]:
     folds = stratified_folds(
         evidence.grades[order], _FOLDS, seed, None if groups is None else groups[order]
     )
+    if len(order) > _MANY_ROWS:
+        # What a slope needs is rows outside the commonest grade.
+        telling = evidence.grades[order] != np.bincount(evidence.grades).argmax()
+        counts = np.cumsum([telling[fold.test].sum() for fold in folds])
+        folds = folds[: np.searchsorted(counts, _ENOUGH_TESTED) + 1]
     return [Fold(order[fold.train], order[fold.test]) for fold in folds]
 
 
