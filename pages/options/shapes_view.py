@@ -35,16 +35,10 @@ def shape_plots(fit: OptionFit, *, for_print: bool) -> None:
     st.caption(" ".join(legend))
     grid = st.container(key="shapes")
     shows_all = len(views) > _AT_FIRST and st.toggle(f"Show all {len(views)} criteria")
-    shown = views if shows_all else views[:_AT_FIRST]
-    plots = space.cached(
-        "shape_plots",
-        (model, shows_all, for_print),
-        lambda: [shape_plot(view, for_print=for_print) for view in shown],
-    )
-    for i, (view, plot) in enumerate(zip(shown, plots, strict=True)):
+    for i, view in enumerate(views if shows_all else views[:_AT_FIRST]):
         with grid.container(border=True, gap="xsmall", height="stretch"):
             st.markdown(f"**{text.literal(view.name)}**&ensp;:gray[:small[{view.weight}]]")
-            widgets.figure(plot, f"shape_{i}", for_print=for_print)
+            widgets.figure(shape_plot(view, for_print=for_print), f"shape_{i}", for_print=for_print)
             st.caption(text.literal(view.finding))
     if idle := shapes.without_effect(model):
         text.finding(f"No effect on the score: {listed(idle, most=100)}.")
