@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from capacitas import Bootstrap, ChoquetRanker, bootstrap
-from capacitas.choquet.bootstrap import Refits
 from capacitas.choquet.intervals import Shortfall
+from capacitas.choquet.refits import Refits
 from tests.helpers import INPUTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

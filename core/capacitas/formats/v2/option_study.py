@@ -11,11 +11,12 @@ from pydantic import Field
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.validation import seed_of
-from capacitas.choquet.bootstrap import Bootstrap, Refits
+from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.fitting import spreads_of
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ordinal_link import OrdinalLink
 from capacitas.choquet.params import Params, SavedCapacity
+from capacitas.choquet.refits import Refits
 from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison

@@ -105,7 +105,11 @@ def _outcomes(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> dict[str,
 
 def cost_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataFrame:
     """A row a rule: its mean cost, and how many held-out rows met each fate."""
-    table = pd.DataFrame({title: rows.sum() for title, rows in _outcomes(model, folds).items()}).T
+    return _totals(_outcomes(model, folds), folds)
+
+
+def _totals(outcomes: dict[str, pd.DataFrame], folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+    table = pd.DataFrame({title: rows.sum() for title, rows in outcomes.items()}).T
     costs = table.pop(_COST) / sum(fold.weights.sum() for fold in folds)
     return pd.concat([costs, table.round().astype(int)], axis=1).rename_axis("rule")
 
@@ -117,7 +121,8 @@ def cost_texts(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataF
 
 def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
     """The rule's cost beside that of the predicted grade, and of any blind rule as good."""
-    outcomes, costs = _outcomes(model, folds), cost_table(model, folds)[_COST]
+    outcomes = _outcomes(model, folds)
+    costs = _totals(outcomes, folds)[_COST]
     savings = outcomes[_TODAY][_COST] - outcomes[_OWN][_COST]
     verdict = "a clear saving" if savings.sum() > 0 else "a clear loss"
     if not savings.any():

@@ -15,11 +15,12 @@ from capacitas._util.validation import seed_of
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.bootstrap import resample
+from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.decisions import AcceptancePolicy, decide
 from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
+from capacitas.choquet.refits import resample
 from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
@@ -246,9 +247,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def last_policy(self, **changes: Any) -> AcceptancePolicy:
         """The policy in force or last put aside, or else a first one, with these changes."""
         grades = len(self.model.classes)
-        last = self.policy or self._put_aside
-        if last is None or last.least_good >= grades:
-            last = (last or AcceptancePolicy(least_good=1)).changed(least_good=grades // 2)
+        last = self.policy or self._put_aside or AcceptancePolicy(least_good=grades // 2)
+        if last.least_good >= grades:
+            last = last.changed(least_good=grades // 2)
         return last.changed(**changes)
 
     def set_policy(self, policy: AcceptancePolicy | None) -> None:
@@ -277,7 +278,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             with collect_warnings(list(fit.warnings)) as warnings:
                 own = seed_of(model.params.random_state if seed is None else seed)
                 found = resample(model, data, refits, own, n_jobs, progress)
-            return replace(fit, refits=found, warnings=tuple(warnings))
+            return replace(fit, refits=Bootstrap(model, found), warnings=tuple(warnings))
 
         return Work(compute, partial(setattr, self, "fit"), all_cores=True)
 
