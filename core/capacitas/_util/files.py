@@ -1,32 +1,45 @@
 """Reading and writing whole files, with errors a user can act on."""
 
+import io
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from capacitas._util.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+#: As Streamlit's uploader, nginx and Windows count it.
+MB = 2**20
+
+
+@contextmanager
+def opened(path: PathLike, most_bytes: int) -> Iterator[IO[bytes]]:
+    """A file that can be read more than once; one beyond the limit is refused before it is read."""
+    try:
+        with Path(path).open("rb") as file:
+            # A pipe or a device has no size to check beforehand.
+            stream = file if Path(path).is_file() else io.BytesIO(file.read(most_bytes + 1))
+            check_size(stream.seek(0, os.SEEK_END), most_bytes)
+            stream.seek(0)
+            yield stream
+    except OSError as error:
+        raise InputError(f"The file cannot be read ({error.strerror}). Check the path.") from None
 
 
 def read_file(path: PathLike, most_bytes: int) -> bytes:
-    """A file's bytes; a file beyond the limit is refused before it is read."""
-    try:
-        check_size(Path(path).stat().st_size, most_bytes)
-        with Path(path).open("rb") as file:
-            content = file.read(most_bytes + 1)  # A pipe has no size to check beforehand.
-    except OSError as error:
-        raise InputError(f"The file cannot be read ({error.strerror}). Check the path.") from None
-    check_size(len(content), most_bytes)
-    return content
+    """The bytes of an `opened` file."""
+    with opened(path, most_bytes) as file:
+        return file.read()
 
 
 def check_size(size: int, most_bytes: int, what: str = "The file") -> None:
     """Refuse a size beyond the limit."""
     if size > most_bytes:
         raise InputError(
-            f"{what} is larger than the limit of {most_bytes / 1e6:,.0f} MB. "
+            f"{what} is larger than the limit of {most_bytes / MB:,.0f} MB. "
             "Keep only the rows and columns you need."
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import InputError, blame, warn
-from capacitas._util.files import PathLike, read_file
+from capacitas._util.files import MB, PathLike, read_file
 from capacitas._util.wording import in_rows, listed, quoted
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.monotonicity import MonotoneCone
@@ -18,7 +18,7 @@ from capacitas.values.names import folded
 
 _MOBIUS, _WEIGHT = ("mobius", "möbius", "moebius", "m"), ("capacity", "weight", "mu", "μ")
 _SETS = ("set", "subset", "coalition", "criteria", "criterion")
-_MOST_BYTES = 20_000_000
+_MOST_BYTES = 20 * MB
 # Values typed from a printed table are rounded; up to this much is mended.
 _ROUNDING = 0.011
 _FORM = (

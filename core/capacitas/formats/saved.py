@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from sklearn.base import clone
 
 from capacitas._util.errors import InputError, blame, collect_warnings
-from capacitas._util.files import PathLike, read_file
+from capacitas._util.files import MB, PathLike, read_file
 from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.choquet.fitting import apply_capacity
@@ -37,7 +37,7 @@ from capacitas.study.workspace import AnyStudy
 from capacitas.tables.text import unpack
 
 VERSION = 2
-MOST_BYTES = 500_000_000
+MOST_BYTES = 500 * MB
 _CURE = "Use an unedited copy, or fit again and save that."
 _MODELS: dict[str, Any] = {"choquet_ranker": ChoquetModel, "label_ranker": SavedLabelModel}
 _STUDIES: dict[str, Any] = {"options": SavedOptionStudy, "labels": SavedLabelStudy}

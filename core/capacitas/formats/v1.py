@@ -316,4 +316,7 @@ def _label_study(old: dict[str, Any]) -> dict[str, Any]:
     for model in old["models"].values():
         model["name_column"] = next((n for n, r in old["roles"].items() if r[0] == "name"), None)
     study = _study(old, ("choices", "rankings", "roles"), {"learners": old["learners"]}, **fit)
+    study["tables"][0]["records"] = {
+        name: reason for name, (_, reason) in old["roles"].items() if reason == "record keeping"
+    }
     return study | {"picked": old["picked"]}

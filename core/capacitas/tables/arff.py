@@ -1,4 +1,7 @@
-"""Weka's ARFF, with KEEL's and WEKA-LR's (.xarff) additions. SciPy's reader takes neither."""
+"""Weka's ARFF, with KEEL's and WEKA-LR's (.xarff) additions.
+
+SciPy's reader takes no text or sparse rows, and liac-arff no weights, rankings or comments in a row.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,61 +9,86 @@ from collections.abc import Iterator
 import pandas as pd
 
 from capacitas._util.errors import InputError
+from capacitas._util.wording import in_rows
 from capacitas.tables.grid import Grid, gather
 from capacitas.tables.limits import check_shape
+from capacitas.tables.text import lines_of
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_VALUE = re.compile(rf"(?:^|,)\s*+({_QUOTED}|[^,]*)")
+_BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*+({_QUOTED}(?=\s*+(?:,|$))|[^,]*)")
+_BETWEEN_SPACES = re.compile(rf"{_QUOTED}|[^\s,]+")
+# A % starts a comment, unless it is quoted or ends a number.
+_BEFORE_COMMENT = re.compile(rf"(?:(?<!\w)(?:{_QUOTED})|\d%(?=\s*+(?:[,}}]|$))|[^%])*+")
+_WEIGHT = re.compile(r"[,\s]\{\s*+[\d.eE+-]++\s*+\}$")
 
 
 def is_arff(text: str) -> bool:
     """Whether the first line that is not a comment opens an ARFF file."""
-    lines = (line.strip() for line in text[:200_000].splitlines())
-    first = next((line for line in lines if line and not line.startswith("%")), "")
-    return bool(re.match(r"@(relation|attribute)\s", first, re.IGNORECASE))
+    return bool(re.match(r"\s*+(?:%[^\r\n]*+\s*+)*+@(relation|attribute)\s", text, re.IGNORECASE))
 
 
-def read_arff(text: str) -> Grid:
+def read_arff(text: str, notes: list[str]) -> Grid:
     """The cells, with each nominal attribute's levels in their declared order."""
-    lines = [line.strip() for line in re.split(r"\r\n|\r|\n", text)]
-    start = next((i for i, line in enumerate(lines) if line.lower().startswith("@data")), None)
-    attributes = [m for line in lines[:start] if (m := _ATTRIBUTE.match(line))]
-    if start is None or not attributes:
+    lines = enumerate(map(_without_comment, lines_of(text)), 1)
+    attributes, start = [], 0
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            start = number
+            break
+        if match := _ATTRIBUTE.match(line):
+            attributes.append((_unquoted(match[1]), match[2]))
+            check_shape(1, len(attributes))
+    if not (start and attributes):
         raise InputError(
             "The ARFF file lacks its @attribute or @data lines. Check that it is whole."
         )
-    check_shape(len(lines), len(attributes))
-    names = [_unquoted(match[1]) for match in attributes]
+    check_shape(text.count("\n") - start, len(attributes))
     # Label-ranking files declare plain categories; elsewhere the order is the author's.
-    ordered = not any(match[2].lower().startswith("ranking") for match in attributes)
+    ordered = not any(kind.lower().startswith("ranking") for _, kind in attributes)
     levels = {
         name: pd.CategoricalDtype(
             pd.Index(dict.fromkeys(_values(nominal[1])), dtype="str"), ordered
         )
-        for name, match in zip(names, attributes, strict=True)
-        if (nominal := re.match(r"\{(.*)\}", match[2]))
+        for name, kind in attributes
+        if (nominal := re.match(r"\{(.+)\}", kind))
     }
-    defaults = [levels[name].categories[0] if name in levels else "0" for name in names]
+    names, weighted = [name for name, _ in attributes], []
+    defaults = [next(iter(levels[n].categories), "") if n in levels else "0" for n in names]
 
     def rows() -> Iterator[list[str]]:
-        for number, line in enumerate(lines, 1):
-            if number <= start + 1 or not line or line.startswith("%"):
-                yield []
-                continue
-            row = _sparse(line, defaults) if line.startswith("{") else _values(line)
-            if len(row) != len(names):
+        yield from [[]] * start
+        for number, line in lines:
+            if line.endswith("}") and (weight := _WEIGHT.search(line)):
+                line = line[: weight.start()].rstrip(", \t")
+                weighted.append(number)
+            row = _sparse(line, defaults) if line.startswith("{") else _values(line, len(names))
+            if line and len(row) != len(names):
                 raise InputError(
                     f"Row {number} does not give one value for each of the {len(names)} "
                     "attributes. Correct it, or check that the file is whole."
                 )
             yield row
 
-    return Grid(gather(rows())[0], header=names, levels=levels)
+    cells = gather(rows())[0]
+    if weighted:
+        notes.append(
+            f"Left out the weights in braces in {in_rows(weighted)}: every row counts once. To use "
+            "them, give them an attribute of their own and mark it as the weight."
+        )
+    return Grid(cells, header=names, levels=levels)
 
 
-def _values(line: str) -> list[str]:
-    return [_unquoted(value.strip()) for value in _VALUE.findall(line)]
+def _without_comment(line: str) -> str:
+    return (match[0] if "%" in line and (match := _BEFORE_COMMENT.match(line)) else line).strip()
+
+
+def _values(line: str, count: int | None = None) -> list[str]:
+    """Weka splits at spaces too, but other writers leave them unquoted between commas."""
+    values = _BETWEEN_COMMAS.findall(line) if line else []
+    if len(values) < (count or 2):
+        values = _BETWEEN_SPACES.findall(line)
+    return [_unquoted(value.strip()) for value in values]
 
 
 def _sparse(line: str, defaults: list[str]) -> list[str]:
@@ -74,6 +102,6 @@ def _sparse(line: str, defaults: list[str]) -> list[str]:
 
 
 def _unquoted(value: str) -> str:
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
-        return re.sub(r"\\(.)", r"\1", value[1:-1]).strip()
+    if re.fullmatch(_QUOTED, value):
+        return re.sub(r"\\(.)", lambda m: " " if m[1] in "nrt" else m[1], value[1:-1]).strip()
     return value

@@ -8,19 +8,17 @@ from itertools import islice
 
 from capacitas._util.errors import InputError
 from capacitas.tables.grid import Grid, gather
-from capacitas.tables.limits import check_shape
+from capacitas.tables.text import lines_of
 
 # In order of precedence: a comma is the likeliest to occur inside cells.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
 def read_delimited(text: str, separator: str | None, notes: list[str]) -> Grid:
     """The cells of delimited text. The separator is given, declared by ``sep=``, or detected."""
     if text.lstrip()[:15].lower().startswith(("{\n", '{"', "[{", "[\n", "<?xml", "<html", "<!doc")):
         raise InputError("This is JSON, XML or a web page, not a table. Save the table as CSV.")
-    check_shape(text.count("\n"), 1)
     separator = {"tab": "\t", "\\t": "\t"}.get(separator or "", separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f"The separator must be one character or 'tab', not {separator!r}.")
@@ -35,8 +33,7 @@ def read_delimited(text: str, separator: str | None, notes: list[str]) -> Grid:
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:
-    lines = (match[0] for match in _LINE.finditer(text))
-    return (line.strip() for line in lines) if separator == " " else lines
+    return map(str.strip, lines_of(text)) if separator == " " else lines_of(text)
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:

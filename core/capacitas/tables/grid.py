@@ -1,14 +1,17 @@
 """A file's cells as text, before anything is known about what they mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from capacitas._util.arrays import Bools
 from capacitas._util.errors import InputError
-from capacitas.tables.limits import check_shape
+from capacitas.tables import limits
 
 _CHUNK_CELLS = 500_000
 # Spaces of all kinds, and the invisible marks that copying and pasting leaves behind.
@@ -34,8 +37,9 @@ class Grid:
     """``cells`` are stripped, and indexed by the row numbers that a spreadsheet would show.
 
     ``lengths`` is the number of fields each row was written with, where that means something.
-    ``point_is_decimal`` says that the format itself makes ``1.234`` a little more than 1.
-    Formats that declare their columns give ``header``, and perhaps ``levels`` by column.
+    ``point_is_decimal`` says that the format makes ``1.234`` likely to be a little more than 1.
+    Formats that declare their columns give ``header``, and perhaps ``levels`` by column. A workbook
+    gives its cells that are ``merged`` downwards, as column, first row and last row.
     """
 
     cells: pd.DataFrame
@@ -43,24 +47,50 @@ class Grid:
     point_is_decimal: bool = True
     header: list[str] | None = None
     levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)
+    merged: list[tuple[int, int, int]] = field(default_factory=list)
 
 
 def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
     """The cells and lengths of rows that are not empty, held compactly and checked for size."""
-    remaining = iter(rows)
-    frames, lengths = [], []
-    count, width = 0, 1
-    while chunk := list(islice(remaining, min(count + 100, _CHUNK_CELLS // width))):
+    frames, lengths, count, width = [], [], 0, 1
+    for chunk in _chunks(rows):
         lengths.append(np.fromiter(map(len, chunk), dtype=np.int64))
         width = max(width, int(lengths[-1].max()))
-        check_shape(count + len(chunk), width)
+        limits.check_shape(count + len(chunk), width)
         index = pd.RangeIndex(count + 1, count + len(chunk) + 1)
-        columns = enumerate(zip_longest(*chunk, fillvalue=""))
-        stripped = {i: pd.Series(c, index, dtype="str").str.strip(_PADDING) for i, c in columns}
-        frames.append(pd.DataFrame(stripped, index))
+        columns = (
+            pd.array(pc.utf8_trim(pa.array(column, pa.large_string()), _PADDING), dtype="str")
+            for column in zip_longest(*chunk, fillvalue="")
+        )
+        frames.append(pd.DataFrame(dict(enumerate(columns)), index))
         count += len(chunk)
-    cells = pd.concat(frames).fillna("") if frames else pd.DataFrame()
-    filled = (cells != "").any(axis=1)
-    if not filled.any():
+    cells = pd.concat(frames) if frames else pd.DataFrame()
+    if any(frame.shape[1] < width for frame in frames):
+        cells = cells.fillna("")
+    if not (kept := filled(cells).any(axis=1)).any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
-    return cells[filled], pd.Series(np.concatenate(lengths), cells.index)[filled]
+    return cells[kept], pd.Series(np.concatenate(lengths), cells.index)[kept]
+
+
+def filled(cells: pd.DataFrame) -> Bools:
+    """Which cells are not empty."""
+    found = np.empty(cells.shape, dtype=bool, order="F")
+    for i, (_, column) in enumerate(cells.items()):
+        found[:, i] = pc.binary_length(pa.array(column.array))
+    return found
+
+
+def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    chunk, width = list[Sequence[str]](), 1
+    for row in rows:
+        if len(row) > limits.MOST_COLUMNS:  # A spreadsheet may write empty cells up to its edge.
+            limits.check_shape(1, len(row) * any(row[limits.MOST_COLUMNS :]))
+            row = row[: max((i + 1 for i, cell in enumerate(row) if cell), default=0)]
+        chunk.append(row)
+        if len(row) > width:
+            width = len(row)
+        if len(chunk) * width >= _CHUNK_CELLS:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk

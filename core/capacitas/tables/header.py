@@ -1,6 +1,10 @@
 """Finding the header among title lines, and naming the columns."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pandas as pd
@@ -8,7 +12,8 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.grid import Grid
+from capacitas.tables.grid import Grid, filled
+from capacitas.tables.exports import read_export, starts_header
 from capacitas.tables.missing import maybe_missing
 from capacitas.tables.numbers import bare_numbers
 
@@ -41,28 +46,67 @@ class Sample:
         return bool(recurs.sum() * 2 < self.words[i].sum())
 
 
-def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> pd.DataFrame:
-    """The rows under the header, with its names on their columns."""
+@dataclass(frozen=True)
+class Body:
+    """The rows under the header. ``records`` are a survey tool's columns, with what each is."""
+
+    cells: pd.DataFrame
+    records: dict[str, str] = field(default_factory=dict)
+    is_plain: bool = False
+
+
+def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
+    """The rows under the header, with its names on their columns.
+
+    The body ``is_plain`` if a program wrote it, so that it holds no totals or footnotes.
+    """
     cells = grid.cells
     if grid.header is not None:
-        return _named(cells, grid.header, notes)
+        return replace(_named(cells, grid.header, notes), is_plain=True)
     sample = Sample(cells)
     if header_row is None:
-        header_row = _survey_header(sample) or _find_header(sample)
+        header_row = _export_header(sample) or _find_header(sample)
     elif header_row and header_row not in cells.index:
         raise InputError(f"Row {header_row} is empty, so it cannot be the header. Choose another.")
     first = header_row or _first_wide_row(sample)
-    if len(titles := cells.index[cells.index < first]):
+    titles, above = cells.index[cells.index < first], sample.texts[sample.rows < first].tolist()
+    body = _with_merged(cells[cells.index >= first + bool(header_row)], grid.merged)
+    names = [str(cell) for cell in cells.loc[header_row]] if header_row else [""] * cells.shape[1]
+    if export := read_export(names, body, above, notes) if header_row else None:
+        if len(export.names) < len(names):  # Its columns were put together from the rows above.
+            return replace(
+                _named(export.body, export.names, notes, export.records()), is_plain=True
+            )
+        names, body = export.names, export.body
+    elif above and (grouped := _under_groups(above[-1], names, must_repeat=True)):
+        names, titles = grouped, titles[:-1]
+    elif len(body) > 1 and _is_second_header(names, below := Sample(body)):
+        notes.append(f"Row {body.index[0]} is the second row of the header.")
+        names, body = _under_groups(names, below.texts[0].tolist()), body.iloc[1:]
+    if len(titles):
         example = quoted(next(filter(None, sample.texts[0])))
         notes.append(f"Skipped {in_rows(titles)} above the table: {example}.")
-    body = cells[cells.index >= first + bool(header_row)]
-    names = [str(cell) for cell in cells.loc[header_row]] if header_row else [""] * cells.shape[1]
-    names, body = _merge_header_rows(names, body, notes)
     if grid.lengths is not None and len(body):
         lengths = grid.lengths[body.index]
         expected = int(grid.lengths[header_row] if header_row else lengths.mode()[0])
         names = _check_lengths(names, body, lengths, expected)
-    return _named(body, names, notes if header_row else [])
+    named = _named(body, names, notes if header_row else [], export.records() if export else ())
+    return replace(named, is_plain=bool(export and export.tool.is_certain))
+
+
+def _with_merged(body: pd.DataFrame, merged: list[tuple[int, int, int]]) -> pd.DataFrame:
+    """A cell merged downwards holds for each of its rows, unless it belongs to the header."""
+    rows, sources = body.index.to_numpy(), dict[int, np.ndarray]()
+    for column, first, last in merged:
+        start, end = np.searchsorted(rows, [first, last + 1])
+        if column < body.shape[1] and start < end and rows[start] == first:
+            if column not in sources:
+                sources[column] = np.arange(len(rows))
+            sources[column][start:end] = start
+    body = body.copy(deep=False)
+    for column, source in sources.items():
+        body[column] = body[column].array.take(source)
+    return body
 
 
 def _first_wide_row(sample: Sample) -> int:
@@ -102,61 +146,60 @@ def _find_header(sample: Sample) -> int:
     return 0
 
 
-def _survey_header(sample: Sample) -> int | None:
-    """The first row, if the next ones show a Qualtrics or SurveyMonkey export."""
-    names, *below = sample.texts[:3].tolist()
-    is_survey = len(below) and (_is_surveymonkey(names, below[0]) or _is_qualtrics(below[-1]))
-    return int(sample.rows[0]) if is_survey else None
+def _export_header(sample: Sample) -> int | None:
+    """The row at which a tool's header starts, where it has several rows."""
+    rows = sample.texts[:8].tolist()
+    starts = (i for i in range(min(5, len(rows))) if starts_header(rows[i : i + 4]))
+    return next((int(sample.rows[i]) for i in starts), None)
 
 
-def _is_qualtrics(row: list[str]) -> bool:
-    return any(cell.startswith('{"ImportId"') for cell in row)
-
-
-def _is_surveymonkey(names: list[str], row: list[str]) -> bool:
-    marked = "Respondent ID" in names or {"Response", "Open-Ended Response"} & set(row)
-    return bool(marked and names[0] and not row[0] and any(row))
+def _spanned(names: list[str]) -> Bools:
+    """The columns to which the heading on their left extends, being merged or repeated."""
+    started = np.cumsum([bool(name) for name in names]) > 0
+    return started & np.array([False, *(b in ("", a) for a, b in pairwise(names))])
 
 
 def _is_second_header(names: list[str], below: Sample) -> bool:
-    """Whether the next row names columns that a merged heading above it spans."""
-    unnamed = np.array([not name for name in names]) & below.numeric_columns
-    spanned = any(names) and unnamed[1:].any() and below.words[0][unnamed].all()
-    return bool(spanned and not below.numbers[0].any())
+    """Whether the next row names columns that a heading above it spans."""
+    spanned, items = _spanned(names) & below.filled.any(axis=0), below.texts[0]
+    if not (spanned.any() and below.filled[0][spanned].all()):
+        return False
+    if (over_numbers := spanned & below.numeric_columns).any() and not below.numbers[0].any():
+        return bool(below.words[0][over_numbers].all())
+    # Years, or words above words, show only by recurring, beside an empty corner.
+    has_corner = not items[0] and below.filled[1:, 0].all()
+    return bool(has_corner and _under_groups(names, items.tolist(), must_repeat=True))
 
 
-def _merge_header_rows(
-    names: list[str], body: pd.DataFrame, notes: list[str]
-) -> tuple[list[str], pd.DataFrame]:
-    """Fold further header rows into the names; a survey's become ``question - item``."""
-    rows = body.head(2).to_numpy(dtype=object).tolist()
-    if len(rows) == 2 and _is_qualtrics(rows[1]):
-        notes.append("Read as a Qualtrics export: the questions' texts name the columns.")
-        previews = (body == "Survey Preview").any(axis=1)
-        if previews.any():
-            notes.append(f"Skipped the survey's previews in {in_rows(body.index[previews])}.")
-        return [text or code for code, text in zip(names, rows[0], strict=True)], body[
-            ~previews
-        ].iloc[2:]
-    if rows and _is_surveymonkey(names, rows[0]):
-        notes.append("Read as a SurveyMonkey export: its two header rows name the columns.")
-        questions = pd.Series(names).replace("", None).ffill()
-        merged = [
-            name if item in ("", "Response", "Open-Ended Response") else f"{question} - {item}"
-            for name, question, item in zip(names, questions, rows[0], strict=True)
-        ]
-        return merged, body.iloc[1:]
-    if len(rows) == 2 and _is_second_header(names, Sample(body)):
-        notes.append(f"Row {body.index[0]} is the second row of the header.")
-        return [item or name for name, item in zip(names, rows[0], strict=True)], body.iloc[1:]
-    return names, body
+def _under_groups(groups: list[str], items: list[str], *, must_repeat: bool = False) -> list[str]:
+    """The items as names; with their groups', if some of them recur under different groups."""
+    spanned, spread = _spanned(groups), list(accumulate(groups, lambda last, own: own or last))
+    in_group = spanned | np.append(spanned[1:], False)
+    pairs = [
+        (g, item)
+        for g, item, inside in zip(spread, items, in_group, strict=True)
+        if inside and item
+    ]
+    repeats = Counter(item for _, item in set(pairs))
+    if max(repeats.values(), default=0) < 2:
+        return (
+            [] if must_repeat else [item or name for name, item in zip(groups, items, strict=True)]
+        )
+    shared = {group for group, item in pairs if repeats[item] > 1}
+    # Above a full header, nothing shows where the last group ends.
+    return [
+        f"{group} - {item}"
+        if group in shared and item and (repeats[item] > 1 or not must_repeat)
+        else item or own
+        for group, own, item in zip(spread, groups, items, strict=True)
+    ]
 
 
 def _check_lengths(
     names: list[str], body: pd.DataFrame, lengths: pd.Series, expected: int
 ) -> list[str]:
     """Rows longer or shorter than the header may have their cells in the wrong columns."""
-    spill = (body.iloc[:, expected:] != "").any(axis=1)
+    spill = filled(body.iloc[:, expected:]).any(axis=1)
     if spill.all() and (lengths == expected + 1).all() and body.iloc[:, 0].is_unique:
         warn("The header has one name too few, as R writes it: the first column names the rows.")
         return ["", *names[:-1]]
@@ -166,16 +209,18 @@ def _check_lengths(
             "Most likely a cell holds the separator: put it in double quotes, or name the column."
         )
     named = max((i + 1 for i, name in enumerate(names) if name), default=expected)
-    short = (lengths < named) & ((body != "").sum(axis=1) > 1)
-    if short.any():
+    short = body[lengths < named]
+    if len(short := short[filled(short).sum(axis=1) > 1]):
         warn(
-            f"There are fewer cells in {in_rows(body.index[short])} than the {named} columns; "
+            f"There are fewer cells in {in_rows(short.index)} than the {named} columns; "
             "the last ones were read as missing. Check that no cell was skipped or cut off."
         )
     return names
 
 
-def _named(body: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
+def _named(
+    body: pd.DataFrame, names: list[str], notes: list[str], records: Sequence[str | None] = ()
+) -> Body:
     """Give every column a name of its own, and drop those with neither name nor content."""
     names = [" ".join(name.split()) for name in names]
     kept = [i for i, name in enumerate(names) if name or (body.iloc[:, i] != "").any()]
@@ -189,4 +234,6 @@ def _named(body: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFra
             cause = f"repeats the name {quoted(names[i])}" if names[i] else "has no name"
             notes.append(f"Column {place} {cause}, and is called {quoted(name)}.")
         unique[name] = None
-    return body.iloc[:, kept].set_axis(list(unique), axis="columns")
+    reasons = {name: records[i] for name, i in zip(unique, kept, strict=True) if records}
+    cells = body.iloc[:, kept].set_axis(list(unique), axis="columns")
+    return Body(cells, {name: reason for name, reason in reasons.items() if reason})

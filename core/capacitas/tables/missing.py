@@ -4,17 +4,10 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools
+from capacitas.values.vocabulary import WORDS
 
-_ALWAYS = (
-    *("", "?", "-", "--", "---", "–", "—", ".", "..", "...", "\\n", "<na>", "(blank)", "(null)"),
-    *("n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "missing", "not available", "not applicable"),
-    *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"),
-    *("don't know", "dont know", "do not know", "i don't know", "not sure", "no answer"),
-    *("no opinion", "prefer not to say", "prefer not to answer"),
-)
-# In other cases these are names: Nan, Null.
-_AS_SPELLED = ("NaN", "nan", "NAN", "NULL", "null", "NaT")
-_AMONG_NUMBERS = ("na", "none", "nil", "unknown", "dk", "tbd", "nan", "null")
+_ALWAYS = WORDS["missing"]
+_AMONG_NUMBERS = [*WORDS["missing_among_numbers"], *WORDS["ballot_marks"]]
 
 
 def always_missing(texts: pd.Series) -> Bools:
@@ -27,6 +20,8 @@ def maybe_missing(texts: pd.Series) -> Bools:
     return _one_of(texts, _ALWAYS + _AMONG_NUMBERS)
 
 
-def _one_of(texts: pd.Series, marks: tuple[str, ...]) -> Bools:
+def _one_of(texts: pd.Series, marks: list[str]) -> Bools:
     lowered = texts.str.lower().str.replace("’", "'")
-    return np.asarray(lowered.isin(marks).to_numpy() | texts.isin(_AS_SPELLED).to_numpy())
+    return np.asarray(
+        lowered.isin(marks).to_numpy() | texts.isin(WORDS["missing_as_spelled"]).to_numpy()
+    )

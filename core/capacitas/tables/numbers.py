@@ -1,12 +1,14 @@
 """Numbers as people write them: decimal commas, thousands, currencies, per cents and units."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Bools, Floats
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas.values.vocabulary import UNITS
 
 #: The one unit of 1st, 2nd and 3rd.
 ORDINAL = "th"
@@ -16,10 +18,12 @@ _LOOKALIKES = str.maketrans(
 _BARE_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
+_TIMES = UNITS["magnitude"]
 _DIGITS = r"[0-9][0-9.,' ]*?|[.,][0-9]+"
 _DRESSED = (
     rf"^(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(]?)"
     rf"(?P<digits>(?:{_DIGITS})(?:[eE][+-]?[0-9]+)?)"
+    rf"(?: ?(?P<times>(?i:{'|'.join(filter(None, _TIMES))}))s?\.?(?=[ $€£)]|$))?"
     rf"(?: ?(?P<after>{_CURRENCY}|[a-zA-Zµ°][a-zA-Z°²³/]{{0,9}}))?(?P<end>[-)]?)$"
 )
 
@@ -37,12 +41,14 @@ _CONVENTIONS = {".": (_convention(".", ","), "[,' ]"), ",": (_convention(",", ".
 class Readings:
     """What some texts mean with a decimal point and with a decimal comma; NaN for no number.
 
-    ``units`` holds the currency, per-cent sign or unit that came with each.
+    ``units`` holds the currency, per-cent sign or unit that came with each, and ``times`` any
+    word for thousands or millions, which has been applied.
     """
 
     point: Floats
     comma: Floats
     units: pd.Series
+    times: tuple[str, ...] = ()
 
     @cached_property
     def valid(self) -> Bools:
@@ -90,20 +96,48 @@ def read_numbers(texts: pd.Series) -> Readings:
         infinite.str[0] == "-", -np.inf, np.inf
     )
 
-    # A spreadsheet marks a number that it keeps as text with '12 or ="12".
-    rest = rest.str.replace(r"""^'|^="|"$""", "", regex=True)
+    # A spreadsheet marks a number that it keeps as text with '12 or ="12"; a shared place is =2.
+    rest = rest.str.replace(r"""^'|^="?|["=]$""", "", regex=True)
     rest = rest.str.replace(r"([0-9])(?:st|nd|rd|th)$", rf"\1{ORDINAL}", regex=True)
     parts = rest.str.extract(_DRESSED).dropna(subset="digits").fillna("")
     signs = parts["sign"] + parts["inner"] + parts["end"]
     parts = parts[signs.isin(["", "+", "-", "()"])]
     factor = pd.Series(np.where(signs.isin(["-", "()"]), -1.0, 1.0), index=signs.index)
+    # An m may be metres, and a B bytes, unless they are money or stand beside other magnitudes.
+    times = parts["times"].str.lower()
+    is_doubtful = parts["times"].isin(["m", "b", "B"]) & (parts["before"] + parts["after"] == "")
+    if not (times[~is_doubtful] != "").any():
+        parts["after"], times = parts["after"].mask(is_doubtful, parts["times"]), times * 0
+    factor *= times.map(_TIMES).astype(float)
     for mark, readings in ((".", point), (",", comma)):
         pattern, grouping = _CONVENTIONS[mark]
         digits = parts["digits"][_matches(parts["digits"], pattern)]
         bare = digits.str.replace(grouping, "", regex=True).str.replace(",", ".")
-        readings[digits.index] = bare.astype(float) * factor[digits.index]
+        found, by = bare.astype(float), factor[digits.index]
+        readings[digits.index] = (found * by).mask(by.abs() > 1, (found * by).round(3))
     units[parts.index] = parts["before"] + parts["after"]
-    return Readings(point, comma, units)
+    return Readings(point, comma, units, tuple(parts["times"][times != ""].unique()))
+
+
+def lists_codes(texts: pd.Series, counts: Ints) -> bool:
+    """Whether distinct texts such as ``1,3`` and ``2 4 1`` list the codes of answers."""
+    if not _matches(texts, r"[1-9][0-9]?(?:[ ,;|]+[1-9][0-9]?)*[,;]?").all():
+        return False
+    lists = [list(map(int, re.findall(r"\d+", text))) for text in texts]
+    if any(len(set(codes)) < len(codes) for codes in lists):
+        return False
+    is_pair = _matches(texts, r"\d+,\d+")
+    if sum(len(codes) > 1 for codes in lists) - is_pair.sum() > 1:
+        return True
+    # Unlike decimals, pairs of ticks always rise, and draw on one short list.
+    pairs = np.array([codes for codes, pair in zip(lists, is_pair, strict=True) if pair])
+    used = {code for codes in lists for code in codes}
+    return bool(
+        counts[is_pair].sum() >= 6
+        and (pairs[:, 0] < pairs[:, 1]).all()
+        and min(len(set(side)) for side in pairs.T) > 1
+        and len(used) >= 0.8 * max(used)
+    )
 
 
 def is_currency(units: pd.Series) -> Bools:

@@ -10,7 +10,7 @@ from typing import IO, Any
 import pandas as pd
 
 from capacitas._util.errors import InputError, blame, collect_warnings, warn
-from capacitas._util.files import PathLike, check_size, read_file
+from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
 from capacitas.tables.delimited import read_delimited
@@ -18,9 +18,10 @@ from capacitas.tables.grid import Grid, ReadOptions
 from capacitas.tables.header import split_header
 from capacitas.tables.preflib import is_preflib, read_preflib
 from capacitas.tables.special_rows import drop_other_rows, take_leading_rows
-from capacitas.tables.text import decode, unpack
+from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
 from capacitas.tables.workbook import read_workbook
+from capacitas.values.frames import as_texts
 from capacitas.values.suggestions import Direction
 
 
@@ -29,7 +30,9 @@ class Table:
     """What was read. ``frame`` is indexed by the file's row numbers, so messages can name them.
 
     ``notes`` tell each decision about the file's form, and ``warnings`` what may need mending.
-    ``directions`` come from a direction row, and ``options`` are those it was read with.
+    ``directions`` come from a direction row, and ``options`` are those it was read with. ``records``
+    are a survey tool's own columns, with what each is. ``texts`` holds the cells whose values do
+    not print as they were typed, such as ``007`` and ``1.10``.
     """
 
     source: str
@@ -38,6 +41,16 @@ class Table:
     notes: list[str]
     warnings: list[str]
     options: ReadOptions = field(default_factory=ReadOptions)
+    records: dict[str, str] = field(default_factory=dict)
+    texts: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def as_typed(self, name: str) -> pd.Series:
+        """A column for naming things: its cells as the file has them."""
+        cells = self.frame[name]
+        if name not in self.texts and cells.dtype.kind != "f":
+            return cells
+        printed = as_texts(cells)
+        return self.texts[name].fillna(printed) if name in self.texts else printed
 
     @property
     def title(self) -> str:
@@ -107,50 +120,61 @@ def read_table(
 
 def table_from_file(path: PathLike, options: ReadOptions | None = None) -> Table:
     """`table_from_bytes` for a file on disk."""
-    with blame(str(path)):
-        content = read_file(path, limits.MOST_BYTES)
-    return table_from_bytes(content, str(path), options)
+    with blame(str(path)), opened(path, limits.MOST_BYTES) as file:
+        return _read(file, str(path), options or ReadOptions())
 
 
 def table_from_bytes(content: bytes, source: str, options: ReadOptions | None = None) -> Table:
     """Read a file's content, whatever its name claims it to be. Errors start with ``source``."""
-    options = options or ReadOptions()
-    notes: list[str] = []
-    with blame(source), collect_warnings() as warnings:
+    with blame(source):
         check_size(len(content), limits.MOST_BYTES)
-        grid = _read_grid(unpack(content), options, notes)
-        body = split_header(grid, options.header_row, notes)
-        directions: dict[str, Direction] = {}
-        if grid.header is None and not body.empty:
-            body, directions = take_leading_rows(body, notes)
-            body = drop_other_rows(body, notes)
-        if body.empty:
-            raise InputError("There is a header but no rows under it. Add the data.")
-        frame = type_columns(
-            body,
-            grid.levels,
-            decimal=options.decimal,
-            point_is_decimal=grid.point_is_decimal,
-            notes=notes,
-        )
-    return Table(source, frame, directions, notes, warnings, options)
+        return _read(io.BytesIO(content), source, options or ReadOptions())
 
 
 def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
     """A file's cells as text, by row number, with no header taken off and no value interpreted."""
     check_size(len(content), limits.MOST_BYTES)
-    return _read_grid(unpack(content), options, []).cells
+    return _read_grid(io.BytesIO(content), options, []).cells
 
 
-def _read_grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
-    if content.startswith(b"PK\x03\x04"):
-        return read_workbook(content, options.sheet, notes)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            "This is an old (.xls) or password-protected workbook. Save it as xlsx or CSV, "
-            "without a password."
+def _read(file: IO[bytes], source: str, options: ReadOptions) -> Table:
+    notes: list[str] = []
+    with collect_warnings() as warnings:
+        grid = _read_grid(file, options, notes)
+        body = split_header(grid, options.header_row, notes)
+        cells, directions = body.cells, dict[str, Direction]()
+        if not (body.is_plain or cells.empty):
+            cells, directions = take_leading_rows(cells, notes)
+            cells = drop_other_rows(cells, notes)
+        if cells.empty:
+            raise InputError("There is a header but no rows under it. Add the data.")
+        frame, texts = type_columns(
+            cells,
+            grid.levels,
+            decimal=options.decimal or (grid.header and ".") or None,
+            point_is_decimal=grid.point_is_decimal,
+            notes=notes,
         )
-    text = decode(content, options.encoding, notes)
+    return Table(source, frame, directions, notes, warnings, options, body.records, texts)
+
+
+def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid:
+    with unpacked(file) as stream:
+        start = stream.read(4)
+        stream.seek(0)
+        if start == b"PK\x03\x04":
+            file.seek(0)
+            return read_workbook(io.BytesIO(unpack(file.read())), options.sheet, notes)
+        if start == b"\xd0\xcf\x11\xe0":
+            raise InputError(
+                "This is an old (.xls) or password-protected workbook. Save it as xlsx or CSV, "
+                "without a password."
+            )
+        limits.check_text(stream)
+        stream.seek(0)
+        text = decode(stream.read(), options.encoding, notes)
     if is_preflib(text):
         return read_preflib(text, notes)
-    return read_arff(text) if is_arff(text) else read_delimited(text, options.separator, notes)
+    if is_arff(text):
+        return read_arff(text, notes)
+    return read_delimited(text, options.separator, notes)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import in_rows, quoted
+from capacitas.tables.grid import filled
 from capacitas.tables.header import Sample
 from capacitas.tables.numbers import bare_numbers, read_numbers
 from capacitas.values.suggestions import Direction
@@ -57,16 +58,16 @@ def _gives_units(sample: Sample, i: int) -> bool:
 
 
 def _stated_directions(cells: dict[str, str], *, has_numbers: bool) -> dict[str, Direction]:
-    filled = [(name, cell) for name, cell in cells.items() if cell]
-    labelled = bool(re.fullmatch(_DIRECTION_LABEL, filled[0][1]))
+    given = [(name, cell) for name, cell in cells.items() if cell]
+    labelled = bool(re.fullmatch(_DIRECTION_LABEL, given[0][1]))
     stated: dict[str, Direction] = {}
-    for name, cell in filled:
+    for name, cell in given:
         sign = {"1": "+", "+1": "+", "-1": "-"}.get(cell, cell) if labelled else cell
         for direction, words in _DIRECTIONS.items():
             if re.fullmatch(words, sign):
                 stated[name] = direction
     only_dashes = all(cells[name] == "-" for name in stated)  # Those are missing values.
-    complete = all(name in stated for name, _ in filled[1:])
+    complete = all(name in stated for name, _ in given[1:])
     return stated if labelled or (complete and has_numbers and not only_dashes) else {}
 
 
@@ -74,8 +75,11 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Remove repeated headers and comments anywhere, and totals and footnotes at the end."""
     if body.shape[1] < 2:
         return body
-    repeats = (body == body.columns.to_numpy()).all(axis=1)
-    comments = body.iloc[:, 0].str.startswith("#") & ((body != "").sum(axis=1) == 1)
+    repeats, comments = body.iloc[:, 0] == body.columns[0], body.iloc[:, 0].str.startswith("#")
+    if repeats.any():
+        repeats &= (body == body.columns.to_numpy()).all(axis=1)
+    if comments.any():
+        comments &= _stand_alone(body, comments)
     kinds = (
         (repeats, "the repeated header"),
         (comments, "the comment"),
@@ -93,6 +97,14 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return body
 
 
+def _stand_alone(body: pd.DataFrame, rows: pd.Series) -> pd.Series:
+    """Which of the rows hold just a first cell, unlike any in fuller rows. A short ballot's recurs."""
+    cells = filled(body)
+    alone = cells[:, 0] & (cells.sum(axis=1) == 1)
+    fuller = body.iloc[:, :20][~alone].head(5_000).to_numpy(dtype=object)
+    return rows & alone & ~body.iloc[:, 0].isin(set(fuller.ravel()))
+
+
 def _subtotals(body: pd.DataFrame) -> pd.Series:
     """The rows before the last that are called a total, and sum up those since the one before."""
     called = body.iloc[:-1, 0].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()
@@ -107,28 +119,28 @@ def _subtotals(body: pd.DataFrame) -> pd.Series:
 def _trailing_row(body: pd.DataFrame) -> str | None:
     """What the last row is, if not an option."""
     last = body.iloc[-1]
-    filled = last[last != ""]
-    label = filled.iloc[0]
-    apart = body.index[-1] - body.index[-2] > 1 or (body.iloc[-2] != "").sum() == 1
-    is_prose = ":" in label or len(label.split()) > 3 or not label[0].isalnum()
-    if (
-        len(filled) == 1
-        and (is_prose or (apart and body.shape[1] > 2))
-        and filled.index[0] == last.index[0]
-        and not bare_numbers(filled).any()
-    ):
-        return f"a note under the table: {quoted(label)}"
+    if (given := last[last != ""]).empty:
+        return None
+    label = given.iloc[0]
+    if len(given) == 1 and last.iloc[0] and not bare_numbers(given).any():
+        tail = _stand_alone(body, pd.Series(body.index >= body.index[-10:][0], body.index))
+        start = len(body) - int(tail[::-1].cumprod().sum())
+        block = body.iloc[start:, 0]
+        apart = 0 < start < len(body) and body.index[-1] - body.index[start - 1] > len(block)
+        is_prose = any(":" in t or len(t.split()) > 3 or not t[0].isalnum() for t in block)
+        if is_prose or (apart and body.shape[1] > 2):
+            return f"a note under the table: {quoted(label)}"
     labelled = bool(re.fullmatch(_TOTAL_WORD + r"( .{1,12})?", label.lower()))
     if not labelled and (last.iloc[0] or (body.iloc[:-1, 0] == "").any()):
         return None
     # Other rows of totals just above are no part of this one's sum.
-    labels = body[filled.index[0]].iloc[-10:-1].str.lower()
+    labels = body[given.index[0]].iloc[-10:-1].str.lower()
     rows = body.drop(labels.index[labels.str.fullmatch(_TOTAL_WORD)])
-    sums, means = zip(*(_sums_up(rows[name]) for name in filled.index), strict=True)
+    sums, means = zip(*(_sums_up(rows[name]) for name in given.index), strict=True)
     if not labelled:
         return "which holds totals" if all(sums) else None
     named_only = bool(re.fullmatch(_TOTAL_WORD, label.lower()))
-    if any(sums) or sum(means) > 1 or (named_only and len(filled) < len(last)):
+    if any(sums) or sum(means) > 1 or (named_only and len(given) < len(last)):
         return f"which holds totals ({quoted(label)})"
     if named_only:
         warn(

@@ -1,78 +1,74 @@
-"""From bytes to text: compression and character encodings."""
+"""From bytes to text, and to lines."""
 
-import codecs
 import gzip
 import io
 import re
+import unicodedata
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, cast
 
-from capacitas._util.errors import InputError, warn
-from capacitas._util.files import check_size
+import chardet
+
+from capacitas._util.errors import InputError
+from capacitas._util.files import MB, check_size
 from capacitas.tables import limits
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_NOT_A_TABLE = "This is not a table: it holds binary data. Save it as CSV (UTF-8) or as xlsx."
+# With more code pages to choose from, a Western table with few accents is taken for one of them.
+_ENCODINGS = {
+    "ascii": "ASCII",
+    "cp1252": "Windows-1252",
+    **dict.fromkeys(["utf-8", "utf-8-sig"], "UTF-8"),
+    **dict.fromkeys(["utf-16", "utf-16-le", "utf-16-be"], "UTF-16"),
+    **dict.fromkeys(["utf-32", "utf-32-le", "utf-32-be"], "UTF-32"),
+}
+_OTHERS = "name its encoding (--encoding), such as cp1250, cp1251, cp932 or gb18030"
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
-def unpack(content: bytes) -> bytes:
-    """The content of a gzip file; other bytes as they are."""
-    if not content.startswith(b"\x1f\x8b"):
-        return content
+@contextmanager
+def unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """The content of a gzip file; any other file as it is."""
+    is_packed = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
     try:
-        # Measuring first takes no memory, so a small file that unpacks to a huge one costs none.
-        with gzip.open(io.BytesIO(content)) as file:
-            while file.read(1 << 22):
-                check_size(file.tell(), limits.MOST_UNPACKED_BYTES, "Unpacked, the file")
-        return gzip.decompress(content)
-    except (OSError, EOFError, zlib.error):
+        yield cast(IO[bytes], gzip.open(file)) if is_packed else file
+    except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Copy or pack it again.") from None
 
 
+def unpack(content: bytes) -> bytes:
+    """`unpacked`, for bytes. Measuring first takes no memory, however much they unpack to."""
+    with unpacked(io.BytesIO(content)) as file:
+        while file.read(4 * MB):
+            check_size(file.tell(), limits.MOST_UNPACKED_BYTES, "Unpacked, the file")
+        file.seek(0)
+        return file.read()
+
+
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
-    """Text in the given encoding, or else UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    encoding = encoding or _marked_encoding(content)
+    """Text in the given encoding, or else in Unicode or Windows-1252."""
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, compat_names=False, include_encodings=_ENCODINGS
+    )
+    if (taken := encoding or found["encoding"]) is None:
+        raise InputError("This is not a table: it holds binary data. Save it as CSV or as xlsx.")
+    name = _ENCODINGS.get(taken, taken)
     try:
-        text = content.decode(encoding) if encoding else _decode_unmarked(content, notes)
+        text = content.decode(taken)
     except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
-    except UnicodeError:
+        raise InputError(f"There is no encoding {taken!r}. Try utf-8 or cp1252.") from None
+    except ValueError:
         raise InputError(
-            f"The file is not whole {encoding or 'UTF-8 or Windows-1252'} text. Save it as CSV "
-            "(UTF-8), or name its encoding."
+            f"The file is not {name} text. Save it as CSV (UTF-8), or {_OTHERS}."
         ) from None
-    text = text.lstrip("\ufeff").rstrip("\x00\x1a")
-    if "\x00" in text or _CONTROL.search(text, 0, 10_000):
-        raise InputError(_NOT_A_TABLE)
-    return text
+    if not encoding and taken != "ascii":
+        doubt = f" If letters look wrong, {_OTHERS}." if taken == "cp1252" else ""
+        notes.append(f"Read the text as {name}.{doubt}")
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x00\x1a"))
 
 
-def _marked_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    head = content[:2000]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if zeros.count(0) > len(head) / 4:
-            return encoding
-    return None
-
-
-def _decode_unmarked(content: bytes, notes: list[str]) -> str:
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError:
-        patched = content.decode("utf-8", errors="replace")
-    broken = patched.count("\ufffd")
-    whole = len(patched) - len(patched.encode("ascii", errors="ignore")) - broken
-    if whole > broken:
-        warn(f"The file is UTF-8, but {broken} of its characters are broken and show as �.")
-        return patched
-    notes.append("Read the text as Windows-1252, since it is not UTF-8.")
-    return content.decode("cp1252")
+def lines_of(text: str) -> Iterator[str]:
+    """The lines with their ends, one at a time."""
+    return (match[0] for match in _LINE.finditer(text))

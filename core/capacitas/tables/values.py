@@ -1,20 +1,30 @@
 """From a column of text to numbers, ordered levels or text."""
 
 import difflib
+import re
+import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from capacitas._util.arrays import Bools, Floats
-from capacitas._util.errors import Ambiguity, InputError, warn
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.missing import always_missing, maybe_missing
-from capacitas.tables.numbers import ORDINAL, Readings, is_currency, read_numbers
-from capacitas.values.known_scales import known_steps
+from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
+from capacitas.tables.decimals import decimal_mark
+from capacitas.tables.roles import MOST_LEVELS, is_called_grade
+from capacitas.values.known_scales import are_verdicts, known_steps
 
 _MOST_LEVELS = 60
+_PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
+# Of plain numbers, those that would not print as they were typed.
+_REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}"
+_PUNCTUATION = str.maketrans("’‘`´“”–—", "''''\"\"--")
 
 
 def type_columns(
@@ -24,42 +34,67 @@ def type_columns(
     decimal: str | None,
     point_is_decimal: bool,
     notes: list[str],
-) -> pd.DataFrame:
-    """Give each column its type. One column's decimal mark settles another's ``1,234``."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each column with its type; and the texts of the cells that no longer print as typed."""
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     typed: dict[str, pd.Series] = {}
-    waiting: list[_Column] = []
+    columns: list[_Column] = []
+    texts: dict[str, pd.Series] = {}
     marks: set[str] = set()
-    for name, texts in cells.items():
-        column = _Column(texts, cells.iloc[:, 0], notes)
+    for name, written in zip(cells.columns, (c for _, c in cells.items()), strict=True):
+        if name not in declared and (plain := _plain_numbers(written, marks)) is not None:
+            typed[name] = plain
+            if plain.dtype.kind == "f" and (differs := written.str.contains(_REPRINTED)).any():
+                texts[name] = written.where(differs)
+            continue
+        columns.append(column := _Column(name, cells, notes))
         if name in declared:
-            typed[column.name] = column.as_declared(declared[column.name])
+            typed[name] = column.as_declared(declared[name])
+        elif decimal != "," and column.lists_codes():
+            typed[name] = column.as_text()
         elif (levels := column.as_known_scale()) is not None:
-            typed[column.name] = levels
+            typed[name] = levels
         elif not column.is_numeric():
-            typed[column.name] = column.as_text()
+            typed[name] = column.as_text()
         else:
             marks |= column.readings.evidence
-            if column.readings.ambiguous.any():
-                waiting.append(column)
-            else:
-                typed[column.name] = column.as_numbers(".")
     if "," in marks:
         notes.append("Numbers have a decimal comma.")
-    for column in waiting:
-        mark = decimal or column.decimal_mark(marks, point_is_decimal)
-        typed[column.name] = column.as_numbers(mark)
-    return pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
+    for column in columns:
+        if column.name not in typed:
+            mark = decimal or column.decimal_mark(marks, point_is_decimal)
+            typed[column.name] = column.as_numbers(mark)
+        if (differs := column.differs_from(typed[column.name])).any():
+            texts[column.name] = cells[column.name].where(differs)
+    frame = pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
+    return frame, pd.DataFrame(texts, cells.index, copy=False)
+
+
+def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
+    """The quick way, for numbers as a program writes them. It adds their decimal mark."""
+    texts = pa.array(cells.array)
+    if not pc.all(pc.match_substring_regex(texts, f"^(?:{_PLAIN})?$")).as_py():
+        return None
+    if len(fractions := texts.filter(pc.match_substring(texts, "."))):
+        if pc.all(pc.match_substring_regex(fractions, r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")).as_py():
+            return None
+        marks.add(".")
+    values = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64())
+    return pd.Series(_whole_if_possible(values.to_numpy(zero_copy_only=False)), cells.index)
+
+
+def _whole_if_possible(values: Floats) -> np.ndarray:
+    is_whole = (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
+    return values.astype(np.int64 if is_whole else float)
 
 
 class _Column:
     """A column by its distinct texts, so that each is looked at once."""
 
-    def __init__(self, cells: pd.Series, first_cells: pd.Series, notes: list[str]) -> None:
-        self._first_cells = first_cells
-        self.name, self._rows, self._notes = str(cells.name), cells.index, notes
-        self._codes, distinct = pd.factorize(cells)
+    def __init__(self, name: str, table: pd.DataFrame, notes: list[str]) -> None:
+        self.name, self._table, self._rows, self._notes = name, table, table.index, notes
+        self._codes, distinct = pd.factorize(table[name])
         self._texts = pd.Series(distinct)
         self._counts = np.bincount(self._codes)
         self._blank = maybe_missing(self._texts)
@@ -94,54 +129,65 @@ class _Column:
 
     def _is_code(self) -> bool:
         """Whether these are identifiers that would lose digits as numbers: 007, or very long."""
-        if len(self._texts) < len(self._rows) or not self._texts.str.isdigit().all():
+        texts = self._texts[~self._blank]
+        if not texts.str.isdigit().all():
             return False
-        widths = self._texts.str.len()
-        padded = widths.nunique() == 1 and self._texts.str.startswith("00").any()
-        return bool(padded or widths.max() > 15)
+        widths, is_distinct = texts.str.len(), self._counts[~self._blank].max() == 1
+        padded = widths.nunique() == 1 and texts.str.startswith("00").any()
+        return bool((padded and is_distinct) or widths.max() > 15)
+
+    def lists_codes(self) -> bool:
+        """Whether cells such as ``1,3`` are the codes of several answers."""
+        texts = self._texts[~self._blank]
+        if (found := lists_codes(texts, self._counts[~self._blank])) and (
+            self.readings.valid[~self._blank].all()
+        ):
+            self._notes.append(
+                f"In {quoted(self.name)}, the likes of {quoted(max(texts, key=len))} were read as "
+                "lists of codes. If they are numbers, name the comma as the decimal mark (--decimal)."
+            )
+        return found
 
     def decimal_mark(self, marks_in_file: set[str], point_is_decimal: bool) -> str:
         """How to read this column's ``1,234`` or ``1.234``."""
-        readings = self.readings
-        example = self._texts[readings.ambiguous].iloc[0]
-        has_comma = self._texts[readings.ambiguous].str.contains(",", regex=False)
-        if len(readings.evidence) == 1:
-            return next(iter(readings.evidence))
-        if not readings.evidence and has_comma.nunique() == 1:
-            if len(marks_in_file) == 1:
-                mark = next(iter(marks_in_file))
-            elif (point_is_decimal and not has_comma.any()) or readings.units.str.contains(
-                "[$£]"
-            ).any():
-                mark = "."
-            elif (np.abs(readings.point[~readings.ambiguous]) >= 100).any():
-                mark = "." if has_comma.any() else ","  # Beside 980, 1,200 is more than 1.2.
-            else:
-                mark = ""
-            if mark and (mark == ",") != has_comma.any():
-                self._notes.append(f"In {quoted(self.name)}, {quoted(example)} is in thousands.")
-            if mark:
-                return mark
-        first = int(np.argmax(readings.ambiguous))
-        point, comma = (f"{side[first]:.15g}" for side in (readings.point, readings.comma))
-        raise Ambiguity(
-            f"In column {quoted(self.name)}, {in_rows(self._rows[self._codes == first][:1])}, "
-            f"{quoted(example)} may be {point} or {comma}.",
-            "decimal",
-            {".": f"decimal point: it is {point}", ",": f"decimal comma: it is {comma}"},
-        )
+        if not self.readings.ambiguous.any():
+            return "."
+        texts = self._texts.set_axis(self._rows[self._first_rows]).rename(self.name)
+        return decimal_mark(texts, self.readings, marks_in_file, point_is_decimal, self._notes)
+
+    @cached_property
+    def _first_rows(self) -> Ints:
+        return np.unique(self._codes, return_index=True)[1]
+
+    def differs_from(self, typed: pd.Series) -> Bools:
+        """Which cells' values do not print as their texts."""
+        if typed.dtype.kind in "if":
+            same = self._texts.str.fullmatch(_PLAIN) & ~self._texts.str.contains(_REPRINTED)
+            same &= self.readings.point == typed.to_numpy()[self._first_rows]
+        else:
+            same = self._texts == typed.iloc[self._first_rows].astype("str").to_numpy()
+        return np.asarray(~same & (self._texts != ""))[self._codes]
 
     def as_numbers(self, decimal: str) -> pd.Series:
         """Integers if all are whole and present, else floats."""
+        values: Floats = np.where(self._numbers, self.readings.values(decimal), np.nan)
+        strays = ~self._numbers & ~self._blank
+        for code in np.flatnonzero(strays)[:_MOST_LEVELS]:
+            if (place := self._shared_place(code)) is not None:
+                values[code], strays[code] = place, False
         self._report_gaps(self._blank)
-        self._report_strays(~self._numbers & ~self._blank, "a number")
+        self._report_strays(strays, "a number")
         if len(self.readings.evidence) > 1:
             warn(f"{quoted(self.name)} mixes decimal points and commas; both were read.")
-        values: Floats = np.where(self._numbers, self.readings.values(decimal), np.nan)
         self._report_units(values)
-        if (np.abs(values) < 2**53).all() and (values == np.floor(values)).all():
-            return pd.Series(values.astype(np.int64)[self._codes], self._rows)
-        return pd.Series(values[self._codes], self._rows)
+        return pd.Series(_whole_if_possible(values)[self._codes], self._rows)
+
+    def _shared_place(self, code: int) -> int | None:
+        """The 2 of a ``2-4`` that stands three times in its row, as three labels' tie does."""
+        if not (match := re.fullmatch(r"(\d\d?) ?[-–] ?(\d\d?)", text := self._texts[code])):
+            return None
+        sharing = (self._table.iloc[self._first_rows[code]] == text).sum()
+        return int(match[1]) if sharing == int(match[2]) - int(match[1]) + 1 > 1 else None
 
     def as_known_scale(self) -> pd.Series | None:
         """Ordered levels, if a known scale holds them all, or all but one misspelling."""
@@ -188,28 +234,42 @@ class _Column:
         codes = levels.categories.get_indexer(pd.Index(self._texts))
         self._report_gaps((codes < 0) & self._blank)
         self._report_strays((codes < 0) & ~self._blank, "one of the declared levels")
-        steps = known_steps(levels.categories) if levels.ordered else None
-        if steps and list(steps.values()) not in (
-            sorted(steps.values()),
-            sorted(steps.values())[::-1],
-        ):
+        declared = pd.Categorical.from_codes(codes[self._codes], dtype=levels)
+        return pd.Series(self._in_true_order(declared) if levels.ordered else declared, self._rows)
+
+    def _in_true_order(self, declared: pd.Categorical) -> pd.Categorical:
+        """A criterion may be listed from its worst, such as high to low. A class is in no order."""
+        levels, name = list(declared.categories), quoted(self.name)
+        is_class = self.name == self._table.columns[-1] or is_called_grade(self.name)
+        numbers = read_numbers(pd.Series(levels, dtype="str")).point
+        steps = (
+            known_steps(levels)
+            if np.isnan(numbers).any()
+            else dict(zip(levels, numbers, strict=True))
+        )
+        usual = levels if steps is None else sorted(levels, key=steps.__getitem__)
+        if usual != levels and (is_class or are_verdicts(levels)):
+            self._notes.append(f"{name} is ordered by its meaning: {' < '.join(usual)}.")
+            return declared.reorder_categories(usual)
+        if levels not in (usual, usual[::-1]) or (steps is None and is_class):
             warn(
-                f"The file orders {quoted(self.name)} as {' < '.join(levels.categories)}, which is "
-                "not the usual order of those words. It was kept; change it if it is wrong."
+                f"The file lists {name} as {' < '.join(levels)}, which may not be their true "
+                "order. It was kept; change it if it is wrong."
             )
-        return pd.Series(pd.Categorical.from_codes(codes[self._codes], dtype=levels), self._rows)
+        return declared
 
     def as_text(self) -> pd.Series:
-        """Text, in which categories that differ only in case or spacing are made one."""
+        """Text, in which categories that differ only in case, spacing or a full stop are one."""
         gaps = always_missing(self._texts)
         self._report_gaps(gaps)
         texts = self._texts.mask(gaps)
-        if len(texts) <= _MOST_LEVELS:
-            keys = texts.str.casefold().str.split().str.join(" ")
-            for _, group in texts.groupby(keys):
-                if len(group) > 1 and keys.nunique() * 2 <= len(self._rows):
-                    texts[group.index] = self._spelling(group.index)
-                    self._notes.append(f"In {quoted(self.name)}, {listed(group)} are one value.")
+        if len(texts) <= 2 * MOST_LEVELS:
+            keys = texts.map(_key, na_action="ignore")
+            are_categories = keys.nunique() * 2 <= len(self._rows)
+            variants = texts[keys.duplicated(keep=False) & are_categories]
+            for _, group in variants.groupby(keys):
+                texts[group.index] = self._spelling(group.index)
+                self._notes.append(f"In {quoted(self.name)}, {listed(group)} are one value.")
         return pd.Series(texts.array.take(self._codes), self._rows)
 
     def _spelling(self, variants: pd.Index) -> str:
@@ -226,7 +286,7 @@ class _Column:
 
     def _report_strays(self, strays: Bools, expected: str) -> None:
         if strays.any():
-            firsts = self._first_cells[strays[self._codes]]
+            firsts = self._table.iloc[:, 0][strays[self._codes]]
             is_named = firsts.name != self.name and firsts.str.contains(r"^\D").all()
             warn(
                 f"Column {quoted(self.name)}, {in_rows(firsts.index)}"
@@ -236,6 +296,8 @@ class _Column:
             )
 
     def _report_units(self, values: Floats) -> None:
+        if times := self.readings.times:
+            self._notes.append(f"In {quoted(self.name)}, {listed(times)} were multiplied out.")
         if (self.readings.units == "").all():
             return
         units = self.readings.units[self._numbers]
@@ -248,3 +310,8 @@ class _Column:
             )
         elif len(named):
             self._notes.append(f"In {quoted(self.name)}, the unit {listed(named)} was dropped.")
+
+
+def _key(text: str) -> str:
+    words = unicodedata.normalize("NFKC", text).casefold().translate(_PUNCTUATION).split()
+    return re.sub("[\u00ad\u200b]", "", " ".join(words)).rstrip(".,; ") or text

@@ -1,112 +1,129 @@
 """Excel workbooks (xlsx)."""
 
 import datetime
-import io
 import re
-import warnings
-import zipfile
+import unicodedata
 from collections.abc import Iterator
 from typing import IO, Any
+from zipfile import ZipFile
 
-import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook
 
-from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.files import check_size
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables import limits
 from capacitas.tables.grid import Grid, gather
-from capacitas.values.names import find
+from capacitas.tables.sheet_layout import Book, Layout, read_book
+from capacitas.values.names import as_text, find
 
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
-_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):\1(\d+)"')
-
-# These are about styles and extensions that openpyxl skips, and say nothing about the cells.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
 
 
-def read_workbook(content: bytes, sheet: str | None, notes: list[str]) -> Grid:
+def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
     """The cells of one sheet, as last calculated. Several filled sheets are an `Ambiguity`."""
-    from openpyxl.reader.excel import ExcelReader
-
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
+        archive = ZipFile(file)
+        size = sum(member.file_size for member in archive.infolist())
         check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
-        (reader := ExcelReader(io.BytesIO(content), read_only=True, data_only=True)).read()
-        chosen = _choose(reader.wb.worksheets, sheet)
-        if len(reader.wb.worksheets) > 1:
-            notes.append(f"Read the sheet {quoted(chosen.title)}.")
-        cells = gather(_rows(chosen))[0]
-        paths = {entry.name: link.target for entry, link in reader.parser.find_sheets()}
-        with reader.archive.open(paths[chosen.title]) as xml:
-            _fill_merged_rows(cells, xml)
-        return Grid(cells)
-    except InputError:
+        book = read_book(archive)
+        title = _choose(archive, book, sheet)
+        layout = Layout(archive, book, title)
+        file.seek(0)
+        chosen = CalamineWorkbook.from_filelike(file).get_sheet_by_name(title)
+        cells = gather(_rows(chosen, layout, _uncalculated(chosen, layout, book)))[0]
+    except (InputError, KeyboardInterrupt):
         raise
-    except Exception as error:  # A damaged archive or XML can fail in openpyxl in any way.
+    except BaseException as error:  # Damage fails in any way, even as a panic of calamine's.
         raise InputError(
             "This is a damaged workbook, or a zip file of another kind. Open it and save the "
             "table again as xlsx or CSV."
         ) from error
+    if len(book.paths) > 1:
+        notes.append(f"Read the sheet {quoted(title)}.")
+    if hidden := sorted(layout.hidden_rows.intersection(cells.index)):
+        warn(
+            f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
+            f"{in_rows(hidden)}. Delete any that should not count."
+        )
+    if columns := [i for i in cells if int(i) + 1 in layout.hidden_columns and cells[i].any()]:
+        tops = [next(filter(None, cells[i])) for i in columns]
+        notes.append(f"Hidden columns were read like the others: {listed(tops)}.")
+    spans = chosen.merged_cell_ranges or ()
+    merged = [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
+    return Grid(cells, merged=merged)
 
 
-def _fill_merged_rows(cells: pd.DataFrame, xml: IO[bytes]) -> None:
-    """A cell merged downwards holds for each of its rows. openpyxl skips merges when streaming."""
-    from openpyxl.utils import column_index_from_string
-
-    tail = b""
-    while chunk := xml.read(1 << 20):
-        for letters, first, last in _MERGED_DOWN.findall(tail + chunk):
-            column = column_index_from_string(letters.decode()) - 1
-            rows = slice(int(first), int(last))
-            # One that starts a two-row header must not turn into a value.
-            if column in cells.columns and rows.start in cells.index[1:]:
-                spanned = (cells.index >= rows.start) & (cells.index <= rows.stop)
-                cells[column] = cells[column].mask(spanned, cells[column][rows.start])
-        tail = chunk[-100:]
-
-
-def _choose(sheets: list[Any], wanted: str | None) -> Any:
-    titles = [sheet.title for sheet in sheets]
+def _choose(archive: ZipFile, book: Book, wanted: str | None) -> str:
+    titles = list(book.paths)
     if wanted is not None:
         if (position := find(wanted, titles)) is None:
             raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(titles)}.")
-        return sheets[position]
-    filled = [s for s in sheets if s.sheet_state == "visible" and _holds_a_table(s)]
+        return titles[position]
+    filled = [t for t in book.visible if Layout(archive, book, t, glance=True).holds_a_table]
     if len(filled) > 1:
         raise Ambiguity(
             f"The workbook has tables on {len(filled)} sheets.",
             "sheet",
-            {sheet.title: f"the sheet {quoted(sheet.title)}" for sheet in filled},
+            {title: f"the sheet {quoted(title)}" for title in filled},
         )
-    return (filled or sheets)[0]
+    return (filled or titles)[0]
 
 
-def _holds_a_table(sheet: Any) -> bool:
-    """Whether two rows have two cells each, unlike a cover sheet or an empty one."""
-    wide = (row for row in _rows(sheet) if sum(map(bool, row)) > 1)
-    return next(wide, None) is not None and next(wide, None) is not None
+def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
+    """Each row's number, and its values from column A on."""
+    if sheet.start is not None and sheet.end is not None:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, [""] * (sheet.end[1] + 1 - len(row)) + row
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some programs declare a wrong extent.
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        limits.check_shape(number, 1)
-        cells = [_as_shown(cell) for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        yield cells
+def _uncalculated(sheet: CalamineSheet, layout: Layout, book: Book) -> set[tuple[int, int]]:
+    """The formulas with no result. Some writers store 0 for each, and ask for a recalculation."""
+    results: dict[tuple[int, int], Any] = {
+        (row, column): ""
+        for row, kinds in layout.formulas.items()
+        for column, kind in kinds.items()
+        if kind not in ("str", "e")
+    }
+    for number, row in _values(sheet) if results else ():
+        for column in layout.formulas.get(number, ()):
+            if (number, column) in results and column <= len(row):
+                results[number, column] = row[column - 1]
+    are_stand_ins = book.asks_recalculation and not any(results.values())
+    lacking = {cell for cell, result in results.items() if result == "" or are_stand_ins}
+    if lacking:
+        warn(
+            f"The workbook stores no result for {counted(len(lacking), 'formula')}, in "
+            f"{in_rows(sorted({row for row, _ in lacking}))}, so they were read as missing. Open "
+            "it in a spreadsheet program, recalculate and save it."
+        )
+    return lacking
 
 
-def _as_shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
+def _rows(sheet: CalamineSheet, layout: Layout, blank: set[tuple[int, int]]) -> Iterator[list[str]]:
+    for number, row in _values(sheet):
+        formats = layout.formats.get(number, {})
+        while row and row[-1] == "":
+            row.pop()
+        yield [
+            "" if (number, column) in blank else _as_shown(value, formats.get(column, ""))
+            for column, value in enumerate(row, 1)
+        ]
+
+
+def _as_shown(value: Any, code: str) -> str:
+    if isinstance(value, datetime.time) and code:  # It shows minutes and seconds.
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        return f"{_unmistakable(f'{value.total_seconds() / 3600:.12g}')} h"
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    is_percent = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
-    text = f"{value * 100:.15g}" if is_percent else repr(value)
-    # A fourth decimal keeps a true number from ever being read as thousands.
-    return text + "0" * bool(_LIKE_THOUSANDS.fullmatch(text)) + "%" * is_percent
+        return unicodedata.normalize("NFC", str(value))
+    if "%" in code:
+        return _unmistakable(f"{value * 100:.15g}") + "%"
+    text = as_text(value) if abs(value) < 1e20 else repr(value)
+    return text.zfill(len(code)) if code.isdigit() else _unmistakable(text)
+
+
+def _unmistakable(number: str) -> str:
+    """A fourth decimal keeps a true number from ever being read as thousands."""
+    return number + "0" * bool(_LIKE_THOUSANDS.fullmatch(number))

@@ -100,6 +100,13 @@ def as_numbers(column: pd.Series) -> Floats:
     return values
 
 
+def as_texts(column: pd.Series) -> pd.Series:
+    """A column's values as a user would type them; NaN where missing."""
+    codes, values = pd.factorize(column)
+    texts = pd.array([as_text(value) for value in values], dtype="str")
+    return pd.Series(texts.take(codes, allow_fill=True), column.index, name=column.name)
+
+
 def distinct_levels(column: pd.Series) -> list[str]:
     """A text column's values: its categories, or else in order of appearance."""
     if isinstance(column.dtype, pd.CategoricalDtype):

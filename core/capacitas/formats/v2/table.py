@@ -67,6 +67,8 @@ class SavedTable(Saved):
     notes: list[str]
     warnings: list[str]
     options: ReadOptions
+    records: dict[str, str] = Field(default_factory=dict)
+    texts: SavedFrame = Field(default_factory=pd.DataFrame)
 
 
 def tables_of(study: Study[Any, Any, Any]) -> list[Table]:

@@ -1,0 +1,230 @@
+"""The exports of survey tools and voting systems: their header rows, previews and records.
+
+What is known of each tool is in ``values/vocabulary.toml``.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, takewhile
+from os.path import commonprefix
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import warn
+from capacitas._util.wording import counted, in_rows, listed
+from capacitas.tables.numbers import read_numbers
+from capacitas.values.names import folded
+from capacitas.values.vocabulary import TOOLS, Tool
+
+_DATE = r"(?:\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}.*)"
+_IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:\s*["']([^"']*)""")
+_QUESTION_CODE = re.compile(r"Q(ID)?\d+([._#].*)?|V\d+")
+_QUALTRICS, _SURVEYMONKEY, _BALLOTS = (
+    TOOLS[name] for name in ("Qualtrics", "SurveyMonkey", "a voting system")
+)
+_SAMPLE_ROWS = 50
+
+
+@dataclass
+class Export:
+    """A tool's table. ``codes`` are each column's other names, such as ``Q2_1``."""
+
+    tool: Tool
+    names: list[str]
+    body: pd.DataFrame
+    codes: Sequence[Sequence[str]] = field(default_factory=list)
+
+    def records(self) -> list[str | None]:
+        """For each column, why it is no answer; None if it may be one."""
+        tool = self.tool
+        codes = self.codes or [[name] for name in self.names]
+        opening = _opening(tool, self.body)
+        closing = next((i for i, c in enumerate(codes) if _any(tool.records_from, c)), len(codes))
+        closing = min(closing, self._first_timing()) if tool.ends_with_timings else closing
+
+        def reason(i: int) -> str | None:
+            if _any(tool.identifier, codes[i]) or i == 0 < opening:
+                return "an identifier"
+            if _any(tool.display_orders, codes[i]):
+                return "a display order"
+            if _any(tool.timings, [*codes[i], self.names[i]]):
+                return "a timing"
+            is_record = not opening <= i < closing or _any("|".join(tool.records), codes[i])
+            return "record keeping" if is_record else None
+
+        return list(map(reason, range(len(self.names))))
+
+    def _first_timing(self) -> int:
+        """Timings come last: a total, and then its parts, called ``Group time: …`` or the like."""
+        parts = takewhile(re.compile(r"^[^:?]{1,40}: .|\wTime$").search, self.names[::-1])
+        start = len(self.names) - len(list(parts)) - 1
+        head = self.body.head(_SAMPLE_ROWS).iloc[:, start:]
+        times = np.array([read_numbers(column).values(".") for _, column in head.items()])
+        are_times = (np.isnan(times) == (head == "").to_numpy().T).all() and np.any(times % 1 > 0)
+        return (
+            start
+            if len(times) > 1 and are_times and not (times > times[0]).any()
+            else len(self.names)
+        )
+
+
+def starts_header(rows: list[list[str]]) -> bool:
+    """Whether the first of these rows names the columns of an export with several header rows."""
+    names, below = rows[0], rows[1:]
+    if not below or sum(map(bool, names)) < 2:
+        return False
+    is_survey = _qualtrics_rows(names, below) or _is_surveymonkey(names, below)
+    return bool(is_survey) or _is_signed(_BALLOTS, names)
+
+
+def read_export(
+    names: list[str], body: pd.DataFrame, above: list[list[str]], notes: list[str]
+) -> Export | None:
+    """The table under the header ``names``, if a tool wrote it. ``above`` are the rows before."""
+    rows = body.head(3).to_numpy(dtype=object).tolist()
+    if not rows:
+        return None
+    if count := _qualtrics_rows(names, rows):
+        export = _from_qualtrics(names, rows[:count], body.iloc[count:])
+    elif _is_surveymonkey(names, rows):
+        export = Export(_SURVEYMONKEY, _two_rows_as_one(names, rows[0]), body.iloc[1:])
+    elif tool := next((t for t in TOOLS.values() if _is_from(t, names, body)), None):
+        export = Export(tool, names, body)
+    else:
+        return None
+    if export.tool is _BALLOTS and len(above) > 1:
+        export = _from_marks(export, *above[-2:])
+    if export.tool.is_certain:
+        notes.append(f"Read as an export from {export.tool.name}.")
+    if export.tool is _QUALTRICS:
+        export.body = _without_previews(export, notes)
+    return export
+
+
+def _any(pattern: str, texts: Iterable[str]) -> bool:
+    return any(re.fullmatch(pattern, text, re.IGNORECASE) for text in texts)
+
+
+def _is_signed(tool: Tool, names: list[str]) -> bool:
+    keys = set(map(folded, names))
+    return any(keys.issuperset(map(folded, sign)) for sign in tool.signs)
+
+
+def _is_from(tool: Tool, names: list[str], body: pd.DataFrame) -> bool:
+    # V1 and V2 are also what R calls unnamed columns.
+    return (_is_signed(tool, names) and "V1" not in names) or _opening(tool, body) > 0
+
+
+def _opening(tool: Tool, body: pd.DataFrame) -> int:
+    """How many of the first columns hold what this tool puts there."""
+    columns = body.iloc[:_SAMPLE_ROWS, : len(tool.opening) + 4].to_numpy(dtype=object).T
+
+    def holds(pattern: str, cells: np.ndarray) -> bool:
+        form = re.compile(pattern.replace("DATE", _DATE))
+        return any(cells) and all(map(form.fullmatch, filter(None, cells)))
+
+    count = len(tool.opening)
+    if not 0 < count < len(columns) or not all(map(holds, tool.opening, columns)):
+        return 0
+    # A seed differs in every row, unlike a postcode or an income.
+    further = (
+        holds(tool.then, cells) and len(set(cells)) > 0.9 * len(cells) for cells in columns[count:]
+    )
+    return count + len(list(takewhile(bool, further)))
+
+
+def _qualtrics_rows(codes: list[str], rows: list[list[str]]) -> int:
+    """The number of header rows under the codes: the questions' texts, and any import ids."""
+    for count, row in enumerate(rows[:2], 1):
+        if any(map(_IMPORT_ID.match, row)):
+            return count
+    texts = rows[0]
+    is_coded = _is_signed(_QUALTRICS, codes) and any(map(_QUESTION_CODE.fullmatch, codes))
+    is_coded |= _is_signed(_QUALTRICS, codes) and "StartDate" in codes
+    has_data = any(
+        re.fullmatch(rf"[\d.,-]*|{_DATE}", t) for c, t in zip(codes, texts, strict=True) if c
+    )
+    is_legacy = (
+        "V1" not in codes
+        or any(code.startswith("Q") for code in codes)
+        or folded(texts[0]) == "responseid"
+    )
+    return int(is_coded and is_legacy and not has_data)
+
+
+def _from_qualtrics(codes: list[str], rows: list[list[str]], body: pd.DataFrame) -> Export:
+    ids = [match[1] if (match := _IMPORT_ID.match(cell)) else "" for cell in rows[-1]]
+    texts = codes if any(map(_IMPORT_ID.match, rows[0])) else rows[0]
+    names: list[str] = []
+    for _, columns in groupby(zip(codes, texts, strict=True), lambda c: c[0].partition("_")[0]):
+        own = [text or code for code, text in columns]
+        # The older form joins question and item by a bare hyphen.
+        stem = commonprefix(own).rpartition("-")[0]
+        is_joined = (
+            len(own) > 1 and stem and not stem.endswith(" ") and " - " not in commonprefix(own)
+        )
+        names += [f"{stem} - {name[len(stem) + 1 :]}" for name in own] if is_joined else own
+    # The older form's V7 is known only by its text.
+    keys = [
+        (c, i, t if c.startswith("V") else "") for c, i, t in zip(codes, ids, texts, strict=True)
+    ]
+    return Export(_QUALTRICS, names, body, keys)
+
+
+def _without_previews(export: Export, notes: list[str]) -> pd.DataFrame:
+    body, codes = export.body, export.codes or [[name] for name in export.names]
+    previews = np.zeros(len(body), dtype=bool)
+    for (_, cells), keys in zip(body.items(), codes, strict=True):
+        values = [value for value in cells.unique() if value]
+        if _any("distribution ?channel", keys):
+            previews |= cells.isin(["preview", "test"])
+        elif _any("status|response type", keys):
+            real = [value for value in values if _any(_QUALTRICS.real_status, [value])]
+            tried = [value for value in values if _any(_QUALTRICS.preview_status, [value])]
+            # Where none is known as real, the words are unknown, or the column is the user's.
+            previews |= cells.isin(
+                tried + [value for value in values if real and value not in real]
+            )
+            if len(spam := body.index[~previews & cells.str.contains("(?i)spam|^(?:8|12)$")]):
+                warn(
+                    f"Qualtrics marked {in_rows(spam)} as spam. Delete those that should not count."
+                )
+    if previews.any():
+        skipped = counted(int(previews.sum()), "preview or test", "previews or tests")
+        notes.append(f"Skipped {skipped}, in {in_rows(body.index[previews])}.")
+    return body[~previews]
+
+
+def _is_surveymonkey(names: list[str], rows: list[list[str]]) -> bool:
+    items, answers = rows[0], pd.DataFrame(rows[1:])
+    is_marked = _any(_SURVEYMONKEY.identifier, names[:1]) or _any("(open-ended )?response", items)
+    is_marked = is_marked or (not any(items[:4]) and _opening(_SURVEYMONKEY, answers) > 0)
+    return bool(is_marked and names[0] and not items[0] and any(items))
+
+
+def _two_rows_as_one(questions: list[str], items: list[str]) -> list[str]:
+    spread = pd.Series(questions).replace("", None).ffill()
+    return [
+        name
+        if name and (not item or _any(_SURVEYMONKEY.single_answer, [item]))
+        else f"{question} - {item}"
+        for name, question, item in zip(questions, spread, items, strict=True)
+    ]
+
+
+def _from_marks(export: Export, contests: list[str], choices: list[str]) -> Export:
+    """Dominion's form has a 0/1 column for each contest, candidate and place: ``Ann Lee(2)``."""
+    columns: dict[str, pd.Series] = {}
+    for name, contest, choice, (_, cells) in zip(
+        export.names, contests, choices, export.body.items(), strict=True
+    ):
+        contest = re.sub(r"\s*\((Vote For|Number of).*\)$", "", contest)
+        if not (match := re.fullmatch(r"(.+?)\s*\((\d\d?)\)", choice)):
+            columns[f"{contest} - {choice}" if contest and choice else name] = cells
+            continue
+        place = f"{contest} - Choice {match[2]}"
+        marked = cells.map({"1": f"|{match[1]}"}).fillna("")
+        columns[place] = (columns.get(place, "") + marked.astype("str")).str.lstrip("|")
+    return Export(_BALLOTS, list(columns), pd.DataFrame(dict(enumerate(columns.values()))))
