@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
 from capacitas import InputError, read_table
-from capacitas.tables.ranking_questions import find_questions, is_about_labels
+from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import table_from_file
 
 _PREFLIB = (".soc", ".soi", ".toc", ".toi")
@@ -32,12 +32,13 @@ def plain_reading(path: Path) -> pd.DataFrame:
 
 def agrees(path: Path) -> bool:
     """Whether rows, column types and values are the same, and rankings are found where they are."""
-    ours, plain = table_from_file(path).frame, plain_reading(path)
+    table = table_from_file(path)
+    ours, plain = table.frame, plain_reading(path)
     ranked = path.parent.name in ("label_ranking", "multilabel") or path.suffix in (
         *_PREFLIB,
         ".xarff",
     )
-    found = [question for question in find_questions(ours) if is_about_labels(question, ours)]
+    found = [question for question in find_questions(table) if is_about_labels(question, table)]
     if len(ours) != len(plain) or len(found) != ranked:
         return False
     if ours.shape[1] != plain.shape[1] and path.suffix not in _PREFLIB:

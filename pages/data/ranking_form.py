@@ -6,18 +6,21 @@ from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import counted
 from capacitas.study.labels.study import LabelStudy
-from capacitas.tables.ranking_problem import UNRANKED
+from capacitas.tables.rankings.problem import UNRANKED
+from capacitas.tables.rankings.question import Layout
 from pages.components import controls, text
 from pages.components.uploads import ask
 from pages.data.column_table import column_table
+from pages.data.label_form import label_form
 
-_LAYOUTS = {
+_LAYOUTS: dict[Layout, str] = {
     "positions": "A column a label, holding its position",
     "points": "A column a label, holding points: most is best",
     "orderings": "A column a place, holding a label",
     "cell": "One cell: A > B > C, or statements",
     "long": "A row for each case, label and position",
     "sets": "No order: 0/1 columns, or a cell that lists all that apply",
+    "best-worst": "Best-worst: the best, the worst, then any that were shown",
 }
 
 
@@ -25,13 +28,15 @@ def ranking_form(study: LabelStudy) -> bool:
     """Show how the table is read, and ask what it cannot tell. Returns whether it can be fitted."""
     st.subheader("The ranking")
     description = study.described
+    if description.other_questions:
+        _which(study)
     try:
         rankings = description.rankings
     except InputError as fault:
-        if isinstance(fault, Ambiguity):
-            ask(fault, "rankings", study.choose)
-        else:
+        if not isinstance(fault, Ambiguity):
             text.error(fault)
+        elif fault.option != "ranking":
+            ask(fault, "rankings", study.choose)
         _where(study, expanded=not isinstance(fault, Ambiguity))
         return False
     how = "as the labels that apply, in no order" if rankings.are_sets else "best first"
@@ -39,6 +44,7 @@ def ranking_form(study: LabelStudy) -> bool:
     st.container(border=True).text("\n".join(rankings.first_rows()))
     if rankings.notes:
         st.caption(text.bullets(rankings.notes))
+    label_form(study)
     _where(study, expanded=False)
     if rankings.incomplete:
         controls.edit(
@@ -63,6 +69,23 @@ def ranking_form(study: LabelStudy) -> bool:
     return False
 
 
+def _which(study: LabelStudy) -> None:
+    """Every question that was found, to pick one."""
+    found, own = {q.title: q for q in study.described.questions}, study.described.question
+    controls.edit(
+        st.radio,
+        "Which question do you want to study?",
+        list(found),
+        value=next((t for t, q in found.items() if own and q.columns == own.columns), None),
+        apply=lambda title: study.describe(study.described.asking(title, None)),
+        name="question",
+        format_func=text.literal,
+        captions=[
+            f"{q.kind.capitalize()}, in {counted(len(q.columns), 'column')}" for q in found.values()
+        ],
+    )
+
+
 def _where(study: LabelStudy, *, expanded: bool) -> None:
     description = study.described
     question = description.question
@@ -80,7 +103,7 @@ def _where(study: LabelStudy, *, expanded: bool) -> None:
             placeholder="automatic",
         )
         if st.form_submit_button("Read the ranking again"):
-            study.choose(ranking=tuple(columns) or None, layout=layout, zero=None)
+            study.describe(description.asking(tuple(columns) or None, layout))
             st.rerun()
 
 

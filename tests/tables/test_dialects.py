@@ -3,7 +3,10 @@
 import csv
 import gzip
 import io
+import re
+import zipfile
 from contextlib import suppress
+from typing import get_args
 
 import numpy as np
 import openpyxl
@@ -14,7 +17,9 @@ from capacitas import InputError
 from capacitas.choquet.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
-from tests.helpers import INPUTS
+from capacitas.tables.rankings.answers import RankingChoices
+from capacitas.tables.rankings.question import Layout
+from tests.helpers import FIXTURES, INPUTS
 
 NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]
 LEVELS = ["low", "medium", "high"]
@@ -135,3 +140,66 @@ def test_truncated_or_arbitrary_bytes_give_a_table_or_our_own_error(read, seed):
         with suppress(InputError):
             LabelDescription(table).check()
     assert outcomes == {"file", "table"}
+
+
+PIECES = [
+    *"\"'{}%,;|\t\r\n =>-()[]#",
+    "0",
+    "99",
+    "1e999",
+    "1,2",
+    "²",
+    "None",
+    "2-3",
+    "Best",
+    "Q1",
+    "<",
+    "1 2",
+]
+
+
+def damaged(content, rng):
+    """With pieces of syntax put in, and stretches or whole lines taken out."""
+    for _ in range(rng.integers(1, 8)):
+        start = rng.integers(len(content) + 1) // rng.choice([1, 1, 8])
+        piece = str(rng.choice(PIECES)).encode()
+        content = content[:start] + piece + content[start + rng.choice([0, 1, 1, 3, 40]) :]
+    return b"\n".join(content.split(b"\n")[: rng.choice([2, 3, 4, 6, 12, 40, 40, 40])])
+
+
+def damaged_inside(content, rng):
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
+        target = rng.choice(["sheet1", "sheet1", "sheet1", "workbook", "styles", "shared"])
+        for name in old.namelist():
+            part = old.read(name)
+            if target in name:
+                values = list(re.finditer(rb'(?<==")[^"]*|(?<=<v>)[^<]*', part))
+                for match in sorted(
+                    rng.permutation(np.array(values))[:3], key=lambda m: -m.start()
+                ):
+                    other = rng.choice(
+                        ["", "-1", "0", "A0", "ZZZZ9", "XFD7", "e", "d", "1e400", "B3:A1", "9" * 12]
+                    )
+                    part = part[: match.start()] + other.encode() + part[match.end() :]
+            new.writestr(name, part)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.filterwarnings("error")
+def test_damaged_exports_give_rankings_or_our_own_error(read, seed):
+    rng = np.random.default_rng(seed)
+    files = sorted([*(FIXTURES / "tables").iterdir(), *(FIXTURES / "surveys").iterdir()])
+    tables = 0
+    for path in rng.choice(files, 15):
+        damage = damaged_inside if path.suffix == ".xlsx" else damaged
+        with suppress(InputError):
+            table = read(damage(path.read_bytes(), rng))
+            tables += 1
+            columns = tuple(table.frame.columns[-rng.integers(1, 5) :])
+            layout = rng.choice([None, *get_args(Layout)])
+            for said in ({}, {"ranking": columns, "layout": layout}):
+                with suppress(InputError):
+                    LabelDescription(table, RankingChoices(unranked="lower", **said)).check()
+    assert tables

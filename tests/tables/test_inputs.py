@@ -15,7 +15,7 @@ from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.study import LabelSettings, LabelStudy
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.study import OptionStudy
-from capacitas.tables.ranking_problem import RankingChoices
+from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.reader import table_from_file
 from tests.helpers import INPUTS
 

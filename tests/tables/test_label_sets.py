@@ -2,7 +2,7 @@ import pytest
 
 from capacitas import InputError
 from capacitas.study.labels.description import LabelDescription
-from capacitas.tables.ranking_problem import RankingChoices
+from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.reader import table_from_bytes
 from tests.helpers import ticked_cases
 

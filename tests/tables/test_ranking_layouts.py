@@ -3,7 +3,7 @@ import pytest
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas.study.labels.description import LabelDescription
-from capacitas.tables.ranking_problem import RankingChoices
+from capacitas.tables.rankings.answers import RankingChoices
 from tests.helpers import INPUTS, ROOT
 
 SAME = ["Juice > Tea > Cola", "Tea > Cola > Juice", "Cola > Juice > Tea"]

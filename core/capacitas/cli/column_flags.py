@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -25,8 +25,8 @@ _FLAGS = (
         "--cost",
         multiple=True,
         metavar="A,B",
-        help="Criteria in which less is better; all others are then benefits ('' for none), or "
-        "with --auto learned. Without it, the file's direction row counts, or else "
+        help="Criteria in which less is better; all others are then benefits (--cost= for none), "
+        "or with --auto learned. Without it, the file's direction row counts, or else "
         "directions are suggested.",
     ),
     click.option(
@@ -44,7 +44,7 @@ _FLAGS = (
     click.option(
         "--levels",
         multiple=True,
-        metavar="'COL=A<B<C'",
+        metavar='"COL=A<B<C"',
         help="The order of a text column, from least to most. Repeat it for more columns.",
     ),
     click.option(
@@ -75,7 +75,7 @@ class ColumnFlags:
         self, table: Table, *, graded: bool = True, automatic: bool = False
     ) -> OptionDescription:
         """The table's columns as the flags have them, and as guessed where they are silent."""
-        from capacitas.study.options.columns import Choice, describe_columns
+        from capacitas.study.options.columns import Choice, column_roles
         from capacitas.study.options.description import OptionDescription
 
         names = list(table.frame.columns)
@@ -87,16 +87,16 @@ class ColumnFlags:
         choices = {name: Choice(roles.get(name)) for name in names}
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
-        for column in describe_columns(table, choices, graded=graded, automatic=automatic):
-            choice = choices[column.name]
-            if column.role == "criterion":
+        for name, (role, _) in column_roles(table, choices, graded, automatic).items():
+            choice = choices[name]
+            if role == "criterion":
                 usual = "benefit" if self.cost and not automatic else None
-                choice = replace(choice, direction=ways.get(column.name, usual))
-            elif column.role == "grade" and self.best_grade:
+                choice = replace(choice, direction=ways.get(name, usual))
+            elif role == "grade" and self.best_grade:
                 choice = replace(
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
-            choices[column.name] = choice
+            choices[name] = choice
         return OptionDescription(table, choices, graded, automatic=automatic)
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
@@ -107,7 +107,7 @@ class ColumnFlags:
         for text in self.levels:
             typed, equals, order = text.partition("=")
             if not equals:
-                raise InputError(f"--levels takes 'COLUMN=least<…<most', not {quoted(text)}.")
+                raise InputError(f'--levels takes "COLUMN=least<…<most", not {quoted(text)}.')
             name = names[find_column(typed, names)]
             orders[name] = parse_order(order, table.frame[name])
         return orders
@@ -152,15 +152,23 @@ class ColumnFlags:
 takes_columns = flag_group("flags", ColumnFlags, *_FLAGS)
 
 
+def left_out(reasons: Mapping[str, str]) -> list[str]:
+    """A line for each reason that columns were ignored for."""
+    lines = []
+    for reason in dict.fromkeys(filter(None, reasons.values())):
+        names = [name for name, own in reasons.items() if own == reason]
+        which = "which" if len(names) == 1 else "each of which"
+        lines.append(f"Left out {listed(names, most=20)}, {which} is {reason}; --use keeps it.")
+    return lines
+
+
 def guesses(columns: Sequence[Column]) -> list[str]:
     """Each guess about the columns, with the flag that overrides it."""
-    lines = []
+    lines = left_out({column.name: column.reason for column in columns})
     for column in columns:
         name = quoted(column.name)
         if column.role == "name":
             lines.append(f"{name} names the rows.")
-        elif column.reason:
-            lines.append(f"Left out {name}, which is {column.reason}; --use keeps it.")
         elif column.is_unordered:
             lines.append(f"{name} holds categories in no order; --levels gives one.")
         elif column.levels:

@@ -14,7 +14,7 @@ from capacitas._util.progress import part
 from capacitas._util.wording import quoted
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranker_flags import Workers, params_of, takes_settings, takes_workers
-from capacitas.cli.shared import notes_after, progress_bar, reads_tables, say
+from capacitas.cli.shared import check_outputs, notes_after, progress_bar, reads_tables, say
 
 if TYPE_CHECKING:
     from capacitas.tables.reader import Table
@@ -41,6 +41,7 @@ def compare(
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
     from capacitas.formats.csv_file import csv_bytes
+    from capacitas.study.labels.description import LabelDescription
     from capacitas.study.options.comparison import usual_max_k
     from capacitas.study.options.comparison_tables import (
         TITLES,
@@ -55,9 +56,16 @@ def compare(
     for file in files:  # A fault in the last file should not wait for the work on the first.
         table = read(file)
         with blame(file):
+            if flags.target is None and LabelDescription(table).is_evident:
+                raise InputError(
+                    "The file holds rankings of labels, and compare is for graded options. Use "
+                    "capacitas fit --task labels; or name the grade's column with --target."
+                )
             described[file] = flags.describe(table, automatic=chosen.scaling == "shapes")
             described[file].check()
     if output is not None:
+        results_there = [f"{name}.{kind}" for name in TITLES for kind in ("csv", "tex")]
+        check_outputs(files, [Path(output, name) for name in (*results_there, "splits.csv")])
         try:
             Path(output).mkdir(parents=True, exist_ok=True)
         except OSError as error:

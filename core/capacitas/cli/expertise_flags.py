@@ -72,7 +72,7 @@ takes_expertise = flag_group(
         "--know",
         multiple=True,
         metavar="SENTENCE",
-        help="Such as 'price matters more than service'. Repeat it for more.",
+        help='Such as "price matters more than service". Repeat it for more.',
     ),
     click.option(
         "--capacity",

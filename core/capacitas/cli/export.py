@@ -7,7 +7,7 @@ import click
 from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas.cli.ranker_flags import Workers, takes_workers
-from capacitas.cli.shared import notes_after, progress_bar, refuse_overwriting, saved_fit
+from capacitas.cli.shared import check_outputs, notes_after, progress_bar, saved_fit
 
 FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "script", "model")
 
@@ -35,7 +35,7 @@ def export(
     from capacitas.formats.exports import OF_CAPACITY, OF_STUDY
     from capacitas.formats.saved import open_file
 
-    refuse_overwriting(saved, output)
+    check_outputs([saved], [output])
     if bootstrap and form != "report":
         raise InputError("--bootstrap is for --format report. Drop it, or use that format.")
     study: Any = open_file(saved)

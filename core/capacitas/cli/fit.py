@@ -16,11 +16,11 @@ from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
 from capacitas.cli.shared import (
+    check_outputs,
     notes_after,
     one_of,
     progress_bar,
     reads_tables,
-    refuse_overwriting,
     say,
 )
 
@@ -33,7 +33,7 @@ LEARNERS = (
     *("neighbors", "neighbors-mallows", "tree", "forest", "binary-relevance"),
 )
 _ONLY_FOR = {
-    "labels": ("ranking", "layout", "unranked", "zero", "learner"),
+    "labels": ("ranking", "layout", "unranked", "zero", "relabel", "write_ins", "learner"),
     "options": (
         "target",
         "cost",
@@ -85,7 +85,7 @@ def fit(
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
-    refuse_overwriting(file, output, analysis)
+    check_outputs([file, expertise.preferences, expertise.capacity], [output, analysis])
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = read(file)

@@ -39,14 +39,17 @@ def inspect(
     read: Callable[[str], Table],
 ) -> None:
     """Show what was read from FILE, every guess made, and what to check before fitting."""
-    from capacitas.tables.roles import contents_of
+    from capacitas.tables.roles import contents_of, is_called_grade
 
     table = read(file)
     frame = table.frame
     with blame(file):
         labels = rankings.describe(table, flags)
-        has_rankings = rankings.ranking is not None or (flags.target is None and labels.questions)
-        if task == "labels" or (task is None and has_rankings):
+        if task is None and flags.target is None:
+            is_graded = any(map(is_called_grade, frame.columns))
+            has_rankings = labels.is_evident or (labels.questions and not is_graded)
+            task = "labels" if has_rankings else None
+        if task == "labels" or (task is None and rankings.ranking is not None):
             kind, sections = "a case with a ranking of labels", list(_of_labels(labels))
         else:
             kind, sections = (

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 
 import click
 
@@ -53,8 +54,19 @@ def run(arguments: list[str]) -> int:
     except click.Abort:
         return _fail("Interrupted.", 130)
     except BrokenPipeError:  # The reader, such as head, has all it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
+    except OSError as error:
+        if error.filename is None:
+            _discard_output()
+        place = error.filename or "The output"
+        return _fail(f"{place} cannot be used ({error.strerror}). Choose another place or name.", 2)
     return 0
+
+
+def _discard_output() -> None:
+    """Or Python would try to write what is left once more, on its way out."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int) -> int:

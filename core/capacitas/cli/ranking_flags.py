@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 import click
 
+from capacitas._util.errors import InputError
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.cli.column_flags import ColumnFlags
-from capacitas.cli.shared import flag_group, named_columns
+from capacitas.cli.column_flags import ColumnFlags, left_out
+from capacitas.cli.shared import flag_group, named_columns, one_of, shell_word
 from capacitas.values.names import find
 
 if TYPE_CHECKING:
     from capacitas.study.labels.description import LabelDescription
-    from capacitas.tables.ranking_problem import CaseRole
-    from capacitas.tables.ranking_questions import Layout
+    from capacitas.tables.rankings.answers import CaseRole
+    from capacitas.tables.rankings.question import Layout
     from capacitas.tables.reader import Table
 
 
@@ -27,11 +29,13 @@ class RankingFlags:
     layout: Layout | None
     unranked: str | None
     zero: str | None
+    relabel: Sequence[str]
+    write_ins: Literal["pool", "keep"]
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
         from capacitas.study.labels.description import LabelDescription
-        from capacitas.tables.ranking_problem import RankingChoices
+        from capacitas.tables.rankings.answers import RankingChoices
 
         names = list(table.frame.columns)
         stated: dict[CaseRole, list[str]] = {
@@ -43,15 +47,29 @@ class RankingFlags:
         }
         roles = {name: role for role, chosen in stated.items() for name in chosen}
         choices = RankingChoices(
-            None, self.layout, self.zero, self.unranked, roles, columns.orders(table)
+            None,
+            self.layout,
+            self.zero,
+            self.unranked,
+            roles,
+            columns.orders(table),
+            {},
+            self.write_ins,
         )
         description = LabelDescription(table, choices)
-        if self.ranking is None:
-            return description
-        titles = [question.title for question in description.questions]
-        title = find(self.ranking, titles)
-        ranking = tuple(named_columns([self.ranking], names)) if title is None else titles[title]
-        return LabelDescription(table, replace(choices, ranking=ranking))
+        if self.ranking is not None:
+            titles = [question.title for question in description.questions]
+            title = find(self.ranking, titles)
+            ranking = (
+                tuple(named_columns([self.ranking], names)) if title is None else titles[title]
+            )
+            description = description.edited(ranking=ranking)
+        for text in self.relabel:
+            old, equals, new = text.rpartition("=")
+            if not equals:
+                raise InputError(f"--relabel takes OLD=NEW, or OLD= to drop; not {quoted(text)}.")
+            description = description.relabelled(old.strip(), new)
+        return description
 
 
 takes_rankings = flag_group(
@@ -62,9 +80,12 @@ takes_rankings = flag_group(
     ),
     click.option(
         "--layout",
-        type=click.Choice(["positions", "points", "orderings", "cell", "long", "sets"]),
+        type=click.Choice(
+            ["positions", "points", "orderings", "cell", "long", "sets", "best-worst"]
+        ),
         help="Labels: a column a label (points: most is best) or a place; one cell; long; "
-        "or sets, for 0/1 columns and tick-all-that-apply cells.",
+        "sets, for 0/1 columns and tick-all-that-apply cells; or best-worst, for the best's, the "
+        "worst's and any shown.",
     ),
     click.option(
         "--unranked",
@@ -72,6 +93,17 @@ takes_rankings = flag_group(
         help="Labels: whether an unranked label was not seen, or is below the ranked ones.",
     ),
     click.option("--zero", type=click.Choice(["first", "unranked"]), help="Labels: what 0 means."),
+    click.option(
+        "--relabel",
+        multiple=True,
+        metavar="OLD=NEW",
+        help="Labels: rename one; to another's name, to merge them; or to nothing, to drop it.",
+    ),
+    click.option(
+        "--write-ins",
+        **one_of("pool", "keep"),
+        help="Labels: whether rare answers after a form's own become one label, Other.",
+    ),
 )
 
 
@@ -83,11 +115,14 @@ def ranking_guesses(description: LabelDescription) -> list[str]:
         f"The {what} in {listed(rankings.question.columns)}.",
         *rankings.notes,
         *rankings.first_rows(),
+        *(
+            f"Another question ({other.kind}) is used with --ranking {shell_word(other.title)}."
+            for other in description.other_questions
+        ),
     ]
-    for name, (role, reason) in description.roles.items():
-        if reason:
-            lines.append(f"Left out {quoted(name)}, which is {reason}; --use keeps it.")
-        elif role in ("name", "weight"):
+    lines += left_out({name: reason for name, (_, reason) in description.roles.items()})
+    for name, (role, _) in description.roles.items():
+        if role in ("name", "weight"):
             lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
     features = [
         name for name, (role, _) in description.roles.items() if role in ("feature", "category")

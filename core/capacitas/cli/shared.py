@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import os
+import re
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from capacitas._util.errors import Ambiguity, InputError, collect_warnings, warn, warn_again
+from capacitas._util.files import PathLike
 from capacitas._util.progress import Progress, silent
 from capacitas.values.names import find, find_column
 
@@ -78,22 +81,32 @@ def one_of(*values: str) -> dict[str, Any]:
     return {"type": click.Choice(values), "default": values[0]}
 
 
+def shell_word(value: str) -> str:
+    """A value as one argument. Unlike single quotes, double ones work in cmd too."""
+    if re.fullmatch(r"\w[\w.-]*", value):
+        return value
+    if os.name != "nt" and re.search(r'[$`"\\!]', value):
+        return shlex.quote(value)
+    return '"' + value.replace('"', '""') + '"'
+
+
 def fault_message(fault: InputError) -> str:
     """A fault's message. An `Ambiguity` names the flags that settle it, ready for a shell."""
     if not isinstance(fault, Ambiguity):
         return str(fault)
     answers = [
-        f"--{fault.option.replace('_', '-')} {shlex.quote(value)}"
+        f"--{fault.option.replace('_', '-')} {shell_word(value)}"
         + ("" if meaning in value else f" ({meaning})")
         for value, meaning in fault.choices.items()
     ]
     return f"{fault.cause} Add {' or '.join(answers)}."
 
 
-def refuse_overwriting(source: str, *outputs: str | None) -> None:
-    """Keep a command from writing over what it reads."""
-    for output in filter(None, outputs):
-        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
+def check_outputs(sources: Iterable[str | None], outputs: Iterable[PathLike | None]) -> None:
+    """Keep a command from writing over anything that it reads."""
+    inputs = [source for source in sources if source and Path(source).is_file()]
+    for output in (Path(output) for output in outputs if output):
+        if output.exists() and (source := next(filter(output.samefile, inputs), None)):
             raise InputError(f"{source}: The output would overwrite this file. Name another one.")
 
 
@@ -122,8 +135,14 @@ def tell_reading(table: Table) -> None:
 @contextmanager
 def notes_after(*tables: Table) -> Iterator[None]:
     """Print notes and warnings once the work inside has succeeded, so a fault is a single line."""
-    with collect_warnings() as warnings:
-        yield
+    try:
+        with collect_warnings() as warnings:
+            yield
+    except InputError as fault:
+        doubts = [warning for table in tables for warning in table.warnings]
+        if isinstance(fault, Ambiguity) or not doubts:
+            raise
+        raise InputError(f"{fault} This may be why: {doubts[0]}") from None
     for table in tables:
         tell_reading(table)
     for warning in warnings:

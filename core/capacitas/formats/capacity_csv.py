@@ -12,7 +12,7 @@ from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets, zeta_transform
 from capacitas.tables.grid import ReadOptions
-from capacitas.tables.ranking_cells import one_spelling
+from capacitas.tables.rankings.lists import one_spelling
 from capacitas.tables.reader import read_cells
 from capacitas.values.names import folded
 

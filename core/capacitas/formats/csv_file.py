@@ -26,5 +26,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 def _inert(cell: object) -> object:
     """A leading apostrophe makes a spreadsheet take the cell as text."""
-    is_risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_risky else cell
+    if not isinstance(cell, str):
+        return cell
+    text = re.sub(r"\r\n?", "\n", cell)  # A bare return would go unquoted, and end the row.
+    return f"'{text}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else text

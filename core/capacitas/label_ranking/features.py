@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import warn
+from capacitas._util.errors import InputError, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.values.frames import (
@@ -21,6 +21,8 @@ from capacitas.values.frames import (
 from capacitas.values.names import as_text, find
 
 _MOST_CATEGORIES = 50
+# Below this, squares underflow.
+_LEAST_RANGE = 1e-150
 
 
 class Feature(Record):
@@ -79,6 +81,11 @@ def learn_feature(column: pd.Series) -> Feature:
     values = feature.values(column)
     if not len(known := values[~np.isnan(values)]):
         return feature
+    if 0 < np.ptp(known) < _LEAST_RANGE:
+        raise InputError(
+            f"The numbers in {quoted(name)} differ by less than {_LEAST_RANGE:g}, which is too "
+            "little to compute with. Multiply them, take their logarithm, or ignore the column."
+        )
     spread = float(known.std()) if np.ptp(known) > 0 else 1.0
     moments = {"median": float(np.median(known)), "mean": float(known.mean()), "spread": spread}
     return feature.model_copy(

@@ -8,8 +8,8 @@ from capacitas._util.errors import warn
 from capacitas._util.wording import listed
 from capacitas.choquet.model import ChoquetModel
 from capacitas.label_ranking.learners.base import Learned
-from capacitas.tables.ranking_problem import RankingChoices, read_rankings
-from capacitas.tables.ranking_questions import find_questions
+from capacitas.tables.rankings.answers import RankingChoices, read_rankings
+from capacitas.tables.rankings.questions import find_questions
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import guess_name
 from capacitas.values.names import find
@@ -24,12 +24,13 @@ def rows_to_score(
     """A table's rows, and their names: from the column ``name``, the model's, or a guess."""
     frame, name = table.frame, name or model.name_column
     if isinstance(model, Learned):  # Rankings in the file are neither names nor features.
-        found = find_questions(frame)
+        found = find_questions(table)
         if found and found[0].layout == "long":
-            frame = read_rankings(frame, found, RankingChoices(zero="unranked")).cases
+            frame = read_rankings(table, found, RankingChoices(zero="unranked")).cases
             name = name or found[0].columns[0]
         else:
-            answers = {column for question in found for column in question.columns}
+            answers = {c for question in found for c in (*question.columns, *question.extras)}
+            answers -= {name or ""}
             frame = frame.drop(columns=list(answers - set(model.inputs)))
     columns = list(frame.columns)
     used = [columns[i] for needed in model.inputs if (i := find(needed, columns)) is not None]
@@ -37,7 +38,7 @@ def rows_to_score(
         name = columns[position]
     else:
         name = guess_name(frame.drop(columns=used))
-    names = None if name is None else frame[name]
+    names = None if name is None else table.as_typed(name).loc[frame.index]
     if not model.named and len(used) < len(model.inputs):
         frame = frame.drop(columns=[name] if name else [])
         warn(f"The model's columns have no names, so {listed(frame.columns)} are taken in order.")

@@ -1,6 +1,6 @@
 """Weka's ARFF, with KEEL's and WEKA-LR's (.xarff) additions.
 
-SciPy's reader takes no text or sparse rows, and liac-arff no weights, rankings or comments in a row.
+SciPy's reader takes no text or sparse rows, and liac-arff no weights or rankings.
 """
 
 import re

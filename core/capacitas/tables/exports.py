@@ -7,15 +7,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import warn
-from capacitas._util.wording import counted, in_rows, listed
+from capacitas._util.wording import counted, in_rows
+from capacitas.tables.grid import spread_right
 from capacitas.tables.numbers import read_numbers
-from capacitas.values.names import folded
+from capacitas.values.names import folded, shared_start
 from capacitas.values.vocabulary import TOOLS, Tool
 
 _DATE = r"(?:\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}.*)"
@@ -161,9 +161,9 @@ def _from_qualtrics(codes: list[str], rows: list[list[str]], body: pd.DataFrame)
     for _, columns in groupby(zip(codes, texts, strict=True), lambda c: c[0].partition("_")[0]):
         own = [text or code for code, text in columns]
         # The older form joins question and item by a bare hyphen.
-        stem = commonprefix(own).rpartition("-")[0]
+        stem = shared_start(own).rpartition("-")[0]
         is_joined = (
-            len(own) > 1 and stem and not stem.endswith(" ") and " - " not in commonprefix(own)
+            len(own) > 1 and stem and not stem.endswith(" ") and " - " not in shared_start(own)
         )
         names += [f"{stem} - {name[len(stem) + 1 :]}" for name in own] if is_joined else own
     # The older form's V7 is known only by its text.
@@ -198,19 +198,20 @@ def _without_previews(export: Export, notes: list[str]) -> pd.DataFrame:
 
 
 def _is_surveymonkey(names: list[str], rows: list[list[str]]) -> bool:
-    items, answers = rows[0], pd.DataFrame(rows[1:])
-    is_marked = _any(_SURVEYMONKEY.identifier, names[:1]) or _any("(open-ended )?response", items)
-    is_marked = is_marked or (not any(items[:4]) and _opening(_SURVEYMONKEY, answers) > 0)
-    return bool(is_marked and names[0] and not items[0] and any(items))
+    items = rows[0]
+    if not names[0] or items[0] or not any(items):
+        return False
+    if _any(_SURVEYMONKEY.identifier, names[:1]) or _any("(open-ended )?response", items):
+        return True
+    return not any(items[:4]) and _opening(_SURVEYMONKEY, pd.DataFrame(rows[1:])) > 0
 
 
 def _two_rows_as_one(questions: list[str], items: list[str]) -> list[str]:
-    spread = pd.Series(questions).replace("", None).ffill()
     return [
         name
         if name and (not item or _any(_SURVEYMONKEY.single_answer, [item]))
         else f"{question} - {item}"
-        for name, question, item in zip(questions, spread, items, strict=True)
+        for name, question, item in zip(questions, spread_right(questions), items, strict=True)
     ]
 
 

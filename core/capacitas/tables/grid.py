@@ -67,9 +67,9 @@ def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
     cells = pd.concat(frames) if frames else pd.DataFrame()
     if any(frame.shape[1] < width for frame in frames):
         cells = cells.fillna("")
-    if not (kept := filled(cells).any(axis=1)).any():
+    if not len(kept := np.flatnonzero(filled(cells).any(axis=1))):
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
-    return cells[kept], pd.Series(np.concatenate(lengths), cells.index)[kept]
+    return cells.iloc[kept], pd.Series(np.concatenate(lengths), cells.index).iloc[kept]
 
 
 def filled(cells: pd.DataFrame) -> Bools:
@@ -78,6 +78,14 @@ def filled(cells: pd.DataFrame) -> Bools:
     for i, (_, column) in enumerate(cells.items()):
         found[:, i] = pc.binary_length(pa.array(column.array))
     return found
+
+
+def spread_right(headings: list[str]) -> list[str]:
+    """Each empty heading as the one before it, as if they were merged."""
+    spread = headings[:1]
+    for heading in headings[1:]:
+        spread.append(heading or spread[-1])
+    return spread
 
 
 def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.grid import Grid, filled
 from capacitas.tables.exports import read_export, starts_header
+from capacitas.tables.grid import Grid, filled, spread_right
 from capacitas.tables.missing import maybe_missing
 from capacitas.tables.numbers import bare_numbers
 
@@ -156,7 +156,7 @@ def _export_header(sample: Sample) -> int | None:
 def _spanned(names: list[str]) -> Bools:
     """The columns to which the heading on their left extends, being merged or repeated."""
     started = np.cumsum([bool(name) for name in names]) > 0
-    return started & np.array([False, *(b in ("", a) for a, b in pairwise(names))])
+    return np.asarray(started & np.array([False, *(b in ("", a) for a, b in pairwise(names))]))
 
 
 def _is_second_header(names: list[str], below: Sample) -> bool:
@@ -173,7 +173,7 @@ def _is_second_header(names: list[str], below: Sample) -> bool:
 
 def _under_groups(groups: list[str], items: list[str], *, must_repeat: bool = False) -> list[str]:
     """The items as names; with their groups', if some of them recur under different groups."""
-    spanned, spread = _spanned(groups), list(accumulate(groups, lambda last, own: own or last))
+    spanned, spread = _spanned(groups), spread_right(groups)
     in_group = spanned | np.append(spanned[1:], False)
     pairs = [
         (g, item)
@@ -199,14 +199,15 @@ def _check_lengths(
     names: list[str], body: pd.DataFrame, lengths: pd.Series, expected: int
 ) -> list[str]:
     """Rows longer or shorter than the header may have their cells in the wrong columns."""
-    spill = filled(body.iloc[:, expected:]).any(axis=1)
+    spill = np.asarray(filled(body.iloc[:, expected:]).any(axis=1))
     if spill.all() and (lengths == expected + 1).all() and body.iloc[:, 0].is_unique:
         warn("The header has one name too few, as R writes it: the first column names the rows.")
         return ["", *names[:-1]]
     if spill.any():
         raise InputError(
             f"There are more cells in {in_rows(body.index[spill])} than the {expected} columns. "
-            "Most likely a cell holds the separator: put it in double quotes, or name the column."
+            "Most likely a cell holds the separator: put it in double quotes, name the "
+            "column, or name another separator."
         )
     named = max((i + 1 for i, name in enumerate(names) if name), default=expected)
     short = body[lengths < named]

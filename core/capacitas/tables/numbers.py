@@ -23,7 +23,7 @@ _DIGITS = r"[0-9][0-9.,' ]*?|[.,][0-9]+"
 _DRESSED = (
     rf"^(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(]?)"
     rf"(?P<digits>(?:{_DIGITS})(?:[eE][+-]?[0-9]+)?)"
-    rf"(?: ?(?P<times>(?i:{'|'.join(filter(None, _TIMES))}))s?\.?(?=[ $€£)]|$))?"
+    rf"(?: ?(?P<times>(?i:{'|'.join(filter(None, _TIMES))}))\.?(?=[ $€£)]|$))?"
     rf"(?: ?(?P<after>{_CURRENCY}|[a-zA-Zµ°][a-zA-Z°²³/]{{0,9}}))?(?P<end>[-)]?)$"
 )
 

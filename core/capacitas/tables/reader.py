@@ -30,9 +30,9 @@ class Table:
     """What was read. ``frame`` is indexed by the file's row numbers, so messages can name them.
 
     ``notes`` tell each decision about the file's form, and ``warnings`` what may need mending.
-    ``directions`` come from a direction row, and ``options`` are those it was read with. ``records``
-    are a survey tool's own columns, with what each is. ``texts`` holds the cells whose values do
-    not print as they were typed, such as ``007`` and ``1.10``.
+    ``directions`` come from a direction row, and ``options`` are those it was read with.
+    ``records`` are a survey tool's own columns, with what each is. ``texts`` holds the cells whose
+    values do not print as they were typed, such as ``007`` and ``1.10``.
     """
 
     source: str

@@ -1,12 +1,14 @@
 """First guesses at what each column is for."""
 
 import re
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed
 from capacitas.values.frames import holds_numbers
+from capacitas.values.known_scales import are_verdicts
 from capacitas.values.suggestions import Direction
 
 #: A text column with more distinct values than this is not taken for a scale or a category.
@@ -19,6 +21,9 @@ _GRADE_NAMES = (
     "rank|ranking|tier|category|result|score|quality|y",
 )
 _IDENTIFIER = re.compile(r"(.* )?(id|uuid|guid)|id .*|no|nr|#|index|row|key|code|serial|unnamed 0")
+_VERDICT = re.compile(
+    r"(.* )?(status|approved|accepted|awarded|hired|selected|shortlisted|chosen|passed|won)"
+)
 _NUMBERING = re.compile(r".+ (no|nr|num|number|#|code|ref|key)")
 _CODES = re.compile(r"(.* )?(code|zip|postcode|type|region|branch|department|sector|store|site)")
 _NAME = re.compile(r"(.* )?name|option|alternative|title|item|supplier|vendor|candidate|product")
@@ -40,6 +45,7 @@ _NO_COSTS = re.compile(r"\b(on time|in time|up time|free|saving|savings|reductio
 _CONTENTS = {
     "dates or times": r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T,].*)?|\d\d?:\d\d.*",
     "e-mail addresses": r"[^@\s]+@[^@\s]+\.\w+",
+    "web addresses": r"https?://\S+",
     "IP addresses": r"\d{1,3}(\.\d{1,3}){3}|[0-9a-fA-F]{0,4}(:[0-9a-fA-F]{0,4}){3,7}",
 }
 
@@ -146,12 +152,28 @@ def guess_grade(frame: pd.DataFrame, candidates: list[str]) -> str | None:
     """The column that is called a grade, or else the last one that could be."""
     usable = [name for name in candidates if frame[name].count()]
     plain, weak = ([n for n in usable if is_called_grade(n, words)] for words in _GRADE_NAMES)
-    last = [name for name in usable if reason_to_ignore(frame[name]) is None][-1:]
+    last = list(islice((n for n in usable[::-1] if reason_to_ignore(frame[n]) is None), 1))
     # "Supplier rating" says more than "Quality", but need not be the grade if nothing else speaks.
     ending = [name for name in usable if is_called_grade(name, f".+ ({_GRADE_NAMES[0]})")]
     at_the_end = [name for name in last if name in ending + weak]
     elsewhere = ending if weak and len(ending) == 1 else weak[::-1]
-    return next(iter(plain[::-1] + at_the_end + elsewhere + last), None)
+    verdicts = [name for name in usable if _is_verdict(frame[name])]
+    # A lone good-or-bad column is likelier than a last one that measures something.
+    is_measure = any(frame[n].nunique() > 10 or direction_by_name(n) for n in last)
+    verdict = verdicts if len(verdicts) == 1 and is_measure else []
+    return next(iter(plain[::-1] + at_the_end + verdict + elsewhere + last), None)
+
+
+def _is_verdict(column: pd.Series) -> bool:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    levels, words = column.dtype.categories, words_of(column.name)
+    is_called_so = bool(_VERDICT.fullmatch(words))
+    return (
+        is_called_so
+        if len(levels) != 2
+        else is_called_so or (are_verdicts(levels) and not direction_by_name(words))
+    )
 
 
 def _mostly_distinct(known: pd.Series, share: float = 0.8) -> bool:

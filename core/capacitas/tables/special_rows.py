@@ -98,11 +98,11 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _stand_alone(body: pd.DataFrame, rows: pd.Series) -> pd.Series:
-    """Which of the rows hold just a first cell, unlike any in fuller rows. A short ballot's recurs."""
+    """Which of the rows hold just a first cell, and not one that recurs, as a ballot's does."""
     cells = filled(body)
     alone = cells[:, 0] & (cells.sum(axis=1) == 1)
     fuller = body.iloc[:, :20][~alone].head(5_000).to_numpy(dtype=object)
-    return rows & alone & ~body.iloc[:, 0].isin(set(fuller.ravel()))
+    return (rows & ~body.iloc[:, 0].isin(set(fuller.ravel()))).where(alone, False)
 
 
 def _subtotals(body: pd.DataFrame) -> pd.Series:

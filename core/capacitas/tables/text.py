@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import IO, cast
 
 import chardet
@@ -33,7 +33,8 @@ def unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
     is_packed = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     try:
-        yield cast(IO[bytes], gzip.open(file)) if is_packed else file
+        with gzip.open(file) if is_packed else nullcontext(file) as content:
+            yield cast(IO[bytes], content)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Copy or pack it again.") from None
 

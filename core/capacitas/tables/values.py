@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.tables.decimals import decimal_mark
 from capacitas.tables.missing import always_missing, maybe_missing
 from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
-from capacitas.tables.decimals import decimal_mark
 from capacitas.tables.roles import MOST_LEVELS, is_called_grade
 from capacitas.values.known_scales import are_verdicts, known_steps
 
@@ -65,8 +65,8 @@ def type_columns(
         if column.name not in typed:
             mark = decimal or column.decimal_mark(marks, point_is_decimal)
             typed[column.name] = column.as_numbers(mark)
-        if (differs := column.differs_from(typed[column.name])).any():
-            texts[column.name] = cells[column.name].where(differs)
+        if (changed := column.differs_from(typed[column.name])).any():
+            texts[column.name] = cells[column.name].where(changed)
     frame = pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
     return frame, pd.DataFrame(texts, cells.index, copy=False)
 
@@ -144,7 +144,7 @@ class _Column:
         ):
             self._notes.append(
                 f"In {quoted(self.name)}, the likes of {quoted(max(texts, key=len))} were read as "
-                "lists of codes. If they are numbers, name the comma as the decimal mark (--decimal)."
+                "lists of codes. If they are numbers, name the decimal mark (--decimal)."
             )
         return found
 

@@ -46,7 +46,9 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
             f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
             f"{in_rows(hidden)}. Delete any that should not count."
         )
-    if columns := [i for i in cells if int(i) + 1 in layout.hidden_columns and cells[i].any()]:
+    if columns := [
+        i for i in range(cells.shape[1]) if i + 1 in layout.hidden_columns and any(cells[i])
+    ]:
         tops = [next(filter(None, cells[i])) for i in columns]
         notes.append(f"Hidden columns were read like the others: {listed(tops)}.")
     spans = chosen.merged_cell_ranges or ()

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from capacitas.values.vocabulary import AMOUNTS, NO_AND_YES, UNITS, VERDICTS
 
-_AMOUNT = r"[$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(%|[$€£]|[a-z]+)??(?: old)?"
+_AMOUNT = r"[$€£]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(%|[$€£]|(?!more|over|up)[a-z]+)??(?: old)?"
 _BARE_NUMBER = re.compile(r"[$€£]?(\d{1,3}(,\d{3})+|\d+(\.\d+)?)")
 _INFINITY = float("inf")
 # Each form, and what stands for the end that it leaves open.

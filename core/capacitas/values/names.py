@@ -1,6 +1,7 @@
 """Matching the names of columns and levels as people retype them."""
 
 import difflib
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -40,6 +41,11 @@ def find_column(name: object, columns: Sequence[str]) -> int:
     raise InputError(
         f"There is no column {quoted(name)}; the columns are {listed(columns, most=12)}. {hint}"
     )
+
+
+def shared_start(names: Sequence[str]) -> str:
+    """What all the names start with."""
+    return os.path.commonprefix(list(names))  # noqa: RUF071 (these are no paths)
 
 
 def misspelt(level: str, levels: Iterable[str]) -> str | None:

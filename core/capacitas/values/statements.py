@@ -85,11 +85,15 @@ def states_order(text: str) -> bool:
     )
 
 
+def is_statement(text: str, is_name: IsName | None = None) -> bool:
+    """Whether a cell states relations. If a list's item holds "=" or "beats", the others do not."""
+    items = re.split("[;\n]" if ORDER_SIGN.search(text) else "[;\n|,]", text)
+    return all(len(_names_and_relations(item, is_name)) > 1 for item in items if item.strip())
+
+
 def parse_chains(text: str, is_name: IsName | None = None) -> list[Chain]:
     """The chains of labels in one cell. A cell that states nothing is a list, best first."""
-    # An item of a list may well hold "=" or "beats". Then the other items do not.
-    items = re.split("[;\n]" if ORDER_SIGN.search(text) else "[;\n|,]", text)
-    if not all(len(_names_and_relations(item, is_name)) > 1 for item in items if item.strip()):
+    if not is_statement(text, is_name):
         return _as_list(text)
     return [chain for parts in read_chains(text, is_name) for chain in _as_tiers(parts)]
 

@@ -15,8 +15,8 @@ from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.study import LabelFit, LabelSettings, LabelStudy
-from capacitas.tables.ranking_problem import CaseRole, RankingChoices, Rankings
-from capacitas.tables.ranking_questions import Layout, Question
+from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.question import Layout, Question
 from capacitas.tables.reader import Table
 from capacitas.values.statements import Chain
 
@@ -35,8 +35,9 @@ class _Rankings(Saved):
 
     @classmethod
     def capture(cls, rankings: Rankings) -> Self:
-        fields = vars(rankings) | vars(rankings.question)
-        if fields.pop("question").layout != "long":
+        said = vars(rankings) | vars(rankings.question)
+        fields = {name: said[name] for name in cls.model_fields}
+        if rankings.question.layout != "long":
             fields["cases"] = None
         return cls.model_validate(
             fields | {"chains": None if rankings.chains is None else rankings.chains.tolist()}

@@ -7,21 +7,30 @@ from functools import cached_property
 from typing import Any, get_args
 
 from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.wording import listed, quoted
 from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import without_typos
-from capacitas.tables import ranking_problem
-from capacitas.tables.ranking_problem import (
-    FEATURE_ROLES,
+from capacitas.tables.rankings.answers import (
     CaseRole,
     RankingChoices,
-    RankingProblem,
     Rankings,
+    choose,
+    read_rankings,
+    relabelled,
 )
-from capacitas.tables.ranking_questions import Question, find_questions, is_about_labels
+from capacitas.tables.rankings.problem import (
+    FEATURE_ROLES,
+    RankingProblem,
+    build_ranking_problem,
+    case_roles,
+)
+from capacitas.tables.rankings.question import Layout, Question
+from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import Table
 from capacitas.values.frames import evident_order, holds_numbers, parse_order
+from capacitas.values.names import find
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,26 +47,33 @@ class LabelDescription:
     @cached_property
     def questions(self) -> list[Question]:
         """The rankings that the table seems to hold."""
-        return find_questions(self.table.frame)
+        return find_questions(self.table)
 
     @cached_property
     def rankings(self) -> Rankings:
         """The chosen one's answers."""
         if self.settled is not None:
             return self.settled[0]
-        return ranking_problem.read_rankings(self.table.frame, self.questions, self.choices)
+        return relabelled(self.as_read, self.choices.labels)
+
+    @cached_property
+    def as_read(self) -> Rankings:
+        """The same, with the labels as the file has them."""
+        if self.settled is not None and not self.choices.labels:
+            return self.settled[0]
+        return read_rankings(self.table, self.questions, self.choices)
 
     @cached_property
     def roles(self) -> dict[str, tuple[CaseRole, str]]:
         """What the other columns are for."""
         if self.settled is not None:
             return self.settled[1]
-        return ranking_problem.case_roles(self.rankings, self.questions, self.choices)
+        return case_roles(self.table, self.rankings, self.questions, self.choices)
 
     @cached_property
     def problem(self) -> RankingProblem:
         """Features, names and weights."""
-        return ranking_problem.build_ranking_problem(self.rankings, self.roles, self.choices)
+        return build_ranking_problem(self.table, self.rankings, self.roles, self.choices)
 
     @property
     def preferences(self) -> Preferences:
@@ -72,21 +88,28 @@ class LabelDescription:
     @property
     def question(self) -> Question | None:
         """The ranking that is meant, as far as that is known."""
-        try:
+        with suppress(InputError):
             return self.rankings.question
-        except InputError:
-            return next(iter(self.questions), None)
+        with suppress(InputError):
+            return choose(self.table, self.questions, self.choices)
+        return None
+
+    @property
+    def other_questions(self) -> list[Question]:
+        """Those that were found, but are not in use."""
+        used = self.question.columns if self.question else ()
+        return [question for question in self.questions if question.columns != used]
 
     @property
     def is_evident(self) -> bool:
         """Whether the table is plainly one of rankings or label sets."""
-        return any(is_about_labels(question, self.table.frame) for question in self.questions)
+        return any(is_about_labels(question, self.table) for question in self.questions)
 
     @cached_property
     def record_keeping(self) -> set[str]:
         """The columns that would be ignored if the user said nothing about them."""
         unsaid = replace(self.choices, roles={})
-        guessed = ranking_problem.case_roles(self.rankings, self.questions, unsaid)
+        guessed = case_roles(self.table, self.rankings, self.questions, unsaid)
         return {name for name, (role, _) in guessed.items() if role == "ignored"}
 
     @property
@@ -143,6 +166,35 @@ class LabelDescription:
         """The same table, with some of the choices changed."""
         return LabelDescription(self.table, replace(self.choices, **changes))
 
+    def asking(
+        self, ranking: str | tuple[str, ...] | None, layout: Layout | None
+    ) -> "LabelDescription":
+        """For another question. What was said of the last one's answers does not carry over."""
+        if self.question and ranking == self.question.columns:
+            return self.edited(ranking=ranking, layout=layout, zero=None)
+        return self.edited(ranking=ranking, layout=layout, zero=None, unranked=None, labels={})
+
+    def pooling(self, pool: bool) -> "LabelDescription":
+        """With write-ins as one label, or each as its own if they are not too many."""
+        edited = self.edited(write_ins="pool" if pool else "keep")
+        _ = edited.rankings
+        return edited
+
+    def relabelled(self, label: str, name: str) -> "LabelDescription":
+        """With another name for a label as read: an empty one drops it, and a shared one merges."""
+        labels = self.as_read.labels
+        if (place := find(label, labels)) is None:
+            raise InputError(
+                f"There is no label {quoted(label)}. Choose from {listed(labels, most=12)}."
+            )
+        names = {old: self.choices.labels.get(old, old) for old in labels if old != labels[place]}
+        others = list(names.values())
+        name = name.strip() if (same := find(name, others)) is None else others[same]
+        names[labels[place]] = name
+        edited = self.edited(labels={old: new for old, new in names.items() if new != old})
+        _ = edited.rankings
+        return edited
+
     def with_column(self, name: str, **changes: Any) -> "LabelDescription":
         """See `Description`. A role that only one column can have moves from any other."""
         roles, levels = dict(self.choices.roles), dict(self.choices.levels)
@@ -179,7 +231,12 @@ class LabelDescription:
 
         def reading(described: LabelDescription) -> object:
             question, views = described.rankings.question, described.column_views()
-            answers = described.choices.zero, described.problem.unranked
+            answers = (
+                described.choices.zero,
+                described.problem.unranked,
+                described.rankings.labels,
+                described.choices.labels,
+            )
             return question.layout, question.columns, answers, {view[:4] for view in views}
 
         with suppress(InputError):

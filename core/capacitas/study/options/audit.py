@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from capacitas._util.arrays import Floats, chunks
 from capacitas._util.wording import counted, in_rows, listed, quoted
@@ -89,8 +90,8 @@ class _View:
         """Each criterion that varies, with its finite values and their rows' merit."""
         rows = self.sample(_MOST_ROWS)
         merit, found = self.merit[rows].to_numpy(), []
-        for column in self.problem.criteria:
-            values = self.values[column.name][rows].to_numpy()
+        columns = self.values.loc[rows].to_numpy().T
+        for column, values in zip(self.problem.criteria, columns, strict=True):
             if (known := np.isfinite(values)).any() and np.ptp(values[known]) * np.ptp(
                 merit[known]
             ):
@@ -131,7 +132,7 @@ def _copies(view: _View) -> Iterator[str]:
     values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
     if len(values) < 5 or len(names) < 2:
         return
-    values = values.fillna(values.mean()).fillna(0)
+    values = pd.DataFrame(np.where(values.isna(), values.mean().fillna(0), values))
     with np.errstate(invalid="ignore"):  # A column may be constant in the sample.
         likeness, by_rank = (np.abs(np.corrcoef(table.T)) for table in (values, values.rank()))
     # One far row that two columns share is enough for a high correlation, but not of their ranks.
@@ -228,10 +229,11 @@ def _not_monotone(view: _View) -> Iterator[str]:
         cure += ", once it is marked as a category" * bool(column.levels)
         if len(edges := np.unique(values)) > 5:
             edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
-        grades = pd.Series(merit).rank(pct=True)
-        groups = grades.groupby(np.searchsorted(edges, values)).agg(["mean", "size"])
-        means, sizes = groups["mean"].to_numpy(), groups["size"].to_numpy()
-        noise = grades.std() * np.sqrt(1 / sizes[:, None] + 1 / sizes)
+        grades = rankdata(merit) / len(merit)
+        groups = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        means = np.bincount(groups, grades) / sizes
+        noise = grades.std(ddof=1) * np.sqrt(1 / sizes[:, None] + 1 / sizes)
         exceeds = means[:, None] - means > np.maximum(_CLEAR * noise, 0.1)
         for shape, beyond in (("best", exceeds), ("worst", exceeds.T)):
             if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
@@ -243,25 +245,25 @@ def _not_monotone(view: _View) -> Iterator[str]:
 
 
 def _outliers(view: _View) -> Iterator[str]:
-    for column in view.problem.criteria:
-        values = view.values[column.name]
-        values = values[np.isfinite(values)]
+    for column, cells in zip(view.problem.criteria, view.values.to_numpy().T, strict=True):
+        rows, values = view.values.index[np.isfinite(cells)], cells[np.isfinite(cells)]
         if column.levels is not None or len(values) < 8:
             continue
-        coded = values.isin(_CODES)
-        if coded.any() and values[coded].abs().min() > 3 * values[~coded].abs().max():
-            codes = " or ".join(map(_number, values[coded].unique()))
+        coded, sizes = np.isin(values, _CODES), np.abs(values)
+        if 0 < coded.sum() < len(values) and sizes[coded].min() > 3 * sizes[~coded].max():
+            codes = " or ".join(map(_number, pd.unique(values[coded])))
             yield (
                 f"{quoted(column.name)} has {codes} in "
-                f"{view.called(values.index[coded])}, which looks like a code for a missing value. "
+                f"{view.called(rows[coded])}, which looks like a code for a missing value. "
                 "If so, empty those cells."
             )
             continue
         ordered, few = np.sort(values), max(1, len(values) // 500)
         low, high = ordered[few], ordered[-1 - few]
-        far = values[(values > high + 3 * (high - low)) | (values < low - 3 * (high - low))]
-        if high == low or not len(far):
+        is_far = (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
+        if high == low or not is_far.any():
             continue
+        far = pd.Series(values[is_far], rows[is_far])
         name, usual = quoted(column.name), f"the usual {_number(low)} to {_number(high)}"
         which = listed([*map(_number, far.unique())], quote=False, most=5)
         outliers = f"the outlier{'s' * (far.nunique() > 1)} {which}"

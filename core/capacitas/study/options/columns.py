@@ -100,7 +100,7 @@ def describe_columns(
         _as_chosen(Column(name, role), table, choices.get(name, Choice()), automatic)
         if role in (*CRITERIA, "grade")
         else Column(name, role, reason=reason)
-        for name, (role, reason) in column_roles(frame, choices, graded, automatic).items()
+        for name, (role, reason) in column_roles(table, choices, graded, automatic).items()
     ]
     grade = next((column for column in columns if column.role == "grade"), None)
     if grade is None:
@@ -161,16 +161,19 @@ def _suggested(
 
 
 def column_roles(
-    frame: pd.DataFrame, choices: Mapping[str, Choice], graded: bool, automatic: bool = False
+    table: Table, choices: Mapping[str, Choice], graded: bool, automatic: bool = False
 ) -> dict[str, tuple[Role, str]]:
     """Each column's role, and the reason if a guess leaves it out."""
+    frame, records = table.frame, table.records
     roles: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
     if not graded:
         named = [name for name in frame.columns if name not in roles and is_called_grade(name)]
         roles |= dict.fromkeys(
             [*named, *(n for n in roles if roles[n] in ("grade", "weight"))], "ignored"
         )
-    unsettled = [name for name in frame.columns if name not in roles]
+    unsettled = [
+        n for n in frame.columns if n not in roles and records.get(n) in (None, "an identifier")
+    ]
     if "name" not in roles.values() and (name := guess_name(frame[unsettled])) is not None:
         roles[name] = "name"
         unsettled.remove(name)
@@ -182,7 +185,11 @@ def column_roles(
         roles[grade] = "grade"
     described: dict[str, tuple[Role, str]] = {}
     for name in frame.columns:
-        reason = None if name in roles else reason_to_ignore(frame[name], as_it_comes=automatic)
+        reason = (
+            None
+            if name in roles
+            else records.get(name) or reason_to_ignore(frame[name], as_it_comes=automatic)
+        )
         described[name] = roles.get(name, "ignored" if reason else "criterion"), reason or ""
     return described
 

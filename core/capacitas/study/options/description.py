@@ -64,9 +64,7 @@ class OptionDescription:
             return self
         choices = dict(self.choices)
         if self.graded and not automatic:
-            before, after = (
-                column_roles(self.table.frame, choices, True, way) for way in (True, False)
-            )
+            before, after = (column_roles(self.table, choices, True, way) for way in (True, False))
             for name in (
                 n for n in before if (before[n][0], after[n][0]) == ("criterion", "ignored")
             ):
@@ -90,7 +88,7 @@ class OptionDescription:
     @cached_property
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
-        return build_problem(self.table.frame, self.columns, graded=self.graded)
+        return build_problem(self.table, self.columns, graded=self.graded)
 
     @property
     def has_evidence(self) -> bool:
@@ -125,7 +123,7 @@ class OptionDescription:
     @cached_property
     def labels(self) -> pd.Index:
         """What to call each option."""
-        names = None if (name := self.name_column) is None else self.table.frame[name]
+        names = None if (name := self.name_column) is None else self.table.as_typed(name)
         return option_labels(self.table.frame.index, names)
 
     @cached_property
@@ -197,7 +195,7 @@ class OptionDescription:
         try:
             return list(map(_view, self.columns))
         except InputError:
-            roles = column_roles(self.table.frame, self.choices, self.graded, self.automatic)
+            roles = column_roles(self.table, self.choices, self.graded, self.automatic)
             said = {name: self.choices.get(name, Choice()) for name in roles}
             return [
                 ColumnView(name, role, None, " < ".join(said[name].levels or ()), reason)

@@ -9,6 +9,7 @@ from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.dataset import read_weights
 from capacitas.study.options.columns import CRITERIA, Column
+from capacitas.tables.reader import Table
 from capacitas.values.frames import as_levels
 
 
@@ -25,8 +26,9 @@ class Problem:
     weights: pd.Series | None
 
 
-def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: bool) -> Problem:
+def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
+    frame = table.frame
     criteria, grades, names, groups, weights = (
         [column for column in columns if column.role in roles]
         for roles in (CRITERIA, ["grade"], ["name"], ["group"], ["weight"])
@@ -68,8 +70,8 @@ def build_problem(frame: pd.DataFrame, columns: Sequence[Column], *, graded: boo
     return Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
-        frame[names[0].name] if names else None,
-        frame[groups[0].name] if graded and groups else None,
+        table.as_typed(names[0].name) if names else None,
+        table.as_typed(groups[0].name) if graded and groups else None,
         grades[0] if grades else None,
         _typed(grades[0], frame) if grades else None,
         frame[weights[0].name] if weights else None,

@@ -25,7 +25,9 @@ def ranking_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame:
         table["grade"] = model.grades_at(scores)
     if model.decision is not None:
         table["decision"] = model.decision.words(scores)
-    whole = ["rank", "grade"] if model.classes.dtype.kind in "iu" else ["rank"]
+    grades = model.classes  # One row without a grade makes whole grades floats.
+    is_whole = grades.dtype.kind in "iuf" and not (grades % 1).any() and (abs(grades) < 2**53).all()
+    whole = ["rank", "grade"] if is_whole and model.link is not None else ["rank"]
     return table.astype(dict.fromkeys(whole, "Int64"))
 
 

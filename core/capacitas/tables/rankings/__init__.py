@@ -1,0 +1,1 @@
+"""Finding and reading the rankings, ticks and best-worst answers in a table."""

@@ -1,0 +1,111 @@
+"""A table of cases with rankings, as the input of a label ranker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.question import Claim, Question
+from capacitas.tables.rankings.questions import no_answers
+from capacitas.tables.reader import Table
+from capacitas.tables.roles import guess_name, reason_to_ignore, words_of
+from capacitas.values.frames import as_categories, as_levels, as_numbers, holds_numbers
+
+FEATURE_ROLES = ("feature", "category")
+
+UNRANKED = {
+    "lower": "they rank lower than all the ranked ones, as in a top 3",
+    "unseen": "they were not seen or not tried",
+}
+# Plain "weight" is not here: it is as likely to be a person's.
+_WEIGHT_NAMES = ("voters", "count", "sample weight", "survey weight", "case weight")
+_SURVEY_RECORDS = ("progress", "finished", "status")
+
+
+@dataclass(frozen=True, eq=False)
+class RankingProblem:
+    """Rankings with what is needed to learn from them."""
+
+    rankings: Rankings
+    features: pd.DataFrame
+    names: pd.Series | None
+    weights: pd.Series | None
+    unranked: str
+
+
+def case_roles(
+    table: Table, rankings: Rankings, found: list[Question], choices: RankingChoices
+) -> dict[str, tuple[CaseRole, str]]:
+    """Each other column's role, and the reason if it is left out by a guess."""
+    cases, roles, question = rankings.cases, dict(choices.roles), rankings.question
+    reasons = {n: "another ranking" for q in found if q.claim <= Claim.RANKING for n in q.columns}
+    if "response id" in map(words_of, cases.columns):
+        reasons |= {n: "record keeping" for n in cases.columns if words_of(n) in _SURVEY_RECORDS}
+    reasons |= dict.fromkeys(question.extras, "part of the question, but no answer")
+    reasons |= no_answers(table)
+    if question.layout == "long":
+        roles.setdefault(question.columns[0], "ignored" if "name" in roles.values() else "name")
+    free = [name for name in cases.columns if name not in roles and name not in reasons]
+    counts = [n for n in free if words_of(n) in _WEIGHT_NAMES and cases[n].dtype.kind in "if"]
+    if counts and "weight" not in roles.values():
+        roles[counts[0]] = "weight"
+    keys = (n for n in cases.columns if n not in roles and reasons.get(n) == "an identifier")
+    name = next(keys, None) or guess_name(cases[[n for n in free if n not in roles]])
+    if name and "name" not in roles.values():
+        roles[name] = "name"
+
+    def guess(name: str) -> tuple[CaseRole, str]:
+        reason = reasons.get(name) or reason_to_ignore(cases[name])
+        is_ticked = reason == "constant" and not holds_numbers(cases[name]) and cases[name].hasnans
+        return ("ignored", reason) if reason and not is_ticked else ("feature", "")
+
+    return {name: (roles[name], "") if name in roles else guess(name) for name in cases.columns}
+
+
+def as_cases(cases: pd.DataFrame, roles: Mapping[str, tuple[CaseRole, str]]) -> pd.DataFrame:
+    """The columns, with those that are marked as categories no longer numbers."""
+    marked = [name for name, (role, _) in roles.items() if role == "category"]
+    cases = cases.copy(deep=False)
+    for name in marked:
+        cases[name] = as_categories(cases[name])
+    return cases
+
+
+def build_ranking_problem(
+    table: Table,
+    rankings: Rankings,
+    roles: Mapping[str, tuple[CaseRole, str]],
+    choices: RankingChoices,
+) -> RankingProblem:
+    """Put the parts together. What unranked labels mean must be known by now."""
+    if rankings.incomplete and choices.unranked is None:
+        raise Ambiguity(
+            f"Labels are left unranked in {counted(rankings.incomplete, 'row')}, and the file "
+            "cannot tell why.",
+            "unranked",
+            UNRANKED,
+        )
+    cases = rankings.cases
+
+    def having(role: CaseRole) -> list[str]:
+        return [name for name, (its, _) in roles.items() if its == role]
+
+    if len(having("weight")) > 1:
+        raise InputError(f"{listed(having('weight'))} are all marked as the weight. Keep one.")
+    weights = next((cases[name] for name in having("weight")), None)
+    if weights is not None and (bad := ~(as_numbers(weights) >= 0)).any():
+        raise InputError(
+            f"The weight {quoted(weights.name)} is missing or negative in "
+            f"{in_rows(cases.index[bad])}. "
+            "Give each row a weight of 0 or more, or ignore the column."
+        )
+    features = as_cases(cases, roles)[[n for n in roles if roles[n][0] in FEATURE_ROLES]]
+    for name in choices.levels.keys() & set(having("feature")):
+        features[name] = as_levels(features[name], choices.levels[name])
+    names = next((table.as_typed(name).loc[cases.index] for name in having("name")), None)
+    # What was not shown in a best-worst task is not below the worst.
+    unranked = None if rankings.question.layout == "best-worst" else choices.unranked
+    return RankingProblem(rankings, features, names, weights, unranked or "unseen")

@@ -1,0 +1,58 @@
+"""Renaming, merging and dropping a question's labels."""
+
+from functools import partial
+
+import streamlit as st
+
+from capacitas._util.wording import counted
+from capacitas.study.labels.study import LabelStudy
+from pages.components import controls, text
+
+
+def label_form(study: LabelStudy) -> None:
+    """A row for each label as the file has it."""
+    described = study.described
+    read, said = described.as_read, described.choices
+
+    def rename(label: str, name: str) -> None:
+        study.describe(study.described.relabelled(label, name.strip() or label))
+
+    def keep(label: str, is_kept: bool) -> None:
+        study.describe(study.described.relabelled(label, label if is_kept else ""))
+
+    with st.expander("Rename, merge or drop labels", key="label_form"):
+        st.caption("Labels that get the same name become one. Untick a label to drop it.")
+        for label, rows in read.label_counts.items():
+            name = said.labels.get(label, label)
+            own = f"{read.question.title}_{label}"
+            left, right = st.columns(2, vertical_alignment="center")
+            faults = st.empty()
+            with left:
+                controls.edit(
+                    st.checkbox,
+                    f"{text.literal(label)}&ensp;:gray[:small[{counted(rows, 'row')}]]",
+                    value=bool(name),
+                    apply=partial(keep, label),
+                    name=f"keep_{own}",
+                    faults=faults,
+                )
+            with right:
+                controls.edit(
+                    st.text_input,
+                    text.literal(f"New name of {label}"),
+                    value="" if name == label else name,
+                    apply=partial(rename, label),
+                    name=f"rename_{own}",
+                    faults=faults,
+                    placeholder="new name" if name else "dropped",
+                    disabled=not name,
+                    label_visibility="collapsed",
+                )
+        if read.are_sets and len(read.question.columns) == 1:
+            controls.edit(
+                st.toggle,
+                "Pool write-ins as “Other”",
+                value=said.write_ins == "pool",
+                apply=lambda pool: study.describe(study.described.pooling(pool)),
+                name="write_ins",
+            )
