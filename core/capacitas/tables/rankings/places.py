@@ -55,7 +55,7 @@ def starts_at_zero(places: Floats) -> bool:
     """Whether every answer has a 0, and makes as much sense or more if that is its first place."""
     answered = places[~np.isnan(places).all(axis=1)]
     zeros = (answered == 0).sum(axis=1)
-    if not zeros.all() or (answered >= places.shape[1]).any():
+    if not (zeros.size and zeros.all()) or (answered >= places.shape[1]).any():
         return False
     return bool(
         np.mean(zeros == 1) >= 0.5
