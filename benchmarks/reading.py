@@ -1,15 +1,22 @@
 """Every file in the data folder beside a plain reading of it; and time and memory by file size."""
 
 import gzip
+import io
+import subprocess
+import sys
 import tempfile
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pandas as pd
+import xlsxwriter
 
 from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
 from capacitas import InputError, read_table
+from capacitas.cli.main import run
 from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import table_from_file
 
@@ -98,13 +105,73 @@ def scaling(folder: Path) -> list[Check]:
     ]
 
 
+def _inspect(path: Path) -> None:
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        run(["inspect", str(path)])
+
+
+def _command_seconds(path: Path) -> float:
+    command = [sys.executable, "-m", "capacitas", "inspect", str(path)]
+    return min(seconds(partial(subprocess.run, command, capture_output=True)) for _ in range(3))
+
+
+def _write_workbook(path: Path, *, merged: bool) -> None:
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["lot", "price", "delay", "grade"])
+        for row in range(1, 20_001):
+            sheet.write_row(row, 0, [(row - 1) // 2 % 7, row % 97, row % 31, row % 3])
+            if merged and row % 2 == 0:
+                sheet.merge_range(row - 1, 0, row, 0, (row - 1) // 2 % 7)
+
+
+def awkward(folder: Path) -> list[Check]:
+    """``capacitas inspect`` on files past a limit, and on awkward ones, beside a small table."""
+    random, small = np.random.default_rng(0), folder / "small.csv"
+    pd.DataFrame(random.integers(0, 100, (24, 5))).add_prefix("c").to_csv(small, index=False)
+    pd.DataFrame(random.integers(0, 100, (50, 1_000))).add_prefix("c").to_csv(
+        folder / "wide.csv", index=False
+    )
+    (folder / "rows.arff").write_bytes(
+        b"@relation r\n@attribute a real\n@data\n" + b"12,34,1\n" * 10**7
+    )
+    (folder / "row.csv").write_bytes(b"12," * 15_000_000)
+    (folder / "cells.csv").write_bytes((b"1," * 59 + b"1\n") * 3_000_000)
+    for name in ("plain", "merged"):
+        _write_workbook(folder / f"{name}.xlsx", merged=name == "merged")
+    with (
+        ZipFile(folder / "plain.xlsx") as old,
+        ZipFile(folder / "row.xlsx", "w", ZIP_DEFLATED) as new,
+    ):
+        row = f"<worksheet><sheetData><row>{'<c><v>1</v></c>' * 1_500_000}</row></sheetData></worksheet>"
+        for name in old.namelist():
+            new.writestr(name, row if name.endswith("sheet1.xml") else old.read(name))
+    base, checks = peak_megabytes(_inspect, small), list[Check]()
+    for name in ("rows.arff", "row.csv", "cells.csv", "row.xlsx"):
+        refuse(folder / name)
+        more = peak_megabytes(_inspect, folder / name) - base
+        checks.append(
+            (f"Refusing {name}, beyond a small table", f"{more:.0f} MB", "≤ 250", more <= 250)
+        )
+    for name, peer, most in (("wide.csv", "small.csv", 3), ("merged.xlsx", "plain.xlsx", 2)):
+        ratio = _command_seconds(folder / name) / _command_seconds(folder / peer)
+        checks.append((f"{name} over {peer}", f"{ratio:.1f} times", f"≤ {most}", ratio <= most))
+    return checks
+
+
 def main() -> None:
     folder = arguments(__doc__).parse_args().data
     files = sorted(path for path in folder.glob("*/*") if path.is_file())
     wrong = [path.name for path in files if not agrees(path)]
     measured = f"{len(files) - len(wrong)} of {len(files)} {' '.join(wrong)}".strip()
     with tempfile.TemporaryDirectory() as scratch:
-        report([("Files read rightly", measured, "all", not wrong), *scaling(Path(scratch))])
+        report(
+            [
+                ("Files read rightly", measured, "all", not wrong),
+                *scaling(Path(scratch)),
+                *awkward(Path(scratch)),
+            ]
+        )
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def test_ties_share_the_better_rank_and_gaps_are_empty(capacitas):
 def test_an_unknown_grade_order_names_the_flag_that_settles_it(capacitas):
     Path("a.csv").write_text("x,grade\n1,tin\n2,tin\n3,zinc\n4,zinc\n5,iron\n6,iron\n")
     asked = capacitas("fit", "a.csv", *FIT)
-    assert (asked.status, "--levels 'grade=tin < zinc < iron'" in asked.err) == (2, True)
+    assert (asked.status, '--levels "grade=tin < zinc < iron"' in asked.err) == (2, True)
     assert capacitas("fit", "a.csv", *FIT, "--levels", "grade=tin<Zinc<iron").status == 0
     assert load_model("model.json").classes_.tolist() == ["tin", "zinc", "iron"]
 

@@ -2,7 +2,7 @@ import pytest
 
 from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
-from tests.helpers import INPUTS, ticked_cases
+from tests.helpers import FIXTURES, INPUTS, ticked_cases
 
 PAGES = [page for name, page in vars(routes).items() if name.startswith("LABEL_")]
 
@@ -110,3 +110,17 @@ def test_the_picked_learner_is_kept_when_another_is_added(visitor):
     visitor.set("pills", "Learners", ["linear", "tree", "pairwise"]).click("Fit")
     assert "pairwise" in visitor.space.labels.fit.models
     assert visitor.find("selectbox", "predict with").value == pick
+
+
+def test_a_question_is_picked_and_its_labels_are_edited(visitor):
+    visitor.upload(FIXTURES / "surveys" / "two_questions.csv")
+    ticks = "How may we contact you? (tick all that apply)"
+    assert visitor.find("radio", "Which question").value == "Rank these"
+    visitor.set("radio", "Which question", ticks)
+    visitor.set("text_input", "New name of WhatsApp", "sms").set("checkbox", "Letter", False)
+    assert visitor.space.labels.described.rankings.labels == ["Email", "Phone call", "SMS"]
+    saved = open_saved(study_bytes(visitor.space.labels), "saved").described
+    assert saved.rankings.labels == ["Email", "Phone call", "SMS"]
+    assert len(saved.relabelled("Letter", "Post").rankings.labels) == 4
+    visitor.set("radio", "Which question", "Rank these")
+    assert len(visitor.space.labels.described.rankings.labels) == 5

@@ -244,6 +244,12 @@ def test_formulas_without_a_result_are_named(read):
         assert bool(table.warnings) == (not any(stored))
 
 
+def test_a_workbooks_errors_are_counted(read):
+    table = read(workbook([["name", "price"], ["a", "#DIV/0!"], ["b", 3], ["c", 4]]))
+    np.testing.assert_array_equal(table.frame["price"], [NAN, 3, 4])
+    assert table.notes == ["Read as missing: 1 error value, such as #N/A, in row 2."]
+
+
 def test_a_sheet_that_starts_elsewhere_keeps_its_rows_and_formats(read):
     def change(sheet):
         for row in (4, 5):

@@ -64,12 +64,14 @@ class Layout:
     """One pass over a sheet. Rows and columns count from 1.
 
     ``formats`` and ``formulas`` are by row, then column; a formula's entry is its result's type.
+    ``errors`` has the row of each cell such as ``#N/A``.
     With ``glance``, the pass ends once it is clear that the sheet holds a table.
     """
 
     def __init__(self, archive: ZipFile, book: Book, sheet: str, *, glance: bool = False) -> None:
         self.formats: dict[int, dict[int, str]] = defaultdict(dict)
         self.formulas: dict[int, dict[int, str]] = defaultdict(dict)
+        self.errors: list[int] = []
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
         self._styles = book.formats
@@ -112,6 +114,8 @@ class Layout:
         self._height, self._width = max(self._height, self._row), max(self._width, self._column)
         self._in_row += 1
         self._wide_rows += self._in_row == 2
+        if cell.get("t") == "e":
+            self.errors.append(self._row)
         if is_formula:
             self.formulas[self._row][self._column] = cell.get("t", "n")
         if code := self._styles.get(cell.get("s", "0")):

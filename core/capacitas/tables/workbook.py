@@ -41,6 +41,9 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
         ) from error
     if len(book.paths) > 1:
         notes.append(f"Read the sheet {quoted(title)}.")
+    if errors := layout.errors:
+        count = counted(len(errors), "error value")
+        notes.append(f"Read as missing: {count}, such as #N/A, in {in_rows(sorted({*errors}))}.")
     if hidden := sorted(layout.hidden_rows.intersection(cells.index)):
         warn(
             f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
