@@ -143,7 +143,8 @@ def awkward(folder: Path) -> list[Check]:
         ZipFile(folder / "plain.xlsx") as old,
         ZipFile(folder / "row.xlsx", "w", ZIP_DEFLATED) as new,
     ):
-        row = f"<worksheet><sheetData><row>{'<c><v>1</v></c>' * 1_500_000}</row></sheetData></worksheet>"
+        cells = "<c><v>1</v></c>" * 1_500_000
+        row = f"<worksheet><sheetData><row>{cells}</row></sheetData></worksheet>"
         for name in old.namelist():
             new.writestr(name, row if name.endswith("sheet1.xml") else old.read(name))
     base, checks = peak_megabytes(_inspect, small), list[Check]()

@@ -165,7 +165,29 @@ def test_no_points_is_last():
 
 NAMES = ["Lee, Ann", "Ito, Ann", "Diaz, Bo", "Okafor, Cy"]
 CODES = ["217", "45", "9", "1003"]
+ENDS = ["Most preferred", "2", "3", "Last"]
+DASHED = ["Pay - base", "Pay - bonus", "Team", "Commute"]
 RANKINGS = {
+    "ends in words": (
+        [(f"Q [{x}]", np.array(ENDS)[PLACES[:, i] - 1]) for i, x in enumerate(DRINKS)],
+        DRINKS,
+    ),
+    "ends in headers": (
+        [
+            (f"Q [{end}]", c)
+            for end, (_, c) in zip([*ENDS[:3], "Least preferred"], by_place(""), strict=True)
+        ],
+        DRINKS,
+    ),
+    "dashes in labels": ([(f"Q - {x}", PLACES[:, i]) for i, x in enumerate(DASHED)], DASHED),
+    "long dashes": ([(f"Q – {x}", PLACES[:, i]) for i, x in enumerate(DRINKS)], DRINKS),
+    "a number after a name": (
+        [
+            (h, [f"{x} (5931)" if x == "Tea" and i % 2 else x for i, x in enumerate(c)])
+            for h, c in by_place("Choice {}")
+        ],
+        DRINKS,
+    ),
     "ballot headers": (by_place("Choice {} (45)"), DRINKS),
     "a contest's ids": (by_place("Mayor Choice {0} of 4 Citywide ({0}24306)", CODES), CODES),
     "a district after the place": (by_place("Council {}. Wahl Bezirk 2"), DRINKS),
@@ -217,6 +239,14 @@ def grid(header, yes, no):
 
 SPACED = ["Green tea", "Apple juice", "Water", "Diet cola"]
 SETS = {
+    "REDCap": (grid("Q (choice={})", "Checked", "Unchecked"), DRINKS),
+    "Qualtrics' box": (
+        [
+            *grid("Q - Selected Choice - {}", None, ""),
+            ("Q - Cola - Text", np.where(TICKS[:, 3], "diet", "")),
+        ],
+        DRINKS,
+    ),
     "French": (grid("Boissons [{}]", "Oui", "Non"), DRINKS),
     "Russian": (grid("Напитки [{}]", "да", "нет"), DRINKS),
     "ones and blanks": (grid("Q3 - {}", "1", ""), DRINKS),
@@ -324,6 +354,13 @@ def test_best_and_worst():
 
 SECONDS = _rng.uniform(5, 60, (2, ROWS)).round(2)
 TOOLS = {
+    "Kobo": [
+        ("start", DATES),
+        ("age", AGES),
+        *by_place("_{}th_choice"),
+        ("_id", IDS),
+        ("_index", IDS),
+    ],
     "LimeSurvey in German": [
         ("Antwort ID", IDS),
         ("Datum Abgeschickt", DATES),
@@ -410,6 +447,16 @@ def test_surveymonkey_in_another_language():
     ]
     ranks = [("Järjestä" * (i == 0), x, PLACES[:, i]) for i, x in enumerate(DRINKS)]
     assert_ranks(survey(*records, ("age", "", AGES), *ranks, heads=2))
+    expanded = [
+        (
+            "Järjestä" * (i == place - 1 == 0),
+            f"{x} - {place}",
+            np.where(PLACES[:, i] == place, str(place), ""),
+        )
+        for i, x in enumerate(DRINKS)
+        for place in range(1, 5)
+    ]
+    assert_ranks(survey(*records, ("age", "", AGES), *expanded, heads=2))
 
 
 def test_a_mark_for_each_candidate_and_place():
@@ -447,3 +494,59 @@ def test_labels_are_renamed_merged_and_dropped():
 def test_write_ins_can_be_kept_apart():
     assert "Pooled 6 write-ins" in fixture("other_write_ins.csv").rankings.notes[0]
     assert len(fixture("other_write_ins.csv", write_ins="keep").rankings.labels) == 10
+
+
+@pytest.mark.parametrize(
+    ("title", "is_asked"),
+    [
+        ("Rank, with 4 being your favourite", True),
+        ("Rank from least to most important", True),
+        ("Rang (4 = am wichtigsten)", True),
+        ("Rank, where 1 is the worst", True),
+        ("Rank (1 = most, 4 = least)", False),
+        ("Rank your top 4 most liked, from most to least", False),
+    ],
+)
+def test_a_title_that_turns_the_scale_is_asked_about(title, is_asked):
+    (question,) = survey(
+        *((f"{title} [{x}]", PLACES[:, i]) for i, x in enumerate(DRINKS))
+    ).questions
+    assert (question.layout is None) == is_asked
+
+
+def test_a_question_in_two_branches_is_two_questions():
+    first = np.arange(ROWS) % 2 == 0
+    columns = [
+        (f"Rank these - {x}", np.where(rows, PLACES[:, i].astype(str), ""))
+        for rows in (first, ~first)
+        for i, x in enumerate(DRINKS)
+    ]
+    described = survey(("age", AGES), *columns, ranking="Rank these (2)")
+    assert (len(described.questions), described.rankings.labels) == (2, DRINKS)
+
+
+def test_no_answer_is_no_tick_and_no_label():
+    columns = [(header, ["N/A", *cells[1:]]) for header, cells in grid("Q [{}]", "Y", "")]
+    assert survey(("age", AGES), *columns).preferences.informative.sum() == ROWS - 1
+    codes = survey(("age", AGES), ("Q", ["-99", *ticked(",", list("1234"))[1:]]))
+    assert codes.rankings.labels == list("1234")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [
+            ("id", IDS),
+            ("date", DATES),
+            ("rooms", PLACES[:, 0]),
+            ("country", np.resize(["de", "fr"], ROWS)),
+        ],
+        [("Category", np.resize(["Home > Kitchen", "Home > Garden", "Toys > Games"], ROWS))],
+        by_place("Reviewer {}", places=2),
+        [("Teaching rank", IDS), ("Research rank", IDS[::-1])],
+    ],
+    ids=lambda columns: columns[-1][0],
+)
+def test_graded_options_stay_what_they_are(columns):
+    described = survey(*columns, ("price", AGES), ("grade", PLACES[:, 1]))
+    assert not (described.is_evident or described.table.records)

@@ -47,7 +47,8 @@ def inspect(
         labels = rankings.describe(table, flags)
         if task is None and flags.target is None:
             is_graded = any(map(is_called_grade, frame.columns))
-            has_rankings = labels.is_evident or (labels.questions and not is_graded)
+            has_ticks = any(question.layout == "sets" for question in labels.questions)
+            has_rankings = labels.is_evident or (has_ticks and not is_graded)
             task = "labels" if has_rankings else None
         if task == "labels" or (task is None and rankings.ranking is not None):
             kind, sections = "a case with a ranking of labels", list(_of_labels(labels))

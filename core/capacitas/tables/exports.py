@@ -13,7 +13,7 @@ import pandas as pd
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, in_rows
-from capacitas.tables.grid import spread_right
+from capacitas.tables.grid import filled, spread_right
 from capacitas.tables.numbers import read_numbers
 from capacitas.values.names import folded, shared_start
 from capacitas.values.vocabulary import TOOLS, Tool
@@ -89,7 +89,7 @@ def read_export(
     if count := _qualtrics_rows(names, rows):
         export = _from_qualtrics(names, rows[:count], body.iloc[count:])
     elif _is_surveymonkey(names, rows):
-        export = Export(_SURVEYMONKEY, _two_rows_as_one(names, rows[0]), body.iloc[1:])
+        export = _condensed(_two_rows_as_one(names, rows[0]), body.iloc[1:])
     elif tool := next((t for t in TOOLS.values() if _is_from(t, names, body)), None):
         export = Export(tool, names, body)
     else:
@@ -114,7 +114,8 @@ def _is_signed(tool: Tool, names: list[str]) -> bool:
 
 def _is_from(tool: Tool, names: list[str], body: pd.DataFrame) -> bool:
     # V1 and V2 are also what R calls unnamed columns.
-    return (_is_signed(tool, names) and "V1" not in names) or _opening(tool, body) > 0
+    is_signed = _is_signed(tool, names) and "V1" not in names
+    return is_signed or (_any(tool.header_form, names) and _opening(tool, body) > 0)
 
 
 def _opening(tool: Tool, body: pd.DataFrame) -> int:
@@ -123,7 +124,8 @@ def _opening(tool: Tool, body: pd.DataFrame) -> int:
 
     def holds(pattern: str, cells: np.ndarray) -> bool:
         form = re.compile(pattern.replace("DATE", _DATE))
-        return any(cells) and all(map(form.fullmatch, filter(None, cells)))
+        fits = [bool(form.fullmatch(cell)) for cell in cells if cell]
+        return sum(fits) > 0.9 * len(fits)
 
     count = len(tool.opening)
     if not 0 < count < len(columns) or not all(map(holds, tool.opening, columns)):
@@ -213,6 +215,19 @@ def _two_rows_as_one(questions: list[str], items: list[str]) -> list[str]:
         else f"{question} - {item}"
         for name, question, item in zip(questions, spread_right(questions), items, strict=True)
     ]
+
+
+def _condensed(names: list[str], body: pd.DataFrame) -> Export:
+    """SurveyMonkey's expanded form has a column for each answer to each item: ``Q - Tea - 2``."""
+    merged: list[tuple[str, pd.Series]] = []
+    for stem, run in groupby(range(len(names)), lambda i: names[i].rpartition(" - ")[0]):
+        cells = body.iloc[:, (places := list(run))]
+        if " - " in stem and len(places) > 1 and filled(cells).sum(axis=1).max(initial=0) == 1:
+            merged.append((stem, cells.iloc[:, 0].str.cat(cells.iloc[:, 1:])))
+        else:
+            merged += [(names[i], body.iloc[:, i]) for i in places]
+    columns = {i: cells for i, (_, cells) in enumerate(merged)}
+    return Export(_SURVEYMONKEY, [name for name, _ in merged], pd.DataFrame(columns))
 
 
 def _from_marks(export: Export, contests: list[str], choices: list[str]) -> Export:

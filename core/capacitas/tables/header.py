@@ -58,7 +58,7 @@ class Body:
 def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
     """The rows under the header, with its names on their columns.
 
-    The body ``is_plain`` if a program wrote it, so that it holds no totals or footnotes.
+    The body ``is_plain`` if a program wrote it, so that no row gives units or directions.
     """
     cells = grid.cells
     if grid.header is not None:
@@ -230,7 +230,11 @@ def _named(
         name, number = names[i] or f"column {place}", 1
         while name in unique or (name != names[i] and name in taken):
             number += 1
-            name = f"{names[i] or f'column {place}'} ({number})"
+            # A question that is asked twice keeps its items: Rank these (2) [Tea].
+            question, *item = re.split(
+                r"(?= \[.+\]$| - )", names[i] or f"column {place}", maxsplit=1
+            )
+            name = f"{question} ({number}){''.join(item)}"
         if name != names[i]:
             cause = f"repeats the name {quoted(names[i])}" if names[i] else "has no name"
             notes.append(f"Column {place} {cause}, and is called {quoted(name)}.")

@@ -6,6 +6,8 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas.values.vocabulary import WORDS
 
+#: What Qualtrics writes for a question that was seen, but not answered.
+UNANSWERED = "-99"
 _ALWAYS = WORDS["missing"]
 _AMONG_NUMBERS = [*WORDS["missing_among_numbers"], *WORDS["ballot_marks"]]
 

@@ -98,6 +98,9 @@ def read_numbers(texts: pd.Series) -> Readings:
 
     # A spreadsheet marks a number that it keeps as text with '12 or ="12"; a shared place is =2.
     rest = rest.str.replace(r"""^'|^="?|["=]$""", "", regex=True)
+    rest = rest.str.replace(
+        r"([0-9][.,])[-—]{1,2}( ?\D{0,3})$", r"\g<1>00\2", regex=True
+    )  # CHF 950.-
     rest = rest.str.replace(r"([0-9])(?:st|nd|rd|th)$", rf"\1{ORDINAL}", regex=True)
     parts = rest.str.extract(_DRESSED).dropna(subset="digits").fillna("")
     signs = parts["sign"] + parts["inner"] + parts["end"]

@@ -145,6 +145,7 @@ def _read(file: IO[bytes], source: str, options: ReadOptions) -> Table:
         cells, directions = body.cells, dict[str, Direction]()
         if not (body.is_plain or cells.empty):
             cells, directions = take_leading_rows(cells, notes)
+        if not (grid.header or cells.empty):
             cells = drop_other_rows(cells, notes)
         if cells.empty:
             raise InputError("There is a header but no rows under it. Add the data.")

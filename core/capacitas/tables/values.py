@@ -15,7 +15,7 @@ from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.decimals import decimal_mark
-from capacitas.tables.missing import always_missing, maybe_missing
+from capacitas.tables.missing import UNANSWERED, always_missing, maybe_missing
 from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
 from capacitas.tables.roles import MOST_LEVELS, is_called_grade
 from capacitas.values.known_scales import are_verdicts, known_steps
@@ -138,10 +138,9 @@ class _Column:
 
     def lists_codes(self) -> bool:
         """Whether cells such as ``1,3`` are the codes of several answers."""
-        texts = self._texts[~self._blank]
-        if (found := lists_codes(texts, self._counts[~self._blank])) and (
-            self.readings.valid[~self._blank].all()
-        ):
+        given = ~self._blank & (self._texts != UNANSWERED).to_numpy()
+        texts = self._texts[given]
+        if (found := lists_codes(texts, self._counts[given])) and self.readings.valid[given].all():
             self._notes.append(
                 f"In {quoted(self.name)}, the likes of {quoted(max(texts, key=len))} were read as "
                 "lists of codes. If they are numbers, name the decimal mark (--decimal)."

@@ -16,6 +16,7 @@ class Tool:
     name: str
     signs: list[list[str]] = field(default_factory=list)
     opening: list[str] = field(default_factory=list)
+    header_form: str = ".*"
     then: str = _NEVER
     records: list[str] = field(default_factory=list)
     records_from: str = _NEVER

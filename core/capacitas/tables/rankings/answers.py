@@ -14,9 +14,9 @@ from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.rankings import cells as read
 from capacitas.tables.rankings.best_worst import from_best_worst
 from capacitas.tables.rankings.headers import items_of, places_of
-from capacitas.tables.rankings.question import Layout, Question, label_cells
+from capacitas.tables.rankings.question import Layout, Question, label_cells, unanswered
 from capacitas.tables.rankings.questions import may_be_points, question_in
-from capacitas.tables.rankings.sets import positions_of_sets
+from capacitas.tables.rankings.sets import sets_from_boxes, sets_from_lists
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_numbers
 from capacitas.values.statements import MOST_LABELS, SPLIT, Chain, stated_pairs
@@ -139,8 +139,11 @@ def read_rankings(table: Table, found: list[Question], choices: RankingChoices) 
                 notes.append("The columns are taken from left to right, as best to worst.")
             in_order = cells.iloc[:, np.argsort(places)] if places else cells
             positions = read.from_orderings(in_order, choices.zero, notes)
+        elif question.layout == "sets" and len(names) == 1:
+            positions = sets_from_lists(cells[names[0]], notes, pool=choices.write_ins == "pool")
         elif question.layout == "sets":
-            positions = positions_of_sets(cells, labels, notes, pool=choices.write_ins == "pool")
+            gaps = np.column_stack([unanswered(table, name) for name in names])
+            positions = sets_from_boxes(cells, gaps, labels, notes)
         elif question.layout == "best-worst":
             positions = from_best_worst(cells, question.title, notes)
         elif question.layout == "long":

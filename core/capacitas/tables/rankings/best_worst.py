@@ -10,7 +10,7 @@ import pandas as pd
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import in_rows
 from capacitas.tables.rankings.cells import check_label_count, from_triples
-from capacitas.tables.rankings.headers import is_titled, items_of
+from capacitas.tables.rankings.headers import is_titled, items_of, places_of
 from capacitas.tables.rankings.question import Claim, Question, Sample
 from capacitas.tables.roles import words_of
 from capacitas.values.frames import holds_numbers
@@ -22,12 +22,12 @@ def find_best_worst(
 ) -> Iterator[Question]:
     """Two columns that never agree, and pick from what was shown or are called best and worst."""
     for title, group in groups.items():
-        if all(sample.places(name) is None or not sample.cells[name].count() for name in group):
+        if not any(_has_numbers(sample, name) for name in group):
             ends = _ends(sample.frame[group])
             once = [(ends == end).sum(axis=1)[ends.any(axis=1)] == 1 for end in (1, 3)]
             if len(group) > 2 and once[0].size and np.mean(once) >= 0.9:
                 yield Question(title, "best-worst", tuple(group))
-    taken: set[str] = set()
+    taken = {name for group in groups.values() if _are_places(group) for name in group}
     for best, worst, titled in _pairs(sample, names):
         picks = sample.labels([best, worst])
         picks = picks[(picks != "").all(axis=1)]
@@ -43,6 +43,18 @@ def find_best_worst(
             taken |= {best, worst}
             claim = Claim.RANKING if shown else Claim.GUESS
             yield Question(f"{best} and {worst}", "best-worst", (best, worst, *shown), claim=claim)
+
+
+def _has_numbers(sample: Sample, name: str) -> bool:
+    cells = sample.cells[name]
+    return bool(
+        cells.count() if holds_numbers(cells) else sample.texts(name).str.contains(r"\d").any()
+    )
+
+
+def _are_places(group: list[str]) -> bool:
+    """As in "Most preferred", "2", "3", "Least preferred"."""
+    return len(group) > 2 and places_of(group) is not None and is_titled("worst", group[-1])
 
 
 def _pairs(sample: Sample, names: list[str]) -> Iterator[tuple[str, str, bool]]:

@@ -1,6 +1,7 @@
 """From the cells of each layout to positions: a column a label, 1 being best, NaN not ranked."""
 
 import difflib
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,7 +11,12 @@ from capacitas._util.arrays import Floats
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.rankings.lists import Lists, one_spelling
-from capacitas.tables.rankings.places import starts_at_zero, stated_places, without_marks
+from capacitas.tables.rankings.places import (
+    side_by_side,
+    starts_at_zero,
+    stated_places,
+    without_marks,
+)
 from capacitas.values.names import as_text
 from capacitas.values.statements import MOST_LABELS, Chain, is_statement, parse_chains
 from capacitas.values.vocabulary import WORDS
@@ -30,7 +36,7 @@ def _numbers(cells: pd.DataFrame) -> Floats:
                 "the cell empty if the label is not ranked."
             )
         columns.append(places)
-    return np.column_stack(columns)
+    return side_by_side(columns)
 
 
 def _unmarked(numbers: Floats, kept: Floats, notes: list[str]) -> Floats:
@@ -91,11 +97,16 @@ def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> p
             (labels == "0") & (not _counts_from_zero(numbers, zero))
         )
     else:
-        marks = _no_votes(labels, rows) | labels.isin(["-99"])
+        marks = _no_votes(labels, rows)
     if marks.any():
         count = counted(int(marks.sum()), "cell")
         notes.append(f"Taken as no choice: {listed(labels[marks].unique())} ({count}).")
     labels, alone = labels[~marks], set(labels.unique())
+    # Ballots from different machines name a candidate with and without a number.
+    bare = {text: re.sub(r" \(\d{3,}\)$", "", text) for text in alone}
+    if twins := {text: name for text, name in bare.items() if text != name and name in alone}:
+        notes.append(f"Taken as the label without the number: {listed(sorted(twins))}.")
+        labels = labels.replace(twins)
     shared = {
         text: parts
         for text in alone

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from capacitas.tables.roles import words_of
 from capacitas.values.names import shared_start
 from capacitas.values.vocabulary import TITLES, WORDS, steps_of
 
 _ORDINALS = steps_of(WORDS["ordinals"])
+#: Stands for the last place, until it is known how many there are.
+LAST = 10_000
+_ENDS = dict.fromkeys(WORDS["first_place"], 1) | dict.fromkeys(WORDS["last_place"], LAST)
 _NOUN = f"(?:{'|'.join(WORDS['place_nouns'])})"
 _ORDINAL = rf"(\d{{1,4}}|{'|'.join(_ORDINALS)})(?:st|nd|rd|th|\.|[ºª°]|er?|ère|ème)?"
 _PLACE = re.compile(
@@ -22,7 +25,8 @@ _AMID_WORDS = re.compile(
 _FORMS = (
     r"(?P<question>rank(ing)?|position|label|tag)[_ .:]+(?!.* - |.*\]$)(?P<item>.+)",
     r"(?P<question>.*?)\s*\[(?P<item>.+)\]",
-    r"(?P<question>.+) - (?P<item>.+)",
+    r"(?P<question>.+) \(choice=(?P<item>.+)\)",
+    r"(?P<question>.+) [-–—] (?P<item>.+)",
     r"(?P<item>.+?)[_ .]+\(?(?P<question>rank(ing)?|position|place|choice|preference)\)?",
     r"(?P<question>.+\?)/(?P<item>.+)",
     r"(?P<question>.+)/(?P<item>.+)",
@@ -38,8 +42,11 @@ def is_titled(kind: str, header: object) -> bool:
 
 def place_in(text: str) -> int | None:
     """The place that a text such as ``2nd choice``, ``1 (best)``, ``=2`` or ``2-3`` names."""
-    match = _PLACE.fullmatch(text.lower().replace("_", " "))
-    return match and _number(match[1])
+    text = text.lower().replace("_", " ")
+    if match := _PLACE.fullmatch(text):
+        return _number(match[1])
+    end = re.fullmatch(r"([a-z]+)( (preferred|important|liked|favou?rite|choice|place))?", text)
+    return end and _ENDS.get(end[1])
 
 
 def _number(text: str) -> int:
@@ -81,14 +88,17 @@ def items_of(columns: Sequence[str], title: str = "") -> list[str]:
     return list(items if shared else columns)
 
 
-def by_question(columns: Sequence[str]) -> dict[str, list[str]]:
-    """The headers that share a question, under it."""
+def by_question(columns: Sequence[str], apart: Collection[str]) -> dict[str, list[str]]:
+    """The headers that share a question, under it. Those ``apart`` join no other question's."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in columns:
-        groups[split_header(name)[0] or ("place" if place_in(name) else "")].append(name)
+        groups[split_header(name)[0] or ("place" if _PLACE.fullmatch(name.lower()) else "")].append(
+            name
+        )
     for title in sorted(groups, key=len, reverse=True):
         stem = re.sub(r"( - |[/_])[^/_]*?$", "", title)
-        is_cut = len(groups[title]) == 1 and (" - " in title or "/" in groups[title][0])
+        is_cut = groups[title][0] not in apart and (" - " in title or "/" in groups[title][0])
+        is_cut &= len(groups[title]) == 1 or " - " in title
         if is_cut and stem != title and len(groups.get(stem, ())) > 1:  # An item with a sign in it.
             members = {*groups[stem], *groups.pop(title)}
             groups[stem] = [name for name in columns if name in members]

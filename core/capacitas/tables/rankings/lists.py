@@ -54,6 +54,7 @@ class Lists:
             else t
             for t in texts
         ]
+        texts = [text.replace("\u00a0", " ") for text in texts]
         having = {mark: sum(mark in text for text in texts) for mark in _SEPARATORS if mark != " "}
         least = max(max(having.values()) / 4, len(texts) / 20)
         mark = next((mark for mark, count in having.items() if count and count >= least), " ")
@@ -114,7 +115,11 @@ class Lists:
         places = {(label, place) for cell in self.cells for place, label in enumerate(cell)}
         several = sum(n for cell, n in zip(self.cells, self.counts, strict=True) if len(cell) > 1)
         moving = len(places) > len(self.totals) and len(self.cells) > 2
-        return moving and several > 0.1 * sum(self.counts) and self.recurrence >= 3
+        return (
+            moving
+            and several > 0.1 * sum(self.counts)
+            and self.recurrence >= (2 if sum(self.counts) >= 8 else 3)
+        )
 
     def _are_codes(self) -> bool:
         """Whether words between spaces are answers, and not phrases such as "very good"."""
@@ -178,9 +183,12 @@ class Lists:
         }
         early = {a for cell in self.cells for a, b in pairwise(cell) if a in rare and b not in rare}
         late = {x: n for x, n in rare.items() if x not in early and not x.isdecimal()}
-        are_many = len(late) > 2 or (
-            len(late) == 2 == sum(late.values()) and sum(self.counts) >= 20
+        cases = (
+            {label[0].islower() for label in late},
+            {label[0].islower() for label in self.totals},
         )
+        stand_out = sum(self.counts) >= 20 or (True in cases[0] and False in cases[1])
+        are_many = len(late) > 2 or (len(late) == 2 == sum(late.values()) and stand_out)
         is_form = len(late) >= 0.8 * len(rare) and 2 * sum(rare.values()) < self.totals.total()
         called = {x: n for x, n in self.totals.items() if TITLES["write_in"].match(x)}
         return called | (late if are_many and is_form else {})

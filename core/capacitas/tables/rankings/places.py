@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from capacitas._util.arrays import Bools, Floats
-from capacitas.tables.rankings.headers import place_in
+from capacitas.tables.rankings.headers import LAST, place_in
 from capacitas.values.frames import holds_numbers
 from capacitas.values.statements import MOST_LABELS
 from capacitas.values.vocabulary import WORDS
@@ -27,9 +27,16 @@ def stated_places(column: pd.Series) -> tuple[Floats, Bools]:
     return np.array([*places, np.nan], dtype=float)[codes], strays[codes]
 
 
+def side_by_side(columns: list[Floats]) -> Floats:
+    """Several columns' `stated_places`, with the last place as its number."""
+    places = np.column_stack(columns)
+    is_last = (places == LAST) & ~(places[places != LAST] > len(columns)).any()
+    return np.where(is_last, len(columns), places)
+
+
 def could_be_places(numbers: Floats, most: int) -> bool:
     """Whether one column's numbers, but for a few, are places among so many labels, or marks."""
-    places = numbers[(numbers > 0) & ~(numbers[:, None] == NOT_RANKED).any(axis=1)]
+    places = numbers[(numbers > 0) & ~(numbers[:, None] == [*NOT_RANKED, LAST]).any(axis=1)]
     return bool(((places > most) | (np.minimum(places, most) % 0.5 > 0)).sum() <= 0.1 * len(places))
 
 

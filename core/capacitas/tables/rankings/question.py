@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
-from capacitas.tables.missing import always_missing
-from capacitas.tables.rankings.places import stated_places
+from capacitas._util.arrays import Bools, Floats
+from capacitas.tables.missing import UNANSWERED, always_missing
+from capacitas.tables.rankings.places import side_by_side, stated_places
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_texts
 
@@ -58,10 +58,16 @@ class Question:
 def label_cells(table: Table, name: str, rows: slice = slice(None)) -> pd.Series:
     """A column that holds labels: as typed, NaN where missing."""
     cells = as_texts(table.frame[name].iloc[rows])
-    if name not in table.texts:
-        return cells
-    typed = table.texts[name].iloc[rows]
-    return typed.mask(always_missing(typed)).fillna(cells)
+    if name in table.texts:
+        typed = table.texts[name].iloc[rows]
+        cells = typed.mask(always_missing(typed)).fillna(cells)
+    return cells.mask(cells == UNANSWERED)
+
+
+def unanswered(table: Table, name: str) -> Bools:
+    """Which cells say that there is no answer, as ``N/A`` does, and are not just empty."""
+    is_written = table.frame[name].notna() | table.texts.get(name, table.frame[name]).notna()
+    return np.asarray(is_written & label_cells(table, name).isna())
 
 
 class Sample:
@@ -84,7 +90,7 @@ class Sample:
 
     def grid(self, names: list[str]) -> Floats:
         """The `places` of several columns that have them."""
-        return np.column_stack([p for name in names if (p := self.places(name)) is not None])
+        return side_by_side([p for name in names if (p := self.places(name)) is not None])
 
     def labels(self, names: list[str]) -> np.ndarray:
         """The `texts` of several columns in lower case, empty where missing."""

@@ -40,13 +40,10 @@ def find_questions(table: Table) -> list[Question]:
     """Every ranking, tick-all and best-worst question, the strongest claim first."""
     sample, records = Sample(table), no_answers(table)
     columns = list(table.frame.columns)
-    groups = by_question(
-        [
-            name
-            for name in columns
-            if name not in table.records or records[name] == "a display order"
-        ]
-    )
+    answers = [
+        name for name in columns if records.get(name, "a display order") == "a display order"
+    ]
+    groups = by_question(answers, apart=records)
     found: list[Question] = []
 
     def free(names: list[str]) -> list[str]:
@@ -67,15 +64,19 @@ def find_questions(table: Table) -> list[Question]:
         found.append(Question("yes or no", "sets", tuple(last), claim=Claim.GUESS))
     seen = Counter[str]()
     for i, question in enumerate(found):
-        seen[question.title] += 1
-        if seen[question.title] > 1:
-            found[i] = replace(question, title=f"{question.title} ({seen[question.title]})")
+        seen[title := question.title] += 1
+        # Qualtrics' boxes to write in.
+        stem = f"{title.partition(' - ')[0]} - "
+        boxes = [name for name in columns if name.startswith(stem) and name.endswith(" - Text")]
+        title += f" ({seen[title]})" * (seen[title] > 1)
+        found[i] = replace(question, title=title, extras=(*question.extras, *boxes))
     return sorted(found, key=lambda question: question.claim)
 
 
 def is_about_labels(question: Question, table: Table) -> bool:
     """Whether a table is evidently for this question. Options may have yes/no criteria too."""
-    if question.claim <= Claim.RANKING or question.layout in (None, "positions"):
+    is_numbered = question.claim == Claim.PERHAPS_RANKING and question.layout != "points"
+    if question.claim <= Claim.RANKING or is_numbered:
         return True
     is_plain = len(question.columns) == 1 or is_titled("sets", question.title)
     is_plain |= "?" in question.title or bool(table.records) or question.claim < Claim.TICKS
@@ -144,7 +145,8 @@ def _rankings(sample: Sample, title: str, names: list[str], most: int) -> list[Q
     is_coded = is_titled("place", names[0]) or any(sample.places(n) is None for n in names)
     titled = is_titled("ranking", names[0])
     if is_coded and places_of(names) and _are_orderings(sample, names, titled=titled):
-        return [Question(title, "orderings", tuple(names))]
+        claim = Claim.RANKING if titled or len(names) > 2 else Claim.GUESS  # Reviewer 1, Reviewer 2
+        return [Question(title, "orderings", tuple(names), claim=claim)]
     if len(small := _small(sample, names, most)) < 2:
         return []
     if likeness(sample.grid(small), titled=is_titled("ranking", title)):
@@ -201,7 +203,8 @@ def _scores(
         return []
     are_places = is_own or shares_in_order(sample.grid(names))[1] >= 0.5
     layout = _layout(sample, names) if are_places else None
-    return [Question(title, layout, tuple(names), claim=Claim.PERHAPS_RANKING)]
+    claim = Claim.PERHAPS_RANKING if _small(sample, names, max(most, 10)) else Claim.GUESS
+    return [Question(title, layout, tuple(names), claim=claim)]
 
 
 def _are_orderings(sample: Sample, names: list[str], *, titled: bool) -> bool:
@@ -264,7 +267,11 @@ def _in_cells(sample: Sample, name: str) -> Question | None:
         is_answer = texts.map(states_order).mean() >= 0.5 and (
             is_varied or is_titled("ranking", name)
         )
-        return Question(name, "cell", (name,)) if is_answer else None
+        # In a path such as "Home > Kitchen", each part keeps its depth.
+        parts = {(i, part.strip()) for text in texts for i, part in enumerate(text.split(">"))}
+        is_path = texts.str.contains(">").all() and len(parts) == len({part for _, part in parts})
+        claim = Claim.GUESS if is_path and not is_titled("ranking", name) else Claim.RANKING
+        return Question(name, "cell", (name,), claim=claim) if is_answer else None
     lists = Lists.of(texts)
     is_ticking = is_titled("ticking", name) and not titled
     is_list = lists.recurrence >= 1.5 and max(map(len, lists.cells)) > 1 and is_varied

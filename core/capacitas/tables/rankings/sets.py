@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError
 from capacitas._util.wording import counted, in_rows, quoted
+from capacitas.tables.missing import UNANSWERED
 from capacitas.tables.rankings.cells import check_label_count
 from capacitas.tables.rankings.lists import Lists
 from capacitas.values.frames import holds_numbers
@@ -19,7 +20,7 @@ _TICKS = {
     **{folded(word): float(step) for steps in NO_AND_YES for word, step in steps.items()},
     **dict.fromkeys(map(folded, WORDS["ticked"]), 1.0),
     **dict.fromkeys(map(folded, WORDS["unticked"]), 0.0),
-    "-99": np.nan,  # Qualtrics: seen, but not answered.
+    UNANSWERED: np.nan,
 }
 
 
@@ -37,21 +38,17 @@ def is_tick_box(column: pd.Series) -> bool:
     )
 
 
-def positions_of_sets(
-    cells: pd.DataFrame, labels: Sequence[str], notes: list[str], *, pool: bool
+def sets_from_boxes(
+    cells: pd.DataFrame, unanswered: Bools, labels: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
-    """The relevant labels tied first, then the split, then the others."""
-    if cells.shape[1] == 1:
-        labels, ticks = _from_lists(cells.iloc[:, 0], pool, notes)
-    else:
-        check_label_count([*labels, SPLIT])
-        ticks = np.column_stack([_ticks(column) for _, column in cells.items()])
-        # Where no cell says no, an empty one does.
-        if not (ticks == 0).any():
-            ticks = np.nan_to_num(ticks)
-            notes.append("An empty cell is taken as not ticked.")
-        elif unknown := int(np.isnan(ticks).sum()):
-            notes.append(f"Taken as unknown, not as no: {counted(unknown, 'empty cell')}.")
+    """From a column a label, to positions: the ticked ones tied first, the split, the others."""
+    check_label_count([*labels, SPLIT])
+    ticks = np.column_stack([_ticks(column) for _, column in cells.items()])
+    if not (ticks == 0).any():  # Where no cell says no, an empty one does.
+        ticks = np.where(unanswered, np.nan, np.nan_to_num(ticks))
+        notes.append("An empty cell is taken as not ticked.")
+    if unknown := int(np.isnan(ticks).sum()):
+        notes.append(f"Taken as unknown, not as no: {counted(unknown, 'cell')} without an answer.")
     return pd.DataFrame(around_split(ticks), cells.index, [*labels, SPLIT])
 
 
@@ -69,7 +66,8 @@ def _ticks(column: pd.Series) -> Floats:
     return np.array([*meanings, np.nan], dtype=float)[codes]
 
 
-def _from_lists(column: pd.Series, pool: bool, notes: list[str]) -> tuple[list[str], Floats]:
+def sets_from_lists(column: pd.Series, notes: list[str], *, pool: bool) -> pd.DataFrame:
+    """As `sets_from_boxes`, from cells that list the ticked labels. ``pool`` is for write-ins."""
     lists = Lists.of(column).as_ticks(pool=pool)
     names = list(lists.totals)
     if all(name.isdecimal() for name in names):
@@ -85,4 +83,4 @@ def _from_lists(column: pd.Series, pool: bool, notes: list[str]) -> tuple[list[s
         )
     if empty := int(column.isna().sum()):
         notes.append(f"Taken as nothing ticked: {counted(empty, 'empty cell')}.")
-    return names, ticks[pd.factorize(column)[0]]
+    return pd.DataFrame(around_split(ticks[pd.factorize(column)[0]]), column.index, [*names, SPLIT])
