@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
+from starlette.types import ASGIApp
 
 # With these, a checkout runs when only the dependencies are installed.
 HERE = Path(__file__).resolve().parent
@@ -23,13 +25,23 @@ def main() -> None:
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     from pages.components import departures
 
-    watcher = asyncio.create_task(departures.watch())
+    departures.spare_memory()
+    from pages.components.state import keeper
+
+    watcher = asyncio.create_task(departures.watch(keeper()))
     yield
     watcher.cancel()
+    keeper().tend()
+
+
+def browser_cookie(inner: ASGIApp) -> ASGIApp:
+    from capacitas.serving.browsers import BrowserCookie
+
+    return BrowserCookie(inner, st.get_option("server.baseUrlPath"))
 
 
 # Under st.App, a link to any page goes through main, even as the server's first request.
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(browser_cookie)])
 
 if __name__ == "__main__":
     main()

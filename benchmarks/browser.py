@@ -1,5 +1,6 @@
 """A server on loopback and a headless Chromium, for the benchmarks and the tests of the app."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -39,13 +41,18 @@ def listening(command: Sequence[str], port: int, **how: Any) -> Iterator[subproc
 
 @contextmanager
 def served(
-    command: Sequence[str] = CAPACITAS, **how: Any
+    command: Sequence[str] = CAPACITAS, port: int = 0, **how: Any
 ) -> Iterator[tuple[str, subprocess.Popen[str]]]:
-    """The address and the process of an app of its own."""
-    port = free_port()
+    """The address and the process of an app of its own.
+
+    Unless an ``env`` is given, it keeps its studies in a temporary folder.
+    """
+    port = port or free_port()
     flags = f"--server.address 127.0.0.1 --server.port {port} --server.headless true".split()
-    with listening([*command, *flags], port, stdout=subprocess.DEVNULL, **how) as process:
-        yield f"http://127.0.0.1:{port}", process
+    with TemporaryDirectory() as folder:
+        how.setdefault("env", os.environ | {"CAPACITAS_FOLDER": folder})
+        with listening([*command, *flags], port, stdout=subprocess.DEVNULL, **how) as process:
+            yield f"http://127.0.0.1:{port}", process
 
 
 def _answers(port: int) -> bool:

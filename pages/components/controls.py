@@ -3,6 +3,7 @@
 Only plain widgets will do. The browser sends a data editor's edit late, and a click overtakes it.
 """
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ import streamlit as st
 
 from capacitas._util.errors import InputError
 from pages.components import text
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 
 
 @dataclass
@@ -39,23 +40,24 @@ def edit(
     An entry that ``apply`` refuses stays, with its fault below it or in the container ``faults``.
     """
     space, controls = workspace(), st.session_state.setdefault("controls", {})
-    name, edition = space.key(name or label), space.edition
+    name = space.key(name or label)
     control = controls.setdefault(name, _Control(value, value))
     if control.value != value:  # Changed from elsewhere, so it takes a new widget.
         control = controls[name] = _Control(value, value, control.version + 1)
     # The browser sends a choice by its wording, so other wording takes a new widget too.
     is_choice = widget in (st.selectbox, st.radio)
     wording = tuple(map(look.get("format_func", str), options[0])) if is_choice else ()
-    key = f"{name}_{control.version}_{hash(wording)}"
+    # After a lost connection, the browser sends what its old widgets held, which may be stale.
+    salt = st.session_state.setdefault("salt", secrets.token_hex(4))
+    key = f"{name}_{control.version}_{hash(wording)}_{salt}"
 
     def take() -> None:
         # Reading one key would end this callback if a newer message has come, and lose the edit.
         control.entry = st.session_state.to_dict()[key]
         try:
-            if space.edition == edition:
-                apply(control.entry)
-                control.value, control.refusal = control.entry, None
-                space.forget_outcome()
+            apply(control.entry)
+            control.value, control.refusal = control.entry, None
+            space.forget_outcome()
         except InputError as fault:
             control.refusal = str(fault)
 
@@ -64,7 +66,7 @@ def edit(
         look["index"] = options[0].index(control.entry) if control.entry in options[0] else None
     else:
         look["default" if widget == st.pills else "value"] = control.entry
-    widget(label, *options, key=key, on_change=take, **look)
+    widget(label, *options, key=key, on_change=action(take), **look)
     if control.refusal:
         st.session_state["refused"] = True
         with faults or st.container():

@@ -10,7 +10,7 @@ from capacitas.study.scoring import ReadsColumns
 from capacitas.tables.reader import Table
 from pages.components import text
 from pages.components.state import workspace
-from pages.components.uploads import reading_report, table_uploader
+from pages.components.uploads import reading_form, reading_report, table_uploader
 
 _MOST_QUESTIONS = 12
 _MISSING = "(treat as missing)"
@@ -19,7 +19,9 @@ _MISSING = "(treat as missing)"
 def table_for(model: ReadsColumns, slot: str, label: str) -> Table | None:
     """The uploaded table with all answers so far. Scoring it tells of whatever is still amiss."""
     space, table = workspace(), table_uploader(slot, text.literal(label))
-    reading_report(slot)
+    if table is not None:
+        reading_report(table)
+    reading_form(slot)
     if table is None:
         return None
     upload, key = space.uploads[slot], f"{slot}_{id(table)}_{id(model)}"

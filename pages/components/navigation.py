@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 from capacitas.study.workspace import Workspace
-from pages.components import controls, routes, status
-from pages.components.state import workspace
+from pages.components import controls, keeping, routes
+from pages.components.state import arrive
 
 # Each page's title, icon and address. The addresses are public, and must keep working.
 PAGES = {
@@ -34,10 +34,7 @@ button[aria-label="Download as CSV"] { display: none; }
 .st-key-shapes { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); }
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
 [data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
-@media (max-width: 640px) {
-  .st-key-column_titles { display: none; }
-  .st-key-columns [data-testid="stHorizontalBlock"] { gap: 0.25rem; margin-bottom: 1rem; }
-}
+div:has(> .st-key-notices:empty) { display: none; }
 </style>"""
 
 
@@ -75,7 +72,12 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
 
 def run() -> None:
     """Draw the menu and the chosen page. Pages that do not fit are hidden, but answer links."""
-    path, closer = menu(workspace())
+    with (space := arrive()).lock:
+        _draw(space)
+
+
+def _draw(space: Workspace) -> None:
+    path, closer = menu(space)
     hidden = [file for file in PAGES if file not in path + closer]
     sections = {
         "": [_page(file, shown=file in path) for file in path + hidden],
@@ -84,9 +86,12 @@ def run() -> None:
     # Our own icon must come first: for a page's Material one, the browser would ask another host.
     st.set_page_config(page_icon=Path(__file__).with_name("icon.svg").read_text(), layout="wide")
     page = st.navigation({name: pages for name, pages in sections.items() if pages}, expanded=True)
+    if wanted := st.session_state.pop("next_page", None):  # A callback cannot turn the page itself.
+        st.switch_page(wanted)
     st.set_page_config(page_title=f"{page.title} · Capacitas")
     st.html(_STYLE)
-    status.sidebar()
+    keeping.notices()
+    keeping.sidebar()
     controls.begin_page()
     page.run()
 

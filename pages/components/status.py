@@ -7,11 +7,10 @@ import streamlit as st
 
 from capacitas._util.errors import InputError
 from capacitas._util.jobs import Job, Work
-from capacitas._util.wording import counted
 from capacitas.study.contract import Described, Fitted, Study
 from capacitas.study.labels.study import LabelStudy
 from pages.components import controls, routes, text
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 
 _SETTINGS = (
     "k is the most criteria that may interact at once. C is how closely the fit follows the data; "
@@ -19,11 +18,22 @@ _SETTINGS = (
 )
 
 
-def sidebar() -> None:
-    """The table in use."""
-    if (table := workspace().table) is not None:
-        rows = counted(len(table.frame), "row")
-        st.sidebar.caption(f"**Data**  \n{text.literal(table.title)}, {rows}")
+def undo_button(study: Study[Any, Any, Any]) -> None:
+    """Takes back the last edit to the columns or the judgements."""
+    what, description = study.last_edit, study.description
+
+    def undo() -> None:
+        if study.description is description:  # Not an edit that this tab has yet to show.
+            study.undo()
+
+    st.button(
+        text.literal(f"Undo {what}") if what else "Undo",
+        "undo",
+        icon=":material/undo:",
+        type="tertiary",
+        disabled=what is None,
+        on_click=action(undo),
+    )
 
 
 def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
@@ -113,4 +123,4 @@ def provenance(
         if change := study.stale(fit):
             st.warning(f"Stale: {change} since this model was fitted.", icon=":material/history:")
             if offer_refit and not space.busy:
-                st.button("Fit again", on_click=lambda: space.start(study.fitting()))
+                st.button("Fit again", on_click=action(lambda: space.start(study.fitting())))

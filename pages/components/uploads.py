@@ -6,36 +6,82 @@ from typing import Any
 
 import streamlit as st
 
-from capacitas._util.errors import Ambiguity
-from capacitas._util.wording import capitalised
+from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.wording import capitalised, counted
+from capacitas.formats.saved import is_saved, open_saved
+from capacitas.serving.visit import Visit
+from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import Upload
 from capacitas.tables.reader import Table
-from pages.components import text
-from pages.components.state import workspace
+from pages.components import routes, text
+from pages.components.state import action, keeper, workspace
 
 OnRead = Callable[[Table], None]
+_MOST_NOTES = 5
 
 
-def table_uploader(slot: str, label: str, on_read: OnRead = lambda table: None) -> Table | None:
-    """An uploader whose file outlives the page, with any question about it. Returns its table."""
-    uploads = workspace().uploads
+def table_uploader(
+    slot: str, label: str, on_read: OnRead = lambda table: None, *, opens: bool = False
+) -> Table | None:
+    """An uploader whose file outlives the page, with any question about it. Returns its table.
+
+    One that ``opens`` takes a saved file too, and keeps its table when its file is removed.
+    """
+    space = workspace()
+    # Whatever replaces the uploads, such as forgetting them, also empties the widget.
+    key = f"{slot}_file_{space.uploads_key}"
 
     def take() -> None:
         # A browser may send the same file again, with a late message from a page it has left.
-        file, taken = st.session_state[f"{slot}_file"], st.session_state.get(f"{slot}_taken")
-        if file is not None and file.file_id != taken:
-            st.session_state[f"{slot}_taken"] = file.file_id
-            uploads[slot] = Upload(file.name, file.getvalue())
-            _read(uploads[slot], on_read)
+        file, taken = st.session_state.to_dict()[key], st.session_state.get(f"{slot}_taken")
+        with space.lock:
+            if file is None:
+                if taken and (upload := space.uploads.get(slot)) and not (opens and upload.table):
+                    del space.uploads[slot]
+            elif file.file_id != taken:
+                st.session_state[f"{slot}_taken"] = file.file_id
+                _take(space, slot, Upload(file.name, file.getvalue()), on_read, opens=opens)
 
-    st.file_uploader(label, key=f"{slot}_file", on_change=take)
-    if (upload := uploads.get(slot)) is None:
+    file = st.container(key=f"{slot}_file").file_uploader(label, key=key, on_change=take)
+    if (upload := space.uploads.get(slot)) is None:
         return None
+    if file is None and not opens:  # After a reload or a visit to another page.
+        remove = action(space.uploads.pop, slot, None)
+        label = text.literal(f"Remove {upload.name}")
+        st.button(
+            label, f"remove_{slot}", icon=":material/close:", type="tertiary", on_click=remove
+        )
     if isinstance(question := upload.fault, Ambiguity):
         ask(question, slot, partial(_read, upload, on_read))
     elif upload.fault is not None:
         text.error(upload.fault)
     return upload.table
+
+
+def _take(space: Visit, slot: str, upload: Upload, on_read: OnRead, *, opens: bool) -> None:
+    try:
+        keeper().make_room(len(upload.content), space)
+        if opens and is_saved(upload.content):
+            open_file(upload.content, upload.name)
+            return
+    except InputError as fault:
+        upload.fault, upload.content = fault.with_traceback(None), b""
+    space.uploads[slot] = upload
+    if upload.fault is None:
+        _read(upload, on_read)
+
+
+def open_file(content: bytes, name: str) -> None:
+    """Go on with a saved file, on the page that shows it best."""
+    workspace().open(saved := open_saved(content, name))
+    if saved.fit is not None:
+        has_importance = isinstance(saved, OptionStudy) and (
+            saved.description or saved.model.is_given
+        )
+        page = routes.IMPORTANCE if has_importance else routes.RANKING
+        st.session_state["next_page"] = (
+            page if isinstance(saved, OptionStudy) else routes.LABEL_PREDICTIONS
+        )
 
 
 def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:
@@ -45,36 +91,40 @@ def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:
         for value, meaning in question.choices.items():
             answer = {question.option: int(value) if question.option == "header_row" else value}
             label = text.literal(capitalised(meaning))
-            st.button(label, f"{key}_{value}", on_click=take, kwargs=answer)
+            st.button(label, f"{key}_{value}", on_click=action(take), kwargs=answer)
 
 
-def reading_report(slot: str, on_read: OnRead = lambda table: None) -> None:
-    """What the reader decided about an uploaded file, and a form to overrule it."""
-    if (upload := workspace().uploads.get(slot)) is None:
+def reading_report(table: Table) -> None:
+    """What the reader decided about a file, and what the user has corrected since."""
+    text.warnings(table.warnings)
+    notes = [*map(str, table.corrections), *table.notes]
+    if notes:
+        st.caption(text.bullets(notes[:_MOST_NOTES]))
+    if more := notes[_MOST_NOTES:]:
+        st.expander(f"{counted(len(more), 'more note')} on the file").caption(text.bullets(more))
+
+
+def reading_form(slot: str, on_read: OnRead = lambda table: None) -> None:
+    """A form to overrule the reader, while the file is at hand."""
+    if (upload := workspace().uploads.get(slot)) is None or not upload.content:
         return
-    table, options = upload.table, upload.options
-    text.warnings(table.warnings if table else [])
-    if table and table.notes:
-        st.caption(text.bullets(table.notes[:12]))
-    with st.expander("Read the file differently"):
-        if table and table.notes[12:]:
-            st.caption(text.bullets(table.notes[12:]))
-        with st.form(f"{slot}_form_{id(upload)}_{options}", border=False):
-            row = st.container(horizontal=True)
-            auto: dict[str, Any] = {"placeholder": "automatic"}
-            answers = {
-                "header_row": row.number_input(
-                    "Header row (0: none)", 0, value=options.header_row, **auto
-                ),
-                "separator": row.text_input("Separator, or 'tab'", options.separator, **auto)
-                or None,
-                "decimal": row.text_input("Decimal mark", options.decimal, 1, **auto) or None,
-                "encoding": row.text_input("Encoding", options.encoding, **auto) or None,
-                "sheet": row.text_input("Sheet", options.sheet, **auto) or None,
-            }
-            if st.form_submit_button("Read again"):
-                _read(upload, on_read, **answers)
-                st.rerun()
+    options = upload.options
+    form = f"{slot}_form_{id(upload)}_{options}"
+    with st.expander("Read the file differently"), st.form(form, border=False):
+        row = st.container(horizontal=True)
+        auto: dict[str, Any] = {"placeholder": "automatic"}
+        answers = {
+            "header_row": row.number_input(
+                "Header row (0: none)", 0, value=options.header_row, **auto
+            ),
+            "separator": row.text_input("Separator, or 'tab'", options.separator, **auto) or None,
+            "decimal": row.text_input("Decimal mark", options.decimal, 1, **auto) or None,
+            "encoding": row.text_input("Encoding", options.encoding, **auto) or None,
+            "sheet": row.text_input("Sheet", options.sheet, **auto) or None,
+        }
+        if st.form_submit_button("Read again"):
+            _read(upload, on_read, **answers)
+            st.rerun()
 
 
 def _read(upload: Upload, on_read: OnRead, **answers: Any) -> None:

@@ -79,15 +79,18 @@ def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -
     )
 
 
-def paged_table(table: pd.DataFrame, name: str, **look: Any) -> None:
+def paged_table(
+    table: pd.DataFrame, name: str, *, page_rows: int = _PAGE_ROWS, visible: int = 14, **look: Any
+) -> None:
     """A table of any length; a long one is sent to the browser a page at a time."""
-    pages, page = -(-len(table) // _PAGE_ROWS), 1
+    pages, page, frame = -(-len(table) // page_rows), 1, st.container()
     if pages > 1:
-        label = f"Page of {pages:,} ({_PAGE_ROWS:,} rows each)"
-        page = st.number_input(label, 1, pages, key=f"page_{name}_{pages}", width=220)
-    rows = table.iloc[(page - 1) * _PAGE_ROWS : page * _PAGE_ROWS]
-    height = table_height(len(rows), 14)
-    st.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page = st.pagination(pages, key=f"page_{name}_{pages}")
+            st.caption(f"{page_rows:,} rows a page", width="content")
+    rows = table.iloc[(page - 1) * page_rows : page * page_rows]
+    height = table_height(len(rows), visible)
+    frame.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
 
 
 def table_height(rows: int, most: int) -> int:

@@ -1,21 +1,21 @@
-"""The table of columns: a row of controls for each."""
+"""The table of columns: for each, a glance at its values, and its controls."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
-from capacitas._util.wording import listed
 from capacitas.study.contract import ColumnView
-from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.columns import Column
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
-from capacitas.tables.roles import contents_of
-from capacitas.values.frames import holds_numbers
 from pages.components import controls, text
-from pages.components.state import workspace
+from pages.components.state import action, workspace
+from pages.data import column_glance
+from pages.data.level_order import level_order, order_label
 
 _DIRECTIONS = {"benefit": "benefit: more is better", "cost": "cost: less is better"}
 _SHAPES = {
@@ -24,94 +24,140 @@ _SHAPES = {
     "peak": "peak: best in between",
     "free": "free: any curve",
 }
-_A_PAGE = 25
+_A_PAGE = 20
+_WIDTHS = [6.2, 1.9, 3.2]
 
 
-def column_table(study: AnyStudy) -> None:
-    """Each column's role, level order and, for options, direction."""
+def column_table(study: AnyStudy, flagged: Collection[str | None] = ()) -> dict[str, Any]:
+    """Gives, for each column that is shown, a container under its row.
+
+    Where there are pages, one of them has just the ``flagged`` columns.
+    """
     space, described = workspace(), study.described
-    views, frame, page = (
-        space.cached("columns", (described,), described.column_views),
-        described.table.frame,
-        0,
-    )
-    if len(views) > _A_PAGE:
-        page = st.selectbox(
-            "Columns to show",
-            range(0, len(views), _A_PAGE),
-            format_func=lambda i: f"{i + 1} to {min(i + _A_PAGE, len(views))} of {len(views)}",
-            key=space.key("column_page"),
-            width=220,
-        )
-    widths = {"Column": 3, "Role": 1.8, "Direction": 3, "Order of levels, from worst to best": 3.8}
-    if not isinstance(study, OptionStudy):
-        widths = {"Column": 3, "Role": 1.8, "Order of levels, from least to most": 3.8}
+    views = space.cached("columns", (described,), described.column_views)
+    views = _page_of(views, [view for view in views if view.name in flagged])
+    columns = _columns(study)
+    grade = next((column for column in columns.values() if column.role == "grade"), None)
+    table, merit = described.table, None
+    if grade is not None:
+        merit = space.cached("merit", (table, grade), partial(grade.merit, table.frame))
+    st.html(column_glance.STYLE)
+    below = {}
     with st.container(border=True, gap="xsmall", key="columns"):
         with st.container(key="column_titles"):
-            for cell, title in zip(st.columns(list(widths.values())), widths, strict=True):
-                cell.caption(title)
-        for view in views[page : page + _A_PAGE]:
-            contents = space.cached(
-                f"contents_{view.name}", (space.edition,), partial(contents_of, frame[view.name])
-            )
-            _row(study, view, contents, list(widths.values()))
-    ignored = {view.reason: [v.name for v in views if v.reason == view.reason] for view in views}
-    if reasons := [f"{listed(names, most=4)} ({why})" for why, names in ignored.items() if why]:
-        st.caption(text.literal(f"Ignored: {'; '.join(reasons)}."))
+            glance, role, way = st.columns(_WIDTHS)
+            glance.html(column_glance.titles(has_grades=grade is not None))
+            role.caption("Role")
+            way.caption("Direction, or order" if isinstance(study, OptionStudy) else "Order")
+        for i, view in enumerate(views):
+            with st.container(key=f"column_row_{i}", gap="xsmall"):
+                cells = st.columns(_WIDTHS, vertical_alignment="center")
+                below[view.name] = st.container(gap="xsmall")
+                cells[0].html(_glance(study, view, columns.get(view.name), grade, merit))
+                _controls(study, view, columns.get(view.name), cells[1:], below[view.name])
+    return below
 
 
-def _row(study: AnyStudy, view: ColumnView, contents: str, widths: list[float]) -> None:
-    cells = st.columns(widths, vertical_alignment="center")
-    faults = st.empty()
-
-    def control(cell: Any, widget: Any, field: str, *options: Any, **look: Any) -> None:
-        with cell:
-            controls.edit(
-                widget,
-                text.literal(f"{field.capitalize()} of {view.name}"),
-                *options,
-                value=getattr(view, field),
-                apply=lambda new: study.edit_column(view.name, **{field: new.strip() or None}),
-                name=f"{type(study).__name__}_{field}_{view.name}",
-                faults=faults,
-                label_visibility="collapsed",
-                **look,
-            )
-
-    cells[0].markdown(f"**{text.literal(view.name)}**&ensp;:gray[:small[{text.literal(contents)}]]")
-    control(cells[1], st.selectbox, "role", study.described.roles_on_offer)
-    is_number = holds_numbers(study.described.table.frame[view.name])
-    placeholder = "by value" if is_number else "no order"
-    if isinstance(study, OptionStudy):
-        ways = _SHAPES if study.is_automatic and view.role == "criterion" else _DIRECTIONS
-        if view.direction is not None:
-            control(cells[2], st.selectbox, "direction", list(ways), format_func=ways.get)
-        elif view.order or (view.order is not None and not is_number):
-            with cells[2]:
-                placeholder = _order_button(study, view) or placeholder
-    if view.order is not None:
-        control(cells[-1], st.text_input, "order", placeholder=placeholder)
-
-
-def _order_button(study: OptionStudy, view: ColumnView) -> str | None:
-    """Levels have no direction: this rewrites their order. Gives what holds while there is none."""
-    described = study.described
-    look: dict[str, Any] = {"type": "tertiary", "key": f"turn_{view.name}"}
+def _columns(study: AnyStudy) -> dict[str, Column]:
+    """An options table's, unless a choice is at fault."""
     try:
-        (column,) = (column for column in described.columns if column.name == view.name)
+        return (
+            {c.name: c for c in study.described.columns} if isinstance(study, OptionStudy) else {}
+        )
     except InputError:
-        return None
+        return {}
 
-    def take(change: Callable[[OptionDescription], OptionDescription]) -> None:
-        if study.described.table is described.table:
-            study.describe(change(study.described))
 
+def _page_of(views: list[ColumnView], flagged: list[ColumnView]) -> list[ColumnView]:
+    if len(views) <= _A_PAGE:
+        return views
+    pages = {
+        f"{i + 1} to {min(i + _A_PAGE, len(views))} of {len(views)}": views[i : i + _A_PAGE]
+        for i in range(0, len(views), _A_PAGE)
+    }
+    pages |= {"Those with findings": flagged[:_A_PAGE]} if flagged else {}
+    key = workspace().key("column_page")
+    return pages[st.selectbox("Columns to show", list(pages), key=key, width=220)]
+
+
+def _glance(
+    study: AnyStudy,
+    view: ColumnView,
+    column: Column | None,
+    grade: Column | None,
+    merit: Floats | None,
+) -> str:
+    space, table = workspace(), study.described.table
+    cells, levels = table.frame[view.name], view.order or ()
+    if column is not None and not (levels or column.is_unordered):
+        levels = column.worst_to_best
+    if view.role in ("name", "category", "group"):
+        cells, levels = (
+            space.cached(
+                f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")
+            ),
+            (),
+        )
+    values, trend = space.cached(
+        f"pictures_{view.name}",
+        (table, levels, grade, cells.dtype.kind),
+        lambda: column_glance.pictures(cells, levels, merit),
+    )
+    words = space.cached(
+        f"about_{view.name}", (table, cells.dtype.kind), partial(column_glance.about, cells)
+    )
+    words += f" · left out: {view.reason}" * bool(view.reason)
+    figures = [values] if grade is None else [values, trend * (view.role != "grade")]
+    return column_glance.glance(view.name, words, figures, is_ignored=view.role == "ignored")
+
+
+def _controls(
+    study: AnyStudy, view: ColumnView, column: Column | None, cells: list[Any], faults: Any
+) -> None:
+    def choice(field: str, options: Any, **look: Any) -> None:
+        controls.edit(
+            st.selectbox,
+            text.literal(f"{field.capitalize()} of {view.name}"),
+            options,
+            value=getattr(view, field),
+            apply=lambda new: study.edit_column(view.name, **{field: new}),
+            name=f"{type(study).__name__}_{field}_{view.name}",
+            faults=faults,
+            label_visibility="collapsed",
+            **look,
+        )
+
+    with cells[0]:
+        choice("role", study.described.roles_on_offer)
+    if view.direction is not None:
+        learns = isinstance(study, OptionStudy) and study.is_automatic and view.role == "criterion"
+        ways = _SHAPES if learns else _DIRECTIONS
+        with cells[1]:
+            choice("direction", list(ways), format_func=ways.get)
+    elif view.order is not None and (column is not None or not isinstance(study, OptionStudy)):
+        with cells[1]:
+            _order(study, view, column)
+
+
+def _order(study: AnyStudy, view: ColumnView, column: Column | None) -> None:
+    """Levels have one order and no direction. Without an order, this says what holds instead."""
+    name, label = view.name, "no order"
     if view.order:
-        turn = partial(take, lambda now: now.reversed(view.name))
-        st.button("Reverse the order", icon=":material/swap_horiz:", on_click=turn, **look)
-        return None
-    fix = partial(take, lambda now: now.with_column(view.name, levels=column.worst_to_best))
-    st.button("Set an order", icon=":material/sort:", on_click=fix, **look)
-    if column.is_unordered:
-        return "none: each level is learned"
-    return f"learned, up or down: {', '.join(column.levels or ())}"
+        label = order_label(view.order)
+    elif column is not None:
+        label = "each level is learned" if column.is_unordered else "learned, up or down"
+    key = workspace().key(f"order_{name}")
+    popover = st.popover(text.literal(label), width="stretch", key=key, on_change="rerun")
+    if not popover.open:
+        return
+    with popover:
+        levels, of_options = study.described.levels_of(name), isinstance(study, OptionStudy)
+        level_order(
+            levels, lambda new: study.edit_column(name, levels=new), key, of_options=of_options
+        )
+        if view.order:
+            free = action(lambda: study.edit_column(name, levels=None))
+            st.button("Leave the order to Capacitas", f"free_{key}", type="tertiary", on_click=free)
+        else:
+            fix = action(lambda: study.edit_column(name, levels=levels))
+            st.button("Use this order", f"fix_{key}", type="primary", on_click=fix)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas._util.wording import counted
+from capacitas._util.wording import counted, quoted
 from capacitas.study.labels.study import LabelStudy
 from pages.components import controls, text
 
@@ -15,10 +15,13 @@ def label_form(study: LabelStudy) -> None:
     read, said = described.as_read, described.choices
 
     def rename(label: str, name: str) -> None:
-        study.describe(study.described.relabelled(label, name.strip() or label))
+        study.edit(
+            f"renaming {quoted(label)}", study.described.relabelled(label, name.strip() or label)
+        )
 
     def keep(label: str, is_kept: bool) -> None:
-        study.describe(study.described.relabelled(label, label if is_kept else ""))
+        what = f"{'keeping' if is_kept else 'dropping'} {quoted(label)}"
+        study.edit(what, study.described.relabelled(label, label if is_kept else ""))
 
     with st.expander("Rename, merge or drop labels", key="label_form"):
         st.caption("Labels that get the same name become one. Untick a label to drop it.")
@@ -53,6 +56,8 @@ def label_form(study: LabelStudy) -> None:
                 st.toggle,
                 "Pool write-ins as “Other”",
                 value=said.write_ins == "pool",
-                apply=lambda pool: study.describe(study.described.pooling(pool)),
+                apply=lambda pool: study.edit(
+                    "the change to write-ins", study.described.pooling(pool)
+                ),
                 name="write_ins",
             )

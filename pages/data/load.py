@@ -1,19 +1,22 @@
 """Data: upload a table or pick a sample, and say what its rows and columns are."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from capacitas import InputError
+from capacitas._util.wording import counted
 from capacitas.choquet.settings import FIXED_SCALINGS
-from capacitas.formats.saved import open_saved
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.samples import samples
-from pages.components import controls, routes, text, widgets
+from capacitas.study.workspace import AnyStudy
+from capacitas.tables.reader import Table
+from pages.components import controls, keeping, routes, text, widgets
 from pages.components.fit_settings import setting
-from pages.components.state import workspace
-from pages.components.uploads import reading_report, table_uploader
+from pages.components.state import action, keeper, workspace
+from pages.components.uploads import open_file, reading_form, reading_report, table_uploader
 from pages.data.option_form import option_form
 from pages.data.ranking_form import ranking_form
 
@@ -46,19 +49,16 @@ def offer_samples() -> None:
 
 def offer_saved_model() -> None:
     label = "A model (JSON), a whole analysis (.capacitas) or a capacity (CSV)"
-    if file := st.container(key="model_file").file_uploader(label, key=space.key("saved")):
+    key = space.key(f"saved_{st.session_state.get('opened', 0)}")
+    if file := st.container(key="model_file").file_uploader(label, key=key):
         try:
-            space.open(saved := open_saved(file.getvalue(), file.name))
+            keeper().make_room(file.size, space)
+            open_file(file.getvalue(), file.name)
         except InputError as fault:
             text.error(fault)
             return
-        if saved.fit is None:
-            st.switch_page(routes.DATA)
-        if isinstance(saved, LabelStudy):
-            st.switch_page(routes.LABEL_PREDICTIONS)
-        st.switch_page(
-            routes.IMPORTANCE if saved.description or saved.model.is_given else routes.RANKING
-        )
+        st.session_state["opened"] = st.session_state.get("opened", 0) + 1
+        st.rerun()
 
 
 def ask_task() -> None:
@@ -76,58 +76,38 @@ def ask_task() -> None:
 
 
 def offer_upload() -> None:
-    table_uploader("data", "Upload a table: CSV, Excel, ARFF or PrefLib", space.use_table)
+    table_uploader(
+        "data", "Upload a table: CSV, Excel, ARFF or PrefLib", space.use_table, opens=True
+    )
+    reading_form("data", space.use_table)
 
 
-if (table := space.table) is None:
-    st.title("Capacitas")
-    st.markdown("Learn how people rank things, and see why.")
-    ask_task()
-    offer_upload()
-    reading_report("data", space.use_table)
-    st.subheader("Or try a sample")
-    offer_samples()
-    with st.expander("Open a saved file: a model, an analysis or a capacity"):
-        offer_saved_model()
-    widgets.preload_figures()
-    st.stop()
+def offer_way_back(table: Table) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if space.carried:
+            st.caption(text.literal(space.carried), width="content")
+            st.button(
+                "Start afresh",
+                help="Take this for another table: forget those choices, and guess anew.",
+                type="tertiary",
+                icon=":material/restart_alt:",
+                on_click=action(partial(space.use_table, table, afresh=True)),
+            )
+        if space.previous and space.previous.table:
+            label = text.literal(f"Back to {space.previous.table.title} as it was")
+            st.button(
+                label, type="tertiary", icon=":material/history:", on_click=action(space.undo_load)
+            )
 
-st.title("Data")
-offer_upload()
-with st.expander("Try a sample, or open a saved file"):
-    offer_samples()
-    offer_saved_model()
 
-st.subheader(text.literal(table.title), anchor=False)
-with st.container(horizontal=True, vertical_alignment="center"):
-    if space.carried:
-        st.caption(text.literal(space.carried), width="content")
-        about = "Take this for another table: forget those choices, and guess anew."
-        afresh = partial(space.use_table, table, afresh=True)
-        st.button(
-            "Start afresh",
-            help=about,
-            type="tertiary",
-            icon=":material/restart_alt:",
-            on_click=afresh,
-        )
-    if space.previous and space.previous.table:
-        label = text.literal(f"Back to {space.previous.table.title} as it was")
-        st.button(label, type="tertiary", icon=":material/undo:", on_click=space.undo_load)
-reading_report("data", space.use_table)
-with st.expander(f"The table as read: {len(table.frame):,} rows, {table.frame.shape[1]:,} columns"):
-    widgets.paged_table(table.frame.rename_axis("row"), "data", hide_index=False)
-ask_task()
-
-study = space.study
-if not (ranking_form(study) if isinstance(study, LabelStudy) else option_form(study)):
-    st.stop()
-if isinstance(study, LabelStudy) or study.graded:
-    if controls.clicked("Fit a model", type="primary", icon=":material/play_arrow:"):
-        space.start(study.fitting())
-        st.switch_page(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT)
-    st.stop()
-with st.container(horizontal=True, vertical_alignment="bottom"):
+def offer_next_step(study: AnyStudy) -> None:
+    if isinstance(study, LabelStudy) or study.graded:
+        if controls.clicked("Fit a model", type="primary", icon=":material/play_arrow:"):
+            space.start(study.fitting())
+            st.switch_page(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT)
+        return
+    if controls.clicked("Say which are better", type="secondary" if study.given else "primary"):
+        st.switch_page(routes.JUDGEMENTS)
     if study.given is not None and not study.described.judgements:
         setting(
             "scaling", FIXED_SCALINGS, value=study.given_scaling, name="given_scaling", width=270
@@ -136,5 +116,45 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             with text.stopping_at_faults():
                 space.start(study.applying_given())
             st.switch_page(routes.RANKING)
-    if controls.clicked("Say which are better", type="secondary" if study.given else "primary"):
-        st.switch_page(routes.JUDGEMENTS)
+
+
+if (table := space.table) is None:
+    st.title("Capacitas")
+    st.markdown("Learn how people rank things, and see why.")
+    ask_task()
+    offer_upload()
+    st.caption(text.literal(keeping.where(space)[1]))
+    keeping.recent_studies()
+    st.subheader("Or try a sample")
+    offer_samples()
+    with st.expander("Open a saved file: a model, an analysis or a capacity"):
+        offer_saved_model()
+    widgets.preload_figures()
+    st.stop()
+
+study = space.study
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title("Data", width="stretch")
+    next_step = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+upload = space.uploads.get("data")
+with st.expander("Load another table, a sample or a saved study", bool(upload and upload.fault)):
+    offer_upload()
+    keeping.recent_studies()
+    offer_samples()
+    offer_saved_model()
+
+size = f"{counted(len(table.frame), 'row')}, {counted(table.frame.shape[1], 'column')}"
+st.markdown(f"**{text.literal(table.title)}**&ensp;:gray[{size}]")
+offer_way_back(table)
+name = None
+with suppress(InputError):
+    name = study.described.name_column
+shown = space.cached("shown", (table, name), partial(table.as_shown, name))
+widgets.paged_table(shown.rename_axis("row"), "data", page_rows=200, visible=5, hide_index=False)
+reading_report(table)
+ask_task()
+if ranking_form(study) if isinstance(study, LabelStudy) else option_form(study):
+    with next_step:  # After the controls, which it must see.
+        offer_next_step(study)
+else:
+    next_step.caption("To go on, settle what is marked below.", width="content")

@@ -1,5 +1,6 @@
 """The Data page for options: the columns, the grade's classes, gaps and the audit."""
 
+from functools import partial
 from itertools import pairwise
 
 import pandas as pd
@@ -9,94 +10,110 @@ from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.settings import SETTINGS
-from capacitas.study.options.audit import all_clear, upside_down
+from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import CRITERIA, Column
+from capacitas.study.options.cures import Finding
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy
-from pages.components import controls, text
+from pages.components import controls, status, text
 from pages.components.fit_settings import setting
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 from pages.data.column_table import column_table
+from pages.data.level_order import level_order
 
 
 def option_form(study: OptionStudy) -> bool:
     """Show how the table is read, and take changes. Returns whether it can be fitted."""
-    st.subheader("Columns")
-    st.markdown(
-        "Check each column's role. Directions are learned from the data, unless you set them."
-        if study.is_automatic
-        else "Check each column's role, direction and order of levels."
-    )
-    column_table(study)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("Columns", width="stretch")
+        status.undo_button(study)
+    description, settings = study.described, study.settings
+    with st.container():
+        problem = _problem(study)
+    findings: list[Finding] = []
+    if problem is not None:
+        inputs = description, settings.bins, settings.binning
+        findings = workspace().cached("audit", inputs, lambda: description.findings(settings))
+    with st.container(gap="xsmall"):
+        _guesses(description, is_settled=problem is not None)
+        if flagged := list(dict.fromkeys(f.column for f in findings if f.column)):
+            st.markdown(
+                f":orange[:material/warning:] {text.literal(f'Look at {listed(flagged)}.')}"
+            )
+    below = column_table(study, flagged)
+    if problem is None:
+        return False
+    for i, finding in enumerate(findings):
+        if finding.column in below:
+            with below[finding.column]:
+                _finding(study, finding, i)
+    for name in below.keys() & description.guessed_orders.keys():
+        guess = f"This order is a guess, from the grades: {description.guessed_orders[name]}."
+        below[name].caption(f":material/help: {text.literal(guess)}")
+    text.warnings([finding.text for finding in findings if finding.column is None])
+    if problem.grades is not None and not findings:
+        st.caption(all_clear(problem))
+    _missing_values(study, problem)
+    if problem.grades is not None:
+        _grade_classes(study, problem.grades)
+    return True
+
+
+def _problem(study: OptionStudy) -> Problem | None:
+    """Without one, this asks what is open, or says what is wrong."""
     description = study.described
-    if roles := description.guessed_roles:
-        st.caption(text.literal(roles))
     try:
-        problem = description.problem
+        return description.problem
     except Ambiguity as question:
         if waiting := [column for column in description.columns if column.unplaced]:
             _ask_place(study, waiting[0], question)
         else:
             unordered = description.with_role("grade") or description.with_role(*CRITERIA)
-            _ask_order(study, next(c.name for c in unordered if c.order_suggested), question)
-        return False
+            _ask_order(study, next(c for c in unordered if c.order_suggested))
     except InputError as fault:
         text.error(fault)
-        return False
-    _guesses(description)
-    _missing_values(study, problem)
-    if problem.grades is None:
-        return True
-    _grade_classes(study, problem.grades)
-    settings = study.settings
-    st.subheader("Audit")
-    findings = workspace().cached(
-        "audit", (description, settings.bins, settings.binning), lambda: description.audit(settings)
-    )
-    if doubt := workspace().cached("reversal", (description,), lambda: upside_down(problem)):
-        text.warnings([doubt.finding])
-        turned = description.reversed(str(problem.grades.name))
-        label = text.literal(f"{doubt.best} is the best grade")
-        st.button(label, icon=":material/swap_vert:", on_click=study.describe, args=(turned,))
-    text.warnings([finding for finding in findings if not doubt or finding != doubt.finding])
-    if not findings:
-        st.markdown(all_clear(problem))
-    return True
+    return None
 
 
-def _guesses(description: OptionDescription) -> None:
-    guessed = [
-        c.name for c in description.with_role("criterion") if c.direction_suggested and not c.shape
-    ]
-    if assumed := description.assumed_directions:
-        text.warnings([f"{assumed} Correct any that is wrong in the table above."])
-    elif guessed:
-        st.caption(
-            text.literal(f"The grades suggested the directions of {listed(guessed, most=4)}.")
-        )
-    if orders := description.guessed_orders:
-        listing = "".join(f"\n- {text.literal(order)}" for order in orders)
-        heading = "These level orders are guesses. Correct any that is wrong in the table above."
-        st.warning(f"{heading}\n{listing}", icon=":material/help:")
+def _finding(study: OptionStudy, finding: Finding, number: int) -> None:
+    said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
+    said.warning(text.literal(finding.text), icon=":material/warning:")
+    if (cure := finding.cure) is not None:
+        # With the cure in the key, a second click cannot take the next one, or undo this one.
+        key = f"cure_{number}_{hash((finding.column, repr(cure)))}"
+        apply = action(study.cure, finding.column, cure)
+        offered.button(text.literal(cure.label), key, on_click=apply, icon=":material/build:")
 
 
-def _ask_order(study: OptionStudy, name: str, question: Ambiguity) -> None:
-    st.warning(
-        text.literal(question.cause.replace("least to most", "worst to best")),
-        icon=":material/help:",
-    )
-    with st.form(workspace().key(f"order_of_{name}"), border=False):
-        order = st.text_input("Order, from worst to best", next(iter(question.choices.values())))
-        if st.form_submit_button("Use this order", type="primary"):
-            with text.stopping_at_faults():
-                study.edit_column(name, order=order)
-            st.rerun()
+def _guesses(description: OptionDescription, *, is_settled: bool) -> None:
+    said = [description.guessed_roles or ""]
+    if is_settled:
+        criteria = description.with_role("criterion")
+        if assumed := description.assumed_directions:
+            text.warnings([f"{assumed} Correct any that is wrong below."])
+        elif guessed := [c.name for c in criteria if c.direction_suggested and not c.shape]:
+            said.append(f"The grades suggested the directions of {listed(guessed, most=4)}.")
+    if any(said):
+        st.caption(text.literal(" ".join(said)))
+
+
+def _ask_order(study: OptionStudy, column: Column) -> None:
+    """The order is only a draft until it is confirmed, so moving a level settles nothing."""
+    name = column.name
+    cure = "" if column.role == "grade" else " Or ignore the column."
+    cause = f"The order of {quoted(name)} is not known. Put it from worst to best.{cure}"
+    st.warning(text.literal(cause), icon=":material/help:")
+    key = workspace().key(f"draft_{name}_{hash(frozenset(column.worst_to_best))}")
+    draft = st.session_state.setdefault(key, list(column.worst_to_best))
+    level_order(draft, partial(draft.__setitem__, slice(None)), key, of_options=True)
+    use = action(lambda: study.edit_column(name, levels=tuple(draft)))
+    st.button("Use this order", f"use_{key}", type="primary", on_click=use)
 
 
 def _ask_place(study: OptionStudy, column: Column, question: Ambiguity) -> None:
     st.warning(text.literal(question.cause), icon=":material/help:")
-    level, order = column.unplaced[0], study.described.order_given(column.name)
+    level, order = column.unplaced[0], study.described.levels_of(column.name)
     places = [
         f"Worse than {quoted(order[0])}",
         *(f"Between {quoted(worse)} and {quoted(better)}" for worse, better in pairwise(order)),
@@ -107,7 +124,9 @@ def _ask_place(study: OptionStudy, column: Column, question: Ambiguity) -> None:
         text.literal(f"Where does {quoted(level)} belong?"),
         list(range(len(places))),
         value=None,
-        apply=lambda place: study.describe(study.described.placed(column.name, level, place)),
+        apply=lambda place: study.edit(
+            f"placing {quoted(level)}", study.described.placed(column.name, level, place)
+        ),
         name=f"place_{column.name}_{level}",
         format_func=places.__getitem__,
         width=480,

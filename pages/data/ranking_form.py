@@ -8,7 +8,7 @@ from capacitas._util.wording import counted
 from capacitas.study.labels.study import LabelStudy
 from capacitas.tables.rankings.problem import UNRANKED
 from capacitas.tables.rankings.question import Layout
-from pages.components import controls, text
+from pages.components import controls, status, text
 from pages.components.uploads import ask
 from pages.data.column_table import column_table
 from pages.data.label_form import label_form
@@ -26,7 +26,9 @@ _LAYOUTS: dict[Layout, str] = {
 
 def ranking_form(study: LabelStudy) -> bool:
     """Show how the table is read, and ask what it cannot tell. Returns whether it can be fitted."""
-    st.subheader("The ranking")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("The ranking", width="stretch")
+        status.undo_button(study)
     description = study.described
     if description.other_questions:
         _which(study)
@@ -77,7 +79,9 @@ def _which(study: LabelStudy) -> None:
         "Which question do you want to study?",
         list(found),
         value=next((t for t, q in found.items() if own and q.columns == own.columns), None),
-        apply=lambda title: study.describe(study.described.asking(title, None)),
+        apply=lambda title: study.edit(
+            "the choice of question", study.described.asking(title, None)
+        ),
         name="question",
         format_func=text.literal,
         captions=[
@@ -103,7 +107,9 @@ def _where(study: LabelStudy, *, expanded: bool) -> None:
             placeholder="automatic",
         )
         if st.form_submit_button("Read the ranking again"):
-            study.describe(description.asking(tuple(columns) or None, layout))
+            study.edit(
+                "where the ranking is", study.described.asking(tuple(columns) or None, layout)
+            )
             st.rerun()
 
 

@@ -6,7 +6,7 @@ from capacitas.label_ranking.learners.catalogue import BASELINE, BASELINES, LEAR
 from capacitas.study.labels import findings, tables
 from capacitas.study.labels.figures import comparison_bars, missing_labels_plot
 from pages.components import controls, routes, status, text, widgets
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 from pages.labels import cases
 
 space = workspace()
@@ -19,6 +19,7 @@ def title(name: str) -> str:
     return LEARNERS[name].title
 
 
+answer, heading = st.container(), st.container()
 if description.problem.features.shape[1]:
     names = [name for name in LEARNERS if name not in BASELINES]
     controls.edit(
@@ -34,39 +35,44 @@ if description.problem.features.shape[1]:
 else:
     st.markdown("With no features there is one model to fit: the consensus ranking.")
 status.start_button("Fit", study.fitting)
-fit = status.work(study)
-if fit is None or (space.is_fitting and fit is study.fit):
-    st.stop()
-
-st.subheader("Accuracy")
-status.provenance(study, fit, offer_refit=False)
-text.warnings(fit.warnings)
-if fit.comparison is None:
-    if not space.busy:
-        st.markdown(
-            "Held-out accuracy has not been measured for this model. A full fit measures it."
-        )
-    st.stop()
-text.finding(findings.comparison_finding(fit.comparison))
-table = tables.comparison_table(fit.comparison)
-widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
-st.caption(
-    "τ is 1 if every pair of labels is in the right order, and 0 by chance. Bars show its mean and "
-    "standard deviation over the same folds. The best of several looks slightly better than it is"
-    + ("; 'Automatic choice' does not." if "auto" in fit.comparison else ".")
-)
-if fit.comparison[BASELINE].sets is not None:
-    st.subheader(
-        "As sets of labels",
-        help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
-        "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is micro-averaged.",
+with answer:
+    fit = status.work(study)
+    if fit is None or (space.is_fitting and fit is study.fit):
+        st.stop()
+    heading.subheader("Fit other learners")
+    status.provenance(study, fit, offer_refit=False)
+    text.warnings(fit.warnings)
+    if fit.comparison is None:
+        if not space.busy:
+            st.markdown(
+                "Held-out accuracy has not been measured for this model. A full fit measures it."
+            )
+        st.stop()
+    text.finding(findings.comparison_finding(fit.comparison))
+    table = tables.comparison_table(fit.comparison)
+    widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
+    st.caption(
+        "τ is 1 if every pair of labels is in the right order, and 0 by chance. Bars show its mean "
+        "and standard deviation over the same folds. The best of several looks slightly better "
+        "than it is" + ("; 'Automatic choice' does not." if "auto" in fit.comparison else ".")
     )
-    text.finding(findings.sets_finding(fit.comparison))
-    measures = tables.sets_table(fit.comparison)
-    three = st.column_config.NumberColumn(format="%.3f")
-    st.dataframe(measures, width="content", column_config=dict.fromkeys(measures.columns, three))
-cases.choose_learner(study, fit)
-st.page_link(routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:")
+    if fit.comparison[BASELINE].sets is not None:
+        st.subheader(
+            "As sets of labels",
+            help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
+            "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is "
+            "micro-averaged.",
+        )
+        text.finding(findings.sets_finding(fit.comparison))
+        measures = tables.sets_table(fit.comparison)
+        three = st.column_config.NumberColumn(format="%.3f")
+        st.dataframe(
+            measures, width="content", column_config=dict.fromkeys(measures.columns, three)
+        )
+    cases.choose_learner(study, fit)
+    st.page_link(
+        routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:"
+    )
 
 st.subheader("When labels are missing")
 if fit.experiment is None:
@@ -76,7 +82,7 @@ if fit.experiment is None:
     )
     st.button(
         "Run the experiment",
-        on_click=lambda: space.start(study.experimenting()),
+        on_click=action(lambda: space.start(study.experimenting())),
         disabled=space.busy,
     )
 else:

@@ -8,7 +8,7 @@ from capacitas.choquet.settings import SCALINGS
 from capacitas.study.options import comparison_tables as comparison
 from capacitas.study.options.figures.curves import k_plot
 from pages.components import controls, fit_settings, routes, status, text, widgets
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 
 ABOUT = {
     "table2_methods": (
@@ -96,4 +96,4 @@ st.caption(
 )
 with st.container(horizontal=True):
     for title, run in runs.items():
-        st.button(text.literal(f"Remove {title}"), on_click=study.drop_comparison, args=(run,))
+        st.button(text.literal(f"Remove {title}"), on_click=action(study.drop_comparison, run))

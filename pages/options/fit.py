@@ -1,10 +1,12 @@
-"""Fit: choose k, fit, and see held-out accuracy and convergence."""
+"""Fit: what was learned and how good it is; then the settings, and the solver's workings."""
 
 import streamlit as st
 
+from capacitas.study.figures.capacity import capacity_overview
 from capacitas.study.options import findings
 from capacitas.study.options.figures.curves import convergence_plot
-from capacitas.study.options.held_out import FOLDS
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.held_out import FOLDS, Evaluation
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
 from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
@@ -21,26 +23,33 @@ if not (description.has_evidence or study.given):
     )
     status.stop_with_link(routes.JUDGEMENTS, "Judgements")
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    fit_settings.choose_k(len(problem.criteria))
-    fit_settings.choose_scaling()
-    button = st.container(width="content")
-fit_settings.expert_settings()
-with st.container():
-    fit_settings.flag_too_large()
-with button:  # After the settings, which it must see.
-    status.start_button("Fit", study.fitting)
-fit = status.work(study)
-if fit is None or (space.is_fitting and fit is study.fit):
-    st.stop()
 
-st.subheader("Accuracy")
-status.provenance(study, fit, offer_refit=False)
-text.warnings(fit.warnings)
-if (evaluation := fit.evaluation) is not None:
-    text.finding(
-        f"{findings.accuracy_finding(evaluation)} {findings.knowledge_finding(evaluation) or ''}"
+def show_answer(fit: OptionFit) -> None:
+    assert fit.description is not None
+    model, rows = fit.model, fit.description.problem.options
+    lines = space.cached(
+        "headlines", (fit,), lambda: findings.headlines(model, fit.evaluation, rows)
     )
+    unmeasured = "Held-out accuracy has not been measured for this model. A full fit measures it."
+    if model.is_given:
+        unmeasured = "The capacity was given, so there is no accuracy to measure."
+    elif space.busy:
+        unmeasured = "It is being measured on rows that the model has not seen."
+    elif not fit.description.graded:
+        unmeasured = "There are too few statements to measure that."
+    leads = "What matters", "What goes together", "How good it is"
+    st.markdown(
+        "\n".join(
+            f"- **{lead}.** {text.literal(line or unmeasured)}"
+            for lead, line in zip(leads, lines, strict=True)
+        )
+    )
+    if fit.evaluation is None and (caveat := findings.chance_caveat(model, None)):
+        text.warnings([caveat])
+    widgets.figure(capacity_overview(model.capacity), "overview")
+
+
+def show_accuracy(fit: OptionFit, evaluation: Evaluation) -> None:
     about = (
         "The share of pairs that are put in the right order: 0.5 is chance and "
         f"1 is perfect. Mean and standard deviation over up to {FOLDS} folds, each fitted anew."
@@ -48,32 +57,58 @@ if (evaluation := fit.evaluation) is not None:
     with st.container(horizontal=True):
         for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
             st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=268)
-    if cost := findings.rival_finding(fit.model, evaluation):
+    costs = findings.knowledge_finding(evaluation), findings.rival_finding(fit.model, evaluation)
+    for cost in filter(None, costs):
         text.finding(cost)
-elif fit.model.is_given:
-    st.markdown("The capacity was given, so there is no accuracy to measure.")
-elif not space.busy and description.graded:
-    st.markdown("Held-out accuracy has not been measured for this model. A full fit measures it.")
-with st.container(horizontal=True, vertical_alignment="center"):
+
+
+def show_workings(fit: OptionFit) -> None:
+    if (candidates := candidates_table(fit.model)).size > 1:
+        with st.expander("How it was chosen"):
+            text.finding(findings.selection_finding(fit.model))
+            st.dataframe(candidates.round(4), width="content", placeholder="")
+            st.caption(
+                "These figures made the choice, so they flatter. The accuracy is from other folds."
+            )
+    title = "Convergence: whether the solver found the best model"
+    with (convergence := st.expander(title, key="convergence", on_change="rerun")):
+        text.finding(findings.convergence_finding(fit.model))
+        if convergence.open and len(history := convergence_table(fit.model)) > 1:
+            widgets.figure(convergence_plot(history), "convergence", history)
+
+
+answer, heading = st.container(), st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    fit_settings.choose_k(len(problem.criteria))
+    fit_settings.choose_scaling()
+    buttons = st.container(horizontal=True, width="content")
+fit_settings.expert_settings()
+with st.container():
+    fit_settings.flag_too_large()
+with buttons:  # After the settings, which it must see.
+    status.start_button("Fit", study.fitting)
+with answer:
+    fit = status.work(study)
+    if fit is None or (space.is_fitting and fit is study.fit):
+        st.stop()
+    status.provenance(study, fit, offer_refit=False)
+    if fit.description is not None:
+        show_answer(fit)
+    text.warnings(fit.warnings)
     st.page_link(
-        routes.IMPORTANCE, label="See what the model has learned", icon=":material/arrow_forward:"
+        routes.IMPORTANCE,
+        label="Look closer at what it has learned",
+        icon=":material/arrow_forward:",
     )
-    was_automatic = fit.model.training.scaling == "shapes"
-    other = f"Fit the {'classic' if was_automatic else 'automatic'} model instead"
+    if fit.evaluation is not None:
+        st.subheader("Accuracy")
+        show_accuracy(fit, fit.evaluation)
+heading.subheader("Fit another model")
+was_automatic = fit.model.training.scaling == "shapes"
+other = f"Fit the {'classic' if was_automatic else 'automatic'} model instead"
+with buttons:
     if study.can_be_automatic and controls.clicked(other, disabled=space.busy):
         study.set_automatic(not was_automatic)
         space.start(study.fitting())
         st.rerun()
-
-if (candidates := candidates_table(fit.model)).size > 1:
-    st.subheader("How it was chosen")
-    text.finding(findings.selection_finding(fit.model))
-    st.dataframe(candidates.round(4), width="content", placeholder="")
-    st.caption(
-        "These figures made the choice, so they flatter. The accuracy above comes from other folds."
-    )
-
-st.subheader("Convergence", help="Whether the solver has found the best model for these settings.")
-text.finding(findings.convergence_finding(fit.model))
-if len(history := convergence_table(fit.model)) > 1:
-    widgets.figure(convergence_plot(history), "convergence", history)
+show_workings(fit)

@@ -19,6 +19,7 @@ st.markdown(
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(len(criteria))
     fit_button, reason = st.container(width="content"), st.container(width="content")
+    status.undo_button(study)
 with st.container():
     outcome = robust_view.settlement(study)
     if assumed := description.assumed_directions:

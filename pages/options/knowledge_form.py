@@ -9,6 +9,7 @@ from capacitas._util.wording import capitalised
 from capacitas.capacity.knowledge import FORMS, example_of
 from capacitas.study.options.study import OptionStudy
 from pages.components import text
+from pages.components.state import action
 
 _MEANINGS = {"complementary": " (need both)", "redundant": " (either will do)"}
 
@@ -38,8 +39,7 @@ def knowledge_form(study: OptionStudy, criteria: list[str]) -> None:
                 f"unknow_{sentence}",
                 type="tertiary",
                 icon=":material/undo:",
-                on_click=study.forget,
-                args=(sentence,),
+                on_click=action(study.forget, sentence),
             )
 
 

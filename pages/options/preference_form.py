@@ -15,7 +15,7 @@ from capacitas.study.options.robust import no_question_finding
 from capacitas.study.options.study import OptionStudy
 from capacitas.values.judgements import Judgement
 from pages.components import controls, text, widgets
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 
 
 def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
@@ -44,7 +44,7 @@ def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
         for i, (label, answer) in enumerate(answers.items()):
             # With the pair in the key, a second click cannot answer the next question.
             st.button(
-                text.literal(label), f"answer_{pair}_{i}", on_click=study.state, args=([answer],)
+                text.literal(label), f"answer_{pair}_{i}", on_click=action(study.state, [answer])
             )
         st.button("Skip", f"skip_{pair}", type="tertiary", on_click=skipped.append, args=(pair,))
 
@@ -61,7 +61,7 @@ def uploading(study: OptionStudy) -> None:
     """An uploader for statements."""
     key = workspace().key("judgements_file")
     label = "Upload lines such as A > B; or the columns better and worse; or names and their rank"
-    st.file_uploader(text.literal(label), key=key, on_change=_state_from_file, args=(study, key))
+    st.file_uploader(text.literal(label), key=key, on_change=action(_state_from_file, study, key))
 
 
 def listing(study: OptionStudy) -> None:
@@ -85,8 +85,7 @@ def listing(study: OptionStudy) -> None:
         st.button(
             f"Take back the {'ticked' if ticked else 'last one'}",
             icon=":material/undo:",
-            on_click=study.take_back,
-            args=({stated[-1 - row] for row in ticked or [0]},),
+            on_click=action(study.take_back, {stated[-1 - row] for row in ticked or [0]}),
         )
         table = [(labels[j.first], "=" if j.tied else ">", labels[j.second]) for j in stated]
         columns = ["option", "relation", "other option"]

@@ -36,7 +36,7 @@ def show(table: Table, file: str) -> None:
     text.finding(ranking_finding(scores.results, table.source))
     config, space, top = st.column_config, workspace(), 0
     ranked = without_ranges = space.cached(
-        file, (scores,), lambda: ranked_table(fit.model, scores.results, table.frame)
+        file, (scores,), lambda: ranked_table(fit.model, scores.results, table.as_shown())
     )
     if (refits := fit.refits) is not None:
         about = "The rank range holds 95% of the refits on resampled rows."

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from capacitas.study.options.fits import OptionFit
-from pages.components.state import workspace
+from pages.components.state import action, workspace
 
 
 def offer(fit: OptionFit, gain: str, label: str = "How sure is this?") -> None:
@@ -14,6 +14,6 @@ def offer(fit: OptionFit, gain: str, label: str = "How sure is this?") -> None:
             label,
             icon=":material/query_stats:",
             help=f"Refits the model on 200 resamples of the rows, and adds {gain}.",
-            on_click=lambda: space.start(space.options.resampling()),
+            on_click=action(lambda: space.start(space.options.resampling())),
             disabled=space.busy,
         )

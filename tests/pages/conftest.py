@@ -42,8 +42,22 @@ class Visitor:
 
     def edit(self, column, **changes):
         for field, value in changes.items():
-            kind = "text_input" if field == "order" else "selectbox"
-            self.set(kind, literal(f"{field.capitalize()} of {column}"), value)
+            self.set("selectbox", literal(f"{field.capitalize()} of {column}"), value)
+        return self
+
+    def levels(self, column=None):
+        """As a column's popover shows them; without a column, as the question about them does."""
+        if column is not None:
+            self.app.session_state[self.space.key(f"order_{column}")] = True
+            self.app.run()
+        return [level.replace("\\", "") for level in self.find("pills", "Pick a level").options]
+
+    def order(self, levels, column=None):
+        """Move each level to the best end in turn."""
+        for level in levels:
+            self.levels(column)
+            self.find("pills", "Pick a level").set_value(level)
+            self.click("Best")
         return self
 
     def upload(self, path, content=None, label="Upload"):

@@ -69,10 +69,10 @@ def test_a_surprising_direction_is_pointed_out_with_its_reason(visitor):
 
 
 def test_a_new_level_waits_for_its_place(visitor):
-    visitor.upload(INPUTS / "quarter.csv").edit("Support", order=" < ".join(SUPPORT))
+    visitor.upload(INPUTS / "quarter.csv").order(SUPPORT, "Support")
     assert "waiting for its place" in visitor.upload(INPUTS / "quarter_new_level.csv").says()
     (new,) = set(pd.read_csv(INPUTS / "quarter_new_level.csv")["Support"]) - set(SUPPORT)
-    assert visitor.find("text_input", "Order of Support").value == " < ".join(SUPPORT)
+    assert visitor.levels("Support") == SUPPORT
     visitor.set("selectbox", "belong", 2).click("Fit a model")
     assert list(utilities(visitor, "Support")) == [*SUPPORT[:2], new, SUPPORT[2]]
 
@@ -95,17 +95,15 @@ def test_levels_have_one_order_and_an_edit_of_it_takes_effect(visitor, automatic
         box for box in visitor.settle().app.selectbox if box.label == "Direction of Support"
     ]
     for order in (SUPPORT, SUPPORT[::-1]):
-        visitor.go(routes.DATA).edit("Support", order=" < ".join(order)).click("Fit a model")
+        visitor.go(routes.DATA).order(order, "Support").click("Fit a model")
         assert [utilities(visitor, "Support")[level] for level in order[::2]] == [0, 1]
-    visitor.go(routes.DATA).app.button("turn_Support").click()
-    assert visitor.settle().find("text_input", "Order of Support").value == " < ".join(SUPPORT)
+    assert visitor.go(routes.DATA).levels("Support") == SUPPORT[::-1]
+    assert visitor.click("Reverse").levels("Support") == SUPPORT
 
 
 def test_an_order_from_worst_to_best_beats_a_name_that_sounds_like_a_cost(visitor):
     visitor.upload(INPUTS / "risk_capacity.csv", label="A model").go(routes.DATA)
-    visitor.upload(INPUTS / "risk.csv").find("text_input", "Order, from").set_value(
-        "Red < Amber < Green"
-    )
+    visitor.upload(INPUTS / "risk.csv").order(["Red", "Amber", "Green"])
     visitor.click("Use this order").click("Apply the opened capacity")
     assert utilities(visitor, "Delivery risk") == {"Red": 0, "Amber": 0.5, "Green": 1}
 

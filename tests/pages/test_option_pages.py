@@ -88,10 +88,8 @@ def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
 
 
 def test_edits_to_the_column_table_add_up(fitted):
-    fitted.go(routes.DATA).edit("price", direction="benefit").edit(
-        "service", order="low<high<medium"
-    )
-    assert fitted.find("text_input", "Order of service").value == "low < high < medium"
+    fitted.go(routes.DATA).edit("price", direction="benefit").order(["medium"], "service")
+    assert fitted.levels("service") == ["low", "high", "medium"]
     criteria = fitted.edit("on_time", role="ignored").space.options.described.problem.criteria
     assert [(c.name, c.direction, c.levels) for c in criteria[:1]] == [("price", "benefit", None)]
     assert [(c.name, c.levels) for c in criteria[1:]] == [("service", ("low", "high", "medium"))]
@@ -99,19 +97,10 @@ def test_edits_to_the_column_table_add_up(fitted):
 
 def test_a_refused_entry_stays_with_its_fault_and_holds_the_fit_back(fitted):
     good = fitted.space.options.fit
-    fitted.go(routes.DATA).edit("service", order="low<high").click("Fit a model")
-    assert "lacks 'medium'" in fitted.says("error")
-    assert (fitted.find("text_input", "Order of service").value, fitted.space.options.fit) == (
-        "low<high",
-        good,
-    )
-    assert (
-        fitted.edit("service", order="").find("text_input", "Order of service").value
-        == "low < medium < high"
-    )
     fitted.go(routes.FIT).set("text_input", "Tolerance", "2").click("Fit")
     assert "tol must be less than 1" in fitted.says("error")
     assert fitted.space.options.fit is good
+    assert fitted.find("text_input", "Tolerance").value == "2"
     assert (
         fitted.set("text_input", "Tolerance", "0.01").click("Fit").space.options.model.params.tol
         == 0.01
@@ -206,7 +195,7 @@ def test_an_unreadable_upload_keeps_the_last_table(fitted):
 
 def test_an_unknown_grade_order_is_asked_for(visitor):
     visitor.upload("a.csv", "x,grade\n1,tin\n2,tin\n3,zinc\n4,zinc\n5,iron\n6,iron\n")
-    assert visitor.find("text_input", "Order, from").value == "tin < zinc < iron"
+    assert visitor.levels() == ["tin", "zinc", "iron"]
     visitor.click("Use this order").click("Fit a model")
     assert visitor.space.options.fit.model.classes.tolist() == ["tin", "zinc", "iron"]
 
@@ -271,10 +260,10 @@ def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     rows = [f"{i},{'jq'[i > 3]},{'Approved' if i > 4 else 'Refused'}" for i in range(12)]
     table = "\n".join(["x,iso,grade", *rows, "3,q,Aproved"])
     visitor.upload("a.csv", table).space.options.set_automatic(False)
-    visitor.settle().find("text_input", "Order, from").set_value("Refused < Aproved < Approved")
+    visitor.settle().order(["Aproved", "Approved"])
     said = visitor.click("Use this order").says("warning")
     assert "If it means 'Approved'" in said
-    assert "'iso': j < q" in said
+    assert "a guess, from the grades: j < q" in visitor.says("caption")
     swapped = table.translate(str.maketrans("jq", "qj"))
     assert "But check 'iso'" in visitor.upload("b.csv", swapped.replace("Apro", "Appro")).says()
     assert visitor.space.options.description.problem.grade.levels == ("Refused", "Approved")

@@ -74,7 +74,7 @@ def test_work_can_be_saved_while_a_question_or_a_fault_is_open():
     with pytest.raises(InputError, match="cannot tell why"):
         reopened(space.labels).described.check()
     space.use_table(table_from_file(INPUTS / "quarter.csv"))
-    space.options.edit_column("Support", order="office hours < email only < round the clock")
+    space.options.edit_column("Support", levels=("office hours", "email only", "round the clock"))
     space.use_table(table_from_file(INPUTS / "quarter_new_level.csv"))
     later = reopened(space.options)
     assert on_screen(later) == on_screen(space.options)

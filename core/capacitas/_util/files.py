@@ -44,8 +44,11 @@ def check_size(size: int, most_bytes: int, what: str = "The file") -> None:
         )
 
 
-def write_file(path: PathLike, content: bytes) -> None:
-    """Write all or nothing: an interruption leaves the old file whole."""
+def write_file(path: PathLike, content: bytes, *, private: bool = False) -> None:
+    """Write all or nothing: an interruption leaves the old file whole.
+
+    A ``private`` file can be read by its owner alone.
+    """
     target = Path(path)
     try:
         if target.exists() and not target.is_file():  # A pipe or a device cannot be replaced.
@@ -54,11 +57,12 @@ def write_file(path: PathLike, content: bytes) -> None:
         target = target.resolve()
         draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         try:
+            draft.touch(0o600 if private else 0o666)
             with draft.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())  # Or a power cut could leave the new name on no data.
-            if target.exists():
+            if target.exists() and not private:
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
         finally:

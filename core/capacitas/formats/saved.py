@@ -4,8 +4,11 @@ Opening a file runs no code. One of an older version is upgraded first.
 """
 
 import gzip
+import io
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from copy import copy
 from typing import Any, cast
 
@@ -34,7 +37,7 @@ from capacitas.study.labels.study import LabelFit, LabelStudy
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
-from capacitas.tables.text import unpack
+from capacitas.tables.text import unpack, unpacked
 
 VERSION = 2
 MOST_BYTES = 500 * MB
@@ -46,15 +49,32 @@ _STUDIES: dict[str, Any] = {"options": SavedOptionStudy, "labels": SavedLabelStu
 def model_bytes(model: ChoquetModel | LabelRanker) -> bytes:
     """A model's file."""
     if isinstance(model, ChoquetModel):
-        return _wrap("model", "choquet_ranker", model)
-    return _wrap("model", "label_ranker", SavedLabelModel.capture(model))
+        return _as_json(_wrap("model", "choquet_ranker", model), 1)
+    return _as_json(_wrap("model", "label_ranker", SavedLabelModel.capture(model)), 1)
 
 
 def study_bytes(study: AnyStudy) -> bytes:
     """An analysis file. Its tables are typed and its guesses settled, so no reader alters them."""
+    return gzip.compress(_as_json(study_envelope(study), None), 5, mtime=0)
+
+
+def study_envelope(study: AnyStudy, without: Collection[str] = ()) -> dict[str, Any]:
+    """What an analysis file holds, ``without`` these fields of its tables."""
     kind = "options" if isinstance(study, OptionStudy) else "labels"
     record = _STUDIES[kind].capture(copy(study))  # A fit that ends meanwhile is not half in it.
-    return gzip.compress(_wrap("analysis", kind, record), 5, mtime=0)
+    return _wrap("analysis", kind, record, {"tables": {"__all__": set(without)}})
+
+
+def study_from(envelope: object) -> AnyStudy:
+    """The inverse of `study_envelope`. Its tables' frames may be DataFrames."""
+    return cast(AnyStudy, _restore(envelope, "analysis", _STUDIES))
+
+
+def is_saved(content: bytes) -> bool:
+    """Whether a file starts as a saved model or analysis does."""
+    with suppress(InputError), unpacked(io.BytesIO(content)) as file:
+        return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"format":\s*"capacitas-', file.read(200)))
+    return False
 
 
 def load_model(path: PathLike) -> ChoquetRanker | LabelRanker | CalibratedLabelRanker:
@@ -127,12 +147,14 @@ def _capacity_model(content: bytes, warnings: list[str]) -> Any:
     return model.model_copy(update={"spreads": None})
 
 
-def _wrap(noun: str, kind: str, record: Record) -> bytes:
-    envelope = {"format": f"capacitas-{noun}", "version": VERSION, "kind": kind}
-    envelope[noun], indent = record.model_dump(by_alias=True), 1 if noun == "model" else None
-    return (
-        json.dumps(envelope, ensure_ascii=False, indent=indent, allow_nan=False) + "\n"
-    ).encode()
+def _wrap(noun: str, kind: str, record: Record, exclude: Any = None) -> dict[str, Any]:
+    body = record.model_dump(by_alias=True, exclude=exclude)
+    return {"format": f"capacitas-{noun}", "version": VERSION, "kind": kind, noun: body}
+
+
+def _as_json(envelope: dict[str, Any], indent: int | None) -> bytes:
+    text = json.dumps(envelope, ensure_ascii=False, indent=indent, allow_nan=False)
+    return f"{text}\n".encode()
 
 
 def _unwrap(content: bytes, noun: str, kinds: Mapping[str, Any]) -> Any:
@@ -142,6 +164,10 @@ def _unwrap(content: bytes, noun: str, kinds: Mapping[str, Any]) -> Any:
         raise InputError(
             f"This is no {noun} file, or it is damaged: it is not whole JSON ({error}). {_CURE}"
         ) from None
+    return _restore(envelope, noun, kinds)
+
+
+def _restore(envelope: object, noun: str, kinds: Mapping[str, Any]) -> Any:
     if not isinstance(envelope, dict) or envelope.get("format") != f"capacitas-{noun}":
         raise InputError(f"This is not a Capacitas {noun}. Choose a file that Capacitas saved.")
     version, kind = envelope.get("version"), envelope.get("kind")

@@ -11,6 +11,7 @@ from capacitas.choquet.params import Params
 from capacitas.study.options.columns import Column
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import OptionFit
+from capacitas.tables.corrections import Correction
 from capacitas.values.frames import as_levels
 
 _NO_RULE = "This copy makes no decisions. The model that the app exports has your rule."
@@ -34,6 +35,7 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",
+        *map(_correcting, table.corrections),
         *(
             line
             for column in (*problem.criteria, *filter(None, [grade]))
@@ -57,6 +59,11 @@ def script_bytes(fit: OptionFit) -> bytes:
     if model.decision:
         lines.append(f"print({_NO_RULE!r})")
     return ("\n".join(lines) + "\n").encode()
+
+
+def _correcting(one: Correction) -> str:
+    cells, new = f"table[{one.column!r}]", "" if one.new is None else f", {one.new!r}"
+    return f"{cells} = {cells}.mask({cells}.isin({list(one.old)!r}){new})"
 
 
 def _needs_capacity(model: ChoquetModel) -> bool:

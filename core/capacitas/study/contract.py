@@ -1,7 +1,8 @@
 """What both jobs offer to the app and the command line."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -11,17 +12,24 @@ from capacitas._util.errors import InputError, collect_warnings, faults_as_warni
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
+from capacitas._util.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.tables.reader import Table
 
+_MOST_STEPS = 20
+
 
 class ColumnView(NamedTuple):
-    """A column as the user sees and edits it. ``reason`` says why a guess has left it out."""
+    """A column as the user sees and edits it. ``reason`` says why a guess has left it out.
+
+    ``order`` has its levels, from worst or least; it is empty if they are in none, and None if the
+    column can have none.
+    """
 
     name: str
     role: str
     direction: str | None
-    order: str | None
+    order: tuple[str, ...] | None
     reason: str
 
 
@@ -36,6 +44,10 @@ class Description(Protocol):
     def roles_on_offer(self) -> Sequence[str]:
         """What a column can be."""
 
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the user has said nothing about the table."""
+
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
 
@@ -43,7 +55,10 @@ class Description(Protocol):
         """The columns whose role can be chosen."""
 
     def with_column(self, name: str, **changes: Any) -> Self:
-        """With a column's "role", "direction" or typed "order" set; None leaves it to a guess."""
+        """With a column's "role", "direction" or "levels" set; None leaves it to a guess."""
+
+    def levels_of(self, name: str) -> tuple[str, ...]:
+        """A text column's levels: in their order, or else in one to start from."""
 
     def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple[Self, str]:
         """The same choices for a corrected table, and a note on any that could not be kept."""
@@ -80,6 +95,7 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
     settings: Settings
     description: Described | None = None
     fit: Fitted | None = None
+    _history: tuple[tuple[str, Described, dict[str, Any]], ...] = ()
 
     @property
     def described(self) -> Described:
@@ -102,6 +118,7 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
 
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         """Work on a new table; or given its kept columns, on a corrected one. Gives a note."""
+        self._history = ()
         if renamed is None:
             self._start_afresh(table)
             return ""
@@ -115,7 +132,34 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
 
     def edit_column(self, name: str, **changes: Any) -> None:
         """As `Description.with_column`."""
-        self.describe(self.described.with_column(name, **changes))
+        what = "role" if "role" in changes else "order" if "levels" in changes else "direction"
+        self.edit(f"the {what} of {quoted(name)}", self.described.with_column(name, **changes))
+
+    def edit(self, what: str, description: Described) -> None:
+        """`describe`, as a step that can be undone."""
+        with self.undoable(what):
+            self.describe(description)
+
+    @contextmanager
+    def undoable(self, what: str) -> Iterator[None]:
+        """All that is done inside is one step, with any settings that it changes."""
+        history, description, settings = self._history, self.described, self.settings
+        yield
+        changed = {name: old for name, old in settings if getattr(self.settings, name) != old}
+        if changed or self.description is not description:
+            self._history = (*history, (what, description, changed))[-_MOST_STEPS:]
+
+    @property
+    def last_edit(self) -> str | None:
+        """What `undo` would take back."""
+        return self._history[-1][0] if self._history else None
+
+    def undo(self) -> None:
+        """Take back the last edit to the columns or the judgements, if there is one."""
+        if self._history:
+            *history, (_, description, settings) = self._history
+            self.settings, self._history = self.settings.changed(**settings), tuple(history)
+            self.describe(description)
 
     def change_settings(self, **changes: Any) -> None:
         """Set some of the settings."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas.study.scoring import ReadsColumns
 from capacitas.tables.reader import Table
-from capacitas.values.frames import distinct_levels, find_level
+from capacitas.values.frames import as_texts, distinct_levels, find_level
 from capacitas.values.names import as_text, find
 
 
@@ -59,7 +59,11 @@ def with_levels(table: Table, meanings: Mapping[tuple[str, str], str | None]) ->
     for (column, value), level in meanings.items():
         cells = _as_texts(frame[column])
         frame[column] = cells.mask(cells == value, level)
-    return replace(table, frame=frame) if meanings else table
+    # The cells keep their texts, so that results show what the user wrote.
+    texts = table.texts.reindex(frame.index)
+    for column in {column for column, _ in meanings}:
+        texts[column] = as_texts(table.as_typed(column))
+    return replace(table, frame=frame, texts=texts) if meanings else table
 
 
 def _as_texts(cells: pd.Series) -> pd.Series:

@@ -1,8 +1,10 @@
 """One user's studies of the table at hand, one a job, and the work under way on them."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias, cast
+from uuid import uuid4
 
 from capacitas._util.jobs import Job, Work
 from capacitas.study.contract import Fitted, Study
@@ -21,7 +23,7 @@ class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
     ``carried`` tells what a corrected table has kept. ``previous`` is how things stood before the
-    last table or file was loaded.
+    last table or file was loaded. The ``identity`` stays through corrections of the table.
     """
 
     options: OptionStudy = field(default_factory=OptionStudy)
@@ -31,6 +33,29 @@ class Workspace:
     carried: str | None = None
     job: Job | None = None
     previous: "Workspace | None" = None
+    identity: str = field(default_factory=lambda: uuid4().hex)
+
+    @staticmethod
+    def holding(studies: Sequence[AnyStudy], task: str) -> "Workspace":
+        """With a study of one table for either job, or for both."""
+        work = Workspace()
+        work.use_table(studies[0].described.table)
+        for study in studies:
+            setattr(work, "labels" if isinstance(study, LabelStudy) else "options", study)
+        work.task = "labels" if task == "labels" else "options"
+        return work
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """All that the studies hold. While nothing changes, these are the very same objects."""
+        return self.task, *vars(self.options).values(), *vars(self.labels).values()
+
+    @property
+    def tables(self) -> set[Table]:
+        """Those at hand, and those that were fitted."""
+        studies: tuple[AnyStudy, ...] = self.options, self.labels
+        described = (d for s in studies for d in (s.description, s.fit and s.fit.description))
+        return {description.table for description in described if description}
 
     @property
     def study(self) -> AnyStudy:
@@ -40,7 +65,7 @@ class Workspace:
     @property
     def table(self) -> Table | None:
         """The table at hand."""
-        return self.options.description.table if self.options.description else None
+        return self.study.description.table if self.study.description else None
 
     @property
     def row_kind(self) -> str:
@@ -59,7 +84,7 @@ class Workspace:
         One with most of the columns of this table, or else of the previous one, is taken for a
         correction of it, and keeps what was said. Any other is put to the task it seems to be for.
         """
-        previous, renamed = self._copy(), None if afresh else kept_columns(self.table, table)
+        previous, renamed = self.copy(), None if afresh else kept_columns(self.table, table)
         if not (afresh or renamed) and self.previous:
             renamed = kept_columns(self.previous.table, table)
             if renamed:
@@ -75,7 +100,11 @@ class Workspace:
         if before and renamed:
             changes = notes[study] + changed_guesses(before, study.described)
             self.carried = correction_note(before.table, table, renamed) + changes
-        elif before or self.task != "labels":  # Unless the user has said so beforehand.
+        if not renamed:
+            self.identity = uuid4().hex
+        if not renamed and (
+            before or self.task != "labels"
+        ):  # Unless the user has said so beforehand.
             self.task = "labels" if self.labels.described.is_evident else "options"
         if self.options.take_for_given(is_correction=bool(renamed)):
             self.task = "options"
@@ -84,20 +113,24 @@ class Workspace:
         """Change places with `previous`. Comparisons of methods span tables, so they stay."""
         if (previous := self.previous) is not None:
             self.stop()
-            self.previous, self.carried, self.task = self._copy(), None, previous.task
+            self.previous, self.carried, self.task = self.copy(), None, previous.task
+            self.identity = previous.identity
             shared = {
                 name: getattr(self.options, name) for name in ("comparisons", "splits", "max_k")
             }
             self.options, self.labels = replace(previous.options, **shared), previous.labels
 
-    def _copy(self) -> "Workspace | None":
-        return Workspace(copy(self.options), copy(self.labels), self.task) if self.table else None
+    def copy(self) -> "Workspace | None":
+        """The studies as they are now, if there is a table."""
+        studies = copy(self.options), copy(self.labels)
+        return Workspace(*studies, self.task, identity=self.identity) if self.table else None
 
     def open(self, saved: AnyStudy) -> None:
         """Carry on with a saved study. Of one without a table, only the model is taken."""
         self.stop()
-        self.previous = self._copy()
-        if saved.description is not None:
+        if saved.description is None:
+            self.previous = self.copy()
+        else:
             self.uploads.pop("data", None)
             self.use_table(saved.description.table, afresh=True)
         if isinstance(saved, LabelStudy):

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import IO, Any
@@ -13,6 +13,7 @@ from capacitas._util.errors import InputError, blame, collect_warnings, warn
 from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
+from capacitas.tables.corrections import Correction
 from capacitas.tables.delimited import read_delimited
 from capacitas.tables.grid import Grid, ReadOptions
 from capacitas.tables.header import split_header
@@ -43,6 +44,30 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)
     records: dict[str, str] = field(default_factory=dict)
     texts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    corrections: tuple[Correction, ...] = ()
+
+    def as_shown(self, *names: str | None) -> pd.DataFrame:
+        """The frame for people to read: with its text columns, and these, `as_typed`."""
+        frame = self.frame.copy(deep=False)
+        for name in frame.columns.intersection(self.texts.columns):
+            if name in names or frame[name].dtype.kind not in "if":
+                frame[name] = self.as_typed(name)
+        return frame
+
+    def corrected(self, *corrections: Correction) -> "Table":
+        """With values replaced. A correction that finds nothing to replace is passed over."""
+        table = self
+        for one in corrections:
+            if one.column in table.frame and table.frame[one.column].isin(one.old).any():
+                frame = table.frame.copy(deep=False)
+                frame[one.column] = one.apply(frame[one.column])
+                table = replace(table, frame=frame, corrections=(*table.corrections, one))
+        return table
+
+    @cached_property
+    def size(self) -> int:
+        """The bytes that its cells take."""
+        return int(self.frame.memory_usage().sum() + self.texts.memory_usage().sum())
 
     def as_typed(self, name: str) -> pd.Series:
         """A column for naming things: its cells as the file has them."""

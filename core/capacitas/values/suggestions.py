@@ -56,14 +56,14 @@ def suggest_together(
         if name not in numbered
     }
     design = np.column_stack([np.zeros((len(rows), 0)), *blocks.values()])
-    design -= weights @ design / weights.sum()
+    design -= weights @ design / (total := weights.sum() or 1.0)
     target = _standard_ranks(grades[rows], weights)
     inverse = np.linalg.inv(design.T * weights @ design + np.eye(design.shape[1]))
     effects = inverse @ (alone := weights * target @ design)
-    spare = weights.sum() - design.shape[1] + inverse.trace()
+    spare = total - design.shape[1] + inverse.trace()
     noise = (weights @ (target - design @ effects) ** 2 + 1) / max(spare, 1)
     leaning = effects / np.sqrt(noise * inverse.diagonal())
-    leaning += np.clip(_CLEAR * alone / np.sqrt(weights.sum()), -_CLEAR, _CLEAR)
+    leaning += np.clip(_CLEAR * alone / np.sqrt(total), -_CLEAR, _CLEAR)
     starts = dict(zip(blocks, np.cumsum([0, *(b.shape[1] for b in blocks.values())]), strict=False))
     ways: dict[str, Direction] = {
         name: "cost" if leaning[starts[name]] < -1e-9 else "benefit" for name in lines

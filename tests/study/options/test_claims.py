@@ -82,7 +82,7 @@ def test_a_refit_keeps_the_rule_unless_the_grades_change(loans):
     loans.change_settings(k=1)
     loans.fitting(measure=False).run()
     assert (loans.score(loans.described.table)["decision"] == "accept").sum() == 90
-    loans.edit_column("grade", order="good < bad")
+    loans.edit_column("grade", levels=("good", "bad"))
     loans.fitting(measure=False).run()
     assert loans.policy is None and "rule for accepting options is gone" in loans.fit.warnings[-1]
 

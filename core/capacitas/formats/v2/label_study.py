@@ -125,8 +125,12 @@ class SavedLabelStudy(Saved):
     def capture(cls, study: LabelStudy) -> Self:
         """For a study that has a table."""
         tables, fit = tables_of(study), study.fit
-        parts = {"description": _Description.capture(study.described, tables), "tables": tables}
-        return cls.model_validate(vars(study) | parts | {"fit": fit and _Fit.capture(fit, tables)})
+        parts = {
+            "tables": tables,
+            "description": _Description.capture(study.described, tables),
+            "fit": fit and _Fit.capture(fit, tables),
+        }
+        return cls.model_validate(parts | {"settings": study.settings, "picked": study.picked})
 
     def restore(self) -> LabelStudy:
         """The inverse of `capture`. Damage raises `ValueError`."""

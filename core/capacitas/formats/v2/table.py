@@ -10,6 +10,7 @@ from pydantic import Field, PlainSerializer, PlainValidator
 from capacitas._util.validation import Record
 from capacitas.formats import v1
 from capacitas.study.contract import Study
+from capacitas.tables.corrections import Correction
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import Table
 from capacitas.values.suggestions import Direction
@@ -69,6 +70,7 @@ class SavedTable(Saved):
     options: ReadOptions
     records: dict[str, str] = Field(default_factory=dict)
     texts: SavedFrame = Field(default_factory=pd.DataFrame)
+    corrections: tuple[Correction, ...] = ()
 
 
 def tables_of(study: Study[Any, Any, Any]) -> list[Table]:

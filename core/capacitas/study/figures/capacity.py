@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
 from capacitas.study.figures.marks import named_bars, named_heatmap
-from capacitas.study.figures.style import GREY, ORANGE, literal
+from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
 
 _PALE = "#b4bac4"
 
@@ -86,17 +86,7 @@ def interaction_heatmap(
     first = {group: i for i, group in reversed(list(enumerate(groups.values())))}
     names = sorted(groups, key=lambda name: (not groups[name], first[groups[name]]))
     reach = reach or strongest_interaction(capacity)
-    figure = named_heatmap(
-        capacity.interactions().loc[names, names],
-        span=(-reach, reach),
-        ticks=[
-            f"−{reach:.2f}<br>either will do<br>(redundant)",
-            "0",
-            f"+{reach:.2f}<br>need both<br>(complementary)",
-        ],
-        joiner="and",
-        for_print=for_print,
-    )
+    figure = _heatmap(capacity, names, reach, for_print=for_print)
     _cover_cells(figure, capacity, names, intervals)
     start = 0
     for group, members in groupby(names, groups.get):
@@ -106,13 +96,16 @@ def interaction_heatmap(
             low, high = start - 0.5, end - 0.5
             figure.add_shape(type="rect", x0=low, x1=high, y0=low, y1=high, line=line)
             figure.add_annotation(
-                text=f"<b>{literal(group)}</b>",
+                text=f"<b>{wrapped(group, letters := 5 * (end - start))}</b>",
+                hovertext=literal(group) if len(group) > letters else None,
+                font_size=11,
+                yanchor="bottom",
                 x=(low + high) / 2,
                 y=-0.5,
-                yshift=12,
+                yshift=2,
                 showarrow=False,
             )
-            figure.update_layout(margin_t=50)
+            figure.update_layout(margin_t=60)
         start = end
     return figure
 
@@ -160,3 +153,39 @@ def _cover_cells(
         showlegend=False,
     )
     figure.update_layout(hoverdistance=-1)
+
+
+def capacity_overview(capacity: Capacity) -> go.Figure:
+    """The heatmap, with each criterion's importance as a bar before its row."""
+    values = capacity.shapley().clip(lower=0).sort_values(ascending=False, kind="stable")
+    bars = named_bars(values, "Importance (Shapley value)")
+    if len(values) == 1:
+        return bars
+    order, reach = list(values.index), strongest_interaction(capacity)
+    figure = _heatmap(capacity, order, reach, for_print=False)
+    figure.add_trace(bars.data[0].update(xaxis="x2", showlegend=False, width=0.6))
+    share = max(0.16, 0.4 - 0.02 * len(values))
+    return figure.update_layout(
+        xaxis={"domain": [share + 0.02, 1]},
+        xaxis2={"domain": [0, share], "range": [0, 1.4 * values.max()], "visible": False},
+        meta={"least_width": figure.layout.meta["least_width"] + 130},
+        annotations=[
+            {"text": title, "x": x, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
+            | {"xanchor": "left", "yanchor": "bottom"}
+            for title, x in (("Importance", 0), ("Interaction", share + 0.02))
+        ],
+    )
+
+
+def _heatmap(capacity: Capacity, names: list[str], reach: float, *, for_print: bool) -> go.Figure:
+    return named_heatmap(
+        capacity.interactions().loc[names, names],
+        span=(-reach, reach),
+        ticks=[
+            f"−{reach:.2f}<br>either will do<br>(redundant)",
+            "0",
+            f"+{reach:.2f}<br>need both<br>(complementary)",
+        ],
+        joiner="and",
+        for_print=for_print,
+    )

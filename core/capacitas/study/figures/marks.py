@@ -64,8 +64,8 @@ def named_heatmap(
     down = name_axis(matrix.index, *((30, 2) if rows <= 20 else (44, 1)))
     longest = text_width(across["ticktext"])
     figure = new_figure(
-        min(900, max(300, 130 + 46 * rows)) + longest * 2 // 3,
-        least_width=text_width(down["ticktext"]) + 140 + min(n, 24) * (38 if n <= 12 else 27),
+        min(900, max(300, 130 + 46 * rows)) + longest * 2 // 3 + 70,
+        least_width=text_width(down["ticktext"]) + 30 + min(n, 24) * (38 if n <= 12 else 27),
         for_print=for_print,
     )
     figure.add_heatmap(
@@ -88,7 +88,12 @@ def named_heatmap(
             "ticktext": ticks,
             "thickness": 12,
             "tickfont": {"size": 11},
-            "len": 0.8,
+            "orientation": "h",
+            "len": 0.7,
+            "lenmode": "fraction",
+            "y": 0,
+            "yref": "container",
+            "yanchor": "bottom",
             "outlinewidth": 0,
         },
     )

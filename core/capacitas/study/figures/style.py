@@ -6,6 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from capacitas.values.names import shared_start
+
 BLUE, ORANGE, GREY = "#2b83c4", "#e07b1a", "#8a8f98"
 DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4dc"], [1, "#155a96"]]
 # As in the paper, darker is lower. The lightest still shows against the blank diagonal.
@@ -35,6 +37,21 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most * 3 // 5]}…{text[1 - most * 2 // 5 :]}"
 
 
+def distinctly_shortened(texts: Iterable[str], most: int) -> list[str]:
+    """`shortened`; but names that would then be alike keep the stretch where they differ."""
+    texts = list(texts)
+    short = [shortened(text, most) for text in texts]
+    for alike in {text for text in short if short.count(text) > 1}:
+        places = [i for i, text in enumerate(short) if text == alike]
+        start = len(shared_start([texts[i] for i in places]))
+        cut = max(start - most // 6, head := most // 3)
+        kept = [f"{texts[i][:head]}{'…' * (cut > head)}{texts[i][cut:]}" for i in places]
+        kept = [text if len(text) <= most else f"{text[: most - 1]}…" for text in kept]
+        for i, text in zip(places, kept, strict=True):
+            short[i] = text if kept.count(text) == 1 else texts[i]
+    return short
+
+
 def wrapped(text: str, width: int, lines: int = 2) -> str:
     """A `literal` name on one line or two. One that is longer still loses its middle."""
     text = shortened(text, width * lines)
@@ -51,7 +68,8 @@ def text_width(texts: Iterable[str]) -> int:
 
 def name_axis(names: Iterable[object], width: int = 26, lines: int = 1) -> dict[str, Any]:
     """Settings for an axis with one name at each of 0, 1, 2, …"""
-    texts = [wrapped(str(name), width, lines) for name in names]
+    short = distinctly_shortened(map(str, names), width * lines)
+    texts = [wrapped(name, width, len(name)) for name in short]
     return {
         "tickmode": "array",
         "tickvals": list(range(len(texts))),

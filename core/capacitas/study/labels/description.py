@@ -29,7 +29,7 @@ from capacitas.tables.rankings.problem import (
 from capacitas.tables.rankings.question import Layout, Question
 from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import Table
-from capacitas.values.frames import evident_order, holds_numbers, parse_order
+from capacitas.values.frames import distinct_levels, evident_order, find_level, holds_numbers
 from capacitas.values.names import find
 
 
@@ -156,11 +156,23 @@ class LabelDescription:
         cases, views = self.rankings.cases, []
         for name, (role, reason) in self.roles.items():
             order = None
-            if role == "feature":
-                known = None if holds_numbers(cases[name]) else evident_order(cases[name])
-                order = " < ".join(self.choices.levels.get(name) or known or ())
+            if role == "feature" and (
+                name in self.choices.levels or not holds_numbers(cases[name])
+            ):
+                order = tuple(self.choices.levels.get(name) or evident_order(cases[name]) or ())
             views.append(ColumnView(name, role, None, order, reason))
         return sorted(views, key=lambda view: view.name in self.record_keeping)
+
+    def levels_of(self, name: str) -> tuple[str, ...]:
+        """See `Description`. Any that are new come last."""
+        cells = self.rankings.cases[name]
+        known = self.choices.levels.get(name) or evident_order(cells) or ()
+        return (*known, *(x for x in distinct_levels(cells) if find_level(x, known) is None))
+
+    @property
+    def is_untouched(self) -> bool:
+        """See `Description`."""
+        return self.choices == RankingChoices()
 
     def edited(self, **changes: Any) -> "LabelDescription":
         """The same table, with some of the choices changed."""
@@ -202,10 +214,9 @@ class LabelDescription:
             sole = changes["role"] if changes["role"] in ("name", "weight") else None
             roles = {other: role for other, role in roles.items() if other != name and role != sole}
             roles |= {name: changes["role"]} if changes["role"] else {}
-        if "order" in changes:
+        if "levels" in changes:
             levels.pop(name, None)
-            if order := changes["order"]:
-                levels[name] = parse_order(order, self.rankings.cases[name])
+            levels |= {name: tuple(changes["levels"])} if changes["levels"] else {}
         return self.edited(roles=roles, levels=levels)
 
     def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["LabelDescription", str]:

@@ -84,7 +84,7 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
 
     def choose(self, **changes: Any) -> None:
         """Say where the ranking is, or how to read it, by the fields of `RankingChoices`."""
-        self.describe(self.described.edited(**changes))
+        self.edit("how the ranking is read", self.described.edited(**changes))
 
     def pick(self, learner: str) -> None:
         """Predict with this learner."""

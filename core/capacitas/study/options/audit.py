@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,9 @@ from capacitas._util.arrays import Floats, chunks
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.metrics import concordance
 from capacitas.choquet.pairs import dense_grades
+from capacitas.study.options import cures
 from capacitas.study.options.columns import Column
+from capacitas.study.options.cures import Finding
 from capacitas.study.options.problem import Problem
 from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
 from capacitas.values.names import as_text, misspelt
@@ -30,15 +31,8 @@ _CODES = (-9999, -999, -99, 99, 999, 9999)
 _BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
 
 
-class Reversal(NamedTuple):
-    """A grade that is taken as the worst but may be the ``best``, and why."""
-
-    best: str
-    finding: str
-
-
-def audit(problem: Problem, classes: pd.Series | None = None) -> list[str]:
-    """One sentence for each finding. ``classes`` are the grades after any cutting into classes."""
+def audit(problem: Problem, classes: pd.Series | None = None) -> list[Finding]:
+    """The findings. ``classes`` are the grades after any cutting into classes."""
     assert problem.grade is not None and problem.grades is not None
     view = _View(
         problem, problem.grade, problem.grades, problem.grades if classes is None else classes
@@ -111,23 +105,30 @@ class _View:
         return f"{in_rows(rows)} ({listed(called, quote=False, most=5)})"
 
 
-def _useless_columns(view: _View) -> Iterator[str]:
+def _useless_columns(view: _View) -> Iterator[Finding]:
     learned: dict[object, bool] = {c.name: c.shape is not None for c in view.problem.criteria}
-    for name, values in view.values.items():
+    for name in view.values.columns:
+        values = view.values[name]
         if (infinite := np.isinf(values)).any():
-            yield (
+            yield Finding(
                 f"{quoted(name)} is infinite in {view.called(values.index[infinite])}. Correct "
-                "that to fit."
+                "that to fit.",
+                name,
+                cures.IGNORE,
             )
         elif values.min() == values.max() and not (learned[name] and values.hasnans):
-            yield f"{quoted(name)} is constant, and can tell nothing. Ignore it."
+            yield Finding(
+                f"{quoted(name)} is constant, and can tell nothing. Ignore it.", name, cures.IGNORE
+            )
         elif is_identifier(view.problem.options[str(name)]):
-            yield f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
+            text = f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
+            yield Finding(text, name, cures.IGNORE)
         elif holds_codes(view.problem.options[str(name)]):
-            yield f"If the numbers in {quoted(name)} are only codes, mark it as a category."
+            text = f"If the numbers in {quoted(name)} are only codes, mark it as a category."
+            yield Finding(text, name, cures.AS_CATEGORY)
 
 
-def _copies(view: _View) -> Iterator[str]:
+def _copies(view: _View) -> Iterator[Finding]:
     names = [column.name for column, _, _ in view.samples]
     values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
     if len(values) < 5 or len(names) < 2:
@@ -140,17 +141,21 @@ def _copies(view: _View) -> Iterator[str]:
     for later in np.flatnonzero(np.triu(alike, 1).any(axis=0)):
         first = alike[:, later].argmax()
         verb = "duplicates" if likeness[first, later] > 0.9999 else "nearly duplicates"
-        yield (
+        yield Finding(
             f"{quoted(names[later])} {verb} {quoted(names[first])}, so the "
-            "two would split their importance at random. Ignore one."
+            "two would split their importance at random. Ignore one.",
+            names[later],
+            cures.IGNORE,
         )
 
 
-def _grade_in_disguise(view: _View) -> Iterator[str]:
+def _grade_in_disguise(view: _View) -> Iterator[Finding]:
     for name in view.giveaways:
-        yield (
+        yield Finding(
             f"{quoted(name)} gives the grade away: it sorts the grades by itself. If it was worked "
-            "out from the grade, or the grade from it, ignore it."
+            "out from the grade, or the grade from it, ignore it.",
+            name,
+            cures.IGNORE,
         )
 
 
@@ -164,13 +169,7 @@ def _gives_away(values: Floats, merit: Floats) -> bool:
     )
 
 
-def upside_down(problem: Problem) -> Reversal | None:
-    """A doubt about which end of the grade is the best."""
-    assert problem.grade is not None and problem.grades is not None
-    return _upside_down(_View(problem, problem.grade, problem.grades, problem.grades))
-
-
-def _upside_down(view: _View) -> Reversal | None:
+def _upside_down(view: _View) -> Finding | None:
     """Criteria vote by how strongly they go with the grade. One that does not has no say."""
     votes: dict[bool, dict[str, float]] = {True: {}, False: {}}
     for column, values, merit in view.samples:
@@ -193,14 +192,13 @@ def _upside_down(view: _View) -> Reversal | None:
         why = f"the name {quoted(grade.name)} suggests that {worst} is best"
     else:
         return None
-    return Reversal(
-        worst, f"{worst} may be the best grade, not the worst: {why}. If so, reverse the grade."
-    )
+    text = f"{worst} may be the best grade, not the worst: {why}. If so, reverse the grade."
+    return Finding(text, grade.name, cures.reversal(grade, f"{worst} is the best grade"))
 
 
-def _directions(view: _View) -> Iterator[str]:
+def _directions(view: _View) -> Iterator[Finding]:
     if doubt := _upside_down(view):
-        yield doubt.finding
+        yield doubt
         return
     for column, values, merit in view.samples:
         if column.order_suggested or column.direction_suggested:
@@ -208,17 +206,19 @@ def _directions(view: _View) -> Iterator[str]:
         trend = rank_correlation(values, merit)
         agreement = -trend if column.direction == "cost" else trend
         if agreement * np.sqrt(len(values)) < -2 and agreement < -0.1:
-            yield (
+            yield Finding(
                 f"In {quoted(column.name)}, the levels that are set as better go with worse "
                 "grades, taken on their own. Check their order."
                 if column.levels
                 else f"{quoted(column.name)} is set as a {column.direction}, but on its own goes "
                 f"with {'better' if trend > 0 else 'worse'} grades (rank correlation "
-                f"{trend:+.2f}). Check its direction."
+                f"{trend:+.2f}). Check its direction.",
+                column.name,
+                cures.reversal(column),
             )
 
 
-def _not_monotone(view: _View) -> Iterator[str]:
+def _not_monotone(view: _View) -> Iterator[Finding]:
     """The grades clearly rise and clearly fall, over five groups of a criterion's values."""
     for column, values, merit in view.samples:
         if column.shape and not (
@@ -237,14 +237,16 @@ def _not_monotone(view: _View) -> Iterator[str]:
         exceeds = means[:, None] - means > np.maximum(_CLEAR * noise, 0.1)
         for shape, beyond in (("best", exceeds), ("worst", exceeds.T)):
             if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
-                yield (
+                yield Finding(
                     f"{quoted(column.name)} is not monotone: on its own, middling values get the "
-                    f"{shape} grades. As set, it can only follow one direction. {cure}."
+                    f"{shape} grades. As set, it can only follow one direction. {cure}.",
+                    column.name,
+                    cures.learned_shape(column),
                 )
                 break
 
 
-def _outliers(view: _View) -> Iterator[str]:
+def _outliers(view: _View) -> Iterator[Finding]:
     for column, cells in zip(view.problem.criteria, view.values.to_numpy().T, strict=True):
         rows, values = view.values.index[np.isfinite(cells)], cells[np.isfinite(cells)]
         if column.levels is not None or len(values) < 8:
@@ -252,10 +254,12 @@ def _outliers(view: _View) -> Iterator[str]:
         coded, sizes = np.isin(values, _CODES), np.abs(values)
         if 0 < coded.sum() < len(values) and sizes[coded].min() > 3 * sizes[~coded].max():
             codes = " or ".join(map(_number, pd.unique(values[coded])))
-            yield (
+            yield Finding(
                 f"{quoted(column.name)} has {codes} in "
                 f"{view.called(rows[coded])}, which looks like a code for a missing value. "
-                "If so, empty those cells."
+                "If so, empty those cells.",
+                column.name,
+                cures.replacement(column.name, values[coded]),
             )
             continue
         ordered, few = np.sort(values), max(1, len(values) // 500)
@@ -268,14 +272,15 @@ def _outliers(view: _View) -> Iterator[str]:
         which = listed([*map(_number, far.unique())], quote=False, most=5)
         outliers = f"the outlier{'s' * (far.nunique() > 1)} {which}"
         if column.shape:
-            yield f"{name} is far from {usual} in {view.called(far.index)}. Check {outliers}."
+            text = f"{name} is far from {usual} in {view.called(far.index)}. Check {outliers}."
         else:
             share = (high - low) / np.ptp(ordered)
-            yield (
+            text = (
                 f"{name} has {outliers} in {view.called(far.index)}, so {usual} takes up only "
                 f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
                 f"Check {'those values' if len(far) > 1 else 'that value'}."
             )
+        yield Finding(text, column.name, cures.replacement(column.name, far))
 
 
 def _number(value: float) -> str:
@@ -283,7 +288,7 @@ def _number(value: float) -> str:
     return f"{value:.12g}"
 
 
-def _typos(view: _View) -> Iterator[str]:
+def _typos(view: _View) -> Iterator[Finding]:
     problem = view.problem
     for cells in (*(cells for _, cells in problem.options.items()), view.grades):
         if not isinstance(cells.dtype, pd.CategoricalDtype):
@@ -291,36 +296,50 @@ def _typos(view: _View) -> Iterator[str]:
         counts = cells.value_counts()
         for level, count in counts[counts.between(1, 2)].items():
             if meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])):
-                yield (
+                yield Finding(
                     f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
                     f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
-                    "correct it in the file."
+                    "correct it.",
+                    str(cells.name),
+                    cures.replacement(str(cells.name), [level], meant),
                 )
 
 
-def _repeated_rows(view: _View) -> Iterator[str]:
+def _repeated_rows(view: _View) -> Iterator[Finding]:
     rows = pd.DataFrame(np.column_stack([view.values, view.merit]), view.merit.index)
     repeats = rows.duplicated() & view.merit.notna()
     if repeats.any():
-        yield (
+        yield Finding(
             f"There are duplicate rows: an earlier row's criteria and grade recur in "
             f"{view.called(repeats.index[repeats])}. If they are the same option entered again, "
             "remove them: copies can make held-out accuracy look better than it is."
         )
 
 
-def _tiny_classes(view: _View) -> Iterator[str]:
+def _tiny_classes(view: _View) -> Iterator[Finding]:
     sizes = view.classes.value_counts()
     tiny = sizes[(sizes > 0) & (sizes < (3 if len(view.classes) < 50 else 5))]
     if len(tiny) and len(sizes) <= 20:
         found = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
-        yield (
-            f"Tiny classes are hard to predict: {listed(found, quote=False)}. In the file, "
-            "add rows of those grades, or give these rows a neighbouring one."
+        yield Finding(
+            f"Tiny classes are hard to predict: {listed(found, quote=False)}. Add rows "
+            "of those grades, or give these rows a neighbouring one.",
+            view.grade.name,
+            _merger(view, tiny.index[0]) if view.classes is view.grades else None,
         )
 
 
-def _dominance(view: _View) -> Iterator[str]:
+def _merger(view: _View, grade: object) -> cures.Cure | None:
+    """A grade joins the smaller of its neighbours, unless only one grade would be left."""
+    sizes = view.grades.value_counts().sort_index()
+    grades = list(sizes.index[sizes > 0])
+    place = grades.index(grade)
+    neighbours = grades[max(place - 1, 0) : place] + grades[place + 1 : place + 2]
+    into = min(neighbours, key=lambda other: sizes[other])
+    return cures.replacement(view.grade.name, [grade], into) if len(grades) > 2 else None
+
+
+def _dominance(view: _View) -> Iterator[Finding]:
     if any(column.shape for column in view.problem.criteria):
         return  # What is better on each criterion is yet to be learned.
     rows = view.sample(_MOST_PAIRED_ROWS)
@@ -341,7 +360,7 @@ def _dominance(view: _View) -> Iterator[str]:
         among = f"Among {len(rows):,} sampled rows, " if len(rows) < view.merit.count() else ""
         but = f" but {listed(view.giveaways)}" if view.giveaways else ""
         check = "that grade" if len(worst) == 1 else "those grades, the worst case being first"
-        yield (
+        yield Finding(
             f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "
             f"on every criterion{but}, yet graded lower: {view.called(worst)}. No monotone model "
             f"of these criteria can follow that; check the directions, and {check}."

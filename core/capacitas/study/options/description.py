@@ -28,9 +28,11 @@ from capacitas.study.options.columns import (
     column_roles,
     describe_columns,
 )
+from capacitas.study.options.cures import Finding, reversal
 from capacitas.study.options.problem import Problem, build_problem
+from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
-from capacitas.values.frames import holds_numbers, parse_order
+from capacitas.values.frames import holds_numbers
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
@@ -96,13 +98,13 @@ class OptionDescription:
         return self.graded or bool(self.judgements)
 
     @property
-    def guessed_orders(self) -> list[str]:
+    def guessed_orders(self) -> dict[str, str]:
         """The level orders that neither the user nor a known scale has given."""
-        return [
-            f"{quoted(column.name)}: {' < '.join(column.worst_to_best)}"
+        return {
+            column.name: " < ".join(column.worst_to_best)
             for column in self.with_role(*CRITERIA)
             if column.order_suggested and column.levels and not column.is_unordered
-        ]
+        }
 
     @property
     def guessed_roles(self) -> str | None:
@@ -171,6 +173,10 @@ class OptionDescription:
         _ = self.problem
 
     def audit(self, settings: Params) -> list[str]:
+        """The sentences of `findings`."""
+        return [finding.text for finding in self.findings(settings)]
+
+    def findings(self, settings: Params) -> list[Finding]:
         """What in a graded table deserves a look before fitting."""
         if self.problem.grades is None:
             return []
@@ -198,8 +204,8 @@ class OptionDescription:
             roles = column_roles(self.table, self.choices, self.graded, self.automatic)
             said = {name: self.choices.get(name, Choice()) for name in roles}
             return [
-                ColumnView(name, role, None, " < ".join(said[name].levels or ()), reason)
-                if role in ("criterion", "grade")
+                ColumnView(name, role, None, said[name].levels or (), reason)
+                if role in ("criterion", "grade") and not holds_numbers(self.table.frame[name])
                 else ColumnView(name, role, None, None, reason)
                 for name, (role, reason) in roles.items()
             ]
@@ -207,16 +213,27 @@ class OptionDescription:
     def reversed(self, name: str) -> "OptionDescription":
         """With a column's best end as its worst."""
         (column,) = (column for column in self.columns if column.name == name)
-        if column.levels:
-            return self.with_column(name, levels=column.worst_to_best[::-1])
-        return self.with_column(name, direction="benefit" if column.direction == "cost" else "cost")
+        return self.with_column(name, **reversal(column).changes)
+
+    def corrected(self, correction: Correction) -> "OptionDescription":
+        """With some of a column's values replaced."""
+        choices, choice = dict(self.choices), self.choices.get(correction.column, Choice())
+        if choice.levels:
+            kept = tuple(level for level in choice.levels if level not in correction.old)
+            choices[correction.column] = replace(choice, levels=kept)
+        return self.edited(table=self.table.corrected(correction), choices=choices)
+
+    @property
+    def is_untouched(self) -> bool:
+        """See `Description`."""
+        return not (self.choices or self.judgements or self.table.corrections)
 
     def placed(self, name: str, level: str, place: int) -> "OptionDescription":
         """With an unplaced level at this place from the worst, among those that have one."""
-        levels = list(self.order_given(name))
+        levels = list(self.levels_of(name))
         return self.with_column(name, levels=(*levels[:place], level, *levels[place:]))
 
-    def order_given(self, name: str) -> tuple[str, ...]:
+    def levels_of(self, name: str) -> tuple[str, ...]:
         """A column's levels from worst to best, without any that are unplaced."""
         (column,) = (column for column in self.columns if column.name == name)
         return tuple(level for level in column.worst_to_best if level not in column.unplaced)
@@ -224,12 +241,9 @@ class OptionDescription:
     def with_column(self, name: str, **changes: Any) -> "OptionDescription":
         """See `Description`. A role that only one column can have moves from any other.
 
-        An "order", or its "levels", runs from worst to best, and so settles the direction too.
+        Its "levels" run from worst to best, and so settle the direction too.
         """
         choices = dict(self.choices)
-        if "order" in changes:
-            order = changes.pop("order")
-            changes["levels"] = parse_order(order, self.table.frame[name]) if order else None
         if "levels" in changes:
             changes.setdefault("direction", "benefit" if changes["levels"] else None)
         if (role := changes.get("role")) in ("grade", "name", "group", "weight"):
@@ -240,6 +254,8 @@ class OptionDescription:
 
     def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["OptionDescription", str]:
         """See `Description`. Statements follow their options' names, or else their values."""
+        again = (c for c in self.table.corrections if c.column in renamed)
+        table = table.corrected(*(replace(c, column=renamed[c.column]) for c in again))
         old, new, choices = self.table.frame, table.frame, {}
         for name in self.choices.keys() & renamed.keys():
             choice, now = self.choices[name], renamed[name]
@@ -314,6 +330,6 @@ def _view(column: Column) -> ColumnView:
     if role not in ("criterion", "grade"):
         return ColumnView(name, role, None, None, column.reason)
     if column.levels is None:
-        return ColumnView(name, role, column.shape or column.direction, "", "")
+        return ColumnView(name, role, column.shape or column.direction, None, "")
     levels = [level for level in column.worst_to_best if level not in column.unplaced]
-    return ColumnView(name, role, None, "" if column.shape else " < ".join(levels), "")
+    return ColumnView(name, role, None, () if column.shape else tuple(levels), "")

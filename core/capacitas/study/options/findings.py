@@ -38,6 +38,18 @@ def main_findings(
     return list(filter(None, found))
 
 
+def headlines(
+    model: ChoquetModel, evaluation: Evaluation | None, rows: pd.DataFrame
+) -> tuple[str, str, str | None]:
+    """What matters, what goes together, and if it was measured, how good the model is."""
+    difference = difference_finding(model, importance_table(model, rows))
+    pairs = interaction_finding(model.capacity)
+    if model.capacity.k > 1 and evaluation and interaction_caveat(evaluation):
+        pairs += " That may be noise."
+    accuracy = accuracy_finding(evaluation) if evaluation else None
+    return importance_finding(model.capacity, difference), pairs, accuracy
+
+
 def accuracy_finding(evaluation: Evaluation) -> str:
     """Whether interactions pay, allowing for noise."""
     unseen = "rows" if evaluation.graded else "statements"

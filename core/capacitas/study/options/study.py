@@ -12,7 +12,7 @@ from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import Bootstrap
@@ -28,6 +28,7 @@ from capacitas.study.names import with_names
 from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
+from capacitas.study.options.cures import Cure
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.findings import main_findings, settings_summary
@@ -131,6 +132,16 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             saved.splits, saved.max_k = self.splits, self.max_k
         return saved
 
+    def cure(self, column: str, cure: Cure) -> None:
+        """Do what an audit's finding offers."""
+        with self.undoable(f"the change to {quoted(column)}"):
+            if cure.needs_shapes:
+                self.set_automatic(True)
+            if cure.correction is not None:
+                self.describe(self.described.corrected(cure.correction))
+            else:
+                self.describe(self.described.with_column(column, **cure.changes))
+
     def cut_grade(self, binning: str) -> None:
         """Cut the grade into classes in this way, at first five; with "", stop cutting."""
         bins = (self.settings.bins or 5) if binning else None
@@ -150,24 +161,29 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 if isinstance(statements, str)
                 else reader.from_file(statements)
             )
-        self.description = described.judged(joined(described.judgements, statements))
+        stated = joined(described.judgements, statements)
+        if added := len(stated) - len(described.judgements):
+            self.edit(f"adding {counted(added, 'statement')}", described.judged(stated))
 
     def take_back(self, judgements: Collection[Judgement]) -> None:
         """Remove these judgements."""
-        self.description = self.described.judged(
-            j for j in self.described.judgements if j not in judgements
+        kept = (j for j in self.described.judgements if j not in judgements)
+        self.edit(
+            f"taking back {counted(len(judgements), 'statement')}", self.described.judged(kept)
         )
 
     def know(self, sentence: str) -> None:
         """Add to the knowledge."""
         read_knowledge([sentence], list(self.described.problem.options.columns))
-        self.change_settings(
-            knowledge=list(dict.fromkeys([*(self.settings.knowledge or ()), sentence]))
-        )
+        with self.undoable(f"adding {quoted(sentence)}"):
+            known = dict.fromkeys([*(self.settings.knowledge or ()), sentence])
+            self.change_settings(knowledge=list(known))
 
     def forget(self, sentence: str) -> None:
         """Take a sentence out of the knowledge."""
-        self.change_settings(knowledge=[s for s in self.settings.knowledge or () if s != sentence])
+        with self.undoable(f"removing {quoted(sentence)}"):
+            known = self.settings.knowledge or ()
+            self.change_settings(knowledge=[other for other in known if other != sentence])
 
     @property
     def applies_given(self) -> bool:

@@ -1,0 +1,1 @@
+"""Keeping the work of the app's visitors, in memory and on disk."""

@@ -1,0 +1,60 @@
+"""An audit's finding, and the one step that would cure it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from capacitas._util.wording import quoted
+from capacitas.study.options.columns import Column
+from capacitas.tables.corrections import Correction
+from capacitas.values.names import as_text
+
+
+@dataclass(frozen=True)
+class Cure:
+    """``changes`` to a column's description, or a ``correction`` of its values."""
+
+    label: str
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    correction: Correction | None = None
+    needs_shapes: bool = False
+
+
+class Finding(NamedTuple):
+    """One without a ``column`` is about rows."""
+
+    text: str
+    column: str | None = None
+    cure: Cure | None = None
+
+
+IGNORE = Cure("Ignore it", {"role": "ignored"})
+AS_CATEGORY = Cure("Mark it as a category", {"role": "category"})
+
+
+def reversal(column: Column, label: str | None = None) -> Cure:
+    """Its best end becomes its worst."""
+    if column.levels:
+        return Cure(label or "Reverse the order", {"levels": column.worst_to_best[::-1]})
+    way = "benefit" if column.direction == "cost" else "cost"
+    return Cure(label or f"Make it a {way}", {"direction": way})
+
+
+def learned_shape(column: Column) -> Cure:
+    """An automatic fit, in which nothing holds the column to one direction."""
+    changes = AS_CATEGORY.changes if column.levels else {"direction": "learned"}
+    return Cure("Learn its shape", changes, needs_shapes=True)
+
+
+def replacement(column: str, old: Iterable[Any], new: Any = None) -> Cure:
+    """Some values count as another, or as missing."""
+    values = tuple(dict.fromkeys(map(_builtin, old)))
+    these = quoted(as_text(values[0])) if len(values) == 1 else "them"
+    label = f"Count {these} as {'missing' if new is None else quoted(as_text(new))}"
+    return Cure(
+        label, correction=Correction(column, values, None if new is None else _builtin(new))
+    )
+
+
+def _builtin(value: Any) -> float | str:
+    return str(value) if isinstance(value, str) else float(value)

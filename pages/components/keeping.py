@@ -1,0 +1,111 @@
+"""Where the work is kept, the studies to go back to, and forgetting them."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+
+from capacitas._util.wording import counted, plain
+from capacitas.serving.visit import Visit
+from capacitas.study.figures.style import shortened
+from pages.components import routes, text
+from pages.components.state import action, keeper, workspace
+
+# Up to this many cells a study is saved before the page is drawn; beyond, within a second or two.
+_FEW_CELLS = 100_000
+
+
+def where(space: Visit) -> tuple[str, str]:
+    """In a few words, and in full."""
+    limits, shelf = keeper().limits, space.shelf
+    by_hand = "To keep it longer, download the whole analysis on the Export page."
+    if not space.has_cookie:
+        return "Kept in this tab only", f"Cookies are blocked, so a reload loses it. {by_hand}"
+    if shelf is None or space.fault:
+        hours = f"{plain(limits.keep_hours, 3)} hour{'s' * (limits.keep_hours != 1)}"
+        return "Kept in memory only", (
+            f"Your work stays in the server's memory for up to {hours} after you close its last "
+            f"tab, but not through a restart. {by_hand}"
+        )
+    place = f"on this computer, in {shelf.store.folder}" if space.is_local else "on the server"
+    return f"Saved {place.partition(',')[0]}", (
+        f"Your work is saved as it changes, {place}. Only this browser can open it. A study is "
+        f"deleted {plain(limits.keep_days, 3)} days after it was last used."
+    )
+
+
+def notices() -> None:
+    """What went wrong with keeping the work. Call this before the page is drawn."""
+    space = workspace()
+    if space.table is not None and space.table.frame.size <= _FEW_CELLS:
+        space.save()
+    with st.container(key="notices"):
+        if space.fault:
+            text.warnings([f"Your work is not saved to disk. {space.fault} {where(space)[1]}"])
+        if space.notice:
+            text.warnings([space.notice])
+            space.notice = None
+
+
+def sidebar() -> None:
+    """The table in use, where it is kept, and how to be rid of it."""
+    space = workspace()
+    if (table := space.table) is None and space.study.fit is None:
+        return
+    brief, full = where(space)
+    with st.sidebar.container(gap="xsmall"):
+        if table is not None:
+            rows = counted(len(table.frame), "row")
+            st.caption(f"**Data**  \n{text.literal(table.title)}, {rows}")
+            st.caption(brief, help=text.literal(full))
+        with st.container(horizontal=True, gap="xsmall"):
+            can_close = table is not None and space.shelf is not None and not space.fault
+            about = "Go to the start page. The study stays in its list."
+            if can_close:
+                st.button("Close", help=about, on_click=action(_then_start, space.close))
+            _forget("Forget", space.identity, "this study", key="forget")
+
+
+def recent_studies() -> None:
+    """This browser's studies on disk, but for the one at hand."""
+    space = workspace()
+    entries = (
+        [e for e in space.shelf.entries() if e.identity != space.identity] if space.shelf else []
+    )
+    if not entries:
+        return
+    st.markdown("**Your recent studies**")
+    offset = timedelta(minutes=st.context.timezone_offset or 0)
+    with st.container(gap="xsmall", height=240 if len(entries) > 5 else "content", border=False):
+        for entry in entries:
+            with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+                title = text.literal(shortened(entry.title, 40))
+                reopen = action(space.reopen, entry.identity)
+                st.button(
+                    title, f"open_{entry.identity}", icon=":material/history:", on_click=reopen
+                )
+                used = datetime.fromtimestamp(entry.used, UTC) - offset
+                rows = "" if entry.rows is None else f"{counted(entry.rows, 'row')} · "
+                st.caption(f"{rows}{used:%Y-%m-%d %H:%M}", width="content")
+                _forget(
+                    "Forget",
+                    entry.identity,
+                    f"'{entry.title}'",
+                    type="tertiary",
+                    key=f"forget_{entry.identity}",
+                )
+    if len(entries) + (space.table is not None) > 1:
+        _forget("Forget all", None, "all your studies", type="tertiary", key="forget_all")
+
+
+def _forget(label: str, identity: str | None, what: str, key: str, **look: str) -> None:
+    space = workspace()
+    with st.popover(label, key=space.key(key), **look):  # type: ignore[arg-type]
+        st.markdown(text.literal(f"Delete {what}, with data and models? This cannot be undone."))
+        forget = action(_then_start, space.forget, identity)
+        st.button("Delete", f"sure_{key}", type="primary", on_click=forget)
+
+
+def _then_start(leave: Callable[..., None], *arguments: object) -> None:
+    leave(*arguments)
+    st.session_state["next_page"] = routes.DATA
