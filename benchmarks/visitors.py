@@ -1,6 +1,8 @@
-"""Rounds of eight visitors, each with a simulated table: the time, and the server's memory."""
+"""Fifty visitors, each with a simulated table: the server's memory once they have left."""
 
+import os
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,22 +13,23 @@ from playwright.sync_api import Browser
 from benchmarks.browser import CAPACITAS, chromium, served, upload
 from benchmarks.measure import report, simulated_options
 
-_ROUNDS, _VISITORS, _ROWS, _SECONDS_KEPT = 3, 8, 50_000, 5
+_ROUNDS, _AT_ONCE, _ROWS, _SECONDS_KEPT = 10, 5, 20_000, 120
 
 
-def visit(browser: Browser, address: str, files: list[Path], server: psutil.Process) -> float:
-    """Upload and fit in a tab a file, and close the tabs. Returns the megabytes before closing."""
-    with browser.new_context() as window:
-        window.set_default_timeout(600_000)
-        pages = [window.new_page() for _ in files]
-        for page, file in zip(pages, files, strict=True):
+def visit(browser: Browser, address: str, folder: Path, sizes: range) -> None:
+    """Each visitor has cookies of their own, and uploads a table. The last also fits it."""
+    with ExitStack() as windows:
+        for rows in sizes:
+            X, y = simulated_options(rows, 10)
+            table = pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y)
+            table.to_csv(folder / "t.csv", index=False)
+            page = windows.enter_context(browser.new_context()).new_page()
+            page.set_default_timeout(600_000)
             page.goto(address)
-            upload(page, file)
-        for page in pages:
-            page.get_by_role("button", name="Fit a model").click()
-        for page in pages:
-            page.get_by_text("On rows it has not seen").wait_for()
-        return megabytes(server)
+            upload(page, folder / "t.csv")
+            page.get_by_role("button", name="Fit a model").wait_for()
+        page.get_by_role("button", name="Fit a model").click()
+        page.get_by_text("On rows it has not seen").wait_for()
 
 
 def megabytes(server: psutil.Process) -> float:
@@ -35,25 +38,25 @@ def megabytes(server: psutil.Process) -> float:
 
 
 def main() -> None:
-    command = [*CAPACITAS, "--server.disconnectedSessionTTL", str(_SECONDS_KEPT)]
-    with served(command) as (address, process), chromium() as browser, TemporaryDirectory() as name:
-        server, files = psutil.Process(process.pid), []
-        for i, rows in enumerate([5_000, *range(_ROWS, _ROWS + _ROUNDS * _VISITORS)]):
-            X, y = simulated_options(rows, 10)
-            files.append(Path(name) / f"{i}.csv")
-            pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y).to_csv(files[-1], index=False)
-        rounds, crowds = [], [files[i : i + _VISITORS] for i in range(1, len(files), _VISITORS)]
-        for visitors in (files[:1], *crowds):  # The first loads the libraries.
-            start = time.perf_counter()
-            during, spent = visit(browser, address, visitors, server), time.perf_counter() - start
-            time.sleep(_SECONDS_KEPT + 10)
-            rounds.append((len(visitors), spent, during, megabytes(server)))
-    table = pd.DataFrame(rounds, columns=["visitors", "seconds", "MB during", "MB after"])
-    rise = table[["MB during", "MB after"]][1:] - table["MB after"][0]
-    kept = rise["MB after"] / rise["MB during"]
-    print(table.round().assign(kept=kept.round(2)))
-    worst = kept.max()
-    report([("Share of the visitors' memory that is kept", f"{worst:.0%}", "≤ 25%", worst <= 0.25)])
+    command = [*CAPACITAS, "--server.disconnectedSessionTTL", "5"]
+    limits = {"CAPACITAS_KEEP_DAYS": "0", "CAPACITAS_KEEP_HOURS": str(_SECONDS_KEPT / 3600)}
+    with (
+        served(command, env=os.environ | limits) as (address, process),
+        chromium() as browser,
+        TemporaryDirectory() as folder,
+    ):
+        server, held = psutil.Process(process.pid), []
+        visit(browser, address, Path(folder), range(5_000, 5_001))  # This loads the libraries.
+        time.sleep(_SECONDS_KEPT + 10)
+        before = megabytes(server)
+        for first in range(_ROWS, _ROWS + _ROUNDS * _AT_ONCE, _AT_ONCE):
+            visit(browser, address, Path(folder), range(first, first + _AT_ONCE))
+            held.append(round(megabytes(server)))
+        time.sleep(_SECONDS_KEPT + 10)
+        after = megabytes(server)
+    print(f"MB before: {before:.0f}; after each round: {held}; once all have expired: {after:.0f}")
+    ratio = after / before
+    report([("Memory at the end, against the start", f"{ratio:.2f}", "≤ 1.25", ratio <= 1.25)])
 
 
 if __name__ == "__main__":

@@ -141,3 +141,9 @@ def confounded(rows=600):
     grades = pd.qcut(3 * size + purity + 0.8 * tint + rng.normal(0, 0.3, rows), 6, labels=False)
     table = {"size": size, "purity": purity, "tint": np.array(["dull", "plain", "rich"])[tint]}
     return pd.DataFrame(table), pd.Series(grades, name="grade")
+
+
+def with_home(folder):
+    """The environment of a server whose user has this folder, and who has set no limits."""
+    unset = {name: value for name, value in os.environ.items() if "CAPACITAS_" not in name}
+    return unset | dict.fromkeys(("HOME", "XDG_DATA_HOME", "LOCALAPPDATA"), str(folder))

@@ -8,7 +8,8 @@ import streamlit as st
 
 from capacitas import InputError
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&]|^[-+]|(?<=\d)[.)](?= )")
+# Within a word an underscore is no markup, and a screen reader would read its escape aloud.
+_MARKUP = re.compile(r"[\\`*\[\]<>#|~$&]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)](?= )")
 # Links, emoji and arrows are found after escapes are undone, so an invisible joiner splits them.
 _SHORTCUT = re.compile(r":(?=\S)|@|www(?=\.)|-(?=[->])|<(?=[-=])|[>~](?==)", re.IGNORECASE)
 

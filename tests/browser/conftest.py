@@ -11,6 +11,7 @@ from hatchling.builders.wheel import WheelBuilder
 from playwright.sync_api import expect
 
 from benchmarks.browser import chromium, find_chromium, served
+from capacitas.serving.browsers import COOKIE
 from tests.helpers import ROOT, needed
 
 # The command, with a thread that answers each line by how much of the visitors' data is alive.
@@ -50,6 +51,7 @@ def server(browser, tmp_path_factory):
         archive.extractall(folder / "site")
     command = [sys.executable, "-c", WATCHED, "--server.disconnectedSessionTTL", "3"]
     environment = os.environ | {"PYTHONPATH": str(folder / "site")}
+    environment |= {"CAPACITAS_FOLDER": str(folder / "kept"), "CAPACITAS_KEEP_HOURS": "0.001"}
     with served(command, cwd=folder, env=environment, stdin=subprocess.PIPE) as (address, process):
         yield address, process, folder
 
@@ -64,16 +66,18 @@ def shared_window(browser, server):
 
 @pytest.fixture
 def tab(shared_window, server):
-    """Opens a page of the app. None may ask another host for anything."""
+    """Opens a page of the app, as a new visitor. None may ask another host for anything."""
     requests = []
 
     def opened(path="", *, figures=True, tables=False):
+        shared_window.clear_cookies(name=COOKIE)  # Open tabs keep the one they connected with.
         page = shared_window.new_page()
         page.on("request", lambda request: requests.append(request.url))
         wanted = {"*/PlotlyChart*": figures, "*/DataFrame*": tables}  # Each takes seconds to load.
         if held := [{"urlPattern": script} for script in wanted if not wanted[script]]:
             shared_window.new_cdp_session(page).send("Fetch.enable", {"patterns": held})
         page.goto(server[0] + path)
+        page.locator("h1").wait_for()
         return page
 
     yield opened

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from benchmarks.browser import go, upload
 from capacitas import ChoquetRanker, load_model, read_capacity, read_table
 from capacitas.formats.saved import open_file
-from tests.helpers import INPUTS, ROOT, mixed_options
+from tests.helpers import INPUTS, ROOT, graded_options, mixed_options
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -34,41 +34,36 @@ def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab)
 
 
 def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
-    X, y = mixed_options(0)
-    levels = {"risk": ["low", "medium", "high"], "size": ["small", "large"], "ok": ["no", "yes"]}
-    texts = {name: (words * 120)[i : i + 120] for i, (name, words) in enumerate(levels.items())}
-    X[["price"]].assign(**texts, grade=y).to_csv(tmp_path / "t.csv", index=False)
+    X, y = graded_options(0, rows=120)
+    X.assign(grade=y).to_csv(tmp_path / "t.csv", index=False)
     page = tab(figures=False)
     upload(page, tmp_path / "t.csv")
     fit = page.get_by_role("button", name="Fit a model")
-    for step, leave in ((-1, fit.click), (1, lambda: go(page, "Fit"))):
+    for way, leave in (("cost", fit.click), ("benefit", lambda: go(page, "Fit"))):
         fit.wait_for()
-        for (
-            name,
-            words,
-        ) in levels.items():  # Only the click that leaves the page ends the last edit.
-            page.get_by_label(f"Order of {name}").fill(" < ".join(words[::step]))
+        for name in X:
+            choose(page, f"Direction of {name}", way)
         leave()
         expect(page.get_by_text("On rows it has not seen")).to_be_visible()
         go(page, "Export")
         saved = open_file(download(page, "Whole analysis", tmp_path))
-        orders = [view.order for view in saved.described.column_views()[1:4]]
-        assert orders == [" < ".join(words[::step]) for words in levels.values()]
-        assert [list(scale.levels) for scale in saved.model.scales[1:]] == [
-            w[::-1] for w in levels.values()
-        ]
+        assert [view.direction for view in saved.described.column_views()[:3]] == [way] * 3
+        assert set(saved.model.directions.values()) == {"cost"}
         go(page, "Data")
 
 
 def test_controls_that_were_hidden_come_back_as_they_were(tab, tmp_path):
     page = tab(figures=False)
     upload(page, INPUTS / "suppliers.csv")
-    order = page.get_by_label("Order of service")
-    order.fill("medium < low < high")
+    page.get_by_role("button", name="learned, up or down").click()
+    page.get_by_test_id("stPopoverBody").get_by_text("medium", exact=True).click()
+    page.get_by_role("button", name="Worse").click()
+    expect(order := page.get_by_role("button", name="medium < low < high")).to_be_visible()
+    page.keyboard.press("Escape")
     page.get_by_text("A case with a ranking of labels").click()
     expect(order).to_have_count(0)
     page.get_by_text("An option with a grade").click()
-    expect(order).to_have_value("medium < low < high")
+    expect(order).to_be_visible()
     choose(page, "Role of price", "ignored")
     expect(page.get_by_role("combobox", name="Direction of price")).to_have_count(0)
     choose(page, "Role of price", "criterion")
@@ -105,6 +100,8 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     go(page, "Fit")
     choose(page, "k-additivity", "k = 3")
     page.get_by_role("button", name="Fit").click()
+    expect(page.get_by_text("On rows it has not seen")).to_be_visible()
+    page.get_by_text("Convergence: whether").click()
     expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")

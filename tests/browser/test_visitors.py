@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import CAPACITAS, free_port, go, listening, served, upload
 from capacitas import load_model
-from tests.helpers import INPUTS, ROOT, graded_options, needed
+from tests.helpers import INPUTS, ROOT, graded_options, needed, with_home
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -59,7 +59,7 @@ def test_the_manuals_proxy_asks_for_a_password_and_carries_the_app(browser, tmp_
     manual, port = (ROOT / "docs" / "serving.md").read_text("utf-8"), free_port()
     flags = re.search(r"^capacitas (--.*)", manual, re.MULTILINE)[1].split()
     (tmp_path / "users").write_text("analyst:{PLAIN}secret\n")
-    with served([*CAPACITAS, *flags]) as (address, _):
+    with served([*CAPACITAS, *flags], env=with_home(tmp_path / "data")) as (address, _):
         location = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
         location = location.replace("http://127.0.0.1:8501", address)
         location = location.replace("/etc/nginx/capacitas.htpasswd", str(tmp_path / "users"))
@@ -80,3 +80,7 @@ def test_the_manuals_proxy_asks_for_a_password_and_carries_the_app(browser, tmp_
             page.goto(f"http://127.0.0.1:{port}/capacitas/")
             upload(page, INPUTS / "suppliers.csv")
             expect(page.get_by_role("button", name="Fit a model")).to_be_visible()
+            page.reload()
+            expect(page.get_by_role("button", name="Fit a model")).to_be_visible()
+            expect(page.get_by_text("Kept in memory only")).to_be_visible()
+            assert not (tmp_path / "data").exists()

@@ -30,3 +30,13 @@ def test_one_colour_key_stands_on_a_heatmap_that_has_values(sure):
     heatmaps = interaction_heatmap(CAPACITY, intervals=intervals).data[:2]
     drawn = [heatmap for heatmap in heatmaps if np.isfinite(heatmap.z).any()]
     assert sum(heatmap.showscale is not False for heatmap in drawn) == 1
+
+
+def test_shortened_names_stay_distinct_and_long_group_names_are_wrapped():
+    names = [f"Lenovo ThinkPad X1 Carbon Gen {n} with the larger battery" for n in (11, 12, 13)]
+    group = "Everything that the purchasing committee calls total cost of ownership"
+    capacity = Capacity.from_mobius(dict.fromkeys(names, 1 / 3))
+    layout = interaction_heatmap(capacity, dict.fromkeys(names[:2], group)).layout
+    assert len(set(layout.xaxis.ticktext)) == len(set(layout.yaxis.ticktext)) == 3
+    (title,) = (note.text for note in layout.annotations if "Everything" in note.text)
+    assert "<br>" in title and max(map(len, title.split("<br>"))) < len(group) / 2

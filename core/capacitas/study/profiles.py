@@ -49,7 +49,8 @@ def profile(cells: pd.Series, levels: Sequence[str], merit: Floats | None) -> Pr
     distinct = np.unique(values)
     count, low, high = len(distinct), distinct[0], distinct[-1]
     # Numbers keep their distances, so that a code such as -999 stands apart.
-    steps = (distinct - low) / np.diff(distinct).min(initial=np.inf)
+    least_step = max(np.diff(distinct).min(initial=np.inf), (high - low) / (2 * _MOST_BARS))
+    steps = (distinct - low) / least_step
     if steps[-1] < _MOST_BARS and np.allclose(steps, steps.round()):
         bar, count = steps.round()[np.searchsorted(distinct, values)], round(steps[-1]) + 1
         places = (bar + 0.5) / count

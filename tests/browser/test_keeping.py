@@ -1,0 +1,110 @@
+"""Work outlasts reloads and restarts, belongs to one browser, and can be forgotten."""
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.browser import free_port, go, served, upload
+from capacitas.serving.browsers import COOKIE, browser_of, new_token
+from tests.helpers import INPUTS, ROOT, with_home
+
+pytestmark = pytest.mark.xdist_group("browser")
+MEASURED, START = "On rows it has not seen", "Or try a sample"
+
+
+def box(page, label):
+    return page.get_by_role("combobox", name=label)
+
+
+def choose(page, label, option):
+    box(page, label).click()
+    page.get_by_role("option", name=option).click()
+    expect(page.get_by_role("button", name=f"Undo the {label.split()[0]}")).to_be_enabled()
+
+
+def cookie_of(window):
+    return next(cookie for cookie in window.cookies() if cookie["name"] == COOKIE)
+
+
+def test_a_reload_and_a_second_tab_have_the_study_and_its_running_work(tab, server):
+    page = tab(figures=False)
+    upload(page, ROOT / "sample_data" / "cpu.csv")
+    page.get_by_role("button", name="Fit a model").click()
+    page.reload()
+    go(page, "Fit")
+    expect(page.get_by_text(MEASURED)).to_be_visible()
+    go(page, "Compare methods")
+    page.get_by_label("Splits").fill("100")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Cancel").click()
+    other = page.context.new_page()
+    other.goto(f"{server[0]}/ranking")
+    expect(other.get_by_text("Model for cpu.csv")).to_be_visible()
+    assert other.url == f"{server[0]}/ranking"
+
+
+def test_two_tabs_add_up_their_edits_and_none_hits_another_table(tab, server):
+    first = tab(figures=False)
+    upload(first, INPUTS / "suppliers.csv")
+    box(first, "Role of price").wait_for()
+    second = first.context.new_page()
+    second.goto(server[0])
+    box(second, "Role of price").wait_for()
+    choose(first, "Direction of price", "benefit")
+    choose(second, "Role of on_time", "ignored")
+    expect(box(second, "Direction of price")).to_have_value("benefit: more is better")
+    first.reload()
+    expect(box(first, "Role of on_time")).to_have_value("ignored")
+    first.get_by_text("Load another table").click()
+    upload(first, INPUTS / "quarter.csv")
+    box(first, "Role of CO2").wait_for()
+    second.get_by_role("button", name="Undo the role").click()
+    expect(second.get_by_text("Another table has been loaded meanwhile")).to_be_visible()
+    expect(box(second, "Role of CO2")).to_have_value("criterion")
+
+
+def test_no_cookie_but_its_own_reaches_a_study_and_forget_deletes_it(tab, browser, server):
+    page = tab(figures=False)
+    upload(page, INPUTS / "suppliers.csv")
+    expect(page.get_by_text("Saved on this computer")).to_be_visible()
+    own = cookie_of(page.context)
+    assert (own["httpOnly"], own["sameSite"]) == (True, "Lax")
+    assert COOKIE not in page.evaluate("document.cookie")
+    shelf = server[2] / "kept" / browser_of(own["value"])
+    (study,) = (folder for folder in shelf.iterdir() if folder.is_dir())
+    with browser.new_context() as window:
+        stranger = window.new_page()
+        for value in (None, new_token(), shelf.name, f"../{shelf.name}", own["value"][:-1]):
+            window.add_cookies([own | {"value": value}] * bool(value))
+            stranger.goto(f"{server[0]}/?study={study.name}")
+            expect(stranger.get_by_text(START)).to_be_visible()
+            assert "suppliers.csv" not in stranger.inner_text("body")
+    go(page, "Fit")
+    page.get_by_role("button", name="Forget").click()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text(START)).to_be_visible()
+    page.reload()
+    expect(page.get_by_text(START)).to_be_visible()
+    assert "suppliers.csv" not in page.inner_text("body") and not shelf.exists()
+
+
+def test_a_study_comes_back_after_the_server_is_killed(browser, tmp_path):
+    port, home = free_port(), with_home(tmp_path)
+    # Tall, since scrolling to a list that is just opening closes it.
+    with browser.new_context(viewport={"width": 1400, "height": 1600}) as window:
+        page = window.new_page()
+        with served(port=port, env=home) as (address, _):
+            page.goto(address)
+            upload(page, INPUTS / "suppliers.csv")
+            choose(page, "Role of on_time", "ignored")
+            page.get_by_role("button", name="Fit a model").click()
+            accuracy = page.get_by_text(MEASURED).inner_text(timeout=60_000)
+        files = list(next(tmp_path.rglob("studies")).rglob("*"))
+        assert files and not [path for path in files if path.stat().st_mode & 0o077]
+        with served(port=port, env=home):
+            page.goto(f"{address}/fit")
+            expect(page.get_by_text(MEASURED)).to_have_text(accuracy)
+            page.get_by_role("button", name="Close", exact=True).click()
+            page.get_by_role("button", name="suppliers.csv").click()
+            expect(box(page, "Role of on_time")).to_have_value("ignored")

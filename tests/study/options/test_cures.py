@@ -1,0 +1,110 @@
+"""One click cures a finding, and one undo takes any edit back."""
+
+import numpy as np
+import pytest
+
+from capacitas.formats.saved import open_saved, study_bytes
+from capacitas.formats.script import script_bytes
+from capacitas.study.workspace import Workspace
+from capacitas.values.judgements import Judgement
+from tests.helpers import graded_options, table_of
+
+X, Y = graded_options(0, rows=200, noise=0.1)
+CLEAN, ROWS = X.assign(grade=Y), np.arange(200)
+# A fault in a table, a word of its finding, and its cure.
+FAULTS = {
+    "copy": (CLEAN.assign(again=2 * X["c0"]), "duplicates", "Ignore it"),
+    "leak": (CLEAN.assign(bonus=Y + X["c0"] / 9), "gives the grade away", "Ignore it"),
+    "code": (CLEAN.assign(c1=X["c1"].mask(ROWS < 3, -999)), "code for a missing", "as missing"),
+    "outlier": (CLEAN.assign(c1=X["c1"].mask(ROWS == 7, 512)), "512", "'512' as missing"),
+    "typo": (
+        CLEAN.assign(site=np.where(ROWS == 9, "Nortehrn", np.where(ROWS % 2, "Northern", "South"))),
+        "level of its own",
+        "'Nortehrn' as 'Northern'",
+    ),
+    "tiny class": (CLEAN.assign(grade=np.where(ROWS == 4, 7, Y)), "Tiny classes", "'7' as '2'"),
+    "codes": (CLEAN.assign(**{"branch code": ROWS % 7 * 10}), "only codes", "category"),
+}
+
+
+def studied(frame, *, automatic=True):
+    space = Workspace()
+    space.use_table(table_of(frame))
+    space.options.set_automatic(automatic)
+    space.options.edit_column("grade", role="grade")
+    return space
+
+
+def found(study, words):
+    return [f for f in study.described.findings(study.settings) if words in f.text]
+
+
+@pytest.mark.parametrize("automatic", [True, False])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_cure_ends_its_finding_and_undo_brings_it_back(fault, automatic):
+    frame, words, label = FAULTS[fault]
+    study = studied(frame, automatic=automatic).options
+    before, (finding,) = study.described, found(study, words)
+    assert label in finding.cure.label
+    study.cure(finding.column, finding.cure)
+    assert not found(study, words) and not found(open_saved(study_bytes(study), "a"), words)
+    study.undo()
+    assert study.described is before and found(study, words) == [finding]
+
+
+def test_a_wrong_direction_and_a_hump_are_cured():
+    hump = CLEAN.assign(heat=(Y / 2 + X["c0"] / 3) * np.where(ROWS % 2, 1, -1))
+    study = studied(hump, automatic=False).options
+    study.edit_column("c1", direction="cost")
+    for words in ("Check its direction", "not monotone"):
+        (finding,) = found(study, words)
+        study.cure(finding.column, finding.cure)
+        assert not found(study, words)
+    assert study.is_automatic
+    study.undo()
+    assert not study.is_automatic and study.last_edit == "the change to 'c1'"
+
+
+def test_a_correction_is_told_makes_the_fit_stale_and_follows_a_corrected_file():
+    frame = FAULTS["code"][0]
+    study = (space := studied(frame)).options
+    study.fitting(measure=False).run()
+    study.cure("c1", found(study, "code for a missing")[0].cure)
+    assert study.stale(study.fit)
+    assert "'-999' in 'c1' counts as missing" in str(*space.table.corrections)
+    space.use_table(table_of(frame.assign(c1=frame["c1"].mask(ROWS == 50, -999))))
+    assert np.flatnonzero(space.table.frame["c1"].isna()).tolist() == [0, 1, 2, 50]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("fault", ["code", "typo", "tiny class"])
+def test_the_script_makes_the_same_corrections(fault, tmp_path, monkeypatch):
+    frame, words, _ = FAULTS[fault]
+    study = studied(frame).options
+    (finding,) = found(study, words)
+    study.cure(finding.column, finding.cure)
+    study.fitting(measure=False).run()
+    monkeypatch.chdir(tmp_path)
+    frame.to_csv("simulated.csv", index=False)
+    exec(script_bytes(study.fit), made := {})
+    assert made["ranker"].capacity_.mobius() == pytest.approx(study.model.capacity.mobius())
+
+
+def test_undo_goes_back_through_columns_and_judgements_but_not_to_another_table():
+    study = (space := Workspace()).options
+    space.use_table(table_of(X.head(9)))
+    space.choose_row_kind("ungraded")
+    steps = [study.described]
+    for edit in (
+        lambda: study.state([Judgement(0, 1), Judgement(2, 3)]),
+        lambda: study.edit_column("c0", direction="cost"),
+        lambda: study.take_back({Judgement(0, 1)}),
+    ):
+        edit()
+        steps.append(study.described)
+    for earlier in steps[-2::-1]:
+        study.undo()
+        assert study.described is earlier
+    study.edit_column("c0", direction="cost")
+    space.use_table(table_of(X.head(12)))
+    assert study.last_edit is None
