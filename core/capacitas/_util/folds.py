@@ -20,9 +20,13 @@ class Fold(NamedTuple):
     test: Ints
 
 
-def shuffled_folds(rows: int, count: int, seed: int | None) -> list[Fold]:
-    """Fewer folds than asked for if there are fewer rows, and none for a single row."""
-    return _cut(np.random.default_rng(seed).permutation(rows) % count) if rows > 1 else []
+def shuffled_folds(
+    rows: int, count: int, seed: int | None, groups: Ints | None = None
+) -> list[Fold]:
+    """No group is split. Fewer folds than asked for if there are fewer groups, and none for one."""
+    unit = _units(rows, groups)
+    turns = np.random.default_rng(seed).permutation(unit.max(initial=0) + 1)
+    return _cut(turns[unit] % count) if len(turns) > 1 else []
 
 
 def stratified_folds(

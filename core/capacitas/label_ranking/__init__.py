@@ -19,6 +19,7 @@ from capacitas.label_ranking.learners.neighbors import NeighborsMallows, Neighbo
 from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
 from capacitas.label_ranking.mallows import Mallows
+from capacitas.label_ranking.mixture import PlackettLuceMixture
 from capacitas.label_ranking.plackett_luce import PlackettLuce
 from capacitas.label_ranking.rankings import (
     distance,
@@ -45,6 +46,7 @@ __all__ = [
     "NeighborsPlackettLuce",
     "PairwiseRanker",
     "PlackettLuce",
+    "PlackettLuceMixture",
     "distance",
     "kendall_tau",
     "orderings_from_positions",

@@ -4,9 +4,7 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
-from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
+import pandas as pd
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
@@ -16,9 +14,7 @@ from capacitas.label_ranking.extensions import extension_probability, rankings_o
 from capacitas.label_ranking.luce_batch import fit_samples
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
-
-_MM_ROUNDS = 50_000
-_WEAK_PRIOR = 0.1
+from capacitas.label_ranking.worths import WEAK_PRIOR, Worths, fit_worths
 
 
 class PlackettLuce:
@@ -41,29 +37,61 @@ class PlackettLuce:
         if values.ndim != 1 or not len(values) or not (np.isfinite(values) & (values > 0)).all():
             raise InputError("Give one finite skill above 0 for each label.")
         self.skills: Floats = values / values.sum()
+        self._worths: Worths | None = None
 
     @classmethod
-    def fit(cls, Y: Data, *, unranked: str = "unseen", sample_weight: Data = None) -> Self:
-        """Maximum likelihood, by Hunter's (2004) MM algorithm.
+    def fit(
+        cls,
+        Y: Data,
+        *,
+        unranked: str = "unseen",
+        sample_weight: Data = None,
+        groups: Data = None,
+        weighting: str = "auto",
+    ) -> Self:
+        """Maximum likelihood. Tied labels may be in any order, as in the middle of a best-worst task.
 
         If some labels never beat the others there is no maximum, and a weak prior steps in.
 
         Parameters
         ----------
-        Y : array of positions, (rows, labels)
+        Y : DataFrame or array of positions, (rows, labels)
         unranked : "unseen" or "lower"
         sample_weight : array, (rows,), or None
+        groups : array, (rows,), or None
+            Who gave each row, if people gave several.
+        weighting : "counts", "survey" or "auto"
+            Counts are repeated rows. Survey weights say nothing of the sample's size. "auto" takes
+            whole numbers for counts.
 
         Returns
         -------
         PlackettLuce
         """
-        preferences = Preferences.from_positions(Y, unranked, sample_weight).usable().merged()
-        if connected_components(preferences.totals > 0, connection="strong")[0] == 1:
-            return cls(_minorise_maximise(preferences))
-        preferences.warn_of_gaps()
-        warn("Some labels never beat the others, so a weak prior keeps the skills finite.")
-        return cls(softmax(pooled_log_skills(preferences)))
+        stated = Preferences.from_positions(Y, unranked, sample_weight)
+        worths = fit_worths(stated.answered_by(groups, weighting))
+        if worths.has_prior:
+            stated.usable().warn_of_gaps()
+            warn("Some labels never beat the others, so a weak prior keeps the skills finite.")
+        fitted = cls(worths.shares)
+        fitted._worths = worths
+        return fitted
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Each label's worth, which is its skill, with a confidence interval.
+
+        Parameters
+        ----------
+        level : float
+
+        Returns
+        -------
+        DataFrame, (labels, 3)
+            ``worth``, summing to 1, ``lower`` and ``upper``.
+        """
+        if self._worths is None:
+            raise InputError("Given skills have no intervals. Use PlackettLuce.fit(Y).summary().")
+        return self._worths.summary(level)
 
     def probability(self, positions: Data, *, unranked: str = "unseen") -> Floats:
         """A ranking's probability. An incomplete one has that of its linear extensions.
@@ -123,28 +151,5 @@ def pooled_log_skills(preferences: Preferences) -> Floats:
     rows = preferences.merged()
     everyone, level = np.arange(len(rows))[None], np.zeros(len(rows.labels))
     return np.asarray(
-        fit_samples(rows, everyone, rows.weights[None], prior=_WEAK_PRIOR, towards=level)[0]
+        fit_samples(rows, everyone, rows.weights[None], prior=WEAK_PRIOR, towards=level)[0]
     )
-
-
-def _minorise_maximise(preferences: Preferences) -> Floats:
-    """v_a ← the times a is chosen / Σ over the choices open to a of 1 / (their total skill)."""
-    wins, sequential, n = preferences.wins, preferences.sequential, len(preferences.labels)
-    row, picked = np.nonzero(wins.any(axis=2) & sequential[:, None])
-    loose = preferences.take(~sequential).totals
-    better, worse = np.nonzero(loose)
-    winners, alone = np.concatenate([picked, better]), np.eye(n)
-    choices = np.concatenate([wins[row, picked], alone[worse]]) + alone[winners]
-    weights = np.concatenate([preferences.weights[row], loose[better, worse]])
-    times_chosen = np.bincount(winners, weights, n)
-    skills: Floats = np.full(n, 1 / n)
-    for _ in range(_MM_ROUNDS):
-        last, skills = skills, times_chosen / (weights / (choices @ skills) @ choices)
-        skills /= skills.sum()
-        if np.abs(skills / last - 1).max() < 1e-12:
-            break
-    else:
-        warn(
-            "The Plackett-Luce skills had not settled when the rounds ran out.", ConvergenceWarning
-        )
-    return np.asarray(skills)

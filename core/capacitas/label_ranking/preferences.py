@@ -11,10 +11,12 @@ from scipy.sparse.csgraph import connected_components
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
+from capacitas._util.folds import Fold, shuffled_folds
 from capacitas._util.validation import check
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.label_ranking.rankings import as_floats
-from capacitas.values.frames import has_names
+from capacitas.label_ranking.respondents import Respondents
+from capacitas.values.frames import group_numbers, has_names
 from capacitas.values.names import as_text, find
 from capacitas.values.statements import MOST_LABELS, IsName, parse_chains, stated_pairs
 
@@ -25,11 +27,17 @@ PREFIX = "rank_"
 
 @dataclass(frozen=True, eq=False)
 class Preferences:
-    """``wins[row, a, b]`` says that the row puts label a before label b. Ties state nothing."""
+    """``wins[row, a, b]`` says that the row puts label a before label b. Ties state nothing.
+
+    Rows with the same number in ``people`` are one person's. Weights are counts of people, unless
+    they ``are_survey_weights``.
+    """
 
     labels: tuple[str, ...]
     wins: Bools
     weights: Floats
+    people: Ints | None = None
+    are_survey_weights: bool = False
 
     @classmethod
     def from_positions(cls, Y: Data, unranked: str = "unseen", weights: Data = None) -> Self:
@@ -98,17 +106,37 @@ class Preferences:
     def __len__(self) -> int:
         return len(self.wins)
 
+    def answered_by(self, groups: Data = None, weighting: str = "auto") -> Self:
+        """With each row's person. Survey weights, which "auto" takes fractions for, average 1."""
+        check("weighting", weighting, Literal["auto", "counts", "survey"])
+        people = None if groups is None else group_numbers(groups, len(self))
+        if weighting == "counts" or (weighting == "auto" and not (self.weights % 1).any()):
+            return replace(self, people=people)
+        weights = self.weights * np.count_nonzero(self.weights) / (self.weights.sum() or 1)
+        return replace(self, people=people, weights=weights, are_survey_weights=True)
+
+    @cached_property
+    def respondents(self) -> Respondents:
+        """Who gave the rows."""
+        copies = (self.weights > 0) * 1.0 if self.are_survey_weights else self.weights
+        people = np.arange(len(self)) if self.people is None else self.people
+        return Respondents(self.weights, copies, people)
+
+    def folds(self, count: int, seed: int | None) -> list[Fold]:
+        """For cross-validation. A person's rows stay together."""
+        return shuffled_folds(len(self), count, seed, self.people)
+
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows."""
-        return replace(self, wins=self.wins[rows], weights=self.weights[rows])
+        people = None if self.people is None else self.people[rows]
+        return replace(self, wins=self.wins[rows], weights=self.weights[rows], people=people)
 
     def merged(self) -> Self:
         """Equal rows as one, with their weights added."""
         packed = np.packbits(self.wins.reshape(len(self), -1), axis=1)
         _, first, group = np.unique(packed, axis=0, return_index=True, return_inverse=True)
-        return replace(
-            self, wins=self.wins[first], weights=np.bincount(group, self.weights).astype(float)
-        )
+        weights = np.bincount(group, self.weights).astype(float)
+        return replace(self, wins=self.wins[first], weights=weights, people=None)
 
     def with_labels_deleted(self, share: float, seed: int) -> Self:
         """Each label of each row unseen with this chance. The others' places leave no trace."""
@@ -136,13 +164,17 @@ class Preferences:
         return np.asarray(self.wins.sum(axis=1, dtype=np.int16))
 
     @cached_property
+    def tiered(self) -> Bools:
+        """The rows that are one ranking, perhaps with ties, and not loose statements."""
+        implied = (self.beaten[:, :, None] > self.beaten[:, None, :]) & self.involved[:, None, :]
+        return np.asarray((implied == self.wins).all(axis=(1, 2)))
+
+    @cached_property
     def sequential(self) -> Bools:
         """The rows that pick labels one by one, with at most a tie for last place."""
-        beaten = self.beaten
-        implied = (beaten[:, :, None] > beaten[:, None, :]) & self.involved[:, None, :]
-        steps = np.sort(beaten, axis=1)
+        steps = np.sort(self.beaten, axis=1)
         distinct = ((np.diff(steps, axis=1) > 0) | (steps[:, 1:] == 0)).all(axis=1)
-        return np.asarray(distinct & (implied == self.wins).all(axis=(1, 2)))
+        return np.asarray(distinct & self.tiered)
 
     @cached_property
     def by_place(self) -> tuple[Ints, Ints, Bools, Bools]:

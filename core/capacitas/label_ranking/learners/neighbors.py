@@ -60,14 +60,19 @@ class _Neighbors(LabelRanker):
         }
 
     def _best_count(self, examples: Examples, overall: Floats, progress: Progress) -> int:
-        """By leaving one row out at a time; the search ends when more neighbours do worse."""
+        """By leaving one person out at a time; the search ends when more neighbours do worse."""
         known, best, best_tau = examples.preferences, _COUNTS[0], -np.inf
         if len(known) < 3:
             return best
         trial = np.unique(np.linspace(0, len(known) - 1, _TRIAL_ROWS).astype(int))
-        reach = min(_COUNTS[-1] + 2, len(known))
+        person = known.respondents.person
+        if (own_rows := np.bincount(person).max()) > len(known) - 2:
+            return best
+        reach = min(_COUNTS[-1] + 1 + own_rows, len(known))
         distances, near = _index(examples.rows).kneighbors(examples.rows[trial], reach)
-        others = np.argsort(near == trial[:, None], axis=1, kind="stable")[:, :-1]
+        others = np.argsort(person[near] == person[trial, None], axis=1, kind="stable")[
+            :, :-own_rows
+        ]
         distances, near = (np.take_along_axis(a, others, axis=1) for a in (distances, near))
         for i, count in enumerate(_COUNTS):
             progress(i / len(_COUNTS), f"Trying {count} neighbours")

@@ -168,7 +168,8 @@ def capacity_overview(capacity: Capacity) -> go.Figure:
     return figure.update_layout(
         xaxis={"domain": [share + 0.02, 1]},
         xaxis2={"domain": [0, share], "range": [0, 1.4 * values.max()], "visible": False},
-        meta={"least_width": figure.layout.meta["least_width"] + 130},
+        yaxis={"anchor": "x2"},
+        meta={"least_width": figure.layout.meta["least_width"] + 110},
         annotations=[
             {"text": title, "x": x, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
             | {"xanchor": "left", "yanchor": "bottom"}

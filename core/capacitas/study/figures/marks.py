@@ -31,11 +31,12 @@ def named_bars(
         y=np.arange(len(values)),
         orientation="h",
         marker_color="#555" if for_print else BLUE,
-        texttemplate=f"%{{x:{style}}}",
+        # Rounded here, as sentences are: a browser would round a half the other way.
+        text=[format(value, style) for value in values],
         textposition="outside",
         cliponaxis=False,
         customdata=[literal(name) for name in values.index],
-        hovertemplate=f"%{{customdata}}: %{{x:{style}}}<extra></extra>",
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
     )
     figure.update_yaxes(axis, autorange="reversed")
     low, high = min(0, values.min()), max(0, values.max())

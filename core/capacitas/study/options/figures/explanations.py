@@ -84,7 +84,8 @@ def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figur
 def _waterfall(names: list[str], steps: list[float], start: float | None = None) -> go.Figure:
     """Steps that end in their total. From a ``start``, the two ends are marks and not bars."""
     ends, first = np.cumsum([start or 0, *steps]), int(start is not None)
-    figure = new_figure(100 + 38 * len(names), least_width=text_width(names) + 220)
+    axis = name_axis(names, 26, lines=4) if start is not None else name_axis(names, 101)
+    figure = new_figure(100 + 38 * len(names), least_width=text_width(axis["ticktext"]) + 180)
     figure.add_bar(
         x=steps,
         base=ends[:-1],
@@ -119,5 +120,5 @@ def _waterfall(names: list[str], steps: list[float], start: float | None = None)
     )
     room = max(np.ptp(ends), 0.01) * 0.18
     figure.update_layout(showlegend=False, hovermode=False, margin_t=10)
-    figure.update_yaxes(name_axis(names, 101), range=[len(names) - 0.5, -0.5])
+    figure.update_yaxes(axis, range=[len(names) - 0.5, -0.5])
     return figure.update_xaxes(range=[ends.min() - room, ends.max() + room])

@@ -1,0 +1,206 @@
+"""Latent classes of people, each with Plackett-Luce worths of its own (Gormley and Murphy 2008)."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.bounds import Auto, Count
+from capacitas._util.errors import InputError, warn
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import Progress, silent
+from capacitas._util.validation import check_arguments, seed_of
+from capacitas.label_ranking.luce_choices import Choices
+from capacitas.label_ranking.preferences import Preferences, in_label_order
+from capacitas.label_ranking.worths import WEAK_PRIOR
+
+MOST_CLASSES = 8
+# The classes are sought among at most this many different people, and then fitted to all.
+_MOST_PEOPLE = 5_000
+_STARTS, _FIRST_STEPS, _MOST_STEPS = 6, 12, 500
+
+
+@dataclass(eq=False, repr=False)
+class PlackettLuceMixture(BaseEstimator):  # type: ignore[misc]
+    """Segments found in the rankings themselves: classes of people who rank alike.
+
+    Parameters
+    ----------
+    n_classes : int or "auto"
+        "auto" adds classes, up to 8, for as long as the BIC falls.
+    unranked : "unseen" or "lower"
+    random_state : int, generator or None
+
+    Attributes
+    ----------
+    n_classes_ : int
+    shares_ : array, (classes,)
+        Of the people, the largest first.
+    worths_ : array, (classes, labels)
+        Each class's sum to 1.
+    labels_ : list of str
+    bic_ : Series
+        For each number of classes that was tried. Lower is better.
+
+    Examples
+    --------
+    >>> from capacitas.label_ranking import PlackettLuceMixture
+    >>> Y = [[1, 2, 3, 4]] * 60 + [[4, 3, 2, 1]] * 40
+    >>> PlackettLuceMixture().fit(Y).shares_.round(2).tolist()
+    [0.6, 0.4]
+    """
+
+    n_classes: Count | Auto = "auto"
+    _: KW_ONLY
+    unranked: str = "unseen"
+    random_state: Any = 0
+
+    def fit(
+        self, Y: Data, *, sample_weight: Data = None, groups: Data = None, weighting: str = "auto"
+    ) -> Self:
+        """Find the classes.
+
+        Parameters
+        ----------
+        Y : DataFrame or array of positions, (rows, labels)
+        sample_weight, groups, weighting : as in `PlackettLuce.fit`
+            All of a person's rows are in one class.
+
+        Returns
+        -------
+        self
+        """
+        stated = Preferences.from_positions(Y, self.unranked, sample_weight)
+        return self.fit_checked(stated.answered_by(groups, weighting))
+
+    def predict_proba(self, Y: Data, *, groups: Data = None) -> Floats:
+        """Each row's chance of being in each class. A row that orders nothing gets the shares.
+
+        Parameters
+        ----------
+        Y : DataFrame or array of positions, (rows, labels)
+        groups : array, (rows,), or None
+            Who gave each row. A person's rows are judged together.
+
+        Returns
+        -------
+        array, (rows, classes)
+        """
+        check_is_fitted(self)
+        stated = Preferences.from_positions(in_label_order(Y, self.labels_), self.unranked)
+        if len(stated.labels) != len(self.labels_):
+            raise InputError(f"Y must have a column for each of the {len(self.labels_)} labels.")
+        return self.memberships(stated.answered_by(groups))
+
+    def predict(self, Y: Data, *, groups: Data = None) -> Ints:
+        """Each row's likeliest class, from 0.
+
+        Parameters
+        ----------
+        Y, groups : as in `predict_proba`
+
+        Returns
+        -------
+        array of int, (rows,)
+        """
+        return np.asarray(self.predict_proba(Y, groups=groups).argmax(axis=1))
+
+    def memberships(self, preferences: Preferences) -> Floats:
+        """Internal: `predict_proba` of checked rows."""
+        people = preferences.respondents
+        values, _ = Choices(preferences, people.membership).log_likelihoods(np.log(self.worths_.T))
+        return np.asarray(softmax(values + np.log(self.shares_), axis=1)[people.person])
+
+    def fit_checked(self, preferences: Preferences, progress: Progress = silent) -> Self:
+        """Internal: `fit` to checked rows."""
+        check_arguments(self)
+        rows, random = preferences.usable(), np.random.default_rng(seed_of(self.random_state))
+        rows.warn_of_gaps()
+        if self.n_classes != "auto" and self.n_classes > max(rows.respondents.count, 1):
+            raise InputError(f"{self.n_classes} classes are more than there are people. Use fewer.")
+        # Survey weights must not pass for more people than they are worth.
+        people = rows.respondents
+        worth = people.effective / people.mean_by_person(rows.weights).sum()
+        if len(people.heads) == len(rows):
+            rows = rows.merged()
+        everyone = sample = _Likelihood(rows, worth)
+        if (count := len(rows.respondents.heads)) > _MOST_PEOPLE:
+            drawn = random.permutation(count)[rows.respondents.person] < _MOST_PEOPLE
+            sample = _Likelihood(rows.take(drawn), worth)
+        with one_blas_thread():
+            point = self._search(sample, len(rows.labels), random, progress)
+            point = everyone.climb(point, _MOST_STEPS)[1]
+        point = point[:, np.argsort(-point[0], kind="stable")]
+        self.labels_, self.n_classes_ = list(rows.labels), point.shape[1]
+        self.shares_, self.worths_ = softmax(point[0]), softmax(point[1:].T, axis=1)
+        return self
+
+    def _search(
+        self, likelihood: "_Likelihood", n: int, random: np.random.Generator, progress: Progress
+    ) -> Floats:
+        """A further class starts as half of an earlier one, or anywhere."""
+        point, bics = likelihood.climb(np.zeros((1 + n, 1)), _MOST_STEPS)[1], {}
+        bics[1] = likelihood.bic(point)
+        for classes in range(2, 1 + (MOST_CLASSES if self.n_classes == "auto" else self.n_classes)):
+            trials = []
+            for i in range(_STARTS + classes):
+                progress(1 - 2 / classes, f"Trying {classes} classes")
+                start = np.column_stack([point, point[:, (parent := i % (classes - 1))]])
+                if i % 3 == 2:
+                    start[0], start[1:] = 0, random.normal(size=(n, classes))
+                else:
+                    start[0, [parent, -1]] -= np.log(2)
+                    start[1:, [parent, -1]] += random.normal(0, 0.7, (n, 1)) * [1, -1]
+                trials.append(likelihood.climb(start, _FIRST_STEPS))
+            best = sorted(trials, key=lambda trial: trial[0])[:2]
+            wider = min((likelihood.climb(p, _MOST_STEPS) for _, p in best), key=lambda t: t[0])[1]
+            bics[classes] = likelihood.bic(wider)
+            if self.n_classes == "auto" and bics[classes] >= bics[classes - 1]:
+                break
+            point = wider
+        if self.n_classes == "auto" and point.shape[1] == MOST_CLASSES:
+            warn(f"The search stops at {MOST_CLASSES} classes, and the answers may hold more.")
+        self.bic_ = pd.Series(bics, name="BIC").rename_axis("classes")
+        return point
+
+
+class _Likelihood:
+    """A point is (1 + labels, classes): each class's log-share, and then its log-worths."""
+
+    def __init__(self, rows: Preferences, worth: float) -> None:
+        people = rows.respondents
+        self._choices = Choices(rows, people.membership)
+        self._weights = worth * people.mean_by_person(rows.weights)
+
+    def bic(self, point: Floats) -> float:
+        free = point.size - point.shape[1] - 1
+        return float(-2 * self._at(point)[0] + free * np.log(max(self._weights.sum(), 2)))
+
+    def climb(self, start: Floats, steps: int) -> tuple[float, Floats]:
+        """The loss and the point that L-BFGS reaches. A prior keeps a small class's worths finite."""
+        scale = self._weights.sum()
+
+        def loss(flat: Floats) -> tuple[float, Floats]:
+            value, gradient = self._at(flat.reshape(start.shape))
+            penalty = WEAK_PRIOR * flat
+            return (penalty @ flat / 2 - value) / scale, (penalty - gradient.ravel()) / scale
+
+        options = {"maxiter": steps, "ftol": 1e-9, "gtol": 1e-6}
+        found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", options=options)
+        return float(found.fun), found.x.reshape(start.shape)
+
+    def _at(self, point: Floats) -> tuple[float, Floats]:
+        values, gradient = self._choices.log_likelihoods(point[1:])
+        values += log_softmax(point[0])
+        chances = np.exp(values - (top := values.max(axis=1, keepdims=True)))
+        totals = chances.sum(axis=1, keepdims=True)
+        weights = chances * self._weights[:, None] / totals
+        by_share = weights.sum(axis=0) - self._weights.sum() * softmax(point[0])
+        value = self._weights @ (top + np.log(totals))[:, 0]
+        return float(value), np.vstack([by_share, gradient(weights)])
