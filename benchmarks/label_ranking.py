@@ -59,7 +59,7 @@ def accuracy(folder: Path) -> list[Check]:
     print(table[list(RUNS)].round(3).to_string(na_rep=""))
     means = table.mean()
     means["Choquet above linear"] = means["Choquet"] - means["linear"]
-    targets = {"auto": 0.822, "neighbours": 0.78, "neighbours, 60% deleted": 0.71}
+    targets = {"auto": 0.832, "neighbours": 0.78, "neighbours, 60% deleted": 0.71}
     return [
         (f"Mean τ, {run}", f"{means[run]:.4f}", f"≥ {target}", means[run] >= target)
         for run, target in (targets | {"Choquet above linear": 0.06}).items()

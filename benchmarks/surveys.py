@@ -74,7 +74,9 @@ def false_marks(form: str, people: int, segments: int, runs: int = 400) -> float
         who = stated.answered_by(how.get("groups")).respondents
         segment = random.choice(segments, people, p=random.dirichlet(np.ones(segments)))
         values = 1.0 * (tastes > 1) if form == "ticks" else Y
-        marked.append(real_among(segment_p_values(values, segment[who.person], segments, who)).any())
+        marked.append(
+            real_among(segment_p_values(values, segment[who.person], segments, who)).any()
+        )
     return float(np.mean(marked))
 
 
@@ -87,7 +89,12 @@ def main() -> None:
     ]
     shares = Parallel(-1)(delayed(measure)(*case) for measure, case, *_ in trials)
     checks: list[Check] = [
-        (f"{measure.__name__}{case}", f"{share:.1%}", f"{low:.0%} to {high:.0%}", low <= share <= high)
+        (
+            f"{measure.__name__}{case}",
+            f"{share:.1%}",
+            f"{low:.0%} to {high:.0%}",
+            low <= share <= high,
+        )
         for (measure, case, low, high), share in zip(trials, shares, strict=True)
     ]
     report(checks)

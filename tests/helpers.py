@@ -147,3 +147,23 @@ def with_home(folder):
     """The environment of a server whose user has this folder, and who has set no limits."""
     unset = {name: value for name, value in os.environ.items() if "CAPACITAS_" not in name}
     return unset | dict.fromkeys(("HOME", "XDG_DATA_HOME", "LOCALAPPDATA"), str(folder))
+
+
+def best_worst_survey(seed, people=120, tasks=6):
+    """A row a label shown. Older people mostly have the second of two tastes."""
+    rng, labels = (
+        np.random.default_rng(seed),
+        np.array(["Price", "Range", "Safety", "Look", "Boot", "Make"]),
+    )
+    tastes, rows = np.array([[2, 1.5, 0, -0.5, -1, 0], [-1, 0, 2, 1.5, 1, -0.5]]), []
+    design = [rng.permutation(6)[:4] for _ in range(tasks)]
+    for person in range(1, people + 1):
+        age = int(rng.integers(18, 75))
+        taste = tastes[int(rng.random() < (0.15 if age < 45 else 0.8))]
+        for task, shown in enumerate(design, 1):
+            merit = taste[shown] + rng.gumbel(size=4)
+            rows += [
+                (person, age, task, label, int(own == merit.max()), int(own == merit.min()))
+                for label, own in zip(labels[shown], merit, strict=True)
+            ]
+    return pd.DataFrame(rows, columns=["respondent", "age", "task", "item", "best", "worst"])

@@ -1,12 +1,14 @@
 """Uploading a table for a model, and matching its columns and levels to the model's."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from capacitas._util.wording import in_rows, quoted
 from capacitas.study import matching
 from capacitas.study.scoring import ReadsColumns
+from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
 from pages.components import text
 from pages.components.state import workspace
@@ -16,10 +18,14 @@ _MOST_QUESTIONS = 12
 _MISSING = "(treat as missing)"
 
 
-def table_for(model: ReadsColumns, slot: str, label: str) -> Table | None:
+def table_for(
+    model: ReadsColumns, slot: str, label: str, corrections: Sequence[Correction] = ()
+) -> Table | None:
     """The uploaded table with all answers so far. Scoring it tells of whatever is still amiss."""
     space, table = workspace(), table_uploader(slot, text.literal(label))
     if table is not None:
+        own = [one for one in corrections if one.column in model.inputs]
+        table = space.cached(f"{slot}_corrected", (table, own), partial(table.corrected, *own))
         reading_report(table)
     reading_form(slot)
     if table is None:

@@ -20,6 +20,7 @@ PAGES = {
     routes.COMPARE: ("Compare methods", "balance", "compare"),
     routes.EXPORT: ("Export", "download", "export"),
     routes.LABEL_OVERVIEW: ("Overview", "bar_chart", "label-overview"),
+    routes.LABEL_CLASSES: ("Classes", "groups", "label-classes"),
     routes.LABEL_FIT: ("Fit and compare", "tune", "label-fit"),
     routes.LABEL_PREDICTIONS: ("Predictions", "format_list_numbered", "label-predictions"),
     routes.LABEL_DRIVERS: ("What drives each label", "grid_on", "label-drivers"),
@@ -44,8 +45,10 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
     if space.task == "labels":
         from_file = not has_table and space.labels.fit is not None
         has_features = not has_table or space.labels.described.may_have_features
+        question = space.labels.described.question if has_table else None
         path = {
             routes.LABEL_OVERVIEW: not from_file,
+            routes.LABEL_CLASSES: not from_file and not (question and question.layout == "sets"),
             routes.LABEL_FIT: not from_file,
             routes.LABEL_DRIVERS: has_features,
             routes.LABEL_PREDICTIONS: True,

@@ -45,6 +45,8 @@ def action(edit: Callable[..., object], *arguments: Any) -> Callable[..., None]:
             if space.edition == edition:
                 edit(*arguments, *more, **named)
             else:
-                space.notice = "Another table has been loaded meanwhile, so that was not applied."
+                space.notice = (
+                    "Another tab has closed or replaced that study, so that was not applied."
+                )
 
     return act

@@ -25,6 +25,8 @@ def undo_button(study: Study[Any, Any, Any]) -> None:
     def undo() -> None:
         if study.description is description:  # Not an edit that this tab has yet to show.
             study.undo()
+        else:
+            workspace().notice = "Another tab has made an edit since, so nothing was undone."
 
     st.button(
         text.literal(f"Undo {what}") if what else "Undo",

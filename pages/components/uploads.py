@@ -12,6 +12,7 @@ from capacitas.formats.saved import is_saved, open_saved
 from capacitas.serving.visit import Visit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import Upload
+from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
 from pages.components import routes, text
 from pages.components.state import action, keeper, workspace
@@ -94,11 +95,16 @@ def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:
             st.button(label, f"{key}_{value}", on_click=action(take), kwargs=answer)
 
 
-def reading_report(table: Table) -> None:
+def reading_report(table: Table, take_back: Callable[[Correction], None] | None = None) -> None:
     """What the reader decided about a file, and what the user has corrected since."""
     text.warnings(table.warnings)
-    notes = [*map(str, table.corrections), *table.notes]
-    if notes:
+    for i, correction in enumerate(table.corrections):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(text.literal(correction), width="content")
+            if take_back is not None:
+                key, undo = f"take_back_{i}_{hash(correction)}", action(take_back, correction)
+                st.button("Take back", key, type="tertiary", on_click=undo)
+    if notes := table.notes:
         st.caption(text.bullets(notes[:_MOST_NOTES]))
     if more := notes[_MOST_NOTES:]:
         st.expander(f"{counted(len(more), 'more note')} on the file").caption(text.bullets(more))

@@ -91,7 +91,7 @@ def _glance(
     cells, levels = table.frame[view.name], view.order or ()
     if column is not None and not (levels or column.is_unordered):
         levels = column.worst_to_best
-    if view.role in ("name", "category", "group"):
+    if view.role in ("name", "category", "group", "person"):
         cells, levels = (
             space.cached(
                 f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")
@@ -147,6 +147,10 @@ def _order(study: AnyStudy, view: ColumnView, column: Column | None) -> None:
     elif column is not None:
         label = "each level is learned" if column.is_unordered else "learned, up or down"
     key = workspace().key(f"order_{name}")
+    # Another label would be another popover, which starts closed.
+    if not st.session_state.get(key) or f"{key}_label" not in st.session_state:
+        st.session_state[f"{key}_label"] = label
+    label = st.session_state[f"{key}_label"]
     popover = st.popover(text.literal(label), width="stretch", key=key, on_change="rerun")
     if not popover.open:
         return

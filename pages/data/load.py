@@ -105,6 +105,8 @@ def offer_next_step(study: AnyStudy) -> None:
         if controls.clicked("Fit a model", type="primary", icon=":material/play_arrow:"):
             space.start(study.fitting())
             st.switch_page(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT)
+        if isinstance(study, LabelStudy) and controls.clicked("See the answers"):
+            st.switch_page(routes.LABEL_OVERVIEW)
         return
     if controls.clicked("Say which are better", type="secondary" if study.given else "primary"):
         st.switch_page(routes.JUDGEMENTS)
@@ -151,7 +153,7 @@ with suppress(InputError):
     name = study.described.name_column
 shown = space.cached("shown", (table, name), partial(table.as_shown, name))
 widgets.paged_table(shown.rename_axis("row"), "data", page_rows=200, visible=5, hide_index=False)
-reading_report(table)
+reading_report(table, None if isinstance(study, LabelStudy) else study.take_back_correction)
 ask_task()
 if ranking_form(study) if isinstance(study, LabelStudy) else option_form(study):
     with next_step:  # After the controls, which it must see.

@@ -12,7 +12,7 @@ from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.settings import SETTINGS
 from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import CRITERIA, Column
-from capacitas.study.options.cures import Finding
+from capacitas.study.options.cures import Finding, replacement, typos_in
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy
@@ -104,6 +104,9 @@ def _ask_order(study: OptionStudy, column: Column) -> None:
     cure = "" if column.role == "grade" else " Or ignore the column."
     cause = f"The order of {quoted(name)} is not known. Put it from worst to best.{cure}"
     st.warning(text.literal(cause), icon=":material/help:")
+    for i, (level, meant) in enumerate(typos_in(study.described.table.frame[name]).items()):
+        doubt = f"{quoted(level)} may be a slip for {quoted(meant)}."
+        _finding(study, Finding(doubt, name, replacement(name, [level], meant)), i)
     key = workspace().key(f"draft_{name}_{hash(frozenset(column.worst_to_best))}")
     draft = st.session_state.setdefault(key, list(column.worst_to_best))
     level_order(draft, partial(draft.__setitem__, slice(None)), key, of_options=True)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity
-from capacitas._util.wording import counted
+from capacitas._util.wording import counted, quoted
 from capacitas.study.labels.study import LabelStudy
 from capacitas.tables.rankings.problem import UNRANKED
 from capacitas.tables.rankings.question import Layout
@@ -21,6 +21,10 @@ _LAYOUTS: dict[Layout, str] = {
     "long": "A row for each case, label and position",
     "sets": "No order: 0/1 columns, or a cell that lists all that apply",
     "best-worst": "Best-worst: the best, the worst, then any that were shown",
+}
+_WEIGHTINGS = {
+    "counts": "A count: so many people gave the row's answer",
+    "survey": "A survey weight: each row is one person, who counts more or less",
 }
 
 
@@ -66,9 +70,26 @@ def ranking_form(study: LabelStudy) -> bool:
     except InputError as fault:
         text.error(fault)
     else:
+        _base(study)
         text.warnings(description.warnings)
         return True
     return False
+
+
+def _base(study: LabelStudy) -> None:
+    """Who is counted, and what any weights are."""
+    problem = study.described.problem
+    if problem.weights is not None:
+        controls.edit(
+            st.radio,
+            text.literal(f"What is {quoted(problem.weights.name)}?"),
+            list(_WEIGHTINGS),
+            value=problem.weighting,
+            apply=lambda weighting: study.choose(weighting=weighting),
+            name="weighting",
+            format_func=_WEIGHTINGS.__getitem__,
+        )
+    st.caption(text.literal(study.described.answers.base()))
 
 
 def _which(study: LabelStudy) -> None:

@@ -6,8 +6,8 @@ import streamlit as st
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.figures.style import shortened
+from capacitas.study.labels.predictions import Predictions
 from capacitas.study.labels.study import LabelFit, LabelStudy
-from capacitas.study.labels.tables import predict_table
 from pages.components import controls, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
@@ -28,12 +28,22 @@ def choose_learner(study: LabelStudy, fit: LabelFit) -> None:
     )
 
 
-def own_row(fit: LabelFit) -> tuple[pd.DataFrame, str]:
-    """A row of the fitted table, and the ranking that it gave."""
+def held_out(study: LabelStudy, fit: LabelFit) -> Predictions:
+    """For the fitted rows, by the learner in use."""
+    with st.spinner("Predicting each row by a model that has not seen it"):
+        return fit.predictions(study.learner_of(fit))
+
+
+def own_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]:
+    """The predictions for the fitted table, one of its rows, and what to say of that row."""
     assert fit.description is not None
-    problem = fit.description.problem
-    row = _pick_row(problem.features, problem.names, f"own_row_{id(fit.description)}")
-    return problem.features.iloc[[row]], problem.rankings.in_words(row)
+    found, rankings = held_out(study, fit), fit.description.rankings
+    row = _pick_row(found.rows, found.names, f"own_row_{id(fit.description)}")
+    assert found.is_held_out is not None
+    seen = "was held out for this prediction" if found.is_held_out[row] else "the model has seen"
+    if not fit.description.answers.named[row].any():
+        return found, row, "The row itself has no answer."
+    return found, row, f"The row itself, which {seen}, says {rankings.in_words(row)}."
 
 
 def typed_case(model: LabelRanker) -> pd.DataFrame:
@@ -64,16 +74,16 @@ def typed_case(model: LabelRanker) -> pd.DataFrame:
     return pd.DataFrame(values, index=[1])
 
 
-def row_of_new_file(model: LabelRanker) -> pd.DataFrame:
+def row_of_new_file(model: LabelRanker, threshold: float) -> tuple[Predictions, int]:
     """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
     table = table_for(model.fitted, "cases", "Upload cases with the same features")
     if table is None:
         st.stop()
+    cached = workspace().cached
     with text.stopping_at_faults():
-        rows, names, results, warnings = workspace().cached(
-            "cases", (model, table), lambda: predict_table(model, table)
-        )
-    text.warnings(warnings)
+        found = cached("cases", (model, table), lambda: Predictions.of_file(model, table))
+    text.warnings(found.warnings)
+    results = cached("case table", (found, threshold), lambda: found.table(threshold))
     shown = {
         name: st.column_config.NumberColumn(shortened(name, 24), help=text.literal(name))
         for name in results.columns[2:]
@@ -82,19 +92,19 @@ def row_of_new_file(model: LabelRanker) -> pd.DataFrame:
     confidence = st.column_config.NumberColumn(format="%.2f")
     widgets.paged_table(results, "predictions", column_config=shown | {"confidence": confidence})
     widgets.csv_download("Predictions (CSV)", "new_predictions.csv", lambda: results)
-    return rows.iloc[[_pick_row(rows, names, f"new_row_{id(table)}")]]
+    return found, _pick_row(found.rows, found.names, f"new_row_{id(table)}")
 
 
-def _pick_row(rows: pd.DataFrame, names: pd.Series | None, key: str) -> int:
+def _pick_row(rows: pd.Index, names: pd.Series | None, key: str) -> int:
     def describe(i: int) -> str:
-        return f"Row {rows.index[i]} of the file" + ("" if names is None else f": {names.iloc[i]}")
+        return f"Row {rows[i]} of the file" + ("" if names is None else f": {names.iloc[i]}")
 
     if len(rows) <= _MOST_LISTED:
         return widgets.pick_one("Case", len(rows), describe, key)
-    first, last = int(rows.index.min()), int(rows.index.max())
+    first, last = int(rows.min()), int(rows.max())
     label = f"Case, by its row in the file, from {first:,} to {last:,}"
     row = st.number_input(label, first, last, key=key, persist_state="session")
-    nearest = int(abs(rows.index.to_numpy() - row).argmin())
-    instead = "" if rows.index[nearest] == row else f"Row {row} starts no case. The nearest is: "
+    nearest = int(abs(rows.to_numpy() - row).argmin())
+    instead = "" if rows[nearest] == row else f"Row {row} starts no case. The nearest is: "
     st.caption(text.literal(instead + describe(nearest)))
     return nearest

@@ -7,6 +7,8 @@ import streamlit as st
 from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
 from capacitas.study.figures.marks import named_bars
 from capacitas.study.labels import drivers
+from capacitas.study.labels.drivers import Drivers
+from capacitas.study.options.figures.shapes import shape_plot
 from pages.components import capacity_view, routes, status, text, widgets
 from pages.components.state import workspace
 
@@ -40,20 +42,25 @@ if choquet is not None:
         persist_state="session",
         width=640,
     )
-    text.finding(drivers.drivers_finding(choquet, label))
-    caveats = []
+    rows = None if fit.description is None else fit.data
+    own = workspace().cached("drivers", (choquet, label), partial(Drivers, choquet, label, rows))
+    text.finding(own.finding)
+    if caveats := [*own.caveats, *filter(None, [drivers.accuracy_caveat(fit.comparison or {})])]:
+        text.info(" ".join(caveats))
     if fit.description is not None:
-        rows = fit.data
-        for check in (drivers.chance_caveat, drivers.reversal_caveat):
-            caveat = partial(check, choquet, label, *rows)
-            caveats.append(workspace().cached(check.__name__, (choquet, label), caveat))
-    caveats.append(drivers.accuracy_caveat(fit.comparison or {}))
-    if any(caveats):
-        text.info(" ".join(filter(None, caveats)))
-    share = drivers.ordered_share(choquet, label)
+        st.caption(text.literal(fit.description.answers.base(comparing=True)))
+    if shapes := own.shapes:
+        st.subheader("Effects that are not straight")
+        with st.container(key="shapes"):
+            for i, (view, finding) in enumerate(shapes):
+                with st.container(border=True, gap="xsmall", height="stretch"):
+                    st.markdown(f"**{text.literal(view.name)}**")
+                    widgets.figure(shape_plot(view), f"shape_{i}", view.points.set_index("value"))
+                    st.caption(text.literal(finding))
+    share = own.ordered_share
     if share < 0.5:
         categories(choquet, label)
-    if (capacity := drivers.directed_capacity(choquet, label)) is not None:
+    if (capacity := own.capacity) is not None:
         if choquet.category_effects_.shape[1]:
             st.markdown(
                 f"The features that have an order make up **{share:.0%}** of the effect. The next "

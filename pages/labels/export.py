@@ -1,17 +1,23 @@
-"""Export: the label ranker as JSON, its predictions, and each label's capacity."""
+"""Export: the report and its tables, the label ranker, its predictions and its capacities."""
 
-import pandas as pd
 import streamlit as st
 
-from capacitas._util.errors import collect_warnings
+from capacitas.formats.exports import OF_ANSWERS
 from capacitas.label_ranking import ChoquetPlackettLuce
-from capacitas.study.labels import drivers, findings, tables
-from pages.components import export_view, text
+from capacitas.study.labels import drivers, findings
+from capacitas.study.labels.handover import Handover
+from pages.components import export_view, rejection_view, text
 from pages.components.state import workspace
 from pages.labels import cases
 
 study = workspace().labels
 st.title("Export")
+if study.description is not None:
+    st.subheader("To share")
+    export_view.file(OF_ANSWERS["report"], study, type="primary")
+    export_view.file(OF_ANSWERS["xlsx"], study)
+    if Handover.of(study).fit is None and study.described.may_have_features:
+        st.caption("With a model fitted to these answers, both also tell what drives each label.")
 export_view.analysis(study)
 fit = export_view.kept_fit(study)
 if len(fit.models) > 1:
@@ -21,21 +27,20 @@ st.subheader("To use again")
 export_view.model(study, findings.privacy_note(model))
 
 if fit.description is not None:
-    problem = fit.description.problem
-
-    def predictions() -> pd.DataFrame:
-        with collect_warnings():  # The fit has told of these rows' gaps.
-            return tables.detailed_predictions(model, problem.features, problem.names)
-
     st.subheader("Predictions")
-    about = "For each row of the fitted table: the model's confidence, and every label's position."
-    export_view.table("Predictions", about, predictions)
+    with st.container(width=300):
+        threshold, learner = rejection_view.threshold(), study.learner_of(fit)
+    about = (
+        "For each row of the fitted table, by a model that has not seen it: the confidence, every "
+        "label's position, and the sure pairs."
+    )
+    export_view.table("Predictions", about, lambda: fit.predictions(learner).table(threshold))
 
 if (choquet := fit.find(ChoquetPlackettLuce)) is not None:
     st.subheader("A label's capacity")
     label = st.selectbox("Label", drivers.real_labels(choquet), width=300)
     if (capacity := choquet.capacities_[label]) is None:
-        text.finding(drivers.drivers_finding(choquet, label))
+        text.finding(drivers.Drivers(choquet, label).finding)
     else:
         number = f"label_{choquet.labels_.index(label) + 1}_"
         export_view.capacity_files(capacity, choquet.directions_.T[label].to_dict(), number)

@@ -51,11 +51,8 @@ with answer:
     text.finding(findings.comparison_finding(fit.comparison))
     table = tables.comparison_table(fit.comparison)
     widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
-    st.caption(
-        "τ is 1 if every pair of labels is in the right order, and 0 by chance. Bars show its mean "
-        "and standard deviation over the same folds. The best of several looks slightly better "
-        "than it is" + ("; 'Automatic choice' does not." if "auto" in fit.comparison else ".")
-    )
+    base = (fit.description or description).answers.base(comparing=True)
+    st.caption(text.literal(f"{base} {findings.TAU_NOTE}"))
     if fit.comparison[BASELINE].sets is not None:
         st.subheader(
             "As sets of labels",

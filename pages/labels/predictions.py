@@ -1,13 +1,12 @@
 """Predictions: one case's ranking, how sure it is, and the partial order at a threshold."""
 
-import pandas as pd
 import streamlit as st
 
-from capacitas._util.errors import collect_warnings
 from capacitas.study.figures.diagram import hasse_diagram
 from capacitas.study.figures.marks import named_bars
-from capacitas.study.labels import findings, tables
+from capacitas.study.labels import findings
 from capacitas.study.labels.figures import wins_heatmap
+from capacitas.study.labels.predictions import Predictions
 from pages.components import rejection_view, status, text, widgets
 from pages.components.state import workspace
 from pages.labels import cases
@@ -15,28 +14,31 @@ from pages.labels import cases
 study = workspace().labels
 st.title("Predictions")
 fit = status.need_fit(study)
-model, given = study.model_of(fit), None
+model, given, row = study.model_of(fit), "", 0
 
 OWN, TYPED, NEW = "A row of the table", "A typed-in case", "A new file"
-if model.n_features_in_ == 0:
-    case = pd.DataFrame(index=[1])
+source = None
+with st.container(horizontal=True, gap="large"):
+    if model.n_features_in_:
+        sources = [TYPED, NEW] if fit.description is None else [OWN, TYPED, NEW]
+        source = st.segmented_control(
+            "Predict for",
+            sources,
+            default=sources[0],
+            required=True,
+            key=f"source_{len(sources)}",
+            persist_state="session",
+        )
+    with st.container(width=300):
+        threshold = rejection_view.threshold()
+if source == OWN:
+    found, row, given = cases.own_row(study, fit)
+elif source == NEW:
+    found, row = cases.row_of_new_file(model, threshold)
 else:
-    sources = [TYPED, NEW] if fit.description is None else [OWN, TYPED, NEW]
-    source = st.segmented_control(
-        "Predict for",
-        sources,
-        default=sources[0],
-        required=True,
-        key=f"source_{len(sources)}",
-        persist_state="session",
-    )
-    if source == OWN:
-        case, given = cases.own_row(fit)
-    else:
-        case = cases.typed_case(model) if source == TYPED else cases.row_of_new_file(model)
+    found = Predictions.of(model, cases.typed_case(model))
 
-with collect_warnings() as warnings:
-    prediction = tables.predict_case(model, case)
+prediction = found.case(row)
 order = prediction.pairwise.index
 short = len(" > ".join(order)) <= 70
 if short:
@@ -50,10 +52,10 @@ if (relevance := prediction.relevance) is not None:
     text.finding(f"{prediction.set_finding()} Those are the labels ahead of the cut-off.")
 text.finding(
     f"The model expects {prediction.confidence:.0%} of the pairs in this ranking to be right (its "
-    "confidence)." + (f" The row itself, which the model has seen, says {given}." if given else "")
+    f"confidence). {given}"
 )
-if warnings:
-    st.caption(text.bullets(warnings))
+if found.warnings and source != NEW:
+    st.caption(text.bullets(found.warnings))
 
 left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
@@ -76,7 +78,6 @@ with right:
 st.markdown("##### Only what the model is sure of (a partial order)")
 left, right = st.columns([2, 3], gap="large") if short else (st.container(), st.container())
 with left:
-    threshold = rejection_view.threshold()
     partial = prediction.partial_order(threshold)
     text.finding(findings.partial_order_finding(partial, threshold))
     st.caption(

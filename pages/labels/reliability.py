@@ -34,7 +34,7 @@ with on_rows:
             titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
             style=".2f",
         )
-        st.caption("The predictions on the Export page give each row's confidence.")
+        st.caption("The predictions on the Export page give each row's held-out confidence.")
 with on_pairs:
     st.subheader("Leaving pairs open")
     threshold = rejection_view.threshold()

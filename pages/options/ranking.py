@@ -76,7 +76,9 @@ def show(table: Table, file: str) -> None:
 
 def score_another_file() -> None:
     needed = listed(fit.model.capacity.criteria, most=10)
-    table = table_for(fit.model, "other", f"Upload options to score, with the columns {needed}")
+    table = table_for(
+        fit.model, "other", f"Upload options to score, with the columns {needed}", fit.corrections
+    )
     if table is not None:
         show(table, "ranked_new_options.csv")
 

@@ -60,7 +60,7 @@ def test_two_tabs_add_up_their_edits_and_none_hits_another_table(tab, server):
     upload(first, INPUTS / "quarter.csv")
     box(first, "Role of CO2").wait_for()
     second.get_by_role("button", name="Undo the role").click()
-    expect(second.get_by_text("Another table has been loaded meanwhile")).to_be_visible()
+    expect(second.get_by_text("Another tab has closed or replaced")).to_be_visible()
     expect(box(second, "Role of CO2")).to_have_value("criterion")
 
 

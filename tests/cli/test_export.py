@@ -195,3 +195,13 @@ def test_an_analysis_that_is_stale_or_has_no_model_says_so(capacitas, suppliers,
         for command in commands:
             done = capacitas(*command)
             assert (done.status, words in done.err) == (status, True)
+
+
+def test_a_survey_becomes_a_report_and_a_workbook(capacitas, tmp_path):
+    flags = ["--task", "labels", "--learner", "consensus", "-o", "m.json", "--analysis", "a"]
+    assert capacitas("fit", INPUTS / "weighted.csv", *flags).status == 0
+    assert capacitas("export", "a", "--format", "report", "-o", "r.html").status == 0
+    assert "Base: 182 people" in (tmp_path / "r.html").read_text("utf-8")
+    assert capacitas("export", "a", "--format", "xlsx", "-o", "t.xlsx").status == 0
+    assert len(pd.read_excel(tmp_path / "t.xlsx", "Memberships", engine="calamine")) > 50
+    assert "--analysis" in capacitas("export", "m.json", "--format", "report", "-o", "r").err

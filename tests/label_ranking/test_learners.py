@@ -13,7 +13,11 @@ from sklearn.utils import estimator_checks
 from capacitas import DataWarning, InputError, load_model
 from capacitas import label_ranking as lr
 from capacitas._util.errors import collect_warnings
+from capacitas.label_ranking.learners.auto import blend_weights
+from capacitas.label_ranking.learners.base import Examples
 from capacitas.label_ranking.learners.catalogue import LEARNERS, make_learner
+from capacitas.label_ranking.learners.network import NetworkLoss
+from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
 from tests.helpers import is_partial_order, ranked_cases
 
@@ -238,6 +242,46 @@ def test_the_automatic_choice_follows_the_data():
         lr.LinearPlackettLuce | lr.LogLinearRanker | lr.PairwiseRanker,
     )
     assert lr.AutoLabelRanker().fit(X, bent).scores_.max() > 0.8
+
+
+def test_the_weights_of_a_blend_agree_with_cvxpy():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        errors = rng.normal(size=(200, 4)) * [1, 1.2, 1.5, 1] + rng.normal(size=(200, 1)) * [
+            1,
+            1,
+            1,
+            3,
+        ]
+        w = cp.Variable(4, nonneg=True)
+        cp.Problem(cp.Minimize(cp.sum_squares(errors @ w)), [cp.sum(w) == 1]).solve()
+        found = blend_weights([errors.T @ errors], np.ones(4, bool), 0)
+        np.testing.assert_allclose(found, w.value, atol=1e-4)
+
+
+def test_a_blend_is_the_mean_of_its_members_and_is_saved_whole(tmp_path):
+    X, Y = ranked_cases(0, rows=150, noise=1)
+    inner = lr.AutoLabelRanker([lr.LabelRankingForest(n_estimators=10), lr.NeighborsMallows()])
+    Y = positions_by(np.column_stack([X.a * X.b, X.a, X.b, -X.a]) - 0.2 * np.asarray(Y))
+    model = lr.AutoLabelRanker([lr.LinearPlackettLuce(), inner]).fit(X, Y)
+    assert (model.weights_ > 0).all()
+    mean = sum(weight * member.predict_pairwise(X) for weight, member in model.members)
+    model.save(tmp_path / "blend.json")
+    opened = load_model(tmp_path / "blend.json")
+    for blend in (model, opened):
+        np.testing.assert_allclose(blend.predict_pairwise(X), mean, atol=1e-12)
+        assert all(map(is_partial_order, blend.predict_partial(X, threshold=0.5)))
+    pd.testing.assert_series_equal(opened.weights_, model.weights_)
+
+
+def test_the_gradient_of_the_network_is_that_of_its_loss():
+    X, Y = ranked_cases(0, rows=30)
+    rng = np.random.default_rng(0)
+    known = Preferences.from_positions(np.ceil(Y / 2), weights=rng.random(30))
+    loss = NetworkLoss(Examples([], X.to_numpy(), known), 3, 0.5)
+    point = rng.normal(size=3 * 3 + 4 * 6)
+    slopes = [(loss(point + h)[0] - loss(point - h)[0]) / 2e-3 for h in np.eye(len(point)) * 1e-3]
+    np.testing.assert_allclose(loss(point)[1], slopes, atol=5e-3)
 
 
 @pytest.mark.xdist_group("workers")

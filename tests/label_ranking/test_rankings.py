@@ -1,15 +1,12 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import kendalltau, spearmanr
 
 from capacitas import DataWarning, InputError
 from capacitas import label_ranking as lr
-from capacitas.label_ranking import summary
 from capacitas.label_ranking.extensions import nearest_extensions
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.study.labels.segments import Segments
 from tests.helpers import all_rankings
 
 NAN = np.nan
@@ -90,14 +87,3 @@ def test_statements_imply_their_closure_and_cycles_stay_as_stated():
 def test_what_are_no_positions_is_refused(positions, message):
     with pytest.raises(InputError, match=message):
         Preferences.from_positions(positions)
-
-
-def test_the_overview_counts_ties_weights_and_gaps():
-    Y = pd.DataFrame([[1, 1, 3], [2, NAN, 1]], columns=list("abc"))
-    preferences = Preferences.from_positions(Y, weights=[1, 3])
-    table = summary.label_summary(preferences)
-    assert table["mean rank"].to_dict() == {"b": 1.5, "c": 1.5, "a": 1.875}
-    assert table["first choice"].to_dict() == {"b": 0.125, "c": 0.75, "a": 0.125}
-    assert summary.pairwise_wins(preferences).loc["c", "a"] == 0.75
-    by = Segments.of(preferences, pd.Series(["x", "y"], dtype="category")).means
-    assert by["c"].to_dict() == {"x": 3, "y": 1}

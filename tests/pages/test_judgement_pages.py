@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas.formats.report import report_bytes
+from capacitas.formats.reports.options import report_bytes
 from pages.components import routes
 from tests.helpers import INPUTS
 

@@ -15,7 +15,7 @@ def test_without_data_each_page_says_what_comes_first(visitor):
 def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.space.labels.change_settings(learners=("choquet", "tree"))
     visitor.click("Simulated survey").go(routes.LABEL_DRIVERS)
-    assert "need both 'low age' and 'low distance (km)'" in visitor.says()
+    assert "need both 'lower age' and 'lower distance (km)'" in visitor.says()
     assert "may be noise" not in visitor.says()
     assert len(visitor.app.get("graphviz_chart")) == 1
     visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split by", "age").set(
@@ -36,13 +36,13 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.upload("new.csv", "age,distance (km),income,children,area\n60,25,high,yes,country\n")
     assert visitor.app.dataframe[0].value["rank_Walking"].iloc[0] > 3
     assert visitor.go(routes.LABEL_RELIABILITY).figures == 2
-    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 9
+    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 11
 
     visitor.go(routes.DATA).edit("age", role="ignored")
     assert "Stale" in visitor.go(routes.LABEL_EXPORT).says("warning")
     visitor.space.labels.model.save(tmp_path / "model.json")
     visitor.go(routes.DATA).upload(tmp_path / "model.json", label="A model")
-    for page in PAGES[1:]:
+    for page in PAGES[2:]:
         assert "opened from model.json" in visitor.go(page).says("caption")
 
 
@@ -68,7 +68,7 @@ def test_rows_are_read_back_and_open_questions_asked(visitor):
     assert "Row 2: 3 > 1 > 2" in visitor.settle().says("text")
     assert "cannot tell why" in visitor.go(routes.LABEL_OVERVIEW).says("error")
     visitor.go(routes.DATA).set("radio", "left unranked", "lower")
-    assert visitor.go(routes.LABEL_OVERVIEW).figures == 2
+    assert visitor.go(routes.LABEL_OVERVIEW).figures == 3
 
 
 def test_without_features_there_is_an_overview_and_a_consensus(visitor):
@@ -95,9 +95,7 @@ def test_label_sets_go_through_every_page(visitor):
         (routes.LABEL_EXPORT, "holds none of your rows"),
     ):
         assert words in visitor.go(page).says()
-    assert (
-        "it applies to" in visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split", "a").says()
-    )
+    assert "its share is" in visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split", "a").says()
     content = study_bytes(visitor.space.labels)
     assert study_bytes(open_saved(content, "a")) == content
 
@@ -124,3 +122,30 @@ def test_a_question_is_picked_and_its_labels_are_edited(visitor):
     assert len(saved.relabelled("Letter", "Post").rankings.labels) == 4
     visitor.set("radio", "Which question", "Rank these")
     assert len(visitor.space.labels.described.rankings.labels) == 5
+
+
+def test_a_raw_export_has_a_report_before_any_fit(visitor):
+    visitor.upload(INPUTS / "survey.csv").click("See the answers").go(routes.LABEL_OVERVIEW)
+    assert "Base: 77 of 80 rows. Left out: 3 with no answer." in visitor.says("caption")
+    assert "No separate classes" in visitor.go(routes.LABEL_CLASSES).says()
+    buttons = visitor.go(routes.LABEL_EXPORT).app.get("download_button")
+    assert [b.label for b in buttons if not b.disabled][:2] == ["Report (HTML)", "Tables (Excel)"]
+
+
+def test_a_hump_is_drawn_and_its_people_are_a_class(visitor):
+    visitor.space.labels.change_settings(learners=("choquet",))
+    visitor.upload(INPUTS / "hump.csv").click("Fit a model").go(routes.LABEL_DRIVERS)
+    assert "'Childcare' does best with 'age' being about 3" in visitor.says("caption")
+    assert "2 classes" in visitor.go(routes.LABEL_CLASSES).says()
+    assert len(visitor.app.dataframe[0].value) == 400
+
+
+def test_the_slider_changes_the_sure_pairs_of_a_new_file(visitor):
+    visitor.space.labels.change_settings(learners=("linear",))
+    visitor.upload(INPUTS / "survey.csv").click("Fit a model").go(routes.LABEL_PREDICTIONS)
+    visitor.set("segmented_control", "Predict for", "A new file").upload(INPUTS / "survey_new.csv")
+    loose = visitor.set("slider", "surer than", 50).app.dataframe[0].value
+    strict = visitor.set("slider", "surer than", 90).app.dataframe[0].value
+    assert loose.columns[0] == "Response ID"
+    assert (loose["pairs surer than 50%"].str.count(">") == 10).all()
+    assert (strict["pairs surer than 90%"].str.count(">") < 10).all()

@@ -221,3 +221,11 @@ def test_a_limit_that_is_no_number_is_named(monkeypatch):
     monkeypatch.setenv("CAPACITAS_KEEP_DAYS", "a week")
     with pytest.raises(InputError, match="CAPACITAS_KEEP_DAYS"):
         Limits.from_environment()
+
+
+def test_another_file_with_the_same_columns_leaves_the_first_study_in_the_list(start):
+    visit = arrived(keeper := start(), loaded=table())
+    arrived(keeper, loaded=table(rows=70))
+    assert titles(visit) == ["a.csv"]
+    arrived(keeper, loaded=table_of(table().frame, "next quarter.csv"))
+    assert sorted(titles(visit)) == ["a.csv", "next quarter.csv"]

@@ -29,27 +29,31 @@ def export(
 ) -> None:
     """Write a SAVED model, analysis or capacity CSV in a form for other programs.
 
-    xlsx is an Excel scorer. csv, kappalab, fmtools and xmcda hold the capacity. report and script
-    need an analysis, from fit --analysis or the app.
+    xlsx is an Excel scorer, or for rankings of labels the report's tables. csv, kappalab, fmtools
+    and xmcda hold the capacity. report and script need an analysis, from fit --analysis or the app.
     """
-    from capacitas.formats.exports import OF_CAPACITY, OF_STUDY
+    from capacitas.formats.exports import OF_ANSWERS, OF_CAPACITY, OF_STUDY
     from capacitas.formats.saved import open_file
+    from capacitas.study.labels.study import LabelStudy
 
     check_outputs([saved], [output])
     if bootstrap and form != "report":
         raise InputError("--bootstrap is for --format report. Drop it, or use that format.")
     study: Any = open_file(saved)
     with notes_after(), blame(saved):
-        fit = saved_fit(study)
-        if form in OF_CAPACITY:
-            content = OF_CAPACITY[form].make(study.capacity(label))
-        elif refusal := OF_STUDY[form].refusal(study):
-            raise InputError(refusal)
-        else:
+        if isinstance(study, LabelStudy) and form in OF_ANSWERS:
             if bootstrap:
+                raise InputError("This report has its intervals already. Drop --bootstrap.")
+            content = OF_ANSWERS[form].checked(study)
+        elif form in OF_CAPACITY:
+            saved_fit(study)
+            content = OF_CAPACITY[form].make(study.capacity(label))
+        else:
+            fit = saved_fit(study)
+            if bootstrap and not OF_STUDY[form].refusal(study):
                 with workers.running() as n_jobs, progress_bar() as progress:
                     done = study.resampling(bootstrap, workers.seed, n_jobs or -1).run(progress)
                 warn_again(done.warnings[len(fit.warnings) :])
-            content = OF_STUDY[form].make(study)
+            content = OF_STUDY[form].checked(study)
     write_file(output, content)
     click.echo(f"Saved {output}.", err=True)

@@ -30,16 +30,24 @@ if TYPE_CHECKING:
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
     *("auto", "consensus", "choquet", "linear", "log-linear", "constraint", "pairwise"),
-    *("neighbors", "neighbors-mallows", "tree", "forest", "binary-relevance"),
+    *("neighbors", "neighbors-mallows", "tree", "forest", "network", "binary-relevance"),
 )
 _ONLY_FOR = {
-    "labels": ("ranking", "layout", "unranked", "zero", "relabel", "write_ins", "learner"),
+    "labels": (
+        "ranking",
+        "layout",
+        "unranked",
+        "zero",
+        "relabel",
+        "write_ins",
+        "weighting",
+        "learner",
+    ),
     "options": (
         "target",
         "cost",
         "direction",
         "auto",
-        "group",
         "best_grade",
         *FLAGGED,
         "preferences",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -31,6 +32,7 @@ class RankingFlags:
     zero: str | None
     relabel: Sequence[str]
     write_ins: Literal["pool", "keep"]
+    weighting: Literal["counts", "survey"] | None
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
@@ -43,6 +45,7 @@ class RankingFlags:
             "category": named_columns(columns.category, names),
             "ignored": named_columns(columns.ignore, names),
             "name": named_columns([columns.name or ""], names),
+            "person": named_columns([columns.group or ""], names),
             "weight": named_columns([columns.weight or ""], names),
         }
         roles = {name: role for role, chosen in stated.items() for name in chosen}
@@ -55,6 +58,7 @@ class RankingFlags:
             columns.orders(table),
             {},
             self.write_ins,
+            self.weighting,
         )
         description = LabelDescription(table, choices)
         if self.ranking is not None:
@@ -104,6 +108,11 @@ takes_rankings = flag_group(
         **one_of("pool", "keep"),
         help="Labels: whether rare answers after a form's own become one label, Other.",
     ),
+    click.option(
+        "--weighting",
+        type=click.Choice(["counts", "survey"]),
+        help="Labels: whether weights count people, or are survey weights.",
+    ),
 )
 
 
@@ -122,8 +131,10 @@ def ranking_guesses(description: LabelDescription) -> list[str]:
     ]
     lines += left_out({name: reason for name, (_, reason) in description.roles.items()})
     for name, (role, _) in description.roles.items():
-        if role in ("name", "weight"):
+        if role in ("name", "person", "weight"):
             lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
+    with suppress(InputError):  # A question may still be open.
+        lines.append(description.answers.base())
     features = [
         name for name, (role, _) in description.roles.items() if role in ("feature", "category")
     ]

@@ -7,11 +7,14 @@ from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
 from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
-from capacitas.formats.report import report_bytes
+from capacitas.formats.label_workbook import tables_bytes
+from capacitas.formats.reports import labels, options
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.formats.script import script_bytes
 from capacitas.formats.workbook import workbook_bytes
 from capacitas.study.capacities import capacity_table
+from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.study import LabelStudy
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
 
@@ -35,6 +38,12 @@ class Format(NamedTuple, Generic[Source]):
         except InputError as fault:
             return str(fault)
         return None
+
+    def checked(self, source: Source) -> bytes:
+        """The file, or the refusal as an `InputError`."""
+        if self.check is not None:
+            self.check(source)
+        return self.make(source)
 
 
 OF_CAPACITY: dict[str, Format[Capacity]] = {
@@ -83,12 +92,18 @@ def _of_options(study: AnyStudy) -> None:
 
 
 def _with_data(study: AnyStudy) -> None:
-    _of_options(study)
-    if study.fitted.description is None:
+    if (study if isinstance(study, LabelStudy) else study.fitted).description is None:
         raise InputError(
             "That needs the data, which a model file does not hold. Save an analysis with "
             "capacitas fit --analysis FILE, or in the app, and export that."
         )
+    if isinstance(study, LabelStudy):
+        study.described.check()
+
+
+def _of_options_with_data(study: AnyStudy) -> None:
+    _of_options(study)
+    _with_data(study)
 
 
 OF_STUDY: dict[str, Format[Any]] = {
@@ -103,7 +118,7 @@ OF_STUDY: dict[str, Format[Any]] = {
         "Report (HTML)",
         "report.html",
         "Data, settings, accuracy, figures and ranking on one page that prints and works offline.",
-        lambda study: report_bytes(study.fitted, study.groups),
+        lambda study: options.report_bytes(study.fitted, study.groups),
         _with_data,
     ),
     "script": Format(
@@ -111,13 +126,30 @@ OF_STUDY: dict[str, Format[Any]] = {
         "fit.py",
         "Repeats this fit from your original file.",
         lambda study: script_bytes(study.fitted),
-        _with_data,
+        _of_options_with_data,
     ),
     "model": Format(
         "Model (JSON)",
         "model.json",
         "Scores new files later, here or on the command line.",
         lambda study: model_bytes(study.model),
+    ),
+}
+#: For a study of labels, these stand in. They need no model.
+OF_ANSWERS: dict[str, Format[Any]] = {
+    "report": Format(
+        "Report (HTML)",
+        "report.html",
+        "Counts, worths, segments and classes on one page that prints and works offline.",
+        lambda study: labels.report_bytes(Handover.of(study)),
+        _with_data,
+    ),
+    "xlsx": Format(
+        "Tables (Excel)",
+        "tables.xlsx",
+        "The report's tables with their bases, every split, and each person's class.",
+        lambda study: tables_bytes(Handover.of(study)),
+        _with_data,
     ),
 }
 ANALYSIS: Format[AnyStudy] = Format(

@@ -63,7 +63,8 @@ def script_bytes(fit: OptionFit) -> bytes:
 
 def _correcting(one: Correction) -> str:
     cells, new = f"table[{one.column!r}]", "" if one.new is None else f", {one.new!r}"
-    return f"{cells} = {cells}.mask({cells}.isin({list(one.old)!r}){new})"
+    plain = ".astype(object)" * isinstance(one.old[0], str)  # So that its levels are found anew.
+    return f"{cells} = {cells}{plain}.mask({cells}.isin({list(one.old)!r}){new})"
 
 
 def _needs_capacity(model: ChoquetModel) -> bool:

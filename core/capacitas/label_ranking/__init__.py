@@ -16,6 +16,7 @@ from capacitas.label_ranking.learners.linear import (
     LogLinearRanker,
 )
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
+from capacitas.label_ranking.learners.network import NetworkRanker
 from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
 from capacitas.label_ranking.mallows import Mallows
@@ -44,6 +45,7 @@ __all__ = [
     "Mallows",
     "NeighborsMallows",
     "NeighborsPlackettLuce",
+    "NetworkRanker",
     "PairwiseRanker",
     "PlackettLuce",
     "PlackettLuceMixture",

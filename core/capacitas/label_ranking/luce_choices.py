@@ -2,7 +2,7 @@
 
 A ranking is a series of choices, each of some labels before all the rest. If their worths are r_a
 times the rest's total, its chance is ∫ Π_a (1 − exp(−r_a t)) exp(−t) dt, whatever their own order
-(Kalbfleisch and Prentice 1973). For one label that is r / (1 + r). A best-worst task is two choices:
+(Kalbfleisch and Prentice 1973). For one label that is r / (1 + r). A best-worst task is two:
 the best, and then all others before the worst. Loose statements are a choice for each pair.
 """
 

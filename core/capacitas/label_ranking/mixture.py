@@ -183,7 +183,7 @@ class _Likelihood:
         return float(-2 * self._at(point)[0] + free * np.log(max(self._weights.sum(), 2)))
 
     def climb(self, start: Floats, steps: int) -> tuple[float, Floats]:
-        """The loss and the point that L-BFGS reaches. A prior keeps a small class's worths finite."""
+        """The loss and the point that L-BFGS reaches. A prior keeps every worth finite."""
         scale = self._weights.sum()
 
         def loss(flat: Floats) -> tuple[float, Floats]:

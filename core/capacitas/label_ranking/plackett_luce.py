@@ -49,7 +49,7 @@ class PlackettLuce:
         groups: Data = None,
         weighting: str = "auto",
     ) -> Self:
-        """Maximum likelihood. Tied labels may be in any order, as in the middle of a best-worst task.
+        """Maximum likelihood. Tied labels, such as a best-worst task's middle, are in any order.
 
         If some labels never beat the others there is no maximum, and a weak prior steps in.
 

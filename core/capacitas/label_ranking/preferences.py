@@ -242,8 +242,8 @@ def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
         )
     if (empty := ~np.asarray(preferences.wins.any(axis=(1, 2)))).any():
         warn(
-            f"Left out {counted(int(empty.sum()), 'row')} with a blank or wholly tied ranking: "
-            f"{in_rows(index[empty])}."
+            f"Left out {counted(int(empty.sum()), 'row')} from the model, for having no two "
+            f"labels in order: {in_rows(index[empty])}."
         )
 
 

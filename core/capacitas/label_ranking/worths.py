@@ -65,7 +65,7 @@ class Worths:
 
 
 def fit_worths(preferences: Preferences) -> Worths:
-    """The covariance is the inverse information; or the sandwich, unless answers are independent."""
+    """The covariance is the inverse information for independent answers, else the sandwich."""
     rows = preferences.usable()
     people, n = rows.respondents, len(rows.labels)
     choices = Choices(rows, people.membership * rows.weights)

@@ -23,7 +23,7 @@ class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
     ``carried`` tells what a corrected table has kept. ``previous`` is how things stood before the
-    last table or file was loaded. The ``identity`` stays through corrections of the table.
+    last table or file was loaded. The ``identity`` stays through corrections of the same file.
     """
 
     options: OptionStudy = field(default_factory=OptionStudy)
@@ -100,7 +100,7 @@ class Workspace:
         if before and renamed:
             changes = notes[study] + changed_guesses(before, study.described)
             self.carried = correction_note(before.table, table, renamed) + changes
-        if not renamed:
+        if not (renamed and previous and self._loses_nothing_of(previous)):
             self.identity = uuid4().hex
         if not renamed and (
             before or self.task != "labels"
@@ -108,6 +108,11 @@ class Workspace:
             self.task = "labels" if self.labels.described.is_evident else "options"
         if self.options.take_for_given(is_correction=bool(renamed)):
             self.task = "options"
+
+    def _loses_nothing_of(self, earlier: "Workspace") -> bool:
+        """A table with the same columns may be next quarter's, which must not replace this one."""
+        then, now = earlier.options.described, self.options.described
+        return then.table.title == now.table.title and len(then.judgements) <= len(now.judgements)
 
     def go_back(self) -> None:
         """Change places with `previous`. Comparisons of methods span tables, so they stay."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from capacitas._util.wording import quoted
+from capacitas.values.frames import as_levels, evident_order
 from capacitas.values.names import as_text
 
 
@@ -29,6 +30,9 @@ class Correction:
         if not isinstance(cells.dtype, pd.CategoricalDtype):
             return cells.mask(found, self.new) if self.new is not None else cells.mask(found)
         if self.new is not None and self.new not in cells.cat.categories:
-            return cells
+            cells = cells.cat.add_categories([self.new]).cat.as_unordered()
         gone = cells.cat.categories.intersection(list(self.old))
-        return cells.mask(found, self.new).cat.remove_categories(gone)
+        cells = cells.mask(found, self.new).cat.remove_categories(gone)
+        if not cells.cat.ordered and (order := evident_order(cells.astype(object))):
+            return as_levels(cells, order)  # Without the typo, it is a known scale.
+        return cells

@@ -23,6 +23,7 @@ from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
 from capacitas.tables.workbook import read_workbook
 from capacitas.values.frames import as_texts
+from capacitas.values.names import find
 from capacitas.values.suggestions import Direction
 
 
@@ -45,6 +46,8 @@ class Table:
     records: dict[str, str] = field(default_factory=dict)
     texts: pd.DataFrame = field(default_factory=pd.DataFrame)
     corrections: tuple[Correction, ...] = ()
+    #: The corrected columns, as they were read.
+    originals: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def as_shown(self, *names: str | None) -> pd.DataFrame:
         """The frame for people to read: with its text columns, and these, `as_typed`."""
@@ -55,14 +58,29 @@ class Table:
         return frame
 
     def corrected(self, *corrections: Correction) -> "Table":
-        """With values replaced. A correction that finds nothing to replace is passed over."""
+        """With values replaced. A correction that finds none is kept, for a later file."""
         table = self
         for one in corrections:
-            if one.column in table.frame and table.frame[one.column].isin(one.old).any():
-                frame = table.frame.copy(deep=False)
-                frame[one.column] = one.apply(frame[one.column])
-                table = replace(table, frame=frame, corrections=(*table.corrections, one))
+            if (place := find(one.column, list(self.frame.columns))) is None:
+                continue
+            name, frame = self.frame.columns[place], table.frame.copy(deep=False)
+            originals = table.originals.reindex(frame.index)
+            if frame[name].isin(one.old).any():
+                originals[name], frame[name] = (
+                    originals.get(name, frame[name]),
+                    one.apply(frame[name]),
+                )
+            made = (*table.corrections, replace(one, column=name))
+            table = replace(table, frame=frame, corrections=made, originals=originals)
         return table
+
+    def without(self, correction: Correction) -> "Table":
+        """With one correction taken back."""
+        frame = self.frame.copy(deep=False)
+        for name, cells in self.originals.items():
+            frame[name] = cells
+        table = replace(self, frame=frame, corrections=(), originals=pd.DataFrame())
+        return table.corrected(*(one for one in self.corrections if one != correction))
 
     @cached_property
     def size(self) -> int:

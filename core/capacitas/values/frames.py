@@ -157,22 +157,6 @@ def as_categories(column: pd.Series) -> pd.Series:
     return as_levels(column, list(dict.fromkeys(distinct_levels(cells)))).cat.as_unordered()
 
 
-def as_segments(column: pd.Series, most: int = 12) -> pd.Series:
-    """A column as a few named groups: its values, the commonest of them, or quartile ranges."""
-    if holds_numbers(column) and column.nunique() > most // 2:
-        quartile = np.searchsorted(column.quantile([0.25, 0.5, 0.75]), column)
-        groups = column.groupby(quartile)
-        ranges = groups.transform("min").map("{:g} to ".format) + groups.transform("max").map(
-            "{:g}".format
-        )
-        texts = ranges.where(column.notna())
-    else:
-        texts = column.astype(object).map(as_text, na_action="ignore")
-    common = set(texts.value_counts().index[:most])
-    order = [text for text in texts[column.sort_values().index].dropna().unique() if text in common]
-    return texts.where(texts.isin(common)).astype(pd.CategoricalDtype(order))
-
-
 def find_level(value: object, levels: Sequence[str]) -> int | None:
     """The position of a level, whatever its case, spaces or spelling on a known scale."""
     position = find(value, levels)

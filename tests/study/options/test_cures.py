@@ -108,3 +108,28 @@ def test_undo_goes_back_through_columns_and_judgements_but_not_to_another_table(
     study.edit_column("c0", direction="cost")
     space.use_table(table_of(X.head(12)))
     assert study.last_edit is None
+
+
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+def test_a_correction_holds_for_scored_and_later_files_until_it_is_taken_back():
+    frame = FAULTS["code"][0]
+    study = (space := studied(frame)).options
+    study.cure("c1", found(study, "code for a missing")[0].cure)
+    study.fitting(measure=False).run()
+    own = study.score(study.described.table)["score"]
+    assert study.score(table_of(frame.rename(columns=str.upper)))["score"].equals(own)
+    for later in (CLEAN, frame):
+        space.use_table(table_of(later))
+    opened = open_saved(study_bytes(space.options), "a")
+    assert opened.described.table.frame["c1"].isna().sum() == 3
+    opened.take_back_correction(*opened.described.table.corrections)
+    assert opened.described.table.frame["c1"].min() == -999
+
+
+def test_without_its_typo_a_column_is_a_known_scale_again():
+    scale = ["poor", "fair", "good", "excellent"]
+    words = np.where(ROWS == 9, "excelent", np.resize(scale, 200))
+    study = studied(CLEAN.assign(service=words)).options
+    study.cure("service", found(study, "level of its own")[0].cure)
+    cells = study.described.table.frame["service"]
+    assert cells.cat.ordered and list(cells.cat.categories) == scale

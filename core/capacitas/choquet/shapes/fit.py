@@ -45,8 +45,13 @@ class Shapes:
     freedom: float = 0.0
 
 
-def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shapes:
-    """Fit the shapes freely, add interactions, then hold each shape to its simplest form."""
+def learn_shapes(
+    params: Params, data: Rows, k: int, progress: Progress, *, keys: bool = True
+) -> Shapes:
+    """Fit the shapes freely, add interactions, then hold each shape to its simplest form.
+
+    Unless numbers may act as ``keys``, every curve is smooth.
+    """
     options, wanted = resolved_directions(params, data)
     criteria = [
         read_criterion(column, way, data.row_weights, params)
@@ -58,9 +63,10 @@ def learn_shapes(params: Params, data: Rows, k: int, progress: Progress) -> Shap
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
 
     fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.3))
-    if any(keys := [_acts_as_key(criterion, fit.residuals) for criterion in criteria]):
+    if any(are_keys := [keys and _acts_as_key(criterion, fit.residuals) for criterion in criteria]):
         criteria = [
-            replace(c, freedom="keys") if key else c for c, key in zip(criteria, keys, strict=True)
+            replace(c, freedom="keys") if key else c
+            for c, key in zip(criteria, are_keys, strict=True)
         ]
         fit = _additive_fit(criteria, sample, params, part(progress, 0.3, 0.4))
     knowledge = read_knowledge(params.knowledge, [criterion.name for criterion in criteria])

@@ -3,9 +3,10 @@
 import base64
 import math
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -63,9 +64,15 @@ class _Learner(Saved):
 
 
 class _Selection(Saved):
-    """What `AutoLabelRanker` tried, each one's τ, and its own settings. None is the usual ones."""
+    """What `AutoLabelRanker` tried (None is the usual ones), each one's τ, and its own settings.
+
+    ``others`` are the blend's learners but the best, which has the rest of the weight. Without
+    ``weights``, the best has it all.
+    """
 
     scores: dict[str, float]
+    weights: dict[str, float] | None = None
+    others: list[tuple[Annotated[float, Field(gt=0, le=1)], "SavedLabelModel"]] = Field([])
     candidates: list[_Learner] | None
     settings: dict[str, Any]
 
@@ -88,9 +95,27 @@ class _Selection(Saved):
         ]
         return cls(
             scores=dict(zip(auto.scores_.index, auto.scores_, strict=True)),
+            weights={name: auto.weights_[[name]].sum() for name in auto.scores_.index},
+            others=[
+                (weight, SavedLabelModel.capture(learner))
+                for weight, learner in _plain_members(auto)
+                if learner is not _plain_best(auto)
+            ],
             candidates=listed,
             settings=settings,
         )
+
+
+def _plain_members(model: LabelRanker, share: float = 1) -> Iterator[tuple[float, LabelRanker]]:
+    """A blend of blends is saved as one."""
+    if not isinstance(model, AutoLabelRanker):
+        yield share, model
+    for weight, member in getattr(model, "members", ()):
+        yield from _plain_members(member, share * weight)
+
+
+def _plain_best(model: LabelRanker) -> LabelRanker:
+    return _plain_best(model.best_) if isinstance(model, AutoLabelRanker) else model
 
 
 class SavedLabelModel(_Learner):
@@ -107,18 +132,17 @@ class SavedLabelModel(_Learner):
 
     @classmethod
     def capture(cls, model: LabelRanker) -> Self:
-        """An automatic choice is saved as the learner that it chose."""
+        """A blend is saved as its best learner, with the others in ``selection``."""
         check_is_fitted(model)
         selection = _Selection.capture(model) if isinstance(model, AutoLabelRanker) else None
-        while isinstance(model, AutoLabelRanker):
-            model = model.best_
+        holds, model = model.training_data(), _plain_best(model)
         arrays: dict[str, Any] = {
             name: _Array.pack(array) for name, array in model.fitted.arrays.items()
         }
         return cls(
             learner=type(model).__name__,
             settings=model.saved_settings(),
-            training_data=f"This file holds {model.training_data() or 'no training rows'}.",
+            training_data=f"This file holds {holds or 'no training rows'}.",
             selection=selection,
             **vars(replace(model.fitted, arrays=arrays)),
         )
@@ -126,7 +150,7 @@ class SavedLabelModel(_Learner):
     def restore(self) -> LabelRanker:
         """The inverse of `capture`. Damage raises `ValueError`."""
         if isinstance(model := self.unfitted(), AutoLabelRanker):
-            raise ValueError("an automatic choice must be saved as the learner that it chose")
+            raise ValueError("a blend must be saved as its best learner")
         arrays = {name: array.unpacked() for name, array in self.arrays.items()}
         learned = Learned(
             self.labels, self.rows, self.features, arrays, self.named, self.name_column
@@ -145,4 +169,12 @@ class SavedLabelModel(_Learner):
         candidates = [c.unfitted() for c in self.selection.candidates or ()] or None
         auto: AutoLabelRanker = AutoLabelRanker(candidates).set_params(**self.selection.settings)
         auto.best_, auto.scores_ = model, pd.Series(self.selection.scores, name="tau")
+        others = [(weight, other.restore()) for weight, other in self.selection.others]
+        rest = 1 - sum(weight for weight, _ in others)
+        alike = ((m.labels_, m.fitted.features) == (self.labels, self.features) for _, m in others)
+        if rest < -1e-9 or not all(alike):
+            raise ValueError("the learners of its blend do not fit together")
+        auto.blend(others + [(rest, model)] * (rest > 1e-9))
+        alone = {name: float(name == auto.scores_.idxmax()) for name in auto.scores_.index}
+        auto.weights_ = pd.Series(self.selection.weights or alone, name="weight")
         return auto.adopt(replace(learned, arrays={}))

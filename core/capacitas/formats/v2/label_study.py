@@ -34,10 +34,10 @@ class _Rankings(Saved):
     warnings: list[str]
 
     @classmethod
-    def capture(cls, rankings: Rankings) -> Self:
+    def capture(cls, rankings: Rankings, rows: pd.Index) -> Self:
         said = vars(rankings) | vars(rankings.question)
         fields = {name: said[name] for name in cls.model_fields}
-        if rankings.question.layout != "long":
+        if rankings.question.layout != "long" and rankings.cases.index.equals(rows):
             fields["cases"] = None
         return cls.model_validate(
             fields | {"chains": None if rankings.chains is None else rankings.chains.tolist()}
@@ -64,7 +64,10 @@ class _Description(Saved):
     def capture(cls, described: LabelDescription, tables: list[Table]) -> Self:
         settled: dict[str, Any] = {}
         with suppress(InputError):
-            settled = {"rankings": _Rankings.capture(described.rankings), "roles": described.roles}
+            settled = {
+                "rankings": _Rankings.capture(described.rankings, described.table.frame.index),
+                "roles": described.roles,
+            }
         return cls(table=tables.index(described.table), choices=described.choices, **settled)
 
     def restore(self, tables: list[Table]) -> LabelDescription:
@@ -93,7 +96,8 @@ class _Fit(Saved):
     def capture(cls, fit: LabelFit, tables: list[Table]) -> Self:
         models = {name: SavedLabelModel.capture(model) for name, model in fit.models.items()}
         description = fit.description and _Description.capture(fit.description, tables)
-        return cls.model_validate(vars(fit) | {"models": models, "description": description})
+        fields = {name: getattr(fit, name) for name in cls.model_fields}
+        return cls.model_validate(fields | {"models": models, "description": description})
 
     def restore(self, tables: list[Table]) -> LabelFit:
         measured: dict[str, Any] = {

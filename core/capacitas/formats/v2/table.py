@@ -71,6 +71,7 @@ class SavedTable(Saved):
     records: dict[str, str] = Field(default_factory=dict)
     texts: SavedFrame = Field(default_factory=pd.DataFrame)
     corrections: tuple[Correction, ...] = ()
+    originals: SavedFrame = Field(default_factory=pd.DataFrame)
 
 
 def tables_of(study: Study[Any, Any, Any]) -> list[Table]:

@@ -1,4 +1,4 @@
-"""Choosing a label ranker by cross-validation."""
+"""Blending label rankers by their out-of-fold pairwise probabilities (Breiman 1996)."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -7,33 +7,36 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 from sklearn.base import clone
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.folds import Fold, shuffled_folds
+from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
+from capacitas._util.wording import listed
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
-from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.forest import LabelRankingForest
-from capacitas.label_ranking.learners.linear import LinearPlackettLuce, LogLinearRanker
-from capacitas.label_ranking.learners.neighbors import NeighborsPlackettLuce
-from capacitas.label_ranking.learners.pairwise import PairwiseRanker
+from capacitas.label_ranking.learners.linear import LinearPlackettLuce
+from capacitas.label_ranking.learners.network import NetworkRanker
 
-_MOST_SELECTION_ROWS = 4_000
+_MOST_SELECTION_ROWS, _MOST_LABELS_FOR_NETWORK = 4_000, 20
+# A smaller weight is not worth a fit to all rows.
+_LEAST_WEIGHT = 0.03
+_TREES, _TRIAL_TREES = 60, 12
 
 
 @dataclass(eq=False, repr=False)
 class AutoLabelRanker(LabelRanker):
-    """Fits the learner with the best Kendall τ in a cross-validation of the training rows.
+    """A weighted mean of several learners' probabilities, with weights from cross-validation.
 
     Parameters
     ----------
     candidates : list of LabelRanker, or None
-        By default one or two of each family. On a tie the earlier wins.
+        By default one of each family.
     unranked : "unseen" or "lower"
     random_state : int, generator or None
     n_jobs : int or None
@@ -41,8 +44,11 @@ class AutoLabelRanker(LabelRanker):
     Attributes
     ----------
     best_ : LabelRanker
+        The candidate with the best τ alone, fitted to all rows. On a tie the earlier wins.
     scores_ : Series, (candidates,)
-        Each one's τ. These made the choice, so measure accuracy on other rows.
+        Each one's τ. These rows made the blend, so measure accuracy on others.
+    weights_ : Series, (candidates,)
+        Each one's share in the blend.
     """
 
     _needs_features = False
@@ -58,48 +64,100 @@ class AutoLabelRanker(LabelRanker):
         candidates = _usual(examples, seed) if self.candidates is None else list(self.candidates)
         if not candidates or not all(isinstance(c, LabelRanker) for c in candidates):
             raise InputError("candidates must be a list of label rankers, or None.")
+        tried = _usual(examples, seed, _TRIAL_TREES) if self.candidates is None else candidates
         sample = examples.take(np.random.default_rng(seed).permutation(rows)[:_MOST_SELECTION_ROWS])
-        folds = shuffled_folds(len(sample.rows), 5 if rows < 1_000 else 3, seed)
-        trials = [(candidate, fold) for candidate in candidates for fold in folds]
-        report = part(progress, 0, 0.8, "Choosing a learner by cross-validation")
-        taus = run_each(partial(_try, sample), trials, n_jobs=self.n_jobs, progress=report)
-        scores = np.reshape(taus, (len(candidates), -1)).sum(axis=1) / max(len(folds), 1)
-        best = clone(candidates[int(np.argmax(scores))]).set_params(unranked=self.unranked)
-        self.best_ = best.fit_encoded(examples, part(progress, 0.8, 1))
-        self.scores_ = pd.Series(
-            scores, [" ".join(repr(c).split()) for c in candidates], name="tau"
-        )
+        folds = sample.preferences.folds(5 if rows < 1_000 else 3, seed)
+        report = part(progress, 0, 0.7, "Weighing the learners by cross-validation")
+        trials = run_each(partial(_try, tried, sample), folds, n_jobs=self.n_jobs, progress=report)
+        scores = sum((taus for taus, _ in trials), np.zeros(len(tried))) / max(len(folds), 1)
+        best = int(np.argmax(scores))
+        # One that cannot be saved must not keep a model from being saved, unless it is the best.
+        may_join = np.array([i == best or _can_be_saved(c) for i, c in enumerate(candidates)])
+        weights = blend_weights([products for _, products in trials], may_join, best)
+        used, fitted = sorted({best, *np.flatnonzero(weights).tolist()}), {}
+        for step, i in enumerate(used):
+            report = part(progress, *(0.7 + 0.3 * np.array([step, step + 1]) / len(used)))
+            learner = clone(candidates[i]).set_params(unranked=self.unranked)
+            fitted[i] = learner.fit_encoded(examples, report)
+        names = [" ".join(repr(c).split()) for c in candidates]
+        self.scores_ = pd.Series(scores, names, name="tau")
+        self.weights_ = pd.Series(weights, names, name="weight")
+        self.best_: LabelRanker = fitted[best]
+        self.blend([(float(weights[i]), fitted[i]) for i in used if weights[i]])
         return {}
 
+    def blend(self, members: list[tuple[float, LabelRanker]]) -> None:
+        """Internal: predict with these fitted learners, each after its weight."""
+        self._members = members
+
+    @property
+    def members(self) -> list[tuple[float, LabelRanker]]:
+        """Internal: see `blend`."""
+        return self._members
+
     def forecast(self, rows: Floats) -> Forecast:
-        forecast: Forecast = self.best_.forecast(rows)
-        return forecast
+        if len(self.members) == 1:
+            return self.members[0][1].forecast(rows)
+        pairwise, first = np.zeros((len(rows), *[len(self.labels_)] * 2)), np.zeros(1)
+        for weight, member in self.members:
+            own = member.forecast(rows)
+            pairwise, first = pairwise + weight * own.pairwise, first + weight * own.first
+        return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
 
     def training_data(self) -> str:
-        return str(self.best_.training_data())
+        learners = [self.best_, *(member for _, member in self.members)]
+        return listed(
+            dict.fromkeys(filter(None, (x.training_data() for x in learners))), quote=False
+        )
 
 
-def _usual(examples: Examples, seed: int) -> list[LabelRanker]:
-    """The default candidates, simplest first, less those that would be slow at this size."""
-    (rows, columns), n_labels = examples.rows.shape, len(examples.preferences.labels)
-    if columns == 0:
+def blend_weights(products: Sequence[Floats], may_join: np.ndarray, best: int) -> Floats:
+    """Weights, summing to 1, that minimise the squared error of the blended probabilities.
+
+    Each of ``products`` is Eᵀ E for some rows, where E has a column of errors for each candidate.
+    """
+    weights = np.eye(len(may_join))[best]
+    total = np.sum(products, axis=0)[np.ix_(may_join, may_join)] if products else np.zeros(1)
+    if total.any():
+        # Scaled to sum to 1, the least squares of E w = 0 and Σ w = 1 is the constrained minimum.
+        values, vectors = np.linalg.eigh(total / total.max())
+        design = np.vstack([(vectors * np.sqrt(np.maximum(values, 0))).T, np.ones(len(total))])
+        weights[may_join] = nnls(design, np.eye(len(design))[-1])[0]
+        weights[weights < min(_LEAST_WEIGHT * weights.sum(), weights.max())] = 0
+    return np.asarray(weights / weights.sum())
+
+
+def _usual(examples: Examples, seed: int, trees: int = _TREES) -> list[LabelRanker]:
+    """The default candidates, simplest first."""
+    if examples.rows.shape[1] == 0:
         return [ConsensusRanker()]
+    has_few_labels = len(examples.preferences.labels) <= _MOST_LABELS_FOR_NETWORK
     return [
         ConsensusRanker(),
         LinearPlackettLuce(),
-        LogLinearRanker(alpha=30.0),
-        *[PairwiseRanker()] * (n_labels <= 20),
-        *[ChoquetPlackettLuce()] * (rows * columns**2 * n_labels <= 1_000_000),
-        NeighborsPlackettLuce(),
-        LabelRankingForest(min_samples_leaf=5, random_state=seed),
-        LabelRankingForest(random_state=seed),
+        *[NetworkRanker(random_state=seed)] * has_few_labels,
+        LabelRankingForest(n_estimators=trees, min_samples_leaf=10, random_state=seed),
+        LabelRankingForest(n_estimators=trees, random_state=seed),
     ]
 
 
-def _try(examples: Examples, trial: tuple[LabelRanker, Fold], progress: Progress) -> float:
-    candidate, fold = trial
-    progress(0, "")
-    with collect_warnings():  # The final fit gives those that matter.
-        fitted = clone(candidate).fit_encoded(examples.take(fold.train), progress)
-        positions = fitted.forecast(examples.rows[fold.test]).positions
-    return examples.preferences.take(fold.test).mean_tau(positions)
+def _can_be_saved(candidate: LabelRanker) -> bool:
+    inner = getattr(candidate, "candidates", None) or ()
+    return getattr(candidate, "classifier", None) is None and all(map(_can_be_saved, inner))
+
+
+def _try(
+    candidates: Sequence[LabelRanker], examples: Examples, fold: Fold, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each candidate's τ on the fold, and the products of their errors on the stated pairs."""
+    training, test = examples.take(fold.train), examples.take(fold.test)
+    stated, taus, errors = np.nonzero(test.preferences.wins), [], []
+    for i, candidate in enumerate(candidates):
+        report = part(progress, i / len(candidates), (i + 1) / len(candidates))
+        with collect_warnings():  # The final fit gives those that matter.
+            forecast = clone(candidate).fit_encoded(training, report).forecast(test.rows)
+        taus.append(test.preferences.mean_tau(forecast.positions))
+        errors.append(1 - forecast.pairwise[stated])
+    # As in τ, a row counts the same however many pairs it states.
+    weights = (test.preferences.weights / np.bincount(stated[0]))[stated[0]]
+    return np.array(taus), np.array(errors) * weights @ np.transpose(errors)

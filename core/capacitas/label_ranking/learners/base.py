@@ -85,6 +85,14 @@ class Forecast:
         )
 
     @classmethod
+    def from_pairs(cls, chances: Floats, labels: int) -> Self:
+        """From (rows, pairs) chances that the earlier label is ahead, as `numpy.triu_indices`."""
+        first, second = np.triu_indices(labels, 1)
+        pairwise = np.full((len(chances), labels, labels), 0.5)
+        pairwise[:, first, second], pairwise[:, second, first] = chances, 1 - chances
+        return cls.from_pairwise(pairwise)
+
+    @classmethod
     def from_pairwise(cls, pairwise: Floats) -> Self:
         """For a learner with no model of whole rankings."""
         # Price et al.'s coupling of pairwise probabilities, exact under Plackett-Luce.

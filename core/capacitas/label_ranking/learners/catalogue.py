@@ -13,6 +13,7 @@ from capacitas.label_ranking.learners.linear import (
     LogLinearRanker,
 )
 from capacitas.label_ranking.learners.neighbors import NeighborsMallows, NeighborsPlackettLuce
+from capacitas.label_ranking.learners.network import NetworkRanker
 from capacitas.label_ranking.learners.pairwise import BinaryRelevance, PairwiseRanker
 from capacitas.label_ranking.learners.tree import LabelRankingTree
 
@@ -36,7 +37,8 @@ LEARNERS = {
     "neighbors-mallows": Entry("Neighbours, Mallows", NeighborsMallows),
     "tree": Entry("Tree", LabelRankingTree),
     "forest": Entry("Forest", LabelRankingForest),
-    "auto": Entry("Automatic choice", AutoLabelRanker),
+    "network": Entry("Neural network", NetworkRanker),
+    "auto": Entry("Automatic blend", AutoLabelRanker),
 }
 BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
 
@@ -56,7 +58,9 @@ def name_of(model: LabelRanker) -> str:
 def title_of(model: LabelRanker) -> str:
     """What kind of learner this is, in plain words."""
     title = LEARNERS[name_of(model)].title
-    return f"{title}: {title_of(model.best_)}" if hasattr(model, "best_") else title
+    members = sorted(getattr(model, "members", ()), key=lambda member: -member[0])
+    parts = [f"{weight:.0%} {title_of(member)}" for weight, member in members]
+    return f"{title} ({' + '.join(parts)})" if parts else title
 
 
 #: The learners that can do without features.

@@ -5,22 +5,32 @@ likelihood is concave in the mix, under simple bounds. A label takes each featur
 
 With z = x − ½ and signs s, minimum and maximum are (s_i z_i + s_j z_j ∓ |z_i − s_i s_j z_j|) / 2.
 All labels therefore share one table of z_i, |z_i − z_j| and |z_i + z_j|, whatever their directions.
+Only a label with a learned curve needs a table of its own.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats, chunks
 from capacitas._util.bounds import Auto, Positive
-from capacitas._util.errors import InputError
-from capacitas._util.folds import shuffled_folds
+from capacitas._util.errors import InputError, warn
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.scales import Scale
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.curves import (
+    Curves,
+    in_own_units,
+    learn_curves,
+    packed,
+    unpacked,
+)
 from capacitas.label_ranking.learners.linear import (
     INTERCEPT_PENALTY,
     descend,
@@ -37,7 +47,7 @@ _MOST_SELECTION_ROWS = 3_000
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ChoquetPlackettLuce(LabelRanker):
-    """log-skill = intercept + strength · Choquet integral of the min–max scaled features.
+    """log-skill = intercept + strength · Choquet integral of the scaled features.
 
     Each label has its own 2-additive capacity and directions; the directions are the signs of the
     linear model. Unordered features enter additively. Only differences between labels can be
@@ -49,12 +59,15 @@ class ChoquetPlackettLuce(LabelRanker):
     ----------
     alpha : float or "auto"
         The L2 penalty; "auto" cross-validates.
+    scaling : "auto" or "minmax"
+        "auto" learns a curve where a feature's effect on a label is clearly no straight line.
     unranked : "unseen" or "lower"
 
     Attributes
     ----------
     capacities_ : dict from label to Capacity, or to None if the label's strength is zero
     directions_ : DataFrame of "benefit" and "cost", (labels, ordered features)
+        A curve that turns is "peak" or "free".
     strengths_ : Series, (labels,)
         How far the features can move each label's log-skill.
     category_effects_ : DataFrame, (labels, categories)
@@ -63,6 +76,7 @@ class ChoquetPlackettLuce(LabelRanker):
     """
 
     alpha: Positive | Auto = "auto"
+    scaling: Literal["auto", "minmax"] = "auto"
     unranked: str = "unseen"
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
@@ -73,14 +87,28 @@ class ChoquetPlackettLuce(LabelRanker):
                 f"learner: the limit is {MOST_FEATURES} features, and {MOST_CELLS:,} for rows × "
                 "features². Use fewer, or another."
             )
+        curves: Curves = {}
+        if self.scaling == "auto" and n:
+            curves = _curves(examples, part(progress, 0, 0.3))
         alpha = self.alpha
         if alpha == "auto":
-            alpha = _choose_alpha(examples, part(progress, 0, 0.7))
-            progress = part(progress, 0.7, 1)
-        return _Problem(examples).solve(alpha, 1e-9, progress)
+            alpha = _choose_alpha(examples, curves, part(progress, 0.3, 0.8))
+        return _Problem(examples, curves).solve(alpha, 1e-9, part(progress, 0.8, 1)) | packed(
+            curves
+        )
 
     def forecast(self, rows: Floats) -> Forecast:
-        return luce_forecast(_log_skills(self._arrays, _is_ordered(self._features), rows))
+        ordered = _is_ordered(self._features)
+        return luce_forecast(_log_skills(self._arrays, self._curves, ordered, rows))
+
+    def curves_of(self, label: str) -> dict[str, Scale]:
+        """Internal: a label's learned curves, by the feature's name."""
+        features = [feature for feature in self._features if feature.kind != "unordered"]
+        return {
+            features[i].name: in_own_units(curve, features[i])
+            for (own, i), curve in self._curves.items()
+            if self.labels_[own] == label
+        }
 
     def _derive(self, arrays: Arrays) -> None:
         columns, labels = encoded_columns(self._features), self.labels_
@@ -88,9 +116,11 @@ class ChoquetPlackettLuce(LabelRanker):
         categories = [f"{f.name}: {category}" for f, category in columns if category is not None]
         mix = arrays["mix"]
         self.alpha_ = float(arrays["alpha"])
-        self.directions_ = pd.DataFrame(
-            np.where(arrays["signs"].T > 0, "benefit", "cost"), labels, names
-        )
+        self._curves = dict(unpacked(arrays))
+        ways = np.where(arrays["signs"].T > 0, "benefit", "cost")
+        for at, curve in self._curves.items():
+            ways[at] = curve.direction
+        self.directions_ = pd.DataFrame(ways, labels, names)
         self.strengths_ = pd.Series(mix.sum(axis=0), labels, name="strength")
         self.category_effects_ = pd.DataFrame(arrays["additive"][1:].T, labels, categories)
         self.capacities_ = {label: _capacity(mix[:, i], names) for i, label in enumerate(labels)}
@@ -130,7 +160,7 @@ class _Mix:
 class _Problem:
     """The likelihood of some examples. Each `solve` starts from the last."""
 
-    def __init__(self, examples: Examples) -> None:
+    def __init__(self, examples: Examples, curves: Curves) -> None:
         rows, ordered = examples.rows, _is_ordered(examples.features)
         n_labels, self._loss = len(examples.preferences.labels), LuceLoss(examples.preferences)
         slopes = fit_utilities(rows, self._loss, n_labels, 1.0)[1:]
@@ -142,41 +172,66 @@ class _Problem:
             "high": rows[:, ordered].max(axis=0),
             "signs": np.where(slopes[ordered] >= 0, 1.0, -1.0),
         }
-        self._table = _shared_table(self._frozen, rows[:, ordered])
-        # Centring the table keeps the intercepts out of the mix's way, which speeds the descent.
-        self._centre = self._table.mean(axis=0)
-        self._table -= self._centre
+        for label, feature in curves:
+            self._frozen["signs"][feature, label] = 1
+        self._tables = list(_tables(self._frozen, curves, rows[:, ordered]))
+        # Centring the tables keeps the intercepts out of the mix's way, which speeds the descent.
+        self._centres = np.zeros((ordered.sum() ** 2, n_labels))
+        for labels, table in self._tables:
+            self._centres[:, labels] = (centre := table.mean(axis=0))[:, None]
+            table -= centre
         self._additive = np.column_stack([np.ones(len(rows)), rows[:, ~ordered]])
-        self._point = np.zeros((self._table.shape[1] + self._additive.shape[1], n_labels))
+        self._point = np.zeros((len(self._centres) + self._additive.shape[1], n_labels))
 
     def solve(self, alpha: float, ftol: float, progress: Progress) -> Arrays:
-        mixer, size = _Mix(self._frozen["signs"]), self._table.shape[1]
+        mixer, size = _Mix(self._frozen["signs"]), len(self._centres)
         penalty = np.full((len(self._point), 1), alpha)
         penalty[size] = INTERCEPT_PENALTY
         lower = np.where(np.arange(len(penalty)) < size, 0, -np.inf)[:, None]
 
         def penalised(point: Floats) -> tuple[float, Floats]:
-            log_skills = self._table @ mixer.weights(point[:size]) + self._additive @ point[size:]
-            value, slope = self._loss(log_skills)
-            gradient = np.concatenate(
-                [mixer.gradient(self._table.T @ slope), self._additive.T @ slope]
-            )
+            value, slope = self._loss(self._log_skills(mixer.weights(point[:size]), point[size:]))
+            by_weights = np.empty_like(self._centres)
+            for labels, table in self._tables:
+                by_weights[:, labels] = table.T @ slope[:, labels]
+            gradient = np.concatenate([mixer.gradient(by_weights), self._additive.T @ slope])
             if self._has_split:  # Of the cut-off, only the intercept is learned.
                 gradient[np.arange(len(gradient)) != size, -1] = 0
             return value + float((penalty * point**2).sum()) / 2, gradient + penalty * point
 
         self._point = descend(penalised, self._point, progress, lower, ftol)
         mix, additive = self._point[:size], self._point[size:].copy()
-        additive[0] -= self._centre @ mixer.weights(mix)
+        additive[0] -= (self._centres * mixer.weights(mix)).sum(axis=0)
         return self._frozen | {"mix": mix, "additive": additive, "alpha": np.array(float(alpha))}
 
+    def _log_skills(self, weights: Floats, additive: Floats) -> Floats:
+        log_skills = self._additive @ additive
+        for labels, table in self._tables:
+            log_skills[:, labels] += table @ weights[:, labels]
+        return np.asarray(log_skills)
 
-def _choose_alpha(examples: Examples, progress: Progress) -> float:
+
+def _curves(examples: Examples, progress: Progress) -> Curves:
+    """From what a rough fit with straight scales leaves over."""
+    known, ordered = examples.preferences, _is_ordered(examples.features)
+    straight = _Problem(examples, {}).solve(1.0, 1e-5, part(progress, 0, 0.3))
+    slopes = LuceLoss(known)(_log_skills(straight, {}, ordered, examples.rows))[1]
+    residuals = -slopes / known.weights[:, None]
+    curves = learn_curves(examples, ordered, residuals, part(progress, 0.3, 1))
+    if len({label for label, _ in curves}) * len(known) * ordered.sum() ** 2 > MOST_CELLS:
+        warn("Some effects are curved, but with so many rows and features they are kept straight.")
+        return {}
+    return curves
+
+
+def _choose_alpha(examples: Examples, curves: Curves, progress: Progress) -> float:
     """The penalty with the best held-out likelihood, along a warm path from strong to weak."""
     count = min(len(examples.rows), _MOST_SELECTION_ROWS)
     examples = examples.take(np.linspace(0, len(examples.rows) - 1, count).astype(int))
-    folds, ordered = shuffled_folds(count, 3, 0), _is_ordered(examples.features)
-    trials = [(_Problem(examples.take(fold.train)), examples.take(fold.test)) for fold in folds]
+    folds, ordered = examples.preferences.folds(3, 0), _is_ordered(examples.features)
+    trials = [
+        (_Problem(examples.take(fold.train), curves), examples.take(fold.test)) for fold in folds
+    ]
     best, best_loss = 1.0, np.inf
     for i, alpha in enumerate(_ALPHAS if trials else ()):
         report = part(
@@ -184,7 +239,7 @@ def _choose_alpha(examples: Examples, progress: Progress) -> float:
         )
         loss = sum(
             LuceLoss(test.preferences)(
-                _log_skills(problem.solve(alpha, 1e-6, report), ordered, test.rows)
+                _log_skills(problem.solve(alpha, 1e-6, report), curves, ordered, test.rows)
             )[0]
             for problem, test in trials
         )
@@ -198,22 +253,28 @@ def _is_ordered(features: list[Feature]) -> Bools:
     return np.array([category is None for _, category in encoded_columns(features)], dtype=bool)
 
 
-def _shared_table(arrays: Arrays, values: Floats) -> Floats:
-    low, high = arrays["low"], arrays["high"]
-    z = (np.clip(values, low, high) - low) / np.where(high > low, high - low, 1) - 0.5
+def _tables(arrays: Arrays, curves: Curves, values: Floats) -> Iterator[tuple[list[int], Floats]]:
+    """Groups of labels, each with the table that they share."""
+    low, high, curved = arrays["low"], arrays["high"], sorted({label for label, _ in curves})
+    straight = (np.clip(values, low, high) - low) / np.where(high > low, high - low, 1) - 0.5
+    plain = [label for label in range(arrays["signs"].shape[1]) if label not in curved]
     first, second = np.triu_indices(len(low), 1)
-    return np.concatenate(
-        [z, np.abs(z[:, first] - z[:, second]), np.abs(z[:, first] + z[:, second])], axis=1
-    )
+    for labels in filter(None, [plain, *([label] for label in curved)]):
+        z = straight.copy()
+        for (label, feature), curve in curves.items():
+            if label in labels:
+                z[:, feature] = np.interp(values[:, feature], curve.knots, curve.utilities) - 0.5
+        apart, opposed = np.abs(z[:, first] - z[:, second]), np.abs(z[:, first] + z[:, second])
+        yield labels, np.concatenate([z, apart, opposed], axis=1)
 
 
-def _log_skills(arrays: Arrays, ordered: Bools, rows: Floats) -> Floats:
+def _log_skills(arrays: Arrays, curves: Curves, ordered: Bools, rows: Floats) -> Floats:
     weights, additive = _Mix(arrays["signs"]).weights(arrays["mix"]), arrays["additive"]
-    pieces = chunks(len(rows), len(weights))
-    integrals = np.concatenate(
-        [_shared_table(arrays, rows[p][:, ordered]) @ weights for p in pieces]
-    )
-    return np.asarray(integrals + additive[0] + rows[:, ~ordered] @ additive[1:])
+    log_skills = additive[0] + rows[:, ~ordered] @ additive[1:]
+    for piece in chunks(len(rows), len(weights)):
+        for labels, table in _tables(arrays, curves, rows[piece][:, ordered]):
+            log_skills[piece, labels] += table @ weights[:, labels]
+    return np.asarray(log_skills)
 
 
 def _capacity(mix: Floats, names: list[str]) -> Capacity | None:

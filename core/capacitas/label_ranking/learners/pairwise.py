@@ -72,14 +72,7 @@ class PairwiseRanker(LabelRanker):
         return chances
 
     def forecast(self, rows: Floats) -> Forecast:
-        chances, n, (first, second) = (
-            self._chances(rows),
-            len(self.labels_),
-            self._pairs(self.labels_),
-        )
-        pairwise = np.full((len(rows), n, n), 0.5)
-        pairwise[:, first, second], pairwise[:, second, first] = chances, 1 - chances
-        return Forecast.from_pairwise(pairwise)
+        return Forecast.from_pairs(self._chances(rows), len(self.labels_))
 
     def saved_settings(self) -> dict[str, Any]:
         if self.classifier is not None or getattr(self, "_classifiers", None) is not None:

@@ -56,7 +56,10 @@ def named_heatmap(
     """A table with its values printed; ``ticks`` name the ends and the middle."""
     rows, n = matrix.shape
     values = matrix.to_numpy()
-    printed = [["" if np.isnan(v) else format(v, f"z{style}") for v in row] for row in values]
+    printed = [
+        ["" if np.isnan(v) else format(v, re.sub(r"^\+?", r"\g<0>z", style)) for v in row]
+        for row in values
+    ]
     if n > 12:  # A leading zero or a per-cent sign goes, to leave room.
         printed = [
             [re.sub(r"\b0\.|%", lambda m: m[0][1:], text) for text in row] for row in printed

@@ -12,6 +12,8 @@ from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import without_typos
+from capacitas.study.labels.answers import Answers
+from capacitas.study.labels.classes import Classes
 from capacitas.tables.rankings.answers import (
     CaseRole,
     RankingChoices,
@@ -80,6 +82,16 @@ class LabelDescription:
         """The rankings as the learners take them."""
         return self._checked[0]
 
+    @cached_property
+    def answers(self) -> Answers:
+        """The same, to be counted."""
+        return Answers.of(self.problem, self.preferences)
+
+    @cached_property
+    def classes(self) -> Classes:
+        """Those who rank alike. Finding them takes seconds."""
+        return Classes.of(self.answers, self.problem)
+
     @property
     def warnings(self) -> list[str]:
         """What is odd about the rankings, or cannot be settled by them."""
@@ -138,6 +150,7 @@ class LabelDescription:
                 stated = Preferences.from_statements(rankings.statements, None, unranked, weights)
             else:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
+            stated = stated.answered_by(self.problem.people, self.problem.weighting)
             stated.usable().warn_of_gaps()
         return stated, [*rankings.warnings, *warnings]
 
@@ -149,7 +162,7 @@ class LabelDescription:
     @property
     def name_column(self) -> str | None:
         """The column that names the rows."""
-        return next((name for name, (role, _) in self.roles.items() if role == "name"), None)
+        return None if self.problem.names is None else str(self.problem.names.name)
 
     def column_views(self) -> list[ColumnView]:
         """The other columns, with those for record keeping last."""
@@ -211,13 +224,14 @@ class LabelDescription:
         """See `Description`. A role that only one column can have moves from any other."""
         roles, levels = dict(self.choices.roles), dict(self.choices.levels)
         if "role" in changes:
-            sole = changes["role"] if changes["role"] in ("name", "weight") else None
+            sole = changes["role"] if changes["role"] in ("name", "person", "weight") else None
             roles = {other: role for other, role in roles.items() if other != name and role != sole}
             roles |= {name: changes["role"]} if changes["role"] else {}
         if "levels" in changes:
             levels.pop(name, None)
             levels |= {name: tuple(changes["levels"])} if changes["levels"] else {}
-        return self.edited(roles=roles, levels=levels)
+        weighting = None if changes.get("role") == "weight" else self.choices.weighting
+        return self.edited(roles=roles, levels=levels, weighting=weighting)
 
     def moved_to(self, table: Table, renamed: Mapping[str, str]) -> tuple["LabelDescription", str]:
         """See `Description`."""
@@ -245,6 +259,7 @@ class LabelDescription:
             answers = (
                 described.choices.zero,
                 described.problem.unranked,
+                described.problem.weighting,
                 described.rankings.labels,
                 described.choices.labels,
             )

@@ -1,25 +1,65 @@
 """What drives each label, as the Choquet Plackett-Luce model sees it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2, kruskal
 
 from capacitas._util.arrays import Floats
-from capacitas._util.wording import listed, quoted
+from capacitas._util.errors import collect_warnings
+from capacitas._util.wording import listed, plain, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.label_ranking.features import Feature
-from capacitas.label_ranking.label_sets import has_split
-from capacitas.label_ranking.learners.catalogue import BASELINE
+from capacitas.choquet.scales import Scale
+from capacitas.label_ranking.features import Feature, encode
+from capacitas.label_ranking.label_sets import has_split, leads
+from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
+from capacitas.label_ranking.learners.curves import hat_basis
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.label_ranking.significance import LEVEL, link_p_values
 from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.labels.tables import best_learner
+from capacitas.study.options.shapes import ShapeView, shape_view
 from capacitas.study.significance import noise_margin
 from capacitas.values.suggestions import rank_correlation
 
 #: Features that together multiply a label's odds by less than this do not drive it.
 _LEAST_ODDS = 1.05
+_MOST_NAMED, _SHORT_NAME = 3, 30
+
+
+class Driver(NamedTuple):
+    """A feature, its values that help the label, and how far it moves the label's log-odds."""
+
+    feature: Feature
+    helps: str
+    swing: float
+
+    @property
+    def phrase(self) -> str:
+        """For a sentence: ``higher 'age'``, ``'area' being rural``."""
+        name = quoted(self.feature.name)
+        return f"{self.helps} {name}" if self._is_a_way else f"{name} being {self.helps}"
+
+    @property
+    def called(self) -> str:
+        """For an axis: ``higher age``, ``area: rural``."""
+        name = self.feature.name
+        if not self._is_a_way:
+            return f"{name}: {self.helps}"
+        return (
+            f"{self.helps} “{name}”"
+            if "?" in name or len(name) > _SHORT_NAME
+            else f"{self.helps} {name}"
+        )
+
+    @property
+    def _is_a_way(self) -> bool:
+        return self.helps in ("higher", "lower") and self.helps not in self.feature.levels
 
 
 def real_labels(model: ChoquetPlackettLuce) -> list[str]:
@@ -27,152 +67,207 @@ def real_labels(model: ChoquetPlackettLuce) -> list[str]:
     return model.labels_[:-1] if has_split(model.labels_) else model.labels_
 
 
-def directed_capacity(model: ChoquetPlackettLuce, label: str) -> Capacity | None:
-    """A label's capacity, with each feature called by its direction: ``low age``."""
-    if (capacity := model.capacities_[label]) is None:
-        return None
-    called = {feature.name: _called(feature, is_high) for feature, is_high in _ways(model, label)}
-    mobius = {tuple(map(called.__getitem__, names)): m for names, m in capacity.mobius().items()}
-    return Capacity.from_mobius(mobius, list(called.values()))
+@dataclass(frozen=True, eq=False)
+class Drivers:
+    """One label's. With the fitted ``rows``, a feature is named only if they bear it out."""
+
+    model: ChoquetPlackettLuce
+    label: str
+    rows: tuple[pd.DataFrame, Preferences] | None = None
+
+    @cached_property
+    def each(self) -> list[Driver]:
+        """The strongest first."""
+        model, label, found = self.model, self.label, []
+        capacity, effects = model.capacities_[label], model.category_effects_.T[label]
+        swings = {} if capacity is None else dict(capacity.shapley() * model.strengths_[label])
+        ways, curves = model.directions_.T[label], model.curves_of(label)
+        for feature in model.fitted.features:
+            if feature.kind != "unordered":
+                helps = _helpful(feature, ways[feature.name], curves.get(feature.name))
+                found.append(Driver(feature, helps, swings.get(feature.name, 0.0)))
+            elif feature.levels:
+                own, effects = effects.to_numpy()[: feature.width], effects.iloc[feature.width :]
+                found.append(Driver(feature, _best_levels(feature, own), float(np.ptp(own))))
+        return sorted(found, key=lambda driver: -driver.swing)
+
+    @cached_property
+    def clear(self) -> list[Driver]:
+        """Those whose link with the label is more than chance, allowing for their number."""
+        moving = [driver for driver in self.each if driver.swing > np.log(_LEAST_ODDS)]
+        if self.rows is None:
+            return moving
+        curved = self.model.curves_of(self.label)
+        return [
+            driver
+            for driver in moving
+            if self._p_value(driver.feature, driver.feature.name in curved) * len(self.each) < LEVEL
+        ]
+
+    @property
+    def finding(self) -> str:
+        """The features that move the label's odds most, be they ordered or categories."""
+        if not self.clear:
+            return f"No feature has a clear link with {quoted(self.label)}."
+        main = [d for d in self.clear[:_MOST_NAMED] if d.swing >= self.clear[0].swing / 3]
+        effect = "makes {} apply" if has_split(self.model.labels_) else "lifts {} above the others"
+        odds = float(np.exp(min(sum(driver.swing for driver in main), 20)))
+        times = "over 1,000" if odds > 1000 else f"about {float(f'{odds:.2g}'):g}"
+        return (
+            f"What {effect.format(quoted(self.label))} is mainly "
+            f"{listed([driver.phrase for driver in main], quote=False)}. From the least to the "
+            f"most favourable case, that multiplies its odds by {times}."
+        )
+
+    @property
+    def caveats(self) -> list[str]:
+        """Which of the figures' features may be noise, and which go the other way in the rows."""
+        if self.rows is None:
+            return ["The model was opened without its table, so noise cannot be told from effects."]
+        shown = [d for d in self.each if d.swing > np.log(_LEAST_ODDS)]
+        notable = [d for d in shown if d.swing >= shown[0].swing / 3]
+        doubted = [driver.feature.name for driver in shown if driver not in self.clear]
+        reversed_ = [driver.phrase for driver in notable if self._is_reversed(driver)]
+        noise = f"The effect of {listed(doubted)} may be noise: chance could make such a link."
+        reversal = (
+            f"Rows with {listed(reversed_, quote=False)} mostly do not favour "
+            f"{quoted(self.label)}. The model credits that only when the other features are "
+            "equal, and they are related."
+        )
+        return [noise] * bool(doubted) + [reversal] * bool(reversed_)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a feature."""
+        rows = [
+            (self.label, d.feature.name, d.helps, d.swing, "yes" if d in self.clear else "no")
+            for d in self.each
+        ]
+        return pd.DataFrame(
+            rows, columns=["label", "feature", "what helps", "swing in log-odds", "clear"]
+        )
+
+    @property
+    def capacity(self) -> Capacity | None:
+        """The label's, with each feature called by what helps."""
+        if (capacity := self.model.capacities_[self.label]) is None:
+            return None
+        called = {driver.feature.name: driver.called for driver in self.each}
+        mobius = {
+            tuple(map(called.__getitem__, names)): m for names, m in capacity.mobius().items()
+        }
+        return Capacity.from_mobius(mobius, [called[name] for name in capacity.criteria])
+
+    @property
+    def ordered_share(self) -> float:
+        """How much of the swing in log-odds comes from the features that have an order."""
+        total = sum(driver.swing for driver in self.each)
+        return float(self.model.strengths_[self.label] / total) if total else 0.0
+
+    @property
+    def shapes(self) -> list[tuple[ShapeView, str]]:
+        """Each learned curve that has an effect, and what it says."""
+        curves, total = self.model.curves_of(self.label), self.model.strengths_[self.label]
+        return [
+            (
+                shape_view(curves[name], driver.swing / total, self.rows and self.rows[0][name]),
+                f"{quoted(self.label)} does best with {driver.phrase}.",
+            )
+            for driver in self.clear
+            if (name := driver.feature.name) in curves
+        ]
+
+    @cached_property
+    def _lead(self) -> Floats:
+        assert self.rows is not None
+        return leads(self.rows[1])[:, self.model.labels_.index(self.label)]
+
+    def _p_value(self, feature: Feature, is_curved: bool) -> float:
+        """Of no link with the feature's categories, its ranks, or any curve of it."""
+        assert self.rows is not None
+        cells, known = self.rows[0][feature.name], self.rows[1]
+        told = cells.notna().to_numpy() & ~np.isnan(self._lead) & (known.weights > 0)
+        if cells[told].nunique() < 2:
+            return 1.0
+        people = known.take(told).respondents
+        with collect_warnings():
+            basis = encode([feature], cells[told].to_frame()) * 1.0
+        if is_curved:
+            basis = hat_basis(basis[:, 0], people, beyond_line=False)
+        elif feature.kind != "unordered":
+            basis = pd.DataFrame(basis).rank(pct=True).to_numpy()
+        basis = basis - np.average(basis, axis=0, weights=people.weights)
+        return float(link_p_values(basis, self._lead[told, None], people)[0])
+
+    def _is_reversed(self, driver: Driver) -> bool:
+        assert self.rows is not None
+        name, told = driver.feature.name, ~np.isnan(self._lead)
+        way = {"benefit": 1, "cost": -1}.get(self.model.directions_.T[self.label].get(name, ""), 0)
+        if not way or not told.any():
+            return False
+        link = rank_correlation(driver.feature.values(self.rows[0][name])[told], self._lead[told])
+        return bool(way * link < -2 / np.sqrt(len(self.rows[1].take(told).respondents.heads)))
 
 
-def drivers_finding(model: ChoquetPlackettLuce, label: str) -> str:
-    """The features that move a label's odds most, be they ordered or categories."""
-    swings = _swings(model, label)
-    odds = _odds(swings)
-    if odds < _LEAST_ODDS:
-        return f"{quoted(label)} does not depend on the features."
-    effect = "makes {} apply" if has_split(model.labels_) else "lifts {} above the others"
-    return (
-        f"What {effect.format(quoted(label))} is mainly {listed(_main(swings)['called'])}. "
-        "From the least to the most favourable case, the features multiply its odds by "
-        f"{'over 1,000' if odds > 1000 else f'{odds:.1f}'}."
-    )
+def _best_levels(feature: Feature, effects: Floats) -> str:
+    """Those in the top third of the effects' range, or the others if that is shorter."""
+    levels = np.array(feature.levels)[order := np.argsort(-effects, kind="stable")].tolist()
+    best = int((effects[order] >= effects.max() - np.ptp(effects) / 3).sum())
+    if len(levels) > best > max(len(levels) - best, _MOST_NAMED - 1):
+        return f"other than {listed(levels[best:][::-1], quote=False, most=_MOST_NAMED)}"
+    more = f" or {best - _MOST_NAMED} more" * (best > _MOST_NAMED)
+    return " or ".join(levels[: min(best, _MOST_NAMED)]) + more
 
 
-def ordered_share(model: ChoquetPlackettLuce, label: str) -> float:
-    """How much of the swing in a label's log-odds comes from the features that have an order."""
-    total = _swings(model, label)["swing"].sum()
-    return float(model.strengths_[label] / total) if total else 0.0
-
-
-def chance_caveat(
-    model: ChoquetPlackettLuce, label: str, features: pd.DataFrame, preferences: Preferences
-) -> str | None:
-    """A warning if a main driver fails a rank test at 5 %, allowing for the number of features."""
-    swings = _swings(model, label)
-    if _odds(swings) < _LEAST_ODDS:
-        return None
-    lead = _lead(preferences, label)
-    doubted = [
-        called
-        for feature, called, _ in _main(swings).itertuples(index=False)
-        if _p_value(feature, features[feature.name], lead) * len(swings) > 0.05
+def _helpful(feature: Feature, way: str, curve: Scale | None) -> str:
+    """A direction, one of two levels, or the stretches in the upper half of a curve that turns."""
+    if curve is None or curve.is_monotone:
+        is_high = way == "benefit"
+        return feature.levels[is_high] if len(feature.levels) == 2 else ("lower", "higher")[is_high]
+    if feature.levels:
+        return " or ".join(level for level, utility in curve.points() if utility >= 0.5)
+    knots, above = np.array(curve.knots), np.array(curve.utilities) - 0.5
+    turns = np.flatnonzero(np.diff(above >= 0))
+    crossings = knots[turns] + np.diff(knots)[turns] * above[turns] / -np.diff(above)[turns]
+    digits = 1 - int(np.floor(np.log10(feature.spread)))
+    ends = [
+        None,
+        *(plain(round(x, digits), grouped=abs(x) >= 10_000) for x in crossings.tolist()),
+        None,
     ]
-    if not doubted:
-        return None
-    return (
-        f"{listed(doubted)} may be noise: in the rows themselves, the link with {quoted(label)} is "
-        "no stronger than chance could make it."
-    )
-
-
-def reversal_caveat(
-    model: ChoquetPlackettLuce, label: str, features: pd.DataFrame, preferences: Preferences
-) -> str | None:
-    """A warning if a feature that matters goes the other way in the rows themselves."""
-    if (capacity := model.capacities_[label]) is None:
-        return None
-    shares, clear = capacity.shapley(), 2 / np.sqrt(len(features))
-    lead = _lead(preferences, label)
-    reversed_ = [
-        _called(feature, is_high)
-        for feature, is_high in _ways(model, label)
-        if shares[feature.name] >= shares.max() / 3
-        and rank_correlation(feature.values(features[feature.name]), lead) * (2 * is_high - 1)
-        < -clear
-    ]
-    if not reversed_:
-        return None
-    return (
-        f"Rows with {listed(reversed_)} mostly do not favour {quoted(label)}. The model credits "
-        "that only when the other features are equal, and they are related."
+    stretches = list(pairwise(ends))[int(above[0] < 0) :: 2]
+    if len(stretches) > 2:
+        return "in several stretches"
+    return " or ".join(
+        f"about {low} to {high}" if low and high else f"over {low}" if low else f"under {high}"
+        for low, high in stretches
     )
 
 
 def accuracy_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
     """A warning if the Choquet model did not clearly beat a simpler one on held-out rows."""
-    for simpler, doubt in (
-        (BASELINE, "Read all this with care: on held-out rows the features do not clearly help"),
-        ("linear", "Read the interactions with care: on held-out rows they do not clearly help"),
-    ):
-        if {"choquet", simpler} <= comparison.keys():
-            own, other = comparison["choquet"].taus, comparison[simpler].taus
-            if (own - other).mean() <= noise_margin(own - other, 1 / len(own)):
-                return f"{doubt} (τ is {own.mean():.3f} with them, and {other.mean():.3f} without)."
+
+    def beats(first: str, second: str) -> bool:
+        gains = comparison[first].taus - comparison[second].taus
+        return bool(gains.mean() > noise_margin(gains, 1 / len(gains)))
+
+    for simpler, what in ((BASELINE, "all this"), ("linear", "the interactions")):
+        if {"choquet", simpler} <= comparison.keys() and not beats("choquet", simpler):
+            own, other = (comparison[name].taus.mean() for name in ("choquet", simpler))
+            best = best_learner(comparison)
+            missed = f" {quoted(LEARNERS[best].title)} does, so this model misses something."
+            return (
+                f"Read {what} with care: on held-out rows this model does not clearly beat "
+                f"{quoted(LEARNERS[simpler].title)} (τ is {own:.3f} against {other:.3f})."
+                + missed
+                * (simpler == BASELINE and beats(best, BASELINE))
+            )
     return None
 
 
 def category_finding(effects: pd.Series) -> str:
     """The categories that help and hurt a label most."""
     return (
-        f"{quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} holds it back "
-        "most."
+        f"In the model, {quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} "
+        "holds it back most."
     )
-
-
-def _swings(model: ChoquetPlackettLuce, label: str) -> pd.DataFrame:
-    """Each feature, what its helpful end is called, and how far it moves the label's log-odds."""
-    rows, effects = [], model.category_effects_.T[label]
-    capacity = model.capacities_[label]
-    swings = {} if capacity is None else (capacity.shapley() * model.strengths_[label]).to_dict()
-    for feature, is_high in _ways(model, label):
-        rows.append((feature, _called(feature, is_high), swings.get(feature.name, 0.0)))
-    for feature in model.fitted.features:
-        if feature.kind == "unordered" and feature.levels:
-            own, effects = effects.iloc[: feature.width], effects.iloc[feature.width :]
-            rows.append((feature, str(own.idxmax()), np.ptp(own)))
-    return pd.DataFrame(rows, columns=["feature", "called", "swing"]).astype({"swing": float})
-
-
-def _odds(swings: pd.DataFrame) -> float:
-    return float(np.exp(min(swings["swing"].sum(), 20)))
-
-
-def _main(swings: pd.DataFrame) -> pd.DataFrame:
-    top = swings.nlargest(3, "swing")
-    return top.head(int((top["swing"] >= top["swing"].max() / 3).sum()))
-
-
-def _lead(preferences: Preferences, label: str) -> Floats:
-    """The label's wins less its losses in each row; for sets, against the cut-off alone."""
-    i = preferences.labels.index(label)
-    rivals = slice(-1, None) if has_split(preferences.labels) else slice(None)
-    wins, losses = preferences.wins[:, i, rivals], preferences.wins[:, rivals, i]
-    return np.asarray(1.0 * wins.sum(axis=1) - losses.sum(axis=1))
-
-
-def _p_value(feature: Feature, column: pd.Series, lead: Floats) -> float:
-    """Of no link: Spearman's test for an ordered feature, and Kruskal–Wallis for categories."""
-    known = column.notna().to_numpy()
-    column, lead = column[known], lead[known]
-    if column.nunique() < 2 or np.ptp(lead) == 0:
-        return 1.0
-    if feature.kind == "unordered":
-        groups = pd.Series(lead).groupby(pd.factorize(column)[0])
-        return float(kruskal(*(own for _, own in groups)).pvalue)
-    correlation = rank_correlation(feature.values(column), lead)
-    return float(chi2.sf((len(lead) - 1) * correlation**2, 1))
-
-
-def _ways(model: ChoquetPlackettLuce, label: str) -> list[tuple[Feature, bool]]:
-    """Each ordered feature, and whether it is a high value that helps."""
-    ways = model.directions_.T[label]
-    return [(f, ways[f.name] == "benefit") for f in model.fitted.features if f.name in ways]
-
-
-def _called(feature: Feature, is_high: bool) -> str:
-    if len(feature.levels) == 2:
-        return f"{feature.name}: {feature.levels[is_high]}"
-    way, is_question = "high" if is_high else "low", "?" in feature.name or len(feature.name) > 30
-    return f"{feature.name}: {way}" if is_question else f"{way} {feature.name}"

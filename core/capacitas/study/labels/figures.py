@@ -16,7 +16,10 @@ from capacitas.study.figures.style import (
     mark,
     name_axis,
     new_figure,
+    text_width,
 )
+
+MARKS = {1: "▲", -1: "▼", 0: ""}
 
 
 def place_bars(shares: pd.DataFrame) -> go.Figure:
@@ -41,29 +44,72 @@ def place_bars(shares: pd.DataFrame) -> go.Figure:
         barmode="stack", legend={"title": "Place", "traceorder": "normal"}, showlegend=places <= 12
     )
     figure.update_yaxes(name_axis(shares.index, 28, 1 + (len(shares) < 16)), autorange="reversed")
-    figure.update_xaxes(title="Share of rows", tickformat=".0%")
+    figure.update_xaxes(title="Share of answers", tickformat=".0%")
     return figure
 
 
-def wins_heatmap(shares: pd.DataFrame) -> go.Figure:
+def worth_plot(summary: pd.DataFrame) -> go.Figure:
+    """Each label's worth as a dot on its interval, the highest on top."""
+    summary = summary.sort_values("worth", ascending=False, kind="stable")
+    axis, worth = name_axis(summary.index, 28, 1 + (len(summary) < 16)), summary["worth"]
+    height = 100 + len(summary) * (34 if len(summary) < 16 else 22)
+    figure = new_figure(height, least_width=text_width(axis["ticktext"]) + 180)
+    reach = {"array": summary["upper"] - worth, "arrayminus": worth - summary["lower"]}
+    figure.add_scatter(
+        x=worth,
+        y=np.arange(len(summary)),
+        mode="markers",
+        marker={"color": BLUE, "size": 10},
+        error_x=reach | {"color": BLUE, "thickness": 2, "width": 0},
+        hovertext=[
+            f"{literal(name)}: {own:.1%} ({low:.1%} to {high:.1%})"
+            for name, own, low, high in summary[["worth", "lower", "upper"]].itertuples()
+        ],
+        hoverinfo="text",
+    )
+    line = {"color": GREY, "dash": "dot", "width": 1}
+    figure.add_vline(
+        1 / len(summary), line=line, annotation_text="all equal", annotation_position="top"
+    )
+    figure.update_yaxes(axis | {"showgrid": True}, range=[len(summary) - 0.5, -0.5])
+    return figure.update_xaxes(
+        title="Worth", tickformat="~%", range=[0, summary["upper"].max() * 1.05]
+    )
+
+
+def wins_heatmap(shares: pd.DataFrame, marks: pd.DataFrame | None = None) -> go.Figure:
     """How often, or how likely, the row's label is ahead of the column's."""
     blank = shares.mask(np.eye(len(shares), dtype=bool))
     ticks = ["0%: column<br>is ahead", "50%", "100%: row<br>is ahead"]
-    return named_heatmap(blank, span=(0, 1), ticks=ticks, joiner="before", style=".0%")
+    figure = named_heatmap(blank, span=(0, 1), ticks=ticks, joiner="before", style=".0%")
+    return figure if marks is None else _marked(figure, marks)
 
 
-def segment_heatmap(ranks: pd.DataFrame) -> go.Figure:
-    """(segments, labels) mean ranks, blue being better."""
-    low, high = float(np.nanmin(ranks)), float(np.nanmax(ranks))
-    ticks = [f"{low:.1f}: liked", f"{(low + high) / 2:.1f}", f"{high:.1f}: disliked"]
-    figure = named_heatmap(ranks, span=(low, high), ticks=ticks, joiner="on", style=".1f")
-    return figure.update_traces(reversescale=True)
+def segment_heatmap(means: pd.DataFrame, marks: pd.DataFrame, style: str, sign: int) -> go.Figure:
+    """(segments, labels), coloured by the gap to the first row, which is that of all."""
+    gaps = sign * (means - means.iloc[0])
+    reach = max(float(np.nanmax(gaps.abs())), float(np.nanmax(means) - np.nanmin(means)) / 2, 1e-9)
+    ticks = ["worse than<br>with all", "as with all", "better than<br>with all"]
+    figure = named_heatmap(means, span=(-reach, reach), ticks=ticks, joiner="on", style=style)
+    return _marked(figure.update_traces(z=gaps.to_numpy()), marks)
 
 
-def segment_share_heatmap(shares: pd.DataFrame) -> go.Figure:
-    """(segments, labels) shares of rows to which each label applies."""
-    ticks = ["0%", "50%", "100%"]
-    return named_heatmap(shares, span=(0, 1), ticks=ticks, joiner="on", style=".0%")
+def class_heatmap(worths: pd.DataFrame) -> go.Figure:
+    """(classes, labels), coloured by how many times an equal share each worth is."""
+    ticks = ["a quarter of<br>an equal share", "equal", "four times<br>an equal share"]
+    figure = named_heatmap(worths, span=(-2, 2), ticks=ticks, joiner="on", style=".0%")
+    times = np.log2(worths.to_numpy() * worths.shape[1])
+    return figure.update_traces(z=times, hovertemplate="%{customdata}: %{text}<extra></extra>")
+
+
+def _marked(figure: go.Figure, marks: pd.DataFrame) -> go.Figure:
+    printed = [
+        [text + MARKS[mark] for text, mark in zip(*row, strict=True)]
+        for row in zip(figure.data[0].text, marks.to_numpy().tolist(), strict=True)
+    ]
+    width = figure.layout.meta["least_width"] + 12 * min(marks.shape[1], 24)
+    figure.update_layout(meta={"least_width": width})
+    return figure.update_traces(text=printed, hovertemplate="%{customdata}: %{text}<extra></extra>")
 
 
 def comparison_bars(table: pd.DataFrame, baseline: str) -> go.Figure:

@@ -20,6 +20,12 @@ from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.tables import best_learner
 from capacitas.study.significance import noise_margin
 
+TAU_NOTE = (
+    "τ is 1 if every pair of labels is in the right order, and 0 by chance. The mean and standard "
+    "deviation are over the same held-out folds. The best of several looks slightly better than "
+    "it is."
+)
+
 
 def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
     """Whether ranking pays, beside one classifier a label."""
@@ -39,14 +45,6 @@ def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
     return (
         f"{quoted(LEARNERS[best].title)} has a ranking loss of {losses[best].mean():.3f}, against "
         f"{losses[RELEVANCE].mean():.3f} for one classifier a label (binary relevance): {verdict}."
-    )
-
-
-def relevance_finding(shares: pd.Series) -> str:
-    """The commonest label, and how many a row has."""
-    return (
-        f"{quoted(shares.idxmax())} applies most often ({shares.max():.0%}); a row has "
-        f"{shares.sum():.1f} labels on average."
     )
 
 
@@ -90,27 +88,6 @@ def missing_labels_finding(taus: pd.DataFrame) -> str:
     return (
         f"With {taus.index[-1]}% of the training labels missing, {quoted(best)} does best: τ is "
         f"{taus[best].iloc[-1]:.3f}, against its {taus[best].iloc[0]:.3f} with none missing."
-    )
-
-
-def overview_finding(summary: pd.DataFrame) -> str:
-    """The label with the best mean rank, and the one most often first."""
-    best, favourite = summary.index[0], summary["first choice"].idxmax()
-    who = "and" if best == favourite else f"while {quoted(favourite)}"
-    return (
-        f"{quoted(best)} has the best mean rank ({summary['mean rank'].iloc[0]:.2f}), {who} is "
-        f"most often first ({summary['first choice'].max():.0%})."
-    )
-
-
-def wins_finding(wins: pd.DataFrame) -> str:
-    """The label that beats every other, if there is one."""
-    beats = (wins > 0.5).sum(axis=1)
-    if beats.max() == len(wins) - 1:
-        return f"{quoted(beats.idxmax())} beats every other label head to head."
-    return (
-        f"No label beats all others; {quoted(beats.idxmax())} beats {beats.max()} of "
-        f"{len(wins) - 1}."
     )
 
 

@@ -1,16 +1,16 @@
 """Label rankers on the same folds: held-out τ, both reliability curves, and missing labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.folds import Fold, shuffled_folds
+from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas.label_ranking import abstention
@@ -61,8 +61,8 @@ def compare_learners(
     progress: Progress = silent,
 ) -> dict[str, LabelAccuracy]:
     """Cross-validate each learner, with the share ``deleted`` of its training labels unseen."""
-    features, truth = features[preferences.informative], preferences.usable()
-    folds = shuffled_folds(len(truth), FOLDS, seed)
+    rows, truth, folds = _dealt(features, preferences, seed)
+    features = features.iloc[rows]
     if not folds:
         raise InputError("There are too few rows to hold any out, so accuracy cannot be measured.")
     seen, results = truth.with_labels_deleted(deleted, seed), {}
@@ -72,6 +72,58 @@ def compare_learners(
         work = partial(_predict_fold, learner, features, seen, truth)
         results[name] = _summarise(run_each(work, folds, n_jobs=n_jobs, progress=report))
     return results
+
+
+def held_out_forecast(
+    model: LabelRanker, features: pd.DataFrame, preferences: Preferences, seed: int
+) -> tuple[Forecast, Bools]:
+    """For each fitted row, by a model that has not seen it; and where there is such a model."""
+    rows, truth, folds = _dealt(features, preferences, seed)
+    with collect_warnings():
+        whole = Forecast.joined(list(model.forecasts(features)))
+    for fold in folds:
+        training = features.iloc[rows[fold.train]], truth.take(fold.train)
+        own = _forecast(model, *training, features.iloc[rows[fold.test]], silent)
+        for name in ("pairwise", "positions", "first"):
+            getattr(whole, name)[rows[fold.test]] = getattr(own, name)
+    person = preferences.respondents.person
+    has_taught = np.isin(person, person[preferences.informative])
+    return whole, ~has_taught | (preferences.informative & bool(folds))
+
+
+def _dealt(
+    features: pd.DataFrame, preferences: Preferences, seed: int
+) -> tuple[Ints, Preferences, list[Fold]]:
+    """The informative rows' positions, their preferences, and folds of those.
+
+    In a table of counts by group and answer, the people whom a row counts go to different folds.
+    Where features tell most rows apart, copies would only let a learner recognise a row.
+    """
+    rows, known = np.flatnonzero(preferences.informative), preferences.usable()
+    are_counts = not (known.are_survey_weights or (known.weights % 1).any())
+    kinds = len(features.iloc[rows].drop_duplicates()) if features.shape[1] else 1
+    if are_counts and known.people is None and known.weights.max() > 1 and 2 * kinds <= len(rows):
+        counts = np.random.default_rng(seed).multinomial(
+            known.weights.astype(int), [1 / FOLDS] * FOLDS
+        )
+        row, fold = np.nonzero(counts)
+        known = replace(known.take(row), weights=counts[row, fold] * 1.0, people=fold)
+        return rows[row], replace(known, people=None), known.folds(FOLDS, seed)
+    return rows, known, known.folds(FOLDS, seed)
+
+
+def _forecast(
+    learner: LabelRanker,
+    features: pd.DataFrame,
+    known: Preferences,
+    new: pd.DataFrame,
+    progress: Progress,
+) -> Forecast:
+    with collect_warnings():  # The fit on all rows gives those that matter.
+        model = clone(learner)
+        if "n_jobs" in model.get_params():  # The folds have the workers.
+            model.set_params(n_jobs=1)
+        return Forecast.joined(list(model.fit_checked(features, known, progress).forecasts(new)))
 
 
 def missing_label_experiment(
@@ -109,12 +161,9 @@ def _predict_fold(
     pairs[2] = test.totals.sum()
     if not training.informative.any():  # Nothing is left to learn from, which counts as chance.
         return _HeldOut(np.zeros(len(test)), np.full(len(test), 0.5), test.weights, pairs)
-    with collect_warnings():  # The fit on all rows gives those that matter.
-        model = clone(learner)
-        if "n_jobs" in model.get_params():  # The folds have the workers.
-            model.set_params(n_jobs=1)
-        model.fit_checked(features.iloc[fold.train], training, progress)
-        forecast = Forecast.joined(list(model.forecasts(features.iloc[fold.test])))
+    forecast = _forecast(
+        learner, features.iloc[fold.train], training, features.iloc[fold.test], progress
+    )
     strengths = abstention.order_strengths(forecast.pairwise)
     row, better, worse = np.nonzero(test.wins)
     for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):

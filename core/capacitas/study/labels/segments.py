@@ -1,72 +1,131 @@
-"""How segments of the rows differ: in mean ranks, or for sets in how often each label applies."""
+"""The answers by the values of another column, and which segments really differ from the rest."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2
 
-from capacitas._util.wording import quoted
-from capacitas.label_ranking.label_sets import has_split, relevance_shares
-from capacitas.label_ranking.preferences import Preferences
-from capacitas.label_ranking.summary import label_summary, place_shares
+from capacitas._util.arrays import Floats
+from capacitas._util.wording import listed, plain, quoted
+from capacitas.label_ranking.respondents import Respondents
+from capacitas.label_ranking.significance import real_among, segment_p_values
+from capacitas.study.labels.answers import Answers
+from capacitas.values.frames import as_texts, distinct_levels, evident_order, holds_numbers
+from capacitas.values.names import as_text
+
+NO_ANSWER, OTHERS = "(no answer)", "(all others)"
+# Numbers with more values than this are cut into quarters, and the rarest of more texts are pooled.
+_MOST_NUMBERS, _MOST_TEXTS = 7, 60
+# With fewer people than this in a typical segment, only a very large difference would show.
+_FEW = 30
+
+
+def as_segments(column: pd.Series, people: Respondents) -> pd.Series:
+    """A categorical with a segment for every row."""
+    known = column.notna().to_numpy()
+    if holds_numbers(column) and column.nunique() > _MOST_NUMBERS and people.copies[known].any():
+        numbers = column.to_numpy(dtype=float, na_value=np.nan)
+        weights, shares = people.copies[known], [0.25, 0.5, 0.75]
+        cuts = np.quantile(numbers[known], shares, weights=weights, method="inverted_cdf")
+        quarter = np.where(known, np.searchsorted(cuts, numbers), -1)
+        ends = pd.Series(numbers[known]).groupby(quarter[known]).agg(["min", "max"])
+        names = {i: " to ".join(dict.fromkeys(map(plain, own))) for i, own in ends.iterrows()}
+        texts, order = pd.Series(quarter, column.index).map(names), list(names.values())
+    else:
+        texts = as_texts(column)
+        if holds_numbers(column):
+            order = [as_text(value) for value in np.unique(column[known])]
+        else:
+            order = list(dict.fromkeys([*(evident_order(column) or ()), *distinct_levels(column)]))
+        if len(counts := texts.value_counts()) > _MOST_TEXTS:
+            texts = texts.mask(texts.isin(counts.index[_MOST_TEXTS - 1 :]), OTHERS)
+    texts = texts.astype(object).where(known, NO_ANSWER)
+    present = dict.fromkeys(texts.unique())
+    order = [text for text in order if text in present and text not in (OTHERS, NO_ANSWER)]
+    rest = sorted(present.keys() - set(order), key=lambda text: (text == NO_ANSWER, text))
+    return texts.astype(pd.CategoricalDtype([*order, *rest])).rename(str(column.name))
+
+
+def p_values_by_segment(values: Floats, segments: pd.Series, people: Respondents) -> Floats:
+    """(segments, columns). Of two segments, the second would only repeat the first, and has NaN."""
+    count = len(segments.cat.categories)
+    p_values = segment_p_values(values, segments.cat.codes.to_numpy(), count, people)
+    is_tested = ~np.isnan(p_values)
+    p_values[(is_tested.sum(axis=0) == 2) & (is_tested.cumsum(axis=0) == 2)] = np.nan
+    return p_values
+
+
+def mirrored(real: np.ndarray, has_value: np.ndarray) -> np.ndarray:
+    """Where only two segments have a value, a real difference is that of both."""
+    return np.asarray(real | (has_value & (has_value.sum(axis=0) == 2) & real.any(axis=0)))
 
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """``means`` is (segments, labels), and ``deviations`` says how far each is from that of all
-    rows, in standard errors. ``sizes`` counts each segment's rows.
+    """``means``, ``others`` and ``marks`` are (segments, labels), the best label first.
+
+    ``others`` is the mean of all rows outside a segment. A mark is 1 where the label really does
+    better in the segment than there, and −1 where it does worse. ``sizes`` counts who answered.
     """
 
+    answers: Answers
+    of_rows: pd.Series
     means: pd.DataFrame
-    deviations: pd.DataFrame
+    others: pd.DataFrame
+    marks: pd.DataFrame
+    p_values: pd.DataFrame
     sizes: pd.Series
-    are_sets: bool
 
     @classmethod
-    def of(cls, preferences: Preferences, segments: pd.Series) -> Self:
-        """``segments`` is categorical, with one value a row."""
-        overall, means, deviations = _moments(preferences), {}, {}
-        spread = np.sqrt(overall["variance"].where(overall["variance"] > 1e-12))
-        for segment in segments.cat.categories:
-            rows = preferences.take((segments == segment).to_numpy())
-            if rows.informative.any():
-                own = _moments(rows)
-                means[segment] = own["mean"]
-                deviations[segment] = (own["mean"] - overall["mean"]) * own["rows"] ** 0.5 / spread
-        means_table, deviations_table = (
-            pd.DataFrame(table, overall.index).T.rename_axis("segment")
-            for table in (means, deviations)
+    def of(cls, answers: Answers, column: pd.Series) -> Self:
+        """By a column with a value for each row."""
+        people = answers.preferences.respondents
+        segments = as_segments(column, people)
+        names = pd.Index(segments.cat.categories, name="segment")
+        inside = [(segments == name).to_numpy() for name in names]
+        means, others = (
+            np.array(
+                [
+                    answers.mean(np.where((rows == side)[:, None], answers.values, np.nan))
+                    for rows in inside
+                ]
+            )
+            for side in (True, False)
         )
-        sizes = segments.value_counts(sort=False)
-        return cls(means_table, deviations_table, sizes, has_split(preferences.labels))
+        p_values = p_values_by_segment(answers.values, segments, people)
+        real = mirrored(real_among(p_values), ~np.isnan(means))
+        marks = np.where(real, np.sign(means - others) * answers.measure.sign, 0).astype(int)
+        own, rest, signs, chances = (
+            pd.DataFrame(table, names, list(answers.labels))[list(answers.table.index)]
+            for table in (means, others, marks, p_values)
+        )
+        sizes = pd.Series([answers.count(rows & answers.given) for rows in inside], names)
+        return cls(answers, segments, own, rest, signs, chances, sizes)
+
+    def answers_of(self, segment: str) -> Answers:
+        """One segment's."""
+        return self.answers.take((self.of_rows == segment).to_numpy())
 
     @property
     def finding(self) -> str:
         """The label on which segments differ most clearly, unless chance would explain that."""
-        freedom = (self.deviations.count() - 1).clip(lower=1)
-        surprise = chi2.logsf((self.deviations**2).sum(), freedom)
-        if len(self.means) < 2 or np.exp(surprise.min()) * len(surprise) > 0.05:
-            return "The segments differ no more than chance would make them."
-        label = self.means.columns[surprise.argmin()]
-        own, deviations = self.means[label], self.deviations[label]
-        low, high = deviations.idxmin(), deviations.idxmax()
-        figures = f"its mean rank is {own[low]:.1f} for {quoted(low)} and {own[high]:.1f}"
-        if self.are_sets:
-            figures = f"it applies to {own[low]:.0%} for {quoted(low)} and {own[high]:.0%}"
-        return f"The segments differ most on {quoted(label)}: {figures} for {quoted(high)}."
-
-
-def _moments(preferences: Preferences) -> pd.DataFrame:
-    """By label, best first: the mean, the variance, and the effective number of rows."""
-    weights = preferences.usable().weights
-    rows = weights.sum() ** 2 / (weights**2).sum()
-    if has_split(preferences.labels):
-        share = relevance_shares(preferences).sort_values(ascending=False, kind="stable")
-        return pd.DataFrame({"mean": share, "variance": share * (1 - share), "rows": rows})
-    summary, places = label_summary(preferences), place_shares(preferences)
-    mean, ranked = summary["mean rank"], summary["ranked in"]
-    squares = places @ places.columns.to_numpy() ** 2 / ranked.where(ranked > 0)
-    moments = {"mean": mean, "variance": squares - mean**2, "rows": rows * ranked}
-    return pd.DataFrame(moments, summary.index)
+        if not self.p_values.count().sum():
+            return "There are no two segments with answers to compare."
+        if not self.marks.any(axis=None):
+            small = " The segments are small, so only a very large difference would show."
+            is_small = self.sizes[self.sizes > 0].median() < _FEW
+            return f"No segment differs from the rest by more than chance.{small * bool(is_small)}"
+        label = str(self.p_values.min().idxmin())
+        clearest, marks = str(self.p_values[label].idxmin()), self.marks[label]
+        name, style, _ = self.answers.measure
+        alike = [s for s in marks.index[marks == marks[clearest]] if s != clearest]
+        way = "better" if marks[clearest] > 0 else "worse"
+        return (
+            f"The segments differ most on {quoted(label)}: its {name} is "
+            f"{self.means[label][clearest]:{style}} for {quoted(clearest)} "
+            f"({self.answers.in_words(self.sizes[clearest])}) and "
+            f"{self.others[label][clearest]:{style}} for the rest."
+            + f" It also does {way} for {listed(alike)}."
+            * bool(alike)
+        )

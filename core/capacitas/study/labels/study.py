@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 import pandas as pd
@@ -33,7 +33,8 @@ from capacitas.study.labels.held_out import (
     compare_learners,
     missing_label_experiment,
 )
-from capacitas.study.labels.tables import best_learner, prediction_table, sets_table
+from capacitas.study.labels.predictions import Predictions, position_table
+from capacitas.study.labels.tables import best_learner, sets_table
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
@@ -69,9 +70,25 @@ class LabelFit(Fit[LabelDescription, LabelSettings]):
         assert self.description is not None
         return self.description.problem.features, self.description.preferences
 
+    @cached_property
+    def _held_out(self) -> dict[str, Predictions]:
+        return {}
+
+    def predictions(self, learner: str) -> Predictions:
+        """For the fitted rows, each held out. The first call fits the learner's folds again."""
+        assert self.description is not None and self.settings is not None
+        if learner not in self._held_out:
+            described, model = self.description, self.models[learner]
+            self._held_out.clear()
+            self._held_out[learner] = Predictions.held_out(
+                model, described.problem, described.preferences, self.settings.seed
+            )
+        return self._held_out[learner]
+
     def find(self, kind: type[Value]) -> Value | None:
-        """The model of one class, be it the one that an automatic choice made."""
-        models = (getattr(model, "best_", model) for model in self.models.values())
+        """The model of one class, be it part of an automatic blend."""
+        parts = (part for m in self.models.values() for _, part in getattr(m, "members", ()))
+        models = [*self.models.values(), *parts]
         return next((model for model in models if isinstance(model, kind)), None)
 
 
@@ -152,7 +169,9 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
             rows, names = rows_to_score(self.model.fitted, table, name)
-            return with_names(prediction_table(self.model, rows), names)
+            return with_names(
+                position_table(self.model.predict(rows), self.model.labels_, rows.index), names
+            )
 
     def capacity(self, label: str | None = None) -> Capacity:
         if (model := self.fitted.find(ChoquetPlackettLuce)) is None:

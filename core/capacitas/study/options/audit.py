@@ -18,7 +18,7 @@ from capacitas.study.options.columns import Column
 from capacitas.study.options.cures import Finding
 from capacitas.study.options.problem import Problem
 from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
-from capacitas.values.names import as_text, misspelt
+from capacitas.values.names import as_text
 from capacitas.values.suggestions import rank_correlation
 
 # Statistics are taken on at most this many rows, and rows are compared in pairs on at most that.
@@ -291,18 +291,14 @@ def _number(value: float) -> str:
 def _typos(view: _View) -> Iterator[Finding]:
     problem = view.problem
     for cells in (*(cells for _, cells in problem.options.items()), view.grades):
-        if not isinstance(cells.dtype, pd.CategoricalDtype):
-            continue
-        counts = cells.value_counts()
-        for level, count in counts[counts.between(1, 2)].items():
-            if meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])):
-                yield Finding(
-                    f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
-                    f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
-                    "correct it.",
-                    str(cells.name),
-                    cures.replacement(str(cells.name), [level], meant),
-                )
+        for level, meant in cures.typos_in(cells).items():
+            yield Finding(
+                f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
+                f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
+                "correct it.",
+                str(cells.name),
+                cures.replacement(str(cells.name), [level], meant),
+            )
 
 
 def _repeated_rows(view: _View) -> Iterator[Finding]:

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from capacitas._util.wording import quoted
 from capacitas.study.options.columns import Column
 from capacitas.tables.corrections import Correction
-from capacitas.values.names import as_text
+from capacitas.values.names import as_text, misspelt
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,18 @@ def replacement(column: str, old: Iterable[Any], new: Any = None) -> Cure:
     return Cure(
         label, correction=Correction(column, values, None if new is None else _builtin(new))
     )
+
+
+def typos_in(cells: pd.Series) -> dict[str, str]:
+    """Each rare level that looks like a slip for a common one, with that one."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return {}
+    counts = cells.value_counts()
+    return {
+        str(level): meant
+        for level, count in counts[counts.between(1, 2)].items()
+        if (meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])))
+    }
 
 
 def _builtin(value: Any) -> float | str:

@@ -116,21 +116,27 @@ def without_effect(model: ChoquetModel) -> list[str]:
 
 def shape_views(model: ChoquetModel, options: pd.DataFrame | None) -> list[ShapeView]:
     """Of the criteria that have an effect, the most important first."""
-    shapley, views = model.capacity.shapley(), []
-    for scale in model.scales:
-        if not scale.varies or shapley[scale.name] < _NO_WEIGHT:
-            continue
-        values = np.zeros(0) if options is None else scale.positions(options[scale.name])
-        gaps = 0 if options is None else int(options[scale.name].isna().sum())
-        table, known = _points(scale), values[~np.isnan(values)]
-        count = len(table) - scale.knows_gaps
-        points, gap = table.iloc[:count], table.iloc[count:].assign(rows=gaps)
-        if scale.levels:
-            points = points.assign(rows=np.bincount(known.astype(int), minlength=count))
-        if scale.levels and scale.direction == "free":
-            points = points.sort_values("utility", kind="stable", ignore_index=True)
-        views.append(ShapeView(scale, float(shapley[scale.name]), points, gap, known))
+    shapley = model.capacity.shapley()
+    views = [
+        shape_view(scale, shapley[scale.name], None if options is None else options[scale.name])
+        for scale in model.scales
+        if scale.varies and shapley[scale.name] >= _NO_WEIGHT
+    ]
     return sorted(views, key=lambda view: -view.importance)
+
+
+def shape_view(scale: Scale, importance: float, cells: pd.Series | None) -> ShapeView:
+    """One scale, beside the cells that it was learned from if they are at hand."""
+    values = np.zeros(0) if cells is None else scale.positions(cells)
+    gaps = 0 if cells is None else int(cells.isna().sum())
+    table, known = _points(scale), values[~np.isnan(values)]
+    count = len(table) - scale.knows_gaps
+    points, gap = table.iloc[:count], table.iloc[count:].assign(rows=gaps)
+    if scale.levels:
+        points = points.assign(rows=np.bincount(known.astype(int), minlength=count))
+    if scale.levels and scale.direction == "free" and scale.kind == "categories":
+        points = points.sort_values("utility", kind="stable", ignore_index=True)
+    return ShapeView(scale, float(importance), points, gap, known)
 
 
 def scales_table(model: ChoquetModel) -> pd.DataFrame:

@@ -38,6 +38,7 @@ from capacitas.study.options.judgements import JudgementReader, joined
 from capacitas.study.options.shapes import shapes_in_brief, surprises
 from capacitas.study.options.tables import details, ranking_table
 from capacitas.study.scoring import rows_to_score
+from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import is_called_grade
 from capacitas.values.judgements import Judgement
@@ -141,6 +142,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 self.describe(self.described.corrected(cure.correction))
             else:
                 self.describe(self.described.with_column(column, **cure.changes))
+
+    def take_back_correction(self, correction: Correction) -> None:
+        """Its values count again as the file has them."""
+        table = self.described.table.without(correction)
+        self.edit(f"the change to {quoted(correction.column)}", self.described.edited(table=table))
 
     def cut_grade(self, binning: str) -> None:
         """Cut the grade into classes in this way, at first five; with "", stop cutting."""
@@ -385,7 +391,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     ) -> pd.DataFrame:
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
         with blame(table.source):
-            rows, names = rows_to_score(self.model, table, name)
+            rows, names = rows_to_score(self.model, table.corrected(*self.fitted.corrections), name)
             results = ranking_table(self.model, rows)
         more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
         return with_names(pd.concat([results, more], axis=1), names)

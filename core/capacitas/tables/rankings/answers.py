@@ -17,11 +17,12 @@ from capacitas.tables.rankings.headers import items_of, places_of
 from capacitas.tables.rankings.question import Layout, Question, label_cells, unanswered
 from capacitas.tables.rankings.questions import may_be_points, question_in
 from capacitas.tables.rankings.sets import sets_from_boxes, sets_from_lists
+from capacitas.tables.rankings.tasks import from_rows_by_label, from_tasks, gathered
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_numbers
 from capacitas.values.statements import MOST_LABELS, SPLIT, Chain, stated_pairs
 
-CaseRole: TypeAlias = Literal["feature", "category", "name", "weight", "ignored"]
+CaseRole: TypeAlias = Literal["feature", "category", "name", "person", "weight", "ignored"]
 
 
 @dataclass(frozen=True)
@@ -40,13 +41,14 @@ class RankingChoices:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     write_ins: Literal["pool", "keep"] = "pool"
+    weighting: Literal["counts", "survey"] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Rankings:
     """One question's answers: ``positions``, or if they are loose statements, ``chains``.
 
-    ``cases`` holds the other columns, with a row for each answer.
+    ``cases`` holds the other columns, with a row for each answer: a row's tasks repeat it.
     """
 
     question: Question
@@ -144,6 +146,10 @@ def read_rankings(table: Table, found: list[Question], choices: RankingChoices) 
         elif question.layout == "sets":
             gaps = np.column_stack([unanswered(table, name) for name in names])
             positions = sets_from_boxes(cells, gaps, labels, notes)
+        elif question.layout == "best-worst" and question.tasks:
+            cases = cases.loc[(positions := from_tasks(table, question, notes)).index]
+        elif question.layout == "best-worst" and question.keys:
+            cases, positions = from_rows_by_label(table, question, notes)
         elif question.layout == "best-worst":
             positions = from_best_worst(cells, question.title, notes)
         elif question.layout == "long":
@@ -240,11 +246,7 @@ def _from_long(
             f"The case or label is missing in {in_rows(frame.index[lacking])}. Fill it in."
         )
     first_rows = frame.index.to_series().groupby(frame[case]).transform("min")
-    cases = frame.drop(columns=[label, place])
-    varying = cases.columns[cases.groupby(first_rows).nunique().max() > 1]
-    if len(varying):
-        notes.append(f"Left out {listed(varying)}, which does not stay the same within a case.")
-    cases = cases.drop(columns=varying).groupby(first_rows).first().rename_axis(None)
+    cases = gathered(frame.drop(columns=[label, place]), first_rows, notes)
     notes.append(f"Gathered the rows into {counted(len(cases), 'case')} by {quoted(case)}.")
     wide = read.from_triples(
         first_rows, label_cells(table, label), as_numbers(frame[place]), cases.index

@@ -23,7 +23,7 @@ def find_best_worst(
     """Two columns that never agree, and pick from what was shown or are called best and worst."""
     for title, group in groups.items():
         if not any(_has_numbers(sample, name) for name in group):
-            ends = _ends(sample.frame[group])
+            ends = ends_in(sample.frame[group])
             once = [(ends == end).sum(axis=1)[ends.any(axis=1)] == 1 for end in (1, 3)]
             if len(group) > 2 and once[0].size and np.mean(once) >= 0.9:
                 yield Question(title, "best-worst", tuple(group))
@@ -108,7 +108,7 @@ def _with_labels(cells: pd.DataFrame) -> pd.DataFrame:
     return named
 
 
-def _ends(cells: pd.DataFrame) -> np.ndarray:
+def ends_in(cells: pd.DataFrame) -> np.ndarray:
     """1 where a cell says best, 3 where it says worst, 2 for any other word, 0 if it is empty."""
 
     def of(column: pd.Series) -> np.ndarray:
@@ -119,21 +119,22 @@ def _ends(cells: pd.DataFrame) -> np.ndarray:
     return np.column_stack([of(column) for _, column in cells.items()])
 
 
+def is_by_label(cells: pd.DataFrame) -> bool:
+    """Whether a task has a column a label, and not one for the best and one for the worst."""
+    ends = ends_in(cells.head(1_000))
+    has_marks = (ends == 3).any() and (ends == 0).any()
+    return bool(cells.shape[1] > 2 and has_marks and cells.nunique().max() <= 3)
+
+
 def from_best_worst(cells: pd.DataFrame, title: str, notes: list[str]) -> pd.DataFrame:
     """The best first, the others that were shown tied next, and the worst last."""
     if cells.shape[1] < 2:
         raise InputError(
             "Best-worst takes the best's column, the worst's, and any that were shown."
         )
-    ends = _ends(cells.head(1_000))
-    if (
-        cells.shape[1] > 2
-        and (ends == 3).any()
-        and cells.nunique().max() <= 3
-        and (ends == 0).any()
-    ):
+    if is_by_label(cells):
         check_label_count(items := items_of(list(cells.columns), title))
-        if not ((ends := _ends(cells)) == 2).any():
+        if not ((ends := ends_in(cells)) == 2).any():
             ends[(ends == 0) & ends.any(axis=1, keepdims=True)] = 2
             notes.append("Every label is taken as shown: an empty cell is between best and worst.")
         return pd.DataFrame(ends, cells.index, items).replace(0, np.nan).rank(axis=1, method="min")
@@ -150,7 +151,7 @@ def from_best_worst(cells: pd.DataFrame, title: str, notes: list[str]) -> pd.Dat
         + (
             "The others shown are between them."
             if cells.shape[1] > 2
-            else "No column tells what else was shown."
+            else "No column tells what else was shown, so worths overstate the differences."
         )
     )
     wide = from_triples(

@@ -8,6 +8,7 @@ import pandas as pd
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.people import are_counts, guess_person, guess_weights, numbers_tasks
 from capacitas.tables.rankings.question import Claim, Question
 from capacitas.tables.rankings.questions import no_answers
 from capacitas.tables.reader import Table
@@ -20,20 +21,23 @@ UNRANKED = {
     "lower": "they rank lower than all the ranked ones, as in a top 3",
     "unseen": "they were not seen or not tried",
 }
-# Plain "weight" is not here: it is as likely to be a person's.
-_WEIGHT_NAMES = ("voters", "count", "sample weight", "survey weight", "case weight")
 _SURVEY_RECORDS = ("progress", "finished", "status")
 
 
 @dataclass(frozen=True, eq=False)
 class RankingProblem:
-    """Rankings with what is needed to learn from them."""
+    """Rankings with what is needed to learn from them.
+
+    ``people`` says whose each row is, if some have several. Weights are "counts" or "survey" ones.
+    """
 
     rankings: Rankings
     features: pd.DataFrame
     names: pd.Series | None
     weights: pd.Series | None
     unranked: str
+    people: pd.Series | None
+    weighting: str
 
 
 def case_roles(
@@ -49,16 +53,23 @@ def case_roles(
     if question.layout == "long":
         roles.setdefault(question.columns[0], "ignored" if "name" in roles.values() else "name")
     free = [name for name in cases.columns if name not in roles and name not in reasons]
-    counts = [n for n in free if words_of(n) in _WEIGHT_NAMES and cases[n].dtype.kind in "if"]
-    if counts and "weight" not in roles.values():
-        roles[counts[0]] = "weight"
+    if (weights := guess_weights(cases[free])) and "weight" not in roles.values():
+        roles[weights[0]] = "weight"
+    reasons |= dict.fromkeys(weights, "another weight")
+    if "person" not in roles.values() and cases.index.is_unique:
+        unsaid = cases[[name for name in cases.columns if name not in roles]]
+        if person := guess_person(unsaid, are_tasks=question.layout == "best-worst"):
+            roles[person] = "person"
+    if "person" in roles.values():
+        reasons |= {name: "a task's number" for name in cases.columns if numbers_tasks(name)}
+    rows = cases[~cases.index.duplicated()]
     keys = (n for n in cases.columns if n not in roles and reasons.get(n) == "an identifier")
-    name = next(keys, None) or guess_name(cases[[n for n in free if n not in roles]])
-    if name and "name" not in roles.values():
+    name = next(keys, None) or guess_name(rows[[n for n in free if n not in roles]])
+    if name and not {"name", "person"} & set(roles.values()):
         roles[name] = "name"
 
     def guess(name: str) -> tuple[CaseRole, str]:
-        reason = reasons.get(name) or reason_to_ignore(cases[name])
+        reason = reasons.get(name) or reason_to_ignore(rows[name])
         is_ticked = reason == "constant" and not holds_numbers(cases[name]) and cases[name].hasnans
         return ("ignored", reason) if reason and not is_ticked else ("feature", "")
 
@@ -105,7 +116,13 @@ def build_ranking_problem(
     features = as_cases(cases, roles)[[n for n in roles if roles[n][0] in FEATURE_ROLES]]
     for name in choices.levels.keys() & set(having("feature")):
         features[name] = as_levels(features[name], choices.levels[name])
-    names = next((table.as_typed(name).loc[cases.index] for name in having("name")), None)
+    named = having("name") + having("person")
+    names = next((table.as_typed(name).loc[cases.index] for name in named), None)
+    by_row = None if cases.index.is_unique else cases.index.to_series()
+    people = next((cases[name] for name in having("person")), by_row)
+    guess = "counts" if weights is None or are_counts(weights.astype(float)) else "survey"
     # What was not shown in a best-worst task is not below the worst.
     unranked = None if rankings.question.layout == "best-worst" else choices.unranked
-    return RankingProblem(rankings, features, names, weights, unranked or "unseen")
+    return RankingProblem(
+        rankings, features, names, weights, unranked or "unseen", people, choices.weighting or guess
+    )

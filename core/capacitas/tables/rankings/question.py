@@ -39,12 +39,17 @@ class Question:
     A "long" layout has the case, the label and its position. "best-worst" has the best, the worst
     and any that were shown; or a column a label. "sets" only tell which labels apply. ``extras``
     belong to the question but hold no answer, such as the box for "Other".
+
+    A best-worst question may have several ``tasks`` in a row. One with ``keys``, the columns that
+    tell its tasks apart, has a row for each label shown: the label, and how it was picked.
     """
 
     title: str
     layout: Layout | None
     columns: tuple[str, ...]
     extras: tuple[str, ...] = ()
+    tasks: tuple["Question", ...] = ()
+    keys: tuple[str, ...] = ()
     claim: Claim = field(default=Claim.RANKING, compare=False)
 
     @property

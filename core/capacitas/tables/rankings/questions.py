@@ -22,6 +22,7 @@ from capacitas.tables.rankings.places import (
 )
 from capacitas.tables.rankings.question import Claim, Layout, Question, Sample
 from capacitas.tables.rankings.sets import is_tick_box
+from capacitas.tables.rankings.tasks import find_rows_by_label, joined_tasks
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import is_called_grade, is_identifier, is_ordered, words_of
 from capacitas.values.frames import holds_numbers
@@ -50,7 +51,8 @@ def find_questions(table: Table) -> list[Question]:
         taken = {name for question in found for name in (*question.columns, *question.extras)}
         return [name for name in names if name not in taken and name not in records]
 
-    found += find_best_worst(sample, free(columns), groups)
+    found += joined_tasks(sample, list(find_best_worst(sample, free(columns), groups)))
+    found = found or find_rows_by_label(table.frame[free(columns)])
     for title, names in groups.items():
         found += _in_group(sample, title, free(names))
     has_ranking = any(question.claim <= Claim.RANKING for question in found)

@@ -1,22 +1,14 @@
-"""An analysis as one HTML page that needs no network and prints well."""
+"""The report on a ranker of options: accuracy, what matters, the data and the ranking."""
 
-import platform
 from collections.abc import Mapping
-from datetime import date
-from importlib.metadata import version
-from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
-from jinja2 import Environment
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from capacitas import __version__
 from capacitas._util.errors import collect_warnings
 from capacitas.choquet.reasons import background_of
+from capacitas.formats.reports.page import HALF, WIDTH, embedded, rendered
 from capacitas.study.capacities import (
     importance_finding,
     interaction_finding,
@@ -44,21 +36,13 @@ from capacitas.study.options.scored import Scored
 from capacitas.study.options.shapes import has_shapes, shape_views, surprises
 
 _MOST_ROWS, _TOP = 500, 5
-# In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
-_WIDTH = 680
 
 
 def report_bytes(fit: OptionFit, groups: Mapping[str, str]) -> bytes:
     """With intervals and rank ranges, if the fit has a bootstrap."""
-    template = files("capacitas.formats").joinpath("report.html").read_text("utf-8")
     with collect_warnings():  # The fit's own warnings are in the report.
         parts = _data(fit) | _model(fit, groups) | _chances(fit) | _ranking(fit, groups)
-    packages = {name: version(name) for name in ("numpy", "scipy", "pandas", "scikit-learn")}
-    versions = {"Capacitas": __version__, "Python": platform.python_version(), **packages}
-    page = Environment(autoescape=True, trim_blocks=True).from_string(template)
-    return page.render(
-        **parts, versions=versions, today=date.today(), plotly=Markup(get_plotlyjs()), width=_WIDTH
-    ).encode()
+    return rendered("options.html", **parts)
 
 
 def _data(fit: OptionFit) -> dict[str, Any]:
@@ -121,7 +105,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
             *explanations.entanglement_warnings(model, options),
         ],
         "importance": importance,
-        "bars": _figure(
+        "bars": embedded(
             shapley_bars(
                 capacity,
                 intervals=shapley,
@@ -140,12 +124,12 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         ).reset_index()
     if capacity.k > 1:
         heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
-        parts["heatmap"] = _figure(heatmap, "heatmap")
+        parts["heatmap"] = embedded(heatmap, "heatmap")
     if has_shapes(model):
         problem = fit.description.problem
         parts["surprises"] = surprises(model, problem)
         parts["shapes"] = [
-            (view, _figure(shape_plot(view), f"shape{i}", _WIDTH // 2 - 10))
+            (view, embedded(shape_plot(view), f"shape{i}", HALF))
             for i, view in enumerate(shape_views(model, problem.options))
         ]
     if evaluation:
@@ -164,21 +148,21 @@ def _chances(fit: OptionFit) -> dict[str, Any]:
         parts["rule"] = f"{decisions.rule_text(model.decision)} Good means {good}. {said}"
     if not (folds := fit.evaluation.model.folds if fit.evaluation else ()):
         return parts
-    half, confusion = _WIDTH // 2 - 10, chances.confusion_table(model, folds)
+    confusion = chances.confusion_table(model, folds)
     parts["chances"] = [
         (
             chances.confusion_finding(model, folds),
-            _figure(confusion_plot(confusion), "confusion", half if len(confusion) < 7 else _WIDTH),
+            embedded(confusion_plot(confusion), "confusion", HALF if len(confusion) < 7 else WIDTH),
         ),
         (
             chances.calibration_finding(folds),
-            _figure(calibration_plot(chances.calibration_table(folds)), "calibration", half),
+            embedded(calibration_plot(chances.calibration_table(folds)), "calibration", HALF),
         ),
     ]
     if len(confusion) == 2:
         roc = chances.roc_table(folds)
         parts["chances"].append(
-            (chances.roc_finding(model, roc), _figure(roc_plot(roc), "roc", half))
+            (chances.roc_finding(model, roc), embedded(roc_plot(roc), "roc", HALF))
         )
     if model.decision is not None:
         parts["costs"] = decisions.cost_texts(model, folds)
@@ -212,14 +196,8 @@ def _ranking(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     return {
         "first": first,
         "why": reasons.reason_finding(best.name, steps, typical),
-        "waterfall": _figure(reason_waterfall(steps, best.name, typical), "waterfall"),
-        "stack": _figure(stacked_contributions(scored.top_contributions(10)), "stack"),
+        "waterfall": embedded(reason_waterfall(steps, best.name, typical), "waterfall"),
+        "stack": embedded(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
         "classes": tables.class_ranges(model),
     }
-
-
-def _figure(figure: go.Figure, name: str, width: int = _WIDTH) -> Markup:
-    figure.update_layout(template="plotly_white", width=width, font_family="system-ui, sans-serif")
-    config = {"displayModeBar": False, "showSendToCloud": False}
-    return Markup(figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=name))

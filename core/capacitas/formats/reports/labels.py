@@ -1,0 +1,53 @@
+"""The report on a survey: counts, worths, segments, classes, and what any model adds."""
+
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from capacitas._util.errors import collect_warnings
+from capacitas.formats.reports.page import HALF, WIDTH, embedded, rendered
+from capacitas.study.labels import sections
+from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.sections import Section
+from capacitas.study.options.figures.shapes import shape_plot
+
+_MOST_SHAPES = 24
+
+
+def report_bytes(results: Handover) -> bytes:
+    """A split that shows no difference gets a line here, and its table in the workbook."""
+    described, classes = results.description, results.classes
+    roles = [(name, *role) for name, role in described.roles.items()]
+    with collect_warnings():  # Those of the reading and the fit are in the report.
+        splits = [sections.by_segment(s) for s in results.splits if s.marks.any(axis=None)]
+        shapes = [shape for drivers in results.drivers for shape in drivers.shapes]
+        has_classes = classes is not None and len(classes.shares) > 1
+        return rendered(
+            "labels.html",
+            results=results,
+            source=PurePath(described.table.source).name,
+            question=described.rankings.question.title,
+            overview=[_shown(section) for section in results.overview],
+            splits=[_shown(section, i) for i, section in enumerate(splits)],
+            classes=classes and has_classes and _shown(sections.class_worths(classes)),
+            accuracy=results.accuracy and _shown(results.accuracy),
+            shapes=[
+                (embedded(shape_plot(view), f"shape{i}", HALF), finding)
+                for i, (view, finding) in enumerate(shapes[:_MOST_SHAPES])
+            ],
+            columns=pd.DataFrame(roles, columns=["column", "role", "why"]),
+        )
+
+
+def _shown(section: Section, number: int = 0) -> dict[str, Any]:
+    """A figure that is too wide for the page gives way to its table."""
+    figure = section.draw()
+    fits = (figure.layout.meta or {}).get("least_width", 0) <= WIDTH * 1.1
+    table = section.printed()
+    if section.name == "by_segment" and not fits and table.shape[1] > len(table):
+        table = table.T.rename_axis("label")
+    return vars(section) | {
+        "figure": embedded(figure, f"{section.name}{number}") if fits else "",
+        "table": table.reset_index(allow_duplicates=True) if section.is_shown or not fits else None,
+    }

@@ -1,0 +1,133 @@
+"""What a label ranker says of each row of a table, and of one case."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Bools, Ints
+from capacitas._util.errors import blame, collect_warnings
+from capacitas._util.wording import listed
+from capacitas.label_ranking import abstention
+from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
+from capacitas.label_ranking.learners.base import Forecast, LabelRanker
+from capacitas.label_ranking.preferences import PREFIX, Preferences
+from capacitas.study.labels.held_out import held_out_forecast
+from capacitas.study.names import with_names
+from capacitas.study.scoring import rows_to_score
+from capacitas.tables.rankings.problem import RankingProblem
+from capacitas.tables.reader import Table
+from capacitas.values.statements import SPLIT
+
+# With more labels than this, a pair that follows from others is not listed.
+_ALL_PAIRS_UP_TO = 20
+
+
+def position_table(positions: Ints, labels: list[str], index: pd.Index) -> pd.DataFrame:
+    """A ``rank_<label>`` column a label; for label sets, also a 0/1 ``label_<label>`` column."""
+    if not has_split(labels):
+        return pd.DataFrame(positions, index, [PREFIX + label for label in labels])
+    columns = [prefix + label for prefix in (SET_PREFIX, PREFIX) for label in labels[:-1]]
+    return pd.DataFrame(np.hstack([chosen(positions), without_split(positions)]), index, columns)
+
+
+@dataclass(frozen=True, eq=False)
+class CasePrediction:
+    """All that a model says of one case, with the labels in their predicted order."""
+
+    pairwise: pd.DataFrame
+    first: pd.Series
+    confidence: float
+
+    @property
+    def relevance(self) -> pd.Series | None:
+        """For label sets, the chance that each real label applies."""
+        return self.pairwise[SPLIT].drop(SPLIT).rename("chance") if SPLIT in self.pairwise else None
+
+    def set_finding(self) -> str:
+        """The labels ahead of the split."""
+        ahead = self.pairwise.index[: list(self.pairwise.index).index(SPLIT)]
+        return f"Predicted to apply: {listed(ahead, most=12) or 'no label'}."
+
+    def partial_order(self, threshold: float) -> Bools:
+        """As the model's ``predict_partial``."""
+        strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])
+        return abstention.above(strengths[0], threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """A forecast for some rows. For the fitted ones, ``is_held_out`` says which it has not seen."""
+
+    labels: list[str]
+    rows: pd.Index
+    names: pd.Series | None
+    forecast: Forecast
+    warnings: list[str]
+    is_held_out: Bools | None = None
+    #: The rows to list: a person's tasks would only repeat each other.
+    is_listed: Bools | None = None
+
+    @classmethod
+    def of(cls, model: LabelRanker, rows: pd.DataFrame, names: pd.Series | None = None) -> Self:
+        """For new cases."""
+        with collect_warnings() as warnings:
+            forecast = Forecast.joined(list(model.forecasts(rows)))
+        return cls(model.labels_, rows.index, names, forecast, warnings)
+
+    @classmethod
+    def of_file(cls, model: LabelRanker, table: Table) -> Self:
+        """For the rows of an upload."""
+        with collect_warnings() as warnings, blame(table.source):
+            found = cls.of(model, *rows_to_score(model.fitted, table))
+        found.warnings.extend(warnings)
+        return found
+
+    @classmethod
+    def held_out(
+        cls, model: LabelRanker, problem: RankingProblem, known: Preferences, seed: int
+    ) -> Self:
+        """For the fitted rows, on the folds of the held-out accuracy."""
+        features = problem.features
+        forecast, is_held_out = held_out_forecast(model, features, known, seed)
+        cases = pd.concat(
+            [pd.Series(known.respondents.person), features.reset_index(drop=True)], axis=1
+        )
+        answered_first = np.argsort(~known.informative, kind="stable")
+        is_listed = ~cases.iloc[answered_first].duplicated().sort_index().to_numpy()
+        return cls(
+            model.labels_, features.index, problem.names, forecast, [], is_held_out, is_listed
+        )
+
+    def case(self, row: int) -> CasePrediction:
+        """By its position."""
+        labels, forecast = pd.Index(self.labels, name="(label)"), self.forecast
+        order, own = labels[np.argsort(forecast.positions[row])], slice(row, row + 1)
+        return CasePrediction(
+            pd.DataFrame(forecast.pairwise[row], labels, labels).loc[order, order],
+            pd.Series(forecast.first[row], labels, name="first"),
+            float(abstention.confidence(forecast.pairwise[own], forecast.positions[own])[0]),
+        )
+
+    def table(self, threshold: float) -> pd.DataFrame:
+        """Each row's name or number, confidence, positions and sure pairs; for sets, chances."""
+        forecast = self.forecast
+        table = position_table(forecast.positions, self.labels, self.rows)
+        table.insert(0, "confidence", abstention.confidence(forecast.pairwise, forecast.positions))
+        if has_split(self.labels):
+            table[[f"chance_{label}" for label in self.labels[:-1]]] = forecast.pairwise[:, :-1, -1]
+        table[f"pairs surer than {threshold:.0%}"] = self._sure_pairs(threshold)
+        if self.is_held_out is not None:
+            table["prediction"] = np.where(self.is_held_out, "held out", "seen in the fit")
+        names = self.rows.to_series(name="row") if self.names is None else self.names
+        table = with_names(table, names)
+        return table if self.is_listed is None else table[self.is_listed]
+
+    def _sure_pairs(self, threshold: float) -> list[str]:
+        orders = abstention.above(abstention.order_strengths(self.forecast.pairwise), threshold)
+        if len(self.labels) > _ALL_PAIRS_UP_TO:
+            orders = abstention.covering_pairs(orders)
+        pairs = np.array([[f"{a} > {b}" for b in self.labels] for a in self.labels], dtype=object)
+        by_place = (np.ix_(o, o) for o in np.argsort(self.forecast.positions, axis=1))
+        return ["; ".join(pairs[at][sure[at]]) for sure, at in zip(orders, by_place, strict=True)]
