@@ -74,8 +74,33 @@ def coffees(rows: int = 500) -> pd.DataFrame:
     return pd.DataFrame(lots)
 
 
+def tenders(count: int = 240) -> pd.DataFrame:
+    """Simulated bids: prices only compare within a tender, and a bid needs quality and support."""
+    random = np.random.default_rng(0)
+    tender = np.repeat(np.arange(count), random.integers(3, 7, count))
+    rows, budget = len(tender), random.uniform(120, 300, count)[tender]
+    quality, support = random.integers(45, 99, rows), random.integers(1, 6, rows)
+    price = (budget * (0.72 + quality / 250 + random.normal(0, 0.08, rows))).round()
+    weeks, is_local = random.integers(4, 27, rows), random.random(rows) < 0.35
+    merit = 6 * np.minimum((quality - 45) / 53, (support - 1) / 4) - price / 16 + 1.2 * is_local
+    merit += random.gumbel(size=rows) - 0.3 * np.maximum(weeks - 14, 0)
+    won = merit == pd.Series(merit).groupby(tender).transform("max")
+    bids = {
+        "simulated tender": [f"T{i + 1:03}" for i in tender],
+        "bid": [f"Bid {i + 1:04}" for i in range(rows)],
+        "price (k€)": price.astype(int),
+        "quality": quality,
+        "support (years)": support,
+        "delivery (weeks)": weeks,
+        "local": np.where(is_local, "yes", "no"),
+        "won": np.where(won, "yes", "no"),
+    }
+    return pd.DataFrame(bids)
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent
     wine().to_csv(folder / "wine.csv", index=False, float_format="%g")
     commuting().to_csv(folder / "simulated_commuting_survey.csv", index=False)
     coffees().to_csv(folder / "simulated_coffee.csv", index=False)
+    tenders().to_csv(folder / "simulated_tenders.csv", index=False)

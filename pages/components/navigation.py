@@ -67,7 +67,9 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         closer = {
             routes.EXPLAIN: has_table or from_file,
             routes.RELIABILITY: has_table,
-            routes.COMPARE: has_table and space.options.graded,
+            routes.COMPARE: has_table
+            and space.options.graded
+            and not space.options.described.has_sets,
             routes.JUDGEMENTS: has_table and space.options.graded,
         }
     return [routes.DATA, *filter(path.get, path)], list(filter(closer.get, closer))

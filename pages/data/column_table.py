@@ -91,7 +91,7 @@ def _glance(
     cells, levels = table.frame[view.name], view.order or ()
     if column is not None and not (levels or column.is_unordered):
         levels = column.worst_to_best
-    if view.role in ("name", "category", "group", "person"):
+    if view.role in ("name", "category", "set", "group", "person"):
         cells, levels = (
             space.cached(
                 f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")

@@ -26,7 +26,7 @@ TASKS = {
     "labels": "A case with a ranking of labels",
 }
 EXAMPLES = [
-    "Suppliers or applicants, rated on criteria",
+    "Rated on criteria, or chosen from a set",
     "You will say which are better",
     "People in a survey, ranking or ticking the same things",
 ]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.components import routes, status, text
 from pages.components.state import workspace
-from pages.options import explain_view
+from pages.options import choice_view, explain_view
 from pages.options.scores import own_table, scored
 
 study = workspace().options
@@ -28,13 +28,15 @@ with st.container(horizontal=True):
         table = tables[titles.index(title)]
     with text.stopping_at_faults():
         scores = scored(fit, table)
+    if scores.sets is not None:
+        scores = choice_view.pick_set(scores)
     if not len(scores.order):
         text.warnings(scores.warnings)
         st.stop()
     a, b = explain_view.pick(scores, "Option A", 0), explain_view.pick(scores, "Option B", 1)
 
 views = {
-    "A's reasons": partial(explain_view.one_option, fit.model, a),
+    "A's reasons": partial(explain_view.one_option, scores, a),
     "A against B": partial(explain_view.a_against_b, fit, a, b),
     "What would it take": partial(explain_view.needs, fit.model, a, b),
     "What if": partial(explain_view.what_if, scores, a),

@@ -8,7 +8,7 @@ import streamlit as st
 from capacitas._util.wording import quoted
 from capacitas.choquet.explanations import least_improvements
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reasons import NO_TYPICAL_OPTION, background_of
+from capacitas.choquet.reasons import NO_TYPICAL_OPTION
 from capacitas.study.figures.style import shortened
 from capacitas.study.options import explanations
 from capacitas.study.options.decisions import rule_text
@@ -18,12 +18,12 @@ from capacitas.study.options.figures.explanations import (
     stacked_contributions,
 )
 from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.reasons import reason_finding, reason_table
+from capacitas.study.options.reasons import reason_finding
 from capacitas.study.options.scored import Option, Scored
 from capacitas.study.options.uncertainty import call_finding
 from pages.components import text, widgets
 from pages.components.capacity_view import intervals_of
-from pages.options import uncertainty
+from pages.options import choice_view, uncertainty
 
 
 def pick(scores: Scored, label: str, place: int) -> Option:
@@ -48,15 +48,17 @@ def top_of_the_list(scores: Scored) -> None:
     widgets.figure(stacked_contributions(parts), "top_contributions", parts)
 
 
-def one_option(model: ChoquetModel, option: Option) -> None:
+def one_option(scores: Scored, option: Option) -> None:
     """What sets a score apart from a typical option's."""
-    table, typical = reason_table(model, option.row), background_of(model).mean
-    text.finding(reason_finding(option.name, table, typical))
+    model, (table, typical, whom) = scores.model, scores.reasons(option)
+    text.finding(reason_finding(option.name, table, typical, whom))
     if model.decision:
         text.finding(f"The decision is to {option.decision} it. {rule_text(model.decision)}")
-    widgets.figure(reason_waterfall(table, option.name, typical), "reasons", table)
+    widgets.figure(reason_waterfall(table, option.name, typical, whom), "reasons", table)
     if model.spreads is None:
         text.warnings([NO_TYPICAL_OPTION])
+    elif scores.sets is not None:
+        st.caption("A reason tells of the model, not of cause and effect.")
     else:
         st.caption(
             "The typical score is the mean for options that take each criterion from a random row "
@@ -150,3 +152,5 @@ def what_if(scores: Scored, option: Option) -> None:
         if new.decision is not None:
             results.metric("Decision", new.decision, **box)
     text.warnings(warnings)
+    if new is not None and scores.sets is not None:
+        choice_view.what_if(scores, option, new.score, values)

@@ -10,6 +10,7 @@ from capacitas.study.options.held_out import FOLDS, Evaluation
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
 from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
+from pages.options import choice_view
 
 space = workspace()
 study = space.options
@@ -26,7 +27,7 @@ if not (description.has_evidence or study.given):
 
 def show_answer(fit: OptionFit) -> None:
     assert fit.description is not None
-    model, rows = fit.model, fit.description.problem.options
+    model, rows = fit.model, fit.description.problem.rows
     lines = space.cached(
         "headlines", (fit,), lambda: findings.headlines(model, fit.evaluation, rows)
     )
@@ -54,9 +55,12 @@ def show_accuracy(fit: OptionFit, evaluation: Evaluation) -> None:
         "The share of pairs that are put in the right order: 0.5 is chance and "
         f"1 is perfect. Mean and standard deviation over up to {FOLDS} folds, each fitted anew."
     )
-    with st.container(horizontal=True):
-        for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
-            st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=268)
+    if evaluation.logit is not None:
+        choice_view.accuracy(evaluation)
+    else:
+        with st.container(horizontal=True):
+            for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
+                st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=268)
     costs = findings.knowledge_finding(evaluation), findings.rival_finding(fit.model, evaluation)
     for cost in filter(None, costs):
         text.finding(cost)

@@ -55,7 +55,7 @@ with st.container():
 
 weights = None
 if description is not None:
-    rows = description.problem.options
+    rows = description.problem.rows
     weights = space.cached(
         "importance", (fit.model,), lambda: reasons.importance_table(fit.model, rows)
     )

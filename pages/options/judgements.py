@@ -28,9 +28,8 @@ with st.container():
     if outcome.conflict:
         text.error(outcome.conflict)
 
-preferences, knowledge = st.columns(2, gap="large")
-with preferences:
-    st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
+
+def take_statements() -> None:
     *asked, typed, uploaded = st.tabs(
         ["Answer questions"] * (outcome.refusal is None) + ["Type", "Upload"]
     )
@@ -44,6 +43,15 @@ with preferences:
         preference_form.typing(study)
     with uploaded:
         preference_form.uploading(study)
+
+
+preferences, knowledge = st.columns(2, gap="large")
+with preferences:
+    st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
+    if description.has_sets:
+        st.markdown("Choice sets take no statements. Add a set to the table for each.")
+    else:
+        take_statements()
     preference_form.listing(study)
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from capacitas._util.wording import listed
 from capacitas.study.options.decisions import counts_text, rule_text
-from capacitas.study.options.findings import chance_caveat, ranking_finding
+from capacitas.study.options.findings import chance_caveat
 from capacitas.study.options.tables import class_ranges, ranked_table
 from capacitas.study.options.uncertainty import with_rank_ranges
 from capacitas.tables.reader import Table
@@ -33,7 +33,7 @@ def show(table: Table, file: str) -> None:
     with text.stopping_at_faults():
         scores = scored(fit, table)
     text.warnings(scores.warnings)
-    text.finding(ranking_finding(scores.results, table.source))
+    text.finding(scores.finding(table.source))
     config, space, top = st.column_config, workspace(), 0
     ranked = without_ranges = space.cached(
         file, (scores,), lambda: ranked_table(fit.model, scores.results, table.as_shown())
@@ -41,12 +41,17 @@ def show(table: Table, file: str) -> None:
     if (refits := fit.refits) is not None:
         about = "The rank range holds 95% of the refits on resampled rows."
         top = st.number_input(
-            "Chance of being in the top", 1, value=5, key=f"top_{file}", help=about, width=220
+            "Chance of being in the top",
+            1,
+            value=5 if scores.sets is None else 1,
+            key=f"top_{file}",
+            help=about,
+            width=220,
         )
         ranked = space.cached(
             f"ranges_{file}",
             (refits, scores, top),
-            lambda: with_rank_ranges(without_ranges, refits.ranks(scores.rows, top), top),
+            lambda: with_rank_ranges(without_ranges, scores.rank_ranges(refits, top), top),
         )
     groups, ungrouped = dict(study.groups), ranked
     ranked = space.cached(
@@ -63,6 +68,7 @@ def show(table: Table, file: str) -> None:
         column_config={
             f"chance of top {top}": config.NumberColumn(format="percent", step=0.01),
             "score": config.ProgressColumn(min_value=0, max_value=1, format="%.3f", width=130),
+            "chance": config.NumberColumn(format="%.3f", help="Of being chosen"),
             "confidence": config.NumberColumn(
                 format="%.3f", help="The predicted grade's probability"
             ),
@@ -75,7 +81,8 @@ def show(table: Table, file: str) -> None:
 
 
 def score_another_file() -> None:
-    needed = listed(fit.model.capacity.criteria, most=10)
+    sets = fit.model.choice.columns if fit.model.choice else ()
+    needed = listed([*sets, *fit.model.inputs], most=10)
     table = table_for(
         fit.model, "other", f"Upload options to score, with the columns {needed}", fit.corrections
     )

@@ -11,6 +11,7 @@ from capacitas.study.options.findings import chance_caveat
 from capacitas.study.options.held_out import LEAST_STATEMENTS
 from pages.components import rejection_view, routes, status, text, widgets
 from pages.components.state import workspace
+from pages.options import choice_view
 from pages.options.decision_view import decision_form
 from pages.options.scores import own_table, scored
 
@@ -26,7 +27,7 @@ if (evaluation := fit.evaluation) is None:
         status.stop_with_link(routes.JUDGEMENTS, "Judgements")
     rejection_view.stop_without_curves(routes.FIT)
 
-st.markdown("Accuracy and costs here are measured on rows that the model had not seen.")
+st.markdown(f"All figures here come from {evaluation.cases} that the model had not seen.")
 if caveat := chance_caveat(fit.model, evaluation):
     text.warnings([caveat])
 model, folds, size = fit.model, evaluation.model.folds, evaluation.size
@@ -92,7 +93,9 @@ def show_review() -> None:
             show()
 
 
-if folds:
+if evaluation.logit is not None:
+    choice_view.reliability(evaluation)
+elif folds:
     views: dict[str, Callable[[], None]] = {
         "Grades and chances": show_chances,
         "What to review": show_review,

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from capacitas._util.progress import silent
-from capacitas.choquet.dataset import read_dataset
 from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.params import Params
+from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.statements import Statements
 from tests.helpers import mixed_options
 

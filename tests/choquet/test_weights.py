@@ -6,9 +6,9 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.copies import as_observations, with_copies_together
-from capacitas.choquet.dataset import read_dataset
 from capacitas.choquet.metrics import concordance, row_concordance
 from capacitas.choquet.params import Params
+from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import mixed_options
 

@@ -22,7 +22,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
-CASES += ["truths", "truths as numbers"]
+CASES += ["truths", "truths as numbers", "choices"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -61,6 +61,8 @@ def case(name):
         return ranker.set_params(missing="median", k=2).fit(X, y), new
     if name == "many grades":
         return ranker.set_params(missing="worst").fit(X, X["quality"] - X["days"]), new
+    if name == "choices":
+        return ranker.fit(X, y, sets=X.index // 4), new
     if name == "no grades":
         return ranker.fit_preferences(X, [np.argsort(-y.cat.codes.to_numpy())[::40]]), new
     return ranker.set_params(**({"k": 4} if name == "k4" else {"scaling": name})).fit(X, y), new
@@ -97,7 +99,9 @@ def test_the_formulas_equal_the_library(recalculated, name):
     expected, found = ranking_table(ranker.fitted, new), sheet.head(len(new))
     np.testing.assert_allclose(found["Score"], expected["score"], atol=1e-9, rtol=0)
     scored = expected["score"].notna()
-    if name == "no grades":
+    if name == "choices":
+        np.testing.assert_allclose(found["Chance"], expected["chance"], atol=1e-9)
+    elif name == "no grades":
         assert "Grade" not in found
     else:
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())

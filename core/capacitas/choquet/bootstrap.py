@@ -15,9 +15,7 @@ from capacitas._util.validation import check, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import Knowledge, read_knowledge
 from capacitas.capacity.subsets import Subsets
-from capacitas.choquet import metrics
 from capacitas.choquet.curves import Curve
-from capacitas.choquet.dataset import read_dataset
 from capacitas.choquet.fitting import capacity_of
 from capacitas.choquet.intervals import (
     ZERO,
@@ -32,8 +30,10 @@ from capacitas.choquet.intervals import (
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.plan import Design
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.refits import Refits, resample
 from capacitas.choquet.scales import utilities_of
+from capacitas.choquet.sets import Sets, ranks_within
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame
 
@@ -173,7 +173,9 @@ class Bootstrap:
                 own[chunk] = mobius @ features
         return scores
 
-    def ranks(self, X: Data, top: int = 5, level: float = 0.95) -> pd.DataFrame:
+    def ranks(
+        self, X: Data, top: int = 5, level: float = 0.95, *, sets: Data = None
+    ) -> pd.DataFrame:
         """How far each row's rank could move.
 
         Parameters
@@ -181,6 +183,8 @@ class Bootstrap:
         X : DataFrame or array, (rows, criteria)
         top : int
         level : float
+        sets : as in `ChoquetRanker.fit`
+            With them, ranks are within each set.
 
         Returns
         -------
@@ -189,11 +193,14 @@ class Bootstrap:
         """
         check("top", top, Count)
         places = self.scores(X)
+        numbers = Sets(
+            np.zeros(places.shape[1]) if sets is None else sets, as_frame(X).index
+        ).numbers
         for scores in places:
-            scores[:] = metrics.ranks(scores)
+            scores[:] = ranks_within(scores, numbers)
         with collect_warnings():
-            own = metrics.ranks(self._model.scores(X), self._model.tie)
-        limits = np.ones(len(own)), np.full(len(own), np.isfinite(own).sum())
+            own = ranks_within(self._model.scores(X), numbers, self._model.tie)
+        limits = np.ones(len(own)), np.bincount(numbers, np.isfinite(own))[numbers] * 1.0
         best, worst = self._sample.interval(own, places, spread(places), limits, level)
         chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))
         table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
@@ -214,6 +221,7 @@ def bootstrap(
     refits: int = 200,
     sample_weight: Data = None,
     groups: Data = None,
+    sets: Data = None,
     preferences: Data = None,
     indifferences: Data = None,
     random_state: Any = 0,
@@ -233,6 +241,8 @@ def bootstrap(
     refits : int
     sample_weight, groups, preferences, indifferences : as in `ChoquetRanker.fit_preferences`
         Whole groups are drawn, and so are statements.
+    sets : as in `ChoquetRanker.fit`
+        Whole sets are drawn, or whole groups of them.
     random_state, n_jobs, progress : as for the ranker
         A seed gives the same result on any number of workers. By default every core is used.
 
@@ -254,5 +264,5 @@ def bootstrap(
     frame = model.columns_of(X)
     statements = read_statements(preferences, indifferences, frame.index)
     with collect_warnings():  # The fit has told of the data's faults.
-        data = read_dataset(model.params, frame, y, groups, statements, sample_weight)
+        data = read_dataset(model.params, frame, y, groups, statements, sample_weight, sets)
     return Bootstrap(model, resample(model, data, refits, seed_of(random_state), n_jobs, progress))

@@ -5,6 +5,7 @@ held out; or where the excess is slight, shrunk as by van Houwelingen and le Ces
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.folds import Fold, stratified_folds
 from capacitas._util.progress import Progress, part
+from capacitas.choquet.choice_link import fit_slope, spread_within
 from capacitas.choquet.dataset import Evidence
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_ratio
 from capacitas.choquet.pairs import dense_grades
@@ -55,6 +57,36 @@ def calibrated_link(
         slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found))
         kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
     return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope)
+
+
+def calibrated_slope(
+    evidence: Evidence,
+    scores: Floats,
+    freedom: float,
+    refit: Callable[[Fold, Progress], Floats],
+    seed: int,
+    progress: Progress,
+) -> float:
+    """The same for choice sets, whose link has only a slope."""
+    grades, sets, weights = evidence.grades, evidence.sets, evidence.row_weights
+    assert sets is not None
+    own, chi_square = fit_slope(scores, grades, sets, weights)
+    kept, count = _kept(freedom, chi_square), int(sets.max()) + 1
+    if count > _MANY_ROWS and kept >= _LEAST_KEPT:
+        return kept * own
+    if count < _LEAST_ROWS or not (folds := evidence.folds(seed, _FOLDS)):
+        return kept * own
+    folds, unseen = folds[: 1 + _FOLDS * _MANY_ROWS // count], np.zeros(len(scores))
+    for i, fold in enumerate(folds):
+        report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
+        with suppress(InputError), collect_warnings():  # A fold without a model counts as chance.
+            found = refit(fold, report)
+            unseen[fold.test] = found[fold.test] / spread_within(
+                found[fold.train], sets[fold.train]
+            )
+    rows = np.concatenate([fold.test for fold in folds])
+    slope, chi_square = fit_slope(unseen[rows], grades[rows], sets[rows], weights[rows])
+    return min(slope * _kept(1, chi_square) / spread_within(scores, sets), own)
 
 
 def _kept(freedom: float, chi_square: float) -> float:

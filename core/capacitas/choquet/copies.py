@@ -22,6 +22,8 @@ _LEAST_ROWS = 10
 
 def as_observations(data: Rows) -> Rows:
     """Mere copies as one row, with weights that sum to Kish's count; else `Dataset.as_copies`."""
+    if data.sets is not None:
+        return data
     if (originals := _originals(data)) is None:
         return data.as_copies()
     _, first, which = np.unique(

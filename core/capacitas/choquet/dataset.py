@@ -7,17 +7,21 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Bools, Data, Floats, Ints
-from capacitas._util.errors import InputError, warn
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.folds import Fold, stratified_folds
-from capacitas._util.wording import counted, in_rows, listed, quoted
-from capacitas.choquet.grades import GradeScale, learn_grades
+from capacitas.choquet.choice_link import ChoiceLink
+from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.metrics import concordance, row_concordance
 from capacitas.choquet.pairs import dense_grades
-from capacitas.choquet.params import Params
-from capacitas.choquet.solvers.pair_oracle import Features, Oracle, PairOracle, StatementOracle
+from capacitas.choquet.sets import set_credit
+from capacitas.choquet.solvers.pair_oracle import (
+    Features,
+    Oracle,
+    PairOracle,
+    SetOracle,
+    StatementOracle,
+)
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
-from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
 
 Options = TypeVar("Options", pd.DataFrame, Floats)
 MOST_COPIES = 50_000
@@ -30,6 +34,9 @@ class Dataset(Generic[Options]):
     ``merit`` rises with the grade, or is NaN. Rows that share a group are never split. Where there
     are grades, they are what is held out and measured; else the statements are. A graded row counts
     as many times as its weight says.
+
+    With ``sets``, numbered from 0, only rows of one set are compared. All are then graded, a set's
+    rows share their group and weight, and ``choice`` is the link that is yet to get its slope.
     """
 
     options: Options
@@ -38,6 +45,13 @@ class Dataset(Generic[Options]):
     statements: Statements = NO_STATEMENTS
     grade_scale: GradeScale | None = None
     weights: Floats | None = None
+    sets: Ints | None = None
+    choice: ChoiceLink | None = None
+
+    @property
+    def unlinked(self) -> Self:
+        """For a fit that only has to score."""
+        return replace(self, grade_scale=None, choice=None)
 
     @cached_property
     def graded(self) -> Ints:
@@ -71,6 +85,8 @@ class Dataset(Generic[Options]):
 
     def oracle(self, features: Features) -> Oracle:
         """The loss of weights on these (coefficients, rows) features."""
+        if self.sets is not None:
+            return SetOracle(features, self.grades, self.sets, self.weights)
         if len(self.graded) == len(self.merit) and not len(self.statements):
             return PairOracle(features, self.grades, self.weights)
         stated = self.statements
@@ -80,12 +96,16 @@ class Dataset(Generic[Options]):
 
     def concordance(self, scores: Floats) -> float:
         """The share of pairs that the rows' scores put in the right order."""
+        if self.sets is not None:
+            return 0.5 + float(self.credit(scores).sum())
         if len(self.graded):
             return concordance(self.grades, scores[self.graded], weights=self.pair_weights)
         return float(self.statements.credit(scores).mean())
 
     def credit(self, scores: Floats) -> Floats:
         """Independent pieces whose spread is that of `concordance` (the jackknife's)."""
+        if self.sets is not None:
+            return set_credit(self.grades, scores, self.sets, self.weights)
         if len(self.graded):  # Each pair counts in two rows.
             return 2 * row_concordance(self.grades, scores[self.graded], self.pair_weights)
         credit = self.statements.credit(scores)
@@ -107,6 +127,7 @@ class Dataset(Generic[Options]):
             groups=None if self.groups is None else self.groups[rows],
             statements=self.statements.among(rows),
             weights=None if self.weights is None else self.weights[rows],
+            sets=None if self.sets is None else dense_grades(self.sets[rows]),
         )
 
     def as_copies(self) -> Self:
@@ -122,6 +143,10 @@ class Dataset(Generic[Options]):
         """At most this many graded rows, evenly over the grades, and those that statements name."""
         if len(self.merit) <= most:
             return self
+        if self.sets is not None:
+            order = np.random.default_rng(0).permutation(self.sets.max() + 1)
+            count = np.searchsorted(np.cumsum(np.bincount(self.sets)[order]), most, side="right")
+            return self.take(np.flatnonzero(np.isin(self.sets, order[: max(count, 1)])))
         by_grade = self.graded[np.argsort(self.grades, kind="stable")]
         rows = by_grade[np.linspace(0, len(by_grade) - 1, min(most, len(by_grade))).astype(int)]
         return self.take(np.append(rows, np.setdiff1d(self.statements.pairs, rows)))
@@ -158,6 +183,9 @@ class Dataset(Generic[Options]):
         count = units.max() + 1
         drawn = np.bincount(random.integers(count, size=count), minlength=count)
         rows = np.repeat(self.graded, drawn[units])
+        if self.sets is not None:  # Each copy of a set is a set of its own.
+            copy = np.arange(len(rows)) - np.searchsorted(rows, rows)
+            return replace(self.take(rows), sets=dense_grades(self.sets[rows] * count + copy))
         stated = self.statements[random.integers(len(self.statements), size=len(self.statements))]
         named = stated.pairs.ravel()
         return replace(
@@ -169,92 +197,3 @@ class Dataset(Generic[Options]):
 
 Evidence: TypeAlias = Dataset[Floats]
 Rows: TypeAlias = Dataset[pd.DataFrame]
-
-
-def read_dataset(
-    params: Params,
-    X: Data,
-    y: Data = None,
-    groups: Data = None,
-    statements: Statements = NO_STATEMENTS,
-    sample_weight: Data = None,
-) -> Rows:
-    """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
-    frame, target = as_frame(X), None if y is None else as_series(y)
-    weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
-    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
-    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=len(statements) > 0)
-    if weights is not None and ((weights := weights[usable]) % 1).any():
-        weights = weights / weights.mean()
-    group = None if groups is None else group_numbers(groups, len(usable))[usable]
-    if not usable.all():
-        frame, target = frame[usable], None if target is None else target[usable]
-        why = "with missing values" + ("" if counts.all() else " or no weight")
-        if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
-            warn(f"Left out {counted(lost, 'statement')} about rows {why}.")
-    if target is None:
-        return Dataset(frame, np.full(len(frame), np.nan), group, statements)
-    own = None if weights is None else weights[target.notna().to_numpy()]
-    scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
-    return Dataset(frame, scale.merit(target), group, statements, scale, weights)
-
-
-def read_weights(sample_weight: Data, rows: pd.Index) -> Floats:
-    """A weight of 0 or more for each of these rows."""
-    if np.isscalar(sample_weight):
-        sample_weight = np.full(len(rows), sample_weight)
-    if len(column := as_series(sample_weight, name="weight")) != len(rows):
-        raise InputError(f"There are {len(rows)} rows but {len(column)} weights; give one a row.")
-    if (faulty := ~((weights := as_numbers(column.set_axis(rows))) >= 0)).any():
-        raise InputError(
-            f"{quoted(column.name)} is empty or negative in {in_rows(rows[faulty])}. Give each row "
-            "a weight of 0 or more; 0 leaves it out."
-        )
-    if not weights.any():
-        raise InputError("Every weight is zero, so no row counts. Give some rows a weight above 0.")
-    return weights
-
-
-def _usable_rows(
-    frame: pd.DataFrame,
-    target: pd.Series | None,
-    missing: str,
-    counts: Bools,
-    *,
-    keep_ungraded: bool,
-) -> Bools:
-    """The rows to fit on, with a warning about any others."""
-    if target is not None and len(target) != len(frame):
-        raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
-    if frame.empty:
-        raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
-    if target is not None and not target[counts].count():
-        raise InputError("No row has a grade. Fill in the grades, or choose another column.")
-    usable = counts
-    if (
-        target is not None
-        and not keep_ungraded
-        and (lacks := counts & target.isna().to_numpy()).any()
-    ):
-        usable = counts & ~lacks
-        warn(
-            f"Left out {counted(int(lacks.sum()), 'row')} with no grade: "
-            f"{in_rows(frame.index[lacks])}."
-        )
-    gaps = frame.isna()
-    if (empty := gaps[usable].all()).any():
-        raise InputError(f"{listed(frame.columns[empty])} has no values. Leave it out.")
-    if missing == "learned" or not (incomplete := usable & gaps.any(axis=1).to_numpy()).any():
-        return usable
-    where = f"{listed(frame.columns[gaps[usable].any()])} ({in_rows(frame.index[incomplete])})"
-    rows = counted(int(incomplete.sum()), "row")
-    if missing != "drop":
-        warn(f"Took the {missing} value for missing cells of {rows}, in {where}.")
-        return usable
-    cure = "Fill in the cells, or have missing values taken as the median or the worst."
-    usable = usable & ~incomplete
-    if not (usable.any() if target is None else target[usable].count()):
-        which = "row" if target is None or not target.hasnans else "graded row"
-        raise InputError(f"Every {which} has a missing value, in {where}. {cure}")
-    warn(f"Left out {rows} with missing values in {where}. {cure}")
-    return usable

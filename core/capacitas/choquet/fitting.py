@@ -20,15 +20,16 @@ from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets, count_coefficients
-from capacitas.choquet.calibration import calibrated_link
+from capacitas.choquet.calibration import calibrated_link, calibrated_slope
 from capacitas.choquet.choice import by_cross_validation, by_statements
 from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, fit_curves, through_curves
-from capacitas.choquet.dataset import Evidence, Rows, read_dataset
+from capacitas.choquet.dataset import Evidence, Rows
 from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import GIVEN, ChoquetModel, Training
 from capacitas.choquet.params import Params
 from capacitas.choquet.plan import ROUGH_TOL, Plan
+from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.scales import AnyScale, Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales, wanted_directions
 from capacitas.choquet.selection import Candidate
@@ -69,26 +70,31 @@ def fit_model(
 ) -> ChoquetModel:
     """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
     rows, data = len(data.graded) or len(data.merit), as_observations(data)
-    share = 1 if data.grade_scale is None else 0.8
+    share = 0.8 if data.grade_scale or data.choice else 1
     with one_blas_thread():
         model, evidence, freedom = _fit_scores(params, data, part(progress, 0, share))
         scores = model.capacity.integral(evidence.options)
-        grades = link = None
+        grades = link = choice = None
+        refit, seed = partial(_refit, params, model.training, data), seed_of(params.random_state)
+        calibrating = (
+            evidence,
+            scores[evidence.graded],
+            freedom,
+            refit,
+            seed,
+            part(progress, share, 1),
+        )
         if data.grade_scale is not None:
             grades = data.grade_scale.among(evidence.merit[evidence.graded])
-            link = calibrated_link(
-                evidence,
-                scores[evidence.graded],
-                freedom,
-                partial(_refit, params, model.training, data),
-                seed_of(params.random_state),
-                part(progress, share, 1),
-            )
+            link = calibrated_link(*calibrating)
+        elif data.choice is not None:
+            choice = data.choice.model_copy(update={"slope": float(calibrated_slope(*calibrating))})
     # Options that were said to be equal are so to the solver's tolerance.
     gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
     return ChoquetModel.model_validate(
         dict(model)
         | {"named": named, "grades": grades, "link": link, "spreads": spreads_of(evidence)}
+        | {"choice": choice}
         | {"training": model.training.model_copy(update={"rows": rows})}
         | {"tie": max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0))}
     )
@@ -320,6 +326,8 @@ def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> 
         raise InputError(
             f"The {solver.title} takes only grades. Use cutting planes for statements."
         )
+    if evidence.sets is not None and not solver.takes_sets:
+        raise InputError(f"Choice sets cannot be fitted by {solver.title}. Use cutting planes.")
     if ungraded and solver.needs_grades:
         raise InputError(
             f"{solver.title.capitalize()} needs numeric scores. Give some, or use another method."
@@ -335,7 +343,7 @@ def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> 
             f"Every criterion is constant ({listed(constant)}), so nothing tells the rows apart. "
             "Add a criterion that varies."
         )
-    if len(plan.columns) < len(scales) and not plan.params.learns_shapes:
+    if len(plan.columns) < len(scales) and not plan.params.learns_shapes and evidence.sets is None:
         warn(
             f"Constant in every row, and so given no weight: {listed(constant)}. "
             "Remove such a column, or add rows in which it differs."
@@ -344,13 +352,14 @@ def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> 
 
 def _warn_of_wrong_directions(shapley: pd.Series, evidence: Evidence) -> None:
     """A criterion that clearly runs against its direction is silenced by monotonicity."""
-    rows = evidence.graded[:: 1 + len(evidence.graded) // 20_000]
+    evidence = evidence if evidence.sets is None else evidence.thinned(20_000)
+    rows = evidence.graded[:: 1 + (len(evidence.graded) - 1) // 20_000 or 1]
     merit, utilities = evidence.merit[rows], evidence.options[rows]
     against = [
         name
         for (name, importance), utility in zip(shapley.items(), utilities.T, strict=True)
         if importance < 0.1 / len(shapley)
-        and rank_correlation(utility, merit) < -3 / max(len(merit), 1) ** 0.5
+        and rank_correlation(utility, merit, evidence.sets) < -3 / max(len(merit), 1) ** 0.5
     ]
     if against:
         warn(
@@ -368,7 +377,7 @@ def _no_signal(names: Sequence[str], evidence: Evidence) -> InputError:
     backwards = [
         name
         for name, utility in zip(names, evidence.options.T, strict=True)
-        if rank_correlation(utility, evidence.merit) < 0
+        if rank_correlation(utility, evidence.merit, evidence.sets) < 0
     ]
     if not backwards:
         return InputError(

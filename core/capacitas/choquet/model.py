@@ -13,6 +13,7 @@ from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed
 from capacitas.capacity.background import Spread
+from capacitas.choquet.choice_link import ChoiceLink
 from capacitas.choquet.decisions import Decision
 from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.metrics import TIE
@@ -65,6 +66,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     #: How each criterion's utility was distributed over the rows, if that is known.
     spreads: tuple[Spread, ...] | None = None
     decision: Decision | None = None
+    #: In place of ``grades`` and ``link``, if it was fitted to choice sets.
+    choice: ChoiceLink | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

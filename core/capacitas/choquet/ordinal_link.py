@@ -19,7 +19,7 @@ MANY_GRADES = 20
 ALWAYS, NEVER = -1.0, 2.0
 # An exponential prior on the slope, per standard deviation of the score, keeps it modest when a
 # few rows separate the grades perfectly.
-_SLOPE_RATE = 0.3
+SLOPE_RATE = 0.3
 
 
 class OrdinalLink(Record):
@@ -121,7 +121,7 @@ def likelihood_ratio(
     """Twice the log-likelihood that the link gains over the grades' shares alone: a χ²."""
     weights = np.ones(len(grades)) if weights is None else weights
     point, sizes = np.array([*link.thresholds, link.slope]), np.bincount(grades, weights) * 1.0
-    own = _log_likelihood(point, scores, grades, weights, sizes) + _SLOPE_RATE * link.slope
+    own = _log_likelihood(point, scores, grades, weights, sizes) + SLOPE_RATE * link.slope
     return float(2 * (own - sizes @ np.log(sizes / sizes.sum())))
 
 
@@ -139,7 +139,7 @@ def _log_likelihood(
         return -np.inf
     lower, upper = _margins(point, scores, grades)
     ends = weights @ (log_expit(upper) + log_expit(-lower))
-    prior = _SLOPE_RATE * point[-1]
+    prior = SLOPE_RATE * point[-1]
     return float(ends + sizes[1:-1] @ np.log(-np.expm1(-widths)) - prior)
 
 
@@ -160,7 +160,7 @@ def _newton_step(
     gradient = per_threshold(above, -below) - np.diff(push)
     diagonal = per_threshold(bend_above, bend_below) + stiffness[:-1] + stiffness[1:] + 1e-12
     border = -per_threshold(bend_above * scores, bend_below * scores)
-    slope_gradient = (below - above) @ scores - _SLOPE_RATE
+    slope_gradient = (below - above) @ scores - SLOPE_RATE
     corner = (bend_above + bend_below) @ scores**2 + 1e-6
 
     bands = np.array([-stiffness[:-1], diagonal, -stiffness[1:]])

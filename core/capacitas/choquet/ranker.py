@@ -16,13 +16,14 @@ from capacitas._util.progress import Progress, silent
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.broken import warn_of_broken
-from capacitas.choquet.dataset import read_dataset, read_weights
 from capacitas.choquet.fitting import apply_capacity, fit_model
 from capacitas.choquet.metrics import c_index, concordance
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
+from capacitas.choquet.reading import read_dataset, read_weights
 from capacitas.choquet.reasons import background_of, importance, reasons
+from capacitas.choquet.sets import Sets
 from capacitas.choquet.settings import AUTOMATIC, Arguments
 from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
@@ -30,7 +31,8 @@ from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
     if hasattr(ranker, "fitted") and ranker.fitted.link is None:
-        raise AttributeError("This model has seen no grades, so use decision_function for scores.")
+        other = "predict_choice" if ranker.fitted.choice else "decision_function for scores"
+        raise AttributeError(f"This model has seen no grades, so use {other}.")
     return True
 
 
@@ -147,9 +149,10 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         *,
         sample_weight: Data = None,
         groups: Data = None,
+        sets: Data = None,
         progress: Progress = silent,
     ) -> Self:
-        """Learn from graded options. A fit that fails leaves the estimator as it was.
+        """Learn from graded options, or from choices. A fit that fails changes nothing.
 
         Parameters
         ----------
@@ -161,6 +164,9 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
             Whole numbers count as so many copies of a row. Others are scaled to a mean of 1.
         groups : array, (rows,), or None
             Rows with the same value stay on one side of every fold.
+        sets : array, (rows,); DataFrame of several such columns; or None
+            Only options of one set are compared, and higher y is better: a chosen flag, or grades.
+            For places, set ``best_grade="lowest"``. `predict_choice` then replaces `predict`.
         progress : callable
             Called with the share done and a description. Raise in it to cancel.
 
@@ -173,9 +179,9 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
                 "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
                 "use fit_preferences."
             )
-        return self.fit_preferences(
-            X, None, y=y, sample_weight=sample_weight, groups=groups, progress=progress
-        )
+        params = self.checked_params()
+        data = read_dataset(params, X, y, groups, sample_weight=sample_weight, sets=sets)
+        return self._adopt(fit_model(params, data, progress, named=has_names(X)))
 
     def fit_preferences(
         self,
@@ -285,7 +291,35 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         probabilities[np.isnan(scores)] = np.nan
         return probabilities
 
-    def reasons(self, X: Data) -> pd.DataFrame:
+    def predict_choice(self, X: Data, sets: Data = None) -> Floats:
+        """Each option's chance of being chosen from its set, calibrated to hold on new sets.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, criteria)
+        sets : as in `fit`
+            Without them, all rows are one set.
+
+        Returns
+        -------
+        array, (rows,)
+            A set sums to 1.
+
+        Examples
+        --------
+        >>> from capacitas import ChoquetRanker
+        >>> X, won = [[1], [2], [8], [9]] * 20, [0, 1] * 40
+        >>> ranker = ChoquetRanker(C=10).fit(X, won, sets=[row // 2 for row in range(80)])
+        >>> ranker.predict_choice([[3], [3], [6]], sets=["a", "a", "b"]).tolist()
+        [0.5, 0.5, 1.0]
+        """
+        if (link := self.fitted.choice) is None:
+            raise InputError("This model has seen no choices. Fit it with sets=.")
+        scores = self.decision_function(X)
+        sets = np.zeros(len(scores)) if sets is None else sets
+        return link.chances(scores, Sets(sets, as_frame(X).index).numbers)
+
+    def reasons(self, X: Data, *, sets: Data = None) -> pd.DataFrame:
         """How much each criterion raises or lowers each row's score, against a typical option.
 
         These are Shapley values against the training rows, each criterion being drawn by itself.
@@ -293,6 +327,8 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : DataFrame or array, (rows, criteria)
+        sets : as in `fit`
+            With them, a row is set against the mean of its own set.
 
         Returns
         -------
@@ -306,9 +342,9 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.typical_score_, ranker.reasons([[1]]).round(2).to_dict("list")
         (0.5, {'x1': [-0.3]})
         """
-        return reasons(self.fitted, X)
+        return reasons(self.fitted, X, sets)
 
-    def importance(self, X: Data) -> pd.Series:
+    def importance(self, X: Data, *, sets: Data = None) -> pd.Series:
         """How much each criterion moves the scores of these rows: its share of their `reasons`.
 
         The capacity's Shapley value weighs a criterion's whole range instead, however few rows
@@ -317,13 +353,14 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : DataFrame or array, (rows, criteria)
+        sets : as in `reasons`
 
         Returns
         -------
         Series, (criteria,)
             It sums to 1.
         """
-        return importance(self.reasons(X))
+        return importance(self.reasons(X, sets=sets))
 
     @property
     def typical_score_(self) -> float:
@@ -343,7 +380,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         """
         return self.fitted.capacity.contributions(self.utilities(X))
 
-    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+    def score(self, X: Data, y: Data, sample_weight: Data = None, *, sets: Data = None) -> float:
         """The C-index on the rows that have a score and a grade.
 
         Parameters
@@ -352,11 +389,22 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         y : array, (rows,)
             As for `fit`: it is cut into the same ``bins``, and turned as ``best_grade`` says.
         sample_weight : array, (rows,), or None
+        sets : as in `fit`
+            Only pairs within a set count. A model of choices needs them.
 
         Returns
         -------
         float
         """
+        if sets is not None:
+            with collect_warnings():
+                rows = self.fitted.columns_of(X)
+                data = read_dataset(
+                    self.fitted.params, rows, y, sample_weight=sample_weight, sets=sets
+                )
+                return data.concordance(self.fitted.scores(data.options))
+        if self.fitted.choice is not None:
+            raise InputError("This model compares options within their set. Pass sets= too.")
         with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
         scale = self.fitted.grades

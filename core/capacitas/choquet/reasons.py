@@ -9,6 +9,8 @@ from capacitas._util.arrays import Data
 from capacitas._util.errors import InputError, warn
 from capacitas.capacity.background import EVEN, Background
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.sets import Sets
+from capacitas.values.suggestions import centred
 
 NO_TYPICAL_OPTION = (
     "This model does not know its typical option, so every utility is taken as equally likely. "
@@ -21,13 +23,15 @@ def background_of(model: ChoquetModel) -> Background:
     return Background(model.capacity, model.spreads or [EVEN] * len(model.scales))
 
 
-def reasons(model: ChoquetModel, X: Data) -> pd.DataFrame:
+def reasons(model: ChoquetModel, X: Data, sets: Data = None) -> pd.DataFrame:
     """`ChoquetRanker.reasons` for a model."""
     if model.spreads is None:
         warn(NO_TYPICAL_OPTION)
     utilities = model.utilities(X)
     found = background_of(model).shapley(utilities.fillna(0).to_numpy())
     found[utilities.isna().any(axis=1)] = np.nan
+    if sets is not None:
+        found = centred(found, Sets(sets, utilities.index).numbers)
     return pd.DataFrame(found, utilities.index, utilities.columns, copy=False)
 
 

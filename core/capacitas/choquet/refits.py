@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -61,8 +60,10 @@ def resample(
     model: ChoquetModel, data: Rows, refits: int, seed: int, n_jobs: int | None, progress: Progress
 ) -> Refits:
     """What `bootstrap` finds, for a model and its data."""
-    if not len(data.graded) or model.grades is None:
+    if not len(data.graded) or not (model.grades or model.choice):
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
+    if (model.choice is None) != (data.sets is None):
+        raise InputError("Give sets if the ranker was fitted with sets, and only then.")
     data = as_observations(data)
     drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
     units = None if drawn == model.training.rows else drawn
@@ -138,7 +139,7 @@ def _run_some(
 def _refit_shapes(
     model: ChoquetModel, data: Rows, random: np.random.Generator
 ) -> ChoquetModel | None:
-    sample = replace(data.resampled(random), grade_scale=None)  # It needs no link.
+    sample = data.resampled(random).unlinked  # It needs no link.
     return fit_model(model.params, sample, silent) if sample.grades.max() else None
 
 

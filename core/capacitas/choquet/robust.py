@@ -28,10 +28,11 @@ from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet import metrics
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import fit_curves, through_curves
-from capacitas.choquet.dataset import Rows, read_dataset
+from capacitas.choquet.dataset import Rows
 from capacitas.choquet.params import Params
 from capacitas.choquet.plan import Plan
 from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.scales import Scale, utilities_of
 from capacitas.choquet.scaling import learn_scales
 from capacitas.choquet.settings import FIXED_SCALINGS

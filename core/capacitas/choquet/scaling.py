@@ -65,7 +65,7 @@ def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[
             ordered[name] = as_numbers(column)
         else:
             ordered[name] = level_codes(column, levels)
-    ways, orders = suggest_together(ordered, texts, data.merit, data.weights)
+    ways, orders = suggest_together(ordered, texts, data.merit, data.weights, sets=data.sets)
     asked = [name for name in names if wanted[name] == "auto"]
     options = options.copy(deep=False)
     for name in asked:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from shlex import quote
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas._util.errors import InputError
+from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import listed, quoted
 from capacitas.cli.shared import flag_group, named_columns
 from capacitas.values.names import find_column
@@ -40,6 +41,7 @@ _FLAGS = (
     click.option("--ignore", multiple=True, metavar="A,B", help="Columns to leave out."),
     click.option("--use", multiple=True, metavar="A,B", help="Columns to keep despite a guess."),
     click.option("--name", metavar="COL", help="The column that names the rows."),
+    click.option("--set", metavar="COL", help="Only rows that share its value are compared."),
     click.option("--group", metavar="COL", help="Rows that share its value are never split."),
     click.option(
         "--levels",
@@ -67,6 +69,7 @@ class ColumnFlags:
     ignore: Sequence[str]
     use: Sequence[str]
     name: str | None
+    set: str | None
     group: str | None
     levels: Sequence[str]
     best_grade: str | None
@@ -82,12 +85,22 @@ class ColumnFlags:
         costs = named_columns(self.cost, names)
         ways: dict[str, Any] = dict.fromkeys(costs, "cost") | self._directions(names, automatic)
         roles = self._roles(names, costs + list(ways))
-        if not graded and (self.weight or self.category):
-            raise InputError("--weight and --category need grades. Add --target, or drop them.")
+        if not graded and (self.weight or self.category or self.set):
+            raise InputError(
+                "--set, --weight and --category need grades. Add --target, or drop them."
+            )
         choices = {name: Choice(roles.get(name)) for name in names}
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
-        for name, (role, _) in column_roles(table, choices, graded, automatic).items():
+        found = column_roles(table, choices, graded, automatic)
+        for name in [n for n in found if found[n][0] == "set" and not self.set]:
+            warn(
+                f"Each value of {quoted(name)} has one chosen row. If those rows were on offer "
+                f"together, add --set {quote(name)}; without it, all rows are compared."
+            )
+            found = column_roles(table, choices, graded, automatic, finds_sets=False)
+            choices[name] = replace(choices[name], role=found[name][0])
+        for name, (role, _) in found.items():
             choice = choices[name]
             if role == "criterion":
                 usual = "benefit" if self.cost and not automatic else None
@@ -131,6 +144,7 @@ class ColumnFlags:
         stated: tuple[tuple[Role, list[str]], ...] = (
             ("grade", [names[find_column(self.target, names)]] if self.target else []),
             ("name", [names[find_column(self.name, names)]] if self.name else []),
+            ("set", [names[find_column(self.set, names)]] if self.set else []),
             ("group", [names[find_column(self.group, names)]] if self.group else []),
             ("weight", [names[find_column(self.weight, names)]] if self.weight else []),
             ("category", named_columns(self.category, names)),
@@ -169,6 +183,8 @@ def guesses(columns: Sequence[Column]) -> list[str]:
         name = quoted(column.name)
         if column.role == "name":
             lines.append(f"{name} names the rows.")
+        elif column.role == "group" and any(other.role == "set" for other in columns):
+            lines.append(f"The sets of one {name} stay together in every fold.")
         elif column.is_unordered:
             lines.append(f"{name} holds categories in no order; --levels gives one.")
         elif column.levels:

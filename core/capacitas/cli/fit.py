@@ -45,6 +45,7 @@ _ONLY_FOR = {
     ),
     "options": (
         "target",
+        "set",
         "cost",
         "direction",
         "auto",

@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 @click.argument("model")
 @click.argument("file")
 @click.option("--name", metavar="COL", help="The column that names the rows.")
-@click.option("--probabilities", is_flag=True, help="Add each grade's probability.")
+@click.option(
+    "--probabilities",
+    is_flag=True,
+    help="Add each grade's probability. Choices always have theirs.",
+)
 @click.option(
     "--reasons",
     metavar="N",

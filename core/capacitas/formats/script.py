@@ -97,6 +97,8 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
         for argument, role in (("y", "grade"), ("sample_weight", "weight"), ("groups", "group"))
         for column in description.with_role(role)
     ]
+    if (sets := description.problem.sets) is not None:
+        arguments.append(f"sets=table[{list(sets.columns)!r}]")
     if not description.judgements:
         return f"ranker.fit(X, {', '.join(arguments)})"
     better, same = (

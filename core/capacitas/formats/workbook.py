@@ -66,9 +66,10 @@ class _Scorer:
         self._write_terms()
         self._write_results()
         front, look = self._front, self._look
+        one_set = " Ranks and chances take all rows as one set." * bool(self._model.choice)
         front.write(0, 0, "Score new options", look["title"])
         front.write(1, 0, "Type or paste one option a row into the yellow cells. 95% counts as 95.")
-        front.write(2, 0, "A value beyond the fitted range counts as its nearer end.")
+        front.write(2, 0, "A value beyond the fitted range counts as its nearer end." + one_set)
         front.write(_HEADER, 0, "Name", look["head"])
         front.set_column(0, 0, 24)
         front.write_column(
@@ -158,6 +159,10 @@ class _Scorer:
             "Score": "MEDIAN(0,1,SUMPRODUCT(Steps!" + _span(_HINT, terms) + ",Steps!{terms}))",
             "Rank": f"1+SUMPRODUCT(ISNUMBER({every})*({every}>{{score}}+{model.tie:.3E}))",
         }
+        if model.choice is not None:
+            slope, stored["Chance"] = f"{model.choice.slope:.15E}", 1
+            odds = f"EXP({slope}*(IF(ISNUMBER({every}),{every},-999)-MAX({every})))"
+            formulas["Chance"] = f"EXP({slope}*({{score}}-MAX({every})))/SUM({odds})"
         if model.link is not None:
             columns = [[-1, *model.link.cutoffs()], model.classes.tolist()]
             cutoffs, grades = self._write_table(4 * n, ["score from", "grade"], columns)
@@ -181,9 +186,13 @@ class _Scorer:
             for column, (title, formula) in enumerate(formulas.items(), n + 1):
                 guarded = f'=IF(Steps!$A{row + 1}=1,{formula.format(**cells)},"")'
                 look = self._look["score" if title == "Score" else "result"]
-                front.write_formula(
-                    row, column, guarded, look, stored[title] if row == _FIRST else ""
-                )
+                shown = stored[title] if row == _FIRST else ""
+                if title == "Chance":
+                    front.write_array_formula(
+                        row, column, row, column, guarded, self._look["score"], shown
+                    )
+                else:
+                    front.write_formula(row, column, guarded, look, shown)
             front.write_formula(row, n + 1 + len(formulas), self._note(row), self._look["note"], "")
 
     def _note(self, row: int) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas.values.frames import distinct_levels, level_codes
 
 Direction: TypeAlias = Literal["benefit", "cost", "peak", "free"]
@@ -16,8 +16,18 @@ _MOST_ROWS = 10_000
 _CLEAR = 2.0
 
 
-def rank_correlation(values: Floats, grades: Floats) -> float:
-    """Spearman's ρ over the rows that have both; 0 if either is constant."""
+def centred(values: Floats, sets: Ints | None) -> Floats:
+    """A column, or (rows, columns), less the mean of each row's set, if there are sets."""
+    if sets is None or not values.size:
+        return values
+    means = pd.DataFrame(values).groupby(sets).transform("mean").to_numpy()
+    return np.asarray(values - means.reshape(values.shape))
+
+
+def rank_correlation(values: Floats, grades: Floats, sets: Ints | None = None) -> float:
+    """Spearman's ρ over the rows that have both, within any sets; 0 if either is constant."""
+    if sets is not None:
+        values, grades = (centred(side, sets).round(9) for side in (values, grades))
     both = ~(np.isnan(values) | np.isnan(grades))
     if not both.any() or np.ptp(values[both]) == 0 or np.ptp(grades[both]) == 0:
         return 0.0
@@ -31,6 +41,7 @@ def suggest_together(
     grades: Floats,
     weights: Floats | None = None,
     codes: Collection[str] = (),
+    sets: Ints | None = None,
 ) -> tuple[dict[str, Direction], dict[str, list[str]]]:
     """The direction of each ``ordered`` column, and each text's levels from worst to best.
 
@@ -39,7 +50,8 @@ def suggest_together(
     In texts that are mere ``codes``, a number says nothing about the order.
     """
     rows = np.flatnonzero(~np.isnan(grades))
-    rows = rows[:: 1 + len(rows) // _MOST_ROWS]
+    step = 1 + len(rows) // _MOST_ROWS
+    rows = rows[::step] if sets is None else rows[sets[rows] % step == sets[rows[:1]] % step]
     weights = np.ones(len(rows)) if weights is None else weights[rows]
     levels = {name: distinct_levels(column) for name, column in texts.items()}
     numbered = {
@@ -58,6 +70,8 @@ def suggest_together(
     design = np.column_stack([np.zeros((len(rows), 0)), *blocks.values()])
     design -= weights @ design / (total := weights.sum() or 1.0)
     target = _standard_ranks(grades[rows], weights)
+    if sets is not None:
+        design, target = centred(design, sets[rows]), centred(target, sets[rows])
     inverse = np.linalg.inv(design.T * weights @ design + np.eye(design.shape[1]))
     effects = inverse @ (alone := weights * target @ design)
     spare = total - design.shape[1] + inverse.trace()

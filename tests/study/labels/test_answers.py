@@ -12,6 +12,7 @@ from capacitas.formats.exports import OF_ANSWERS
 from capacitas.formats.saved import open_saved, study_bytes
 from capacitas.label_ranking import PlackettLuce
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.study.figures.style import distinctly_shortened
 from capacitas.study.labels import sections
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.description import LabelDescription
@@ -209,3 +210,37 @@ def test_a_model_of_other_choices_stays_out_of_the_report():
     study.edit("a role", study.described.with_column("age", role="ignored"))
     assert Handover.of(study).fit is None
     assert b"can be predicted" not in OF_ANSWERS["report"].make(study)
+
+
+def test_without_what_was_shown_a_score_is_over_all_tasks_and_says_so():
+    tasks = layouts(BEST_WORST)["a row a task"][["respondent", "best", "worst"]]
+    counts = sections.counts(study_of(tasks).described.answers)
+    net = tasks["best"].value_counts() - tasks["worst"].value_counts()
+    assert counts.table["score"].to_dict() == pytest.approx((net / len(tasks)).to_dict())
+    assert "shown" not in counts.table
+    assert "does not tell what each task showed" in counts.finding
+
+
+@pytest.mark.parametrize(("name", "scale"), [("wt_final", 1), ("weight", 2000), ("weight", 45)])
+def test_a_column_called_weight_is_used_or_asked_about(name, scale):
+    file = pd.read_csv(INPUTS / "weighted.csv").drop(columns="count")
+    described = study_of(
+        file.assign(Weight=file["Weight"] * scale).rename(columns={"Weight": name})
+    ).described
+    assert ("Weighted by" in described.answers.base()) == (scale != 45)
+    assert ("give it that role" in " ".join(described.warnings)) == (scale == 45)
+
+
+def test_who_broke_off_has_not_ticked_nothing():
+    ticks = ["Email,Post", "Email", "Post,Phone", None, None] * 8
+    file = pd.DataFrame(
+        {"Finished": [True, True, False, True, False] * 8, "Select all that apply": ticks}
+    )
+    assert study_of(file).described.answers.base().startswith("Base: 32 of 40 rows")
+
+
+def test_long_names_that_are_nearly_alike_stay_apart():
+    start = "The provider offers a really dependable and friendly service for"
+    ends = ("new customers", "loyal customers"), ("online", "by phone", "in store")
+    names = [f"{start} {who} {where}" for who in ends[0] for where in ends[1]]
+    assert len(set(distinctly_shortened(names, 28))) == 6

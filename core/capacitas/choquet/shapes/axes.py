@@ -18,8 +18,8 @@ _SMOOTHNESS = 0.4
 # A level with this many rows has half the prior variance of a common one.
 _RARE = 4.0
 
-#: Heights follow a line, or the ranks; or any curve; or each number or level has its own.
-Freedom: TypeAlias = Literal["line", "ranks", "curve", "keys", "levels"]
+#: Heights follow a line, or the ranks; a smooth curve, or any; or each number or level has its own.
+Freedom: TypeAlias = Literal["line", "ranks", "smooth", "curve", "keys", "levels"]
 
 
 class Part(NamedTuple):
@@ -73,12 +73,13 @@ class Axis:
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""
         count, parts = len(self.knots), list[Part]()
-        if count > 2 and self.freedom in ("curve", "keys"):
+        if count > 2 and self.freedom in ("smooth", "curve", "keys"):
             along = (self.ranks + np.linspace(0, 1, count)) / 2
             apart = np.abs(along[:, None] - along) * 3**0.5 / _SMOOTHNESS
             bend, rough = (1 + apart) * np.exp(-apart), np.eye(count)  # Matérn 3/2, and noise.
+            kernels = [bend] if self.freedom == "smooth" else [bend, rough]
             straight = self._line(self._trimmed_knots()) + self._line(self.ranks)
-            parts = [Part(straight, True), *(Part(self._centred(k), False) for k in (bend, rough))]
+            parts = [Part(straight, True), *(Part(self._centred(k), False) for k in kernels)]
         elif count > 1 and self.freedom == "levels":
             # A level of one or two rows must not set the ends of the scale by luck.
             trust = self.mass[:-1] / (self.mass[:-1] + _RARE)

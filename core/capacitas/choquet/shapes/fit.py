@@ -18,7 +18,7 @@ from capacitas.choquet.scaling import resolved_directions
 from capacitas.choquet.shapes.criteria import MOST_LEVELS, Criterion, read_criterion
 from capacitas.choquet.shapes.forms import Form, choose_form
 from capacitas.choquet.shapes.joint import JointFit
-from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
+from capacitas.choquet.shapes.likelihood import OrdinalLikelihood, SetLikelihood
 from capacitas.choquet.shapes.surface import FLAT
 from capacitas.choquet.shapes.terms import wanted_terms
 
@@ -57,11 +57,13 @@ def learn_shapes(
         read_criterion(column, way, data.row_weights, params)
         for (_, column), way in zip(options.items(), wanted, strict=True)
     ]
-    rows, sample = _distinct_rows(criteria, data)
+    rows, sample = _distinct_rows(criteria, data) if data.sets is None else _some_sets(data)
     criteria = [criterion.take(rows) for criterion in criteria]
     if not any(criterion.varies(params.missing) for criterion in criteria):
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
 
+    if data.sets is not None:  # An exact price often tells which option was bought, and not why.
+        criteria = [replace(c, freedom="smooth") if c.freedom == "curve" else c for c in criteria]
     fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.3))
     if any(are_keys := [keys and _acts_as_key(criterion, fit.residuals) for criterion in criteria]):
         criteria = [
@@ -99,7 +101,7 @@ def learn_shapes(
         )
     idle = surface.ranges <= FLAT
     if len(sample.graded):
-        _report(scales, forms, idle, unclear)
+        _report(scales, forms, idle, unclear, "grade" if data.sets is None else "choice")
     mobius = {
         members: m for members, m in surface.mobius().items() if not idle[list(members)].any()
     }
@@ -137,6 +139,11 @@ def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Row
     )
 
 
+def _some_sets(data: Rows) -> tuple[Ints, Rows]:
+    sample = replace(data, options=pd.DataFrame(index=range(len(data.merit)))).thinned(MOST_ROWS)
+    return sample.options.index.to_numpy(), sample
+
+
 def _additive_fit(
     criteria: Sequence[Criterion], sample: Rows, params: Params, progress: Progress
 ) -> JointFit:
@@ -147,7 +154,7 @@ def _additive_fit(
             f"The shapes of these {len(axes):,} criteria need {nodes:,} points and levels, and the "
             f"limit is {MOST_NODES:,}. Use fewer criteria, or merge rare levels."
         )
-    fit = JointFit(axes, OrdinalLikelihood(sample))
+    fit = JointFit(axes, (OrdinalLikelihood if sample.sets is None else SetLikelihood)(sample))
     fit.run(10, progress, tune=True)
     return fit
 
@@ -168,19 +175,21 @@ def _acts_as_key(criterion: Criterion, residuals: Floats) -> bool:
     return bool((sums**2 - squares).sum() > _KEY_ERRORS * noise)
 
 
-def _report(scales: Sequence[AnyScale], forms: Sequence[Form], idle: Bools, unclear: Bools) -> None:
+def _report(
+    scales: Sequence[AnyScale], forms: Sequence[Form], idle: Bools, unclear: Bools, target: str
+) -> None:
     names = np.array([scale.name for scale in scales], dtype=object)
     against = np.array([form.is_rejected for form in forms])
     if against.any():
         warn(
-            "With the other criteria held equal, the grades clearly run against the direction or "
-            f"order of {listed(names[against])}. What is set, or is a known scale, is obeyed all "
-            "the same. Check it; or make a number free, and levels a category."
+            f"With the other criteria held equal, the {target}s clearly run against the direction "
+            f"or order of {listed(names[against])}. What is set, or is a known scale, is obeyed "
+            "all the same. Check it; or make a number free, and levels a category."
         )
     if idle.any():
-        warn(f"No effect on the grade was found for {listed(names[idle], most=30)}.")
+        warn(f"No effect on the {target} was found for {listed(names[idle], most=30)}.")
     if (faint := unclear & ~idle).any():
         warn(
-            f"No clear effect on the grade was found for {listed(names[faint], most=30)}: the "
+            f"No clear effect on the {target} was found for {listed(names[faint], most=30)}: the "
             "weight there may be due to chance."
         )

@@ -14,7 +14,7 @@ from capacitas._util.arrays import Bools, Floats
 from capacitas._util.progress import Progress
 from capacitas.choquet.shapes.axes import Axis
 from capacitas.choquet.shapes.forms import Estimate, Form, least_shift
-from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
+from capacitas.choquet.shapes.likelihood import OrdinalLikelihood, SetLikelihood
 from capacitas.choquet.shapes.surface import FLAT, Surface, Term
 
 # A part's variance on the logit scale: at first, on being revived, and at most.
@@ -29,7 +29,7 @@ _SETTLED = 0.1
 class JointFit:
     """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori."""
 
-    def __init__(self, axes: Sequence[Axis], likelihood: OrdinalLikelihood) -> None:
+    def __init__(self, axes: Sequence[Axis], likelihood: OrdinalLikelihood | SetLikelihood) -> None:
         self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
         self._likelihood = likelihood
         self._parts = [(i, part) for i, axis in enumerate(axes) for part in axis.parts()]

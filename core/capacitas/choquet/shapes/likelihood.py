@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
+from capacitas.choquet.choice_link import Stages
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.pairs import coarse_grades
 
@@ -22,7 +24,7 @@ class Expansion:
 
     gradient: Floats
     stiffness: Floats
-    slack: Floats
+    slack: Floats | csc_array
     pairs: Ints
     tension: Floats
 
@@ -34,6 +36,22 @@ class Expansion:
             gaps = columns[self.pairs[:, 0]] - columns[self.pairs[:, 1]]
             own = np.concatenate([own, gaps * np.sqrt(self.tension)[:, None]])
         return own, self.slack.T @ graded
+
+
+class SetLikelihood:
+    """The conditional logit for each set's choice, or Plackett-Luce for its places."""
+
+    def __init__(self, evidence: Rows) -> None:
+        assert evidence.sets is not None
+        self._stages = Stages(evidence.grades, evidence.sets, evidence.row_weights)
+        self.value = self._stages.value
+
+    def expand(self, scores: Floats) -> Expansion:
+        """Around these scores."""
+        chances, counts = self._stages.chances(scores), self._stages.counts
+        expected, slack = counts @ chances, csc_array(chances.T * np.sqrt(counts))
+        no_pairs = np.zeros((0, 2), dtype=int)
+        return Expansion(self._stages.picks - expected, expected, slack, no_pairs, np.zeros(0))
 
 
 class OrdinalLikelihood:

@@ -27,6 +27,7 @@ class Solver:
     iterates: bool = False
     needs_grades: bool = False
     takes_statements: bool = True
+    takes_sets: bool = False
     #: Whether statements, or grades, are constraints and not noisy data.
     obeys_statements: bool = False
     obeys_grades: bool = False
@@ -44,6 +45,7 @@ CUTTING_PLANE = Solver(
     grid=(1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7),
     usual=1e3,
     iterates=True,
+    takes_sets=True,
 )
 _exact = partial(Solver, obeys_statements=True, obeys_grades=True)
 DEFAULT_SOLVER = "cutting_plane"

@@ -8,6 +8,7 @@ import numpy as np
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.capacity.subsets import StreamedFeatures
 from capacitas.choquet.pairs import count_pairs, pairs_with_higher
+from capacitas.choquet.sets import apart, pairs_within
 
 Features: TypeAlias = Floats | StreamedFeatures
 
@@ -50,6 +51,11 @@ class PairOracle(Oracle):
         self._pairs, self._weights = count_pairs(grades, weights), weights
 
     def pull(self, scores: Floats) -> tuple[Floats, float]:
+        surplus, violated = self.counts(scores)
+        return surplus / self._pairs, violated / self._pairs
+
+    def counts(self, scores: Floats) -> tuple[Floats, float]:
+        """`pull` as sums over the pairs, and not means."""
         order = np.argsort(scores)
         scores, grades, rows = scores[order], self.grades[order], len(scores)
         weights = None if self._weights is None else self._weights[order]
@@ -67,8 +73,29 @@ class PairOracle(Oracle):
 
         surplus = np.empty(rows)
         surplus[order] = as_better[::-1] - as_worse
-        violated = float(as_worse.sum(dtype=float))
-        return surplus / self._pairs, violated / self._pairs
+        return surplus, float(as_worse.sum(dtype=float))
+
+
+class SetOracle(Oracle):
+    """For the same loss over the pairs within each set. ``weights`` are the rows' sets'.
+
+    With the sets lifted far apart, what pairs from two sets add is constant, and is taken off.
+    """
+
+    def __init__(
+        self, features: Features, grades: Ints, sets: Ints, weights: Floats | None
+    ) -> None:
+        root = None if weights is None else np.sqrt(weights)
+        self.features, self._sets = features, sets
+        self._all, self._pairs = (
+            PairOracle(features, grades, root),
+            pairs_within(grades, sets, root),
+        )
+        self._across = self._all.counts(apart(2.0 * grades, sets))
+
+    def pull(self, scores: Floats) -> tuple[Floats, float]:
+        surplus, violated = self._all.counts(apart(scores, self._sets))
+        return (surplus - self._across[0]) / self._pairs, (violated - self._across[1]) / self._pairs
 
 
 class StatementOracle(Oracle):

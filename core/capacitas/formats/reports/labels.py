@@ -47,6 +47,12 @@ def _shown(section: Section, number: int = 0) -> dict[str, Any]:
     table = section.printed()
     if section.name == "by_segment" and not fits and table.shape[1] > len(table):
         table = table.T.rename_axis("label")
+    if section.name == "pairwise_wins" and not fits:  # Whole per cents, under the rows' numbers.
+        numbers = [str(i + 1) for i in range(len(table))]
+        table = table.replace("%", "", regex=True).set_axis(numbers, axis=1)
+        table.index = pd.Index(
+            [f"{i}. {name}" for i, name in zip(numbers, table.index, strict=True)], name="label"
+        )
     return vars(section) | {
         "figure": embedded(figure, f"{section.name}{number}") if fits else "",
         "table": table.reset_index(allow_duplicates=True) if section.is_shown or not fits else None,

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from capacitas._util.errors import collect_warnings
-from capacitas.choquet.reasons import background_of
 from capacitas.formats.reports.page import HALF, WIDTH, embedded, rendered
 from capacitas.study.capacities import (
     importance_finding,
@@ -18,6 +17,7 @@ from capacitas.study.capacities import (
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 from capacitas.study.options import (
     chances,
+    choices,
     decisions,
     explanations,
     findings,
@@ -83,7 +83,7 @@ def _better(column: Column) -> str:
 def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, refits, evaluation = fit.model, fit.refits, fit.evaluation
-    capacity, options = model.capacity, fit.description.problem.options
+    capacity, options = model.capacity, fit.description.problem.rows
     weights = reasons.importance_table(model, options)
     difference = reasons.difference_finding(model, weights)
     importance = [importance_finding(capacity, difference)]
@@ -146,6 +146,12 @@ def _chances(fit: OptionFit) -> dict[str, Any]:
         good = decisions.good_grades(model, model.decision.policy.least_good)
         said = decisions.policy_text(model.decision.policy)
         parts["rule"] = f"{decisions.rule_text(model.decision)} Good means {good}. {said}"
+    if fit.evaluation and (sets := fit.evaluation.model.choices) is not None:
+        plot = embedded(calibration_plot(chances.calibration_table(sets), "sets"), "calibration")
+        parts["chances"] = [
+            (chances.calibration_finding(sets, "favourites are chosen", "sets"), plot)
+        ]
+        parts["about_choices"] = choices.ABOUT
     if not (folds := fit.evaluation.model.folds if fit.evaluation else ()):
         return parts
     confusion = chances.confusion_table(model, folds)
@@ -175,28 +181,36 @@ def _ranking(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     assert fit.description is not None
     model, own = fit.model, fit.description.problem
     names = pd.Series(fit.description.labels, own.options.index, name="option")
-    scored = Scored.of(model, own.options, names)
+    scored = Scored.of(model, own.rows, names if own.sets is None else own.names)
     results = scored.results
     given = [column.name for column in fit.description.with_role("grade")]
+    given += [] if own.sets is None else list(own.sets.columns)
     ranked = tables.ranked_table(model, results, fit.description.table.frame[given])
     ranked = ranked.head(_MOST_ROWS).drop(columns="confidence", errors="ignore")
     ranked = scored.with_sub_scores(ranked, groups)
-    main = reasons.reason_columns(model, own.options.loc[ranked.index], 1)
+    main = reasons.reason_columns(
+        model, own.rows.loc[ranked.index] if own.sets is None else own.rows, 1
+    )
     ranked = tables.with_columns(ranked, main.set_axis(["main reason"], axis=1))
     if fit.refits:
-        ranges = fit.refits.ranks(own.options, _TOP)
+        top = _TOP if own.sets is None else 1
+        ranges = scored.rank_ranges(fit.refits, top)
         ranges["top"] = ranges["top"].map("{:.0%}".format, na_action="ignore")
-        ranked = uncertainty.with_rank_ranges(ranked, ranges, _TOP)
-    ranked["score"] = ranked["score"].map("{:.3f}".format, na_action="ignore")
-    first = findings.ranking_finding(results, fit.source)
-    if fit.refits and len(scored.order) > 1:
+        ranked = uncertainty.with_rank_ranges(ranked, ranges, top)
+    for name in ["score"] + ["chance"] * (own.sets is not None):
+        ranked[name] = ranked[name].map("{:.3f}".format, na_action="ignore")
+    first, example = scored.finding(fit.source), None
+    if scored.sets is not None:
+        number = scored.sets.numbers[scored.order[0]]
+        example, scored = scored.sets.names()[number], scored.of_set(number)
+    elif fit.refits and len(scored.order) > 1:
         first += " " + uncertainty.call_finding(fit.refits, scored.option(0), scored.option(1))[0]
-    best, typical = scored.option(0), background_of(model).mean
-    steps = reasons.reason_table(model, best.row)
+    steps, typical, whom = scored.reasons(best := scored.option(0))
     return {
         "first": first,
-        "why": reasons.reason_finding(best.name, steps, typical),
-        "waterfall": embedded(reason_waterfall(steps, best.name, typical), "waterfall"),
+        "example": example,
+        "why": reasons.reason_finding(best.name, steps, typical, whom),
+        "waterfall": embedded(reason_waterfall(steps, best.name, typical, whom), "waterfall"),
         "stack": embedded(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),
         "classes": tables.class_ranges(model),

@@ -28,7 +28,9 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
-_Measure: TypeAlias = Literal["model", "additive", "weighted_mean", "unconstrained", "rival"]
+_Measure: TypeAlias = Literal[
+    "model", "additive", "weighted_mean", "unconstrained", "rival", "logit"
+]
 _AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k"
 
 
@@ -102,6 +104,7 @@ class _Accuracy(Saved):
     c_indices: Figures
     grade_curve: SavedFrame | None
     pair_curve: SavedFrame
+    choices: SavedFrame | None = None
 
 
 class _Fit(Saved):
@@ -138,7 +141,8 @@ class _Fit(Saved):
 
     def restore(self, tables: list[Table]) -> OptionFit:
         accuracies = [
-            Accuracy(np.array(a.c_indices), a.grade_curve, a.pair_curve) for a in self.accuracies
+            Accuracy(np.array(a.c_indices), a.grade_curve, a.pair_curve, choices=a.choices)
+            for a in self.accuracies
         ]
         if self.folds:
             folds = tuple(fold.restore(len(self.model.classes)) for fold in self.folds)
@@ -164,7 +168,7 @@ class _Fit(Saved):
             settings=self.settings,
             warnings=self.warnings,
             model=model,
-            evaluation=Evaluation(**measured, graded=self.model.grades is not None)
+            evaluation=Evaluation(**measured, graded=bool(model.grades or model.choice))
             if measured
             else None,
             refits=refits,

@@ -48,8 +48,10 @@ def distinctly_shortened(texts: Iterable[str], most: int) -> list[str]:
         kept = [f"{texts[i][:head]}{'…' * (cut > head)}{texts[i][cut:]}" for i in places]
         kept = [text if len(text) <= most else f"{text[: most - 1]}…" for text in kept]
         for i, text in zip(places, kept, strict=True):
-            short[i] = text if kept.count(text) == 1 else texts[i]
-    return short
+            short[i] = text
+    if len(set(short)) < len(set(texts)) and (start := shared_start(texts).rfind(" ") + 1):
+        return distinctly_shortened((f"…{text[start:]}" for text in texts), most)
+    return [own if short.count(own) == 1 else text for own, text in zip(short, texts, strict=True)]
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:

@@ -74,6 +74,13 @@ class Answers:
         """That of `values`."""
         return MEASURES[self.kind]
 
+    @cached_property
+    def lacks_shown(self) -> bool:
+        """Whether best-worst tasks name only their two picks. Each label then counts as shown."""
+        return (
+            self.kind == "best-worst" and len(self.labels) > 2 and self.named.sum(axis=1).max() <= 2
+        )
+
     @property
     def are_people(self) -> bool:
         """Whether what is counted is other than the table's rows."""
@@ -130,7 +137,8 @@ class Answers:
             ticked, unticked = known.wins[:, :-1, -1], known.wins[:, -1, :-1]
             return np.where(ticked | unticked, ticked, np.nan)
         if self.kind == "best-worst":
-            return np.where(self.named, 1.0 * self._ends[0] - self._ends[1], np.nan)
+            shown = self.named | (self.lacks_shown & self.given)[:, None]
+            return np.where(shown, 1.0 * self._ends[0] - self._ends[1], np.nan)
         return np.asarray(np.mean(self._spans, axis=0))
 
     @cached_property
@@ -165,7 +173,7 @@ class Answers:
             columns["asked"] = copies @ ~np.isnan(self.values)
         elif self.kind == "best-worst":
             columns |= {"best": copies @ self._ends[0], "worst": copies @ self._ends[1]}
-            columns["shown"] = copies @ self.named
+            columns |= {} if self.lacks_shown else {"shown": copies @ self.named}
         else:
             columns["first choice"] = self.places[1] / (self.places[1].sum() or 1)
             columns["alone first"] = copies @ (self._spans[1] == 1)

@@ -19,6 +19,7 @@ from capacitas.tables.rankings.problem import RankingProblem
 
 # Fewer people, or fewer labels in one ranking each, can hardly show a second class.
 _FEW_PEOPLE, _FEW_LABELS = 100, 4
+_MANY = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,8 @@ class Classes:
         return (
             f"The answers fall into {len(self.shares)} classes with different tastes. On average, "
             f"the likeliest class has a chance of {min(sure, 0.99):.0%}."
+            + " So many classes suggest that tastes vary by degrees."
+            * (len(self.shares) >= _MANY)
         )
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
-from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.wording import listed, quoted
 from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
@@ -22,6 +22,7 @@ from capacitas.tables.rankings.answers import (
     read_rankings,
     relabelled,
 )
+from capacitas.tables.rankings.people import is_called_weight
 from capacitas.tables.rankings.problem import (
     FEATURE_ROLES,
     RankingProblem,
@@ -152,6 +153,8 @@ class LabelDescription:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
             stated = stated.answered_by(self.problem.people, self.problem.weighting)
             stated.usable().warn_of_gaps()
+            for name in filter(is_called_weight, self.problem.features if weights is None else ()):
+                warn(f"{quoted(name)} is a feature. If it weighs the rows, give it that role.")
         return stated, [*rankings.warnings, *warnings]
 
     @property

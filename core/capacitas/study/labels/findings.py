@@ -72,7 +72,13 @@ def comparison_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
     if not (others := {name: a for name, a in comparison.items() if name != BASELINE}):
         return f"On rows it has not seen, Kendall's τ is {consensus}."
     taus = others[best := best_learner(others)].taus
-    gain, margin = (taus - baseline).mean(), noise_margin(taus - baseline, 1 / len(taus))
+    if np.array_equal(taus, baseline):
+        return f"On rows it has not seen, Kendall's τ is {consensus}, and no learner does better."
+    # Folds push a consensus below the 0 of chance where there is none.
+    gain, margin = (
+        taus.mean() - max(baseline.mean(), 0),
+        noise_margin(taus - baseline, 1 / len(taus)),
+    )
     verdict = "the features do not help here"
     if gain > 0.005:
         verdict = "the features help" if gain > margin else "the difference is within noise"

@@ -63,33 +63,31 @@ def counts(answers: Answers) -> Section:
     top = table[measure].iloc[0]
     leaders, row = table.index[np.isclose(table[measure], top)], table.iloc[0]
     is_weighted = answers.preferences.are_survey_weights
-    raw = ", before weighting" * is_weighted
+    raw = "weighted; unweighted, " * is_weighted
     draw = partial(named_bars, table[measure].dropna(), measure.capitalize(), style)
     if answers.kind == "sets":
         title, note = "How often each applies", ""
         finding = (
             f"{listed(leaders)} {'applies' if len(leaders) == 1 else 'apply'} most often: "
-            f"{top:.0%} ({row['ticked']:,.0f} of {row['asked']:,.0f}{raw}). On average "
+            f"{top:.0%} ({raw}{row['ticked']:,.0f} of {row['asked']:,.0f}). On average "
             f"{table[measure].sum():.1f} labels apply."
         )
     elif answers.kind == "best-worst":
-        title = "Best and worst"
-        note = "The score is the times best less the times worst, over the times shown."
+        title, (note, caveat) = "Best and worst", _shown_notes(answers)
         finding = f"{listed(leaders)} {_have(leaders)} the best score ({top:{style}})"
-        finding += (
-            "."
-            if len(leaders) > 1
-            else (
-                f": best in {row['best']:,.0f} and worst in {row['worst']:,.0f} of the "
-                f"{row['shown']:,.0f} tasks that showed it{raw}."
+        if len(leaders) == 1:
+            tasks = (
+                f"the {row['shown']:,.0f} tasks that showed it" if "shown" in row else "all tasks"
             )
-        )
+            finding += f": {'unweighted, ' * is_weighted}best in {row['best']:,.0f} and worst in {row['worst']:,.0f} of {tasks}"
+        finding += f".{caveat}"
     else:
         title, note = "Places", _places_note(answers)
         finding = f"{listed(leaders)} {_have(leaders)} the best mean rank ({top:{style}}). "
         finding += _first_choices(answers)
         draw = partial(figures.place_bars, answers.places.loc[table.index])
         table = table.rename(columns={"alone first": "times first"})
+        note += " Places run from blue for the first to orange." * (answers.places.shape[1] > 12)
     note += " Counts are not weighted." * is_weighted
     styles = {measure: style, "first choice": ".0%"}
     return Section(
@@ -105,6 +103,20 @@ def counts(answers: Answers) -> Section:
     )
 
 
+def _shown_notes(answers: Answers) -> tuple[str, str]:
+    """What a best-worst score is, and any doubt about what the tasks showed."""
+    note = "The score is the times best less the times worst, over "
+    if answers.lacks_shown:
+        return f"{note}all tasks.", (
+            " The file does not tell what each task showed, so scores only compare if labels were "
+            "shown equally often, and worths and duels overstate the differences."
+        )
+    shows_all = len(answers.labels) > 5 and answers.named[answers.given].all()
+    return f"{note}the times shown.", " Every task is taken to have shown every label." * bool(
+        shows_all
+    )
+
+
 def _have(names: pd.Index) -> str:
     return "has" if len(names) == 1 else "share"
 
@@ -116,7 +128,7 @@ def _first_choices(answers: Answers) -> str:
     how = f"{alone[favourites[0]]:,.0f} of {total:,.0f}"
     if alone.sum() < total - 1e-9:
         how = f"ties shared; alone first in {how}"
-    how += ", before weighting" * known.are_survey_weights
+    how = "weighted; unweighted, " * known.are_survey_weights + how
     verb = "is" if len(favourites) == 1 else "are"
     return f"{listed(favourites)} {verb} most often first: {shares.max():.0%} ({how})."
 
@@ -150,10 +162,13 @@ def worths(answers: Answers) -> Section:
     )
     pairs = counted(len(names) * (len(names) - 1) // 2, "pair")
     note = (
-        "A worth is the chance of being picked first among all the labels, by a Plackett-Luce "
-        f"model of the whole answers. “Clearly above” allows for the {pairs} compared."
+        "Worths sum up all places, and add to 100%. Twice the worth means odds of 2 to 1 of being "
+        f"ahead, by a Plackett-Luce model. “Clearly above” allows for the {pairs} compared."
     )
     finding += _divisive(answers, table["upper"])
+    finding += " Not knowing what was shown, this overstates the differences." * bool(
+        answers.lacks_shown
+    )
     if answers.worths.has_prior:
         note += (
             " Some labels never beat the others, so the answers cannot say how far behind they are."
@@ -178,11 +193,11 @@ def _divisive(answers: Answers, upper: pd.Series) -> str:
     if answers.kind != "ranking" or not sees_all:
         return ""
     first, people = answers.table["first choice"], answers.preferences.respondents.effective
-    excess = first - upper - 2 * np.sqrt(first * (1 - first) / people)
-    if excess.max() < 0.02:
+    excess = first - upper - np.sqrt(first * (1 - first) / people)
+    if excess.max() < 0.01:
         return ""
     label = str(excess.idxmax())
-    return f" {quoted(label)} divides people: it is first more often ({first[label]:.0%}) than its worth says."
+    return f" {quoted(label)} divides people: {first[label]:.0%} put it first, above its worth."
 
 
 def _above(names: pd.Index, is_behind: np.ndarray) -> str:

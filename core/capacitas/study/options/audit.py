@@ -10,9 +10,11 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from capacitas._util.arrays import Floats, chunks
+from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.metrics import concordance
 from capacitas.choquet.pairs import dense_grades
+from capacitas.choquet.sets import Sets, varies_within
 from capacitas.study.options import cures
 from capacitas.study.options.columns import Column
 from capacitas.study.options.cures import Finding
@@ -41,6 +43,20 @@ def audit(problem: Problem, classes: pd.Series | None = None) -> list[Finding]:
         *(_useless_columns, _copies, _grade_in_disguise, _directions, _not_monotone, _outliers),
         *(_typos, _repeated_rows, _tiny_classes, _dominance),
     )
+    if problem.sets is not None:  # The others compare rows across the table.
+        return [
+            f
+            for check in (
+                _sets,
+                _useless_columns,
+                _copies,
+                _grade_in_disguise,
+                _directions,
+                _outliers,
+                _typos,
+            )
+            for f in check(view)
+        ]
     return [finding for check in checks for finding in check(view)]
 
 
@@ -97,12 +113,51 @@ class _View:
         """The criteria that are the grade in another form."""
         return [column.name for column, *sample in self.samples if _gives_away(*sample)]
 
+    def trend(self, name: str) -> float:
+        """A criterion's rank correlation with the grade, within any sets."""
+        rows = self.sample(_MOST_ROWS) if self.sets is None else self.merit.index
+        sets = None if self.sets is None else self.sets.numbers
+        values = self.values[name][rows].replace([np.inf, -np.inf], np.nan)
+        return rank_correlation(values.to_numpy(), self.merit[rows].to_numpy(), sets)
+
+    @cached_property
+    def sets(self) -> Sets | None:
+        """Any choice sets."""
+        return None if self.problem.sets is None else Sets(self.problem.sets, self.merit.index)
+
     def called(self, rows: pd.Index) -> str:
         """Rows by number, and by name if they have one."""
         if (names := self.problem.names) is None or names[rows[:5]].isna().all():
             return in_rows(rows)
         called = names[rows].astype(object).fillna("no name").map(as_text)
         return f"{in_rows(rows)} ({listed(called, quote=False, most=5)})"
+
+
+def _sets(view: _View) -> Iterator[Finding]:
+    assert view.sets is not None
+    merit, numbers = view.merit.to_numpy(), view.sets.numbers
+    with collect_warnings() as warnings:
+        kept = view.sets.telling(merit, np.isfinite(merit))
+    yield from map(Finding, warnings)
+    for name, values in view.values.items():
+        codes = pd.factorize(values)[0]
+        if np.ptp(codes) and not varies_within(codes, numbers).any():
+            text = f"{quoted(name)} never varies within a set, so it cannot explain a choice."
+            yield Finding(f"{text} Ignore it.", str(name), cures.IGNORE)
+    if len(np.unique(merit[kept])) == 2:
+        chosen = kept & (merit == merit[kept].max())
+        several = kept & (np.bincount(numbers, chosen)[numbers] > 1)
+        if several.any() and (np.bincount(numbers, kept & ~chosen)[numbers[kept]] == 1).all():
+            worst = as_text(view.grades.iloc[int(view.merit.argmin())])
+            text = (
+                f"Each set has just one {worst}, which now counts as not chosen. Is it the choice?"
+            )
+            yield Finding(text, view.grade.name, cures.reversal(view.grade, f"{worst} is chosen"))
+        elif several.any():
+            yield Finding(
+                f"More than one option is chosen in {view.sets.called(several)}. They share the "
+                "choice; if that is a slip, correct the file."
+            )
 
 
 def _useless_columns(view: _View) -> Iterator[Finding]:
@@ -172,9 +227,9 @@ def _gives_away(values: Floats, merit: Floats) -> bool:
 def _upside_down(view: _View) -> Finding | None:
     """Criteria vote by how strongly they go with the grade. One that does not has no say."""
     votes: dict[bool, dict[str, float]] = {True: {}, False: {}}
-    for column, values, merit in view.samples:
+    for column, values, _ in view.samples:
         way = direction_by_name(column.name) if column.direction_suggested else column.direction
-        agreement = rank_correlation(values, merit) * (-1 if way == "cost" else 1)
+        agreement = view.trend(column.name) * (-1 if way == "cost" else 1)
         if not column.order_suggested and abs(agreement) > min(2 / np.sqrt(len(values)), 0.5):
             votes[way is not None][column.name] = agreement
     # A name that says nothing counts as a benefit, but only if too few names say more.
@@ -200,10 +255,10 @@ def _directions(view: _View) -> Iterator[Finding]:
     if doubt := _upside_down(view):
         yield doubt
         return
-    for column, values, merit in view.samples:
+    for column, values, _ in view.samples:
         if column.order_suggested or column.direction_suggested:
             continue
-        trend = rank_correlation(values, merit)
+        trend = view.trend(column.name)
         agreement = -trend if column.direction == "cost" else trend
         if agreement * np.sqrt(len(values)) < -2 and agreement < -0.1:
             yield Finding(

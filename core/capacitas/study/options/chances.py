@@ -1,6 +1,7 @@
 """How far a model's grades and their chances can be trusted, from the rows that were held out."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,16 @@ from capacitas.values.names import as_text
 
 #: Confidences are given to so many decimals, so that a cut-off picks the same rows everywhere.
 DECIMALS = 3
+#: The folds of a model of grades, or the sets of a model of choices.
+HeldOut: TypeAlias = Sequence[FoldPrediction] | pd.DataFrame
 _ROWS_A_POINT, _MOST_POINTS = 20, 10
 # With this many rows, a share is known to within 10 points.
 _ENOUGH_ROWS = 100
 
 
-def _pooled(folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+def _pooled(folds: HeldOut) -> pd.DataFrame:
+    if isinstance(folds, pd.DataFrame):
+        return folds
     fields = "grades", "predicted", "confidence", "weights"
     rows = pd.DataFrame(
         {name: np.concatenate([getattr(f, name) for f in folds]) for name in fields}
@@ -60,7 +65,7 @@ def _cases(rows: pd.DataFrame) -> str:
     return "rows" if (rows["weights"] == 1).all() else "rows, by weight"
 
 
-def calibration_table(folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+def calibration_table(folds: HeldOut) -> pd.DataFrame:
     """For rows of about equal ``confidence``: the share ``right``, with a 95 % interval."""
     rows = _pooled(folds)
     points = min(max(len(rows) // _ROWS_A_POINT, 1), _MOST_POINTS)
@@ -73,20 +78,18 @@ def calibration_table(folds: Sequence[FoldPrediction]) -> pd.DataFrame:
     return table.assign(low=low, high=high).set_index("confidence")
 
 
-def calibration_finding(folds: Sequence[FoldPrediction]) -> str:
+def calibration_finding(folds: HeldOut, hits: str = "grades are right", cases: str = "rows") -> str:
     """Whether confidence can be taken at its word, on the whole and at each level."""
     rows, table = _pooled(folds), calibration_table(folds)
     said, right = _mean(rows, "confidence"), _mean(rows, "right")
-    found = (
-        f"The mean confidence is {per_cent(said)}, and {per_cent(right)} of the grades are right"
-    )
+    found = f"The mean confidence is {per_cent(said)}, and {per_cent(right)} of the {hits}"
     low, high = share_interval(right, len(rows))
     if not low - 0.02 <= said <= high + 0.02:
         return f"{found}: the model is {'too sure' if said > right else 'too modest'}."
     if len(rows) < _ENOUGH_ROWS:
         return (
-            f"{found}. With {len(rows)} rows, that could be anything from {low:.0%} to {high:.0%}; "
-            f"about {_ENOUGH_ROWS} rows would tell it to within 10 points."
+            f"{found}. With {len(rows)} {cases}, that could be anything from {low:.0%} to "
+            f"{high:.0%}; about {_ENOUGH_ROWS} {cases} would tell it to within 10 points."
         )
     levels = table.index.to_numpy()
     misses = np.maximum(table["low"] - levels, levels - table["high"])

@@ -1,15 +1,23 @@
 """The description of a table's columns: the user's choices, completed by shown guesses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
+from capacitas.choquet.reading import with_blanks_unchosen
+from capacitas.tables.choice_sets import (
+    guess_sets,
+    is_called_chosen,
+    numbers_of,
+    roles_beside,
+    set_keys,
+)
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import (
     MOST_LEVELS,
@@ -32,7 +40,9 @@ from capacitas.values.frames import (
 from capacitas.values.known_scales import are_letters
 from capacitas.values.suggestions import Direction, suggest_together
 
-Role: TypeAlias = Literal["name", "criterion", "category", "grade", "group", "weight", "ignored"]
+Role: TypeAlias = Literal[
+    "name", "criterion", "category", "grade", "set", "group", "weight", "ignored"
+]
 Shape: TypeAlias = Literal["learned", "peak", "free"]
 #: The roles of the columns that a capacity is on.
 CRITERIA = ("criterion", "category")
@@ -106,11 +116,30 @@ def describe_columns(
     if grade is None:
         return list(map(_by_name, columns))
     criteria = [column for column in columns if column.role in CRITERIA]
+    keys, sets = set_columns(frame, columns), None
+    if keys is not None:
+        frame, sets = (
+            frame.assign(**{grade.name: with_blanks_unchosen(frame[grade.name])}),
+            numbers_of(keys),
+        )
+        grade = (
+            replace(grade, levels=None, order_suggested=False)
+            if holds_numbers(frame[grade.name])
+            else grade
+        )
     if grade.order_suggested:
-        (grade,) = _suggested([grade], frame, _overall_merit(criteria, frame), None)
+        (grade,) = _suggested([grade], frame, _overall_merit(criteria, frame), None, sets)
     weights = next((as_numbers(frame[c.name]) for c in columns if c.role == "weight"), None)
-    done = {c.name: c for c in (grade, *_suggested(criteria, frame, grade.merit(frame), weights))}
+    done = {
+        c.name: c for c in (grade, *_suggested(criteria, frame, grade.merit(frame), weights, sets))
+    }
     return [done.get(column.name, column) for column in columns]
+
+
+def set_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame | None:
+    """Those that tell each row's choice set, if a column has that role."""
+    named = {column.role: column.name for column in columns}
+    return set_keys(frame, named["set"], named.get("group")) if "set" in named else None
 
 
 def _as_chosen(column: Column, table: Table, choice: Choice, automatic: bool) -> Column:
@@ -141,7 +170,11 @@ def _as_chosen(column: Column, table: Table, choice: Choice, automatic: bool) ->
 
 
 def _suggested(
-    columns: list[Column], frame: pd.DataFrame, merit: Floats, weights: Floats | None
+    columns: list[Column],
+    frame: pd.DataFrame,
+    merit: Floats,
+    weights: Floats | None,
+    sets: Ints | None,
 ) -> list[Column]:
     """With the directions and orders that are open taken from the merit, all judged together."""
     if not any(column.direction_suggested or column.order_suggested for column in columns):
@@ -151,7 +184,7 @@ def _suggested(
     if weights is not None:  # A fault in them is named when the problem is built.
         merit = np.where(np.isfinite(weights) & (weights > 0), merit, np.nan)
     codes = [column.name for column in columns if column.role == "category"]
-    ways, orders = suggest_together(ordered, texts, merit, weights, codes)
+    ways, orders = suggest_together(ordered, texts, merit, weights, codes, sets)
     return [
         replace(c, levels=tuple(orders[c.name][:: -1 if c.direction == "cost" else 1]))
         if c.order_suggested
@@ -161,7 +194,12 @@ def _suggested(
 
 
 def column_roles(
-    table: Table, choices: Mapping[str, Choice], graded: bool, automatic: bool = False
+    table: Table,
+    choices: Mapping[str, Choice],
+    graded: bool,
+    automatic: bool = False,
+    *,
+    finds_sets: bool = True,
 ) -> dict[str, tuple[Role, str]]:
     """Each column's role, and the reason if a guess leaves it out."""
     frame, records = table.frame, table.records
@@ -169,8 +207,10 @@ def column_roles(
     if not graded:
         named = [name for name in frame.columns if name not in roles and is_called_grade(name)]
         roles |= dict.fromkeys(
-            [*named, *(n for n in roles if roles[n] in ("grade", "weight"))], "ignored"
+            [*named, *(n for n in roles if roles[n] in ("grade", "set", "weight"))], "ignored"
         )
+    guessed: dict[str, Any] = _of_sets(frame, roles, finds_sets) if graded else {}
+    roles |= {name: role for name, (role, _) in guessed.items()}
     unsettled = [
         n for n in frame.columns if n not in roles and records.get(n) in (None, "an identifier")
     ]
@@ -191,7 +231,26 @@ def column_roles(
             else records.get(name) or reason_to_ignore(frame[name], as_it_comes=automatic)
         )
         described[name] = roles.get(name, "ignored" if reason else "criterion"), reason or ""
-    return described
+    return described | guessed
+
+
+def _of_sets(
+    frame: pd.DataFrame, said: Mapping[str, Role], finds_sets: bool
+) -> dict[str, tuple[str, str]]:
+    """The roles that follow from choice sets. Giving their column another role turns them off."""
+    named, guessed = {role: name for name, role in said.items()}, dict[str, tuple[str, str]]()
+    free = [name for name in frame.columns if name not in said]
+    called = list(filter(is_called_chosen, free))
+    if "set" not in named:
+        last = () if called or "grade" in named else filter(None, [guess_grade(frame, free)])
+        flags = [named["grade"]] if "grade" in named else [*called, *last]
+        if not finds_sets or (found := guess_sets(frame, flags)) is None or found[1] in said:
+            return {}
+        called, named["set"], guessed[found[1]] = [found[0]], found[1], ("set", "")
+    if called and "grade" not in named:
+        guessed[called[0]] = "grade", ""
+    free = [name for name in free if name not in guessed]
+    return guessed | roles_beside(frame, named["set"], free, named.get("group"))
 
 
 def _own_levels(cells: pd.Series) -> tuple[str, ...] | None:

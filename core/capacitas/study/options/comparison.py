@@ -60,6 +60,10 @@ def compare(
     ``params`` are the settings of the Choquet models but for k, which is at most ``max_k``. The
     weighted mean and RankSVM have min–max scaling, as in the paper.
     """
+    if data.sets is not None:
+        raise InputError(
+            "Methods are compared on grades. For sets, a fit measures a conditional logit."
+        )
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)
     if params.knowledge:

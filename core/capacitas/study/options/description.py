@@ -12,10 +12,11 @@ from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.contradictions import contradictions
-from capacitas.choquet.dataset import Rows, read_dataset
+from capacitas.choquet.dataset import Rows
 from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.params import Params
-from capacitas.choquet.statements import Statements
+from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.statements import NO_STATEMENTS, Statements
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import kept_rows, without_typos
 from capacitas.study.names import option_labels
@@ -36,8 +37,8 @@ from capacitas.values.frames import holds_numbers
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
-_ROLES = ("criterion", "category", "grade", "name", "group", "weight", "ignored")
-_NEED_GRADES = ("category", "grade", "group", "weight")
+_ROLES = ("criterion", "category", "grade", "name", "set", "group", "weight", "ignored")
+_NEED_GRADES = ("category", "grade", "set", "group", "weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,17 @@ class OptionDescription:
     @cached_property
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
-        return build_problem(self.table, self.columns, graded=self.graded)
+        problem = build_problem(self.table, self.columns, graded=self.graded)
+        if problem.sets is not None:
+            with collect_warnings():  # The audit and the fit tell of these.
+                known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
+                read_dataset(Params(missing="median"), *known, problem.weights, problem.sets)
+        return problem
+
+    @property
+    def has_sets(self) -> bool:
+        """Whether its options are only compared within choice sets."""
+        return any(view.role == "set" for view in self.column_views())
 
     @property
     def has_evidence(self) -> bool:
@@ -108,14 +119,19 @@ class OptionDescription:
 
     @property
     def guessed_roles(self) -> str | None:
-        """The grade and the name column, where the user has not chosen them."""
+        """The grade, set, group and name columns, where the user has not chosen them."""
         guessed = [
             f"{quoted(view.name)} {does}"
-            for role, does in (("grade", "is the grade"), ("name", "names the rows"))
+            for role, does in (
+                ("grade", "is the grade"),
+                ("set", "tells which options were on offer together"),
+                ("group", "tells who chose"),
+                ("name", "names the rows"),
+            )
             for view in self.column_views()
             if view.role == role and self.choices.get(view.name, Choice()).role is None
         ]
-        return f"It is a guess that {' and that '.join(guessed)}." if guessed else None
+        return f"It is a guess that {listed(guessed, quote=False)}." if guessed else None
 
     @property
     def name_column(self) -> str | None:
@@ -246,7 +262,7 @@ class OptionDescription:
         choices = dict(self.choices)
         if "levels" in changes:
             changes.setdefault("direction", "benefit" if changes["levels"] else None)
-        if (role := changes.get("role")) in ("grade", "name", "group", "weight"):
+        if (role := changes.get("role")) in ("grade", "name", "set", "group", "weight"):
             choices |= {n: replace(c, role=None) for n, c in choices.items() if c.role == role}
         return self.edited(
             choices=choices | {name: replace(choices.get(name, Choice()), **changes)}
@@ -302,9 +318,9 @@ class OptionDescription:
 
     def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
         """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
-        options = self.problem.options if options is None else options
-        y, groups = self.problem.grades, self.problem.groups
-        return read_dataset(params, options, y, groups, self.statements, self.problem.weights)
+        problem = self.problem
+        known = problem.grades, problem.groups, self.statements, problem.weights, problem.sets
+        return read_dataset(params, problem.options if options is None else options, *known)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.

@@ -8,6 +8,7 @@ from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.names import option_labels
+from capacitas.study.options import choices
 from capacitas.study.options.held_out import Evaluation
 from capacitas.study.options.reasons import difference_finding, importance_table
 from capacitas.study.options.tables import names_in
@@ -52,7 +53,10 @@ def headlines(
 
 def accuracy_finding(evaluation: Evaluation) -> str:
     """Whether interactions pay, allowing for noise."""
-    unseen = "rows" if evaluation.graded else "statements"
+    if evaluation.logit is not None:
+        doubt = "" if beats_chance(evaluation) else " The model is not shown to beat chance."
+        return choices.accuracy_finding(evaluation) + doubt
+    unseen = evaluation.cases
     model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
     opening = f"On {unseen} it has not seen, the model orders {model.mean():.1%} of pairs rightly"
     if not beats_chance(evaluation):
@@ -75,7 +79,7 @@ def beats_chance(evaluation: Evaluation) -> bool:
 
 
 def _no_proof(evaluation: Evaluation) -> str:
-    margin, cases = evaluation.chance_margin, "rows" if evaluation.graded else "statements"
+    margin, cases = evaluation.chance_margin, evaluation.cases
     if margin <= _SMALL_MARGIN:
         return "That is no better than chance: these criteria explain little or nothing."
     return (
@@ -100,7 +104,7 @@ def chance_caveat(model: ChoquetModel, evaluation: Evaluation | None) -> str | N
         )
     if beats_chance(evaluation):
         return None
-    cases = "rows" if evaluation.graded else "statements"
+    cases = evaluation.cases
     cure = f" There are too few {cases} to tell; about {_enough(evaluation):,} would help."
     return (
         f"What this model says may be noise: on held-out {cases} it is not shown to beat chance."
@@ -155,7 +159,7 @@ def _verdict(evaluation: Evaluation) -> str:
     if gains.mean() > noise_margin(gains, 1 / len(gains)) and beats_chance(evaluation):
         return _HELPS
     if evaluation.chance_margin > _SMALL_MARGIN:
-        cases = "rows" if evaluation.graded else "statements"
+        cases = evaluation.cases
         return (
             f"{evaluation.size} {cases} are too few to tell whether interactions help, which takes "
             f"{_enough(evaluation):,} or more"
@@ -211,6 +215,8 @@ def settings_summary(model: ChoquetModel) -> str:
     what.append(counted(len(model.scales), "criterion", "criteria"))
     if model.grades is not None:
         what.append(f"{counted(len(model.classes), 'grade')} of {quoted(model.grades.name)}")
+    if model.choice is not None:
+        what.append(f"{quoted(model.choice.name)} in {counted(model.choice.sets, 'set')}")
     if training.statements:
         what.append(counted(training.statements, "statement"))
     if model.params.knowledge:

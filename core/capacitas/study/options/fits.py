@@ -1,6 +1,6 @@
 """What the work on options leaves: fits, comparisons of methods, and what statements settle."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
 
@@ -88,6 +88,8 @@ class Settlement:
                 possible_ks(knowledge, len(names), ks)
         except InputError as fault:
             return cls(conflict=str(fault))
+        if description.has_sets:
+            return cls(refusal="This analysis is of statements, which choice sets do not take.")
         try:
             with collect_warnings() as warnings:
                 stated = description.statements
@@ -95,7 +97,7 @@ class Settlement:
                 if params.learns_shapes and len(options) <= MOST_OPTIONS:
                     with collect_warnings():  # A fit tells of these.
                         data = description.judged(()).dataset(params)
-                        shapes = fit_model(params, replace(data, grade_scale=None), silent).scales
+                        shapes = fit_model(params, data.unlinked, silent).scales
                 is_noise = not description.graded and takes_as_noise(params, stated)
                 analysis = analyse(
                     params,

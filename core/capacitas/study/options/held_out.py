@@ -14,6 +14,7 @@ from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
+from capacitas.choquet.choice_link import chances_within
 from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import fit_model
@@ -21,6 +22,7 @@ from capacitas.choquet.metrics import concordance
 from capacitas.choquet.ordinal_link import MANY_GRADES, OrdinalLink, fit_link
 from capacitas.choquet.params import Params
 from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.study.options.logit import logit_scores
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from capacitas.study.significance import chance_deviation
 
@@ -62,6 +64,8 @@ class Accuracy:
     pair_curve: pd.DataFrame
     #: The rows behind the ``grade_curve``. An analysis of format version 1 has none.
     folds: tuple[FoldPrediction, ...] = ()
+    #: For choice sets, a row each, by which the ``pair_curve`` then rejects. See `_set_results`.
+    choices: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +86,13 @@ class Evaluation:
     #: The rows or statements that were held out, and how far above ½ chance may lift a C-index.
     size: int = 1
     chance_margin: float = 0.0
+    #: The baseline for choice sets, where no weighted mean is measured.
+    logit: Accuracy | None = None
+
+    @property
+    def cases(self) -> str:
+        """What was held out."""
+        return "sets" if self.logit else "rows" if self.graded else "statements"
 
 
 def evaluate(
@@ -107,16 +118,21 @@ def evaluate(
         )
 
     # Grades are predicted only for the curves that are shown, and with few enough to hit.
-    unlinked = replace(data, grade_scale=None)
-    linked = data if graded and data.grades.max() < MANY_GRADES else unlinked
+    unlinked = data.unlinked
+    linked = data if data.choice or (graded and data.grades.max() < MANY_GRADES) else unlinked
     is_straight = not params.learns_shapes and params.scaling in ("minmax", "none")
 
     def measure(
         start: float, end: float, activity: str, own: Params, rows: Rows = unlinked
     ) -> Accuracy:
-        work = partial(_predict_fold if graded else _judge_fold, own.changed(n_jobs=1), rows)
+        predict = (
+            _judge_fold if not graded else _predict_fold if data.sets is None else _choose_fold
+        )
+        work = partial(predict, own.changed(n_jobs=1), rows)
         report = part(progress, start, end, activity)
         found: list[Any] = run_each(work, folds, n_jobs=params.n_jobs, progress=report)
+        if data.sets is not None:
+            return _summarise_sets(found)
         return _summarise(found) if graded else _summarise_statements(found)
 
     split = 0.25 if params.knowledge else 0.5
@@ -137,27 +153,82 @@ def evaluate(
             linked if is_straight else unlinked,
         )
     mean, other = additive, None
-    if not is_straight:
+    if not is_straight and data.sets is None:
         mean = measure(
             0.65, 0.75, "Measuring the weighted mean", baseline.monotone(scaling="minmax"), linked
         )
     if rival is not None:
         kind = "automatic" if rival[0].learns_shapes else "classic"
-        other = measure(
-            0.75, 1, f"Measuring the {kind} model", rival[0], replace(rival[1], grade_scale=None)
-        )
-    return Evaluation(model, additive, mean, free, graded, other, *chance_of(data, folds))
+        other = measure(0.75, 1, f"Measuring the {kind} model", rival[0], rival[1].unlinked)
+    logit = None
+    if data.sets is not None:
+        parts = map(data.split, folds)
+        logit = _summarise_sets([_set_results(b, logit_scores(a, b.options), 1) for a, b in parts])
+    return Evaluation(model, additive, mean, free, graded, other, *chance_of(data, folds), logit)
 
 
 def chance_of(data: Rows, folds: list[Fold]) -> tuple[int, float]:
     """`Evaluation.size` and `Evaluation.chance_margin`."""
-    if len(data.graded):
+    if data.sets is not None:
+        sizes = np.bincount(data.sets)[data.sets]
+        pairs, spread = (
+            (sizes - 1) * data.row_weights,
+            (sizes + 1) / (sizes - 1) / 12,
+        )  # For one chosen.
+        deviations = [
+            ((pairs**2 * spread / sizes)[f.test].sum()) ** 0.5 / (pairs / sizes)[f.test].sum()
+            for f in folds
+        ]
+    elif len(data.graded):
         weights = data.graded_weights
         deviations = [chance_deviation(data.grades[f.test], weights[f.test]) for f in folds]
     else:
         deviations = [0.5 / len(fold.test) ** 0.5 for fold in folds]
     margin = _BEYOND_CHANCE * np.linalg.norm(deviations) / len(folds)
-    return sum(len(fold.test) for fold in folds), float(margin)
+    size = sum(len(fold.test) for fold in folds) if data.sets is None else data.sets.max() + 1
+    return int(size), float(margin)
+
+
+def _choose_fold(
+    params: Params, data: Rows, fold: Fold, progress: Progress
+) -> tuple[float, pd.DataFrame]:
+    known, unseen = data.split(fold)
+    with collect_warnings(), suppress(InputError):
+        model = fit_model(params, known, progress)
+        return _set_results(
+            unseen, model.scores(unseen.options), model.choice.slope if model.choice else 0
+        )
+    return _set_results(unseen, np.zeros(len(fold.test)), 0)  # No model counts as chance.
+
+
+def _set_results(unseen: Rows, scores: Floats, slope: float) -> tuple[float, pd.DataFrame]:
+    """The C-index, and for each set: the favourite's chance, whether it was chosen, the log loss,
+    a blind guess's chance of a hit, and the weight. Ties on either side share.
+    """
+    assert unseen.sets is not None
+    sets, chances = unseen.sets, chances_within(slope * scores, unseen.sets)
+    rows = pd.DataFrame({"score": scores, "merit": unseen.merit}).groupby(sets).transform("max")
+    is_favourite, is_chosen = scores >= rows["score"] - 1e-9, unseen.merit == rows["merit"]
+
+    def mean(values: Floats | pd.Series, among: Any) -> Floats:
+        return np.asarray(np.bincount(sets, values * among) / np.bincount(sets, among))
+
+    everyone = np.ones(len(sets))
+    return unseen.concordance(scores), pd.DataFrame(
+        {
+            "confidence": mean(chances, is_favourite),
+            "right": mean(is_chosen, is_favourite),
+            "loss": mean(-np.log(np.maximum(chances, 1e-12)), is_chosen),
+            "guess": mean(is_chosen, everyone),
+            "weights": mean(unseen.row_weights, everyone),
+        }
+    )
+
+
+def _summarise_sets(folds: list[tuple[float, pd.DataFrame]]) -> Accuracy:
+    sets = pd.concat([own.assign(fold=i) for i, (_, own) in enumerate(folds)], ignore_index=True)
+    curve = rejection_curve(*sets[["confidence", "right", "weights"]].to_numpy().T)
+    return Accuracy(np.array([c_index for c_index, _ in folds]), None, curve, choices=sets)
 
 
 def _judge_fold(

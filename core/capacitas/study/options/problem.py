@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.dataset import read_weights
-from capacitas.study.options.columns import CRITERIA, Column
+from capacitas.choquet.reading import read_weights, with_blanks_unchosen
+from capacitas.study.options.columns import CRITERIA, Column, set_columns
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_levels
 
@@ -24,6 +25,12 @@ class Problem:
     grade: Column | None
     grades: pd.Series | None
     weights: pd.Series | None
+    sets: pd.DataFrame | None = None
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The options, with any columns that tell their sets."""
+        return self.options if self.sets is None else pd.concat([self.options, self.sets], axis=1)
 
 
 def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> Problem:
@@ -36,6 +43,8 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
     if graded and len(grades) != 1:
         found = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
         raise InputError(f"{found} marked as the grade. Mark the one that says how good a row is.")
+    if (sets := set_columns(frame, columns)) is not None and grades:
+        frame = frame.assign(**{grades[0].name: with_blanks_unchosen(frame[grades[0].name])})
     if not criteria:
         raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
     if grades and (distinct := frame[grades[0].name].nunique()) < 2:
@@ -75,6 +84,7 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         grades[0] if grades else None,
         _typed(grades[0], frame) if grades else None,
         frame[weights[0].name] if weights else None,
+        sets,
     )
 
 

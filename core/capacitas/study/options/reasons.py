@@ -11,6 +11,7 @@ from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.explanations import one_option
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import background_of, importance, reasons
+from capacitas.study.options.choices import sets_in
 from capacitas.values.names import as_text
 
 # A reason below this prints as 0.000.
@@ -36,7 +37,8 @@ def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.Da
 
     Where the model accepts or rejects a row, the reasons that speak for doing so come first.
     """
-    found = np.nan_to_num(reasons(model, rows).to_numpy())
+    sets = sets_in(model, rows)
+    found = np.nan_to_num(reasons(model, rows, sets and sets.numbers).to_numpy())
     strengths = np.abs(found)
     if model.decision:
         way = model.decision.actions(model.scores(rows)) - ACTIONS.index("review")
@@ -52,22 +54,29 @@ def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.Da
     return pd.DataFrame(texts, rows.index, [f"reason {i + 1}" for i in range(order.shape[1])])
 
 
-def reason_table(model: ChoquetModel, option: pd.DataFrame) -> pd.DataFrame:
+def reason_table(
+    model: ChoquetModel, option: pd.DataFrame, its_set: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """By criterion: one option's ``value`` and its ``reason``, the largest first."""
     row, utilities = one_option(model, option)
     values = [_value(cell) for cell in row.astype(object).iloc[0]]
     found = background_of(model).shapley(utilities[None])[0]
+    if its_set is not None:
+        with collect_warnings():
+            found -= reasons(model, its_set).mean().to_numpy()
     table = pd.DataFrame(
         {"value": values, "reason": found}, pd.Index(model.inputs, name="criterion")
     )
     return table.sort_values("reason", key=np.abs, ascending=False, kind="stable")
 
 
-def reason_finding(name: str, table: pd.DataFrame, typical: float) -> str:
+def reason_finding(
+    name: str, table: pd.DataFrame, typical: float, whom: str = "a typical option"
+) -> str:
     """The largest reason, and the largest that pulls the other way."""
     opening = (
         f"{quoted(name)} scores {typical + table['reason'].sum():z.3f}, against {typical:z.3f} for "
-        "a typical option."
+        f"{whom}."
     )
     if (table := table[table["reason"].abs() >= _SLIGHT]).empty:
         return f"{opening} No criterion sets it apart."
@@ -80,9 +89,12 @@ def importance_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame | 
     """By criterion: its Shapley value and its importance on the rows, if any moves them."""
     try:
         with collect_warnings():  # Scoring tells of gaps and clipped values.
-            on_rows = importance(
-                reasons(model, rows.sample(min(len(rows), _MOST_ROWS), random_state=0))
-            )
+            if (sets := sets_in(model, rows)) is None:
+                found = reasons(model, rows.sample(min(len(rows), _MOST_ROWS), random_state=0))
+            else:
+                some = sets.numbers % (1 + len(rows) // _MOST_ROWS) == 0
+                found = reasons(model, rows[some], sets.numbers[some])
+            on_rows = importance(found)
     except InputError:
         return None
     table = pd.DataFrame({SHAPLEY: model.capacity.shapley().clip(lower=0), ON_ROWS: on_rows})
@@ -99,6 +111,11 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
     if excess.max() < 0.05 and not leads:
         return None
     name = str(excess.idxmax())
+    if model.choice is not None:
+        return (
+            f"Within these sets, {quoted(leader)} moves the scores most ({on_rows.max():.0%}). A "
+            "Shapley value weighs a criterion's whole range, of which a set spans only a part."
+        )
     widths = pd.Series(
         [
             np.abs(np.subtract(s.utilities, np.dot(s.utilities, s.shares))) @ s.shares

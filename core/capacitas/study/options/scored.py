@@ -9,10 +9,21 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.errors import blame, collect_warnings
+from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reasons import sub_scores
+from capacitas.choquet.reasons import background_of, sub_scores
+from capacitas.choquet.sets import Sets
 from capacitas.study.names import option_labels, with_names
-from capacitas.study.options.tables import details, has_probabilities, ranking_table, with_columns
+from capacitas.study.options import choices, findings
+from capacitas.study.options.choices import names_within, sets_in
+from capacitas.study.options.reasons import reason_table
+from capacitas.study.options.tables import (
+    details,
+    has_probabilities,
+    names_in,
+    ranking_table,
+    with_columns,
+)
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
 
@@ -42,15 +53,26 @@ class Scored:
     results: pd.DataFrame
     order: Ints
     warnings: list[str]
+    sets: Sets | None = None
 
     @classmethod
     def of(cls, model: ChoquetModel, rows: pd.DataFrame, names: pd.Series | None) -> Self:
         """Raises `InputError` if the rows do not suit the model."""
         with collect_warnings() as warnings:
+            if (sets := sets_in(model, rows)) is not None and names is None:
+                names = names_within(model, rows, sets)
             results = with_names(ranking_table(model, rows), names)
         ranks = results["rank"].to_numpy(dtype=float, na_value=np.nan)
         order = np.argsort(ranks, kind="stable")[: results["score"].count()]
-        return cls(model, rows, option_labels(rows.index, names), results, order, warnings)
+        return cls(
+            model,
+            rows,
+            option_labels(rows.index, names),
+            results,
+            order,
+            list(dict.fromkeys(warnings)),
+            sets,
+        )
 
     @classmethod
     def of_table(cls, model: ChoquetModel, table: Table) -> Self:
@@ -58,6 +80,33 @@ class Scored:
         with collect_warnings() as warnings, blame(table.source):
             found = cls.of(model, *rows_to_score(model, table))
         return replace(found, warnings=warnings + found.warnings)
+
+    def finding(self, source: str) -> str:
+        """Who comes first, or how clear the sets' favourites are."""
+        if self.sets is None:
+            return findings.ranking_finding(self.results, source)
+        return choices.ranking_finding(self.results, self.sets, source)
+
+    def rank_ranges(self, refits: Bootstrap, top: int) -> pd.DataFrame:
+        """See `Bootstrap.ranks`."""
+        return refits.ranks(self.rows, top, sets=self.sets and self.sets.numbers)
+
+    def of_set(self, number: int) -> Self:
+        """The rows of one choice set."""
+        assert self.sets is not None
+        own, names = self.sets.numbers == number, names_in(self.results)
+        return self.of(self.model, self.rows[own], None if names is None else names[own])
+
+    def reasons(self, option: Option) -> tuple[pd.DataFrame, float, str]:
+        """Its `reason_table`, the score which that starts from, and whose score that is."""
+        if self.sets is None:
+            return (
+                reason_table(self.model, option.row),
+                background_of(self.model).mean,
+                "a typical option",
+            )
+        table = reason_table(self.model, option.row, self.rows)
+        return table, float(self.results["score"].mean()), "its set on average"
 
     def option(self, place: int) -> Option:
         """The option at this place from the top, counting from 0."""

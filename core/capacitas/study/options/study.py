@@ -26,6 +26,7 @@ from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
 from capacitas.study.names import with_names
 from capacitas.study.options.broken import warn_of_broken
+from capacitas.study.options.choices import names_within, sets_in
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.cures import Cure
@@ -369,7 +370,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return settings_summary(fit.model)
 
     def findings(self, fit: OptionFit) -> list[str]:
-        rows = fit.description.problem.options if fit.description else None
+        rows = fit.description.problem.rows if fit.description else None
         return main_findings(fit.model, fit.evaluation, rows) + shapes_in_brief(fit.model)
 
     def cautions(self, fit: OptionFit) -> list[str]:
@@ -393,8 +394,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         with blame(table.source):
             rows, names = rows_to_score(self.model, table.corrected(*self.fitted.corrections), name)
             results = ranking_table(self.model, rows)
+        with collect_warnings():  # Scoring has told if the sets are lacking.
+            sets = sets_in(self.model, rows)
+        if sets is not None and names is None:
+            names = names_within(self.model, rows, sets)
         more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
-        return with_names(pd.concat([results, more], axis=1), names)
+        results = with_names(pd.concat([results, more], axis=1), names)
+        keys = [] if sets is None else [name for name in sets.keys if name in rows]
+        return pd.concat([rows[keys], results.drop(columns=keys, errors="ignore")], axis=1)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:

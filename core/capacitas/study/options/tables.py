@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings, warn
@@ -10,8 +11,11 @@ from capacitas.choquet.metrics import ranks
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ordinal_link import MANY_GRADES
 from capacitas.choquet.reasons import NO_TYPICAL_OPTION
+from capacitas.choquet.sets import ranks_within
 from capacitas.choquet.settings import SETTINGS
+from capacitas.study.options import choices
 from capacitas.study.options.chances import DECIMALS
+from capacitas.study.options.choices import sets_in
 from capacitas.study.options.held_out import Evaluation
 from capacitas.study.options.reasons import reason_columns
 from capacitas.values.names import as_text
@@ -21,6 +25,9 @@ def ranking_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame:
     """The score, rank, grade and decision of each row, in the rows' own order."""
     scores = model.scores(rows)
     table = pd.DataFrame({"score": scores, "rank": ranks(scores, model.tie)}, rows.index)
+    if model.choice is not None and (sets := sets_in(model, rows)) is not None:
+        table["rank"] = ranks_within(scores, sets.numbers, model.tie)
+        table["chance"] = model.choice.chances(scores, sets.numbers)
     if model.link is not None:
         table["grade"] = model.grades_at(scores)
     if model.decision is not None:
@@ -39,7 +46,7 @@ def details(
     if reasons and model.spreads is None:
         warn(NO_TYPICAL_OPTION)
     with collect_warnings():  # Scoring tells of gaps and clipped values.
-        if probabilities:
+        if probabilities and model.choice is None:  # A choice's chance is always given.
             if model.link is None or not has_probabilities(model):
                 raise InputError(
                     f"Probabilities need a model of 2 to {MANY_GRADES} grades, and this one has "
@@ -75,7 +82,7 @@ def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame)
     """`ranking_table` for reading: best first, with confidences, true grades and values."""
     if (names := names_in(results)) is None:
         names = results.index.to_series(name="row")
-    table = results[["rank", "score"]]
+    table = results[["rank", "score"] + ["chance"] * (model.choice is not None)]
     if model.link is not None:
         table["predicted grade"] = results["grade"]
         table["confidence"] = model.link.confidence(results["score"].to_numpy()).round(DECIMALS)
@@ -83,10 +90,16 @@ def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame)
         table["decision"] = results["decision"]
     table.insert(1, "name" if names.name in table else names.name, names)
     rest = rows.drop(columns=[str(names.name)], errors="ignore")
-    known = [model.grades and model.grades.name, *model.directions]
+    known = [(target := model.grades or model.choice) and target.name, *model.directions]
     rest = rest[sorted(rest.columns, key=lambda c: known.index(c) if c in known else len(known))]
     rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
-    return pd.concat([table, rest], axis=1).sort_values("rank", kind="stable")
+    table = pd.concat([table, rest], axis=1)
+    with collect_warnings():  # Scoring tells if the sets are lacking.
+        sets = sets_in(model, rows)
+    if sets is None:
+        return table.sort_values("rank", kind="stable")
+    table = table[sorted(table.columns, key=lambda name: name not in sets.keys)]
+    return table.iloc[np.lexsort([table["rank"].to_numpy(float, na_value=np.inf), sets.numbers])]
 
 
 def convergence_table(model: ChoquetModel) -> pd.DataFrame:
@@ -99,6 +112,8 @@ def convergence_table(model: ChoquetModel) -> pd.DataFrame:
 
 def accuracy_table(model: ChoquetModel, evaluation: Evaluation) -> pd.DataFrame:
     """The held-out C-index of the model, and of each other one that it stands beside."""
+    if evaluation.logit is not None:
+        return choices.accuracy_table(evaluation)
     titles = {evaluation.model: f"This model (k = {model.training.k})"}
     titles.setdefault(evaluation.unconstrained, "Without the knowledge")
     if evaluation.rival is not None:

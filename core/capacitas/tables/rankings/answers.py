@@ -20,6 +20,7 @@ from capacitas.tables.rankings.sets import sets_from_boxes, sets_from_lists
 from capacitas.tables.rankings.tasks import from_rows_by_label, from_tasks, gathered
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_numbers
+from capacitas.values.names import find
 from capacitas.values.statements import MOST_LABELS, SPLIT, Chain, stated_pairs
 
 CaseRole: TypeAlias = Literal["feature", "category", "name", "person", "weight", "ignored"]
@@ -158,7 +159,23 @@ def read_rankings(table: Table, found: list[Question], choices: RankingChoices) 
             chains = read.chains_in(cells.iloc[:, 0], notes)
             if _are_rankings(chains):
                 positions, chains = read.from_chains(chains), None
+    if question.layout == "sets" and positions is not None:
+        positions = _without_break_offs(positions, cases, notes)
     return Rankings(question, cases, positions, chains, notes, warnings)
+
+
+def _without_break_offs(
+    positions: pd.DataFrame, cases: pd.DataFrame, notes: list[str]
+) -> pd.DataFrame:
+    """Who ticked nothing and did not finish the survey may never have seen the question."""
+    if (place := find("Finished", list(cases.columns))) is None:
+        return positions
+    is_unfinished = cases.iloc[:, place].astype("str").str.lower().isin(["false", "0", "0.0", "no"])
+    is_blank = ~positions.drop(columns=SPLIT).eq(1).any(axis=1) & positions.notna().any(axis=1)
+    if not (left := is_unfinished & is_blank).any():
+        return positions
+    notes.append(f"Of those with no tick, {left.sum():,} did not finish, and count as no answer.")
+    return positions.mask(left, axis=0)
 
 
 def relabelled(rankings: Rankings, names: Mapping[str, str]) -> Rankings:

@@ -3,7 +3,15 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.study.figures.style import BLUE, BLUES, line_style, literal, name_axis, new_figure
+from capacitas.study.figures.style import (
+    BLUE,
+    BLUES,
+    GREY,
+    line_style,
+    literal,
+    name_axis,
+    new_figure,
+)
 
 
 def _against_diagonal(diagonal: str, x_title: str, y_title: str) -> go.Figure:
@@ -20,7 +28,7 @@ def _against_diagonal(diagonal: str, x_title: str, y_title: str) -> go.Figure:
     return figure.update_xaxes(axis, title=x_title).update_yaxes(axis, title=y_title)
 
 
-def calibration_plot(table: pd.DataFrame) -> go.Figure:
+def calibration_plot(table: pd.DataFrame, cases: str = "rows") -> go.Figure:
     """From a `calibration_table`."""
     reach = {"array": table["high"] - table["right"], "arrayminus": table["right"] - table["low"]}
     return _against_diagonal("As sure as right", "Confidence", "Right").add_scatter(
@@ -31,7 +39,7 @@ def calibration_plot(table: pd.DataFrame) -> go.Figure:
         marker={"color": BLUE, "size": 9},
         error_y=reach | {"color": BLUE, "thickness": 1.5, "width": 0},
         customdata=table["rows"],
-        hovertemplate="%{customdata:,} rows: %{x:.0%} sure, %{y:.0%} right<extra></extra>",
+        hovertemplate="%{customdata:,} " + cases + ": %{x:.0%} sure, %{y:.0%} right<extra></extra>",
     )
 
 
@@ -66,3 +74,26 @@ def confusion_plot(table: pd.DataFrame) -> go.Figure:
     names = name_axis(table.index, 14, lines=2)
     figure.update_xaxes(names, title="Predicted grade")
     return figure.update_yaxes(names, title="True grade", autorange="reversed")
+
+
+def share_bars(table: pd.DataFrame) -> go.Figure:
+    """Each option's share of choice ``now`` and ``then``."""
+    table = table.head(20)
+    figure = new_figure(120 + 48 * len(table), least_width=320)
+    for name, title, colour in (("now", "Now", GREY), ("then", "With these values", BLUE)):
+        figure.add_bar(
+            x=table[name],
+            y=list(range(len(table))),
+            name=title,
+            orientation="h",
+            marker_color=colour,
+            text=[f"{share:.1%}" for share in table[name]],
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
+        )
+    figure.update_yaxes(name_axis(table.index, 28, 2), autorange="reversed")
+    figure.update_xaxes(
+        title="Share of choice", tickformat=".0%", range=[0, table.to_numpy().max() * 1.2]
+    )
+    return figure.update_layout(showlegend=True)

@@ -69,7 +69,9 @@ def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     return figure.update_xaxes(title=title)
 
 
-def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figure:
+def reason_waterfall(
+    table: pd.DataFrame, name: str, typical: float, whom: str = "a typical option"
+) -> go.Figure:
     """From a `reason_table`: the steps from a typical option's score to this one's."""
     shown = table[table["reason"].abs() >= 0.0005].head(_MOST_STEPS)
     names = [f"{shortened(str(c), 40)}: {shortened(v, 24)}" for c, v in shown["value"].items()]
@@ -77,7 +79,7 @@ def reason_waterfall(table: pd.DataFrame, name: str, typical: float) -> go.Figur
     if abs(rest.sum()) >= 0.0005:
         names.append(counted(len(rest), "other criterion", "other criteria"))
         steps.append(rest.sum())
-    figure = _waterfall(["A typical option", *names, shortened(name, 40)], steps, typical)
+    figure = _waterfall([whom.capitalize(), *names, shortened(name, 40)], steps, typical)
     return figure.update_xaxes(title="Score")
 
 

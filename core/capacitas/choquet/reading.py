@@ -1,0 +1,160 @@
+"""Checking what a user passes to a fit, and leaving out the rows that cannot be used."""
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Bools, Data, Floats
+from capacitas._util.errors import InputError, warn
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.choquet.choice_link import ChoiceLink
+from capacitas.choquet.dataset import Dataset, Rows
+from capacitas.choquet.grades import learn_grades
+from capacitas.choquet.pairs import dense_grades
+from capacitas.choquet.params import Params
+from capacitas.choquet.sets import Sets, varies_within
+from capacitas.choquet.statements import NO_STATEMENTS, Statements
+from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
+
+
+def read_dataset(
+    params: Params,
+    X: Data,
+    y: Data = None,
+    groups: Data = None,
+    statements: Statements = NO_STATEMENTS,
+    sample_weight: Data = None,
+    sets: Data = None,
+) -> Rows:
+    """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
+    frame, target = as_frame(X), None if y is None else as_series(y)
+    weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
+    if sets is not None:
+        if target is None or len(statements):
+            raise InputError(
+                "Sets are learned from their choices alone. Drop the statements, or the sets."
+            )
+        return _read_choices(params, frame, target, Sets(sets, frame.index), groups, weights)
+    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
+    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=len(statements) > 0)
+    if weights is not None and ((weights := weights[usable]) % 1).any():
+        weights = weights / weights.mean()
+    group = None if groups is None else group_numbers(groups, len(usable))[usable]
+    if not usable.all():
+        frame, target = frame[usable], None if target is None else target[usable]
+        why = "with missing values" + ("" if counts.all() else " or no weight")
+        if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
+            warn(f"Left out {counted(lost, 'statement')} about rows {why}.")
+    if target is None:
+        return Dataset(frame, np.full(len(frame), np.nan), group, statements)
+    own = None if weights is None else weights[target.notna().to_numpy()]
+    scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
+    return Dataset(frame, scale.merit(target), group, statements, scale, weights)
+
+
+def with_blanks_unchosen(target: pd.Series) -> pd.Series:
+    """Where only the chosen have a mark, 1 for those and 0 for the others."""
+    return target.notna().astype(int) if target.nunique() == 1 and target.hasnans else target
+
+
+def _read_choices(
+    params: Params,
+    frame: pd.DataFrame,
+    target: pd.Series,
+    sets: Sets,
+    groups: Data,
+    weights: Floats | None,
+) -> Rows:
+    target, numbers = with_blanks_unchosen(target), sets.numbers
+    group = numbers if groups is None else group_numbers(groups, len(frame))
+    group = np.where(group >= len(frame), len(frame) + numbers, group)  # A set without one.
+    if (split := varies_within(group, numbers)).any():
+        raise InputError(
+            f"The group changes within {sets.called(split)}. If each group numbers its sets anew, "
+            "let both columns tell the set. Otherwise drop the group."
+        )
+    if weights is not None and (uneven := varies_within(weights, numbers)).any():
+        raise InputError(
+            f"The weight changes within {sets.called(uneven)}. Give a set's options one weight."
+        )
+    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
+    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=False)
+    merit = learn_grades(target[usable], params.bins, params.binning, params.best_grade).merit(
+        target
+    )
+    usable = sets.telling(merit, usable)
+    frame, numbers = frame[usable], dense_grades(numbers[usable])
+    if weights is not None and ((weights := weights[usable]) % 1).any():
+        weights = weights / weights.mean()
+    if fixed := [
+        n for n, cells in frame.items() if not varies_within(pd.factorize(cells)[0], numbers).any()
+    ]:
+        cause = f"{listed(fixed)} never varies within a set, so it cannot explain a choice"
+        if len(fixed) == frame.shape[1]:
+            raise InputError(f"{cause}. Add a column in which a set's options differ.")
+        warn(f"{cause}, and gets no weight. Leave it out, or fit each of its values apart.")
+        for name in fixed:
+            frame[name] = frame[name].iloc[np.full(len(frame), frame[name].notna().argmax())].array
+    columns = tuple(map(str, sets.keys.columns))
+    link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
+    return Dataset(frame, merit[usable], group[usable], weights=weights, sets=numbers, choice=link)
+
+
+def read_weights(sample_weight: Data, rows: pd.Index) -> Floats:
+    """A weight of 0 or more for each of these rows."""
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(len(rows), sample_weight)
+    if len(column := as_series(sample_weight, name="weight")) != len(rows):
+        raise InputError(f"There are {len(rows)} rows but {len(column)} weights; give one a row.")
+    if (faulty := ~((weights := as_numbers(column.set_axis(rows))) >= 0)).any():
+        raise InputError(
+            f"{quoted(column.name)} is empty or negative in {in_rows(rows[faulty])}. Give each row "
+            "a weight of 0 or more; 0 leaves it out."
+        )
+    if not weights.any():
+        raise InputError("Every weight is zero, so no row counts. Give some rows a weight above 0.")
+    return weights
+
+
+def _usable_rows(
+    frame: pd.DataFrame,
+    target: pd.Series | None,
+    missing: str,
+    counts: Bools,
+    *,
+    keep_ungraded: bool,
+) -> Bools:
+    """The rows to fit on, with a warning about any others."""
+    if target is not None and len(target) != len(frame):
+        raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
+    if frame.empty:
+        raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
+    if target is not None and not target[counts].count():
+        raise InputError("No row has a grade. Fill in the grades, or choose another column.")
+    usable = counts
+    if (
+        target is not None
+        and not keep_ungraded
+        and (lacks := counts & target.isna().to_numpy()).any()
+    ):
+        usable = counts & ~lacks
+        warn(
+            f"Left out {counted(int(lacks.sum()), 'row')} with no grade: "
+            f"{in_rows(frame.index[lacks])}."
+        )
+    gaps = frame.isna()
+    if (empty := gaps[usable].all()).any():
+        raise InputError(f"{listed(frame.columns[empty])} has no values. Leave it out.")
+    if missing == "learned" or not (incomplete := usable & gaps.any(axis=1).to_numpy()).any():
+        return usable
+    where = f"{listed(frame.columns[gaps[usable].any()])} ({in_rows(frame.index[incomplete])})"
+    rows = counted(int(incomplete.sum()), "row")
+    if missing != "drop":
+        warn(f"Took the {missing} value for missing cells of {rows}, in {where}.")
+        return usable
+    cure = "Fill in the cells, or have missing values taken as the median or the worst."
+    usable = usable & ~incomplete
+    if not (usable.any() if target is None else target[usable].count()):
+        which = "row" if target is None or not target.hasnans else "graded row"
+        raise InputError(f"Every {which} has a missing value, in {where}. {cure}")
+    warn(f"Left out {rows} with missing values in {where}. {cure}")
+    return usable

@@ -1,0 +1,105 @@
+"""A model of choices on a table: its sets, and what can be said of it in a sentence."""
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import warn
+from capacitas._util.wording import counted, listed, per_cent
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.sets import Sets
+from capacitas.study.options.held_out import Accuracy, Evaluation
+from capacitas.study.significance import noise_margin
+from capacitas.values.names import find
+
+ABOUT = (
+    "The hit rate is the share of sets in which the favourite was chosen. Log loss judges the "
+    "chances: lower is better. The conditional logit is linear in each number, with a constant for "
+    "each level."
+)
+
+
+def sets_in(model: ChoquetModel, rows: pd.DataFrame) -> Sets | None:
+    """Those of a model of choices. Rows that lack its columns of sets are one set."""
+    if model.choice is None:
+        return None
+    names = list(map(str, rows.columns))
+    if places := [i for name in model.choice.columns if (i := find(name, names)) is not None]:
+        return Sets(rows.iloc[:, places], rows.index)
+    if len(rows) > 1:
+        warn(f"There is no column {listed(model.choice.columns)}, so all rows count as one set.")
+    return Sets(np.ones(len(rows), dtype=int), rows.index)
+
+
+def names_within(model: ChoquetModel, rows: pd.DataFrame, sets: Sets) -> pd.Series | None:
+    """The first category that tells the options of each set apart, such as a brand."""
+    for scale, (_, cells) in zip(model.scales, model.columns_of(rows).items(), strict=True):
+        pairs = pd.DataFrame({"set": sets.numbers, "level": pd.factorize(cells)[0]})
+        if len(scale.levels or ()) > 2 and not pairs.duplicated().any():
+            return cells
+    return None
+
+
+def _mean(accuracy: Accuracy, column: str) -> float:
+    assert accuracy.choices is not None
+    return float(np.average(accuracy.choices[column], weights=accuracy.choices["weights"]))
+
+
+def _losses_by_fold(accuracy: Accuracy) -> np.ndarray:
+    sets = accuracy.choices
+    assert sets is not None
+    folds, weights = sets["fold"].astype(int), sets["weights"]
+    return np.asarray(np.bincount(folds, weights * sets["loss"]) / np.bincount(folds, weights))
+
+
+def accuracy_finding(evaluation: Evaluation) -> str:
+    """The hit rate and log loss, beside a blind guess's and a conditional logit's."""
+    own, logit = evaluation.model, evaluation.logit
+    assert logit is not None
+    gains = _losses_by_fold(logit) - _losses_by_fold(own)
+    verdict = "the model is clearly " + ("better" if gains.mean() > 0 else "worse")
+    if abs(gains.mean()) <= noise_margin(gains, 1 / len(gains)):
+        verdict = "the difference is within noise"
+    return (
+        f"In {counted(evaluation.size, 'set')} it has not seen, the model picks the chosen option "
+        f"{per_cent(_mean(own, 'right'))} of the time, against {per_cent(_mean(logit, 'right'))} "
+        f"for a conditional logit and {per_cent(_mean(own, 'guess'))} for a blind guess. Its log "
+        f"loss is {_mean(own, 'loss'):.3f}, against the logit's {_mean(logit, 'loss'):.3f}: "
+        f"{verdict}."
+    )
+
+
+def accuracy_table(evaluation: Evaluation) -> pd.DataFrame:
+    """Held out, as text."""
+    assert evaluation.logit is not None
+    both = {"This model": evaluation.model, "Conditional logit": evaluation.logit}
+    rows = [
+        (name, f"{_mean(a, 'right'):.1%}", f"{_mean(a, 'loss'):.3f}") for name, a in both.items()
+    ]
+    return pd.DataFrame(rows, columns=["model", "hit rate", "log loss"])
+
+
+def review_finding(curve: pd.DataFrame, rejected: int) -> str:
+    """The reading of the accuracy–rejection curve at one point."""
+    hits, cutoff = curve["accuracy"], curve["cutoff"][rejected]
+    if rejected == 0:
+        return f"With no review, the favourite is chosen in {per_cent(hits[0])} of the sets."
+    outcome = f"{per_cent(hits[rejected])} of the rest, against {per_cent(hits[0])} of all"
+    if hits[rejected] <= hits[0]:
+        return (
+            f"Reviewing the {rejected}% least clear sets would not help: the favourite is "
+            f"chosen in {outcome}."
+        )
+    return (
+        f"Review the {rejected}% least clear sets, whose favourite has a chance of up to about "
+        f"{cutoff:.0%}. The favourite is chosen in {outcome}."
+    )
+
+
+def ranking_finding(results: pd.DataFrame, sets: Sets, source: str) -> str:
+    """How many sets there are, and how clear their favourites."""
+    if (best := results["chance"].groupby(sets.numbers).max().dropna()).empty:
+        return f"No row of {source} could be scored."
+    opening = f"{source} has {counted(len(best), 'set')}. Ranks and chances are within each set"
+    return (
+        f"{opening}; the favourite's chance is {'on average ' * (len(best) > 1)}{best.mean():.0%}."
+    )

@@ -1,0 +1,42 @@
+"""The baseline for choices: a conditional logit, linear in numbers, with a constant a level."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from capacitas._util.arrays import Floats
+from capacitas.choquet.choice_link import Stages
+from capacitas.choquet.dataset import Rows
+from capacitas.values.frames import as_numbers, holds_numbers
+from capacitas.values.suggestions import centred
+
+# A weak ridge on standardised columns keeps the weights finite where choices are separable.
+_RIDGE, _MOST_LEVELS = 0.1, 100
+
+
+def logit_scores(known: Rows, options: pd.DataFrame) -> Floats:
+    """The log-odds of these options, by a conditional logit fitted to the ``known`` sets."""
+    assert known.sets is not None
+    blocks = [_columns(cells, options[name]) for name, cells in known.options.items()]
+    own, other = (np.column_stack(side) for side in zip(*blocks, strict=True))
+    own = centred(own, known.sets)
+    spreads = np.where(own.std(axis=0) > 1e-12, own.std(axis=0), np.inf)
+    own, stages = own / spreads, Stages(known.grades, known.sets, known.row_weights)
+
+    def loss(w: Floats) -> tuple[float, Floats]:
+        surprise = stages.picks - stages.counts @ stages.chances(scores := own @ w)
+        return _RIDGE * float(w @ w) / 2 - stages.value(scores), _RIDGE * w - surprise @ own
+
+    found = minimize(loss, np.zeros(own.shape[1]), jac=True, method="L-BFGS-B")
+    return np.asarray(other @ (found.x / spreads))
+
+
+def _columns(known: pd.Series, new: pd.Series) -> list[Floats]:
+    """A gap is the mean, with a constant of its own."""
+    if holds_numbers(known) and not isinstance(known.dtype, pd.CategoricalDtype):
+        sides = as_numbers(known), as_numbers(new)
+        mean = np.nan_to_num(pd.Series(sides[0]).mean())
+        return [np.column_stack([np.nan_to_num(x - mean), np.isnan(x)]) for x in sides]
+    levels = pd.Index(known.astype(object).value_counts().index[:_MOST_LEVELS])
+    codes = (levels.get_indexer(pd.Index(cells.astype(object))) for cells in (known, new))
+    return [1.0 * (own[:, None] == np.arange(len(levels))) for own in codes]

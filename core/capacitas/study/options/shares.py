@@ -1,0 +1,121 @@
+"""What a change to an option does to the shares of choice, and what it is worth."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import collect_warnings
+from capacitas._util.wording import listed, plain, quoted
+from capacitas.choquet.model import ChoquetModel
+from capacitas.study.options.explanations import fields_of
+from capacitas.study.options.scored import Option, Scored
+from capacitas.tables.roles import words_of
+
+_MONEY = {"price", "cost", "fee", "rent", "fare", "salary", "wage", "bid"}
+_POINTS, _MOST_LEVELS = 2_001, 6
+
+
+def shares_table(one_set: Scored, option: Option, score: float) -> pd.DataFrame:
+    """Each option's share of choice ``now``, and ``then``, when this one has another score."""
+    assert one_set.model.choice is not None
+    scores, now = one_set.results["score"], one_set.results["chance"].to_numpy()
+    changed = scores.mask(scores.index == option.row.index[0], score).to_numpy()
+    then = one_set.model.choice.chances(changed, np.zeros(len(changed), dtype=int))
+    table = pd.DataFrame({"now": now, "then": then}, one_set.labels.rename("option"))
+    return table.iloc[one_set.order]
+
+
+def shares_finding(table: pd.DataFrame, name: str) -> str:
+    """How far the option's share moves, and whose moves most in return."""
+    now, then = table.loc[name].to_numpy()
+    if abs(then - now) < 0.0005:
+        return f"{quoted(name)} has a share of {now:.1%}. Change a value to see the shares move."
+    moves = (table["then"] - table["now"]).drop(name)
+    other = moves.abs().idxmax()
+    return (
+        f"The share of {quoted(name)} {'rises' if then > now else 'falls'} from {now:.1%} to "
+        f"{then:.1%}. {quoted(other)} {'loses' if then > now else 'gains'} most: "
+        f"{100 * moves.abs().max():.1f} points."
+    )
+
+
+def units_of(model: ChoquetModel) -> list[str]:
+    """The numbers in which another change can be told, with money first."""
+    shapley = model.capacity.shapley()
+    names = [s.name for s in model.scales if not s.levels and s.varies and shapley[s.name] > 0.005]
+    return sorted(names, key=lambda name: not _MONEY & set(words_of(name).split()))
+
+
+def offset(
+    model: ChoquetModel, values: Mapping[str, object], score: float, unit: str
+) -> float | None:
+    """The least change in ``unit`` that gives these values that score, within the fitted range."""
+    (scale,) = (scale for scale in model.scales if scale.name == unit)
+    row = pd.DataFrame([values])
+    if np.isnan(now := scale.positions(row[unit])[0]):
+        return None
+    grid = np.union1d(np.linspace(*scale.span, _POINTS), [*scale.knots, now])
+    with collect_warnings():  # The form tells of values beyond the range.
+        gaps = model.scores(row.iloc[[0] * len(grid)].assign(**{unit: grid})) - score
+    if abs(gaps[grid == now][0]) <= model.tie:
+        return 0.0
+    at = np.flatnonzero((gaps[:-1] * gaps[1:] <= 0) & (gaps[:-1] != gaps[1:]))
+    crossings = grid[at] + np.diff(grid)[at] * gaps[at] / -np.diff(gaps)[at] - now
+    return float(crossings[np.abs(crossings).argmin()]) if len(at) else None
+
+
+def own_values(model: ChoquetModel, option: Option) -> dict[str, object]:
+    """As a form has them."""
+    return {
+        field.name: field.levels[int(field.value)]
+        if field.levels and field.value is not None
+        else field.value
+        for field in fields_of(model, option.row)
+    }
+
+
+def worth_finding(
+    model: ChoquetModel, option: Option, values: Mapping[str, object], unit: str
+) -> str | None:
+    """What the changes in a form are worth, other than any to the unit itself."""
+    own = own_values(model, option)
+    if not (changed := [name for name in own if name != unit and values[name] != own[name]]):
+        return None
+    opening = f"The change to {listed(changed)}"
+    found = offset(model, {**values, unit: own[unit]}, option.score, unit)
+    if found is None:
+        return f"{opening} cannot be offset by any {quoted(unit)} that the model has seen."
+    if found == 0:
+        return f"{opening} makes no difference to this option."
+    return (
+        f"{opening} is worth {_amount(abs(found))} in {quoted(unit)}: with that much "
+        f"{'more' if found > 0 else 'less'}, {quoted(option.name)} would keep its share."
+    )
+
+
+def worth_table(model: ChoquetModel, option: Option, unit: str) -> pd.DataFrame:
+    """For a step in each other criterion, the change in ``unit`` that would offset it."""
+    own, rows = own_values(model, option), []
+    for field, scale in zip(fields_of(model, option.row), model.scales, strict=True):
+        if field.name == unit or field.value is None or not scale.varies:
+            continue
+        step = field.step * (1 if field.value + field.step <= scale.knots[-1] else -1)
+        changes: dict[str, object] = {_signed(step): field.value + step}
+        if field.levels:
+            others = [level for level in field.levels if level != own[field.name]]
+            changes = {f"to {level}": level for level in others[:_MOST_LEVELS]}
+        for change, value in changes.items():
+            found = offset(model, own | {field.name: value}, option.score, unit)
+            rows.append(
+                (field.name, change, "beyond the range" if found is None else _signed(found))
+            )
+    return pd.DataFrame(rows, columns=["criterion", "change", f"offset by {unit}"])
+
+
+def _amount(size: float) -> str:
+    return plain(float(f"{size:.3g}"), grouped=True)
+
+
+def _signed(change: float) -> str:
+    return ("+" if change > 0 else "−" if change < 0 else "") + _amount(abs(change))

@@ -1,0 +1,115 @@
+"""Guessing that a table's rows are the options of choice sets, and what its columns then are."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Bools, Ints
+from capacitas.tables.rankings.people import is_called_person as is_called_case
+from capacitas.tables.rankings.people import numbers_tasks
+from capacitas.tables.roles import MOST_CATEGORIES, is_called_grade, words_of
+from capacitas.values.frames import holds_numbers
+
+_CHOSEN = re.compile(
+    r"(is |was )?(chosen|choice|chose|picked|selected|won|winner|awarded|hired|bought|purchased)"
+)
+_SET = re.compile(
+    r"(choice )?(set|task|tender|lot|post|vacancy|job|race|trip|case|situation|occasion|ch ?id)"
+    r"( (id|no|nr|num|number))?"
+)
+_OPTION = re.compile(r"(option|alt|alternative|concept|mode|brand)( ?(id|no|nr|num|number))?")
+# So many sets must have just one chosen, and they must be this share of all.
+_LEAST_SETS, _LEAST_SHARE = 6, 0.8
+_MOST_KEYS = 40
+
+
+def is_called_chosen(name: str) -> bool:
+    """Whether a header says which option was taken."""
+    return bool(_CHOSEN.fullmatch(words_of(name)))
+
+
+def is_called_person(name: str) -> bool:
+    """Whether a header names who chose."""
+    words = words_of(name)
+    is_chooser = re.fullmatch(r"(individual|household|customer|buyer)( id)?", words)
+    return bool(is_chooser or is_called_case(name))
+
+
+def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | None:
+    """The first of the ``flags`` that marks one row of each set, and the column of those sets.
+
+    Sets may be numbered anew for each person.
+    """
+    for flag in flags:
+        if (picked := _picked(frame[flag])) is None or picked.sum() < _LEAST_SETS:
+            continue
+        names = [str(name) for name in frame.columns[:_MOST_KEYS] if name != flag]
+        names.sort(key=lambda name: not _SET.fullmatch(words_of(name)))
+        keys = [[name] for name in names if _may_be_key(frame[name])]
+        keys += [
+            [a, b] for a in filter(is_called_person, names) for b in filter(numbers_tasks, names)
+        ]
+        for key in keys:
+            if _has_one_each(numbers_of(frame[key]), picked):
+                return flag, key[-1]
+    return None
+
+
+def numbers_of(keys: pd.DataFrame) -> Ints:
+    """A number for each combination of values."""
+    groups = keys.groupby(list(keys.columns), dropna=False, sort=False, observed=True)
+    return groups.ngroup().to_numpy()
+
+
+def _may_be_key(cells: pd.Series) -> bool:
+    return cells.dtype.kind != "f" or not (cells.head(1_000).dropna() % 1).any()
+
+
+def _picked(cells: pd.Series) -> Bools | None:
+    """The rows with the rarer of two values, or with the first place."""
+    if is_called_grade(str(cells.name), "rank|place|position") and holds_numbers(cells):
+        return np.asarray(cells.astype(float) == 1)
+    if cells.head(1_000).nunique() > 2 or len(counts := cells.value_counts()) > 2:
+        return None
+    marks = counts.index[counts > 0]
+    return np.asarray(cells.isin(marks[-1:])) if len(marks) else None
+
+
+def _has_one_each(numbers: Ints, picked: Bools) -> bool:
+    is_choice = (np.bincount(numbers, picked) == 1) & (np.bincount(numbers) > 1)
+    return bool(is_choice.sum() >= _LEAST_SETS and is_choice.mean() >= _LEAST_SHARE)
+
+
+def set_keys(frame: pd.DataFrame, column: str, group: str | None) -> pd.DataFrame:
+    """The column of sets; with the group's before it, if each group numbers its sets anew."""
+    if group is None:
+        return frame[[column]]
+    sizes = np.bincount(numbers_of(both := frame[[group, column]]))
+    is_split = len(sizes) > 1.5 * frame[column].nunique() and np.median(sizes) > 1
+    return both if is_split else frame[[column]]
+
+
+def roles_beside(
+    frame: pd.DataFrame, column: str, free: Sequence[str], group: str | None
+) -> dict[str, tuple[str, str]]:
+    """Roles, with reasons, for those ``free`` columns that the sets in ``column`` tell of."""
+    roles: dict[str, tuple[str, str]] = {}
+    people = (
+        name
+        for name in filter(is_called_person, free)
+        if numbers_of(frame[[name, column]]).max()
+        == numbers_of(set_keys(frame, column, name)).max()
+    )
+    if group is None and (group := next(people, None)) is not None:
+        roles[group] = "group", ""
+    sets = numbers_of(set_keys(frame, column, group))
+    first = np.unique(sets, return_index=True)[1][sets]
+    for name in (name for name in free if name not in roles):
+        codes, values = pd.factorize(frame[name])
+        if len(values) > 1 and sets.max() + 1 < len(sets) and (codes == codes[first]).all():
+            roles[name] = "ignored", "the same throughout each set"
+        elif _OPTION.fullmatch(words_of(name)) and 1 < len(values) <= MOST_CATEGORIES:
+            roles[name] = "category", ""
+    return roles

@@ -1,0 +1,27 @@
+import numpy as np
+
+from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.saved import open_saved, study_bytes
+from pages.components import routes
+
+
+def test_the_whole_job_on_the_tenders(visitor):
+    visitor.click("Simulated tenders").go(routes.FIT)
+    assert "for a conditional logit" in visitor.says()
+    assert "need both 'quality' and 'support (years)'" in visitor.says()
+    ranked = visitor.go(routes.RANKING).app.dataframe[0].value
+    by_tender = ranked.groupby("simulated tender", observed=True)
+    assert list(ranked.columns[:5]) == ["simulated tender", "rank", "bid", "score", "chance"]
+    np.testing.assert_allclose(by_tender["chance"].sum(), 1)
+    assert (by_tender["rank"].first() == 1).all()
+    assert "for its set on average" in visitor.go(routes.EXPLAIN).says()
+    assert "least clear sets" in visitor.go(routes.RELIABILITY).says()
+    for page in (routes.DATA, routes.IMPORTANCE, routes.JUDGEMENTS, routes.COMPARE, routes.EXPORT):
+        assert not visitor.go(page).says("error")
+    content = study_bytes(visitor.space.options)
+    opened = open_saved(content, "a")
+    assert study_bytes(opened) == content
+    assert opened.findings(opened.fitted) == visitor.space.options.findings(
+        visitor.space.options.fitted
+    )
+    assert b"Conditional logit" in OF_STUDY["report"].make(opened)
