@@ -45,7 +45,11 @@ def results_of(file, folder):
         elif fit.description.graded:
             found["c_indices"] = fit.evaluation.model.c_indices
             found["refits"] = fit.refits.scores(rows)
-            found["compared"] = saved.compared.comparison.by_method
+            if fit.description.has_sets:
+                found["chances"] = model.predict_choice(rows)
+                found["losses"] = fit.evaluation.logit.choices["loss"]
+            else:
+                found["compared"] = saved.compared.comparison.by_method
     return {name: np.asarray(values).ravel().tolist() for name, values in found.items()}
 
 

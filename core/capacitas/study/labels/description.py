@@ -153,7 +153,9 @@ class LabelDescription:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
             stated = stated.answered_by(self.problem.people, self.problem.weighting)
             stated.usable().warn_of_gaps()
-            for name in filter(is_called_weight, self.problem.features if weights is None else ()):
+            for name in filter(
+                is_called_weight, self.problem.features.columns if weights is None else []
+            ):
                 warn(f"{quoted(name)} is a feature. If it weighs the rows, give it that role.")
         return stated, [*rankings.warnings, *warnings]
 

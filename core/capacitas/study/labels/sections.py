@@ -79,7 +79,8 @@ def counts(answers: Answers) -> Section:
             tasks = (
                 f"the {row['shown']:,.0f} tasks that showed it" if "shown" in row else "all tasks"
             )
-            finding += f": {'unweighted, ' * is_weighted}best in {row['best']:,.0f} and worst in {row['worst']:,.0f} of {tasks}"
+            picks = f"best in {row['best']:,.0f} and worst in {row['worst']:,.0f}"
+            finding += f": {'unweighted, ' * is_weighted}{picks} of {tasks}"
         finding += f".{caveat}"
     else:
         title, note = "Places", _places_note(answers)
