@@ -98,9 +98,28 @@ def tenders(count: int = 240) -> pd.DataFrame:
     return pd.DataFrame(bids)
 
 
+def survey_export(rows: int = 300) -> pd.DataFrame:
+    """Some of the simulated commuters, under the three header rows that Qualtrics writes."""
+    people = commuting().head(rows)
+    asked = {"age": "How old are you?", "distance (km)": "How far is it to work, in km?"}
+    asked["area"] = "Where do you live?"
+    columns = {
+        ("StartDate", "Start Date"): pd.date_range("2026-03-02", periods=rows, freq="37min"),
+        ("Progress", "Progress"): 100,
+        ("Finished", "Finished"): True,
+        ("ResponseId", "Response ID"): "R_" + people["simulated person"],
+        **{(f"Q{i}", text): people[name] for i, (name, text) in enumerate(asked.items(), 1)},
+    }
+    for i, (name, places) in enumerate(people.filter(like="rank_").items(), 1):
+        label = str(name).removeprefix("rank_")
+        columns[f"Q4_{i}", f"Rank your top three ways to commute - {label}"] = places
+    return pd.DataFrame({(*key, f'{{"ImportId":"{key[0]}"}}'): v for key, v in columns.items()})
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parent
     wine().to_csv(folder / "wine.csv", index=False, float_format="%g")
     commuting().to_csv(folder / "simulated_commuting_survey.csv", index=False)
     coffees().to_csv(folder / "simulated_coffee.csv", index=False)
     tenders().to_csv(folder / "simulated_tenders.csv", index=False)
+    survey_export().to_csv(folder / "simulated_survey_export.csv", index=False)

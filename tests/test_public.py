@@ -18,9 +18,9 @@ from capacitas.label_ranking import Mallows, PlackettLuce
 from pages.components.navigation import PAGES
 from tests.helpers import FIXTURES, ROOT
 
-MODULES = "capacitas", "capacitas.label_ranking", "capacitas.policy_iteration"
+MODULES = "capacitas", "capacitas.label_ranking", "capacitas.plots", "capacitas.policy_iteration"
 # Only the library makes these, so their constructors are not public.
-RESULTS = "Bootstrap", "Capacity", "Policy", "RobustAnalysis"
+RESULTS = "Bootstrap", "Capacity", "Evaluation", "Policy", "Report", "RobustAnalysis"
 
 
 def signature(function):
@@ -34,6 +34,8 @@ def library():
     for module in map(import_module, MODULES):
         for name in module.__all__:
             thing, path = getattr(module, name), f"{module.__name__}.{name}"
+            if inspect.ismodule(thing):
+                continue
             if isinstance(thing, type) and issubclass(thing, BaseException):
                 yield f"{path} is a {thing.__base__.__name__}"
                 continue
@@ -110,7 +112,8 @@ def test_the_manual_names_all_that_is_public_as_code():
 def documented():
     for module in map(import_module, MODULES):
         for name in module.__all__:
-            yield name, (thing := getattr(module, name))
+            if not inspect.ismodule(thing := getattr(module, name)):
+                yield name, thing
             for owner in owners(thing) if isinstance(thing, type) else ():
                 for own in (own for own in vars(owner) if not re.match("_|set_.*_request", own)):
                     if callable(member := getattr(owner, own)) and not is_internal(member):

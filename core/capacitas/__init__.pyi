@@ -1,9 +1,12 @@
+from . import plots as plots
 from ._util.errors import DataWarning as DataWarning
 from ._util.errors import InputError as InputError
 from ._util.errors import SolverError as SolverError
+from ._util.samples import sample_path as sample_path
 from .capacity.capacity import Capacity as Capacity
 from .choquet.bootstrap import Bootstrap as Bootstrap
 from .choquet.bootstrap import bootstrap as bootstrap
+from .choquet.classifier import ChoquetClassifier as ChoquetClassifier
 from .choquet.explanations import explain_gap as explain_gap
 from .choquet.explanations import what_it_takes as what_it_takes
 from .choquet.metrics import c_index as c_index
@@ -12,6 +15,12 @@ from .choquet.robust import RobustAnalysis as RobustAnalysis
 from .choquet.robust import robust_analysis as robust_analysis
 from .formats.capacity_csv import read_capacity as read_capacity
 from .formats.saved import load_model as load_model
+from .notebook.measuring import Evaluation as Evaluation
+from .notebook.measuring import audit as audit
+from .notebook.measuring import compare as compare
+from .notebook.measuring import evaluate as evaluate
+from .notebook.reporting import Report as Report
+from .notebook.reporting import report as report
 from .tables.reader import read_table as read_table
 
 __version__: str

@@ -1,6 +1,7 @@
 """The parts of the pages that only a model of choices has."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
@@ -42,7 +43,7 @@ def reliability(evaluation: Evaluation) -> None:
         st.subheader("What to review")
         rejection_view.rejection(
             {"This model": own.pair_curve, "Conditional logit": logit.pair_curve},
-            choices.review_finding,
+            partial(choices.review_finding, sets=evaluation.size),
             cases="sets",
             titles=("Least clear sets reviewed", "Right among the rest"),
         )
@@ -74,8 +75,10 @@ def what_if(one_set: Scored, option: Option, score: float, values: Mapping[str, 
                 (one_set, option.name, unit),
                 lambda: shares.worth_table(model, option, unit),
             )
-            widgets.paged_table(worths, "worths")
+            if len(worths):
+                widgets.paged_table(worths, "worths")
             st.caption(
                 "Each change alone, from this option's own values. Offset by that much, the option "
-                "keeps its share. Another option may have other rates."
+                "keeps its share. Another option may have other rates. Where Fit finds no clear "
+                "effect of a criterion, its rate may be noise."
             )

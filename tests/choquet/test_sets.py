@@ -151,6 +151,11 @@ def test_what_cannot_be_learned_from_is_named():
     assert "1 set ('T7') in which no option is chosen" in said
     assert "'budget' never varies within a set" in said
     assert ranker.capacity_.shapley()["budget"] == 0
+    gapped = X.assign(a=X["a"].mask((sets == 3) & chosen))
+    with pytest.warns(DataWarning, match=r"rest of 1 set \('3'\) too"):
+        ranker.fit(gapped, places == 1, sets=sets)
+    with pytest.warns(DataWarning, match="chances of its rivals"):
+        ranker.predict_choice(gapped, sets)
     for arguments, words in (
         ({"sets": np.arange(len(X))}, "has only one row"),
         ({"sets": chosen}, "all its options level"),

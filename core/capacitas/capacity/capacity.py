@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity import indices
 from capacitas.capacity.monotonicity import find_violation
 from capacitas.capacity.subsets import Subsets, zeta_transform
@@ -24,7 +25,7 @@ _TOLERANCE = 1e-9
 _MOST_LISTED = 20
 
 
-class Capacity:
+class Capacity(Shown):
     """A weight μ(S) for each set of criteria: 0 for none, 1 for all, never less for a larger set.
 
     That is eq. (2) of Fallah Tehrani, Cheng and Hüllermeier (2012). Only Möbius values are stored,
@@ -305,6 +306,10 @@ class Capacity:
     def __repr__(self) -> str:
         return f"<{self.k}-additive Capacity on {listed(self._criteria)}>"
 
+    def _display(self) -> tuple[str, list[pd.DataFrame]]:
+        criteria = counted(len(self._criteria), "criterion", "criteria")
+        return f"A {self.k}-additive capacity on {criteria}.", overview(self)
+
     def _of_several(self, index: Callable[[Subsets, Floats], Index]) -> Index:
         if len(self._criteria) < 2:
             raise InputError("This index compares criteria, so it needs at least two.")
@@ -329,6 +334,23 @@ class Capacity:
             rows = rows.to_frame().T if named else [rows]
         frame = matching_columns(rows, self._criteria, by_name=True, owner="the capacity")
         return np.array([as_numbers(column) for _, column in frame.items()]).T
+
+
+def overview(capacity: Capacity) -> list[pd.DataFrame]:
+    """For printing: the Shapley values, and any strongest interactions."""
+    shapley = capacity.shapley().sort_values(ascending=False, kind="stable")
+    tables = [shapley.rename_axis("criterion").to_frame("Shapley value")]
+    first, second = np.triu_indices(len(names := np.array(capacity.criteria)), 1)
+    values = capacity.interactions().to_numpy()[first, second] if capacity.k > 1 else np.zeros(0)
+    if len(
+        top := [i for i in np.argsort(-np.abs(values), kind="stable")[:6] if abs(values[i]) >= 5e-4]
+    ):
+        pairs = pd.Index(
+            [f"{names[first[i]]} and {names[second[i]]}" for i in top], name="strongest pairs"
+        )
+        kinds = np.where(values[top] > 0, "need both", "either will do")
+        tables.append(pd.DataFrame({"interaction": values[top], "meaning": kinds}, pairs))
+    return tables
 
 
 def checked(capacity: Kind) -> Kind:

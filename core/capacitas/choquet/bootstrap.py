@@ -9,8 +9,9 @@ import pandas as pd
 
 from capacitas._util.arrays import Data, Floats, chunks
 from capacitas._util.bounds import Count, TwoOrMore
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.progress import Progress, silent
+from capacitas._util.progress import Progress, silent, with_bar
 from capacitas._util.validation import check, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import Knowledge, read_knowledge
@@ -38,7 +39,7 @@ from capacitas.choquet.statements import read_statements
 from capacitas.values.frames import as_frame
 
 
-class Bootstrap:
+class Bootstrap(Shown):
     """Refits of a ranker on resampled rows. Only `bootstrap` makes one.
 
     ``capacities`` has one for each refit. An interval holds the ranker's own value and the middle
@@ -206,6 +207,14 @@ class Bootstrap:
         table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
         return table.assign(top=chance).set_axis(as_frame(X).index)
 
+    def _display(self) -> tuple[str, list[pd.DataFrame]]:
+        pairs = self.interactions() if len(self._model.inputs) > 1 else pd.DataFrame({"sure": []})
+        sure = pairs[pairs["sure"].astype(bool)].drop(columns="sure")
+        line = f"{len(self._refits):,} refits; 95% intervals. Sure interactions: {len(sure)}."
+        return line, [self.shapley(), *[sure] * bool(len(sure))]
+
+    __repr__ = Shown.__str__
+
 
 def _screens_pairs(model: ChoquetModel) -> bool:
     """Whether the data decided that some pairs may not interact."""
@@ -226,7 +235,7 @@ def bootstrap(
     indifferences: Data = None,
     random_state: Any = 0,
     n_jobs: int | None = -1,
-    progress: Progress = silent,
+    progress: Progress | bool = silent,
 ) -> Bootstrap:
     """Refit a fitted ranker on its own data, drawn again with replacement.
 
@@ -239,10 +248,8 @@ def bootstrap(
     ranker : fitted ChoquetRanker
     X, y : as the ranker was fitted on, (rows, criteria) and (rows,)
     refits : int
-    sample_weight, groups, preferences, indifferences : as in `ChoquetRanker.fit_preferences`
-        Whole groups are drawn, and so are statements.
-    sets : as in `ChoquetRanker.fit`
-        Whole sets are drawn, or whole groups of them.
+    sample_weight, groups, sets, preferences, indifferences : as in the ranker's fit
+        Whole groups or sets are drawn, and so are statements.
     random_state, n_jobs, progress : as for the ranker
         A seed gives the same result on any number of workers. By default every core is used.
 
@@ -265,4 +272,6 @@ def bootstrap(
     statements = read_statements(preferences, indifferences, frame.index)
     with collect_warnings():  # The fit has told of the data's faults.
         data = read_dataset(model.params, frame, y, groups, statements, sample_weight, sets)
-    return Bootstrap(model, resample(model, data, refits, seed_of(random_state), n_jobs, progress))
+    return Bootstrap(
+        model, resample(model, data, refits, seed_of(random_state), n_jobs, with_bar(progress))
+    )

@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas.choquet.ordinal_link import SLOPE_RATE
 from capacitas.values.suggestions import centred
@@ -28,6 +29,8 @@ class ChoiceLink(Record):
 
     def chances(self, scores: Floats, sets: Ints) -> Floats:
         """A row without a score has none, and takes no share."""
+        if np.isnan(scores).any():
+            warn("A row without a score takes no share, so the chances of its rivals are too high.")
         return chances_within(self.slope * scores, sets)
 
 

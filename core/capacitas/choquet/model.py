@@ -109,9 +109,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         """The grades, from worst to best."""
         return np.array([]) if self.grades is None else self.grades.class_array
 
-    def columns_of(self, X: Data) -> pd.DataFrame:
+    def columns_of(self, X: Data, owner: str = "ChoquetRanker") -> pd.DataFrame:
         """The criteria's columns of X, in their order."""
-        return matching_columns(X, self.inputs, by_name=self.named, owner="ChoquetRanker")
+        return matching_columns(X, self.inputs, by_name=self.named, owner=owner)
 
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it, with a warning of anything clipped or missing."""

@@ -10,11 +10,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data, Floats
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.files import PathLike, write_file
-from capacitas._util.progress import Progress, silent
-from capacitas._util.wording import counted
-from capacitas.capacity.capacity import Capacity
+from capacitas._util.progress import Progress, silent, with_bar
+from capacitas._util.wording import counted, quoted
+from capacitas.capacity.capacity import Capacity, overview
 from capacitas.choquet.broken import warn_of_broken
 from capacitas.choquet.fitting import apply_capacity, fit_model
 from capacitas.choquet.metrics import c_index, concordance
@@ -36,7 +37,7 @@ def _has_grades(ranker: "ChoquetRanker") -> bool:
     return True
 
 
-class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
+class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     """Ranks options by a Choquet integral learned from grades or from stated preferences.
 
     The method is that of Fallah Tehrani, Cheng and Hüllermeier (2012).
@@ -150,7 +151,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         sample_weight: Data = None,
         groups: Data = None,
         sets: Data = None,
-        progress: Progress = silent,
+        progress: Progress | bool = silent,
     ) -> Self:
         """Learn from graded options, or from choices. A fit that fails changes nothing.
 
@@ -167,8 +168,8 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         sets : array, (rows,); DataFrame of several such columns; or None
             Only options of one set are compared, and higher y is better: a chosen flag, or grades.
             For places, set ``best_grade="lowest"``. `predict_choice` then replaces `predict`.
-        progress : callable
-            Called with the share done and a description. Raise in it to cancel.
+        progress : bool or callable
+            True shows a bar. A callable gets the share done and the activity, and may raise.
 
         Returns
         -------
@@ -181,7 +182,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
             )
         params = self.checked_params()
         data = read_dataset(params, X, y, groups, sample_weight=sample_weight, sets=sets)
-        return self._adopt(fit_model(params, data, progress, named=has_names(X)))
+        return self._adopt(fit_model(params, data, with_bar(progress), named=has_names(X)))
 
     def fit_preferences(
         self,
@@ -192,7 +193,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         y: Data = None,
         sample_weight: Data = None,
         groups: Data = None,
-        progress: Progress = silent,
+        progress: Progress | bool = silent,
     ) -> Self:
         """Learn from statements about the rows of X. Without grades there is no `predict`.
 
@@ -215,7 +216,7 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         params, frame = self.checked_params(), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
         data = read_dataset(params, frame, y, groups, statements, sample_weight)
-        model = fit_model(params, data, progress, named=has_names(X))
+        model = fit_model(params, data, with_bar(progress), named=has_names(X))
         warn_of_broken(model, frame, statements)
         return self._adopt(model)
 
@@ -464,6 +465,24 @@ class ChoquetRanker(Arguments, BaseEstimator):  # type: ignore[misc]
         )
         self.n_iter_ = max(1, len(training.objectives))
         return self
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
+        if not hasattr(self, "capacity_"):
+            return None
+        model, training = self.fitted, self.fitted.training
+        importance, *pairs = overview(model.capacity)
+        importance.insert(0, "direction", pd.Series(model.directions))
+        target = model.grades or model.choice
+        source = (
+            "with a given capacity"
+            if model.is_given
+            else f"fitted on {counted(training.rows, 'row')}"
+        )
+        source += f" of {quoted(target.name)}" if target else ""
+        return f"ChoquetRanker {source}: k = {training.k}, scaling {training.scaling!r}.", [
+            importance,
+            *pairs,
+        ]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

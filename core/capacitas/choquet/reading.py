@@ -15,6 +15,9 @@ from capacitas.choquet.sets import Sets, varies_within
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
 from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
 
+#: Fewer choices than this tell little.
+FEW_SETS = 30
+
 
 def read_dataset(
     params: Params,
@@ -94,6 +97,8 @@ def _read_choices(
         warn(f"{cause}, and gets no weight. Leave it out, or fit each of its values apart.")
         for name in fixed:
             frame[name] = frame[name].iloc[np.full(len(frame), frame[name].notna().argmax())].array
+    if (count := numbers.max() + 1) < FEW_SETS:
+        warn(f"With {counted(count, 'set')}, what seems to matter may be chance. Aim for 100.")
     columns = tuple(map(str, sets.keys.columns))
     link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
     return Dataset(frame, merit[usable], group[usable], weights=weights, sets=numbers, choice=link)

@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.bounds import Auto, Count
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import silent
@@ -44,7 +45,7 @@ MOST_OPTIONS, MOST_COEFFICIENTS, MOST_ROWS = 100, 64, 2_500
 _NOISE = 1e-7
 
 
-class RobustAnalysis:
+class RobustAnalysis(Shown):
     """As `robust_analysis` returns it. Each result is worked out when it is first asked for.
 
     ``k`` is the one used. ``set_aside`` lists the statements, as pairs of row positions, without
@@ -72,6 +73,10 @@ class RobustAnalysis:
             np.vstack([np.ones(len(subsets)), gaps[kept.tied]]),
             np.append(1.0, np.zeros(kept.tied.sum())),
         )
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]]:
+        line = f"What the statements settle at k = {self.k}; {len(self.set_aside)} are set aside."
+        return f"{line} Each Shapley value lies in this range:", [self.shapley]
 
     @cached_property
     def necessary(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.metrics import TIE, ranks, row_concordance
 from capacitas.choquet.pairs import count_pairs
-from capacitas.values.frames import as_series
+from capacitas.values.frames import as_series, filled_down
 from capacitas.values.names import as_text, folded
 
 
@@ -22,6 +22,7 @@ class Sets:
             raise InputError(
                 f"There are {len(rows)} rows but {len(self.keys)} sets; give one a row."
             )
+        self.keys = pd.concat([filled_down(cells) for _, cells in self.keys.items()], axis=1)
         self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
         for name, cells in self.keys.items():
             codes, values = pd.factorize(cells)
@@ -62,7 +63,11 @@ class Sets:
             warn(
                 f"Left out {self.called(alone)} with only one option: there was no choice to make."
             )
-        if (level := usable & ~kept & ~alone).any():
+        if (lost := usable & ~kept & ~alone & varies_within(merit, self.numbers)).any():
+            warn(
+                f"Left out the rest of {self.called(lost)} too, as the choice went with those rows."
+            )
+        if (level := usable & ~kept & ~alone & ~lost).any():
             warn(
                 f"Left out {self.called(level)} in which no option is chosen over another. If "
                 "taking none was a choice, add it as an option."

@@ -183,6 +183,8 @@ def guesses(columns: Sequence[Column]) -> list[str]:
         name = quoted(column.name)
         if column.role == "name":
             lines.append(f"{name} names the rows.")
+        elif column.role == "grade" and column.direction == "cost" and not column.levels:
+            lines.append(f"In {name}, the lowest number is the best; --best-grade sets that.")
         elif column.role == "group" and any(other.role == "set" for other in columns):
             lines.append(f"The sets of one {name} stay together in every fold.")
         elif column.is_unordered:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capacitas._util.errors import InputError, blame
+from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.wording import counted, quoted
 from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
@@ -43,7 +43,7 @@ def inspect(
 
     table = read(file)
     frame = table.frame
-    with blame(file):
+    with blame(file), collect_warnings() as warnings:
         labels = rankings.describe(table, flags)
         if task is None and flags.target is None:
             is_graded = any(map(is_called_grade, frame.columns))
@@ -62,7 +62,7 @@ def inspect(
     contents = [f"{quoted(name)}: {contents_of(cells)}" for name, cells in frame.items()]
     for title, lines in [
         ("Reading", table.notes),
-        ("Warnings", table.warnings),
+        ("Warnings", [*table.warnings, *warnings]),
         ("Columns", contents),
         *sections,
     ]:

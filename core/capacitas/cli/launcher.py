@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from capacitas._util.samples import app_folder
+
 
 def app_script() -> Path:
-    """``app.py``: inside the package if a wheel installed it, else at the top of the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    installed = package / "_app" / "app.py"
-    return installed if installed.exists() else package.parents[1] / "app.py"
+    """What Streamlit is to run."""
+    return app_folder() / "app.py"
 
 
 def launch_app(flags: list[str]) -> None:

@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError
 from capacitas._util.files import PathLike
-from capacitas._util.progress import Progress, silent
+from capacitas._util.progress import Progress, silent, with_bar
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, set_metrics, without_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
@@ -20,7 +21,7 @@ from capacitas.values.frames import record_columns
 from capacitas.values.statements import SPLIT, around_split
 
 
-class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
+class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     """Predicts which labels are relevant to a row, and ranks them all.
 
     An artificial label is put behind the relevant labels and ahead of the others.
@@ -41,7 +42,7 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
         self.ranker = ranker
 
     def fit(
-        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
+        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress | bool = silent
     ) -> Self:
         """Learn from each row's set of labels, which may be empty or hold them all.
 
@@ -61,7 +62,9 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
                 "ranker must be a label ranker. For a classifier, use PairwiseRanker(classifier)."
             )
         ranker = clone(self.ranker or PairwiseRanker())
-        return self.adopt(ranker.fit_checked(X, _as_preferences(y, sample_weight), progress))
+        return self.adopt(
+            ranker.fit_checked(X, as_preferences(y, sample_weight), with_bar(progress))
+        )
 
     def predict(self, X: Data) -> Ints:
         """1 for each label that is predicted to be relevant, else 0.
@@ -115,7 +118,7 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
         Series, (3,)
         """
         positions = self._positions(X)
-        truth = _as_preferences(in_label_order(y, self.labels_, SET_PREFIX), sample_weight)
+        truth = as_preferences(in_label_order(y, self.labels_, SET_PREFIX), sample_weight)
         if truth.wins.shape[:2] != positions.shape:
             raise InputError(f"y must have a row for each of X, and {len(self.labels_)} labels.")
         return set_metrics(truth, positions)
@@ -154,11 +157,15 @@ class CalibratedLabelRanker(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.ranker_.predict(X)
 
+    def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
+        return self.ranker_._display() if hasattr(self, "ranker_") else None  # noqa: SLF001
+
     def __sklearn_tags__(self) -> Any:
         return LabelRanker().__sklearn_tags__()
 
 
-def _as_preferences(Y: Data, weights: Data) -> Preferences:
+def as_preferences(Y: Data, weights: Data) -> Preferences:
+    """From (rows, labels) ticks."""
     Y = Y.toarray() if issparse(Y) else Y
     try:
         ticks = pd.DataFrame(Y).to_numpy(dtype=float, na_value=np.nan)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.bounds import Auto, Count
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, silent
@@ -27,7 +28,7 @@ _STARTS, _FIRST_STEPS, _MOST_STEPS = 6, 12, 500
 
 
 @dataclass(eq=False, repr=False)
-class PlackettLuceMixture(BaseEstimator):  # type: ignore[misc]
+class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
     """Segments found in the rankings themselves: classes of people who rank alike.
 
     Parameters
@@ -140,6 +141,12 @@ class PlackettLuceMixture(BaseEstimator):  # type: ignore[misc]
         self.labels_, self.n_classes_ = list(rows.labels), point.shape[1]
         self.shares_, self.worths_ = softmax(point[0]), softmax(point[1:].T, axis=1)
         return self
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
+        if not hasattr(self, "worths_"):
+            return None
+        names = [f"class {i} ({share:.0%})" for i, share in enumerate(self.shares_)]
+        return "The worths of each class.", [pd.DataFrame(self.worths_.T, self.labels_, names)]
 
     def _search(
         self, likelihood: "_Likelihood", n: int, random: np.random.Generator, progress: Progress

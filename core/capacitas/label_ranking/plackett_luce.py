@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, warn
 from capacitas._util.validation import seed_of
 from capacitas.label_ranking import luce_likelihood
@@ -17,7 +18,7 @@ from capacitas.label_ranking.rankings import positions_by
 from capacitas.label_ranking.worths import WEAK_PRIOR, Worths, fit_worths
 
 
-class PlackettLuce:
+class PlackettLuce(Shown):
     """Labels are picked one by one, each with a chance in proportion to its skill.
 
     Parameters
@@ -137,6 +138,12 @@ class PlackettLuce:
         """
         noise = np.random.default_rng(seed_of(random_state)).gumbel(size=(size, len(self.skills)))
         return positions_by(np.log(self.skills) + noise)
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
+        if getattr(self, "_worths", None) is None:
+            return None
+        table = self.summary().sort_values("worth", ascending=False, kind="stable")
+        return "Plackett-Luce worths, with 95% intervals.", [table]
 
     def __repr__(self) -> str:
         return f"PlackettLuce({np.round(self.skills, 6).tolist()})"

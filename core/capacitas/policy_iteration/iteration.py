@@ -13,7 +13,7 @@ from sklearn.base import clone
 from capacitas._util.arrays import chunks
 from capacitas._util.bounds import Count, Share
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.progress import Progress, part, silent
+from capacitas._util.progress import Progress, part, silent, with_bar
 from capacitas._util.validation import check, seed_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
@@ -37,7 +37,7 @@ def learn_policy(
     exploration: float = 0.2,
     significance: float = 0.1,
     random_state: Any = 0,
-    progress: Progress = silent,
+    progress: Progress | bool = silent,
 ) -> Policy:
     """Improve on a random policy by learning which action is preferred in which state.
 
@@ -74,6 +74,7 @@ def learn_policy(
     trial = _Trial(simulator, compare or _by_total, horizon, significance, random)
     current: LabelRanker | None = None
     seen, stated, weights = list[Any](), list[list[tuple[int, int]]](), np.zeros(0)
+    progress = with_bar(progress)
     for i in range(iterations):
         report = part(progress, i / iterations, (i + 1) / iterations, f"Iteration {i + 1}")
         episodes = roll_out(simulator, current, trial.starts(states), horizon, exploration, silent)

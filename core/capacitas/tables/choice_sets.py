@@ -10,7 +10,7 @@ from capacitas._util.arrays import Bools, Ints
 from capacitas.tables.rankings.people import is_called_person as is_called_case
 from capacitas.tables.rankings.people import numbers_tasks
 from capacitas.tables.roles import MOST_CATEGORIES, is_called_grade, words_of
-from capacitas.values.frames import holds_numbers
+from capacitas.values.frames import filled_down, holds_numbers
 
 _CHOSEN = re.compile(
     r"(is |was )?(chosen|choice|chose|picked|selected|won|winner|awarded|hired|bought|purchased)"
@@ -28,6 +28,12 @@ _MOST_KEYS = 40
 def is_called_chosen(name: str) -> bool:
     """Whether a header says which option was taken."""
     return bool(_CHOSEN.fullmatch(words_of(name)))
+
+
+def holds_places(cells: pd.Series) -> bool:
+    """Whether a column is called a rank, and has a 1 for the best."""
+    is_called_so = is_called_grade(str(cells.name), "rank|ranking|place|position")
+    return is_called_so and holds_numbers(cells) and cells.astype(float).min() == 1
 
 
 def is_called_person(name: str) -> bool:
@@ -59,6 +65,7 @@ def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | N
 
 def numbers_of(keys: pd.DataFrame) -> Ints:
     """A number for each combination of values."""
+    keys = keys.apply(filled_down)
     groups = keys.groupby(list(keys.columns), dropna=False, sort=False, observed=True)
     return groups.ngroup().to_numpy()
 
@@ -69,7 +76,7 @@ def _may_be_key(cells: pd.Series) -> bool:
 
 def _picked(cells: pd.Series) -> Bools | None:
     """The rows with the rarer of two values, or with the first place."""
-    if is_called_grade(str(cells.name), "rank|place|position") and holds_numbers(cells):
+    if holds_places(cells):
         return np.asarray(cells.astype(float) == 1)
     if cells.head(1_000).nunique() > 2 or len(counts := cells.value_counts()) > 2:
         return None

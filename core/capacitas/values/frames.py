@@ -222,3 +222,10 @@ def parse_order(text: str, cells: pd.Series) -> tuple[str, ...]:
     if len(set(levels)) < len(levels):
         raise InputError(f"The order of {quoted(cells.name)} repeats a level. List each once.")
     return levels
+
+
+def filled_down(cells: pd.Series) -> pd.Series:
+    """A key that stands only on the first of its rows, as merged cells leave it, on them all."""
+    if not cells.hasnans or pd.isna(cells.iloc[0]) or cells.count() * 2 > len(cells):
+        return cells
+    return cells.ffill()

@@ -35,6 +35,7 @@ FORMS = {
     "shuffled": lambda t: t.sample(frac=1, random_state=0),
     "marks": lambda t: t.assign(chosen=t["chosen"].map({1: "x"})),
     "words": lambda t: t.assign(chosen=t["chosen"].map({1: "Yes", 0: "no"})),
+    "named once": lambda t: t.assign(**t[["person", "task"]].where(t["mode"] == "bus")),
     "flag first": lambda t: t[["chosen", *t.columns[:-1]]],
 }
 
@@ -84,3 +85,13 @@ def test_what_a_change_is_worth_keeps_the_share(trips):
         changed = rows.assign(price=[price, 35, 40], minutes=[30, 35, 30])
         np.testing.assert_allclose(table["then"][rows["mode"]], ranker.predict_choice(changed))
         assert np.allclose(table["now"], table["then"]) == stays
+
+
+def test_the_first_place_is_the_best_and_stays_the_grade_without_the_sets(trips):
+    table = trips.head(240)
+    places = (table["price"] + table.index / 1e3).groupby(table.index // 3).rank()
+    description = described(
+        table.drop(columns="chosen").assign(place=places)[["place", *table.columns[:-1]]]
+    )
+    assert [(c.name, c.direction) for c in description.with_role("grade")] == [("place", "cost")]
+    assert description.with_column("task", role="ignored").with_role("grade")[0].name == "place"

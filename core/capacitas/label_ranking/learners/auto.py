@@ -104,6 +104,9 @@ class AutoLabelRanker(LabelRanker):
             pairwise, first = pairwise + weight * own.pairwise, first + weight * own.first
         return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
 
+    def _tables(self) -> list[pd.DataFrame]:
+        return [pd.concat([self.scores_, self.weights_], axis=1)]
+
     def training_data(self) -> str:
         learners = [self.best_, *(member for _, member in self.members)]
         return listed(

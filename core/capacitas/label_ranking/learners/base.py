@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
+from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, warn
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.parallel import one_blas_thread
-from capacitas._util.progress import Progress, silent
+from capacitas._util.progress import Progress, silent, with_bar
 from capacitas._util.validation import as_builtin, check_arguments
+from capacitas._util.wording import counted, listed
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.kemeny import kemeny_positions
@@ -101,7 +104,7 @@ class Forecast:
         return cls(pairwise, positions, first / first.sum(axis=1, keepdims=True))
 
 
-class LabelRanker(BaseEstimator):  # type: ignore[misc]
+class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     """The interface of every label ranker. Fit one of its subclasses.
 
     X may hold numbers, ordered categoricals or text, with missing cells. Rankings are positions: 1
@@ -128,7 +131,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
     unranked: str
 
     def fit(
-        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress = silent
+        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress | bool = silent
     ) -> Self:
         """Learn from each row's positions.
 
@@ -137,8 +140,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         X : DataFrame or array, (rows, features)
         y : DataFrame or array, (rows, labels)
         sample_weight : array, (rows,), or None
-        progress : callable
-            Called with the share done and a description. Raise in it to cancel.
+        progress : as in `ChoquetRanker.fit`
 
         Returns
         -------
@@ -147,7 +149,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise InputError("A label ranker requires y to be passed, but the target y is None.")
         return self.fit_checked(
-            X, Preferences.from_positions(y, self.unranked, sample_weight), progress
+            X, Preferences.from_positions(y, self.unranked, sample_weight), with_bar(progress)
         )
 
     def fit_preferences(
@@ -157,7 +159,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         sample_weight: Data = None,
         *,
         labels: Sequence[Any] | None = None,
-        progress: Progress = silent,
+        progress: Progress | bool = silent,
     ) -> Self:
         """Learn from each row's statements.
 
@@ -176,7 +178,7 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         self
         """
         stated = Preferences.from_statements(preferences, labels, self.unranked, sample_weight)
-        return self.fit_checked(X, stated, progress)
+        return self.fit_checked(X, stated, with_bar(progress))
 
     def predict(self, X: Data) -> Ints:
         """The predicted positions.
@@ -376,6 +378,17 @@ class LabelRanker(BaseEstimator):  # type: ignore[misc]
         """Internal: the settings as JSON can hold them. A random generator becomes None."""
         settings = self.get_params(deep=False).items()
         return {k: None if hasattr(v, "permutation") else as_builtin(v) for k, v in settings}
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
+        if not self.__sklearn_is_fitted__():
+            return None
+        sizes = f"{counted(self.fitted.rows, 'row')} and {counted(len(self._features), 'feature')}"
+        line = f"{type(self).__name__} fitted on {sizes}. It ranks {listed(self.labels_, most=12)}."
+        return line, self._tables()
+
+    def _tables(self) -> list[pd.DataFrame]:
+        """What is worth printing of the fit."""
+        return []
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_arrays")

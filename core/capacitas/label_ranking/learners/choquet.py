@@ -101,6 +101,10 @@ class ChoquetPlackettLuce(LabelRanker):
         ordered = _is_ordered(self._features)
         return luce_forecast(_log_skills(self._arrays, self._curves, ordered, rows))
 
+    def _tables(self) -> list[pd.DataFrame]:
+        shapley = {label: c.shapley() for label, c in self.capacities_.items() if c is not None}
+        return [pd.DataFrame(shapley).rename_axis("Shapley value of")] * bool(shapley)
+
     def curves_of(self, label: str) -> dict[str, Scale]:
         """Internal: a label's learned curves, by the feature's name."""
         features = [feature for feature in self._features if feature.kind != "unordered"]

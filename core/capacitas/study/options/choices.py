@@ -1,11 +1,14 @@
 """A model of choices on a table: its sets, and what can be said of it in a sentence."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, listed, per_cent
 from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.reading import FEW_SETS
 from capacitas.choquet.sets import Sets
 from capacitas.study.options.held_out import Accuracy, Evaluation
 from capacitas.study.significance import noise_margin
@@ -68,19 +71,27 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     )
 
 
+def measures(accuracies: Mapping[str, Accuracy]) -> pd.DataFrame:
+    """A row a model."""
+    rows = {name: (_mean(a, "right"), _mean(a, "loss")) for name, a in accuracies.items()}
+    return pd.DataFrame(rows, ["hit rate", "log loss"]).T.rename_axis("model")
+
+
 def accuracy_table(evaluation: Evaluation) -> pd.DataFrame:
     """Held out, as text."""
     assert evaluation.logit is not None
-    both = {"This model": evaluation.model, "Conditional logit": evaluation.logit}
-    rows = [
-        (name, f"{_mean(a, 'right'):.1%}", f"{_mean(a, 'loss'):.3f}") for name, a in both.items()
-    ]
-    return pd.DataFrame(rows, columns=["model", "hit rate", "log loss"])
+    table = measures({"This model": evaluation.model, "Conditional logit": evaluation.logit})
+    styles = {"hit rate": "{:.1%}", "log loss": "{:.3f}"}
+    return table.assign(
+        **{name: table[name].map(s.format) for name, s in styles.items()}
+    ).reset_index()
 
 
-def review_finding(curve: pd.DataFrame, rejected: int) -> str:
+def review_finding(curve: pd.DataFrame, rejected: int, sets: int) -> str:
     """The reading of the accuracy–rejection curve at one point."""
     hits, cutoff = curve["accuracy"], curve["cutoff"][rejected]
+    if sets < FEW_SETS:
+        return f"{sets} sets are too few to tell what reviewing would gain."
     if rejected == 0:
         return f"With no review, the favourite is chosen in {per_cent(hits[0])} of the sets."
     outcome = f"{per_cent(hits[rejected])} of the rest, against {per_cent(hits[0])} of all"

@@ -13,6 +13,7 @@ from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import with_blanks_unchosen
 from capacitas.tables.choice_sets import (
     guess_sets,
+    holds_places,
     is_called_chosen,
     numbers_of,
     roles_beside,
@@ -127,6 +128,8 @@ def describe_columns(
             if holds_numbers(frame[grade.name])
             else grade
         )
+        if choices.get(grade.name, Choice()).direction is None and holds_places(frame[grade.name]):
+            grade = replace(grade, direction="cost")
     if grade.order_suggested:
         (grade,) = _suggested([grade], frame, _overall_merit(criteria, frame), None, sets)
     weights = next((as_numbers(frame[c.name]) for c in columns if c.role == "weight"), None)
@@ -240,12 +243,18 @@ def _of_sets(
     """The roles that follow from choice sets. Giving their column another role turns them off."""
     named, guessed = {role: name for name, role in said.items()}, dict[str, tuple[str, str]]()
     free = [name for name in frame.columns if name not in said]
-    called = list(filter(is_called_chosen, free))
+    called = [*filter(is_called_chosen, free), *(n for n in free if holds_places(frame[n]))]
     if "set" not in named:
-        last = () if called or "grade" in named else filter(None, [guess_grade(frame, free)])
+        last = (
+            ()
+            if any(map(is_called_chosen, called)) or "grade" in named
+            else filter(None, [guess_grade(frame, free)])
+        )
         flags = [named["grade"]] if "grade" in named else [*called, *last]
-        if not finds_sets or (found := guess_sets(frame, flags)) is None or found[1] in said:
+        if (found := guess_sets(frame, flags)) is None:
             return {}
+        if not finds_sets or found[1] in said:
+            return {} if "grade" in named else {found[0]: ("grade", "")}
         called, named["set"], guessed[found[1]] = [found[0]], found[1], ("set", "")
     if called and "grade" not in named:
         guessed[called[0]] = "grade", ""

@@ -11,7 +11,7 @@ from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import read_weights, with_blanks_unchosen
 from capacitas.study.options.columns import CRITERIA, Column, set_columns
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_levels
+from capacitas.values.frames import as_levels, filled_down
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +76,14 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         raise InputError(
             f"{listed([g.name for g in groups])} are all marked as the group. Keep one."
         )
+    people = table.as_typed(groups[0].name) if graded and groups else None
+    if people is not None and sets is not None:
+        people = filled_down(people)
     return Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
         table.as_typed(names[0].name) if names else None,
-        table.as_typed(groups[0].name) if graded and groups else None,
+        people,
         grades[0] if grades else None,
         _typed(grades[0], frame) if grades else None,
         frame[weights[0].name] if weights else None,

@@ -21,7 +21,8 @@ def shares_table(one_set: Scored, option: Option, score: float) -> pd.DataFrame:
     assert one_set.model.choice is not None
     scores, now = one_set.results["score"], one_set.results["chance"].to_numpy()
     changed = scores.mask(scores.index == option.row.index[0], score).to_numpy()
-    then = one_set.model.choice.chances(changed, np.zeros(len(changed), dtype=int))
+    with collect_warnings():  # Scoring has told of gaps.
+        then = one_set.model.choice.chances(changed, np.zeros(len(changed), dtype=int))
     table = pd.DataFrame({"now": now, "then": then}, one_set.labels.rename("option"))
     return table.iloc[one_set.order]
 

@@ -401,7 +401,13 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
         results = with_names(pd.concat([results, more], axis=1), names)
         keys = [] if sets is None else [name for name in sets.keys if name in rows]
-        return pd.concat([rows[keys], results.drop(columns=keys, errors="ignore")], axis=1)
+        return pd.concat(
+            [
+                (rows if sets is None else sets.keys)[keys],
+                results.drop(columns=keys, errors="ignore"),
+            ],
+            axis=1,
+        )
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:

@@ -98,7 +98,11 @@ def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame)
         sets = sets_in(model, rows)
     if sets is None:
         return table.sort_values("rank", kind="stable")
-    table = table[sorted(table.columns, key=lambda name: name not in sets.keys)]
+    keys = sets.keys.drop(columns=sets.keys.columns.difference(rows.columns))
+    keys = keys.rename(
+        columns={n: f"{n} (in the file)" for n in keys if f"{n} (in the file)" in table}
+    )
+    table = pd.concat([keys, table.drop(columns=keys.columns)], axis=1)
     return table.iloc[np.lexsort([table["rank"].to_numpy(float, na_value=np.inf), sets.numbers])]
 
 

@@ -1,0 +1,207 @@
+"""`audit`, `evaluate` and `compare`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from capacitas._util.arrays import Data
+from capacitas._util.display import Shown
+from capacitas._util.errors import InputError
+from capacitas._util.progress import Progress, with_bar
+from capacitas._util.validation import seed_of
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
+from capacitas.notebook.tables import Given
+from capacitas.study.labels import findings as label_findings
+from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
+from capacitas.study.labels.study import LabelSettings
+from capacitas.study.options import choices, comparison, findings, held_out
+from capacitas.study.options.comparison_tables import verdict
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Shown):
+    """Held-out accuracy, as `evaluate` and `compare` return it.
+
+    ``finding`` says it in words. ``splits`` has a row a fold or split, and a column a model: its
+    C-index, or for labels Kendall's τ. ``table`` has a row a model: its ``mean`` and ``sd``, and
+    any other measures. ``rejection`` has each model's accuracy on the rest, by the per cent of
+    least sure cases set aside; a comparison of methods for options has none.
+    """
+
+    finding: str
+    table: pd.DataFrame
+    splits: pd.DataFrame
+    rejection: pd.DataFrame | None
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]]:
+        return self.finding, [self.table]
+
+    __repr__ = Shown.__str__
+
+
+def audit(
+    model: Any,
+    X: Data,
+    y: Data,
+    *,
+    sample_weight: Data = None,
+    groups: Data = None,
+    sets: Data = None,
+) -> pd.DataFrame:
+    """What deserves a look before fitting, such as leaks, outliers and wrong directions.
+
+    Parameters
+    ----------
+    model : ChoquetRanker, ChoquetClassifier or a label ranker
+        Fitted or not. Its settings say how the data is read.
+    X, y, sample_weight, groups, sets : as in its ``fit``
+        For labels, ``groups`` tells who gave each row.
+
+    Returns
+    -------
+    DataFrame, (findings, 2)
+        Each ``finding``, after the ``column`` that it is about, if any.
+    """
+    given = Given(model, X, y, sample_weight, groups, sets)
+    if given.is_of_labels:
+        found: list[tuple[str | None, str]] = [(None, text) for text in given.labels().warnings]
+    else:
+        found = [
+            (f.column, f.text) for f in given.options().findings(given.ranker.checked_params())
+        ]
+    return pd.DataFrame(found, columns=["column", "finding"], dtype="str")
+
+
+def evaluate(
+    model: Any,
+    X: Data,
+    y: Data,
+    *,
+    sample_weight: Data = None,
+    groups: Data = None,
+    sets: Data = None,
+    progress: Progress | bool = False,
+) -> Evaluation:
+    """Held-out accuracy beside a baseline. The whole fit is repeated on each of five folds.
+
+    The baseline is the weighted mean for grades, a conditional logit for choices, and the consensus
+    for labels. The model's own ``random_state`` and ``n_jobs`` apply.
+
+    Parameters
+    ----------
+    model, X, y, sample_weight, groups, sets : as in `audit`
+    progress : True for a bar, or as in `ChoquetRanker.fit`
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> from capacitas import ChoquetRanker, evaluate
+    >>> X, y = [[i % 7, i % 5] for i in range(35)], [min(i % 7, i % 5) for i in range(35)]
+    >>> evaluate(ChoquetRanker(C=1000), X, y).table.index.tolist()
+    ['This model', 'Weighted mean']
+    """
+    given = Given(model, X, y, sample_weight, groups, sets)
+    if given.is_of_labels:
+        return _of_labels(given, [], with_bar(progress))
+    params, data = given.dataset()
+    found = held_out.evaluate(params, data, with_bar(progress))
+    titles = {found.model: "This model"}
+    titles.setdefault(found.unconstrained, "Without the knowledge")
+    titles.setdefault(
+        found.logit or found.weighted_mean, "Conditional logit" if found.logit else "Weighted mean"
+    )
+    titles.setdefault(found.additive, "Without interactions")
+    shown = [a for a in (found.model, found.logit or found.weighted_mean) if a in titles]
+    curves = {titles[a]: a.pair_curve if a.grade_curve is None else a.grade_curve for a in shown}
+    more = choices.measures({titles[a]: a for a in shown}) if found.logit else None
+    said = filter(None, [findings.accuracy_finding(found), findings.knowledge_finding(found)])
+    return _result(
+        " ".join(said), {title: a.c_indices for a, title in titles.items()}, curves, more
+    )
+
+
+def compare(
+    model: Any,
+    X: Data,
+    y: Data,
+    *,
+    sample_weight: Data = None,
+    groups: Data = None,
+    splits: int = 10,
+    max_k: int | None = None,
+    progress: Progress | bool = False,
+) -> Evaluation:
+    """The model beside other methods, on the same splits.
+
+    For grades these are the paper's half/half splits, with the weighted mean, RankSVM and monotone
+    boosting, and the ranker at each k. For labels they are five folds, and the app's learners.
+
+    Parameters
+    ----------
+    model, X, y, sample_weight, groups : as in `audit`
+    splits, max_k : int
+        For grades: the number of splits, and the largest k; by default as large as stays quick.
+    progress : as in `evaluate`
+
+    Returns
+    -------
+    Evaluation
+    """
+    given = Given(model, X, y, sample_weight, groups, None)
+    if given.is_of_labels:
+        if (splits, max_k) != (10, None):
+            raise InputError("splits and max_k are for grades. Label rankers share five folds.")
+        return _of_labels(given, LabelSettings().learners, with_bar(progress))
+    params, data = given.dataset()
+    n = data.options.shape[1]
+    largest = comparison.usual_max_k(n) if max_k is None else max_k
+    found = comparison.compare(params, data, splits, min(largest, n), with_bar(progress))
+    by_split = found.by_method.join(found.by_k.add_prefix(f"{comparison.CHOQUET}, k = "))
+    return _result(verdict(found), by_split, None, None)
+
+
+def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, LabelAccuracy]:
+    """Of the model, the consensus and these other learners, by name."""
+    ranker, known, features = given.ranker, given.preferences(), given.frame
+    seed = seed_of(getattr(ranker, "random_state", 0))
+    names = [BASELINE, *(others if features.shape[1] else ())]
+    learners: dict[str, LabelRanker] = {
+        name: make_learner(name, unranked=ranker.unranked, random_state=seed) for name in names
+    }
+    learners[name_of(ranker)] = ranker
+    jobs = getattr(ranker, "n_jobs", None)
+    return compare_learners(learners, features, known, seed=seed, n_jobs=jobs, progress=progress)
+
+
+def _of_labels(given: Given, others: Any, progress: Progress) -> Evaluation:
+    found, own = label_accuracy(given, others, progress), name_of(given.ranker)
+    titled = {
+        LEARNERS[name].title: found[name] for name in sorted(found, key=lambda name: name != own)
+    }
+    of_sets = {title: a.sets.mean() for title, a in titled.items() if a.sets is not None}
+    return _result(
+        label_findings.comparison_finding(found),
+        {title: a.taus for title, a in titled.items()},
+        {title: a.rejection for title, a in titled.items()},
+        pd.DataFrame(of_sets).T if of_sets else None,
+    )
+
+
+def _result(
+    finding: str,
+    by_model: Any,
+    curves: Mapping[str, pd.DataFrame] | None,
+    more: pd.DataFrame | None,
+) -> Evaluation:
+    splits = pd.DataFrame(by_model).rename_axis("split")
+    table = pd.DataFrame({"mean": splits.mean(), "sd": splits.std()}).rename_axis("model")
+    rejection = pd.DataFrame({name: curve["accuracy"] for name, curve in (curves or {}).items()})
+    return Evaluation(
+        finding, table if more is None else table.join(more), splits, rejection if curves else None
+    )

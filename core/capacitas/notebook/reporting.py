@@ -1,0 +1,132 @@
+"""`report`."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from sklearn.base import clone
+
+from capacitas._util.arrays import Data
+from capacitas._util.errors import InputError, collect_warnings, warn_again
+from capacitas._util.files import PathLike, write_file
+from capacitas._util.progress import Progress, part, with_bar
+from capacitas._util.validation import seed_of
+from capacitas.choquet.bootstrap import Bootstrap
+from capacitas.choquet.fitting import fit_model
+from capacitas.formats.reports import labels, options
+from capacitas.label_ranking.learners.catalogue import name_of
+from capacitas.notebook.measuring import label_accuracy
+from capacitas.notebook.tables import SOURCE, Given
+from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.study import LabelFit, LabelSettings
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.held_out import evaluate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """As `report` returns it. ``html`` is a page that stands alone, and Jupyter shows it."""
+
+    html: str
+
+    def save(self, path: PathLike) -> None:
+        """Write the page.
+
+        Parameters
+        ----------
+        path : str or Path
+        """
+        write_file(path, self.html.encode())
+
+    def __repr__(self) -> str:
+        return f"<Report of {len(self.html) / 1e6:.1f} MB: write it with .save('report.html')>"
+
+    def _repr_html_(self) -> str:
+        look = 'sandbox="allow-scripts" width="760" height="700" style="border: 0"'
+        return f'<iframe {look} srcdoc="{escape(self.html)}"></iframe>'
+
+
+def report(
+    model: Any,
+    X: Data,
+    y: Data,
+    *,
+    sample_weight: Data = None,
+    groups: Data = None,
+    sets: Data = None,
+    refits: Bootstrap | None = None,
+    progress: Progress | bool = False,
+) -> Report:
+    """The app's report, with held-out accuracy. If the model is not fitted, a copy is.
+
+    Parameters
+    ----------
+    model, X, y, sample_weight, groups, sets : as in `audit`
+        A fitted model goes with the data that it was fitted on.
+    refits : Bootstrap or None
+        For options: adds intervals and rank ranges.
+    progress : as in `evaluate`
+
+    Returns
+    -------
+    Report
+    """
+    given = Given(model, X, y, sample_weight, groups, sets)
+    if not given.is_of_labels:
+        return Report(_of_options(given, refits, with_bar(progress)).decode())
+    if refits is not None:
+        raise InputError("A survey's report has its intervals already. Drop refits.")
+    return Report(_of_labels(given, with_bar(progress)).decode())
+
+
+def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> bytes:
+    described, evaluation = given.options(), None
+    with collect_warnings() as warnings:
+        params, data = given.dataset()
+        is_fitted = hasattr(given.ranker, "capacity_")
+        model = (
+            given.ranker.fitted if is_fitted else fit_model(params, data, part(progress, 0, 0.2))
+        )
+        try:
+            evaluation = (
+                None if model.is_given else evaluate(model.params, data, part(progress, 0.2, 1))
+            )
+        except InputError as fault:
+            warnings.append(str(fault))
+    warn_again(warnings)
+    if model.choice and (sets := described.problem.sets) is not None:
+        model = model.changed(choice=model.choice.changed(columns=tuple(sets.columns)))
+    fit = OptionFit(
+        source=SOURCE,
+        description=described,
+        settings=model.params,
+        warnings=tuple(warnings),
+        model=model,
+        evaluation=evaluation,
+        refits=refits,
+    )
+    return options.report_bytes(fit, {})
+
+
+def _of_labels(given: Given, progress: Progress) -> bytes:
+    described, ranker, accuracy = given.labels(), given.ranker, None
+    with collect_warnings() as warnings:
+        if not hasattr(ranker, "labels_"):
+            features = described.problem.features
+            ranker = clone(ranker).fit_checked(
+                features, described.preferences, part(progress, 0, 0.2)
+            )
+        try:
+            accuracy = label_accuracy(given, (), part(progress, 0.2, 1))
+        except InputError as fault:
+            warnings.append(str(fault))
+    warn_again(warnings)
+    fit = LabelFit(
+        source=SOURCE,
+        description=described,
+        settings=LabelSettings(seed=seed_of(getattr(ranker, "random_state", 0))),
+        warnings=tuple(warnings),
+        models={name_of(ranker): ranker},
+        comparison=accuracy,
+    )
+    return labels.report_bytes(Handover(described, fit))

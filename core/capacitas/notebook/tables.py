@@ -1,0 +1,212 @@
+"""A model's X and y as the described table that a study works on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+
+from capacitas._util.arrays import Data
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas.choquet.classifier import ChoquetClassifier
+from capacitas.choquet.dataset import Rows
+from capacitas.choquet.params import Params
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.scaling import wanted_directions
+from capacitas.choquet.sets import Sets
+from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.pairwise import PairwiseRanker
+from capacitas.label_ranking.preferences import Preferences
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.options.columns import Choice, Role
+from capacitas.study.options.description import OptionDescription
+from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.question import Question
+from capacitas.tables.reader import Table
+from capacitas.values.frames import (
+    as_frame,
+    as_levels,
+    as_series,
+    evident_order,
+    holds_numbers,
+    matching_columns,
+)
+from capacitas.values.names import as_text
+from capacitas.values.statements import around_split
+
+SOURCE = "your table"
+
+
+def ranker_in(model: Any) -> ChoquetRanker | LabelRanker:
+    """The model itself, or the ranker that it wraps: the fitted one, if there is one."""
+    if isinstance(model, ChoquetClassifier):
+        return getattr(model, "ranker_", None) or model.ranker or ChoquetRanker.auto()
+    if isinstance(model, CalibratedLabelRanker):
+        return getattr(model, "ranker_", None) or model.ranker or PairwiseRanker()
+    if not isinstance(model, ChoquetRanker | LabelRanker):
+        raise InputError(
+            f"The model comes first: a ranker of options or labels, not a {type(model).__name__}."
+        )
+    return model
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What a user passes with a model."""
+
+    model: Any
+    X: Data
+    y: Data
+    sample_weight: Data
+    groups: Data
+    sets: Data
+
+    @property
+    def ranker(self) -> Any:
+        """See `ranker_in`."""
+        return ranker_in(self.model)
+
+    @property
+    def is_of_labels(self) -> bool:
+        """Whether the rows rank or tick labels."""
+        return isinstance(self.ranker, LabelRanker)
+
+    @property
+    def grades(self) -> Data:
+        """y, in the order that a classifier would give it."""
+        if self.y is None:
+            raise InputError("y is needed: the grades, choices or rankings of the rows of X.")
+        if not isinstance(self.model, ChoquetClassifier):
+            return self.y
+        fitted = (
+            self.model if hasattr(self.model, "order_") else clone(self.model).fit(self.X, self.y)
+        )
+        order = [as_text(grade) for grade in fitted.order_.tolist()]
+        order = order[:: -1 if self.ranker.best_grade == "lowest" else 1]
+        return as_levels(as_series(self.y), order)
+
+    def dataset(self) -> tuple[Params, Rows]:
+        """For a ranker of options."""
+        params, fitted = self.ranker.checked_params(), getattr(self.ranker, "_model", None)
+        if fitted is not None and (fitted.choice is None) != (self.sets is None):
+            raise InputError("Give sets if the ranker was fitted with sets, and only then.")
+        known = self.grades, self.groups
+        return params, read_dataset(
+            params, self.frame, *known, sample_weight=self.sample_weight, sets=self.sets
+        )
+
+    def preferences(self) -> Preferences:
+        """For a label ranker."""
+        if self.sets is not None:
+            raise InputError(
+                "sets are for choices among options, and this model ranks labels. Drop them."
+            )
+        if isinstance(self.model, CalibratedLabelRanker):
+            known = as_preferences(self.grades, self.sample_weight)
+        else:
+            known = Preferences.from_positions(
+                self.grades, self.ranker.unranked, self.sample_weight
+            )
+        if len(known) != len(self.frame):
+            raise InputError(f"There are {len(self.frame)} rows but {len(known)} rankings.")
+        return known.answered_by(self.groups)
+
+    def options(self) -> OptionDescription:
+        """With the ranker's directions as the user's choices."""
+        with collect_warnings():  # What is wrong is said as a fit would say it.
+            params, _ = self.dataset()
+        frame, choices = self._typed(), dict[str, Choice]()
+        for name, way in zip(
+            frame.columns, wanted_directions(params, list(frame.columns)), strict=True
+        ):
+            is_code = isinstance(frame[name].dtype, pd.CategoricalDtype) and holds_numbers(
+                frame[name]
+            )
+            said: Any = None if way in ("auto", "learned") else way
+            choices[name] = Choice(
+                "category" if is_code and params.learns_shapes else "criterion", said
+            )
+        sets = None if self.sets is None else Sets(self.sets, frame.index)
+        others: dict[Role, Data] = {
+            "grade": _with_known_order(as_series(self.grades)),
+            "set": sets
+            and pd.Series(sets.names(), name=", ".join(map(str, sets.keys))).iloc[sets.numbers],
+            "group": self.groups,
+            "weight": self.sample_weight,
+            "name": self._names,
+        }
+        for role, values in others.items():
+            if values is not None:
+                is_lowest = role == "grade" and params.best_grade == "lowest"
+                choices[_add(frame, values, role)] = Choice(role, "cost" if is_lowest else None)
+        return OptionDescription(
+            Table(SOURCE, frame, {}, [], []), choices, automatic=params.learns_shapes
+        )
+
+    def labels(self) -> LabelDescription:
+        """With every column of X as a feature."""
+        known, frame = self.preferences(), self._typed()
+        roles: dict[str, tuple[CaseRole, str]] = dict.fromkeys(frame.columns, ("feature", ""))
+        others: dict[CaseRole, Data] = {
+            "person": self.groups,
+            "weight": self.sample_weight,
+            "name": self._names,
+        }
+        roles |= {_add(frame, v, role): (role, "") for role, v in others.items() if v is not None}
+        are_sets = isinstance(self.model, CalibratedLabelRanker)
+        cells = pd.DataFrame(self.y).to_numpy(dtype=float, na_value=float("nan"))
+        positions = pd.DataFrame(
+            around_split(cells) if are_sets else cells, frame.index, list(known.labels)
+        )
+        question = Question(
+            "Ticks" if are_sets else "Ranking", "sets" if are_sets else "positions", known.labels
+        )
+        weighting = "survey" if known.are_survey_weights else "counts"
+        choices = RankingChoices(unranked=self.ranker.unranked, weighting=weighting)  # type: ignore[arg-type]
+        rankings = Rankings(question, frame, positions, None, [], [])
+        return LabelDescription(Table(SOURCE, frame, {}, [], []), choices, (rankings, roles))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The columns that a fitted model uses, or else all."""
+        if (names := getattr(self.ranker, "feature_names_in_", None)) is None:
+            return as_frame(self.X)
+        return matching_columns(self.X, list(names), by_name=True, owner="the model")
+
+    @property
+    def _names(self) -> pd.Series | None:
+        index = self.frame.index
+        if index.dtype.kind in "iu" and index.is_unique:
+            return None
+        return pd.Series([as_text(name) for name in index.to_flat_index()], name=index.name)
+
+    def _typed(self) -> pd.DataFrame:
+        frame = self.frame if self._names is None else self.frame.reset_index(drop=True)
+        return pd.DataFrame(
+            {name: _with_known_order(cells) for name, cells in frame.items()}, frame.index
+        )
+
+
+def _with_known_order(cells: pd.Series) -> pd.Series:
+    """As `read_table` gives a column."""
+    if holds_numbers(cells):
+        return (
+            cells.astype(float) if cells.dtype.kind in "bO" and cells.dtype != "category" else cells
+        )
+    return cells if (levels := evident_order(cells)) is None else as_levels(cells, levels)
+
+
+def _add(frame: pd.DataFrame, values: Data, role: str) -> str:
+    """Add a column under its own name if that is free, and give the name."""
+    cells = (
+        pd.Series(values, frame.index)
+        if pd.api.types.is_scalar(values)
+        else as_series(values, name=role)
+    )
+    name = as_text(role if cells.name is None else cells.name)
+    while name in frame:
+        name += f" ({role})"
+    frame[name] = cells.array
+    return name

@@ -1,0 +1,227 @@
+"""The app's figures, as Plotly figures.
+
+A ``model`` is a fitted ranker or classifier. For a `ChoquetPlackettLuce`, name the ``label``.
+"""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from sklearn.utils.validation import check_is_fitted
+
+from capacitas._util.arrays import Data
+from capacitas._util.errors import InputError
+from capacitas._util.wording import listed, quoted
+from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.bootstrap import Bootstrap
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.label_ranking import ChoquetPlackettLuce, PlackettLuce, PlackettLuceMixture
+from capacitas.notebook.measuring import Evaluation
+from capacitas.notebook.tables import ranker_in
+from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
+from capacitas.study.figures.grid import in_a_grid
+from capacitas.study.figures.rejection import rejection_plot
+from capacitas.study.labels.drivers import Drivers, real_labels
+from capacitas.study.labels.figures import class_heatmap, worth_plot
+from capacitas.study.options.figures.explanations import reason_waterfall
+from capacitas.study.options.figures.shapes import shape_plot
+from capacitas.study.options.reasons import ON_ROWS, importance_table
+from capacitas.study.options.scored import Scored
+from capacitas.study.options.shapes import shape_view, shape_views
+from capacitas.values.frames import as_frame
+from capacitas.values.names import as_text, find, find_column
+
+__all__ = ["accuracy_rejection", "interactions", "reasons", "shapes", "shapley", "worths"]
+
+
+def shapley(
+    model: Any, X: Data = None, *, label: str | None = None, refits: Bootstrap | None = None
+) -> go.Figure:
+    """Each criterion's Shapley value as a bar.
+
+    Parameters
+    ----------
+    model : a model or a Capacity
+    X : DataFrame or array, (rows, criteria), or None
+        For options: adds each criterion's importance on these rows.
+    label : str or None
+    refits : Bootstrap or None
+        Adds intervals.
+
+    Returns
+    -------
+    Figure
+    """
+    table = None if X is None else importance_table(_of_options(model), as_frame(X))
+    on_rows = None if table is None else table[ON_ROWS]
+    return _plain(
+        shapley_bars(
+            _capacity(model, label), intervals=refits.shapley() if refits else None, on_rows=on_rows
+        )
+    )
+
+
+def interactions(
+    model: Any,
+    *,
+    groups: Mapping[str, str] | None = None,
+    label: str | None = None,
+    refits: Bootstrap | None = None,
+) -> go.Figure:
+    """Each pair's interaction as a heatmap, as in the paper's Figures 1 and 2.
+
+    Parameters
+    ----------
+    model : a model or a Capacity
+    groups : mapping from criterion to the name of its group, or None
+        Each group gets a frame.
+    label : str or None
+    refits : Bootstrap or None
+        Fades the pairs whose sign is not sure.
+
+    Returns
+    -------
+    Figure
+    """
+    names = list((capacity := _capacity(model, label)).criteria)
+    framed = {names[find_column(name, names)]: group for name, group in (groups or {}).items()}
+    return _plain(
+        interaction_heatmap(capacity, framed, intervals=refits.interactions() if refits else None)
+    )
+
+
+def shapes(model: Any, X: Data = None, *, label: str | None = None) -> go.Figure:
+    """Each criterion's utility against its own values; for a label, each learned curve.
+
+    Parameters
+    ----------
+    model : a model
+    X : DataFrame or array, (rows, criteria), or None
+        Adds a strip that shows where these rows lie.
+    label : str or None
+
+    Returns
+    -------
+    Figure
+    """
+    if isinstance(ranker_in(model), ChoquetRanker):
+        fitted = _of_options(model)
+        views = shape_views(fitted, None if X is None else fitted.columns_of(X))
+    else:
+        drivers, frame = _drivers(model, label), None if X is None else as_frame(X)
+        curves = drivers.model.curves_of(drivers.label).items()
+        views = [
+            shape_view(curve, 0, None if frame is None else frame[name]) for name, curve in curves
+        ]
+        if not views:
+            raise InputError(f"Every effect on {quoted(label)} is straight. See plots.shapley.")
+    return _plain(in_a_grid({view.name: shape_plot(view) for view in views}))
+
+
+def reasons(model: Any, X: Data, row: int = 0) -> go.Figure:
+    """The steps from a typical option's score to one option's.
+
+    Parameters
+    ----------
+    model : a model of options
+    X : DataFrame or array, (rows, criteria)
+        For a model of choices, the options of one set, whose mean is the start.
+    row : int
+        The option's position in X.
+
+    Returns
+    -------
+    Figure
+    """
+    fitted, frame = _of_options(model), as_frame(X)
+    if not isinstance(row, Integral) or not -len(frame) <= row < len(frame):
+        raise InputError(f"row is a position from 0 to {len(frame) - 1}, not {row!r}.")
+    name = (
+        as_text(frame.index[row])
+        if frame.index.dtype.kind not in "iu"
+        else f"row {frame.index[row]}"
+    )
+    rows = (
+        frame.reset_index(drop=True) if fitted.choice else frame.iloc[[row]].reset_index(drop=True)
+    )
+    scored, row = Scored.of(fitted, rows, None), row % len(frame) if fitted.choice else 0
+    if scored.sets is not None:
+        row, scored = (
+            int((scored.sets.numbers[:row] == (own := scored.sets.numbers[row])).sum()),
+            scored.of_set(own),
+        )
+    if row not in scored.order:
+        raise InputError(" ".join(scored.warnings))
+    table, typical, whom = scored.reasons(scored.option(list(scored.order).index(row)))
+    return _plain(reason_waterfall(table, name, typical, whom))
+
+
+def accuracy_rejection(evaluation: Evaluation) -> go.Figure:
+    """How right the rest is, once the least sure cases are set aside.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+
+    Returns
+    -------
+    Figure
+    """
+    if not isinstance(evaluation, Evaluation) or evaluation.rejection is None:
+        raise InputError("This figure takes what evaluate(model, X, y) returns.")
+    titles = {"x_title": "Least sure cases set aside", "y_title": "Held-out accuracy on the rest"}
+    return _plain(rejection_plot(evaluation.rejection, 0, **titles, style=".2f"))
+
+
+def worths(model: PlackettLuce | PlackettLuceMixture) -> go.Figure:
+    """Each label's worth on its 95 % interval; or for a mixture, each class's worths.
+
+    Parameters
+    ----------
+    model : what `PlackettLuce.fit` returns, or a fitted PlackettLuceMixture
+
+    Returns
+    -------
+    Figure
+    """
+    if isinstance(model, PlackettLuce):
+        return _plain(worth_plot(model.summary()))
+    if not isinstance(model, PlackettLuceMixture):
+        raise InputError("This figure takes PlackettLuce.fit(Y), or PlackettLuceMixture().fit(Y).")
+    check_is_fitted(model)
+    names = [f"Class {i} ({share:.0%})" for i, share in enumerate(model.shares_, 1)]
+    return _plain(class_heatmap(pd.DataFrame(model.worths_, names, model.labels_)))
+
+
+def _plain(figure: go.Figure) -> go.Figure:
+    return figure.update_layout(template="plotly_white")
+
+
+def _of_options(model: Any) -> ChoquetModel:
+    if not isinstance(ranker := ranker_in(model), ChoquetRanker):
+        raise InputError("That is for a ranker of options, and this one ranks labels.")
+    return ranker.fitted
+
+
+def _drivers(model: Any, label: str | None) -> Drivers:
+    if not isinstance(ranker := ranker_in(model), ChoquetPlackettLuce):
+        raise InputError(
+            "Of the label rankers, only ChoquetPlackettLuce has capacities and curves."
+        )
+    check_is_fitted(ranker)
+    if label is None or (place := find(label, labels := real_labels(ranker))) is None:
+        raise InputError(f"Pass label= with one of {listed(real_labels(ranker), most=12)}.")
+    return Drivers(ranker, labels[place])
+
+
+def _capacity(model: Any, label: str | None) -> Capacity:
+    if isinstance(model, Capacity) or isinstance(ranker_in(model), ChoquetRanker):
+        if label is not None:
+            raise InputError("This model ranks options, so it has no labels. Drop label.")
+        return model if isinstance(model, Capacity) else _of_options(model).capacity
+    if (capacity := _drivers(model, label).capacity) is None:
+        raise InputError(f"{quoted(label)} does not depend on the features. Choose another label.")
+    return capacity
