@@ -84,16 +84,20 @@ def scaling(folder: Path) -> list[Check]:
         table.set_axis("option " + table.index.astype(str)).to_csv(
             path, float_format="%.6f", index_label="name"
         )
-        costs[rows] = seconds(partial(read_table, path)), peak_megabytes(read_table, path)
+        costs[rows] = seconds(partial(read_table, path), 3), peak_megabytes(read_table, path)
         print(
             f"{rows:,} rows, {path.stat().st_size / 1e6:.0f} MB: {costs[rows][0]:.1f} s, "
             f"{costs[rows][1]:.0f} MB"
         )
+    peer = seconds(partial(pd.read_csv, path), 3), peak_megabytes(pd.read_csv, path)
+    slower, larger = np.divide(costs[1_000_000], peer)
     time, memory = np.divide(costs[1_000_000], costs[100_000])
     bomb = folder / "large.csv.gz"
     bomb.write_bytes(gzip.compress(b"1,2\n" * 2_500_000) * 200)
     spent, peak = seconds(lambda: refuse(bomb)), peak_megabytes(refuse, bomb)
     return [
+        (f"Time over pandas' {peer[0]:.2f} s", f"{slower:.1f} times", "≤ 3", slower <= 3),
+        (f"Memory over pandas' {peer[1]:.0f} MB", f"{larger:.1f} times", "≤ 2", larger <= 2),
         ("Time for ten times the rows", f"{time:.1f} times", "≤ 13", time <= 13),
         ("Memory for ten times the rows", f"{memory:.1f} times", "≤ 10", memory <= 10),
         (

@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.accuracy import PAPER, Split, means_over_splits, monotone_boosting
-from benchmarks.measure import Check, run_parts, seconds, simulated_options
+from benchmarks.measure import Check, peak_megabytes, run_parts, seconds, simulated_options
 from benchmarks.ordinal_sets import directions_of
 from capacitas import ChoquetRanker, DataWarning, c_index
 
@@ -76,7 +76,7 @@ def mixed(folder: Path) -> list[Check]:
             "≥ −.025",
             lead.min() >= -0.025,
         ),
-        ("CPU time over LightGBM's", f"{ratio:.1f}", "≤ 5", ratio <= 5),
+        ("CPU time over LightGBM's", f"{ratio:.1f}", "≤ 2", ratio <= 2),
     ]
 
 
@@ -163,13 +163,27 @@ def simulated(folder: Path) -> list[Check]:
     return checks
 
 
-def sizes(folder: Path) -> list[Check]:
-    """CPU time of one fit on simulated tables. It has no target."""
+def _fit_simulated(rows: int, n: int) -> None:
     warnings.simplefilter("ignore", DataWarning)
-    for shape in ((1_000, 10), (100_000, 10), (1_000_000, 10), (5_000, 100)):
-        spent = seconds(partial(ChoquetRanker.auto().fit, *simulated_options(*shape)))
-        print(f"{shape[0]:,} × {shape[1]}: {spent:.1f} s")
-    return []
+    ChoquetRanker.auto().fit(*simulated_options(rows, n))
+
+
+def sizes(folder: Path) -> list[Check]:
+    """CPU time of one fit on simulated tables, and beside LightGBM's on 100,000 rows."""
+    for shape in ((1_000, 10), (1_000_000, 10), (5_000, 100)):
+        print(f"{shape[0]:,} × {shape[1]}: {seconds(partial(_fit_simulated, *shape)):.1f} s")
+    X, y = simulated_options(110_000, 10)
+    rows, grades, known = pd.DataFrame(X), pd.Series(y), 100_000
+    found = _beside_boosting((rows[:known], grades[:known], rows[known:], grades[known:]))
+    print(found)
+    ratio, peak = (
+        found["auto s"] / found["LightGBM s"],
+        peak_megabytes(_fit_simulated, 1_000_000, 10),
+    )
+    return [
+        ("CPU time over LightGBM's at 100,000 × 10", f"{ratio:.2f}", "≤ 0.5", ratio <= 0.5),
+        ("Peak memory at a million rows", f"{peak:.0f} MB", "< 1,500 MB", peak < 1_500),
+    ]
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ def test_an_analysis_on_the_table_uploader_opens(visitor):
 
 
 def test_a_slip_in_a_text_grade_is_cured_before_the_order_is_asked(visitor):
-    grades = Y.map({0: "Drop", 1: "Watch", 2: "Develop"}).mask(Y.index == 3, "Develp")
+    grades = pd.Series(Y).map({0: "Drop", 1: "Watch", 2: "Develop"}).mask(X.index == 3, "Develp")
     visitor.upload("t.csv", X.assign(grade=grades).to_csv(index=False))
     assert sorted(visitor.click("Count 'Develp' as 'Develop'").levels()) == [
         "Develop",

@@ -31,4 +31,11 @@ def test_a_model_file_hides_the_pages_that_need_its_data(visitor):
 
 def test_rankings_without_features_have_no_drivers(visitor):
     visitor.upload("a.csv", "rank_a,rank_b,rank_c\n1,2,3\n2,1,3\n1,3,2\n")
-    assert titles(visitor)[0] == ["Data", "Overview", "Fit and compare", "Predictions", "Export"]
+    assert titles(visitor)[0] == [
+        "Data",
+        "Overview",
+        "Classes",
+        "Fit and compare",
+        "Predictions",
+        "Export",
+    ]

@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 from contextlib import suppress
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -13,12 +14,15 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from capacitas import InputError
+from capacitas import InputError, read_table
 from capacitas.choquet.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
+from capacitas.tables.delimited import _records, _regular
+from capacitas.tables.grid import gather
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.rankings.question import Layout
+from capacitas.tables.values import _PLAIN, _plain_numbers
 from tests.helpers import FIXTURES, INPUTS
 
 NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]
@@ -203,3 +207,43 @@ def test_damaged_exports_give_rankings_or_our_own_error(read, seed):
                 with suppress(InputError):
                     LabelDescription(table, RankingChoices(unranked="lower", **said)).check()
     assert tables
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_quick_way_for_large_files_gives_the_same_cells(seed):
+    rng, quick = np.random.default_rng(seed), 0
+    cells = [
+        "a",
+        "",
+        " b ",
+        "1.5",
+        '"x,y"',
+        '"two\nlines"',
+        '"say ""hi"""',
+        "é\u00a0",
+        '5" pipe',
+        ' "q"',
+        "NA",
+    ]
+    for _ in range(60):
+        rows = [",".join(rng.choice(cells, 3)) * (rng.random() > 0.1) for _ in range(3)]
+        text = str(rng.choice(["\n", "\r\n", "\r"])).join(["h,i,j", *rows])
+        if (found := _regular(text, ",")) is not None:
+            expected, quick = gather(_records(text, ",")), quick + 1
+            pd.testing.assert_frame_equal(found[0], expected[0], check_index_type=False)
+    assert quick > 5
+
+
+def test_the_quick_way_for_numbers_takes_just_the_plain_ones():
+    for cell in map("".join, (p for n in range(5) for p in product("-.01/", repeat=n))):
+        found = _plain_numbers(pd.Series(["7", cell, "2.5"], dtype="str"), set())
+        assert (found is not None) == bool(re.fullmatch(f"({_PLAIN})?", cell)), cell
+
+
+def test_a_long_column_of_names_keeps_its_gaps():
+    names = (
+        pd.Series(np.arange(60_000)).astype("str").radd("firm ").mask(lambda s: s.index == 7, "n/a")
+    )
+    table = read_table(io.StringIO(names.to_frame("name").assign(price=1.5).to_csv(index=False)))
+    assert table["name"].isna().to_numpy().nonzero()[0].tolist() == [7]
+    assert "'n/a' means missing (1 cell)" in table.attrs["notes"][0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from capacitas._util.wording import quoted
-from capacitas.values.frames import as_levels, evident_order
+from capacitas.values.frames import as_levels, evident_order, holds_numbers
 from capacitas.values.names import as_text
 
 
@@ -28,11 +28,11 @@ class Correction:
         """The column with those values replaced."""
         found = cells.isin(self.old)
         if not isinstance(cells.dtype, pd.CategoricalDtype):
-            return cells.mask(found, self.new) if self.new is not None else cells.mask(found)
+            cells = cells.mask(found, self.new) if self.new is not None else cells.mask(found)
+            # Without the typo, it may be a known scale.
+            order = None if holds_numbers(cells) else evident_order(cells)
+            return as_levels(cells, order) if order else cells
         if self.new is not None and self.new not in cells.cat.categories:
             cells = cells.cat.add_categories([self.new]).cat.as_unordered()
         gone = cells.cat.categories.intersection(list(self.old))
-        cells = cells.mask(found, self.new).cat.remove_categories(gone)
-        if not cells.cat.ordered and (order := evident_order(cells.astype(object))):
-            return as_levels(cells, order)  # Without the typo, it is a known scale.
-        return cells
+        return cells.mask(found, self.new).cat.remove_categories(gone)

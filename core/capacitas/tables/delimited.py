@@ -6,12 +6,19 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
 from capacitas._util.errors import InputError
-from capacitas.tables.grid import Grid, gather
+from capacitas.tables import limits
+from capacitas.tables.grid import Grid, gather, stripped, without_empty_rows
 from capacitas.tables.text import lines_of
 
 # In order of precedence: a comma is the likeliest to occur inside cells.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_LARGE = 1_000_000
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -28,8 +35,35 @@ def read_delimited(text: str, separator: str | None, notes: list[str]) -> Grid:
     separator = separator or _detect_separator(text)
     if separator != ",":
         notes.append(f"Cells are separated by {_SEPARATORS.get(separator, repr(separator))}.")
-    cells, lengths = gather(_records(text, separator))
+    is_large = len(text) > _LARGE and separator != " " and separator.isascii()
+    cells, lengths = (is_large and _regular(text, separator)) or gather(_records(text, separator))
     return Grid(cells, lengths, point_is_decimal=separator in ", ")
+
+
+def _regular(text: str, separator: str) -> tuple[pd.DataFrame, pd.Series] | None:
+    """As `gather` would give, but quickly. None unless all rows are equally long, and plain."""
+    has_odd_quotes = '"' in text and (' "' in text.replace(' ""', "") or text.count('"') % 2)
+    if has_odd_quotes or ("\r" in text and "\r\r" in text):
+        return None
+    width = len(next(_records(text, separator)))
+    if not 1 < width <= limits.MOST_COLUMNS:
+        return None
+    names = list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=4 * _LARGE, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    limits.check_shape(len(table), width)
+    index = pd.RangeIndex(1, len(table) + 1)
+    cells = pd.DataFrame(dict(enumerate(map(stripped, table.columns))), index, copy=False)
+    return without_empty_rows(cells, np.full(len(cells), width))
 
 
 def _lines(text: str, separator: str) -> Iterator[str]:

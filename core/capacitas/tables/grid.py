@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from capacitas._util.arrays import Bools
+from capacitas._util.arrays import Bools, Ints
 from capacitas._util.errors import InputError
 from capacitas.tables import limits
 
@@ -59,7 +61,7 @@ def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
         limits.check_shape(count + len(chunk), width)
         index = pd.RangeIndex(count + 1, count + len(chunk) + 1)
         columns = (
-            pd.array(pc.utf8_trim(pa.array(column, pa.large_string()), _PADDING), dtype="str")
+            stripped(pa.chunked_array([column], pa.large_string()))
             for column in zip_longest(*chunk, fillvalue="")
         )
         frames.append(pd.DataFrame(dict(enumerate(columns)), index))
@@ -67,9 +69,33 @@ def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
     cells = pd.concat(frames) if frames else pd.DataFrame()
     if any(frame.shape[1] < width for frame in frames):
         cells = cells.fillna("")
-    if not len(kept := np.flatnonzero(filled(cells).any(axis=1))):
+    return without_empty_rows(cells, np.concatenate(lengths or [np.zeros(0, dtype=np.int64)]))
+
+
+def stripped(texts: pa.ChunkedArray) -> Any:
+    """A column of cells without their padding."""
+    ends = (np.append(data[starts], data[stops - 1]) for data, starts, stops in filled_spans(texts))
+    is_padded = any(((own <= ord(" ")) | (own >= 128)).any() for own in ends)
+    return pd.array(pc.utf8_trim(texts, _PADDING) if is_padded else texts, dtype="str")
+
+
+def filled_spans(texts: pa.ChunkedArray) -> Iterator[tuple[NDArray[np.uint8], Ints, Ints]]:
+    """For each piece of a column: its bytes, and where each cell that is not empty lies in them."""
+    for piece in texts.chunks:
+        _, offsets, data = piece.buffers()
+        bounds = np.frombuffer(offsets, np.int64)[piece.offset :][: len(piece) + 1]
+        if len(piece) and bounds[-1] > bounds[0]:
+            own, bounds = np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+            is_filled = bounds[1:] > bounds[:-1]
+            yield own, bounds[:-1][is_filled], bounds[1:][is_filled]
+
+
+def without_empty_rows(cells: pd.DataFrame, lengths: Ints) -> tuple[pd.DataFrame, pd.Series]:
+    """The cells and lengths of the other rows, of which there must be some."""
+    if not (is_kept := filled(cells).any(axis=1)).any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
-    return cells.iloc[kept], pd.Series(np.concatenate(lengths), cells.index).iloc[kept]
+    kept = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
+    return cells.iloc[kept], pd.Series(lengths, cells.index).iloc[kept]
 
 
 def filled(cells: pd.DataFrame) -> Bools:

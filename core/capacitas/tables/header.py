@@ -70,7 +70,9 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
         raise InputError(f"Row {header_row} is empty, so it cannot be the header. Choose another.")
     first = header_row or _first_wide_row(sample)
     titles, above = cells.index[cells.index < first], sample.texts[sample.rows < first].tolist()
-    body = _with_merged(cells[cells.index >= first + bool(header_row)], grid.merged)
+    body = _with_merged(
+        cells.iloc[cells.index.searchsorted(first + bool(header_row)) :], grid.merged
+    )
     names = [str(cell) for cell in cells.loc[header_row]] if header_row else [""] * cells.shape[1]
     if export := read_export(names, body, above, notes) if header_row else None:
         if len(export.names) < len(names):  # Its columns were put together from the rows above.

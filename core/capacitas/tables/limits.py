@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import IO
 
+import numpy as np
+
 from capacitas._util.errors import InputError
 from capacitas._util.files import MB, check_size
 
@@ -30,11 +32,12 @@ def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
 
 def check_text(file: IO[bytes]) -> None:
     """Refuse text that is beyond a limit, without holding it: by its line ends and separators."""
-    counts, line = Counter[bytes](), 0
+    counts, line = Counter[str](), 0
     while chunk := file.read(MB):
         check_size(file.tell(), MOST_UNPACKED_BYTES, "Unpacked, the file")
-        counts.update({mark: chunk.count(mark) for mark in (b"\n", b"\r", b",", b";", b"\t", b"|")})
-        rows = max(counts[b"\n"], counts[b"\r"])
+        data = np.frombuffer(chunk, np.uint8)
+        counts.update({mark: int(np.count_nonzero(data == ord(mark))) for mark in "\n\r,;\t|"})
+        rows = max(counts["\n"], counts["\r"])
         check_shape(rows, 1, rows + max(counts.values()))
         end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
         line = line + len(chunk) if end < 0 else len(chunk) - end

@@ -23,7 +23,8 @@ def maybe_missing(texts: pd.Series) -> Bools:
 
 
 def _one_of(texts: pd.Series, marks: list[str]) -> Bools:
-    lowered = texts.str.lower().str.replace("’", "'")
+    lowered = texts.str.lower()
     return np.asarray(
-        lowered.isin(marks).to_numpy() | texts.isin(WORDS["missing_as_spelled"]).to_numpy()
+        lowered.isin([*marks, *(mark.replace("'", "’") for mark in marks)]).to_numpy()
+        | texts.isin(WORDS["missing_as_spelled"]).to_numpy()
     )

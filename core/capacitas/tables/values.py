@@ -15,6 +15,7 @@ from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.decimals import decimal_mark
+from capacitas.tables.grid import filled_spans
 from capacitas.tables.missing import UNANSWERED, always_missing, maybe_missing
 from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
 from capacitas.tables.roles import MOST_LEVELS, is_called_grade
@@ -24,6 +25,8 @@ _MOST_LEVELS = 60
 _PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 # Of plain numbers, those that would not print as they were typed.
 _REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}"
+_GROUPED_OR_WHOLE = r"^(?:-?[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*)$"
+_SAMPLE_ROWS = 5_000
 _PUNCTUATION = str.maketrans("’‘`´“”–—", "''''\"\"--")
 
 
@@ -45,8 +48,14 @@ def type_columns(
     for name, written in zip(cells.columns, (c for _, c in cells.items()), strict=True):
         if name not in declared and (plain := _plain_numbers(written, marks)) is not None:
             typed[name] = plain
-            if plain.dtype.kind == "f" and (differs := written.str.contains(_REPRINTED)).any():
-                texts[name] = written.where(differs)
+            if (
+                plain.dtype.kind == "f"
+                and (own := _reprinted(written, plain.to_numpy())) is not None
+            ):
+                texts[name] = own
+            continue
+        if name not in declared and _is_free_text(written):
+            typed[name] = _as_free_text(written, texts, notes)
             continue
         columns.append(column := _Column(name, cells, notes))
         if name in declared:
@@ -72,16 +81,73 @@ def type_columns(
 
 
 def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
-    """The quick way, for numbers as a program writes them. It adds their decimal mark."""
-    texts = pa.array(cells.array)
-    if not pc.all(pc.match_substring_regex(texts, f"^(?:{_PLAIN})?$")).as_py():
+    """The quick way, for numbers that match `_PLAIN`. It adds their decimal mark."""
+    texts, has_point = _arrow(cells), False
+    for data, starts, stops in filled_spans(texts):
+        if data.min() < ord("-") or data.max() > ord("9"):
+            return None
+        first = np.minimum(starts + (data[starts] == ord("-")), stops - 1)
+        is_padded = (data[first] == ord("0")) & (first + 1 < stops)
+        is_padded &= data[np.minimum(first + 1, stops - 1)] != ord(".")
+        if is_padded.any() or min(data[first].min(), data[stops - 1].min()) < ord("0"):
+            return None
+        has_point |= bool((data == ord(".")).any())
+    try:
+        is_empty = pc.equal(pc.binary_length(texts), 0)
+        known = pc.if_else(is_empty, None, texts) if pc.any(is_empty).as_py() else texts
+        values = known.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
         return None
-    if len(fractions := texts.filter(pc.match_substring(texts, "."))):
-        if pc.all(pc.match_substring_regex(fractions, r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$")).as_py():
+    if (np.abs(values) >= 1e15).any():
+        return None
+    if has_point:
+        may_group = (
+            pc.match_substring_regex(own, _GROUPED_OR_WHOLE) for own in (texts[:1_000], texts)
+        )
+        if all(pc.all(own).as_py() for own in may_group):
             return None
         marks.add(".")
-    values = pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64())
-    return pd.Series(_whole_if_possible(values.to_numpy(zero_copy_only=False)), cells.index)
+    return pd.Series(_whole_if_possible(values), cells.index, copy=False)
+
+
+def _reprinted(cells: pd.Series, values: Floats) -> pd.Series | None:
+    """Of plain numbers, the texts of those that match `_REPRINTED`, if there are any."""
+    texts = _arrow(cells)
+    differs = pc.ends_with(texts, "0").to_numpy().copy()
+    doubted = (
+        (values == np.floor(values))
+        | (np.abs(values) < 1e-4)
+        | (pc.binary_length(texts).to_numpy() > 16)
+    )
+    if len(rows := np.flatnonzero(doubted)):
+        differs[rows] = pc.match_substring_regex(texts.filter(doubted), _REPRINTED).to_numpy()
+    kept = pd.array(pc.if_else(differs, texts, None), dtype="str")
+    return pd.Series(kept, cells.index) if differs.any() else None
+
+
+def _arrow(cells: pd.Series) -> pa.ChunkedArray:
+    return pa.chunked_array(pa.array(cells.array)).cast(pa.large_string())
+
+
+def _is_free_text(cells: pd.Series) -> bool:
+    """Whether rows from all over a long column show that it holds neither numbers nor levels."""
+    if len(cells) < 10 * _SAMPLE_ROWS:
+        return False
+    sample = cells.iloc[np.linspace(0, len(cells) - 1, _SAMPLE_ROWS).astype(int)].drop_duplicates()
+    return len(sample) > _SAMPLE_ROWS / 2 and read_numbers(sample).valid.mean() < 0.1
+
+
+def _as_free_text(cells: pd.Series, texts: dict[str, pd.Series], notes: list[str]) -> pd.Series:
+    """As `_Column.as_text`. It adds the marks for missing cells to the ``texts``."""
+    gaps, name = always_missing(cells), str(cells.name)
+    if gaps.any() and (marked := gaps & (cells != "").to_numpy()).any():
+        notes.append(_gaps_note(name, cells[marked].drop_duplicates(), int(marked.sum())))
+        texts[name] = cells.where(marked)
+    return cells.mask(gaps) if gaps.any() else cells
+
+
+def _gaps_note(name: str, marks: pd.Series, count: int) -> str:
+    return f"In {quoted(name)}, {listed(marks)} means missing ({counted(count, 'cell')})."
 
 
 def _whole_if_possible(values: Floats) -> np.ndarray:
@@ -279,8 +345,7 @@ class _Column:
     def _report_gaps(self, gaps: Bools) -> None:
         if gaps.any() and (marked := gaps & (self._texts != "").to_numpy()).any():
             self._notes.append(
-                f"In {quoted(self.name)}, {listed(self._texts[marked])} means missing "
-                f"({counted(int(self._counts[marked].sum()), 'cell')})."
+                _gaps_note(self.name, self._texts[marked], int(self._counts[marked].sum()))
             )
 
     def _report_strays(self, strays: Bools, expected: str) -> None:

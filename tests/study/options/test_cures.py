@@ -128,7 +128,7 @@ def test_a_correction_holds_for_scored_and_later_files_until_it_is_taken_back():
 
 def test_without_its_typo_a_column_is_a_known_scale_again():
     scale = ["poor", "fair", "good", "excellent"]
-    words = np.where(ROWS == 9, "excelent", np.resize(scale, 200))
+    words = np.where(np.isin(ROWS, [7, 11]), "excelent", np.resize(scale, 200))
     study = studied(CLEAN.assign(service=words)).options
     study.cure("service", found(study, "level of its own")[0].cure)
     cells = study.described.table.frame["service"]

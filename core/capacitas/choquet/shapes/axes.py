@@ -68,7 +68,9 @@ class Axis:
 
     def at_rows(self, heights: Floats) -> Floats:
         """(nodes,) → (rows,)."""
-        return heights[self.left] + self.share * (heights[self.right] - heights[self.left])
+        rises = np.zeros(len(heights))
+        rises[:-1] = heights[1:] - heights[:-1]
+        return heights.take(self.left) + self.share * rises.take(self.left)
 
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""

@@ -138,12 +138,16 @@ def _category(column: pd.Series, weights: Floats) -> Criterion:
     """Spellings that differ only in case or spaces are one level, called by its commonest."""
     codes, values = pd.factorize(column)
     texts = [as_text(value) for value in values]
-    found = pd.DataFrame({"text": texts, "key": [folded(text) for text in texts]}).assign(
-        weight=np.bincount(codes + 1, weights)[1:]
-    )
-    by_key = found.sort_values(["weight", "text"], ascending=[False, True]).groupby("key")
-    sizes, name = by_key["weight"].sum(), str(column.name)
-    if len(sizes) > max(_FEW_LEVELS, sizes.sum() / 2) or (len(sizes) > 2 and sizes.max() <= 1):
+    keys, name = [folded(text) for text in texts], str(column.name)
+    sizes, spellings = dict[str, float](), dict[str, str]()
+    for minus_size, text, key in sorted(
+        zip(-np.bincount(codes + 1, weights)[1:], texts, keys, strict=True)
+    ):
+        sizes[key] = sizes.get(key, 0) - minus_size
+        spellings.setdefault(key, text)
+    if len(sizes) > max(_FEW_LEVELS, sum(sizes.values()) / 2) or (
+        len(sizes) > 2 and max(sizes.values()) <= 1
+    ):
         warn(
             f"{quoted(name)} has {len(sizes):,} different texts, too many to learn from in so few "
             "rows, and so has no weight. If it names the rows, leave it out."
@@ -154,10 +158,10 @@ def _category(column: pd.Series, weights: Floats) -> Criterion:
             f"{quoted(name)} has {counted(len(sizes), 'level')}. The {MOST_LEVELS} commonest get a "
             "utility each, and the others count as average."
         )
-    kept = sizes.nlargest(MOST_LEVELS).index.sort_values()
-    places = kept.get_indexer(pd.Index(found["key"]))
-    positions = np.append(np.where(places < 0, np.nan, places), np.nan)[codes]
-    return Criterion(name, "free", positions, "levels", tuple(by_key["text"].first()[kept]))
+    kept = sorted(sorted(sizes, key=lambda key: (-sizes[key], key))[:MOST_LEVELS])
+    places = {key: place for place, key in enumerate(kept)}
+    positions = np.array([*(places.get(key, np.nan) for key in keys), np.nan])[codes]
+    return Criterion(name, "free", positions, "levels", tuple(map(spellings.__getitem__, kept)))
 
 
 def _tidied(curve: Floats, direction: Direction) -> Floats:

@@ -24,6 +24,8 @@ _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
 _SETTLED = 0.1
+# With more rows than this, and less curvature in all than that, steps take single precision.
+_MANY_ROWS, _MOST_SINGLE = 1_000, 40_000
 
 
 class JointFit:
@@ -94,7 +96,10 @@ class JointFit:
 
     def score_tests(self, columns: Floats) -> Floats:
         """How many standard errors each (rows, count) column's weight would be from 0, if added."""
-        (own, slack), (known, known_slack) = self._expansion.factors(columns), self._factors
+        (own, slack), (known, known_slack) = (
+            self._expansion.factors(columns.astype(self._factors[0].dtype)),
+            self._factors,
+        )
         shared = self._basis.T @ (known.T @ own - known_slack.T @ slack)
         explained = solve_triangular(self._factor, shared, lower=True, check_finite=False)
         variance = (own**2).sum(axis=0) - (slack**2).sum(axis=0) - (explained**2).sum(axis=0)
@@ -124,27 +129,45 @@ class JointFit:
                 0.3 * float(np.mean(np.sort(self.surface.ranges)[-4:] ** 2)) + FLAT
             )
         terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
-        self._basis = block_diag(*map(_root, covariances), terms)
+        self._roots = [*map(_root, covariances), terms]
+        self._basis, (row, column) = (
+            np.zeros(np.sum([r.shape for r in self._roots], axis=0)),
+            (0, 0),
+        )
+        for root in self._roots:
+            self._basis[
+                row : (row := row + len(root)), column : (column := column + root.shape[1])
+            ] = root
         self._inverse = (
             self._basis / (self._basis**2).sum(axis=0)
         ).T  # Its columns are orthogonal.
 
     def _expand(self) -> None:
         self._expansion = self._likelihood.expand(self.surface.scores)
-        jacobian = self.surface.jacobian()
-        self._factors = own, slack = self._expansion.factors(jacobian)
-        self._gradient, self._hessian = (
-            self._expansion.gradient @ jacobian,
-            own.T @ own - slack.T @ slack,
+        # Single precision halves the time, and its errors stay far below the prior's precision.
+        is_mild = (
+            self._expansion.stiffness.sum() < _MOST_SINGLE and len(self.surface.scores) > _MANY_ROWS
         )
+        jacobian = self.surface.jacobian(np.float32 if is_mild else np.float64)
+        self._gradient = (self._expansion.gradient.astype(jacobian.dtype) @ jacobian).astype(float)
+        self._factors = own, slack = self._expansion.factors(jacobian)
+        self._hessian = (own.T @ own).astype(float) - slack.T @ slack
         self._factorise()
 
     def _factorise(self) -> None:
         """The posterior's precision in z, and where its quadratic model pulls."""
-        self._bent = self._basis.T @ self._hessian
-        precision = self._bent @ self._basis + np.eye(self._basis.shape[1])
-        self._factor = cholesky(precision, lower=True, check_finite=False)
+        self._bent = self._turned(self._hessian)
+        precision = self._turned(self._bent.T)
+        precision.flat[:: len(precision) + 1] += 1
+        self._factor = cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
         self._pull = self._gradient + self._hessian @ self.surface.point
+
+    def _turned(self, columns: Floats) -> Floats:
+        """basisᵀ · columns, a block at a time."""
+        starts = np.cumsum([0, *map(len, self._roots)])
+        return np.concatenate(
+            [r.T @ columns[s : s + len(r)] for r, s in zip(self._roots, starts, strict=False)]
+        )
 
     def _whitened(self, vectors: Floats) -> Floats:
         return np.asarray(solve_triangular(self._factor, vectors, lower=True, check_finite=False))
@@ -198,6 +221,8 @@ class JointFit:
 
 def _root(covariance: Floats) -> Floats:
     """R with orthogonal columns, as few as will do, such that R Rᵀ is the covariance."""
+    if not covariance.any():
+        return covariance[:, :0]
     values, vectors = np.linalg.eigh(covariance)
     kept = values > max(1e-7 * values[-1], 1e-12)
     return np.asarray(vectors[:, kept] * np.sqrt(values[kept]))

@@ -29,13 +29,16 @@ class Expansion:
     tension: Floats
 
     def factors(self, columns: Floats) -> tuple[Floats, Floats]:
-        """A and B, such that the curvature along these (rows, count) columns is AᵀA − BᵀB."""
-        graded = columns[: len(self.stiffness)]
-        own = graded * np.sqrt(self.stiffness)[:, None]
+        """A and B, such that the curvature along these (rows, count) columns is AᵀA − BᵀB.
+
+        The columns are overwritten.
+        """
+        own, gaps = columns[: len(self.stiffness)], np.subtract(*columns[self.pairs.T])
+        slack = self.slack.astype(own.dtype, copy=False).T @ own
+        own *= np.sqrt(self.stiffness, dtype=own.dtype)[:, None]
         if len(self.pairs):
-            gaps = columns[self.pairs[:, 0]] - columns[self.pairs[:, 1]]
             own = np.concatenate([own, gaps * np.sqrt(self.tension)[:, None]])
-        return own, self.slack.T @ graded
+        return own, slack
 
 
 class SetLikelihood:
@@ -103,8 +106,10 @@ class OrdinalLikelihood:
     def _of_grades(self, scores: Floats, thresholds: Floats) -> float:
         if ((widths := np.diff(thresholds)) <= 0).any():
             return -np.inf
-        lower, upper = self._margins(scores, thresholds)
-        ends = self._weights @ (log_expit(-lower) + log_expit(-upper))
+        margins = np.array(self._margins(scores, thresholds))
+        ends = -self._weights @ (np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))).sum(
+            axis=0
+        )
         return float(ends + self._sizes[1:-1] @ np.log(-np.expm1(-widths)))
 
     def _by_thresholds(self, below: Floats, above: Floats) -> tuple[Floats, Floats, Floats]:

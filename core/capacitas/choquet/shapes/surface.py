@@ -100,7 +100,7 @@ class Surface:
         terms = self.point[self.nodes :] @ self._term_values
         return np.asarray(lowest + np.maximum(self.ranges, FLAT) @ self.utilities + terms)
 
-    def jacobian(self) -> Floats:
+    def jacobian(self, precision: type = np.float64) -> Floats:
         """(rows, point): how the scores move with the point."""
         utilities, rows = self.utilities, np.arange(self.utilities.shape[1])
         slopes = np.zeros_like(utilities)
@@ -109,7 +109,7 @@ class Surface:
             decides = own == (own.min(axis=0) if need_all else own.max(axis=0))
             slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
         slopes /= np.maximum(self.ranges, FLAT)[:, None]
-        moves = np.zeros((len(self.point), len(rows)))
+        moves: Floats = np.zeros((len(self.point), len(rows)), precision)
         for i, (axis, block) in enumerate(zip(self.axes, self.blocks, strict=True)):
             own, slope = moves[block], slopes[i]
             own[axis.right, rows] = (1 + slope) * axis.share

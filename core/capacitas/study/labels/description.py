@@ -167,7 +167,8 @@ class LabelDescription:
     @property
     def name_column(self) -> str | None:
         """The column that names the rows."""
-        return None if self.problem.names is None else str(self.problem.names.name)
+        named = {role: name for name, (role, _) in reversed(self.roles.items())}
+        return named.get("name", named.get("person"))
 
     def column_views(self) -> list[ColumnView]:
         """The other columns, with those for record keeping last."""

@@ -9,6 +9,7 @@ import pandas as pd
 from capacitas._util.wording import quoted
 from capacitas.study.options.columns import Column
 from capacitas.tables.corrections import Correction
+from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text, misspelt
 
 
@@ -60,7 +61,7 @@ def replacement(column: str, old: Iterable[Any], new: Any = None) -> Cure:
 
 def typos_in(cells: pd.Series) -> dict[str, str]:
     """Each rare level that looks like a slip for a common one, with that one."""
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
+    if holds_numbers(cells):
         return {}
     counts = cells.value_counts()
     return {

@@ -121,7 +121,7 @@ class OptionDescription:
     def guessed_roles(self) -> str | None:
         """The grade, set, group and name columns, where the user has not chosen them."""
         guessed = [
-            f"{quoted(view.name)} {does}"
+            f"that {quoted(view.name)} {does}"
             for role, does in (
                 ("grade", "is the grade"),
                 ("set", "tells which options were on offer together"),
@@ -131,7 +131,7 @@ class OptionDescription:
             for view in self.column_views()
             if view.role == role and self.choices.get(view.name, Choice()).role is None
         ]
-        return f"It is a guess that {listed(guessed, quote=False)}." if guessed else None
+        return f"It is a guess {listed(guessed, quote=False)}." if guessed else None
 
     @property
     def name_column(self) -> str | None:
