@@ -41,7 +41,12 @@ def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
     times = {"first page": wait(page, partial(page.goto, address), "h3", "Or try a sample")}
     times["upload"] = wait(page, partial(upload, page, folder / "t.csv"), "button", "Fit a model")
     fit = page.get_by_role("button", name="Fit a model").click
-    times["fit and held-out accuracy"] = wait(page, fit, "p", "On rows it has not seen")
+    start = time.perf_counter()
+    fit()
+    page.locator(".st-key-scrolls_overview .heatmaplayer image").first.wait_for(timeout=300_000)
+    times["fit, to its heatmap"] = time.perf_counter() - start
+    wait(page, lambda: None, "li", "On rows it has not seen")
+    times["fit and held-out accuracy"] = time.perf_counter() - start - 1
     menu = page.get_by_test_id("stSidebarNav")
     for visit in ("first visit", "switch"):
         for title in _PAGES:
@@ -62,7 +67,7 @@ def sample_to_heatmap(browser: Browser, address: str) -> float:
     time.sleep(1)
     start = time.perf_counter()
     page.get_by_role("button", name="Car evaluation").click()
-    page.locator("[class*=st-key-figure_interactions] .heatmaplayer image").wait_for()
+    page.locator(".stMain .heatmaplayer image:visible").first.wait_for()
     return time.perf_counter() - start
 
 

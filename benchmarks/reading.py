@@ -52,6 +52,8 @@ def agrees(path: Path) -> bool:
         return False
     for (_, own), (_, theirs) in zip(ours.items(), plain.items(), strict=False):
         if own.dtype.kind in "if":
+            if theirs.astype(str).str.fullmatch(r"\d+(st|nd|rd|th)").all():
+                theirs = theirs.str[:-2].astype(int)
             same = theirs.dtype.kind in "if" and np.array_equal(own, theirs, equal_nan=True)
         else:  # Only ARFF declares numbers to be levels.
             same = theirs.dtype.kind not in "if" or path.suffix.endswith("arff")
