@@ -1,5 +1,7 @@
 """Reliability: abstaining on whole rows, and on single pairs."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
@@ -27,9 +29,10 @@ with on_rows:
     if study.learner_of(fit) == BASELINE:
         st.markdown("The consensus predicts the same for every row, so none is less sure.")
     else:
+        by_fold, size = fit.comparison[study.learner_of(fit)].taus, len(fit.data[0])
         rejection_view.rejection(
             {name: accuracy.rejection for name, accuracy in learners.items()},
-            findings.tau_rejection_finding,
+            partial(findings.tau_rejection_finding, by_fold=by_fold, size=size),
             cases="rankings",
             titles=("Least sure rows reviewed", "Kendall's τ on the rest"),
             style=".2f",

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from capacitas._util.folds import FOLDS
 from capacitas.study.figures.capacity import capacity_overview
 from capacitas.study.options import findings
 from capacitas.study.options.figures.curves import convergence_plot
 from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.held_out import FOLDS, Evaluation
+from capacitas.study.options.held_out import LEAST_STATEMENTS, Evaluation
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
 from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
@@ -32,11 +33,12 @@ def show_answer(fit: OptionFit) -> None:
         "headlines", (fit,), lambda: findings.headlines(model, fit.evaluation, rows)
     )
     unmeasured = "Held-out accuracy has not been measured for this model. A full fit measures it."
+    stated = sum(not judgement.tied for judgement in fit.description.judgements)
     if model.is_given:
         unmeasured = "The capacity was given, so there is no accuracy to measure."
     elif space.busy:
         unmeasured = "It is being measured on rows that the model has not seen."
-    elif not fit.description.graded:
+    elif not fit.description.graded and stated < LEAST_STATEMENTS:
         unmeasured = "There are too few statements to measure that."
     leads = "What matters", "What goes together", "How good it is"
     st.markdown(
@@ -108,7 +110,7 @@ with answer:
         st.subheader("Accuracy")
         show_accuracy(fit, fit.evaluation)
 heading.subheader("Fit another model")
-was_automatic = fit.model.training.scaling == "shapes"
+was_automatic = fit.model.training.is_automatic
 other = f"Fit the {'classic' if was_automatic else 'automatic'} model instead"
 with buttons:
     if study.can_be_automatic and controls.clicked(other, disabled=space.busy):

@@ -5,7 +5,7 @@ from scipy.optimize import approx_fprime
 from scipy.stats import rankdata
 
 from capacitas import ChoquetRanker, load_model
-from capacitas.choquet.curves import JointFit
+from capacitas.choquet.curves import CurveFit
 from capacitas.choquet.dataset import Dataset
 from tests.helpers import graded_options
 
@@ -40,7 +40,7 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
 
 def test_the_joint_fit_has_the_right_gradient():
     X, y = simulated(lambda X: X.min(axis=1), rows=25)
-    joint = JointFit(Dataset(X, y * 1.0), 2)
+    joint = CurveFit(Dataset(X, y * 1.0), 2)
     point = np.random.default_rng(0).random(joint.start.size + 9)
     numeric = approx_fprime(point, lambda p: joint.loss(p)[0], 1e-8)
     np.testing.assert_allclose(joint.loss(point)[1], numeric, atol=1e-4)

@@ -149,6 +149,9 @@ def test_a_label_analysis_reopens_and_exports_a_labels_capacity(capacitas, suppl
     assert study_bytes(open_saved(content, "a")) == content
     assert "--label" in capacitas("export", "a", "--format", "csv", "-o", "c").err
     assert (
+        "Drop it" in capacitas("export", "a", "--format", "report", "--label", "x", "-o", "c").err
+    )
+    assert (
         capacitas(
             "export", "m.json", "--format", "xmcda", "--label", "cultivar 1", "-o", "c"
         ).status

@@ -190,6 +190,16 @@ def test_a_full_store_deletes_nobodys_study(start):
     assert keeper.store.size() < 0.05 * 2**20 and titles(arrived(keeper, OTHER)) == ["a.csv"]
 
 
+def test_forgetting_a_study_makes_room_for_the_one_at_hand(start):
+    first = arrived(keeper := start(), loaded=table(rows=3000)).identity
+    keeper = start(disk_mb=1.5 * keeper.store.size() / 2**20)
+    visit = arrived(keeper, loaded=table("b", rows=3000))
+    assert "is full" in visit.fault
+    visit.forget(first)
+    keeper.tend()
+    assert not visit.fault and titles(visit) == ["b.csv"]
+
+
 def test_old_studies_expire_and_other_files_are_left_alone(start):
     old = arrived(keeper := start(), loaded=table("a")).identity
     visit = arrived(keeper, loaded=table("b"))

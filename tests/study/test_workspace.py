@@ -10,6 +10,7 @@ from capacitas import Capacity, InputError, load_model
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.study.options.comparison_tables import by_title
 from capacitas.study.workspace import Workspace
+from capacitas.tables.corrections import Correction
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import table_from_bytes, table_from_file
 from tests.helpers import INPUTS, ROOT, table_of
@@ -256,6 +257,37 @@ def test_the_right_table_after_a_wrong_one_finds_its_work_again(task):
     space.use_table(table_of(frame))
     assert (space.task, on_screen(space.study), space.study.fit) == (task, said, fit)
     assert space.study.stale(fit) is None
+
+
+def test_an_unrelated_table_carries_no_rows_of_the_last_one(task):
+    space = started(task)
+    fit = space.study.fitting(measure=False).run()
+    space.use_table(table_from_file(INPUTS / "na_words.csv"))
+    assert space.options.fit is None and space.labels.fit is None
+    assert space.previous.study.fit is fit
+
+
+def test_a_cure_is_not_called_other_data():
+    study = started("options").options
+    fit, table = study.fitting(measure=False).run(), study.described.table
+    name = table.frame.columns[1]
+    cured = table.corrected(Correction(name, (table.frame[name].iloc[0],)))
+    study.describe(study.described.edited(table=cured))
+    assert study.stale(fit) == "values have been corrected"
+
+
+def test_saying_what_a_row_is_can_be_undone():
+    study = started("options").options
+    said = on_screen(study)
+    study.set_graded(False)
+    study.undo()
+    assert study.graded and on_screen(study) == said
+
+
+def test_a_reopened_study_still_measures_the_automatic_model_beside_the_classic():
+    study = started("options").options
+    study.set_automatic(False)
+    assert reopened(study).offers_automatic
 
 
 def test_opening_a_model_over_a_fit_can_be_taken_back(task):

@@ -12,6 +12,9 @@ from sklearn.model_selection import PredefinedSplit
 
 from capacitas._util.arrays import Ints
 
+#: Held-out figures come from this many folds, in both jobs.
+FOLDS = 5
+
 
 class Fold(NamedTuple):
     """Row positions."""

@@ -43,7 +43,7 @@ def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> 
     if scaling == "quantile":
         return [_quantile_curve(column, evidence.weights) for column in evidence.options.T]
     if scaling == "learned":
-        return JointFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
+        return CurveFit(evidence.thinned(_MOST_ROWS), k).solve(progress)
     return [STRAIGHT] * evidence.options.shape[1]
 
 
@@ -62,7 +62,7 @@ def _quantile_curve(values: Floats, weights: Floats | None) -> Curve:
     return Curve(knots, (ranks - ranks[0]) / (ranks[-1] - ranks[0]))
 
 
-class JointFit:
+class CurveFit:
     """Minimises the ranker's hinge loss over the curves and a capacity at once, by L-BFGS-B.
 
     A curve's rises over its pieces are a softmax, which keeps it monotone from 0 to 1. They start

@@ -5,64 +5,46 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
-from capacitas._util.bounds import Auto
-from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.folds import Fold
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
-from capacitas._util.wording import counted, listed
+from capacitas._util.wording import listed
 from capacitas.capacity.background import Spread
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
-from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
-from capacitas.capacity.subsets import Subsets, count_coefficients
+from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.calibration import calibrated_link, calibrated_slope
 from capacitas.choquet.choice import by_cross_validation, by_statements
 from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence, Rows
+from capacitas.choquet.faults import (
+    check_evidence,
+    no_signal,
+    warn_of_shortcuts,
+    warn_of_wrong_directions,
+)
 from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import GIVEN, ChoquetModel, Training
 from capacitas.choquet.params import Params
 from capacitas.choquet.plan import ROUGH_TOL, Plan
 from capacitas.choquet.reading import read_dataset
-from capacitas.choquet.scales import AnyScale, Scale, utilities_of
+from capacitas.choquet.scales import AnyScale, utilities_of
 from capacitas.choquet.scaling import learn_scales, wanted_directions
 from capacitas.choquet.selection import Candidate
 from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.choquet.shapes.fit import Shapes, learn_shapes
-from capacitas.choquet.solvers.protocol import Solution
+from capacitas.choquet.sizes import ks_to_try
 from capacitas.values.frames import as_frame, has_names, matching_columns
 from capacitas.values.names import find_column
-from capacitas.values.suggestions import rank_correlation
 
-MOST_COEFFICIENTS = 6_000
-#: Rows × coefficients: each cut passes over them, and the cvxpy solvers hold them all.
-MOST_CELLS = 500_000_000
-# The search for k stops before a model has more coefficients than this.
-_MOST_SEARCHED = 1_000
 # With learned shapes, what "auto" means for k, and for C.
 _MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
 _WIDEST_TIE = 1e-3
-
-
-def check_size(rows: int, n: int, k: int) -> None:
-    """Refuse a k with more coefficients than can be fitted, and name the largest that can."""
-
-    def fits(k: int) -> bool:
-        return count_coefficients(n, k) <= min(MOST_COEFFICIENTS, MOST_CELLS // max(rows, 1))
-
-    if not fits(k):
-        largest = next((smaller for smaller in range(k, 0, -1) if fits(smaller)), None)
-        raise InputError(
-            f"k = {k} on {n} criteria means {count_coefficients(n, k):,} coefficients, too many: "
-            f"the limit is {MOST_COEFFICIENTS:,}, and {MOST_CELLS:,} for rows × coefficients. Use "
-            + (f"k = {largest} or less, or fewer criteria." if largest else "fewer criteria.")
-        )
 
 
 def fit_model(
@@ -115,7 +97,7 @@ def _fit_scores(
     else:
         scales, evidence = learn_scales(params, data)
         plan = Plan.of(params, scales)
-    _check_evidence(plan, scales, evidence)
+    check_evidence(plan, scales, evidence)
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
     if params.learns_shapes:
         freedom = shapes.freedom
@@ -151,8 +133,8 @@ def _refit(
 
 def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, Shapes, Evidence]:
     """The shapes, and a plan to fit the capacity near the one that was found with them."""
-    if not params.method.iterates or params.scaling == "none":
-        clash = "no scaling" if params.method.iterates else f"the solver {params.solver!r}"
+    if not params.method.takes_shapes or params.scaling == "none":
+        clash = "no scaling" if params.method.takes_shapes else f"the solver {params.solver!r}"
         raise InputError(
             f"Learned shapes and gaps cannot go with {clash}. Leave that at its default; or give "
             "each criterion as a benefit or a cost, with another scaling and way with gaps."
@@ -253,13 +235,13 @@ def _fit_capacity(
         solver.fits_backwards
         and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
     ):
-        raise _no_signal(names, evidence)
-    _warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
+        raise no_signal(names, evidence)
+    warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
 
     mobius, _ = cone.separate(found.w / found.w.sum())
     capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
     if plan.centre is None:
-        _warn_of_wrong_directions(capacity.shapley()[names], evidence)
+        warn_of_wrong_directions(capacity.shapley()[names], evidence)
     training = Training(
         solver=params.solver,
         rows=len(evidence.graded) or len(rows),
@@ -291,101 +273,3 @@ def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str
     """The capacity on all the criteria, from monotone weights on sets of some columns."""
     terms = [tuple(names[columns[i]] for i in members) for members in subsets.sets]
     return Capacity.from_mobius(dict(zip(terms, w / w.sum(), strict=True)), names, check=False)
-
-
-def ks_to_try(rows: int, n: int, k: int | Auto) -> list[int]:
-    """The k that is set, or all that a search may reach."""
-    if k != "auto" and k > max(n, 2):
-        warn(f"k = {k} is more than the number of criteria that vary, so k is {n}.")
-    check_size(rows, n, first := min(1 if k == "auto" else k, n))
-    most = min(_MOST_SEARCHED, MOST_CELLS // rows)
-    return [first] + [
-        i for i in range(2, n + 1) if k == "auto" and count_coefficients(n, i) <= most
-    ]
-
-
-def _warn_of_shortcuts(found: Solution, cone: MonotoneCone, tol: float) -> None:
-    if not cone.exact:
-        warn(
-            f"With k > 2 and more than {MOST_ENUMERATED} criteria, monotonicity is ensured by a "
-            "condition that is sufficient but not necessary: the model is monotone, but a few "
-            "monotone capacities are out of its reach."
-        )
-    if found.gap > tol:
-        warn(
-            f"The solver stopped after {counted(len(found.objectives), 'iteration')} with a gap "
-            f"of {found.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "
-            "optimal. Raise max_iter or the tolerance, or lower C or k.",
-            ConvergenceWarning,
-        )
-
-
-def _check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> None:
-    solver, stated, ungraded = plan.params.method, evidence.statements, not len(evidence.graded)
-    if len(stated) and not solver.takes_statements:
-        raise InputError(
-            f"The {solver.title} takes only grades. Use cutting planes for statements."
-        )
-    if evidence.sets is not None and not solver.takes_sets:
-        raise InputError(f"Choice sets cannot be fitted by {solver.title}. Use cutting planes.")
-    if ungraded and solver.needs_grades:
-        raise InputError(
-            f"{solver.title.capitalize()} needs numeric scores. Give some, or use another method."
-        )
-    if ungraded and (not len(stated) if solver.obeys_statements else stated.tied.all()):
-        raise InputError(
-            "There is nothing to learn from. Give grades, or at least one statement that an option "
-            "is better than another."
-        )
-    constant = [scale.name for scale in scales if not scale.varies]
-    if len(constant) == len(scales):
-        raise InputError(
-            f"Every criterion is constant ({listed(constant)}), so nothing tells the rows apart. "
-            "Add a criterion that varies."
-        )
-    if len(plan.columns) < len(scales) and not plan.params.learns_shapes and evidence.sets is None:
-        warn(
-            f"Constant in every row, and so given no weight: {listed(constant)}. "
-            "Remove such a column, or add rows in which it differs."
-        )
-
-
-def _warn_of_wrong_directions(shapley: pd.Series, evidence: Evidence) -> None:
-    """A criterion that clearly runs against its direction is silenced by monotonicity."""
-    evidence = evidence if evidence.sets is None else evidence.thinned(20_000)
-    rows = evidence.graded[:: 1 + (len(evidence.graded) - 1) // 20_000 or 1]
-    merit, utilities = evidence.merit[rows], evidence.options[rows]
-    against = [
-        name
-        for (name, importance), utility in zip(shapley.items(), utilities.T, strict=True)
-        if importance < 0.1 / len(shapley)
-        and rank_correlation(utility, merit, evidence.sets) < -3 / max(len(merit), 1) ** 0.5
-    ]
-    if against:
-        warn(
-            f"Next to no weight goes to {listed(against)}, where the grades run against the "
-            "direction that is set. Check whether that is a benefit or a cost."
-        )
-
-
-def _no_signal(names: Sequence[str], evidence: Evidence) -> InputError:
-    if not len(evidence.graded):
-        return InputError(
-            "The statements cancel out or run against the criteria, so no capacity can be learned. "
-            "Check them and the directions, raise k, or leave C to be chosen."
-        )
-    backwards = [
-        name
-        for name, utility in zip(names, evidence.options.T, strict=True)
-        if rank_correlation(utility, evidence.merit, evidence.sets) < 0
-    ]
-    if not backwards:
-        return InputError(
-            "No criterion is related to the grade, so no capacity can be learned. Check the grade "
-            "column and the directions, or add criteria."
-        )
-    return InputError(
-        "No criterion rises with the grade, so no capacity can be learned. Most likely the "
-        f"directions of {listed(backwards)} are backwards (benefit for cost), or the lowest grade "
-        "is the best. Reverse one or the other."
-    )

@@ -81,7 +81,7 @@ class Sample:
         return float(stdtrit(freedom, quantile) * understated**0.5)
 
 
-def worth(grades: Ints) -> float:
+def grade_information(grades: Ints) -> float:
     """What a row with such a grade tells, as a share of an exact score (Whitehead, 1993).
 
     It is 0.75 for two even grades, and far less if one of them is rare.

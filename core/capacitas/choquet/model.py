@@ -45,6 +45,11 @@ class Training(Record):
     bounds: tuple[float, ...] = ()
     candidates: tuple[Candidate, ...] = ()
 
+    @property
+    def is_automatic(self) -> bool:
+        """Whether shapes were learned."""
+        return self.scaling == "shapes"
+
 
 class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), populate_by_name=True):
     """Everything that scoring needs, and how it came about.

@@ -60,12 +60,8 @@ class OrdinalLink(Record):
         thresholds = bounds[np.searchsorted(own, np.arange(count - 1), side="right")]
         return self.model_copy(update={"thresholds": tuple(thresholds.tolist())})
 
-    def at_least(self, scores: Floats, grade: int) -> Floats:
-        """The probability of this grade or a better one."""
-        return np.asarray(expit(self.slope * scores - self.thresholds[grade - 1]))
-
     def score_for(self, chance: float, grade: int) -> float:
-        """The least score at which `at_least` reaches this chance."""
+        """The least score at which this grade or a better one has this chance."""
         needed = logit(chance) + self.thresholds[grade - 1]
         return ALWAYS if needed <= 0 else NEVER if needed > self.slope else needed / self.slope
 

@@ -87,9 +87,14 @@ class Params(Record, Arguments, strict=True):
         )
 
     @property
+    def is_automatic(self) -> bool:
+        """Whether every criterion's shape is learned, unless its direction is given."""
+        return self.scaling == "shapes"
+
+    @property
     def usual_direction(self) -> str:
         """That of a criterion for which none is named."""
-        return "learned" if self.scaling == "shapes" else "benefit"
+        return "learned" if self.is_automatic else "benefit"
 
     @property
     def learns_shapes(self) -> bool:
@@ -97,7 +102,7 @@ class Params(Record, Arguments, strict=True):
         is_asked = any(
             isinstance(way, str) and way in DIRECTIONS[3:] for way in self.stated_directions
         )
-        return is_asked or self.scaling == "shapes" or self.missing == "learned"
+        return is_asked or self.is_automatic or self.missing == "learned"
 
     def monotone(self, **changes: Any) -> Self:
         """The nearest settings without shapes: suggested directions, and the median for gaps."""
@@ -109,7 +114,7 @@ class Params(Record, Arguments, strict=True):
             said = dict(zip(said, ways, strict=True)) if isinstance(said, dict) else ways
         nearest = {
             "directions": said,
-            "scaling": "minmax" if self.scaling == "shapes" else self.scaling,
+            "scaling": "minmax" if self.is_automatic else self.scaling,
             "missing": "median" if self.missing == "learned" else self.missing,
         }
         return self.changed(**nearest | changes)

@@ -84,7 +84,7 @@ def _read_choices(
     merit = learn_grades(target[usable], params.bins, params.binning, params.best_grade).merit(
         target
     )
-    usable = sets.telling(merit, usable)
+    usable = sets.with_a_choice(merit, usable)
     frame, numbers = frame[usable], dense_grades(numbers[usable])
     if weights is not None and ((weights := weights[usable]) % 1).any():
         weights = weights / weights.mean()

@@ -19,9 +19,7 @@ from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, fit_curves
 from capacitas.choquet.dataset import Evidence, Rows
 from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.intervals import (
-    worth,
-)
+from capacitas.choquet.intervals import grade_information
 from capacitas.choquet.model import ChoquetModel, Training
 from capacitas.choquet.plan import Design, Plan
 from capacitas.choquet.scales import AnyScale
@@ -81,7 +79,7 @@ def resample(
             mobius=[own.capacity.coefficients.tolist() for own in models],
             own_scales=[list(own.scales) for own in models],
             units=units,
-            worth=worth(data.grades),
+            worth=grade_information(data.grades),
         )
     with collect_warnings(), one_blas_thread():
         scales, evidence = learn_scales(model.params, data)
@@ -96,7 +94,7 @@ def resample(
         sets=[design.subsets.sets for design in designs],
         mobius=[mobius.tolist() for _, mobius in found],
         units=units,
-        worth=worth(data.grades),
+        worth=grade_information(data.grades),
     )
 
 

@@ -48,7 +48,7 @@ class Sets:
         names = self.names(numbers[:5]) + [""] * max(len(numbers) - 5, 0)
         return f"{counted(len(numbers), 'set')} ({listed(names, most=5)})"
 
-    def telling(self, merit: Floats, usable: Bools) -> Bools:
+    def with_a_choice(self, merit: Floats, usable: Bools) -> Bools:
         """The ``usable`` rows of the sets that put one option above another. It warns of others."""
         alone = usable & (np.bincount(self.numbers, usable)[self.numbers] == 1)
         kept = usable & varies_within(np.where(usable, merit, np.nan), self.numbers)

@@ -61,7 +61,7 @@ def compare(
                     "The file holds rankings of labels, and compare is for graded options. Use "
                     "capacitas fit --task labels; or name the grade's column with --target."
                 )
-            described[file] = flags.describe(table, automatic=chosen.scaling == "shapes")
+            described[file] = flags.describe(table, automatic=chosen.is_automatic)
             described[file].check()
     if output is not None:
         results_there = [f"{name}.{kind}" for name in TITLES for kind in ("csv", "tex")]

@@ -40,7 +40,7 @@ class Expertise:
                 f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
                 "--capacity; or --task labels if rows hold rankings."
             )
-        if (automatic := settings.scaling == "shapes") and flags.target is None:
+        if (automatic := settings.is_automatic) and flags.target is None:
             raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
         given = None if self.capacity is None else read_capacity(self.capacity)
         study = OptionStudy(settings=settings.changed(knowledge=self.know), given=given)

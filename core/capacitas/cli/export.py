@@ -39,6 +39,8 @@ def export(
     check_outputs([saved], [output])
     if bootstrap and form != "report":
         raise InputError("--bootstrap is for --format report. Drop it, or use that format.")
+    if label is not None and form not in OF_CAPACITY:
+        raise InputError(f"--label is for a capacity's formats, and not for {form}. Drop it.")
     study: Any = open_file(saved)
     with notes_after(), blame(saved):
         if isinstance(study, LabelStudy) and form in OF_ANSWERS:

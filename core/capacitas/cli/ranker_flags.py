@@ -50,7 +50,7 @@ def params_of(settings: dict[str, Any], seed: int) -> "Params":
         if source("missing") is not ParameterSource.COMMANDLINE:
             settings["missing"] = AUTOMATIC["missing"]
     params = Params.of(random_state=seed, **settings)
-    if params.scaling == "shapes" and not params.method.iterates:
+    if params.is_automatic and not params.method.takes_shapes:
         raise InputError("Shapes are learned with cutting planes only. Drop --auto, or --solver.")
     return params
 

@@ -4,6 +4,8 @@ from dataclasses import asdict
 from pathlib import PurePath
 from pprint import pformat
 
+import pandas as pd
+
 from capacitas import __version__
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.model import ChoquetModel
@@ -89,11 +91,17 @@ def _ordering(description: OptionDescription, column: Column) -> list[str]:
     return [f"table[{column.name!r}] = pd.Categorical({source}, {order})"]
 
 
+def _was_filled(groups: pd.Series | None, frame: pd.DataFrame) -> bool:
+    return groups is not None and bool(groups.count() > frame[groups.name].count())
+
+
 def _call(description: OptionDescription, model: ChoquetModel) -> str:
     if model.is_given:
         return f"ranker.use_capacity({_code(model.capacity)}, X)"
+    groups = description.problem.groups
     arguments = [
         f"{argument}=table[{column.name!r}]"
+        + ".ffill()" * (role == "group" and _was_filled(groups, description.table.frame))
         for argument, role in (("y", "grade"), ("sample_weight", "weight"), ("groups", "group"))
         for column in description.with_role(role)
     ]

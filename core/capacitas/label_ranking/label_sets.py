@@ -49,13 +49,6 @@ def set_metrics(truth: Preferences, positions: Ints) -> pd.Series:
     )
 
 
-def relevance_shares(preferences: Preferences) -> pd.Series:
-    """Each real label's share of the rows in which it is relevant, among those that tell."""
-    yes, no = preferences.totals[:-1, -1], preferences.totals[-1, :-1]
-    labels = pd.Index(preferences.labels[:-1], name="label")
-    return pd.Series(yes / np.where(yes + no > 0, yes + no, np.nan), labels, name="share")
-
-
 def leads(preferences: Preferences) -> Floats:
     """(rows, labels): wins less losses, from −1 to 1; NaN without any. In sets, with the split."""
     wins, losses = preferences.beaten * 1.0, preferences.beaten_by * 1.0

@@ -145,7 +145,7 @@ class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
     def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
         if not hasattr(self, "worths_"):
             return None
-        names = [f"class {i} ({share:.0%})" for i, share in enumerate(self.shares_)]
+        names = [f"Class {i} ({share:.0%})" for i, share in enumerate(self.shares_, 1)]
         return "The worths of each class.", [pd.DataFrame(self.worths_.T, self.labels_, names)]
 
     def _search(

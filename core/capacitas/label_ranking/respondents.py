@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
-
-#: Weights count the people who gave a row's answer; or they make a sample like its population.
-Weighting: TypeAlias = Literal["counts", "survey"]
 
 
 @dataclass(frozen=True, eq=False)

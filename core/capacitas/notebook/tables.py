@@ -1,6 +1,7 @@
 """A model's X and y as the described table that a study works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -73,7 +74,7 @@ class Given:
         """Whether the rows rank or tick labels."""
         return isinstance(self.ranker, LabelRanker)
 
-    @property
+    @cached_property
     def grades(self) -> Data:
         """y, in the order that a classifier would give it."""
         if self.y is None:
@@ -89,7 +90,7 @@ class Given:
 
     def dataset(self) -> tuple[Params, Rows]:
         """For a ranker of options."""
-        params, fitted = self.ranker.checked_params(), getattr(self.ranker, "_model", None)
+        params, fitted = self.ranker.checked_params(), getattr(self.ranker, "fitted", None)
         if fitted is not None and (fitted.choice is None) != (self.sets is None):
             raise InputError("Give sets if the ranker was fitted with sets, and only then.")
         known = self.grades, self.groups

@@ -46,7 +46,7 @@ class Visit(Workspace):
     def use_table(self, table: Table, *, afresh: bool = False) -> None:
         self.save()
         super().use_table(table, afresh=afresh)
-        self.edition = next(_EDITIONS)
+        self.edition, self._cache = next(_EDITIONS), {}
 
     def undo_load(self) -> None:
         """Go back to how things stood before the last table or file was loaded."""
@@ -125,6 +125,7 @@ class Visit(Workspace):
             self.notice = str(fault)
             return
         previous = self.copy()
+        work.options = self.options.succeeded_by(work.options)
         self.clear()
         vars(self).update(vars(work), previous=previous)
         self._saved = {identity: self.state}
@@ -144,6 +145,8 @@ class Visit(Workspace):
         ]
         with self._writing:
             self._forgotten |= {work.identity for work in held}
+            if self.fault:  # There may now be room for the study at hand.
+                self._saved = {}
             try:
                 if self.shelf is not None:
                     self.shelf.delete(identity)

@@ -191,13 +191,18 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
         """Make this the last fit."""
         self.fit = fit
 
+    def drop_fit(self) -> None:
+        """Have no last fit."""
+        self.fit = None
+
     def stale(self, fit: Fitted) -> str | None:
         """What has changed since this fit, as a clause; None if fitting again would repeat it."""
         if fit.description is None or self.description is None:
             return None
         then, now = fit.description.table, self.description.table
         if then is not now and then.fingerprint != now.fingerprint:
-            return "other data has been loaded"
+            is_as_read = then.as_read().fingerprint == now.as_read().fingerprint
+            return "values have been corrected" if is_as_read else "other data has been loaded"
         change = self.description.change_since(fit.description)
         return change or (None if fit.settings == self.effective else "the settings have changed")
 

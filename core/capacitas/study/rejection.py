@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
+from capacitas._util.wording import per_cent
 from capacitas.choquet.metrics import rounding_noise
 from capacitas.choquet.pairs import count_pairs, pairs_beyond
+from capacitas.study.significance import rounded_up
 
 #: The per cents rejected at which every curve is given.
 REJECTED = pd.RangeIndex(0, 91, name="rejected %")
@@ -66,3 +68,29 @@ def _on_grid(kept: Floats, right: Floats, cutoffs: Floats) -> pd.DataFrame:
     return pd.DataFrame(
         {"accuracy": accuracy, "cutoff": np.interp(wanted, kept, cutoffs)}, REJECTED
     )
+
+
+def review_advice(
+    which: str,
+    figures: str,
+    before: float,
+    after: float,
+    rejected: int,
+    size: int,
+    *,
+    cases: str = "rows",
+    spread: float | None = None,
+) -> str:
+    """A review is advised only if it gains more than reviewing at random might.
+
+    ``spread`` is the standard deviation of the cases' quality, unless each is right or wrong.
+    """
+    spread = np.sqrt(before * (1 - before)) if spread is None else spread
+    gain, noise = after - before, spread * np.sqrt(rejected / (100 - rejected) / size)
+    if gain <= 0 or per_cent(after) == per_cent(before):
+        return f"Reviewing {which} gains nothing: {figures}."
+    if gain < 1.64 * noise:
+        needed = rounded_up(size * (2 * noise / max(gain, 0.02)) ** 2)
+        cure = f" About {needed:,} {cases} would tell." * (needed > size)
+        return f"Reviewing {which} may not help: {figures}, which is within noise.{cure}"
+    return f"Review {which}: {figures}."

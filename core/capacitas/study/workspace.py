@@ -79,10 +79,11 @@ class Workspace:
             self.options.set_graded(kind == "options")
 
     def use_table(self, table: Table, *, afresh: bool = False) -> None:
-        """Work on another table. The last models stay, as stale.
+        """Work on another table.
 
         One with most of the columns of this table, or else of the previous one, is taken for a
-        correction of it, and keeps what was said. Any other is put to the task it seems to be for.
+        correction of it: what was said stays, and so do the last models, as stale. Any other is put
+        to the task it seems to be for, and the models go to `previous` with the rows they hold.
         """
         previous, renamed = self.copy(), None if afresh else kept_columns(self.table, table)
         if not (afresh or renamed) and self.previous:
@@ -90,24 +91,22 @@ class Workspace:
             if renamed:
                 self.go_back()
         self.stop()
-        before, study, self.carried, self.previous = (
-            self.study.description,
-            self.study,
-            None,
-            previous,
-        )
+        before, study = self.study.description, self.study
+        self.carried, self.previous = None, previous
         notes = {each: each.use_table(table, renamed) for each in (self.options, self.labels)}
         if before and renamed:
             changes = notes[study] + changed_guesses(before, study.described)
             self.carried = correction_note(before.table, table, renamed) + changes
         if not (renamed and previous and self._loses_nothing_of(previous)):
             self.identity = uuid4().hex
-        if not renamed and (
-            before or self.task != "labels"
-        ):  # Unless the user has said so beforehand.
+        is_said_beforehand = not before and self.task == "labels"
+        if not (renamed or is_said_beforehand):
             self.task = "labels" if self.labels.described.is_evident else "options"
-        if self.options.take_for_given(is_correction=bool(renamed)):
+        if is_taken := self.options.take_for_given(is_correction=bool(renamed)):
             self.task = "options"
+        for each in () if renamed or is_taken else (self.options, self.labels):
+            if each.fit and each.fit.description and each.fit.description.table is not table:
+                each.drop_fit()
 
     def _loses_nothing_of(self, earlier: "Workspace") -> bool:
         """A table with the same columns may be next quarter's, which must not replace this one."""

@@ -74,13 +74,18 @@ class Table:
             table = replace(table, frame=frame, corrections=made, originals=originals)
         return table
 
-    def without(self, correction: Correction) -> "Table":
-        """With one correction taken back."""
+    def as_read(self) -> "Table":
+        """With all corrections taken back."""
+        if not self.corrections:
+            return self
         frame = self.frame.copy(deep=False)
         for name, cells in self.originals.items():
             frame[name] = cells
-        table = replace(self, frame=frame, corrections=(), originals=pd.DataFrame())
-        return table.corrected(*(one for one in self.corrections if one != correction))
+        return replace(self, frame=frame, corrections=(), originals=pd.DataFrame())
+
+    def without(self, correction: Correction) -> "Table":
+        """With one correction taken back."""
+        return self.as_read().corrected(*(one for one in self.corrections if one != correction))
 
     @cached_property
     def size(self) -> int:

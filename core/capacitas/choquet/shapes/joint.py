@@ -156,8 +156,8 @@ class JointFit:
 
     def _factorise(self) -> None:
         """The posterior's precision in z, and where its quadratic model pulls."""
-        self._bent = self._turned(self._hessian)
-        precision = self._turned(self._bent.T)
+        self._basis_hessian = self._turned(self._hessian)
+        precision = self._turned(self._basis_hessian.T)
         precision.flat[:: len(precision) + 1] += 1
         self._factor = cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
         self._pull = self._gradient + self._hessian @ self.surface.point
@@ -173,7 +173,7 @@ class JointFit:
         return np.asarray(solve_triangular(self._factor, vectors, lower=True, check_finite=False))
 
     def _tune(self) -> None:
-        explained = self._whitened(self._bent)
+        explained = self._whitened(self._basis_hessian)
         if self.surface.terms:  # Constraints bind, so the quadratic model's own optimum misleads.
             residual = (self._inverse @ self.surface.point) @ self._inverse
         else:

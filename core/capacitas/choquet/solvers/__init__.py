@@ -28,6 +28,7 @@ class Solver:
     needs_grades: bool = False
     takes_statements: bool = True
     takes_sets: bool = False
+    takes_shapes: bool = False
     #: Whether statements, or grades, are constraints and not noisy data.
     obeys_statements: bool = False
     obeys_grades: bool = False
@@ -46,6 +47,7 @@ CUTTING_PLANE = Solver(
     usual=1e3,
     iterates=True,
     takes_sets=True,
+    takes_shapes=True,
 )
 _exact = partial(Solver, obeys_statements=True, obeys_grades=True)
 DEFAULT_SOLVER = "cutting_plane"

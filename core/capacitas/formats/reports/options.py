@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from capacitas._util.errors import collect_warnings
+from capacitas._util.folds import FOLDS
 from capacitas.formats.reports.page import HALF, WIDTH, embedded, rendered
 from capacitas.study.capacities import (
     importance_finding,
@@ -31,7 +32,6 @@ from capacitas.study.options.figures.chances import calibration_plot, confusion_
 from capacitas.study.options.figures.explanations import reason_waterfall, stacked_contributions
 from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.held_out import FOLDS
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.shapes import has_shapes, shape_views, surprises
 

@@ -10,7 +10,6 @@ from pydantic import Field
 
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.validation import seed_of
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.fitting import spreads_of
 from capacitas.choquet.model import ChoquetModel
@@ -23,7 +22,13 @@ from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import Compared, OptionFit
-from capacitas.study.options.held_out import FOLDS, Accuracy, Evaluation, FoldPrediction, chance_of
+from capacitas.study.options.held_out import (
+    Accuracy,
+    Evaluation,
+    FoldPrediction,
+    chance_of,
+    held_out_folds,
+)
 from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
@@ -31,7 +36,7 @@ from capacitas.values.judgements import Judgement
 _Measure: TypeAlias = Literal[
     "model", "additive", "weighted_mean", "unconstrained", "rival", "logit"
 ]
-_AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k"
+_AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k", "offers_automatic"
 
 
 class _Description(Saved):
@@ -160,7 +165,7 @@ class _Fit(Saved):
                 if model.spreads is None:  # Format version 1 has none.
                     evidence = data.with_utilities(model.utilities(data.options).to_numpy())
                     model = model.model_copy(update={"spreads": spreads_of(evidence)})
-                if measured and (splits := data.folds(seed_of(model.params.random_state), FOLDS)):
+                if measured and (splits := held_out_folds(model.params, data)):
                     measured["size"], measured["chance_margin"] = chance_of(data, splits)
         return OptionFit(
             source=self.source,
@@ -215,6 +220,7 @@ class SavedOptionStudy(Saved):
     comparisons: list[_Compared] = Field(default_factory=list)
     splits: TwoOrMore = 10
     max_k: Count | None = None
+    offers_automatic: bool = False
 
     @classmethod
     def capture(cls, study: OptionStudy) -> Self:

@@ -36,7 +36,7 @@ class AutoLabelRanker(LabelRanker):
     Parameters
     ----------
     candidates : list of LabelRanker, or None
-        By default one of each family.
+        By default the consensus, a linear model, two forests and a network.
     unranked : "unseen" or "lower"
     random_state : int, generator or None
     n_jobs : int or None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Bools
+from capacitas._util.arrays import Bools, Floats
 from capacitas._util.wording import counted, quoted
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
@@ -18,6 +18,7 @@ from capacitas.label_ranking.learners.catalogue import (
 )
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.tables import best_learner
+from capacitas.study.rejection import review_advice
 from capacitas.study.significance import noise_margin
 
 TAU_NOTE = (
@@ -122,16 +123,15 @@ def partial_order_finding(order: Bools, threshold: float) -> str:
     )
 
 
-def tau_rejection_finding(curve: pd.DataFrame, rejected: int) -> str:
-    """The reading of the accuracy–rejection curve at one point."""
+def tau_rejection_finding(curve: pd.DataFrame, rejected: int, by_fold: Floats, size: int) -> str:
+    """The reading of the accuracy–rejection curve at one point, for ``size`` held-out rows."""
     taus = curve["accuracy"]
     if rejected == 0:
         return f"With no review, τ is {taus[0]:.3f}."
-    outcome = f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review"
-    if taus[rejected] < taus[0]:
-        return f"Reviewing the {rejected}% of least sure rows would not help: {outcome}."
-    cutoff = curve["cutoff"][rejected]
-    return f"Review these {rejected}% of rows, with a confidence up to {cutoff:.2f}; {outcome}."
+    which = f"the {rejected}% of rows with a confidence up to {curve['cutoff'][rejected]:.2f}"
+    figures = f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review"
+    spread = float(by_fold.std() * np.sqrt(size / max(len(by_fold) - 1, 1)))
+    return review_advice(which, figures, taus[0], taus[rejected], rejected, size, spread=spread)
 
 
 def completeness_finding(curve: pd.DataFrame, threshold: float) -> str:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.folds import Fold
+from capacitas._util.folds import FOLDS, Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas.label_ranking import abstention
@@ -18,7 +18,6 @@ from capacitas.label_ranking.label_sets import has_split, set_metrics
 from capacitas.label_ranking.learners.base import Forecast, LabelRanker
 from capacitas.label_ranking.learners.catalogue import title_of
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.study.options.held_out import FOLDS
 from capacitas.study.rejection import rejection_curve
 
 THRESHOLDS = pd.Index(np.arange(50, 100) / 100, name="threshold")

@@ -135,9 +135,10 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
         titled = {LEARNERS[name].title: model for name, model in fit.models.items()}
 
         def compute(progress: Progress, preview: object) -> LabelFit:
-            return replace(
-                fit, experiment=missing_label_experiment(titled, *fit.data, progress=progress)
-            )
+            assert fit.settings is not None
+            seed = fit.settings.seed
+            found = missing_label_experiment(titled, *fit.data, seed=seed, progress=progress)
+            return replace(fit, experiment=found)
 
         return Work(compute, self.adopt)
 

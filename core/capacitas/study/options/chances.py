@@ -11,7 +11,8 @@ from capacitas._util.arrays import Floats
 from capacitas._util.wording import counted, per_cent, plain, quoted
 from capacitas.choquet.model import ChoquetModel
 from capacitas.study.options.held_out import FoldPrediction
-from capacitas.study.significance import rounded_up, share_interval
+from capacitas.study.rejection import review_advice
+from capacitas.study.significance import share_interval
 from capacitas.values.names import as_text
 
 #: Confidences are given to so many decimals, so that a cut-off picks the same rows everywhere.
@@ -157,14 +158,6 @@ def pair_review_finding(curve: pd.DataFrame, rejected: int, size: int) -> str:
 
 
 def _advice(which: str, right: pd.Series, rejected: int, size: int) -> str:
-    """A review is advised only if it gains more than reviewing at random might."""
-    gain, before = right[rejected] - right[0], per_cent(right[0])
-    figures = f"the rest are {per_cent(right[rejected])} right, against {before} with no review"
-    noise = np.sqrt(right[0] * (1 - right[0]) * rejected / (100 - rejected) / size)
-    if gain <= 0 or per_cent(right[rejected]) == before:
-        return f"Reviewing {which} gains nothing: {figures}."
-    if gain < 1.64 * noise:
-        needed = rounded_up(size * (2 * noise / max(gain, 0.02)) ** 2)
-        cure = f" About {needed:,} rows would tell." * (needed > size)
-        return f"Reviewing {which} may not help: {figures}, which is within noise.{cure}"
-    return f"Review {which}: {figures}."
+    before, after = per_cent(right[0]), per_cent(right[rejected])
+    figures = f"the rest are {after} right, against {before} with no review"
+    return review_advice(which, figures, right[0], right[rejected], rejected, size)

@@ -11,6 +11,7 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reading import FEW_SETS
 from capacitas.choquet.sets import Sets
 from capacitas.study.options.held_out import Accuracy, Evaluation
+from capacitas.study.rejection import review_advice
 from capacitas.study.significance import noise_margin
 from capacitas.values.names import find
 
@@ -94,16 +95,13 @@ def review_finding(curve: pd.DataFrame, rejected: int, sets: int) -> str:
         return f"{sets} sets are too few to tell what reviewing would gain."
     if rejected == 0:
         return f"With no review, the favourite is chosen in {per_cent(hits[0])} of the sets."
-    outcome = f"{per_cent(hits[rejected])} of the rest, against {per_cent(hits[0])} of all"
-    if hits[rejected] <= hits[0]:
-        return (
-            f"Reviewing the {rejected}% least clear sets would not help: the favourite is "
-            f"chosen in {outcome}."
-        )
-    return (
-        f"Review the {rejected}% least clear sets, whose favourite has a chance of up to about "
-        f"{cutoff:.0%}. The favourite is chosen in {outcome}."
+    chance = f"a chance of up to about {cutoff:.0%}"
+    which = f"the {rejected}% least clear sets, whose favourite has {chance}"
+    figures = (
+        f"the favourite is chosen in {per_cent(hits[rejected])} of the rest, against "
+        f"{per_cent(hits[0])} of all"
     )
+    return review_advice(which, figures, hits[0], hits[rejected], rejected, sets, cases="sets")
 
 
 def ranking_finding(results: pd.DataFrame, sets: Sets, source: str) -> str:

@@ -17,11 +17,12 @@ from capacitas._util.wording import counted
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
-from capacitas.choquet.fitting import MOST_CELLS, check_size, fit_model
+from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.metrics import concordance
 from capacitas.choquet.params import Params
 from capacitas.choquet.scales import utilities_of
 from capacitas.choquet.scaling import learn_scales
+from capacitas.choquet.sizes import MOST_CELLS, check_size
 from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
 
 WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"

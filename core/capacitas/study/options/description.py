@@ -29,7 +29,7 @@ from capacitas.study.options.columns import (
     column_roles,
     describe_columns,
 )
-from capacitas.study.options.cures import Finding, reversal
+from capacitas.study.options.cures import Finding
 from capacitas.study.options.problem import Problem, build_problem
 from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
@@ -225,11 +225,6 @@ class OptionDescription:
                 else ColumnView(name, role, None, None, reason)
                 for name, (role, reason) in roles.items()
             ]
-
-    def reversed(self, name: str) -> "OptionDescription":
-        """With a column's best end as its worst."""
-        (column,) = (column for column in self.columns if column.name == name)
-        return self.with_column(name, **reversal(column).changes)
 
     def corrected(self, correction: Correction) -> "OptionDescription":
         """With some of a column's values replaced."""

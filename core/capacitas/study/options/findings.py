@@ -116,7 +116,7 @@ def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
     """What the paper's classic model costs in accuracy, beside the automatic one."""
     if evaluation.rival is None:
         return None
-    is_automatic = model.training.scaling == "shapes"
+    is_automatic = model.training.is_automatic
     own, rival = evaluation.model.c_indices, evaluation.rival.c_indices
     automatic, classic = (own, rival) if is_automatic else (rival, own)
     name = "The classic model (monotone, min–max)" if is_automatic else "This classic model"
@@ -207,9 +207,7 @@ def settings_summary(model: ChoquetModel) -> str:
         how.append("a given capacity")
     else:
         how += [solver.title] * (training.solver != DEFAULT_SOLVER)
-        if (name := solver.trade_off) and (
-            training.scaling != "shapes" or model.params.C != "auto"
-        ):
+        if (name := solver.trade_off) and (not training.is_automatic or model.params.C != "auto"):
             how.append(f"{solver.symbol} = {getattr(training, name):,.12g}")
     what = [counted(training.rows, "row")] * (not model.is_given)
     what.append(counted(len(model.scales), "criterion", "criteria"))

@@ -14,11 +14,12 @@ from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.broken import are_broken, broken_in_words, leads_under
 from capacitas.choquet.choice import takes_as_noise
-from capacitas.choquet.fitting import fit_model, ks_to_try
+from capacitas.choquet.fitting import fit_model
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.robust import MOST_OPTIONS, RobustAnalysis, analyse
 from capacitas.choquet.settings import FIXED_SCALINGS
+from capacitas.choquet.sizes import ks_to_try
 from capacitas.choquet.statements import MOST_NAMED
 from capacitas.study.contract import Fit
 from capacitas.study.options.broken import LISTED_IN_FULL

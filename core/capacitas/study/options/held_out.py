@@ -10,7 +10,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings, warn_again
-from capacitas._util.folds import Fold
+from capacitas._util.folds import FOLDS, Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
@@ -26,7 +26,6 @@ from capacitas.study.options.logit import logit_scores
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from capacitas.study.significance import chance_deviation
 
-FOLDS = 5
 #: Fewer statements that one option is better are not worth holding any out.
 LEAST_STATEMENTS = 10
 # In standard deviations of independent folds. These share training rows, so noise goes further.
@@ -95,6 +94,11 @@ class Evaluation:
         return "sets" if self.logit else "rows" if self.graded else "statements"
 
 
+def held_out_folds(params: Params, data: Rows) -> list[Fold]:
+    """Those of `evaluate`; none if there are too few rows."""
+    return with_copies_together(data).folds(seed_of(params.random_state), FOLDS)
+
+
 def evaluate(
     params: Params,
     data: Rows,
@@ -111,7 +115,7 @@ def evaluate(
             f"There are too few statements to measure accuracy. It takes {LEAST_STATEMENTS} of the "
             "form 'A is better than B'."
         )
-    if not (folds := with_copies_together(data).folds(seed_of(params.random_state), FOLDS)):
+    if not (folds := held_out_folds(params, data)):
         raise InputError(
             "There are too few rows to hold any out, so accuracy cannot be measured. "
             "It takes at least two rows, in different groups, in each of two grades."

@@ -106,7 +106,7 @@ def _kind(scale: Scale) -> str:
 
 def has_shapes(model: ChoquetModel) -> bool:
     """Whether its scales are more than straight lines."""
-    return model.training.scaling == "shapes" or any(scale.is_curved for scale in model.scales)
+    return model.training.is_automatic or any(scale.is_curved for scale in model.scales)
 
 
 def without_effect(model: ChoquetModel) -> list[str]:

@@ -17,11 +17,12 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.decisions import AcceptancePolicy, decide
-from capacitas.choquet.fitting import apply_capacity, check_size, fit_model
+from capacitas.choquet.fitting import apply_capacity, fit_model
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.refits import resample
 from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
+from capacitas.choquet.sizes import check_size
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
 from capacitas.study.names import with_names
@@ -64,7 +65,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     max_k: int | None = None
     _expects_grades: bool = True
     #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
-    _offers_automatic: bool = False
+    offers_automatic: bool = False
     _put_aside: AcceptancePolicy | None = None
     #: The share to accept that was last asked for.
     last_share: float = 0.5
@@ -78,7 +79,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """Say whether they have."""
         self._expects_grades = graded
         if self.description is not None and graded != self.graded:
-            self.describe(self.description.edited(graded=graded))
+            self.edit("what a row is", self.description.edited(graded=graded))
 
     def describe(self, description: OptionDescription) -> None:
         """A grade that cannot be cut into classes is no longer cut."""
@@ -90,10 +91,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """Gaps are learned with the shapes, and without them are taken as the median."""
         before = self.settings
         super().change_settings(**changes)
-        if "missing" not in changes and (before.scaling == "shapes") != (
-            self.settings.scaling == "shapes"
-        ):
-            swap = {"learned": "median"} if before.scaling == "shapes" else {"median": "learned"}
+        if "missing" not in changes and before.is_automatic != self.settings.is_automatic:
+            swap = {"learned": "median"} if before.is_automatic else {"median": "learned"}
             super().change_settings(missing=swap.get(before.missing, before.missing))
         if self.description is not None:
             self.description = self.description.for_fit(automatic=self._learns_shapes(self.graded))
@@ -106,15 +105,15 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     @property
     def can_be_automatic(self) -> bool:
         """It takes grades, and the cutting planes."""
-        return self.graded and self.settings.method.iterates
+        return self.graded and self.settings.method.takes_shapes
 
     def set_automatic(self, automatic: bool) -> None:
         """Choose between learned shapes and the paper's classic model: monotone, and min–max."""
-        self._offers_automatic = True
+        self.offers_automatic = True
         self.change_settings(scaling="shapes" if automatic else "minmax")
 
     def _learns_shapes(self, graded: bool) -> bool:
-        return graded and self.settings.scaling == "shapes" and self.settings.method.iterates
+        return graded and self.settings.is_automatic and self.settings.method.takes_shapes
 
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         kept = renamed or {}
@@ -233,7 +232,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def effective(self) -> Params:
         """Classic where shapes cannot be learned. A solver that stays near a capacity gets one."""
         settings = self.settings
-        if settings.scaling == "shapes" and not self.is_automatic:
+        if settings.is_automatic and not self.is_automatic:
             settings = settings.monotone()
         return settings.changed(
             reference=self.given if settings.bears_on_fit("reference") else None
@@ -260,6 +259,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             )
             self.fit = replace(fit, warnings=(*fit.warnings, lost))
             self._put_aside = policy.changed(least_good=max(len(fit.model.classes) // 2, 1))
+
+    def drop_fit(self) -> None:
+        self.earlier, self.fit = self._past(), None
 
     @property
     def policy(self) -> AcceptancePolicy | None:
@@ -422,7 +424,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         graded = self.graded or any(map(is_called_grade, table.frame.columns))
         # Data sets are compared under one scaling.
         scaling = self.settings.scaling if self.comparisons else "shapes"
-        self.description, self._offers_automatic = None, True
+        self.description, self.offers_automatic = None, True
         self.settings = Params(
             scaling=scaling, missing="learned" if scaling == "shapes" else "drop"
         )
@@ -455,7 +457,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             return fit
         described, params, rival = fit.description, fit.model.params, None
         if described.automatic or (
-            self._offers_automatic and described.graded and params.method.iterates
+            self.offers_automatic and described.graded and params.method.takes_shapes
         ):
             other = OptionStudy(description=described, settings=params)
             other.set_automatic(not described.automatic)

@@ -121,7 +121,7 @@ def accuracy_table(model: ChoquetModel, evaluation: Evaluation) -> pd.DataFrame:
     titles = {evaluation.model: f"This model (k = {model.training.k})"}
     titles.setdefault(evaluation.unconstrained, "Without the knowledge")
     if evaluation.rival is not None:
-        titles[evaluation.rival] = "Classic" if model.training.scaling == "shapes" else "Automatic"
+        titles[evaluation.rival] = "Classic" if model.training.is_automatic else "Automatic"
     titles.setdefault(evaluation.weighted_mean, "Weighted mean")
     rows = [
         (t, f"{a.c_indices.mean():.3f} ± {a.c_indices.std(ddof=1):.3f}") for a, t in titles.items()

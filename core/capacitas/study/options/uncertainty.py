@@ -34,7 +34,8 @@ def call_finding(refits: Bootstrap, a: Option, b: Option) -> tuple[str, bool]:
 def with_rank_ranges(ranked: pd.DataFrame, ranges: pd.DataFrame, top: int) -> pd.DataFrame:
     """A `ranked_table` with each row's rank range and chance of the top few, after its score."""
     ranges, table = ranges.loc[ranked.index], ranked.copy(deep=False)
+    place = list(table.columns).index("score") + 1
     best, worst = (ranges[end].astype("str") for end in ("best", "worst"))
-    table.insert(3, "rank range", best.where(best == worst, best + " to " + worst), True)
-    table.insert(4, f"chance of top {top}", ranges["top"], True)
+    table.insert(place, "rank range", best.where(best == worst, best + " to " + worst), True)
+    table.insert(place + 1, f"chance of top {top}", ranges["top"], True)
     return table

@@ -22,13 +22,13 @@ from capacitas.study.figures.style import (
 _MOST_STEPS = 12
 
 
-def stacked_contributions(parts: pd.DataFrame, *, for_print: bool = False) -> go.Figure:
+def stacked_contributions(parts: pd.DataFrame) -> go.Figure:
     """A bar an option, from (options, criteria). Criteria beyond the colours at hand are merged."""
     if parts.shape[1] > len(SERIES) + 1:
         rest = parts.iloc[:, len(SERIES) :]
         merged = rest.sum(axis=1).rename(f"{rest.shape[1]} others")
         parts = pd.concat([parts.iloc[:, : len(SERIES)], merged], axis=1)
-    figure = new_figure(max(280, 90 + 32 * len(parts)), least_width=640, for_print=for_print)
+    figure = new_figure(max(280, 90 + 32 * len(parts)), least_width=640)
     places = np.arange(len(parts))
     for (name, values), colour in zip(parts.items(), [*SERIES, GREY], strict=False):
         figure.add_bar(

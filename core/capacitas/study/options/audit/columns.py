@@ -1,0 +1,206 @@
+"""Checks of single columns. Each yields its findings."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from capacitas._util.wording import listed, quoted
+from capacitas.study.options import cures
+from capacitas.study.options.audit.audited import ENOUGH_ROWS, Audited
+from capacitas.study.options.cures import Finding
+from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
+from capacitas.values.names import as_text
+
+# Standard errors: many columns are tested, so a pattern must stand out clearly.
+_CLEAR = 3.0
+_CODES = (-9999, -999, -99, 99, 999, 9999)
+_BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
+
+
+def useless_columns(view: Audited) -> Iterator[Finding]:
+    learned: dict[object, bool] = {c.name: c.shape is not None for c in view.problem.criteria}
+    for name in view.values.columns:
+        values = view.values[name]
+        if (infinite := np.isinf(values)).any():
+            yield Finding(
+                f"{quoted(name)} is infinite in {view.called(values.index[infinite])}. Correct "
+                "that to fit.",
+                name,
+                cures.IGNORE,
+            )
+        elif values.min() == values.max() and not (learned[name] and values.hasnans):
+            yield Finding(
+                f"{quoted(name)} is constant, and can tell nothing. Ignore it.", name, cures.IGNORE
+            )
+        elif is_identifier(view.problem.options[str(name)]):
+            text = f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
+            yield Finding(text, name, cures.IGNORE)
+        elif holds_codes(view.problem.options[str(name)]):
+            text = f"If the numbers in {quoted(name)} are only codes, mark it as a category."
+            yield Finding(text, name, cures.AS_CATEGORY)
+
+
+def copies(view: Audited) -> Iterator[Finding]:
+    names = [column.name for column, _, _ in view.samples]
+    values = view.values.loc[view.sample(5_000), names].replace([np.inf, -np.inf], np.nan)
+    if len(values) < 5 or len(names) < 2:
+        return
+    values = pd.DataFrame(np.where(values.isna(), values.mean().fillna(0), values))
+    with np.errstate(invalid="ignore"):  # A column may be constant in the sample.
+        likeness, by_rank = (np.abs(np.corrcoef(table.T)) for table in (values, values.rank()))
+    # One far row that two columns share is enough for a high correlation, but not of their ranks.
+    alike = (likeness > (0.97 if len(values) >= ENOUGH_ROWS else 0.9999)) & (by_rank > 0.8)
+    for later in np.flatnonzero(np.triu(alike, 1).any(axis=0)):
+        first = alike[:, later].argmax()
+        verb = "duplicates" if likeness[first, later] > 0.9999 else "nearly duplicates"
+        yield Finding(
+            f"{quoted(names[later])} {verb} {quoted(names[first])}, so the "
+            "two would split their importance at random. Ignore one.",
+            names[later],
+            cures.IGNORE,
+        )
+
+
+def grade_in_disguise(view: Audited) -> Iterator[Finding]:
+    for name in view.giveaways:
+        yield Finding(
+            f"{quoted(name)} gives the grade away: it sorts the grades by itself. If it was worked "
+            "out from the grade, or the grade from it, ignore it.",
+            name,
+            cures.IGNORE,
+        )
+
+
+def _upside_down(view: Audited) -> Finding | None:
+    """Criteria vote by how strongly they go with the grade. One that does not has no say."""
+    votes: dict[bool, dict[str, float]] = {True: {}, False: {}}
+    for column, values, _ in view.samples:
+        way = direction_by_name(column.name) if column.direction_suggested else column.direction
+        agreement = view.trend(column.name) * (-1 if way == "cost" else 1)
+        if not column.order_suggested and abs(agreement) > min(2 / np.sqrt(len(values)), 0.5):
+            votes[way is not None][column.name] = agreement
+    # A name that says nothing counts as a benefit, but only if too few names say more.
+    counted_votes = votes[True] if len(votes[True]) > 1 else votes[True] | votes[False]
+    against = [name for name, vote in counted_votes.items() if vote < 0]
+    weights = np.array(list(counted_votes.values()))
+    grade, worst = view.grade, as_text(view.grades.iloc[int(view.merit.argmin())])
+    if len(against) > 1 and -weights[weights < 0].sum() >= 0.8 * np.abs(weights).sum():
+        why = f"the directions of {listed(against, most=4)} come out backwards"
+    elif (
+        grade.direction == "benefit"
+        and re.search(_BEST_FIRST, words_of(grade.name))
+        and re.search(r"\d", worst)
+    ):
+        why = f"the name {quoted(grade.name)} suggests that {worst} is best"
+    else:
+        return None
+    text = f"{worst} may be the best grade, not the worst: {why}. If so, reverse the grade."
+    return Finding(text, grade.name, cures.reversal(grade, f"{worst} is the best grade"))
+
+
+def directions(view: Audited) -> Iterator[Finding]:
+    if doubt := _upside_down(view):
+        yield doubt
+        return
+    for column, values, _ in view.samples:
+        if column.order_suggested or column.direction_suggested:
+            continue
+        trend = view.trend(column.name)
+        agreement = -trend if column.direction == "cost" else trend
+        if agreement * np.sqrt(len(values)) < -2 and agreement < -0.1:
+            yield Finding(
+                f"In {quoted(column.name)}, the levels that are set as better go with worse "
+                "grades, taken on their own. Check their order."
+                if column.levels
+                else f"{quoted(column.name)} is set as a {column.direction}, but on its own goes "
+                f"with {'better' if trend > 0 else 'worse'} grades (rank correlation "
+                f"{trend:+.2f}). Check its direction.",
+                column.name,
+                cures.reversal(column),
+            )
+
+
+def not_monotone(view: Audited) -> Iterator[Finding]:
+    """The grades clearly rise and clearly fall, over five groups of a criterion's values."""
+    for column, values, merit in view.samples:
+        if column.shape and not (
+            column.shape == "learned" and column.levels and not column.is_unordered
+        ):
+            continue
+        cure = "An automatic fit can learn its shape"
+        cure += ", once it is marked as a category" * bool(column.levels)
+        if len(edges := np.unique(values)) > 5:
+            edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
+        grades = rankdata(merit) / len(merit)
+        groups = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        means = np.bincount(groups, grades) / sizes
+        noise = grades.std(ddof=1) * np.sqrt(1 / sizes[:, None] + 1 / sizes)
+        exceeds = means[:, None] - means > np.maximum(_CLEAR * noise, 0.1)
+        for shape, beyond in (("best", exceeds), ("worst", exceeds.T)):
+            if (np.tril(beyond).any(axis=1) & np.triu(beyond).any(axis=1)).any():
+                yield Finding(
+                    f"{quoted(column.name)} is not monotone: on its own, middling values get the "
+                    f"{shape} grades. As set, it can only follow one direction. {cure}.",
+                    column.name,
+                    cures.learned_shape(column),
+                )
+                break
+
+
+def outliers(view: Audited) -> Iterator[Finding]:
+    for column, cells in zip(view.problem.criteria, view.values.to_numpy().T, strict=True):
+        rows, values = view.values.index[np.isfinite(cells)], cells[np.isfinite(cells)]
+        if column.levels is not None or len(values) < 8:
+            continue
+        coded, sizes = np.isin(values, _CODES), np.abs(values)
+        if 0 < coded.sum() < len(values) and sizes[coded].min() > 3 * sizes[~coded].max():
+            codes = " or ".join(map(_number, pd.unique(values[coded])))
+            yield Finding(
+                f"{quoted(column.name)} has {codes} in "
+                f"{view.called(rows[coded])}, which looks like a code for a missing value. "
+                "If so, empty those cells.",
+                column.name,
+                cures.replacement(column.name, values[coded]),
+            )
+            continue
+        ordered, few = np.sort(values), max(1, len(values) // 500)
+        low, high = ordered[few], ordered[-1 - few]
+        is_far = (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
+        if high == low or not is_far.any():
+            continue
+        far = pd.Series(values[is_far], rows[is_far])
+        name, usual = quoted(column.name), f"the usual {_number(low)} to {_number(high)}"
+        which = listed([*map(_number, far.unique())], quote=False, most=5)
+        outliers = f"the outlier{'s' * (far.nunique() > 1)} {which}"
+        if column.shape:
+            text = f"{name} is far from {usual} in {view.called(far.index)}. Check {outliers}."
+        else:
+            share = (high - low) / np.ptp(ordered)
+            text = (
+                f"{name} has {outliers} in {view.called(far.index)}, so {usual} takes up only "
+                f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
+                f"Check {'those values' if len(far) > 1 else 'that value'}."
+            )
+        yield Finding(text, column.name, cures.replacement(column.name, far))
+
+
+def _number(value: float) -> str:
+    """In full, so that it can be found in the file."""
+    return f"{value:.12g}"
+
+
+def typos(view: Audited) -> Iterator[Finding]:
+    problem = view.problem
+    for cells in (*(cells for _, cells in problem.options.items()), view.grades):
+        for level, meant in cures.typos_in(cells).items():
+            yield Finding(
+                f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
+                f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
+                "correct it.",
+                str(cells.name),
+                cures.replacement(str(cells.name), [level], meant),
+            )
