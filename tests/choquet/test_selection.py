@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,12 @@ from scipy.optimize import approx_fprime
 from scipy.stats import rankdata
 
 from capacitas import ChoquetRanker, load_model
+from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.curves import CurveFit
 from capacitas.choquet.dataset import Dataset
+from capacitas.choquet.screening import has_promise
+from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from tests.helpers import graded_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -80,6 +86,22 @@ def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
         ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=seed))
         assert ranker.k_ == k
         assert len(ranker.fitted.training.candidates) < 6
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("has_triple", [False, True])
+def test_triples_show_promise_only_if_one_matters(has_triple, seed):
+    score = partial(np.median if has_triple else np.mean, axis=1)
+    X, y = simulated(lambda X: score(X[:, :3]), rows=500, n=9, noise=0.1, seed=seed)
+    evidence, pairs = Dataset(X, y * 1.0), Subsets.up_to(9, 2)
+    solver = CuttingPlane(evidence.oracle(pairs.features(X)), MonotoneCone(pairs), 500)
+    w = solver.solve(1e3, 1e-2).w
+    assert has_promise(evidence, pairs, w, Subsets.up_to(9, 3)) == has_triple
+
+
+def test_among_many_criteria_the_search_stops_at_pairs_that_gain_nothing():
+    ranker = ChoquetRanker(k="auto").fit(*simulated(lambda X: X.sum(axis=1), n=12, noise=0.3))
+    assert [candidate.k for candidate in ranker.fitted.training.candidates] == [1, 2]
 
 
 @pytest.mark.parametrize(

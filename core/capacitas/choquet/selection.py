@@ -1,8 +1,8 @@
 """Choosing the scaling, k, and C or γ by cross-validation.
 
-k rises one step at a time, in every scaling that is still gaining from it. Each fold follows a
-warm path of C, starting near the last k's best C, from its weights and curves. Of all that was
-tried, the simplest candidate within noise of the best is chosen.
+Every scaling is tried at k = 1 and 2, and the best one goes on while a larger k gains or shows
+promise. Each fold follows a warm path of C, starting near the last k's best C, from its weights and
+curves. Of all that was tried, the simplest candidate within noise of the best is chosen.
 """
 
 from collections.abc import Sequence
@@ -17,17 +17,19 @@ from capacitas._util.arrays import Floats
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
-from capacitas.choquet.curves import Curve, fit_curves
+from capacitas.choquet.curves import Curve, fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence
-from capacitas.choquet.plan import ROUGH_TOL, Plan
+from capacitas.choquet.plan import ROUGH_TOL, Design, Plan
+from capacitas.choquet.screening import has_promise
 from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers.protocol import Solve
 
 # A rise of the C-index below this pays for nothing.
 _LEAST_GAIN = 2e-4
-# In standard errors: a difference that is noise, one that is worth a larger k, and one that a
-# larger k will not make up.
-_NOISE, _CLEAR, _HOPELESS = 0.5, 1.0, 3.0
+# In standard errors: a difference that is noise, and one that is worth a larger k.
+_NOISE, _CLEAR = 0.5, 1.0
+# Up to so many, trying a k costs little more than asking whether to.
+_FEW_COEFFICIENTS = 100
 
 
 Scaling: TypeAlias = Annotated[str, Field(pattern=f"^({'|'.join(SCALINGS)})$")]
@@ -68,7 +70,7 @@ def try_values(
         if steps[-1].c_index > best + _LEAST_GAIN:
             best, misses = steps[-1].c_index, 0
         # The first values can all be too small to matter.
-        if misses >= patience and len(steps) >= 4:
+        if misses >= patience and len(steps) >= 2 * patience:
             break
     return steps + steps[-1:] * (len(values) - len(steps))
 
@@ -100,7 +102,7 @@ class _Result:
     candidate: Candidate
     credit: Floats
     weights: list[Floats]
-    curves: list[list[Curve]]
+    designs: list[Design]
 
     def beats(self, other: "_Result", errors: float = _NOISE) -> bool:
         gain = self.candidate.c_index - other.candidate.c_index
@@ -125,21 +127,17 @@ def select(
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
         paths = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
-        stalled = []
-        for j, (scaling, before) in enumerate(list(last.items())):
+        simpler = _best(tried) if tried else None
+        for j, scaling in enumerate(last):
             own = slice(j * len(folds), (j + 1) * len(folds))
             tried.append(result := _gather(trials[own], paths[own]))
             last[scaling] = result
-            if before is not None and not result.beats(before):
-                stalled.append(scaling)
-        best = max(tried, key=lambda result: result.candidate.c_index)
-        for scaling in stalled:
-            # "Two of these three" gains nothing from pairs, so the best scaling goes on to triples.
-            if k > 2 or scaling != best.candidate.scaling:
-                del last[scaling]
-        last = {s: r for s, r in last.items() if r and (k == 1 or not best.beats(r, _HOPELESS))}
-        if not last:
-            break
+        if simpler is not None:
+            leader = _best(tried[-len(last) :])
+            if k == ks[-1] or not _is_worth_more(plan, folds[0][0], leader, simpler, ks[i + 1]):
+                break
+            last = {leader.candidate.scaling: leader}
+    best = _best(tried)
     by_simplicity = sorted(
         tried, key=lambda r: (r.candidate.k, plan.scalings.index(r.candidate.scaling))
     )
@@ -149,6 +147,23 @@ def select(
         if not best.beats(result, _CLEAR if result.candidate.k < best.candidate.k else _NOISE)
     )
     return chosen.candidate, [result.candidate for result in by_simplicity]
+
+
+def _best(results: Sequence[_Result]) -> _Result:
+    return max(results, key=lambda result: result.candidate.c_index)
+
+
+def _is_worth_more(plan: Plan, known: Evidence, last: _Result, simpler: _Result, k: int) -> bool:
+    """Whether to go on to this k. ``known`` is the first fold's training rows."""
+    curves, gains = last.designs[0].curves, last.beats(simpler)
+    larger = plan.knowledge.subsets(len(curves), k)
+    if gains and len(larger) <= _FEW_COEFFICIENTS:
+        return True
+    # "Two of these three" gains nothing from pairs.
+    if not gains and k > 3:
+        return False
+    curved = known.with_utilities(through_curves(curves, known.options))
+    return has_promise(curved, last.designs[0].subsets, last.weights[0], larger)
 
 
 def _trials(
@@ -167,12 +182,12 @@ def _trials(
     carries = plan.params.max_interactions is None
     relearns = scaling == "learned" and k == 2  # Curves are learned with pairs at most.
     return [
-        _Trial(fold, scaling, k, near, True, w if carries else None, None if relearns else curves)
-        for fold, w, curves in zip(folds, before.weights, before.curves, strict=True)
+        _Trial(fold, scaling, k, near, True, w if carries else None, None if relearns else d.curves)
+        for fold, w, d in zip(folds, before.weights, before.designs, strict=True)
     ]
 
 
-def _try(plan: Plan, trial: _Trial, progress: Progress) -> tuple[list[Curve], list[Step]]:
+def _try(plan: Plan, trial: _Trial, progress: Progress) -> tuple[Design, list[Step]]:
     (known, unseen), patience = trial.fold, 1 if trial.is_warm else 2
     with one_blas_thread():
         curves = trial.curves or fit_curves(trial.scaling, known, trial.k, progress)
@@ -180,16 +195,16 @@ def _try(plan: Plan, trial: _Trial, progress: Progress) -> tuple[list[Curve], li
         if start is not None:
             start = np.pad(start, (0, len(design.subsets) - len(start)))
         solve, features = plan.prepare(known, design, start), design.features(unseen.options)
-        return curves, try_values(solve, trial.values, features, unseen, progress, patience)
+        return design, try_values(solve, trial.values, features, unseen, progress, patience)
 
 
-def _gather(trials: Sequence[_Trial], done: Sequence[tuple[list[Curve], list[Step]]]) -> _Result:
-    curves, paths = zip(*done, strict=True)
+def _gather(trials: Sequence[_Trial], done: Sequence[tuple[Design, list[Step]]]) -> _Result:
+    designs, paths = zip(*done, strict=True)
     best = best_step(paths)
     steps, (_, scaling, k, values, *_) = [steps[best] for steps in paths], trials[0]
     credit = [t.fold[1].credit(s.scores) for t, s in zip(trials, steps, strict=True)]
     c_index = float(np.mean([step.c_index for step in steps]))
     candidate = Candidate(scaling=scaling, k=k, value=values[best], c_index=c_index)
     return _Result(
-        candidate, np.concatenate(credit) / len(trials), [step.w for step in steps], list(curves)
+        candidate, np.concatenate(credit) / len(trials), [step.w for step in steps], list(designs)
     )
