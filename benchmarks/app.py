@@ -33,13 +33,19 @@ def wait(page: Page, act: Callable[[], object], selector: str, text: str) -> flo
     return spent
 
 
-def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
-    """Upload and fit, visit each page twice, and move a slider."""
+def simulated_file(rows: int, folder: Path) -> Path:
+    """A CSV of ten criteria and a grade."""
     X, y = simulated_options(rows, 10)
     pd.DataFrame(X.round(4)).add_prefix("c").assign(grade=y).to_csv(folder / "t.csv", index=False)
+    return folder / "t.csv"
+
+
+def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
+    """Upload and fit, visit each page twice, and move a slider."""
+    file = simulated_file(rows, folder)
     page = browser.new_page(viewport={"width": 1400, "height": 1000})
     times = {"first page": wait(page, partial(page.goto, address), "h3", "Or try a sample")}
-    times["upload"] = wait(page, partial(upload, page, folder / "t.csv"), "button", "Fit a model")
+    times["upload"] = wait(page, partial(upload, page, file), "button", "Fit a model")
     fit = page.get_by_role("button", name="Fit a model").click
     start = time.perf_counter()
     fit()

@@ -20,6 +20,7 @@ from capacitas._util.parallel import one_blas_thread
 
 #: What was measured, the figure, the target, and whether it is met.
 Check = tuple[str, str, str, bool]
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

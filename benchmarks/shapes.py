@@ -22,11 +22,13 @@ EBM = pd.Series(
 COLOURS, CLARITIES = list("JIHGFED"), ["I1", "SI2", "SI1", "VS2", "VS1", "VVS2", "VVS1", "IF"]
 
 
-def _table(folder: Path, name: str) -> pd.DataFrame:
+def mixed_table(folder: Path, name: str) -> pd.DataFrame:
+    """As it comes."""
     return pd.read_csv(next((folder / "mixed").glob(f"{name}.csv*")))
 
 
-def _splits(X: pd.DataFrame, y: pd.Series) -> list[Split]:
+def splits_of(X: pd.DataFrame, y: pd.Series) -> list[Split]:
+    """Three half/half splits."""
     orders = (np.random.default_rng(100 + s).permutation(len(X)) for s in range(3))
     halves = (np.split(order, [len(X) // 2]) for order in orders)
     return [(X.iloc[a], y.iloc[a], X.iloc[b], y.iloc[b]) for a, b in halves]
@@ -62,8 +64,8 @@ def mixed(folder: Path) -> list[Check]:
     warnings.simplefilter("ignore", DataWarning)
     found = {}
     for name in EBM.index:
-        X = _table(folder, name)
-        found[name] = pd.DataFrame(map(_beside_boosting, _splits(X, X.pop("grade")))).mean()
+        X = mixed_table(folder, name)
+        found[name] = pd.DataFrame(map(_beside_boosting, splits_of(X, X.pop("grade")))).mean()
     table = pd.DataFrame(found).T.assign(EBM=EBM)
     print(table.round(3), table.mean().round(4), sep="\n")
     lead, mean = table["auto"] - EBM, table["auto"].mean()
@@ -97,9 +99,9 @@ def ordinal(folder: Path) -> list[Check]:
 def diamonds(folder: Path) -> list[Check]:
     """Ten price classes. Taken alone, colour and clarity run the wrong way."""
     warnings.simplefilter("ignore", DataWarning)
-    X = _table(folder, "diamonds")
+    X = mixed_table(folder, "diamonds")
     scores, rises = [], []
-    for known, y, new, truth in _splits(X, pd.Series(pd.qcut(X.pop("price"), 10, labels=False))):
+    for known, y, new, truth in splits_of(X, pd.Series(pd.qcut(X.pop("price"), 10, labels=False))):
         ranker = ChoquetRanker.auto().fit(known, y)
         scores.append(ranker.score(new, truth))
         for name, order in (("color", COLOURS), ("clarity", CLARITIES)):

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks import contestants
-from benchmarks.measure import Check, report, seconds, simulated_options
+from benchmarks.measure import ONE_THREAD, Check, report, seconds, simulated_options
 from capacitas import ChoquetRanker, DataWarning, c_index
 
 #: Rows, criteria and k; the most time as a multiple of LightGBM's; the least gain on ml-fin.
@@ -32,7 +32,6 @@ CASES: list[tuple[int, int, int, float | None, float | None]] = [
 ]
 _HELD_OUT, _MOST_SECONDS, _MOST_PAIRED_ROWS = 2_000, 120, 1_000
 _ML_FIN = ("ml-fin, SciPy", "ml-fin, cvxpy")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 
 
 def race(rows: int, n: int, k: int, pythons: dict[str, str]) -> dict[str, dict[str, float]]:
@@ -46,7 +45,7 @@ def race(rows: int, n: int, k: int, pythons: dict[str, str]) -> dict[str, dict[s
             command = [python, "-I", "-W", "ignore", contestants.__file__, name, folder, str(k)]
             try:
                 output = subprocess.check_output(
-                    command, timeout=_MOST_SECONDS, env=os.environ | _ONE_THREAD
+                    command, timeout=_MOST_SECONDS, env=os.environ | ONE_THREAD
                 )
             except subprocess.SubprocessError as failure:
                 outcome = type(failure).__name__

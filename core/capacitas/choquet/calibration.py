@@ -19,6 +19,8 @@ from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_rat
 from capacitas.choquet.pairs import dense_grades
 
 _FOLDS, _LEAST_ROWS = 5, 8
+# With so many rows, two thirds of them teach nearly as much as four fifths.
+_FEWER_FOLDS, _ROWS_FOR_FEWER = 3, 150
 # Shrinking stands in for folds only with more rows than this, and if it keeps this much of a slope.
 _MANY_ROWS, _LEAST_KEPT = 400, 0.65
 # Of that many rows, only so many folds are refitted as hold out this many that tell.
@@ -108,8 +110,9 @@ def _folds(evidence: Evidence, seed: int) -> list[Fold]:
         return []
     order = np.lexsort([*evidence.options[evidence.graded].round(4).T, evidence.grades])
     groups = evidence.graded_groups
+    count = _FEWER_FOLDS if _ROWS_FOR_FEWER <= len(order) <= _MANY_ROWS else _FOLDS
     folds = stratified_folds(
-        evidence.grades[order], _FOLDS, seed, None if groups is None else groups[order]
+        evidence.grades[order], count, seed, None if groups is None else groups[order]
     )
     if len(order) > _MANY_ROWS:
         # What a slope needs is rows outside the commonest grade.

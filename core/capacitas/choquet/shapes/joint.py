@@ -23,7 +23,7 @@ _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
 # to keep.
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
-_SETTLED = 0.1
+_SETTLED = 0.3
 # With more rows than this, and less curvature in all than that, steps take single precision.
 _MANY_ROWS, _MOST_SINGLE = 1_000, 40_000
 
@@ -35,6 +35,10 @@ class JointFit:
         self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
         self._likelihood = likelihood
         self._parts = [(i, part) for i, axis in enumerate(axes) for part in axis.parts()]
+        self._parts_of = [
+            [j for j, (owner, _) in enumerate(self._parts) if owner == i] for i in range(len(axes))
+        ]
+        self._part_roots: dict[int, Floats] = {}
         self._plain = np.array([part.plain for _, part in self._parts])
         self._variances: Floats = np.where(self._plain, _FIRST_PLAIN, _FIRST_OTHER)
         self._form_rows = np.zeros((0, self.surface.nodes))
@@ -121,15 +125,12 @@ class JointFit:
         self._expand()
 
     def _set_basis(self) -> None:
-        covariances = [np.zeros((axis.size, axis.size)) for axis in self.surface.axes]
-        for (i, part), variance in zip(self._parts, self._variances, strict=True):
-            covariances[i] += variance * part.covariance
         if not self.surface.terms:  # A term is expected to be somewhat less than the main effects.
             self._term_variance = (
                 0.3 * float(np.mean(np.sort(self.surface.ranges)[-4:] ** 2)) + FLAT
             )
         terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
-        self._roots = [*map(_root, covariances), terms]
+        self._roots = [*map(self._root_of, range(len(self.surface.axes))), terms]
         self._basis, (row, column) = (
             np.zeros(np.sum([r.shape for r in self._roots], axis=0)),
             (0, 0),
@@ -141,6 +142,19 @@ class JointFit:
         self._inverse = (
             self._basis / (self._basis**2).sum(axis=0)
         ).T  # Its columns are orthogonal.
+
+    def _root_of(self, axis: int) -> Floats:
+        """Of its prior. Where one part is left, that only changes in size."""
+        live = [j for j in self._parts_of[axis] if self._variances[j] > 0]
+        if len(live) == 1:
+            return np.asarray(self._part_root(live[0]) * self._variances[live[0]] ** 0.5)
+        zero = np.zeros((self.surface.axes[axis].size,) * 2)
+        return _root(sum((self._variances[j] * self._parts[j][1].covariance for j in live), zero))
+
+    def _part_root(self, j: int) -> Floats:
+        if j not in self._part_roots:
+            self._part_roots[j] = _root(self._parts[j][1].covariance)
+        return self._part_roots[j]
 
     def _expand(self) -> None:
         self._expansion = self._likelihood.expand(self.surface.scores)
@@ -199,7 +213,7 @@ class JointFit:
     def _step(self) -> None:
         old = self.surface
         target = self._whitened(self._basis.T @ self._pull)
-        forms = np.pad(self._form_rows, ((0, 0), (0, len(old.terms))))
+        forms = np.hstack([self._form_rows, np.zeros((len(self._form_rows), len(old.terms)))])
         rows: Floats = np.concatenate([forms, old.capacity_rows()])
         if len(rows):
             rows = self._whitened(self._basis.T @ rows.T).T

@@ -87,7 +87,8 @@ class OrdinalLikelihood:
             below, above = self._tails(scores, self._thresholds)
             gradient[graded] += self._weights * (below - above)
             _, hessian, bends = self._by_thresholds(below, above)
-            root = np.pad(np.linalg.inv(np.linalg.cholesky(hessian)).T, ((1, 1), (0, 0)))
+            root = np.zeros((len(hessian) + 2, len(hessian)))
+            root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
             slack = (
                 bends[0, :, None] * root[self._grades] + bends[1, :, None] * root[self._grades + 1]
             )

@@ -11,7 +11,7 @@ heights covers its part Σ_{T∋i} w_T / |T| in the terms.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -32,10 +32,9 @@ class Term(NamedTuple):
 
     def at_rows(self, utilities: Floats) -> Floats:
         """From (criteria, rows) utilities."""
-        own = utilities[list(self.members)]
-        return np.asarray(
-            (own.min(axis=0) if self.need_all else own.max(axis=0)) - own.mean(axis=0)
-        )
+        own = [utilities[i] for i in self.members]
+        extreme = reduce(np.minimum if self.need_all else np.maximum, own)
+        return np.asarray(extreme - reduce(np.add, own) / len(own))
 
     def mobius(self) -> dict[tuple[int, ...], int]:
         """The Möbius values of that minimum or maximum."""
@@ -67,13 +66,20 @@ class Surface:
     @cached_property
     def ranges(self) -> Floats:
         """From each criterion's lowest height to its highest."""
-        return np.array([np.ptp(self.point[block]) for block in self.blocks])
+        return np.asarray(self._by_axis(np.maximum) - self._lowest)
+
+    @cached_property
+    def _lowest(self) -> Floats:
+        return self._by_axis(np.minimum)
+
+    def _by_axis(self, extreme: np.ufunc) -> Floats:
+        return extreme.reduceat(self.point[: self.nodes], [block.start for block in self.blocks])
 
     @cached_property
     def shapes(self) -> list[Floats]:
         """Each criterion's utility at its nodes."""
-        heights = (self.point[block] for block in self.blocks)
-        return [(h - h.min()) / max(np.ptp(h), FLAT) for h in heights]
+        ends = zip(self.blocks, self._lowest, np.maximum(self.ranges, FLAT), strict=True)
+        return [(self.point[block] - lowest) / span for block, lowest, span in ends]
 
     @cached_property
     def utilities(self) -> Floats:
@@ -96,7 +102,7 @@ class Surface:
     @cached_property
     def scores(self) -> Floats:
         """Each row's."""
-        lowest = sum(self.point[block].min() for block in self.blocks)
+        lowest = self._lowest.sum()
         terms = self.point[self.nodes :] @ self._term_values
         return np.asarray(lowest + np.maximum(self.ranges, FLAT) @ self.utilities + terms)
 

@@ -1,0 +1,151 @@
+"""What users wait for, beside a checkout of the first release. Needs the test extra."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from playwright.sync_api import Browser
+
+from benchmarks import label_ranking, shapes
+from benchmarks.app import simulated_file, wait
+from benchmarks.browser import chromium, served, upload
+from benchmarks.measure import ONE_THREAD, Check, arguments, report
+
+NOW = Path(__file__).resolve().parents[1]
+_MOST_SECONDS = 300
+
+
+def _environment(checkout: Path) -> dict[str, str]:
+    return os.environ | {"PYTHONPATH": str(checkout / "core")}
+
+
+def _fit(checkout: Path, job: str, split: object) -> dict[str, float]:
+    """One that runs out of time counts as taking that time, and has no accuracy."""
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "split")).write_bytes(pickle.dumps(split))
+        script = NOW / "benchmarks" / "either_release.py"
+        try:
+            output = subprocess.check_output(
+                [sys.executable, "-P", "-W", "ignore", script, job, file],
+                env=_environment(checkout) | ONE_THREAD,
+                timeout=_MOST_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return {"s": _MOST_SECONDS, "accuracy": np.nan}
+    return dict(json.loads(output))
+
+
+def _side_by_side(earlier: Path, job: str, splits: Mapping[str, object]) -> pd.DataFrame:
+    checkouts = {"then": earlier, "now": NOW}
+    cases = [(name, when) for name in splits for when in checkouts]
+    found = Parallel(-1, prefer="threads")(
+        delayed(_fit)(checkouts[when], job, splits[name]) for name, when in cases
+    )
+    table = pd.DataFrame(found, pd.MultiIndex.from_tuples(cases)).unstack()
+    table.columns = pd.Index([f"{what} {when}" for what, when in table.columns.to_list()])
+    print(table.round(4), flush=True)
+    return pd.DataFrame(table)
+
+
+def _kept(what: str, table: pd.DataFrame) -> Check:
+    then, now = table.dropna()[["accuracy then", "accuracy now"]].mean()
+    return what, f"{now:.4f} against {then:.4f}", "no loss beyond .001", now >= then - 0.001
+
+
+def _share(what: str, now: float, then: float, most: float) -> Check:
+    return what, f"{now / then:.2f} ({now:.1f} s of {then:.1f})", f"≤ {most}", now / then <= most
+
+
+def search(folder: Path, earlier: Path) -> list[Check]:
+    """k and scaling on auto, on half of each mixed table's numeric columns. Gaps are the median."""
+    splits = {}
+    for name in shapes.EBM.index:
+        X = shapes.mixed_table(folder, name)
+        y, X = X.pop("grade"), X.select_dtypes("number")
+        splits[name] = shapes.splits_of(X.fillna(X.median()), y)[0]
+    table = _side_by_side(earlier, "options", splits)
+    slow = table[table["s then"] > 10]
+    return [
+        *(
+            _share(f"Time, {name}", *slow.loc[name, ["s now", "s then"]], 0.2)
+            for name in slow.index
+        ),
+        _kept("Mean C-index", table),
+    ]
+
+
+def _halves(X: pd.DataFrame, Y: np.ndarray) -> tuple[object, ...]:
+    known, new = np.split(np.random.default_rng(0).permutation(len(X)), [len(X) // 2])
+    return X.iloc[known], Y[known], X.iloc[new], Y[new]
+
+
+def labels(folder: Path, earlier: Path) -> list[Check]:
+    """`AutoLabelRanker` on half of each standard set, and on 1,000 simulated rows of 100 labels."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2_000, 8))
+    worths = np.tanh(X @ random.normal(size=(8, 6))) @ random.normal(size=(6, 100))
+    places = (-worths - random.gumbel(size=worths.shape)).argsort().argsort() + 1.0
+    groups = {
+        "13 sets": {n: _halves(*label_ranking.load(folder, n)) for n in label_ranking.SETS},
+        "100 labels": {"simulated": _halves(pd.DataFrame(X).add_prefix("x"), places)},
+    }
+    checks = []
+    for title, splits in groups.items():
+        table = _side_by_side(earlier, "labels", splits)
+        checks += [
+            _share(f"Time, {title}", table["s now"].sum(), table["s then"].sum(), 0.5),
+            _kept(f"Mean τ, {title}", table),
+        ]
+    return checks
+
+
+def _to_heatmap(browser: Browser, address: str, file: Path, *, is_on_fit_page: bool) -> float:
+    page = browser.new_page(viewport={"width": 1400, "height": 1000})
+    wait(page, partial(page.goto, address), "h3", "Or try a sample")
+    start = time.perf_counter()
+    upload(page, file)
+    page.get_by_role("button", name="Fit a model").click(timeout=300_000)
+    if not is_on_fit_page:
+        page.get_by_text("On rows it has not seen").wait_for(timeout=300_000)
+        page.get_by_test_id("stSidebarNav").get_by_text("Importance and interaction").click()
+    page.locator(".stMain .heatmaplayer image:visible").first.wait_for(timeout=300_000)
+    spent = time.perf_counter() - start
+    if is_on_fit_page:  # Or the measuring would slow the next round.
+        page.get_by_role("button", name="Skip measuring").click()
+    page.close()
+    return spent
+
+
+def heatmap(folder: Path, earlier: Path) -> list[Check]:
+    """Seconds on the clock from an upload of 100,000 × 10, as the median of three."""
+    command = sys.executable, "-m", "streamlit", "run", "app.py"
+    times = []
+    for checkout in (NOW, earlier):
+        with TemporaryDirectory() as kept, chromium() as browser:
+            file = simulated_file(100_000, Path(kept))
+            env = _environment(checkout) | {"CAPACITAS_FOLDER": str(Path(kept, "studies"))}
+            with served(command, cwd=checkout, env=env) as (address, _):
+                once = partial(_to_heatmap, browser, address, file, is_on_fit_page=checkout is NOW)
+                rounds = [once() for _ in range(4)][1:]  # The first warms it.
+        times.append(float(np.median(rounds)))
+    return [_share("Upload to heatmap", times[0], times[1], 0.25)]
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (search, labels, heatmap)}
+    parser = arguments(__doc__)
+    parser.add_argument("--earlier", type=Path, required=True, help="a checkout of commit 5045a95")
+    parser.add_argument("--only", choices=parts)
+    given = parser.parse_args()
+    chosen = [parts[given.only]] if given.only else parts.values()
+    report([check for part in chosen for check in part(given.data, given.earlier.resolve())])
