@@ -91,7 +91,7 @@ def test_label_sets_go_through_every_page(visitor):
         (routes.LABEL_FIT, "(binary relevance)"),
         (routes.LABEL_PREDICTIONS, "Predicted to apply"),
         (routes.LABEL_DRIVERS, "What makes 'w' apply"),
-        (routes.LABEL_RELIABILITY, "Review the 20% of rows"),
+        (routes.LABEL_RELIABILITY, "the 20% of rows"),
         (routes.LABEL_EXPORT, "holds none of your rows"),
     ):
         assert words in visitor.go(page).says()

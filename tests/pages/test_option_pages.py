@@ -83,8 +83,10 @@ def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
     assert fitted.figures == 4
     fitted.go(routes.DATA).edit("price", role="ignored")
     assert "column table has changed" in fitted.go(routes.RANKING).says("warning")
-    fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
+    fitted.go(routes.DATA).upload(INPUTS / "suppliers_audit.csv")
     assert "other data" in fitted.go(routes.EXPORT).says("warning")
+    fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
+    assert fitted.space.options.fit is None and fitted.space.previous.options.fit is not None
 
 
 def test_edits_to_the_column_table_add_up(fitted):
