@@ -86,6 +86,7 @@ def test_the_script_makes_the_same_corrections(fault, tmp_path, monkeypatch):
     study.fitting(measure=False).run()
     monkeypatch.chdir(tmp_path)
     frame.to_csv("simulated.csv", index=False)
+    monkeypatch.setattr("sys.argv", ["script"])
     exec(script_bytes(study.fit), made := {})
     assert made["ranker"].capacity_.mobius() == pytest.approx(study.model.capacity.mobius())
 
