@@ -51,14 +51,16 @@ def _side_by_side(earlier: Path, job: str, splits: Mapping[str, object]) -> pd.D
     found = Parallel(-1, prefer="threads")(
         delayed(_fit)(checkouts[when], job, splits[name]) for name, when in cases
     )
-    table = pd.DataFrame(found, pd.MultiIndex.from_tuples(cases)).unstack()
-    table.columns = pd.Index([f"{what} {when}" for what, when in table.columns.to_list()])
+    table = pd.DataFrame(index=list(splits))
+    for (name, when), figures in zip(cases, found, strict=True):
+        for what, value in figures.items():
+            table.loc[name, f"{what} {when}"] = value
     print(table.round(4), flush=True)
-    return pd.DataFrame(table)
+    return table
 
 
 def _kept(what: str, table: pd.DataFrame) -> Check:
-    then, now = table.dropna()[["accuracy then", "accuracy now"]].mean()
+    then, now = (float(table.dropna()[f"accuracy {when}"].mean()) for when in ("then", "now"))
     return what, f"{now:.4f} against {then:.4f}", "no loss beyond .001", now >= then - 0.001
 
 
@@ -76,10 +78,7 @@ def search(folder: Path, earlier: Path) -> list[Check]:
     table = _side_by_side(earlier, "options", splits)
     slow = table[table["s then"] > 10]
     return [
-        *(
-            _share(f"Time, {name}", *slow.loc[name, ["s now", "s then"]], 0.2)
-            for name in slow.index
-        ),
+        *(_share(f"Time, {name}", s["s now"], s["s then"], 0.2) for name, s in slow.iterrows()),
         _kept("Mean C-index", table),
     ]
 

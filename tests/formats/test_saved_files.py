@@ -108,3 +108,17 @@ def test_a_version_1_analysis_opens_whole_and_fresh():
     assert (labels.picked, labels.settings.learners) == ("tree", ("linear", "tree"))
     assert labels.fit.experiment.shape == (6, 3)
     assert studies["labels_long"].model.fitted.name_column == "id"
+
+
+@pytest.mark.parametrize("file", sorted((SAVED / "1").glob("*.capacitas")), ids=lambda f: f.name)
+def test_a_version_1_analysis_is_fitted_and_saved_again(file, tmp_path):
+    study = open_file(file)
+    old = study.fit
+    study.fitting().run()
+    (tmp_path / file.name).write_bytes(study_bytes(study))
+    again = open_file(tmp_path / file.name)
+    assert study.fit is not old
+    assert again.stale(again.fit) is None
+    assert again.settings == open_file(file).settings
+    assert again.described.table.frame.equals(old.description.table.frame)
+    assert model_bytes(again.model) == model_bytes(study.model)
