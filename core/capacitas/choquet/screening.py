@@ -24,10 +24,4 @@ def has_promise(evidence: Evidence, fitted: Subsets, w: Floats, larger: Subsets)
     new, pull = new - new @ basis @ basis.T, pull - basis @ (pull @ basis)
     new = new[np.linalg.norm(new, axis=1) > 1e-8]
     z = np.abs(new @ pull) / np.sqrt(new**2 @ pull**2 + 1e-300)
-    print(
-        "     z",
-        len(larger),
-        z.max(initial=0).round(1),
-        (-ndtri(_LEVEL / 2 / max(len(z), 1))).round(1),
-    )
     return bool(len(z) and z.max() > -ndtri(_LEVEL / 2 / len(z)))
