@@ -40,6 +40,8 @@ def test_the_surface_is_a_choquet_integral_and_its_jacobian_is_right(seed):
     assert np.ptp(surface.scores - total * integral) < 1e-12
     numeric = approx_fprime(surface.point, lambda p: Surface(surface.axes, surface.terms, p).scores)
     np.testing.assert_allclose(surface.jacobian(), numeric, atol=1e-5)
+    pulls = np.random.default_rng(seed).normal(size=len(numeric))
+    np.testing.assert_allclose(surface.gradient(pulls), pulls @ surface.jacobian(), atol=1e-10)
 
 
 def test_the_likelihood_and_its_expansion_match_a_plain_optimisation():

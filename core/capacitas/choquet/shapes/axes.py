@@ -57,8 +57,7 @@ class Axis:
     @cached_property
     def mass(self) -> Floats:
         """The weight of the rows at each node."""
-        near = np.bincount(self.left, self.weights * (1 - self.share), self.size)
-        return np.asarray(near + np.bincount(self.right, self.weights * self.share, self.size))
+        return self.at_nodes(self.weights)
 
     @cached_property
     def ranks(self) -> Floats:
@@ -71,6 +70,12 @@ class Axis:
         rises = np.zeros(len(heights))
         rises[:-1] = heights[1:] - heights[:-1]
         return heights.take(self.left) + self.share * rises.take(self.left)
+
+    def at_nodes(self, amounts: Floats) -> Floats:
+        """(rows,) → (nodes,): each row's amount, shared between its two nodes."""
+        far = amounts * self.share
+        near = np.bincount(self.left, amounts - far, self.size)
+        return np.asarray(near + np.bincount(self.right, far, self.size))
 
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""

@@ -24,12 +24,17 @@ _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
 _SETTLED = 0.3
+# The curvature is kept until two rows' scores have moved this far against each other.
+_SAME_CURVATURE = 0.6
 # With more rows than this, and less curvature in all than that, steps take single precision.
 _MANY_ROWS, _MOST_SINGLE = 1_000, 40_000
 
 
 class JointFit:
-    """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori."""
+    """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori.
+
+    ``residuals`` say how hard each row's grade pulls at its score.
+    """
 
     def __init__(self, axes: Sequence[Axis], likelihood: OrdinalLikelihood | SetLikelihood) -> None:
         self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
@@ -47,11 +52,6 @@ class JointFit:
         self._set_basis()
         self._expand()
 
-    @property
-    def residuals(self) -> Floats:
-        """How hard each row's grade pulls at its score."""
-        return self._expansion.gradient
-
     def run(self, steps: int, progress: Progress, *, tune: bool) -> None:
         """Step until nothing more is gained. Only if told to ``tune`` do the priors change."""
         for step in range(steps):
@@ -60,7 +60,7 @@ class JointFit:
             for _ in range(0 if not (tune and step) else 1 if self.surface.terms else 2):
                 self._tune()
             self._step()
-            self._expand()
+            self._expand(afresh=False)
             if step and abs(self._value - before) < _SETTLED:
                 break
 
@@ -101,7 +101,7 @@ class JointFit:
     def score_tests(self, columns: Floats) -> Floats:
         """How many standard errors each (rows, count) column's weight would be from 0, if added."""
         (own, slack), (known, known_slack) = (
-            self._expansion.factors(columns.astype(self._factors[0].dtype)),
+            self._curvature.factors(columns.astype(self._factors[0].dtype)),
             self._factors,
         )
         shared = self._basis.T @ (known.T @ own - known_slack.T @ slack)
@@ -110,7 +110,7 @@ class JointFit:
         pending = self._whitened(
             self._basis.T @ self._gradient - self._inverse @ self.surface.point
         )
-        pull = self._expansion.gradient @ columns - pending @ explained
+        pull = self.residuals @ columns - pending @ explained
         return np.asarray(pull / np.sqrt(np.maximum(variance, 1e-9) + 1 / self._term_variance))
 
     def _with(self, forms: Sequence[Form], flat: Bools) -> Surface:
@@ -156,16 +156,19 @@ class JointFit:
             self._part_roots[j] = _root(self._parts[j][1].covariance)
         return self._part_roots[j]
 
-    def _expand(self) -> None:
-        self._expansion = self._likelihood.expand(self.surface.scores)
-        # Single precision halves the time, and its errors stay far below the prior's precision.
-        is_mild = (
-            self._expansion.stiffness.sum() < _MOST_SINGLE and len(self.surface.scores) > _MANY_ROWS
-        )
-        jacobian = self.surface.jacobian(np.float32 if is_mild else np.float64)
-        self._gradient = (self._expansion.gradient.astype(jacobian.dtype) @ jacobian).astype(float)
-        self._factors = own, slack = self._expansion.factors(jacobian)
-        self._hessian = (own.T @ own).astype(float) - slack.T @ slack
+    def _expand(self, *, afresh: bool = True) -> None:
+        scores = self.surface.scores
+        expansion = self._likelihood.expand(scores)
+        self.residuals: Floats = expansion.gradient
+        self._gradient = self.surface.gradient(self.residuals)
+        if afresh or np.ptp(scores - self._bent_at) > _SAME_CURVATURE:
+            # Single precision halves the time, and its errors stay far below the prior's precision.
+            is_mild = expansion.stiffness.sum() < _MOST_SINGLE and len(scores) > _MANY_ROWS
+            jacobian = self.surface.jacobian(np.float32 if is_mild else np.float64)
+            self._bent_at: Floats = scores
+            self._curvature = expansion
+            self._factors = own, slack = expansion.factors(jacobian)
+            self._hessian = (own.T @ own).astype(float) - slack.T @ slack
         self._factorise()
 
     def _factorise(self) -> None:

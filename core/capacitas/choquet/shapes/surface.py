@@ -106,18 +106,33 @@ class Surface:
         terms = self.point[self.nodes :] @ self._term_values
         return np.asarray(lowest + np.maximum(self.ranges, FLAT) @ self.utilities + terms)
 
+    @cached_property
+    def _slopes(self) -> Floats:
+        """(criteria, rows): what the terms add to the effect of a height."""
+        slopes = np.zeros_like(self.utilities)
+        for (members, need_all), weight in zip(self.terms, self.point[self.nodes :], strict=True):
+            own = self.utilities[list(members)]
+            decides = own == (own.min(axis=0) if need_all else own.max(axis=0))
+            slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
+        return slopes / np.maximum(self.ranges, FLAT)[:, None]
+
+    def gradient(self, pulls: Floats) -> Floats:
+        """``pulls @ jacobian()``, without that matrix."""
+        parts = []
+        for i, axis in enumerate(self.axes):
+            extra = pulls * self._slopes[i]
+            own, upper = axis.at_nodes(pulls + extra), extra @ self.utilities[i]
+            own[self.shapes[i].argmax()] -= upper
+            own[self.shapes[i].argmin()] -= extra.sum() - upper
+            parts.append(own)
+        return np.concatenate([*parts, self._term_values @ pulls])
+
     def jacobian(self, precision: type = np.float64) -> Floats:
         """(rows, point): how the scores move with the point."""
         utilities, rows = self.utilities, np.arange(self.utilities.shape[1])
-        slopes = np.zeros_like(utilities)
-        for (members, need_all), weight in zip(self.terms, self.point[self.nodes :], strict=True):
-            own = utilities[list(members)]
-            decides = own == (own.min(axis=0) if need_all else own.max(axis=0))
-            slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
-        slopes /= np.maximum(self.ranges, FLAT)[:, None]
         moves: Floats = np.zeros((len(self.point), len(rows)), precision)
         for i, (axis, block) in enumerate(zip(self.axes, self.blocks, strict=True)):
-            own, slope = moves[block], slopes[i]
+            own, slope = moves[block], self._slopes[i]
             own[axis.right, rows] = (1 + slope) * axis.share
             own[axis.left, rows] = (1 + slope) * (1 - axis.share)
             if slope.any():  # The lowest and the highest node set the scale of all the others.

@@ -17,7 +17,7 @@ from capacitas.values.names import as_text
 from capacitas.values.suggestions import rank_correlation
 
 # Statistics are taken on at most this many rows.
-_MOST_ROWS = 50_000
+_MOST_ROWS = 20_000
 #: On fewer rows, only what is exact is reported.
 ENOUGH_ROWS = 30
 

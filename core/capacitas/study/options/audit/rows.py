@@ -45,8 +45,8 @@ def sets(view: Audited) -> Iterator[Finding]:
 
 
 def repeated_rows(view: Audited) -> Iterator[Finding]:
-    rows = pd.DataFrame(np.column_stack([view.values, view.merit]), view.merit.index)
-    repeats = rows.duplicated() & view.merit.notna()
+    rows = pd.DataFrame(np.column_stack([view.values, view.merit]) + 0.0, view.merit.index)
+    repeats = pd.util.hash_pandas_object(rows, index=False).duplicated() & view.merit.notna()
     if repeats.any():
         yield Finding(
             f"There are duplicate rows: an earlier row's criteria and grade recur in "
