@@ -27,7 +27,8 @@ def test_explanations_follow_the_chosen_options_and_the_form(visitor):
 
 
 def test_the_bootstrap_reaches_every_page(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.IMPORTANCE)
+    visitor.upload(INPUTS / "suppliers.csv").space.options.set_automatic(False)
+    visitor.click("Fit a model").go(routes.IMPORTANCE)
     assert "95% intervals" in visitor.click("How sure is this?").says()
     assert "rank range" in visitor.go(routes.RANKING).app.dataframe[0].value
     assert "of 200 refits" in open_tab(visitor.go(routes.EXPLAIN), "A against B").says(

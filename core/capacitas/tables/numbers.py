@@ -19,6 +19,7 @@ _BARE_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
 _TIMES = UNITS["magnitude"]
+_NUMBER_LIKE = rf"(?:[^a-zA-Z]|{_CURRENCY}){{0,8}}(?:[0-9０-９∞]|[iI][nN][fF]).{{0,40}}"
 _DIGITS = r"[0-9][0-9.,' ]*?|[.,][0-9]+"
 _DRESSED = (
     rf"^(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(]?)"
@@ -85,7 +86,7 @@ def read_numbers(texts: pd.Series) -> Readings:
     grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", among=is_bare & ~whole)
     comma[grouped] = np.round(point[grouped] * 1000)
 
-    unsettled = _matches(texts, r".{0,8}(?:[0-9０-９]|[iI][nN][fF]|∞).{0,40}", among=~is_bare)
+    unsettled = _matches(texts, _NUMBER_LIKE, among=~is_bare)
     if not unsettled.any():
         return Readings(point, comma, units)
     rest = texts[unsettled]

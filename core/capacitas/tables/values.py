@@ -266,7 +266,7 @@ class _Column:
             (self._blank, nothing),
         ]
         attempts.append((self._blank, self._misspelt()))
-        for gaps, strays in attempts:
+        for gaps, strays in {(g.tobytes(), s.tobytes()): (g, s) for g, s in attempts}.values():
             kept = self._texts[~gaps & ~strays]
             steps = known_steps(kept)
             if steps is not None and (len(set(steps.values())) > 1 or len(self._rows) < 3):

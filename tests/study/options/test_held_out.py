@@ -28,7 +28,7 @@ def test_suggested_directions_do_not_leak_into_held_out_figures():
     assert np.mean([run.model.c_indices for run in runs]) < 0.6
 
 
-def test_a_group_column_keeps_copies_from_flattering_the_model():
+def test_a_group_column_keeps_copies_from_flattering_the_model(two_calibration_folds):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
     copies = pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True)
