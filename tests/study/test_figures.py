@@ -1,3 +1,5 @@
+import html
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,3 +42,14 @@ def test_shortened_names_stay_distinct_and_long_group_names_are_wrapped():
     assert len(set(layout.xaxis.ticktext)) == len(set(layout.yaxis.ticktext)) == 3
     (title,) = (note.text for note in layout.annotations if "Everything" in note.text)
     assert "<br>" in title and max(map(len, title.split("<br>"))) < len(group) / 2
+
+
+def test_each_bar_has_its_own_criterions_length_and_label():
+    on_rows = pd.Series({"<b>a</b>": 0.5, "b": 0.2, "c": 0.3})
+    figure = shapley_bars(CAPACITY, on_rows=on_rows)
+    for bars, values in zip(figure.data, (CAPACITY.shapley(), on_rows), strict=True):
+        for place, length, label, name in zip(
+            bars.y, bars.x, bars.text, bars.customdata, strict=True
+        ):
+            assert figure.layout.yaxis.ticktext[round(place)] == name
+            assert (length, label) == (values[html.unescape(name)], f"{length:.0%}")
