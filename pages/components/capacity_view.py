@@ -1,6 +1,6 @@
 """How a capacity is shown: importances, pair interactions and the rest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import pandas as pd
 import streamlit as st
@@ -47,11 +47,13 @@ def both(
     ticks: Callable[[str], Mapping[float, str]] = lambda name: {0: "worst", 1: "best"},
     for_print: bool = False,
     may_interact: bool = False,
+    doubted: Collection[str] = (),
 ) -> None:
     """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
 
     ``ticks`` gives a criterion's own values at some utilities. Where criteria ``may_interact``, the
     heatmap is drawn even if none do. ``difference`` says why importance ``on_rows`` is another.
+    The heatmap needs two criteria that are not ``doubted``.
     """
     shapley, pairs = intervals_of(refits)
     shortfall = refits.shortfall if refits else None
@@ -67,8 +69,9 @@ def both(
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
         sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs, shortfall)
-        text.finding(f"{interaction_finding(capacity, pairs)} {sureness}")
-
+        text.finding(f"{interaction_finding(capacity, pairs, doubted)} {sureness}")
+        if doubted and len(capacity.criteria) - len(doubted) < 2:
+            return
         if capacity.k > 1:
             st.caption("Click a cell to see how that pair works together.")
         clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])

@@ -8,8 +8,8 @@ import streamlit as st
 from capacitas._util.wording import in_rows, quoted
 from capacitas.study import matching
 from capacitas.study.scoring import ReadsColumns
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
+from capacitas.values.corrections import Correction
 from pages.components import text
 from pages.components.state import workspace
 from pages.components.uploads import reading_form, reading_report, table_uploader
@@ -24,8 +24,9 @@ def table_for(
     """The uploaded table with all answers so far. Scoring it tells of whatever is still amiss."""
     space, table = workspace(), table_uploader(slot, text.literal(label))
     if table is not None:
-        own = [one for one in corrections if one.column in model.inputs]
-        table = space.cached(f"{slot}_corrected", (table, own), partial(table.corrected, *own))
+        table = space.cached(
+            f"{slot}_corrected", (table, corrections), partial(table.corrected, *corrections)
+        )
         reading_report(table)
     reading_form(slot)
     if table is None:

@@ -12,8 +12,8 @@ from capacitas.formats.saved import is_saved, open_saved
 from capacitas.serving.visit import Visit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import Upload
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
+from capacitas.values.corrections import Correction
 from pages.components import routes, text
 from pages.components.state import action, keeper, workspace
 

@@ -86,7 +86,7 @@ def paged_table(
     pages, page, frame = -(-len(table) // page_rows), 1, st.container()
     if pages > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            width = 40 * (min(pages, 5) + 2)  # Left to itself, it shows only the current page.
+            width = 44 * (min(pages, 5) + 2)  # Left to itself, it shows only the current page.
             page = st.pagination(
                 pages, max_visible_pages=5, width=width, key=f"page_{name}_{pages}"
             )

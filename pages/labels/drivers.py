@@ -66,7 +66,7 @@ if choquet is not None:
                 f"The features that have an order make up **{share:.0%}** of the effect. The next "
                 "figures show only their part, without the categories."
             )
-        capacity_view.both(capacity)
+        capacity_view.both(capacity, doubted=own.doubted)
     if share >= 0.5:
         categories(choquet, label)
 

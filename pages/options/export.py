@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from capacitas._util.wording import listed
 from capacitas.formats.exports import OF_STUDY
 from capacitas.study.options.shapes import scales_table
-from pages.components import export_view, text
+from pages.components import export_view
 from pages.components.state import workspace
 from pages.options import uncertainty
 from pages.options.scores import own_table, scored
@@ -22,12 +21,8 @@ export_view.file(OF_STUDY["xlsx"], study)
 uncertainty.offer(fit, "intervals and rank ranges to the report", "Add intervals to the report")
 
 st.subheader("To use again")
-if corrected := {c.column: None for c in fit.corrections if c.column in fit.model.inputs}:
-    text.info(
-        f"The model file and the Excel scorer do not hold your corrections to {listed(corrected)}. "
-        "Make them in new data too, or score it with the whole analysis."
-    )
-export_view.model(study, "It holds none of your rows.")
+corrected = " Your corrections of values hold in it, and in the Excel scorer."
+export_view.model(study, "It holds none of your rows." + corrected * bool(fit.model.corrections))
 if fit.description is not None:
     export_view.file(OF_STUDY["script"], study)
 

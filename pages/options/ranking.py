@@ -39,13 +39,15 @@ def show(table: Table, file: str) -> None:
         file, (scores,), lambda: ranked_table(fit.model, scores.results, table.as_shown())
     )
     if (refits := fit.refits) is not None:
-        about = "The rank range holds 95% of the refits on resampled rows."
+        st.caption(
+            "The chance is the share of refits on resampled rows. The rank range also allows for "
+            "their common error, so it is wider: it should hold the true rank 95 times in 100."
+        )
         top = st.number_input(
-            "Chance of being in the top",
+            "How many places count as the top",
             1,
             value=5 if scores.sets is None else 1,
             key=f"top_{file}",
-            help=about,
             width=220,
         )
         ranked = space.cached(
@@ -84,7 +86,10 @@ def score_another_file() -> None:
     sets = fit.model.choice.columns if fit.model.choice else ()
     needed = listed([*sets, *fit.model.inputs], most=10)
     table = table_for(
-        fit.model, "other", f"Upload options to score, with the columns {needed}", fit.corrections
+        fit.model,
+        "other",
+        f"Upload options to score, with the columns {needed}",
+        fit.model.corrections,
     )
     if table is not None:
         show(table, "ranked_new_options.csv")

@@ -15,6 +15,7 @@ from capacitas import ChoquetRanker
 from capacitas.choquet.decisions import AcceptancePolicy, decide
 from capacitas.formats.workbook import workbook_bytes
 from capacitas.study.options.tables import ranking_table
+from capacitas.values.corrections import Correction
 from tests.helpers import coffees, graded_options, mixed_options, needed
 
 pytestmark = [
@@ -22,7 +23,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
-CASES += ["truths", "truths as numbers", "choices"]
+CASES += ["truths", "truths as numbers", "choices", "corrected"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -59,6 +60,12 @@ def case(name):
             new.assign(**{"=A1": (ODD_LEVELS * 7)[:40], "same": 1}),
         )
         return ranker.set_params(missing="median", k=2).fit(X, y), new
+    if name == "corrected":
+        made = Correction("price", (99_999, 0)), Correction("days", (-3,), 20)
+        made += Correction("service", ("hihg",), "high"), Correction("service", ("*",))
+        new.loc[7, "service"], new.loc[8, "service"], new.loc[9, "price"] = "hihg", "*", np.nan
+        model = ranker.set_params(missing="median").fit(X, y).fitted
+        return ChoquetRanker.holding(model.changed(corrections=made)), new
     if name == "many grades":
         return ranker.set_params(missing="worst").fit(X, X["quality"] - X["days"]), new
     if name == "choices":
@@ -134,6 +141,7 @@ def test_faults_are_named_and_give_no_score(recalculated):
     ]
     assert sheet["Score"][len(new) : -1].isna().all()
     assert recalculated["odd"][2]["Note"][3] == "An empty cell counts as in the fit"
+    assert recalculated["corrected"][2]["Note"][0] == "price is corrected as in the fit"
     assert recalculated["shapes"][2]["Note"][0] == "origin has a new level, taken as average"
 
 

@@ -12,8 +12,8 @@ from capacitas.formats import store
 from capacitas.formats.saved import study_bytes
 from capacitas.serving.browsers import browser_of, new_token
 from capacitas.serving.keeper import Keeper, Limits
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import table_from_file
+from capacitas.values.corrections import Correction
 from tests.helpers import INPUTS, graded_options, table_of
 
 ME, OTHER = browser_of(new_token()), browser_of(new_token())

@@ -27,8 +27,9 @@ def importances(**rows):
     return pd.DataFrame(rows, index=["shapley", "low", "high"]).T
 
 
-def signs(sure, pairs):
-    return pd.DataFrame({"sure": [i < sure for i in range(pairs)]}, dtype=bool)
+def signs(sure, pairs, low=0.01):
+    are_sure = pd.Series([i < sure for i in range(pairs)], dtype=bool)
+    return are_sure.to_frame("sure").assign(interaction=0.3, low=low, high=0.6)
 
 
 def test_tied_importances_are_not_read_as_a_sum():
@@ -120,3 +121,14 @@ def test_too_few_rows_cannot_tell():
     assert "your knowledge sets are sure: 1 group is too few" in signs_finding(signs(1, 6), group)
     clear = importances(a=(0.3, 0.2, 0.4), b=(0.7, 0.6, 0.8))
     assert "too few to tell what matters most" in intervals_finding(clear, rows)
+
+
+def test_one_pair_far_from_0_is_not_put_down_to_chance():
+    assert "chance alone" in signs_finding(signs(1, 21, low=0.05))
+    assert "chance alone" not in signs_finding(signs(1, 21, low=0.2))
+
+
+def test_no_interaction_is_claimed_of_a_doubted_criterion():
+    capacity = of({"a": 0.2, "b": 0.1, "c": 0.1, ("a", "b"): 0.4, ("a", "c"): 0.2})
+    assert interaction_finding(capacity, doubted=["b"]).endswith("both 'a' and 'c' (+0.20).")
+    assert interaction_finding(capacity, doubted=["a"]).startswith("No pair of criteria is sure")

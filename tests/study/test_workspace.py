@@ -10,9 +10,9 @@ from capacitas import Capacity, InputError, load_model
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.study.options.comparison_tables import by_title
 from capacitas.study.workspace import Workspace
-from capacitas.tables.corrections import Correction
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import table_from_bytes, table_from_file
+from capacitas.values.corrections import Correction
 from tests.helpers import INPUTS, ROOT, table_of
 
 pytestmark = pytest.mark.usefixtures("two_calibration_folds")

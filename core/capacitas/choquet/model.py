@@ -21,6 +21,7 @@ from capacitas.choquet.ordinal_link import OrdinalLink
 from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.choquet.scales import AnyScale, utilities_of
 from capacitas.choquet.selection import Candidate, Scaling
+from capacitas.values.corrections import Correction
 from capacitas.values.frames import matching_columns
 from capacitas.values.suggestions import Direction
 
@@ -73,6 +74,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     decision: Decision | None = None
     #: In place of ``grades`` and ``link``, if it was fitted to choice sets.
     choice: ChoiceLink | None = None
+    #: Those made to the fitted table's criteria. They hold for all that it scores.
+    corrections: tuple[Correction, ...] = ()
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -85,6 +88,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             raise ValueError(f"the capacity is on {listed(self.inputs)}, not on {listed(scaled)}")
         if self.spreads is not None and len(self.spreads) != len(self.scales):
             raise ValueError("each criterion needs its spread")
+        if any(one.column not in self.inputs for one in self.corrections):
+            raise ValueError("a correction speaks of a column that is no criterion")
         if self.decision and self.decision.policy.least_good > (thresholds or 0):
             raise ValueError("the decision speaks of a grade that the model does not have")
         return self
@@ -115,8 +120,14 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         return np.array([]) if self.grades is None else self.grades.class_array
 
     def columns_of(self, X: Data, owner: str = "ChoquetRanker") -> pd.DataFrame:
-        """The criteria's columns of X, in their order."""
-        return matching_columns(X, self.inputs, by_name=self.named, owner=owner)
+        """The criteria's columns of X, in their order and corrected."""
+        frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
+        for one in self.corrections:
+            if (found := frame[one.column].isin(one.old)).any():
+                warn(f"{one} That holds for {in_rows(frame.index[found])}.")
+                frame = frame.copy(deep=False)
+                frame[one.column] = one.apply(frame[one.column])
+        return frame
 
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it, with a warning of anything clipped or missing."""

@@ -13,7 +13,7 @@ from capacitas.choquet.params import Params
 from capacitas.study.options.columns import Column
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import OptionFit
-from capacitas.tables.corrections import Correction
+from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_levels
 
 _NO_RULE = "This copy makes no decisions. The model that the app exports has your rule."

@@ -19,10 +19,15 @@ from capacitas.choquet.scales import Scale
 from capacitas.study.options.findings import settings_summary
 from capacitas.study.options.tables import class_spans
 from capacitas.values.frames import level_codes
+from capacitas.values.names import as_text
 
 # Rows of both sheets, from 0: a hint or Möbius value, the hidden range, header and first option.
 _HINT, _LOW, _HIGH, _HEADER, _FIRST = 3, 4, 5, 6, 7
 _MOST_ROWS, _MOST_FORMULAS = 500, 100_000
+_HOW = (
+    "Type or paste one option a row into the yellow cells: numbers without units, and a gap as an "
+    "empty cell. 95% counts as 95."
+)
 _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 14},
     "head": {"bold": True, "bg_color": "#1c6cab", "font_color": "white", "text_wrap": True},
@@ -68,7 +73,7 @@ class _Scorer:
         front, look = self._front, self._look
         one_set = " Ranks and chances take all rows as one set." * bool(self._model.choice)
         front.write(0, 0, "Score new options", look["title"])
-        front.write(1, 0, "Type or paste one option a row into the yellow cells. 95% counts as 95.")
+        front.write(1, 0, _HOW)
         front.write(2, 0, "A value beyond the fitted range counts as its nearer end." + one_set)
         front.write(_HEADER, 0, "Name", look["head"])
         front.set_column(0, 0, 24)
@@ -95,6 +100,22 @@ class _Scorer:
         columns = [at, utilities, slopes]
         return self._write_table(4 * i, [criterion.name, "utility", "slope"], columns)
 
+    def _write_corrections(self, i: int, criterion: Scale) -> list[str]:
+        """The values that the user has corrected, and their utilities; returns any ranges."""
+        own = [one for one in self._model.corrections if one.column == criterion.name]
+        if not (old := list(dict.fromkeys(value for one in own for value in one.old))):
+            return []
+        with collect_warnings():
+            rows = pd.DataFrame({c.name: [c.example()] * len(old) for c in self._criteria})
+            rows[criterion.name] = old
+            found = self._model.utilities(rows)[criterion.name]
+        columns = [
+            [as_text(value) if criterion.levels else value for value in old],
+            ["check" if np.isnan(utility) else utility for utility in found],
+        ]
+        start = 4 * len(self._criteria) + 7 + 3 * i
+        return self._write_table(start, [f"{criterion.name}, corrected", "utility"], columns)
+
     def _write_table(self, start: int, headers: list[str], columns: list[Any]) -> list[str]:
         self._scales.set_column(start, start + 2, 16)
         ranges = []
@@ -110,7 +131,9 @@ class _Scorer:
         front, look, column = self._front, self._look, i + 1
         front.set_column(column, column, 15)
         front.write_string(_HEADER, column, criterion.name, look["head"])
-        front.write_string(_HINT, column, criterion.describe(), look["hint"])
+        has_weight = any(i in members and value for members, value in self._terms.items())
+        hint = criterion.describe() if has_weight else "has no weight"
+        front.write_string(_HINT, column, hint, look["hint"])
         typed = look["text" if criterion.levels else "number"]
         front.write_column(_FIRST, column, [""] * len(self._rows), typed)
         _write_value(front, _FIRST, column, criterion.example(), typed)
@@ -121,17 +144,23 @@ class _Scorer:
             front.write_column(_LOW, column, criterion.span)
         title = f"{criterion.name}, {'as a number' if criterion.unseen is None else 'if new'}"
         self._steps.write_string(_HEADER, len(self._terms) + column, title, look["head"])
+        corrected = self._write_corrections(i, criterion)
         for row in self._rows:
             cell = f"Score!{xl_col_to_name(column)}{row + 1}"
             number = f"{xl_col_to_name(len(self._terms) + column)}{row + 1}"
             # A cell that shows 95% holds 0.95, and a table's is read as 95.
             factor = f'IF(IFERROR(LEFT(CELL("format",{cell}))="P",FALSE),100,1)'
             as_number = f'IF(OR(ISNUMBER({cell}),ISLOGICAL({cell})),{cell}*{factor},"")'
+            value = f'TRIM({cell}&"")' if criterion.levels else as_number
             if criterion.unseen is not None:
                 is_new = f"{_level_utility(criterion, cell, scale, '-1')}<0"
                 as_number = f'IF(AND(TRIM({cell}&"")<>"",{is_new}),"new","")'
-            self._steps.write_formula(number, f"={as_number}", None, "")
             formula = _utility(criterion, cell, number, scale)
+            if corrected:
+                place = f"SUMPRODUCT(({corrected[0]}={value})*(ROW({corrected[0]})-1))"
+                as_number = f'IF({place}>0,"corrected",{as_number})'
+                formula = f'IF({number}="corrected",INDEX({corrected[1]},{place}),{formula})'
+            self._steps.write_formula(number, f"={as_number}", None, "")
             formula = f'=IF({self._is_empty(row)},"",{formula})'
             self._steps.write_formula(row, column, formula, None, "")
 
@@ -213,6 +242,9 @@ class _Scorer:
         filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
         new = f'INDEX({names},MATCH("new",{numbers},0))&" has a new level, taken as average"'
         scored = f'IF(COUNTIF({numbers},"new")>0,{new},{clipped}{filled})'
+        if self._model.corrections:
+            mended = f'INDEX({names},MATCH("corrected",{numbers},0))&" is corrected as in the fit"'
+            scored = f'IF(COUNTIF({numbers},"corrected")>0,{mended},{scored})'
         return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{scored},{culprit}))'
 
     def _is_empty(self, row: int) -> str:

@@ -1,11 +1,12 @@
 """A capacity as tables and sentences. Both jobs show capacities."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised, counted, listed, quoted
@@ -44,8 +45,13 @@ def importance_finding(capacity: Capacity, difference: str | None = None) -> str
     )
 
 
-def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = None) -> str:
-    """The most complementary and the most redundant pair; with ``intervals``, among the sure."""
+def interaction_finding(
+    capacity: Capacity, intervals: pd.DataFrame | None = None, doubted: Collection[str] = ()
+) -> str:
+    """The most complementary and the most redundant pair; with ``intervals``, among the sure.
+
+    Nothing is claimed of a criterion whose whole effect is ``doubted``.
+    """
     if len(names := capacity.criteria) == 1:
         return "A single criterion has no other to interact with."
     if capacity.k == 1:
@@ -56,6 +62,8 @@ def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = Non
     values = capacity.interactions().to_numpy()[first, second]
     if intervals is not None:
         values = values * intervals["sure"].to_numpy()
+    is_clear = np.array([name not in doubted for name in names])
+    values = values * (is_clear[first] & is_clear[second])
     found, has_ties = [], False
     for signed in (values, -values):
         if signed[best := signed.argmax()] >= NEGLIGIBLE:
@@ -67,7 +75,7 @@ def interaction_finding(capacity: Capacity, intervals: pd.DataFrame | None = Non
     if found:
         text = ", while ".join(found)
         return f"{capitalised(text)}." if has_ties else f"Above all, {text}."
-    if intervals is not None:
+    if intervals is not None or doubted:
         return "No pair of criteria is sure to interact much."
     return f"No pair of criteria interacts much{_beyond_pairs(capacity)}."
 
@@ -153,7 +161,12 @@ def signs_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -
         return "All cells are faded, as their intervals hold 0."
     if sure == pairs:
         return "The pair's sign is sure." if pairs == 1 else "Every pair's sign is sure."
-    chance = ", which chance alone could give" * (sure <= _BY_CHANCE * pairs)
+    # One pair is beyond chance if its interval, widened to allow for all the pairs, leaves out 0.
+    own = intervals[intervals["sure"]]
+    sizes, nearest = own["interaction"].abs(), own[["low", "high"]].abs().min(axis=1)
+    widening = ndtri(_BY_CHANCE / 2 / pairs) / ndtri(_BY_CHANCE / 2)
+    is_doubtful = sure <= _BY_CHANCE * pairs and not (sizes > widening * (sizes - nearest)).any()
+    chance = ", which chance alone could give" * is_doubtful
     return (
         f"The sign is sure for {sure:,} of {counted(pairs, 'pair')}{chance}; the "
         f"{'other is' if pairs - sure == 1 else 'others are'} faded."

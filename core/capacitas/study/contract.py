@@ -14,7 +14,6 @@ from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
 
 _MOST_STEPS = 20
@@ -80,11 +79,6 @@ class Fit(Generic[Described, Settings]):
     description: Described | None = None
     settings: Settings | None = None
     warnings: tuple[str, ...] = ()
-
-    @property
-    def corrections(self) -> tuple[Correction, ...]:
-        """Those of the fitted table, which hold for other files too."""
-        return self.description.table.corrections if self.description else ()
 
 
 Fitted = TypeVar("Fitted", bound=Fit[Any, Any])

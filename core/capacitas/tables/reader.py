@@ -13,7 +13,6 @@ from capacitas._util.errors import InputError, blame, collect_warnings, warn
 from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
-from capacitas.tables.corrections import Correction
 from capacitas.tables.delimited import read_delimited
 from capacitas.tables.grid import Grid, ReadOptions
 from capacitas.tables.header import split_header
@@ -22,6 +21,7 @@ from capacitas.tables.special_rows import drop_other_rows, take_leading_rows
 from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
 from capacitas.tables.workbook import read_workbook
+from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_texts
 from capacitas.values.names import find
 from capacitas.values.suggestions import Direction

@@ -55,5 +55,6 @@ def misspelt(level: str, levels: Iterable[str]) -> str | None:
     others.pop(key, None)
     if len(key) < 4 or not key.isalpha():  # The likes of BBB+ and Tier 2 differ on purpose.
         return None
-    close = difflib.get_close_matches(key, others, cutoff=0.83)
+    swapped = (key[:i] + key[i + 1] + key[i] + key[i + 2 :] for i in range(len(key) - 1))
+    close = [*difflib.get_close_matches(key, others, cutoff=0.83), *filter(others.get, swapped)]
     return next((others[other] for other in close if other[0] == key[0]), None)

@@ -1,5 +1,6 @@
 """Every figure of a survey beside a plain count of its file."""
 
+import html
 import io
 import re
 
@@ -202,6 +203,16 @@ def test_the_report_and_workbook_hold_the_same_figures_and_keep_text_as_text():
     assert {"Worths", "Segments", "Memberships", "Drivers", "Accuracy"} < set(book.sheet_names)
     rows = {row[0]: row[1] for row in book.get_sheet_by_name("Counts").to_python()[:9]}
     assert rows["=1+1<i>"] == pytest.approx(file["rank_=1+1<i>"].mean())
+
+
+def test_a_year_of_birth_among_ages_is_pointed_out_and_the_report_opens_with_who_prefers_what():
+    file = pd.read_csv(INPUTS / "hump.csv")
+    assert not study_of(file).described.warnings
+    file.loc[48, "age"] = 1987
+    study = study_of(file)
+    assert "'age' has 1987 in row 50, which is far from" in study.described.warnings[0]
+    opening = html.unescape(OF_ANSWERS["report"].make(study).decode().split("<aside>")[0])
+    assert re.search(r"<li>age: '\w+' does (better|worse) for '\d+ to \d+' than", opening)
 
 
 def test_a_model_of_other_choices_stays_out_of_the_report():

@@ -258,6 +258,16 @@ def test_the_two_importances_are_told_apart_and_add_up_by_group():
     assert groups[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "(no group)": 0.3})
 
 
+def test_a_criterion_that_leads_only_on_the_rows_is_the_one_explained():
+    X = pd.DataFrame(np.random.default_rng(0).random((400, 5)), columns=[*"abcde"])
+    X["b"] = (2 * X["b"]).round() / 2 * (X.index % 2) + X["b"].round() * (1 - X.index % 2)
+    capacity = Capacity.from_mobius({"a": 0.22, "b": 0.18, "c": 0.2, "d": 0.2, "e": 0.2})
+    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    said = reasons.difference_finding(model, reasons.importance_table(model, X))
+    assert "'b' moves the scores most" in said
+    assert said.endswith("its Shapley value is 18%: they spread over more of its range.")
+
+
 def test_an_analysis_of_the_first_format_gets_its_typical_option_from_its_table():
     fit = open_file(FIXTURES / "saved" / "1" / "graded.capacitas").fit
     means = fit.model.utilities(fit.description.problem.options).dropna().mean()

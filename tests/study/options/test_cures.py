@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from capacitas.formats.saved import open_saved, study_bytes
+from capacitas import DataWarning, load_model
+from capacitas.formats.saved import model_bytes, open_saved, study_bytes
 from capacitas.formats.script import script_bytes
 from capacitas.study.workspace import Workspace
 from capacitas.values.judgements import Judgement
@@ -21,6 +22,11 @@ FAULTS = {
         CLEAN.assign(site=np.where(ROWS == 9, "Nortehrn", np.where(ROWS % 2, "Northern", "South"))),
         "level of its own",
         "'Nortehrn' as 'Northern'",
+    ),
+    "swapped letters": (
+        CLEAN.assign(site=np.where(ROWS == 9, "Claen", np.where(ROWS % 2, "Clean", "Faulty"))),
+        "level of its own",
+        "'Claen' as 'Clean'",
     ),
     "tiny class": (CLEAN.assign(grade=np.where(ROWS == 4, 7, Y)), "Tiny classes", "'7' as '2'"),
     "codes": (CLEAN.assign(**{"branch code": ROWS % 7 * 10}), "only codes", "category"),
@@ -134,3 +140,16 @@ def test_without_its_typo_a_column_is_a_known_scale_again():
     study.cure("service", found(study, "level of its own")[0].cure)
     cells = study.described.table.frame["service"]
     assert cells.cat.ordered and list(cells.cat.categories) == scale
+
+
+@pytest.mark.parametrize("fault", ["code", "typo"])
+def test_a_correction_holds_in_the_model_file(fault, tmp_path):
+    frame, words, _ = FAULTS[fault]
+    study = studied(frame).options
+    (finding,) = found(study, words)
+    study.cure(finding.column, finding.cure)
+    fit = study.fitting(measure=False).run()
+    (tmp_path / "model.json").write_bytes(model_bytes(fit.model))
+    with pytest.warns(DataWarning, match="As you chose"):
+        scores = load_model(tmp_path / "model.json").decision_function(frame)
+    assert scores == pytest.approx(fit.model.scores(study.described.table.frame), abs=1e-12)

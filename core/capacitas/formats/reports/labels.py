@@ -12,7 +12,7 @@ from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.sections import Section
 from capacitas.study.options.figures.shapes import shape_plot
 
-_MOST_SHAPES = 24
+_MOST_SHAPES, _MOST_HEADLINES = 24, 6
 
 
 def report_bytes(results: Handover) -> bytes:
@@ -20,7 +20,8 @@ def report_bytes(results: Handover) -> bytes:
     described, classes = results.description, results.classes
     roles = [(name, *role) for name, role in described.roles.items()]
     with collect_warnings():  # Those of the reading and the fit are in the report.
-        splits = [sections.by_segment(s) for s in results.splits if s.marks.any(axis=None)]
+        marked = [split for split in results.splits if split.marks.any(axis=None)]
+        splits = list(map(sections.by_segment, marked))
         shapes = [shape for drivers in results.drivers for shape in drivers.shapes]
         has_classes = classes is not None and len(classes.shares) > 1
         return rendered(
@@ -30,10 +31,14 @@ def report_bytes(results: Handover) -> bytes:
             question=described.rankings.question.title,
             overview=[_shown(section) for section in results.overview],
             splits=[_shown(section, i) for i, section in enumerate(splits)],
+            headlines=[
+                f"{split.of_rows.name}: {split.headline}."
+                for split in sorted(marked, key=lambda s: s.p_values.min().min())[:_MOST_HEADLINES]
+            ],
             classes=classes and has_classes and _shown(sections.class_worths(classes)),
             accuracy=results.accuracy and _shown(results.accuracy),
             shapes=[
-                (embedded(shape_plot(view), f"shape{i}", HALF), finding)
+                (view.name, embedded(shape_plot(view), f"shape{i}", HALF), finding)
                 for i, (view, finding) in enumerate(shapes[:_MOST_SHAPES])
             ],
             columns=pd.DataFrame(roles, columns=["column", "role", "why"]),

@@ -10,9 +10,9 @@ from pydantic import Field, PlainSerializer, PlainValidator
 from capacitas._util.validation import Record
 from capacitas.formats import v1
 from capacitas.study.contract import Study
-from capacitas.tables.corrections import Correction
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import Table
+from capacitas.values.corrections import Correction
 from capacitas.values.suggestions import Direction
 
 

@@ -84,8 +84,8 @@ class LabelRankingTree(LabelRanker):
         low, high = feature.levels[:first_above], feature.levels[first_above:]
         return (
             feature.name,
-            low[-1] + " or less" * (len(low) > 1),
-            high[0] + " or more" * (len(high) > 1),
+            f"up to {low[-1]}" if len(low) > 1 else low[-1],
+            f"from {high[0]} up" if len(high) > 1 else high[0],
         )
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any, get_args
 
 from capacitas._util.errors import InputError, collect_warnings, warn
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import in_rows, listed, quoted
 from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import without_typos
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.classes import Classes
+from capacitas.study.outliers import outliers_in
 from capacitas.tables.rankings.answers import (
     CaseRole,
     RankingChoices,
@@ -95,7 +96,7 @@ class LabelDescription:
 
     @property
     def warnings(self) -> list[str]:
-        """What is odd about the rankings, or cannot be settled by them."""
+        """What is odd about the rankings or the features, or cannot be settled by them."""
         return self._checked[1]
 
     @property
@@ -157,6 +158,14 @@ class LabelDescription:
                 is_called_weight, self.problem.features.columns if weights is None else []
             ):
                 warn(f"{quoted(name)} is a feature. If it weighs the rows, give it that role.")
+            for column, cells in self.problem.features.select_dtypes("number").items():
+                if odd := outliers_in(cells.astype(float)):
+                    like = "like a code" if odd.are_codes else f"far from {odd.usual}"
+                    warn(
+                        f"{quoted(column)} has {odd.which} in {in_rows(odd.values.index)}, which "
+                        f"is {like}. If that is a slip or no answer, correct or empty it in the "
+                        "file: it distorts segments and drivers."
+                    )
         return stated, [*rankings.warnings, *warnings]
 
     @property

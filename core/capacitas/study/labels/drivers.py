@@ -159,6 +159,12 @@ class Drivers:
         return Capacity.from_mobius(mobius, [called[name] for name in capacity.criteria])
 
     @property
+    def doubted(self) -> list[str]:
+        """The criteria of `capacity` that have no clear link with the label."""
+        names = getattr(self.model.capacities_[self.label], "criteria", ())
+        return [d.called for d in self.each if d.feature.name in names and d not in self.clear]
+
+    @property
     def ordered_share(self) -> float:
         """How much of the swing in log-odds comes from the features that have an order."""
         total = sum(driver.swing for driver in self.each)
@@ -260,7 +266,7 @@ def accuracy_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
                 f"Read {what} with care: on held-out rows this model does not clearly beat "
                 f"{quoted(LEARNERS[simpler].title)} (τ is {own:.3f} against {other:.3f})."
                 + missed
-                * (simpler == BASELINE and beats(best, BASELINE))
+                * (simpler == BASELINE and beats(best, BASELINE) and beats(best, "choquet"))
             )
     return None
 

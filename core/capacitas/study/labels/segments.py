@@ -108,6 +108,18 @@ class Segments:
         return self.answers.take((self.of_rows == segment).to_numpy())
 
     @property
+    def _clearest(self) -> tuple[str, str]:
+        label = str(self.p_values.min().idxmin())
+        return label, str(self.p_values[label].idxmin())
+
+    @property
+    def headline(self) -> str:
+        """The clearest of the marks, of which there must be one, as a clause."""
+        label, segment = self._clearest
+        way = "better" if self.marks[label][segment] > 0 else "worse"
+        return f"{quoted(label)} does {way} for {quoted(segment)} than for the rest"
+
+    @property
     def finding(self) -> str:
         """The label on which segments differ most clearly, unless chance would explain that."""
         if not self.p_values.count().sum():
@@ -116,8 +128,8 @@ class Segments:
             small = " The segments are small, so only a very large difference would show."
             is_small = self.sizes[self.sizes > 0].median() < _FEW
             return f"No segment differs from the rest by more than chance.{small * bool(is_small)}"
-        label = str(self.p_values.min().idxmin())
-        clearest, marks = str(self.p_values[label].idxmin()), self.marks[label]
+        label, clearest = self._clearest
+        marks = self.marks[label]
         name, style, _ = self.answers.measure
         alike = [s for s in marks.index[marks == marks[clearest]] if s != clearest]
         way = "better" if marks[clearest] > 0 else "worse"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas._util.wording import quoted
 from capacitas.study.options.columns import Column
-from capacitas.tables.corrections import Correction
+from capacitas.values.corrections import Correction
 from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text, misspelt
 

@@ -31,8 +31,8 @@ from capacitas.study.options.columns import (
 )
 from capacitas.study.options.cures import Finding
 from capacitas.study.options.problem import Problem, build_problem
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
+from capacitas.values.corrections import Correction
 from capacitas.values.frames import holds_numbers
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column

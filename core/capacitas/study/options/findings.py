@@ -126,9 +126,13 @@ def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
     )
     losses = automatic - classic
     points = abs(round(100 * automatic.mean(), 1) - round(100 * classic.mean(), 1))
-    if points < 0.05 or abs(losses.mean()) <= noise_margin(losses, 1 / len(losses)):
-        return f"{opening}: the difference is within noise."
     effect = "loses" if losses.mean() > 0 else "gains"
+    if points < 0.05 or abs(losses.mean()) <= noise_margin(losses, 1 / len(losses)):
+        if points >= 1 and len(losses) > 3 and (losses * losses.mean() > 0).all():
+            return (
+                f"{opening}: the classic one {effect} in every fold, but too unevenly to be sure."
+            )
+        return f"{opening}: the difference is within noise."
     return f"{opening}: the classic one {effect} {points:.1f} points."
 
 

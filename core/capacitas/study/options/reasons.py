@@ -123,6 +123,12 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
         ],
         model.inputs,
     )
+    if excess.max() < 0.05:
+        wide = ": they spread over more of its range" * bool(widths[leader] > widths @ shapley)
+        return (
+            f"On these rows, {quoted(leader)} moves the scores most ({on_rows.max():.0%}), though "
+            f"its Shapley value is {shapley[leader]:.0%}{wide}."
+        )
     why = "a Shapley value weighs its whole range, of which most rows use only a part"
     # Without interactions, each importance would be the Shapley value times the rows' width.
     if shapley[name] * (1 - widths[name] / (widths @ shapley)) < excess[name] / 2:

@@ -40,9 +40,9 @@ from capacitas.study.options.judgements import JudgementReader, joined
 from capacitas.study.options.shapes import shapes_in_brief, surprises
 from capacitas.study.options.tables import details, ranking_table
 from capacitas.study.scoring import rows_to_score
-from capacitas.tables.corrections import Correction
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import is_called_grade
+from capacitas.values.corrections import Correction
 from capacitas.values.judgements import Judgement
 
 _REMEMBERED_FITS = 7
@@ -394,7 +394,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     ) -> pd.DataFrame:
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
         with blame(table.source):
-            rows, names = rows_to_score(self.model, table.corrected(*self.fitted.corrections), name)
+            rows, names = rows_to_score(self.model, table, name)
             results = ranking_table(self.model, rows)
         with collect_warnings():  # Scoring has told if the sets are lacking.
             sets = sets_in(self.model, rows)
@@ -442,8 +442,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 else:
                     model = apply_capacity(params, given, description.problem.options)
                 warn_of_broken(model, description)
+            own = tuple(c for c in description.table.corrections if c.column in model.inputs)
             return OptionFit(
-                model=model.model_copy(update={"name_column": description.name_column}),
+                model=model.changed(name_column=description.name_column, corrections=own),
                 source=description.table.title,
                 description=description,
                 settings=settings,

@@ -11,12 +11,12 @@ from capacitas._util.wording import listed, quoted
 from capacitas.study.options import cures
 from capacitas.study.options.audit.audited import ENOUGH_ROWS, Audited
 from capacitas.study.options.cures import Finding
+from capacitas.study.outliers import outliers_in
 from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
 from capacitas.values.names import as_text
 
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
-_CODES = (-9999, -999, -99, 99, 999, 9999)
 _BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
 
 
@@ -152,45 +152,27 @@ def not_monotone(view: Audited) -> Iterator[Finding]:
 
 
 def outliers(view: Audited) -> Iterator[Finding]:
-    for column, cells in zip(view.problem.criteria, view.values.to_numpy().T, strict=True):
-        rows, values = view.values.index[np.isfinite(cells)], cells[np.isfinite(cells)]
-        if column.levels is not None or len(values) < 8:
+    for column in view.problem.criteria:
+        values, name = view.values[column.name], quoted(column.name)
+        if column.levels is not None or (odd := outliers_in(values)) is None:
             continue
-        coded, sizes = np.isin(values, _CODES), np.abs(values)
-        if 0 < coded.sum() < len(values) and sizes[coded].min() > 3 * sizes[~coded].max():
-            codes = " or ".join(map(_number, pd.unique(values[coded])))
-            yield Finding(
-                f"{quoted(column.name)} has {codes} in "
-                f"{view.called(rows[coded])}, which looks like a code for a missing value. "
-                "If so, empty those cells.",
-                column.name,
-                cures.replacement(column.name, values[coded]),
-            )
-            continue
-        ordered, few = np.sort(values), max(1, len(values) // 500)
-        low, high = ordered[few], ordered[-1 - few]
-        is_far = (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
-        if high == low or not is_far.any():
-            continue
-        far = pd.Series(values[is_far], rows[is_far])
-        name, usual = quoted(column.name), f"the usual {_number(low)} to {_number(high)}"
-        which = listed([*map(_number, far.unique())], quote=False, most=5)
-        outliers = f"the outlier{'s' * (far.nunique() > 1)} {which}"
-        if column.shape:
-            text = f"{name} is far from {usual} in {view.called(far.index)}. Check {outliers}."
-        else:
-            share = (high - low) / np.ptp(ordered)
+        where = view.called(odd.values.index)
+        them = f"the outlier{'s' * (odd.values.nunique() > 1)} {odd.which}"
+        if odd.are_codes:
             text = (
-                f"{name} has {outliers} in {view.called(far.index)}, so {usual} takes up only "
-                f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
-                f"Check {'those values' if len(far) > 1 else 'that value'}."
+                f"{name} has {odd.which} in {where}, which looks like a code for a missing value. "
+                "If so, empty those cells."
             )
-        yield Finding(text, column.name, cures.replacement(column.name, far))
-
-
-def _number(value: float) -> str:
-    """In full, so that it can be found in the file."""
-    return f"{value:.12g}"
+        elif column.shape:
+            text = f"{name} is far from {odd.usual} in {where}. Check {them}."
+        else:
+            share = (odd.high - odd.low) / np.ptp(values[np.isfinite(values)])
+            text = (
+                f"{name} has {them} in {where}, so {odd.usual} takes up only "
+                f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
+                f"Check {'those values' if len(odd.values) > 1 else 'that value'}."
+            )
+        yield Finding(text, column.name, cures.replacement(column.name, odd.values))
 
 
 def typos(view: Audited) -> Iterator[Finding]:
