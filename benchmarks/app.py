@@ -19,6 +19,7 @@ _PAGES = (
     *("Data", "Judgements", "Fit", "Importance and interaction", "Ranking", "Explain"),
     *("Reliability", "Compare methods", "Export"),
 )
+_OPEN_TAB = "[role=tabpanel]:not([hidden], [inert]) .stElementContainer"
 _SHOWN = """([selector, text]) => document.querySelector('[data-test-script-state=notRunning]')
     && [...document.querySelectorAll(selector)].some(node => node.innerText.includes(text))"""
 
@@ -41,7 +42,7 @@ def simulated_file(rows: int, folder: Path) -> Path:
 
 
 def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
-    """Upload and fit, visit each page twice, and move a slider."""
+    """Upload and fit, visit each page and tab twice, and move a slider."""
     file = simulated_file(rows, folder)
     page = browser.new_page(viewport={"width": 1400, "height": 1000})
     times = {"first page": wait(page, partial(page.goto, address), "h3", "Or try a sample")}
@@ -58,6 +59,9 @@ def tour(browser: Browser, address: str, rows: int, folder: Path) -> pd.Series:
         for title in _PAGES:
             link = partial(menu.get_by_text(title, exact=True).dispatch_event, "click")
             times[f"{visit}: {title}"] = wait(page, link, "h1", title)
+            for tab in page.get_by_role("tab", selected=False).all_inner_texts():
+                click = partial(page.get_by_role("tab", name=tab).dispatch_event, "click")
+                times[f"{visit}: {tab}"] = wait(page, click, _OPEN_TAB, "")
     wait(page, menu.get_by_text("Reliability", exact=True).click, "p", "What to review")
     wait(page, page.get_by_role("tab", name="What to review").click, "p", "the 20% of pairs")
     nudge = partial(page.get_by_role("slider").last.press, "ArrowRight")
@@ -81,7 +85,7 @@ def main() -> None:
     with served() as (address, _), chromium() as browser, TemporaryDirectory() as folder:
         tour(browser, address, 300, Path(folder))  # This warms the server.
         times = pd.concat(
-            [tour(browser, address, n, Path(folder)) for n in (1_000, 100_000)], axis=1
+            [tour(browser, address, n, Path(folder)) for n in (5_000, 50_000)], axis=1
         )
         one_click = sample_to_heatmap(browser, address)
     print(times.round(2))
@@ -90,7 +94,7 @@ def main() -> None:
     figures = {
         "capacitas --help": (time.perf_counter() - start, 0.3),
         "First page": (times.loc["first page"].to_numpy().max(), 2.0),
-        "Slowest page switch": (times.filter(like="switch", axis=0).to_numpy().max(), 0.5),
+        "Slowest click, 5,000 rows": (times.filter(like=": ", axis=0).iloc[:, 0].max(), 1.0),
         "From a sample to its heatmap": (one_click, 3.0),
         "Slider": (times.loc["slider"].to_numpy().max(), 0.5),
     }

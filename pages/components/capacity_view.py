@@ -160,7 +160,7 @@ def higher_order(capacity: Capacity) -> None:
     """The table of interactions among three or more criteria."""
     table = workspace().cached("higher_order", (capacity,), lambda: higher_order_table(capacity))
     if table.empty:
-        st.markdown("This model has none. Only a fit with k = 3 or more looks for them.")
+        st.markdown("This model has none.")
         return
     st.markdown(
         "Strongest first. A positive index means that the whole set adds more than its smaller "

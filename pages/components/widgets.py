@@ -1,6 +1,6 @@
 """Figures, tables and downloads, shown the same way on every page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from mimetypes import guess_type
 from typing import Any
 
@@ -83,17 +83,33 @@ def paged_table(
     table: pd.DataFrame, name: str, *, page_rows: int = _PAGE_ROWS, visible: int = 14, **look: Any
 ) -> None:
     """A table of any length; a long one is sent to the browser a page at a time."""
-    pages, page, frame = -(-len(table) // page_rows), 1, st.container()
+    frame = st.container()
+    rows = table.iloc[pager(len(table), page_rows, name, "rows")]
+    height = table_height(len(rows), visible)
+    frame.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
+
+
+def tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
+    """Titled views, of which only the open one is worked out."""
+    shown = st.tabs(list(views), key=key, on_change="rerun")
+    for tab, view in zip(shown, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+
+
+def pager(count: int, size: int, name: str, things: str) -> slice:
+    """Which of so many things to show. Only more than ``size`` get buttons for the pages."""
+    pages, page = -(-count // size), 1
     if pages > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             width = 44 * (min(pages, 5) + 2)  # Left to itself, it shows only the current page.
             page = st.pagination(
                 pages, max_visible_pages=5, width=width, key=f"page_{name}_{pages}"
             )
-            st.caption(f"{page_rows:,} rows a page", width="content")
-    rows = table.iloc[(page - 1) * page_rows : page * page_rows]
-    height = table_height(len(rows), visible)
-    frame.dataframe(rows, height=height, placeholder="", **{"hide_index": True, **look})
+            first, last = (page - 1) * size + 1, min(page * size, count)
+            st.caption(f"{things.capitalize()} {first:,} to {last:,} of {count:,}", width="content")
+    return slice((page - 1) * size, page * size)
 
 
 def table_height(rows: int, most: int) -> int:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.components import routes, status, text
+from pages.components import routes, status, text, widgets
 from pages.components.state import workspace
 from pages.options import choice_view, explain_view
 from pages.options.scores import own_table, scored
@@ -42,8 +42,4 @@ views = {
     "What if": partial(explain_view.what_if, scores, a),
     "The top of the list": partial(explain_view.top_of_the_list, scores),
 }
-tabs = st.tabs(list(views), key="explanation", on_change="rerun")
-for tab, view in zip(tabs, views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view()
+widgets.tabs(views, "explanation")

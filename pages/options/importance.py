@@ -5,11 +5,11 @@ import streamlit as st
 from capacitas.study.options import reasons
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.findings import chance_caveat, interaction_caveat
-from pages.components import capacity_view, status, text
+from pages.components import capacity_view, status, text, widgets
 from pages.components.state import workspace
 from pages.options import uncertainty
 from pages.options.groups import group_editor
-from pages.options.shapes_view import shape_plots
+from pages.options.shapes_view import shape_plots, surprises
 
 space = workspace()
 study = space.options
@@ -52,45 +52,49 @@ with st.container():
         text.warnings([caveat])
     elif capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
         text.info(caveat)
+    surprises(fit)
 
-weights = None
-if description is not None:
-    rows = description.problem.rows
-    weights = space.cached(
-        "importance", (fit.model,), lambda: reasons.importance_table(fit.model, rows)
-    )
 
-if other in earlier:
-    fits = {f"This fit, {fit.title}": capacity, other: earlier[other]}
-    capacity_view.side_by_side(fits, study.groups, for_print=for_print)
-else:
-    capacity_view.both(
-        capacity,
-        study.groups,
-        refits=fit.refits,
-        on_rows=None if weights is None else weights[reasons.ON_ROWS],
-        difference=reasons.difference_finding(fit.model, weights),
-        ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
-        may_interact=fit.model.training.k > 1,
-        for_print=for_print,
-    )
+def show_capacity() -> None:
+    weights = None
+    if description is not None:
+        rows = description.problem.rows
+        weights = space.cached(
+            "importance", (fit.model,), lambda: reasons.importance_table(fit.model, rows)
+        )
 
-if study.groups.keys() & set(capacity.criteria):
-    st.subheader("Groups of criteria")
-    alone = capacity.shapley().to_frame(reasons.SHAPLEY)
-    by_group = reasons.group_table(alone if weights is None else weights, study.groups)
-    share = st.column_config.NumberColumn(format="percent", step=0.01)
-    shares = dict.fromkeys([reasons.SHAPLEY, reasons.ON_ROWS], share)
-    st.dataframe(by_group, width="content", column_config=shares)
-    st.caption("The Ranking page gives each option's sub-score on each group.")
+    if other in earlier:
+        fits = {f"This fit, {fit.title}": capacity, other: earlier[other]}
+        capacity_view.side_by_side(fits, study.groups, for_print=for_print)
+    else:
+        capacity_view.both(
+            capacity,
+            study.groups,
+            refits=fit.refits,
+            on_rows=None if weights is None else weights[reasons.ON_ROWS],
+            difference=reasons.difference_finding(fit.model, weights),
+            ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
+            may_interact=fit.model.training.k > 1,
+            for_print=for_print,
+        )
 
-shape_plots(fit, for_print=for_print)
+    if study.groups.keys() & set(capacity.criteria):
+        st.subheader("Groups of criteria")
+        alone = capacity.shapley().to_frame(reasons.SHAPLEY)
+        by_group = reasons.group_table(alone if weights is None else weights, study.groups)
+        share = st.column_config.NumberColumn(format="percent", step=0.01)
+        shares = dict.fromkeys([reasons.SHAPLEY, reasons.ON_ROWS], share)
+        st.dataframe(by_group, width="content", column_config=shares)
+        st.caption("The Ranking page gives each option's sub-score on each group.")
 
-st.subheader("Interactions of three or more criteria")
-capacity_view.higher_order(capacity)
-others = st.expander(
-    "Other indices: Banzhaf, veto, favour, orness", key="others", on_change="rerun"
-)
-if others.open:
-    with others:
-        capacity_view.other_indices(capacity)
+    if capacity.k > 2:
+        st.subheader("Interactions of three or more criteria")
+        capacity_view.higher_order(capacity)
+
+
+views = {
+    "What matters and goes together": show_capacity,
+    "How each criterion counts": lambda: shape_plots(fit, for_print=for_print),
+    "Banzhaf, veto, favour, orness": lambda: capacity_view.other_indices(capacity),
+}
+widgets.tabs(views, "importance")

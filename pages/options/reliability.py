@@ -101,11 +101,7 @@ elif folds:
         "What to review": show_review,
         "What to accept": partial(decision_form, study, folds),
     }
-    tabs = st.tabs(list(views), key="reliability", on_change="rerun")
-    for tab, view in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
+    widgets.tabs(views, "reliability")
 else:
     show_review()
     if evaluation.model.grade_curve is not None:

@@ -1,5 +1,7 @@
 """How each criterion counts: a small plot for each."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas._util.wording import listed
@@ -9,23 +11,25 @@ from capacitas.study.options.fits import OptionFit
 from pages.components import text, widgets
 from pages.components.state import workspace
 
-_AT_FIRST = 12
+# The browser takes about a tenth of a second to draw each.
+_A_PAGE = 6
+
+
+def surprises(fit: OptionFit) -> None:
+    """Directions that go against a column's own trend, or against its name."""
+    if fit.description is not None:
+        find = partial(shapes.surprises, fit.model, fit.description.problem)
+        for surprise in workspace().cached("surprises", (fit.model,), find):
+            text.info(surprise)
 
 
 def shape_plots(fit: OptionFit, *, for_print: bool) -> None:
-    """With any surprises before them. Straight lines are not drawn."""
+    """The weightiest first. Straight lines are not drawn."""
     model, space = fit.model, workspace()
-    problem = None if fit.description is None else fit.description.problem
-    if shapes.has_shapes(model):
-        st.subheader("How each criterion counts")
-    if problem is not None:
-        for surprise in space.cached(
-            "surprises", (model,), lambda: shapes.surprises(model, problem)
-        ):
-            text.info(surprise)
     if not shapes.has_shapes(model):
+        st.markdown("In this model, each criterion counts in a straight line from worst to best.")
         return
-    options = None if problem is None else problem.options
+    options = None if fit.description is None else fit.description.problem.options
     views = space.cached("shapes", (model,), lambda: shapes.shape_views(model, options))
     legend = [
         "Utility runs from 0 for the worst to 1 for the best, with the other criteria held equal.",
@@ -34,8 +38,7 @@ def shape_plots(fit: OptionFit, *, for_print: bool) -> None:
     ]
     st.caption(" ".join(legend))
     grid = st.container(key="shapes")
-    shows_all = len(views) > _AT_FIRST and st.toggle(f"Show all {len(views)} criteria")
-    for i, view in enumerate(views if shows_all else views[:_AT_FIRST]):
+    for i, view in enumerate(views[widgets.pager(len(views), _A_PAGE, "shapes", "criteria")]):
         with grid.container(border=True, gap="xsmall", height="stretch"):
             st.markdown(f"**{text.literal(view.name)}**&ensp;:gray[:small[{view.weight}]]")
             widgets.figure(shape_plot(view, for_print=for_print), f"shape_{i}", for_print=for_print)

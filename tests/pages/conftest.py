@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages.components import routes
 from pages.components.text import literal
 from tests.helpers import ROOT
 
@@ -28,6 +29,10 @@ class Visitor:
     def go(self, page):
         self.app.switch_page(page)
         return self.settle()
+
+    def shapes(self):
+        self.app.session_state["importance"] = "How each criterion counts"
+        return self.go(routes.IMPORTANCE)
 
     def find(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if label in widget.label)

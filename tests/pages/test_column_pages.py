@@ -22,8 +22,8 @@ def test_an_upload_is_fitted_automatically_and_one_click_gives_the_classic_model
     automatic = study.fit.evaluation
     figures = [round(100 * a.c_indices.mean(), 1) for a in (automatic.model, automatic.rival)]
     assert f"the classic one loses {figures[0] - figures[1]:.1f} points" in said
-    assert "sweet spot" in visitor.go(routes.IMPORTANCE).says()
-    assert visitor.figures == 2 + 5 and "No effect on the score: 'sack (kg)'" in visitor.says()
+    assert "sweet spot" in visitor.shapes().says()
+    assert visitor.figures == 5 and "No effect on the score: 'sack (kg)'" in visitor.says()
     visitor.go(routes.FIT).click("Fit the classic model instead")
     assert study.fit.evaluation.model.c_indices.tolist() == automatic.rival.c_indices.tolist()
     assert not any(scale.is_curved for scale in study.model.scales)
@@ -147,4 +147,4 @@ def test_the_audit_points_to_the_role_category(visitor):
     assert "'heat' is not monotone" in said and "once it is marked as a category" in said
     visitor.edit("heat", role="category").edit("branch code", role="category")
     assert "category" not in visitor.says("warning")
-    assert "Best: 'medium'." in visitor.click("Fit a model").go(routes.IMPORTANCE).says()
+    assert "Best: 'medium'." in visitor.click("Fit a model").shapes().says()

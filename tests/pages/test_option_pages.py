@@ -1,5 +1,7 @@
 import threading
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from capacitas import SolverError
@@ -232,7 +234,16 @@ def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
         "Fit"
     )
     assert "with learned scaling" in fitted.says()
-    assert "half the effect lies on each side of" in fitted.go(routes.IMPORTANCE).says()
+    assert "half the effect lies on each side of" in fitted.shapes().says()
+
+
+def test_many_shapes_come_six_at_a_time(visitor):
+    X = pd.DataFrame(np.random.default_rng(0).random((600, 8))).add_prefix("c")
+    table = X.assign(grade=pd.qcut(X.sum(axis=1), 3, labels=False)).to_csv(index=False)
+    visitor.upload("wide.csv", table).space.options.fitting(measure=False).run()
+    assert visitor.shapes().figures == 6 and "Criteria 1 to 6 of 8" in visitor.says()
+    visitor.app.session_state["page_shapes_2"] = 2
+    assert visitor.shapes().figures == 2
 
 
 def test_comparisons_of_several_tables_add_up(fitted):
@@ -250,7 +261,8 @@ def test_comparisons_of_several_tables_add_up(fitted):
 
 def test_the_other_indices_and_the_groups_show_once_opened(fitted):
     fitted.go(routes.IMPORTANCE)
-    fitted.app.session_state["others"] = fitted.app.session_state["grouping"] = True
+    fitted.app.session_state["importance"] = "Banzhaf, veto, favour, orness"
+    fitted.app.session_state["grouping"] = True
     said = fitted.settle().says()
     assert "**Veto**" in said
     assert "same group name" in said

@@ -88,17 +88,17 @@ def new_figure(height: int, *, least_width: int = 0, for_print: bool = False) ->
 
     In a space narrower than ``least_width`` pixels, a page should let it scroll.
     """
-    figure = go.Figure()
-    figure.update_layout(
-        height=height,
-        meta={"least_width": least_width},
-        margin={"l": 10, "r": 10, "t": 32, "b": 10},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
-        font={"size": 13},
-        dragmode=False,
-        xaxis={"automargin": True},
-        yaxis={"automargin": True},
-    )
+    layout = {
+        "height": height,
+        "meta": {"least_width": least_width},
+        "margin": {"l": 10, "r": 10, "t": 32, "b": 10},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        "font": {"size": 13},
+        "dragmode": False,
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+    }
+    figure = go.Figure(layout=layout)  # Several times quicker than an update.
     if for_print:
         figure.update_layout(
             template="plotly_white", paper_bgcolor="white", plot_bgcolor="white", font_color="black"
