@@ -212,8 +212,8 @@ def _check_lengths(
             "column, or name another separator."
         )
     named = max((i + 1 for i, name in enumerate(names) if name), default=expected)
-    short = body[lengths < named]
-    if len(short := short[filled(short).sum(axis=1) > 1]):
+    short = body.iloc[np.flatnonzero(lengths < named)]
+    if len(short) and len(short := short[filled(short).sum(axis=1) > 1]):
         warn(
             f"There are fewer cells in {in_rows(short.index)} than the {named} columns; "
             "the last ones were read as missing. Check that no cell was skipped or cut off."

@@ -158,7 +158,8 @@ def read_table(
         content = content.encode() if isinstance(content, str) else content
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
     else:
-        table = table_from_file(source, options)
+        with blame(str(source)), opened(source, limits.MOST_BYTES) as file:
+            table = _read(file, str(source), options, keep_texts=False)
     for message in table.warnings:
         warn(f"{table.source}: {message}")
     frame = table.frame.reset_index(drop=True)
@@ -185,7 +186,7 @@ def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
     return _read_grid(io.BytesIO(content), options, []).cells
 
 
-def _read(file: IO[bytes], source: str, options: ReadOptions) -> Table:
+def _read(file: IO[bytes], source: str, options: ReadOptions, *, keep_texts: bool = True) -> Table:
     notes: list[str] = []
     with collect_warnings() as warnings:
         grid = _read_grid(file, options, notes)
@@ -203,6 +204,7 @@ def _read(file: IO[bytes], source: str, options: ReadOptions) -> Table:
             decimal=options.decimal or (grid.header and ".") or None,
             point_is_decimal=grid.point_is_decimal,
             notes=notes,
+            keep_texts=keep_texts,
         )
     return Table(source, frame, directions, notes, warnings, options, body.records, texts)
 

@@ -37,8 +37,9 @@ def type_columns(
     decimal: str | None,
     point_is_decimal: bool,
     notes: list[str],
+    keep_texts: bool = True,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each column with its type; and the texts of the cells that no longer print as typed."""
+    """Each column with its type; and if asked, the texts of cells that no longer print as typed."""
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     typed: dict[str, pd.Series] = {}
@@ -48,10 +49,8 @@ def type_columns(
     for name, written in zip(cells.columns, (c for _, c in cells.items()), strict=True):
         if name not in declared and (plain := _plain_numbers(written, marks)) is not None:
             typed[name] = plain
-            if (
-                plain.dtype.kind == "f"
-                and (own := _reprinted(written, plain.to_numpy())) is not None
-            ):
+            may_differ = keep_texts and plain.dtype.kind == "f"
+            if may_differ and (own := _reprinted(written, plain.to_numpy())) is not None:
                 texts[name] = own
             continue
         if name not in declared and _is_free_text(written):
@@ -74,7 +73,7 @@ def type_columns(
         if column.name not in typed:
             mark = decimal or column.decimal_mark(marks, point_is_decimal)
             typed[column.name] = column.as_numbers(mark)
-        if (changed := column.differs_from(typed[column.name])).any():
+        if keep_texts and (changed := column.differs_from(typed[column.name])).any():
             texts[column.name] = cells[column.name].where(changed)
     frame = pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
     return frame, pd.DataFrame(texts, cells.index, copy=False)
@@ -222,7 +221,8 @@ class _Column:
 
     @cached_property
     def _first_rows(self) -> Ints:
-        return np.unique(self._codes, return_index=True)[1]
+        # Codes are numbered as they first occur.
+        return np.searchsorted(np.maximum.accumulate(self._codes), np.arange(len(self._texts)))
 
     def differs_from(self, typed: pd.Series) -> Bools:
         """Which cells' values do not print as their texts."""
