@@ -108,7 +108,7 @@ def pager(count: int, size: int, name: str, things: str) -> slice:
                 pages, max_visible_pages=5, width=width, key=f"page_{name}_{pages}"
             )
             first, last = (page - 1) * size + 1, min(page * size, count)
-            st.caption(f"{things.capitalize()} {first:,} to {last:,} of {count:,}", width="content")
+            st.caption(f"{first:,} to {last:,} of {count:,} {things}", width="content")
     return slice((page - 1) * size, page * size)
 
 

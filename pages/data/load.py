@@ -152,6 +152,7 @@ name = None
 with suppress(InputError):
     name = study.described.name_column
 shown = space.cached("shown", (table, name), partial(table.as_shown, name))
+shown = shown[sorted(shown.columns, key=table.records.__contains__)]  # A tool's records come last.
 widgets.paged_table(shown.rename_axis("row"), "data", page_rows=200, visible=5, hide_index=False)
 reading_report(table, None if isinstance(study, LabelStudy) else study.take_back_correction)
 ask_task()

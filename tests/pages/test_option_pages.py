@@ -241,7 +241,7 @@ def test_many_shapes_come_six_at_a_time(visitor):
     X = pd.DataFrame(np.random.default_rng(0).random((600, 8))).add_prefix("c")
     table = X.assign(grade=pd.qcut(X.sum(axis=1), 3, labels=False)).to_csv(index=False)
     visitor.upload("wide.csv", table).space.options.fitting(measure=False).run()
-    assert visitor.shapes().figures == 6 and "Criteria 1 to 6 of 8" in visitor.says()
+    assert visitor.shapes().figures == 6 and "1 to 6 of 8 criteria" in visitor.says()
     visitor.app.session_state["page_shapes_2"] = 2
     assert visitor.shapes().figures == 2
 

@@ -43,7 +43,8 @@ class Spread(Record):
             masses = np.bincount(which, weights)
         shares = masses / masses.sum()
         if len(values) > _POINTS:
-            bins = np.unique((np.cumsum(shares) - shares / 2) * _POINTS // 1, return_index=True)[1]
+            places = ((np.cumsum(shares) - shares / 2) * _POINTS).astype(int)
+            bins = np.flatnonzero(np.diff(places, prepend=-1))
             sums, shares = np.add.reduceat(values * shares, bins), np.add.reduceat(shares, bins)
             values = sums / shares
         return cls(utilities=values.clip(0, 1).tolist(), shares=shares.tolist())

@@ -58,7 +58,7 @@ def calibrated_link(
         held_out = fit_link(*found)
         slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found))
         kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
-    return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope)
+    return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope, near=own)
 
 
 def calibrated_slope(

@@ -73,11 +73,15 @@ class OrdinalLink(Record):
 
 
 def fit_link(
-    scores: Floats, grades: Ints, weights: Floats | None = None, slope: float | None = None
+    scores: Floats,
+    grades: Ints,
+    weights: Floats | None = None,
+    slope: float | None = None,
+    near: OrdinalLink | None = None,
 ) -> OrdinalLink:
     """Maximise the concave likelihood by Newton's method, in O(rows + grades) a step.
 
-    Given a ``slope``, only the thresholds are fitted.
+    Given a ``slope``, only the thresholds are fitted. A link ``near`` it may give their start.
     """
     weights = np.ones(len(grades)) if weights is None else weights
     centre, sizes = np.average(scores, weights=weights), np.bincount(grades, weights) * 1.0
@@ -94,6 +98,8 @@ def fit_link(
     point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
     if slope is not None:
         point = np.append(start[:-1] * np.hypot(1, slope * spread / 1.7), slope * spread)
+        if near is not None and slope > 0.9 * near.slope:
+            point[:-1] = np.array(near.thresholds) - near.slope * centre
     value = _log_likelihood(point, *rows)
     for _ in range(200):
         step, promised = _newton_step(point, *rows, holds_slope=slope is not None)

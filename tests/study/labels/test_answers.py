@@ -212,7 +212,7 @@ def test_a_year_of_birth_among_ages_is_pointed_out_and_the_report_opens_with_who
     study = study_of(file)
     assert "'age' has 1987 in row 50, which is far from" in study.described.warnings[0]
     opening = html.unescape(OF_ANSWERS["report"].make(study).decode().split("<aside>")[0])
-    assert re.search(r"<li>age: '\w+' does (better|worse) for '\d+ to \d+' than", opening)
+    assert re.search(r"<li>By 'age', '\w+' does (better|worse) for '\d+ to \d+' than", opening)
 
 
 def test_a_model_of_other_choices_stays_out_of_the_report():

@@ -32,7 +32,7 @@ def report_bytes(results: Handover) -> bytes:
             overview=[_shown(section) for section in results.overview],
             splits=[_shown(section, i) for i, section in enumerate(splits)],
             headlines=[
-                f"{split.of_rows.name}: {split.headline}."
+                split.headline
                 for split in sorted(marked, key=lambda s: s.p_values.min().min())[:_MOST_HEADLINES]
             ],
             classes=classes and has_classes and _shown(sections.class_worths(classes)),

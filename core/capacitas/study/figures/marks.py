@@ -104,7 +104,6 @@ def named_heatmap(
     figure.update_xaxes(
         across,
         range=[-0.55, n - 0.45],
-        ticklabeloverflow="allow",
         autotickangles=[0, -45, -90] if longest <= 110 else [0, -90],
     )
     figure.update_yaxes(down, range=[rows - 0.45, -0.55])

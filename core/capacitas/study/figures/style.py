@@ -80,6 +80,7 @@ def name_axis(names: Iterable[object], width: int = 26, lines: int = 1) -> dict[
         "showgrid": False,
         "zeroline": False,
         "ticks": "",
+        "ticklabeloverflow": "allow",
     }
 
 

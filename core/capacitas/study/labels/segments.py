@@ -114,10 +114,11 @@ class Segments:
 
     @property
     def headline(self) -> str:
-        """The clearest of the marks, of which there must be one, as a clause."""
+        """The clearest of the marks, of which there must be one."""
         label, segment = self._clearest
         way = "better" if self.marks[label][segment] > 0 else "worse"
-        return f"{quoted(label)} does {way} for {quoted(segment)} than for the rest"
+        by = quoted(self.of_rows.name)
+        return f"By {by}, {quoted(label)} does {way} for {quoted(segment)} than for the rest."
 
     @property
     def finding(self) -> str:
