@@ -35,7 +35,7 @@ def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab)
 
 def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
     X, y = graded_options(0, rows=120)
-    X.assign(grade=y).to_csv(tmp_path / "t.csv", index=False)
+    (1 - X).assign(grade=y).to_csv(tmp_path / "t.csv", index=False)  # They are truly costs.
     page = tab(figures=False)
     upload(page, tmp_path / "t.csv")
     fit = page.get_by_role("button", name="Fit a model")
