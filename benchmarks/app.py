@@ -94,6 +94,7 @@ def main() -> None:
     figures = {
         "capacitas --help": (time.perf_counter() - start, 0.3),
         "First page": (times.loc["first page"].to_numpy().max(), 2.0),
+        "Slowest page switch": (times.loc[[f"switch: {p}" for p in _PAGES]].to_numpy().max(), 0.5),
         "Slowest click, 5,000 rows": (times.filter(like=": ", axis=0).iloc[:, 0].max(), 1.0),
         "From a sample to its heatmap": (one_click, 3.0),
         "Slider": (times.loc["slider"].to_numpy().max(), 0.5),

@@ -42,7 +42,7 @@ def _fit(checkout: Path, job: str, split: object) -> dict[str, float]:
             )
         except subprocess.TimeoutExpired:
             return {"s": _MOST_SECONDS, "accuracy": np.nan}
-    return dict(json.loads(output.splitlines()[-1]))  # A solver may have printed before.
+    return dict(json.loads(output))
 
 
 def _side_by_side(earlier: Path, job: str, splits: Mapping[str, object]) -> pd.DataFrame:
