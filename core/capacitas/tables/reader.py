@@ -158,8 +158,7 @@ def read_table(
         content = content.encode() if isinstance(content, str) else content
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
     else:
-        with blame(str(source)), opened(source, limits.MOST_BYTES) as file:
-            table = _read(file, str(source), options, keep_texts=False)
+        table = table_from_file(source, options, keep_texts=False)
     for message in table.warnings:
         warn(f"{table.source}: {message}")
     frame = table.frame.reset_index(drop=True)
@@ -167,10 +166,12 @@ def read_table(
     return frame
 
 
-def table_from_file(path: PathLike, options: ReadOptions | None = None) -> Table:
-    """`table_from_bytes` for a file on disk."""
+def table_from_file(
+    path: PathLike, options: ReadOptions | None = None, *, keep_texts: bool = True
+) -> Table:
+    """`table_from_bytes` for a file on disk. It is quicker if `Table.texts` need not be kept."""
     with blame(str(path)), opened(path, limits.MOST_BYTES) as file:
-        return _read(file, str(path), options or ReadOptions())
+        return _read(file, str(path), options or ReadOptions(), keep_texts=keep_texts)
 
 
 def table_from_bytes(content: bytes, source: str, options: ReadOptions | None = None) -> Table:

@@ -107,10 +107,8 @@ def _stand_alone(body: pd.DataFrame, rows: pd.Series) -> pd.Series:
 
 def _subtotals(body: pd.DataFrame) -> pd.Series:
     """The rows before the last that are called a total, and sum up those since the one before."""
-    found, start, labels = pd.Series(False, index=body.index), 0, body.iloc[:-1, 0]
-    if not labels.str.contains("otal|OTAL").any():  # Far quicker than the whole pattern.
-        return found
-    called = labels.str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()
+    called = body.iloc[:-1, 0].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()
+    found, start = pd.Series(False, index=body.index), 0
     for end in np.flatnonzero(called)[:_MOST_SUBTOTALS].tolist():
         block = body.iloc[start : end + 1, 1:10]
         if any(_sums_up(column)[0] for _, column in block.items()):

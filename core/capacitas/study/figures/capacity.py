@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
-from capacitas.study.figures.marks import named_bars, named_heatmap
+from capacitas.study.figures.marks import largest_first, named_bars, named_heatmap
 from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
 
 _PALE = "#b4bac4"
@@ -28,7 +28,7 @@ def shapley_bars(
     """
     values = capacity.shapley().clip(lower=0)
     figure = named_bars(values, "Shapley value", for_print=for_print)
-    order = _largest_first(values)
+    order = largest_first(values).index
     places = np.arange(len(order)) - 0.2 * (on_rows is not None)
     if intervals is not None:
         ends = intervals.loc[order]
@@ -52,7 +52,7 @@ def shapley_bars(
     if on_rows is not None:
         figure.data[0].update(y=places, width=0.4, name="Shapley value")
         second = named_bars(on_rows, "").data[0]
-        second.update(y=places[order.get_indexer(_largest_first(on_rows))] + 0.4)
+        second.update(y=places[order.get_indexer(largest_first(on_rows).index)] + 0.4)
         figure.add_trace(second.update(width=0.4, name="On these rows", marker_color=_PALE))
         figure.update_traces(textfont_size=12, constraintext="none", selector={"type": "bar"})
         figure.update_layout(
@@ -61,10 +61,6 @@ def shapley_bars(
         most = max(most, on_rows.max())
     figure.update_layout(showlegend=on_rows is not None)
     return figure.update_xaxes(range=[0, max(values.max(), most) * 1.15])
-
-
-def _largest_first(values: pd.Series) -> pd.Index:
-    return values.sort_values(ascending=False, kind="stable").index
 
 
 def strongest_interaction(*capacities: Capacity) -> float:
@@ -161,7 +157,7 @@ def _cover_cells(
 
 def capacity_overview(capacity: Capacity) -> go.Figure:
     """The heatmap, with each criterion's importance as a bar before its row."""
-    values = capacity.shapley().clip(lower=0).sort_values(ascending=False, kind="stable")
+    values = largest_first(capacity.shapley().clip(lower=0))
     bars = named_bars(values, "Importance (Shapley value)")
     if len(values) == 1:
         return bars

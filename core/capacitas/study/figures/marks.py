@@ -17,11 +17,16 @@ from capacitas.study.figures.style import (
 )
 
 
+def largest_first(values: pd.Series) -> pd.Series:
+    """In the order in which `named_bars` draws them."""
+    return values.sort_values(ascending=False, kind="stable")
+
+
 def named_bars(
     values: pd.Series, title: str, style: str = ".0%", *, for_print: bool = False
 ) -> go.Figure:
     """A bar a name, largest first, with its value printed."""
-    values = values.sort_values(ascending=False, kind="stable")
+    values = largest_first(values)
     axis = name_axis(values.index, 33, lines=2)
     step = 34 if len(values) < 12 or "<br>" in "".join(axis["ticktext"]) else 24
     least = text_width(axis["ticktext"]) + (220 if values.min() < 0 else 170)

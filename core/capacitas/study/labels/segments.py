@@ -108,15 +108,16 @@ class Segments:
         return self.answers.take((self.of_rows == segment).to_numpy())
 
     @property
-    def _clearest(self) -> tuple[str, str]:
+    def _clearest(self) -> tuple[str, str, str]:
+        """A label, a segment, and whether the label does "better" or "worse" there."""
         label = str(self.p_values.min().idxmin())
-        return label, str(self.p_values[label].idxmin())
+        segment = str(self.p_values[label].idxmin())
+        return label, segment, "better" if self.marks[label][segment] > 0 else "worse"
 
     @property
     def headline(self) -> str:
         """The clearest of the marks, of which there must be one."""
-        label, segment = self._clearest
-        way = "better" if self.marks[label][segment] > 0 else "worse"
+        label, segment, way = self._clearest
         by = quoted(self.of_rows.name)
         return f"By {by}, {quoted(label)} does {way} for {quoted(segment)} than for the rest."
 
@@ -129,11 +130,10 @@ class Segments:
             small = " The segments are small, so only a very large difference would show."
             is_small = self.sizes[self.sizes > 0].median() < _FEW
             return f"No segment differs from the rest by more than chance.{small * bool(is_small)}"
-        label, clearest = self._clearest
+        label, clearest, way = self._clearest
         marks = self.marks[label]
         name, style, _ = self.answers.measure
         alike = [s for s in marks.index[marks == marks[clearest]] if s != clearest]
-        way = "better" if marks[clearest] > 0 else "worse"
         return (
             f"The segments differ most on {quoted(label)}: its {name} is "
             f"{self.means[label][clearest]:{style}} for {quoted(clearest)} "

@@ -45,6 +45,7 @@ def sets(view: Audited) -> Iterator[Finding]:
 
 
 def repeated_rows(view: Audited) -> Iterator[Finding]:
+    # Adding 0 makes −0 hash as 0 does.
     rows = pd.DataFrame(np.column_stack([view.values, view.merit]) + 0.0, view.merit.index)
     repeats = pd.util.hash_pandas_object(rows, index=False).duplicated() & view.merit.notna()
     if repeats.any():
