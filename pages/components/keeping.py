@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import streamlit as st
 
 from capacitas._util.wording import counted, plain
+from capacitas.formats.store import MOST_STUDIES
 from capacitas.serving.visit import Visit
 from capacitas.study.figures.style import shortened
 from pages.components import routes, text
@@ -30,7 +31,8 @@ def where(space: Visit) -> tuple[str, str]:
     place = f"on this computer, in {shelf.store.folder}" if space.is_local else "on the server"
     return f"Saved {place.partition(',')[0]}", (
         f"Your work is saved as it changes, {place}. Only this browser can open it. A study is "
-        f"deleted {plain(limits.keep_days, 3)} days after it was last used."
+        f"deleted {plain(limits.keep_days, 3)} days after it was last used, or once you have "
+        f"{MOST_STUDIES} newer ones."
     )
 
 

@@ -30,11 +30,7 @@ st.subheader("Tables")
 if (table := own_table(fit)) is not None:
     scores, groups = scored(fit, table), dict(study.groups)
     about = "For each option, in the file's order: score, rank, reasons, and any grade and chances."
-    export_view.table(
-        "Ranking",
-        about,
-        lambda: scores.with_details(scores.with_sub_scores(scores.results, groups)),
-    )
+    export_view.table("Ranking", about, lambda: scores.for_export(groups))
 about = "For each criterion: the utility of each level, or the corners of its curve."
 export_view.table("Scales", about, lambda: scales_table(fit.model))
 export_view.capacity_files(fit.model.capacity, fit.model.directions)

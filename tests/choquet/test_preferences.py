@@ -185,3 +185,16 @@ def test_noisy_statements_that_the_model_breaks_are_named():
         ChoquetRanker().fit_preferences(X, [*pairs, pairs[0, ::-1]])
     assert "The model breaks" in warnings[-1]
     assert any(f"row {a} > row {b}" in warnings[-1] for a, b in (pairs[0], pairs[0, ::-1]))
+
+
+def test_cutting_planes_take_more_conflicting_ties_than_can_be_set_aside():
+    rng = np.random.default_rng(0)
+    X = np.vstack([np.ones(3), np.zeros(3), rng.dirichlet(np.ones(3), 26)])
+    X[2:] += rng.normal(0, 0.001, (26, 3))  # Under equal weights, these nearly tie.
+    with collect_warnings() as said:
+        ranker = ChoquetRanker().fit_preferences(
+            X, [(0, 1)], indifferences=list(combinations(range(2, 28), 2))
+        )
+    assert "takes them as noisy data" in " ".join(said)
+    assert ranker.fitted.training.statements == 326
+    assert ranker.capacity_.shapley().tolist() == pytest.approx([1 / 3] * 3, abs=0.01)

@@ -2,6 +2,7 @@ import numpy as np
 
 from capacitas.formats.exports import OF_STUDY
 from capacitas.formats.saved import open_saved, study_bytes
+from capacitas.study.options.scored import Scored
 from pages.components import routes
 
 
@@ -18,6 +19,9 @@ def test_the_whole_job_on_the_tenders(visitor):
     assert "least clear sets" in visitor.go(routes.RELIABILITY).says()
     for page in (routes.DATA, routes.IMPORTANCE, routes.JUDGEMENTS, routes.COMPARE, routes.EXPORT):
         assert not visitor.go(page).says("error")
+    fit = visitor.space.options.fitted
+    exported = Scored.of_table(fit.model, fit.description.table).for_export({})
+    assert list(exported.columns[:5]) == ["simulated tender", "bid", "score", "rank", "chance"]
     content = study_bytes(visitor.space.options)
     opened = open_saved(content, "a")
     assert study_bytes(opened) == content

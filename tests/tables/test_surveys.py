@@ -550,3 +550,17 @@ def test_no_answer_is_no_tick_and_no_label():
 def test_graded_options_stay_what_they_are(columns):
     described = survey(*columns, ("price", AGES), ("grade", PLACES[:, 1]))
     assert not (described.is_evident or described.table.records)
+
+
+@pytest.mark.parametrize("header", ["{} points", "{}_points", "points_{}"])
+def test_shares_of_100_under_headers_that_say_points(header):
+    shares = np.array([50, 30, 15, 5])[PLACES - 1]
+    columns = [(header.format(name), own) for name, own in zip(DRINKS, shares.T, strict=True)]
+    assert_ranks(survey(("age", AGES), *columns))
+
+
+def test_most_and_least_under_plain_labels():
+    marks = np.array(["Most", "", "", "Least"])[PLACES - 1]
+    described = survey(("age", AGES), *zip(DRINKS, marks.T, strict=True))
+    expected = np.array([1, 2, 2, 4])[PLACES - 1]
+    np.testing.assert_array_equal(described.rankings.positions[DRINKS], expected)

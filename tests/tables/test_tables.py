@@ -3,12 +3,14 @@ import io
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from capacitas import InputError, read_table
 from capacitas._util.errors import Ambiguity
 from capacitas.study.options.columns import describe_columns
 from capacitas.tables import limits
+from capacitas.tables.numbers import read_numbers
 
 NAN = np.nan
 
@@ -122,6 +124,12 @@ def test_an_unknown_order_is_suggested_from_the_grades(read):
             ["name", "price", "freight", "speed", "care", "grade"],
             2,
         ),
+        (
+            "n,a,b\nx,1,2\nn,a,b\ny,3,5\nSubtotal,4,7\n# South\nv,2,2\nw,5,1\n",
+            ["n", "a", "b"],
+            4,
+        ),
+        ("a,b,c\n1st,2nd,3rd\n2,1,3\n3,2,1\n1,3,2\n", ["a", "b", "c"], 4),
         ("a,b,c\n$,-,\n1,2,x\n3,4,y\n", ["a", "b", "c"], 2),
         ("price\n5\n6\n", ["price"], 2),
     ],
@@ -129,6 +137,58 @@ def test_an_unknown_order_is_suggested_from_the_grades(read):
 def test_the_table_is_found_among_other_rows(read, text, columns, rows):
     frame = read(text).frame
     assert (frame.columns.tolist(), len(frame)) == (columns, rows)
+
+
+def test_an_ordinal_among_plain_numbers_is_its_number(read):
+    assert column(read, ["1", "3rd", "2", "4"]).tolist() == [1, 3, 2, 4]
+
+
+def test_a_row_of_groups_above_the_header_is_told_of(read):
+    table = read(",2023,,2024,\nname,price,days,price,days\nx,1,2,3,4\ny,3,5,4,2\n")
+    assert list(table.frame)[1:3] == ["2023 - price", "2023 - days"]
+    assert table.notes == ["Row 1 is the first row of the header."]
+
+
+def test_a_long_column_reads_as_its_cells_do_in_short_ones():
+    pieces = [
+        *[
+            "1",
+            "12",
+            "123",
+            "0",
+            "000",
+            ".",
+            ",",
+            ".",
+            ",",
+            "'",
+            "-",
+            "+",
+            "(",
+            ")",
+            "$",
+            "%",
+            "kg",
+            "k",
+            "e",
+            "nd",
+            "=",
+            "inf",
+            "−",
+            "x",
+        ],
+        " ",
+    ]
+    rng = np.random.default_rng(0)
+    texts = pd.Series(["".join(rng.choice(pieces, rng.integers(5))) for _ in range(3_000)])
+    whole, parts = (
+        read_numbers(texts),
+        [read_numbers(texts[i : i + 500]) for i in range(0, 3_000, 500)],
+    )
+    for side in ("point", "comma", "units"):
+        expected = np.concatenate([getattr(part, side) for part in parts])
+        np.testing.assert_array_equal(getattr(whole, side), expected)
+    assert whole.ambiguous.any() and whole.evidence == {".", ","}
 
 
 def test_a_first_row_of_years_is_asked_about(read):

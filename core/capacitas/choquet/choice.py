@@ -7,6 +7,7 @@ import pandas as pd
 from capacitas._util.errors import InputError, warn
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
+from capacitas.capacity.conflicts import MOST_STATEMENTS
 from capacitas.choquet.agreement import Agreement
 from capacitas.choquet.curves import fit_curves, through_curves
 from capacitas.choquet.dataset import Evidence
@@ -28,8 +29,11 @@ def _simplest(plan: Plan, k: int) -> Candidate:
 
 def takes_as_noise(params: Params, stated: Statements) -> bool:
     """Whether a fit without grades weighs statements that conflict, and sets none aside."""
-    is_many = (~stated.tied).sum() >= MANY_STATEMENTS
-    return not params.method.obeys_statements and bool(is_many or params.C != "auto")
+    return not params.method.obeys_statements and (_are_many(stated) or params.C != "auto")
+
+
+def _are_many(stated: Statements) -> bool:
+    return bool((~stated.tied).sum() >= MANY_STATEMENTS) or len(stated) > MOST_STATEMENTS
 
 
 def by_statements(
@@ -45,7 +49,7 @@ def by_statements(
         return None
     curves = fit_curves(simplest.scaling, evidence, simplest.k, progress)
     agreement = Agreement(through_curves(curves, evidence.options), stated, plan.knowledge, names)
-    is_many = not are_constraints and (~stated.tied).sum() >= MANY_STATEMENTS
+    is_many = not are_constraints and _are_many(stated)
     k = agreement.least_k(ks[:1] if is_many else ks)
     if k is None and takes_as_noise(plan.params, stated):
         if len(ks) == 1:

@@ -120,6 +120,8 @@ def _is_from(tool: Tool, names: list[str], body: pd.DataFrame) -> bool:
 
 def _opening(tool: Tool, body: pd.DataFrame) -> int:
     """How many of the first columns hold what this tool puts there."""
+    if not tool.opening:
+        return 0
     columns = body.iloc[:_SAMPLE_ROWS, : len(tool.opening) + 4].to_numpy(dtype=object).T
 
     def holds(pattern: str, cells: np.ndarray) -> bool:
@@ -128,7 +130,7 @@ def _opening(tool: Tool, body: pd.DataFrame) -> int:
         return sum(fits) > 0.9 * len(fits)
 
     count = len(tool.opening)
-    if not 0 < count < len(columns) or not all(map(holds, tool.opening, columns)):
+    if count >= len(columns) or not all(map(holds, tool.opening, columns)):
         return 0
     # A seed differs in every row, unlike a postcode or an income.
     further = (

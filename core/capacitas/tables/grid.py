@@ -74,8 +74,14 @@ def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
 
 def stripped(texts: pa.ChunkedArray) -> Any:
     """A column of cells without their padding."""
-    ends = (np.append(data[starts], data[stops - 1]) for data, starts, stops in filled_spans(texts))
-    is_padded = any(((own <= ord(" ")) | (own >= 128)).any() for own in ends)
+
+    def may_pad(data: NDArray[np.uint8]) -> bool:
+        return bool(data.min() <= ord(" ") or data.max() >= 128)
+
+    is_padded = any(
+        may_pad(data) and (may_pad(data[starts]) or may_pad(data[stops - 1]))
+        for data, starts, stops in filled_spans(texts)
+    )
     return pd.array(pc.utf8_trim(texts, _PADDING) if is_padded else texts, dtype="str")
 
 
@@ -87,7 +93,8 @@ def filled_spans(texts: pa.ChunkedArray) -> Iterator[tuple[NDArray[np.uint8], In
         if len(piece) and bounds[-1] > bounds[0]:
             own, bounds = np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
             is_filled = bounds[1:] > bounds[:-1]
-            yield own, bounds[:-1][is_filled], bounds[1:][is_filled]
+            kept = slice(None) if is_filled.all() else is_filled
+            yield own, bounds[:-1][kept], bounds[1:][kept]
 
 
 def without_empty_rows(cells: pd.DataFrame, lengths: Ints) -> tuple[pd.DataFrame, pd.Series]:

@@ -81,15 +81,18 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
             )
         names, body = export.names, export.body
     elif above and (grouped := _under_groups(above[-1], names, must_repeat=True)):
+        notes.append(f"Row {titles[-1]} is the first row of the header.")
         names, titles = grouped, titles[:-1]
-    elif len(body) > 1 and _is_second_header(names, below := Sample(body)):
+    elif (
+        len(body) > 1 and _spanned(names).any() and _is_second_header(names, below := Sample(body))
+    ):
         notes.append(f"Row {body.index[0]} is the second row of the header.")
         names, body = _under_groups(names, below.texts[0].tolist()), body.iloc[1:]
     if len(titles):
         example = quoted(next(filter(None, sample.texts[0])))
         notes.append(f"Skipped {in_rows(titles)} above the table: {example}.")
     if grid.lengths is not None and len(body):
-        lengths = grid.lengths[body.index]
+        lengths = grid.lengths.iloc[-len(body) :]
         expected = int(grid.lengths[header_row] if header_row else lengths.mode()[0])
         names = _check_lengths(names, body, lengths, expected)
     named = _named(body, names, notes if header_row else [], export.records() if export else ())
@@ -212,8 +215,8 @@ def _check_lengths(
             "column, or name another separator."
         )
     named = max((i + 1 for i, name in enumerate(names) if name), default=expected)
-    short = body.iloc[np.flatnonzero(lengths < named)]
-    if len(short) and len(short := short[filled(short).sum(axis=1) > 1]):
+    rows = np.flatnonzero(lengths < named)
+    if len(rows) and len(short := body.iloc[rows[filled(body.iloc[rows]).sum(axis=1) > 1]]):
         warn(
             f"There are fewer cells in {in_rows(short.index)} than the {named} columns; "
             "the last ones were read as missing. Check that no cell was skipped or cut off."

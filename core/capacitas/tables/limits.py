@@ -32,13 +32,13 @@ def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
 
 def check_text(file: IO[bytes]) -> None:
     """Refuse text that is beyond a limit, without holding it: by its line ends and separators."""
-    counts, line = Counter[str](), 0
+    counts, line = Counter[int](), 0
     while chunk := file.read(MB):
         check_size(file.tell(), MOST_UNPACKED_BYTES, "Unpacked, the file")
         data = np.frombuffer(chunk, np.uint8)
-        counts.update({mark: int(np.count_nonzero(data == ord(mark))) for mark in "\n\r,;\t|"})
-        rows = max(counts["\n"], counts["\r"])
-        check_shape(rows, 1, rows + max(counts.values()))
+        counts.update({m: int(np.count_nonzero(data == m)) for m in b"\n\r,;\t|" if m in chunk})
+        rows = max(counts[ord("\n")], counts[ord("\r")])
+        check_shape(rows, 1, rows + max(counts.values(), default=0))
         end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
         line = line + len(chunk) if end < 0 else len(chunk) - end
         if line > MOST_LINE_BYTES:

@@ -15,13 +15,24 @@ ORDINAL = "th"
 _LOOKALIKES = str.maketrans(
     "０１２３４５６７８９．，％－−–’\u00a0\u2009\u202f", "0123456789.,%---'   "
 )
-_BARE_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_BARE_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
 _TIMES = UNITS["magnitude"]
-_NUMBER_LIKE = rf"(?:[^a-zA-Z]|{_CURRENCY}){{0,8}}(?:[0-9０-９∞]|[iI][nN][fF]).{{0,40}}"
+_NUMBER_LIKE = re.compile(rf"(?:[^a-zA-Z]|{_CURRENCY}){{0,8}}(?:[0-9０-９∞]|[iI][nN][fF]).{{0,40}}")
+_INFINITE = re.compile("[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+_TIDYING = (
+    # A spreadsheet marks a number that it keeps as text with '12 or ="12"; a shared place is =2.
+    (re.compile(r"""^'|^="?|["=]$"""), ""),
+    (re.compile(r"([0-9][.,])[-—]{1,2}( ?\D{0,3})$"), r"\g<1>00\2"),  # CHF 950.-
+    (re.compile(r"([0-9])(?:st|nd|rd)$"), rf"\1{ORDINAL}"),
+)
+_UNTIDY = frozenset("'=\"-—")
+_SIGNED = {"": 1, "+": 1, "-": -1, "()": -1}
+_NO_NUMBER = np.nan, np.nan, "", ""
 _DIGITS = r"[0-9][0-9.,' ]*?|[.,][0-9]+"
-_DRESSED = (
+_DRESSED = re.compile(
     rf"^(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(]?)"
     rf"(?P<digits>(?:{_DIGITS})(?:[eE][+-]?[0-9]+)?)"
     rf"(?: ?(?P<times>(?i:{'|'.join(filter(None, _TIMES))}))\.?(?=[ $€£)]|$))?"
@@ -29,13 +40,17 @@ _DRESSED = (
 )
 
 
-def _convention(decimal: str, group: str) -> str:
+def _convention(decimal: str, group: str) -> tuple[re.Pattern[str], dict[int, int | None]]:
+    """The form of a number's digits, and what turns them into Python's."""
     indian = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
     whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+" + f"|{indian}" * (group == ",")
-    return rf"(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?"
+    form = rf"(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?"
+    return re.compile(form), str.maketrans(decimal, ".", f"{group}' ")
 
 
-_CONVENTIONS = {".": (_convention(".", ","), "[,' ]"), ",": (_convention(",", "."), "[.' ]")}
+_CONVENTIONS = _convention(".", ","), _convention(",", ".")
+# Beyond so many texts, Arrow is quicker than a loop.
+_MANY = 1_000
 
 
 @dataclass(frozen=True)
@@ -75,52 +90,56 @@ class Readings:
 
 def read_numbers(texts: pd.Series) -> Readings:
     """Both readings of each text."""
-    texts = texts.reset_index(drop=True)
-    point, comma = np.full(len(texts), np.nan), np.full(len(texts), np.nan)
-    units = pd.Series("", index=texts.index, dtype="str")
-
-    is_bare = _matches(texts, _BARE_NUMBER)
-    point[is_bare] = texts[is_bare].astype(float)
-    whole = is_bare & ~texts.str.contains(".", regex=False).to_numpy(dtype=bool)
-    comma[whole] = point[whole]
-    grouped = _matches(texts, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", among=is_bare & ~whole)
-    comma[grouped] = np.round(point[grouped] * 1000)
-
-    unsettled = _matches(texts, _NUMBER_LIKE, among=~is_bare)
-    if not unsettled.any():
-        return Readings(point, comma, units)
-    rest = texts[unsettled]
-    if not rest.str.isascii().all():
-        rest = rest.str.translate(_LOOKALIKES)
-    infinite = rest[_matches(rest.str.lower(), "[+-]?(?:inf|infinity|∞)")]
-    point[infinite.index] = comma[infinite.index] = np.where(
-        infinite.str[0] == "-", -np.inf, np.inf
-    )
-
-    # A spreadsheet marks a number that it keeps as text with '12 or ="12"; a shared place is =2.
-    rest = rest.str.replace(r"""^'|^="?|["=]$""", "", regex=True)
-    rest = rest.str.replace(
-        r"([0-9][.,])[-—]{1,2}( ?\D{0,3})$", r"\g<1>00\2", regex=True
-    )  # CHF 950.-
-    rest = rest.str.replace(r"([0-9])(?:st|nd|rd|th)$", rf"\1{ORDINAL}", regex=True)
-    parts = rest.str.extract(_DRESSED).dropna(subset="digits").fillna("")
-    signs = parts["sign"] + parts["inner"] + parts["end"]
-    parts = parts[signs.isin(["", "+", "-", "()"])]
-    factor = pd.Series(np.where(signs.isin(["-", "()"]), -1.0, 1.0), index=signs.index)
+    values, units = np.full((2, len(texts)), np.nan), np.full(len(texts), "", dtype=object)
+    rest = ~_read_plain(texts, values) if len(texts) > _MANY else np.ones(len(texts), dtype=bool)
+    found = np.array(list(map(_reading, texts[rest].tolist())), dtype=object).reshape(-1, 4)
+    numbers, own_units, times = found[:, :2].astype(float), found[:, 2], found[:, 3]
+    has_times = times != ""
+    words = tuple(dict.fromkeys(times[has_times]))
     # An m may be metres, and a B bytes, unless they are money or stand beside other magnitudes.
-    times = parts["times"].str.lower()
-    is_doubtful = parts["times"].isin(["m", "b", "B"]) & (parts["before"] + parts["after"] == "")
-    if not (times[~is_doubtful] != "").any():
-        parts["after"], times = parts["after"].mask(is_doubtful, parts["times"]), times * 0
-    factor *= times.map(_TIMES).astype(float)
-    for mark, readings in ((".", point), (",", comma)):
-        pattern, grouping = _CONVENTIONS[mark]
-        digits = parts["digits"][_matches(parts["digits"], pattern)]
-        bare = digits.str.replace(grouping, "", regex=True).str.replace(",", ".")
-        found, by = bare.astype(float), factor[digits.index]
-        readings[digits.index] = (found * by).mask(by.abs() > 1, (found * by).round(3))
-    units[parts.index] = parts["before"] + parts["after"]
-    return Readings(point, comma, units, tuple(parts["times"][times != ""].unique()))
+    if set(words) <= {"m", "b", "B"} and not any(own_units[has_times]):
+        own_units, words = own_units + times, ()
+    else:
+        factors = [[_TIMES[word.lower()]] for word in times[has_times]]
+        numbers[has_times] = np.round(numbers[has_times] * factors, 3)
+    values[:, rest], units[rest] = numbers.T, own_units
+    return Readings(values[0], values[1], pd.Series(units, dtype="str"), words)
+
+
+def _read_plain(texts: pd.Series, values: Floats) -> Bools:
+    """Fill in both readings of digits with at most one mark. Tells which texts are settled."""
+    is_plain = _matches(texts, r"-?[0-9]{1,20}(?:[.,][0-9]{1,20})?")
+    plain, is_grouped = texts[is_plain], _matches(texts, _GROUPED.pattern)[is_plain]
+    numbers = plain.str.replace(",", ".").astype("float64[pyarrow]").to_numpy(dtype=float)
+    as_thousands = np.where(is_grouped, np.round(numbers * 1000), np.nan)
+    for side, other in zip(values, ",.", strict=True):
+        side[is_plain] = np.where(plain.str.contains(other, regex=False), as_thousands, numbers)
+    return is_plain | ~_matches(texts, f"{_BARE_NUMBER.pattern}|{_NUMBER_LIKE.pattern}")
+
+
+def _reading(text: str) -> tuple[float, float, str, str]:
+    """With a point, with a comma, the unit, and any word for thousands, not yet applied."""
+    if _BARE_NUMBER.fullmatch(text):
+        if _GROUPED.fullmatch(text):
+            return float(text), float(text.replace(".", "")), "", ""
+        return float(text), np.nan if "." in text else float(text), "", ""
+    if not _NUMBER_LIKE.fullmatch(text):
+        return _NO_NUMBER
+    if _INFINITE.fullmatch(text := text if text.isascii() else text.translate(_LOOKALIKES)):
+        return (end := -np.inf if text[0] == "-" else np.inf), end, "", ""
+    if not _UNTIDY.isdisjoint(text) or text.endswith(("st", "nd", "rd")):
+        for pattern, tidy in _TIDYING:
+            text = pattern.sub(tidy, text)
+    if not (match := _DRESSED.match(text)):
+        return _NO_NUMBER
+    first, before, inner, digits, times, after, last = match.groups("")
+    if (sign := _SIGNED.get(first + inner + last)) is None:
+        return _NO_NUMBER
+    point, comma = [
+        sign * float(digits.translate(to_python)) if form.fullmatch(digits) else np.nan
+        for form, to_python in _CONVENTIONS
+    ]
+    return point, comma, before + after, times
 
 
 def lists_codes(texts: pd.Series, counts: Ints) -> bool:
@@ -146,17 +165,17 @@ def lists_codes(texts: pd.Series, counts: Ints) -> bool:
 
 def is_currency(units: pd.Series) -> Bools:
     """Which units are a currency or a per-cent sign, and not just letters."""
-    return _matches(units, _CURRENCY, among=units.to_numpy() != "")
+    return _matches(units, _CURRENCY)
 
 
 def bare_numbers(texts: pd.Series) -> Bools:
     """Which texts are numbers, with at most a currency or a per-cent sign."""
-    readings = read_numbers(texts)
-    return np.asarray(readings.valid & ((readings.units == "") | is_currency(readings.units)))
+    codes, distinct = pd.factorize(texts)
+    readings = read_numbers(pd.Series(distinct))
+    return np.asarray(readings.valid & _matches(readings.units, f"|{_CURRENCY}"))[codes]
 
 
-def _matches(texts: pd.Series, pattern: str, among: Bools | None = None) -> Bools:
-    among = np.ones(len(texts), dtype=bool) if among is None else among
-    if not among.any():  # On a short column, compiling the pattern is most of the work.
-        return among
-    return among & texts.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
+def _matches(texts: pd.Series, pattern: str) -> Bools:
+    if len(texts) > _MANY:
+        return texts.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
+    return np.array(list(map(re.compile(pattern).fullmatch, texts.tolist())), dtype=bool)

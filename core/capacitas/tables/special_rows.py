@@ -4,12 +4,14 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import in_rows, quoted
 from capacitas.tables.grid import filled
 from capacitas.tables.header import Sample
-from capacitas.tables.numbers import bare_numbers, read_numbers
+from capacitas.tables.numbers import ORDINAL, bare_numbers, read_numbers
 from capacitas.values.suggestions import Direction
 
 _DIRECTIONS: dict[Direction, str] = {
@@ -54,6 +56,8 @@ def _gives_units(sample: Sample, i: int) -> bool:
     words, numeric = sample.words[i], sample.numeric_columns
     if sample.numbers[i].any() or not (sample.filled[i] & numeric).any():
         return False
+    if (read_numbers(pd.Series(sample.texts[i], dtype="str")).units == ORDINAL).any():
+        return False
     return bool(not (words & ~numeric).any() or (words & numeric).sum() * 2 > max(numeric.sum(), 2))
 
 
@@ -88,7 +92,8 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     for rows, what in kinds:
         if rows.any():
             notes.append(f"Skipped {what} in {in_rows(body.index[rows])}.")
-            body = body[~rows[body.index]]
+    if (skipped := np.any([rows for rows, _ in kinds], axis=0)).any():
+        body = body[~skipped]
     for _ in range(min(10, len(body) - 2)):
         if (kind := _trailing_row(body)) is None:
             break
@@ -107,9 +112,12 @@ def _stand_alone(body: pd.DataFrame, rows: pd.Series) -> pd.Series:
 
 def _subtotals(body: pd.DataFrame) -> pd.Series:
     """The rows before the last that are called a total, and sum up those since the one before."""
-    called = body.iloc[:-1, 0].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()
+    firsts = body.iloc[:-1, 0]
+    lowered = pc.ascii_lower(pa.array(firsts.array))
+    rows = np.flatnonzero(pc.match_substring(lowered, "total"))  # Quicker than the pattern.
+    called = rows[firsts.iloc[rows].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()]
     found, start = pd.Series(False, index=body.index), 0
-    for end in np.flatnonzero(called)[:_MOST_SUBTOTALS].tolist():
+    for end in called[:_MOST_SUBTOTALS].tolist():
         block = body.iloc[start : end + 1, 1:10]
         if any(_sums_up(column)[0] for _, column in block.items()):
             found.iloc[end], start = True, end + 1

@@ -81,7 +81,7 @@ def type_columns(
 
 def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
     """The quick way, for numbers that match `_PLAIN`. It adds their decimal mark."""
-    texts, has_point = _arrow(cells), False
+    texts, has_point, given = _arrow(cells), False, 0
     for data, starts, stops in filled_spans(texts):
         if data.min() < ord("-") or data.max() > ord("9"):
             return None
@@ -90,14 +90,13 @@ def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
         is_padded &= data[np.minimum(first + 1, stops - 1)] != ord(".")
         if is_padded.any() or min(data[first].min(), data[stops - 1].min()) < ord("0"):
             return None
-        has_point |= bool((data == ord(".")).any())
+        has_point, given = has_point or bool((data == ord(".")).any()), given + len(starts)
     try:
-        is_empty = pc.equal(pc.binary_length(texts), 0)
-        known = pc.if_else(is_empty, None, texts) if pc.any(is_empty).as_py() else texts
+        known = texts if given == len(texts) else pc.if_else(pc.equal(texts, ""), None, texts)
         values = known.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    if (np.abs(values) >= 1e15).any():
+    if (values >= 1e15).any() or (values <= -1e15).any():
         return None
     if has_point:
         may_group = (
@@ -150,8 +149,8 @@ def _gaps_note(name: str, marks: pd.Series, count: int) -> str:
 
 
 def _whole_if_possible(values: Floats) -> np.ndarray:
-    is_whole = (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
-    return values.astype(np.int64 if is_whole else float)
+    tests = ((np.abs(own) < 2**53) & (own == np.floor(own)) for own in (values[:100], values))
+    return values.astype(np.int64 if all(map(np.all, tests)) else float)
 
 
 class _Column:
@@ -172,7 +171,7 @@ class _Column:
     def _numbers(self) -> Bools:
         """The texts that count as numbers: ``12 kg`` only if that unit is the column's own."""
         valid, units = self.readings.valid, self.readings.units
-        lettered = valid & (units != "").to_numpy() & ~is_currency(units)
+        lettered = valid & ~units.isin(["", ORDINAL]).to_numpy() & ~is_currency(units)
         if lettered.any():
             stems = units.str.lower().str.removesuffix("s")
             usual = (stems == stems[lettered].mode()[0]).to_numpy()
@@ -268,7 +267,7 @@ class _Column:
         attempts.append((self._blank, self._misspelt()))
         for gaps, strays in {(g.tobytes(), s.tobytes()): (g, s) for g, s in attempts}.values():
             kept = self._texts[~gaps & ~strays]
-            steps = known_steps(kept)
+            steps = known_steps(kept.tolist())
             if steps is not None and (len(set(steps.values())) > 1 or len(self._rows) < 3):
                 self._report_gaps(gaps)
                 self._report_strays(strays, "one of the column's levels")
@@ -277,14 +276,14 @@ class _Column:
 
     def _misspelt(self) -> Bools:
         """Texts that occur once and are nearly one that occurs more often."""
-        lower = self._texts.str.lower()
-        totals = pd.Series(self._counts).groupby(lower).transform("sum")
+        lower = np.array([text.lower() for text in self._texts.tolist()], dtype=object)
+        totals = (lower[:, None] == lower) @ self._counts
         usual = [text for text in lower[totals > 1] if len(text) > 2]
         return np.array(
             [
                 total == 1
-                and known_steps([text, *usual]) is None
                 and bool(difflib.get_close_matches(text, usual, cutoff=0.65))
+                and known_steps([text, *usual]) is None
                 for text, total in zip(lower, totals, strict=True)
             ]
         )
@@ -331,8 +330,8 @@ class _Column:
         if len(texts) <= 2 * MOST_LEVELS:
             keys = texts.map(_key, na_action="ignore")
             are_categories = keys.nunique() * 2 <= len(self._rows)
-            variants = texts[keys.duplicated(keep=False) & are_categories]
-            for _, group in variants.groupby(keys):
+            is_variant = keys.duplicated(keep=False).to_numpy() & ~gaps & are_categories
+            for _, group in texts[is_variant].groupby(keys) if is_variant.any() else ():
                 texts[group.index] = self._spelling(group.index)
                 self._notes.append(f"In {quoted(self.name)}, {listed(group)} are one value.")
         return pd.Series(texts.array.take(self._codes), self._rows)

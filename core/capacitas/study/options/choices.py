@@ -34,6 +34,14 @@ def sets_in(model: ChoquetModel, rows: pd.DataFrame) -> Sets | None:
     return Sets(np.ones(len(rows), dtype=int), rows.index)
 
 
+def with_set_columns(results: pd.DataFrame, rows: pd.DataFrame, sets: Sets | None) -> pd.DataFrame:
+    """Results for the rows, behind any of their columns that name the sets."""
+    if sets is None:
+        return results
+    keys = [name for name in sets.keys if name in rows]
+    return pd.concat([sets.keys[keys], results.drop(columns=keys, errors="ignore")], axis=1)
+
+
 def names_within(model: ChoquetModel, rows: pd.DataFrame, sets: Sets) -> pd.Series | None:
     """The first category that tells the options of each set apart, such as a brand."""
     for scale, (_, cells) in zip(model.scales, model.columns_of(rows).items(), strict=True):

@@ -143,6 +143,11 @@ class Scored:
             )
         return with_columns(table, found)
 
+    def for_export(self, groups: Mapping[str, str]) -> pd.DataFrame:
+        """All results in the rows' own order, with their sets, sub-scores and details."""
+        results = self.with_details(self.with_sub_scores(self.results, groups))
+        return choices.with_set_columns(results, self.rows, self.sets)
+
     def top_contributions(self, count: int) -> pd.DataFrame:
         """(options, criteria) contributions of the best options, in rank order."""
         best = self.order[:count]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.errors import InputError, blame, collect_warnings, warn_again
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
@@ -25,9 +25,8 @@ from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.sizes import check_size
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Study
-from capacitas.study.names import with_names
 from capacitas.study.options.broken import warn_of_broken
-from capacitas.study.options.choices import names_within, sets_in
+from capacitas.study.options.choices import with_set_columns
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.cures import Cure
@@ -37,8 +36,9 @@ from capacitas.study.options.findings import main_findings, settings_summary
 from capacitas.study.options.fits import Compared, OptionFit
 from capacitas.study.options.held_out import evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
+from capacitas.study.options.scored import Scored
 from capacitas.study.options.shapes import shapes_in_brief, surprises
-from capacitas.study.options.tables import details, ranking_table
+from capacitas.study.options.tables import details, with_columns
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
 from capacitas.tables.roles import is_called_grade
@@ -395,21 +395,10 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
         with blame(table.source):
             rows, names = rows_to_score(self.model, table, name)
-            results = ranking_table(self.model, rows)
-        with collect_warnings():  # Scoring has told if the sets are lacking.
-            sets = sets_in(self.model, rows)
-        if sets is not None and names is None:
-            names = names_within(self.model, rows, sets)
+            scored = Scored.of(self.model, rows, names)
+        warn_again(scored.warnings)
         more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
-        results = with_names(pd.concat([results, more], axis=1), names)
-        keys = [] if sets is None else [name for name in sets.keys if name in rows]
-        return pd.concat(
-            [
-                (rows if sets is None else sets.keys)[keys],
-                results.drop(columns=keys, errors="ignore"),
-            ],
-            axis=1,
-        )
+        return with_set_columns(with_columns(scored.results, more), rows, scored.sets)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:

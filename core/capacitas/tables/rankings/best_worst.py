@@ -21,7 +21,9 @@ def find_best_worst(
     sample: Sample, names: list[str], groups: Mapping[str, list[str]]
 ) -> Iterator[Question]:
     """Two columns that never agree, and pick from what was shown or are called best and worst."""
-    for title, group in groups.items():
+    alone = (name for name in names if not any(name in group for group in groups.values()))
+    marked = [name for name in alone if _has_ends(sample.cells[name])]
+    for title, group in [*groups.items(), *[("best and worst", marked)] * bool(marked)]:
         if not any(_has_numbers(sample, name) for name in group):
             ends = ends_in(sample.frame[group])
             once = [(ends == end).sum(axis=1)[ends.any(axis=1)] == 1 for end in (1, 3)]
@@ -43,6 +45,12 @@ def find_best_worst(
             taken |= {best, worst}
             claim = Claim.RANKING if shown else Claim.GUESS
             yield Question(f"{best} and {worst}", "best-worst", (best, worst, *shown), claim=claim)
+
+
+def _has_ends(cells: pd.Series) -> bool:
+    """Whether a column says little else than that its label is best or worst."""
+    is_short = not holds_numbers(cells) and cells.nunique() <= 3
+    return is_short and bool((ends_in(cells.to_frame()) % 2).any())
 
 
 def _has_numbers(sample: Sample, name: str) -> bool:

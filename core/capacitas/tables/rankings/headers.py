@@ -27,7 +27,7 @@ _FORMS = (
     r"(?P<question>.*?)\s*\[(?P<item>.+)\]",
     r"(?P<question>.+) \(choice=(?P<item>.+)\)",
     r"(?P<question>.+) [-–—] (?P<item>.+)",
-    r"(?P<item>.+?)[_ .]+\(?(?P<question>rank(ing)?|position|place|choice|preference)\)?",
+    r"(?P<item>.+?)[_ .]+\(?(?P<question>rank(ing)?|position|place|choice|preference|points)\)?",
     r"(?P<question>.+\?)/(?P<item>.+)",
     r"(?P<question>.+)/(?P<item>.+)",
     r"(?P<question>.*?)[_ .#]*(?P<item>\d+(st|nd|rd|th)?)",

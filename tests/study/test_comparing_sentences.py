@@ -1,0 +1,41 @@
+"""Sentences that set one model's held-out figures against another's."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from capacitas.study.labels.drivers import accuracy_caveat
+from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.options.findings import rival_finding
+from capacitas.study.options.held_out import Accuracy, Evaluation
+
+
+@pytest.mark.parametrize(
+    ("losses", "ending"),
+    [
+        ([0.03, 0.031, 0.029, 0.03, 0.03], "the classic one loses 3.0 points."),
+        ([0.001, 0.002, 0.001, 0.001, 0.12], "loses in every fold, but too unevenly to be sure."),
+        (
+            [-0.001, -0.002, -0.001, -0.001, -0.12],
+            "gains in every fold, but too unevenly to be sure.",
+        ),
+        ([-0.001, 0.002, 0.001, 0.001, 0.12], "the difference is within noise."),
+        ([0.0001, 0.0002, 0.0001, 0.0001, 0.012], "the difference is within noise."),
+    ],
+)
+def test_the_classic_model_beside_the_automatic_one(losses, ending):
+    own, rival = (Accuracy(np.full(5, 0.8) - less, None, None) for less in (0, np.array(losses)))
+    model = SimpleNamespace(training=SimpleNamespace(is_automatic=True))
+    assert rival_finding(model, Evaluation(own, own, own, own, rival=rival)).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("forest", "misses"),
+    [([0.8, 0.81, 0.8, 0.79, 0.8], True), ([0.31, 0.31, 0.31, 0.31, 0.31], False)],
+)
+def test_a_model_misses_something_only_if_another_clearly_beats_it(forest, misses):
+    taus = {"consensus": [0.2] * 5, "choquet": [0.1, 0.5, 0.1, 0.5, 0.2], "forest": forest}
+    said = accuracy_caveat({n: LabelAccuracy(np.array(t), None, None) for n, t in taus.items()})
+    assert "does not clearly beat" in said
+    assert ("misses something" in said) == misses
