@@ -1,4 +1,5 @@
 import gc
+import math
 import os
 
 import pytest
@@ -13,7 +14,9 @@ def pytest_collection_finish():
 
 
 @pytest.fixture
-def two_calibration_folds(monkeypatch):
-    """For tests of pages and studies, which would spend most of their time on these refits."""
-    monkeypatch.setattr("capacitas.choquet.calibration._FOLDS", 2)
-    monkeypatch.setattr("capacitas.choquet.calibration._FEWER_FOLDS", 2)
+def uncalibrated(request, monkeypatch):
+    """For tests that ask nothing of the chances, and would spend most of their time on the refits
+    that calibrate them. As with too few rows, a model keeps the link of its own scores.
+    """
+    if not request.node.get_closest_marker("calibrated"):
+        monkeypatch.setattr("capacitas.choquet.calibration._LEAST_ROWS", math.inf)

@@ -14,9 +14,11 @@ from benchmarks.browser import chromium, find_chromium, served
 from capacitas.serving.browsers import COOKIE
 from tests.helpers import ROOT, needed
 
-# The command, with a thread that answers each line by how much of the visitors' data is alive.
+# The command, with a thread that answers each line by how much of the visitors' data is alive. Its
+# fits are as under the fixture uncalibrated; the tests with a server of their own have whole ones.
 WATCHED = """
-import gc, sys, threading
+import gc, math, sys, threading
+from capacitas.choquet import calibration
 from capacitas.cli.launcher import app_script
 from capacitas.cli.main import run
 
@@ -29,6 +31,7 @@ def watch():
             print(held, file=file)
 
 assert app_script().parent.name == "_app"
+calibration._LEAST_ROWS = math.inf
 threading.Thread(target=watch, daemon=True).start()
 run(sys.argv[1:])
 """
@@ -39,7 +42,8 @@ def browser():
     needed("chromium", find_chromium())
     expect.set_options(timeout=60_000)
     # One process for all tabs compiles the app's scripts once.
-    with chromium("--process-per-site", "--force-prefers-reduced-motion") as browser:
+    roomy = "--js-flags=--min-semi-space-size=64 --initial-old-space-size=1000"
+    with chromium("--process-per-site", "--force-prefers-reduced-motion", roomy) as browser:
         yield browser
 
 

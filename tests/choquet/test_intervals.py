@@ -9,7 +9,10 @@ from capacitas.choquet.intervals import Shortfall
 from capacitas.choquet.refits import Refits
 from tests.helpers import INPUTS
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 
 
 def table(seed, rows, both=0.0, noise=0.02):

@@ -15,6 +15,8 @@ from tests.helpers import (
     random_capacity,
 )
 
+pytestmark = pytest.mark.usefixtures("uncalibrated")
+
 # Those good at maths should be good at languages, and those weak at it at physics (after Grabisch).
 STUDENTS = np.array([[18, 16, 10], [18, 10, 16], [10, 16, 10], [10, 10, 16]]) / 20
 ORDER = [(1, 0, 2, 3)]

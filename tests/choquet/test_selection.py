@@ -15,7 +15,10 @@ from capacitas.choquet.screening import has_promise
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from tests.helpers import graded_options
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 
 
 def simulated(score, rows=400, n=3, noise=0.02, seed=0):

@@ -8,7 +8,10 @@ import pytest
 from capacitas import ChoquetRanker, load_model
 from tests.helpers import ROOT, coffees
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 COFFEE = ROOT / "sample_data" / "simulated_coffee.csv"
 FIT = "fit", "--target", "grade", "-o", "m.json"
 X, y = coffees()

@@ -11,7 +11,10 @@ from capacitas import InputError, load_model, read_table
 from capacitas.formats.saved import open_file, open_saved, study_bytes
 from tests.helpers import INPUTS, ROOT, mixed_options
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 FLATS = ROOT / "sample_data" / "simulated_flats.csv"
 
 

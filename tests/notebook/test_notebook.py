@@ -20,7 +20,10 @@ from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.study import OptionStudy
 from tests.helpers import ROOT, coffees, mixed_options, ranked_cases, table_of, ticked_cases
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 X, y = mixed_options(0, rows=80)
 RANKER = ChoquetRanker(C=1000, directions="auto")
 CASES, PLACES = ranked_cases(0, rows=80)

@@ -80,7 +80,7 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor(monkeypatch, two_calibration_folds):
+def visitor(monkeypatch, uncalibrated):
     monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
     # The app has no custom components, and looking for them reads every installed package.
     monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)

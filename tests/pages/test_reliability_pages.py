@@ -5,6 +5,8 @@ import pytest
 from pages.components import routes
 from tests.helpers import INPUTS, mixed_options
 
+pytestmark = pytest.mark.calibrated
+
 
 def in_tab(visitor, title, key="reliability"):
     visitor.app.session_state[key] = title

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from capacitas._util.arrays import Floats, Ints
 
-# Up to here a table of running counts per grade is quicker than going bit by bit.
-_FEW_GRADES = 12
+# Up to so many grades, or cells, a table of running counts is quicker than going bit by bit.
+_FEW_GRADES, _FEW_CELLS = 12, 30_000
 
 
 def dense_grades(values: Floats | Ints) -> Ints:
@@ -36,12 +36,12 @@ def higher_in_prefix(grades: Ints, ends: Ints, weights: Floats | None = None) ->
     Grades are integers from 0. Takes O(N log G) for N rows and G grades.
     """
     top = int(grades.max())
-    if top >= _FEW_GRADES:
+    if top >= _FEW_GRADES and top * len(grades) > _FEW_CELLS:
         return _higher_in_prefix_by_bits(grades, ends, top.bit_length(), weights)
     running = np.zeros((top + 1, len(grades) + 1), dtype=np.int32 if weights is None else float)
     higher = grades > np.arange(top)[:, None]
     counted = higher if weights is None else higher * weights
-    np.cumsum(counted, axis=1, dtype=running.dtype, out=running[:top, 1:])
+    counted.cumsum(axis=1, dtype=running.dtype, out=running[:top, 1:])
     return np.asarray(running[grades, ends])
 
 

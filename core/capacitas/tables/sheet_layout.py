@@ -14,7 +14,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from capacitas._util.files import MB, check_size
-from capacitas.tables.limits import check_shape
+from capacitas.tables.limits import MOST_COLUMNS, check_shape
 
 # The built-in number formats that change what a number means (ECMA-376, 18.8.30).
 _BUILT_IN = {"9": "0%", "10": "0.00%", "45": "mm:ss", "47": "mm:ss.0"}
@@ -87,8 +87,8 @@ class Layout:
 
     @property
     def holds_a_table(self) -> bool:
-        """Whether two rows have two cells each, unlike a cover sheet or an empty one."""
-        return self._wide_rows > 1
+        """Whether two rows have two cells each, or one has too many to go on reading it."""
+        return self._wide_rows > 1 or self._in_row > MOST_COLUMNS
 
     def _meet(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]

@@ -16,7 +16,10 @@ from capacitas import (
 from capacitas._util.errors import collect_warnings
 from tests.helpers import coffees, confounded
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 X, y = coffees()
 ROAST, ALTITUDE = "roast (°C)", "altitude (m)"
 

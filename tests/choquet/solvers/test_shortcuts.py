@@ -10,7 +10,10 @@ from capacitas.choquet.solvers.newton import Newton
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import graded_options, minimum_features
 
-pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
+    pytest.mark.usefixtures("uncalibrated"),
+]
 
 
 def spy(monkeypatch, owner, name):

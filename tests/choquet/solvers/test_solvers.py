@@ -7,6 +7,8 @@ from capacitas import Capacity, ChoquetRanker, DataWarning, InputError
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import all_monotonicity_rows, all_pairs, graded_options, minimum_features
 
+pytestmark = pytest.mark.usefixtures("uncalibrated")
+
 
 def all_pairs_qp(X, y, k, C):
     features, (better, worse) = minimum_features(X, k), all_pairs(y)

@@ -21,6 +21,8 @@ from capacitas.tables.reader import table_from_file
 from capacitas.values.judgements import Judgement
 from tests.helpers import INPUTS, graded_options, table_of
 
+pytestmark = pytest.mark.usefixtures("uncalibrated")
+
 ORDER = (INPUTS / "candidates_order.txt").read_text()
 
 

@@ -10,6 +10,8 @@ from capacitas.study.workspace import Workspace
 from capacitas.values.judgements import Judgement
 from tests.helpers import graded_options, table_of
 
+pytestmark = pytest.mark.usefixtures("uncalibrated")
+
 X, Y = graded_options(0, rows=200, noise=0.1)
 CLEAN, ROWS = X.assign(grade=Y), np.arange(200)
 # A fault in a table, a word of its finding, and its cure.

@@ -9,6 +9,8 @@ from capacitas.study.options.held_out import evaluate
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from tests.helpers import all_pairs, unguessed
 
+pytestmark = pytest.mark.usefixtures("uncalibrated")
+
 
 def evaluated(X, y, n_jobs=None, **settings):
     frame = pd.DataFrame(X).add_prefix("c").assign(grade=y)
@@ -28,7 +30,7 @@ def test_suggested_directions_do_not_leak_into_held_out_figures():
     assert np.mean([run.model.c_indices for run in runs]) < 0.6
 
 
-def test_a_group_column_keeps_copies_from_flattering_the_model(two_calibration_folds):
+def test_a_group_column_keeps_copies_from_flattering_the_model():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.random((30, 12))).add_prefix("c").assign(grade=np.arange(30) % 2)
     copies = pd.concat([frame.assign(site=rng.permutation(30))] * 5, ignore_index=True)

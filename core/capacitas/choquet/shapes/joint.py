@@ -6,6 +6,7 @@ over its effective number of parameters. One that the data does not need shrinks
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 from scipy.linalg import block_diag, cholesky, solve_triangular
@@ -23,7 +24,7 @@ _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
 # to keep.
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
-_SETTLED = 0.3
+_SETTLED, _ROUNDING = 0.3, 1e-9
 # The curvature is kept until two rows' scores have moved this far against each other.
 _SAME_CURVATURE = 0.6
 # With more rows than this, and less curvature in all than that, steps take single precision.
@@ -181,7 +182,7 @@ class JointFit:
 
     def _turned(self, columns: Floats) -> Floats:
         """basisᵀ · columns, a block at a time."""
-        starts = np.cumsum([0, *map(len, self._roots)])
+        starts = accumulate(map(len, self._roots), initial=0)
         return np.concatenate(
             [r.T @ columns[s : s + len(r)] for r, s in zip(self._roots, starts, strict=False)]
         )
@@ -230,7 +231,10 @@ class JointFit:
             self._value = self._likelihood.value(self.surface.scores)
             return float(self._value - z @ z / 2)
 
-        least = gain_at(start := self._inverse @ old.point)
+        start = self._inverse @ old.point
+        # Only a part that has shrunk away moves the start off the point.
+        is_same = np.abs(self._basis @ start - old.point).max() < _ROUNDING
+        least = self._value - start @ start / 2 if is_same else gain_at(start)
         for size in (1, 0.5, 0.25, 0.1, 0):
             if gain_at(start + size * (goal - start)) >= least:
                 break

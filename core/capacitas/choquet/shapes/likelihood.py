@@ -12,6 +12,8 @@ from capacitas.choquet.dataset import Rows
 from capacitas.choquet.pairs import coarse_grades
 
 _MOST_CLASSES = 32
+# Beyond this margin, log(1 + eᵐ) is m to the last digit.
+_FAR = 36.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,8 @@ class OrdinalLikelihood:
         self._grades = coarse_grades(evidence.grades, _MOST_CLASSES, self._weights)
         self._sizes = np.bincount(self._grades, self._weights)
         self._thresholds = logit(np.cumsum(self._sizes)[:-1] / max(self._sizes.sum(), 1e-300))
+        self._steps = np.diff(np.eye(len(self._thresholds)), axis=0)
+        self._tails: Floats = np.zeros((2, len(self._grades)))
         self._won = np.where(self._stated.tied, 0.5, 1.0)
 
     def value(self, scores: Floats) -> float:
@@ -84,9 +88,9 @@ class OrdinalLikelihood:
         gradient = np.bincount(first, surprise, rows) * 1.0 - np.bincount(second, surprise, rows)
         stiffness, slack = np.zeros(0), np.zeros((0, 0))
         if len(graded):
-            below, above = self._tails(scores, self._thresholds)
+            below, above = self._tails
             gradient[graded] += self._weights * (below - above)
-            _, hessian, bends = self._by_thresholds(below, above)
+            _, hessian, bends = self._by_thresholds()
             root = np.zeros((len(hessian) + 2, len(hessian)))
             root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
             slack = (
@@ -95,28 +99,21 @@ class OrdinalLikelihood:
             stiffness = bends.sum(axis=0)
         return Expansion(gradient, stiffness, slack, self._stated.pairs, chance * (1 - chance))
 
-    def _margins(self, scores: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
+    def _of_grades(self, scores: Floats, thresholds: Floats) -> tuple[float, Floats]:
+        """Their log-likelihood, and each row's chance of a lower grade and of a higher one."""
+        if ((widths := thresholds[1:] - thresholds[:-1]) <= 0).any():
+            return -np.inf, self._tails
         bounds, own = np.concatenate([[-np.inf], thresholds, [np.inf]]), scores[: len(self._grades)]
-        return bounds[self._grades] - own, own - bounds[self._grades + 1]
+        margins = np.array([bounds[self._grades] - own, own - bounds[1:][self._grades]])
+        odds = np.exp(np.minimum(margins, _FAR))
+        losses = np.log1p(odds) + np.maximum(margins - _FAR, 0)
+        between = self._sizes[1:-1] @ np.log(-np.expm1(-widths))
+        return float(between - (losses @ self._weights).sum()), odds / (1 + odds)
 
-    def _tails(self, scores: Floats, thresholds: Floats) -> tuple[Floats, Floats]:
-        """Each row's chance of a lower grade than it has, and of a higher one."""
-        lower, upper = self._margins(scores, thresholds)
-        return expit(lower), expit(upper)
-
-    def _of_grades(self, scores: Floats, thresholds: Floats) -> float:
-        if ((widths := np.diff(thresholds)) <= 0).any():
-            return -np.inf
-        margins = np.array(self._margins(scores, thresholds))
-        ends = -self._weights @ (np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))).sum(
-            axis=0
-        )
-        return float(ends + self._sizes[1:-1] @ np.log(-np.expm1(-widths)))
-
-    def _by_thresholds(self, below: Floats, above: Floats) -> tuple[Floats, Floats, Floats]:
+    def _by_thresholds(self) -> tuple[Floats, Floats, Floats]:
         """The gradient and curvature in the thresholds, and each row's curvature at its two."""
-        tails = np.array([below, above])
-        pulls, bends = self._weights * tails, self._weights * tails * (1 - tails)
+        pulls = self._weights * self._tails
+        bends = pulls * (1 - self._tails)
 
         def gathered(from_over: Floats, from_under: Floats) -> Floats:
             over, under = (
@@ -125,8 +122,8 @@ class OrdinalLikelihood:
             )
             return np.asarray(under[:-1] + over[1:], dtype=float)
 
-        odds = 1 / np.expm1(np.minimum(np.diff(self._thresholds), 700))
-        steps = np.diff(np.eye(len(self._thresholds)), axis=0)
+        steps = self._steps
+        odds = 1 / np.expm1(np.minimum(steps @ self._thresholds, 700))
         push = self._sizes[1:-1] * odds
         hessian = (
             np.diag(gathered(*bends) + 1e-9 * self._sizes.sum())
@@ -136,15 +133,17 @@ class OrdinalLikelihood:
 
     def _settle(self, scores: Floats) -> float:
         """Move the thresholds to their best by Newton's method, and give the value there."""
-        value = self._of_grades(scores, self._thresholds)
+        value, self._tails = self._of_grades(scores, self._thresholds)
         for _ in range(50):
-            gradient, hessian, _ = self._by_thresholds(*self._tails(scores, self._thresholds))
+            gradient, hessian, _ = self._by_thresholds()
             step = np.linalg.solve(hessian, gradient)
             if step @ gradient < 1e-3:
                 break
-            for size in 0.5 ** np.arange(40):
-                if (trial := self._of_grades(scores, self._thresholds + size * step)) > value:
-                    self._thresholds, value = self._thresholds + size * step, trial
+            for halvings in range(40):
+                thresholds = self._thresholds + step / 2**halvings
+                trial, tails = self._of_grades(scores, thresholds)
+                if trial > value:
+                    self._thresholds, self._tails, value = thresholds, tails, trial
                     break
             else:
                 break

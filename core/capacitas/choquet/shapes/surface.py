@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +55,7 @@ class Surface:
     @cached_property
     def blocks(self) -> list[slice]:
         """Where each axis's heights are in the point."""
-        ends = np.cumsum([0] + [axis.size for axis in self.axes]).tolist()
+        ends = accumulate((axis.size for axis in self.axes), initial=0)
         return [slice(*bounds) for bounds in pairwise(ends)]
 
     @property
@@ -120,6 +120,9 @@ class Surface:
         """``pulls @ jacobian()``, without that matrix."""
         parts = []
         for i, axis in enumerate(self.axes):
+            if not self.claims[i].any():
+                parts.append(axis.at_nodes(pulls))
+                continue
             extra = pulls * self._slopes[i]
             own, upper = axis.at_nodes(pulls + extra), extra @ self.utilities[i]
             own[self.shapes[i].argmax()] -= upper
@@ -133,8 +136,9 @@ class Surface:
         moves: Floats = np.zeros((len(self.point), len(rows)), precision)
         for i, (axis, block) in enumerate(zip(self.axes, self.blocks, strict=True)):
             own, slope = moves[block], self._slopes[i]
-            own[axis.right, rows] = (1 + slope) * axis.share
-            own[axis.left, rows] = (1 + slope) * (1 - axis.share)
+            far, cells = (1 + slope) * axis.share, own.reshape(-1)
+            cells[axis.right * len(rows) + rows] = far.astype(precision)
+            cells[axis.left * len(rows) + rows] = (1 + slope - far).astype(precision)
             if slope.any():  # The lowest and the highest node set the scale of all the others.
                 own[self.shapes[i].argmax()] -= slope * utilities[i]
                 own[self.shapes[i].argmin()] -= slope * (1 - utilities[i])

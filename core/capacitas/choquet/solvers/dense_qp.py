@@ -29,7 +29,7 @@ def solve_dual(
     weights = start * is_cut
     last_slack = weights @ (offsets - rows @ (start @ rows)) / max(weights.sum(), 1e-300)
     unit = 1 / np.sqrt(_CURVATURE * C)
-    constraints = np.column_stack([rows, is_cut * unit])
+    constraints = np.concatenate([rows, unit * is_cut[:, None]], axis=1)
     linear = np.zeros(constraints.shape[1])
     linear[-1] = C * unit
     # Nearly dependent rows can make it cycle; a cold start with a looser tolerance gets past that.
@@ -38,7 +38,7 @@ def solve_dual(
             np.eye(len(linear)),
             linear,
             -constraints,
-            np.clip(last_slack, 0, 1) * is_cut - offsets,
+            min(max(float(last_slack), 0.0), 1.0) * is_cut - offsets,
             np.full(len(rows), -1e30),
             ((start > 0) & warm).astype(np.intc),
             primal_tol=tolerance,

@@ -53,9 +53,11 @@ class WorkingSet:
             return
         self.rows = np.concatenate([self.rows, rows])
         border = rows @ self.rows.T
-        self.gram = np.concatenate([np.column_stack([self.gram, border[:, :-count].T]), border])
-        self.offsets = np.concatenate([self.offsets, np.full(count, offset or 0.0)])
-        self.is_cut = np.concatenate([self.is_cut, np.full(count, offset is not None)])
+        gram = np.empty((len(self.rows),) * 2)
+        gram[:-count, :-count], gram[-count:], gram[:, -count:] = self.gram, border, border.T
+        self.gram = gram
+        self.offsets = np.concatenate([self.offsets, [offset or 0.0] * count])
+        self.is_cut = np.concatenate([self.is_cut, [offset is not None] * count])
         self.multipliers = np.concatenate([self.multipliers, np.zeros(count)])
         self._idle = np.concatenate([self._idle, np.zeros(count, dtype=int)])
 
