@@ -11,6 +11,7 @@ for pool in ("OMP", "OPENBLAS"):
 
 def pytest_collection_finish():
     gc.freeze()  # Collections need not walk through the imported libraries again and again.
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
@@ -20,3 +21,32 @@ def uncalibrated(request, monkeypatch):
     """
     if not request.node.get_closest_marker("calibrated"):
         monkeypatch.setattr("capacitas.choquet.calibration._LEAST_ROWS", math.inf)
+
+
+@pytest.fixture(scope="session")
+def fold_results():
+    return {}
+
+
+@pytest.fixture
+def shared_folds(uncalibrated, fold_results, monkeypatch):
+    """For tests of pages and studies, which fit a few tables again and again: a held-out fold of
+    the very same rows and settings is fitted once.
+    """
+    import joblib
+
+    from capacitas.choquet import calibration
+    from capacitas.study.labels import held_out as of_labels
+    from capacitas.study.options import held_out as of_options
+
+    def remembered(fit):
+        def once(*arguments):
+            key = joblib.hash((vars(calibration)["_LEAST_ROWS"], arguments[:-1]))
+            if key not in fold_results:
+                fold_results[key] = fit(*arguments)
+            return fold_results[key]
+
+        return once
+
+    for module, name in ((of_options, "fit_model"), (of_labels, "_forecast")):
+        monkeypatch.setattr(module, name, remembered(getattr(module, name)))

@@ -1,9 +1,12 @@
 import pytest
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
 from streamlit.testing.v1 import AppTest
 
 from pages.components import routes
 from pages.components.text import literal
 from tests.helpers import ROOT
+
+SCRIPTS = ScriptCache()  # A server compiles each page once, and AppTest would for each run.
 
 
 class Visitor:
@@ -80,8 +83,9 @@ class Visitor:
 
 
 @pytest.fixture
-def visitor(monkeypatch, uncalibrated):
+def visitor(monkeypatch, shared_folds):
     monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
     # The app has no custom components, and looking for them reads every installed package.
     monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
+    monkeypatch.setattr("streamlit.testing.v1.local_script_runner.ScriptCache", lambda: SCRIPTS)
     return Visitor()

@@ -15,7 +15,7 @@ from capacitas.tables.reader import table_from_bytes, table_from_file
 from capacitas.values.corrections import Correction
 from tests.helpers import INPUTS, ROOT, table_of
 
-pytestmark = pytest.mark.usefixtures("uncalibrated")
+pytestmark = pytest.mark.usefixtures("shared_folds")
 QUARTER, TOP3 = (pd.read_csv(INPUTS / f"{name}.csv").head(60) for name in ("quarter", "top3"))
 # For each job: a table, a column to ignore, and a setting to change.
 JOBS = {

@@ -185,9 +185,9 @@ def _record_keeping(known: pd.Series) -> str | None:
         return "record keeping"
     if holds_numbers(known):
         return None
-    head = known.head(100).astype("str")
-    matching = (kind for kind, form in _CONTENTS.items() if head.str.fullmatch(form).mean() > 0.8)
-    return next(matching, None)
+    head = list(map(str, known.head(100).tolist()))
+    fits = {k: sum(map(bool, map(re.compile(f).fullmatch, head))) for k, f in _CONTENTS.items()}
+    return next((kind for kind, count in fits.items() if count > 0.8 * len(head)), None)
 
 
 def contents_of(cells: pd.Series) -> str:

@@ -44,6 +44,7 @@ def test_a_group_column_keeps_copies_from_flattering_the_model():
     assert found["group"] < 0.7 < 0.9 < found["ignored"]
 
 
+@pytest.mark.xdist_group("workers")
 def test_the_number_of_workers_changes_nothing():
     X = np.random.default_rng(0).random((60, 3))
     one, two = (evaluated(X, X.min(1), n_jobs, bins=3, C=100) for n_jobs in (1, 2))
