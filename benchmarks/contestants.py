@@ -86,9 +86,9 @@ CONTESTANTS: dict[str, Callable[[Any, Any, int], Scorer]] = {
 }
 
 
-def own_peak_megabytes() -> float:
-    """This process's peak resident memory."""
-    status = Path("/proc/self/status")
+def own_peak_megabytes(process: int | str = "self") -> float:
+    """This process's peak resident memory; on Linux also another's, by its id."""
+    status = Path(f"/proc/{process}/status")
     if status.exists():  # On Linux, getrusage also counts the parent's memory before the start.
         return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

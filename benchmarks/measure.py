@@ -70,6 +70,14 @@ def simulated_options(rows: int, n: int, classes: int = 5) -> tuple[Floats, Ints
     return X, scores.argsort().argsort() * classes // rows
 
 
+def simulated_rankings(rows: int, labels: int) -> tuple[Floats, Floats]:
+    """Eight features, and positions whose Plackett-Luce worths follow them along curves."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, 8))
+    worths = np.tanh(X @ random.normal(size=(8, 6))) @ random.normal(size=(6, labels))
+    return X, (-worths - random.gumbel(size=worths.shape)).argsort().argsort() + 1.0
+
+
 def simulated_capacity(random: np.random.Generator, n: int, *, interacting: int) -> Capacity:
     """A random mix of single criteria, and of the minimum or maximum of this many pairs."""
     names = [f"x{i + 1}" for i in range(n)]

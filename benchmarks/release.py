@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -14,12 +13,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from playwright.sync_api import Browser
 
 from benchmarks import label_ranking, shapes
-from benchmarks.app import simulated_file, wait
-from benchmarks.browser import chromium, served, upload
-from benchmarks.measure import ONE_THREAD, Check, arguments, report
+from benchmarks.app import simulated_file, to_heatmap
+from benchmarks.browser import chromium, served
+from benchmarks.measure import ONE_THREAD, Check, arguments, report, simulated_rankings
 
 NOW = Path(__file__).resolve().parents[1]
 _MOST_SECONDS = 300
@@ -90,10 +88,7 @@ def _halves(X: pd.DataFrame, Y: np.ndarray) -> tuple[object, ...]:
 
 def labels(folder: Path, earlier: Path) -> list[Check]:
     """`AutoLabelRanker` on half of each standard set, and on 1,000 simulated rows of 100 labels."""
-    random = np.random.default_rng(0)
-    X = random.normal(size=(2_000, 8))
-    worths = np.tanh(X @ random.normal(size=(8, 6))) @ random.normal(size=(6, 100))
-    places = (-worths - random.gumbel(size=worths.shape)).argsort().argsort() + 1.0
+    X, places = simulated_rankings(2_000, 100)
     groups = {
         "13 sets": {n: _halves(*label_ranking.load(folder, n)) for n in label_ranking.SETS},
         "100 labels": {"simulated": _halves(pd.DataFrame(X).add_prefix("x"), places)},
@@ -108,23 +103,6 @@ def labels(folder: Path, earlier: Path) -> list[Check]:
     return checks
 
 
-def _to_heatmap(browser: Browser, address: str, file: Path, *, is_on_fit_page: bool) -> float:
-    page = browser.new_page(viewport={"width": 1400, "height": 1000})
-    wait(page, partial(page.goto, address), "h3", "Or try a sample")
-    start = time.perf_counter()
-    upload(page, file)
-    page.get_by_role("button", name="Fit a model").click(timeout=300_000)
-    if not is_on_fit_page:
-        page.get_by_text("On rows it has not seen").wait_for(timeout=300_000)
-        page.get_by_test_id("stSidebarNav").get_by_text("Importance and interaction").click()
-    page.locator(".stMain .heatmaplayer image:visible").first.wait_for(timeout=300_000)
-    spent = time.perf_counter() - start
-    if is_on_fit_page:  # Or the measuring would slow the next round.
-        page.get_by_role("button", name="Skip measuring").click()
-    page.close()
-    return spent
-
-
 def heatmap(folder: Path, earlier: Path) -> list[Check]:
     """Seconds on the clock from an upload of 100,000 × 10, as the median of three."""
     command = sys.executable, "-m", "streamlit", "run", "app.py"
@@ -134,7 +112,7 @@ def heatmap(folder: Path, earlier: Path) -> list[Check]:
             file = simulated_file(100_000, Path(kept))
             env = _environment(checkout) | {"CAPACITAS_FOLDER": str(Path(kept, "studies"))}
             with served(command, cwd=checkout, env=env) as (address, _):
-                once = partial(_to_heatmap, browser, address, file, is_on_fit_page=checkout is NOW)
+                once = partial(to_heatmap, browser, address, file, is_on_fit_page=checkout is NOW)
                 rounds = [once() for _ in range(4)][1:]  # The first warms it.
         times.append(float(np.median(rounds)))
     return [_share("Upload to heatmap", times[0], times[1], 0.25)]

@@ -12,9 +12,6 @@ from capacitas.study.figures.style import shortened
 from pages.components import routes, text
 from pages.components.state import action, keeper, workspace
 
-# Up to this many cells a study is saved before the page is drawn; beyond, within a second or two.
-_FEW_CELLS = 100_000
-
 
 def where(space: Visit) -> tuple[str, str]:
     """In a few words, and in full."""
@@ -39,7 +36,7 @@ def where(space: Visit) -> tuple[str, str]:
 def notices() -> None:
     """What went wrong with keeping the work. Call this before the page is drawn."""
     space = workspace()
-    if space.table is not None and space.table.frame.size <= _FEW_CELLS:
+    if space.is_quickly_saved:  # The keeper saves any other within a second or two.
         space.save()
     with st.container(key="notices"):
         if space.fault:

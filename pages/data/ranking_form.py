@@ -62,6 +62,7 @@ def ranking_form(study: LabelStudy) -> bool:
             name="unranked",
             format_func=lambda value: UNRANKED[value].capitalize(),
         )
+    doubts = st.container()  # Above the columns, of which there may be a screenful.
     _features(study)
     try:
         description.check()
@@ -71,7 +72,8 @@ def ranking_form(study: LabelStudy) -> bool:
         text.error(fault)
     else:
         _base(study)
-        text.warnings(description.warnings)
+        with doubts:
+            text.warnings(description.warnings)
         return True
     return False
 

@@ -146,6 +146,8 @@ def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, 
     params = params.changed(scaling="shapes")
     if not len(data.graded):  # Statements alone are met exactly where they can be.
         return Plan.of(params, shapes.scales), shapes, evidence
+    if shapes.are_backwards:
+        raise no_signal([scale.name for scale in shapes.scales], evidence)
     if params.C == "auto":
         params = params.changed(C=min(_C_A_ROW * evidence.size, _LARGEST_C))
     plan = Plan.of(params, shapes.scales, shapes.idle)

@@ -135,8 +135,11 @@ class Shelf:
         with suppress(OSError):
             (self.folder / _CURRENT).unlink()
 
-    def save(self, work: Workspace) -> None:
-        """The study of the task at hand, and the other if the user has worked on it."""
+    def save(self, work: Workspace) -> int:
+        """The study of the task at hand, and the other if the user has worked on it.
+
+        Gives the bytes that each change to it will write again: all but its tables.
+        """
         assert work.table is not None
         study, new = self.folder / work.identity, dict[str, bytes]()
         state: dict[str, Any] = {"task": work.task, "studies": []}
@@ -169,6 +172,7 @@ class Shelf:
             raise InputError(f"The folder for studies cannot be written ({cause}).") from None
         for entry in self.entries()[MOST_STUDIES:]:
             self.delete(entry.identity)
+        return len(new[_STATE])
 
     def _frames(self, table: Table, study: Path, new: dict[str, bytes]) -> dict[str, str]:
         """The files of a table's frames. Those that are not on disk yet are added to ``new``."""

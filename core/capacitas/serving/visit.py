@@ -17,6 +17,7 @@ Value = TypeVar("Value")
 _EDITIONS = itertools.count(time.time_ns() // 1_000_000)
 # Descriptions, results and what pages have worked out take about twice as much again as a table.
 _TIMES_THE_TABLE = 3
+_FEW_CELLS, _FEW_BYTES = 100_000, 1_000_000
 
 
 @dataclass(eq=False)
@@ -41,6 +42,7 @@ class Visit(Workspace):
     _saved: dict[str, tuple[object, ...]] = field(default_factory=dict)
     _forgotten: set[str] = field(default_factory=set)
     _is_resumed: bool = False
+    _written: int = 0
     _cache: dict[str, tuple[tuple[object, ...], Any]] = field(default_factory=dict)
 
     def use_table(self, table: Table, *, afresh: bool = False) -> None:
@@ -80,10 +82,16 @@ class Visit(Workspace):
         is_saved = not self.fault and _same(self._saved.get(self.identity), self.state)
         return not self.busy and (is_saved or not (self.table or self.study.fit or self.uploads))
 
+    @property
+    def is_quickly_saved(self) -> bool:
+        """Whether its table is small, and its models were when it was last saved."""
+        cells = 0 if self.table is None else self.table.frame.size
+        return cells <= _FEW_CELLS and self._written <= _FEW_BYTES
+
     def clear(self) -> None:
         """Cancel any work, and let go of all that is in memory."""
         self.stop()
-        vars(self).update(vars(Workspace()), _cache={}, _saved={})
+        vars(self).update(vars(Workspace()), _cache={}, _saved={}, _written=0)
         self.edition = self.uploads_key = next(_EDITIONS)
 
     def save(self) -> None:
@@ -101,7 +109,7 @@ class Visit(Workspace):
                 self._saved = {work.identity: state}
                 self.fault = "It failed unexpectedly; the server's log has the details."
                 try:
-                    self.shelf.save(work)
+                    self._written = self.shelf.save(work)
                     self.fault = None
                 except InputError as fault:
                     self.fault = str(fault)

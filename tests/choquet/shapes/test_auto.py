@@ -14,7 +14,7 @@ from capacitas import (
     what_it_takes,
 )
 from capacitas._util.errors import collect_warnings
-from tests.helpers import coffees, confounded
+from tests.helpers import coffees, confounded, graded_options
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
@@ -258,3 +258,10 @@ def test_in_pure_noise_next_to_no_effect_is_called_clear():
             ChoquetRanker.auto().fit(rng.random((200, 6)), rng.integers(3, size=200))
         clear += any(f"'x{i}'" not in " ".join(said) for i in range(1, 7))
     assert clear <= 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_with_every_direction_backwards_the_fit_is_refused(seed):
+    X, y = graded_options(seed, rows=120)
+    with pytest.raises(InputError, match="backwards"):
+        ChoquetRanker.auto(directions="cost").fit(X, y)

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -122,6 +123,8 @@ def test_fitted_rows_get_held_out_predictions_under_their_ids():
     taus = known.usable().taus(found.forecast.positions[known.informative])
     by_fold = [taus[fold.test].mean() for fold in known.usable().folds(5, 0)]
     np.testing.assert_allclose(by_fold, fit.comparison["forest"].taus)
+    refitted = replace(fit, comparison=None).predictions("forest")
+    pd.testing.assert_frame_equal(refitted.table(0.8), table)
 
 
 def test_a_hump_is_named_with_its_ages():

@@ -43,6 +43,8 @@ class Shapes:
     idle: frozenset[int]
     #: The effective number of parameters.
     freedom: float = 0.0
+    #: Whether nothing has an effect in its set direction, though something clearly has against it.
+    are_backwards: bool = False
 
 
 def learn_shapes(
@@ -106,7 +108,9 @@ def learn_shapes(
         members: m for members, m in surface.mobius().items() if not idle[list(members)].any()
     }
     freedom = freedoms[~idle].sum() + sum(len(members) > 1 for members in mobius)
-    return Shapes(scales, mobius, frozenset(np.flatnonzero(idle & ~idle.all()).tolist()), freedom)
+    are_backwards = bool(unclear.all()) and any(form.is_rejected for form in forms)
+    left_out = frozenset(np.flatnonzero(idle & ~idle.all()).tolist())
+    return Shapes(scales, mobius, left_out, freedom, are_backwards)
 
 
 def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Rows]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ from capacitas.study.rejection import rejection_curve
 
 THRESHOLDS = pd.Index(np.arange(50, 100) / 100, name="threshold")
 MISSING_SHARES = pd.Index([0, 15, 30, 45, 60, 75], name="missing %")
+# Chances of pairs in one fold's forecast.
+_MOST_KEPT = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +33,15 @@ class LabelAccuracy:
 
     With C concordant and D discordant among the pairs that a partial order and the truth both
     order, correctness is (C − D) / (C + D), and completeness (C + D) / the pairs the truth orders.
-    For label sets, ``sets`` has each fold's ranking loss, Hamming loss and F1.
+    For label sets, ``sets`` has each fold's ranking loss, Hamming loss and F1. The folds'
+    ``forecasts`` are at hand unless they are large, or this was opened from a file.
     """
 
     taus: Floats
     rejection: pd.DataFrame
     partial_orders: pd.DataFrame
     sets: pd.DataFrame | None = None
+    forecasts: tuple[Forecast | None, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,7 @@ class _HeldOut:
     #: The weight of concordant pairs, of discordant ones and of all stated ones, by threshold.
     pairs: Floats
     sets: pd.Series | None = None
+    forecast: Forecast | None = None
 
 
 def compare_learners(
@@ -74,17 +80,31 @@ def compare_learners(
 
 
 def held_out_forecast(
-    model: LabelRanker, features: pd.DataFrame, preferences: Preferences, seed: int
+    model: LabelRanker,
+    features: pd.DataFrame,
+    preferences: Preferences,
+    seed: int,
+    measured: LabelAccuracy | None = None,
 ) -> tuple[Forecast, Bools]:
-    """For each fitted row, by a model that has not seen it; and where there is such a model."""
+    """For each fitted row, by a model that has not seen it; and where there is such a model.
+
+    Folds whose forecasts were not kept when they were ``measured`` are fitted again.
+    """
     rows, truth, folds = _dealt(features, preferences, seed)
-    with collect_warnings():
-        whole = Forecast.joined(list(model.forecasts(features)))
-    for fold in folds:
-        training = features.iloc[rows[fold.train]], truth.take(fold.train)
-        own = _forecast(model, *training, features.iloc[rows[fold.test]], silent)
-        for name in ("pairwise", "positions", "first"):
-            getattr(whole, name)[rows[fold.test]] = getattr(own, name)
+    parts, places = list[Forecast](), np.full(len(features), -1)
+
+    def add(forecast: Forecast, own: Ints) -> None:
+        places[own] = sum(len(before.first) for before in parts) + np.arange(len(own))
+        parts.append(forecast)
+
+    for fold, kept in zip_longest(folds, measured.forecasts if measured else ()):
+        training, own = (features.iloc[rows[fold.train]], truth.take(fold.train)), rows[fold.test]
+        add(kept or _forecast(model, *training, features.iloc[own], silent), own)
+    if len(rest := np.flatnonzero(places < 0)):
+        with collect_warnings():
+            add(Forecast.joined(list(model.forecasts(features.iloc[rest]))), rest)
+    joined = Forecast.joined(parts)
+    whole = Forecast(joined.pairwise[places], joined.positions[places], joined.first[places])
     person = preferences.respondents.person
     has_taught = np.isin(person, person[preferences.informative])
     return whole, ~has_taught | (preferences.informative & bool(folds))
@@ -169,7 +189,8 @@ def _predict_fold(
         pairs[side] = [test.weights[row] @ abstention.above(strength, q) for q in THRESHOLDS]
     confidence = abstention.confidence(forecast.pairwise, forecast.positions)
     sets = set_metrics(test, forecast.positions) if has_split(test.labels) else None
-    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs, sets)
+    kept = forecast if forecast.pairwise.size <= _MOST_KEPT else None
+    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs, sets, kept)
 
 
 def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
@@ -189,4 +210,5 @@ def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
         ),
         pd.DataFrame(curve, THRESHOLDS),
         pd.DataFrame(sets) if sets else None,
+        tuple(fold.forecast for fold in folds),
     )

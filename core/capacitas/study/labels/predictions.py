@@ -13,7 +13,7 @@ from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
 from capacitas.label_ranking.learners.base import Forecast, LabelRanker
 from capacitas.label_ranking.preferences import PREFIX, Preferences
-from capacitas.study.labels.held_out import held_out_forecast
+from capacitas.study.labels.held_out import LabelAccuracy, held_out_forecast
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.rankings.problem import RankingProblem
@@ -86,11 +86,16 @@ class Predictions:
 
     @classmethod
     def held_out(
-        cls, model: LabelRanker, problem: RankingProblem, known: Preferences, seed: int
+        cls,
+        model: LabelRanker,
+        problem: RankingProblem,
+        known: Preferences,
+        seed: int,
+        measured: LabelAccuracy | None,
     ) -> Self:
         """For the fitted rows, on the folds of the held-out accuracy."""
         features = problem.features
-        forecast, is_held_out = held_out_forecast(model, features, known, seed)
+        forecast, is_held_out = held_out_forecast(model, features, known, seed, measured)
         cases = pd.concat(
             [pd.Series(known.respondents.person), features.reset_index(drop=True)], axis=1
         )

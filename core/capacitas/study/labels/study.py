@@ -75,13 +75,17 @@ class LabelFit(Fit[LabelDescription, LabelSettings]):
         return {}
 
     def predictions(self, learner: str) -> Predictions:
-        """For the fitted rows, each held out. The first call fits the learner's folds again."""
+        """For the fitted rows, each held out. The first call may fit the learner's folds again."""
         assert self.description is not None and self.settings is not None
         if learner not in self._held_out:
             described, model = self.description, self.models[learner]
             self._held_out.clear()
             self._held_out[learner] = Predictions.held_out(
-                model, described.problem, described.preferences, self.settings.seed
+                model,
+                described.problem,
+                described.preferences,
+                self.settings.seed,
+                (self.comparison or {}).get(learner),
             )
         return self._held_out[learner]
 
