@@ -239,3 +239,15 @@ def test_another_file_with_the_same_columns_leaves_the_first_study_in_the_list(s
     assert titles(visit) == ["a.csv"]
     arrived(keeper, loaded=table_of(table().frame, "next quarter.csv"))
     assert sorted(titles(visit)) == ["a.csv", "next quarter.csv"]
+
+
+@pytest.mark.parametrize("bound", ["_FEW_CELLS", "_FEW_BYTES"])
+def test_a_large_study_is_left_to_the_keeper_which_saves_it_whole(start, monkeypatch, bound):
+    visit = arrived(keeper := start(), loaded=table())
+    assert visit.is_quickly_saved
+    monkeypatch.setattr(f"capacitas.serving.visit.{bound}", 100)
+    visit.options.edit_column("ac0", role="ignored")
+    assert not visit.is_quickly_saved and not visit.can_come_back
+    keeper.tend()
+    assert visit.can_come_back
+    assert study_bytes(arrived(start()).study) == study_bytes(visit.study)

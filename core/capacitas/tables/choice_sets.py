@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
-from capacitas.tables.rankings.people import is_called_person as is_called_case
-from capacitas.tables.rankings.people import numbers_tasks
+from capacitas.tables.rankings.people import is_called_person, numbers_tasks
 from capacitas.tables.roles import MOST_CATEGORIES, is_called_grade, words_of
 from capacitas.values.frames import filled_down, holds_numbers
 
@@ -36,11 +35,11 @@ def holds_places(cells: pd.Series) -> bool:
     return is_called_so and holds_numbers(cells) and cells.astype(float).min() == 1
 
 
-def is_called_person(name: str) -> bool:
+def _is_called_chooser(name: str) -> bool:
     """Whether a header names who chose."""
     words = words_of(name)
     is_chooser = re.fullmatch(r"(individual|household|customer|buyer)( id)?", words)
-    return bool(is_chooser or is_called_case(name))
+    return bool(is_chooser or is_called_person(name))
 
 
 def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | None:
@@ -55,7 +54,7 @@ def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | N
         names.sort(key=lambda name: not _SET.fullmatch(words_of(name)))
         keys = [[name] for name in names if _may_be_key(frame[name])]
         keys += [
-            [a, b] for a in filter(is_called_person, names) for b in filter(numbers_tasks, names)
+            [a, b] for a in filter(_is_called_chooser, names) for b in filter(numbers_tasks, names)
         ]
         for key in keys:
             if _has_one_each(numbers_of(frame[key]), picked):
@@ -105,7 +104,7 @@ def roles_beside(
     roles: dict[str, tuple[str, str]] = {}
     people = (
         name
-        for name in filter(is_called_person, free)
+        for name in filter(_is_called_chooser, free)
         if numbers_of(frame[[name, column]]).max()
         == numbers_of(set_keys(frame, column, name)).max()
     )
