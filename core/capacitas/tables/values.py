@@ -93,7 +93,7 @@ def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
         has_point, given = has_point or bool((data == ord(".")).any()), given + len(starts)
     try:
         known = texts if given == len(texts) else pc.if_else(pc.equal(texts, ""), None, texts)
-        values = known.cast(pa.float64()).to_numpy()
+        values = np.concatenate(known.cast(pa.float64()).chunks)
     except pa.ArrowInvalid:
         return None
     if (values >= 1e15).any() or (values <= -1e15).any():
@@ -150,7 +150,7 @@ def _gaps_note(name: str, marks: pd.Series, count: int) -> str:
 
 def _whole_if_possible(values: Floats) -> np.ndarray:
     tests = ((np.abs(own) < 2**53) & (own == np.floor(own)) for own in (values[:100], values))
-    return values.astype(np.int64 if all(map(np.all, tests)) else float)
+    return np.require(values, np.int64 if all(map(np.all, tests)) else float, "W")
 
 
 class _Column:
