@@ -11,6 +11,8 @@ import numpy as np
 from capacitas._util.arrays import Bools, Floats, Ints, chunks
 
 _CHUNK_CELLS, _LEAST_CHUNK_ROWS = 100_000, 1_000
+# NumPy copies a broadcast row that is shorter than its buffer, which costs a quarter more time.
+_SHORT_BUFFER = 512
 
 
 def count_coefficients(n: int, k: int) -> int:
@@ -74,9 +76,11 @@ class Subsets:
         """φ of eq. (7): the minimum of each row over each set, (rows, n) → (sets, rows)."""
         features = np.empty((len(self), len(rows))) if out is None else out
         features[: self.n] = rows.T
-        for sets, parts, criteria in self._runs:
-            stem = features[parts[0]] if len(parts) == 1 else features[parts].min(axis=0)
-            np.minimum(stem, features[criteria], out=features[sets])
+        with np.errstate():  # Leaving it restores the buffer's size.
+            np.setbufsize(_SHORT_BUFFER)
+            for sets, parts, criteria in self._runs:
+                stem = features[parts[0]] if len(parts) == 1 else features[parts].min(axis=0)
+                np.minimum(stem, features[criteria], out=features[sets])
         return features
 
     def feature_chunks(self, rows: Floats) -> Iterator[tuple[slice, Floats]]:
