@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,7 +26,9 @@ each_model = pytest.mark.parametrize("model", MODELS, ids=["auto", "classic"])
 
 
 @parametrize_with_checks(MODELS)
-def test_scikit_learn_checks(estimator, check):
+def test_scikit_learn_checks(estimator, check, request):
+    if re.search("dtype_object|classifiers_classes|not_an_array|y_2d|memmap", request.node.name):
+        request.getfixturevalue("uncalibrated")  # These are about the forms of input.
     check(estimator)
 
 
