@@ -186,8 +186,10 @@ def _record_keeping(known: pd.Series) -> str | None:
     if holds_numbers(known):
         return None
     head = list(map(str, known.head(100).tolist()))
-    fits = {k: sum(map(bool, map(re.compile(f).fullmatch, head))) for k, f in _CONTENTS.items()}
-    return next((kind for kind, count in fits.items() if count > 0.8 * len(head)), None)
+    for kind, form in _CONTENTS.items():
+        if sum(bool(re.fullmatch(form, text)) for text in head) > 0.8 * len(head):
+            return kind
+    return None
 
 
 def contents_of(cells: pd.Series) -> str:

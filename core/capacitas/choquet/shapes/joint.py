@@ -24,7 +24,9 @@ _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
 # to keep.
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
-_SETTLED, _ROUNDING = 0.3, 1e-9
+_SETTLED = 0.3
+# Points that differ by less than this are the same.
+_ROUNDING = 1e-9
 # The curvature is kept until two rows' scores have moved this far against each other.
 _SAME_CURVATURE = 0.6
 # With more rows than this, and less curvature in all than that, steps take single precision.
