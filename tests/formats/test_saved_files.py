@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from capacitas import ChoquetRanker, load_model, read_table
+from capacitas import ChoquetRanker, InputError, load_model, read_table
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.formats.exports import OF_STUDY
-from capacitas.formats.saved import VERSION, model_bytes, open_file, study_bytes
+from capacitas.formats.saved import VERSION, model_bytes, open_file, open_saved, study_bytes
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.options.study import OptionStudy
@@ -122,3 +122,54 @@ def test_a_version_1_analysis_is_fitted_and_saved_again(file, tmp_path):
     assert again.settings == open_file(file).settings
     assert again.described.table.frame.equals(old.description.table.frame)
     assert model_bytes(again.model) == model_bytes(study.model)
+
+
+def checking(monkeypatch, check):
+    """Have this stand in for all that checks a table before a fit."""
+    for name in ("build_problem", "read_dataset"):
+        monkeypatch.setattr(f"capacitas.study.options.description.{name}", check)
+    monkeypatch.setattr("capacitas.study.labels.description.build_ranking_problem", check)
+
+
+def refuse(*_, **__):
+    raise InputError("A stricter check.")
+
+
+@pytest.mark.parametrize("file", sorted(SAVED.glob(f"{VERSION}/*.capacitas")), ids=lambda f: f.name)
+def test_opening_runs_no_checks_of_input(file, monkeypatch):
+    checking(monkeypatch, lambda *_, **__: pytest.fail("The table was checked."))
+    assert open_file(file).fit is not None
+
+
+@pytest.mark.parametrize(
+    "file", sorted(SAVED.glob("*/*.capacitas")), ids=lambda f: f"{f.parent.name}-{f.name}"
+)
+def test_an_analysis_opens_though_its_table_would_now_be_refused(file, monkeypatch):
+    checking(monkeypatch, refuse)
+    saved, rows = open_saved(study_bytes(open_file(file)), "again"), rows_in(file.parent)
+    if isinstance(saved, OptionStudy):
+        name, found = "decision_function", saved.model.scores(rows)
+    else:
+        name, found = "predict_pairwise", saved.model.predict_pairwise(rows)
+    assert np.ravel(found) == pytest.approx(EXPECTED[file][name], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "margin", "holds_folds"),
+    [
+        ("1/graded", 39, 0.1636743731, False),
+        ("2/graded", 39, 0.1636743731, True),
+        ("2/automatic", 40, 0.1784160945, True),
+        ("2/choices", 10, 0.2592724864, False),
+    ],
+)
+def test_an_older_analysis_keeps_its_chance_margin(name, size, margin, holds_folds, monkeypatch):
+    def chance(study):
+        return study.fit.evaluation.size, study.fit.evaluation.chance_margin
+
+    study = open_file(SAVED / f"{name}.capacitas")
+    assert chance(study) == (size, pytest.approx(margin, abs=1e-9))
+    checking(monkeypatch, refuse)
+    assert chance(open_saved(study_bytes(study), "again")) == chance(study)
+    roughly = pytest.approx(margin, rel=1e-9 if holds_folds else 0.4)
+    assert chance(open_file(SAVED / f"{name}.capacitas")) == (size, roughly)

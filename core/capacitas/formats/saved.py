@@ -1,6 +1,7 @@
 """Saving and opening models and analyses: JSON in an envelope that names its format's version.
 
-Opening a file runs no code. One of an older version is upgraded first.
+Opening a file runs no code. One of an older version is upgraded first. Its structure is checked,
+but not whether its table would be accepted for a fit today.
 """
 
 import gzip
@@ -24,11 +25,11 @@ from capacitas.choquet.fitting import apply_capacity
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.formats import v1
+from capacitas.formats import v1, v2
 from capacitas.formats.capacity_csv import NotACapacity, capacity_from_bytes
-from capacitas.formats.v2.label_model import SavedLabelModel
-from capacitas.formats.v2.label_study import SavedLabelStudy
-from capacitas.formats.v2.option_study import SavedOptionStudy
+from capacitas.formats.v3.label_model import SavedLabelModel
+from capacitas.formats.v3.label_study import SavedLabelStudy
+from capacitas.formats.v3.option_study import SavedOptionStudy
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
@@ -39,11 +40,17 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
 from capacitas.tables.text import unpack, unpacked
 
-VERSION = 2
+VERSION = 3
 MOST_BYTES = 500 * MB
 _CURE = "Use an unedited copy, or fit again and save that."
 _MODELS: dict[str, Any] = {"choquet_ranker": ChoquetModel, "label_ranker": SavedLabelModel}
 _STUDIES: dict[str, Any] = {"options": SavedOptionStudy, "labels": SavedLabelStudy}
+#: Each takes a file's body to the next version, from version 1 on.
+_UPGRADES = v1.upgrade, v2.upgrade
+
+
+class NewerFormat(InputError):
+    """A file that a later release saved."""
 
 
 def model_bytes(model: ChoquetModel | LabelRanker) -> bytes:
@@ -172,21 +179,24 @@ def _restore(envelope: object, noun: str, kinds: Mapping[str, Any]) -> Any:
         raise InputError(f"This is not a Capacitas {noun}. Choose a file that Capacitas saved.")
     version, kind = envelope.get("version"), envelope.get("kind")
     if isinstance(version, int) and version > VERSION:
-        raise InputError(
+        raise NewerFormat(
             f"The {noun} was saved by a newer Capacitas (format version {version}; this one reads "
             f"up to {VERSION}). Upgrade Capacitas to open it."
         )
-    if version not in (1, VERSION) or not isinstance(kind, str) or noun not in envelope:
+    is_known = isinstance(version, int) and version >= 1
+    if not is_known or not isinstance(kind, str) or noun not in envelope:
         raise InputError(f"The file is damaged: it lacks its version, kind or {noun}. {_CURE}")
     if kind not in kinds:
         raise InputError(f"This Capacitas does not know the kind {quoted(kind)}. Upgrade it.")
     try:
-        body = v1.upgrade(kind, envelope[noun]) if version == 1 else envelope[noun]
+        body = envelope[noun]
+        for upgrade in _UPGRADES[envelope["version"] - 1 :]:
+            body = upgrade(kind, body)
         record = kinds[kind].model_validate(body)
         return record if isinstance(record, ChoquetModel) else record.restore()
     except ValidationError as error:
         first = error.errors()[0]
         fault = f" at {'.'.join(map(str, first['loc'])) or noun}: {first['msg']}"
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
         fault = f": {error}"
     raise InputError(f"The {noun} file is damaged{fault.rstrip('.')}. {_CURE}")

@@ -27,8 +27,8 @@ from pyarrow import feather
 from capacitas._util.errors import InputError
 from capacitas._util.files import MB, write_file
 from capacitas._util.wording import quoted
-from capacitas.formats.saved import study_envelope, study_from
-from capacitas.formats.v2.table import tables_of
+from capacitas.formats.saved import NewerFormat, study_envelope, study_from
+from capacitas.formats.v3.table import tables_of
 from capacitas.study.workspace import Workspace
 from capacitas.tables.reader import Table
 
@@ -202,7 +202,7 @@ class Shelf:
             work = Workspace.holding(list(map(study_from, state["studies"])), state["task"])
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
             self.leave()
-            cause = str(error) if "newer Capacitas" in str(error) else "It is damaged."
+            cause = str(error) if isinstance(error, NewerFormat) else "It is damaged."
             raise InputError(
                 f"The kept study {quoted(entry.title)} cannot be opened. {cause} Upload its table "
                 "again, or open an analysis that you saved."

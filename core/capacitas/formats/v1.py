@@ -11,7 +11,7 @@ _Direction: TypeAlias = Literal["benefit", "cost"]
 _Role: TypeAlias = Literal["name", "criterion", "grade", "group", "ignored"]
 _CaseRole: TypeAlias = Literal["feature", "name", "weight", "ignored"]
 _Layout: TypeAlias = Literal["positions", "points", "orderings", "cell", "long", "sets"]
-_Cell: TypeAlias = StrictBool | StrictInt | StrictFloat | StrictStr | None
+Cell: TypeAlias = StrictBool | StrictInt | StrictFloat | StrictStr | None
 _SETTINGS = (
     "k|C|gamma|solver|scaling|max_interactions|missing|bins|binning|tol|max_iter|knowledge|margin"
     "|reference|random_state|directions|best_grade|n_jobs"
@@ -24,11 +24,11 @@ _Settings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_SETTINGS})$")], A
 _LearnerSettings: TypeAlias = dict[Annotated[str, Field(pattern=f"^({_LEARNER_SETTINGS})$")], Any]
 
 
-class _Part(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=True):
+class Part(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=True):
     """Unknown fields and non-finite numbers are damage."""
 
 
-class _Criterion(_Part):
+class _Criterion(Part):
     name: str
     direction: _Direction
     levels: list[str] | None
@@ -37,12 +37,12 @@ class _Criterion(_Part):
     fill: float | None
 
 
-class _Term(_Part):
+class Term(Part):
     criteria: list[str]
     value: float
 
 
-class _Grades(_Part):
+class _Grades(Part):
     name: str
     classes: list[StrictBool] | list[StrictInt] | list[StrictFloat] | list[StrictStr]
     levels: list[str] | None
@@ -50,19 +50,19 @@ class _Grades(_Part):
     best: Literal["highest", "lowest"]
 
 
-class _Link(_Part):
+class Link(Part):
     slope: float
     thresholds: list[float]
 
 
-class _Candidate(_Part):
+class Candidate(Part):
     scaling: str
     k: int
     value: float
     c_index: float
 
 
-class _Training(_Part):
+class _Training(Part):
     solver: str
     rows: int
     statements: int
@@ -74,20 +74,20 @@ class _Training(_Part):
     gap: float
     objectives: list[float]
     bounds: list[float]
-    candidates: list[_Candidate]
+    candidates: list[Candidate]
 
 
-class _ChoquetModel(_Part):
+class _ChoquetModel(Part):
     settings: _Settings
     named: bool
     criteria: list[_Criterion]
-    mobius: list[_Term]
+    mobius: list[Term]
     grades: _Grades | None
-    link: _Link | None
+    link: Link | None
     training: _Training
 
 
-class Array(_Part):
+class Array(Part):
     """A NumPy array: its bytes in C order, compressed by zlib, in base 64."""
 
     dtype: Literal["<f8", "<i4", "|b1"]
@@ -95,7 +95,7 @@ class Array(_Part):
     data: str
 
 
-class _Feature(_Part):
+class _Feature(Part):
     name: str
     kind: Literal["number", "ordered", "unordered"]
     levels: list[str]
@@ -106,12 +106,12 @@ class _Feature(_Part):
     spread: float
 
 
-class _Learner(_Part):
+class _Learner(Part):
     learner: str
     settings: _LearnerSettings
 
 
-class _Selection(_Part):
+class _Selection(Part):
     scores: dict[str, float]
     candidates: list[_Learner] | None
     settings: _LearnerSettings
@@ -127,23 +127,23 @@ class _LabelModel(_Learner):
     arrays: dict[str, Array]
 
 
-class _Series(_Part):
+class _Series(Part):
     """A categorical has ``categories``. Missing cells are null, and infinite ones "inf"."""
 
     name: str | None
     dtype: Annotated[str, Field(pattern="^((u?int|float)(8|16|32|64)|bool|str|category|ordered)$")]
-    categories: list[_Cell]
-    values: list[_Cell]
+    categories: list[Cell]
+    values: list[Cell]
 
 
-class Frame(_Part):
+class Frame(Part):
     """A DataFrame with text as column names."""
 
     index: _Series
     columns: list[_Series]
 
 
-class _ReadOptions(_Part):
+class _ReadOptions(Part):
     sheet: str | None
     header_row: int | None
     separator: str | None
@@ -151,7 +151,7 @@ class _ReadOptions(_Part):
     encoding: str | None
 
 
-class _Table(_Part):
+class _Table(Part):
     source: str
     frame: Frame
     directions: dict[str, _Direction]
@@ -160,13 +160,13 @@ class _Table(_Part):
     options: _ReadOptions
 
 
-class _Choice(_Part):
+class _Choice(Part):
     role: _Role | None
     direction: _Direction | None
     levels: list[str] | None
 
 
-class _Column(_Part):
+class _Column(Part):
     name: str
     role: _Role
     direction: _Direction
@@ -176,13 +176,13 @@ class _Column(_Part):
     order_suggested: bool
 
 
-class _Accuracy(_Part):
+class _Accuracy(Part):
     c_indices: list[float]
     grade_curve: Frame | None
     pair_curve: Frame
 
 
-class _Bootstrap(_Part):
+class _Bootstrap(Part):
     criteria: list[_Criterion]
     columns: list[int]
     curves: list[list[tuple[list[float], list[float]]]]
@@ -190,7 +190,7 @@ class _Bootstrap(_Part):
     mobius: list[list[float]]
 
 
-class _Comparison(_Part):
+class _Comparison(Part):
     by_method: dict[str, list[float]]
     by_k: list[list[float]]
     chosen_k: list[int]
@@ -199,7 +199,7 @@ class _Comparison(_Part):
     warnings: list[str]
 
 
-class _OptionAnalysis(_Part):
+class _OptionAnalysis(Part):
     table: _Table
     choices: dict[str, _Choice]
     columns: list[_Column]
@@ -215,7 +215,7 @@ class _OptionAnalysis(_Part):
     comparison: _Comparison | None
 
 
-class _RankingChoices(_Part):
+class _RankingChoices(Part):
     ranking: str | list[str] | None
     layout: _Layout | None
     zero: str | None
@@ -224,7 +224,7 @@ class _RankingChoices(_Part):
     levels: dict[str, list[str]]
 
 
-class _Rankings(_Part):
+class _Rankings(Part):
     title: str
     layout: _Layout
     columns: list[str]
@@ -235,14 +235,14 @@ class _Rankings(_Part):
     warnings: list[str]
 
 
-class _LabelAccuracy(_Part):
+class LabelAccuracy(Part):
     taus: list[float]
     rejection: Frame
     partial_orders: Frame
     sets: Frame | None
 
 
-class _LabelAnalysis(_Part):
+class _LabelAnalysis(Part):
     table: _Table
     choices: _RankingChoices
     rankings: _Rankings
@@ -251,7 +251,7 @@ class _LabelAnalysis(_Part):
     models: dict[str, _LabelModel]
     picked: str | None
     warnings: list[str]
-    comparison: dict[str, _LabelAccuracy]
+    comparison: dict[str, LabelAccuracy]
     experiment: Frame | None
 
 

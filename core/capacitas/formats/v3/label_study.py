@@ -9,8 +9,8 @@ from pydantic import Field
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import quoted
-from capacitas.formats.v2.label_model import SavedLabelModel
-from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.formats.v3.label_model import SavedLabelModel
+from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.held_out import LabelAccuracy
@@ -48,6 +48,8 @@ class _Rankings(Saved):
         chains = None if self.chains is None else pd.Series(self.chains, cases.index, object)
         if (self.positions is None) == (chains is None):
             raise ValueError("the rankings must be either positions or statements")
+        if self.positions is not None and len(self.positions) != len(cases):
+            raise ValueError("each case needs its ranking")
         question = Question(self.title, self.layout, self.columns)
         return Rankings(question, cases, self.positions, chains, self.notes, self.warnings)
 
@@ -73,6 +75,8 @@ class _Description(Saved):
     def restore(self, tables: list[Table]) -> LabelDescription:
         table = tables[self.table]
         settled = (self.rankings.restore(table.frame), self.roles) if self.rankings else None
+        if settled and self.roles.keys() != set(settled[0].cases.columns):
+            raise ValueError("the columns' roles do not match the table")
         return LabelDescription(table, self.choices, settled)
 
 
@@ -106,10 +110,8 @@ class _Fit(Saved):
         }
         if not measured.keys() <= self.models.keys() <= LEARNERS.keys():
             raise ValueError("it names a learner that it does not hold")
-        if description := self.description.restore(tables) if self.description else None:
-            description.check()
         restored: dict[str, Any] = {
-            "description": description,
+            "description": self.description.restore(tables) if self.description else None,
             "models": {name: model.restore() for name, model in self.models.items()},
             "comparison": {name: LabelAccuracy(**one) for name, one in measured.items()} or None,
         }

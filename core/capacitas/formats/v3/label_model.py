@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from capacitas._util.errors import collect_warnings, warn
 from capacitas._util.wording import quoted
 from capacitas.formats import v1
-from capacitas.formats.v2.table import Saved
+from capacitas.formats.v3.table import Saved
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker, Learned
@@ -71,8 +71,8 @@ class _Selection(Saved):
     """
 
     scores: dict[str, float]
-    weights: dict[str, float] | None = None
-    others: list[tuple[Annotated[float, Field(gt=0, le=1)], "SavedLabelModel"]] = Field([])
+    weights: dict[str, float] | None
+    others: list[tuple[Annotated[float, Field(gt=0, le=1)], "SavedLabelModel"]]
     candidates: list[_Learner] | None
     settings: dict[str, Any]
 
@@ -125,7 +125,7 @@ class SavedLabelModel(_Learner):
     labels: list[str] = Field(min_length=2)
     rows: int
     named: bool
-    name_column: str | None = None
+    name_column: str | None
     features: list[Feature]
     selection: _Selection | None
     arrays: dict[str, _Array]

@@ -68,10 +68,10 @@ class SavedTable(Saved):
     notes: list[str]
     warnings: list[str]
     options: ReadOptions
-    records: dict[str, str] = Field(default_factory=dict)
-    texts: SavedFrame = Field(default_factory=pd.DataFrame)
-    corrections: tuple[Correction, ...] = ()
-    originals: SavedFrame = Field(default_factory=pd.DataFrame)
+    records: dict[str, str]
+    texts: SavedFrame
+    corrections: tuple[Correction, ...]
+    originals: SavedFrame
 
 
 def tables_of(study: Study[Any, Any, Any]) -> list[Table]:

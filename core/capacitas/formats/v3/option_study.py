@@ -1,12 +1,13 @@
 """A study of options."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings
@@ -16,7 +17,7 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ordinal_link import OrdinalLink
 from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.choquet.refits import Refits
-from capacitas.formats.v2.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
@@ -37,6 +38,8 @@ _Measure: TypeAlias = Literal[
     "model", "additive", "weighted_mean", "unconstrained", "rival", "logit"
 ]
 _AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k", "offers_automatic"
+# The chance margin of one case that is a toss of a coin. It falls with the root of their number.
+_MARGIN_OF_ONE = 1.1
 
 
 class _Description(Saved):
@@ -47,7 +50,7 @@ class _Description(Saved):
     columns: list[Column] | None
     graded: bool
     judgements: list[Judgement]
-    automatic: bool = False
+    automatic: bool
 
     @classmethod
     def capture(cls, described: OptionDescription | None, tables: list[Table]) -> Self | None:
@@ -109,11 +112,14 @@ class _Accuracy(Saved):
     c_indices: Figures
     grade_curve: SavedFrame | None
     pair_curve: SavedFrame
-    choices: SavedFrame | None = None
+    choices: SavedFrame | None
 
 
 class _Fit(Saved):
-    """``evaluation`` gives, for each of its fields, a position in ``accuracies``."""
+    """``evaluation`` gives, for each of its fields, a position in ``accuracies``.
+
+    Its ``size`` and ``chance_margin`` are None without one, or where an older file lacked them.
+    """
 
     source: Source
     description: _Description | None
@@ -123,7 +129,9 @@ class _Fit(Saved):
     accuracies: list[_Accuracy]
     evaluation: dict[_Measure, int]
     refits: Refits | None
-    folds: list[_Fold] = Field(default_factory=list)
+    folds: list[_Fold]
+    size: Count | None
+    chance_margin: NonNegativeFloat | None
 
     @classmethod
     def capture(cls, fit: OptionFit, tables: list[Table]) -> Self:
@@ -141,6 +149,8 @@ class _Fit(Saved):
                 "folds": list(
                     map(_Fold.capture, fit.evaluation.model.folds if fit.evaluation else ())
                 ),
+                "size": fit.evaluation and fit.evaluation.size,
+                "chance_margin": fit.evaluation and fit.evaluation.chance_margin,
             }
         )
 
@@ -158,15 +168,13 @@ class _Fit(Saved):
         if refits := Bootstrap(self.model, self.refits) if self.refits else None:
             refits.shapley()  # Damage shows here, and not later.
         model = self.model
-        if description is not None:
-            description.check()
-            with collect_warnings(), suppress(InputError):  # What follows is derived, not saved.
+        if description is not None and model.spreads is None:  # Format version 1 has none.
+            with collect_warnings(), suppress(InputError):
                 data = description.dataset(model.params)
-                if model.spreads is None:  # Format version 1 has none.
-                    evidence = data.with_utilities(model.utilities(data.options).to_numpy())
-                    model = model.model_copy(update={"spreads": spreads_of(evidence)})
-                if measured and (splits := held_out_folds(model.params, data)):
-                    measured["size"], measured["chance_margin"] = chance_of(data, splits)
+                evidence = data.with_utilities(model.utilities(data.options).to_numpy())
+                model = model.model_copy(update={"spreads": spreads_of(evidence)})
+        if measured:
+            measured["size"], measured["chance_margin"] = self._chance(description)
         return OptionFit(
             source=self.source,
             description=description,
@@ -178,6 +186,20 @@ class _Fit(Saved):
             else None,
             refits=refits,
         )
+
+    def _chance(self, description: OptionDescription | None) -> tuple[int, float]:
+        """As saved; else from the table; or roughly, if the table would now be refused."""
+        if self.size is not None and self.chance_margin is not None:
+            return self.size, self.chance_margin
+        model = self.model
+        if description is not None:
+            with collect_warnings(), suppress(InputError):
+                data = description.dataset(model.params)
+                if folds := held_out_folds(model.params, data):
+                    return chance_of(data, folds)
+        cases = model.training.rows if model.grades else model.training.statements
+        size = model.choice.sets if model.choice else cases
+        return size, _MARGIN_OF_ONE / math.sqrt(size)
 
 
 class _Compared(Saved):
@@ -216,11 +238,11 @@ class SavedOptionStudy(Saved):
     fit: _Fit | None
     groups: dict[str, str]
     given: SavedCapacity | None
-    earlier: tuple[tuple[str, SavedCapacity], ...] = ()
-    comparisons: list[_Compared] = Field(default_factory=list)
-    splits: TwoOrMore = 10
-    max_k: Count | None = None
-    offers_automatic: bool = False
+    earlier: tuple[tuple[str, SavedCapacity], ...]
+    comparisons: list[_Compared]
+    splits: TwoOrMore
+    max_k: Count | None
+    offers_automatic: bool
 
     @classmethod
     def capture(cls, study: OptionStudy) -> Self:
