@@ -21,6 +21,7 @@ def uncalibrated(request, monkeypatch):
     """
     if not request.node.get_closest_marker("calibrated"):
         monkeypatch.setattr("capacitas.choquet.calibration._LEAST_ROWS", math.inf)
+        monkeypatch.setattr("capacitas.label_ranking.learners.base.LEAST_ANSWERS", math.inf)
 
 
 @pytest.fixture(scope="session")

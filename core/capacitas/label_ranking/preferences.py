@@ -126,6 +126,26 @@ class Preferences:
         """For cross-validation. A person's rows stay together."""
         return shuffled_folds(len(self), count, seed, self.people)
 
+    def dealt(self, count: int, seed: int, kinds: int) -> tuple[Ints, Self, list[Fold]]:
+        """Row positions, their preferences, and folds of those, for ``kinds`` distinct cases.
+
+        In a table of counts by group and answer, the people whom a row counts go to different
+        folds. Where features tell most rows apart, copies would only let a learner recognise a row.
+        """
+        if not self.are_counts or 2 * kinds > len(self):
+            return np.arange(len(self)), self, self.folds(count, seed)
+        random = np.random.default_rng(seed)
+        counts = random.multinomial(self.weights.astype(int), [1 / count] * count)
+        row, fold = np.nonzero(counts)
+        apart = replace(self.take(row), weights=counts[row, fold] * 1.0)
+        return row, apart, shuffled_folds(len(row), count, seed, fold)
+
+    @property
+    def are_counts(self) -> bool:
+        """Whether some rows stand for several people, who are not named."""
+        are_whole = not (self.are_survey_weights or (self.weights % 1).any())
+        return bool(are_whole and self.people is None and self.weights.max() > 1)
+
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Some of the rows."""
         people = None if self.people is None else self.people[rows]

@@ -17,6 +17,7 @@ from capacitas._util.progress import Progress, part, silent, with_bar
 from capacitas._util.validation import check, seed_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
+from capacitas.label_ranking.preferences import Preferences
 from capacitas.policy_iteration.rollouts import Episode, Policy, Simulator, as_rows, roll_out
 
 #: Says whether the first episode is "better" or "worse" than the second, or "incomparable".
@@ -87,9 +88,10 @@ def learn_policy(
         seen, stated = seen + sampled, stated + found
         weights = np.append(weights * _FADING, np.ones(states))
         with collect_warnings():  # States that prefer nothing are to be expected.
-            learned = clone(ranker or LinearPlackettLuce(alpha=0.01)).fit_preferences(
-                as_rows(seen), stated, weights, labels=range(len(actions))
-            )
+            learned = clone(ranker or LinearPlackettLuce(alpha=0.01))
+            labels = range(len(actions))
+            known = Preferences.from_statements(stated, labels, learned.unranked, weights)
+            learned.fit_checked(as_rows(seen), known, calibrated=False)
         if current is None or not trial.is_worse(learned, current, states):
             current = learned
     if current is None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,16 +17,20 @@ from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import listed
+from capacitas.label_ranking.calibration import Calibration, Calls
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.forest import LabelRankingForest
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.label_ranking.learners.network import NetworkRanker
+from capacitas.label_ranking.preferences import Preferences
 
 _MOST_SELECTION_ROWS, _MOST_LABELS_FOR_NETWORK = 4_000, 20
 # A smaller weight is not worth a fit to all rows.
 _LEAST_WEIGHT = 0.03
 _TREES, _TRIAL_TREES = 60, 12
+# Chances of pairs that a fold keeps of each candidate, to calibrate the blend.
+_MOST_KEPT = 250_000
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +48,8 @@ class AutoLabelRanker(LabelRanker):
     Attributes
     ----------
     best_ : LabelRanker
-        The candidate with the best τ alone, fitted to all rows. On a tie the earlier wins.
+        The candidate with the best τ alone, fitted to all rows. On a tie the earlier wins. Its
+        probabilities are calibrated only as a part of the blend.
     scores_ : Series, (candidates,)
         Each one's τ. These rows made the blend, so measure accuracy on others.
     weights_ : Series, (candidates,)
@@ -52,6 +57,7 @@ class AutoLabelRanker(LabelRanker):
     """
 
     _needs_features = False
+    _learning_share = 1
 
     candidates: Sequence[LabelRanker] | None = None
     _: KW_ONLY
@@ -66,25 +72,33 @@ class AutoLabelRanker(LabelRanker):
             raise InputError("candidates must be a list of label rankers, or None.")
         tried = _usual(examples, seed, _TRIAL_TREES) if self.candidates is None else candidates
         sample = examples.take(np.random.default_rng(seed).permutation(rows)[:_MOST_SELECTION_ROWS])
-        folds = sample.preferences.folds(5 if rows < 1_000 else 3, seed)
+        sample, folds = sample.dealt(5 if rows < 1_000 else 3, seed)
         report = part(progress, 0, 0.7, "Weighing the learners by cross-validation")
         trials = run_each(partial(_try, tried, sample), folds, n_jobs=self.n_jobs, progress=report)
-        scores = sum((taus for taus, _ in trials), np.zeros(len(tried))) / max(len(folds), 1)
+        scores = sum((trial.taus for trial in trials), np.zeros(len(tried))) / max(len(folds), 1)
         best = int(np.argmax(scores))
         # One that cannot be saved must not keep a model from being saved, unless it is the best.
         may_join = np.array([i == best or _can_be_saved(c) for i, c in enumerate(candidates)])
-        weights = blend_weights([products for _, products in trials], may_join, best)
+        weights = blend_weights([trial.products for trial in trials], may_join, best)
         used, fitted = sorted({best, *np.flatnonzero(weights).tolist()}), {}
         for step, i in enumerate(used):
             report = part(progress, *(0.7 + 0.3 * np.array([step, step + 1]) / len(used)))
             learner = clone(candidates[i]).set_params(unranked=self.unranked)
-            fitted[i] = learner.fit_encoded(examples, report)
+            fitted[i] = learner.fit_encoded(examples, report, calibrated=False)
         names = [" ".join(repr(c).split()) for c in candidates]
         self.scores_ = pd.Series(scores, names, name="tau")
         self.weights_ = pd.Series(weights, names, name="weight")
         self.best_: LabelRanker = fitted[best]
         self.blend([(float(weights[i]), fitted[i]) for i in used if weights[i]])
+        self._of_trials = _calibration(trials, may_join, best)
         return {}
+
+    def _calibrate(self, examples: Examples, progress: Progress) -> Calibration:
+        return self._of_trials
+
+    def keep_calibration(self, calibration: Calibration) -> None:
+        for _, member in self.members:
+            member.keep_calibration(calibration)
 
     def blend(self, members: list[tuple[float, LabelRanker]]) -> None:
         """Internal: predict with these fitted learners, each after its weight."""
@@ -97,10 +111,10 @@ class AutoLabelRanker(LabelRanker):
 
     def forecast(self, rows: Floats) -> Forecast:
         if len(self.members) == 1:
-            return self.members[0][1].forecast(rows)
+            return self.members[0][1].calibrated_forecast(rows)
         pairwise, first = np.zeros((len(rows), *[len(self.labels_)] * 2)), np.zeros(1)
         for weight, member in self.members:
-            own = member.forecast(rows)
+            own = member.calibrated_forecast(rows)
             pairwise, first = pairwise + weight * own.pairwise, first + weight * own.first
         return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
 
@@ -149,18 +163,43 @@ def _can_be_saved(candidate: LabelRanker) -> bool:
     return getattr(candidate, "classifier", None) is None and all(map(_can_be_saved, inner))
 
 
+class _Trial(NamedTuple):
+    """Each candidate's τ on a fold, the products of their errors, and some rows' forecasts."""
+
+    taus: Floats
+    products: Floats
+    pairwise: Floats
+    truth: Preferences
+
+
+def _calibration(trials: Sequence[_Trial], may_join: np.ndarray, best: int) -> Calibration:
+    """Each fold is blended with the weights that the other folds give.
+
+    At a slope of 1 the map is linear, so the members can apply it, and save it, for the blend.
+    """
+    calls = []
+    for trial in trials:
+        weights = blend_weights([t.products for t in trials if t is not trial], may_join, best)
+        blended = Forecast.from_pairwise(np.tensordot(weights, trial.pairwise, 1))
+        calls.append(Calls.of(blended.pairwise, blended.positions, trial.truth))
+    return Calibration.fit(calls, slopes=[1.0])
+
+
 def _try(
     candidates: Sequence[LabelRanker], examples: Examples, fold: Fold, progress: Progress
-) -> tuple[Floats, Floats]:
-    """Each candidate's τ on the fold, and the products of their errors on the stated pairs."""
+) -> _Trial:
     training, test = examples.take(fold.train), examples.take(fold.test)
     stated, taus, errors = np.nonzero(test.preferences.wins), [], []
+    kept, pairwise = slice(_MOST_KEPT // len(test.preferences.labels) ** 2), []
     for i, candidate in enumerate(candidates):
         report = part(progress, i / len(candidates), (i + 1) / len(candidates))
         with collect_warnings():  # The final fit gives those that matter.
-            forecast = clone(candidate).fit_encoded(training, report).forecast(test.rows)
+            fitted = clone(candidate).fit_encoded(training, report, calibrated=False)
+            forecast = fitted.forecast(test.rows)
+        pairwise.append(forecast.pairwise[kept].copy())
         taus.append(test.preferences.mean_tau(forecast.positions))
         errors.append(1 - forecast.pairwise[stated])
     # As in τ, a row counts the same however many pairs it states.
     weights = (test.preferences.weights / np.bincount(stated[0]))[stated[0]]
-    return np.array(taus), np.array(errors) * weights @ np.transpose(errors)
+    products = np.array(errors) * weights @ np.transpose(errors)
+    return _Trial(np.array(taus), products, np.array(pairwise), test.preferences.take(kept))

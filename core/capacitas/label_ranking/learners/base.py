@@ -1,30 +1,38 @@
 """What all label rankers share: their inputs, their predictions and their files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
 from capacitas._util.display import Shown
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.files import PathLike, write_file
+from capacitas._util.folds import FOLDS, Fold
 from capacitas._util.parallel import one_blas_thread
-from capacitas._util.progress import Progress, silent, with_bar
+from capacitas._util.progress import Progress, part, silent, with_bar
 from capacitas._util.validation import as_builtin, check_arguments
 from capacitas._util.wording import counted, listed
 from capacitas.label_ranking import abstention
+from capacitas.label_ranking.calibration import LEAST_ANSWERS, SLOPES, Calibration, Calls
 from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences, in_label_order, warn_of_empty_rows
 from capacitas.values.frames import as_frame, has_names, matching_columns, record_columns
 
 Arrays = dict[str, NDArray[Any]]
+# A calibration takes no further fold once it has seen this many people.
+_ENOUGH_PEOPLE = 800
+# Chances of pairs in one fold's forecast.
+_MOST_CHANCES = 1_000_000
+_MOST_TEST_ROWS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +48,13 @@ class Examples:
     def take(self, rows: Ints) -> "Examples":
         """Some of the rows."""
         return replace(self, rows=self.rows[rows], preferences=self.preferences.take(rows))
+
+    def dealt(self, count: int, seed: int) -> tuple["Examples", list[Fold]]:
+        """These examples and their folds, as by `Preferences.dealt`."""
+        if not self.preferences.are_counts:
+            return self, self.preferences.folds(count, seed)
+        rows, known, folds = self.preferences.dealt(count, seed, len(np.unique(self.rows, axis=0)))
+        return replace(self, rows=self.rows[rows], preferences=known), folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +126,8 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     is best, equal positions are tied, and NaN is not ranked. The setting ``unranked`` says whether
     such labels were "unseen", or are "lower" than all ranked ones, as in a top-k list.
 
+    From 30 answers on, probabilities are calibrated on held-out rows. That changes no order.
+
     Attributes
     ----------
     labels_ : list of str
@@ -128,6 +145,10 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     # It gives _learn, which returns all that it has learned as arrays, and forecast.
     _holds: ClassVar[str] = ""
     _needs_features: ClassVar[bool] = True
+    #: The part of a fit's progress that comes before its calibration.
+    _learning_share: ClassVar[float] = 0.4
+    #: Those that its calibration may choose from, in rising order.
+    _slopes: ClassVar[Sequence[float]] = SLOPES
     unranked: str
 
     def fit(
@@ -288,8 +309,43 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def forecast(self, rows: Floats) -> Forecast:
-        """Internal: all predictions for encoded rows."""
+        """Internal: all predictions for encoded rows, before calibration."""
         raise NotImplementedError
+
+    def calibrated_forecast(self, rows: Floats) -> Forecast:
+        """Internal: all predictions for encoded rows."""
+        own, by = self.forecast(rows), self._calibration
+        if by == Calibration():
+            return own
+        return replace(own, pairwise=by.pairwise(own.pairwise), first=by.first(own.first))
+
+    def _trial_settings(self) -> dict[str, Any]:
+        """Settings under which this fit is repeated on a fold at less cost."""
+        return {}
+
+    def _calibrate(self, examples: Examples, progress: Progress) -> Calibration:
+        """From fits to folds of the examples."""
+        examples, folds = examples.dealt(FOLDS, 0)
+        trial = clone(self).set_params(**self._trial_settings())
+        most_rows = min(_MOST_TEST_ROWS, _MOST_CHANCES // len(self.labels_) ** 2)
+        random, calls, people = np.random.default_rng(0), [], 0.0
+        for i, fold in enumerate(folds):
+            report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
+            report(0, "")
+            test = examples.take(random.permutation(fold.test)[:most_rows])
+            # A user's classifier may refuse the fewer rows of a fold.
+            with collect_warnings(), suppress(ValueError):
+                trial.fit_encoded(examples.take(fold.train), report, calibrated=False)
+                forecast = trial.forecast(test.rows)
+                calls.append(Calls.of(forecast.pairwise, forecast.positions, test.preferences))
+            if (people := people + test.preferences.respondents.effective) >= _ENOUGH_PEOPLE:
+                break
+        return Calibration.fit(calls, self._slopes)
+
+    def keep_calibration(self, calibration: Calibration) -> None:
+        """Internal: predict with this calibration, and save it among the arrays."""
+        self._calibration = calibration
+        self._arrays["calibration"] = np.array(astuple(calibration), dtype=float)
 
     def _derive(self, arrays: Arrays) -> None:
         """Check the arrays, and work out any attributes that follow from them."""
@@ -300,6 +356,8 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         preferences: Preferences,
         progress: Progress = silent,
         name_column: str | None = None,
+        *,
+        calibrated: bool = True,
     ) -> Self:
         """Internal: what both ways of fitting come to."""
         frame = as_frame(X)
@@ -313,22 +371,31 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         frame = frame[preferences.informative]
         features = [learn_feature(column) for _, column in frame.items()]
         examples = Examples(features, encode(features, frame), usable, has_names(X), name_column)
-        return self.fit_encoded(examples, progress)
+        return self.fit_encoded(examples, progress, calibrated=calibrated)
 
-    def fit_encoded(self, examples: Examples, progress: Progress = silent) -> Self:
-        """Internal: fit rows that are numbers already."""
+    def fit_encoded(
+        self, examples: Examples, progress: Progress = silent, *, calibrated: bool = True
+    ) -> Self:
+        """Internal: fit rows that are numbers already. Positions need not be ``calibrated``."""
         check_arguments(self, but=("candidates", "n_jobs"))
+        calibrated = calibrated and examples.preferences.respondents.copies.sum() >= LEAST_ANSWERS
+        learning = self._learning_share if calibrated else 1
         with one_blas_thread():
-            arrays = self._learn(examples, progress)
+            arrays = self._learn(examples, part(progress, 0, learning))
         labels, rows = list(examples.preferences.labels), len(examples.rows)
-        return self.adopt(
+        self.adopt(
             Learned(labels, rows, examples.features, arrays, examples.named, examples.name_column)
         )
+        if calibrated:
+            with one_blas_thread():
+                self.keep_calibration(self._calibrate(examples, part(progress, learning, 1)))
+        return self
 
     def adopt(self, learned: Learned) -> Self:
         """Internal: take on what was learned or loaded."""
         self._learned, self._features, self._arrays = learned, learned.features, learned.arrays
         self.labels_ = learned.labels
+        self._calibration = Calibration(*learned.arrays.get("calibration", ()))
         record_columns(self, learned.inputs, named=learned.named)
         self._derive(learned.arrays)
         return self
@@ -352,7 +419,7 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
             raise InputError("There are no rows to predict for. Give at least one.")
         for chunk in chunks(len(rows), len(self.labels_) ** 2):
             with one_blas_thread():
-                forecast = self.forecast(rows[chunk])
+                forecast = self.calibrated_forecast(rows[chunk])
             yield forecast
 
     def collect(

@@ -10,7 +10,7 @@ Only a label with a learned curve needs a table of its own.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.scales import Scale
+from capacitas.label_ranking.calibration import Calibration
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
@@ -43,6 +44,8 @@ MOST_FEATURES = 100
 MOST_CELLS = 100_000_000
 _ALPHAS = (100.0, 10.0, 1.0, 0.1, 0.01)
 _MOST_SELECTION_ROWS = 3_000
+# From this many people on, a penalty chosen by held-out likelihood is calibration enough.
+_AMPLE_PEOPLE = 1_000
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -100,6 +103,14 @@ class ChoquetPlackettLuce(LabelRanker):
     def forecast(self, rows: Floats) -> Forecast:
         ordered = _is_ordered(self._features)
         return luce_forecast(_log_skills(self._arrays, self._curves, ordered, rows))
+
+    def _trial_settings(self) -> dict[str, Any]:
+        return {"alpha": self.alpha_, "scaling": "minmax"}
+
+    def _calibrate(self, examples: Examples, progress: Progress) -> Calibration:
+        if self.alpha == "auto" and examples.preferences.respondents.effective >= _AMPLE_PEOPLE:
+            return Calibration()
+        return super()._calibrate(examples, progress)
 
     def _tables(self) -> list[pd.DataFrame]:
         shapley = {label: c.shapley() for label, c in self.capacities_.items() if c is not None}

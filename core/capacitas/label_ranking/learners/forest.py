@@ -27,6 +27,8 @@ from capacitas.label_ranking.learners.splits import (
 _SMOOTHING = 0.01
 # With more rows than this a leaf must hold several, which bounds the forest's size.
 _MOST_LEAVES = 10_000
+# Fewer trees would be clearly surer, and less often right, than the forest that they stand for.
+_TRIAL_TREES = 50
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -67,6 +69,9 @@ class LabelRankingForest(LabelRanker):
         joined = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
         rest = {"wins": known.wins, "weights": known.weights, "overall": overall_pairwise(known)}
         return joined | rest | {"roots": roots}
+
+    def _trial_settings(self) -> dict[str, Any]:
+        return {"n_estimators": min(self.n_estimators, _TRIAL_TREES)}
 
     def _derive(self, arrays: Arrays) -> None:
         check_splits(arrays, len(encoded_columns(self._features)))

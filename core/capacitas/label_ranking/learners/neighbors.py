@@ -5,7 +5,7 @@ Plackett-Luce.
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.special import softmax
@@ -83,6 +83,9 @@ class _Neighbors(LabelRanker):
             if count >= min(4 * best, near.shape[1]) or tau < best_tau - 0.01:
                 break
         return best
+
+    def _trial_settings(self) -> dict[str, Any]:
+        return {"n_neighbors": self.n_neighbors_}
 
     def _derive(self, arrays: Arrays) -> None:
         self.n_neighbors_ = int(arrays["count"])

@@ -16,6 +16,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress
 from capacitas._util.wording import counted
+from capacitas.label_ranking.calibration import SLOPES
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
@@ -91,6 +92,9 @@ class BinaryRelevance(PairwiseRanker):
     ----------
     classifier, unranked, n_jobs : as for `PairwiseRanker`
     """
+
+    # As the baseline, it keeps its classifiers' own chances unless they are too sure.
+    _slopes = tuple(slope for slope in SLOPES if slope <= 1)
 
     def _pairs(self, labels: Sequence[str]) -> tuple[Ints, Ints]:
         if not has_split(labels):
