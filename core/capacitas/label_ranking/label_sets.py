@@ -28,21 +28,25 @@ def without_split(positions: Ints) -> Ints:
     return np.asarray(positions[:, :-1] - ~chosen(positions))
 
 
+def ranking_losses(truth: Preferences, positions: Ints) -> Floats:
+    """Each row's share of pairs of a relevant and another label that are in the wrong order."""
+    pairs, own = truth.wins[:, :-1, :-1], positions[:, :-1]
+    reversed_pairs = (pairs & (own[:, :, None] > own[:, None, :])).sum(axis=(1, 2))
+    # As in scikit-learn, a row with no relevant label, or with all, has no ranking loss.
+    return np.asarray(reversed_pairs / np.maximum(pairs.sum(axis=(1, 2)), 1))
+
+
 def set_metrics(truth: Preferences, positions: Ints) -> pd.Series:
     """Ranking loss, Hamming loss and micro-averaged F1. Unknown labels do not count."""
     relevant, irrelevant, weights = truth.wins[:, :-1, -1], truth.wins[:, -1, :-1], truth.weights
-    said, own = chosen(positions), positions[:, :-1]
-    pairs = truth.wins[:, :-1, :-1]
-    reversed_pairs = (pairs & (own[:, :, None] > own[:, None, :])).sum(axis=(1, 2))
-    # As in scikit-learn, a row with no relevant label, or with all, has no ranking loss.
-    losses: Floats = reversed_pairs / np.maximum(pairs.sum(axis=(1, 2)), 1)
+    said = chosen(positions)
     hits, false, missed, known = (
         float(weights @ cells.sum(axis=1))
         for cells in (said & relevant, said & irrelevant, ~said & relevant, relevant | irrelevant)
     )
     return pd.Series(
         {
-            "ranking loss": np.average(losses, weights=weights),
+            "ranking loss": np.average(ranking_losses(truth, positions), weights=weights),
             "Hamming loss": (false + missed) / known,
             "F1": 2 * hits / (2 * hits + false + missed) if hits + false + missed else 1.0,
         }

@@ -7,6 +7,8 @@ from scipy.special import stdtrit
 
 from capacitas._util.arrays import Floats, Ints
 
+_MOST_PIECES = 200
+
 
 def noise_margin(differences: Floats, test_share: float) -> float:
     """The half-width of a 95 % interval for the mean of per-split differences.
@@ -39,3 +41,15 @@ def rounded_up(count: float) -> int:
     """A rough number of rows: the next with one significant digit."""
     unit = 10 ** int(np.log10(max(count, 10)))
     return int(np.ceil(count / unit) * unit)
+
+
+def by_unit(credit: Floats, units: Ints) -> Floats:
+    """Rows' shares of a figure, summed by unit. Many units are pooled, so that few are kept."""
+    return np.bincount(np.unique(units, return_inverse=True)[1] % _MOST_PIECES, credit)
+
+
+def paired_margin(pieces: Floats) -> float:
+    """The half-width of a 95 % interval for a difference, from each unit's error in it."""
+    if (count := len(pieces)) < 2:
+        return float("inf")
+    return float(stdtrit(count - 1, 0.975) * pieces.std(ddof=1) * np.sqrt(count))

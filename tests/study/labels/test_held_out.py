@@ -1,12 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
+from sklearn.base import clone
 
 from capacitas import label_ranking as lr
 from capacitas._util.folds import shuffled_folds
+from capacitas.label_ranking.calibrated import as_preferences
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.study.labels.findings import comparison_finding
+from capacitas.study.labels.findings import comparison_finding, sets_finding
 from capacitas.study.labels.held_out import compare_learners, missing_label_experiment
-from tests.helpers import ranked_cases
+from capacitas.study.labels.tables import tau_margin
+from tests.helpers import ranked_cases, ticked_cases
 
 LEARNERS = {"consensus": lr.ConsensusRanker(), "linear": lr.LinearPlackettLuce()}
 
@@ -41,3 +48,47 @@ def test_missing_labels_cost_accuracy():
         {"n": lr.NeighborsPlackettLuce(n_neighbors=5)}, X, Preferences.from_positions(Y)
     )
     assert taus["n"][0] > taus["n"][75] + 0.2
+
+
+def margin_of(X, known):
+    return tau_margin(*compare_learners(LEARNERS, X, known, calibrated=False).values())
+
+
+def test_the_margin_is_that_of_a_paired_t_test_over_people():
+    X, Y = ranked_cases(0, noise=2)
+    known, gains = Preferences.from_positions(Y), np.zeros(len(X))
+    for train, test in shuffled_folds(len(X), 5, 0):
+        for sign, learner in zip((-1, 1), LEARNERS.values(), strict=True):
+            positions = clone(learner).fit(X.iloc[train], Y[train]).predict(X.iloc[test])
+            gains[test] += sign * known.take(test).taus(positions)
+    low, high = ttest_1samp(gains, 0).confidence_interval()
+    assert margin_of(X, known) == pytest.approx((high - low) / 2)
+    thrice = np.repeat(np.arange(len(X)), 3)
+    repeated = known.take(thrice).answered_by(thrice)
+    assert margin_of(X.iloc[thrice], repeated) == pytest.approx((high - low) / 2, rel=0.05)
+
+
+def test_counts_give_about_the_margin_of_repeated_rows():
+    X, Y = ranked_cases(0, rows=1000, labels=3, noise=2)
+    rows = pd.DataFrame(Y).assign(group=X.a > 0)
+    table = rows.value_counts().reset_index()
+    counted = Preferences.from_positions(table[[0, 1, 2]], weights=table["count"])
+    expected = margin_of(rows[["group"]], Preferences.from_positions(Y))
+    assert margin_of(table[["group"]], counted) == pytest.approx(expected, rel=0.2)
+
+
+def test_verdicts_go_by_people_and_without_their_pieces_by_folds():
+    X, Y = ticked_cases(0)
+    learners = LEARNERS | {"binary-relevance": lr.BinaryRelevance()}
+    found = compare_learners(learners, X, as_preferences(Y, None), calibrated=False)
+    uneven, small = np.array([0, 0, 0, 0, 0.5]), np.array([-0.001, 0.001] * 50)
+    base = found["consensus"]
+    base = replace(base, taus=np.full(5, 0.2), pieces=0 * small, loss_pieces=0 * small)
+    sets = base.sets.assign(**{"ranking loss": base.sets["ranking loss"] - uneven})
+    better = replace(base, taus=base.taus + uneven, sets=sets, pieces=small, loss_pieces=small)
+    found = {"consensus": base, "binary-relevance": base, "linear": better}
+    assert comparison_finding(found).endswith("the features help.")
+    assert sets_finding(found).endswith("a clear gain.")
+    older = {name: replace(a, pieces=None, loss_pieces=None) for name, a in found.items()}
+    assert comparison_finding(older).endswith("within noise.")
+    assert sets_finding(older).endswith("within noise.")

@@ -17,9 +17,9 @@ from capacitas.label_ranking.learners.catalogue import (
     title_of,
 )
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.labels.tables import best_learner
+from capacitas.study.labels.tables import best_learner, tau_margin
 from capacitas.study.rejection import review_advice
-from capacitas.study.significance import noise_margin
+from capacitas.study.significance import noise_margin, paired_margin
 
 TAU_NOTE = (
     "τ is 1 if every pair of labels is in the right order, and 0 by chance. The mean and standard "
@@ -40,8 +40,13 @@ def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
         return "Lower losses are better, and a higher F1."
     best = min(others, key=lambda name: losses[name].mean())
     gains = losses[RELEVANCE] - losses[best]
+    own, other = comparison[best].loss_pieces, comparison[RELEVANCE].loss_pieces
+    if own is None or other is None:
+        margin = noise_margin(gains, 1 / len(gains))
+    else:
+        margin = paired_margin(own - other)
     verdict = "a clear gain" if gains.mean() > 0 else "clearly worse"
-    if abs(gains.mean()) <= noise_margin(gains, 1 / len(gains)):
+    if abs(gains.mean()) <= margin:
         verdict = "within noise"
     return (
         f"{quoted(LEARNERS[best].title)} has a ranking loss of {losses[best].mean():.3f}, against "
@@ -76,10 +81,8 @@ def comparison_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
     if np.array_equal(taus, baseline):
         return f"On rows it has not seen, Kendall's τ is {consensus}, and no learner does better."
     # Folds push a consensus below the 0 of chance where there is none.
-    gain, margin = (
-        taus.mean() - max(baseline.mean(), 0),
-        noise_margin(taus - baseline, 1 / len(taus)),
-    )
+    gain = taus.mean() - max(baseline.mean(), 0)
+    margin = tau_margin(others[best], comparison[BASELINE])
     verdict = "the features do not help here"
     if gain > 0.005:
         verdict = "the features help" if gain > margin else "the difference is within noise"

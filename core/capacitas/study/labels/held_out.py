@@ -1,7 +1,7 @@
 """Label rankers on the same folds: held-out τ, both reliability curves, and missing labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 
@@ -15,11 +15,12 @@ from capacitas._util.folds import FOLDS, Fold
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas.label_ranking import abstention
-from capacitas.label_ranking.label_sets import has_split, set_metrics
+from capacitas.label_ranking.label_sets import has_split, ranking_losses, set_metrics
 from capacitas.label_ranking.learners.base import Forecast, LabelRanker
 from capacitas.label_ranking.learners.catalogue import title_of
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.rejection import rejection_curve
+from capacitas.study.significance import by_unit
 
 THRESHOLDS = pd.Index(np.arange(50, 100) / 100, name="threshold")
 MISSING_SHARES = pd.Index([0, 15, 30, 45, 60, 75], name="missing %")
@@ -35,6 +36,9 @@ class LabelAccuracy:
     order, correctness is (C − D) / (C + D), and completeness (C + D) / the pairs the truth orders.
     For label sets, ``sets`` has each fold's ranking loss, Hamming loss and F1. The folds'
     ``forecasts`` are at hand unless they are large, or this was opened from a file.
+
+    ``pieces`` has each person's error in τ, and ``loss_pieces`` that in the ranking loss of sets,
+    for paired tests. An analysis from an older file has neither.
     """
 
     taus: Floats
@@ -42,6 +46,8 @@ class LabelAccuracy:
     partial_orders: pd.DataFrame
     sets: pd.DataFrame | None = None
     forecasts: tuple[Forecast | None, ...] = ()
+    pieces: Floats | None = None
+    loss_pieces: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +59,7 @@ class _HeldOut:
     pairs: Floats
     sets: pd.Series | None = None
     forecast: Forecast | None = None
+    losses: Floats | None = None
 
 
 def compare_learners(
@@ -62,20 +69,27 @@ def compare_learners(
     *,
     seed: int = 0,
     deleted: float = 0.0,
+    calibrated: bool = True,
     n_jobs: int | None = None,
     progress: Progress = silent,
 ) -> dict[str, LabelAccuracy]:
-    """Cross-validate each learner, with the share ``deleted`` of its training labels unseen."""
+    """Cross-validate each learner, with the share ``deleted`` of its training labels unseen.
+
+    τ is the same whether or not the learners are ``calibrated``.
+    """
     rows, truth, folds = _dealt(features, preferences, seed)
     features = features.iloc[rows]
     if not folds:
         raise InputError("There are too few rows to hold any out, so accuracy cannot be measured.")
     seen, results = truth.with_labels_deleted(deleted, seed), {}
+    people = truth.respondents.person[np.concatenate([fold.test for fold in folds])]
+    are_dealt = len(np.unique(rows)) < len(rows)
     for i, (name, learner) in enumerate(learners.items()):
         activity = f"Measuring on held-out rows: {title_of(learner)}"
         report = part(progress, i / len(learners), (i + 1) / len(learners), activity)
-        work = partial(_predict_fold, learner, features, seen, truth)
-        results[name] = _summarise(run_each(work, folds, n_jobs=n_jobs, progress=report))
+        work = partial(_predict_fold, learner, features, seen, truth, calibrated)
+        held_out = run_each(work, folds, n_jobs=n_jobs, progress=report)
+        results[name] = _summarise(held_out, people, are_dealt)
     return results
 
 
@@ -99,7 +113,7 @@ def held_out_forecast(
 
     for fold, kept in zip_longest(folds, measured.forecasts if measured else ()):
         training, own = (features.iloc[rows[fold.train]], truth.take(fold.train)), rows[fold.test]
-        add(kept or _forecast(model, *training, features.iloc[own], silent), own)
+        add(kept or _forecast(model, *training, features.iloc[own], True, silent), own)
     if len(rest := np.flatnonzero(places < 0)):
         with collect_warnings():
             add(Forecast.joined(list(model.forecasts(features.iloc[rest]))), rest)
@@ -113,22 +127,11 @@ def held_out_forecast(
 def _dealt(
     features: pd.DataFrame, preferences: Preferences, seed: int
 ) -> tuple[Ints, Preferences, list[Fold]]:
-    """The informative rows' positions, their preferences, and folds of those.
-
-    In a table of counts by group and answer, the people whom a row counts go to different folds.
-    Where features tell most rows apart, copies would only let a learner recognise a row.
-    """
-    rows, known = np.flatnonzero(preferences.informative), preferences.usable()
-    are_counts = not (known.are_survey_weights or (known.weights % 1).any())
+    """The informative rows' positions, their preferences, and folds of those."""
+    rows = np.flatnonzero(preferences.informative)
     kinds = len(features.iloc[rows].drop_duplicates()) if features.shape[1] else 1
-    if are_counts and known.people is None and known.weights.max() > 1 and 2 * kinds <= len(rows):
-        counts = np.random.default_rng(seed).multinomial(
-            known.weights.astype(int), [1 / FOLDS] * FOLDS
-        )
-        row, fold = np.nonzero(counts)
-        known = replace(known.take(row), weights=counts[row, fold] * 1.0, people=fold)
-        return rows[row], replace(known, people=None), known.folds(FOLDS, seed)
-    return rows, known, known.folds(FOLDS, seed)
+    dealt, known, folds = preferences.usable().dealt(FOLDS, seed, kinds)
+    return rows[dealt], known, folds
 
 
 def _forecast(
@@ -136,13 +139,15 @@ def _forecast(
     features: pd.DataFrame,
     known: Preferences,
     new: pd.DataFrame,
+    calibrated: bool,
     progress: Progress,
 ) -> Forecast:
     with collect_warnings():  # The fit on all rows gives those that matter.
         model = clone(learner)
         if "n_jobs" in model.get_params():  # The folds have the workers.
             model.set_params(n_jobs=1)
-        return Forecast.joined(list(model.fit_checked(features, known, progress).forecasts(new)))
+        model.fit_checked(features, known, progress, calibrated=calibrated)
+        return Forecast.joined(list(model.forecasts(new)))
 
 
 def missing_label_experiment(
@@ -160,7 +165,13 @@ def missing_label_experiment(
             progress, i / steps, (i + 1) / steps, f"Fitting with {share}% of labels missing"
         )
         found = compare_learners(
-            learners, features, preferences, seed=seed, deleted=share / 100, progress=report
+            learners,
+            features,
+            preferences,
+            seed=seed,
+            deleted=share / 100,
+            calibrated=False,
+            progress=report,
         )
         taus.append({name: accuracy.taus.mean() for name, accuracy in found.items()})
     return pd.DataFrame(taus, MISSING_SHARES)
@@ -171,6 +182,7 @@ def _predict_fold(
     features: pd.DataFrame,
     seen: Preferences,
     truth: Preferences,
+    calibrated: bool,
     fold: Fold,
     progress: Progress,
 ) -> _HeldOut:
@@ -181,7 +193,7 @@ def _predict_fold(
     if not training.informative.any():  # Nothing is left to learn from, which counts as chance.
         return _HeldOut(np.zeros(len(test)), np.full(len(test), 0.5), test.weights, pairs)
     forecast = _forecast(
-        learner, features.iloc[fold.train], training, features.iloc[fold.test], progress
+        learner, features.iloc[fold.train], training, features.iloc[fold.test], calibrated, progress
     )
     strengths = abstention.order_strengths(forecast.pairwise)
     row, better, worse = np.nonzero(test.wins)
@@ -190,10 +202,24 @@ def _predict_fold(
     confidence = abstention.confidence(forecast.pairwise, forecast.positions)
     sets = set_metrics(test, forecast.positions) if has_split(test.labels) else None
     kept = forecast if forecast.pairwise.size <= _MOST_KEPT else None
-    return _HeldOut(test.taus(forecast.positions), confidence, test.weights, pairs, sets, kept)
+    losses = None if sets is None else ranking_losses(test, forecast.positions)
+    taus = test.taus(forecast.positions)
+    return _HeldOut(taus, confidence, test.weights, pairs, sets, kept, losses)
 
 
-def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
+def _pieces(values: Floats, weights: Floats, people: Ints, are_dealt: bool) -> Floats:
+    """Each person's error in a weighted mean. A row that was dealt counts independent people."""
+    errors = (values - np.average(values, weights=weights)) / weights.sum()
+    return by_unit(errors * (np.sqrt(weights) if are_dealt else weights), people)
+
+
+def _summarise(folds: list[_HeldOut], people: Ints, are_dealt: bool) -> LabelAccuracy:
+    taus = np.concatenate([fold.taus for fold in folds])
+    weights = np.concatenate([fold.weights for fold in folds])
+    losses = [fold.losses for fold in folds if fold.losses is not None]
+    loss_pieces = None
+    if len(losses) == len(folds):
+        loss_pieces = _pieces(np.concatenate(losses), weights, people, are_dealt)
     concordant, discordant, stated = np.sum([fold.pairs for fold in folds], axis=0)
     sets = [fold.sets for fold in folds if fold.sets is not None]
     ordered = concordant + discordant
@@ -203,12 +229,10 @@ def _summarise(folds: list[_HeldOut]) -> LabelAccuracy:
     }
     return LabelAccuracy(
         np.array([np.average(fold.taus, weights=fold.weights) for fold in folds]),
-        rejection_curve(
-            np.concatenate([fold.confidence for fold in folds]),
-            np.concatenate([fold.taus for fold in folds]),
-            np.concatenate([fold.weights for fold in folds]),
-        ),
+        rejection_curve(np.concatenate([fold.confidence for fold in folds]), taus, weights),
         pd.DataFrame(curve, THRESHOLDS),
         pd.DataFrame(sets) if sets else None,
         tuple(fold.forecast for fold in folds),
+        _pieces(taus, weights, people, are_dealt),
+        loss_pieces,
     )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.significance import noise_margin, paired_margin
 
 
 def sets_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
@@ -28,3 +29,10 @@ def comparison_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
 def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
     """The one with the highest held-out τ."""
     return max(comparison, key=lambda name: comparison[name].taus.mean())
+
+
+def tau_margin(first: LabelAccuracy, second: LabelAccuracy) -> float:
+    """How far two learners' τ can differ by chance: paired by person, else by fold."""
+    if first.pieces is None or second.pieces is None:
+        return noise_margin(first.taus - second.taus, 1 / len(first.taus))
+    return paired_margin(first.pieces - second.pieces)
