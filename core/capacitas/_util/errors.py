@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any, Self
 
 
 class InputError(ValueError):
@@ -32,29 +33,76 @@ class SolverError(RuntimeError):
 
 
 class DataWarning(UserWarning):
-    """Something in the data was left out, clipped or guessed."""
+    """Something in the data was left out, clipped or guessed. Its ``code`` says what."""
+
+    @property
+    def code(self) -> str:
+        """That of its finding."""
+        return Finding.of(self.args[0]).code
+
+
+class Finding(str):
+    """A sentence about the data. Programs go by its ``code``, and never by its words.
+
+    ``columns`` are those that it is about, and a ``cure`` is a step that the app can take.
+    """
+
+    code: str
+    columns: tuple[str, ...]
+    cure: Any
+
+    def __new__(cls, text: str, code: str, columns: Iterable[Any] = (), cure: Any = None) -> Self:
+        finding = super().__new__(cls, text)
+        finding.code, finding.columns, finding.cure = code, tuple(map(str, columns)), cure
+        return finding
+
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return str(self), self.code
+
+    @classmethod
+    def of(cls, message: str, code: str = "note") -> "Finding":
+        """The message itself if it is one, or else with this code."""
+        return message if isinstance(message, Finding) else cls(message, code)
+
+    @property
+    def column(self) -> str | None:
+        """The first of the ``columns``."""
+        return next(iter(self.columns), None)
+
+    def reworded(self, text: str) -> "Finding":
+        """The same finding in other words."""
+        return Finding(text, self.code, self.columns, self.cure)
+
+    def as_data(self) -> dict[str, Any]:
+        """As JSON holds it."""
+        return {"code": self.code, "columns": list(self.columns), "text": str(self)}
 
 
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
-def warn(message: str, category: type[Warning] = DataWarning) -> None:
-    """Give a warning to the enclosing `collect_warnings`, or else to Python."""
-    collected = _collected.get()
-    if collected is None:
-        warnings.warn(message, category, stacklevel=_depth_of_caller())
-    elif message not in collected:
-        collected.append(message)
+def warn(
+    text: str,
+    code: str,
+    columns: Iterable[Any] = (),
+    category: type[Warning] = DataWarning,
+) -> None:
+    """Give a `Finding` to the enclosing `collect_warnings`, or else to Python."""
+    warn_again([Finding(text, code, columns)], category)
 
 
-def warn_again(messages: Iterable[str]) -> None:
+def warn_again(messages: Iterable[str], category: type[Warning] = DataWarning) -> None:
     """Pass on warnings that were collected."""
+    collected = _collected.get()
     for message in messages:
-        warn(message)
+        if collected is None:
+            warnings.warn(category(message), stacklevel=_depth_of_caller())
+        elif message not in collected:
+            collected.append(message)
 
 
 def _depth_of_caller() -> int:
-    """The stack level of the first frame outside this package, as seen from `warn`."""
+    """The stack level of the first frame outside this package, as seen from `warn_again`."""
     package = str(Path(__file__).parents[1])
     frame, depth = inspect.currentframe(), 0
     while frame is not None and frame.f_code.co_filename.startswith(package):
@@ -90,4 +138,4 @@ def faults_as_warnings() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        warn(str(error))
+        warn(str(error), "step_failed")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sized
 from itertools import islice
-from math import floor, isfinite, log10
+from math import ceil, floor, isfinite, log10
 from typing import Any, Protocol
 
 
@@ -29,8 +29,14 @@ def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+#: The label of a row that is typed in, and is in no table.
+THIS_FORM = "this form"
+
+
 def in_rows(labels: _Items) -> str:
-    """``row 5``, ``rows 5, 8 and 13``."""
+    """``row 5``, ``rows 5, 8 and 13``; or just `THIS_FORM`."""
+    if len(labels) == 1 and str(next(iter(labels))) == THIS_FORM:
+        return THIS_FORM
     return f"{'row' if len(labels) == 1 else 'rows'} {listed(labels, quote=False, most=5)}"
 
 
@@ -51,3 +57,9 @@ def plain(value: float, digits: int = 7, *, grouped: bool = False) -> str:
 def per_cent(share: float) -> str:
     """Near the top, rounding must not promise perfection."""
     return f"{floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"
+
+
+def rounded_up(count: float) -> int:
+    """A rough number of rows: the next with one significant digit."""
+    unit = 10 ** int(log10(max(count, 10)))
+    return int(ceil(count / unit) * unit)

@@ -46,7 +46,10 @@ def decimal_mark(
     said = f"{subject} was read as {(point if mark == '.' else comma)[0]:.15g}"
     if expected not in (None, mark) or (mark == own and (is_round or is_money or not usual)):
         name = "point" if mark == "," else "comma"
-        warn(f"{said}. If that is wrong, name the {name} as the decimal mark (--decimal).")
+        warn(
+            f"{said}. If that is wrong, name the {name} as the decimal mark (--decimal).",
+            "decimal_mark",
+        )
     elif mark == other:
         notes.append(f"{said}.")
     return mark

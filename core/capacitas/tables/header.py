@@ -146,7 +146,8 @@ def _find_header(sample: Sample) -> int:
         )
     warn(
         f"Row {first} looks like data, so the file was read as having no header, and the columns "
-        "are numbered. If it does name the columns, give it as the header row."
+        "are numbered. If it does name the columns, give it as the header row.",
+        "no_header",
     )
     return 0
 
@@ -206,7 +207,10 @@ def _check_lengths(
     """Rows longer or shorter than the header may have their cells in the wrong columns."""
     spill = np.asarray(filled(body.iloc[:, expected:]).any(axis=1))
     if spill.all() and (lengths == expected + 1).all() and body.iloc[:, 0].is_unique:
-        warn("The header has one name too few, as R writes it: the first column names the rows.")
+        warn(
+            "The header has one name too few, as R writes it: the first column names the rows.",
+            "row_names",
+        )
         return ["", *names[:-1]]
     if spill.any():
         raise InputError(
@@ -219,7 +223,8 @@ def _check_lengths(
     if len(rows) and len(short := body.iloc[rows[filled(body.iloc[rows]).sum(axis=1) > 1]]):
         warn(
             f"There are fewer cells in {in_rows(short.index)} than the {named} columns; "
-            "the last ones were read as missing. Check that no cell was skipped or cut off."
+            "the last ones were read as missing. Check that no cell was skipped or cut off.",
+            "short_rows",
         )
     return names
 

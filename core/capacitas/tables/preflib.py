@@ -51,7 +51,10 @@ def read_preflib(text: str, notes: list[str]) -> Grid:
     cells = gather(rows())[0]
     counted, declared = sum(map(int, cells[0])), _TOTAL.search(text)
     if declared and int(declared[1]) != counted:
-        warn(f"The header declares {declared[1]} voters, but the rows hold {counted}. Is it whole?")
+        warn(
+            f"The header declares {declared[1]} voters, but the rows hold {counted}. Is it whole?",
+            "voters_differ",
+        )
     what, prefix = ("a ranking", "rank") if ticks is None else ("a set of approved labels", "label")
     notes.append(f"Read as PrefLib: each row is {what}, given by {quoted(COUNT)} people.")
     return Grid(cells, header=[COUNT, *(f"{prefix}_{name}" for name in names.values())])

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from capacitas._util.errors import InputError, blame, collect_warnings, warn
+from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn_again
 from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
@@ -159,8 +159,7 @@ def read_table(
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
     else:
         table = table_from_file(source, options, keep_texts=False)
-    for message in table.warnings:
-        warn(f"{table.source}: {message}")
+    warn_again(Finding.of(one).reworded(f"{table.source}: {one}") for one in table.warnings)
     frame = table.frame.reset_index(drop=True)
     frame.attrs = {"notes": table.notes, "directions": table.directions}
     return frame

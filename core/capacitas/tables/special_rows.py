@@ -153,7 +153,8 @@ def _trailing_row(body: pd.DataFrame) -> str | None:
     if named_only:
         warn(
             f"Row {body.index[-1]} is called {quoted(label)}, but its numbers are not the totals "
-            "of the rows above, so it was kept. Delete it if it is not an option."
+            "of the rows above, so it was kept. Delete it if it is not an option.",
+            "may_be_total",
         )
     return None
 

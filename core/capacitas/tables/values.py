@@ -14,11 +14,12 @@ import pyarrow.compute as pc
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.roles.columns import MOST_LEVELS
+from capacitas.roles.grade import is_called_grade
 from capacitas.tables.decimals import decimal_mark
 from capacitas.tables.grid import filled_spans
 from capacitas.tables.missing import UNANSWERED, always_missing, maybe_missing
 from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
-from capacitas.tables.roles import MOST_LEVELS, is_called_grade
 from capacitas.values.known_scales import are_verdicts, known_steps
 
 _MOST_LEVELS = 60
@@ -242,7 +243,11 @@ class _Column:
         self._report_gaps(self._blank)
         self._report_strays(strays, "a number")
         if len(self.readings.evidence) > 1:
-            warn(f"{quoted(self.name)} mixes decimal points and commas; both were read.")
+            warn(
+                f"{quoted(self.name)} mixes decimal points and commas; both were read.",
+                "decimal_mark",
+                [self.name],
+            )
         self._report_units(values)
         return pd.Series(_whole_if_possible(values)[self._codes], self._rows)
 
@@ -318,7 +323,9 @@ class _Column:
         if levels not in (usual, usual[::-1]) or (steps is None and is_class):
             warn(
                 f"The file lists {name} as {' < '.join(levels)}, which may not be their true "
-                "order. It was kept; change it if it is wrong."
+                "order. It was kept; change it if it is wrong.",
+                "declared_order",
+                [self.name],
             )
         return declared
 
@@ -355,7 +362,9 @@ class _Column:
                 f"Column {quoted(self.name)}, {in_rows(firsts.index)}"
                 f"{f' ({listed(firsts, quote=False, most=5)})' if is_named else ''}: "
                 f"{listed(self._texts[strays])} is not {expected}, and was read as missing. "
-                "Correct it in the file."
+                "Correct it in the file.",
+                "stray_text",
+                [self.name],
             )
 
     def _report_units(self, values: Floats) -> None:
@@ -369,7 +378,9 @@ class _Column:
         if is_currency(named).sum() > 1 or ((named == "%").any() and fractions.any()):
             warn(
                 f"{quoted(self.name)} mixes units ({listed(units.replace('', 'none').unique())}), "
-                "and nothing was converted. Use one unit for the whole column."
+                "and nothing was converted. Use one unit for the whole column.",
+                "mixed_units",
+                [self.name],
             )
         elif len(named):
             self._notes.append(f"In {quoted(self.name)}, the unit {listed(named)} was dropped.")

@@ -47,7 +47,8 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
     if hidden := sorted(layout.hidden_rows.intersection(cells.index)):
         warn(
             f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
-            f"{in_rows(hidden)}. Delete any that should not count."
+            f"{in_rows(hidden)}. Delete any that should not count.",
+            "hidden_rows",
         )
     if columns := [
         i for i in range(cells.shape[1]) if i + 1 in layout.hidden_columns and any(cells[i])
@@ -100,7 +101,8 @@ def _uncalculated(sheet: CalamineSheet, layout: Layout, book: Book) -> set[tuple
         warn(
             f"The workbook stores no result for {counted(len(lacking), 'formula')}, in "
             f"{in_rows(sorted({row for row, _ in lacking}))}, so they were read as missing. Open "
-            "it in a spreadsheet program, recalculate and save it."
+            "it in a spreadsheet program, recalculate and save it.",
+            "formulas_without_result",
         )
     return lacking
 

@@ -48,6 +48,13 @@ def are_verdicts(levels: Iterable[str]) -> bool:
     return any(words <= steps.keys() for steps in VERDICTS)
 
 
+def are_amounts(levels: Iterable[str]) -> bool:
+    """Whether the words say how much or whether, as low and high or no and yes do."""
+    words = set(map(_normalised, levels))
+    is_known = any(words <= steps.keys() for steps in (*AMOUNTS, *NO_AND_YES))
+    return is_known and not any(re.fullmatch(r"[a-f]+[-+*]*", word) for word in words)
+
+
 def are_letters(levels: Iterable[str]) -> bool:
     """Whether levels are A, B, C and the like, which may be marks or only names."""
     return all(re.fullmatch("[a-f]", _normalised(level)) for level in levels)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import in_rows
+from capacitas.roles.names import words_of
 from capacitas.tables.rankings.cells import check_label_count, from_triples
 from capacitas.tables.rankings.headers import is_titled, items_of, places_of
 from capacitas.tables.rankings.question import Claim, Question, Sample
-from capacitas.tables.roles import words_of
 from capacitas.values.frames import holds_numbers
 from capacitas.values.vocabulary import TITLES
 
@@ -148,7 +148,10 @@ def from_best_worst(cells: pd.DataFrame, title: str, notes: list[str]) -> pd.Dat
         return pd.DataFrame(ends, cells.index, items).replace(0, np.nan).rank(axis=1, method="min")
     labels = _with_labels(cells).to_numpy(dtype=object)
     if (same := labels[:, 0] == labels[:, 1]).any():
-        warn(f"Best and worst are the same in {in_rows(cells.index[same])}, which tells nothing.")
+        warn(
+            f"Best and worst are the same in {in_rows(cells.index[same])}, which tells nothing.",
+            "best_is_worst",
+        )
     is_picked = (labels[:, 2:] == labels[:, :1]) | (labels[:, 2:] == labels[:, 1:2])
     labels[:, 2:][is_picked] = labels[same] = None
     labels[pd.isna(labels[:, :2]).all(axis=1)] = None

@@ -57,7 +57,8 @@ def from_positions(
     if (odd := np.flatnonzero(((places > len(labels)) | (places < 1)).any(axis=1))).size:
         warn(
             f"There are {len(labels)} labels, but other positions in {in_rows(cells.index[odd])}. "
-            "Only their order counts, the lowest being best; check that they are not scores."
+            "Only their order counts, the lowest being best; check that they are not scores.",
+            "odd_positions",
         )
     return pd.DataFrame(places, cells.index, list(labels)).rank(axis=1, method="min")
 
@@ -149,7 +150,10 @@ def from_triples(
     triples = pd.DataFrame({"row": rows.to_numpy(), "label": names[codes], "place": places})
     if (twice := triples.duplicated(["row", "label"])).any():
         where = in_rows(triples["row"][twice].unique())
-        warn(f"A label is ranked twice in {where}; its first place counts. Correct the file.")
+        warn(
+            f"A label is ranked twice in {where}; its first place counts. Correct the file.",
+            "ranked_twice",
+        )
     _warn_of_slips(triples)
     wide = triples[~twice].pivot(index="row", columns="label", values="place")
     return wide.reindex(index).rename_axis(index=None, columns=None).astype(float)
@@ -164,7 +168,8 @@ def _warn_of_slips(triples: pd.DataFrame) -> None:
             where = in_rows(triples["row"][triples["label"] == label])
             warn(
                 f"The label {quoted(label)} occurs only in {where}. If it is {quoted(close[0])}, "
-                "correct it."
+                "correct it.",
+                "typo",
             )
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from capacitas.tables.roles import words_of
+from capacitas.roles.names import words_of
 from capacitas.values.names import shared_start
 from capacitas.values.vocabulary import TITLES, WORDS, steps_of
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.roles.codes import special_codes
+from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
+from capacitas.roles.guess import Roles, guess_roles
+from capacitas.roles.names import is_called, words_of
+from capacitas.roles.weights import are_counts, guess_weights
 from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
-from capacitas.tables.rankings.people import are_counts, guess_person, guess_weights, numbers_tasks
 from capacitas.tables.rankings.question import Claim, Question
 from capacitas.tables.rankings.questions import no_answers
 from capacitas.tables.reader import Table
-from capacitas.tables.roles import guess_name, reason_to_ignore, words_of
 from capacitas.values.frames import as_categories, as_levels, as_numbers, holds_numbers
 
 FEATURE_ROLES = ("feature", "category")
@@ -29,6 +33,7 @@ class RankingProblem:
     """Rankings with what is needed to learn from them.
 
     ``people`` says whose each row is, if some have several. Weights are "counts" or "survey" ones.
+    Special codes among the ``features`` are missing values.
     """
 
     rankings: Rankings
@@ -40,10 +45,21 @@ class RankingProblem:
     weighting: str
 
 
+class CaseRoles(NamedTuple):
+    """Each other column's role, and the reason if it is left out by a guess.
+
+    ``marks`` together tell people apart who have no id. ``codes`` are numbers that are no amounts.
+    """
+
+    roles: dict[str, tuple[CaseRole, str]]
+    marks: tuple[str, ...]
+    codes: dict[str, tuple[float, ...]]
+
+
 def case_roles(
     table: Table, rankings: Rankings, found: list[Question], choices: RankingChoices
-) -> dict[str, tuple[CaseRole, str]]:
-    """Each other column's role, and the reason if it is left out by a guess."""
+) -> CaseRoles:
+    """As the user has said, and else as guessed. A column said to be a feature is taken as it is."""
     cases, roles, question = rankings.cases, dict(choices.roles), rankings.question
     reasons = {n: "another ranking" for q in found if q.claim <= Claim.RANKING for n in q.columns}
     if "response id" in map(words_of, cases.columns):
@@ -56,24 +72,41 @@ def case_roles(
     if (weights := guess_weights(cases[free])) and "weight" not in roles.values():
         roles[weights[0]] = "weight"
     reasons |= dict.fromkeys(weights, "another weight")
-    if "person" not in roles.values() and cases.index.is_unique:
-        unsaid = cases[[name for name in cases.columns if name not in roles]]
-        if person := guess_person(unsaid, are_tasks=question.layout == "best-worst"):
-            roles[person] = "person"
-    if "person" in roles.values():
-        reasons |= {name: "a task's number" for name in cases.columns if numbers_tasks(name)}
     rows = cases[~cases.index.duplicated()]
+    usable = [
+        name
+        for name in cases.columns
+        if roles.get(name, "feature") in FEATURE_ROLES
+        and reasons.get(name, IDENTIFIER) == IDENTIFIER
+    ]
+    guessed = guess_roles(
+        rows[usable],
+        None,
+        roles,
+        finds_unit="person" not in roles.values() and cases.index.is_unique,
+        finds_time=False,
+        of_people=question.layout == "best-worst",
+    )
+    marks = () if "feature" in map(roles.get, guessed.marks) else guessed.marks
+    roles |= dict.fromkeys(guessed.having("group"), "person")
+    roles |= dict.fromkeys(guessed.having("category"), "category")
+    if "person" in roles.values():
+        reasons |= {name: "a task's number" for name in cases.columns if is_called(name, "task")}
     keys = (n for n in cases.columns if n not in roles and reasons.get(n) == "an identifier")
     name = next(keys, None) or guess_name(rows[[n for n in free if n not in roles]])
     if name and not {"name", "person"} & set(roles.values()):
         roles[name] = "name"
+
+    reasons = {name: guessed.guesses[name].reason for name in guessed.having("ignored")} | reasons
 
     def guess(name: str) -> tuple[CaseRole, str]:
         reason = reasons.get(name) or reason_to_ignore(rows[name])
         is_ticked = reason == "constant" and not holds_numbers(cases[name]) and cases[name].hasnans
         return ("ignored", reason) if reason and not is_ticked else ("feature", "")
 
-    return {name: (roles[name], "") if name in roles else guess(name) for name in cases.columns}
+    whole = {name: (roles[name], "") if name in roles else guess(name) for name in cases.columns}
+    unsaid = [n for n in whole if whole[n][0] == "feature" and n not in {*roles, *choices.levels}]
+    return CaseRoles(whole, marks, {n: own for n in unsaid if (own := special_codes(rows[n]))})
 
 
 def as_cases(cases: pd.DataFrame, roles: Mapping[str, tuple[CaseRole, str]]) -> pd.DataFrame:
@@ -88,7 +121,7 @@ def as_cases(cases: pd.DataFrame, roles: Mapping[str, tuple[CaseRole, str]]) -> 
 def build_ranking_problem(
     table: Table,
     rankings: Rankings,
-    roles: Mapping[str, tuple[CaseRole, str]],
+    found: CaseRoles,
     choices: RankingChoices,
 ) -> RankingProblem:
     """Put the parts together. What unranked labels mean must be known by now."""
@@ -99,7 +132,7 @@ def build_ranking_problem(
             "unranked",
             UNRANKED,
         )
-    cases = rankings.cases
+    cases, roles = rankings.cases, found.roles
 
     def having(role: CaseRole) -> list[str]:
         return [name for name, (its, _) in roles.items() if its == role]
@@ -116,9 +149,13 @@ def build_ranking_problem(
     features = as_cases(cases, roles)[[n for n in roles if roles[n][0] in FEATURE_ROLES]]
     for name in choices.levels.keys() & set(having("feature")):
         features[name] = as_levels(features[name], choices.levels[name])
+    for name, codes in found.codes.items():
+        features[name] = features[name].mask(features[name].isin(codes))
     named = having("name") + having("person")
     names = next((table.as_typed(name).loc[cases.index] for name in named), None)
     by_row = None if cases.index.is_unique else cases.index.to_series()
+    if found.marks:
+        by_row = Roles(marks=found.marks).groups_in(cases)
     people = next((cases[name] for name in having("person")), by_row)
     guess = "counts" if weights is None or are_counts(weights.astype(float)) else "survey"
     # What was not shown in a best-worst task is not below the worst.

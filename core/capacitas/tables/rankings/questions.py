@@ -9,6 +9,9 @@ from itertools import groupby, takewhile
 import numpy as np
 import pandas as pd
 
+from capacitas.roles.columns import is_identifier, is_ordered
+from capacitas.roles.grade import is_called_grade
+from capacitas.roles.names import words_of
 from capacitas.tables.rankings.best_worst import find_best_worst
 from capacitas.tables.rankings.cells import NO_VOTE, holds_statements
 from capacitas.tables.rankings.headers import by_question, is_titled, places_of, stem_of
@@ -24,7 +27,6 @@ from capacitas.tables.rankings.question import Claim, Layout, Question, Sample
 from capacitas.tables.rankings.sets import is_tick_box
 from capacitas.tables.rankings.tasks import find_rows_by_label, joined_tasks
 from capacitas.tables.reader import Table
-from capacitas.tables.roles import is_called_grade, is_identifier, is_ordered, words_of
 from capacitas.values.frames import holds_numbers
 from capacitas.values.statements import MOST_LABELS, ORDER_SIGN, states_order
 from capacitas.values.vocabulary import TITLES

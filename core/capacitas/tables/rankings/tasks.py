@@ -132,7 +132,10 @@ def from_rows_by_label(
     notes.append(f"Gathered the rows into {counted(len(cases), 'task')} by {by}.")
     labels, ends = label_cells(table, label), _ends_of(frame[picks])
     if (lacking := labels.isna().to_numpy()).any():
-        warn(f"The label is missing in {in_rows(frame.index[lacking])}, which is left out.")
+        warn(
+            f"The label is missing in {in_rows(frame.index[lacking])}, which is left out.",
+            "rows_left_out",
+        )
     wide = from_triples(first_rows[~lacking], labels[~lacking], ends[~lacking], cases.index)
     return cases, wide.where((wide != 2).gt(wide.isna()).any(axis=1), axis=0).rank(
         axis=1, method="min"

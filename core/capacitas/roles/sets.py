@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
-from capacitas.tables.rankings.people import is_called_person, numbers_tasks
-from capacitas.tables.roles import MOST_CATEGORIES, is_called_grade, words_of
-from capacitas.values.frames import filled_down, holds_numbers
+from capacitas.roles.columns import MOST_CATEGORIES
+from capacitas.roles.grade import holds_places
+from capacitas.roles.guess import Guess
+from capacitas.roles.names import is_called, words_of
+from capacitas.values.frames import filled_down
 
 _CHOSEN = re.compile(
     r"(is |was )?(chosen|choice|chose|picked|selected|won|winner|awarded|hired|bought|purchased)"
@@ -29,19 +31,6 @@ def is_called_chosen(name: str) -> bool:
     return bool(_CHOSEN.fullmatch(words_of(name)))
 
 
-def holds_places(cells: pd.Series) -> bool:
-    """Whether a column is called a rank, and has a 1 for the best."""
-    is_called_so = is_called_grade(str(cells.name), "rank|ranking|place|position")
-    return is_called_so and holds_numbers(cells) and cells.astype(float).min() == 1
-
-
-def _is_called_chooser(name: str) -> bool:
-    """Whether a header names who chose."""
-    words = words_of(name)
-    is_chooser = re.fullmatch(r"(individual|household|customer|buyer)( id)?", words)
-    return bool(is_chooser or is_called_person(name))
-
-
 def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | None:
     """The first of the ``flags`` that marks one row of each set, and the column of those sets.
 
@@ -54,7 +43,7 @@ def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | N
         names.sort(key=lambda name: not _SET.fullmatch(words_of(name)))
         keys = [[name] for name in names if _may_be_key(frame[name])]
         keys += [
-            [a, b] for a in filter(_is_called_chooser, names) for b in filter(numbers_tasks, names)
+            [a, b] for a in names if is_called(a, "unit") for b in names if is_called(b, "task")
         ]
         for key in keys:
             if _has_one_each(numbers_of(frame[key]), picked):
@@ -99,23 +88,24 @@ def set_keys(frame: pd.DataFrame, column: str, group: str | None) -> pd.DataFram
 
 def roles_beside(
     frame: pd.DataFrame, column: str, free: Sequence[str], group: str | None
-) -> dict[str, tuple[str, str]]:
+) -> dict[str, Guess]:
     """Roles, with reasons, for those ``free`` columns that the sets in ``column`` tell of."""
-    roles: dict[str, tuple[str, str]] = {}
+    roles: dict[str, Guess] = {}
     people = (
         name
-        for name in filter(_is_called_chooser, free)
-        if numbers_of(frame[[name, column]]).max()
+        for name in free
+        if is_called(name, "unit")
+        and numbers_of(frame[[name, column]]).max()
         == numbers_of(set_keys(frame, column, name)).max()
     )
     if group is None and (group := next(people, None)) is not None:
-        roles[group] = "group", ""
+        roles[group] = Guess("group")
     sets = numbers_of(set_keys(frame, column, group))
     first = np.unique(sets, return_index=True)[1][sets]
     for name in (name for name in free if name not in roles):
         codes, values = pd.factorize(frame[name])
         if len(values) > 1 and sets.max() + 1 < len(sets) and (codes == codes[first]).all():
-            roles[name] = "ignored", "the same throughout each set"
+            roles[name] = Guess("ignored", "the same throughout each set")
         elif _OPTION.fullmatch(words_of(name)) and 1 < len(values) <= MOST_CATEGORIES:
-            roles[name] = "category", ""
+            roles[name] = Guess("category")
     return roles

@@ -1,0 +1,1 @@
+"""What each column is for, guessed for both jobs: from its content first, and its name second."""

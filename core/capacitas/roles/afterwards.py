@@ -1,0 +1,102 @@
+"""Columns that give the grade away, since they were filled in or worked out with it or after it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import chdtrc, xlogy
+
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas.roles.tally import Grades, Tally
+
+#: Reasons to leave a column out.
+AFTERWARDS, FROM_GRADE = "known only afterwards", "likely made from the grade"
+
+_LEAST_ROWS, _MOST_GRADES, _MOST_ROWS = 30, 12, 20_000
+# Of the rows that a column does not sort rightly: the most there may be, and the most as a share
+# of those that are not of the commonest grade.
+_MOST_OVERRIDDEN, _MOST_OF_THE_REST = 0.05, 1 / 6
+
+
+def is_known_afterwards(column: Tally, grades: Grades) -> bool:
+    """Whether a column is filled only on one side of a cut of the grades.
+
+    A gap is a value like any other. A 0 or a "none" may stand for one, if it does so throughout.
+    """
+    classes, places, known = grades.places, column.places[grades.rows], column.known[grades.rows]
+    if has_many := grades.count > _MOST_GRADES:
+        classes = np.searchsorted(np.quantile(classes, np.arange(1, 10) / 10), classes)
+    if not known.all() and _is_one_sided(known, classes, 0.9 if has_many else 0.25):
+        return True
+    if len(column.values) < 3 or (column.is_ordered and not column.is_number):
+        return False
+    blank = np.flatnonzero(column.values == 0) if column.is_number else [column.sizes.argmax()]
+    return len(blank) > 0 and _is_one_sided(known & (places != blank[0]), classes, 0.95)
+
+
+def is_grade_recoded(column: Tally, grades: Grades) -> bool:
+    """Whether each of a column's few values all but settles the grade."""
+    kinds, most = len(column.values), grades.count if column.is_ordered else 2 * _MOST_GRADES
+    if len(grades.rows) < _LEAST_ROWS or not 0 < kinds <= min(most, len(grades.rows) / 5):
+        return False
+    if kinds + 1 < grades.count / 2 or grades.count > _LEAST_ROWS:
+        return False
+    cells = column.places[grades.rows] * grades.count + grades.places
+    table = np.bincount(cells, minlength=(kinds + 1) * grades.count).reshape(kinds + 1, -1)
+    return _sorts_nearly_all(table.max(axis=1).sum(), grades.places, _MOST_OVERRIDDEN / 2)
+
+
+def is_cut_into_grades(column: Tally, grades: Grades) -> bool:
+    """Whether cut-offs on a column give the grades, but for a few that were overridden."""
+    known = column.known[grades.rows]
+    if not column.is_ordered or known.sum() < max(_LEAST_ROWS, len(known) / 2):
+        return False
+    trend = column.ranks[grades.rows] @ grades.ranks / known.sum()
+    if grades.count > _MOST_GRADES:
+        return bool(abs(trend) > 0.98)
+    places, classes = column.places[grades.rows][known], grades.places[known]
+    # The most rows up to each value that rising cut-offs can get right, one grade after another.
+    right = np.zeros(len(column.values) + 1)
+    for grade in range(grades.count)[:: 1 if trend > 0 else -1]:
+        own = np.append(0, np.cumsum(np.bincount(places, classes == grade, len(column.values))))
+        right = own + np.maximum.accumulate(right - own)
+    return _sorts_nearly_all(right[-1], classes, _MOST_OVERRIDDEN)
+
+
+def is_total_of(column: Tally, others: Sequence[Tally]) -> bool:
+    """Whether several of these numbers together, and none alone, give a column's own."""
+    rows = np.flatnonzero(column.known)[:_MOST_ROWS]
+    parts = [_standard(other)[rows] for other in others if other.is_ordered]
+    if len(parts) < 2 or (spare := len(rows) - len(parts) - 1) < _LEAST_ROWS / 2:
+        return False
+    own, table = _standard(column)[rows], np.column_stack(parts)
+    left = own - table @ np.linalg.lstsq(table, own)[0]
+    return bool(left @ left / spare < 0.2 and np.abs(own @ table).max() < 0.95 * len(rows))
+
+
+def _standard(column: Tally) -> Floats:
+    """With mean 0 and variance 1, and 0 for a gap."""
+    if not (column.is_number and len(column.values) > 1 and np.abs(column.values).max() < 1e150):
+        return column.ranks
+    apart = column.values - np.average(column.values, weights=column.sizes)
+    spread = max(np.average(apart**2, weights=column.sizes) ** 0.5, 1e-150)
+    return np.asarray(np.append(apart / spread, 0)[column.places])
+
+
+def _sorts_nearly_all(right: float, classes: Ints, most_wrong: float) -> bool:
+    rest, wrong = len(classes) - np.bincount(classes).max(), len(classes) - right
+    return bool(rest >= 5 and wrong <= min(most_wrong * len(classes), _MOST_OF_THE_REST * rest))
+
+
+def _is_one_sided(filled: Bools, classes: Ints, least_share: float) -> bool:
+    """Whether, for some cut, one side has this share of its rows filled and the other next to none."""
+    rows, marks = np.cumsum(np.bincount(classes)), np.cumsum(np.bincount(classes, filled))
+    sizes = np.array([rows[:-1], rows[-1] - rows[:-1]], dtype=float)
+    counts = np.array([marks[:-1], marks[-1] - marks[:-1]])
+    shares = counts / np.maximum(sizes, 1)
+
+    def log_likelihood(share: Floats | float) -> Floats:
+        return np.asarray((xlogy(counts, share) + xlogy(sizes - counts, 1 - share)).sum(axis=0))
+
+    is_clear = chdtrc(1, 2 * (log_likelihood(shares) - log_likelihood(filled.mean()))) < 1e-6
+    most, least = shares.max(axis=0), shares.min(axis=0)
+    return bool((is_clear & (most >= least_share) & (least <= 0.04 * most)).any())
