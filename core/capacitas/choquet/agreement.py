@@ -34,7 +34,7 @@ class Agreement:
         """The fewest statements without which the rest can hold. A warning names them."""
         aside, proven = fewest_to_set_aside(*self._at(k, self._statements))
         if aside.any():
-            warn(self.advice(k, aside, proven=proven))
+            warn(self.advice(k, aside, proven=proven), "statements_set_aside")
         return aside
 
     def hard_margin(self, k: int, statements: Statements) -> float:

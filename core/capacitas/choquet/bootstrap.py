@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats, chunks
-from capacitas._util.bounds import Count, TwoOrMore
+from capacitas._util.bounds import Count, Share, TwoOrMore
 from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import Progress, silent, with_bar
@@ -18,6 +18,7 @@ from capacitas.capacity.knowledge import Knowledge, read_knowledge
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.curves import Curve
 from capacitas.choquet.fitting import capacity_of
+from capacitas.choquet.guessing import Guessed
 from capacitas.choquet.intervals import (
     ZERO,
     Sample,
@@ -26,17 +27,15 @@ from capacitas.choquet.intervals import (
     errors_of,
     known_limits,
     screened_errors,
-    spread,
 )
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.plan import Design
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.refits import Refits, resample
 from capacitas.choquet.scales import utilities_of
 from capacitas.choquet.sets import Sets, ranks_within
 from capacitas.choquet.statements import read_statements
-from capacitas.values.frames import as_frame
+from capacitas.values.frames import as_frame, matching_columns
 
 
 class Bootstrap(Shown):
@@ -190,19 +189,20 @@ class Bootstrap(Shown):
         Returns
         -------
         DataFrame, (rows, 3)
-            The ``best`` and ``worst`` rank, and the chance of being in the ``top`` few.
+            The ``best`` and ``worst`` rank, and the chance of being in the ``top`` few. Both come
+            from one set of rankings: the refits', spread as widely as the intervals are.
         """
         check("top", top, Count)
-        places = self.scores(X)
-        numbers = Sets(
-            np.zeros(places.shape[1]) if sets is None else sets, as_frame(X).index
-        ).numbers
-        for scores in places:
-            scores[:] = ranks_within(scores, numbers)
+        check("level", level, Share)
         with collect_warnings():
-            own = ranks_within(self._model.scores(X), numbers, self._model.tie)
-        limits = np.ones(len(own)), np.bincount(numbers, np.isfinite(own))[numbers] * 1.0
-        best, worst = self._sample.interval(own, places, spread(places), limits, level)
+            own = self._model.scores(X)
+        numbers = Sets(np.zeros(len(own)) if sets is None else sets, as_frame(X).index).numbers
+        places = np.vstack([self._sample.widened(own, self.scores(X), level), own])
+        for scores in places:
+            scores[:] = ranks_within(scores, numbers, self._model.tie)
+        tails = [(1 - level) / 2, (1 + level) / 2]
+        best, worst = np.quantile(places, tails, axis=0, method="inverted_cdf")
+        best, worst = np.minimum(best, places[-1]), np.maximum(worst, places[-1])
         chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))
         table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
         return table.assign(top=chance).set_axis(as_frame(X).index)
@@ -231,6 +231,7 @@ def bootstrap(
     sample_weight: Data = None,
     groups: Data = None,
     sets: Data = None,
+    time: Data = None,
     preferences: Data = None,
     indifferences: Data = None,
     random_state: Any = 0,
@@ -248,7 +249,7 @@ def bootstrap(
     ranker : fitted ChoquetRanker
     X, y : as the ranker was fitted on, (rows, criteria) and (rows,)
     refits : int
-    sample_weight, groups, sets, preferences, indifferences : as in the ranker's fit
+    sample_weight, groups, sets, time, preferences, indifferences : as in the ranker's fit
         Whole groups or sets are drawn, and so are statements.
     random_state, n_jobs, progress : as for the ranker
         A seed gives the same result on any number of workers. By default every core is used.
@@ -261,17 +262,21 @@ def bootstrap(
     --------
     >>> from capacitas import ChoquetRanker, bootstrap
     >>> X, y = [[i % 7, i % 5] for i in range(35)], [i % 7 + i % 5 for i in range(35)]
-    >>> bootstrap(ChoquetRanker().fit(X, y), X, y, refits=10, n_jobs=1).shapley().columns.tolist()
+    >>> bootstrap(ChoquetRanker.classic().fit(X, y), X, y, refits=10, n_jobs=1).shapley().columns.tolist()
     ['shapley', 'low', 'high']
     """
     if not isinstance(ranker, ChoquetRanker):
         raise InputError(f"bootstrap takes a fitted ChoquetRanker, not a {type(ranker).__name__}.")
     check("refits", refits, TwoOrMore)
     model = ranker.fitted
-    frame = model.columns_of(X)
-    statements = read_statements(preferences, indifferences, frame.index)
+    statements = read_statements(preferences, indifferences, as_frame(X).index)
     with collect_warnings():  # The fit has told of the data's faults.
-        data = read_dataset(model.params, frame, y, groups, statements, sample_weight, sets)
+        given = model.given_columns or model.inputs
+        frame = matching_columns(X, given, by_name=model.named, owner="ChoquetRanker")
+        guessed = Guessed(
+            model.params, frame, y, groups, time, sets, sample_weight, statements, model.named
+        )
+        data = guessed.read(model.columns_of(X))
     return Bootstrap(
         model, resample(model, data, refits, seed_of(random_state), n_jobs, with_bar(progress))
     )

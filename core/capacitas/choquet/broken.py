@@ -43,4 +43,7 @@ def warn_of_broken(
     left_out = max(int(np.isfinite(leads).sum()) - model.training.statements, 0)
     if count > (min(left_out, MOST_NAMED) if sets_aside else 0):
         pointer = f" {where_all_are}".rstrip() * (count > MOST_NAMED)
-        warn(f"The model breaks {broken_in_words(statements, leads, options.index)}.{pointer}")
+        warn(
+            f"The model breaks {broken_in_words(statements, leads, options.index)}.{pointer}",
+            "statements_broken",
+        )

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
+from scipy.special import ndtri
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, collect_warnings
@@ -17,6 +19,7 @@ from capacitas.choquet.choice_link import fit_slope, spread_within
 from capacitas.choquet.dataset import Evidence
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link, likelihood_ratio
 from capacitas.choquet.pairs import dense_grades
+from capacitas.values.suggestions import centred
 
 _FOLDS, _LEAST_ROWS = 5, 8
 # With so many rows, two thirds of them teach nearly as much as four fifths.
@@ -40,15 +43,17 @@ def calibrated_link(
     ``refit`` gives their scores under a model that has seen only a fold's training rows.
     """
     grades, weights, rows = evidence.grades, evidence.pair_weights, evidence.graded_weights.sum()
-    own = fit_link(scores, grades, weights)
-    kept = _kept(freedom, likelihood_ratio(own, scores, grades, weights)) * (1 - freedom / rows)
+    scores, excess = _as_of_last_period(scores, evidence), evidence.design_effect
+    own, rows = fit_link(scores, grades, weights), rows / excess
+    gain = likelihood_ratio(own, scores, grades, weights) / excess
+    kept = _kept(freedom, gain) * (1 - freedom / rows)
     if rows <= _MANY_ROWS or kept < _LEAST_KEPT:
         if not (folds := _folds(evidence, seed)):
             return own
         unseen = np.zeros(len(scores))
         for i, fold in enumerate(folds):
             report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
-            unseen[fold.test] = _standard_scores(refit, fold, evidence.graded_weights, report)
+            unseen[fold.test] = _standard_scores(refit, fold, evidence, report)
         tested = np.sort(np.concatenate([fold.test for fold in folds]))
         found = (
             unseen[tested],
@@ -56,7 +61,7 @@ def calibrated_link(
             None if weights is None else weights[tested],
         )
         held_out = fit_link(*found)
-        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found))
+        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found) / excess)
         kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
     return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope, near=own)
 
@@ -96,6 +101,31 @@ def _kept(freedom: float, chi_square: float) -> float:
     return max(1 - freedom / max(chi_square, 1e-9), 0.1)
 
 
+def _as_of_last_period(scores: Floats, evidence: Evidence) -> Floats:
+    """The scores that would get the graded rows their grades, if they were graded in the last period.
+
+    Each period's level is its mean grade less what the scores explain. Their trend, and their
+    departures from it, count as far as they are more than chance.
+    """
+    if evidence.periods is None:
+        return scores
+    periods = dense_grades(evidence.periods[evidence.graded])
+    merit = ndtri(pd.Series(evidence.grades).rank().to_numpy() / (len(scores) + 1))
+    apart = centred(scores, periods)
+    if (slope := apart @ merit / max(apart @ apart, 1e-12)) <= 0:
+        return scores
+    left, sizes = merit - slope * scores, np.bincount(periods)
+    noise = max(float(centred(left, periods).var()), 1e-9)
+    levels = np.bincount(periods, left) / sizes
+    steps = np.arange(len(sizes)) - periods.mean()
+    trend = steps * ((sizes * steps) @ levels / (sizes @ steps**2))
+    rest = levels - left.mean() - trend
+    levels = trend * _kept(1, sizes @ trend**2 / noise) + rest * _kept(
+        len(sizes), sizes @ rest**2 / noise
+    )
+    return np.asarray(scores + (levels - levels[-1])[periods] / slope)
+
+
 def _evened(evidence: Evidence) -> Floats:
     """Row weights that take out of the grades' unequal shares what chance would give."""
     sizes = np.bincount(evidence.grades, evidence.graded_weights)
@@ -118,20 +148,20 @@ def _folds(evidence: Evidence, seed: int) -> list[Fold]:
         # What a slope needs is rows outside the commonest grade.
         telling = evidence.grades[order] != np.bincount(evidence.grades).argmax()
         counts = np.cumsum([telling[fold.test].sum() for fold in folds])
-        folds = folds[: np.searchsorted(counts, _ENOUGH_TESTED) + 1]
+        folds = folds[: np.searchsorted(counts, _ENOUGH_TESTED * evidence.design_effect) + 1]
     return [Fold(order[fold.train], order[fold.test]) for fold in folds]
 
 
 def _standard_scores(
-    refit: Callable[[Fold, Progress], Floats], fold: Fold, weights: Floats, progress: Progress
+    refit: Callable[[Fold, Progress], Floats], fold: Fold, evidence: Evidence, progress: Progress
 ) -> Floats:
     """In standard deviations of the training rows' scores, so that the folds compare."""
     try:
         with collect_warnings():  # Clipped values and constant columns are to be expected.
-            scores = refit(fold, progress)
+            scores = _as_of_last_period(refit(fold, progress), evidence)
     except InputError:  # A fold that gives no model counts as chance.
         return np.zeros(len(fold.test))
-    centre, spread = _moments(scores[fold.train], weights[fold.train])
+    centre, spread = _moments(scores[fold.train], evidence.graded_weights[fold.train])
     return (scores[fold.test] - centre) / spread
 
 

@@ -53,7 +53,10 @@ def by_statements(
     k = agreement.least_k(ks[:1] if is_many else ks)
     if k is None and takes_as_noise(plan.params, stated):
         if len(ks) == 1:
-            warn(f"{agreement.advice(simplest.k)} The fit takes them as noisy data.")
+            warn(
+                f"{agreement.advice(simplest.k)} The fit takes them as noisy data.",
+                "statements_conflict",
+            )
         return None
     k = k or ks[min(1, len(ks) - 1)]
     rest = stated[~agreement.set_aside(k)]
@@ -76,7 +79,8 @@ def by_cross_validation(
         trade_off = f" and {symbol} = {simplest.value:g}" if symbol else ""
         warn(
             f"There are too few {'rows' if evidence.groups is None else 'groups'} to "
-            f"cross-validate, so the fit has k = {simplest.k}{trade_off}."
+            f"cross-validate, so the fit has k = {simplest.k}{trade_off}.",
+            "too_few_rows",
         )
         return simplest, []
     return select(plan, [sample.split(fold) for fold in folds], ks, progress)

@@ -30,7 +30,10 @@ class ChoiceLink(Record):
     def chances(self, scores: Floats, sets: Ints) -> Floats:
         """A row without a score has none, and takes no share."""
         if np.isnan(scores).any():
-            warn("A row without a score takes no share, so the chances of its rivals are too high.")
+            warn(
+                "A row without a score takes no share, so the chances of its rivals are too high.",
+                "no_score",
+            )
         return chances_within(self.slope * scores, sets)
 
 

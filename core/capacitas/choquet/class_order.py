@@ -47,7 +47,8 @@ def class_order(
     if not are_codes or (order != natural[::way]).any():
         warn(
             f"From worst to best, the data puts the grades as {listed(classes[order], most=20)}. "
-            "To settle that, pass order=[worst, ..., best]."
+            "To settle that, pass order=[worst, ..., best].",
+            "grade_order",
         )
     return order
 

@@ -15,6 +15,7 @@ from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import in_rows, listed
 from capacitas.choquet.class_order import class_order
+from capacitas.choquet.guessing import Guessed
 from capacitas.choquet.ranker import ChoquetRanker
 from capacitas.choquet.reading import read_weights
 from capacitas.values.frames import as_frame, has_names, record_columns
@@ -33,7 +34,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
     Parameters
     ----------
     ranker : ChoquetRanker or None
-        By default ``ChoquetRanker.auto()``. It must not cut the grade into ``bins``.
+        By default ``ChoquetRanker()``. It must not cut the grade into ``bins``.
     order : sequence or None
         The grades from worst to best.
 
@@ -46,7 +47,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
     ranker_ : ChoquetRanker
         The fitted copy.
     feature_importances_ : array, (criteria,)
-        Its `ChoquetRanker.importance` on the training rows.
+        Its `ChoquetRanker.importance` on the training rows; 0 for a column that is no criterion.
 
     Examples
     --------
@@ -93,7 +94,9 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         self._refuse_gaps(frame)
         weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
         classes, codes = np.unique(labels, return_inverse=True)
-        order = class_order(ranker.checked_params(), frame, y, classes, codes, weights, self.order)
+        params = ranker.checked_params()
+        criteria = Guessed(params, X, codes).criteria
+        order = class_order(params, criteria, y, classes, codes, weights, self.order)
         names = [as_text(label) for label in classes[order].tolist()]
         grades = pd.Categorical.from_codes(np.argsort(order)[codes], pd.Index(names), ordered=True)
         named = pd.Series(grades, name=getattr(y, "name", None) or "grade")
@@ -102,6 +105,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         self._columns = order[[names.index(as_text(name)) for name in ranker.classes_.tolist()]]
         with collect_warnings():  # The fit has told of gaps.
             sizes = ranker.reasons(frame.iloc[:: 1 + len(frame) // _MOST_ROWS]).abs().mean()
+        sizes = sizes.reindex(frame.columns, fill_value=0)
         self.feature_importances_ = sizes.to_numpy() / (sizes.sum() or 1)
         record_columns(self, list(frame.columns), named=has_names(X))
         return self
@@ -156,7 +160,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
 
     @property
     def _unfitted(self) -> ChoquetRanker:
-        return self.ranker if isinstance(self.ranker, ChoquetRanker) else ChoquetRanker.auto()
+        return self.ranker if isinstance(self.ranker, ChoquetRanker) else ChoquetRanker()
 
     def _scores(self, X: Data) -> Floats:
         check_is_fitted(self)

@@ -1,6 +1,7 @@
 """What a capacity is learned from: options with grades, statements about them, or both."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
@@ -13,7 +14,7 @@ from capacitas.choquet.choice_link import ChoiceLink
 from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.metrics import concordance, row_concordance
 from capacitas.choquet.pairs import dense_grades
-from capacitas.choquet.sets import set_credit
+from capacitas.choquet.sets import credit_within, pairs_within
 from capacitas.choquet.solvers.pair_oracle import (
     Features,
     Oracle,
@@ -22,6 +23,9 @@ from capacitas.choquet.solvers.pair_oracle import (
     StatementOracle,
 )
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
+from capacitas.roles.tally import Grades
+from capacitas.roles.time import periods_of
+from capacitas.roles.units import design_effect
 
 Options = TypeVar("Options", pd.DataFrame, Floats)
 MOST_COPIES = 50_000
@@ -37,6 +41,9 @@ class Dataset(Generic[Options]):
 
     With ``sets``, numbered from 0, only rows of one set are compared. All are then graded, a set's
     rows share their group and weight, and ``choice`` is the link that is yet to get its slope.
+
+    With ``times``, which rise as time goes on, only rows of one period are compared, and later rows
+    are held out. ``codes`` are each column's numbers that stand for no amount.
     """
 
     options: Options
@@ -47,6 +54,10 @@ class Dataset(Generic[Options]):
     weights: Floats | None = None
     sets: Ints | None = None
     choice: ChoiceLink | None = None
+    times: Floats | None = None
+    codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    #: What the groups are called, in the plural, if rows were given any.
+    units: str | None = None
 
     @property
     def unlinked(self) -> Self:
@@ -83,11 +94,32 @@ class Dataset(Generic[Options]):
         """The amount of evidence: a statement counts as much as a graded row."""
         return float(self.graded_weights.sum()) + len(self.statements)
 
+    @cached_property
+    def periods(self) -> Ints | None:
+        """Each row's, from 0; None unless there are several, and one has two grades."""
+        if self.times is None or self.sets is not None or not len(self.graded):
+            return None
+        periods = periods_of(self.times)
+        has_pairs = pairs_within(self.grades, periods[self.graded], None) > 0
+        return periods if periods.any() and has_pairs else None
+
+    @property
+    def blocks(self) -> Ints | None:
+        """Each row's set or period, if only rows of one are compared."""
+        return self.periods if self.sets is None else self.sets
+
+    @property
+    def _block_weights(self) -> Floats | None:
+        """Such that a pair counts as the product of its rows'. A set's weight counts once."""
+        if self.weights is None or self.sets is None:
+            return self.pair_weights
+        return np.sqrt(self.weights)
+
     def oracle(self, features: Features) -> Oracle:
         """The loss of weights on these (coefficients, rows) features."""
-        if self.sets is not None:
-            return SetOracle(features, self.grades, self.sets, self.weights)
         if len(self.graded) == len(self.merit) and not len(self.statements):
+            if self.blocks is not None:
+                return SetOracle(features, self.grades, self.blocks, self._block_weights)
             return PairOracle(features, self.grades, self.weights)
         stated = self.statements
         return StatementOracle(
@@ -96,8 +128,8 @@ class Dataset(Generic[Options]):
 
     def concordance(self, scores: Floats) -> float:
         """The share of pairs that the rows' scores put in the right order."""
-        if self.sets is not None:
-            return 0.5 + float(self.credit(scores).sum())
+        if self.blocks is not None:
+            return 0.5 + float(self.row_credit(scores).sum())
         if len(self.graded):
             return concordance(self.grades, scores[self.graded], weights=self.pair_weights)
         return float(self.statements.credit(scores).mean())
@@ -105,11 +137,24 @@ class Dataset(Generic[Options]):
     def credit(self, scores: Floats) -> Floats:
         """Independent pieces whose spread is that of `concordance` (the jackknife's)."""
         if self.sets is not None:
-            return set_credit(self.grades, scores, self.sets, self.weights)
+            return np.asarray(np.bincount(self.sets, self.row_credit(scores)), dtype=float)
         if len(self.graded):  # Each pair counts in two rows.
-            return 2 * row_concordance(self.grades, scores[self.graded], self.pair_weights)
+            return 2 * self.row_credit(scores)
         credit = self.statements.credit(scores)
         return (credit - 0.5) / len(credit)
+
+    def row_credit(self, scores: Floats) -> Floats:
+        """Each graded row's share of `concordance` − ½."""
+        if self.blocks is None:
+            return row_concordance(self.grades, scores[self.graded], self.pair_weights)
+        blocks = self.blocks[self.graded]
+        return credit_within(self.grades, scores[self.graded], blocks, self._block_weights)
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How many graded rows tell as much as one independent row, since groups share grades."""
+        grades = Grades.of(self.merit) if self.groups is not None and self.sets is None else None
+        return 1.0 if grades is None or self.groups is None else design_effect(grades, self.groups)
 
     def with_utilities(self, utilities: Floats) -> "Evidence":
         """The same evidence on these (rows, criteria) utilities."""
@@ -128,6 +173,7 @@ class Dataset(Generic[Options]):
             statements=self.statements.among(rows),
             weights=None if self.weights is None else self.weights[rows],
             sets=None if self.sets is None else dense_grades(self.sets[rows]),
+            times=None if self.times is None else self.times[rows],
         )
 
     def as_copies(self) -> Self:

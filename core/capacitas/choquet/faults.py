@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.errors import InputError, warn
@@ -21,14 +20,16 @@ def warn_of_shortcuts(found: Solution, cone: MonotoneCone, tol: float) -> None:
         warn(
             f"With k > 2 and more than {MOST_ENUMERATED} criteria, monotonicity is ensured by a "
             "condition that is sufficient but not necessary: the model is monotone, but a few "
-            "monotone capacities are out of its reach."
+            "monotone capacities are out of its reach.",
+            "monotone_shortcut",
         )
     if found.gap > tol:
         warn(
             f"The solver stopped after {counted(len(found.objectives), 'iteration')} with a gap "
             f"of {found.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "
             "optimal. Raise max_iter or the tolerance, or lower C or k.",
-            ConvergenceWarning,
+            "not_converged",
+            category=ConvergenceWarning,
         )
 
 
@@ -59,25 +60,9 @@ def check_evidence(plan: Plan, scales: Sequence[Scale], evidence: Evidence) -> N
     if len(plan.columns) < len(scales) and not plan.params.learns_shapes and evidence.sets is None:
         warn(
             f"Constant in every row, and so given no weight: {listed(constant)}. "
-            "Remove such a column, or add rows in which it differs."
-        )
-
-
-def warn_of_wrong_directions(shapley: pd.Series, evidence: Evidence) -> None:
-    """A criterion that clearly runs against its direction is silenced by monotonicity."""
-    evidence = evidence if evidence.sets is None else evidence.thinned(20_000)
-    rows = evidence.graded[:: 1 + (len(evidence.graded) - 1) // 20_000 or 1]
-    merit, utilities = evidence.merit[rows], evidence.options[rows]
-    against = [
-        name
-        for (name, importance), utility in zip(shapley.items(), utilities.T, strict=True)
-        if importance < 0.1 / len(shapley)
-        and rank_correlation(utility, merit, evidence.sets) < -3 / max(len(merit), 1) ** 0.5
-    ]
-    if against:
-        warn(
-            f"Next to no weight goes to {listed(against)}, where the grades run against the "
-            "direction that is set. Check whether that is a benefit or a cost."
+            "Remove such a column, or add rows in which it differs.",
+            "constant",
+            constant,
         )
 
 
@@ -91,7 +76,7 @@ def no_signal(names: Sequence[str], evidence: Evidence) -> InputError:
     backwards = [
         name
         for name, utility in zip(names, evidence.options.T, strict=True)
-        if rank_correlation(utility, evidence.merit, evidence.sets) < 0
+        if rank_correlation(utility, evidence.merit, evidence.blocks) < 0
     ]
     if not backwards:
         return InputError(

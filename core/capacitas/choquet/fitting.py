@@ -1,13 +1,16 @@
 """From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats
-from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.errors import InputError, collect_warnings, warn_again
 from capacitas._util.folds import Fold
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
@@ -18,6 +21,7 @@ from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.calibration import calibrated_link, calibrated_slope
+from capacitas.choquet.certainty import Certainty
 from capacitas.choquet.choice import by_cross_validation, by_statements
 from capacitas.choquet.copies import as_observations
 from capacitas.choquet.curves import STRAIGHT, fit_curves, through_curves
@@ -26,7 +30,6 @@ from capacitas.choquet.faults import (
     check_evidence,
     no_signal,
     warn_of_shortcuts,
-    warn_of_wrong_directions,
 )
 from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import GIVEN, ChoquetModel, Training
@@ -40,21 +43,29 @@ from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.choquet.shapes.fit import Shapes, learn_shapes
 from capacitas.choquet.sizes import ks_to_try
 from capacitas.values.frames import as_frame, has_names, matching_columns
-from capacitas.values.names import find_column
+from capacitas.values.names import find, find_column
 
 # With learned shapes, what "auto" means for k, and for C.
 _MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
+# Where the centre is the answer, so that the hinge loss cannot undo what the priors held back.
+_C_AT_THE_CENTRE = 1.0
+_MOST_ROWS_FOR_CERTAINTY = 10_000
 _WIDEST_TIE = 1e-3
 
 
 def fit_model(
-    params: Params, data: Rows, progress: Progress, *, named: bool = True
+    params: Params, data: Rows, progress: Progress, *, named: bool = True, is_final: bool = False
 ) -> ChoquetModel:
-    """Learn all of a model from this data alone: its scales, k, C, capacity and link."""
+    """Learn all of a model from this data alone: its scales, k, C, capacity and link.
+
+    One that ``is_final``, and so no fold's or resample's, also gets its certainty.
+    """
     rows, data = len(data.graded) or len(data.merit), as_observations(data)
     share = 0.8 if data.grade_scale or data.choice else 1
     with one_blas_thread():
-        model, evidence, freedom = _fit_scores(params, data, part(progress, 0, share))
+        model, evidence, freedom = _fit_scores(
+            params, data, part(progress, 0, share), with_certainty=is_final
+        )
         scores = model.capacity.integral(evidence.options)
         grades = link = choice = None
         refit, seed = partial(_refit, params, model.training, data), seed_of(params.random_state)
@@ -71,6 +82,8 @@ def fit_model(
             link = calibrated_link(*calibrating)
         elif data.choice is not None:
             choice = data.choice.model_copy(update={"slope": float(calibrated_slope(*calibrating))})
+    if model.certainty is not None and len(data.graded):
+        warn_again(model.certainty.findings(model.inputs, "grade" if choice is None else "choice"))
     # Options that were said to be equal are so to the solver's tolerance.
     gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
     return ChoquetModel.model_validate(
@@ -88,11 +101,11 @@ def spreads_of(evidence: Evidence) -> tuple[Spread, ...]:
 
 
 def _fit_scores(
-    params: Params, data: Rows, progress: Progress
+    params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
 ) -> tuple[ChoquetModel, Evidence, float]:
     """A model that only scores, the evidence on its utilities, and its number of parameters."""
     if params.learns_shapes:
-        plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9))
+        plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9), with_certainty)
         scales, progress = shapes.scales, part(progress, 0.9, 1)
     else:
         scales, evidence = learn_scales(params, data)
@@ -100,7 +113,7 @@ def _fit_scores(
     check_evidence(plan, scales, evidence)
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
     if params.learns_shapes:
-        freedom = shapes.freedom
+        freedom, certainty = shapes.freedom, shapes.certainty
     else:
         bends = sum(len(scale.knots) - 2 for scale in scales if scale.is_curved)
         freedom = (np.abs(capacity.coefficients) > TIE).sum() + bends * (
@@ -108,6 +121,7 @@ def _fit_scores(
         )
         if bends:
             evidence = evidence.with_utilities(utilities_of(scales, data.options))
+        certainty = _classic_certainty(evidence) if with_certainty else None
     model = ChoquetModel(
         params=_with_named_directions(params, capacity.criteria),
         scales=_with_whole_steps(scales, data.options),
@@ -115,8 +129,23 @@ def _fit_scores(
         grades=None,
         link=None,
         training=training,
+        certainty=certainty,
     )
     return model, evidence, freedom
+
+
+def _classic_certainty(evidence: Evidence) -> Certainty | None:
+    """The hinge loss has no likelihood, so this is that of rising curves on the same utilities.
+
+    Straight lines would take a curve that they lack for an interaction.
+    """
+    sample = evidence.thinned(_MOST_ROWS_FOR_CERTAINTY)
+    rows: Rows = replace(cast(Any, sample), options=as_frame(sample.options), codes={})
+    with collect_warnings(), suppress(InputError):  # There may be too many criteria for curves.
+        return learn_shapes(
+            Params(directions="benefit"), rows, 2, silent, with_certainty=True
+        ).certainty
+    return None
 
 
 def _refit(
@@ -131,7 +160,9 @@ def _refit(
     return model.capacity.integral(utilities_of(model.scales, data.options))[data.graded]
 
 
-def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, Shapes, Evidence]:
+def _with_shapes(
+    params: Params, data: Rows, progress: Progress, with_certainty: bool
+) -> tuple[Plan, Shapes, Evidence]:
     """The shapes, and a plan to fit the capacity near the one that was found with them."""
     if not params.method.takes_shapes or params.scaling == "none":
         clash = "no scaling" if params.method.takes_shapes else f"the solver {params.solver!r}"
@@ -140,7 +171,7 @@ def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, 
             "each criterion as a benefit or a cost, with another scaling and way with gaps."
         )
     k = _MOST_SHAPED_K if params.k == "auto" else params.k
-    shapes = learn_shapes(params, data, k, progress)
+    shapes = learn_shapes(params, data, k, progress, with_certainty=with_certainty)
     with collect_warnings():  # Shapes from a sample need not cover every value.
         evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
     params = params.changed(scaling="shapes")
@@ -149,7 +180,10 @@ def _with_shapes(params: Params, data: Rows, progress: Progress) -> tuple[Plan, 
     if shapes.are_backwards:
         raise no_signal([scale.name for scale in shapes.scales], evidence)
     if params.C == "auto":
-        params = params.changed(C=min(_C_A_ROW * evidence.size, _LARGEST_C))
+        # The centre has the best of the grades already. Only what it may not obey needs them again.
+        is_bound = bool(params.knowledge) or len(data.statements) > 0
+        C = min(_C_A_ROW * evidence.size, _LARGEST_C) if is_bound else _C_AT_THE_CENTRE
+        params = params.changed(C=C)
     plan = Plan.of(params, shapes.scales, shapes.idle)
     return plan.centred(shapes.mobius), shapes, evidence
 
@@ -170,7 +204,7 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
     frame = matching_columns(X, names, by_name=has_names(X), owner="the capacity")
     if has_names(X) and not isinstance(params.directions, str | None):
         columns = list(as_frame(X).columns)  # They may speak of some that the capacity leaves out.
-        ways = wanted_directions(params, columns)
+        ways = wanted_directions(params, columns, graded=False)
         params = params.changed(
             directions={name: ways[find_column(name, columns)] for name in names}
         )
@@ -209,7 +243,9 @@ def _with_named_directions(params: Params, names: Sequence[str]) -> Params:
     kept = {
         n: way
         for n, way in ways.items()
-        if way != params.usual_direction or n in said or isinstance(said, list)
+        if way != params.usual_direction()
+        or find(n, [*map(str, said)]) is not None
+        or isinstance(said, list)
     }
     return params.changed(directions=kept)
 
@@ -242,8 +278,6 @@ def _fit_capacity(
 
     mobius, _ = cone.separate(found.w / found.w.sum())
     capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
-    if plan.centre is None:
-        warn_of_wrong_directions(capacity.shapley()[names], evidence)
     training = Training(
         solver=params.solver,
         rows=len(evidence.graded) or len(rows),

@@ -94,7 +94,10 @@ def learn_grades(
         values = _bin_numbers(values, edges)
     distinct, first = np.unique(values, return_index=True)
     if bins is not None and len(distinct) < bins:
-        warn(f"The grade fills only {len(distinct)} of the {bins} classes. Try fewer classes.")
+        warn(
+            f"The grade fills only {len(distinct)} of the {bins} classes. Try fewer classes.",
+            "empty_classes",
+        )
     if edges is not None:
         classes = distinct.astype(int).tolist()
     else:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.bounds import Share
@@ -71,6 +71,15 @@ class Sample:
         low = np.clip(np.min([own, mean, *also], axis=0) - reach, *limits)
         high = np.clip(np.max([own, mean, *also], axis=0) + reach, *limits)
         return np.minimum.reduce([low, first, own]), np.maximum.reduce([high, last, own])
+
+    def widened(self, own: Floats, refits: Floats, level: float) -> Floats:
+        """The refits' scores, spread as `interval` would: by turns about ``own`` and their mean."""
+        quantile, mean = (1 + level) / 2, refits.mean(axis=0)
+        times = self._reach(len(refits), quantile) / ndtri(quantile) if self.units > 1 else 1e3
+        widened = (refits - mean) * times
+        widened[::2] += own
+        widened[1::2] += mean
+        return np.asarray(widened)
 
     def _reach(self, refits: int, quantile: float) -> float:
         """In standard errors. Monotonicity leaves a fit about two free values a criterion."""

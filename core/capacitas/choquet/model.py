@@ -13,6 +13,7 @@ from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed
 from capacitas.capacity.background import Spread
+from capacitas.choquet.certainty import Certainty, exact_pairs
 from capacitas.choquet.choice_link import ChoiceLink
 from capacitas.choquet.decisions import Decision
 from capacitas.choquet.grades import GradeScale
@@ -22,7 +23,7 @@ from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.choquet.scales import AnyScale, utilities_of
 from capacitas.choquet.selection import Candidate, Scaling
 from capacitas.values.corrections import Correction
-from capacitas.values.frames import matching_columns
+from capacitas.values.frames import as_frame, matching_columns
 from capacitas.values.suggestions import Direction
 
 _SAVED_AS = {"params": "settings", "scales": "criteria", "capacity": "mobius"}
@@ -76,6 +77,10 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     choice: ChoiceLink | None = None
     #: Those made to the fitted table's criteria. They hold for all that it scores.
     corrections: tuple[Correction, ...] = ()
+    #: What the data showed of each criterion and pair. Files of older formats have none.
+    certainty: Certainty | None = None
+    #: All columns of the library's X, where some of them turned out to be no criteria.
+    given_columns: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -88,6 +93,11 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             raise ValueError(f"the capacity is on {listed(self.inputs)}, not on {listed(scaled)}")
         if self.spreads is not None and len(self.spreads) != len(self.scales):
             raise ValueError("each criterion needs its spread")
+        if (known := self.certainty) and (
+            len(known.effects) != len(self.scales)
+            or not all(i < j < len(self.scales) for i, j, *_ in known.pairs)
+        ):
+            raise ValueError("its certainty speaks of criteria that it does not have")
         if any(one.column not in self.inputs for one in self.corrections):
             raise ValueError("a correction speaks of a column that is no criterion")
         if self.decision and self.decision.policy.least_good > (thresholds or 0):
@@ -119,12 +129,24 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         """The grades, from worst to best."""
         return np.array([]) if self.grades is None else self.grades.class_array
 
+    def pair_table(self, level: float = 0.95) -> pd.DataFrame | None:
+        """See `Certainty.pair_table`. None if it is not known how sure the interactions are."""
+        if self.is_given:
+            return exact_pairs(self.capacity)
+        return None if self.certainty is None else self.certainty.pair_table(self.capacity, level)
+
     def columns_of(self, X: Data, owner: str = "ChoquetRanker") -> pd.DataFrame:
         """The criteria's columns of X, in their order and corrected."""
+        if self.given_columns and not self.named and as_frame(X).shape[1] != len(self.inputs):
+            X = matching_columns(X, self.given_columns, by_name=False, owner=owner)
         frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
         for one in self.corrections:
             if (found := frame[one.column].isin(one.old)).any():
-                warn(f"{one} That holds for {in_rows(frame.index[found])}.")
+                warn(
+                    f"{one} That holds for {in_rows(frame.index[found])}.",
+                    "corrected",
+                    [one.column],
+                )
                 frame = frame.copy(deep=False)
                 frame[one.column] = one.apply(frame[one.column])
         return frame
@@ -140,7 +162,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             warn(
                 f"No score for {counted(len(rows), 'row')} with missing values in "
                 f"{listed(frame.columns[gaps.any()])} ({in_rows(rows)}). Fill in the cells, "
-                "or fit with missing values taken as the median or the worst."
+                "or fit with missing values taken as the median or the worst.",
+                "no_score",
+                frame.columns[gaps.any()],
             )
         elif self.params.missing == "learned":
             untaught = [
@@ -149,12 +173,15 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             if (gaps := frame[untaught].isna()).any(axis=None):
                 warn(
                     f"Gaps in {listed(gaps.columns[gaps.any()])} count as average, since the model "
-                    f"has learned nothing about them ({in_rows(frame.index[gaps.any(axis=1)])})."
+                    f"has learned nothing about them ({in_rows(frame.index[gaps.any(axis=1)])}).",
+                    "gaps_filled",
+                    gaps.columns[gaps.any()],
                 )
         elif (filled := frame.isna().any(axis=1)).any() and self.params.missing != "drop":
             warn(
                 f"Took the {self.params.missing} value of the training rows for missing "
-                f"cells in {in_rows(frame.index[filled])}."
+                f"cells in {in_rows(frame.index[filled])}.",
+                "gaps_filled",
             )
         return utilities
 

@@ -1,15 +1,16 @@
 """A ranker's settings once they are checked."""
 
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import PlainSerializer, PlainValidator, field_validator
+from pydantic import PlainSerializer, PlainValidator, field_validator, model_validator
 
 from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError
 from capacitas._util.validation import Record, as_builtin, seed_of
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.settings import DIRECTIONS, Arguments
+from capacitas.choquet.settings import DIRECTIONS, SETTINGS, Arguments
 from capacitas.choquet.solvers import SOLVERS, Solver
+from capacitas.values.names import as_text
 
 
 def _bounded(gamma: float | Auto) -> float | Auto:
@@ -52,6 +53,13 @@ def _sentences(knowledge: Any) -> tuple[str, ...] | None:
     return tuple(knowledge or ()) or None
 
 
+def _codes(codes: Any) -> dict[str, tuple[float, ...]] | None:
+    try:
+        return codes and {as_text(n): tuple(sorted({*map(float, own)})) for n, own in codes.items()}
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("codes must list numbers by column: {'income': [-9, 9999]}.") from None
+
+
 def _seed(state: Any) -> Any:
     return seed_of(state) if hasattr(state, "permutation") else state
 
@@ -63,11 +71,25 @@ SavedCapacity: TypeAlias = Annotated[Capacity, PlainValidator(_capacity), PlainS
 class Params(Record, Arguments, strict=True):
     """`Arguments` as a value that can be compared and saved."""
 
+    missing: Annotated[str, SETTINGS["missing"]] = "learned"
+    codes: dict[str, tuple[float, ...]] | None = None
+    best_grade: Literal["highest", "lowest"] = "highest"
     reference: SavedCapacity | None = None
     _check_gamma = field_validator("gamma")(_bounded)
     _copy_directions = field_validator("directions", mode="before")(_copied)
     _check_knowledge = field_validator("knowledge", mode="before")(_sentences)
+    _check_codes = field_validator("codes", mode="before")(_codes)
     _draw_seed = field_validator("random_state", mode="before")(_seed)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in(cls, given: Any) -> Any:
+        """What was left open is what suits the method."""
+        if not isinstance(given, dict):
+            return given
+        is_automatic = given.get("scaling", Arguments.scaling) == "shapes"
+        usual = {"missing": "learned" if is_automatic else "median", "best_grade": "highest"}
+        return given | {name: value for name, value in usual.items() if given.get(name) is None}
 
     @property
     def method(self) -> Solver:
@@ -91,18 +113,26 @@ class Params(Record, Arguments, strict=True):
         """Whether every criterion's shape is learned, unless its direction is given."""
         return self.scaling == "shapes"
 
-    @property
-    def usual_direction(self) -> str:
-        """That of a criterion for which none is named."""
-        return "learned" if self.is_automatic else "benefit"
+    def usual_direction(self, *, graded: bool = True) -> str:
+        """That of a criterion for which none is named. Only grades can suggest one."""
+        if self.is_automatic:
+            return "learned"
+        return "auto" if graded and self.scaling != "none" else "benefit"
 
     @property
     def learns_shapes(self) -> bool:
         """Whether the scales are learned together, as only then some settings can be met."""
-        is_asked = any(
-            isinstance(way, str) and way in DIRECTIONS[3:] for way in self.stated_directions
-        )
-        return is_asked or self.is_automatic or self.missing == "learned"
+        return self._asks_for_shapes or self.is_automatic or self.missing == "learned"
+
+    @property
+    def _asks_for_shapes(self) -> bool:
+        return any(isinstance(way, str) and way in DIRECTIONS[3:] for way in self.stated_directions)
+
+    def for_data(self, *, graded: bool = True) -> Self:
+        """The classic model in place of the default, without grades or with another solver."""
+        is_possible = graded and self.method.takes_shapes
+        keeps = is_possible or self._asks_for_shapes or not self.is_automatic
+        return self if keeps else self.monotone()
 
     def monotone(self, **changes: Any) -> Self:
         """The nearest settings without shapes: suggested directions, and the median for gaps."""
@@ -126,4 +156,5 @@ class Params(Record, Arguments, strict=True):
     def arguments(self) -> dict[str, Any]:
         """A copy, as the estimator takes them."""
         knowledge = self.knowledge and list(self.knowledge)
-        return dict(self) | {"knowledge": knowledge, "directions": _copied(self.directions)}
+        copies = {"directions": _copied(self.directions), "codes": _copied(self.codes)}
+        return dict(self) | {"knowledge": knowledge} | copies

@@ -11,13 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.display import Shown
-from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, silent, with_bar
 from capacitas._util.wording import counted, quoted
 from capacitas.capacity.capacity import Capacity, overview
 from capacitas.choquet.broken import warn_of_broken
-from capacitas.choquet.fitting import apply_capacity, fit_model
+from capacitas.choquet.fitting import apply_capacity
+from capacitas.choquet.guessing import Guessed, best_end_doubts, warn_of_suggestions
 from capacitas.choquet.metrics import c_index, concordance
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.pairs import dense_grades
@@ -25,9 +26,9 @@ from capacitas.choquet.params import Params
 from capacitas.choquet.reading import read_dataset, read_weights
 from capacitas.choquet.reasons import background_of, importance, reasons
 from capacitas.choquet.sets import Sets
-from capacitas.choquet.settings import AUTOMATIC, Arguments
+from capacitas.choquet.settings import AUTOMATIC, CLASSIC, Arguments
 from capacitas.choquet.statements import read_statements
-from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, record_columns
+from capacitas.values.frames import as_frame, as_ordinal, as_series, record_columns
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
@@ -40,7 +41,8 @@ def _has_grades(ranker: "ChoquetRanker") -> bool:
 class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     """Ranks options by a Choquet integral learned from grades or from stated preferences.
 
-    The method is that of Fallah Tehrani, Cheng and Hüllermeier (2012).
+    By default it is the automatic model, which takes a table as it comes. `classic` gives the
+    method of Fallah Tehrani, Cheng and Hüllermeier (2012), as does another scaling or solver.
 
     Parameters
     ----------
@@ -53,7 +55,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         For each criterion: "benefit" or "cost"; "peak", which rises and then falls; "free", any
         curve, or a utility for each level; or "learned", the simplest of those that the data
         allows. "auto" suggests benefit or cost, and any unknown order of levels, from the grades.
-        Those not mentioned are benefits, or with ``scaling="shapes"`` learned.
+        Those not mentioned are learned; in the classic model "auto", or without grades benefits.
+        A column that is mentioned is a criterion, whatever it looks like.
     scaling : "minmax", "quantile", "learned", "none", "auto" or "shapes"
         "learned" fits a monotone curve for each criterion, and "auto" cross-validates the first
         three. With "none", values must lie in [0, 1] already, and a cost becomes 1 − x.
@@ -61,15 +64,19 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         fit with a direction "peak", "free" or "learned", or with ``missing="learned"``.
     max_interactions : int or None
         The most sets of criteria that may interact; the strongest are kept.
-    missing : "drop", "median", "worst" or "learned"
+    missing : None, "drop", "median", "worst" or "learned"
         With "drop", a row with a missing criterion is left out of fitting and scored as NaN.
-        With "learned", a gap has a utility of its own.
+        With "learned", a gap has a utility of its own. None is that, or in the classic model "median".
+    codes : mapping or None
+        By column, the numbers that stand for no amount, such as −9 or 999. Each gets a utility of
+        its own. With None they are guessed, and ``{}`` says that there are none.
     bins : int or None
         The number of classes to cut a numeric target into. They are numbered from 1.
     binning : "width" or "count"
         Whether those classes are equally wide or hold equally many rows.
-    best_grade : "highest" or "lowest"
-        "lowest" is for a target in which 1 is best.
+    best_grade : None, "highest" or "lowest"
+        "lowest" is for a target in which 1 is best. None is "highest", with a warning if the
+        target's name speaks against that.
     tol : float
         The certified gap to stop at, relative to the objective.
     max_iter : int
@@ -111,7 +118,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     --------
     >>> from capacitas import ChoquetRanker
     >>> X = [[9, 9], [9, 1], [1, 9], [5, 5], [1, 1]]
-    >>> ranker = ChoquetRanker(k=2, C=1000).fit(X, [3, 1, 1, 2, 1])
+    >>> ranker = ChoquetRanker.classic(k=2, C=1000, directions="benefit").fit(X, [3, 1, 1, 2, 1])
     >>> ranker.predict([[8, 9], [2, 9]]).tolist()
     [3, 1]
     >>> round(ranker.capacity_.interaction(["x1", "x2"]), 2)  # You need both.
@@ -120,7 +127,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def auto(cls, **settings: Any) -> Self:
-        """A ranker for a table as it comes: numbers of any shape, unordered text, and gaps.
+        """The default model by name: for numbers of any shape, unordered text, and gaps.
 
         Parameters
         ----------
@@ -143,6 +150,21 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         return cls(**AUTOMATIC | settings)
 
+    @classmethod
+    def classic(cls, **settings: Any) -> Self:
+        """The paper's model: each criterion a straight line, and every set of up to k interacting.
+
+        Parameters
+        ----------
+        settings : keywords of `ChoquetRanker`
+            They override ``scaling="minmax"``.
+
+        Returns
+        -------
+        ChoquetRanker
+        """
+        return cls(**CLASSIC | settings)
+
     def fit(
         self,
         X: Data,
@@ -151,9 +173,12 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         sample_weight: Data = None,
         groups: Data = None,
         sets: Data = None,
+        time: Data = None,
         progress: Progress | bool = silent,
     ) -> Self:
         """Learn from graded options, or from choices. A fit that fails changes nothing.
+
+        An id, a date or a column that gives the grade away is no criterion. Warnings say so.
 
         Parameters
         ----------
@@ -163,11 +188,15 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         y : array, (rows,)
         sample_weight : array, (rows,), or None
             Whole numbers count as so many copies of a row. Others are scaled to a mean of 1.
-        groups : array, (rows,), or None
-            Rows with the same value stay on one side of every fold.
+        groups : array, (rows,); None; or False
+            Rows with the same value are one unit's, and stay on one side of every fold. With None,
+            a unit that recurs is found in X.
         sets : array, (rows,); DataFrame of several such columns; or None
             Only options of one set are compared, and higher y is better: a chosen flag, or grades.
             For places, set ``best_grade="lowest"``. `predict_choice` then replaces `predict`.
+        time : array, (rows,); None; or False
+            Dates, or numbers that rise with time. Rows are compared with those of their period.
+            With None, any time is found in X.
         progress : bool or callable
             True shows a bar. A callable gets the share done and the activity, and may raise.
 
@@ -180,9 +209,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
                 "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
                 "use fit_preferences."
             )
-        params = self.checked_params()
-        data = read_dataset(params, X, y, groups, sample_weight=sample_weight, sets=sets)
-        return self._adopt(fit_model(params, data, with_bar(progress), named=has_names(X)))
+        given = Guessed(self.checked_params(), X, y, groups, time, sets, sample_weight)
+        return self._adopt(self._fit(given, progress))
 
     def fit_preferences(
         self,
@@ -193,6 +221,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         y: Data = None,
         sample_weight: Data = None,
         groups: Data = None,
+        time: Data = None,
         progress: Progress | bool = silent,
     ) -> Self:
         """Learn from statements about the rows of X. Without grades there is no `predict`.
@@ -207,17 +236,16 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
             Each item is the positions of rows that are equally good.
         y : array, (rows,), or None
             Grades, of which some may be missing.
-        sample_weight, groups, progress : as in `fit`
+        sample_weight, groups, time, progress : as in `fit`
 
         Returns
         -------
         self
         """
-        params, frame = self.checked_params(), as_frame(X)
+        params, frame = self.checked_params(graded=y is not None), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
-        data = read_dataset(params, frame, y, groups, statements, sample_weight)
-        model = fit_model(params, data, with_bar(progress), named=has_names(X))
-        warn_of_broken(model, frame, statements)
+        given = Guessed(params, X, y, groups, time, None, sample_weight, statements)
+        warn_of_broken(model := self._fit(given, progress), frame, statements)
         return self._adopt(model)
 
     def use_capacity(self, capacity: Capacity, X: Data) -> Self:
@@ -232,7 +260,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        return self._adopt(apply_capacity(self.checked_params(), capacity, X))
+        return self._adopt(apply_capacity(self.checked_params(graded=False), capacity, X))
 
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it: each criterion in [0, 1], more being better.
@@ -310,7 +338,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         --------
         >>> from capacitas import ChoquetRanker
         >>> X, won = [[1], [2], [8], [9]] * 20, [0, 1] * 40
-        >>> ranker = ChoquetRanker(C=10).fit(X, won, sets=[row // 2 for row in range(80)])
+        >>> ranker = ChoquetRanker.classic(C=10).fit(X, won, sets=[row // 2 for row in range(80)])
         >>> ranker.predict_choice([[3], [3], [6]], sets=["a", "a", "b"]).tolist()
         [0.5, 0.5, 1.0]
         """
@@ -319,6 +347,28 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         scores = self.decision_function(X)
         sets = np.zeros(len(scores)) if sets is None else sets
         return link.chances(scores, Sets(sets, as_frame(X).index).numbers)
+
+    def pairs(self, level: float = 0.95) -> pd.DataFrame:
+        """What the data shows of each pair's interaction, whether or not the model uses it.
+
+        Parameters
+        ----------
+        level : float
+            Of each interval, and of the chance that no pair is wrongly called clear.
+
+        Returns
+        -------
+        DataFrame, (pairs, 6)
+            The criteria ``first`` and ``second``; the ``estimate``, which is the capacity's own
+            where that has one; its ``lower`` and ``upper`` end; and the ``verdict``: "clear", or
+            "small" if it lies within 0.05 of 0, or else "cannot tell".
+        """
+        if (table := self.fitted.pair_table(level)) is None:
+            raise InputError(
+                "This model holds no intervals: it is from an earlier release, or has several "
+                "hundred criteria. Fit it again, with fewer if so."
+            )
+        return table.drop(columns=["own", "needed"])
 
     def reasons(self, X: Data, *, sets: Data = None) -> pd.DataFrame:
         """How much each criterion raises or lowers each row's score, against a typical option.
@@ -339,7 +389,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         Examples
         --------
         >>> from capacitas import ChoquetRanker
-        >>> ranker = ChoquetRanker(k=1, C=10).fit([[0], [1], [4], [5]], [1, 1, 2, 2])
+        >>> ranker = ChoquetRanker.classic(k=1, C=10).fit([[0], [1], [4], [5]], [1, 1, 2, 2])
         >>> ranker.typical_score_, ranker.reasons([[1]]).round(2).to_dict("list")
         (0.5, {'x1': [-0.3]})
         """
@@ -413,7 +463,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         weights = None if sample_weight is None else read_weights(sample_weight, as_frame(X).index)
         if len(merit) == len(scores) and (lacking := np.isnan(scores + merit)).any():
             warn(
-                f"The C-index leaves out {counted(int(lacking.sum()), 'row')} with missing values."
+                f"The C-index leaves out {counted(int(lacking.sum()), 'row')} with missing values.",
+                "rows_left_out",
             )
             merit, scores = merit[~lacking], scores[~lacking]
             weights = None if weights is None else weights[~lacking]
@@ -444,13 +495,22 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """Internal: a ranker that is as if it had fitted this model."""
         return cls._adopt(cls(**model.params.arguments()), model)
 
-    def checked_params(self) -> Params:
-        """Internal: the settings as they are now."""
-        return Params.of(**{name: getattr(self, name) for name in Params.model_fields})
+    def checked_params(self, *, graded: bool = True) -> Params:
+        """Internal: the settings as they are now, for a fit with or without grades."""
+        params = Params.of(**{name: getattr(self, name) for name in Params.model_fields})
+        return params.for_data(graded=graded)
+
+    def _fit(self, given: Guessed, progress: Progress | bool) -> ChoquetModel:
+        warn_again(given.findings())
+        if self.best_grade is None and given.y is not None:
+            warn_again(best_end_doubts(given.y))
+        model = given.fit(with_bar(progress))
+        warn_of_suggestions(given.params, model)
+        return model
 
     def _adopt(self, model: ChoquetModel) -> Self:
         self._model, training, edges = model, model.training, model.grades and model.grades.edges
-        record_columns(self, model.inputs, named=model.named)
+        record_columns(self, model.given_columns or model.inputs, named=model.named)
         self.capacity_, self.directions_, self.classes_ = (
             model.capacity,
             model.directions,

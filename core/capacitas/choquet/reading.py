@@ -1,5 +1,7 @@
 """Checking what a user passes to a fit, and leaving out the rows that cannot be used."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,11 @@ from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.sets import Sets, varies_within
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
+from capacitas.roles.codes import special_codes
+from capacitas.roles.time import as_times
+from capacitas.roles.units import unit_noun
 from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
+from capacitas.values.names import find_column
 
 #: Fewer choices than this tell little.
 FEW_SETS = 30
@@ -27,16 +33,26 @@ def read_dataset(
     statements: Statements = NO_STATEMENTS,
     sample_weight: Data = None,
     sets: Data = None,
+    time: Data = None,
 ) -> Rows:
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
     frame, target = as_frame(X), None if y is None else as_series(y)
+    times, codes = _read_times(time, frame.index), codes_in(params, frame)
+    units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
     weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
     if sets is not None:
         if target is None or len(statements):
             raise InputError(
                 "Sets are learned from their choices alone. Drop the statements, or the sets."
             )
-        return _read_choices(params, frame, target, Sets(sets, frame.index), groups, weights)
+        data, usable = _read_choices(
+            params, frame, target, Sets(sets, frame.index), groups, weights
+        )
+        if times is not None:  # A set has one time.
+            times = (
+                pd.Series(times[usable]).groupby(np.asarray(data.sets)).transform("min").to_numpy()
+            )
+        return replace(data, times=times, codes=codes, units=units)
     counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
     usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=len(statements) > 0)
     if weights is not None and ((weights := weights[usable]) % 1).any():
@@ -46,12 +62,31 @@ def read_dataset(
         frame, target = frame[usable], None if target is None else target[usable]
         why = "with missing values" + ("" if counts.all() else " or no weight")
         if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
-            warn(f"Left out {counted(lost, 'statement')} about rows {why}.")
+            warn(f"Left out {counted(lost, 'statement')} about rows {why}.", "statements_left_out")
     if target is None:
-        return Dataset(frame, np.full(len(frame), np.nan), group, statements)
+        return Dataset(frame, np.full(len(frame), np.nan), group, statements, codes=codes)
     own = None if weights is None else weights[target.notna().to_numpy()]
     scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
-    return Dataset(frame, scale.merit(target), group, statements, scale, weights)
+    times = None if times is None else times[usable]
+    data = Dataset(frame, scale.merit(target), group, statements, scale, weights)
+    return replace(data, times=times, codes=codes, units=units)
+
+
+def codes_in(params: Params, frame: pd.DataFrame) -> dict[str, tuple[float, ...]]:
+    """The special codes of each column that has any: those that are set, or else a guess."""
+    names = list(frame.columns)
+    if params.codes is not None:
+        return {names[find_column(name, names)]: own for name, own in params.codes.items() if own}
+    may_have = params.scaling != "none"
+    return {name: own for name in names if may_have and (own := special_codes(frame[name]))}
+
+
+def _read_times(time: Data, rows: pd.Index) -> Floats | None:
+    if time is None:
+        return None
+    if len(column := as_series(time, name="time")) != len(rows):
+        raise InputError(f"There are {len(rows)} rows but {len(column)} times; give one a row.")
+    return as_times(column)
 
 
 def with_blanks_unchosen(target: pd.Series) -> pd.Series:
@@ -66,7 +101,7 @@ def _read_choices(
     sets: Sets,
     groups: Data,
     weights: Floats | None,
-) -> Rows:
+) -> tuple[Rows, Bools]:
     target, numbers = with_blanks_unchosen(target), sets.numbers
     group = numbers if groups is None else group_numbers(groups, len(frame))
     group = np.where(group >= len(frame), len(frame) + numbers, group)  # A set without one.
@@ -94,14 +129,22 @@ def _read_choices(
         cause = f"{listed(fixed)} never varies within a set, so it cannot explain a choice"
         if len(fixed) == frame.shape[1]:
             raise InputError(f"{cause}. Add a column in which a set's options differ.")
-        warn(f"{cause}, and gets no weight. Leave it out, or fit each of its values apart.")
+        warn(
+            f"{cause}, and gets no weight. Leave it out, or fit each of its values apart.",
+            "constant_in_sets",
+            fixed,
+        )
         for name in fixed:
             frame[name] = frame[name].iloc[np.full(len(frame), frame[name].notna().argmax())].array
     if (count := numbers.max() + 1) < FEW_SETS:
-        warn(f"With {counted(count, 'set')}, what seems to matter may be chance. Aim for 100.")
+        warn(
+            f"With {counted(count, 'set')}, what seems to matter may be chance. Aim for 100.",
+            "too_few_rows",
+        )
     columns = tuple(map(str, sets.keys.columns))
     link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
-    return Dataset(frame, merit[usable], group[usable], weights=weights, sets=numbers, choice=link)
+    data = Dataset(frame, merit[usable], group[usable], weights=weights, sets=numbers, choice=link)
+    return data, usable
 
 
 def read_weights(sample_weight: Data, rows: pd.Index) -> Floats:
@@ -144,7 +187,8 @@ def _usable_rows(
         usable = counts & ~lacks
         warn(
             f"Left out {counted(int(lacks.sum()), 'row')} with no grade: "
-            f"{in_rows(frame.index[lacks])}."
+            f"{in_rows(frame.index[lacks])}.",
+            "rows_left_out",
         )
     gaps = frame.isna()
     if (empty := gaps[usable].all()).any():
@@ -154,12 +198,16 @@ def _usable_rows(
     where = f"{listed(frame.columns[gaps[usable].any()])} ({in_rows(frame.index[incomplete])})"
     rows = counted(int(incomplete.sum()), "row")
     if missing != "drop":
-        warn(f"Took the {missing} value for missing cells of {rows}, in {where}.")
+        warn(
+            f"Took the {missing} value for missing cells of {rows}, in {where}.",
+            "gaps_filled",
+            frame.columns[gaps[usable].any()],
+        )
         return usable
     cure = "Fill in the cells, or have missing values taken as the median or the worst."
     usable = usable & ~incomplete
     if not (usable.any() if target is None else target[usable].count()):
         which = "row" if target is None or not target.hasnans else "graded row"
         raise InputError(f"Every {which} has a missing value, in {where}. {cure}")
-    warn(f"Left out {rows} with missing values in {where}. {cure}")
+    warn(f"Left out {rows} with missing values in {where}. {cure}", "rows_left_out")
     return usable

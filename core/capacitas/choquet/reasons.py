@@ -26,7 +26,7 @@ def background_of(model: ChoquetModel) -> Background:
 def reasons(model: ChoquetModel, X: Data, sets: Data = None) -> pd.DataFrame:
     """`ChoquetRanker.reasons` for a model."""
     if model.spreads is None:
-        warn(NO_TYPICAL_OPTION)
+        warn(NO_TYPICAL_OPTION, "no_typical_option")
     utilities = model.utilities(X)
     found = background_of(model).shapley(utilities.fillna(0).to_numpy())
     found[utilities.isna().any(axis=1)] = np.nan

@@ -115,7 +115,8 @@ def _run(
     if len(found) < refits:
         warn(
             f"{counted(refits - len(found), 'resample')} of {refits} gave no model, so the "
-            "intervals are too narrow. More rows would help."
+            "intervals are too narrow. More rows would help.",
+            "too_few_rows",
         )
     return found
 

@@ -195,11 +195,16 @@ def robust_analysis(
     [False, True, True]
     """
     check("samples", samples, Count)
-    params, frame = ranker.checked_params(), as_frame(X)
+    params, frame = (
+        ranker.checked_params(
+            graded=hasattr(ranker, "fitted") and ranker.fitted.training.is_automatic
+        ),
+        as_frame(X),
+    )
     shapes = None
     if hasattr(ranker, "fitted") and params.learns_shapes:
         frame, shapes = ranker.fitted.columns_of(X), ranker.fitted.scales
-    elif hasattr(ranker, "fitted") and "auto" in params.stated_directions:
+    elif hasattr(ranker, "fitted") and (ranker.fitted.grades or "auto" in params.stated_directions):
         params, frame = _as_scaled(params, ranker.fitted.columns_of(X), ranker.fitted.scales)
     stated = read_statements(preferences, indifferences, frame.index)
     return analyse(params, frame, stated, samples, shapes)
@@ -263,7 +268,9 @@ def _fixed_scales(params: Params, data: Rows) -> tuple[Sequence[Scale], Floats]:
         data = replace(data, options=options)
     scales, evidence = learn_scales(params, data)
     if params.scaling not in FIXED_SCALINGS:
-        warn("The robust analysis needs fixed scales, so it uses min–max scaling.")
+        warn(
+            "The robust analysis needs fixed scales, so it uses min–max scaling.", "scaling_changed"
+        )
     scaling = "quantile" if params.scaling == "quantile" else "minmax"
     return scales, through_curves(fit_curves(scaling, evidence, 1, silent), evidence.options)
 
@@ -294,7 +301,8 @@ def _suggested_scales(params: Params, data: Rows) -> Sequence[Scale]:
     costs = listed([scale.name for scale in scales if scale.direction == "cost"], most=12)
     warn(
         f"The statements suggested the directions: less is better for {costs or 'no criterion'}. "
-        "Everything found rests on that; give the directions if you know them."
+        "Everything found rests on that; give the directions if you know them.",
+        "directions_suggested",
     )
     return scales
 

@@ -11,13 +11,21 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import in_rows, listed, plain, quoted
 from capacitas.choquet.curves import STRAIGHT, Curve
 from capacitas.values.frames import as_numbers, distinct_levels, holds_numbers, level_codes
 from capacitas.values.suggestions import Direction
+
+
+class Code(Record):
+    """A number that stands for no amount, such as −9 for "no record", and so is a level."""
+
+    value: float
+    utility: float = Field(ge=0, le=1)
+    error: float | None = None
 
 
 class Scale(Record):
@@ -37,6 +45,7 @@ class Scale(Record):
     fill: float | None = None
     unseen: float | None = None
     errors: tuple[float, ...] | None = None
+    codes: tuple[Code, ...] = ()
     #: Whether every training value was a whole number.
     is_whole: bool = False
     #: Whether the criterion told any training rows apart.
@@ -48,7 +57,7 @@ class Scale(Record):
             raise ValueError("each knot needs one utility")
         if self.errors is not None and len(self.errors) - len(self.knots) not in (0, 1):
             raise ValueError("each knot needs one error")
-        if len(self.knots) == 1 and self.varies and not self.knows_gaps:
+        if len(self.knots) == 1 and self.varies and not (self.knows_gaps or self.codes):
             raise ValueError("there must be two knots")
         rises = np.diff(self.utilities)
         top = {"benefit": len(rises), "cost": 0}.get(self.direction, np.argmax(self.utilities))
@@ -81,21 +90,34 @@ class Scale(Record):
     def apply(self, column: pd.Series) -> Floats:
         """Each cell's utility; NaN where it is missing and there is no ``fill``."""
         values, low, high = self.positions(column), self.knots[0], self.knots[-1]
-        if (beyond := (values < low) | (values > high)).any():
+        if (beyond := ((values < low) | (values > high)) & ~self.are_codes(values)).any():
             warn(
                 f"{quoted(self.name)} lies beyond the range the model was fitted on "
                 f"({plain(low)} to {plain(high)}) in {in_rows(column.index[beyond])}, and counts "
-                "as the nearer end of that range."
+                "as the nearer end of that range.",
+                "beyond_range",
+                [self.name],
             )
-        return self._utility(values)
+        return self.at(values)
 
     def positions(self, column: pd.Series) -> Floats:
         """The cells on the knots' axis, NaN where missing."""
         return as_numbers(column)
 
+    def are_codes(self, positions: Floats) -> Bools:
+        """Which of these are no points of the curve."""
+        return np.isin(positions, [code.value for code in self.codes])
+
     def points(self) -> list[tuple[Any, float]]:
         """Each level, or each corner of the curve, with its utility."""
-        return list(zip(self.knots, self._utility(np.array(self.knots)).tolist(), strict=True))
+        return list(zip(self.knots, self.at(np.array(self.knots)).tolist(), strict=True))
+
+    def off_the_curve(self) -> list[tuple[str, float, float | None]]:
+        """Each code, and a gap if that was learned: in words, with its utility and any error."""
+        found = [(f"code {plain(code.value)}", code.utility, code.error) for code in self.codes]
+        if self.errors and self.knows_gaps:
+            found.append(("missing", self.fill or 0.0, self.errors[-1]))
+        return found
 
     @property
     def span(self) -> tuple[Any, Any]:
@@ -110,8 +132,9 @@ class Scale(Record):
                 (plain(value, 6, grouped=True), utility)
                 for value, utility in self._worst_and_best()
             ]
-            gaps = [("missing", self.fill or 0.0)] * self.knows_gaps
-            return {utility: text for text, utility in gaps + ends}
+            return {utility: text for text, utility, _ in self.off_the_curve()} | {
+                utility: text for text, utility in ends
+            }
         at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
         values = np.interp(at, self.utilities[:: self._step], self.knots[:: self._step])
         return {float(u): f"{round(v, digits):,.10g}" for u, v in zip(at, values, strict=True)}
@@ -135,8 +158,9 @@ class Scale(Record):
         grids = [_round_values(low, high, 10, is_whole) for low, high in pieces]
         grids.append(_round_values(self.knots[0], self.knots[-1], 1_000, is_whole))
         values = np.unique(np.concatenate(grids))[:: self._step]
+        values = values[~self.are_codes(values)]
         values = np.append(now, values[np.argsort(self._efforts(values, now), kind="stable")])
-        utilities = self._utility(values)
+        utilities = self.at(values)
         is_better = np.append(True, utilities[1:] > np.maximum.accumulate(utilities)[:-1])
         return values[is_better].tolist(), utilities[is_better]
 
@@ -156,6 +180,7 @@ class Scale(Record):
             "knots": tuple(knots.tolist()),
             "utilities": tuple(curve.heights[:: self._step][first].tolist()),
             "fill": None if self.fill is None else float(np.interp(self.fill, *curve)),
+            "codes": tuple(c.changed(utility=np.interp(c.utility, *curve)) for c in self.codes),
         }
         return self.model_copy(update=update)
 
@@ -165,18 +190,22 @@ class Scale(Record):
 
     def _efforts(self, values: Floats, now: float) -> Floats:
         """How large a change each value is."""
-        return self._utility(values) if np.isnan(now) else np.abs(values - now)
+        has_amount = not (np.isnan(now) or self.are_codes(np.array(now)))
+        return np.abs(values - now) if has_amount else self.at(values)
 
     def _worst_and_best(self) -> list[tuple[Any, float]]:
         points = sorted(self.points()[:: self._step], key=lambda point: point[1])
         return [points[0], points[-1]]
 
-    def _utility(self, values: Floats) -> Floats:
+    def at(self, values: Floats) -> Floats:
+        """The utilities at these `positions`."""
         if len(self.knots) == 2:  # Several times quicker than interpolating.
             (low, high), (first, last) = self.knots, self.utilities
             utilities = first + (last - first) * np.clip((values - low) / (high - low), 0, 1)
         else:
             utilities = np.interp(values, self.knots, self.utilities)
+        for code in self.codes:
+            utilities = np.where(values == code.value, code.utility, utilities)
         return np.where(np.isnan(values), np.nan if self.fill is None else self.fill, utilities)
 
 
@@ -213,19 +242,21 @@ class LevelScale(Scale):
 
     def apply(self, column: pd.Series) -> Floats:
         places = self.positions(column)
-        utilities = self._utility(places)
+        utilities = self.at(places)
         if (new := np.isnan(places) & column.notna().to_numpy()).any():
             utilities[new] = self.unseen
             levels = listed(distinct_levels(column[new].astype(object)))
             warn(
                 f"{quoted(self.name)} counts as average in {in_rows(column.index[new])}, since the "
                 f"model has not seen {levels}. Correct any typo; to learn a new level, fit again "
-                "with rows that have it."
+                "with rows that have it.",
+                "new_level",
+                [self.name],
             )
         return utilities
 
     def points(self) -> list[tuple[Any, float]]:
-        utilities = self._utility(np.arange(len(self.levels), dtype=float))
+        utilities = self.at(np.arange(len(self.levels), dtype=float))
         return list(zip(self.levels, utilities.tolist(), strict=True))
 
     def invert(self) -> dict[float, str]:
@@ -239,7 +270,7 @@ class LevelScale(Scale):
         with collect_warnings():
             values, utilities = [cell.iloc[0]], self.apply(cell).tolist()
         for at in places[np.argsort(self._efforts(places, now), kind="stable")]:
-            if (utility := self._utility(np.array([at]))[0]) > utilities[-1]:
+            if (utility := self.at(np.array([at]))[0]) > utilities[-1]:
                 values.append(self.levels[int(at)])
                 utilities.append(utility)
         return values, np.array(utilities)
@@ -251,7 +282,7 @@ class CategoryScale(LevelScale):
     kind: Literal["categories"] = "categories"  # type: ignore[assignment]
 
     def _efforts(self, values: Floats, now: float) -> Floats:
-        return self._utility(values)
+        return self.at(values)
 
 
 class ConstantScale(Scale):

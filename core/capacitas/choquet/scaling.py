@@ -14,6 +14,7 @@ from capacitas.choquet.dataset import Evidence, Rows
 from capacitas.choquet.params import Params
 from capacitas.choquet.scales import (
     AnyScale,
+    Code,
     ConstantScale,
     LevelScale,
     NumberScale,
@@ -21,6 +22,7 @@ from capacitas.choquet.scales import (
     utilities_of,
 )
 from capacitas.choquet.settings import DIRECTIONS
+from capacitas.roles.codes import without_codes
 from capacitas.values.frames import (
     as_levels,
     as_numbers,
@@ -30,10 +32,12 @@ from capacitas.values.frames import (
     level_codes,
 )
 from capacitas.values.names import find_column
-from capacitas.values.suggestions import suggest_together
+from capacitas.values.suggestions import centred, suggest_together
 
 #: No order is suggested for more levels than this.
 MOST_ORDERED = 1_000
+# A code in this many rows is placed halfway from the mean to where its rows alone would put it.
+_RARE = 4
 
 
 def learn_scales(params: Params, data: Rows) -> tuple[list[AnyScale], Evidence]:
@@ -49,7 +53,9 @@ def learn_scales(params: Params, data: Rows) -> tuple[list[AnyScale], Evidence]:
 def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[str]]:
     """The columns and their directions, with the grades' suggestions in place of "auto"."""
     options, names = data.options, list(data.options.columns)
-    wanted = dict(zip(names, wanted_directions(params, names), strict=True))
+    wanted = dict(
+        zip(names, wanted_directions(params, names, graded=len(data.graded) > 0), strict=True)
+    )
     if "auto" not in wanted.values():
         return options, list(wanted.values())
     if not len(data.graded):
@@ -62,10 +68,10 @@ def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[
             if len(distinct_levels(column)) <= min(max(2, len(column) // 2), MOST_ORDERED):
                 texts[name] = column
         elif holds_numbers(column) or (levels := level_order(column)) is None:
-            ordered[name] = as_numbers(column)
+            ordered[name] = without_codes(as_numbers(column), data.codes.get(name, ()))
         else:
             ordered[name] = level_codes(column, levels)
-    ways, orders = suggest_together(ordered, texts, data.merit, data.weights, sets=data.sets)
+    ways, orders = suggest_together(ordered, texts, data.merit, data.weights, sets=data.blocks)
     asked = [name for name in names if wanted[name] == "auto"]
     options = options.copy(deep=False)
     for name in asked:
@@ -75,9 +81,9 @@ def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[
     return options, list(wanted.values())
 
 
-def wanted_directions(params: Params, names: Sequence[str]) -> list[str]:
+def wanted_directions(params: Params, names: Sequence[str], *, graded: bool = True) -> list[str]:
     """One of `DIRECTIONS` for each column, from the ranker's setting."""
-    directions, usual = params.directions, params.usual_direction
+    directions, usual = params.directions, params.usual_direction(graded=graded)
     if directions is None or isinstance(directions, str):
         wanted = [usual if directions is None else directions] * len(names)
     elif hasattr(directions, "items"):
@@ -98,7 +104,9 @@ def wanted_directions(params: Params, names: Sequence[str]) -> list[str]:
 
 def _learn_scale(column: pd.Series, data: Rows, way: str, params: Params) -> AnyScale:
     levels = None if holds_numbers(column) else level_order(column)
-    values = as_numbers(column) if levels is None else level_codes(column, levels)
+    cells = as_numbers(column) if levels is None else level_codes(column, levels)
+    codes = data.codes.get(str(column.name), ())
+    values = without_codes(cells, codes)
     known = values[~np.isnan(values)]
     kind: type[AnyScale] = NumberScale
     knots: tuple[float, ...] = known.min(), known.max()
@@ -112,15 +120,31 @@ def _learn_scale(column: pd.Series, data: Rows, way: str, params: Params) -> Any
         kind, knots, utilities = ConstantScale, (known[0],), utilities[:1]
     if way == "cost":
         utilities = 1 - utilities
-    fill = None
+    line: dict[str, object] = {"knots": knots, "utilities": tuple(utilities)}
     if params.missing != "drop":
         seen = np.interp(known, knots, utilities)
         weights = None if data.weights is None else data.weights[~np.isnan(values)]
-        fill = _median(seen, weights) if params.missing == "median" else seen.min()
-    line = {"knots": knots, "utilities": tuple(utilities), "fill": fill}
+        line["fill"] = _median(seen, weights) if params.missing == "median" else seen.min()
+    if codes and kind is not ConstantScale:
+        line["codes"] = _placed_codes(codes, cells, np.interp(values, knots, utilities), data)
     return kind.model_validate(
         {"name": str(column.name), "direction": way, "levels": levels} | line
     )
+
+
+def _placed_codes(
+    codes: Sequence[float], cells: Floats, utilities: Floats, data: Rows
+) -> list[Code]:
+    """Each at the utility whose rows are graded as its own are. Few rows stay near the mean."""
+    merit = centred(pd.Series(data.merit).rank().to_numpy(), data.blocks)
+    on_line, middle = ~np.isnan(utilities + merit), float(np.nanmean(utilities))
+    apart, placed = utilities[on_line] - middle, []
+    slope = apart @ (merit[on_line] - merit[on_line].mean()) / (apart @ apart) if apart.any() else 0
+    for code in codes:
+        own = merit[(cells == code) & ~np.isnan(merit)]
+        shift = (own - merit[on_line].mean()).sum() / (len(own) + _RARE) / slope if slope > 0 else 0
+        placed.append(Code(value=code, utility=float(np.clip(middle + shift, 0, 1))))
+    return placed
 
 
 def _median(values: Floats, weights: Floats | None) -> float:

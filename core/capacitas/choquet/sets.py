@@ -61,16 +61,19 @@ class Sets:
             )
         if alone.any():
             warn(
-                f"Left out {self.called(alone)} with only one option: there was no choice to make."
+                f"Left out {self.called(alone)} with only one option: there was no choice to make.",
+                "sets_left_out",
             )
         if (lost := usable & ~kept & ~alone & varies_within(merit, self.numbers)).any():
             warn(
-                f"Left out the rest of {self.called(lost)} too, as the choice went with those rows."
+                f"Left out the rest of {self.called(lost)} too, as the choice went with those rows.",
+                "sets_left_out",
             )
         if (level := usable & ~kept & ~alone & ~lost).any():
             warn(
                 f"Left out {self.called(level)} in which no option is chosen over another. If "
-                "taking none was a choice, add it as an option."
+                "taking none was a choice, add it as an option.",
+                "sets_left_out",
             )
         return kept
 
@@ -92,19 +95,18 @@ def pairs_within(grades: Ints, sets: Ints, weights: Floats | None) -> float:
     return count_pairs(cells, weights) - count_pairs(sets, weights)
 
 
-def set_credit(grades: Ints, scores: Floats, sets: Ints, weights: Floats | None) -> Floats:
-    """Each set's share of the within-set C-index − ½. ``weights`` are the rows' sets'."""
-    root = None if weights is None else np.sqrt(weights)
+def credit_within(grades: Ints, scores: Floats, sets: Ints, weights: Floats | None) -> Floats:
+    """Each row's share of the C-index − ½, over the pairs that `pairs_within` counts."""
     scale = np.ptp(scores) or 1.0
     # Pairs from two sets count alike with and without the scores, and so cancel.
-    both = (row_concordance(grades, apart(s, sets), root) for s in (scores / scale, 0 * scores))
-    net = np.subtract(*both) * count_pairs(grades, root) / pairs_within(grades, sets, root)
-    return np.asarray(np.bincount(sets, net), dtype=float)
+    both = (row_concordance(grades, apart(s, sets), weights) for s in (scores / scale, 0 * scores))
+    share = count_pairs(grades, weights) / pairs_within(grades, sets, weights)
+    return np.asarray(np.subtract(*both) * share)
 
 
 def ranks_within(scores: Floats, sets: Ints, tie: float = TIE) -> Floats:
-    """`ranks` of scores from 0 to 1, among the rows of each set."""
+    """`ranks` among the rows of each set."""
     if not sets.any():
         return ranks(scores, tie)
-    overall = pd.Series(ranks(scores + 3.0 * sets, tie))
+    overall = pd.Series(ranks(scores + (np.nanmax(np.abs(scores), initial=1) * 2 + 1) * sets, tie))
     return np.asarray(overall - overall.groupby(sets).transform("min") + 1)

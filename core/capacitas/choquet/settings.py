@@ -38,6 +38,8 @@ _MISSING = {
 DIRECTIONS = ("benefit", "cost", "auto", "peak", "free", "learned")
 #: The settings of `ChoquetRanker.auto`.
 AUTOMATIC: dict[str, Any] = {"directions": "learned", "scaling": "shapes", "missing": "learned"}
+#: Those of `ChoquetRanker.classic`.
+CLASSIC: dict[str, Any] = {"scaling": "minmax"}
 _BINNINGS = {"width": "classes of equal width", "count": "classes of equal count"}
 _SOLVERS = {name: solver.title for name, solver in SOLVERS.items()}
 
@@ -94,20 +96,22 @@ class Arguments:
             choices=SCALINGS,
             expert=False,
         ),
-    ] = "minmax"
+    ] = "shapes"
     max_interactions: Annotated[
         Annotated[int, Ge(0)] | None,
         Setting("Most interactions to keep", "Keep only the strongest interacting sets.", int),
     ] = None
     missing: Annotated[
-        str,
+        str | None,
         Setting(
             "Missing values",
-            "What to do with gaps in the criteria.",
+            "What to do with gaps in the criteria. By default the automatic model learns what they "
+            "mean, and the classic one takes the median.",
             choices=_MISSING,
             expert=False,
         ),
-    ] = "drop"
+    ] = None
+    codes: Any = None
     bins: Annotated[
         TwoOrMore | None,
         Setting("Classes", "Cut a numeric grade into this many classes.", int, expert=False),
@@ -115,7 +119,7 @@ class Arguments:
     binning: Annotated[
         str, Setting("Binning", "Equally wide or full classes.", choices=_BINNINGS, expert=False)
     ] = "width"
-    best_grade: Literal["highest", "lowest"] = "highest"
+    best_grade: Literal["highest", "lowest"] | None = None
     tol: Annotated[Share, Setting("Tolerance", "The certified relative gap to stop at.", float)] = (
         1e-3
     )

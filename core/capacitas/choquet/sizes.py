@@ -29,7 +29,7 @@ def check_size(rows: int, n: int, k: int) -> None:
 def ks_to_try(rows: int, n: int, k: int | Auto) -> list[int]:
     """The k that is set, or all that a search may reach."""
     if k != "auto" and k > max(n, 2):
-        warn(f"k = {k} is more than the number of criteria that vary, so k is {n}.")
+        warn(f"k = {k} is more than the number of criteria that vary, so k is {n}.", "k_lowered")
     check_size(rows, n, first := min(1 if k == "auto" else k, n))
     most = min(_MOST_SEARCHED, MOST_CELLS // rows)
     return [first] + [

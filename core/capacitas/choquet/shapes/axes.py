@@ -1,8 +1,9 @@
 """A criterion as the fit sees it: a height at each node, and a prior on those heights.
 
-The nodes are the knots of a curve, or the levels, and last of all "missing".
+The nodes are the knots of a curve, or the levels; then any special codes; and last of all "missing".
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -18,8 +19,8 @@ _SMOOTHNESS = 0.4
 # A level with this many rows has half the prior variance of a common one.
 _RARE = 4.0
 
-#: Heights follow a line, or the ranks; a smooth curve, or any; or each number or level has its own.
-Freedom: TypeAlias = Literal["line", "ranks", "smooth", "curve", "keys", "levels"]
+#: Heights follow a line, or the ranks; a smooth curve, or any; or each level has its own.
+Freedom: TypeAlias = Literal["line", "ranks", "smooth", "curve", "levels"]
 
 
 class Part(NamedTuple):
@@ -43,26 +44,32 @@ class Axis:
     weights: Floats
     freedom: Freedom
     learns_missing: bool
+    codes: int = 0
 
     @property
     def size(self) -> int:
         """The number of nodes."""
-        return len(self.knots) + 1
+        return len(self.knots) + self.codes + 1
 
     @cached_property
     def right(self) -> Ints:
         """The node after each row's ``left``."""
-        return np.minimum(self.left + 1, len(self.knots))
+        return np.minimum(self.left + 1, self.size - 1)
 
     @cached_property
     def mass(self) -> Floats:
         """The weight of the rows at each node."""
         return self.at_nodes(self.weights)
 
+    @property
+    def knot_mass(self) -> Floats:
+        """`mass` at the knots."""
+        return self.mass[: len(self.knots)]
+
     @cached_property
     def ranks(self) -> Floats:
         """Each knot's mid-rank among the rows, from 0 to 1."""
-        mass = self.mass[:-1] + 1e-3 * self.mass.mean()
+        mass = self.knot_mass + 1e-3 * self.mass.mean()
         return np.asarray((np.cumsum(mass) - mass / 2) / mass.sum())
 
     def at_rows(self, heights: Floats) -> Floats:
@@ -80,7 +87,7 @@ class Axis:
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""
         count, parts = len(self.knots), list[Part]()
-        if count > 2 and self.freedom in ("smooth", "curve", "keys"):
+        if count > 2 and self.freedom in ("smooth", "curve"):
             along = (self.ranks + np.linspace(0, 1, count)) / 2
             apart = np.abs(along[:, None] - along) * 3**0.5 / _SMOOTHNESS
             bend, rough = (1 + apart) * np.exp(-apart), np.eye(count)  # Matérn 3/2, and noise.
@@ -89,17 +96,18 @@ class Axis:
             parts = [Part(straight, True), *(Part(self._centred(k), False) for k in kernels)]
         elif count > 1 and self.freedom == "levels":
             # A level of one or two rows must not set the ends of the scale by luck.
-            trust = self.mass[:-1] / (self.mass[:-1] + _RARE)
+            trust = self.knot_mass / (self.knot_mass + _RARE)
             parts = [Part(self._centred(np.diag(trust)), True)]
         elif count > 1:
             parts = [Part(self._line(self.ranks if self.freedom == "ranks" else self.knots), True)]
-        if self.learns_missing and self.mass[-1] > 0:
-            parts.append(Part(np.diag(np.append(np.zeros(count), 4.0)), True))
+        for node in range(count, self.size if self.learns_missing else self.size - 1):
+            if self.mass[node] > 0:
+                parts.append(Part(np.diag(4.0 * (np.arange(self.size) == node)), True))
         return parts
 
     def _trimmed_knots(self) -> Floats:
         """So that a few outliers do not set a line's slope."""
-        share = np.cumsum(self.mass[:-1]) / self.mass[:-1].sum()
+        share = np.cumsum(self.knot_mass) / self.knot_mass.sum()
         low, high = self.knots[np.searchsorted(share, _TAILS)]
         room = (high - low) / 4
         return np.clip(self.knots, low - room, high + room) if low < high else self.knots
@@ -109,20 +117,20 @@ class Axis:
         return self._centred(np.outer(values, values))
 
     def _centred(self, kernel: Floats) -> Floats:
-        shares = self.mass[:-1] / self.mass[:-1].sum()
+        shares = self.knot_mass / self.knot_mass.sum()
         centring = np.eye(len(shares)) - shares
         kernel = centring @ kernel @ centring.T
         # A rare value must not get a vast prior for being rare.
         spread = max(shares @ kernel.diagonal(), 0.05 * kernel.diagonal().max())
-        return np.pad(kernel / spread, (0, 1))
+        return np.pad(kernel / spread, (0, self.codes + 1))
 
 
-def knots_of(positions: Floats, weights: Floats, freedom: Freedom, criteria: int) -> Floats:
+def knots_of(positions: Floats, weights: Floats, criteria: int) -> Floats:
     """Where a number's curve may bend: at each value if there are few, else at quantiles."""
     known = ~np.isnan(positions)
     distinct = np.unique(positions[known])
     pieces = min(max(_ALL_PIECES // criteria, _FEWEST_PIECES), _PIECES)
-    if freedom == "keys" or len(distinct) <= pieces + 1:
+    if len(distinct) <= pieces + 1:
         return distinct
     shares = np.append(np.linspace(0, 1, pieces + 1), _TAILS)
     return np.unique(
@@ -131,10 +139,18 @@ def knots_of(positions: Floats, weights: Floats, freedom: Freedom, criteria: int
 
 
 def axis_of(
-    positions: Floats, weights: Floats, knots: Floats, freedom: Freedom, *, learns_missing: bool
+    positions: Floats,
+    weights: Floats,
+    knots: Floats,
+    freedom: Freedom,
+    *,
+    learns_missing: bool,
+    codes: Sequence[float] = (),
 ) -> Axis:
     """From each row's number or level's position, NaN if missing."""
     place = np.interp(positions, knots, np.arange(len(knots)))
-    place[np.isnan(positions)] = len(knots)
+    for node, code in enumerate(codes, len(knots)):
+        place[positions == code] = node
+    place[np.isnan(positions)] = len(knots) + len(codes)
     left = place.astype(int)
-    return Axis(knots, left, place - left, weights, freedom, learns_missing)
+    return Axis(knots, left, place - left, weights, freedom, learns_missing, len(codes))

@@ -9,17 +9,26 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, quoted
+from capacitas.choquet.dataset import Rows
 from capacitas.choquet.params import Params
-from capacitas.choquet.scales import AnyScale, CategoryScale, ConstantScale, LevelScale, NumberScale
+from capacitas.choquet.scales import (
+    AnyScale,
+    CategoryScale,
+    Code,
+    ConstantScale,
+    LevelScale,
+    NumberScale,
+)
 from capacitas.choquet.scaling import level_order
 from capacitas.choquet.shapes.axes import Axis, Freedom, axis_of, knots_of
 from capacitas.choquet.shapes.surface import FLAT
+from capacitas.roles.codes import without_codes
 from capacitas.values.frames import as_numbers, evident_order, holds_numbers, level_codes
 from capacitas.values.known_scales import are_letters
 from capacitas.values.names import as_text, folded
 from capacitas.values.suggestions import Direction
 
-#: Levels beyond the commonest so many count as average. No more numbers than this can be keys.
+#: Levels beyond the commonest so many count as average.
 MOST_LEVELS = 256
 _FEW_LEVELS = 12
 _FIXED: dict[str, Freedom] = {"minmax": "line", "quantile": "ranks"}
@@ -34,6 +43,7 @@ class Criterion:
     positions: Floats
     freedom: Freedom
     levels: tuple[str, ...] | None = None
+    codes: tuple[float, ...] = ()
 
     @property
     def is_ordered(self) -> bool:
@@ -47,33 +57,40 @@ class Criterion:
     def take(self, rows: Ints) -> Self:
         """For these rows. If none has a value, it is as if they all had the same."""
         positions = self.positions[rows]
-        if np.isnan(positions).all():
-            return replace(self, positions=np.zeros(len(rows)), levels=None)
+        if np.isnan(without_codes(positions, self.codes)).all():
+            return replace(self, positions=np.zeros(len(rows)), levels=None, codes=())
         return replace(self, positions=positions)
 
     def axis(self, weights: Floats, criteria: int, *, learns_missing: bool) -> Axis:
         """As one of so many ``criteria``."""
         if self.levels is None:
-            knots = knots_of(self.positions, weights, self.freedom, criteria)
+            knots = knots_of(without_codes(self.positions, self.codes), weights, criteria)
         else:
             knots = np.arange(float(len(self.levels)))
         knots = np.unique(knots[[0, -1]]) if self.freedom == "line" else knots
-        return axis_of(self.positions, weights, knots, self.freedom, learns_missing=learns_missing)
+        return axis_of(
+            self.positions,
+            weights,
+            knots,
+            self.freedom,
+            learns_missing=learns_missing,
+            codes=self.codes,
+        )
 
     def scale(
         self, axis: Axis, heights: Floats, errors: Floats, direction: Direction, missing: str
     ) -> AnyScale:
         """The heights as utilities from 0 to 1. Flat ones give a straight line without errors."""
-        count, shares = len(axis.knots), axis.mass[:-1] / axis.mass[:-1].sum()
+        count, shares = len(axis.knots), axis.knot_mass / axis.knot_mass.sum()
         has_gaps = missing == "learned" and axis.mass[-1] > 0
         if (count == 1 and np.ptp(heights) <= FLAT) or not self.varies(missing):
             return self.constant()
         if is_flat := np.ptp(heights) <= FLAT:
-            line = np.append(axis.knots, shares @ axis.knots)
+            line = np.append(axis.knots, np.full(axis.size - count, shares @ axis.knots))
             heights, has_gaps = -line if direction == "cost" else line, False
-        heights = np.append(_tidied(heights[:-1], direction), heights[-1])
+        heights = np.append(_tidied(heights[:count], direction), heights[count:])
         utilities = (heights - heights.min()) / np.ptp(heights)
-        curve, errors = utilities[:-1], errors / np.ptp(heights)
+        curve, errors = utilities[:count], errors / np.ptp(heights)
         average = float(np.clip(shares @ curve, 0, 1))
         fills = {
             "learned": utilities[-1] if has_gaps else average,
@@ -92,7 +109,13 @@ class Criterion:
                 "utilities": curve.tolist(),
                 "fill": fills.get(missing),
                 "unseen": None if self.levels is None else average,
-                "errors": None if is_flat else errors[: count + has_gaps].tolist(),
+                "errors": None if is_flat else [*errors[:count], *errors[axis.size - has_gaps :]],
+                "codes": [
+                    Code(
+                        value=code, utility=utilities[node], error=None if is_flat else errors[node]
+                    )
+                    for node, code in enumerate(self.codes, count)
+                ],
             }
         )
 
@@ -105,16 +128,16 @@ class Criterion:
         )
 
 
-def read_criterion(column: pd.Series, wanted: str, weights: Floats, params: Params) -> Criterion:
+def read_criterion(column: pd.Series, wanted: str, data: Rows, params: Params) -> Criterion:
     """Only a direction of benefit or cost is bound by the scaling."""
     name, is_open = str(column.name), wanted in ("free", "learned")
     if is_open and _is_category(column):
-        return _category(column, weights)
+        return _category(column, data.row_weights)
     levels = None if holds_numbers(column) else level_order(column)
     positions = as_numbers(column) if levels is None else level_codes(column, levels)
     freedom = _FIXED.get(params.scaling, "curve") if wanted in ("benefit", "cost") else "curve"
     if levels is None:
-        return Criterion(name, wanted, positions, freedom)
+        return Criterion(name, wanted, positions, freedom, codes=data.codes.get(name, ()))
     return Criterion(name, wanted, positions, freedom, tuple(levels))
 
 
@@ -150,13 +173,17 @@ def _category(column: pd.Series, weights: Floats) -> Criterion:
     ):
         warn(
             f"{quoted(name)} has {len(sizes):,} different texts, too many to learn from in so few "
-            "rows, and so has no weight. If it names the rows, leave it out."
+            "rows, and so has no weight. If it names the rows, leave it out.",
+            "too_many_levels",
+            [name],
         )
         return Criterion(name, "free", np.zeros(len(column)), "levels", (min(texts),))
     if len(sizes) > MOST_LEVELS:
         warn(
             f"{quoted(name)} has {counted(len(sizes), 'level')}. The {MOST_LEVELS} commonest get a "
-            "utility each, and the others count as average."
+            "utility each, and the others count as average.",
+            "too_many_levels",
+            [name],
         )
     kept = sorted(sorted(sizes, key=lambda key: (-sizes[key], key))[:MOST_LEVELS])
     places = {key: place for place, key in enumerate(kept)}

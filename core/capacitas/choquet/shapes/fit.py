@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Bools, Floats, Ints
-from capacitas._util.errors import InputError, warn
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress, part
-from capacitas._util.wording import listed
 from capacitas.capacity.knowledge import read_knowledge
+from capacitas.choquet.certainty import Certainty
 from capacitas.choquet.dataset import Rows
+from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.scales import AnyScale
 from capacitas.choquet.scaling import resolved_directions
-from capacitas.choquet.shapes.criteria import MOST_LEVELS, Criterion, read_criterion
-from capacitas.choquet.shapes.forms import Form, choose_form
+from capacitas.choquet.shapes.axes import Axis, axis_of, knots_of
+from capacitas.choquet.shapes.criteria import Criterion, read_criterion
+from capacitas.choquet.shapes.forms import Estimate, Form, choose_form, free_form, monotone_forms
+from capacitas.choquet.shapes.inference import estimate_pairs, judge_effects
 from capacitas.choquet.shapes.joint import JointFit
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood, SetLikelihood
 from capacitas.choquet.shapes.surface import FLAT
@@ -31,7 +35,8 @@ _MOST_COPIES = 1_000
 # An effect is unclear below this χ², plus what its freedom and the number of criteria would give by
 # chance. It then gets no weight if its standard deviation is also below this share of all effects'.
 _UNCLEAR, _SLIGHT = 1.0, 0.06
-_KEY_ERRORS = 3.0
+# Forms conflict if keeping them all costs this much more χ² than twice what each costs alone.
+_CONFLICT = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,72 +50,103 @@ class Shapes:
     freedom: float = 0.0
     #: Whether nothing has an effect in its set direction, though something clearly has against it.
     are_backwards: bool = False
+    certainty: Certainty | None = None
 
 
 def learn_shapes(
-    params: Params, data: Rows, k: int, progress: Progress, *, keys: bool = True
+    params: Params, data: Rows, k: int, progress: Progress, *, with_certainty: bool = False
 ) -> Shapes:
     """Fit the shapes freely, add interactions, then hold each shape to its simplest form.
 
-    Unless numbers may act as ``keys``, every curve is smooth.
+    Any time has a curve too, after those of the criteria. It is left out of the score.
     """
     options, wanted = resolved_directions(params, data)
     criteria = [
-        read_criterion(column, way, data.row_weights, params)
+        read_criterion(column, way, data, params)
         for (_, column), way in zip(options.items(), wanted, strict=True)
     ]
     rows, sample = _distinct_rows(criteria, data) if data.sets is None else _some_sets(data)
-    criteria = [criterion.take(rows) for criterion in criteria]
+    criteria, n = [criterion.take(rows) for criterion in criteria], len(criteria)
     if not any(criterion.varies(params.missing) for criterion in criteria):
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
-
     if data.sets is not None:  # An exact price often tells which option was bought, and not why.
         criteria = [replace(c, freedom="smooth") if c.freedom == "curve" else c for c in criteria]
-    fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.3))
-    if any(are_keys := [keys and _acts_as_key(criterion, fit.residuals) for criterion in criteria]):
-        criteria = [
-            replace(c, freedom="keys") if key else c
-            for c, key in zip(criteria, are_keys, strict=True)
-        ]
-        fit = _additive_fit(criteria, sample, params, part(progress, 0.3, 0.4))
+    fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.4))
     knowledge = read_knowledge(params.knowledge, [criterion.name for criterion in criteria])
     for i in range(_ROUNDS_OF_TERMS + min(max(k - 2, 0), 2)):
-        if (terms := wanted_terms(fit, k, params.max_interactions, knowledge)) is None:
+        if (terms := wanted_terms(fit, n, k, params.max_interactions, knowledge)) is None:
             break
         fit.set_terms(terms)
         fit.run(6, part(progress, 0.9 - 0.5 ** (i + 1), 0.9 - 0.5 ** (i + 2)), tune=True)
-
     estimates = fit.estimates()
-    forms = [
-        choose_form(criterion.wanted, estimate, ordered=criterion.is_ordered)
-        for criterion, estimate in zip(criteria, estimates, strict=True)
-    ]
-    freedoms = np.array([estimate.noise.trace() for estimate in estimates])
-    unclear = fit.strengths(forms) < _UNCLEAR + 3 * freedoms + 2 * np.log(len(forms))
+    forms = _forms(fit, criteria, estimates)
+    freedoms, strengths = (
+        np.array([e.noise.trace() for e in estimates[:n]]),
+        fit.strengths(forms)[:n],
+    )
+    unclear = strengths < _UNCLEAR + 3 * freedoms + 2 * np.log(n)
     sizes = np.array(
-        [(e.mass @ f.nearest**2) / e.mass.sum() for e, f in zip(estimates, forms, strict=True)]
+        [e.mass @ f.nearest**2 / e.mass.sum() for e, f in zip(estimates, forms[:n], strict=False)]
     )
     is_slight = (sizes < _SLIGHT**2 * sizes.sum()) & (len(sample.graded) > 0)
-    fit.hold_to(forms, unclear & is_slight)
+    people = _people(sample)
+    if with_certainty:
+        effects = judge_effects(fit, estimates[:n], forms[:n], strengths, people)
+    fit.hold_to(forms, np.pad(unclear & is_slight, (0, len(forms) - n)))
     fit.run(4, part(progress, 0.9, 1), tune=False)
 
     surface, scales = fit.surface, list[AnyScale]()
-    for i, (criterion, form) in enumerate(zip(criteria, forms, strict=True)):
+    for i, (criterion, form) in enumerate(zip(criteria, forms, strict=False)):
         heights = surface.point[surface.blocks[i]] if surface.ranges[i] > FLAT else form.nearest
         errors = np.linalg.norm(estimates[i].root, axis=1)
         scales.append(
             criterion.scale(surface.axes[i], heights, errors, form.direction, params.missing)
         )
-    idle = surface.ranges <= FLAT
-    if len(sample.graded):
-        _report(scales, forms, idle, unclear, "grade" if data.sets is None else "choice")
-    mobius = {
-        members: m for members, m in surface.mobius().items() if not idle[list(members)].any()
-    }
+    certainty = None
+    if with_certainty:
+        utilities = np.array([s.at(c.positions) for s, c in zip(scales, criteria, strict=True)])
+        pairs = estimate_pairs(fit, np.nan_to_num(utilities), people)
+        used = len(sample.graded) if len(sample.graded) >= MOST_ROWS else round(data.size)
+        certainty = Certainty(rows=used, effects=tuple(effects), pairs=tuple(pairs))
+    idle = surface.ranges[:n] <= FLAT
+    mobius = {s: m for s, m in surface.mobius().items() if s != (n,) and not idle[list(s)].any()}
     freedom = freedoms[~idle].sum() + sum(len(members) > 1 for members in mobius)
     are_backwards = bool(unclear.all()) and any(form.is_rejected for form in forms)
     left_out = frozenset(np.flatnonzero(idle & ~idle.all()).tolist())
-    return Shapes(scales, mobius, left_out, freedom, are_backwards)
+    return Shapes(scales, mobius, left_out, freedom, are_backwards, certainty)
+
+
+def _forms(fit: JointFit, criteria: Sequence[Criterion], shapes: Sequence[Estimate]) -> list[Form]:
+    """The simplest form of each shape, such that all can be kept at once.
+
+    Where criteria overlap, each may be kept to a form only since another could make up for it. A
+    learned direction is then turned, or else a learned curve set free, until they can.
+    """
+    own = zip(criteria, shapes, strict=False)
+    forms = [choose_form(c.wanted, shape, ordered=c.is_ordered) for c, shape in own]
+    forms, distance = fit.nearest([*forms, *map(free_form, shapes[len(criteria) :])])
+    learned = [i for i, criterion in enumerate(criteria) if criterion.wanted == "learned"]
+
+    def is_conflict() -> bool:
+        return distance > _CONFLICT + 2 * sum(form.distance for form in forms)
+
+    turned = ((i, form) for i in learned for form in monotone_forms("learned", shapes[i]))
+    freed = ((i, free_form(shapes[i])) for i in learned if not criteria[i].is_ordered)
+    for i, other in chain(turned, freed) if is_conflict() else ():
+        if other.direction != forms[i].direction and not other.is_rejected:
+            tried = fit.nearest([*forms[:i], other, *forms[i + 1 :]])
+            forms, distance = tried if tried[1] < distance - _CONFLICT else (forms, distance)
+        if not is_conflict():
+            break
+    return forms
+
+
+def _people(sample: Rows) -> Ints | None:
+    """Who made each row's choice, if some made several."""
+    if sample.sets is None or sample.groups is None:
+        return None
+    people = dense_grades(sample.groups)
+    return people if people.max() < sample.sets.max() else None
 
 
 def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Rows]:
@@ -118,8 +154,9 @@ def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Row
 
     They come in an order that only their values set, which also picks a sample from too many.
     """
+    apart = [own for own in (data.groups, data.periods) if own is not None]
     cells = pd.DataFrame(
-        dict(enumerate([*(c.positions for c in criteria), data.merit])), copy=False
+        dict(enumerate([*(c.positions for c in criteria), data.merit, *apart])), copy=False
     )
     hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
     _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
@@ -138,7 +175,8 @@ def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Row
         options=data.options.iloc[rows, :0],
         merit=np.append(data.merit[rows[: len(kept)]], np.full(len(named), np.nan)),
         weights=np.append(weights[kept], np.ones(len(named))),
-        groups=None,
+        groups=None if data.groups is None else data.groups[rows],
+        times=None if data.periods is None or data.times is None else data.times[rows],
         statements=replace(data.statements, pairs=len(kept) + pairs),
     )
 
@@ -158,42 +196,13 @@ def _additive_fit(
             f"The shapes of these {len(axes):,} criteria need {nodes:,} points and levels, and the "
             f"limit is {MOST_NODES:,}. Use fewer criteria, or merge rare levels."
         )
+    if sample.periods is not None and sample.times is not None:
+        axes.append(_time_axis(sample.times, sample.row_weights))
     fit = JointFit(axes, (OrdinalLikelihood if sample.sets is None else SetLikelihood)(sample))
     fit.run(10, progress, tune=True)
     return fit
 
 
-def _acts_as_key(criterion: Criterion, residuals: Floats) -> bool:
-    """Whether different rows with the same number clearly share what its curve leaves over."""
-    if (
-        criterion.levels
-        or criterion.freedom != "curve"
-        or criterion.wanted not in ("free", "learned")
-    ):
-        return False
-    codes, values = pd.factorize(criterion.positions)
-    if len(values) > MOST_LEVELS:
-        return False
-    sums, squares, fourths = (np.bincount(codes + 1, residuals**p)[1:] for p in (1, 2, 4))
-    noise = np.sqrt(max(2 * (squares**2 - fourths).sum(), 1e-12))
-    return bool((sums**2 - squares).sum() > _KEY_ERRORS * noise)
-
-
-def _report(
-    scales: Sequence[AnyScale], forms: Sequence[Form], idle: Bools, unclear: Bools, target: str
-) -> None:
-    names = np.array([scale.name for scale in scales], dtype=object)
-    against = np.array([form.is_rejected for form in forms])
-    if against.any():
-        warn(
-            f"With the other criteria held equal, the {target}s clearly run against the direction "
-            f"or order of {listed(names[against])}. What is set, or is a known scale, is obeyed "
-            "all the same. Check it; or make a number free, and levels a category."
-        )
-    if idle.any():
-        warn(f"No effect on the {target} was found for {listed(names[idle], most=30)}.")
-    if (faint := unclear & ~idle).any():
-        warn(
-            f"No clear effect on the {target} was found for {listed(names[faint], most=30)}: the "
-            "weight there may be due to chance."
-        )
+def _time_axis(times: Floats, weights: Floats) -> Axis:
+    knots = knots_of(times, weights, criteria=1)
+    return axis_of(times, weights, knots, "curve", learns_missing=False)

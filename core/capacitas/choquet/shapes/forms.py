@@ -17,13 +17,15 @@ _CLEAR, _LARGE, _SMALL, _DEVIATIONS = 6.0, 1 / 3, 0.01, 2.5
 class Estimate(NamedTuple):
     """A shape's ``heights``, with the posterior covariance ``root`` ``root``ᵀ.
 
-    ``noise`` is the covariance of z = root⁺ · heights over repeated samples.
+    ``noise`` is the covariance of z = root⁺ · heights over repeated samples. The first
+    ``knots`` heights are those of the curve, and only they have a form.
     """
 
     heights: Floats
     root: Floats
     noise: Floats
     mass: Floats
+    knots: int
 
 
 class Form(NamedTuple):
@@ -38,33 +40,39 @@ class Form(NamedTuple):
 
 def choose_form(wanted: str, shape: Estimate, *, ordered: bool) -> Form:
     """The wanted form, or for "learned" the simplest. What is ``ordered`` stays monotone."""
-    free, pieces = (
-        Form("free", np.zeros((0, len(shape.heights))), shape.heights),
-        len(shape.mass) - 2,
-    )
+    free = free_form(shape)
     if wanted in ("free", "peak"):
         return free if wanted == "free" else _peak(shape)
-    tops: dict[Direction, int] = {"benefit": pieces, "cost": 0}
-    ways = (_form(shape, way, top) for way, top in tops.items() if wanted in (way, "learned"))
-    monotone = min(ways, key=lambda form: form.distance)
+    monotone = min(monotone_forms(wanted, shape), key=lambda form: form.distance)
     if wanted != "learned" or ordered or not monotone.is_rejected:
         return monotone
     peak = _peak(shape)
     return free if peak.is_rejected or peak.distance > monotone.distance / 2 else peak
 
 
+def free_form(shape: Estimate) -> Form:
+    """The one that allows anything."""
+    return Form("free", np.zeros((0, len(shape.heights))), shape.heights)
+
+
+def monotone_forms(wanted: str, shape: Estimate) -> list[Form]:
+    """Rising and falling, or the one of them that is wanted."""
+    tops: dict[Direction, int] = {"benefit": shape.knots - 1, "cost": 0}
+    return [_form(shape, way, top) for way, top in tops.items() if wanted in (way, "learned")]
+
+
 def _peak(shape: Estimate) -> Form:
-    highest = np.argsort(-shape.heights[:-1], kind="stable")[:3]
+    highest = np.argsort(-shape.heights[: shape.knots], kind="stable")[:3]
     return min((_form(shape, "peak", int(top)) for top in highest), key=lambda form: form.distance)
 
 
 def _form(shape: Estimate, direction: Direction, top: int) -> Form:
     """Rising up to the knot ``top``, and falling from there."""
-    rises = np.diff(np.eye(len(shape.heights))[:-1], axis=0)
+    rises = np.diff(np.eye(len(shape.heights))[: shape.knots], axis=0)
     rows = rises * np.where(np.arange(len(rises)) < top, 1, -1)[:, None]
     nearest, distance = _nearest(shape, rows)
     # A few outliers at either end decide nothing.
-    is_few = shape.mass[[0, -2]] < _SMALL * shape.mass.sum()
+    is_few = shape.mass[[0, shape.knots - 1]] < _SMALL * shape.mass.sum()
     inner = rows[int(is_few[0]) : len(rows) - int(is_few[1])]
     return Form(direction, rows, nearest, distance, distance > _CLEAR and _rejects(shape, inner))
 
@@ -77,9 +85,9 @@ def _nearest(shape: Estimate, rows: Floats) -> tuple[Floats, float]:
 
 
 def _rejects(shape: Estimate, rows: Floats) -> bool:
-    heights, root, noise, mass = shape
+    heights, root, noise, mass, knots = shape
     nearest, distance = _nearest(shape, rows)
-    lost = mass @ (nearest - heights) ** 2 / (mass[:-1] @ heights[:-1] ** 2 + 1e-12)
+    lost = mass @ (nearest - heights) ** 2 / (mass[:knots] @ heights[:knots] ** 2 + 1e-12)
     if distance <= _CLEAR or lost <= _SMALL:
         return False
     if lost >= _LARGE:

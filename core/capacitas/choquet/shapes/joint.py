@@ -7,6 +7,7 @@ over its effective number of parameters. One that the data does not need shrinks
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag, cholesky, solve_triangular
@@ -27,10 +28,22 @@ _POOLING, _NEGLIGIBLE = 2.0, 0.02
 _SETTLED = 0.3
 # Points that differ by less than this are the same.
 _ROUNDING = 1e-9
+_FIRST_TUNINGS = 5
 # The curvature is kept until two rows' scores have moved this far against each other.
 _SAME_CURVATURE = 0.6
 # With more rows than this, and less curvature in all than that, steps take single precision.
 _MANY_ROWS, _MOST_SINGLE = 1_000, 40_000
+
+
+class Extension(NamedTuple):
+    """For each new weight: the likelihood's slope and curvature, once the rest has adjusted.
+
+    ``explained`` is (z, count): less the sign, how the rest adjusts to a unit of the weight.
+    """
+
+    pull: Floats
+    information: Floats
+    explained: Floats
 
 
 class JointFit:
@@ -52,6 +65,8 @@ class JointFit:
         self._form_rows = np.zeros((0, self.surface.nodes))
         self._term_variance = 0.0
         self._value = likelihood.value(self.surface.scores)
+        for _ in range(_FIRST_TUNINGS):  # Units get all that they share, before criteria claim it.
+            self._tune_likelihood()
         self._set_basis()
         self._expand()
 
@@ -63,7 +78,8 @@ class JointFit:
             for _ in range(0 if not (tune and step) else 1 if self.surface.terms else 2):
                 self._tune()
             self._step()
-            self._expand(afresh=False)
+            is_tuned = tune and self._tune_likelihood()
+            self._expand(afresh=is_tuned)
             if step and abs(self._value - before) < _SETTLED:
                 break
 
@@ -98,23 +114,51 @@ class JointFit:
             root = _root(spread[:, block].T @ spread[:, block])
             by_prior = self._inverse[:, block] @ root
             noise = np.eye(root.shape[1]) - by_prior.T @ by_prior
-            found.append(Estimate(self.surface.point[block], root, noise, axis.mass))
+            found.append(
+                Estimate(self.surface.point[block], root, noise, axis.mass, len(axis.knots))
+            )
         return found
+
+    def nearest(self, forms: Sequence[Form]) -> tuple[list[Form], float]:
+        """The forms with the nearest heights that keep them all at once, and their χ²."""
+        rows, surface = block_diag(*(form.rows for form in forms)), self.surface
+        whitened = self._whitened(self._basis[: surface.nodes].T @ rows.T).T
+        if (shift := least_shift(whitened, -rows @ surface.point[: surface.nodes])) is None:
+            return list(forms), sum(form.distance for form in forms)
+        point = surface.point + self._basis @ self._unwhitened(shift)
+        moved = [f._replace(nearest=point[b]) for f, b in zip(forms, surface.blocks, strict=True)]
+        return moved, float(shift @ shift)
+
+    def extension(self, columns: Floats) -> Extension:
+        """What the fit says of a weight for each (rows, count) column, if that alone were added."""
+        own, slack = self._curvature.factors(columns.astype(self._factors[0].dtype))
+        known, known_slack = self._factors
+        explained = self.whitened(known.T @ own - known_slack.T @ slack)
+        information = (own**2).sum(axis=0) - (slack**2).sum(axis=0) - (explained**2).sum(axis=0)
+        pull = self.residuals @ columns - self.pending() @ explained
+        return Extension(pull, np.maximum(information, 1e-9), explained)
 
     def score_tests(self, columns: Floats) -> Floats:
         """How many standard errors each (rows, count) column's weight would be from 0, if added."""
-        (own, slack), (known, known_slack) = (
-            self._curvature.factors(columns.astype(self._factors[0].dtype)),
-            self._factors,
-        )
-        shared = self._basis.T @ (known.T @ own - known_slack.T @ slack)
-        explained = solve_triangular(self._factor, shared, lower=True, check_finite=False)
-        variance = (own**2).sum(axis=0) - (slack**2).sum(axis=0) - (explained**2).sum(axis=0)
-        pending = self._whitened(
-            self._basis.T @ self._gradient - self._inverse @ self.surface.point
-        )
-        pull = self.residuals @ columns - pending @ explained
-        return np.asarray(pull / np.sqrt(np.maximum(variance, 1e-9) + 1 / self._term_variance))
+        pull, information, _ = self.extension(columns)
+        return np.asarray(pull / np.sqrt(information + 1 / self._term_variance))
+
+    def whitened(self, gradients: Floats) -> Floats:
+        """(point, count) gradients of functions, as vectors whose products are covariances."""
+        return self._whitened(self._basis.T @ gradients)
+
+    def pending(self) -> Floats:
+        """The step that the fit would take if nothing held it, as `whitened` gradients take it."""
+        return self._whitened(self._basis.T @ self._gradient - self._inverse @ self.surface.point)
+
+    def moves(self, whitened: Floats) -> Floats:
+        """How each row's score follows such steps: (z, count) → (rows, count)."""
+        return self.surface.jacobian() @ (self._basis @ self._unwhitened(whitened))
+
+    def _tune_likelihood(self) -> bool:
+        if is_tuned := self._likelihood.tune():
+            self._value = self._likelihood.value(self.surface.scores)
+        return is_tuned
 
     def _with(self, forms: Sequence[Form], flat: Bools) -> Surface:
         old = self.surface
@@ -192,6 +236,11 @@ class JointFit:
     def _whitened(self, vectors: Floats) -> Floats:
         return np.asarray(solve_triangular(self._factor, vectors, lower=True, check_finite=False))
 
+    def _unwhitened(self, vectors: Floats) -> Floats:
+        return np.asarray(
+            solve_triangular(self._factor, vectors, lower=True, trans="T", check_finite=False)
+        )
+
     def _tune(self) -> None:
         explained = self._whitened(self._basis_hessian)
         if self.surface.terms:  # Constraints bind, so the quadratic model's own optimum misleads.
@@ -226,7 +275,7 @@ class JointFit:
             if (shift := least_shift(rows, -rows @ target)) is None:
                 return  # The point is allowed as it is, and the cutting planes are yet to come.
             target = target + shift
-        goal = solve_triangular(self._factor, target, lower=True, trans="T", check_finite=False)
+        goal = self._unwhitened(target)
 
         def gain_at(z: Floats) -> float:
             self.surface = _within_ranges(replace(old, point=self._basis @ z))

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, hstack
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas.choquet.choice_link import Stages
 from capacitas.choquet.dataset import Rows
-from capacitas.choquet.pairs import coarse_grades
+from capacitas.choquet.pairs import coarse_grades, dense_grades
 
 _MOST_CLASSES = 32
 # Beyond this margin, log(1 + eᵐ) is m to the last digit.
 _FAR = 36.0
+# The intercepts' variance on the logit scale: at first, and its bounds.
+_FIRST_VARIANCE, _VARIANCES = 2.0, (0.01, 50.0)
+_LEAST_UNITS, _LEAST_ROWS_A_UNIT = 3, 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,37 @@ class Expansion:
         return own, slack
 
 
+class UnitEffects:
+    """A normal intercept for each recurring unit, so that what its rows share counts only once."""
+
+    def __init__(self, of_rows: Ints) -> None:
+        self.of_rows, self.intercepts = of_rows, np.zeros(of_rows.max() + 1)
+        self.variance = _FIRST_VARIANCE
+
+    @classmethod
+    def of(cls, groups: Ints | None) -> "UnitEffects | None":
+        """None where too few rows repeat a unit to tell its intercept from their noise."""
+        if groups is None or not len(groups):
+            return None
+        of_rows = dense_grades(groups)
+        has_enough = _LEAST_UNITS <= of_rows.max() + 1 <= len(groups) / _LEAST_ROWS_A_UNIT
+        return cls(of_rows) if has_enough else None
+
+    def gradient(self, pulls: Floats) -> Floats:
+        """From the rows' own."""
+        return np.asarray(np.bincount(self.of_rows, pulls) - self.intercepts / self.variance)
+
+    def curvature(self, bends: Floats) -> Floats:
+        """From the rows' own."""
+        return np.asarray(np.bincount(self.of_rows, bends) + 1 / self.variance)
+
+    def tune(self, bends: Floats) -> None:
+        """MacKay's update: the intercepts' squared size over their effective number."""
+        count = (1 - 1 / self.variance / self.curvature(bends)).sum()
+        found = self.intercepts @ self.intercepts / max(count, 1e-9)
+        self.variance = float(np.clip(found, *_VARIANCES))
+
+
 class SetLikelihood:
     """The conditional logit for each set's choice, or Plackett-Luce for its places."""
 
@@ -50,6 +84,10 @@ class SetLikelihood:
         assert evidence.sets is not None
         self._stages = Stages(evidence.grades, evidence.sets, evidence.row_weights)
         self.value = self._stages.value
+
+    def tune(self) -> bool:
+        """It has no prior of its own."""
+        return False
 
     def expand(self, scores: Floats) -> Expansion:
         """Around these scores."""
@@ -62,7 +100,8 @@ class SetLikelihood:
 class OrdinalLikelihood:
     """Proportional odds for the grades, and Bradley–Terry for the statements.
 
-    The graded rows must come first. "As good as" counts as half a statement each way.
+    The graded rows must come first. "As good as" counts as half a statement each way. Where groups
+    recur, each has an intercept, which like the thresholds is kept at its best.
     """
 
     def __init__(self, evidence: Rows) -> None:
@@ -73,6 +112,13 @@ class OrdinalLikelihood:
         self._steps = np.diff(np.eye(len(self._thresholds)), axis=0)
         self._tails: Floats = np.zeros((2, len(self._grades)))
         self._won = np.where(self._stated.tied, 0.5, 1.0)
+        self._units = UnitEffects.of(evidence.graded_groups)
+
+    def tune(self) -> bool:
+        """Set the prior of any intercepts by their sizes at the last `value`. Whether it did."""
+        if self._units is not None:
+            self._units.tune(self._bends().sum(axis=0))
+        return self._units is not None
 
     def value(self, scores: Floats) -> float:
         """The log-likelihood, with the thresholds at their best."""
@@ -86,18 +132,41 @@ class OrdinalLikelihood:
         chance = expit(self._stated.gaps(scores))
         surprise, graded = self._won - chance, np.arange(len(self._grades))
         gradient = np.bincount(first, surprise, rows) * 1.0 - np.bincount(second, surprise, rows)
-        stiffness, slack = np.zeros(0), np.zeros((0, 0))
+        stiffness: Floats = np.zeros(0)
+        slack: Floats | csc_array = np.zeros((0, 0))
         if len(graded):
             below, above = self._tails
             gradient[graded] += self._weights * (below - above)
-            _, hessian, bends = self._by_thresholds()
-            root = np.zeros((len(hessian) + 2, len(hessian)))
-            root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
-            slack = (
-                bends[0, :, None] * root[self._grades] + bends[1, :, None] * root[self._grades + 1]
-            )
-            stiffness = bends.sum(axis=0)
+            stiffness, slack = self._curvature()
         return Expansion(gradient, stiffness, slack, self._stated.pairs, chance * (1 - chance))
+
+    def _curvature(self) -> tuple[Floats, Floats | csc_array]:
+        """`Expansion.stiffness` and `Expansion.slack`."""
+        (_, hessian), bends, units = self._by_thresholds(), self._bends(), self._units
+        stiffness = bends.sum(axis=0)
+        if units is not None:
+            own, shared = self._by_units(units, bends)
+            hessian = hessian - shared.T / own @ shared
+        root = np.zeros((len(hessian) + 2, len(hessian)))
+        root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
+        slack = bends[0, :, None] * root[self._grades] + bends[1, :, None] * root[self._grades + 1]
+        if units is None:
+            return stiffness, slack
+        slack -= stiffness[:, None] * (shared @ root[1:-1] / own[:, None])[units.of_rows]
+        cells = np.arange(len(stiffness)), units.of_rows
+        by_unit = csc_array((stiffness / np.sqrt(own)[units.of_rows], cells))
+        return stiffness, csc_array(hstack([csc_array(slack), by_unit]))
+
+    def _by_units(self, units: UnitEffects, bends: Floats) -> tuple[Floats, Floats]:
+        """Each intercept's curvature, and less the sign, what it shares with each threshold."""
+        shape = len(units.intercepts), len(self._thresholds) + 2
+        cells = units.of_rows * shape[1] + self._grades
+        shared = sum(np.bincount(cells + i, bends[i], shape[0] * shape[1]) for i in (0, 1))
+        return units.curvature(bends.sum(axis=0)), np.reshape(shared, shape)[:, 1:-1]
+
+    def _bends(self) -> Floats:
+        """Each row's curvature at its two thresholds."""
+        return self._weights * self._tails * (1 - self._tails)
 
     def _of_grades(self, scores: Floats, thresholds: Floats) -> tuple[float, Floats]:
         """Their log-likelihood, and each row's chance of a lower grade and of a higher one."""
@@ -110,10 +179,9 @@ class OrdinalLikelihood:
         between = self._sizes[1:-1] @ np.log(-np.expm1(-widths))
         return float(between - (losses @ self._weights).sum()), odds / (1 + odds)
 
-    def _by_thresholds(self) -> tuple[Floats, Floats, Floats]:
-        """The gradient and curvature in the thresholds, and each row's curvature at its two."""
-        pulls = self._weights * self._tails
-        bends = pulls * (1 - self._tails)
+    def _by_thresholds(self) -> tuple[Floats, Floats]:
+        """The gradient and curvature in the thresholds."""
+        pulls, bends = self._weights * self._tails, self._bends()
 
         def gathered(from_over: Floats, from_under: Floats) -> Floats:
             over, under = (
@@ -129,21 +197,42 @@ class OrdinalLikelihood:
             np.diag(gathered(*bends) + 1e-9 * self._sizes.sum())
             + steps.T * (push * (1 + odds)) @ steps
         )
-        return gathered(-pulls[0], pulls[1]) + push @ steps, hessian, bends
+        return gathered(-pulls[0], pulls[1]) + push @ steps, hessian
+
+    def _newton_step(self) -> tuple[Floats, Floats, float]:
+        """That of the thresholds, that of any intercepts, and twice the gain that they promise."""
+        gradient, hessian = self._by_thresholds()
+        if (units := self._units) is None:
+            step = np.linalg.solve(hessian, gradient)
+            return step, np.zeros(0), float(step @ gradient)
+        own, shared = self._by_units(units, self._bends())
+        pulls = units.gradient(self._weights * np.subtract(*self._tails))
+        reduced = hessian - shared.T / own @ shared
+        step = np.linalg.solve(reduced, gradient + pulls / own @ shared)
+        moves = (pulls + shared @ step) / own
+        return step, moves, float(step @ gradient + moves @ pulls)
+
+    def _at(self, scores: Floats, thresholds: Floats, intercepts: Floats) -> tuple[float, Floats]:
+        if self._units is None:
+            return self._of_grades(scores, thresholds)
+        lifted = scores[: len(self._grades)] + intercepts[self._units.of_rows]
+        value, tails = self._of_grades(lifted, thresholds)
+        return value - float(intercepts @ intercepts) / self._units.variance / 2, tails
 
     def _settle(self, scores: Floats) -> float:
-        """Move the thresholds to their best by Newton's method, and give the value there."""
-        value, self._tails = self._of_grades(scores, self._thresholds)
+        """Move thresholds and intercepts to their best by Newton's method, and give the value."""
+        intercepts = np.zeros(0) if self._units is None else self._units.intercepts
+        value, self._tails = self._at(scores, self._thresholds, intercepts)
         for _ in range(50):
-            gradient, hessian, _ = self._by_thresholds()
-            step = np.linalg.solve(hessian, gradient)
-            if step @ gradient < 1e-3:
+            step, moves, promised = self._newton_step()
+            if promised < 1e-3:
                 break
-            for halvings in range(40):
-                thresholds = self._thresholds + step / 2**halvings
-                trial, tails = self._of_grades(scores, thresholds)
+            for size in 0.5 ** np.arange(40):
+                thresholds = self._thresholds + size * step
+                trial, tails = self._at(scores, thresholds, intercepts + size * moves)
                 if trial > value:
                     self._thresholds, self._tails, value = thresholds, tails, trial
+                    intercepts += size * moves
                     break
             else:
                 break

@@ -86,6 +86,11 @@ class Surface:
         """(criteria, rows)."""
         return np.array([a.at_rows(shape) for a, shape in zip(self.axes, self.shapes, strict=True)])
 
+    @property
+    def sizes(self) -> Floats:
+        """The standard deviation of each criterion's heights over the rows."""
+        return np.asarray(self.ranges * self.utilities.std(axis=1))
+
     @cached_property
     def _term_values(self) -> Floats:
         rows = self.utilities.shape[1]

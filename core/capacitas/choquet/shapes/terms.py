@@ -14,14 +14,15 @@ _LEAST_CHI2 = 7.0
 
 
 def wanted_terms(
-    fit: JointFit, k: int, most: int | None, knowledge: Knowledge
+    fit: JointFit, criteria: int, k: int, most: int | None, knowledge: Knowledge
 ) -> list[Term] | None:
     """The terms that have weight, and new ones; None if there is no new one.
 
-    A set of three or more is tried where a term with one member fewer has weight.
+    Only the first so many axes are ``criteria``. A set of three or more is tried where a term with
+    one member fewer has weight.
     """
     surface = fit.surface
-    strongest = np.argsort(-surface.ranges * surface.utilities.std(axis=1), kind="stable")
+    strongest = np.argsort(-surface.sizes[:criteria], kind="stable")
     active = sorted(int(i) for i in strongest[:_MOST_CRITERIA] if surface.ranges[i] > FLAT)
     weights = surface.point[surface.nodes :]
     kept = [term for term, weight in zip(surface.terms, weights, strict=True) if weight > FLAT]
@@ -44,7 +45,7 @@ def wanted_terms(
     )
     # The more are tried, the stronger one must be.
     least = max(_LEAST_CHI2, 1 + 2 * np.log(len(candidates))) ** 0.5
-    room, terms = len(kept) + max(3, len(surface.axes)), list(kept)
+    room, terms = len(kept) + max(3, criteria), list(kept)
     for i in np.argsort(-np.abs(z), kind="stable"):
         members, need_all = candidates[i]
         # A pair's maximum less its mean is the negative of its minimum less its mean.

@@ -77,7 +77,7 @@ class PairOracle(Oracle):
 
 
 class SetOracle(Oracle):
-    """For the same loss over the pairs within each set. ``weights`` are the rows' sets'.
+    """For the same loss over the pairs within each set.
 
     With the sets lifted far apart, what pairs from two sets add is constant, and is taken off.
     """
@@ -85,11 +85,10 @@ class SetOracle(Oracle):
     def __init__(
         self, features: Features, grades: Ints, sets: Ints, weights: Floats | None
     ) -> None:
-        root = None if weights is None else np.sqrt(weights)
         self.features, self._sets = features, sets
         self._all, self._pairs = (
-            PairOracle(features, grades, root),
-            pairs_within(grades, sets, root),
+            PairOracle(features, grades, weights),
+            pairs_within(grades, sets, weights),
         )
         self._across = self._all.counts(apart(2.0 * grades, sets))
 
