@@ -31,6 +31,7 @@ from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.reasons import ON_ROWS, importance_table
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.shapes import shape_view, shape_views
+from capacitas.study.pairs import pairs_of, verdicts_of
 from capacitas.values.frames import as_frame
 from capacitas.values.names import as_text, find, find_column
 
@@ -57,11 +58,9 @@ def shapley(
     """
     table = None if X is None else importance_table(_of_options(model), as_frame(X))
     on_rows = None if table is None else table[ON_ROWS]
-    return _plain(
-        shapley_bars(
-            _capacity(model, label), intervals=refits.shapley() if refits else None, on_rows=on_rows
-        )
-    )
+    capacity, intervals = _capacity(model, label), refits.shapley() if refits else None
+    verdicts = verdicts_of(fitted) if (fitted := _if_of_options(model)) else None
+    return _plain(shapley_bars(capacity, intervals=intervals, on_rows=on_rows, verdicts=verdicts))
 
 
 def interactions(
@@ -73,6 +72,9 @@ def interactions(
 ) -> go.Figure:
     """Each pair's interaction as a heatmap, as in the paper's Figures 1 and 2.
 
+    A ranker's cells are those of `ChoquetRanker.pairs`: framed if clear, and hatched if they cannot
+    be told.
+
     Parameters
     ----------
     model : a model or a Capacity
@@ -80,7 +82,7 @@ def interactions(
         Each group gets a frame.
     label : str or None
     refits : Bootstrap or None
-        Fades the pairs whose sign is not sure.
+        For a model that holds no intervals of its own: one from an earlier release, or a capacity.
 
     Returns
     -------
@@ -89,7 +91,7 @@ def interactions(
     names = list((capacity := _capacity(model, label)).criteria)
     framed = {names[find_column(name, names)]: group for name, group in (groups or {}).items()}
     return _plain(
-        interaction_heatmap(capacity, framed, intervals=refits.interactions() if refits else None)
+        interaction_heatmap(capacity, framed, pairs=pairs_of(_if_of_options(model), refits))
     )
 
 
@@ -215,6 +217,11 @@ def _drivers(model: Any, label: str | None) -> Drivers:
     if label is None or (place := find(label, labels := real_labels(ranker))) is None:
         raise InputError(f"Pass label= with one of {listed(real_labels(ranker), most=12)}.")
     return Drivers(ranker, labels[place])
+
+
+def _if_of_options(model: Any) -> ChoquetModel | None:
+    is_ranker = not isinstance(model, Capacity) and isinstance(ranker_in(model), ChoquetRanker)
+    return _of_options(model) if is_ranker else None
 
 
 def _capacity(model: Any, label: str | None) -> Capacity:

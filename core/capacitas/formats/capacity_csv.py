@@ -65,13 +65,20 @@ def capacity_from_bytes(content: bytes) -> Capacity:
         raise InputError(f"The set in {in_rows(sets.index[again])} is given twice. Keep one value.")
     given = Capacity.from_mobius(dict(zip(sets, values, strict=True)), check=False)
     if lacking := [name for name in given.criteria if (name,) not in set(sets)]:
-        warn(f"{listed(lacking)} has no row of its own, so its value is 0. Check the spelling.")
+        warn(
+            f"{listed(lacking)} has no row of its own, so its value is 0. Check the spelling.",
+            "capacity_incomplete",
+            lacking,
+        )
     subsets = given.subsets
     mobius = given.coefficients if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
     monotone, _ = MonotoneCone(subsets).separate(mobius)
     off = max(abs(mobius.sum() - 1), np.abs(monotone - mobius).max())
     if 1e-9 < off <= _ROUNDING:
-        warn(f"The values were up to {off:.2g} off a capacity, as from rounding, and were mended.")
+        warn(
+            f"The values were up to {off:.2g} off a capacity, as from rounding, and were mended.",
+            "capacity_mended",
+        )
         mobius = monotone / monotone.sum()
     return checked(Capacity(given.criteria, subsets, mobius))
 

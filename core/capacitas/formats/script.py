@@ -16,6 +16,7 @@ from capacitas.study.options.fits import OptionFit
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_levels
 
+_ARGUMENTS = {"y": "grade", "sample_weight": "weight", "groups": "group", "time": "time"}
 _NO_RULE = "This copy makes no decisions. The model that the app exports has your rule."
 
 
@@ -47,7 +48,7 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         "ranker = ChoquetRanker(",
     ]
-    defaults = Params().arguments() | {"k": None, "random_state": None}
+    defaults = Params().arguments() | dict.fromkeys(["k", "missing", "best_grade", "random_state"])
     for name, value in model.params.arguments().items():
         if name != "n_jobs" and value != defaults[name]:
             lines.append(f"    {name}={_code(value)},".replace("\n", "\n" + " " * (len(name) + 5)))
@@ -102,9 +103,13 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
     arguments = [
         f"{argument}=table[{column.name!r}]"
         + ".ffill()" * (role == "group" and _was_filled(groups, description.table.frame))
-        for argument, role in (("y", "grade"), ("sample_weight", "weight"), ("groups", "group"))
+        for argument, role in _ARGUMENTS.items()
         for column in description.with_role(role)
     ]
+    if marks := [column.name for column in description.columns if column.marks_unit]:
+        arguments.append(f"groups=table.groupby({marks!r}, sort=False, dropna=False).ngroup()")
+    elif groups is None and description.graded:
+        arguments.append("groups=False")
     if (sets := description.problem.sets) is not None:
         arguments.append(f"sets=table[{list(sets.columns)!r}]")
     if not description.judgements:

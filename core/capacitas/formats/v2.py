@@ -406,6 +406,18 @@ def _upgraded(value: Any) -> Any:
     return list(map(_upgraded, value)) if isinstance(value, list | tuple) else value
 
 
+def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 knew no special codes, and without shapes took an unnamed criterion for a benefit."""
+    settings, said = model["settings"] | {"codes": {}}, model["settings"]["directions"]
+    if settings["scaling"] != "shapes" and said is None:
+        settings["directions"] = "benefit"
+    elif settings["scaling"] != "shapes" and isinstance(said, dict):
+        names = [scale["name"] for scale in model["criteria"]]
+        if said.keys() <= set(names):
+            settings["directions"] = said | {name: "benefit" for name in names if name not in said}
+    return {"settings": settings, "certainty": None, "given_columns": []}
+
+
 def _option_fit(fit: dict[str, Any]) -> dict[str, Any]:
     """Version 2 derived these on opening. Only a fit that has its held-out rows tells them."""
     if not (folds := fit["folds"]):
@@ -430,5 +442,15 @@ def _chance_deviation(fold: dict[str, Any]) -> float:
 
 #: The fields that version 3 adds to a kind of part, or holds otherwise, wherever that part occurs.
 _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
-    _OptionFit: _option_fit,
+    _Settings: lambda _: {"codes": None},
+    _Scale: lambda _: {"codes": []},
+    _ChoquetModel: _choquet_model,
+    _Feature: lambda _: {"codes": []},
+    _Choice: lambda _: {"codes": None},
+    _Column: lambda _: {"codes": [], "marks_unit": False},
+    _OptionDescription: lambda _: {"independent": False},
+    _Accuracy: lambda _: {"pieces": None},
+    _OptionFit: lambda fit: _option_fit(fit) | {"question": None},
+    _LabelDescription: lambda _: {"marks": [], "codes": {}},
+    LabelAccuracy: lambda _: {"pieces": None, "loss_pieces": None},
 }

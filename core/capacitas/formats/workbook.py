@@ -101,9 +101,10 @@ class _Scorer:
         return self._write_table(4 * i, [criterion.name, "utility", "slope"], columns)
 
     def _write_corrections(self, i: int, criterion: Scale) -> list[str]:
-        """The values that the user has corrected, and their utilities; returns any ranges."""
+        """The values that the user has corrected, and codes, with their utilities; returns any ranges."""
         own = [one for one in self._model.corrections if one.column == criterion.name]
-        if not (old := list(dict.fromkeys(value for one in own for value in one.old))):
+        values = [*(value for one in own for value in one.old), *(c.value for c in criterion.codes)]
+        if not (old := list(dict.fromkeys(values))):
             return []
         with collect_warnings():
             rows = pd.DataFrame({c.name: [c.example()] * len(old) for c in self._criteria})
@@ -114,7 +115,9 @@ class _Scorer:
             ["check" if np.isnan(utility) else utility for utility in found],
         ]
         start = 4 * len(self._criteria) + 7 + 3 * i
-        return self._write_table(start, [f"{criterion.name}, corrected", "utility"], columns)
+        return self._write_table(
+            start, [f"{criterion.name}, codes and corrections", "utility"], columns
+        )
 
     def _write_table(self, start: int, headers: list[str], columns: list[Any]) -> list[str]:
         self._scales.set_column(start, start + 2, 16)

@@ -42,7 +42,13 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         self.ranker = ranker
 
     def fit(
-        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress | bool = silent
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        groups: Data = None,
+        progress: Progress | bool = silent,
     ) -> Self:
         """Learn from each row's set of labels, which may be empty or hold them all.
 
@@ -51,7 +57,7 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         X : DataFrame or array, (rows, features)
         y : DataFrame or array, (rows, labels)
             1 if relevant, 0 if not, and NaN if unknown.
-        sample_weight, progress : as in `LabelRanker.fit`
+        sample_weight, groups, progress : as in `LabelRanker.fit`
 
         Returns
         -------
@@ -63,7 +69,7 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
             )
         ranker = clone(self.ranker or PairwiseRanker())
         return self.adopt(
-            ranker.fit_checked(X, as_preferences(y, sample_weight), with_bar(progress))
+            ranker.fit_guessing(X, as_preferences(y, sample_weight), groups, with_bar(progress))
         )
 
     def predict(self, X: Data) -> Ints:

@@ -11,6 +11,7 @@ from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.roles.codes import without_codes
 from capacitas.values.frames import (
     as_numbers,
     distinct_levels,
@@ -28,13 +29,15 @@ _LEAST_RANGE = 1e-150
 class Feature(Record):
     """One column's frozen encoding.
 
-    Numbers, and the positions of ordered levels, are standardised; a missing one is the ``median``.
+    Numbers, and the positions of ordered levels, are standardised; a missing one is the ``median``,
+    and so is each of the special ``codes``.
     Unordered categories get a 0/1 column each; a missing or unknown one is 0 in all.
     """
 
     name: str
     kind: Literal["number", "ordered", "unordered"]
     levels: list[str] = Field(default_factory=list)
+    codes: tuple[float, ...] = ()
     low: float = 0.0
     high: float = 0.0
     median: float = 0.0
@@ -54,7 +57,7 @@ class Feature(Record):
     def values(self, column: pd.Series) -> Floats:
         """Numbers, or positions among the levels; NaN where missing."""
         if self.kind == "number":
-            return as_numbers(column)
+            return without_codes(as_numbers(column), self.codes)
         if self.kind == "ordered":
             return level_codes(column, self.levels)
         codes, values = pd.factorize(column)
@@ -62,16 +65,18 @@ class Feature(Record):
         if (unknown := np.flatnonzero(np.isnan(places[:-1]))).size:
             warn(
                 f"In {quoted(self.name)}, the model does not know {listed(values[unknown])} "
-                f"({in_rows(column.index[np.isin(codes, unknown)])}), which counts as missing."
+                f"({in_rows(column.index[np.isin(codes, unknown)])}), which counts as missing.",
+                "unknown_level",
+                [self.name],
             )
         return places[codes]
 
 
-def learn_feature(column: pd.Series) -> Feature:
+def learn_feature(column: pd.Series, codes: Sequence[float] = ()) -> Feature:
     """The encoding of one column, from the training rows."""
     name = str(column.name)
     if holds_numbers(column):
-        feature = Feature(name=name, kind="number")
+        feature = Feature(name=name, kind="number", codes=tuple(codes))
     elif (order := evident_order(column)) is not None:
         feature = Feature(name=name, kind="ordered", levels=order)
     else:
@@ -108,7 +113,9 @@ def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
                 warn(
                     f"{quoted(feature.name)} is far outside the range that the model was fitted on "
                     f"({feature.low:g} to {feature.high:g}) in {in_rows(frame.index[far])}. Check "
-                    "it."
+                    "it.",
+                    "out_of_range",
+                    [feature.name],
                 )
             # Trees compare in single precision, which a wild value must not overflow.
             standard = (np.nan_to_num(values, nan=feature.median) - feature.mean) / feature.spread
@@ -117,7 +124,9 @@ def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
         warn(
             f"{listed(frame.columns[gaps.any()])}: missing in "
             f"{counted(int(gaps.any(axis=1).sum()), 'row')}. A missing number or level counts as "
-            "the median, and a missing category as none of the others."
+            "the median, and a missing category as none of the others.",
+            "missing_values",
+            frame.columns[gaps.any()],
         )
     return np.concatenate(blocks, axis=1)
 

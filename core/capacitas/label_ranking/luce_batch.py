@@ -44,7 +44,11 @@ def fit_samples(
         reach[length < _LAST_STEP] = 0
         if not reach.any():
             return now
-    warn("Some Plackett-Luce estimates did not converge.", ConvergenceWarning)
+    warn(
+        "Some Plackett-Luce estimates did not converge.",
+        "not_converged",
+        category=ConvergenceWarning,
+    )
     return now
 
 

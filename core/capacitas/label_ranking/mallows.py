@@ -63,7 +63,10 @@ class Mallows:
         preferences.warn_of_gaps()
         prior = 0.0
         if not (preferences.totals * preferences.totals.T).any():
-            warn("The rankings never disagree, which would make theta infinite. It is kept finite.")
+            warn(
+                "The rankings never disagree, which would make theta infinite. It is kept finite.",
+                "kept_finite",
+            )
             prior = 0.5
         if metric != "kendall":
             return cls(*enumerated.fit(preferences, metric, prior), metric)

@@ -172,7 +172,10 @@ class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
                 break
             point = wider
         if self.n_classes == "auto" and point.shape[1] == MOST_CLASSES:
-            warn(f"The search stops at {MOST_CLASSES} classes, and the answers may hold more.")
+            warn(
+                f"The search stops at {MOST_CLASSES} classes, and the answers may hold more.",
+                "search_stopped",
+            )
         self.bic_ = pd.Series(bics, name="BIC").rename_axis("classes")
         return point
 

@@ -73,7 +73,10 @@ class PlackettLuce(Shown):
         worths = fit_worths(stated.answered_by(groups, weighting))
         if worths.has_prior:
             stated.usable().warn_of_gaps()
-            warn("Some labels never beat the others, so a weak prior keeps the skills finite.")
+            warn(
+                "Some labels never beat the others, so a weak prior keeps the skills finite.",
+                "kept_finite",
+            )
         fitted = cls(worths.shares)
         fitted._worths = worths
         return fitted

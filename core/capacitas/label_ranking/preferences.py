@@ -95,7 +95,8 @@ class Preferences:
         if cyclic.any():
             warn(
                 f"The statements form a cycle in {in_rows(index[cyclic])}. "
-                "Each statement there still counts on its own."
+                "Each statement there still counts on its own.",
+                "cycle",
             )
         wins = np.where(cyclic[:, None, None], wins, closed)
         if unranked == "lower":
@@ -242,14 +243,16 @@ class Preferences:
             groups = ["{" + ", ".join(names[group == i]) + "}" for i in range(count)]
             warn(
                 f"The labels {listed(groups, quote=False)} are never compared with each other, so "
-                "their relative order is a guess. Add rankings that span the groups."
+                "their relative order is a guess. Add rankings that span the groups.",
+                "never_compared",
             )
         never_wins = (totals.sum(axis=1) == 0) & (totals.sum(axis=0) > 0)
         if never_wins.any():
             verb = "never wins" if never_wins.sum() == 1 else "never win"
             warn(
                 f"{listed(names[never_wins])} {verb} a comparison, so the data cannot say how far "
-                "behind that is. The estimate is kept finite."
+                "behind that is. The estimate is kept finite.",
+                "kept_finite",
             )
 
 
@@ -258,12 +261,14 @@ def warn_of_empty_rows(preferences: Preferences, index: pd.Index) -> None:
     if (weightless := preferences.weights == 0).any():
         warn(
             f"Left out {counted(int(weightless.sum()), 'row')} with a weight of 0: "
-            f"{in_rows(index[weightless])}."
+            f"{in_rows(index[weightless])}.",
+            "rows_left_out",
         )
     if (empty := ~np.asarray(preferences.wins.any(axis=(1, 2)))).any():
         warn(
             f"Left out {counted(int(empty.sum()), 'row')} from the model, for having no two "
-            f"labels in order: {in_rows(index[empty])}."
+            f"labels in order: {in_rows(index[empty])}.",
+            "rows_left_out",
         )
 
 

@@ -103,5 +103,9 @@ def _maximise(choices: Choices, n: int, prior: float) -> tuple[Floats, Floats, F
             step /= 2
         point = point + step
     else:
-        warn("The Plackett-Luce worths had not settled when the steps ran out.", ConvergenceWarning)
+        warn(
+            "The Plackett-Luce worths had not settled when the steps ran out.",
+            "not_converged",
+            category=ConvergenceWarning,
+        )
     return point, scores, information

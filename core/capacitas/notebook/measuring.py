@@ -8,9 +8,10 @@ import pandas as pd
 
 from capacitas._util.arrays import Data
 from capacitas._util.display import Shown
-from capacitas._util.errors import InputError
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
 from capacitas._util.progress import Progress, with_bar
 from capacitas._util.validation import seed_of
+from capacitas.choquet.params import Params
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
 from capacitas.notebook.tables import Given
@@ -50,29 +51,29 @@ def audit(
     sample_weight: Data = None,
     groups: Data = None,
     sets: Data = None,
+    time: Data = None,
 ) -> pd.DataFrame:
-    """What deserves a look before fitting, such as leaks, outliers and wrong directions.
+    """What a fit would guess, and what deserves a look: leaks, outliers, wrong directions.
 
     Parameters
     ----------
     model : ChoquetRanker, ChoquetClassifier or a label ranker
         Fitted or not. Its settings say how the data is read.
-    X, y, sample_weight, groups, sets : as in its ``fit``
+    X, y, sample_weight, groups, sets, time : as in its ``fit``
         For labels, ``groups`` tells who gave each row.
 
     Returns
     -------
-    DataFrame, (findings, 2)
-        Each ``finding``, after the ``column`` that it is about, if any.
+    DataFrame, (findings, 3)
+        The ``column`` that each is about, if any; the ``finding`` in words; and its ``code``.
     """
-    given = Given(model, X, y, sample_weight, groups, sets)
+    given = Given(model, X, y, sample_weight, groups, sets, time)
     if given.is_of_labels:
-        found: list[tuple[str | None, str]] = [(None, text) for text in given.labels().warnings]
+        found = [*given.guesses(), *map(Finding.of, given.labels().warnings)]
     else:
-        found = [
-            (f.column, f.text) for f in given.options().findings(given.ranker.checked_params())
-        ]
-    return pd.DataFrame(found, columns=["column", "finding"], dtype="str")
+        found = [*given.guesses(), *given.options().findings(given.guessed.params)]
+    rows = [(one.column, str(one), one.code) for one in found]
+    return pd.DataFrame(rows, columns=["column", "finding", "code"], dtype="str")
 
 
 def evaluate(
@@ -83,16 +84,17 @@ def evaluate(
     sample_weight: Data = None,
     groups: Data = None,
     sets: Data = None,
+    time: Data = None,
     progress: Progress | bool = False,
 ) -> Evaluation:
     """Held-out accuracy beside a baseline. The whole fit is repeated on each of five folds.
 
-    The baseline is the weighted mean for grades, a conditional logit for choices, and the consensus
+    A unit's rows are held out together, and with a time, later rows are. The baseline is the weighted mean for grades, a conditional logit for choices, and the consensus
     for labels. The model's own ``random_state`` and ``n_jobs`` apply.
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, sets : as in `audit`
+    model, X, y, sample_weight, groups, sets, time : as in `audit`
     progress : True for a bar, or as in `ChoquetRanker.fit`
 
     Returns
@@ -103,14 +105,14 @@ def evaluate(
     --------
     >>> from capacitas import ChoquetRanker, evaluate
     >>> X, y = [[i % 7, i % 5] for i in range(35)], [min(i % 7, i % 5) for i in range(35)]
-    >>> evaluate(ChoquetRanker(C=1000), X, y).table.index.tolist()
+    >>> evaluate(ChoquetRanker.classic(C=1000), X, y).table.index.tolist()
     ['This model', 'Weighted mean']
     """
-    given = Given(model, X, y, sample_weight, groups, sets)
+    given = Given(model, X, y, sample_weight, groups, sets, time)
+    warn_again(given.guesses())
     if given.is_of_labels:
         return _of_labels(given, [], with_bar(progress))
-    params, data = given.dataset()
-    found = held_out.evaluate(params, data, with_bar(progress))
+    found = option_accuracy(given, given.guessed.params, with_bar(progress))
     titles = {found.model: "This model"}
     titles.setdefault(found.unconstrained, "Without the knowledge")
     titles.setdefault(
@@ -120,7 +122,14 @@ def evaluate(
     shown = [a for a in (found.model, found.logit or found.weighted_mean) if a in titles]
     curves = {titles[a]: a.pair_curve if a.grade_curve is None else a.grade_curve for a in shown}
     more = choices.measures({titles[a]: a for a in shown}) if found.logit else None
-    said = filter(None, [findings.accuracy_finding(found), findings.knowledge_finding(found)])
+    said = filter(
+        None,
+        [
+            findings.accuracy_finding(found),
+            findings.knowledge_finding(found),
+            findings.disputed_finding(found),
+        ],
+    )
     return _result(
         " ".join(said), {title: a.c_indices for a, title in titles.items()}, curves, more
     )
@@ -133,6 +142,7 @@ def compare(
     *,
     sample_weight: Data = None,
     groups: Data = None,
+    time: Data = None,
     splits: int = 10,
     max_k: int | None = None,
     progress: Progress | bool = False,
@@ -144,7 +154,7 @@ def compare(
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups : as in `audit`
+    model, X, y, sample_weight, groups, time : as in `audit`
     splits, max_k : int
         For grades: the number of splits, and the largest k; by default as large as stays quick.
     progress : as in `evaluate`
@@ -153,12 +163,13 @@ def compare(
     -------
     Evaluation
     """
-    given = Given(model, X, y, sample_weight, groups, None)
+    given = Given(model, X, y, sample_weight, groups, None, time)
+    warn_again(given.guesses())
     if given.is_of_labels:
         if (splits, max_k) != (10, None):
             raise InputError("splits and max_k are for grades. Label rankers share five folds.")
         return _of_labels(given, LabelSettings().learners, with_bar(progress))
-    params, data = given.dataset()
+    params, data = given.guessed.params, given.guessed.data
     n = data.options.shape[1]
     largest = comparison.usual_max_k(n) if max_k is None else max_k
     found = comparison.compare(params, data, splits, min(largest, n), with_bar(progress))
@@ -166,9 +177,18 @@ def compare(
     return _result(verdict(found), by_split, None, None)
 
 
+def option_accuracy(given: Given, params: Params, progress: Progress) -> held_out.Evaluation:
+    """Also with or without any columns that seem made from the grade."""
+    with collect_warnings():
+        other = given.guessed.disputed()
+    return held_out.evaluate(
+        params, given.guessed.data, progress, None, (params, other) if other else None
+    )
+
+
 def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, LabelAccuracy]:
     """Of the model, the consensus and these other learners, by name."""
-    ranker, known, features = given.ranker, given.preferences(), given.frame
+    ranker, known, features = given.ranker, given.preferences(), given.labels().problem.features
     seed = seed_of(getattr(ranker, "random_state", 0))
     names = [BASELINE, *(others if features.shape[1] else ())]
     learners: dict[str, LabelRanker] = {

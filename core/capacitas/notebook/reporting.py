@@ -7,20 +7,18 @@ from typing import Any
 from sklearn.base import clone
 
 from capacitas._util.arrays import Data
-from capacitas._util.errors import InputError, collect_warnings, warn_again
+from capacitas._util.errors import InputError, collect_warnings, faults_as_warnings, warn_again
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, part, with_bar
 from capacitas._util.validation import seed_of
 from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.fitting import fit_model
 from capacitas.formats.reports import labels, options
 from capacitas.label_ranking.learners.catalogue import name_of
-from capacitas.notebook.measuring import label_accuracy
+from capacitas.notebook.measuring import label_accuracy, option_accuracy
 from capacitas.notebook.tables import SOURCE, Given
 from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.held_out import evaluate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +52,7 @@ def report(
     sample_weight: Data = None,
     groups: Data = None,
     sets: Data = None,
+    time: Data = None,
     refits: Bootstrap | None = None,
     progress: Progress | bool = False,
 ) -> Report:
@@ -61,7 +60,7 @@ def report(
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, sets : as in `audit`
+    model, X, y, sample_weight, groups, sets, time : as in `audit`
         A fitted model goes with the data that it was fitted on.
     refits : Bootstrap or None
         For options: adds intervals and rank ranges.
@@ -71,7 +70,7 @@ def report(
     -------
     Report
     """
-    given = Given(model, X, y, sample_weight, groups, sets)
+    given = Given(model, X, y, sample_weight, groups, sets, time)
     if not given.is_of_labels:
         return Report(_of_options(given, refits, with_bar(progress)).decode())
     if refits is not None:
@@ -82,17 +81,12 @@ def report(
 def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> bytes:
     described, evaluation = given.options(), None
     with collect_warnings() as warnings:
-        params, data = given.dataset()
+        warn_again(given.guesses())
         is_fitted = hasattr(given.ranker, "capacity_")
-        model = (
-            given.ranker.fitted if is_fitted else fit_model(params, data, part(progress, 0, 0.2))
-        )
-        try:
-            evaluation = (
-                None if model.is_given else evaluate(model.params, data, part(progress, 0.2, 1))
-            )
-        except InputError as fault:
-            warnings.append(str(fault))
+        model = given.ranker.fitted if is_fitted else given.guessed.fit(part(progress, 0, 0.2))
+        if not model.is_given:
+            with faults_as_warnings():
+                evaluation = option_accuracy(given, model.params, part(progress, 0.2, 1))
     warn_again(warnings)
     if model.choice and (sets := described.problem.sets) is not None:
         model = model.changed(choice=model.choice.changed(columns=tuple(sets.columns)))
@@ -111,15 +105,14 @@ def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> b
 def _of_labels(given: Given, progress: Progress) -> bytes:
     described, ranker, accuracy = given.labels(), given.ranker, None
     with collect_warnings() as warnings:
+        warn_again(given.guesses())
         if not hasattr(ranker, "labels_"):
             features = described.problem.features
             ranker = clone(ranker).fit_checked(
                 features, described.preferences, part(progress, 0, 0.2)
             )
-        try:
+        with faults_as_warnings():
             accuracy = label_accuracy(given, (), part(progress, 0.2, 1))
-        except InputError as fault:
-            warnings.append(str(fault))
     warn_again(warnings)
     fit = LabelFit(
         source=SOURCE,

@@ -8,22 +8,23 @@ import pandas as pd
 from sklearn.base import clone
 
 from capacitas._util.arrays import Data
-from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.errors import Finding, InputError, collect_warnings
 from capacitas.choquet.classifier import ChoquetClassifier
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.params import Params
+from capacitas.choquet.guessing import Guessed, best_end_doubts
 from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.scaling import wanted_directions
 from capacitas.choquet.sets import Sets
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
+from capacitas.label_ranking.guessing import GuessedCases, guess_cases
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.roles.grade import is_best_when_lowest
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.columns import Choice, Role
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.problem import CaseRoles
 from capacitas.tables.rankings.question import Question
 from capacitas.tables.reader import Table
 from capacitas.values.frames import (
@@ -31,11 +32,13 @@ from capacitas.values.frames import (
     as_levels,
     as_series,
     evident_order,
+    has_names,
     holds_numbers,
     matching_columns,
 )
 from capacitas.values.names import as_text
 from capacitas.values.statements import around_split
+from capacitas.values.suggestions import Direction
 
 SOURCE = "your table"
 
@@ -43,7 +46,7 @@ SOURCE = "your table"
 def ranker_in(model: Any) -> ChoquetRanker | LabelRanker:
     """The model itself, or the ranker that it wraps: the fitted one, if there is one."""
     if isinstance(model, ChoquetClassifier):
-        return getattr(model, "ranker_", None) or model.ranker or ChoquetRanker.auto()
+        return getattr(model, "ranker_", None) or model.ranker or ChoquetRanker()
     if isinstance(model, CalibratedLabelRanker):
         return getattr(model, "ranker_", None) or model.ranker or PairwiseRanker()
     if not isinstance(model, ChoquetRanker | LabelRanker):
@@ -63,6 +66,7 @@ class Given:
     sample_weight: Data
     groups: Data
     sets: Data
+    time: Data
 
     @property
     def ranker(self) -> Any:
@@ -88,15 +92,31 @@ class Given:
         order = order[:: -1 if self.ranker.best_grade == "lowest" else 1]
         return as_levels(as_series(self.y), order)
 
-    def dataset(self) -> tuple[Params, Rows]:
+    @cached_property
+    def guessed(self) -> Guessed:
         """For a ranker of options."""
         params, fitted = self.ranker.checked_params(), getattr(self.ranker, "fitted", None)
         if fitted is not None and (fitted.choice is None) != (self.sets is None):
             raise InputError("Give sets if the ranker was fitted with sets, and only then.")
-        known = self.grades, self.groups
-        return params, read_dataset(
-            params, self.frame, *known, sample_weight=self.sample_weight, sets=self.sets
-        )
+        frame = as_frame(self.X)
+        if fitted is not None and fitted.named and not {*frame} >= {*fitted.given_columns} != set():
+            frame = fitted.columns_of(self.X, "the model")
+        elif fitted is not None and fitted.named:
+            frame = frame[list(fitted.given_columns)]
+        known = self.grades, self.groups, self.time, self.sets, self.sample_weight
+        return Guessed(params, frame, *known, named=has_names(self.X))
+
+    @cached_property
+    def cases(self) -> GuessedCases:
+        """For a label ranker."""
+        return guess_cases(self.X, self.groups)
+
+    def guesses(self) -> list[Finding]:
+        """What was guessed about X, and how to undo it."""
+        if self.is_of_labels:
+            return self.cases.findings
+        is_open = self.ranker.best_grade is None and not isinstance(self.model, ChoquetClassifier)
+        return [*(best_end_doubts(self.y) if is_open else ()), *self.guessed.findings()]
 
     def preferences(self) -> Preferences:
         """For a label ranker."""
@@ -104,6 +124,8 @@ class Given:
             raise InputError(
                 "sets are for choices among options, and this model ranks labels. Drop them."
             )
+        if self.time is not None:
+            raise InputError("time is for options, and this model ranks labels. Drop it.")
         if isinstance(self.model, CalibratedLabelRanker):
             known = as_preferences(self.grades, self.sample_weight)
         else:
@@ -112,12 +134,12 @@ class Given:
             )
         if len(known) != len(self.frame):
             raise InputError(f"There are {len(self.frame)} rows but {len(known)} rankings.")
-        return known.answered_by(self.groups)
+        return known.answered_by(self.cases.people)
 
     def options(self) -> OptionDescription:
         """With the ranker's directions as the user's choices."""
         with collect_warnings():  # What is wrong is said as a fit would say it.
-            params, _ = self.dataset()
+            params, data = self.guessed.params, self.guessed.data
         frame, choices = self._typed(), dict[str, Choice]()
         for name, way in zip(
             frame.columns, wanted_directions(params, list(frame.columns)), strict=True
@@ -127,31 +149,45 @@ class Given:
             )
             said: Any = None if way in ("auto", "learned") else way
             choices[name] = Choice(
-                "category" if is_code and params.learns_shapes else "criterion", said
+                "category" if is_code and params.learns_shapes else "criterion",
+                said,
+                codes=tuple(data.codes.get(name, ())),
             )
         sets = None if self.sets is None else Sets(self.sets, frame.index)
         others: dict[Role, Data] = {
             "grade": _with_known_order(as_series(self.grades)),
             "set": sets
             and pd.Series(sets.names(), name=", ".join(map(str, sets.keys))).iloc[sets.numbers],
-            "group": self.groups,
+            "group": self.guessed.group_column,
+            "time": self.guessed.time_column,
             "weight": self.sample_weight,
             "name": self._names,
         }
         for role, values in others.items():
             if values is not None:
-                is_lowest = role == "grade" and params.best_grade == "lowest"
-                choices[_add(frame, values, role)] = Choice(role, "cost" if is_lowest else None)
+                choices[_add(frame, values, role)] = Choice(
+                    role, self._end if role == "grade" else None
+                )
         return OptionDescription(
-            Table(SOURCE, frame, {}, [], []), choices, automatic=params.learns_shapes
+            Table(SOURCE, frame, {}, [], []),
+            choices,
+            automatic=params.learns_shapes,
+            independent=True,
         )
 
+    @property
+    def _end(self) -> Direction | None:
+        """The grade's direction. Where none was given, the audit may doubt the highest."""
+        if self.ranker.best_grade is None and not is_best_when_lowest(as_series(self.grades)):
+            return None
+        return "cost" if self.ranker.best_grade == "lowest" else "benefit"
+
     def labels(self) -> LabelDescription:
-        """With every column of X as a feature."""
+        """With the roles settled."""
         known, frame = self.preferences(), self._typed()
         roles: dict[str, tuple[CaseRole, str]] = dict.fromkeys(frame.columns, ("feature", ""))
         others: dict[CaseRole, Data] = {
-            "person": self.groups,
+            "person": self.cases.people,
             "weight": self.sample_weight,
             "name": self._names,
         }
@@ -166,15 +202,22 @@ class Given:
         )
         weighting = "survey" if known.are_survey_weights else "counts"
         choices = RankingChoices(unranked=self.ranker.unranked, weighting=weighting)  # type: ignore[arg-type]
+        codes = {name: own for name, own in self.cases.codes.items() if name in roles}
         rankings = Rankings(question, frame, positions, None, [], [])
-        return LabelDescription(Table(SOURCE, frame, {}, [], []), choices, (rankings, roles))
+        return LabelDescription(
+            Table(SOURCE, frame, {}, [], []), choices, (rankings, CaseRoles(roles, (), codes))
+        )
 
-    @property
+    @cached_property
     def frame(self) -> pd.DataFrame:
-        """The columns that a fitted model uses, or else all."""
+        """The columns that are learned from."""
+        if not self.is_of_labels:
+            return self.guessed.criteria
+        features = as_frame(self.cases.features)
         if (names := getattr(self.ranker, "feature_names_in_", None)) is None:
-            return as_frame(self.X)
-        return matching_columns(self.X, list(names), by_name=True, owner="the model")
+            return features
+        frame = matching_columns(self.X, list(names), by_name=True, owner="the model")
+        return frame.assign(**{n: features[n] for n in frame.columns if n in features})
 
     @property
     def _names(self) -> pd.Series | None:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
 from capacitas.choquet.intervals import Shortfall
 
 # An interaction index below this prints as 0.00 or 0.01.
@@ -19,12 +19,15 @@ NEGLIGIBLE = 0.015
 _ALIKE = 0.005
 # An interaction is slight below this share of the larger of its two importances.
 _SLIGHT = 0.25
-# The share of absent interactions whose 95 % intervals may leave out 0.
-_BY_CHANCE = 0.05
 
 
-def importance_finding(capacity: Capacity, difference: str | None = None) -> str:
-    """The criteria that matter most and least. Beside a ``difference``, it names its measure."""
+def importance_finding(
+    capacity: Capacity, difference: str | None = None, verdicts: Mapping[str, str] | None = None
+) -> str:
+    """The criteria that matter most and least. Beside a ``difference``, it names its measure.
+
+    One whose effect is not shown, by the ``verdicts``, is not said to matter.
+    """
     values = capacity.shapley().sort_values(ascending=False, kind="stable")
     top, bottom = values.iloc[0], values.iloc[-1]
     if len(values) == 1:
@@ -39,6 +42,13 @@ def importance_finding(capacity: Capacity, difference: str | None = None) -> str
         f"{value:z.{digits}%}" if len(names) == 1 else f"about {value:z.{digits}%} each"
         for value, names in ((top, most), (bottom, least))
     )
+    if verdicts and all(verdicts[name] in (SMALL, CANNOT_TELL) for name in most):
+        shown = [name for name in values.index if verdicts[name] == CLEAR]
+        but = f" The effect is clear for {listed(shown, most=3)}." if shown else ""
+        return (
+            f"{measure}{listed(most, most=3)} {'has' if len(most) == 1 else 'have'} the most weight "
+            f"({highest}), but the data does not show a large effect there.{but}"
+        )
     return (
         f"{measure}{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most "
         f"({highest}), and {listed(least, most=3)} least ({lowest})."
@@ -46,28 +56,28 @@ def importance_finding(capacity: Capacity, difference: str | None = None) -> str
 
 
 def interaction_finding(
-    capacity: Capacity, intervals: pd.DataFrame | None = None, doubted: Collection[str] = ()
+    capacity: Capacity, pairs: pd.DataFrame | None = None, doubted: Collection[str] = ()
 ) -> str:
-    """The most complementary and the most redundant pair; with ``intervals``, among the sure.
+    """The most complementary and the most redundant pair; with `pairs_of`, among the clear.
 
     Nothing is claimed of a criterion whose whole effect is ``doubted``.
     """
     if len(names := capacity.criteria) == 1:
         return "A single criterion has no other to interact with."
-    if capacity.k == 1:
+    if capacity.k == 1 and pairs is None:
         return (
             "No criteria interact in this model: its score is a weighted mean of their utilities."
         )
     first, second = np.triu_indices(len(names), 1)
     values = capacity.interactions().to_numpy()[first, second]
-    if intervals is not None:
-        values = values * intervals["sure"].to_numpy()
+    if pairs is not None:
+        values = pairs["estimate"].where(pairs["verdict"] == CLEAR, 0).to_numpy()
     is_clear = np.array([name not in doubted for name in names])
     values = values * (is_clear[first] & is_clear[second])
     found, has_ties = [], False
     for signed in (values, -values):
         if signed[best := signed.argmax()] >= NEGLIGIBLE:
-            pair = _relation(capacity, names[first[best]], names[second[best]])
+            pair = _relation(capacity, names[first[best]], names[second[best]], values[best])
             equals = int((signed > signed[best] - _ALIKE).sum()) - 1
             likewise = f", and likewise for {counted(equals, 'other pair')}" * (equals > 0)
             found.append(f"{pair} ({values[best]:+.2f}){likewise}")
@@ -75,14 +85,14 @@ def interaction_finding(
     if found:
         text = ", while ".join(found)
         return f"{capitalised(text)}." if has_ties else f"Above all, {text}."
-    if intervals is not None or doubted:
-        return "No pair of criteria is sure to interact much."
+    if doubted or (pairs is not None and (pairs["verdict"] == CANNOT_TELL).any()):
+        return "No pair of criteria is shown to interact much."
     return f"No pair of criteria interacts much{_beyond_pairs(capacity)}."
 
 
-def _relation(capacity: Capacity, first: str, second: str) -> str:
+def _relation(capacity: Capacity, first: str, second: str, index: float) -> str:
     """One criterion will do for the other only if the stronger of the two always counts most."""
-    index, a, b = capacity.interaction([first, second]), quoted(first), quoted(second)
+    a, b = quoted(first), quoted(second)
     lesser, greater = sorted(capacity.shapley()[[first, second]])
     if abs(index) < _SLIGHT * greater:
         return f"{a} and {b} {'complement' if index > 0 else 'replace'} each other a little"
@@ -95,6 +105,8 @@ def _relation(capacity: Capacity, first: str, second: str) -> str:
 
 def _beyond_pairs(capacity: Capacity) -> str:
     """Weak pairs do not make a weighted mean: a median of three has no pair's interaction."""
+    if capacity.k == 1:
+        return ""
     sizes, weights = capacity.subsets.sizes, np.abs(capacity.coefficients)
     # No score is further than this from the mean that is weighted by the importances.
     if weights @ (1 - 1 / sizes) < 0.05:
@@ -117,7 +129,7 @@ def surface_finding(capacity: Capacity, first: str, second: str) -> str:
         if abs(index) < _SLIGHT * weights.max():
             return f"{opening}: what one adds hardly depends on the other."
         return f"{opening}, as neither has much weight."
-    opening = f"{capitalised(_relation(capacity, first, second))} ({index:+.2f})"
+    opening = f"{capitalised(_relation(capacity, first, second, index))} ({index:+.2f})"
     if abs(index) < _SLIGHT * weights.max():
         return f"{opening}, which bends the contours slightly."
     if abs(index) <= weights.max() - weights.min():
@@ -147,30 +159,6 @@ def intervals_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = Non
     span = f"at {low}" if low == high else f"between {low} and {high}"
     overlap = f"overlapping with {listed(rivals, most=3)}" if len(rivals) else "clear of the rest"
     return f"Lines show 95% intervals: {quoted(top.index[0])} lies {span}, {overlap}."
-
-
-def signs_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -> str:
-    """How many interactions have a sure sign. See `Bootstrap.shortfall`."""
-    sure, pairs = int(intervals["sure"].sum()), len(intervals)
-    if not pairs:
-        return ""
-    if shortfall:
-        faded = "Only signs that your knowledge sets are sure" if sure else "All cells are faded"
-        return f"{faded}: {too_few(shortfall, 'which criteria interact')}."
-    if not sure:
-        return "All cells are faded, as their intervals hold 0."
-    if sure == pairs:
-        return "The pair's sign is sure." if pairs == 1 else "Every pair's sign is sure."
-    # One pair is beyond chance if its interval, widened to allow for all the pairs, leaves out 0.
-    own = intervals[intervals["sure"]]
-    sizes, nearest = own["interaction"].abs(), own[["low", "high"]].abs().min(axis=1)
-    widening = ndtri(_BY_CHANCE / 2 / pairs) / ndtri(_BY_CHANCE / 2)
-    is_doubtful = sure <= _BY_CHANCE * pairs and not (sizes > widening * (sizes - nearest)).any()
-    chance = ", which chance alone could give" * is_doubtful
-    return (
-        f"The sign is sure for {sure:,} of {counted(pairs, 'pair')}{chance}; the "
-        f"{'other is' if pairs - sure == 1 else 'others are'} faded."
-    )
 
 
 def too_few(shortfall: Shortfall, question: str) -> str:

@@ -8,12 +8,13 @@ from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import pandas as pd
 
-from capacitas._util.errors import InputError, collect_warnings, faults_as_warnings
+from capacitas._util.errors import Finding, InputError, collect_warnings, faults_as_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.capacity.capacity import Capacity
+from capacitas.study.cure import Cure
 from capacitas.tables.reader import Table
 
 _MOST_STEPS = 20
@@ -47,6 +48,10 @@ class Description(Protocol):
     @property
     def is_untouched(self) -> bool:
         """Whether the user has said nothing about the table."""
+
+    @property
+    def guesses(self) -> list[Finding]:
+        """What was guessed about the rows and columns, each with any cure that undoes it."""
 
     def check(self) -> None:
         """Raise `InputError` unless the table can be fitted as described."""
@@ -135,6 +140,10 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
         what = "role" if "role" in changes else "order" if "levels" in changes else "direction"
         self.edit(f"the {what} of {quoted(name)}", self.described.with_column(name, **changes))
 
+    def cure(self, column: str, cure: Cure) -> None:
+        """Do what a finding about this column offers."""
+        self.edit_column(column, **cure.changes)
+
     def edit(self, what: str, description: Described) -> None:
         """`describe`, as a step that can be undone."""
         with self.undoable(what):
@@ -220,6 +229,10 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
     @abstractmethod
     def findings(self, fit: Fitted) -> list[str]:
         """What a fit has found, in brief."""
+
+    @abstractmethod
+    def figures(self, fit: Fitted) -> dict[str, Any]:
+        """For programs: the "rows" and "sets" that were learned from, and what was "held_out"."""
 
     @abstractmethod
     def cautions(self, fit: Fitted) -> list[str]:

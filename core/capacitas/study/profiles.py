@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import plain
-from capacitas.tables.roles import MOST_LEVELS
+from capacitas.roles.columns import MOST_LEVELS
 from capacitas.values.frames import as_texts, holds_numbers, level_codes
 
 _MOST_ROWS, _MOST_BARS, _MOST_POINTS, _LEAST_ROWS_A_POINT = 20_000, 16, 8, 4

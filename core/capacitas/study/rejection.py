@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas._util.wording import per_cent
+from capacitas._util.wording import per_cent, rounded_up
 from capacitas.choquet.metrics import rounding_noise
 from capacitas.choquet.pairs import count_pairs, pairs_beyond
-from capacitas.study.significance import rounded_up
 
 #: The per cents rejected at which every curve is given.
 REJECTED = pd.RangeIndex(0, 91, name="rejected %")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from capacitas.choquet.params import Params
+from capacitas.choquet.settings import CLASSIC
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.workspace import Workspace
@@ -47,7 +48,7 @@ class Sample:
                 )
                 for name in table.frame.columns
             }
-            study.settings, study.groups = Params.of(**self.settings), dict(self.groups)
+            study.settings, study.groups = Params.of(**CLASSIC | self.settings), dict(self.groups)
             study.describe(OptionDescription(table, choices, graded=not self.judgements))
         else:
             study.set_automatic(True)

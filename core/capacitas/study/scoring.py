@@ -8,10 +8,10 @@ from capacitas._util.errors import warn
 from capacitas._util.wording import listed
 from capacitas.choquet.model import ChoquetModel
 from capacitas.label_ranking.learners.base import Learned
+from capacitas.roles.columns import guess_name
 from capacitas.tables.rankings.answers import RankingChoices, read_rankings
 from capacitas.tables.rankings.questions import find_questions
 from capacitas.tables.reader import Table
-from capacitas.tables.roles import guess_name
 from capacitas.values.names import find
 
 #: What a fit of either job knows of its columns.
@@ -41,5 +41,8 @@ def rows_to_score(
     names = None if name is None else table.as_typed(name).loc[frame.index]
     if not model.named and len(used) < len(model.inputs):
         frame = frame.drop(columns=[name] if name else [])
-        warn(f"The model's columns have no names, so {listed(frame.columns)} are taken in order.")
+        warn(
+            f"The model's columns have no names, so {listed(frame.columns)} are taken in order.",
+            "columns_by_position",
+        )
     return frame, names

@@ -37,15 +37,11 @@ def share_interval(share: Any, count: Any) -> tuple[Any, Any]:
     return (centre - reach) / (1 + prior), (centre + reach) / (1 + prior)
 
 
-def rounded_up(count: float) -> int:
-    """A rough number of rows: the next with one significant digit."""
-    unit = 10 ** int(np.log10(max(count, 10)))
-    return int(np.ceil(count / unit) * unit)
-
-
 def by_unit(credit: Floats, units: Ints) -> Floats:
     """Rows' shares of a figure, summed by unit. Many units are pooled, so that few are kept."""
-    return np.bincount(np.unique(units, return_inverse=True)[1] % _MOST_PIECES, credit)
+    return np.bincount(np.unique(units, return_inverse=True)[1] % _MOST_PIECES, credit).astype(
+        float
+    )
 
 
 def paired_margin(pieces: Floats) -> float:

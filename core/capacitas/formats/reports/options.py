@@ -11,9 +11,7 @@ from capacitas._util.folds import FOLDS
 from capacitas.formats.reports.page import HALF, WIDTH, embedded, rendered
 from capacitas.study.capacities import (
     importance_finding,
-    interaction_finding,
     intervals_finding,
-    signs_finding,
 )
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 from capacitas.study.options import (
@@ -34,6 +32,7 @@ from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.shapes import has_shapes, shape_views, surprises
+from capacitas.study.pairs import KEY, pairs_of, verdicts_of
 
 _MOST_ROWS, _TOP = 500, 5
 
@@ -65,7 +64,9 @@ def _data(fit: OptionFit) -> dict[str, Any]:
         "notes": [*table.notes, *table.warnings],
         "columns": columns,
         "all_clear": all_clear(description.problem) if description.graded else None,
-        "audit": description.audit(settings) if description.graded else None,
+        "audit": description.findings(settings) if description.graded else None,
+        "best_end": description.best_end,
+        "guesses": description.guesses,
         "judgements": [j.in_words(labels) for j in description.judgements[:_MOST_ROWS]],
         "statements": len(description.judgements),
     }
@@ -76,6 +77,8 @@ def _better(column: Column) -> str:
         return ""
     if column.shape:
         return {"peak": "in between"}.get(column.shape, "as learned")
+    if column.levels and column.role == "grade":
+        return column.worst_to_best[-1]
     way = "more" if column.direction == "benefit" else "less"
     return way + " (suggested)" * column.direction_suggested
 
@@ -86,20 +89,17 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     capacity, options = model.capacity, fit.description.problem.rows
     weights = reasons.importance_table(model, options)
     difference = reasons.difference_finding(model, weights)
-    importance = [importance_finding(capacity, difference)]
-    shapley, pairs = (refits.shapley(), refits.interactions()) if refits else (None, None)
-    interaction = [interaction_finding(capacity, pairs)]
-    if refits and shapley is not None and pairs is not None:
+    verdicts, pairs = verdicts_of(model), pairs_of(model, refits)
+    importance = [importance_finding(capacity, difference, verdicts)]
+    shapley = refits.shapley() if refits else None
+    if refits and shapley is not None:
         importance.append(intervals_finding(shapley, refits.shortfall))
-        interaction += [signs_finding(pairs, refits.shortfall)] * (capacity.k > 1)
-    importance += filter(None, [difference])
-    if evaluation and capacity.k > 1 and (caveat := findings.interaction_caveat(evaluation)):
-        interaction.append(caveat)
+    importance += filter(None, [difference, *findings.effect_findings(model)])
     parts: dict[str, Any] = {
         "summary": findings.settings_summary(model),
         "settings": tables.settings_table(model),
         "knowledge": model.params.knowledge,
-        "warnings": fit.warnings,
+        "warnings": [warning for warning in fit.warnings if warning not in importance],
         "doubts": [
             *filter(None, [findings.chance_caveat(model, evaluation)]),
             *explanations.entanglement_warnings(model, options),
@@ -109,11 +109,13 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
             shapley_bars(
                 capacity,
                 intervals=shapley,
+                verdicts=verdicts,
                 on_rows=None if weights is None else weights[reasons.ON_ROWS],
             ),
             "bars",
         ),
-        "interaction": interaction,
+        "interaction": findings.pairs_finding(model, evaluation, refits),
+        "ranges": uncertainty.ABOUT_RANGES,
         "refits": refits and len(refits.capacities),
         "seed": model.params.random_state,
     }
@@ -122,9 +124,9 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         parts["groups"] = table.assign(
             **{str(c): table[c].map("{:.0%}".format) for c in weights}
         ).reset_index()
-    if capacity.k > 1:
-        heatmap = interaction_heatmap(capacity, groups, intervals=pairs)
-        parts["heatmap"] = embedded(heatmap, "heatmap")
+    if capacity.k > 1 or (pairs is not None and len(pairs)):
+        heatmap = interaction_heatmap(capacity, groups, pairs=pairs)
+        parts["heatmap"], parts["key"] = embedded(heatmap, "heatmap"), pairs is not None and KEY
     if has_shapes(model):
         problem = fit.description.problem
         parts["surprises"] = surprises(model, problem)
@@ -134,8 +136,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         ]
     if evaluation:
         parts["accuracy"] = findings.accuracy_finding(evaluation)
-        parts["cost"] = findings.knowledge_finding(evaluation)
-        parts["rival"] = findings.rival_finding(model, evaluation)
+        parts["comparisons"] = findings.costs(model, evaluation).values()
         parts["accuracies"], parts["folds"] = tables.accuracy_table(model, evaluation), FOLDS
     return parts
 
@@ -152,12 +153,12 @@ def _chances(fit: OptionFit) -> dict[str, Any]:
             (chances.calibration_finding(sets, "favourites are chosen", "sets"), plot)
         ]
         parts["about_choices"] = choices.ABOUT
-    if not (folds := fit.evaluation.model.folds if fit.evaluation else ()):
+    if fit.evaluation is None or not (folds := fit.evaluation.model.folds):
         return parts
     confusion = chances.confusion_table(model, folds)
     parts["chances"] = [
         (
-            chances.confusion_finding(model, folds),
+            chances.confusion_finding(model, fit.evaluation.model),
             embedded(confusion_plot(confusion), "confusion", HALF if len(confusion) < 7 else WIDTH),
         ),
         (

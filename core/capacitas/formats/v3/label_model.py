@@ -87,7 +87,8 @@ class _Selection(Saved):
         ):
             warn(
                 "A candidate holds an estimator of your own, which a model file cannot. The saved "
-                "model predicts the same, but fitted again it would try the usual candidates."
+                "model predicts the same, but fitted again it would try the usual candidates.",
+                "not_saved",
             )
             tried = None
         listed = tried and [

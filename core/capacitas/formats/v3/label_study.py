@@ -16,6 +16,7 @@ from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.study import LabelFit, LabelSettings, LabelStudy
 from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
+from capacitas.tables.rankings.problem import CaseRoles
 from capacitas.tables.rankings.question import Layout, Question
 from capacitas.tables.reader import Table
 from capacitas.values.statements import Chain
@@ -59,23 +60,26 @@ class _Description(Saved):
 
     table: int
     choices: RankingChoices
-    rankings: _Rankings | None = None
-    roles: dict[str, tuple[CaseRole, str]] = Field(default_factory=dict)
+    rankings: _Rankings | None
+    roles: dict[str, tuple[CaseRole, str]]
+    marks: tuple[str, ...]
+    codes: dict[str, tuple[float, ...]]
 
     @classmethod
     def capture(cls, described: LabelDescription, tables: list[Table]) -> Self:
-        settled: dict[str, Any] = {}
+        settled: dict[str, Any] = {"rankings": None, "roles": {}, "marks": (), "codes": {}}
         with suppress(InputError):
             settled = {
                 "rankings": _Rankings.capture(described.rankings, described.table.frame.index),
-                "roles": described.roles,
+                **described.case_roles._asdict(),
             }
         return cls(table=tables.index(described.table), choices=described.choices, **settled)
 
     def restore(self, tables: list[Table]) -> LabelDescription:
         table = tables[self.table]
-        settled = (self.rankings.restore(table.frame), self.roles) if self.rankings else None
-        if settled and self.roles.keys() != set(settled[0].cases.columns):
+        roles = CaseRoles(self.roles, self.marks, self.codes)
+        settled = (self.rankings.restore(table.frame), roles) if self.rankings else None
+        if settled and not {*self.marks, *self.codes} <= self.roles.keys() == {*settled[0].cases}:
             raise ValueError("the columns' roles do not match the table")
         return LabelDescription(table, self.choices, settled)
 
@@ -85,6 +89,8 @@ class _Accuracy(Saved):
     rejection: SavedFrame
     partial_orders: SavedFrame
     sets: SavedFrame | None
+    pieces: Figures | None
+    loss_pieces: Figures | None
 
 
 class _Fit(Saved):
@@ -105,7 +111,7 @@ class _Fit(Saved):
 
     def restore(self, tables: list[Table]) -> LabelFit:
         measured: dict[str, Any] = {
-            name: dict(a) | {"taus": np.array(a.taus)}
+            name: {key: np.array(own) if isinstance(own, list) else own for key, own in a}
             for name, a in (self.comparison or {}).items()
         }
         if not measured.keys() <= self.models.keys() <= LEARNERS.keys():

@@ -35,7 +35,7 @@ from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
 _Measure: TypeAlias = Literal[
-    "model", "additive", "weighted_mean", "unconstrained", "rival", "logit"
+    "model", "additive", "weighted_mean", "unconstrained", "rival", "logit", "otherwise"
 ]
 _AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k", "offers_automatic"
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
@@ -51,6 +51,7 @@ class _Description(Saved):
     graded: bool
     judgements: list[Judgement]
     automatic: bool
+    independent: bool
 
     @classmethod
     def capture(cls, described: OptionDescription | None, tables: list[Table]) -> Self | None:
@@ -62,7 +63,7 @@ class _Description(Saved):
         return cls.model_validate(
             {
                 name: getattr(described, name)
-                for name in ("choices", "graded", "judgements", "automatic")
+                for name in ("choices", "graded", "judgements", "automatic", "independent")
             }
             | {"table": tables.index(described.table), "columns": settled}
         )
@@ -75,7 +76,13 @@ class _Description(Saved):
             raise ValueError("a statement names a row that is not in the table")
         settled = tuple(self.columns or ()) or None
         return OptionDescription(
-            table, self.choices, self.graded, tuple(self.judgements), settled, self.automatic
+            table,
+            self.choices,
+            self.graded,
+            tuple(self.judgements),
+            settled,
+            self.automatic,
+            self.independent,
         )
 
 
@@ -113,12 +120,27 @@ class _Accuracy(Saved):
     grade_curve: SavedFrame | None
     pair_curve: SavedFrame
     choices: SavedFrame | None
+    pieces: Figures | None
+
+    def restore(self) -> Accuracy:
+        pieces = None if self.pieces is None else np.array(self.pieces)
+        curves = self.grade_curve, self.pair_curve
+        return Accuracy(np.array(self.c_indices), *curves, choices=self.choices, pieces=pieces)
+
+
+class _Question(Saved):
+    """What an evaluation's figures are of."""
+
+    is_later: bool
+    units: str | None
+    disputed: tuple[str, ...]
+    uses_disputed: bool
 
 
 class _Fit(Saved):
     """``evaluation`` gives, for each of its fields, a position in ``accuracies``.
 
-    Its ``size`` and ``chance_margin`` are None without one, or where an older file lacked them.
+    Its ``question``, ``size`` and ``chance_margin`` are None without one, or where an older file lacked them.
     """
 
     source: Source
@@ -130,6 +152,7 @@ class _Fit(Saved):
     evaluation: dict[_Measure, int]
     refits: Refits | None
     folds: list[_Fold]
+    question: _Question | None
     size: Count | None
     chance_margin: NonNegativeFloat | None
 
@@ -149,16 +172,14 @@ class _Fit(Saved):
                 "folds": list(
                     map(_Fold.capture, fit.evaluation.model.folds if fit.evaluation else ())
                 ),
+                "question": fit.evaluation,
                 "size": fit.evaluation and fit.evaluation.size,
                 "chance_margin": fit.evaluation and fit.evaluation.chance_margin,
             }
         )
 
     def restore(self, tables: list[Table]) -> OptionFit:
-        accuracies = [
-            Accuracy(np.array(a.c_indices), a.grade_curve, a.pair_curve, choices=a.choices)
-            for a in self.accuracies
-        ]
+        accuracies = [accuracy.restore() for accuracy in self.accuracies]
         if self.folds:
             folds = tuple(fold.restore(len(self.model.classes)) for fold in self.folds)
             own = self.evaluation["model"]
@@ -175,6 +196,7 @@ class _Fit(Saved):
                 model = model.model_copy(update={"spreads": spreads_of(evidence)})
         if measured:
             measured["size"], measured["chance_margin"] = self._chance(description)
+            measured |= dict(self.question or {})
         return OptionFit(
             source=self.source,
             description=description,

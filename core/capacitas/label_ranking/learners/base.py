@@ -1,6 +1,6 @@
 """What all label rankers share: their inputs, their predictions and their files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar, Self
@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
 from capacitas._util.display import Shown
-from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.folds import FOLDS, Fold
 from capacitas._util.parallel import one_blas_thread
@@ -23,6 +23,7 @@ from capacitas._util.wording import counted, listed
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.calibration import LEAST_ANSWERS, SLOPES, Calibration, Calls
 from capacitas.label_ranking.features import Feature, encode, learn_feature
+from capacitas.label_ranking.guessing import guess_cases
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences, in_label_order, warn_of_empty_rows
 from capacitas.values.frames import as_frame, has_names, matching_columns, record_columns
@@ -152,15 +153,24 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     unranked: str
 
     def fit(
-        self, X: Data, y: Data, sample_weight: Data = None, *, progress: Progress | bool = silent
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        *,
+        groups: Data = None,
+        progress: Progress | bool = silent,
     ) -> Self:
-        """Learn from each row's positions.
+        """Learn from each row's positions. An id is no feature, and warnings tell of such guesses.
 
         Parameters
         ----------
         X : DataFrame or array, (rows, features)
         y : DataFrame or array, (rows, labels)
         sample_weight : array, (rows,), or None
+        groups : array, (rows,); None; or False
+            Who gave each row. With None, people who recur are found in X. With False, nothing is
+            guessed about X.
         progress : as in `ChoquetRanker.fit`
 
         Returns
@@ -169,9 +179,8 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         """
         if y is None:
             raise InputError("A label ranker requires y to be passed, but the target y is None.")
-        return self.fit_checked(
-            X, Preferences.from_positions(y, self.unranked, sample_weight), with_bar(progress)
-        )
+        stated = Preferences.from_positions(y, self.unranked, sample_weight)
+        return self.fit_guessing(X, stated, groups, with_bar(progress))
 
     def fit_preferences(
         self,
@@ -180,6 +189,7 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         sample_weight: Data = None,
         *,
         labels: Sequence[Any] | None = None,
+        groups: Data = None,
         progress: Progress | bool = silent,
     ) -> Self:
         """Learn from each row's statements.
@@ -192,14 +202,14 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         sample_weight : array, (rows,), or None
         labels : sequence or None
             The labels and their order; by default those mentioned, sorted.
-        progress : as in `fit`
+        groups, progress : as in `fit`
 
         Returns
         -------
         self
         """
         stated = Preferences.from_statements(preferences, labels, self.unranked, sample_weight)
-        return self.fit_checked(X, stated, with_bar(progress))
+        return self.fit_guessing(X, stated, groups, with_bar(progress))
 
     def predict(self, X: Data) -> Ints:
         """The predicted positions.
@@ -303,7 +313,10 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
 
         write_file(path, model_bytes(self))
         if holds := self.training_data():
-            warn(f"{path} holds {holds}, since this model needs them. Share it as the data.")
+            warn(
+                f"{path} holds {holds}, since this model needs them. Share it as the data.",
+                "holds_data",
+            )
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         raise NotImplementedError
@@ -350,6 +363,16 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     def _derive(self, arrays: Arrays) -> None:
         """Check the arrays, and work out any attributes that follow from them."""
 
+    def fit_guessing(
+        self, X: Data, preferences: Preferences, groups: Data, progress: Progress
+    ) -> Self:
+        """Internal: for an X whose columns have no roles yet."""
+        features, people, codes, findings = guess_cases(X, groups)
+        warn_again(findings)
+        if people is not None and len(as_frame(X)) == len(preferences):
+            preferences = preferences.answered_by(people, "counts")
+        return self.fit_checked(features, preferences, progress, codes=codes)
+
     def fit_checked(
         self,
         X: Data,
@@ -357,6 +380,7 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         progress: Progress = silent,
         name_column: str | None = None,
         *,
+        codes: Mapping[str, Sequence[float]] | None = None,
         calibrated: bool = True,
     ) -> Self:
         """Internal: what both ways of fitting come to."""
@@ -369,7 +393,9 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         warn_of_empty_rows(preferences, frame.index)
         usable.warn_of_gaps()
         frame = frame[preferences.informative]
-        features = [learn_feature(column) for _, column in frame.items()]
+        features = [
+            learn_feature(cells, (codes or {}).get(str(name), ())) for name, cells in frame.items()
+        ]
         examples = Examples(features, encode(features, frame), usable, has_names(X), name_column)
         return self.fit_encoded(examples, progress, calibrated=calibrated)
 
@@ -433,7 +459,8 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         if unanimous and probabilities:
             warn(
                 f"The neighbours are unanimous for {unanimous:,} of {sum(map(len, results)):,} "
-                "rows. A weak prior keeps those probabilities short of certainty."
+                "rows. A weak prior keeps those probabilities short of certainty.",
+                "unanimous",
             )
         return np.concatenate(results)
 

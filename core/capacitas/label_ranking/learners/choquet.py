@@ -234,7 +234,10 @@ def _curves(examples: Examples, progress: Progress) -> Curves:
     residuals = -slopes / known.weights[:, None]
     curves = learn_curves(examples, ordered, residuals, part(progress, 0.3, 1))
     if len({label for label, _ in curves}) * len(known) * ordered.sum() ** 2 > MOST_CELLS:
-        warn("Some effects are curved, but with so many rows and features they are kept straight.")
+        warn(
+            "Some effects are curved, but with so many rows and features they are kept straight.",
+            "kept_straight",
+        )
         return {}
     return curves
 

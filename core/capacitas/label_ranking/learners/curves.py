@@ -79,8 +79,8 @@ def _scales(
         means[table.columns], means["lead"].to_numpy(), weights=means["weight"].to_numpy()
     )
     with collect_warnings():  # They are worded for options.
-        params = Params(scaling="shapes", directions="learned")
-        return list(learn_shapes(params, data, 1, progress, keys=False).scales[: len(wanted)])
+        params = Params(missing="drop")
+        return list(learn_shapes(params, data, 1, progress).scales[: len(wanted)])
 
 
 def packed(curves: Curves) -> Arrays:

@@ -54,7 +54,11 @@ def descend(
         flat, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
     if found.status == 1:
-        warn("The fit had not converged when its steps ran out. Raise alpha.", ConvergenceWarning)
+        warn(
+            "The fit had not converged when its steps ran out. Raise alpha.",
+            "not_converged",
+            category=ConvergenceWarning,
+        )
     return np.asarray(found.x.reshape(start.shape))
 
 

@@ -46,7 +46,8 @@ class PairwiseRanker(LabelRanker):
         if never := int(((known.totals + known.totals.T)[first, second] == 0).sum()):
             warn(
                 f"{counted(never, 'pair')} of labels never met in a row; their order follows from "
-                "how they fare against the others."
+                "how they fare against the others.",
+                "never_compared",
             )
         base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
         pairs = list(zip(first.tolist(), second.tolist(), strict=True))

@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL_INTERACTION
 from capacitas.study.figures.marks import largest_first, named_bars, named_heatmap
 from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
+from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
-_PALE = "#b4bac4"
+_PALE, _INK = "#b4bac4", "#667080"
+_VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
 
 
 def shapley_bars(
@@ -19,17 +23,20 @@ def shapley_bars(
     *,
     intervals: pd.DataFrame | None = None,
     on_rows: pd.Series | None = None,
+    verdicts: Mapping[str, str] | None = None,
     most: float = 0,
     for_print: bool = False,
 ) -> go.Figure:
     """Importances, largest first. The axis reaches at least ``most``, so figures can share it.
 
-    Each criterion's importance ``on_rows`` is a second bar.
+    Each criterion's importance ``on_rows`` is a second bar. ``verdicts`` that are not clear show.
     """
     values = capacity.shapley().clip(lower=0)
     figure = named_bars(values, "Shapley value", for_print=for_print)
     order = largest_first(values).index
     places = np.arange(len(order)) - 0.2 * (on_rows is not None)
+    labels = _with_verdicts(figure.data[0], order, verdicts)
+    figure.update_traces(text=labels)
     if intervals is not None:
         ends = intervals.loc[order]
         reach = {
@@ -41,7 +48,7 @@ def shapley_bars(
             x=ends["high"],
             y=places,
             showlegend=False,
-            text=[f"  {value:z.0%}" for value in ends["shapley"]],
+            text=[f"  {label}" for label in labels],
             mode="text",
             textposition="middle right",
             hovertext=[f"{low:z.1%} to {high:z.1%}" for _, low, high in ends.to_numpy()],
@@ -63,6 +70,18 @@ def shapley_bars(
     return figure.update_xaxes(range=[0, max(values.max(), most) * 1.15])
 
 
+def _with_verdicts(bars: go.Bar, names: pd.Index, verdicts: Mapping[str, str] | None) -> list[str]:
+    """Hatch the bars whose share the data cannot tell. Gives each bar's label."""
+    said = [(verdicts or {}).get(name, CLEAR) for name in names]
+    shapes = ["/" if verdict in (CANNOT_TELL, "overlaps") else "" for verdict in said]
+    if any(shapes):
+        bars.marker.pattern = {"shape": shapes, "size": 6, "solidity": 0.35}
+    return [
+        text if verdict == CLEAR else f"{text} ({_VERDICTS.get(verdict, verdict)})"
+        for text, verdict in zip(bars.text, said, strict=True)
+    ]
+
+
 def strongest_interaction(*capacities: Capacity) -> float:
     """A colour range that fits all these capacities, and does not blow up noise."""
     return max(0.05, *(np.abs(np.nan_to_num(c.interactions())).max() for c in capacities))
@@ -72,22 +91,20 @@ def interaction_heatmap(
     capacity: Capacity,
     groups: Mapping[str, str] | None = None,
     *,
-    intervals: pd.DataFrame | None = None,
+    pairs: pd.DataFrame | None = None,
     reach: float | None = None,
     for_print: bool = False,
 ) -> go.Figure:
     """The paper's Figures 1 and 2: each pair's interaction, with a frame around each group.
 
-    ``groups`` maps criteria to their group's name. Colours run from −``reach`` to ``reach``. A
-    pair is faded unless its ``intervals`` say that its sign is sure. Each cell has a point that
-    can be clicked, whose custom data are its two criteria's positions.
+    ``groups`` maps criteria to their group's name. Colours run from −``reach`` to ``reach``. With
+    `pairs_of`, cells hold its estimates and verdicts. Each cell has a point that can be clicked,
+    whose custom data are its two criteria's positions.
     """
     groups = {name: (groups or {}).get(name, "") for name in capacity.criteria}
     first = {group: i for i, group in reversed(list(enumerate(groups.values())))}
     names = sorted(groups, key=lambda name: (not groups[name], first[groups[name]]))
-    reach = reach or strongest_interaction(capacity)
-    figure = _heatmap(capacity, names, reach, for_print=for_print)
-    _cover_cells(figure, capacity, names, intervals)
+    figure = _heatmap(capacity, names, pairs, reach, for_print=for_print)
     start = 0
     for group, members in groupby(names, groups.get):
         end = start + len(list(members))
@@ -105,39 +122,24 @@ def interaction_heatmap(
                 yshift=2,
                 showarrow=False,
             )
-            figure.update_layout(margin_t=60)
+            figure.update_layout(margin_t=60 if pairs is None else 70)
         start = end
     return figure
 
 
-def _cover_cells(
-    figure: go.Figure, capacity: Capacity, names: list[str], intervals: pd.DataFrame | None
+def _add_points(
+    figure: go.Figure, capacity: Capacity, names: list[str], pairs: pd.DataFrame | None
 ) -> None:
-    heatmap, n = figure.data[0], len(names)
-    values, places = np.array(heatmap.z), [capacity.criteria.index(name) for name in names]
-    rows, columns = np.nonzero(~np.eye(n, dtype=bool))
+    heatmap, places = figure.data[0], [capacity.criteria.index(name) for name in names]
+    rows, columns = np.nonzero(~np.eye(len(names), dtype=bool))
     hover = [
-        f"{heatmap.customdata[i][j]}: {values[i, j]:z.3f}"
+        f"{heatmap.customdata[i][j]}: {heatmap.z[i][j]:z.3f}"
         for i, j in zip(rows, columns, strict=True)
     ]
-    if intervals is not None:
-        both = pd.concat([intervals, intervals.swaplevel()])
-        cells = both.loc[list(zip(np.take(names, rows), np.take(names, columns), strict=True))]
-        hover = [
-            f"{text} ({low:z.3f} to {high:z.3f})"
-            for text, low, high in zip(hover, cells["low"], cells["high"], strict=True)
-        ]
-        unsure = np.zeros((n, n), dtype=bool)
-        unsure[rows, columns] = ~cells["sure"].to_numpy()
-        faded = go.Heatmap(
-            heatmap, opacity=0.3, showscale=False, hoverinfo="skip", hovertemplate=None
-        )
-        faded.update(z=np.where(unsure, values, np.nan), text=np.where(unsure, heatmap.text, ""))
-        # Plotly drops a heatmap that has no values, and its colour key with it.
-        faded.update(textfont_color=GREY, showscale=not cells["sure"].any())
-        heatmap.update(z=np.where(unsure, np.nan, values), text=np.where(unsure, "", heatmap.text))
-        figure.add_trace(faded)
-    heatmap.update(hoverinfo="skip", hovertemplate=None)
+    if pairs is not None:
+        more = list(map(_verdict_in_words, pairs.to_dict("records")))
+        hover = list(hover + as_matrix(pairs.assign(more=more), "more", names, "")[rows, columns])
+    figure.update_traces(hoverinfo="skip", hovertemplate=None, selector={"type": "heatmap"})
     # A heatmap takes no clicks, so an unseen point in each cell does.
     unseen = {"marker": {"opacity": 0}}
     figure.add_scatter(
@@ -155,20 +157,33 @@ def _cover_cells(
     figure.update_layout(hoverdistance=-1)
 
 
-def capacity_overview(capacity: Capacity) -> go.Figure:
+def _verdict_in_words(pair: Mapping[Any, Any]) -> str:
+    text = f" ({pair['lower']:z.3f} to {pair['upper']:z.3f})<br>{pair['verdict'].capitalize()}"
+    if pair["verdict"] == CANNOT_TELL and pair["needed"]:
+        text += f": about {pair['needed']:,} rows would help"
+    return f"{text}. The model {'uses it' if pair['own'] else 'leaves it out'}."
+
+
+def capacity_overview(
+    capacity: Capacity, pairs: pd.DataFrame | None = None, verdicts: Mapping[str, str] | None = None
+) -> go.Figure:
     """The heatmap, with each criterion's importance as a bar before its row."""
     values = largest_first(capacity.shapley().clip(lower=0))
     bars = named_bars(values, "Importance (Shapley value)")
+    bars.update_traces(
+        hovertext=_with_verdicts(bars.data[0], values.index, verdicts),
+        hovertemplate="%{customdata}: %{hovertext}<extra></extra>",
+    )
     if len(values) == 1:
         return bars
-    order, reach = list(values.index), strongest_interaction(capacity)
-    figure = _heatmap(capacity, order, reach, for_print=False)
+    figure = _heatmap(capacity, list(values.index), pairs, None, for_print=False)
     figure.add_trace(bars.data[0].update(xaxis="x2", showlegend=False, width=0.6))
     share = max(0.16, 0.4 - 0.02 * len(values))
     return figure.update_layout(
         xaxis={"domain": [share + 0.02, 1]},
         xaxis2={"domain": [0, share], "range": [0, 1.4 * values.max()], "visible": False},
         yaxis={"anchor": "x2"},
+        margin_t=32 if pairs is None else 56,
         meta={"least_width": figure.layout.meta["least_width"] + 110},
         annotations=[
             {"text": title, "x": x, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
@@ -178,9 +193,21 @@ def capacity_overview(capacity: Capacity) -> go.Figure:
     )
 
 
-def _heatmap(capacity: Capacity, names: list[str], reach: float, *, for_print: bool) -> go.Figure:
-    return named_heatmap(
-        capacity.interactions().loc[names, names],
+def _heatmap(
+    capacity: Capacity,
+    names: list[str],
+    pairs: pd.DataFrame | None,
+    reach: float | None,
+    *,
+    for_print: bool,
+) -> go.Figure:
+    values = capacity.interactions().loc[names, names]
+    reach = reach or strongest_interaction(capacity)
+    if pairs is not None:
+        values = pd.DataFrame(as_matrix(pairs, "estimate", names, np.nan), names, names)
+        reach = max([2 * SMALL_INTERACTION, *pairs["estimate"].abs()])
+    figure = named_heatmap(
+        values,
         span=(-reach, reach),
         ticks=[
             f"−{reach:.2f}<br>either will do<br>(redundant)",
@@ -190,3 +217,9 @@ def _heatmap(capacity: Capacity, names: list[str], reach: float, *, for_print: b
         joiner="and",
         for_print=for_print,
     )
+    if pairs is None:  # A pair that the model lacks has not been measured as 0.00.
+        figure.data[0].text = np.where(values == 0, "–", figure.data[0].text)
+    else:
+        mark_verdicts(figure, pairs, names, "black" if for_print else _INK)
+    _add_points(figure, capacity, names, pairs)
+    return figure

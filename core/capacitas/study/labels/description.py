@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
-from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn
 from capacitas._util.wording import in_rows, listed, quoted
 from capacitas.label_ranking.learners.catalogue import BASELINES
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.roles.guess import AS_MISSING, Guess, Roles, codes_finding
+from capacitas.roles.weights import is_called_weight
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import without_typos
+from capacitas.study.cure import Cure
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.classes import Classes
 from capacitas.study.outliers import outliers_in
@@ -23,9 +26,9 @@ from capacitas.tables.rankings.answers import (
     read_rankings,
     relabelled,
 )
-from capacitas.tables.rankings.people import is_called_weight
 from capacitas.tables.rankings.problem import (
     FEATURE_ROLES,
+    CaseRoles,
     RankingProblem,
     build_ranking_problem,
     case_roles,
@@ -35,6 +38,15 @@ from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import Table
 from capacitas.values.frames import distinct_levels, evident_order, find_level, holds_numbers
 from capacitas.values.names import find
+
+_UNDOING = {
+    code: Cure(label, {"role": "feature"})
+    for code, label in (
+        ("unit", "The rows are independent"),
+        ("category", "Use them as amounts"),
+        ("special_codes", "Use as amounts"),
+    )
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +58,7 @@ class LabelDescription:
 
     table: Table
     choices: RankingChoices = field(default_factory=RankingChoices)
-    settled: tuple[Rankings, dict[str, tuple[CaseRole, str]]] | None = None
+    settled: tuple[Rankings, CaseRoles] | None = None
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -67,9 +79,27 @@ class LabelDescription:
             return self.settled[0]
         return read_rankings(self.table, self.questions, self.choices)
 
-    @cached_property
+    @property
     def roles(self) -> dict[str, tuple[CaseRole, str]]:
         """What the other columns are for."""
+        return self.case_roles.roles
+
+    @cached_property
+    def guesses(self) -> list[Finding]:
+        """See `Description`."""
+        (roles, marks, codes), said = self.case_roles, self.choices.roles
+        guessed = {
+            name: Guess("group" if role == "person" else role, reason)
+            for name, (role, reason) in roles.items()
+            if name not in said
+        }
+        found = [*Roles(guessed, marks).findings(self.rankings.cases)]
+        found += [codes_finding(name, own, AS_MISSING) for name, own in codes.items()]
+        return [Finding(one, one.code, one.columns, _UNDOING.get(one.code)) for one in found]
+
+    @cached_property
+    def case_roles(self) -> CaseRoles:
+        """With all else that was guessed about them."""
         if self.settled is not None:
             return self.settled[1]
         return case_roles(self.table, self.rankings, self.questions, self.choices)
@@ -77,7 +107,7 @@ class LabelDescription:
     @cached_property
     def problem(self) -> RankingProblem:
         """Features, names and weights."""
-        return build_ranking_problem(self.table, self.rankings, self.roles, self.choices)
+        return build_ranking_problem(self.table, self.rankings, self.case_roles, self.choices)
 
     @property
     def preferences(self) -> Preferences:
@@ -123,7 +153,7 @@ class LabelDescription:
     def record_keeping(self) -> set[str]:
         """The columns that would be ignored if the user said nothing about them."""
         unsaid = replace(self.choices, roles={})
-        guessed = case_roles(self.table, self.rankings, self.questions, unsaid)
+        guessed = case_roles(self.table, self.rankings, self.questions, unsaid).roles
         return {name for name, (role, _) in guessed.items() if role == "ignored"}
 
     @property
@@ -157,14 +187,19 @@ class LabelDescription:
             for name in filter(
                 is_called_weight, self.problem.features.columns if weights is None else []
             ):
-                warn(f"{quoted(name)} is a feature. If it weighs the rows, give it that role.")
+                warn(
+                    f"{quoted(name)} is a feature. If it weighs the rows, give it that role.",
+                    "may_be_weight",
+                    [name],
+                )
             for column, cells in self.problem.features.select_dtypes("number").items():
                 if odd := outliers_in(cells.astype(float)):
-                    like = "like a code" if odd.are_codes else f"far from {odd.usual}"
                     warn(
                         f"{quoted(column)} has {odd.which} in {in_rows(odd.values.index)}, which "
-                        f"is {like}. If that is a slip or no answer, correct or empty it in the "
-                        "file: it distorts segments and drivers."
+                        f"is far from {odd.usual}. If that is a slip or no answer, correct or empty it in the "
+                        "file: it distorts segments and drivers.",
+                        "outlier",
+                        [str(column)],
                     )
         return stated, [*rankings.warnings, *warnings]
 
@@ -277,6 +312,7 @@ class LabelDescription:
                 described.problem.weighting,
                 described.rankings.labels,
                 described.choices.labels,
+                described.case_roles[1:],
             )
             return question.layout, question.columns, answers, {view[:4] for view in views}
 

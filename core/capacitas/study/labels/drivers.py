@@ -22,9 +22,8 @@ from capacitas.label_ranking.learners.curves import hat_basis
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.significance import LEVEL, link_p_values
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.labels.tables import best_learner
+from capacitas.study.labels.tables import best_learner, tau_margin
 from capacitas.study.options.shapes import ShapeView, shape_view
-from capacitas.study.significance import noise_margin
 from capacitas.values.suggestions import rank_correlation
 
 #: Features that together multiply a label's odds by less than this do not drive it.
@@ -255,7 +254,7 @@ def accuracy_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
 
     def beats(first: str, second: str) -> bool:
         gains = comparison[first].taus - comparison[second].taus
-        return bool(gains.mean() > noise_margin(gains, 1 / len(gains)))
+        return bool(gains.mean() > tau_margin(comparison[first], comparison[second]))
 
     for simpler, what in ((BASELINE, "all this"), ("linear", "the interactions")):
         if {"choquet", simpler} <= comparison.keys() and not beats("choquet", simpler):

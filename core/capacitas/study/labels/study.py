@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from capacitas._util.bounds import Seed
-from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.validation import Record
@@ -22,6 +22,7 @@ from capacitas.label_ranking.learners.catalogue import (
     FEATURELESS,
     LEARNERS,
     make_learner,
+    name_of,
 )
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.preferences import Preferences
@@ -165,11 +166,18 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
             return []
         are_sets = fit.comparison[BASELINE].sets is not None
         sets = [sets_table(fit.comparison).round(3).to_string()] if are_sets else []
-        return [comparison_finding(fit.comparison), *sets]
+        return [Finding(text, "accuracy") for text in (comparison_finding(fit.comparison), *sets)]
+
+    def figures(self, fit: LabelFit) -> dict[str, Any]:
+        held_out = {}
+        if fit.comparison is not None:
+            taus = {name: float(one.taus.mean()) for name, one in fit.comparison.items()}
+            held_out = {"tau": taus[name_of(self.model_of(fit))], "baseline_tau": taus[BASELINE]}
+        return {"rows": self.model_of(fit).fitted.rows, "sets": None, "held_out": held_out}
 
     def cautions(self, fit: LabelFit) -> list[str]:
         model = self.model_of(fit)
-        return [privacy_note(model)] if model.training_data() else []
+        return [Finding(privacy_note(model), "holds_data")] if model.training_data() else []
 
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
@@ -223,7 +231,11 @@ def _fit_learners(
             )
             try:
                 models[name] = learner.fit_checked(
-                    problem.features, description.preferences, report, description.name_column
+                    problem.features,
+                    description.preferences,
+                    report,
+                    description.name_column,
+                    codes=description.case_roles.codes,
                 )
             except InputError as fault:
                 faults.append(str(fault))

@@ -36,5 +36,6 @@ def warn_of_broken(model: ChoquetModel, description: OptionDescription) -> None:
     if len(unscored := stated[np.isnan(broken.leads_under(model, options, stated))]):
         warn(
             f"The model cannot keep {counted(len(unscored), 'statement')} about an option without "
-            f"a score: {unscored.listed(options.index)}."
+            f"a score: {unscored.listed(options.index)}.",
+            "statements_broken",
         )

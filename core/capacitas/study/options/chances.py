@@ -10,7 +10,7 @@ from sklearn.metrics import roc_curve
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import counted, per_cent, plain, quoted
 from capacitas.choquet.model import ChoquetModel
-from capacitas.study.options.held_out import FoldPrediction
+from capacitas.study.options.held_out import Accuracy, FoldPrediction
 from capacitas.study.rejection import review_advice
 from capacitas.study.significance import share_interval
 from capacitas.values.names import as_text
@@ -22,6 +22,8 @@ HeldOut: TypeAlias = Sequence[FoldPrediction] | pd.DataFrame
 _ROWS_A_POINT, _MOST_POINTS = 20, 10
 # With this many rows, a share is known to within 10 points.
 _ENOUGH_ROWS = 100
+# Where one grade has this share of the rows, being right says little.
+_DOMINANT = 0.85
 
 
 def _pooled(folds: HeldOut) -> pd.DataFrame:
@@ -46,17 +48,23 @@ def confusion_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.
     return pd.DataFrame(counts, pd.Index(names, name="true grade"), names).iloc[::-1, ::-1]
 
 
-def confusion_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
-    """How often the grade is right, beside the base rate."""
-    table, rows = confusion_table(model, folds), _pooled(folds)
+def confusion_finding(model: ChoquetModel, accuracy: Accuracy) -> str:
+    """How often the grade is right, beside the base rate. Where that is high, the C-index leads."""
+    table, rows = confusion_table(model, accuracy.folds), _pooled(accuracy.folds)
     sizes, right = table.sum(axis=1), np.trace(table)
     is_commonest = rows["grades"] == len(sizes) - 1 - sizes.argmax()
     gains = rows["weights"] * (rows["right"] - is_commonest)
     is_clear = gains.sum() > 2 * np.sqrt((gains**2).sum())
     base = per_cent(sizes.max() / sizes.sum())
     verdict = "" if is_clear else ", so the model is not shown to do better"
+    lead = ""
+    if sizes.max() >= _DOMINANT * sizes.sum():
+        lead = (
+            f"Most rows have one grade, so go by the C-index: {accuracy.c_indices.mean():.1%} of "
+            "pairs are in the right order. "
+        )
     return (
-        f"The grade is right for {right:,.0f} of {sizes.sum():,.0f} {_cases(rows)} "
+        f"{lead}The grade is right for {right:,.0f} of {sizes.sum():,.0f} {_cases(rows)} "
         f"({per_cent(right / sizes.sum())}). The base rate is {base}: "
         f"always saying {quoted(sizes.idxmax())} gets {sizes.max():,.0f} right{verdict}."
     )

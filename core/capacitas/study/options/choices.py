@@ -12,8 +12,11 @@ from capacitas.choquet.reading import FEW_SETS
 from capacitas.choquet.sets import Sets
 from capacitas.study.options.held_out import Accuracy, Evaluation
 from capacitas.study.rejection import review_advice
-from capacitas.study.significance import noise_margin
+from capacitas.study.significance import by_unit, paired_margin
 from capacitas.values.names import find
+
+# Log losses closer than this print alike.
+_SAME_LOSS = 0.001
 
 ABOUT = (
     "The hit rate is the share of sets in which the favourite was chosen. Log loss judges the "
@@ -30,7 +33,10 @@ def sets_in(model: ChoquetModel, rows: pd.DataFrame) -> Sets | None:
     if places := [i for name in model.choice.columns if (i := find(name, names)) is not None]:
         return Sets(rows.iloc[:, places], rows.index)
     if len(rows) > 1:
-        warn(f"There is no column {listed(model.choice.columns)}, so all rows count as one set.")
+        warn(
+            f"There is no column {listed(model.choice.columns)}, so all rows count as one set.",
+            "no_sets",
+        )
     return Sets(np.ones(len(rows), dtype=int), rows.index)
 
 
@@ -56,23 +62,26 @@ def _mean(accuracy: Accuracy, column: str) -> float:
     return float(np.average(accuracy.choices[column], weights=accuracy.choices["weights"]))
 
 
-def _losses_by_fold(accuracy: Accuracy) -> np.ndarray:
-    sets = accuracy.choices
-    assert sets is not None
-    folds, weights = sets["fold"].astype(int), sets["weights"]
-    return np.asarray(np.bincount(folds, weights * sets["loss"]) / np.bincount(folds, weights))
+def _saved_loss(own: Accuracy, other: Accuracy) -> tuple[float, float]:
+    """By how much the log loss is lower, and the margin of that by a paired test of who chose."""
+    sets, others = own.choices, other.choices
+    assert sets is not None and others is not None
+    gains, shares = others["loss"] - sets["loss"], sets["weights"] / sets["weights"].sum()
+    units = sets.get("unit", sets.index.to_series()).to_numpy(dtype=int)  # Older files have none.
+    gain = float(gains @ shares)
+    return gain, paired_margin(by_unit(((gains - gain) * shares).to_numpy(), units))
 
 
 def accuracy_finding(evaluation: Evaluation) -> str:
     """The hit rate and log loss, beside a blind guess's and a conditional logit's."""
     own, logit = evaluation.model, evaluation.logit
     assert logit is not None
-    gains = _losses_by_fold(logit) - _losses_by_fold(own)
-    verdict = "the model is clearly " + ("better" if gains.mean() > 0 else "worse")
-    if abs(gains.mean()) <= noise_margin(gains, 1 / len(gains)):
+    gain, margin = _saved_loss(own, logit)
+    verdict = "the model is clearly " + ("better" if gain > 0 else "worse")
+    if abs(gain) <= max(margin, _SAME_LOSS):
         verdict = "the difference is within noise"
     return (
-        f"In {counted(evaluation.size, 'set')} it has not seen, the model picks the chosen option "
+        f"In {evaluation.size:,} {evaluation.question}, the model picks the chosen option "
         f"{per_cent(_mean(own, 'right'))} of the time, against {per_cent(_mean(logit, 'right'))} "
         f"for a conditional logit and {per_cent(_mean(own, 'guess'))} for a blind guess. Its log "
         f"loss is {_mean(own, 'loss'):.3f}, against the logit's {_mean(logit, 'loss'):.3f}: "

@@ -1,8 +1,9 @@
 """The description of a table's columns: the user's choices, completed by shown guesses."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -11,24 +12,20 @@ from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import with_blanks_unchosen
-from capacitas.tables.choice_sets import (
-    guess_sets,
-    holds_places,
-    is_called_chosen,
+from capacitas.roles.codes import special_codes, without_codes
+from capacitas.roles.columns import MOST_LEVELS, is_ordered
+from capacitas.roles.grade import (
+    is_best_when_lowest,
+    order_of_outcomes,
+)
+from capacitas.roles.guess import Roles
+from capacitas.roles.names import sounds_like_a_cost
+from capacitas.roles.sets import (
     numbers_of,
-    roles_beside,
     set_keys,
 )
+from capacitas.roles.time import as_times, periods_of
 from capacitas.tables.reader import Table
-from capacitas.tables.roles import (
-    MOST_LEVELS,
-    guess_grade,
-    guess_name,
-    is_called_grade,
-    is_ordered,
-    reason_to_ignore,
-    sounds_like_a_cost,
-)
 from capacitas.values.frames import (
     as_categories,
     as_levels,
@@ -42,7 +39,7 @@ from capacitas.values.known_scales import are_letters
 from capacitas.values.suggestions import Direction, suggest_together
 
 Role: TypeAlias = Literal[
-    "name", "criterion", "category", "grade", "set", "group", "weight", "ignored"
+    "name", "criterion", "category", "grade", "set", "group", "time", "weight", "ignored"
 ]
 Shape: TypeAlias = Literal["learned", "peak", "free"]
 #: The roles of the columns that a capacity is on.
@@ -56,6 +53,7 @@ class Choice:
     role: Role | None = None
     direction: Direction | Shape | None = None
     levels: tuple[str, ...] | None = None
+    codes: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,8 @@ class Column:
 
     A grade whose direction is "cost" is best when lowest. ``reason`` says why a column is ignored.
     In an automatic fit, a ``shape`` takes the place of the direction. The ``unplaced`` levels,
-    which come last, are in the table but not in the order that the user gave.
+    which come last, are in the table but not in the order that the user gave. ``codes`` are numbers
+    that stand for no amount. Rows are one unit's if they agree on each column that ``marks_unit``.
     """
 
     name: str
@@ -76,6 +75,8 @@ class Column:
     order_suggested: bool = False
     shape: Shape | None = None
     unplaced: tuple[str, ...] = ()
+    codes: tuple[float, ...] = ()
+    marks_unit: bool = False
 
     @property
     def is_unordered(self) -> bool:
@@ -88,10 +89,10 @@ class Column:
         return (self.levels or ())[:: -1 if self.direction == "cost" else 1]
 
     def values(self, frame: pd.DataFrame) -> Floats:
-        """The column as numbers that rise along its levels, NaN where missing."""
+        """The column as numbers that rise along its levels, NaN where missing or a code."""
         cells = frame[self.name]
         if self.levels is None:
-            return cells.to_numpy(dtype=float, na_value=np.nan)
+            return without_codes(cells.to_numpy(dtype=float, na_value=np.nan), self.codes)
         return level_codes(cells, self.levels)
 
     def merit(self, frame: pd.DataFrame) -> Floats:
@@ -100,18 +101,22 @@ class Column:
 
 
 def describe_columns(
-    table: Table, choices: Mapping[str, Choice], *, graded: bool = True, automatic: bool = False
+    table: Table, choices: Mapping[str, Choice], roles: Roles, *, automatic: bool = False
 ) -> list[Column]:
     """One description a column. A choice beats the file's direction row, which beats a guess.
 
-    Unless the table is ``graded``, no column is the grade, and directions are guessed from names.
+    If no column is the grade, directions are guessed from names.
     """
     frame = table.frame
     columns = [
-        _as_chosen(Column(name, role), table, choices.get(name, Choice()), automatic)
-        if role in (*CRITERIA, "grade")
-        else Column(name, role, reason=reason)
-        for name, (role, reason) in column_roles(table, choices, graded, automatic).items()
+        Column(name, cast(Role, role), reason=reason, marks_unit=name in roles.marks)
+        for name, (role, reason) in roles.guesses.items()
+    ]
+    columns = [
+        _as_chosen(column, table, choices.get(column.name, Choice()), automatic)
+        if column.role in (*CRITERIA, "grade")
+        else column
+        for column in columns
     ]
     grade = next((column for column in columns if column.role == "grade"), None)
     if grade is None:
@@ -128,8 +133,9 @@ def describe_columns(
             if holds_numbers(frame[grade.name])
             else grade
         )
-        if choices.get(grade.name, Choice()).direction is None and holds_places(frame[grade.name]):
-            grade = replace(grade, direction="cost")
+    elif time := next((column for column in columns if column.role == "time"), None):
+        with suppress(InputError):  # A fault in it is named when the problem is built.
+            sets = periods_of(as_times(frame[time.name]))
     if grade.order_suggested:
         (grade,) = _suggested([grade], frame, _overall_merit(criteria, frame), None, sets)
     weights = next((as_numbers(frame[c.name]) for c in columns if c.role == "weight"), None)
@@ -161,11 +167,20 @@ def _as_chosen(column: Column, table: Table, choice: Choice, automatic: bool) ->
         levels = (*choice.levels, *unplaced)
     # Plans A to D need not be marks.
     is_known = is_ordered(cells) and not (shape == "learned" and levels and are_letters(levels))
+    usual: Direction = "benefit"
+    if is_grade and not choice.levels:
+        usual = "cost" if is_best_when_lowest(cells) else "benefit"
+        if not is_known and (outcomes := order_of_outcomes(levels or ())):
+            levels, is_known, usual = outcomes, True, "benefit"
+    has_amounts = not is_grade and levels is None
     return replace(
         column,
-        direction=direction or "benefit",
+        direction=direction or usual,
         levels=levels,
-        direction_suggested=direction is None and not is_grade,
+        codes=(special_codes(cells) if choice.codes is None else choice.codes)
+        if has_amounts
+        else (),
+        direction_suggested=direction is None and not (is_grade and choice.levels),
         order_suggested=choice.levels is None and not is_known,
         shape=shape,
         unplaced=tuple(unplaced),
@@ -194,72 +209,6 @@ def _suggested(
         else replace(c, direction=ways[c.name] if c.direction_suggested else c.direction)
         for c in columns
     ]
-
-
-def column_roles(
-    table: Table,
-    choices: Mapping[str, Choice],
-    graded: bool,
-    automatic: bool = False,
-    *,
-    finds_sets: bool = True,
-) -> dict[str, tuple[Role, str]]:
-    """Each column's role, and the reason if a guess leaves it out."""
-    frame, records = table.frame, table.records
-    roles: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
-    if not graded:
-        named = [name for name in frame.columns if name not in roles and is_called_grade(name)]
-        roles |= dict.fromkeys(
-            [*named, *(n for n in roles if roles[n] in ("grade", "set", "weight"))], "ignored"
-        )
-    guessed: dict[str, Any] = _of_sets(frame, roles, finds_sets) if graded else {}
-    roles |= {name: role for name, (role, _) in guessed.items()}
-    unsettled = [
-        n for n in frame.columns if n not in roles and records.get(n) in (None, "an identifier")
-    ]
-    if "name" not in roles.values() and (name := guess_name(frame[unsettled])) is not None:
-        roles[name] = "name"
-        unsettled.remove(name)
-    if (
-        graded
-        and "grade" not in roles.values()
-        and (grade := guess_grade(frame, unsettled)) is not None
-    ):
-        roles[grade] = "grade"
-    described: dict[str, tuple[Role, str]] = {}
-    for name in frame.columns:
-        reason = (
-            None
-            if name in roles
-            else records.get(name) or reason_to_ignore(frame[name], as_it_comes=automatic)
-        )
-        described[name] = roles.get(name, "ignored" if reason else "criterion"), reason or ""
-    return described | guessed
-
-
-def _of_sets(
-    frame: pd.DataFrame, said: Mapping[str, Role], finds_sets: bool
-) -> dict[str, tuple[str, str]]:
-    """The roles that follow from choice sets. Giving their column another role turns them off."""
-    named, guessed = {role: name for name, role in said.items()}, dict[str, tuple[str, str]]()
-    free = [name for name in frame.columns if name not in said]
-    called = [*filter(is_called_chosen, free), *(n for n in free if holds_places(frame[n]))]
-    if "set" not in named:
-        last = (
-            ()
-            if any(map(is_called_chosen, called)) or "grade" in named
-            else filter(None, [guess_grade(frame, free)])
-        )
-        flags = [named["grade"]] if "grade" in named else [*called, *last]
-        if (found := guess_sets(frame, flags)) is None:
-            return {}
-        if not finds_sets or found[1] in said:
-            return {} if "grade" in named else {found[0]: ("grade", "")}
-        called, named["set"], guessed[found[1]] = [found[0]], found[1], ("set", "")
-    if called and "grade" not in named:
-        guessed[called[0]] = "grade", ""
-    free = [name for name in free if name not in guessed]
-    return guessed | roles_beside(frame, named["set"], free, named.get("group"))
 
 
 def _own_levels(cells: pd.Series) -> tuple[str, ...] | None:

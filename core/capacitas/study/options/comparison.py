@@ -18,7 +18,6 @@ from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.metrics import concordance
 from capacitas.choquet.params import Params
 from capacitas.choquet.scales import utilities_of
 from capacitas.choquet.scaling import learn_scales
@@ -68,7 +67,10 @@ def compare(
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)
     if params.knowledge:
-        warn("The knowledge is left out, so that all methods learn from the grades alone.")
+        warn(
+            "The knowledge is left out, so that all methods learn from the grades alone.",
+            "knowledge_left_out",
+        )
     (rows, n), seed = data.options.shape, seed_of(params.random_state)
     check_size(rows, n, 1 if params.learns_shapes else max_k)
     groups = with_copies_together(data).groups
@@ -77,13 +79,17 @@ def compare(
             "There are too few rows, or groups, to have two grades in each half. Add more."
         )
     if (tested := min(len(half.test) for half in halves)) < _FEW_ROWS:
-        warn(f"A test half has only {counted(tested, 'row')}, too few to tell methods apart.")
+        warn(
+            f"A test half has only {counted(tested, 'row')}, too few to tell methods apart.",
+            "too_few_rows",
+        )
     most = min(_MOST_KERNEL_FEATURES, MOST_CELLS // rows)
     degrees = [degree for degree in RANK_SVMS if polynomial_size(n, degree) <= most]
     for degree in RANK_SVMS.keys() - set(degrees):
         warn(
             f"{RANK_SVMS[degree]} is left out: it would have {polynomial_size(n, degree):,} "
-            "features."
+            "features.",
+            "method_left_out",
         )
     work = partial(_on_split, params.changed(knowledge=None, n_jobs=1), data, max_k, degrees, seed)
     results = run_each(
@@ -109,7 +115,7 @@ def _on_split(
     training, test = data.split(split)
     training = replace(training, grade_scale=None)  # Scores need no link to the grades.
     grades, weights = data.grades[split.train], training.weights
-    accuracy = partial(concordance, test.grades, weights=test.weights)
+    accuracy = test.concordance
     troubles: list[str] = []
     steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
 

@@ -1,35 +1,16 @@
-"""An audit's finding, and the one step that would cure it."""
+"""The usual cures for findings about a table of options."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
 from capacitas._util.wording import quoted
+from capacitas.study.cure import Cure
 from capacitas.study.options.columns import Column
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text, misspelt
-
-
-@dataclass(frozen=True)
-class Cure:
-    """``changes`` to a column's description, or a ``correction`` of its values."""
-
-    label: str
-    changes: Mapping[str, Any] = field(default_factory=dict)
-    correction: Correction | None = None
-    needs_shapes: bool = False
-
-
-class Finding(NamedTuple):
-    """One without a ``column`` is about rows."""
-
-    text: str
-    column: str | None = None
-    cure: Cure | None = None
-
 
 IGNORE = Cure("Ignore it", {"role": "ignored"})
 AS_CATEGORY = Cure("Mark it as a category", {"role": "category"})

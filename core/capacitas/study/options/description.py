@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import pandas as pd
 
-from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.contradictions import contradictions
@@ -17,6 +17,8 @@ from capacitas.choquet.grades import learn_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.reading import read_dataset
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
+from capacitas.roles.afterwards import FROM_GRADE
+from capacitas.roles.guess import Roles, giveaways
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import kept_rows, without_typos
 from capacitas.study.names import option_labels
@@ -26,19 +28,19 @@ from capacitas.study.options.columns import (
     Choice,
     Column,
     Role,
-    column_roles,
     describe_columns,
 )
-from capacitas.study.options.cures import Finding
+from capacitas.study.options.guesses import best_end, guesses
 from capacitas.study.options.problem import Problem, build_problem
+from capacitas.study.options.roles import column_roles
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import holds_numbers
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
-_ROLES = ("criterion", "category", "grade", "name", "set", "group", "weight", "ignored")
-_NEED_GRADES = ("category", "grade", "set", "group", "weight")
+_ROLES = ("criterion", "category", "grade", "name", "set", "group", "time", "weight", "ignored")
+_NEED_GRADES = ("category", "grade", "set", "group", "time", "weight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,8 @@ class OptionDescription:
 
     A table that is not ``graded`` has only its ``judgements`` to learn from. ``settled`` columns
     come from a saved analysis, and stand in for the guesses. An ``automatic`` one is for a fit that
-    learns the shapes of the criteria.
+    learns the shapes of the criteria. Among rows that are said to be ``independent``, no unit is
+    looked for.
     """
 
     table: Table
@@ -56,6 +59,7 @@ class OptionDescription:
     judgements: tuple[Judgement, ...] = ()
     settled: tuple[Column, ...] | None = None
     automatic: bool = False
+    independent: bool = False
 
     def edited(self, **changes: Any) -> "OptionDescription":
         """The same table with other choices, or taken as graded or not."""
@@ -67,7 +71,7 @@ class OptionDescription:
             return self
         choices = dict(self.choices)
         if self.graded and not automatic:
-            before, after = (column_roles(self.table, choices, True, way) for way in (True, False))
+            before, after = (self._roles(automatic=way).guesses for way in (True, False))
             for name in (
                 n for n in before if (before[n][0], after[n][0]) == ("criterion", "ignored")
             ):
@@ -81,12 +85,36 @@ class OptionDescription:
     @cached_property
     def columns(self) -> list[Column]:
         """The choices, completed by guesses."""
-        return list(
-            self.settled
-            or describe_columns(
-                self.table, self.choices, graded=self.graded, automatic=self.automatic
-            )
-        )
+        if self.settled:
+            return list(self.settled)
+        roles = self._roles(automatic=self.automatic)
+        return describe_columns(self.table, self.choices, roles, automatic=self.automatic)
+
+    def _roles(self, *, automatic: bool) -> Roles:
+        kinds = {"graded": self.graded, "automatic": automatic, "independent": self.independent}
+        return column_roles(self.table, self.choices, **kinds)
+
+    @cached_property
+    def best_end(self) -> Finding | None:
+        """Which end of the grade is the best, once the table can be fitted."""
+        grade, grades = self.problem.grade, self.problem.grades
+        return None if grade is None or grades is None else best_end(grade, grades.to_frame())
+
+    @cached_property
+    def guesses(self) -> list[Finding]:
+        """See `guesses`."""
+        return list(guesses(self.table.frame, self.columns, self.choices))
+
+    def otherwise(self) -> "OptionDescription | None":
+        """With the columns that were left out as made from the grade, or without any that are in."""
+        problem, role = self.problem, "criterion"
+        names = [column.name for column in self.columns if column.reason == FROM_GRADE]
+        if not names and problem.grade is not None and problem.grades is not None:
+            merit, role = problem.grade.merit(problem.grades.to_frame()), "ignored"
+            names = giveaways(problem.options, merit)
+        if not names or (role == "ignored" and len(names) == len(problem.criteria)):
+            return None
+        return reduce(lambda described, name: described.with_column(name, role=role), names, self)
 
     @cached_property
     def problem(self) -> Problem:
@@ -95,7 +123,7 @@ class OptionDescription:
         if problem.sets is not None:
             with collect_warnings():  # The audit and the fit tell of these.
                 known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
-                read_dataset(Params(missing="median"), *known, problem.weights, problem.sets)
+                read_dataset(Params(codes={}), *known, problem.weights, problem.sets)
         return problem
 
     @property
@@ -119,13 +147,12 @@ class OptionDescription:
 
     @property
     def guessed_roles(self) -> str | None:
-        """The grade, set, group and name columns, where the user has not chosen them."""
+        """The grade, set and name columns, where the user has not chosen them."""
         guessed = [
             f"that {quoted(view.name)} {does}"
             for role, does in (
                 ("grade", "is the grade"),
                 ("set", "tells which options were on offer together"),
-                ("group", "tells who chose"),
                 ("name", "names the rows"),
             )
             for view in self.column_views()
@@ -135,8 +162,10 @@ class OptionDescription:
 
     @property
     def name_column(self) -> str | None:
-        """The column that names the rows."""
-        return next((view.name for view in self.column_views() if view.role == "name"), None)
+        """The column that names the rows, or else their units."""
+        named = {view.role: view.name for view in reversed(self.column_views())}
+        has_units = self.graded and "set" not in named
+        return named.get("name", named.get("group") if has_units else None)
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -188,10 +217,6 @@ class OptionDescription:
         """Raise `InputError` unless the table can be fitted as described."""
         _ = self.problem
 
-    def audit(self, settings: Params) -> list[str]:
-        """The sentences of `findings`."""
-        return [finding.text for finding in self.findings(settings)]
-
     def findings(self, settings: Params) -> list[Finding]:
         """What in a graded table deserves a look before fitting."""
         if self.problem.grades is None:
@@ -201,7 +226,7 @@ class OptionDescription:
             with suppress(InputError), collect_warnings():  # The fit itself will tell of these.
                 scale = learn_grades(grades, settings.bins, settings.binning, "highest")
                 classes = scale.label(grades)
-        return audit(self.problem, classes)
+        return audit(self.problem, self.table.frame, classes)
 
     def with_role(self, *roles: str) -> list[Column]:
         """The columns that have one of these roles."""
@@ -217,7 +242,7 @@ class OptionDescription:
         try:
             return list(map(_view, self.columns))
         except InputError:
-            roles = column_roles(self.table, self.choices, self.graded, self.automatic)
+            roles = self._roles(automatic=self.automatic).guesses
             said = {name: self.choices.get(name, Choice()) for name in roles}
             return [
                 ColumnView(name, role, None, said[name].levels or (), reason)
@@ -237,7 +262,7 @@ class OptionDescription:
     @property
     def is_untouched(self) -> bool:
         """See `Description`."""
-        return not (self.choices or self.judgements or self.table.corrections)
+        return not (self.choices or self.judgements or self.table.corrections or self.independent)
 
     def placed(self, name: str, level: str, place: int) -> "OptionDescription":
         """With an unplaced level at this place from the worst, among those that have one."""
@@ -257,7 +282,7 @@ class OptionDescription:
         choices = dict(self.choices)
         if "levels" in changes:
             changes.setdefault("direction", "benefit" if changes["levels"] else None)
-        if (role := changes.get("role")) in ("grade", "name", "set", "group", "weight"):
+        if (role := changes.get("role")) in ("grade", "name", "set", "group", "time", "weight"):
             choices |= {n: replace(c, role=None) for n, c in choices.items() if c.role == role}
         return self.edited(
             choices=choices | {name: replace(choices.get(name, Choice()), **changes)}
@@ -272,7 +297,9 @@ class OptionDescription:
             choice, now = self.choices[name], renamed[name]
             levels = choice.levels and without_typos(choice.levels, old[name], new[now])
             choices[now] = replace(choice, levels=levels or None)
-        moved = OptionDescription(table, choices, self.graded, automatic=self.automatic)
+        moved = OptionDescription(
+            table, choices, self.graded, automatic=self.automatic, independent=self.independent
+        )
         if not self.judgements:
             return moved, ""
         if self.name_column is not None and moved.name_column == renamed.get(self.name_column, ""):
@@ -291,7 +318,7 @@ class OptionDescription:
         """See `Description`. Confirming a guess is no change."""
         if self.automatic != earlier.automatic:
             return "the settings have changed"
-        if [view[:4] for view in self.column_views()] != [v[:4] for v in earlier.column_views()]:
+        if _reading(self) != _reading(earlier):
             return "the column table has changed"
         return None if self.judgements == earlier.judgements else "the judgements have changed"
 
@@ -308,13 +335,22 @@ class OptionDescription:
         }
         is_lowest = any(column.direction == "cost" for column in self.with_role("grade"))
         return settings.changed(
-            directions=directions, best_grade="lowest" if is_lowest else "highest"
+            directions=directions,
+            codes={c.name: c.codes for c in self.problem.criteria if c.codes},
+            best_grade="lowest" if is_lowest else "highest",
         )
 
     def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
         """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
         problem = self.problem
-        known = problem.grades, problem.groups, self.statements, problem.weights, problem.sets
+        known = (
+            problem.grades,
+            problem.groups,
+            self.statements,
+            problem.weights,
+            problem.sets,
+            problem.times,
+        )
         return read_dataset(params, problem.options if options is None else options, *known)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
@@ -333,6 +369,14 @@ class OptionDescription:
             if (column.direction_suggested or column.order_suggested) and not column.shape:
                 directions[column.name] = "auto"
         return params.changed(directions=directions), self.dataset(params, options)
+
+
+def _reading(described: OptionDescription) -> list[object]:
+    """All that is said of the columns and bears on a fit."""
+    views: list[object] = [view[:4] for view in described.column_views()]
+    with suppress(InputError):
+        views += [(column.codes, column.marks_unit) for column in described.columns]
+    return views
 
 
 def _view(column: Column) -> ColumnView:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import collect_warnings
+from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
+from capacitas.choquet.certainty import CLEAR
 from capacitas.choquet.explanations import one_option, shares_of_gap
 from capacitas.choquet.metrics import TIE
 from capacitas.choquet.model import ChoquetModel
@@ -46,10 +47,8 @@ def gap_table(model: ChoquetModel, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataF
     return table.sort_values("share", ascending=False, kind="stable")
 
 
-def gap_finding(
-    model: ChoquetModel, options: dict[str, pd.DataFrame], intervals: pd.DataFrame | None = None
-) -> str:
-    """Which of two named options is ahead, and why. ``intervals`` are the interactions'."""
+def gap_finding(model: ChoquetModel, options: dict[str, pd.DataFrame]) -> str:
+    """Which of two named options is ahead, and why."""
     capacity = model.capacity
     utilities = {name: one_option(model, row)[1] for name, row in options.items()}
     winner, loser = sorted(options, key=lambda name: -float(capacity.integral(utilities[name])))
@@ -65,13 +64,13 @@ def gap_finding(
     if table["share"].iloc[-1] >= -TIE:
         return f"{found}; nothing that counts speaks for {quoted(loser)}."
     deciding = _deciding_interaction(
-        capacity, utilities[winner], utilities[loser], winner, intervals
+        capacity, utilities[winner], utilities[loser], winner, model.pair_table()
     )
     return f"{found}, although it is behind on {cited(-1)}.{deciding}"
 
 
 def _deciding_interaction(
-    capacity: Capacity, ahead: Floats, behind: Floats, winner: str, intervals: pd.DataFrame | None
+    capacity: Capacity, ahead: Floats, behind: Floats, winner: str, pairs: pd.DataFrame | None
 ) -> str:
     """The integral is the Shapley-weighted mean, less ½ I_ij |x_i − x_j|, plus higher terms."""
     by_importance = float(capacity.shapley().to_numpy() @ (ahead - behind))
@@ -93,10 +92,10 @@ def _deciding_interaction(
         why = f"you need both {first} and {second}, and {quoted(winner)} is the more even on them"
     else:
         why = f"either {first} or {second} will do, and {quoted(winner)} stands out more on one"
-    is_unsure = (
-        intervals is not None and not intervals["sure"][capacity.criteria[i], capacity.criteria[j]]
-    )
-    return f"{opening}an interaction decides: {why}.{' Its sign is not sure, though.' * is_unsure}"
+    doubt, pair = "", (capacity.criteria[i], capacity.criteria[j])
+    if pairs is not None and pairs.set_index(["first", "second"])["verdict"][pair] != CLEAR:
+        doubt = " The data does not show it clearly, though."
+    return f"{opening}an interaction decides: {why}.{doubt}"
 
 
 def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
@@ -170,7 +169,8 @@ def entanglement_warnings(model: ChoquetModel, rows: pd.DataFrame) -> list[str]:
         f"The interaction of {listed(nested, quote=False, most=4)} cannot be identified, as one of "
         "the two is nearly always the weaker. Quantile scaling may help.",
     ]
-    return [message for message, pairs in zip(messages, (twins, nested), strict=True) if pairs]
+    found = zip(messages, (twins, nested), strict=True)
+    return [Finding(message, "entangled") for message, pairs in found if pairs]
 
 
 def _texts(row: pd.DataFrame) -> pd.Series:

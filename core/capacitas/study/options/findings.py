@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas._util.errors import Finding
+from capacitas._util.wording import counted, in_rows, listed, quoted, rounded_up
+from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.settings import SCALINGS
 from capacitas.choquet.solvers import DEFAULT_SOLVER
@@ -12,31 +14,60 @@ from capacitas.study.options import choices
 from capacitas.study.options.held_out import Evaluation
 from capacitas.study.options.reasons import difference_finding, importance_table
 from capacitas.study.options.tables import names_in
-from capacitas.study.significance import noise_margin, rounded_up
+from capacitas.study.pairs import pairs_of, verdicts_finding, verdicts_of
 
 _HELPS = "interactions help here"
 # Where chance can lift the C-index by more than this, finding nothing proves nothing.
 _SMALL_MARGIN = 0.1
+_SLIGHT_GAIN = 0.002
 # For a fit that was not measured: too few rows to show anything, and about what that margin takes.
 _FEW_ROWS, _ENOUGH_ROWS = 12, 60
 
 
 def main_findings(
     model: ChoquetModel, evaluation: Evaluation | None, rows: pd.DataFrame | None = None
-) -> list[str]:
-    """What matters, how accurate the model is, and any interactions that can be trusted."""
+) -> list[Finding]:
+    """What matters, how accurate the model is, and which pairs interact."""
     difference = None if rows is None else difference_finding(model, importance_table(model, rows))
-    found = [importance_finding(model.capacity, difference), difference]
-    found.append(chance_caveat(model, evaluation))
+    found = {
+        "importance": importance_finding(model.capacity, difference, verdicts_of(model)),
+        "importance_on_rows": difference,
+        "may_be_noise": chance_caveat(model, evaluation),
+    }
     if evaluation:
-        found += [
-            accuracy_finding(evaluation),
-            knowledge_finding(evaluation),
-            rival_finding(model, evaluation),
-        ]
-    if model.capacity.k > 1 and not (evaluation and interaction_caveat(evaluation)):
-        found.append(interaction_finding(model.capacity))
-    return list(filter(None, found))
+        found |= {"accuracy": accuracy_finding(evaluation), **costs(model, evaluation)}
+    if len(model.inputs) > 1:
+        found["interactions"] = pairs_finding(model, evaluation)
+    return [Finding(text, code) for code, text in found.items() if text]
+
+
+def costs(model: ChoquetModel, evaluation: Evaluation) -> dict[str, str]:
+    """By code: what the knowledge, the method and any disputed columns do to accuracy."""
+    found = {
+        "knowledge_cost": knowledge_finding(evaluation),
+        "method_cost": rival_finding(model, evaluation),
+        "with_and_without": disputed_finding(evaluation),
+    }
+    return {code: text for code, text in found.items() if text}
+
+
+def effect_findings(model: ChoquetModel) -> list[Finding]:
+    """The verdicts on the criteria whose effects are not clear."""
+    target = "choice" if model.choice else "grade" if model.grades else "judgement"
+    return model.certainty.findings(model.inputs, target) if model.certainty else []
+
+
+def pairs_finding(
+    model: ChoquetModel, evaluation: Evaluation | None, refits: Bootstrap | None = None
+) -> str:
+    """The strongest clear pairs, and the count of each verdict."""
+    pairs = pairs_of(model, refits)
+    text = interaction_finding(model.capacity, pairs)
+    if pairs is not None:
+        cases = "rows" if model.grades or model.choice else "statements"
+        return f"{text} {verdicts_finding(pairs, cases)}".strip()
+    is_doubtful = model.capacity.k > 1 and evaluation and _verdict(evaluation) != _HELPS
+    return f"{text} That may be noise." if is_doubtful else text
 
 
 def headlines(
@@ -44,11 +75,12 @@ def headlines(
 ) -> tuple[str, str, str | None]:
     """What matters, what goes together, and if it was measured, how good the model is."""
     difference = difference_finding(model, importance_table(model, rows))
-    pairs = interaction_finding(model.capacity)
-    if model.capacity.k > 1 and evaluation and interaction_caveat(evaluation):
-        pairs += " That may be noise."
-    accuracy = accuracy_finding(evaluation) if evaluation else None
-    return importance_finding(model.capacity, difference), pairs, accuracy
+    importance = importance_finding(model.capacity, difference, verdicts_of(model))
+    return (
+        importance,
+        pairs_finding(model, evaluation),
+        accuracy_finding(evaluation) if evaluation else None,
+    )
 
 
 def accuracy_finding(evaluation: Evaluation) -> str:
@@ -56,9 +88,8 @@ def accuracy_finding(evaluation: Evaluation) -> str:
     if evaluation.logit is not None:
         doubt = "" if beats_chance(evaluation) else " The model is not shown to beat chance."
         return choices.accuracy_finding(evaluation) + doubt
-    unseen = evaluation.cases
     model, baseline = evaluation.model.c_indices, evaluation.weighted_mean.c_indices
-    opening = f"On {unseen} it has not seen, the model orders {model.mean():.1%} of pairs rightly"
+    opening = f"On {evaluation.question}, the model orders {model.mean():.1%} of pairs rightly"
     if not beats_chance(evaluation):
         return f"{opening}. {_no_proof(evaluation)}"
     if model.mean() < 0.6:
@@ -127,13 +158,22 @@ def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
     losses = automatic - classic
     points = abs(round(100 * automatic.mean(), 1) - round(100 * classic.mean(), 1))
     effect = "loses" if losses.mean() > 0 else "gains"
-    if points < 0.05 or abs(losses.mean()) <= noise_margin(losses, 1 / len(losses)):
-        if points >= 1 and len(losses) > 3 and (losses * losses.mean() > 0).all():
-            return (
-                f"{opening}: the classic one {effect} in every fold, but too unevenly to be sure."
-            )
+    if points < 0.05 or abs(losses.mean()) <= evaluation.model.lead_over(evaluation.rival)[1]:
         return f"{opening}: the difference is within noise."
     return f"{opening}: the classic one {effect} {points:.1f} points."
+
+
+def disputed_finding(evaluation: Evaluation) -> str | None:
+    """The accuracy with and without any columns that seem made from the grade."""
+    if evaluation.otherwise is None:
+        return None
+    figures = [own.c_indices.mean() for own in (evaluation.model, evaluation.otherwise)]
+    used, unused = figures if evaluation.uses_disputed else figures[::-1]
+    return (
+        f"With {listed(evaluation.disputed)}, likely made from the grade, {used:.1%} of held-out "
+        f"pairs are right, and without, {unused:.1%}. This model is the one "
+        f"{'with' if evaluation.uses_disputed else 'without'}."
+    )
 
 
 def knowledge_finding(evaluation: Evaluation) -> str | None:
@@ -142,25 +182,18 @@ def knowledge_finding(evaluation: Evaluation) -> str | None:
         return None
     own, free = evaluation.model.c_indices, evaluation.unconstrained.c_indices
     figures = f"{own.mean():.1%} of held-out pairs are right with it, and {free.mean():.1%} without"
-    gain = float((own - free).mean())
+    gain, margin = evaluation.model.lead_over(evaluation.unconstrained)
     effect = "helps" if gain > 0 else "costs accuracy"
     if abs(gain) < 0.005:
         effect = "costs next to nothing"
-    elif abs(gain) <= noise_margin(own - free, 1 / len(own)):
+    elif abs(gain) <= margin:
         effect += ", though within noise"
     return f"The knowledge {effect}: {figures}."
 
 
-def interaction_caveat(evaluation: Evaluation) -> str | None:
-    """A warning against reading much into interactions that did not pay on held-out rows."""
-    if evaluation.model is evaluation.additive or (verdict := _verdict(evaluation)) == _HELPS:
-        return None
-    return f"Read the interactions with care, as they may be noise. On held-out data, {verdict}."
-
-
 def _verdict(evaluation: Evaluation) -> str:
-    gains = evaluation.model.c_indices - evaluation.additive.c_indices
-    if gains.mean() > noise_margin(gains, 1 / len(gains)) and beats_chance(evaluation):
+    gain, margin = evaluation.model.lead_over(evaluation.additive)
+    if gain > max(margin, _SLIGHT_GAIN) and beats_chance(evaluation):
         return _HELPS
     if evaluation.chance_margin > _SMALL_MARGIN:
         cases = evaluation.cases
@@ -168,7 +201,7 @@ def _verdict(evaluation: Evaluation) -> str:
             f"{evaluation.size} {cases} are too few to tell whether interactions help, which takes "
             f"{_enough(evaluation):,} or more"
         )
-    if gains.mean() > 0.002:
+    if gain > _SLIGHT_GAIN:
         return "interactions may help, but the difference is within noise"
     return "interactions do not help here"
 
@@ -194,10 +227,21 @@ def convergence_finding(model: ChoquetModel) -> str:
     if not solver.iterates:
         return f"Solved exactly, by {solver.title}: {solver.optimum} is {training.objective:z.4g}."
     short = "" if training.gap <= tol else f", short of the tolerance of {tol:.2%}"
-    return (
+    certified = (
         f"After {counted(len(training.objectives), 'cutting plane')} the objective is certified "
         f"to be within {training.gap:.3%} of the best possible{short}."
     )
+    if training.is_automatic:
+        return (
+            f"{certified} That certifies the capacity, given the curves: the monotone one that stays "
+            "nearest to the weights found with them, and obeys any knowledge and statements. The "
+            "curves, those weights and the choice of pairs have no certificate."
+        )
+    if training.scaling == "learned":
+        return (
+            f"{certified} That certifies the capacity, given the curves, which have no certificate."
+        )
+    return f"{certified} That certifies the capacity, given the scales, k and C."
 
 
 def settings_summary(model: ChoquetModel) -> str:

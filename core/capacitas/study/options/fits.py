@@ -109,9 +109,9 @@ class Settlement:
                     given_up=partial(_broken_by_fit, description, params) if is_noise else None,
                 )
                 if analysis.set_aside and description.graded:
-                    warn(_WITH_GRADES)
+                    warn(_WITH_GRADES, "statements_set_aside")
                 elif analysis.set_aside and not is_noise and params.scaling not in FIXED_SCALINGS:
-                    warn(_ON_OTHER_SCALES)
+                    warn(_ON_OTHER_SCALES, "statements_set_aside")
                 _ = analysis.necessary, analysis.shapley
         except (InputError, SolverError) as fault:
             return cls(refusal=str(fault))
@@ -124,7 +124,7 @@ def _broken_by_fit(description: OptionDescription, params: Params) -> Bools:
     try:
         model = fit_model(params, description.dataset(params), silent)
     except InputError as fault:
-        warn(str(fault))
+        warn(str(fault), "no_model")
         return np.zeros(len(stated), dtype=bool)
     broken = are_broken(stated, leads := leads_under(model, options, stated))
     if broken.any():
@@ -132,6 +132,7 @@ def _broken_by_fit(description: OptionDescription, params: Params) -> Bools:
             "The analysis below sets aside what the fit breaks, which is "
             f"{broken_in_words(stated, leads, options.index)}."
             + f" {LISTED_IN_FULL}"
-            * int(broken.sum() > MOST_NAMED)
+            * int(broken.sum() > MOST_NAMED),
+            "statements_set_aside",
         )
     return broken

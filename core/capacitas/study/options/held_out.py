@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas._util.errors import InputError, collect_warnings, warn_again
-from capacitas._util.folds import FOLDS, Fold
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
+from capacitas._util.folds import FOLDS, Fold, later_folds
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
@@ -18,13 +18,12 @@ from capacitas.choquet.choice_link import chances_within
 from capacitas.choquet.copies import with_copies_together
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.metrics import concordance
 from capacitas.choquet.ordinal_link import MANY_GRADES, OrdinalLink, fit_link
 from capacitas.choquet.params import Params
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
-from capacitas.study.significance import chance_deviation
+from capacitas.study.significance import by_unit, chance_deviation, noise_margin, paired_margin
 
 #: Fewer statements that one option is better are not worth holding any out.
 LEAST_STATEMENTS = 10
@@ -65,6 +64,15 @@ class Accuracy:
     folds: tuple[FoldPrediction, ...] = ()
     #: For choice sets, a row each, by which the ``pair_curve`` then rejects. See `_set_results`.
     choices: pd.DataFrame | None = None
+    #: Each unit's error in the mean C-index. An analysis of an older format has none.
+    pieces: Floats | None = None
+
+    def lead_over(self, other: "Accuracy") -> tuple[float, float]:
+        """In the C-index, and the half-width of its 95 % interval by a paired test of the units."""
+        gains = self.c_indices - other.c_indices
+        if self.pieces is None or other.pieces is None:
+            return float(gains.mean()), noise_margin(gains, 1 / len(gains))
+        return float(gains.mean()), paired_margin(self.pieces - other.pieces)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +95,36 @@ class Evaluation:
     chance_margin: float = 0.0
     #: The baseline for choice sets, where no weighted mean is measured.
     logit: Accuracy | None = None
+    #: Whether the held-out rows were later ones, and what their units are called if they were new.
+    is_later: bool = False
+    units: str | None = None
+    #: Columns that seem made from the grade, and the model with them or without, whichever it is not.
+    disputed: tuple[str, ...] = ()
+    uses_disputed: bool = False
+    otherwise: Accuracy | None = None
+
+    @property
+    def question(self) -> str:
+        """What the figures are of: new suppliers, or later rows."""
+        if self.is_later:
+            return f"later {self.cases}" + (f" of new {self.units}" if self.units else "")
+        if self.units is None:
+            return f"{self.cases} it has not seen"
+        return f"sets of new {self.units}" if self.logit else f"new {self.units}"
+
+    def as_data(self) -> dict[str, Any]:
+        """The main figures, as JSON holds them."""
+        measured = {
+            "c_index": self.model,
+            "baseline_c_index": self.logit or self.weighted_mean,
+            "other_method_c_index": self.rival,
+            f"c_index_{'without' if self.uses_disputed else 'with'}_disputed": self.otherwise,
+        }
+        figures = {name: float(one.c_indices.mean()) for name, one in measured.items() if one}
+        if (sets := self.model.choices) is not None:
+            for name, column in (("hit_rate", "right"), ("log_loss", "loss")):
+                figures[name] = float(np.average(sets[column], weights=sets["weights"]))
+        return figures | {"question": self.question, "size": self.size}
 
     @property
     def cases(self) -> str:
@@ -96,7 +134,12 @@ class Evaluation:
 
 def held_out_folds(params: Params, data: Rows) -> list[Fold]:
     """Those of `evaluate`; none if there are too few rows."""
-    return with_copies_together(data).folds(seed_of(params.random_state), FOLDS)
+    data, seed = with_copies_together(data), seed_of(params.random_state)
+    if data.times is not None and len(data.graded):
+        times = data.times[data.graded]
+        if folds := later_folds(data.grades, times, FOLDS, seed, data.graded_groups):
+            return folds
+    return data.folds(seed, FOLDS)
 
 
 def evaluate(
@@ -104,10 +147,12 @@ def evaluate(
     data: Rows,
     progress: Progress = silent,
     rival: tuple[Params, Rows] | None = None,
+    otherwise: tuple[Params, Rows] | None = None,
 ) -> Evaluation:
     """Repeat the whole fit on each fold, so that no figure comes from rows that made a choice.
 
-    Where there are no grades, statements of "better" are held out.
+    Where there are no grades, statements of "better" are held out. A ``rival`` is the other kind
+    of model, and ``otherwise`` has or lacks the columns that seem made from the grade.
     """
     graded = len(data.graded) > 0
     if not graded and (~data.statements.tied).sum() < LEAST_STATEMENTS:
@@ -124,6 +169,10 @@ def evaluate(
     # Grades are predicted only for the curves that are shown, and with few enough to hit.
     unlinked = data.unlinked
     linked = data if data.choice or (graded and data.grades.max() < MANY_GRADES) else unlinked
+    bare = replace(with_copies_together(data), options=data.options.iloc[:, :0])
+    if bare.groups is None:
+        bare = replace(bare, groups=np.arange(len(bare.merit)))
+    tests = [bare.split(fold)[1] for fold in folds]
     is_straight = not params.learns_shapes and params.scaling in ("minmax", "none")
 
     def measure(
@@ -137,7 +186,7 @@ def evaluate(
         found: list[Any] = run_each(work, folds, n_jobs=params.n_jobs, progress=report)
         if data.sets is not None:
             return _summarise_sets(found)
-        return _summarise(found) if graded else _summarise_statements(found)
+        return _summarise(found, tests) if graded else _summarise_statements(found)
 
     split = 0.25 if params.knowledge else 0.5
     model = free = additive = measure(0, split, "Measuring held-out accuracy", params, linked)
@@ -163,12 +212,34 @@ def evaluate(
         )
     if rival is not None:
         kind = "automatic" if rival[0].learns_shapes else "classic"
-        other = measure(0.75, 1, f"Measuring the {kind} model", rival[0], rival[1].unlinked)
+        other = measure(0.75, 0.95, f"Measuring the {kind} model", rival[0], rival[1].unlinked)
     logit = None
     if data.sets is not None:
         parts = map(data.split, folds)
         logit = _summarise_sets([_set_results(b, logit_scores(a, b.options), 1) for a, b in parts])
-    return Evaluation(model, additive, mean, free, graded, other, *chance_of(data, folds), logit)
+    size, margin = chance_of(data, folds)
+    if data.units is not None and model.pieces is not None:  # A unit's rows do not err one by one.
+        margin = max(margin, _BEYOND_CHANCE * float(np.linalg.norm(model.pieces)))
+    found = Evaluation(model, additive, mean, free, graded, other, size, margin, logit)
+    found = replace(found, is_later=_are_later(data, folds), units=data.units)
+    if otherwise is None or len(otherwise[1].merit) != len(data.merit):
+        return found
+    own, others = data.options.columns, otherwise[1].options.columns
+    return replace(
+        found,
+        disputed=tuple(own.symmetric_difference(others, sort=False)),
+        uses_disputed=len(own) > len(others),
+        otherwise=measure(
+            0.95, 1, "Measuring it with other columns", otherwise[0], otherwise[1].unlinked
+        ),
+    )
+
+
+def _are_later(data: Rows, folds: list[Fold]) -> bool:
+    if data.times is None or not len(data.graded):
+        return False
+    times = data.times[data.graded]
+    return all(times[fold.train].max() < times[fold.test].min() for fold in folds)
 
 
 def chance_of(data: Rows, folds: list[Fold]) -> tuple[int, float]:
@@ -189,7 +260,8 @@ def chance_of(data: Rows, folds: list[Fold]) -> tuple[int, float]:
     else:
         deviations = [0.5 / len(fold.test) ** 0.5 for fold in folds]
     margin = _BEYOND_CHANCE * np.linalg.norm(deviations) / len(folds)
-    size = sum(len(fold.test) for fold in folds) if data.sets is None else data.sets.max() + 1
+    tested = np.concatenate([fold.test for fold in folds])
+    size = len(tested if data.sets is None else np.unique(data.sets[tested]))
     return int(size), float(margin)
 
 
@@ -207,14 +279,15 @@ def _choose_fold(
 
 def _set_results(unseen: Rows, scores: Floats, slope: float) -> tuple[float, pd.DataFrame]:
     """The C-index, and for each set: the favourite's chance, whether it was chosen, the log loss,
-    a blind guess's chance of a hit, and the weight. Ties on either side share.
+    a blind guess's chance of a hit, the weight, its share of the C-index, and who chose. Ties on
+    either side share.
     """
-    assert unseen.sets is not None
+    assert unseen.sets is not None and unseen.groups is not None
     sets, chances = unseen.sets, chances_within(slope * scores, unseen.sets)
     rows = pd.DataFrame({"score": scores, "merit": unseen.merit}).groupby(sets).transform("max")
     is_favourite, is_chosen = scores >= rows["score"] - 1e-9, unseen.merit == rows["merit"]
 
-    def mean(values: Floats | pd.Series, among: Any) -> Floats:
+    def mean(values: np.ndarray | pd.Series, among: Any) -> Floats:
         return np.asarray(np.bincount(sets, values * among) / np.bincount(sets, among))
 
     everyone = np.ones(len(sets))
@@ -225,6 +298,8 @@ def _set_results(unseen: Rows, scores: Floats, slope: float) -> tuple[float, pd.
             "loss": mean(-np.log(np.maximum(chances, 1e-12)), is_chosen),
             "guess": mean(is_chosen, everyone),
             "weights": mean(unseen.row_weights, everyone),
+            "credit": unseen.credit(scores),
+            "unit": mean(unseen.groups, everyone).round(),
         }
     )
 
@@ -232,7 +307,8 @@ def _set_results(unseen: Rows, scores: Floats, slope: float) -> tuple[float, pd.
 def _summarise_sets(folds: list[tuple[float, pd.DataFrame]]) -> Accuracy:
     sets = pd.concat([own.assign(fold=i) for i, (_, own) in enumerate(folds)], ignore_index=True)
     curve = rejection_curve(*sets[["confidence", "right", "weights"]].to_numpy().T)
-    return Accuracy(np.array([c_index for c_index, _ in folds]), None, curve, choices=sets)
+    pieces = by_unit(sets.pop("credit").to_numpy() / len(folds), sets["unit"].to_numpy(dtype=int))
+    return Accuracy(np.array([c for c, _ in folds]), None, curve, choices=sets, pieces=pieces)
 
 
 def _judge_fold(
@@ -248,7 +324,9 @@ def _judge_fold(
 def _summarise_statements(folds: list[tuple[Floats, Floats]]) -> Accuracy:
     gaps, right = zip(*folds, strict=True)
     curve = rejection_curve(np.abs(np.concatenate(gaps)), np.concatenate(right))
-    return Accuracy(np.array([own.mean() for own in right]), None, curve)
+    credit = np.concatenate([(own - 0.5) / len(own) / len(folds) for own in right])
+    pieces = by_unit(credit, np.arange(len(credit)))
+    return Accuracy(np.array([own.mean() for own in right]), None, curve, pieces=pieces)
 
 
 def _predict_fold(params: Params, data: Rows, fold: Fold, progress: Progress) -> FoldPrediction:
@@ -271,12 +349,22 @@ def _predict_fold(params: Params, data: Rows, fold: Fold, progress: Progress) ->
     return FoldPrediction(data.grades[fold.test], scores, unseen.row_weights, link, trouble)
 
 
-def _summarise(folds: list[FoldPrediction]) -> Accuracy:
-    warn_again(fold.trouble for fold in folds if fold.trouble)
-    weights = [None if (fold.weights == 1).all() else fold.weights for fold in folds]
-    pairs = [(fold.grades, fold.scores) for fold in folds]
-    c_indices = [concordance(*own, weights=w) for own, w in zip(pairs, weights, strict=True)]
-    accuracy = Accuracy(np.array(c_indices), None, pair_rejection_curve(pairs, weights))
+def _summarise(folds: list[FoldPrediction], tests: list[Rows]) -> Accuracy:
+    """``tests`` are the folds' rows, each with a group. Pairs are formed within any periods."""
+    warn_again(Finding(fold.trouble, "fold_failed") for fold in folds if fold.trouble)
+    credits = [test.credit(fold.scores) for fold, test in zip(folds, tests, strict=True)]
+    c_indices = [test.concordance(fold.scores) for fold, test in zip(folds, tests, strict=True)]
+    units = np.concatenate([np.asarray(test.groups) for test in tests])
+    pairs, weights = [], list[Floats | None]()
+    for fold, test in zip(folds, tests, strict=True):
+        periods = np.zeros(len(fold.scores)) if test.periods is None else test.periods
+        for own in (periods == period for period in np.unique(periods)):
+            pairs.append((fold.grades[own], fold.scores[own]))
+            weights.append(None if test.weights is None else fold.weights[own])
+    pieces = by_unit(np.concatenate(credits) / len(folds), units)
+    accuracy = Accuracy(
+        np.array(c_indices), None, pair_rejection_curve(pairs, weights), pieces=pieces
+    )
     if folds[0].link == _NO_LINK:
         return accuracy
     curve = rejection_curve(

@@ -9,6 +9,8 @@ import pandas as pd
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import read_weights, with_blanks_unchosen
+from capacitas.roles.time import as_times
+from capacitas.roles.units import unit_numbers
 from capacitas.study.options.columns import CRITERIA, Column, set_columns
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_levels, filled_down
@@ -26,6 +28,7 @@ class Problem:
     grades: pd.Series | None
     weights: pd.Series | None
     sets: pd.DataFrame | None = None
+    times: pd.Series | None = None
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -79,6 +82,14 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
     people = table.as_typed(groups[0].name) if graded and groups else None
     if people is not None and sets is not None:
         people = filled_down(people)
+    elif people is not None:
+        names = names or groups
+    elif marks := [column.name for column in columns if column.marks_unit]:
+        people = pd.Series(
+            unit_numbers(frame[marks]),
+            frame.index,
+        )
+    time = next((frame[column.name] for column in columns if column.role == "time"), None)
     return Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
@@ -88,6 +99,7 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         _typed(grades[0], frame) if grades else None,
         frame[weights[0].name] if weights else None,
         sets,
+        None if time is None else pd.Series(as_times(time), frame.index, name=time.name),
     )
 
 

@@ -11,6 +11,7 @@ from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.explanations import one_option
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import background_of, importance, reasons
+from capacitas.choquet.scales import Scale
 from capacitas.study.options.choices import sets_in
 from capacitas.values.names import as_text
 
@@ -20,11 +21,13 @@ _MOST_ROWS = 20_000
 SHAPLEY, ON_ROWS = "Shapley value", "on these rows"
 
 
-def _value(cell: object) -> str:
+def _value(cell: object, scale: Scale) -> str:
     if cell is None or cell is pd.NA or cell != cell:
         return "(missing)"
     if isinstance(cell, bool | np.bool_) or not isinstance(cell, int | float | np.number):
         return as_text(cell)
+    if scale.are_codes(np.array(cell)):
+        return f"(code {plain(float(cell))})"
     return plain(float(cell), grouped=not 1_800 < cell < 2_200)  # A year has no comma.
 
 
@@ -50,7 +53,9 @@ def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.Da
     ):
         row, place = np.nonzero((order == i) & (np.abs(found[:, [i]]) >= _SLIGHT))
         pairs = zip(cells[1].iloc[row].tolist(), found[row, i].tolist(), strict=True)
-        texts[row, place] = [f"{name} {_value(cell)} {_effect(reason)}" for cell, reason in pairs]
+        texts[row, place] = [
+            f"{name} {_value(cell, model.scales[i])} {_effect(reason)}" for cell, reason in pairs
+        ]
     return pd.DataFrame(texts, rows.index, [f"reason {i + 1}" for i in range(order.shape[1])])
 
 
@@ -59,7 +64,7 @@ def reason_table(
 ) -> pd.DataFrame:
     """By criterion: one option's ``value`` and its ``reason``, the largest first."""
     row, utilities = one_option(model, option)
-    values = [_value(cell) for cell in row.astype(object).iloc[0]]
+    values = list(map(_value, row.astype(object).iloc[0], model.scales))
     found = background_of(model).shapley(utilities[None])[0]
     if its_set is not None:
         with collect_warnings():

@@ -9,6 +9,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.errors import blame, collect_warnings
+from capacitas._util.wording import THIS_FORM
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import background_of, sub_scores
@@ -119,8 +120,8 @@ class Scored:
 
     def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
         """The option with other values, ranked among the rest, unless it then has no score."""
-        changed = self.of(self.model, pd.DataFrame([values], pd.Index(["this form"])), None)
-        warnings = [warning.replace("row this form", "this form") for warning in changed.warnings]
+        changed = self.of(self.model, pd.DataFrame([values], pd.Index([THIS_FORM])), None)
+        warnings = changed.warnings
         if not len(changed.order):
             return None, warnings
         new, others = changed.option(0), self.results["score"].drop(option.row.index)

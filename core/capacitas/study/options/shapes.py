@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import collect_warnings
+from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, quoted
+from capacitas.choquet.certainty import CANNOT_TELL, SMALL
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.scales import Scale
+from capacitas.roles.names import direction_by_name
+from capacitas.roles.time import periods_of
 from capacitas.study.options.problem import Problem
-from capacitas.tables.roles import direction_by_name
+from capacitas.study.pairs import verdicts_of
 from capacitas.values.known_scales import known_steps
 from capacitas.values.suggestions import rank_correlation
 
@@ -19,22 +22,20 @@ _NO_WEIGHT = 1e-9
 _MOST_ROWS = 20_000
 # In standard errors.
 _CLEAR = 2.5
-# A curve through quantiles has fewer knots than this, so one with more has a knot for each value.
-_MANY_KNOTS = 30
 # Values whose utilities span less than this hardly count beside a gap.
 _SLIGHT = 0.15
 _MORE, _LESS, _PEAK, _GAPS = (
     "More is better",
     "Less is better",
     "A sweet spot",
-    "Whether it is missing",
+    "Whether it has a value",
 )
 
 
 @dataclass(frozen=True, eq=False)
 class ShapeView:
     """``points`` has a ``value``, its ``utility``, a band from ``low`` to ``high``, and for a level
-    its ``rows``. ``gap`` is one more such row, for "missing". ``values`` are the data's.
+    its ``rows``. ``gap`` has more such rows, for any codes and for "missing". ``values`` are the data's.
     """
 
     scale: Scale
@@ -65,7 +66,7 @@ class ShapeView:
             for end in (utilities.min(), utilities.max())
         )
         if kind == _GAPS:
-            found = "What counts is mostly whether it is missing."
+            found = f"What counts is mostly whether it is {'a code' if self.scale.codes else 'missing'}."
         elif self.scale.levels:
             found = "Best: {}. Worst: {}.".format(
                 *(listed(e, quote=False, most=3) for e in (best, worst))
@@ -79,16 +80,13 @@ class ShapeView:
             )
         elif kind == _PEAK:
             found = f"{kind}: best near {best[len(best) // 2]}."
-        elif len(points) > _MANY_KNOTS:
-            found = "Rows with the same value are graded alike, so the number acts as a label."
         else:
             found = f"{kind}: best near {best[0]}, and worst near {worst[0]}."
-        if len(self.gap):
-            gap = self.gap["utility"].iloc[0]
+        for value, gap in zip(self.gap["value"], self.gap["utility"], strict=True):
             how = (
                 "is worse than any value" if gap < utilities.min() else f"has the utility {gap:.2f}"
             )
-            found += f" A gap {'is better than any value' if gap > utilities.max() else how}."
+            found += f" {'A gap' if value == 'missing' else value.capitalize()} {'is better than any value' if gap > utilities.max() else how}."
         return found
 
 
@@ -128,9 +126,10 @@ def shape_views(model: ChoquetModel, options: pd.DataFrame | None) -> list[Shape
 def shape_view(scale: Scale, importance: float, cells: pd.Series | None) -> ShapeView:
     """One scale, beside the cells that it was learned from if they are at hand."""
     values = np.zeros(0) if cells is None else scale.positions(cells)
-    gaps = 0 if cells is None else int(cells.isna().sum())
-    table, known = _points(scale), values[~np.isnan(values)]
-    count = len(table) - scale.knows_gaps
+    gaps = [int((values == code.value).sum()) for code in scale.codes]
+    gaps += [0 if cells is None else int(cells.isna().sum())] if scale.knows_gaps else []
+    table, known = _points(scale), values[~np.isnan(values) & ~scale.are_codes(values)]
+    count = len(table) - len(gaps)
     points, gap = table.iloc[:count], table.iloc[count:].assign(rows=gaps)
     if scale.levels:
         points = points.assign(rows=np.bincount(known.astype(int), minlength=count))
@@ -140,31 +139,41 @@ def shape_view(scale: Scale, importance: float, cells: pd.Series | None) -> Shap
 
 
 def scales_table(model: ChoquetModel) -> pd.DataFrame:
-    """A row for each level or corner of each criterion, and for a learned gap; with any bands."""
+    """A row for each level or corner of each criterion, and for codes and a learned gap; with any bands."""
     tables = [_points(scale).assign(criterion=scale.name) for scale in model.scales if scale.varies]
     table = pd.concat(tables, ignore_index=True)[["criterion", "value", "utility", "low", "high"]]
     return table.dropna(axis="columns", how="all")
 
 
 def _points(scale: Scale) -> pd.DataFrame:
-    points = scale.points() + [("missing", scale.fill or 0.0)] * scale.knows_gaps
+    others = scale.off_the_curve()
+    points = scale.points() + [(text, utility) for text, utility, _ in others]
     table = pd.DataFrame(points, columns=["value", "utility"]).astype({"value": object})
     errors, count = np.full(len(table), np.nan), len(scale.knots)
     if scale.errors is not None:
         at = np.arange(len(scale.levels)) if scale.levels else np.array(scale.knots)
-        errors = np.append(np.interp(at, scale.knots, scale.errors[:count]), scale.errors[count:])
+        errors = np.append(
+            np.interp(at, scale.knots, scale.errors[:count]),
+            np.array([e for *_, e in others], dtype=float),
+        )
     return table.assign(low=table["utility"] - 2 * errors, high=table["utility"] + 2 * errors)
+
+
+def _not_shown(model: ChoquetModel) -> list[str]:
+    """The criteria whose direction may be chance's."""
+    return [name for name, verdict in verdicts_of(model).items() if verdict in (SMALL, CANNOT_TELL)]
 
 
 def shapes_in_brief(model: ChoquetModel) -> list[str]:
     """What the learned directions came to, in a line."""
     if not model.params.learns_shapes:
         return []
-    idle, kinds = without_effect(model), dict[str, list[str]]()
+    idle, kinds = [*without_effect(model), *_not_shown(model)], dict[str, list[str]]()
     for scale in model.scales:
-        kind = "No effect" if scale.name in idle else _kind(scale)
-        kinds.setdefault(kind, []).append(scale.name)
-    return [" ".join(f"{kind}: {listed(names, most=30)}." for kind, names in kinds.items())]
+        if scale.name not in idle:
+            kinds.setdefault(_kind(scale), []).append(scale.name)
+    text = " ".join(f"{kind}: {listed(names, most=30)}." for kind, names in kinds.items())
+    return [Finding(text, "shapes")] if text else []
 
 
 def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
@@ -175,13 +184,18 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
     with collect_warnings():
         utilities = model.utilities(problem.options.iloc[::step])
     merit, shapley = model.grades.merit(problem.grades.iloc[::step]), model.capacity.shapley()
-    found = []
+    times, found, unsure = problem.times, list[str](), _not_shown(model)
+    periods = None if times is None else periods_of(times.iloc[::step].to_numpy())
+    # A user who says that the lowest grade is best may well have marks that run the same way.
+    heeds_names = problem.grade is not None and (
+        problem.grade.direction_suggested or problem.grade.direction == "benefit"
+    )
     for column, scale in zip(problem.criteria, model.scales, strict=True):
         if not (column.direction_suggested and scale.varies) or shapley[scale.name] < 0.005:
             continue
         name, own = quoted(scale.name), utilities[scale.name]
         way = "more" if scale.direction == "benefit" else "less"
-        trend = rank_correlation(own.to_numpy(), merit) * np.sqrt(len(merit))
+        trend = rank_correlation(own.to_numpy(), merit, periods) * np.sqrt(len(merit))
         if trend < -_CLEAR:
             pulls = (utilities * shapley).apply(own.cov).drop(scale.name)
             claim = (
@@ -194,13 +208,17 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
                 if (pulls < 0).any()
                 else " The"
             )
-            found.append(f"On its own, {claim}.{why} model compares rows that are otherwise equal.")
-        elif trend > _CLEAR and _is_against_name(scale):
-            found.append(
+            text = f"On its own, {claim}.{why} model compares rows that are otherwise equal."
+            found.append(Finding(text, "against_own_trend", [scale.name]))
+        elif (
+            trend > _CLEAR and heeds_names and _is_against_name(scale) and scale.name not in unsure
+        ):
+            text = (
                 f"The model finds {way} {name} better, against what its name suggests. It may "
-                "stand in for something that the table lacks, or the grade may be upside down. If "
-                "you know better, set its direction."
+                "stand in for something that the table lacks. If you know better, set its "
+                "direction, or which end of the grade is best."
             )
+            found.append(Finding(text, "against_name", [scale.name]))
     return found
 
 

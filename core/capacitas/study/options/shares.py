@@ -8,9 +8,9 @@ import pandas as pd
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.choquet.model import ChoquetModel
+from capacitas.roles.names import words_of
 from capacitas.study.options.explanations import fields_of
 from capacitas.study.options.scored import Option, Scored
-from capacitas.tables.roles import words_of
 
 _MONEY = {"price", "cost", "fee", "rent", "fare", "salary", "wage", "bid"}
 _POINTS, _MOST_LEVELS = 2_001, 6

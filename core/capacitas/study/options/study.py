@@ -24,12 +24,13 @@ from capacitas.choquet.refits import resample
 from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
 from capacitas.choquet.sizes import check_size
 from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
+from capacitas.study.cure import Cure
 from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.choices import with_set_columns
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
-from capacitas.study.options.cures import Cure
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.findings import main_findings, settings_summary
@@ -41,7 +42,6 @@ from capacitas.study.options.shapes import shapes_in_brief, surprises
 from capacitas.study.options.tables import details, with_columns
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
-from capacitas.tables.roles import is_called_grade
 from capacitas.values.corrections import Correction
 from capacitas.values.judgements import Judgement
 
@@ -134,11 +134,12 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return saved
 
     def cure(self, column: str, cure: Cure) -> None:
-        """Do what an audit's finding offers."""
-        with self.undoable(f"the change to {quoted(column)}"):
+        with self.undoable(f"the change to {quoted(column) if column else 'the rows'}"):
             if cure.needs_shapes:
                 self.set_automatic(True)
-            if cure.correction is not None:
+            if cure.independent is not None:
+                self.describe(self.described.edited(independent=cure.independent))
+            elif cure.correction is not None:
                 self.describe(self.described.corrected(cure.correction))
             else:
                 self.describe(self.described.with_column(column, **cure.changes))
@@ -231,9 +232,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     @property
     def effective(self) -> Params:
         """Classic where shapes cannot be learned. A solver that stays near a capacity gets one."""
-        settings = self.settings
-        if settings.is_automatic and not self.is_automatic:
-            settings = settings.monotone()
+        settings = self.settings.for_data(graded=self.graded)
         return settings.changed(
             reference=self.given if settings.bears_on_fit("reference") else None
         )
@@ -373,13 +372,18 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def findings(self, fit: OptionFit) -> list[str]:
         rows = fit.description.problem.rows if fit.description else None
-        return main_findings(fit.model, fit.evaluation, rows) + shapes_in_brief(fit.model)
+        return [*main_findings(fit.model, fit.evaluation, rows), *shapes_in_brief(fit.model)]
+
+    def figures(self, fit: OptionFit) -> dict[str, Any]:
+        rows, choice = fit.model.training.rows, fit.model.choice
+        held_out = {} if fit.evaluation is None else fit.evaluation.as_data()
+        return {"rows": rows, "sets": choice and choice.sets, "held_out": held_out}
 
     def cautions(self, fit: OptionFit) -> list[str]:
         if (described := fit.description) is None:
             return []
         return [
-            *described.audit(fit.model.params),
+            *described.findings(fit.model.params),
             *surprises(fit.model, described.problem),
             *entanglement_warnings(fit.model, described.problem.options),
         ]
@@ -414,9 +418,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         # Data sets are compared under one scaling.
         scaling = self.settings.scaling if self.comparisons else "shapes"
         self.description, self.offers_automatic = None, True
-        self.settings = Params(
-            scaling=scaling, missing="learned" if scaling == "shapes" else "drop"
-        )
+        self.settings = Params(scaling=scaling)
         self.describe(OptionDescription(table, graded=graded))
 
     def _fitter(self, n_jobs: int | None) -> Callable[[Progress], OptionFit]:
@@ -427,7 +429,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             params = description.params(settings.changed(n_jobs=n_jobs))
             with collect_warnings() as warnings:
                 if given is None:
-                    model = fit_model(params, description.dataset(params), progress)
+                    model = fit_model(params, description.dataset(params), progress, is_final=True)
                 else:
                     model = apply_capacity(params, given, description.problem.options)
                 warn_of_broken(model, description)
@@ -454,7 +456,12 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             with suppress(InputError), collect_warnings():
                 other.check_size()
                 rival = other.described.unguessed(other.described.params(other.effective))
-        return replace(fit, evaluation=evaluate(*described.unguessed(params), progress, rival))
+        otherwise = None
+        with suppress(InputError), collect_warnings():
+            if changed := described.otherwise():
+                otherwise = changed.unguessed(changed.params(params))
+        found = evaluate(*described.unguessed(params), progress, rival, otherwise)
+        return replace(fit, evaluation=found)
 
 
 def _grades_of(model: ChoquetModel) -> object:

@@ -44,7 +44,7 @@ def details(
     """Each grade's probability, and so many reasons, for each row."""
     parts = [pd.DataFrame(index=rows.index)]
     if reasons and model.spreads is None:
-        warn(NO_TYPICAL_OPTION)
+        warn(NO_TYPICAL_OPTION, "no_typical_option")
     with collect_warnings():  # Scoring tells of gaps and clipped values.
         if probabilities and model.choice is None:  # A choice's chance is always given.
             if model.link is None or not has_probabilities(model):

@@ -10,6 +10,10 @@ from capacitas.study.options.scored import Option
 
 #: The share of refits that must agree for a call to be made: one side of a 95 % interval.
 _AGREEING = 0.975
+ABOUT_RANGES = (
+    "The rank range and the chance of the top come from the same rankings: those of refits on "
+    "resamples, spread to allow for the error that they share. A range holds 95% of them."
+)
 
 
 def call_finding(refits: Bootstrap, a: Option, b: Option) -> tuple[str, bool]:

@@ -2,25 +2,29 @@
 
 import pandas as pd
 
+from capacitas._util.errors import Finding
 from capacitas._util.wording import counted
 from capacitas.study.options.audit import columns, rows
 from capacitas.study.options.audit.audited import ENOUGH_ROWS, Audited
-from capacitas.study.options.cures import Finding
 from capacitas.study.options.problem import Problem
 
 _ALWAYS = columns.useless_columns, columns.copies, columns.grade_in_disguise, columns.directions
 _OF_SETS = rows.sets, *_ALWAYS, columns.outliers, columns.typos
 _OF_GRADES = (
-    *(*_ALWAYS, columns.not_monotone, columns.outliers, columns.typos),
+    *(*_ALWAYS, columns.not_monotone, columns.outliers, columns.codes_among_grades, columns.typos),
     *(rows.repeated_rows, rows.tiny_classes, rows.dominance),
 )
 
 
-def audit(problem: Problem, classes: pd.Series | None = None) -> list[Finding]:
-    """The findings. ``classes`` are the grades after any cutting into classes."""
+def audit(problem: Problem, frame: pd.DataFrame, classes: pd.Series | None = None) -> list[Finding]:
+    """The findings. ``frame`` is the whole table, and ``classes`` are the grades after any cutting into classes."""
     assert problem.grade is not None and problem.grades is not None
     view = Audited(
-        problem, problem.grade, problem.grades, problem.grades if classes is None else classes
+        problem,
+        frame,
+        problem.grade,
+        problem.grades,
+        problem.grades if classes is None else classes,
     )
     checks = _OF_GRADES if problem.sets is None else _OF_SETS
     return [finding for check in checks for finding in check(view)]

@@ -8,9 +8,9 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import in_rows, listed
-from capacitas.choquet.metrics import concordance
-from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.sets import Sets
+from capacitas.roles.guess import giveaways
+from capacitas.roles.time import periods_of
 from capacitas.study.options.columns import Column
 from capacitas.study.options.problem import Problem
 from capacitas.values.names import as_text
@@ -24,9 +24,10 @@ ENOUGH_ROWS = 30
 
 @dataclass(frozen=True, eq=False)
 class Audited:
-    """``classes`` are the grades after any cutting."""
+    """``frame`` is the whole table, and ``classes`` are the grades after any cutting."""
 
     problem: Problem
+    frame: pd.DataFrame
     grade: Column
     grades: pd.Series
     classes: pd.Series
@@ -65,12 +66,14 @@ class Audited:
     @cached_property
     def giveaways(self) -> list[str]:
         """The criteria that are the grade in another form."""
-        return [column.name for column, *sample in self.samples if _gives_away(*sample)]
+        return giveaways(self.problem.options, self.merit.to_numpy())
 
     def trend(self, name: str) -> float:
-        """A criterion's rank correlation with the grade, within any sets."""
+        """A criterion's rank correlation with the grade, within any sets or periods."""
         rows = self.sample(_MOST_ROWS) if self.sets is None else self.merit.index
         sets = None if self.sets is None else self.sets.numbers
+        if sets is None and (times := self.problem.times) is not None:
+            sets = periods_of(times[rows].to_numpy())
         values = self.values[name][rows].replace([np.inf, -np.inf], np.nan)
         return rank_correlation(values.to_numpy(), self.merit[rows].to_numpy(), sets)
 
@@ -85,13 +88,3 @@ class Audited:
             return in_rows(rows)
         called = names[rows].astype(object).fillna("no name").map(as_text)
         return f"{in_rows(rows)} ({listed(called, quote=False, most=5)})"
-
-
-def _gives_away(values: Floats, merit: Floats) -> bool:
-    """Whether the values are the grades recoded, or on enough rows order them without fault."""
-    kinds = len(np.unique(values))
-    if kinds == len(np.unique(merit)) == len(np.unique(values + 1j * merit)) <= len(values) / 3:
-        return True
-    return len(values) >= ENOUGH_ROWS and (
-        abs(concordance(dense_grades(merit), values) - 0.5) > 0.498
-    )

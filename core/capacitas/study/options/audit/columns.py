@@ -1,46 +1,39 @@
 """Checks of single columns. Each yields its findings."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from capacitas._util.errors import Finding
 from capacitas._util.wording import listed, quoted
+from capacitas.roles.codes import special_codes
+from capacitas.roles.columns import is_identifier
+from capacitas.roles.guess import giveaway_finding
+from capacitas.roles.names import direction_by_name
 from capacitas.study.options import cures
 from capacitas.study.options.audit.audited import ENOUGH_ROWS, Audited
-from capacitas.study.options.cures import Finding
 from capacitas.study.outliers import outliers_in
-from capacitas.tables.roles import direction_by_name, holds_codes, is_identifier, words_of
 from capacitas.values.names import as_text
 
 # Standard errors: many columns are tested, so a pattern must stand out clearly.
 _CLEAR = 3.0
-_BEST_FIRST = r"\b(rank|ranking|place|position|tier)$|\b1 (is )?best"
 
 
 def useless_columns(view: Audited) -> Iterator[Finding]:
-    learned: dict[object, bool] = {c.name: c.shape is not None for c in view.problem.criteria}
-    for name in view.values.columns:
-        values = view.values[name]
+    for column in view.problem.criteria:
+        name, values = column.name, view.values[column.name]
         if (infinite := np.isinf(values)).any():
-            yield Finding(
-                f"{quoted(name)} is infinite in {view.called(values.index[infinite])}. Correct "
-                "that to fit.",
-                name,
-                cures.IGNORE,
-            )
-        elif values.min() == values.max() and not (learned[name] and values.hasnans):
-            yield Finding(
-                f"{quoted(name)} is constant, and can tell nothing. Ignore it.", name, cures.IGNORE
-            )
-        elif is_identifier(view.problem.options[str(name)]):
+            rows = view.called(values.index[infinite])
+            text = f"{quoted(name)} is infinite in {rows}. Correct that to fit."
+            yield Finding(text, "infinite", [name], cures.IGNORE)
+        elif values.min() == values.max() and not (column.shape and values.hasnans):
+            text = f"{quoted(name)} is constant, and can tell nothing. Ignore it."
+            yield Finding(text, "constant", [name], cures.IGNORE)
+        elif is_identifier(view.problem.options[name]):
             text = f"{quoted(name)} looks like an identifier, not a criterion. Ignore it."
-            yield Finding(text, name, cures.IGNORE)
-        elif holds_codes(view.problem.options[str(name)]):
-            text = f"If the numbers in {quoted(name)} are only codes, mark it as a category."
-            yield Finding(text, name, cures.AS_CATEGORY)
+            yield Finding(text, "identifier", [name], cures.IGNORE)
 
 
 def copies(view: Audited) -> Iterator[Finding]:
@@ -59,19 +52,15 @@ def copies(view: Audited) -> Iterator[Finding]:
         yield Finding(
             f"{quoted(names[later])} {verb} {quoted(names[first])}, so the "
             "two would split their importance at random. Ignore one.",
-            names[later],
+            "duplicate_column",
+            [names[later], names[first]],
             cures.IGNORE,
         )
 
 
 def grade_in_disguise(view: Audited) -> Iterator[Finding]:
-    for name in view.giveaways:
-        yield Finding(
-            f"{quoted(name)} gives the grade away: it sorts the grades by itself. If it was worked "
-            "out from the grade, or the grade from it, ignore it.",
-            name,
-            cures.IGNORE,
-        )
+    for found in map(giveaway_finding, view.giveaways):
+        yield Finding(found, found.code, found.columns, cures.IGNORE)
 
 
 def _upside_down(view: Audited) -> Finding | None:
@@ -87,22 +76,18 @@ def _upside_down(view: Audited) -> Finding | None:
     against = [name for name, vote in counted_votes.items() if vote < 0]
     weights = np.array(list(counted_votes.values()))
     grade, worst = view.grade, as_text(view.grades.iloc[int(view.merit.argmin())])
-    if len(against) > 1 and -weights[weights < 0].sum() >= 0.8 * np.abs(weights).sum():
-        why = f"the directions of {listed(against, most=4)} come out backwards"
-    elif (
-        grade.direction == "benefit"
-        and re.search(_BEST_FIRST, words_of(grade.name))
-        and re.search(r"\d", worst)
-    ):
-        why = f"the name {quoted(grade.name)} suggests that {worst} is best"
-    else:
+    if len(against) < 2 or -weights[weights < 0].sum() < 0.8 * np.abs(weights).sum():
         return None
-    text = f"{worst} may be the best grade, not the worst: {why}. If so, reverse the grade."
-    return Finding(text, grade.name, cures.reversal(grade, f"{worst} is the best grade"))
+    text = (
+        f"{worst} may be the best grade, not the worst: the directions of "
+        f"{listed(against, most=4)} come out backwards. If so, reverse the grade."
+    )
+    cure = cures.reversal(grade, f"{worst} is the best grade")
+    return Finding(text, "may_be_upside_down", [grade.name], cure)
 
 
 def directions(view: Audited) -> Iterator[Finding]:
-    if doubt := _upside_down(view):
+    if view.grade.direction_suggested and (doubt := _upside_down(view)):
         yield doubt
         return
     for column, values, _ in view.samples:
@@ -118,7 +103,8 @@ def directions(view: Audited) -> Iterator[Finding]:
                 else f"{quoted(column.name)} is set as a {column.direction}, but on its own goes "
                 f"with {'better' if trend > 0 else 'worse'} grades (rank correlation "
                 f"{trend:+.2f}). Check its direction.",
-                column.name,
+                "against_trend",
+                [column.name],
                 cures.reversal(column),
             )
 
@@ -145,7 +131,8 @@ def not_monotone(view: Audited) -> Iterator[Finding]:
                 yield Finding(
                     f"{quoted(column.name)} is not monotone: on its own, middling values get the "
                     f"{shape} grades. As set, it can only follow one direction. {cure}.",
-                    column.name,
+                    "not_monotone",
+                    [column.name],
                     cures.learned_shape(column),
                 )
                 break
@@ -158,12 +145,7 @@ def outliers(view: Audited) -> Iterator[Finding]:
             continue
         where = view.called(odd.values.index)
         them = f"the outlier{'s' * (odd.values.nunique() > 1)} {odd.which}"
-        if odd.are_codes:
-            text = (
-                f"{name} has {odd.which} in {where}, which looks like a code for a missing value. "
-                "If so, empty those cells."
-            )
-        elif column.shape:
+        if column.shape:
             text = f"{name} is far from {odd.usual} in {where}. Check {them}."
         else:
             share = (odd.high - odd.low) / np.ptp(values[np.isfinite(values)])
@@ -172,7 +154,17 @@ def outliers(view: Audited) -> Iterator[Finding]:
                 f"{f'{share:.0%}' if share >= 0.01 else 'a hundredth or less'} of its range. "
                 f"Check {'those values' if len(odd.values) > 1 else 'that value'}."
             )
-        yield Finding(text, column.name, cures.replacement(column.name, odd.values))
+        yield Finding(text, "outlier", [column.name], cures.replacement(column.name, odd.values))
+
+
+def codes_among_grades(view: Audited) -> Iterator[Finding]:
+    if codes := special_codes(view.grades):
+        name, rows = view.grade.name, view.called(view.grades.index[view.grades.isin(codes)])
+        which = listed([as_text(code) for code in codes], quote=False)
+        text = (
+            f"The grade {quoted(name)} has {which} in {rows}, which may stand for no grade at all."
+        )
+        yield Finding(text, "code_as_grade", [name], cures.replacement(name, codes))
 
 
 def typos(view: Audited) -> Iterator[Finding]:
@@ -183,6 +175,7 @@ def typos(view: Audited) -> Iterator[Finding]:
                 f"In {quoted(cells.name)}, {quoted(level)} counts as a level of its own "
                 f"({view.called(cells.index[cells == level])}). If it means {quoted(meant)}, "
                 "correct it.",
-                str(cells.name),
+                "typo",
+                [cells.name],
                 cures.replacement(str(cells.name), [level], meant),
             )

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import chunks
-from capacitas._util.errors import collect_warnings
+from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.choquet.sets import varies_within
+from capacitas.study.cure import Cure
 from capacitas.study.options import cures
 from capacitas.study.options.audit.audited import Audited
-from capacitas.study.options.cures import Finding
 from capacitas.values.names import as_text
 
 _MOST_PAIRED_ROWS = 1_500
+# Duplicates are pointed out only if chance would give less than this share of them.
+_BY_CHANCE = 0.05
 
 
 def sets(view: Audited) -> Iterator[Finding]:
@@ -22,12 +24,12 @@ def sets(view: Audited) -> Iterator[Finding]:
     merit, numbers = view.merit.to_numpy(), view.sets.numbers
     with collect_warnings() as warnings:
         kept = view.sets.with_a_choice(merit, np.isfinite(merit))
-    yield from map(Finding, warnings)
+    yield from map(Finding.of, warnings)
     for name, values in view.values.items():
         codes = pd.factorize(values)[0]
         if np.ptp(codes) and not varies_within(codes, numbers).any():
             text = f"{quoted(name)} never varies within a set, so it cannot explain a choice."
-            yield Finding(f"{text} Ignore it.", str(name), cures.IGNORE)
+            yield Finding(f"{text} Ignore it.", "constant_in_sets", [name], cures.IGNORE)
     if len(np.unique(merit[kept])) == 2:
         chosen = kept & (merit == merit[kept].max())
         several = kept & (np.bincount(numbers, chosen)[numbers] > 1)
@@ -36,23 +38,35 @@ def sets(view: Audited) -> Iterator[Finding]:
             text = (
                 f"Each set has just one {worst}, which now counts as not chosen. Is it the choice?"
             )
-            yield Finding(text, view.grade.name, cures.reversal(view.grade, f"{worst} is chosen"))
+            yield Finding(
+                text,
+                "may_be_upside_down",
+                [view.grade.name],
+                cures.reversal(view.grade, f"{worst} is chosen"),
+            )
         elif several.any():
             yield Finding(
                 f"More than one option is chosen in {view.sets.called(several)}. They share the "
-                "choice; if that is a slip, correct the file."
+                "choice; if that is a slip, correct the file.",
+                "several_chosen",
             )
 
 
 def repeated_rows(view: Audited) -> Iterator[Finding]:
-    # Adding 0 makes −0 hash as 0 does.
-    rows = pd.DataFrame(np.column_stack([view.values, view.merit]) + 0.0, view.merit.index)
-    repeats = pd.util.hash_pandas_object(rows, index=False).duplicated() & view.merit.notna()
-    if repeats.any():
+    """Rows that are alike in every column of the table, where chance would hardly make them so."""
+    if not (repeats := view.frame.duplicated() & view.merit.notna()).any():
+        return
+    counts = (
+        cells.value_counts(normalize=True, dropna=False)
+        for _, cells in view.frame[~repeats].items()
+    )
+    by_chance = len(repeats) ** 2 / 2 * np.prod([shares @ shares for shares in counts])
+    if by_chance < _BY_CHANCE * repeats.sum():
         yield Finding(
-            f"There are duplicate rows: an earlier row's criteria and grade recur in "
+            f"There are duplicate rows: an earlier row recurs in every column in "
             f"{view.called(repeats.index[repeats])}. If they are the same option entered again, "
-            "remove them: copies can make held-out accuracy look better than it is."
+            "remove them.",
+            "duplicate_rows",
         )
 
 
@@ -64,12 +78,13 @@ def tiny_classes(view: Audited) -> Iterator[Finding]:
         yield Finding(
             f"Tiny classes are hard to predict: {listed(found, quote=False)}. Add rows "
             "of those grades, or give these rows a neighbouring one.",
-            view.grade.name,
+            "tiny_class",
+            [view.grade.name],
             _merger(view, tiny.index[0]) if view.classes is view.grades else None,
         )
 
 
-def _merger(view: Audited, grade: object) -> cures.Cure | None:
+def _merger(view: Audited, grade: object) -> Cure | None:
     """A grade joins the smaller of its neighbours, unless only one grade would be left."""
     sizes = view.grades.value_counts().sort_index()
     grades = list(sizes.index[sizes > 0])
@@ -103,5 +118,6 @@ def dominance(view: Audited) -> Iterator[Finding]:
         yield Finding(
             f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "
             f"on every criterion{but}, yet graded lower: {view.called(worst)}. No monotone model "
-            f"of these criteria can follow that; check the directions, and {check}."
+            f"of these criteria can follow that; check the directions, and {check}.",
+            "dominance",
         )

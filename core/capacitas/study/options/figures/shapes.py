@@ -17,7 +17,7 @@ _UTILITY = {"range": [-0.08, 1.12], "tickvals": [0, 0.5, 1], "title": "Utility",
 
 
 def shape_plot(view: ShapeView, *, for_print: bool = False) -> go.Figure:
-    """A curve with its band for a number; bars for levels, and for "missing"."""
+    """A curve with its band for a number; bars for levels, for codes and for "missing"."""
     figure = new_figure(250, for_print=for_print)
     colour, gap_colour = ("#333", "#999") if for_print else (BLUE, ORANGE)
     figure.update_layout(
@@ -31,16 +31,18 @@ def shape_plot(view: ShapeView, *, for_print: bool = False) -> go.Figure:
         )
         _levels(figure, view, colour, gap_colour)
         return figure
+    share = min(_GAP * len(view.gap), 0.4)
     figure.update_layout(
-        xaxis={"anchor": "y2", "domain": [0, 1 - (_GAP + 0.08) * len(view.gap)]},
+        xaxis={"anchor": "y2", "domain": [0, 1 - share - (0.08 if share else 0)]},
         yaxis=_UTILITY | {"domain": [strip, 1]},
         yaxis2=hidden | {"domain": [0, _STRIP]},
     )
     _curve(figure, view, colour)
     if len(view.gap):
-        beside = {"anchor": "y2", "domain": [1 - _GAP, 1], "range": [-0.6, 0.6]}
-        figure.update_layout(xaxis2=name_axis(["missing"]) | beside)
-        _bars(figure, view.gap, [gap_colour], "y", xaxis="x2")
+        beside = {"anchor": "y2", "domain": [1 - share, 1], "range": [-0.6, len(view.gap) - 0.4]}
+        names = view.gap["value"].str.removeprefix("code ")
+        figure.update_layout(xaxis2=name_axis(names) | beside)
+        _bars(figure, view.gap, [gap_colour] * len(view.gap), "y", xaxis="x2")
     return figure
 
 

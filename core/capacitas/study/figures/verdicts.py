@@ -1,0 +1,96 @@
+"""How a heatmap's cells show that they are clear, small or cannot be told; in greyscale too."""
+
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from capacitas._util.arrays import Bools
+from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
+
+_NO_FILL, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.5)"
+#: The look of a mark whose value the data cannot tell.
+HATCHING = {"shape": "/", "size": 7, "solidity": 0.12, "fgcolor": _FAINT, "bgcolor": _NO_FILL}
+
+
+def as_matrix(pairs: pd.DataFrame, column: str, names: list[str], diagonal: Any) -> NDArray[Any]:
+    """A column of the table of pairs, in both halves of a square."""
+    first, second = (
+        pd.Index(names).get_indexer(pd.Index(pairs[end])) for end in ("first", "second")
+    )
+    matrix = np.full((len(names), len(names)), diagonal, dtype=pairs[column].to_numpy().dtype)
+    matrix[first, second] = matrix[second, first] = pairs[column].to_numpy()
+    return matrix
+
+
+def mark_verdicts(figure: go.Figure, pairs: pd.DataFrame, names: list[str], ink: str) -> None:
+    """Fade the figure's heatmap and hatch it, but for the cells that are clear or small."""
+    verdicts, faded = as_matrix(pairs, "verdict", names, ""), figure.data[0]
+    is_clear, is_told = verdicts == CLEAR, np.isin(verdicts, [CLEAR, SMALL])
+    texts = np.array(faded.text, dtype=object)
+    texts[is_clear] = "<b>" + texts[is_clear] + "</b>"
+    if is_told.any():  # Plotly drops a heatmap that has no values, and its colour key with it.
+        told = go.Heatmap(
+            faded, z=np.where(is_told, faded.z, np.nan), text=np.where(is_told, texts, "")
+        )
+        figure.add_trace(told)
+    faded.update(opacity=0.3, showscale=not is_told.any(), texttemplate=None)
+    _cover(figure, is_clear, CLEAR, {"line": {"color": ink, "width": 2.5}}, joins=False)
+    _cover(
+        figure, np.zeros_like(is_told), SMALL, {"color": _FAINT, "opacity": 0.5, "line_width": 0}
+    )
+    _cover(figure, verdicts == CANNOT_TELL, CANNOT_TELL, {"pattern": HATCHING, "line_width": 0})
+    rows, columns = np.nonzero(verdicts == CANNOT_TELL)
+    if size := faded.textfont.size:
+        look = {"mode": "text", "showlegend": False, "hoverinfo": "skip", "textfont_size": size}
+        figure.add_scatter(x=columns, y=rows, text=texts[rows, columns], opacity=0.8, **look)
+    rows, columns = np.nonzero(as_matrix(pairs, "own", names, 0))
+    figure.add_scatter(
+        x=columns + 0.36,
+        y=rows - 0.3,
+        mode="markers",
+        marker={
+            "color": "black",
+            "size": 7 if len(names) <= 12 else 5,
+            "line": {"color": "white", "width": 1},
+        },
+        name="in the model",
+        showlegend=len(rows) > 0,
+        hoverinfo="skip",
+    )
+    legend = {
+        "yref": "container",
+        "y": 1,
+        "yanchor": "top",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    figure.update_layout(
+        showlegend=True, barmode="overlay", legend=legend, height=figure.layout.height + 30
+    )
+
+
+def _cover(
+    figure: go.Figure, cells: Bools, name: str, look: dict[str, Any], *, joins: bool = True
+) -> None:
+    """A bar over each cell, or over each run of them. Without any, only the legend has it."""
+    bars = []
+    for i, row in enumerate(cells):
+        for _, own in groupby(np.flatnonzero(row) - joins * np.arange(row.sum())):
+            bars.append((i, len(list(own))))
+    rows, widths = np.array(bars, dtype=int).reshape(-1, 2).T
+    starts = np.nonzero(cells)[1][np.cumsum(widths) - widths]
+    figure.add_bar(
+        y=rows if bars else [None],
+        x=widths - 0.05 if bars else [None],
+        base=starts - 0.475,
+        width=0.94,
+        orientation="h",
+        marker={"color": _NO_FILL} | look,
+        name=name,
+        hoverinfo="skip",
+        showlegend=True,
+    )
