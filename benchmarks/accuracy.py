@@ -23,14 +23,16 @@ Split = tuple[pd.DataFrame, pd.Series, pd.DataFrame, pd.Series]
 def by_the_protocol(name: str, split: Split) -> dict[str, float]:
     """Min–max scaling, at k = n and with k chosen."""
     ks: dict[str, int | str] = {"k = n": split[0].shape[1], "k auto": "auto"}
-    ranker = ChoquetRanker(directions=directions_of(name))
+    ranker = ChoquetRanker.classic(directions=directions_of(name))
     return {run: ranker.set_params(k=k).fit(*split[:2]).score(*split[2:]) for run, k in ks.items()}
 
 
 def against_boosting(name: str, split: Split) -> dict[str, float]:
     """Everything on auto, and LightGBM with the same directions."""
     X, y, new, truth = split
-    ranker = ChoquetRanker(k="auto", scaling="auto", directions=directions_of(name)).fit(X, y)
+    ranker = ChoquetRanker.classic(k="auto", scaling="auto", directions=directions_of(name)).fit(
+        X, y
+    )
     return {
         "auto": ranker.score(new, truth),
         "LightGBM": monotone_boosting(split, ranker.directions_),
@@ -124,7 +126,9 @@ def timing(folder: Path) -> list[Check]:
     for name in ["scj", *PAPER.index]:
         X, y = load(folder, name)
         train, start = halves(len(X), 0)[0], time.perf_counter()
-        ranker = ChoquetRanker(k="auto", scaling="auto", directions=directions_of(name), n_jobs=2)
+        ranker = ChoquetRanker.classic(
+            k="auto", scaling="auto", directions=directions_of(name), n_jobs=2
+        )
         ranker.fit(X.iloc[train], y.iloc[train])
         times[name] = time.perf_counter() - start
     print({name: round(spent, 1) for name, spent in times.items()})

@@ -54,7 +54,10 @@ def speed(folder: Path) -> list[Check]:
     merit = 3 * X[:, :3].sum(axis=1) + 4 * X[:, 3:5].min(axis=1) + random.gumbel(size=len(X))
     chosen = (merit.reshape(-1, 4) == merit.reshape(-1, 4).max(axis=1)[:, None]).ravel()
     warnings.simplefilter("ignore", DataWarning)
-    for title, ranker in (("classic", ChoquetRanker(C=1000)), ("auto", ChoquetRanker.auto())):
+    for title, ranker in (
+        ("classic", ChoquetRanker.classic(C=1000)),
+        ("auto", ChoquetRanker.auto()),
+    ):
         small, large = (
             seconds(partial(ranker.fit, X[:rows], chosen[:rows], sets=np.arange(rows) // 4))
             for rows in (40_000, 400_000)

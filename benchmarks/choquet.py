@@ -16,7 +16,7 @@ SPLITS = 20
 def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:
     """One C-index a half/half split."""
     X, y = load(folder, name)
-    ranker = ChoquetRanker(k=k, directions=dict.fromkeys(costs, "cost"))
+    ranker = ChoquetRanker.classic(k=k, directions=dict.fromkeys(costs, "cost"))
     splits = (halves(len(X), seed) for seed in range(SPLITS))
     return np.array(
         [ranker.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in splits]
@@ -25,7 +25,7 @@ def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Float
 
 def fit_simulated(rows: int, n: int) -> None:
     """A fit with every setting at its default."""
-    ChoquetRanker().fit(*simulated_options(rows, n))
+    ChoquetRanker.classic().fit(*simulated_options(rows, n))
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
     X, y = load(folder, "ccs")
     train = halves(len(X), 0)[0]
     X, y = X.iloc[train], y.iloc[train]
-    ranker = ChoquetRanker(k=2, C=C, directions={"water": "cost"})
+    ranker = ChoquetRanker.classic(k=2, C=C, directions={"water": "cost"})
     ours = seconds(lambda: ranker.fit(X, y), repeats=15)
     import cvxpy  # noqa: F401  (Its import is not to be timed.)
 

@@ -88,7 +88,7 @@ def reasons(folder: Path) -> list[Check]:
     )
     grades, prices = loans.pop("grade"), pd.qcut(diamonds.pop("price"), 10, labels=False)
     checks: list[Check] = []
-    classic = ChoquetRanker(directions="auto", missing="median")
+    classic = ChoquetRanker.classic(directions="auto", missing="median")
     for kind, ranker in (("classic", classic), ("auto", ChoquetRanker.auto())):
         found = ranker.fit(loans, grades).reasons(loans)
         error = abs(

@@ -57,7 +57,7 @@ def _grows(what: str, cost: Callable[[int], Cost], rows: int) -> list[Check]:
 
 def options(folder: Path) -> list[Check]:
     """Ten criteria."""
-    automatic, searching = ChoquetRanker.auto(), ChoquetRanker(k="auto", scaling="auto")
+    automatic, searching = ChoquetRanker.auto(), ChoquetRanker.classic(k="auto", scaling="auto")
     return [
         *_grows("auto()", partial(_apart, partial(_of_options, automatic)), 100_000),
         *_grows("k and scaling auto", partial(_apart, partial(_of_options, searching)), 2_000),

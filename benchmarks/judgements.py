@@ -12,7 +12,7 @@ from benchmarks.measure import Check, run_parts, simulated_capacity
 from capacitas import ChoquetRanker, robust_analysis
 
 _DECIDERS, _TAU = 30, 0.85
-_RANKER = ChoquetRanker(k=2, scaling="none")
+_RANKER = ChoquetRanker.classic(k=2, scaling="none")
 
 
 def _answers_needed(way: str, seed: int) -> int:

@@ -84,7 +84,7 @@ def mixed(folder: Path) -> list[Check]:
 
 def _told_nothing(name: str, split: Split) -> dict[str, float]:
     X, y, new, truth = split
-    told = ChoquetRanker(k=1, C=100, directions=directions_of(name)).fit(X, y).directions_
+    told = ChoquetRanker.classic(k=1, C=100, directions=directions_of(name)).fit(X, y).directions_
     auto = ChoquetRanker.auto().fit(X, y).score(new, truth)
     return {"auto": auto, "LightGBM": monotone_boosting(split, told)}
 

@@ -92,7 +92,7 @@ def _allocated_by(work: Callable[..., object], *inputs: object) -> int:
 
 def growth() -> list[Check]:
     """From 100,000 rows to a million. Memory is what the work itself allocates."""
-    checks, ranker = [], ChoquetRanker(C=contestants.C)
+    checks, ranker = [], ChoquetRanker.classic(C=contestants.C)
     for title, own_grades in (("five grades", False), ("a grade a row", True)):
         costs = []
         for rows in (100_000, 1_000_000):
@@ -105,7 +105,9 @@ def growth() -> list[Check]:
         ]
     X, y = simulated_options(200_000, 10)
     few, many = (
-        _allocated_by(ChoquetRanker(k=k, C=100).fit(X[:2_000], y[:2_000]).decision_function, X)
+        _allocated_by(
+            ChoquetRanker.classic(k=k, C=100).fit(X[:2_000], y[:2_000]).decision_function, X
+        )
         for k in (1, 4)
     )
     what = "Memory to score with 385 coefficients, against 10"

@@ -88,8 +88,8 @@ _AUTOMATIC = (
 def cost(folder: Path) -> list[Check]:
     """A cold fit is one of all rows at the C already chosen."""
     X, y = load(folder, "cev")
-    ranker = ChoquetRanker(directions="auto").fit(X, y)
-    cold = ChoquetRanker(directions=ranker.directions_, C=ranker.C_ or "auto")
+    ranker = ChoquetRanker.classic(directions="auto").fit(X, y)
+    cold = ChoquetRanker.classic(directions=ranker.directions_, C=ranker.C_ or "auto")
     refits = seconds(lambda: bootstrap(ranker, X, y, n_jobs=1), 3)
     ratio = refits / seconds(lambda: cold.fit(X, y), 41)
     clock = []
@@ -126,7 +126,7 @@ def _refitted(case: Case, seed: int, refits: int) -> tuple[Capacity, pd.DataFram
     scores = truth.integral(X)
     cuts = [0, case.rare, 1] if case.rare else case.grades
     y = pd.qcut(scores + case.noise * scores.std() * noise, cuts, labels=False)
-    ranker = ChoquetRanker.auto() if case.auto else ChoquetRanker(C=case.C or "auto")
+    ranker = ChoquetRanker.auto() if case.auto else ChoquetRanker.classic(C=case.C or "auto")
     ranker.fit(X, y, groups=groups)
     return truth, X, bootstrap(ranker, X, y, groups=groups, refits=refits, n_jobs=1)
 

@@ -10,6 +10,7 @@ import pytest
 
 from capacitas import Capacity
 from capacitas.choquet.params import Params
+from capacitas.choquet.settings import CLASSIC
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables.reader import Table, table_from_bytes
 
@@ -123,7 +124,7 @@ def table_of(frame, source="simulated.csv"):
 def unguessed(frame, choices=None, **settings):
     """The settings and data that held-out figures are measured on."""
     description = OptionDescription(Table("simulated", frame, {}, [], []), choices or {})
-    return description.unguessed(description.params(Params.of(**settings)))
+    return description.unguessed(description.params(Params.of(**CLASSIC | settings)))
 
 
 def coffees():

@@ -71,7 +71,7 @@ def members(kind):
 
 
 def fitted_attributes():
-    found = robust_analysis(ChoquetRanker(), [[0, 1], [1, 0]], [(0, 1)])
+    found = robust_analysis(ChoquetRanker.classic(), [[0, 1], [1, 0]], [(0, 1)])
     for thing in (found, PlackettLuce([1, 2]), Mallows([1, 2], 1.0)):
         yield from (f"{type(thing).__name__}.{name}" for name in vars(thing) if name[0] != "_")
     for file in (FIXTURES / "saved" / "1").glob("*.json"):

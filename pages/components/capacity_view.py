@@ -1,11 +1,12 @@
 """How a capacity is shown: importances, pair interactions and the rest."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
 
 from capacitas import Bootstrap, Capacity
+from capacitas.choquet.certainty import CANNOT_TELL
 from capacitas.study.capacities import (
     higher_order_table,
     importance_finding,
@@ -13,7 +14,6 @@ from capacitas.study.capacities import (
     interaction_finding,
     intervals_finding,
     shape_table,
-    signs_finding,
     surface_finding,
 )
 from capacitas.study.figures.capacity import (
@@ -22,6 +22,7 @@ from capacitas.study.figures.capacity import (
     strongest_interaction,
 )
 from capacitas.study.figures.surface import surface_contours, surface_table
+from capacitas.study.pairs import KEY
 from pages.components import text, widgets
 from pages.components.state import workspace
 
@@ -42,41 +43,45 @@ def both(
     groups: Mapping[str, str] | None = None,
     *,
     refits: Bootstrap | None = None,
+    pairs: pd.DataFrame | None = None,
+    on_pairs: str | None = None,
+    verdicts: Mapping[str, str] | None = None,
+    on_effects: Sequence[str] = (),
     on_rows: pd.Series | None = None,
     difference: str | None = None,
     ticks: Callable[[str], Mapping[float, str]] = lambda name: {0: "worst", 1: "best"},
     for_print: bool = False,
-    may_interact: bool = False,
     doubted: Collection[str] = (),
 ) -> None:
     """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
 
-    ``ticks`` gives a criterion's own values at some utilities. Where criteria ``may_interact``, the
-    heatmap is drawn even if none do. ``difference`` says why importance ``on_rows`` is another.
+    ``ticks`` gives a criterion's own values at some utilities. ``on_pairs`` tells of the ``pairs``,
+    and ``on_effects`` of the ``verdicts``. ``difference`` says why importance ``on_rows`` is another.
     The heatmap needs two criteria that are not ``doubted``.
     """
-    shapley, pairs = intervals_of(refits)
+    shapley = workspace().cached("intervals", (refits,), refits.shapley) if refits else None
     shortfall = refits.shortfall if refits else None
     few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
     left, right = st.columns([2, 3], gap="large") if few else (st.container(), st.container())
     with left:
         st.subheader(_IMPORTANCE[0], help=_IMPORTANCE[1])
         sureness = "" if shapley is None else intervals_finding(shapley, shortfall)
-        text.finding(f"{importance_finding(capacity, difference)} {sureness}")
+        text.finding(f"{importance_finding(capacity, difference, verdicts)} {sureness}")
         if difference:
             text.finding(difference)
-        _bars(capacity, "", 0, for_print, shapley, on_rows)
+        _bars(capacity, "", 0, for_print, shapley, on_rows, verdicts)
+        if on_effects:
+            st.caption(text.literal(" ".join(on_effects)))
     with right:
         st.subheader(_INTERACTION[0], help=_INTERACTION[1])
-        sureness = "" if pairs is None or capacity.k == 1 else signs_finding(pairs, shortfall)
-        text.finding(f"{interaction_finding(capacity, pairs, doubted)} {sureness}")
+        text.finding(on_pairs or interaction_finding(capacity, None, doubted))
         if doubted and len(capacity.criteria) - len(doubted) < 2:
             return
-        if capacity.k > 1:
-            st.caption("Click a cell to see how that pair works together.")
         clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
-        if capacity.k > 1 or may_interact:
+        if capacity.k > 1 or (pairs is not None and len(pairs)):
             _heatmap(capacity, "", groups, None, for_print, pairs, clicked.append)
+            key = "" if pairs is None else KEY
+            st.caption(f"{key} Click a cell to see how that pair works together in the model.")
     if clicked:
         pair = clicked.pop()
         _surface(capacity, capacity.criteria[pair[0]], capacity.criteria[pair[1]], ticks, for_print)
@@ -129,13 +134,20 @@ def _bars(
     for_print: bool,
     intervals: pd.DataFrame | None = None,
     on_rows: pd.Series | None = None,
+    verdicts: Mapping[str, str] | None = None,
 ) -> None:
     data = (
         capacity.shapley().rename_axis("criterion").to_frame() if intervals is None else intervals
     )
     data = data if on_rows is None else data.assign(importance_on_rows=on_rows)
+    data = data.assign(verdict=pd.Series(verdicts)) if verdicts else data
     drawing = shapley_bars(
-        capacity, intervals=intervals, on_rows=on_rows, most=most, for_print=for_print
+        capacity,
+        intervals=intervals,
+        on_rows=on_rows,
+        verdicts=verdicts,
+        most=most,
+        for_print=for_print,
     )
     widgets.figure(drawing, f"{name}importance", data, for_print=for_print)
 
@@ -146,13 +158,15 @@ def _heatmap(
     groups: Mapping[str, str] | None,
     reach: float | None,
     for_print: bool,
-    intervals: pd.DataFrame | None = None,
+    pairs: pd.DataFrame | None = None,
     on_click: Callable[[list[int]], None] | None = None,
 ) -> None:
-    drawing = interaction_heatmap(
-        capacity, groups, intervals=intervals, reach=reach, for_print=for_print
-    )
-    data = capacity.interactions().rename_axis("(criterion)") if intervals is None else intervals
+    drawing = interaction_heatmap(capacity, groups, pairs=pairs, reach=reach, for_print=for_print)
+    data = capacity.interactions().rename_axis("(criterion)")
+    if pairs is not None:
+        names = {"own": "in_the_model", "needed": "rows_needed"}
+        needed = pairs["needed"].where(pairs["verdict"] == CANNOT_TELL).astype("Int64")
+        data = pairs.assign(needed=needed).rename(columns=names).set_index(["first", "second"])
     widgets.figure(drawing, f"{name}interactions", data, for_print=for_print, on_click=on_click)
 
 
@@ -186,12 +200,3 @@ def other_indices(capacity: Capacity) -> None:
     )
     for table in (by_criterion, whole):
         st.dataframe(table.round(3), hide_index=True, placeholder="")
-
-
-def intervals_of(refits: Bootstrap | None) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
-    """Those of the Shapley values and of the interactions, worked out once."""
-    if refits is None:
-        return None, None
-    return workspace().cached(
-        "intervals", (refits,), lambda: (refits.shapley(), refits.interactions())
-    )

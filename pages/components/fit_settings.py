@@ -31,6 +31,21 @@ def setting(name: str, among: Sequence[str] | None = None, /, **look: Any) -> No
         controls.edit(st.text_input, about.title, placeholder=empty, **look)
 
 
+def choose_method() -> None:
+    """The automatic model, or the paper's."""
+    study = workspace().options
+    controls.edit(
+        st.radio,
+        "Method",
+        ["Automatic", "Classic"],
+        value="Automatic" if study.is_automatic else "Classic",
+        apply=lambda method: study.set_automatic(method == "Automatic"),
+        name="method",
+        captions=["learns each curve", "the paper's: straight lines"],
+        horizontal=True,
+    )
+
+
 def choose_scaling() -> None:
     """Shapes are on offer only where they can be learned."""
     study = workspace().options

@@ -8,9 +8,9 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import per_cent
+from capacitas.roles.columns import contents_of
 from capacitas.study.figures.thumbnails import trend_picture, values_picture
 from capacitas.study.profiles import profile
-from capacitas.tables.roles import contents_of
 
 STYLE = """<style>
 .glance { display: flex; flex-wrap: wrap; gap: .25rem 1.25rem; align-items: center; }

@@ -7,19 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import InputError
-from capacitas._util.errors import Ambiguity
+from capacitas._util.errors import Ambiguity, Finding
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.choquet.settings import SETTINGS
 from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import CRITERIA, Column
-from capacitas.study.options.cures import Finding, replacement, typos_in
+from capacitas.study.options.cures import replacement, typos_in
 from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.guesses import overruled
 from capacitas.study.options.problem import Problem
 from capacitas.study.options.study import OptionStudy
 from pages.components import controls, status, text
-from pages.components.fit_settings import setting
+from pages.components.fit_settings import choose_k, choose_method, flag_too_large, setting
 from pages.components.state import action, workspace
 from pages.data.column_table import column_table
+from pages.data.guess_list import cure_button, guess_list
 from pages.data.level_order import level_order
 
 
@@ -32,6 +34,20 @@ def option_form(study: OptionStudy) -> bool:
     with st.container():
         problem = _problem(study)
     findings: list[Finding] = []
+    with st.container():
+        if problem is not None and description.graded:
+            undone = overruled(description.choices, independent=description.independent)
+            guess_list(
+                study, [*filter(None, [description.best_end]), *description.guesses, *undone]
+            )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        if study.can_be_automatic:
+            choose_method()
+        if problem is not None:
+            choose_k(len(problem.criteria))
+    with st.container():
+        if problem is not None:
+            flag_too_large()
     if problem is not None:
         inputs = description, settings.bins, settings.binning
         findings = workspace().cached("audit", inputs, lambda: description.findings(settings))
@@ -51,7 +67,7 @@ def option_form(study: OptionStudy) -> bool:
     for name in below.keys() & description.guessed_orders.keys():
         guess = f"This order is a guess, from the grades: {description.guessed_orders[name]}."
         below[name].caption(f":material/help: {text.literal(guess)}")
-    text.warnings([finding.text for finding in findings if finding.column is None])
+    text.warnings([finding for finding in findings if finding.column is None])
     if problem.grades is not None and not findings:
         st.caption(all_clear(problem))
     _missing_values(study, problem)
@@ -78,12 +94,10 @@ def _problem(study: OptionStudy) -> Problem | None:
 
 def _finding(study: OptionStudy, finding: Finding, number: int) -> None:
     said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
-    said.warning(text.literal(finding.text), icon=":material/warning:")
-    if (cure := finding.cure) is not None:
-        # With the cure in the key, a second click cannot take the next one, or undo this one.
-        key = f"cure_{number}_{hash((finding.column, repr(cure)))}"
-        apply = action(study.cure, finding.column, cure)
-        offered.button(text.literal(cure.label), key, on_click=apply, icon=":material/build:")
+    said.warning(text.literal(finding), icon=":material/warning:")
+    if finding.cure is not None:
+        with offered:
+            cure_button(study, finding, f"cure_{number}", ":material/build:")
 
 
 def _guesses(description: OptionDescription, *, is_settled: bool) -> None:
@@ -106,7 +120,7 @@ def _ask_order(study: OptionStudy, column: Column) -> None:
     st.warning(text.literal(cause), icon=":material/help:")
     for i, (level, meant) in enumerate(typos_in(study.described.table.frame[name]).items()):
         doubt = f"{quoted(level)} may be a slip for {quoted(meant)}."
-        _finding(study, Finding(doubt, name, replacement(name, [level], meant)), i)
+        _finding(study, Finding(doubt, "typo", [name], replacement(name, [level], meant)), i)
     key = workspace().key(f"draft_{name}_{hash(frozenset(column.worst_to_best))}")
     draft = st.session_state.setdefault(key, list(column.worst_to_best))
     level_order(draft, partial(draft.__setitem__, slice(None)), key, of_options=True)

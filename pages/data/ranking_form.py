@@ -11,6 +11,7 @@ from capacitas.tables.rankings.question import Layout
 from pages.components import controls, status, text
 from pages.components.uploads import ask
 from pages.data.column_table import column_table
+from pages.data.guess_list import guess_list
 from pages.data.label_form import label_form
 
 _LAYOUTS: dict[Layout, str] = {
@@ -62,6 +63,8 @@ def ranking_form(study: LabelStudy) -> bool:
             name="unranked",
             format_func=lambda value: UNRANKED[value].capitalize(),
         )
+    with st.container():
+        guess_list(study, description.guesses)
     doubts = st.container()  # Above the columns, of which there may be a screenful.
     _features(study)
     try:

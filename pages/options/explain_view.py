@@ -22,7 +22,6 @@ from capacitas.study.options.reasons import reason_finding
 from capacitas.study.options.scored import Option, Scored
 from capacitas.study.options.uncertainty import call_finding
 from pages.components import text, widgets
-from pages.components.capacity_view import intervals_of
 from pages.options import choice_view, uncertainty
 
 
@@ -72,7 +71,7 @@ def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
         text.info("Choose another option as B.")
         return
     options = {a.name: a.row, b.name: b.row}
-    text.finding(explanations.gap_finding(fit.model, options, intervals_of(fit.refits)[1]))
+    text.finding(explanations.gap_finding(fit.model, options))
     uncertainty.offer(fit, "whether this is too close to call")
     if fit.refits is not None:
         call, is_clear = call_finding(fit.refits, a, b)

@@ -9,6 +9,7 @@ from capacitas.study.options.figures.curves import convergence_plot
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.held_out import LEAST_STATEMENTS, Evaluation
 from capacitas.study.options.tables import accuracy_table, candidates_table, convergence_table
+from capacitas.study.pairs import pairs_of, verdicts_of
 from pages.components import controls, fit_settings, routes, status, text, widgets
 from pages.components.state import workspace
 from pages.options import choice_view
@@ -40,6 +41,8 @@ def show_answer(fit: OptionFit) -> None:
         unmeasured = "It is being measured on rows that the model has not seen."
     elif not fit.description.graded and stated < LEAST_STATEMENTS:
         unmeasured = "There are too few statements to measure that."
+    if best := fit.description.best_end:
+        st.markdown(text.literal(best))
     leads = "What matters", "What goes together", "How good it is"
     st.markdown(
         "\n".join(
@@ -49,7 +52,10 @@ def show_answer(fit: OptionFit) -> None:
     )
     if fit.evaluation is None and (caveat := findings.chance_caveat(model, None)):
         text.warnings([caveat])
-    widgets.figure(capacity_overview(model.capacity), "overview")
+    widgets.figure(
+        capacity_overview(model.capacity, pairs_of(model, fit.refits), verdicts_of(model)),
+        "overview",
+    )
 
 
 def show_accuracy(fit: OptionFit, evaluation: Evaluation) -> None:
@@ -63,8 +69,7 @@ def show_accuracy(fit: OptionFit, evaluation: Evaluation) -> None:
         with st.container(horizontal=True):
             for name, value in accuracy_table(fit.model, evaluation).to_numpy().tolist():
                 st.metric(f"{name}: held-out C-index", value, help=about, border=True, width=268)
-    costs = findings.knowledge_finding(evaluation), findings.rival_finding(fit.model, evaluation)
-    for cost in filter(None, costs):
+    for cost in findings.costs(fit.model, evaluation).values():
         text.finding(cost)
 
 
@@ -76,7 +81,7 @@ def show_workings(fit: OptionFit) -> None:
             st.caption(
                 "These figures made the choice, so they flatter. The accuracy is from other folds."
             )
-    title = "Convergence: whether the solver found the best model"
+    title = "Convergence: what the solver certifies"
     with (convergence := st.expander(title, key="convergence", on_change="rerun")):
         text.finding(findings.convergence_finding(fit.model))
         if convergence.open and len(history := convergence_table(fit.model)) > 1:

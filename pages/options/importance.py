@@ -4,7 +4,8 @@ import streamlit as st
 
 from capacitas.study.options import reasons
 from capacitas.study.options.explanations import entanglement_warnings
-from capacitas.study.options.findings import chance_caveat, interaction_caveat
+from capacitas.study.options.findings import chance_caveat, effect_findings, pairs_finding
+from capacitas.study.pairs import pairs_of, verdicts_of
 from pages.components import capacity_view, status, text, widgets
 from pages.components.state import workspace
 from pages.options import uncertainty
@@ -37,7 +38,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         with grouping:
             group_editor(study, capacity.criteria)
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
-    uncertainty.offer(fit, "intervals; interactions of unsure sign fade")
+    uncertainty.offer(fit, "intervals to the Shapley values")
 with st.container():
     if (description := fit.description) is not None and not fit.model.is_given:
         options = description.problem.options
@@ -50,8 +51,8 @@ with st.container():
         text.warnings(fit.warnings)
     if caveat := chance_caveat(fit.model, fit.evaluation):
         text.warnings([caveat])
-    elif capacity.k > 1 and fit.evaluation and (caveat := interaction_caveat(fit.evaluation)):
-        text.info(caveat)
+    effects = effect_findings(fit.model)
+    text.warnings([found for found in effects if found.code == "against_direction"])
     surprises(fit)
 
 
@@ -74,7 +75,12 @@ def show_capacity() -> None:
             on_rows=None if weights is None else weights[reasons.ON_ROWS],
             difference=reasons.difference_finding(fit.model, weights),
             ticks=lambda name: fit.model.scales[capacity.criteria.index(name)].invert(),
-            may_interact=fit.model.training.k > 1,
+            pairs=space.cached("pairs", (fit,), lambda: pairs_of(fit.model, fit.refits)),
+            on_pairs=space.cached(
+                "on_pairs", (fit,), lambda: pairs_finding(fit.model, fit.evaluation, fit.refits)
+            ),
+            verdicts=verdicts_of(fit.model),
+            on_effects=[found for found in effects if found.code != "against_direction"],
             for_print=for_print,
         )
 

@@ -6,7 +6,7 @@ from capacitas._util.wording import listed
 from capacitas.study.options.decisions import counts_text, rule_text
 from capacitas.study.options.findings import chance_caveat
 from capacitas.study.options.tables import class_ranges, ranked_table
-from capacitas.study.options.uncertainty import with_rank_ranges
+from capacitas.study.options.uncertainty import ABOUT_RANGES, with_rank_ranges
 from capacitas.tables.reader import Table
 from pages.components import routes, status, text, widgets
 from pages.components.matching_form import table_for
@@ -39,10 +39,7 @@ def show(table: Table, file: str) -> None:
         file, (scores,), lambda: ranked_table(fit.model, scores.results, table.as_shown())
     )
     if (refits := fit.refits) is not None:
-        st.caption(
-            "The chance is the share of refits on resampled rows. The rank range also allows for "
-            "their common error, so it is wider: it should hold the true rank 95 times in 100."
-        )
+        st.caption(ABOUT_RANGES)
         top = st.number_input(
             "How many places count as the top",
             1,

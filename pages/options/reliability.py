@@ -27,7 +27,7 @@ if (evaluation := fit.evaluation) is None:
         status.stop_with_link(routes.JUDGEMENTS, "Judgements")
     rejection_view.stop_without_curves(routes.FIT)
 
-st.markdown(f"All figures here come from {evaluation.cases} that the model had not seen.")
+st.markdown(text.literal(f"All figures here are held out: they are of {evaluation.question}."))
 if caveat := chance_caveat(fit.model, evaluation):
     text.warnings([caveat])
 model, folds, size = fit.model, evaluation.model.folds, evaluation.size
@@ -68,7 +68,7 @@ def show_chances() -> None:
     with columns[0]:
         st.subheader("Is the grade right?", help="The confusion matrix.")
         confusion = chances.confusion_table(model, folds)
-        text.finding(chances.confusion_finding(model, folds))
+        text.finding(chances.confusion_finding(model, learners["This model"]))
         widgets.figure(confusion_plot(confusion), "confusion", confusion)
     with columns[1]:
         st.subheader("Does confidence hold?", help="The calibration plot.")

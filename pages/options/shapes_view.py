@@ -44,6 +44,6 @@ def shape_plots(fit: OptionFit, *, for_print: bool) -> None:
             widgets.figure(shape_plot(view, for_print=for_print), f"shape_{i}", for_print=for_print)
             st.caption(text.literal(view.finding))
     if idle := shapes.without_effect(model):
-        text.finding(f"No effect on the score: {listed(idle, most=100)}.")
+        text.finding(f"No weight in the score: {listed(idle, most=100)}.")
     table = shapes.scales_table(model)
     widgets.csv_download("These figures' data", "scales.csv", lambda: table, type="tertiary")

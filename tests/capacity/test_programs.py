@@ -45,5 +45,5 @@ def test_solving_leaves_the_warning_filters_alone():
     X, y = graded_options(0, rows=20)
     with warnings.catch_warnings():
         warnings.resetwarnings()
-        ChoquetRanker(solver="lp", gamma=2).fit(X, y)
+        ChoquetRanker.classic(solver="lp", gamma=2).fit(X, y)
         assert [entry for entry in warnings.filters if entry[1] is not None] == []

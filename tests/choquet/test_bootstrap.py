@@ -16,11 +16,11 @@ pytestmark = [
 
 def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(C=10_000, scaling="none", tol=1e-8).fit(X, y)
+    ranker = ChoquetRanker.classic(C=10_000, scaling="none", tol=1e-8).fit(X, y)
     found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
     random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
     sample = Dataset(X.to_numpy(), y * 1.0).resampled(random)
-    cold = ChoquetRanker(**ranker.get_params()).fit(sample.options, sample.merit)
+    cold = ChoquetRanker.classic(**ranker.get_params()).fit(sample.options, sample.merit)
     np.testing.assert_allclose(found.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3)
 
 
@@ -30,7 +30,7 @@ def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
 @pytest.mark.xdist_group("workers")
 def test_the_seed_decides_and_the_workers_do_not(settings):
     X, y = mixed_options(0, rows=50)
-    ranker = ChoquetRanker(C=100, directions="auto", **settings).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100, directions="auto", **settings).fit(X, y)
     one, two, other = (
         bootstrap(ranker, X, y, refits=12, random_state=seed, n_jobs=jobs).scores(X)
         for seed, jobs in ((0, 1), (0, 2), (1, 1))
@@ -45,7 +45,7 @@ def test_only_a_planted_interaction_has_a_sure_sign():
         + 3 * X[["c0", "c1"]].min(axis=1)
         + np.random.default_rng(1).normal(0, 0.3, 300)
     )
-    found = bootstrap(ChoquetRanker(C=1e4).fit(X, y), X, y, refits=60, n_jobs=1)
+    found = bootstrap(ChoquetRanker.classic(C=1e4).fit(X, y), X, y, refits=60, n_jobs=1)
     assert found.interactions()["sure"].tolist() == [True, False, False]
     shapley, truth = found.shapley(0.99), np.array([2.5, 2.5, 1]) / 6
     assert ((shapley["low"] < truth) & (truth < shapley["high"])).all()
@@ -54,7 +54,7 @@ def test_only_a_planted_interaction_has_a_sure_sign():
 
 def test_rank_ranges_and_close_calls():
     X, y = graded_options(0, rows=80)
-    ranker = ChoquetRanker(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
     found = bootstrap(ranker, X, y, refits=40, n_jobs=1)
     X.loc[0], X.loc[1, "c0"] = 1.0, np.nan
     ranks = found.ranks(X, top=3)
@@ -83,7 +83,7 @@ def test_groups_are_drawn_whole():
 def test_a_model_without_grades_is_refused():
     X, _ = graded_options(0)
     with pytest.raises(InputError, match="needs a model of grades"):
-        bootstrap(ChoquetRanker().fit_preferences(X, [(0, 1)]), X, None)
+        bootstrap(ChoquetRanker.classic().fit_preferences(X, [(0, 1)]), X, None)
 
 
 def test_a_strong_penalty_does_not_make_absent_interactions_sure():
@@ -92,7 +92,7 @@ def test_a_strong_penalty_does_not_make_absent_interactions_sure():
         rng = np.random.default_rng(seed)
         X = rng.random((200, 4))
         y = X.mean(axis=1) + rng.normal(0, 0.15, 200)
-        ranker = ChoquetRanker(C=10, bins=3, binning="count").fit(X, y)
+        ranker = ChoquetRanker.classic(C=10, bins=3, binning="count").fit(X, y)
         assert (ranker.capacity_.interactions().fillna(1) > 0).all(axis=None)
         sure += bootstrap(ranker, X, y, refits=40, n_jobs=1).interactions()["sure"].tolist()
     assert np.mean(sure) < 0.3
@@ -100,7 +100,7 @@ def test_a_strong_penalty_does_not_make_absent_interactions_sure():
 
 def test_a_bootstrap_stays_as_it_is_when_its_ranker_is_refitted():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
     found = bootstrap(ranker, X, y, refits=5, n_jobs=1)
     before = found.shapley(), found.interactions(), found.ranks(X)
     ranker.set_params(k=1, scaling="quantile").fit(X[["c2", "c0"]], X["c2"] > 0.5)
@@ -112,7 +112,7 @@ def test_a_bootstrap_stays_as_it_is_when_its_ranker_is_refitted():
 
 def test_it_repeats_the_fit_that_was_made_whatever_was_set_since():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
     before = bootstrap(ranker, X, y, refits=3, n_jobs=1).capacities
     ranker.set_params(directions="cost", solver="lp")
     assert bootstrap(ranker, X, y, refits=3, n_jobs=1).capacities == before

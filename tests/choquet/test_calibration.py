@@ -15,9 +15,9 @@ LINK = OrdinalLink(slope=9, thresholds=(3, 6))
 @pytest.mark.parametrize(
     ("ranker", "rows", "n", "tables"),
     [
-        (ChoquetRanker(C=1e4), 24, 5, 30),
+        (ChoquetRanker.classic(C=1e4), 24, 5, 30),
         (ChoquetRanker.auto(), 30, 5, 20),
-        (ChoquetRanker(C=1e4), 500, 10, 3),
+        (ChoquetRanker.classic(C=1e4), 500, 10, 3),
     ],
 )
 def test_confidence_matches_accuracy_on_new_rows(ranker, rows, n, tables):
@@ -33,14 +33,16 @@ def test_confidence_matches_accuracy_on_new_rows(ranker, rows, n, tables):
 def test_a_sharp_truth_stays_sharp_and_a_rare_grade_rare():
     X = np.random.default_rng(0).random((300, 3))
     y = X.sum(axis=1) > 2.3
-    chances = ChoquetRanker(C=1e5).fit(X, y).predict_proba(X)
+    chances = ChoquetRanker.classic(C=1e5).fit(X, y).predict_proba(X)
     assert chances.max(axis=1).mean() > 0.97
     assert chances[:, 1].mean() == pytest.approx(y.mean(), abs=0.005)
 
 
 def test_the_order_of_the_rows_does_not_change_the_chances():
     X, y = graded_options(0)
-    first, second = (ChoquetRanker(C=100).fit(X[::s], y[::s]).predict_proba(X) for s in (1, -1))
+    first, second = (
+        ChoquetRanker.classic(C=100).fit(X[::s], y[::s]).predict_proba(X) for s in (1, -1)
+    )
     np.testing.assert_allclose(first, second, atol=1e-3)
 
 

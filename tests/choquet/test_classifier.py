@@ -21,7 +21,7 @@ MERIT = 2 * X["a"] + X["b"] + RNG.normal(0, 0.1, 240)
 GRADES = pd.qcut(MERIT, 3, ["poor", "fair", "good"]).astype("str")
 # The better of the two comes first in the alphabet.
 VERDICTS = pd.Series(np.where(MERIT > 1.5, "accept", "reject"))
-MODELS = [ChoquetClassifier(), ChoquetClassifier(ChoquetRanker(C=1000))]
+MODELS = [ChoquetClassifier(), ChoquetClassifier(ChoquetRanker.classic(C=1000))]
 each_model = pytest.mark.parametrize("model", MODELS, ids=["auto", "classic"])
 
 
@@ -61,7 +61,7 @@ def test_codes_keep_their_order_unless_the_data_is_clear():
 
 
 def test_it_gives_the_chances_of_its_ranker():
-    ranker = ChoquetRanker(C=1000)
+    ranker = ChoquetRanker.classic(C=1000)
     found = ChoquetClassifier(ranker).fit(X, GRADES).predict_proba(X)
     np.testing.assert_allclose(found[:, [2, 0, 1]], ranker.fit(X, GRADES).predict_proba(X))
 

@@ -38,7 +38,7 @@ def test_every_part_keeps_rows_grades_groups_and_statements_together(seed):
 
 def test_a_model_of_some_rows_knows_only_their_grades():
     X, y = mixed_options(0)
-    params = Params.of(C=10, directions="auto")
+    params = Params.of(scaling="minmax", C=10, directions="auto")
     data = read_dataset(params, X, y)
     model = fit_model(params, data.take(np.flatnonzero(y != "fair")), silent)
     assert model.classes.tolist() == ["poor", "good", "excellent"]

@@ -16,7 +16,9 @@ pytestmark = [
 
 
 def given(capacity):
-    return ChoquetRanker(scaling="none").use_capacity(capacity, np.eye(len(capacity.criteria)))
+    return ChoquetRanker.classic(scaling="none").use_capacity(
+        capacity, np.eye(len(capacity.criteria))
+    )
 
 
 def named(ranker, values):
@@ -61,7 +63,9 @@ def test_the_sentence_names_an_interaction_only_where_it_decides(mobius, a, b, w
 @pytest.mark.parametrize("has_rival", [False, True])
 def test_what_it_takes_is_enough_and_a_step_less_is_not(scaling, has_rival):
     X, y = mixed_options(0)
-    ranker = ChoquetRanker(scaling=scaling, C=1e3, directions={"price": "cost", "days": "cost"})
+    ranker = ChoquetRanker.classic(
+        scaling=scaling, C=1e3, directions={"price": "cost", "days": "cost"}
+    )
     ranker.fit(X, y)
     rival, seen = X.iloc[[np.argsort(ranker.decision_function(X))[50]]], set()
     levels, grades = list(X["service"].cat.categories), list(ranker.classes_)
@@ -89,7 +93,7 @@ def test_what_it_takes_is_enough_and_a_step_less_is_not(scaling, has_rival):
 def test_an_option_without_a_score_is_refused():
     X, y = graded_options(0)
     with pytest.raises(InputError, match="lacks 'c1'"):
-        what_it_takes(ChoquetRanker(C=10).fit(X, y), X.iloc[[0]].assign(c1=np.nan))
+        what_it_takes(ChoquetRanker.classic(C=10).fit(X, y), X.iloc[[0]].assign(c1=np.nan))
 
 
 def test_a_pairs_surface_is_the_mean_over_the_other_criteria():
@@ -106,5 +110,5 @@ def test_near_duplicates_are_told_of_and_independent_criteria_are_not():
     X, y = graded_options(0, rows=200)
     assert not entangled_pairs(X.to_numpy())
     X["twin"] = 50 * X["c1"] + np.random.default_rng(1).normal(0, 1, 200)
-    (message,) = entanglement_warnings(ChoquetRanker(C=10).fit(X, y).fitted, X)
+    (message,) = entanglement_warnings(ChoquetRanker.classic(C=10).fit(X, y).fitted, X)
     assert "Near-duplicates: 'c1' with 'twin'" in message

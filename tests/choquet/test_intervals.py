@@ -32,7 +32,9 @@ def holds(intervals, truth):
     return (intervals["low"] <= truth) & (truth <= intervals["high"])
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()], ids=["plain", "auto"])
+@pytest.mark.parametrize(
+    "ranker", [ChoquetRanker.classic(), ChoquetRanker.auto()], ids=["plain", "auto"]
+)
 def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
     X = pd.read_csv(INPUTS / "plain_mean.csv")
     y = X.pop("grade")
@@ -43,7 +45,7 @@ def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
 
 
 def test_small_tables_are_covered_and_absent_pairs_are_seldom_sure():
-    found = [refitted(ChoquetRanker(C=1e4), *table(seed, 20)) for seed in range(15)]
+    found = [refitted(ChoquetRanker.classic(C=1e4), *table(seed, 20)) for seed in range(15)]
     pairs = pd.concat(one.interactions() for one in found)
     assert not any(one.shortfall for one in found)
     assert pairs["sure"].mean() <= 0.1
@@ -53,7 +55,7 @@ def test_small_tables_are_covered_and_absent_pairs_are_seldom_sure():
 
 def test_intervals_are_nested_and_stay_in_range():
     X, y = table(0, 24, noise=0.2)
-    found = refitted(ChoquetRanker(C=100), X.assign(same=1.0), y)
+    found = refitted(ChoquetRanker.classic(C=100), X.assign(same=1.0), y)
     for intervals, least in ((found.shapley, 0), (found.interactions, -1)):
         narrow, wide = intervals(0.5), intervals(0.999)
         ends = [wide["low"], narrow["low"], narrow.iloc[:, 0], narrow["high"], wide["high"]]
@@ -65,14 +67,14 @@ def test_intervals_are_nested_and_stay_in_range():
     assert (ranks["best"].min(), ranks["worst"].max()) == (1, 24)
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(), ChoquetRanker(k="auto", C=100)])
+@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(), ChoquetRanker.classic(k="auto", C=100)])
 def test_a_pair_that_the_fit_drops_is_not_known_to_be_absent(ranker):
     pairs = refitted(ranker, *table(0, 60, both=0.1, noise=0.1), refits=6).interactions()
     assert (pairs["interaction"] == 0).all()
     assert holds(pairs, np.array([0.1, 0, 0])).all()
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(k=1), ChoquetRanker(k=1, C=100)])
+@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(k=1), ChoquetRanker.classic(k=1, C=100)])
 def test_a_pair_that_the_settings_rule_out_is_absent(ranker):
     assert not refitted(ranker, *table(0, 40), refits=3).interactions().to_numpy().any()
 
@@ -80,7 +82,9 @@ def test_a_pair_that_the_settings_rule_out_is_absent(ranker):
 @pytest.mark.parametrize("rows", [12, 40])
 def test_intervals_keep_to_the_knowledge(rows):
     said = "a and b are redundant", "a do not interact with c"
-    ranker = ChoquetRanker(C=100, knowledge=[*said, "the importance of c is between 0.3 and 0.35"])
+    ranker = ChoquetRanker.classic(
+        C=100, knowledge=[*said, "the importance of c is between 0.3 and 0.35"]
+    )
     found = refitted(ranker, *table(0, rows, noise=0.1))
     assert found.interactions()["sure"].tolist() == [True, False, False]
     assert not found.interactions().loc["a", "c"].any()
@@ -89,7 +93,7 @@ def test_intervals_keep_to_the_knowledge(rows):
 
 def test_groups_count_and_not_their_rows_also_once_saved():
     X, y = table(0, 200, both=0.6)
-    ranker = ChoquetRanker(C=1e4)
+    ranker = ChoquetRanker.classic(C=1e4)
     assert refitted(ranker, X, y, groups=np.arange(200) % 20).interactions()["sure"]["a", "b"]
     found = refitted(ranker, X, y, groups=np.arange(200) % 4)
     saved = Bootstrap(ranker.fitted, Refits.model_validate_json(found.refits.model_dump_json()))
@@ -99,22 +103,22 @@ def test_groups_count_and_not_their_rows_also_once_saved():
 
 def test_one_group_tells_nothing():
     X, y = table(0, 40)
-    found = refitted(ChoquetRanker(C=100), X, y, refits=3, groups=np.zeros(40))
+    found = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, groups=np.zeros(40))
     assert found.shapley()[["low", "high"]].to_numpy().tolist() == [[0, 1]] * 3
 
 
 def test_whole_weights_count_as_rows_unless_they_are_mere_copies():
     X, y = table(0, 12)
-    copies = refitted(ChoquetRanker(C=100), X, y, refits=3, sample_weight=np.full(12, 5))
+    copies = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, sample_weight=np.full(12, 5))
     assert copies.shortfall.count == 12
     X, y = X.iloc[np.arange(16) % 12], np.append(y, (y[:4] + 1) % 3)  # Some graders disagree.
-    counts = refitted(ChoquetRanker(C=100), X, y, refits=3, sample_weight=np.full(16, 5))
+    counts = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, sample_weight=np.full(16, 5))
     assert counts.shortfall is None
 
 
 def test_one_criterion_has_all_the_weight_and_no_pairs():
     X, _ = table(0, 30)
-    found = refitted(ChoquetRanker(C=100), X[["a"]], X["a"] > 0.5, refits=3)
+    found = refitted(ChoquetRanker.classic(C=100), X[["a"]], X["a"] > 0.5, refits=3)
     assert found.shapley().loc["a"].tolist() == [1, 1, 1]
     assert found.interactions().empty
 
@@ -123,7 +127,8 @@ def test_a_rare_grade_makes_many_rows_too_few():
     X, _ = table(0, 100)
     merit = X.sum(axis=1)
     even, rare = (
-        refitted(ChoquetRanker(C=1e4), X, merit.rank() > lower, refits=10) for lower in (50, 4)
+        refitted(ChoquetRanker.classic(C=1e4), X, merit.rank() > lower, refits=10)
+        for lower in (50, 4)
     )
     assert even.shortfall is None
     assert rare.shortfall == Shortfall(100, "row", 470)  # 18 × 3 / (1 − .04³ − .96³)
@@ -136,6 +141,6 @@ def test_intervals_allow_for_chance_pairs_that_dilute_a_dominant_criterion():
         random = np.random.default_rng(seed)
         X = random.random((200, 5))
         y = pd.qcut(X[:, 0] * 0.8 + X[:, 1] * 0.2 + random.normal(0, 0.24, 200), 5, labels=False)
-        found = refitted(ChoquetRanker(C=1e4, scaling="none"), X, y).shapley()
+        found = refitted(ChoquetRanker.classic(C=1e4, scaling="none"), X, y).shapley()
         held.append(holds(found, 0.8).iloc[0])
     assert sum(held) >= 10

@@ -53,7 +53,7 @@ def assert_obeyed(capacity):
 )
 def test_knowledge_holds_exactly_in_the_fit_the_bootstrap_and_the_file(settings, tmp_path):
     X, y = graded_options(0, rows=70, n=5)
-    ranker = ChoquetRanker(knowledge=KNOWN, **settings).fit(X, y)
+    ranker = ChoquetRanker.classic(knowledge=KNOWN, **settings).fit(X, y)
     ranker.save(tmp_path / "m.json")
     loaded = load_model(tmp_path / "m.json")
     assert loaded.knowledge == KNOWN
@@ -62,12 +62,14 @@ def test_knowledge_holds_exactly_in_the_fit_the_bootstrap_and_the_file(settings,
 
 
 def test_it_holds_among_many_criteria():
-    assert_obeyed(ChoquetRanker(knowledge=KNOWN).fit(*graded_options(0, rows=200, n=16)).capacity_)
+    assert_obeyed(
+        ChoquetRanker.classic(knowledge=KNOWN).fit(*graded_options(0, rows=200, n=16)).capacity_
+    )
 
 
 def test_it_holds_with_statements_and_with_a_constant_criterion():
     X, y = graded_options(0, rows=70, n=5)
-    ranker = ChoquetRanker(knowledge=KNOWN)
+    ranker = ChoquetRanker.classic(knowledge=KNOWN)
     assert_obeyed(ranker.fit_preferences(X, np.transpose(all_pairs(y))[::150]).capacity_)
     assert_obeyed(ranker.fit(X.assign(c1=3), y).capacity_)
 
@@ -94,7 +96,7 @@ def test_the_optimum_is_that_of_the_listed_problem(k):
         "c0 matters more than c1 by 0.3",
         "c1 and c2 are redundant by 0.1",
     ]
-    ranker = ChoquetRanker(k=k, C=1e3, scaling="none", tol=1e-7, knowledge=known).fit(X, y)
+    ranker = ChoquetRanker.classic(k=k, C=1e3, scaling="none", tol=1e-7, knowledge=known).fit(X, y)
     assert ranker.objective_ == pytest.approx(optimum, rel=1e-5)
 
 
@@ -132,7 +134,7 @@ def test_it_holds_in_each_fold_and_its_cost_is_measured(monkeypatch):
 def test_a_conflict_is_named_without_the_innocent(k, conflict, advice):
     known = ["the importance of c3 is between 0 and 0.9", *conflict, "c0 matters more than c3"]
     with pytest.raises(InputError, match=advice) as fault:
-        ChoquetRanker(k=k, knowledge=known).fit(*graded_options(0, n=4))
+        ChoquetRanker.classic(k=k, knowledge=known).fit(*graded_options(0, n=4))
     assert [sentence for sentence in known if sentence in str(fault.value)] == conflict
 
 
@@ -162,4 +164,4 @@ def test_names_may_hold_any_words():
 )
 def test_a_bad_sentence_is_refused(known, words):
     with pytest.raises(InputError, match=words):
-        ChoquetRanker(knowledge=known).fit(*graded_options(0, n=2))
+        ChoquetRanker.classic(knowledge=known).fit(*graded_options(0, n=2))

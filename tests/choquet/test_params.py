@@ -17,7 +17,7 @@ from tests.helpers import ROOT, graded_options
 
 def test_the_estimator_and_the_flags_follow_the_table():
     defaults = {name: field.default for name, field in Params.model_fields.items()}
-    assert ChoquetRanker().get_params() == defaults
+    assert ChoquetRanker.classic().get_params() == defaults
     flags = {flag.name: flag for flag in commands.commands["fit"].params}
     for name in (name for name in SETTINGS if SETTINGS[name].flag):
         assert flags[name].help == SETTINGS[name].help

@@ -35,7 +35,7 @@ def decider(seed, rows=25, n=4, count=20):
 
 @pytest.mark.parametrize("solver", ["cutting_plane", "max_split", "min_variance", "min_distance"])
 def test_an_order_beyond_weighted_means_is_exact_at_k_2_and_impossible_at_k_1(solver):
-    ranker = ChoquetRanker(scaling="none", solver=solver)
+    ranker = ChoquetRanker.classic(scaling="none", solver=solver)
     with collect_warnings() as warnings:
         scores = ranker.fit_preferences(STUDENTS, ORDER).decision_function(STUDENTS)
     assert (np.argsort(-scores).tolist(), warnings) == ([1, 0, 2, 3], [])
@@ -50,7 +50,7 @@ def test_an_order_beyond_weighted_means_is_exact_at_k_2_and_impossible_at_k_1(so
 @pytest.mark.parametrize("seed", range(5))
 def test_agreeing_statements_all_hold(seed):
     _, X, pairs = decider(seed, count=15 * (seed + 1))
-    scores = ChoquetRanker(scaling="none").fit_preferences(X, pairs).decision_function(X)
+    scores = ChoquetRanker.classic(scaling="none").fit_preferences(X, pairs).decision_function(X)
     assert (scores[pairs[:, 0]] > scores[pairs[:, 1]]).all()
 
 
@@ -69,7 +69,7 @@ def test_the_optimum_is_that_of_the_listed_problem(graded):
         loss += graded * cp.mean(cp.pos(1 - gaps(*all_pairs(y))))
     objective = cp.Minimize(cp.sum_squares(w) / 2 + 500 * loss / (22 + graded))
     optimum = cp.Problem(objective, [all_monotonicity_rows(4, 2) @ w >= 0]).solve(cp.CLARABEL)
-    ranker = ChoquetRanker(scaling="none", C=500, tol=1e-7)
+    ranker = ChoquetRanker.classic(scaling="none", C=500, tol=1e-7)
     with collect_warnings():
         ranker.fit_preferences(X, pairs, indifferences=ties, y=y if graded else None)
     assert ranker.objective_ == pytest.approx(optimum, rel=1e-5)
@@ -81,13 +81,13 @@ def test_many_noisy_statements_are_learned_from(settings):
     capacity, X, pairs = decider(1, rows=60, count=400)
     pairs[::10] = pairs[::10, ::-1]
     with collect_warnings():
-        ranker = ChoquetRanker(**settings).fit_preferences(X, pairs)
+        ranker = ChoquetRanker.classic(**settings).fit_preferences(X, pairs)
     assert ranker.score(X, capacity.integral(X)) > 0.92
 
 
 def test_a_model_without_grades_saves_and_only_scores(tmp_path):
     reference = Capacity.from_mobius({"x1": 0.6, "x2": 0.2, "x3": 0.2})
-    ranker = ChoquetRanker(solver="min_distance", reference=reference).fit_preferences(
+    ranker = ChoquetRanker.classic(solver="min_distance", reference=reference).fit_preferences(
         STUDENTS, ORDER
     )
     ranker.save(tmp_path / "m.json")
@@ -116,14 +116,14 @@ def test_a_model_without_grades_saves_and_only_scores(tmp_path):
 )
 def test_faults_are_named(settings, stated, words):
     with pytest.raises(InputError, match=words), collect_warnings():
-        ChoquetRanker(**settings).fit_preferences(STUDENTS, stated)
+        ChoquetRanker.classic(**settings).fit_preferences(STUDENTS, stated)
 
 
 @pytest.mark.parametrize(("k", "shift", "stretch"), [(2, 0, 1), (4, 0, 1), (2, 30, 50)])
 def test_least_squares_recovers_a_capacity_from_its_scores(k, shift, stretch):
     rng = np.random.default_rng(k)
     capacity, X = random_capacity(rng, 4, k), rng.random((200, 4))
-    ranker = ChoquetRanker(k=k, scaling="none", solver="least_squares")
+    ranker = ChoquetRanker.classic(k=k, scaling="none", solver="least_squares")
     ranker.fit(X, shift + stretch * capacity.integral(X))
     np.testing.assert_allclose(ranker.decision_function(X), capacity.integral(X), atol=1e-4)
 
@@ -150,7 +150,7 @@ def test_the_other_methods_reach_their_listed_optima(k):
             "reference": reference,
             "margin": 0.002,
         }
-        return ChoquetRanker(**settings).fit_preferences(X, pairs)
+        return ChoquetRanker.classic(**settings).fit_preferences(X, pairs)
 
     _, widest = listed_optimum(X, pairs, k, lambda m, gaps: cp.Maximize(cp.min(gaps)), 0)
     assert fitted("max_split").objective_ == pytest.approx(widest, abs=1e-6)
@@ -176,15 +176,15 @@ def test_the_other_methods_reach_their_listed_optima(k):
 
 def test_an_exact_method_refuses_noisy_grades_and_takes_clean_ones():
     with pytest.raises(InputError, match="which allow noise"):
-        ChoquetRanker(solver="max_split").fit(*graded_options(0, noise=0.3))
+        ChoquetRanker.classic(solver="max_split").fit(*graded_options(0, noise=0.3))
     X, y = graded_options(0, noise=0)
-    assert ChoquetRanker(solver="min_variance", scaling="none").fit(X, y).score(X, y) == 1
+    assert ChoquetRanker.classic(solver="min_variance", scaling="none").fit(X, y).score(X, y) == 1
 
 
 def test_noisy_statements_that_the_model_breaks_are_named():
     _, X, pairs = decider(1, count=40)
     with collect_warnings() as warnings:
-        ChoquetRanker().fit_preferences(X, [*pairs, pairs[0, ::-1]])
+        ChoquetRanker.classic().fit_preferences(X, [*pairs, pairs[0, ::-1]])
     assert "The model breaks" in warnings[-1]
     assert any(f"row {a} > row {b}" in warnings[-1] for a, b in (pairs[0], pairs[0, ::-1]))
 
@@ -194,7 +194,7 @@ def test_cutting_planes_take_more_conflicting_ties_than_can_be_set_aside():
     X = np.vstack([np.ones(3), np.zeros(3), rng.dirichlet(np.ones(3), 26)])
     X[2:] += rng.normal(0, 0.001, (26, 3))  # Under equal weights, these nearly tie.
     with collect_warnings() as said:
-        ranker = ChoquetRanker().fit_preferences(
+        ranker = ChoquetRanker.classic().fit_preferences(
             X, [(0, 1)], indifferences=list(combinations(range(2, 28), 2))
         )
     assert "takes them as noisy data" in " ".join(said)

@@ -16,7 +16,7 @@ from tests.helpers import INPUTS, graded_options
 
 @pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 @parametrize_with_checks(
-    [ChoquetRanker(C=100, directions="auto")],
+    [ChoquetRanker.classic(C=100, directions="auto")],
     expected_failed_checks=lambda _: {"check_dtype_object": "Objects in X are read as levels."},
 )
 def test_scikit_learn_checks(estimator, check):
@@ -26,7 +26,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_it_works_in_a_pipeline_and_a_grid_search():
     X, y = graded_options(0, rows=90)
     grades = pd.Series(pd.Categorical.from_codes(y, ["z", "a", "m"], ordered=True))
-    pipeline = make_pipeline(SimpleImputer(), ChoquetRanker(C=1e3))
+    pipeline = make_pipeline(SimpleImputer(), ChoquetRanker.classic(C=1e3))
     search = GridSearchCV(pipeline, {"choquetranker__k": [1, 2]}, cv=KFold(3), error_score="raise")
     assert search.fit(X, grades).best_score_ > 0.85
     assert search.best_estimator_[-1].classes_.tolist() == ["z", "a", "m"]
@@ -38,7 +38,7 @@ def test_improving_a_criterion_never_lowers_a_score_or_a_grade(seed):
     rng = np.random.default_rng(seed)
     X, y = graded_options(seed, n=4, grades=4, noise=0.2)
     X["c1"] = -X["c1"]
-    ranker = ChoquetRanker(k=1 + seed % 4, C=1e5, directions={"c1": "cost"}).fit(X, y)
+    ranker = ChoquetRanker.classic(k=1 + seed % 4, C=1e5, directions={"c1": "cost"}).fit(X, y)
     rows = pd.DataFrame(rng.uniform(-1.2, 1.2, (300, 4)), columns=X.columns)
     for name in X:
         better = rows.assign(**{name: rows[name] + rng.random(300) * (-1 if name == "c1" else 1)})
@@ -51,7 +51,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(seed):
     X, y = graded_options(seed, n=4)
     rng = np.random.default_rng(seed)
     rows, columns = rng.permutation(len(X)), rng.permutation(4)
-    first = ChoquetRanker(k=3, C=1e3, tol=1e-7).fit(X, y)
+    first = ChoquetRanker.classic(k=3, C=1e3, tol=1e-7).fit(X, y)
     second = clone(first).fit(X.iloc[rows, columns], y[rows])
     assert second.objective_ == pytest.approx(first.objective_, rel=1e-7)
     np.testing.assert_allclose(second.decision_function(X), first.decision_function(X), atol=1e-3)
@@ -65,7 +65,7 @@ def suppliers():
 
 def test_levels_directions_grades_and_explanations(suppliers):
     X, y = suppliers
-    ranker = ChoquetRanker(directions="auto").fit(X, y)
+    ranker = ChoquetRanker.classic(directions="auto").fit(X, y)
     assert ranker.directions_ == {"price": "cost", "on_time": "benefit", "service": "benefit"}
     assert ranker.classes_.tolist() == ["poor", "fair", "good"]
     assert ranker.utilities(X)["service"].head(3).tolist() == [1, 0.5, 0]
@@ -77,7 +77,7 @@ def test_levels_directions_grades_and_explanations(suppliers):
 
 def test_scaling_is_frozen_and_columns_match_by_name(suppliers):
     X, y = suppliers
-    ranker = ChoquetRanker(directions={"Price": "cost"}).fit(X, y)
+    ranker = ChoquetRanker.classic(directions={"Price": "cost"}).fit(X, y)
     extra = pd.DataFrame({"price": [1], "on_time": [100], "service": ["HIGH"]}, index=[99])
     more = (
         pd.concat([X, extra]).iloc[:, ::-1].rename(columns={"on_time": "On Time"}).assign(note="x")
@@ -89,7 +89,9 @@ def test_scaling_is_frozen_and_columns_match_by_name(suppliers):
 
 def test_no_scaling_takes_utilities_as_they_are():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(scaling="none", directions=["cost", "benefit", "benefit"]).fit(X, y)
+    ranker = ChoquetRanker.classic(scaling="none", directions=["cost", "benefit", "benefit"]).fit(
+        X, y
+    )
     np.testing.assert_allclose(ranker.utilities(X), X.assign(c0=1 - X["c0"]))
     with pytest.raises(InputError, match=r"between 0 and 1.*'c0'"):
         ranker.predict(X + 1)
@@ -99,14 +101,14 @@ def test_an_unknown_level_order_is_suggested_only_on_request():
     X = pd.DataFrame({"colour": ["red", "blue", "amber"] * 4})
     y = [1, 3, 2] * 4
     with pytest.raises(InputError, match="no known order"):
-        ChoquetRanker().fit(X, y)
-    assert ChoquetRanker(directions="auto").fit(X, y).score(X, y) == 1
+        ChoquetRanker.classic().fit(X, y)
+    assert ChoquetRanker.classic(directions="auto").fit(X, y).score(X, y) == 1
 
 
 @pytest.mark.parametrize(("binning", "sizes"), [("width", [58, 23, 19]), ("count", [34, 33, 33])])
 def test_a_numeric_target_is_cut_into_classes(binning, sizes):
     X = np.arange(100.0)[:, None]
-    ranker = ChoquetRanker(bins=3, binning=binning).fit(X, X[:, 0] ** 2)
+    ranker = ChoquetRanker.classic(bins=3, binning=binning).fit(X, X[:, 0] ** 2)
     assert ranker.classes_.tolist() == [1, 2, 3]
     assert np.histogram(X**2, ranker.bin_edges_)[0].tolist() == sizes
     assert ranker.score(X, X[:, 0] ** 2) == 1
@@ -115,14 +117,17 @@ def test_a_numeric_target_is_cut_into_classes(binning, sizes):
 def test_a_numeric_target_is_used_as_it_is():
     X, _ = graded_options(0, rows=200)
     y = X.sum(axis=1)
-    ranker = ChoquetRanker(k=1).fit(X, y)
+    ranker = ChoquetRanker.classic(k=1).fit(X, y)
     assert len(ranker.classes_) == 200
     assert np.abs(ranker.predict(X) - y).mean() < 0.03
 
 
 def test_one_can_be_the_best_grade():
     X, y = graded_options(0)
-    usual, turned = ChoquetRanker().fit(X, y), ChoquetRanker(best_grade="lowest").fit(X, 3 - y)
+    usual, turned = (
+        ChoquetRanker.classic().fit(X, y),
+        ChoquetRanker.classic(best_grade="lowest").fit(X, 3 - y),
+    )
     assert turned.classes_.tolist() == [3, 2, 1]
     assert (turned.predict(X) == 3 - usual.predict(X)).all()
     assert turned.score(X, 3 - y) == usual.score(X, y)
@@ -132,8 +137,8 @@ def test_rows_with_gaps_are_left_out_and_scored_as_empty():
     X, y = graded_options(0)
     X.loc[7, "c1"] = np.nan
     with pytest.warns(DataWarning, match=r"1 row with missing values in 'c1' \(row 7\)"):
-        ranker = ChoquetRanker().fit(X, y)
-    assert ranker.objective_ == ChoquetRanker().fit(X.drop(7), np.delete(y, 7)).objective_
+        ranker = ChoquetRanker.classic().fit(X, y)
+    assert ranker.objective_ == ChoquetRanker.classic().fit(X.drop(7), np.delete(y, 7)).objective_
     with pytest.warns(DataWarning, match="No score for 1 row"):
         results = ranker.decision_function(X), ranker.predict(X), ranker.predict_proba(X)[:, 0]
     assert all(np.flatnonzero(np.isnan(result)).tolist() == [7] for result in results)
@@ -143,16 +148,18 @@ def test_rows_with_gaps_are_left_out_and_scored_as_empty():
 def test_gaps_can_be_filled(missing, utility):
     X = pd.DataFrame({"price": [1, 2, np.nan, 5]})
     with pytest.warns(DataWarning, match=missing):
-        ranker = ChoquetRanker(C=10, directions="cost", missing=missing).fit(X, [3, 2, 2, 1])
+        ranker = ChoquetRanker.classic(C=10, directions="cost", missing=missing).fit(
+            X, [3, 2, 2, 1]
+        )
         assert ranker.decision_function(X)[2] == utility
 
 
 def test_a_constant_column_is_named_and_gets_no_weight():
     X, y = graded_options(0)
     with pytest.warns(DataWarning, match="Constant.*'site'"):
-        ranker = ChoquetRanker().fit(X.assign(site=4), y)
+        ranker = ChoquetRanker.classic().fit(X.assign(site=4), y)
     assert ranker.capacity_.shapley()["site"] == 0
-    assert ranker.objective_ == pytest.approx(ChoquetRanker().fit(X, y).objective_)
+    assert ranker.objective_ == pytest.approx(ChoquetRanker.classic().fit(X, y).objective_)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +186,7 @@ def test_a_constant_column_is_named_and_gets_no_weight():
 )
 def test_bad_input_is_explained_and_the_last_model_stays(change, settings, message):
     X, y = graded_options(0)
-    ranker = ChoquetRanker(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
     before = ranker.decision_function(X)
     with pytest.raises(InputError, match=message):
         ranker.set_params(**settings).fit(*change(X, y))
@@ -188,7 +195,7 @@ def test_bad_input_is_explained_and_the_last_model_stays(change, settings, messa
 
 def test_scoring_names_an_unknown_level_and_an_absent_column(suppliers):
     X, y = suppliers
-    ranker = ChoquetRanker(directions="auto").fit(X, y)
+    ranker = ChoquetRanker.classic(directions="auto").fit(X, y)
     with pytest.raises(InputError, match=r"unknown level 'superb'.*'low', 'medium' and 'high'"):
         ranker.predict(X.assign(service="superb"))
     with pytest.raises(InputError, match="no column 'price'"):
@@ -219,4 +226,4 @@ def test_the_link_maximises_the_proportional_odds_likelihood(grades):
 def test_a_criterion_silenced_by_a_wrong_direction_is_named():
     X, y = graded_options(0, rows=200)
     with pytest.warns(DataWarning, match="no weight goes to 'c0'"):
-        ChoquetRanker(C=100).fit(X.assign(c0=-X["c0"] - y), y)
+        ChoquetRanker.classic(C=100).fit(X.assign(c0=-X["c0"] - y), y)

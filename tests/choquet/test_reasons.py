@@ -17,7 +17,7 @@ def given(seed, k, rows=5):
     rng = np.random.default_rng(seed)
     capacity = random_capacity(rng, 4, k)
     X = pd.DataFrame(rng.random((rows, 4)).round(1 + seed), columns=list(capacity.criteria))
-    return ChoquetRanker(scaling="none").use_capacity(capacity, X), X
+    return ChoquetRanker.classic(scaling="none").use_capacity(capacity, X), X
 
 
 def mean_score(ranker, X, row, known):
@@ -71,7 +71,7 @@ def test_many_rows_are_summed_up_by_few_points():
 def test_a_row_without_a_score_has_no_reasons():
     X, y = graded_options(0)
     X.loc[2, "c1"] = np.nan
-    ranker = ChoquetRanker(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
     assert ranker.reasons(X).isna().sum(axis=1).tolist() == [0, 0, 3] + [0] * 57
     assert ranker.importance(X).sum() == pytest.approx(1)
 
@@ -80,7 +80,9 @@ def test_a_range_that_outliers_set_gives_no_importance_on_the_rows():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"size": rng.random(500), "depth": rng.normal(0.5, 0.003, 500)})
     X.loc[[0, 1], "depth"] = 0, 1
-    ranker = ChoquetRanker(k=1, C=1e4).fit(X, pd.qcut(X["size"] + X["depth"], 5, labels=False))
+    ranker = ChoquetRanker.classic(k=1, C=1e4).fit(
+        X, pd.qcut(X["size"] + X["depth"], 5, labels=False)
+    )
     assert ranker.capacity_.shapley()["depth"] > 0.2
     assert ranker.importance(X)["depth"] < 0.03
 

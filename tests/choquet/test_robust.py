@@ -35,7 +35,7 @@ def margin_with(X, k, strict, weak=()):
 def test_the_relations_are_those_of_each_pairs_own_lp(seed):
     k = 1 + seed % 3
     X, stated = case(seed, k)
-    found = robust_analysis(ChoquetRanker(k=k, scaling="none"), X, stated)
+    found = robust_analysis(ChoquetRanker.classic(k=k, scaling="none"), X, stated)
     for a, b in permutations(range(7), 2):
         assert found.necessary.iloc[a, b] == (margin_with(X, k, [*stated, (b, a)]) < 1e-9)
         assert found.possible.iloc[a, b] == (margin_with(X, k, stated, [(a, b)]) > 1e-9)
@@ -55,7 +55,9 @@ def test_samples_have_the_centroid_and_spread_of_a_long_thin_simplex(n):
 
 def test_ordered_weights_have_their_known_centroid_and_ranges():
     known = ["x1 matters more than x2 by 0", "x2 matters more than x3 by 0"]
-    ranges = robust_analysis(ChoquetRanker(k=1, knowledge=known), np.eye(3), samples=8_000).shapley
+    ranges = robust_analysis(
+        ChoquetRanker.classic(k=1, knowledge=known), np.eye(3), samples=8_000
+    ).shapley
     np.testing.assert_allclose(ranges["mean"], [11 / 18, 5 / 18, 2 / 18], atol=0.01)
     np.testing.assert_allclose(
         ranges[["low", "high"]], [[1 / 3, 1], [0, 1 / 2], [0, 1 / 3]], atol=1e-8
@@ -63,7 +65,7 @@ def test_ordered_weights_have_their_known_centroid_and_ranges():
 
 
 def test_equalities_leave_a_flat_set_or_a_single_capacity():
-    ranker = ChoquetRanker(k=1, knowledge=["x1 matters as much as x2"])
+    ranker = ChoquetRanker.classic(k=1, knowledge=["x1 matters as much as x2"])
     flat = robust_analysis(ranker, np.eye(3))
     np.testing.assert_allclose(flat.shapley["mean"], [0.25, 0.25, 0.5], atol=0.02)
     point = robust_analysis(ranker, np.eye(3), indifferences=[(1, 2)])
@@ -78,7 +80,7 @@ def test_the_fewest_statements_are_set_aside(seed):
     X = rng.random((6, 3))
     stated = [tuple(rng.choice(6, 2, replace=False).tolist()) for _ in range(7)] + [(0, 1), (1, 0)]
     with pytest.warns(DataWarning, match="the fewest possible"):
-        found = robust_analysis(ChoquetRanker(scaling="none"), X, stated)
+        found = robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
     most = max(
         r
         for r in range(1, 9)
@@ -95,7 +97,7 @@ def test_answering_the_suggested_questions_settles_the_ranking():
     scores = random_capacity(rng, 3, 2).integral(X)
     with collect_warnings():
         while pair := (
-            found := robust_analysis(ChoquetRanker(scaling="none"), X, stated)
+            found := robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
         ).next_question():
             assert found.next_question([pair]) != pair
             stated.append(sorted(pair, key=lambda i: -scores[i]))
@@ -106,11 +108,11 @@ def test_answering_the_suggested_questions_settles_the_ranking():
 @pytest.mark.parametrize(("n", "k"), [(64, 1), (9, 2), (7, 3), (6, 6)])
 def test_the_limits_are_as_stated(n, k):
     X = np.random.default_rng(0).random((101, n + 1))
-    assert robust_analysis(ChoquetRanker(k=k), X[:100, :n]).k == k
+    assert robust_analysis(ChoquetRanker.classic(k=k), X[:100, :n]).k == k
     with pytest.raises(InputError, match="Its limits are"):
-        robust_analysis(ChoquetRanker(k=k), X[:100])
+        robust_analysis(ChoquetRanker.classic(k=k), X[:100])
     with pytest.raises(InputError, match="at most 100 options"):
-        robust_analysis(ChoquetRanker(k=k), X[:, :n])
+        robust_analysis(ChoquetRanker.classic(k=k), X[:, :n])
 
 
 def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
@@ -118,8 +120,8 @@ def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
     worded = X.assign(
         service=X["service"].astype(object).map({"low": "q", "medium": "z", "high": "m"})
     )
-    ranker = ChoquetRanker(C=100, directions="auto").fit(worded, y)
-    given = ChoquetRanker(directions={"price": "cost", "days": "cost"})
+    ranker = ChoquetRanker.classic(C=100, directions="auto").fit(worded, y)
+    given = ChoquetRanker.classic(directions={"price": "cost", "days": "cost"})
     found, expected = robust_analysis(ranker, worded[:8]), robust_analysis(given, X[:8])
     pd.testing.assert_frame_equal(found.necessary, expected.necessary)
     pd.testing.assert_series_equal(found.scores, expected.scores)
@@ -128,8 +130,10 @@ def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
 def test_without_a_fit_the_statements_suggest_directions_aloud():
     X = pd.DataFrame({"price": [1, 2, 3, 4, 2.5], "size": [9, 7, 8, 2, 1]})
     with pytest.warns(UserWarning, match="less is better for 'price'\\."):
-        found = robust_analysis(ChoquetRanker(directions="auto"), X, [(0, 1, 2, 3)])
-    expected = robust_analysis(ChoquetRanker(directions={"price": "cost"}), X, [(0, 1, 2, 3)])
+        found = robust_analysis(ChoquetRanker.classic(directions="auto"), X, [(0, 1, 2, 3)])
+    expected = robust_analysis(
+        ChoquetRanker.classic(directions={"price": "cost"}), X, [(0, 1, 2, 3)]
+    )
     pd.testing.assert_frame_equal(found.necessary, expected.necessary)
     with pytest.raises(InputError, match="there are neither"):
-        robust_analysis(ChoquetRanker(directions="auto"), X)
+        robust_analysis(ChoquetRanker.classic(directions="auto"), X)

@@ -19,11 +19,11 @@ COFFEE, GRADES = coffees()
 
 @pytest.fixture(scope="module")
 def scales():
-    bent = ChoquetRanker(k=1, C=10, scaling="quantile", directions="auto").fit(X, y)
+    bent = ChoquetRanker.classic(k=1, C=10, scaling="quantile", directions="auto").fit(X, y)
     return [
         *bent.fitted.scales,
         *ChoquetRanker.auto().fit(COFFEE, GRADES).fitted.scales,
-        *ChoquetRanker(C=10, scaling="none").fit(X[["share"]], y).fitted.scales,
+        *ChoquetRanker.classic(C=10, scaling="none").fit(X[["share"]], y).fitted.scales,
     ]
 
 

@@ -29,7 +29,7 @@ def simulated(score, rows=400, n=3, noise=0.02, seed=0):
 
 def test_quantile_scaling_gives_ranks_whatever_the_units():
     X, y = graded_options(0, rows=30)
-    ranker = ChoquetRanker(scaling="quantile", C=100, directions={"c1": "cost"}).fit(
+    ranker = ChoquetRanker.classic(scaling="quantile", C=100, directions={"c1": "cost"}).fit(
         np.exp(5 * X), y
     )
     expected = (rankdata(X * [1, -1, 1], axis=0) - 1) / 29
@@ -41,7 +41,9 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
         return np.column_stack([X[:, 0] ** 4, np.minimum(3 * X[:, 1], 1), 1 - X[:, 2] ** 0.5])
 
     X, y = simulated(lambda X: curves(X)[:, :2].min(axis=1) + curves(X).sum(axis=1), rows=1500)
-    ranker = ChoquetRanker(scaling="learned", C=1e5, directions={2: "cost"}).fit(X * 50 + 7, y)
+    ranker = ChoquetRanker.classic(scaling="learned", C=1e5, directions={2: "cost"}).fit(
+        X * 50 + 7, y
+    )
     straight = np.abs(np.abs(X - [0, 0, 1]) - curves(X)).mean(axis=0)
     assert (np.abs(ranker.utilities(X * 50 + 7) - curves(X)).mean() < straight / 2).all()
     assert ranker.score(X * 50 + 7, y) > 0.99
@@ -61,7 +63,7 @@ def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tm
     X, y = graded_options(1, rows=50)
     X = X.assign(c1=-np.exp(4 * X["c1"]), c2=pd.qcut(X["c2"], 4, labels=list("qzam")), same=1)
     X.loc[3, "c1"] = np.nan
-    ranker = ChoquetRanker(
+    ranker = ChoquetRanker.classic(
         scaling=scaling, solver=solver, gamma=2, directions="auto", missing="median"
     ).fit(X, y)
     scores = ranker.decision_function(X)
@@ -86,7 +88,7 @@ def test_bent_scales_stay_monotone_and_travel_with_the_model(scaling, solver, tm
 )
 def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
     for seed in range(4):
-        ranker = ChoquetRanker(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=seed))
+        ranker = ChoquetRanker.classic(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=seed))
         assert ranker.k_ == k
         assert len(ranker.fitted.training.candidates) < 6
 
@@ -103,7 +105,9 @@ def test_triples_show_promise_only_if_one_matters(has_triple, seed):
 
 
 def test_among_many_criteria_the_search_stops_at_pairs_that_gain_nothing():
-    ranker = ChoquetRanker(k="auto").fit(*simulated(lambda X: X.sum(axis=1), n=12, noise=0.3))
+    ranker = ChoquetRanker.classic(k="auto").fit(
+        *simulated(lambda X: X.sum(axis=1), n=12, noise=0.3)
+    )
     assert [candidate.k for candidate in ranker.fitted.training.candidates] == [1, 2]
 
 
@@ -112,13 +116,13 @@ def test_among_many_criteria_the_search_stops_at_pairs_that_gain_nothing():
 )
 def test_the_scaling_follows_the_data(seen, worth, scaling):
     X, y = simulated(lambda X: (X**worth).sum(axis=1), noise=0.1)
-    assert ChoquetRanker(k=1, scaling="auto").fit(X**seen, y).scaling_ == scaling
+    assert ChoquetRanker.classic(k=1, scaling="auto").fit(X**seen, y).scaling_ == scaling
 
 
 @pytest.mark.xdist_group("workers")
 def test_the_number_of_workers_changes_nothing():
     X, y = simulated(lambda X: X.min(axis=1) ** 2, rows=90)
-    one, two = (ChoquetRanker(k="auto", scaling="auto", n_jobs=n).fit(X, y) for n in (1, 2))
+    one, two = (ChoquetRanker.classic(k="auto", scaling="auto", n_jobs=n).fit(X, y) for n in (1, 2))
     assert one.decision_function(X).tolist() == two.decision_function(X).tolist()
 
 
@@ -132,7 +136,7 @@ def test_few_interactions_are_the_planted_ones_among_twenty_criteria():
         )
 
     capacity = (
-        ChoquetRanker(max_interactions=3, C=1e4)
+        ChoquetRanker.classic(max_interactions=3, C=1e4)
         .fit(*simulated(score, rows=1000, n=20, noise=0.1))
         .capacity_
     )
@@ -142,7 +146,7 @@ def test_few_interactions_are_the_planted_ones_among_twenty_criteria():
 
 
 def test_few_interactions_with_everything_else_chosen():
-    ranker = ChoquetRanker(k="auto", max_interactions=1).fit(
+    ranker = ChoquetRanker.classic(k="auto", max_interactions=1).fit(
         *simulated(lambda X: X[:, 1:].min(axis=1))
     )
     assert [names for names in ranker.capacity_.mobius() if len(names) > 1] == [("x2", "x3")]

@@ -45,7 +45,7 @@ def test_the_objective_agrees_with_an_all_pairs_programme(form):
     X, places, sets, _ = choices(0, 40, (2, 17))
     y = {"places": -places, "tied": -(places // 3)}.get(form, places == 1)
     weights = 1 + sets % 3 * (form == "weighted")
-    ranker = ChoquetRanker(C=300, tol=1e-7).fit(X, y, sets=sets, sample_weight=weights)
+    ranker = ChoquetRanker.classic(C=300, tol=1e-7).fit(X, y, sets=sets, sample_weight=weights)
     u, (better, worse) = ranker.utilities(X).to_numpy(), pairs_of(y, sets)
     both = [(0, 1), (0, 2), (1, 2)]
     features, w = np.column_stack([u, *(u[:, p].min(axis=1) for p in both)]), cp.Variable(6)
@@ -91,7 +91,7 @@ def test_the_baseline_is_a_logistic_regression_on_differences():
     np.testing.assert_allclose(np.diff(found), np.diff(X @ peer.coef_[0]), atol=0.02)
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker(directions="auto"), ChoquetRanker.auto()])
+@pytest.mark.parametrize("ranker", [ChoquetRanker.classic(directions="auto"), ChoquetRanker.auto()])
 def test_the_chances_are_near_the_true_ones(ranker, tmp_path):
     (X, places, sets, _), (new, _, new_sets, truth) = choices(3, 700), choices(4)
     ranker.fit(X, places == 1, sets=sets).save(tmp_path / "m.json")
@@ -121,7 +121,7 @@ def test_directions_are_judged_within_sets():
     price = pd.Series(100 * (sets % 2 == 0) + rng.normal(0, 5, len(sets)), name="price")
     chosen = price == price.groupby(sets).transform("min")
     assert price[chosen].mean() > price.mean()
-    for ranker in (ChoquetRanker(directions="auto"), ChoquetRanker.auto()):
+    for ranker in (ChoquetRanker.classic(directions="auto"), ChoquetRanker.auto()):
         assert ranker.fit(price.to_frame(), chosen, sets=sets).directions_ == {"price": "cost"}
 
 
@@ -133,7 +133,7 @@ def test_folds_and_resamples_keep_sets_and_people_whole():
     for part in (data.resampled(np.random.default_rng(0)), data.thinned(100)):
         assert (np.bincount(part.sets) == 3).all()
         assert (np.bincount(part.sets, part.merit) == 1).all()
-    ranker = ChoquetRanker(C=100).fit(X, places == 1, sets=sets)
+    ranker = ChoquetRanker.classic(C=100).fit(X, places == 1, sets=sets)
     refits = bootstrap(ranker, X, places == 1, sets=sets, refits=10, n_jobs=1)
     assert refits.ranks(X, sets=sets)["worst"].max() == 3
     with pytest.raises(InputError, match="fitted with sets"):
@@ -145,7 +145,7 @@ def test_what_cannot_be_learned_from_is_named():
     names, chosen = np.char.add("T", sets.astype(str)), (places == 1) & (sets != 7)
     names[np.flatnonzero((sets == 9) & ~chosen)[0]] = "lone"
     with pytest.warns(DataWarning) as caught:
-        ranker = ChoquetRanker(C=100).fit(X.assign(budget=sets), chosen, sets=names)
+        ranker = ChoquetRanker.classic(C=100).fit(X.assign(budget=sets), chosen, sets=names)
     said = " ".join(str(warning.message) for warning in caught)
     assert "1 set ('lone') with only one option" in said
     assert "1 set ('T7') in which no option is chosen" in said
@@ -164,8 +164,8 @@ def test_what_cannot_be_learned_from_is_named():
         ({"sets": sets, "sample_weight": X["b"]}, "weight changes within"),
     ):
         with pytest.raises(InputError, match=words):
-            ChoquetRanker().fit(X, chosen, **arguments)
+            ChoquetRanker.classic().fit(X, chosen, **arguments)
     with pytest.raises(InputError, match="Use cutting planes"):
-        ChoquetRanker(solver="lp").fit(X, chosen, sets=sets)
+        ChoquetRanker.classic(solver="lp").fit(X, chosen, sets=sets)
     with pytest.raises(InputError, match="no choices"):
-        ChoquetRanker(C=10).fit(X, chosen).predict_choice(X)
+        ChoquetRanker.classic(C=10).fit(X, chosen).predict_choice(X)

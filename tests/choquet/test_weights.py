@@ -21,7 +21,7 @@ MERIT = y.cat.codes + X["quality"] / 10
 
 
 def classic(**settings):
-    return ChoquetRanker(directions="auto", missing="median", **settings)
+    return ChoquetRanker.classic(directions="auto", missing="median", **settings)
 
 
 @pytest.mark.parametrize("ranker", [classic(k="auto"), ChoquetRanker.auto()])
@@ -104,7 +104,7 @@ def noisy(rows):
     return X, (X @ [3, 2, 1, 0] + rng.normal(0, 0.8, rows) > 3) * 1
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()])
+@pytest.mark.parametrize("ranker", [ChoquetRanker.classic(), ChoquetRanker.auto()])
 def test_mere_copies_add_no_confidence(ranker):
     X, y = noisy(1_150)
     plain, copied = (
@@ -136,7 +136,7 @@ def test_a_row_is_not_held_out_from_its_own_copy():
         assert not set(fold.train % 40) & set(fold.test % 40)
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker(), ChoquetRanker.auto()])
+@pytest.mark.parametrize("ranker", [ChoquetRanker.classic(), ChoquetRanker.auto()])
 def test_one_overwhelming_weight_still_gives_a_model(ranker):
     X, y = noisy(60)
     ranker.fit(X, y, sample_weight=[1e6] + [1] * 59)

@@ -12,7 +12,7 @@ from tests.helpers import INPUTS, graded_options, ranked_cases
 def fitted():
     table = read_table(INPUTS / "suppliers_words.csv")
     X = table[["price", "on_time", "service"]]
-    return ChoquetRanker(k=3, directions={"price": "cost"}).fit(X, table["grade"]), X
+    return ChoquetRanker.classic(k=3, directions={"price": "cost"}).fit(X, table["grade"]), X
 
 
 def test_a_saved_model_gives_identical_results(fitted, tmp_path):
@@ -29,7 +29,9 @@ def test_a_saved_model_gives_identical_results(fitted, tmp_path):
 @pytest.mark.parametrize("grades", [int, float, bool])
 def test_arrays_numpy_settings_and_grade_types_survive(grades, tmp_path):
     X, y = graded_options(0)
-    ranker = ChoquetRanker(k=np.int64(2), C=np.float64(10), random_state=np.random.RandomState(0))
+    ranker = ChoquetRanker.classic(
+        k=np.int64(2), C=np.float64(10), random_state=np.random.RandomState(0)
+    )
     ranker.fit(X.to_numpy(), y.astype(grades)).save(tmp_path / "model.json")
     predicted = load_model(tmp_path / "model.json").predict(X.to_numpy())
     assert predicted.dtype == np.dtype(grades)
@@ -84,7 +86,9 @@ def test_the_settings_come_back_as_they_were_given(fitted, tmp_path):
 
 def test_a_reopened_model_equals_the_one_that_was_saved(tmp_path):
     X, y = graded_options(0)
-    near = ChoquetRanker(C=100).fit(X, y).capacity_
-    ranker = ChoquetRanker(solver="min_distance", reference=near, directions=["benefit"] * 3)
+    near = ChoquetRanker.classic(C=100).fit(X, y).capacity_
+    ranker = ChoquetRanker.classic(
+        solver="min_distance", reference=near, directions=["benefit"] * 3
+    )
     ranker.fit_preferences(X, [(int(X["c0"].argmax()), int(X["c0"].argmin()))]).save(tmp_path / "m")
     assert load_model(tmp_path / "m").fitted == ranker.fitted

@@ -84,7 +84,7 @@ def test_an_old_analysis_still_exports():
     for file in EXPECTED:
         if file.suffix != ".json" and isinstance(saved := open_file(file), OptionStudy):
             assert b"Ranking report" in OF_STUDY["report"].make(saved)
-            assert b"ChoquetRanker(" in OF_STUDY["script"].make(saved)
+            assert b"ChoquetRanker.classic(" in OF_STUDY["script"].make(saved)
 
 
 @each_file
@@ -100,7 +100,9 @@ def test_a_version_1_analysis_opens_whole_and_fresh():
     studies = {file.stem: open_file(file) for file in (SAVED / "1").glob("*.capacitas")}
     assert [name for name, study in studies.items() if study.stale(study.fit)] == []
     graded, labels = studies["graded"], studies["labels_positions"]
-    assert graded.settings == Params.of(C=100, knowledge=["price matters more than days"])
+    assert graded.settings == Params.of(
+        scaling="minmax", missing="drop", C=100, knowledge=["price matters more than days"]
+    )
     assert graded.described.judgements == ((1, 0, False), (4, 5, True))
     assert graded.described.choices["price"].direction == "cost"
     assert graded.groups == {"price": "terms", "days": "terms"}

@@ -33,7 +33,7 @@ def case(name):
     new = mixed_options(1, rows=40)[0].astype({"service": str})
     new.loc[0, "price"], new.loc[1, "days"], new.loc[2, "service"] = 99_999, -3, " HIGH "
     new.loc[3, "quality"], new.loc[4, "service"] = np.nan, None
-    ranker = ChoquetRanker(k=3, C=1e3, directions={"price": "cost", "days": "cost"})
+    ranker = ChoquetRanker.classic(k=3, C=1e3, directions={"price": "cost", "days": "cost"})
     if name == "none":
         ranker.set_params(scaling="none", directions={"c1": "cost"})
         X, y = graded_options(0)

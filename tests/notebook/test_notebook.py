@@ -25,7 +25,7 @@ pytestmark = [
     pytest.mark.usefixtures("uncalibrated"),
 ]
 X, y = mixed_options(0, rows=80)
-RANKER = ChoquetRanker(C=1000, directions="auto")
+RANKER = ChoquetRanker.classic(C=1000, directions="auto")
 CASES, PLACES = ranked_cases(0, rows=80)
 Y = pd.DataFrame(PLACES, columns=["tea", "cola", "juice", "milk"])
 BIDS = capacitas.read_table(capacitas.sample_path("simulated_tenders.csv")).head(300)
@@ -61,7 +61,7 @@ def test_the_audit_takes_directions_from_the_model_and_names_from_the_index():
     rows.loc["S7", "price"] = -99_999
     found = (
         audit(
-            ChoquetRanker(directions={"price": "cost", "days": "cost", "quality": "cost"}),
+            ChoquetRanker.classic(directions={"price": "cost", "days": "cost", "quality": "cost"}),
             rows,
             y.astype(str).to_numpy(),
         )
@@ -88,7 +88,9 @@ def test_reports_of_options():
 
 
 def test_choices():
-    ranker = ChoquetRanker(C=1000, directions="auto").fit(*CHOICES, sets=SETS["sets"].to_numpy())
+    ranker = ChoquetRanker.classic(C=1000, directions="auto").fit(
+        *CHOICES, sets=SETS["sets"].to_numpy()
+    )
     table = evaluate(ranker, *CHOICES, **SETS).table
     assert (table.loc[["This model", "Conditional logit"], "hit rate"] > 0.4).all()
     assert "Conditional logit" in body(report(ranker, *CHOICES, **SETS))
@@ -143,7 +145,7 @@ def test_the_plots_show_the_model():
 
 def test_things_print_as_text_and_in_jupyter():
     rows = X.rename(columns={"price": "<i>price"})
-    ranker = ChoquetRanker(C=1000, directions="auto").fit(rows, y)
+    ranker = ChoquetRanker.classic(C=1000, directions="auto").fit(rows, y)
     refits = capacitas.bootstrap(ranker, rows, y, refits=4, n_jobs=1)
     for thing in (ranker, ranker.capacity_, refits, ChoquetClassifier(RANKER).fit(rows, y)):
         assert f"{ranker.capacity_.shapley().max():.3f}" in str(thing)
@@ -161,7 +163,7 @@ def test_things_print_as_text_and_in_jupyter():
 def test_a_bar_is_shown_only_when_asked(capsys):
     evaluate(RANKER, X, y)
     assert not capsys.readouterr().err
-    ChoquetRanker(directions="auto").fit(X, y, progress=True)
+    ChoquetRanker.classic(directions="auto").fit(X, y, progress=True)
     assert "%|" in capsys.readouterr().err
 
 

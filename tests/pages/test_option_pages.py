@@ -21,7 +21,9 @@ ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 @pytest.fixture
 def fitted(visitor):
     """The classic model."""
-    visitor.upload(INPUTS / "suppliers.csv").space.options.change_settings(**dict(Params(C=1e3)))
+    visitor.upload(INPUTS / "suppliers.csv").space.options.change_settings(
+        **dict(Params(scaling="minmax", C=1e3))
+    )
     return visitor.click("Fit a model").go(routes.FIT)
 
 

@@ -11,9 +11,9 @@ from capacitas.study.capacities import (
     importance_finding,
     interaction_finding,
     intervals_finding,
-    signs_finding,
     surface_finding,
 )
+from capacitas.study.pairs import verdicts_finding
 
 of = Capacity.from_mobius
 MEDIAN = of({("a", "b"): 1, ("a", "c"): 1, ("b", "c"): 1, ("a", "b", "c"): -2})
@@ -27,9 +27,10 @@ def importances(**rows):
     return pd.DataFrame(rows, index=["shapley", "low", "high"]).T
 
 
-def signs(sure, pairs, low=0.01):
-    are_sure = pd.Series([i < sure for i in range(pairs)], dtype=bool)
-    return are_sure.to_frame("sure").assign(interaction=0.3, low=low, high=0.6)
+def pairs(*verdicts):
+    table = pd.DataFrame({"verdict": verdicts, "first": "a", "estimate": 0.3, "needed": 400})
+    own = 0.3 * (table["verdict"] == "clear")
+    return table.assign(second=[f"x{i}" for i in table.index], own=own)
 
 
 def test_tied_importances_are_not_read_as_a_sum():
@@ -47,7 +48,7 @@ def test_many_small_importances_are_not_all_equal():
 def test_one_criterion_has_no_rivals_and_no_pairs():
     assert "no other to interact with" in interaction_finding(of({"a": 1}))
     assert intervals_finding(importances(a=(1, 1, 1))) == "It has all the weight in every refit."
-    assert signs_finding(signs(0, 0)) == ""
+    assert verdicts_finding(pairs()) == ""
 
 
 def test_weak_pairs_need_not_make_a_weighted_mean():
@@ -100,35 +101,43 @@ def test_a_leader_is_clear_only_of_intervals_below_its_own():
 
 
 @pytest.mark.parametrize(
-    ("sure", "pairs", "words"),
+    ("verdicts", "words"),
     [
-        (0, 3, "their intervals hold 0"),
-        (1, 1, "The pair's sign is sure."),
-        (2, 3, "2 of 3 pairs; the other is faded."),
-        (2, 45, "2 of 45 pairs, which chance alone could give; the others are faded."),
+        (["clear"], "The one pair is clear. The model uses 'a' with 'x0'."),
+        (
+            ["cannot tell"],
+            "The one pair cannot be told: about 400 rows would tell. The model uses no",
+        ),
+        (["small"] * 3, "The 3 pairs are small. The model uses no pair"),
+        (
+            ["clear", "small", "small", "cannot tell", "cannot tell"],
+            "Of 5 pairs, 1 is clear, 2 are small and 2 cannot be told: about 400 rows would settle",
+        ),
+        (["clear"] * 4, "The model uses all of them."),
     ],
 )
-def test_sure_signs_are_counted(sure, pairs, words):
-    assert words in signs_finding(signs(sure, pairs))
+def test_verdicts_are_counted(verdicts, words):
+    assert words in verdicts_finding(pairs(*verdicts))
+
+
+def test_only_a_clear_pair_is_named_even_if_the_model_leaves_it_out():
+    mean = of({"a": 0.5, "x0": 0.5})
+    assert "you need both 'a' and 'x0' (+0.30)" in interaction_finding(mean, pairs("clear"))
+    used = of({"a": 0.3, "x0": 0.3, ("a", "x0"): 0.4})
+    assert "No pair of criteria is shown" in interaction_finding(used, pairs("cannot tell"))
+
+
+def test_a_criterion_whose_effect_is_not_shown_is_not_said_to_matter():
+    said = importance_finding(of({"a": 0.7, "b": 0.3}), None, {"a": "cannot tell", "b": "clear"})
+    assert "matters" not in said and "The effect is clear for 'b'." in said
 
 
 def test_too_few_rows_cannot_tell():
-    rows, group = Shortfall(12, "row", 80), Shortfall(1, "group", 20)
-    assert signs_finding(signs(0, 6), rows) == (
-        "All cells are faded: 12 rows are too few to tell which criteria interact, and about 80 "
-        "would help."
-    )
-    assert "your knowledge sets are sure: 1 group is too few" in signs_finding(signs(1, 6), group)
     clear = importances(a=(0.3, 0.2, 0.4), b=(0.7, 0.6, 0.8))
-    assert "too few to tell what matters most" in intervals_finding(clear, rows)
-
-
-def test_one_pair_far_from_0_is_not_put_down_to_chance():
-    assert "chance alone" in signs_finding(signs(1, 21, low=0.05))
-    assert "chance alone" not in signs_finding(signs(1, 21, low=0.2))
+    assert "too few to tell what matters most" in intervals_finding(clear, Shortfall(12, "row", 80))
 
 
 def test_no_interaction_is_claimed_of_a_doubted_criterion():
     capacity = of({"a": 0.2, "b": 0.1, "c": 0.1, ("a", "b"): 0.4, ("a", "c"): 0.2})
     assert interaction_finding(capacity, doubted=["b"]).endswith("both 'a' and 'c' (+0.20).")
-    assert interaction_finding(capacity, doubted=["a"]).startswith("No pair of criteria is sure")
+    assert interaction_finding(capacity, doubted=["a"]).startswith("No pair of criteria is shown")

@@ -140,7 +140,7 @@ def test_truncated_or_arbitrary_bytes_give_a_table_or_our_own_error(read, seed):
             continue
         outcomes.add("table")
         with suppress(InputError):
-            OptionDescription(table).audit(Params.of())
+            OptionDescription(table).findings(Params.of())
         with suppress(InputError):
             LabelDescription(table).check()
     assert outcomes == {"file", "table"}

@@ -39,7 +39,7 @@ def test_the_clean_case():
     assert description.problem.names.name == "supplier"
     price, _, service = description.problem.criteria
     assert (price.direction, service.levels) == ("cost", ("low", "medium", "high"))
-    assert description.audit(Params.of()) == []
+    assert description.findings(Params.of()) == []
 
 
 @pytest.mark.parametrize("name", ["european", "title", "direction_rows"])
@@ -75,7 +75,7 @@ def test_the_audit():
         "id": "an identifier",
         "site": "constant",
     }
-    copy, leak, dominance = description.audit(Params.of())
+    copy, leak, dominance = description.findings(Params.of())
     assert "'price_copy' duplicates 'price'" in copy
     assert "'total' gives the grade away" in leak
     assert "row 14 (Lima)" in dominance

@@ -304,10 +304,10 @@ def test_a_verdict_is_the_likelier_grade():
     described = OptionDescription(fixture("status.csv"))
     assert [column.name for column in described.with_role("grade")] == ["Status"]
     described = OptionDescription(fixture("one_is_best.csv"))
-    assert "1 may be the best grade" in " ".join(described.audit(Params.of()))
-    cure = next(f.cure for f in described.findings(Params.of()) if "best grade" in f.text)
+    assert "1 may be the best grade" in " ".join(described.findings(Params.of()))
+    cure = next(f.cure for f in described.findings(Params.of()) if "best grade" in f)
     cured = described.with_column("Grade", **cure.changes)
-    assert "best grade" not in " ".join(cured.audit(Params.of()))
+    assert "best grade" not in " ".join(cured.findings(Params.of()))
 
 
 @pytest.mark.parametrize(

@@ -62,8 +62,8 @@ def test_known_names_settle_what_a_sign_or_a_comma_means():
 
 def test_both_estimators_take_text():
     X = pd.DataFrame({"a": [3, 2, 1], "b": [1, 3, 2]}, NAMES)
-    typed = ChoquetRanker().fit_preferences(X, ["C < B < A"])
-    assert typed.capacity_ == ChoquetRanker().fit_preferences(X, [(1, 2), (0, 1)]).capacity_
+    typed = ChoquetRanker.classic().fit_preferences(X, ["C < B < A"])
+    assert typed.capacity_ == ChoquetRanker.classic().fit_preferences(X, [(1, 2), (0, 1)]).capacity_
     model = LinearPlackettLuce().fit_preferences([[0], [1], [2]], ["C < A < B", "A < B", "C < A"])
     assert model.predict([[1]]).tolist() == [[2, 1, 3]]
 

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import Finding, InputError, warn
 from capacitas._util.wording import listed, quoted
-from capacitas.cli.shared import flag_group, named_columns
+from capacitas.cli.shared import flag_group, named_columns, shell_word
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
-    from capacitas.study.options.columns import Column, Role
+    from capacitas.study.options.columns import Role
     from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table
 
@@ -26,15 +27,15 @@ _FLAGS = (
         "--cost",
         multiple=True,
         metavar="A,B",
-        help="Criteria in which less is better; all others are then benefits (--cost= for none), "
-        "or with --auto learned. Without it, the file's direction row counts, or else "
-        "directions are suggested.",
+        help="Criteria in which less is better. The others are learned; with --classic they are "
+        "benefits (--cost= for none). Without it, the file's direction row counts, or else "
+        "directions come from the grades.",
     ),
     click.option(
         "--direction",
         multiple=True,
         metavar="COL=WAY",
-        help="One criterion's: benefit or cost; with --auto also peak, free or learned. Repeat it.",
+        help="One criterion's: benefit or cost; unless --classic, also peak, free or learned. Repeat it.",
     ),
     click.option("--category", multiple=True, metavar="A,B", help="Columns of codes in no order."),
     click.option("--weight", metavar="COL", help="The column with each row's weight."),
@@ -44,6 +45,16 @@ _FLAGS = (
     click.option("--set", metavar="COL", help="Only rows that share its value are compared."),
     click.option("--group", metavar="COL", help="Rows that share its value are never split."),
     click.option(
+        "--independent", is_flag=True, help="No unit recurs, whatever the rows look like."
+    ),
+    click.option("--time", metavar="COL", help="The column that tells when each row was graded."),
+    click.option(
+        "--codes",
+        multiple=True,
+        metavar="COL=-9,999",
+        help="A column's numbers that are codes and no amounts (COL= for none). Repeat it.",
+    ),
+    click.option(
         "--levels",
         multiple=True,
         metavar='"COL=A<B<C"',
@@ -52,7 +63,7 @@ _FLAGS = (
     click.option(
         "--best-grade",
         type=click.Choice(["highest", "lowest"]),
-        help="'lowest' if grade 1 is the best.  [default: highest]",
+        help="'lowest' if grade 1 is the best. By default the highest, unless the grade is a rank or an event to avoid.",
     ),
 )
 
@@ -71,6 +82,9 @@ class ColumnFlags:
     name: str | None
     set: str | None
     group: str | None
+    independent: bool
+    time: str | None
+    codes: Sequence[str]
     levels: Sequence[str]
     best_grade: str | None
 
@@ -78,28 +92,37 @@ class ColumnFlags:
         self, table: Table, *, graded: bool = True, automatic: bool = False
     ) -> OptionDescription:
         """The table's columns as the flags have them, and as guessed where they are silent."""
-        from capacitas.study.options.columns import Choice, column_roles
+        from capacitas.study.options.columns import Choice
         from capacitas.study.options.description import OptionDescription
+        from capacitas.study.options.roles import column_roles
 
         names = list(table.frame.columns)
         costs = named_columns(self.cost, names)
         ways: dict[str, Any] = dict.fromkeys(costs, "cost") | self._directions(names, automatic)
         roles = self._roles(names, costs + list(ways))
-        if not graded and (self.weight or self.category or self.set):
+        if not graded and (self.weight or self.category or self.set or self.time):
             raise InputError(
-                "--set, --weight and --category need grades. Add --target, or drop them."
+                "--set, --time, --weight and --category need grades. Add --target, or drop them."
             )
-        choices = {name: Choice(roles.get(name)) for name in names}
+        if self.independent and self.group:
+            raise InputError(
+                "--independent says that no rows belong together. Drop it, or --group."
+            )
+        codes = self._codes(table)
+        choices = {name: Choice(roles.get(name), codes=codes.get(name)) for name in names}
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
-        found = column_roles(table, choices, graded, automatic)
+        kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
+        found = column_roles(table, choices, **kinds).guesses
         for name in [n for n in found if found[n][0] == "set" and not self.set]:
             warn(
                 f"Each value of {quoted(name)} has one chosen row. If those rows were on offer "
-                f"together, add --set {quote(name)}; without it, all rows are compared."
+                f"together, add --set {quote(name)}; without it, all rows are compared.",
+                "may_be_sets",
+                [name],
             )
-            found = column_roles(table, choices, graded, automatic, finds_sets=False)
-            choices[name] = replace(choices[name], role=found[name][0])
+            found = column_roles(table, choices, finds_sets=False, **kinds).guesses
+            choices[name] = replace(choices[name], role=cast("Role", found[name].role))
         for name, (role, _) in found.items():
             choice = choices[name]
             if role == "criterion":
@@ -110,7 +133,9 @@ class ColumnFlags:
                     choice, direction="cost" if self.best_grade == "lowest" else "benefit"
                 )
             choices[name] = choice
-        return OptionDescription(table, choices, graded, automatic=automatic)
+        return OptionDescription(
+            table, choices, graded, automatic=automatic, independent=self.independent
+        )
 
     def orders(self, table: Table) -> dict[str, tuple[str, ...]]:
         """The level orders that were given, by column."""
@@ -125,6 +150,25 @@ class ColumnFlags:
             orders[name] = parse_order(order, table.frame[name])
         return orders
 
+    def _codes(self, table: Table) -> dict[str, tuple[float, ...]]:
+        names, codes = list(table.frame.columns), {}
+        for text in self.codes:
+            typed, equals, own = text.rpartition("=")
+            try:
+                numbers = {float(one.replace("−", "-")) for one in own.split(",") if one.strip()}
+            except ValueError:
+                equals = ""
+            if not equals or not all(map(math.isfinite, numbers)):
+                raise InputError(
+                    f"--codes takes COLUMN=-9,999, or COLUMN= for none; not {quoted(text)}."
+                )
+            if table.frame[name := names[find_column(typed, names)]].dtype.kind not in "iuf":
+                raise InputError(
+                    f"--codes is for columns of numbers, and {quoted(name)} is none. Drop it."
+                )
+            codes[name] = tuple(sorted(numbers))
+        return codes
+
     def _directions(self, names: list[str], automatic: bool) -> dict[str, str]:
         ways = {}
         for text in self.direction:
@@ -135,7 +179,9 @@ class ColumnFlags:
                     f"{quoted(text)}."
                 )
             if way not in _WAYS[:2] and not automatic:
-                raise InputError(f"The direction {way!r} is for learned shapes. Add --auto.")
+                raise InputError(
+                    f"The direction {way!r} is for the automatic model, which takes grades. Drop --classic, and any --scaling or --solver."
+                )
             ways[names[find_column(typed, names)]] = way
         return ways
 
@@ -146,6 +192,7 @@ class ColumnFlags:
             ("name", [names[find_column(self.name, names)]] if self.name else []),
             ("set", [names[find_column(self.set, names)]] if self.set else []),
             ("group", [names[find_column(self.group, names)]] if self.group else []),
+            ("time", [names[find_column(self.time, names)]] if self.time else []),
             ("weight", [names[find_column(self.weight, names)]] if self.weight else []),
             ("category", named_columns(self.category, names)),
             ("ignored", named_columns(self.ignore, names)),
@@ -166,37 +213,58 @@ class ColumnFlags:
 takes_columns = flag_group("flags", ColumnFlags, *_FLAGS)
 
 
-def left_out(reasons: Mapping[str, str]) -> list[str]:
-    """A line for each reason that columns were ignored for."""
-    lines = []
-    for reason in dict.fromkeys(filter(None, reasons.values())):
-        names = [name for name, own in reasons.items() if own == reason]
-        which = "which" if len(names) == 1 else "each of which"
-        lines.append(f"Left out {listed(names, most=20)}, {which} is {reason}; --use keeps it.")
-    return lines
+def with_undoing(guesses: Iterable[Finding], **flags: str) -> list[Finding]:
+    """Each with the flag that undoes it: by default --use, or else as these say by code."""
+    found = []
+    for guess in guesses:
+        name = shell_word(guess.columns[0])
+        flag = flags.get(guess.code, "--use {}").format(name)
+        undoing = f"{flag} undoes that." if guess.cure else "--use keeps it."
+        found.append(
+            guess.reworded(f"{guess} {undoing}" if guess.cure else f"{guess[:-1]}; {undoing}")
+        )
+    return found
 
 
-def guesses(columns: Sequence[Column]) -> list[str]:
+def best_end(description: OptionDescription) -> list[Finding]:
+    """Which end of the grade is taken as the best, and the flag that turns it."""
+    if (found := description.best_end) is None:
+        return []
+    other = "highest" if description.with_role("grade")[0].direction == "cost" else "lowest"
+    return [found.reworded(f"{found} --best-grade {other} turns that.")]
+
+
+def guesses(description: OptionDescription) -> list[Finding]:
     """Each guess about the columns, with the flag that overrides it."""
-    lines = left_out({column.name: column.reason for column in columns})
+    columns, frame = description.columns, description.table.frame
+    has_numbers = all(frame[c.name].dtype.kind in "iuf" for c in description.with_role("time"))
+    found = with_undoing(
+        description.guesses,
+        unit="--independent",
+        special_codes="--codes {}=",
+        time="--use {}" if has_numbers else "--ignore {}",
+    )
     for column in columns:
-        name = quoted(column.name)
+        name, text = quoted(column.name), ""
         if column.role == "name":
-            lines.append(f"{name} names the rows.")
-        elif column.role == "grade" and column.direction == "cost" and not column.levels:
-            lines.append(f"In {name}, the lowest number is the best; --best-grade sets that.")
-        elif column.role == "group" and any(other.role == "set" for other in columns):
-            lines.append(f"The sets of one {name} stay together in every fold.")
+            code, text = "name", f"{name} names the rows."
+        elif column.role == "group" and description.has_sets:
+            code, text = "unit", f"The sets of one {name} stay together in every fold."
         elif column.is_unordered:
-            lines.append(f"{name} holds categories in no order; --levels gives one.")
+            code, text = "category", f"{name} holds categories in no order; --levels gives one."
         elif column.levels:
             how = "Suggested order of" if column.order_suggested else "Order of"
             check = "; check it, and change it with --levels" if column.order_suggested else ""
-            check += "; which end is better is learned, or set by --direction" * bool(column.shape)
-            lines.append(f"{how} {name}: {' < '.join(column.levels)}{check}.")
-    suggested = [
-        f"{c.name} {c.direction}" for c in columns if c.direction_suggested and not c.shape
-    ]
-    if suggested and any(column.role == "grade" for column in columns):
-        lines.append(f"Suggested directions: {', '.join(suggested)}; --cost sets them.")
-    return lines
+            if column.shape:
+                check += "; which end is better is learned, or set by --direction"
+            code, text = "order", f"{how} {name}: {' < '.join(column.levels)}{check}."
+        if text and not any((one.code, one.column) == (code, column.name) for one in found):
+            found.append(Finding(text, code, [column.name]))
+    criteria = description.with_role("criterion") if description.graded else []
+    if suggested := {
+        c.name: c.direction for c in criteria if c.direction_suggested and not c.shape
+    }:
+        ways = ", ".join(f"{name} {way}" for name, way in suggested.items())
+        text = f"Suggested directions: {ways}; --cost sets them."
+        found.append(Finding(text, "directions_suggested", suggested))
+    return found

@@ -12,7 +12,7 @@ from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas._util.progress import part
 from capacitas._util.wording import quoted
-from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
 from capacitas.cli.ranker_flags import Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.shared import check_outputs, notes_after, progress_bar, reads_tables, say
 
@@ -89,7 +89,8 @@ def compare(
     for file, description in described.items():
         for guess in [
             f"{quoted(description.with_role('grade')[0].name)} is the grade.",
-            *guesses(description.columns),
+            *best_end(description),
+            *guesses(description),
         ]:
             say(f"Note: {file}: {guess}")
     for name, shown in all_tables(results).items():

@@ -40,8 +40,7 @@ class Expertise:
                 f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
                 "--capacity; or --task labels if rows hold rankings."
             )
-        if (automatic := settings.is_automatic) and flags.target is None:
-            raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
+        settings = settings.for_data(graded=flags.target is not None)
         given = None if self.capacity is None else read_capacity(self.capacity)
         study = OptionStudy(settings=settings.changed(knowledge=self.know), given=given)
         as_it_is = None if settings.bears_on_fit("reference") else given
@@ -52,7 +51,7 @@ class Expertise:
             )
         with blame(table.source):
             description = flags.describe(
-                table, graded=flags.target is not None, automatic=automatic
+                table, graded=flags.target is not None, automatic=settings.is_automatic
             )
             study.describe(description.for_capacity(as_it_is) if as_it_is else description)
             study.described.check()

@@ -11,7 +11,8 @@ from click.core import ParameterSource
 
 from capacitas._util.errors import InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
-from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.as_json import print_json, takes_json
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
@@ -20,6 +21,7 @@ from capacitas.cli.shared import (
     notes_after,
     one_of,
     progress_bar,
+    reading_findings,
     reads_tables,
     say,
 )
@@ -49,6 +51,10 @@ _ONLY_FOR = {
         "cost",
         "direction",
         "auto",
+        "classic",
+        "time",
+        "codes",
+        "independent",
         "best_grade",
         *FLAGGED,
         "preferences",
@@ -74,6 +80,7 @@ _ONLY_FOR = {
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @takes_workers
 @click.option("--evaluate/--no-evaluate", default=True, help="Measure held-out accuracy.")
+@takes_json
 @reads_tables
 def fit(
     file: str,
@@ -86,6 +93,7 @@ def fit(
     rankings: RankingFlags,
     learner: str,
     evaluate: bool,
+    as_json: bool,
     settings: dict[str, Any],
     workers: Workers,
 ) -> None:
@@ -98,8 +106,14 @@ def fit(
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = read(file)
-    with notes_after(table), workers.running() as n_jobs, progress_bar() as progress:
+    with notes_after(table) as warnings, workers.running() as n_jobs, progress_bar() as progress:
         if task == "options":
+            if (
+                settings["auto"]
+                and flags.target is None
+                and (expertise.preferences or expertise.capacity)
+            ):
+                raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
             study: Any = expertise.study(table, flags, params_of(settings, workers.seed))
         else:
             study = LabelStudy(
@@ -123,12 +137,17 @@ def fit(
             write_file(analysis, study_bytes(study))
         warn_again([*done.warnings, *study.cautions(done)])
         if task == "options" and (assumed := study.described.assumed_directions):
-            warn(f"{assumed} --cost sets the directions.")
-    for note in (
-        guesses(study.described.columns) if task == "options" else ranking_guesses(study.described)
-    ):
+            warn(f"{assumed} --cost sets the directions.", "directions_suggested")
+    described, is_of_options = study.described, task == "options"
+    notes = guesses(described) if is_of_options else ranking_guesses(described)
+    first, results = best_end(described) if is_of_options else [], study.findings(done)
+    for note in notes:
         say(f"Note: {note}")
-    click.echo("\n".join([f"Saved {output}: {study.summary_of(done)}.", *study.findings(done)]))
+    if as_json:
+        said = [*first, *reading_findings(table), *notes, *warnings, *results]
+        print_json(described, said, study.figures(done))
+    else:
+        click.echo("\n".join([*first, f"Saved {output}: {study.summary_of(done)}.", *results]))
 
 
 def _refuse_flags_of_other_task(task: str) -> None:

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from capacitas._util.errors import InputError, blame, collect_warnings
+from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.wording import counted, quoted
-from capacitas.cli.column_flags import ColumnFlags, guesses, takes_columns
+from capacitas.cli.as_json import print_json, takes_json
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
+from capacitas.cli.ranker_flags import params_of
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.shared import fault_message, reads_tables
+from capacitas.cli.shared import fault_message, reading_findings, reads_tables
 
 if TYPE_CHECKING:
+    from capacitas.choquet.params import Params
     from capacitas.study.labels.description import LabelDescription
     from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table
@@ -26,21 +31,27 @@ Sections = Iterator[tuple[str, Iterable[str]]]
 @click.option(
     "--task", type=click.Choice(["options", "labels"]), help="What a row is; else guessed."
 )
-@click.option("--auto", is_flag=True, help="As an automatic fit would take the columns.")
+@click.option("--classic", is_flag=True, help="As a classic fit would take the columns.")
+@click.option("--auto", is_flag=True, help="As an automatic fit would, which is the default.")
+@takes_json
 @takes_columns
 @takes_rankings
 @reads_tables
 def inspect(
     file: str,
     task: str | None,
+    classic: bool,
     auto: bool,
+    as_json: bool,
     flags: ColumnFlags,
     rankings: RankingFlags,
     read: Callable[[str], Table],
 ) -> None:
     """Show what was read from FILE, every guess made, and what to check before fitting."""
-    from capacitas.tables.roles import contents_of, is_called_grade
+    from capacitas.roles.columns import contents_of
+    from capacitas.roles.grade import is_called_grade
 
+    settings = params_of({"auto": auto, "classic": classic}, 0)
     table = read(file)
     frame = table.frame
     with blame(file), collect_warnings() as warnings:
@@ -51,12 +62,20 @@ def inspect(
             has_rankings = labels.is_evident or (has_ticks and not is_graded)
             task = "labels" if has_rankings else None
         if task == "labels" or (task is None and rankings.ranking is not None):
-            kind, sections = "a case with a ranking of labels", list(_of_labels(labels))
+            kind, described = "a case with a ranking of labels", cast("Any", labels)
+            sections, figures = list(_of_labels(labels)), partial(_counts_of_labels, labels)
         else:
-            kind, sections = (
-                "an option with a grade",
-                list(_of_options(flags.describe(table, automatic=auto))),
-            )
+            kind = "an option with a grade"
+            described = flags.describe(table, automatic=settings.is_automatic)
+            sections = list(_of_options(described, settings))
+            figures = partial(_counts_of_options, described, settings)
+    if as_json:
+        counts = {}
+        with suppress(InputError), collect_warnings(warnings):  # A section tells of any fault.
+            counts = figures()
+        said = [line for _, lines in sections for line in lines]
+        print_json(described, [*said, *reading_findings(table), *warnings], counts)
+        return
     click.echo(f"{file}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}.")
     click.echo(f"A row is taken as {kind}; --task changes that.")
     contents = [f"{quoted(name)}: {contents_of(cells)}" for name, cells in frame.items()]
@@ -70,29 +89,44 @@ def inspect(
             click.echo("\n".join([f"\n{title}", *(f"  {line}" for line in lines)]))
 
 
-def _of_options(description: OptionDescription) -> Sections:
-    from capacitas.choquet.params import Params
+def _of_options(description: OptionDescription, settings: Params) -> Sections:
     from capacitas.study.options.audit import all_clear
 
-    grades = [
-        f"{quoted(c.name)} is the grade; --target sets it." for c in description.with_role("grade")
+    roles = [
+        Finding(f"{quoted(c.name)} is the grade; --target sets it.", "grade", [c.name])
+        for c in description.with_role("grade")
     ]
-    given = [
-        f"{c.name} {c.direction}"
-        for c in description.with_role("criterion")
-        if not c.direction_suggested
-    ]
-    directions = [f"Directions: {', '.join(given)}."] if given else []
-    yield "Roles", [*grades, *guesses(description.columns), *directions]
+    with suppress(InputError):
+        roles += best_end(description)
+    roles += guesses(description)
+    criteria = description.with_role("criterion")
+    if given := {c.name: c.shape or c.direction for c in criteria if not c.direction_suggested}:
+        ways = ", ".join(f"{name} {way}" for name, way in given.items())
+        roles.append(Finding(f"Directions: {ways}.", "directions", given))
+    yield "Roles", roles
     try:
-        yield "Audit", description.audit(Params()) or [all_clear(description.problem)]
+        found = description.findings(settings)
+        yield "Audit", found or [Finding(all_clear(description.problem), "all_clear")]
     except InputError as fault:
-        yield "To settle before fitting", [fault_message(fault)]
+        yield _unsettled(fault)
 
 
 def _of_labels(description: LabelDescription) -> Sections:
     try:
         yield "Rankings", ranking_guesses(description)
-        yield "Audit", description.warnings or ["Nothing stands out."]
+        yield "Audit", description.warnings or [Finding("Nothing stands out.", "all_clear")]
     except InputError as fault:
-        yield "To settle before fitting", [fault_message(fault)]
+        yield _unsettled(fault)
+
+
+def _unsettled(fault: InputError) -> tuple[str, list[Finding]]:
+    return "To settle before fitting", [Finding(fault_message(fault), "to_settle")]
+
+
+def _counts_of_options(description: OptionDescription, settings: Params) -> dict[str, Any]:
+    data = description.dataset(description.params(settings))
+    return {"rows": len(data.graded), "sets": data.choice and data.choice.sets}
+
+
+def _counts_of_labels(description: LabelDescription) -> dict[str, Any]:
+    return {"rows": int(description.preferences.informative.sum())}

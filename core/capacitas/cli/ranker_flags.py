@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.settings import AUTOMATIC, SETTINGS, Arguments
+from capacitas.choquet.settings import CLASSIC, SETTINGS, Arguments
 from capacitas.cli.shared import Command, flag_group
 
 if TYPE_CHECKING:
@@ -27,32 +27,42 @@ def _flag(name: str) -> Any:
     return click.option(f"--{name.replace('_', '-')}", name, help=setting.help, **how)
 
 
-def takes_settings(*but: str) -> Callable[[Command], Command]:
-    """Gives a command a flag for each of the ranker's settings, as the dict ``settings``."""
-    auto = click.option(
+_METHODS = (
+    click.option(
+        "--classic", is_flag=True, help="The paper's model: each criterion is a straight line."
+    ),
+    click.option(
         "--auto",
         is_flag=True,
-        help="Take the table as it comes: learn directions, sweet spots, categories and gaps.",
-    )
+        help="The automatic model, as by default: it learns directions, sweet spots, categories and gaps.",
+    ),
+)
+
+
+def takes_settings(*but: str) -> Callable[[Command], Command]:
+    """Gives a command a flag for each of the ranker's settings, as the dict ``settings``."""
     flags = (_flag(name) for name in FLAGGED if name not in but)
-    return flag_group("settings", dict[str, Any], auto, *flags)
+    return flag_group("settings", dict[str, Any], *_METHODS, *flags)
 
 
 def params_of(settings: dict[str, Any], seed: int) -> "Params":
-    """From the flags of `takes_settings`."""
+    """From the flags of `takes_settings`. Another scaling or solver selects the classic model."""
     from capacitas.choquet.params import Params
 
     settings, source = dict(settings), click.get_current_context().get_parameter_source
-    if settings.pop("auto"):
-        if source("scaling") is ParameterSource.COMMANDLINE and settings["scaling"] != "shapes":
-            raise InputError("--auto learns each criterion's scale. Drop it, or drop --scaling.")
-        settings["scaling"] = AUTOMATIC["scaling"]
-        if source("missing") is not ParameterSource.COMMANDLINE:
-            settings["missing"] = AUTOMATIC["missing"]
+    is_auto, is_classic = settings.pop("auto"), settings.pop("classic")
+    if is_auto and is_classic:
+        raise InputError("--auto and --classic are two different models. Drop one.")
+    if is_classic and source("scaling") is not ParameterSource.COMMANDLINE:
+        settings |= CLASSIC
     params = Params.of(random_state=seed, **settings)
-    if params.is_automatic and not params.method.takes_shapes:
+    if is_classic and params.is_automatic:
+        raise InputError("--classic learns no shapes. Drop it, or drop --scaling.")
+    if is_auto and not params.is_automatic:
+        raise InputError("--auto learns each criterion's scale. Drop it, or drop --scaling.")
+    if is_auto and not params.method.takes_shapes:
         raise InputError("Shapes are learned with cutting planes only. Drop --auto, or --solver.")
-    return params
+    return params.for_data()
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from capacitas._util.errors import InputError
+from capacitas._util.errors import Finding, InputError
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.cli.column_flags import ColumnFlags, left_out
+from capacitas.cli.column_flags import ColumnFlags, with_undoing
 from capacitas.cli.shared import flag_group, named_columns, one_of, shell_word
 from capacitas.values.names import find
 
@@ -116,7 +116,7 @@ takes_rankings = flag_group(
 )
 
 
-def ranking_guesses(description: LabelDescription) -> list[str]:
+def ranking_guesses(description: LabelDescription) -> list[Finding]:
     """How the rankings were read, and what the other columns are taken for."""
     rankings = description.rankings
     what = "label sets are" if rankings.are_sets else "ranking is"
@@ -129,9 +129,9 @@ def ranking_guesses(description: LabelDescription) -> list[str]:
             for other in description.other_questions
         ),
     ]
-    lines += left_out({name: reason for name, (_, reason) in description.roles.items()})
+    lines += (guessed := with_undoing(description.guesses))
     for name, (role, _) in description.roles.items():
-        if role in ("name", "person", "weight"):
+        if role in ("name", "person", "weight") and not any(name in g.columns for g in guessed):
             lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
     with suppress(InputError):  # A question may still be open.
         lines.append(description.answers.base())
@@ -142,4 +142,4 @@ def ranking_guesses(description: LabelDescription) -> list[str]:
         f"{counted(len(features), 'feature')}: "
         f"{listed(features, most=20) or 'only a consensus can be learned'}."
     )
-    return lines
+    return [Finding.of(line, "reading") for line in lines]

@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas._util.errors import Ambiguity, InputError, collect_warnings, warn, warn_again
+from capacitas._util.errors import (
+    Ambiguity,
+    Finding,
+    InputError,
+    collect_warnings,
+    warn,
+    warn_again,
+)
 from capacitas._util.files import PathLike
 from capacitas._util.progress import Progress, silent
 from capacitas.values.names import find, find_column
@@ -115,13 +122,19 @@ def saved_fit(study: Any) -> Any:
     fit = study.fitted
     warn_again(fit.warnings if study.description is None else ())
     if change := study.stale(fit):
-        warn(f"The model is that of the last fit, and {change} since.")
+        warn(f"The model is that of the last fit, and {change} since.", "stale")
     return fit
 
 
 def say(message: str) -> None:
     """Tell the user something, off the standard output."""
     click.echo(message, err=True)
+
+
+def reading_findings(table: Table) -> list[Finding]:
+    """What the reader decided and what it warns of."""
+    notes = [Finding.of(note, "reading") for note in table.notes]
+    return [*notes, *(Finding.of(warning, "reading_doubt") for warning in table.warnings)]
 
 
 def tell_reading(table: Table) -> None:
@@ -133,11 +146,11 @@ def tell_reading(table: Table) -> None:
 
 
 @contextmanager
-def notes_after(*tables: Table) -> Iterator[None]:
+def notes_after(*tables: Table) -> Iterator[list[str]]:
     """Print notes and warnings once the work inside has succeeded, so a fault is a single line."""
     try:
         with collect_warnings() as warnings:
-            yield
+            yield warnings
     except InputError as fault:
         doubts = [warning for table in tables for warning in table.warnings]
         if isinstance(fault, Ambiguity) or not doubts:

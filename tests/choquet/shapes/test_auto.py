@@ -65,7 +65,9 @@ def test_a_monotone_truth_comes_back_monotone():
     assert sum(right) >= 18
 
 
-@pytest.mark.parametrize("ranker", [ChoquetRanker.auto(), ChoquetRanker(directions="auto", C=100)])
+@pytest.mark.parametrize(
+    "ranker", [ChoquetRanker.auto(), ChoquetRanker.classic(directions="auto", C=100)]
+)
 def test_directions_and_orders_are_judged_with_the_other_criteria_held_equal(ranker):
     table, grades = confounded()
     assert table["purity"].corr(grades) < -0.2
@@ -98,7 +100,7 @@ def test_letters_and_coded_categories_need_no_order():
 
 def test_only_named_shapes_bend_under_the_usual_scaling():
     ways = {"origin": "free", "process": "free", ROAST: "peak", "defects": "cost"}
-    found = ChoquetRanker(directions=ways, missing="learned").fit(X, y)
+    found = ChoquetRanker.classic(directions=ways, missing="learned").fit(X, y)
     assert found.directions_ == dict.fromkeys(X, "benefit") | ways
     assert found.utilities(X)[ALTITUDE].corr(X[ALTITUDE]) == pytest.approx(1)
 

@@ -27,7 +27,7 @@ def with_and_without_newton(monkeypatch, data, settings):
     X, y = graded_options(0, **{"rows": 2_000, "n": 5} | data)
     steps, ranker = (
         spy(monkeypatch, Newton, "__call__"),
-        ChoquetRanker(**{"C": 1e4, "tol": 1e-5} | settings),
+        ChoquetRanker.classic(**{"C": 1e4, "tol": 1e-5} | settings),
     )
     quick = ranker.fit(X, y).fitted
     assert any(step is not None for step in steps)
@@ -85,7 +85,7 @@ def test_streamed_features_multiply_like_the_whole_table():
 @pytest.mark.parametrize("C", [1e3, 1e6])
 def test_block_pivoting_and_streaming_reach_the_same_optimum(C, monkeypatch):
     X, y = graded_options(0, rows=80, n=7)
-    ranker = ChoquetRanker(k=7, C=C, tol=1e-4)
+    ranker = ChoquetRanker.classic(k=7, C=C, tol=1e-4)
     plain = ranker.fit(X, y).objective_
     monkeypatch.setattr(dense_qp, "_MANY_ROWS", 5)
     monkeypatch.setattr(protocol, "_MOST_KEPT_CELLS", 0)

@@ -35,11 +35,11 @@ def test_cutting_planes_reach_the_optimum_of_the_all_pairs_qp(n, k, C, grades):
     X, y = graded_options(n + k, rows=40, n=n, grades=grades, noise=0.1)
     X = X.round(1)
     optimum, mobius = all_pairs_qp(X, y, k, C)
-    rough = ChoquetRanker(k=k, C=C, scaling="none").fit(X, y)
+    rough = ChoquetRanker.classic(k=k, C=C, scaling="none").fit(X, y)
     assert rough.gap_ <= 1e-3
     assert rough.objective_ * (1 - rough.gap_) <= optimum * (1 + 1e-7)
     assert optimum <= rough.objective_ * (1 + 1e-7)
-    fine = ChoquetRanker(k=k, C=C, scaling="none", tol=1e-8).fit(X, y)
+    fine = ChoquetRanker.classic(k=k, C=C, scaling="none", tol=1e-8).fit(X, y)
     assert fine.objective_ == pytest.approx(optimum, rel=1e-6)
     np.testing.assert_allclose(list(fine.capacity_.mobius().values()), mobius, atol=2e-3)
     for ranker in (rough, fine):
@@ -59,18 +59,18 @@ def test_the_compact_lp_has_the_optimum_of_the_all_pairs_lp(k, gamma):
         all_monotonicity_rows(4, k) @ m >= 0,
     ]
     optimum = cp.Problem(cp.Maximize(margin - gamma * cp.mean(both)), constraints).solve(cp.SCIPY)
-    ranker = ChoquetRanker(k=k, solver="lp", gamma=gamma, scaling="none").fit(X, y)
+    ranker = ChoquetRanker.classic(k=k, solver="lp", gamma=gamma, scaling="none").fit(X, y)
     assert ranker.objective_ == pytest.approx(optimum, abs=1e-6)
     assert ranker.capacity_.is_monotone(1e-12)
 
 
 def test_gamma_is_cross_validated_and_never_below_one():
     X, y = graded_options(0)
-    ranker = ChoquetRanker(solver="lp").fit(X, y)
+    ranker = ChoquetRanker.classic(solver="lp").fit(X, y)
     assert ranker.gamma_ > 1
     assert ranker.score(X, y) > 0.85
     with pytest.raises(InputError, match="unbounded"):
-        ChoquetRanker(solver="lp", gamma=0.5).fit(X, y)
+        ChoquetRanker.classic(solver="lp", gamma=0.5).fit(X, y)
 
 
 @pytest.mark.parametrize("grades", [2, 6, 50])
@@ -90,7 +90,7 @@ def test_a_planted_capacity_is_recovered(solver):
     planted = {"x1": 0.35, "x2": 0.3, "x3": 0.1, "x4": 0.15, ("x1", "x2"): -0.2, ("x3", "x4"): 0.3}
     capacity, X = Capacity.from_mobius(planted), np.random.default_rng(0).random((600, 4))
     y = np.floor(capacity.integral(X) * 10)
-    found = ChoquetRanker(scaling="none", solver=solver, gamma=100).fit(X, y).capacity_
+    found = ChoquetRanker.classic(scaling="none", solver=solver, gamma=100).fit(X, y).capacity_
     np.testing.assert_allclose(found.shapley(), capacity.shapley(), atol=0.02)
     np.testing.assert_allclose(found.interactions(), capacity.interactions(), atol=0.04)
 
@@ -98,17 +98,17 @@ def test_a_planted_capacity_is_recovered(solver):
 def test_cross_validation_regularises_noise_more_than_clean_data():
     clean = graded_options(1, rows=300, n=4, grades=8, noise=0)
     noisy = graded_options(1, rows=60, n=4, noise=0.3)
-    assert ChoquetRanker().fit(*clean).C_ >= 1e4 > ChoquetRanker().fit(*noisy).C_
+    assert ChoquetRanker.classic().fit(*clean).C_ >= 1e4 > ChoquetRanker.classic().fit(*noisy).C_
 
 
 def test_stopping_short_is_a_warning_with_the_gap():
     with pytest.warns(ConvergenceWarning, match="gap of"):
-        ranker = ChoquetRanker(C=1e5, max_iter=3).fit(*graded_options(0))
+        ranker = ChoquetRanker.classic(C=1e5, max_iter=3).fit(*graded_options(0))
     assert ranker.gap_ > 1e-3
     assert ranker.capacity_.is_monotone()
 
 
 def test_the_sufficient_condition_is_announced():
     with pytest.warns(DataWarning, match="sufficient but not necessary"):
-        ranker = ChoquetRanker(k=3, C=100).fit(*graded_options(0, rows=80, n=17))
+        ranker = ChoquetRanker.classic(k=3, C=100).fit(*graded_options(0, rows=80, n=17))
     assert ranker.capacity_.is_monotone(1e-12)

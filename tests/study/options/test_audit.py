@@ -20,7 +20,7 @@ def frame():
 
 def audit(frame, bins=None, **choices):
     return " ".join(
-        OptionDescription(Table("t", frame, {}, [], []), choices).audit(Params.of(bins=bins))
+        OptionDescription(Table("t", frame, {}, [], []), choices).findings(Params.of(bins=bins))
     )
 
 

@@ -62,11 +62,11 @@ def test_graded_tables_have_no_sets():
 def test_the_audit_tells_of_a_backward_flag_and_of_two_winners(trips):
     table, settings = trips.head(240), ChoquetRanker.auto().checked_params()
     backward = described(table.assign(chosen=2 - table["chosen"]))
-    assert "Each set has just one 1" in backward.audit(settings)[0]
+    assert "Each set has just one 1" in backward.findings(settings)[0]
     double = described(
         table.assign(chosen=table["chosen"].mask(table.index < 2, 1).mask(table.index == 2, 0))
     )
-    assert "More than one option is chosen in 1 set ('1, 1')" in double.audit(settings)[0]
+    assert "More than one option is chosen in 1 set ('1, 1')" in double.findings(settings)[0]
 
 
 def test_what_a_change_is_worth_keeps_the_share(trips):

@@ -202,7 +202,7 @@ def test_a_share_that_ties_put_out_of_reach_is_explained():
 
 def test_one_row_and_rows_alike():
     X, y = graded_options(0)
-    model = ChoquetRanker(C=100).fit(X, y).fitted
+    model = ChoquetRanker.classic(C=100).fit(X, y).fitted
     one, alike = (Scored.of(model, X.iloc[rows].reset_index(), None) for rows in ([0], [0, 0, 0]))
     assert findings.ranking_finding(one.results, "t").startswith("The only scored option")
     assert findings.ranking_finding(alike.results, "t").startswith("All 3 scored options in t tie")
@@ -230,7 +230,7 @@ def test_what_it_takes_is_whole_and_reaches_the_grade_when_typed_in(file, scalin
 def test_reasons_are_told_in_the_users_words():
     X = pd.DataFrame({"rent": [600, 1_400, 1_000, 1_000], "view": ["low", "high", "high", "low"]})
     mean = Capacity.from_mobius({("rent",): 0.6, ("view",): 0.4})
-    model = ChoquetRanker(directions={"rent": "cost"}).use_capacity(mean, X).fitted
+    model = ChoquetRanker.classic(directions={"rent": "cost"}).use_capacity(mean, X).fitted
     told = reasons.reason_columns(model, X, 5)
     assert told.loc[1].tolist() == [
         "rent 1,400 lowers the score by 0.300",
@@ -245,10 +245,10 @@ def test_reasons_are_told_in_the_users_words():
 def test_the_two_importances_are_told_apart_and_add_up_by_group():
     X = pd.DataFrame(np.random.default_rng(0).random((200, 3)), columns=[*"abc"])
     capacity = Capacity.from_mobius({("a",): 0.5, ("b",): 0.3, ("c",): 0.2})
-    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
     assert reasons.difference_finding(model, reasons.importance_table(model, X)) is None
     X.loc[0, "a"] = 500
-    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
     said = reasons.difference_finding(model, table := reasons.importance_table(model, X))
     assert (
         "not 50%: a Shapley value weighs its whole range" in said
@@ -262,7 +262,7 @@ def test_a_criterion_that_leads_only_on_the_rows_is_the_one_explained():
     X = pd.DataFrame(np.random.default_rng(0).random((400, 5)), columns=[*"abcde"])
     X["b"] = (2 * X["b"]).round() / 2 * (X.index % 2) + X["b"].round() * (1 - X.index % 2)
     capacity = Capacity.from_mobius({"a": 0.22, "b": 0.18, "c": 0.2, "d": 0.2, "e": 0.2})
-    model = ChoquetRanker().use_capacity(capacity, X).fitted
+    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
     said = reasons.difference_finding(model, reasons.importance_table(model, X))
     assert "'b' moves the scores most" in said
     assert said.endswith("its Shapley value is 18%: they spread over more of its range.")

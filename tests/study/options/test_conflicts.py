@@ -118,7 +118,7 @@ def test_a_statement_about_a_row_without_a_score_is_named_but_not_called_broken(
 
 def test_a_gap_up_to_the_models_tie_breaks_better_and_keeps_as_good():
     X = pd.DataFrame({"a": [1, 0.5, 0.49, 0]})
-    model = ChoquetRanker(k=1).fit_preferences(X, [(0, 1, 2)]).fitted
+    model = ChoquetRanker.classic(k=1).fit_preferences(X, [(0, 1, 2)]).fitted
     for tie, broken in ((1e-6, "row 1 = row 2."), (0.02, "row 1 > row 2.")):
         with collect_warnings() as warnings:
             stated = Statements.of([(1, 2, False), (1, 2, True)])
@@ -163,12 +163,12 @@ def test_advice_says_how_far_k_was_tried():
     X = np.random.default_rng(0).random((3, 10))
     X[1] = X[0] * 0.5  # The first is ahead under every capacity.
     with pytest.warns(UserWarning, match=r"does not help \(tried up to 2\)"):
-        ChoquetRanker(k=1).fit_preferences(X, [(2, 1)], indifferences=[(0, 1)])
+        ChoquetRanker.classic(k=1).fit_preferences(X, [(2, 1)], indifferences=[(0, 1)])
 
 
 def analysis_of(rows, stated=None, **settings):
     frame = pd.DataFrame(rows, list("ABCD")[: len(rows)])
-    return robust_analysis(ChoquetRanker(k=1, scaling="none", **settings), frame, stated)
+    return robust_analysis(ChoquetRanker.classic(k=1, scaling="none", **settings), frame, stated)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def studied(frame, *, automatic=True):
 
 
 def found(study, words):
-    return [f for f in study.described.findings(study.settings) if words in f.text]
+    return [f for f in study.described.findings(study.settings) if words in f]
 
 
 @pytest.mark.parametrize("automatic", [True, False])

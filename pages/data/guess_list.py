@@ -1,0 +1,29 @@
+"""What was guessed about the table, each with the click that undoes it."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from capacitas._util.errors import Finding
+from capacitas.study.workspace import AnyStudy
+from pages.components import text
+from pages.components.state import action
+
+
+def guess_list(study: AnyStudy, guesses: Iterable[Finding]) -> None:
+    """Those without a cure are left to the table of columns, which says why each is ignored."""
+    if not (shown := [guess for guess in guesses if guess.cure]):
+        return
+    with st.container(border=True, gap="xsmall", key="guesses"):
+        for i, guess in enumerate(shown):
+            said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
+            said.markdown(f":gray[:material/lightbulb:]&ensp;{text.literal(guess)}")
+            with offered:
+                cure_button(study, guess, f"guess_{i}", ":material/swap_horiz:")
+
+
+def cure_button(study: AnyStudy, finding: Finding, name: str, icon: str) -> None:
+    """With the cure in the key, a second click cannot take the next one, or undo this one."""
+    key = f"{name}_{hash((finding.column, repr(finding.cure)))}"
+    apply = action(study.cure, finding.column or "", finding.cure)
+    st.button(text.literal(finding.cure.label), key, on_click=apply, icon=icon)
