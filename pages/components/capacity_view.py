@@ -56,7 +56,7 @@ def both(
     """Shapley bars and the heatmap, side by side if they fit, and a pair's score surface.
 
     ``ticks`` gives a criterion's own values at some utilities. ``on_pairs`` tells of the ``pairs``,
-    and ``on_effects`` of the ``verdicts``. ``difference`` says why importance ``on_rows`` is another.
+    and ``on_effects`` of the ``verdicts``. ``difference`` says why ``on_rows`` is another.
     The heatmap needs two criteria that are not ``doubted``.
     """
     shapley = workspace().cached("intervals", (refits,), refits.shapley) if refits else None

@@ -62,12 +62,13 @@ def choose_k(n: int) -> None:
     """How many of the n criteria may interact at once."""
     study = workspace().options
     meanings = {1: "no interactions", 2: "pairs interact", 3: "pairs and triples interact"}
+    is_automatic = study.is_automatic
 
     def describe(k: int | str) -> str:
         if isinstance(k, str):
-            return "Choose for me" + ", by cross-validation" * (not study.is_automatic)
+            return "Choose for me" if is_automatic else "Choose for me, by cross-validation"
         meaning = meanings.get(k, f"up to {k} criteria interact")
-        if study.is_automatic:
+        if is_automatic:
             return f"k = {k}: {meaning}" + ", where the data shows it" * (k > 1)
         return f"k = {k}: {meaning} ({count_coefficients(n, k):,} coefficients)"
 

@@ -54,7 +54,7 @@ def test_only_a_planted_interaction_has_a_sure_sign():
 
 def test_rank_ranges_and_close_calls():
     X, y = graded_options(0, rows=80)
-    ranker = ChoquetRanker.classic(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100, missing="drop").fit(X, y)
     found = bootstrap(ranker, X, y, refits=40, n_jobs=1)
     X.loc[0], X.loc[1, "c0"] = 1.0, np.nan
     ranks = found.ranks(X, top=3)

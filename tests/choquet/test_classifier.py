@@ -21,7 +21,10 @@ MERIT = 2 * X["a"] + X["b"] + RNG.normal(0, 0.1, 240)
 GRADES = pd.qcut(MERIT, 3, ["poor", "fair", "good"]).astype("str")
 # The better of the two comes first in the alphabet.
 VERDICTS = pd.Series(np.where(MERIT > 1.5, "accept", "reject"))
-MODELS = [ChoquetClassifier(), ChoquetClassifier(ChoquetRanker.classic(C=1000))]
+MODELS = [
+    ChoquetClassifier(),
+    ChoquetClassifier(ChoquetRanker.classic(C=1000, directions="benefit")),
+]
 each_model = pytest.mark.parametrize("model", MODELS, ids=["auto", "classic"])
 
 

@@ -93,7 +93,9 @@ def test_what_it_takes_is_enough_and_a_step_less_is_not(scaling, has_rival):
 def test_an_option_without_a_score_is_refused():
     X, y = graded_options(0)
     with pytest.raises(InputError, match="lacks 'c1'"):
-        what_it_takes(ChoquetRanker.classic(C=10).fit(X, y), X.iloc[[0]].assign(c1=np.nan))
+        what_it_takes(
+            ChoquetRanker.classic(C=10, missing="drop").fit(X, y), X.iloc[[0]].assign(c1=np.nan)
+        )
 
 
 def test_a_pairs_surface_is_the_mean_over_the_other_criteria():

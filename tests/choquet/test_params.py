@@ -10,14 +10,14 @@ from sklearn.base import clone
 
 from capacitas import ChoquetRanker, InputError
 from capacitas.choquet.params import Params
-from capacitas.choquet.settings import SETTINGS
+from capacitas.choquet.settings import SETTINGS, Arguments
 from capacitas.cli.main import commands
 from tests.helpers import ROOT, graded_options
 
 
 def test_the_estimator_and_the_flags_follow_the_table():
-    defaults = {name: field.default for name, field in Params.model_fields.items()}
-    assert ChoquetRanker.classic().get_params() == defaults
+    defaults = {name: getattr(Arguments, name) for name in Params.model_fields}
+    assert ChoquetRanker().get_params() == defaults == Params().open_arguments()
     flags = {flag.name: flag for flag in commands.commands["fit"].params}
     for name in (name for name in SETTINGS if SETTINGS[name].flag):
         assert flags[name].help == SETTINGS[name].help

@@ -37,8 +37,8 @@ def test_it_works_in_a_pipeline_and_a_grid_search():
 def test_improving_a_criterion_never_lowers_a_score_or_a_grade(seed):
     rng = np.random.default_rng(seed)
     X, y = graded_options(seed, n=4, grades=4, noise=0.2)
-    X["c1"] = -X["c1"]
-    ranker = ChoquetRanker.classic(k=1 + seed % 4, C=1e5, directions={"c1": "cost"}).fit(X, y)
+    X["c1"], ways = -X["c1"], dict.fromkeys(X, "benefit") | {"c1": "cost"}
+    ranker = ChoquetRanker.classic(k=1 + seed % 4, C=1e5, directions=ways).fit(X, y)
     rows = pd.DataFrame(rng.uniform(-1.2, 1.2, (300, 4)), columns=X.columns)
     for name in X:
         better = rows.assign(**{name: rows[name] + rng.random(300) * (-1 if name == "c1" else 1)})
@@ -97,12 +97,12 @@ def test_no_scaling_takes_utilities_as_they_are():
         ranker.predict(X + 1)
 
 
-def test_an_unknown_level_order_is_suggested_only_on_request():
+def test_an_unknown_level_order_is_suggested_unless_a_direction_is_given():
     X = pd.DataFrame({"colour": ["red", "blue", "amber"] * 4})
     y = [1, 3, 2] * 4
     with pytest.raises(InputError, match="no known order"):
-        ChoquetRanker.classic().fit(X, y)
-    assert ChoquetRanker.classic(directions="auto").fit(X, y).score(X, y) == 1
+        ChoquetRanker.classic(directions="benefit").fit(X, y)
+    assert ChoquetRanker.classic().fit(X, y).score(X, y) == 1
 
 
 @pytest.mark.parametrize(("binning", "sizes"), [("width", [58, 23, 19]), ("count", [34, 33, 33])])
@@ -133,11 +133,11 @@ def test_one_can_be_the_best_grade():
     assert turned.score(X, 3 - y) == usual.score(X, y)
 
 
-def test_rows_with_gaps_are_left_out_and_scored_as_empty():
+def test_rows_with_gaps_can_be_left_out_and_scored_as_empty():
     X, y = graded_options(0)
     X.loc[7, "c1"] = np.nan
     with pytest.warns(DataWarning, match=r"1 row with missing values in 'c1' \(row 7\)"):
-        ranker = ChoquetRanker.classic().fit(X, y)
+        ranker = ChoquetRanker.classic(missing="drop").fit(X, y)
     assert ranker.objective_ == ChoquetRanker.classic().fit(X.drop(7), np.delete(y, 7)).objective_
     with pytest.warns(DataWarning, match="No score for 1 row"):
         results = ranker.decision_function(X), ranker.predict(X), ranker.predict_proba(X)[:, 0]
@@ -186,7 +186,7 @@ def test_a_constant_column_is_named_and_gets_no_weight():
 )
 def test_bad_input_is_explained_and_the_last_model_stays(change, settings, message):
     X, y = graded_options(0)
-    ranker = ChoquetRanker.classic(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100, directions="benefit").fit(X, y)
     before = ranker.decision_function(X)
     with pytest.raises(InputError, match=message):
         ranker.set_params(**settings).fit(*change(X, y))
@@ -225,5 +225,5 @@ def test_the_link_maximises_the_proportional_odds_likelihood(grades):
 
 def test_a_criterion_silenced_by_a_wrong_direction_is_named():
     X, y = graded_options(0, rows=200)
-    with pytest.warns(DataWarning, match="no weight goes to 'c0'"):
-        ChoquetRanker.classic(C=100).fit(X.assign(c0=-X["c0"] - y), y)
+    with pytest.warns(DataWarning, match="run against the direction or order of 'c0'"):
+        ChoquetRanker.classic(C=100, directions="benefit").fit(X.assign(c0=-X["c0"] - y), y)

@@ -71,7 +71,7 @@ def test_many_rows_are_summed_up_by_few_points():
 def test_a_row_without_a_score_has_no_reasons():
     X, y = graded_options(0)
     X.loc[2, "c1"] = np.nan
-    ranker = ChoquetRanker.classic(C=100).fit(X, y)
+    ranker = ChoquetRanker.classic(C=100, missing="drop").fit(X, y)
     assert ranker.reasons(X).isna().sum(axis=1).tolist() == [0, 0, 3] + [0] * 57
     assert ranker.importance(X).sum() == pytest.approx(1)
 

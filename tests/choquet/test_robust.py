@@ -95,10 +95,9 @@ def test_answering_the_suggested_questions_settles_the_ranking():
     X, stated = rng.random((8, 3)), []
     X[2, 0] = np.nan
     scores = random_capacity(rng, 3, 2).integral(X)
+    ranker = ChoquetRanker.classic(scaling="none", missing="drop")
     with collect_warnings():
-        while pair := (
-            found := robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
-        ).next_question():
+        while pair := (found := robust_analysis(ranker, X, stated)).next_question():
             assert found.next_question([pair]) != pair
             stated.append(sorted(pair, key=lambda i: -scores[i]))
     assert len(stated) < 14

@@ -29,9 +29,8 @@ def simulated(score, rows=400, n=3, noise=0.02, seed=0):
 
 def test_quantile_scaling_gives_ranks_whatever_the_units():
     X, y = graded_options(0, rows=30)
-    ranker = ChoquetRanker.classic(scaling="quantile", C=100, directions={"c1": "cost"}).fit(
-        np.exp(5 * X), y
-    )
+    ways = ["benefit", "cost", "benefit"]
+    ranker = ChoquetRanker.classic(scaling="quantile", C=100, directions=ways).fit(np.exp(5 * X), y)
     expected = (rankdata(X * [1, -1, 1], axis=0) - 1) / 29
     np.testing.assert_allclose(ranker.utilities(np.exp(5 * X)), expected, atol=1e-9)
 

@@ -145,7 +145,8 @@ def test_what_cannot_be_learned_from_is_named():
     names, chosen = np.char.add("T", sets.astype(str)), (places == 1) & (sets != 7)
     names[np.flatnonzero((sets == 9) & ~chosen)[0]] = "lone"
     with pytest.warns(DataWarning) as caught:
-        ranker = ChoquetRanker.classic(C=100).fit(X.assign(budget=sets), chosen, sets=names)
+        ranker = ChoquetRanker.classic(C=100, missing="drop")
+        ranker.fit(X.assign(budget=np.sqrt(sets)), chosen, sets=names)
     said = " ".join(str(warning.message) for warning in caught)
     assert "1 set ('lone') with only one option" in said
     assert "1 set ('T7') in which no option is chosen" in said

@@ -20,7 +20,7 @@ X, y = coffees()
 def test_auto_gives_the_librarys_model_and_scores_a_new_level(capacitas):
     status, out, err = capacitas(*FIT, COFFEE, "--auto")
     assert status == 0 and "A sweet spot: 'roast (°C)'" in out and "the classic one loses" in out
-    assert "No effect on the grade was found for 'sack (kg)'" in err
+    assert "Any effect on the grade is small for 'sack (kg)'" in err
     expected = ChoquetRanker.auto().fit(X, y).decision_function(X)
     np.testing.assert_allclose(
         capacitas("score", "m.json", COFFEE).table["score"], expected, atol=2e-3
@@ -64,7 +64,7 @@ def test_compare_takes_auto(capacitas):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--direction", "defects=peak"], "Add --auto"),
+        (["--classic", "--direction", "defects=peak"], "Drop --classic"),
         (["--auto", "--direction", "defects"], "takes COLUMN=WAY"),
         (["--auto", "--solver", "lp"], "Drop --auto, or --solver"),
         (["--auto", "--scaling", "minmax"], "drop --scaling"),

@@ -78,7 +78,7 @@ def test_the_script_repeats_the_fit_and_the_analysis_reopens(
 
 
 def test_the_report_is_whole_and_keeps_names_as_text(capacitas, suppliers, tmp_path):
-    capacitas("fit", suppliers, *GRADED, "-o", "model.json", "--analysis", "a")
+    capacitas("fit", suppliers, *GRADED, "--classic", "-o", "model.json", "--analysis", "a")
     capacitas(
         "export", "a", "--format", "report", "--bootstrap", "20", "--jobs", "1", "-o", "r.html"
     )

@@ -53,7 +53,7 @@ def test_every_learner_has_its_flag():
 
 
 def test_inspect_shows_guesses_audit_and_open_questions(capacitas):
-    audit = capacitas("inspect", INPUTS / "suppliers_audit.csv").out
+    audit = capacitas("inspect", INPUTS / "suppliers_audit.csv", "--classic").out
     assert all(
         words in audit for words in ("Left out 'id'", "Left out 'site'", "price cost", "Lima")
     )

@@ -14,7 +14,7 @@ FIT = ("--target", "grade", "-o", "model.json")
 
 
 def test_fit_then_score_agrees_with_the_library(capacitas):
-    fitted = capacitas("fit", SUPPLIERS, *FIT)
+    fitted = capacitas("fit", SUPPLIERS, *FIT, "--classic")
     assert fitted.status == 0
     assert "price cost" in fitted.err
     assert "weighted mean" in fitted.out
@@ -35,7 +35,7 @@ def test_flags_reach_the_model(capacitas):
 
 
 def test_ties_share_the_better_rank_and_gaps_are_empty(capacitas):
-    capacitas("fit", SUPPLIERS, *FIT, "--no-evaluate")
+    capacitas("fit", SUPPLIERS, *FIT, "--classic", "--missing", "drop", "--no-evaluate")
     Path("new.csv").write_text(
         "Service,price,on time\nlow,900,80\nhigh,,90\nlow,900,80\nlow,1700,70\n"
     )
@@ -58,7 +58,7 @@ def test_an_unknown_grade_order_names_the_flag_that_settles_it(capacitas):
         (("fit", "absent.csv", *FIT), "absent.csv: The file cannot be read"),
         (("fit", SUPPLIERS, "-o", "model.json"), "Add --target"),
         (("fit", SUPPLIERS, "--target", "grad", "-o", "model.json"), "Did you mean 'grade'?"),
-        (("fit", SUPPLIERS, *FIT, "--cost", "on_time,service"), "backwards"),
+        (("fit", SUPPLIERS, *FIT, "--classic", "--cost", "on_time,service"), "backwards"),
         (("fit", SUPPLIERS, *FIT, "--solver", "lp", "--gamma", 0.1), "unbounded"),
         (("fit", SUPPLIERS, *FIT, "--k", "many"), "--k"),
         (("fit", SUPPLIERS, "--target", "grade", "-o", SUPPLIERS), "would overwrite"),

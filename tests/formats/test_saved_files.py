@@ -84,7 +84,7 @@ def test_an_old_analysis_still_exports():
     for file in EXPECTED:
         if file.suffix != ".json" and isinstance(saved := open_file(file), OptionStudy):
             assert b"Ranking report" in OF_STUDY["report"].make(saved)
-            assert b"ChoquetRanker.classic(" in OF_STUDY["script"].make(saved)
+            assert b"ChoquetRanker(" in OF_STUDY["script"].make(saved)
 
 
 @each_file

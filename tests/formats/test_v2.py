@@ -48,7 +48,7 @@ def test_settings_that_are_left_out_are_those_of_version_2():
     expected = {
         "k": 2,
         "C": "auto",
-        "directions": None,
+        "directions": "benefit",  # What None meant there.
         "scaling": "minmax",
         "max_interactions": None,
         "missing": "drop",

@@ -23,7 +23,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
-CASES += ["truths", "truths as numbers", "choices", "corrected"]
+CASES += ["truths", "truths as numbers", "choices", "corrected", "codes"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -33,7 +33,8 @@ def case(name):
     new = mixed_options(1, rows=40)[0].astype({"service": str})
     new.loc[0, "price"], new.loc[1, "days"], new.loc[2, "service"] = 99_999, -3, " HIGH "
     new.loc[3, "quality"], new.loc[4, "service"] = np.nan, None
-    ranker = ChoquetRanker.classic(k=3, C=1e3, directions={"price": "cost", "days": "cost"})
+    costs = {"price": "cost", "days": "cost"}
+    ranker = ChoquetRanker.classic(k=3, C=1e3, directions=costs, missing="drop")
     if name == "none":
         ranker.set_params(scaling="none", directions={"c1": "cost"})
         X, y = graded_options(0)
@@ -45,7 +46,7 @@ def case(name):
         new.loc[0, "origin"], new.loc[1, "origin"], new.loc[2, "origin"] = "Peru", " KENYA", None
         new.loc[3, "altitude (m)"] = np.nan
         new.loc[6, "zone"] = np.nan  # This row's numbers are typed as percentages.
-        return ChoquetRanker.auto(k=3).fit(X[new.columns], y), new
+        return ChoquetRanker(k=3, directions={"flag": "learned"}).fit(X[new.columns], y), new
     if name.startswith("truths"):
         X, new = X.assign(ISO=X["quality"] > 2), new.assign(ISO=new["quality"] > 2)
         X["ISO"] = X["ISO"].map({True: "TRUE", False: "FALSE"}) if name == "truths" else X["ISO"]
@@ -66,6 +67,10 @@ def case(name):
         new.loc[7, "service"], new.loc[8, "service"], new.loc[9, "price"] = "hihg", "*", np.nan
         model = ranker.set_params(missing="median").fit(X, y).fitted
         return ChoquetRanker.holding(model.changed(corrections=made)), new
+    if name == "codes":
+        X.loc[y.cat.codes == 0, "price"] = X["price"].mask(X.index % 2 == 0, -9)
+        new.loc[[7, 8], "price"] = -9, 99_999
+        return ChoquetRanker(codes={"price": [-9]}).fit(X, y), new
     if name == "many grades":
         return ranker.set_params(missing="worst").fit(X, X["quality"] - X["days"]), new
     if name == "choices":
@@ -112,7 +117,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
         assert "Grade" not in found
     else:
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
-    if name not in ("odd", "minmax", "shapes"):  # There a row with a typo is scored too.
+    if name not in ("odd", "minmax", "shapes", "codes"):  # There a row with a typo is scored too.
         assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 
 

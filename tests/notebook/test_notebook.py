@@ -41,7 +41,7 @@ def test_the_figures_are_those_of_the_app():
     study = OptionStudy(
         description=OptionDescription(table_of(X.assign(grade=y))), splits=2, max_k=2
     )
-    study.change_settings(C=1000)
+    study.change_settings(C=1000, scaling="minmax")
     app, found = study.fitting().run().evaluation, evaluate(RANKER, X, y)
     np.testing.assert_allclose(found.splits["This model"], app.model.c_indices)
     np.testing.assert_allclose(
@@ -58,7 +58,7 @@ def test_the_audit_takes_directions_from_the_model_and_names_from_the_index():
     rows = (
         X.astype({"service": str}).assign(leak=y.cat.codes).set_axis([f"S{i}" for i in range(80)])
     )
-    rows.loc["S7", "price"] = -99_999
+    rows.loc["S7", "price"] = -54_321
     found = (
         audit(
             ChoquetRanker.classic(directions={"price": "cost", "days": "cost", "quality": "cost"}),

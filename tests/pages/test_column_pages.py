@@ -23,7 +23,7 @@ def test_an_upload_is_fitted_automatically_and_one_click_gives_the_classic_model
     figures = [round(100 * a.c_indices.mean(), 1) for a in (automatic.model, automatic.rival)]
     assert f"the classic one loses {figures[0] - figures[1]:.1f} points" in said
     assert "sweet spot" in visitor.shapes().says()
-    assert visitor.figures == 5 and "No effect on the score: 'sack (kg)'" in visitor.says()
+    assert visitor.figures == 5 and "No weight in the score: 'sack (kg)'" in visitor.says()
     visitor.go(routes.FIT).click("Fit the classic model instead")
     assert study.fit.evaluation.model.c_indices.tolist() == automatic.rival.c_indices.tolist()
     assert not any(scale.is_curved for scale in study.model.scales)
@@ -142,9 +142,9 @@ def test_numbers_can_be_categories_of_cases(visitor):
 def test_the_audit_points_to_the_role_category(visitor):
     table = pd.read_csv(COFFEE).rename(columns={"sack (kg)": "branch code"})
     heat = pd.cut(table.pop("roast (°C)"), [0, 204, 216, 999], labels=["low", "medium", "high"])
-    said = visitor.upload("t.csv", table.assign(heat=heat).to_csv(index=False)).says("warning")
-    assert "If the numbers in 'branch code' are only codes" in said
+    said = visitor.upload("t.csv", table.assign(heat=heat).to_csv(index=False)).says()
+    assert "The numbers in 'branch code' are taken for codes" in said
     assert "'heat' is not monotone" in said and "once it is marked as a category" in said
-    visitor.edit("heat", role="category").edit("branch code", role="category")
+    visitor.edit("heat", role="category")
     assert "category" not in visitor.says("warning")
     assert "Best: 'medium'." in visitor.click("Fit a model").shapes().says()

@@ -31,14 +31,14 @@ def test_a_wide_table_is_shown_twenty_columns_at_a_time(visitor):
 
 
 def test_a_click_cures_a_finding_and_another_takes_it_back(visitor):
-    table = X.assign(c1=X["c1"].mask(X.index < 3, -999), grade=Y)
-    assert "code for a missing" in visitor.upload("t.csv", table.to_csv(index=False)).says()
+    table = X.assign(c1=X["c1"].mask(X.index < 2, -512), grade=Y)
+    assert "the outlier -512" in visitor.upload("t.csv", table.to_csv(index=False)).says()
     visitor.find("button", "as missing").click()
-    assert "code for a missing" not in visitor.settle().says()
-    assert visitor.space.table.frame["c1"].isna().sum() == 3
+    assert "the outlier -512" not in visitor.settle().says()
+    assert visitor.space.table.frame["c1"].isna().sum() == 2
     visitor.find("button", "Undo").click()
-    assert "code for a missing" in visitor.settle().says()
-    assert visitor.space.table.frame["c1"].min() == -999
+    assert "the outlier -512" in visitor.settle().says()
+    assert visitor.space.table.frame["c1"].min() == -512
 
 
 def test_fit_opens_with_three_lines_and_one_figure(visitor):

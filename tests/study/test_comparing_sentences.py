@@ -12,20 +12,19 @@ from capacitas.study.options.held_out import Accuracy, Evaluation
 
 
 @pytest.mark.parametrize(
-    ("losses", "ending"),
+    ("loss", "error", "ending"),
     [
-        ([0.03, 0.031, 0.029, 0.03, 0.03], "the classic one loses 3.0 points."),
-        ([0.001, 0.002, 0.001, 0.001, 0.12], "loses in every fold, but too unevenly to be sure."),
-        (
-            [-0.001, -0.002, -0.001, -0.001, -0.12],
-            "gains in every fold, but too unevenly to be sure.",
-        ),
-        ([-0.001, 0.002, 0.001, 0.001, 0.12], "the difference is within noise."),
-        ([0.0001, 0.0002, 0.0001, 0.0001, 0.012], "the difference is within noise."),
+        (0.03, 0.01, "the classic one loses 3.0 points."),
+        (-0.03, 0.01, "the classic one gains 3.0 points."),
+        (0.03, 0.02, "the difference is within noise."),
+        (0.0003, 0.0001, "the difference is within noise."),
     ],
 )
-def test_the_classic_model_beside_the_automatic_one(losses, ending):
-    own, rival = (Accuracy(np.full(5, 0.8) - less, None, None) for less in (0, np.array(losses)))
+def test_the_classic_model_beside_the_automatic_one(loss, error, ending):
+    """What the two share cancels, however much the units differ."""
+    shared, apart = np.resize([0.1, 0.1, -0.1, -0.1], 100), np.resize([error, -error], 100) / 10
+    own = Accuracy(np.full(5, 0.8), None, None, pieces=shared)
+    rival = Accuracy(np.full(5, 0.8 - loss), None, None, pieces=shared + apart)
     model = SimpleNamespace(training=SimpleNamespace(is_automatic=True))
     assert rival_finding(model, Evaluation(own, own, own, own, rival=rival)).endswith(ending)
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity
+from capacitas.choquet.certainty import exact_pairs
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 
 CAPACITY = Capacity.from_mobius({"<b>a</b>": 0.1, "b": 0.4, "c": 0.2, ("<b>a</b>", "c"): 0.3})
@@ -20,16 +21,14 @@ def test_the_heatmap_is_centred_blank_on_the_diagonal_and_frames_groups():
     assert figure.layout.xaxis.ticktext[1:] == ("c", "b")
     assert (heatmap.zmin, heatmap.zmax) == (-0.3, 0.3)
     assert np.isnan(np.diag(heatmap.z)).all()
-    assert list(heatmap.text[0]) == ["", "0.30", "0.00"]
+    assert list(heatmap.text[0]) == ["", "0.30", "–"]
     assert [(shape.x0, shape.x1) for shape in figure.layout.shapes] == [(-0.5, 1.5)]
 
 
 @pytest.mark.parametrize("sure", [[False, False, False], [False, True, False], [True] * 3])
 def test_one_colour_key_stands_on_a_heatmap_that_has_values(sure):
-    a, b, c = CAPACITY.criteria
-    pairs = pd.MultiIndex.from_tuples([(a, b), (a, c), (b, c)])
-    intervals = pd.DataFrame({"low": -0.1, "high": 0.4, "sure": sure}, pairs)
-    heatmaps = interaction_heatmap(CAPACITY, intervals=intervals).data[:2]
+    pairs = exact_pairs(CAPACITY).assign(verdict=np.where(sure, "clear", "cannot tell"))
+    heatmaps = interaction_heatmap(CAPACITY, pairs=pairs).select_traces({"type": "heatmap"})
     drawn = [heatmap for heatmap in heatmaps if np.isfinite(heatmap.z).any()]
     assert sum(heatmap.showscale is not False for heatmap in drawn) == 1
 

@@ -28,8 +28,8 @@ def ranked(name, **choices):
     return LabelDescription(table_from_file(INPUTS / f"{name}.csv"), RankingChoices(**choices))
 
 
-def fitted(name):
-    study = OptionStudy(description=described(name))
+def fitted(name, scaling="minmax"):
+    study = OptionStudy(description=described(name), settings=Params(scaling=scaling))
     study.fitting(measure=False).run()
     return ChoquetRanker.holding(study.model), study.score(study.described.table)
 
@@ -54,6 +54,8 @@ def test_the_same_scores(name):
     assert (
         fitted(f"suppliers_{name}")[1]["score"].tolist() == fitted("suppliers")[1]["score"].tolist()
     )
+    own, clean = (fitted(file, "shapes")[1]["score"] for file in (f"suppliers_{name}", "suppliers"))
+    np.testing.assert_allclose(own, clean, atol=1e-12)
 
 
 def test_grades_in_words_whatever_their_case():

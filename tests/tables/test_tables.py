@@ -8,7 +8,7 @@ import pytest
 
 from capacitas import InputError, read_table
 from capacitas._util.errors import Ambiguity
-from capacitas.study.options.columns import describe_columns
+from capacitas.study.options.description import OptionDescription
 from capacitas.tables import limits
 from capacitas.tables.numbers import read_numbers
 
@@ -91,7 +91,7 @@ def test_a_scale_survives_dont_know_synonyms_and_a_slip(read):
 
 def test_an_unknown_order_is_suggested_from_the_grades(read):
     table = read("metal,grade\n" + "zinc,2\ntin,1\niron,3\n" * 2)
-    metal = describe_columns(table, {})[0]
+    metal = OptionDescription(table).columns[0]
     assert (metal.levels, metal.order_suggested) == (("tin", "zinc", "iron"), True)
 
 
@@ -258,7 +258,7 @@ def test_a_cell_merged_downwards_holds_for_each_row(read):
 
 def test_numbered_levels_are_suggested_in_their_numbers_order(read):
     table = read("tier,grade\n" + "Tier 10,1\nTier 2,4\nTier 1,3\n" * 2)
-    assert describe_columns(table, {})[0].levels == ("Tier 10", "Tier 2", "Tier 1")
+    assert OptionDescription(table).columns[0].levels == ("Tier 10", "Tier 2", "Tier 1")
 
 
 def test_arff_keeps_its_declared_orders(read):

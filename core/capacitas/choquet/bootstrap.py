@@ -262,7 +262,8 @@ def bootstrap(
     --------
     >>> from capacitas import ChoquetRanker, bootstrap
     >>> X, y = [[i % 7, i % 5] for i in range(35)], [i % 7 + i % 5 for i in range(35)]
-    >>> bootstrap(ChoquetRanker.classic().fit(X, y), X, y, refits=10, n_jobs=1).shapley().columns.tolist()
+    >>> ranker = ChoquetRanker.classic().fit(X, y)
+    >>> bootstrap(ranker, X, y, refits=10, n_jobs=1).shapley().columns.tolist()
     ['shapley', 'low', 'high']
     """
     if not isinstance(ranker, ChoquetRanker):

@@ -102,7 +102,7 @@ def _kept(freedom: float, chi_square: float) -> float:
 
 
 def _as_of_last_period(scores: Floats, evidence: Evidence) -> Floats:
-    """The scores that would get the graded rows their grades, if they were graded in the last period.
+    """The scores that would get the graded rows their grades in the last period.
 
     Each period's level is its mean grade less what the scores explain. Their trend, and their
     departures from it, count as far as they are more than chance.

@@ -94,8 +94,8 @@ class Certainty(Record):
             ),
             "overlaps": (
                 "overlapping_effect",
-                f"The {target} goes with {{}}, but other criteria tell so much of the same that the "
-                "data cannot say how the weight is split.",
+                f"The {target} goes with {{}}, but other criteria tell so much of the same that "
+                "the data cannot say how the weight is split.",
             ),
             SMALL: ("small_effect", f"Any effect on the {target} is small for {{}}."),
             CANNOT_TELL: (

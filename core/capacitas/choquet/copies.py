@@ -35,6 +35,8 @@ def as_observations(data: Rows) -> Rows:
     weights = np.bincount(kept, data.row_weights, len(kept)) / excess
     statements = replace(data.statements, pairs=kept[data.statements.pairs])
     merged = replace(data, weights=weights, statements=statements).take(np.unique(kept))
+    if (groups := merged.graded_groups) is not None and len(np.unique(groups)) == len(groups):
+        merged = replace(merged, groups=None)  # They only told the copies.
     return replace(merged, weights=None) if (merged.graded_weights == 1).all() else merged
 
 

@@ -60,6 +60,10 @@ def _codes(codes: Any) -> dict[str, tuple[float, ...]] | None:
         raise InputError("codes must list numbers by column: {'income': [-9, 9999]}.") from None
 
 
+def _usual(scaling: str) -> dict[str, str]:
+    return {"missing": "learned" if scaling == "shapes" else "median", "best_grade": "highest"}
+
+
 def _seed(state: Any) -> Any:
     return seed_of(state) if hasattr(state, "permutation") else state
 
@@ -87,8 +91,7 @@ class Params(Record, Arguments, strict=True):
         """What was left open is what suits the method."""
         if not isinstance(given, dict):
             return given
-        is_automatic = given.get("scaling", Arguments.scaling) == "shapes"
-        usual = {"missing": "learned" if is_automatic else "median", "best_grade": "highest"}
+        usual = _usual(given.get("scaling", Arguments.scaling))
         return given | {name: value for name, value in usual.items() if given.get(name) is None}
 
     @property
@@ -158,3 +161,8 @@ class Params(Record, Arguments, strict=True):
         knowledge = self.knowledge and list(self.knowledge)
         copies = {"directions": _copied(self.directions), "codes": _copied(self.codes)}
         return dict(self) | {"knowledge": knowledge} | copies
+
+    def open_arguments(self) -> dict[str, Any]:
+        """As `arguments`, with None for each that suits the method anyway."""
+        usual = (name for name, own in _usual(self.scaling).items() if own == getattr(self, name))
+        return self.arguments() | dict.fromkeys(usual)

@@ -66,7 +66,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         The most sets of criteria that may interact; the strongest are kept.
     missing : None, "drop", "median", "worst" or "learned"
         With "drop", a row with a missing criterion is left out of fitting and scored as NaN.
-        With "learned", a gap has a utility of its own. None is that, or in the classic model "median".
+        With "learned", a gap has a utility of its own. None is "learned", and in the classic model
+        "median".
     codes : mapping or None
         By column, the numbers that stand for no amount, such as −9 or 999. Each gets a utility of
         its own. With None they are guessed, and ``{}`` says that there are none.
@@ -493,7 +494,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def holding(cls, model: ChoquetModel) -> Self:
         """Internal: a ranker that is as if it had fitted this model."""
-        return cls._adopt(cls(**model.params.arguments()), model)
+        return cls._adopt(cls(**model.params.open_arguments()), model)
 
     def checked_params(self, *, graded: bool = True) -> Params:
         """Internal: the settings as they are now, for a fit with or without grades."""

@@ -66,7 +66,7 @@ class Sets:
             )
         if (lost := usable & ~kept & ~alone & varies_within(merit, self.numbers)).any():
             warn(
-                f"Left out the rest of {self.called(lost)} too, as the choice went with those rows.",
+                f"Left out the rest of {self.called(lost)} too: the choice went with those rows.",
                 "sets_left_out",
             )
         if (level := usable & ~kept & ~alone & ~lost).any():

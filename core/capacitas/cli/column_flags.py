@@ -35,7 +35,8 @@ _FLAGS = (
         "--direction",
         multiple=True,
         metavar="COL=WAY",
-        help="One criterion's: benefit or cost; unless --classic, also peak, free or learned. Repeat it.",
+        help="One criterion's: benefit or cost; unless --classic, also peak, free or learned. "
+        "Repeat it.",
     ),
     click.option("--category", multiple=True, metavar="A,B", help="Columns of codes in no order."),
     click.option("--weight", metavar="COL", help="The column with each row's weight."),
@@ -63,7 +64,8 @@ _FLAGS = (
     click.option(
         "--best-grade",
         type=click.Choice(["highest", "lowest"]),
-        help="'lowest' if grade 1 is the best. By default the highest, unless the grade is a rank or an event to avoid.",
+        help="'lowest' if grade 1 is the best. By default the highest, unless the grade is a rank "
+        "or an event to avoid.",
     ),
 )
 
@@ -180,7 +182,8 @@ class ColumnFlags:
                 )
             if way not in _WAYS[:2] and not automatic:
                 raise InputError(
-                    f"The direction {way!r} is for the automatic model, which takes grades. Drop --classic, and any --scaling or --solver."
+                    f"The direction {way!r} is for the automatic model, which takes grades. "
+                    "Drop --classic, and any --scaling or --solver."
                 )
             ways[names[find_column(typed, names)]] = way
         return ways

@@ -34,7 +34,7 @@ _METHODS = (
     click.option(
         "--auto",
         is_flag=True,
-        help="The automatic model, as by default: it learns directions, sweet spots, categories and gaps.",
+        help="The automatic model, the default. It learns directions, peaks, levels and gaps.",
     ),
 )
 

@@ -407,7 +407,7 @@ def _upgraded(value: Any) -> Any:
 
 
 def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
-    """Version 2 knew no special codes, and without shapes took an unnamed criterion for a benefit."""
+    """Version 2 knew no special codes, and without shapes the usual direction was benefit."""
     settings, said = model["settings"] | {"codes": {}}, model["settings"]["directions"]
     if settings["scaling"] != "shapes" and said is None:
         settings["directions"] = "benefit"

@@ -101,7 +101,7 @@ class _Scorer:
         return self._write_table(4 * i, [criterion.name, "utility", "slope"], columns)
 
     def _write_corrections(self, i: int, criterion: Scale) -> list[str]:
-        """The values that the user has corrected, and codes, with their utilities; returns any ranges."""
+        """Corrected values and codes, with their utilities; returns any ranges."""
         own = [one for one in self._model.corrections if one.column == criterion.name]
         values = [*(value for one in own for value in one.old), *(c.value for c in criterion.codes)]
         if not (old := list(dict.fromkeys(values))):
@@ -245,8 +245,10 @@ class _Scorer:
         filled = f'IF(COUNTBLANK({own})>0,"An empty cell counts as in the fit",""))'
         new = f'INDEX({names},MATCH("new",{numbers},0))&" has a new level, taken as average"'
         scored = f'IF(COUNTIF({numbers},"new")>0,{new},{clipped}{filled})'
-        if self._model.corrections:
-            mended = f'INDEX({names},MATCH("corrected",{numbers},0))&" is corrected as in the fit"'
+        has_codes = any(criterion.codes for criterion in self._criteria)
+        if has_codes or self._model.corrections:
+            how = "is a code, or corrected, as" if has_codes else "is corrected as"
+            mended = f'INDEX({names},MATCH("corrected",{numbers},0))&" {how} in the fit"'
             scored = f'IF(COUNTIF({numbers},"corrected")>0,{mended},{scored})'
         return f'=IF({self._is_empty(row)},"",IF(Steps!$A{row + 1}=1,{scored},{culprit}))'
 

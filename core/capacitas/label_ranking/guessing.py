@@ -12,7 +12,7 @@ from capacitas.values.frames import as_frame, has_names
 
 
 class GuessedCases(NamedTuple):
-    """The ``features`` of X, who gave each row, the features' special ``codes``, and all in words."""
+    """The ``features`` of X, who gave each row, special ``codes``, and all that in words."""
 
     features: Data
     people: Data

@@ -89,8 +89,9 @@ def evaluate(
 ) -> Evaluation:
     """Held-out accuracy beside a baseline. The whole fit is repeated on each of five folds.
 
-    A unit's rows are held out together, and with a time, later rows are. The baseline is the weighted mean for grades, a conditional logit for choices, and the consensus
-    for labels. The model's own ``random_state`` and ``n_jobs`` apply.
+    A unit's rows are held out together, and with a time, later rows are. The baseline is the
+    weighted mean for grades, a conditional logit for choices, and the consensus for labels. The
+    model's own ``random_state`` and ``n_jobs`` apply.
 
     Parameters
     ----------

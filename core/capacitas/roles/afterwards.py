@@ -33,6 +33,12 @@ def is_known_afterwards(column: Tally, grades: Grades) -> bool:
     return len(blank) > 0 and _is_one_sided(known & (places != blank[0]), classes, 0.95)
 
 
+def is_grade_itself(column: Tally, grades: Grades) -> bool:
+    """Whether each grade has a value of its own. Among few rows that may be chance."""
+    cells = np.unique(column.places[grades.rows] * grades.count + grades.places)
+    return len(cells) == len(column.values) == grades.count <= len(grades.rows) / 3
+
+
 def is_grade_recoded(column: Tally, grades: Grades) -> bool:
     """Whether each of a column's few values all but settles the grade."""
     kinds, most = len(column.values), grades.count if column.is_ordered else 2 * _MOST_GRADES
@@ -88,7 +94,7 @@ def _sorts_nearly_all(right: float, classes: Ints, most_wrong: float) -> bool:
 
 
 def _is_one_sided(filled: Bools, classes: Ints, least_share: float) -> bool:
-    """Whether, for some cut, one side has this share of its rows filled and the other next to none."""
+    """Whether at some cut one side has this share of rows filled, and the other next to none."""
     rows, marks = np.cumsum(np.bincount(classes)), np.cumsum(np.bincount(classes, filled))
     sizes = np.array([rows[:-1], rows[-1] - rows[:-1]], dtype=float)
     counts = np.array([marks[:-1], marks[-1] - marks[:-1]])

@@ -1,4 +1,4 @@
-"""Numbers that are no amounts: special codes among a column's values, or a whole column of codes."""
+"""Numbers that are no amounts: special codes among a column's values, or a column of codes."""
 
 from collections.abc import Sequence
 
@@ -47,6 +47,7 @@ def special_codes(cells: pd.Series) -> tuple[float, ...]:
     below = _beyond(-distinct[::-1], counts[::-1], -ordinary[::-1])
     found = {*_beyond(distinct, counts, ordinary), *(-code for code in below)}
     found |= {*_negative_among_amounts(distinct, counts, ordinary), *_heaped(distinct, counts)}
+    found |= {*_far_and_repeated(distinct, counts, found)}
     found |= {*_past_a_short_scale(distinct[~np.isin(distinct, list(found))], values)}
     return tuple(sorted(map(float, found)))
 
@@ -88,6 +89,17 @@ def _heaped(distinct: Floats, counts: Ints) -> list[float]:
     is_long = np.isin(np.abs(distinct), _LONG) & (np.abs(distinct) > 100)
     usual = counts[~is_long & (distinct != 0)].max(initial=1)
     return list(distinct[is_long & (counts >= max(5 * usual, 0.05 * counts.sum(), _LEAST_ROWS))])
+
+
+def _far_and_repeated(distinct: Floats, counts: Ints, known: set[float]) -> list[float]:
+    """Any value but 0 that several rows have, ten times the others' range away from them."""
+    rest = ~np.isin(distinct, list(known))
+    distinct, counts = distinct[rest], counts[rest]
+    if len(distinct) <= _LEAST_ROWS:
+        return []
+    gaps = np.diff(distinct)[[0, -1]]
+    is_code = (gaps > 10 * (np.ptp(distinct) - gaps)) & (counts[[0, -1]] > 2)
+    return [value for value in distinct[[0, -1]][is_code] if value != 0]
 
 
 def _past_a_short_scale(distinct: Floats, values: Floats) -> list[float]:

@@ -15,6 +15,7 @@ from capacitas.roles.afterwards import (
     AFTERWARDS,
     FROM_GRADE,
     is_cut_into_grades,
+    is_grade_itself,
     is_grade_recoded,
     is_known_afterwards,
     is_total_of,
@@ -140,7 +141,8 @@ def guess_roles(
     free = [column for column in free if column.name not in guesses]
     by_row = grades if sets is None else None
     ids = [c for c in _of_sets(free, sets) if units.is_id(c, by_row, of_people=of_people)]
-    unit, marks = units.choose_unit(ids, by_row) if finds_unit else None, []
+    recurring = [c for c in ids if sets is None or len(c.values) <= sets.max()]  # Over sets.
+    unit, marks = units.choose_unit(recurring, by_row) if finds_unit else None, []
     if finds_unit and unit is None and sets is None:
         rest = [column for column in columns if column.name not in guesses and column not in ids]
         marks = units.shared_columns(rest, grades)
@@ -173,7 +175,8 @@ def giveaways(frame: pd.DataFrame, merit: Floats) -> list[str]:
     if (grades := Grades.of(merit[rows])) is None:
         return []
     columns = (Tally.of(cells) for _, cells in frame.iloc[rows].items())
-    return [c.name for c in columns if is_grade_recoded(c, grades) or is_cut_into_grades(c, grades)]
+    signs = is_grade_itself, is_grade_recoded, is_cut_into_grades
+    return [column.name for column in columns if any(sign(column, grades) for sign in signs)]
 
 
 def _of_sets(columns: list[Tally], sets: Ints | None) -> list[Tally]:

@@ -74,7 +74,7 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Grades:
-    """Of the ``rows`` that have one: their ``places`` from 0 for the worst, and standard ``ranks``."""
+    """Of the ``rows`` that have one: ``places`` from 0 for the worst, and standard ``ranks``."""
 
     rows: Ints
     places: Ints

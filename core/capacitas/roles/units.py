@@ -40,7 +40,7 @@ def unit_noun(name: object) -> str | None:
 
 
 def design_effect(grades: Grades, units: Ints) -> float:
-    """Kish's: how many rows tell as much as one independent row, since a unit's share their grade."""
+    """Kish's: how many rows tell as much as one independent row, as a unit's share their grade."""
     totals = np.bincount(units[grades.rows], grades.ranks)
     return max(float(totals @ totals / len(grades.rows)), 1.0)
 

@@ -46,8 +46,8 @@ def importance_finding(
         shown = [name for name in values.index if verdicts[name] == CLEAR]
         but = f" The effect is clear for {listed(shown, most=3)}." if shown else ""
         return (
-            f"{measure}{listed(most, most=3)} {'has' if len(most) == 1 else 'have'} the most weight "
-            f"({highest}), but the data does not show a large effect there.{but}"
+            f"{measure}{listed(most, most=3)} {'has' if len(most) == 1 else 'have'} "
+            f"the most weight ({highest}), but the data does not show a large effect there.{but}"
         )
     return (
         f"{measure}{listed(most, most=3)} {'matters' if len(most) == 1 else 'matter'} most "

@@ -55,7 +55,8 @@ def verdicts_finding(pairs: pd.DataFrame | None, cases: str = "rows") -> str:
         text = f"{whole} {_IN_WORDS[counts.index[0]][len(pairs) > 1]}"
     needed = pairs["needed"][pairs["verdict"] == CANNOT_TELL]
     if len(needed) and (usual := int(needed.quantile(0.5, interpolation="higher"))):
-        text += f": about {usual:,} {cases} would {'tell' if len(needed) == 1 else 'settle half of those'}"
+        effect = "tell" if len(needed) == 1 else "settle half of those"
+        text += f": about {usual:,} {cases} would {effect}"
     return f"{text}. {_used(pairs)}"
 
 

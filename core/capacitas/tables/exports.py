@@ -193,7 +193,7 @@ def _without_previews(export: Export, notes: list[str]) -> pd.DataFrame:
             )
             if len(spam := body.index[~previews & cells.str.contains("(?i)spam|^(?:8|12)$")]):
                 warn(
-                    f"Qualtrics marked {in_rows(spam)} as spam. Delete those that should not count.",
+                    f"Qualtrics marked {in_rows(spam)} as spam. Delete any that should not count.",
                     "spam",
                 )
     if previews.any():

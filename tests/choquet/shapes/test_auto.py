@@ -50,7 +50,7 @@ def test_what_was_planted_is_found_and_certified(ranker):
 
 
 def test_a_criterion_without_effect_is_named_and_has_no_weight():
-    with pytest.warns(DataWarning, match=r"No effect on the grade was found for 'sack \(kg\)'\."):
+    with pytest.warns(DataWarning, match=r"Any effect on the grade is small for 'sack \(kg\)'\."):
         assert ChoquetRanker.auto().fit(X, y).capacity_.shapley()["sack (kg)"] == 0
 
 
@@ -127,18 +127,23 @@ def test_a_gap_that_was_never_seen_counts_as_average_aloud(ranker):
 
 
 def test_a_column_of_names_gets_no_weight_and_no_place_in_the_model():
+    named = X.assign(lot=[f"lot {i}" for i in X.index])
+    with pytest.warns(DataWarning, match="Left out 'lot', which is an identifier"):
+        assert "lot" not in ChoquetRanker().fit(named, y).capacity_.criteria
     with pytest.warns(DataWarning, match="'lot' has 500 different texts"):
-        found = ChoquetRanker.auto().fit(X.assign(lot=[f"lot {i}" for i in X.index]), y)
+        found = ChoquetRanker(directions={"lot": "free"}).fit(named, y)
     assert found.capacity_.shapley()["lot"] == 0
     assert "lot 7" not in found.fitted.model_dump_json()
 
 
-def test_a_number_that_acts_as_a_label_gets_a_utility_for_each_value():
+def test_a_number_that_acts_as_a_label_is_the_unit_unless_it_is_made_a_category():
     rng = np.random.default_rng(0)
     who, effects = rng.integers(60, size=1_200), rng.normal(size=60)
     table = pd.DataFrame({"who": who, "other": rng.normal(size=1_200)})
     grades = pd.qcut(effects[who] + table["other"] + rng.normal(0, 0.7, 1_200), 4, labels=False)
-    found = by_level(ChoquetRanker.auto().fit(table, grades), table, "who")
+    assert ChoquetRanker().fit(table, grades).capacity_.criteria == ("other",)
+    table = table.astype({"who": "category"})
+    found = by_level(ChoquetRanker(directions={"who": "free"}).fit(table, grades), table, "who")
     assert np.corrcoef(found, effects)[0, 1] > 0.9
 
 

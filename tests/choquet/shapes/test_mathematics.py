@@ -24,7 +24,7 @@ def surface_of(seed):
     rng, axes = np.random.default_rng(seed), []
     for _ in range(3):
         values = np.where(rng.random(40) < 0.1, np.nan, rng.random(40))
-        knots = knots_of(values, np.ones(40), "curve", 200)
+        knots = knots_of(values, np.ones(40), 200)
         axes.append(axis_of(values, np.ones(40), knots, "curve", learns_missing=True))
     terms = [Term((0, 1), True), Term((1, 2), False), Term((0, 1, 2), False)]
     heights = rng.normal(size=sum(axis.size for axis in axes))
@@ -74,7 +74,8 @@ def test_the_likelihood_and_its_expansion_match_a_plain_optimisation():
 def test_a_form_is_the_nearest_in_the_posteriors_metric(seed):
     rng = np.random.default_rng(seed)
     heights, root = rng.normal(size=7), rng.normal(size=(7, 7))
-    form = choose_form("cost", Estimate(heights, root, np.eye(7), np.ones(7)), ordered=False)
+    estimate = Estimate(heights, root, np.eye(7), np.ones(7), knots=6)
+    form = choose_form("cost", estimate, ordered=False)
     shift = cp.Variable(7)
     falling = [cp.diff((heights + root @ shift)[:-1]) <= 0]
     least = cp.Problem(cp.Minimize(cp.sum_squares(shift)), falling).solve()

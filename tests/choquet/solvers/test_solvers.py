@@ -98,7 +98,8 @@ def test_a_planted_capacity_is_recovered(solver):
 def test_cross_validation_regularises_noise_more_than_clean_data():
     clean = graded_options(1, rows=300, n=4, grades=8, noise=0)
     noisy = graded_options(1, rows=60, n=4, noise=0.3)
-    assert ChoquetRanker.classic().fit(*clean).C_ >= 1e4 > ChoquetRanker.classic().fit(*noisy).C_
+    ranker = ChoquetRanker.classic(directions="benefit")
+    assert ranker.fit(*clean).C_ >= 1e4 > ranker.fit(*noisy).C_
 
 
 def test_stopping_short_is_a_warning_with_the_gap():

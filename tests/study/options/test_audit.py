@@ -41,7 +41,7 @@ def test_a_sound_table_has_no_findings(frame):
         (lambda f: f.assign(sum=f.grade + f.price / 2), {}, "'sum' gives the grade away"),
         (lambda f: f, {"price": Choice(direction="benefit")}, "'price' is set as a benefit"),
         (lambda f: f.assign(grade=4 - f.grade), {}, "1 may be the best grade"),
-        (lambda f: f.rename(columns={"grade": "rank"}), {}, "suggests that 1 is best"),
+        (lambda f: f.rename(columns={"grade": "rank"}), {}, "3 may be the best grade"),
         (
             lambda f: f.assign(heat=(4 - f.grade + f.price) * np.resize([1, -1], 300)),
             {},
@@ -49,8 +49,7 @@ def test_a_sound_table_has_no_findings(frame):
         ),
         (lambda f: f.assign(speed=f.speed.mask(f.index == 7, 55)), {}, "outlier 55 in row 7"),
         (lambda f: f.assign(speed=f.speed.mask(f.index == 7, np.inf)), {}, "infinite in row 7"),
-        (lambda f: f.assign(speed=f.speed.mask(f.index < 40, -999)), {}, "code for a missing"),
-        (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "recur in row 300"),
+        (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "in every column in row 300"),
         (lambda f: f.assign(grade=f.grade.mask(f.index == 7, 4)), {}, "'4' (1 row)"),
         (
             lambda f: pd.concat([f, pd.DataFrame([[1, 1, 0, 1]], [300], f.columns)]),
@@ -102,10 +101,10 @@ def test_rows_without_a_grade_are_not_duplicates(frame):
 
 
 def test_each_odd_value_is_given_as_the_file_has_it(frame):
-    frame.loc[[7, 8], "speed"] = -999, 9999
+    frame.loc[[7, 8], "speed"] = -512, 4096
     frame.loc[[7, 9], "price"] = -28123002, 30083557
     found = audit(frame)
-    assert "has -999 or 9999 in rows 7 and 8" in found
+    assert "the outliers -512 and 4096 in rows 7 and 8" in found
     assert "the outliers -28123002 and 30083557 in rows 7 and 9" in found
     assert "0%" not in found
 

@@ -17,6 +17,7 @@ from capacitas.study.options import chances, decisions, explanations, findings, 
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.options.uncertainty import call_finding
+from capacitas.study.pairs import pairs_of
 from capacitas.study.significance import chance_deviation
 from capacitas.values.judgements import Judgement
 from tests.helpers import FIXTURES, INPUTS, graded_options, table_of
@@ -48,7 +49,7 @@ def test_the_confusion_matrix_and_the_curves_equal_a_plain_count(loans):
     table = chances.confusion_table(model, folds)
     assert table.sum(axis=1).to_dict() == {"good": 225, "bad": 75}
     assert table.loc["bad", "good"] == (said > truth).sum()
-    sentence = chances.confusion_finding(model, folds)
+    sentence = chances.confusion_finding(model, loans.fit.evaluation.model)
     assert f"right for {(truth == said).sum()} of 300 rows" in sentence
     assert "The base rate is 75%: always saying 'good' gets 225 right" in sentence
     points, roc = chances.calibration_table(folds), chances.roc_table(folds)
@@ -101,7 +102,7 @@ def test_noise_is_not_taken_for_a_finding(rows, words):
     assert words in said and "may be noise" in said
     assert bool(re.search(r"About \d+ rows would help", said)) == (rows == 20)
     assert "not shown to do better" in chances.confusion_finding(
-        study.model, study.fit.evaluation.model.folds
+        study.model, study.fit.evaluation.model
     )
     assert b"may be noise" in OF_STUDY["report"].make(study)
 
@@ -152,7 +153,7 @@ def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
     assert sentence.endswith("12 rows are too few to tell for sure, and about 80 would help.")
     report = OF_STUDY["report"].make(study).decode()
     assert "12 rows are too few to tell what matters most" in report
-    assert "sign is sure" not in report
+    assert "clear" not in set(pairs_of(study.model, study.fit.refits)["verdict"])
 
 
 def test_reasons_and_advice_follow_the_decision(loans):

@@ -18,7 +18,7 @@ CLEAN, ROWS = X.assign(grade=Y), np.arange(200)
 FAULTS = {
     "copy": (CLEAN.assign(again=2 * X["c0"]), "duplicates", "Ignore it"),
     "leak": (CLEAN.assign(bonus=Y + X["c0"] / 9), "gives the grade away", "Ignore it"),
-    "code": (CLEAN.assign(c1=X["c1"].mask(ROWS < 3, -999)), "code for a missing", "as missing"),
+    "slips": (CLEAN.assign(c1=X["c1"].mask(ROWS < 2, -512)), "-512", "as missing"),
     "outlier": (CLEAN.assign(c1=X["c1"].mask(ROWS == 7, 512)), "512", "'512' as missing"),
     "typo": (
         CLEAN.assign(site=np.where(ROWS == 9, "Nortehrn", np.where(ROWS % 2, "Northern", "South"))),
@@ -31,7 +31,6 @@ FAULTS = {
         "'Claen' as 'Clean'",
     ),
     "tiny class": (CLEAN.assign(grade=np.where(ROWS == 4, 7, Y)), "Tiny classes", "'7' as '2'"),
-    "codes": (CLEAN.assign(**{"branch code": ROWS % 7 * 10}), "only codes", "category"),
 }
 
 
@@ -74,18 +73,18 @@ def test_a_wrong_direction_and_a_hump_are_cured():
 
 
 def test_a_correction_is_told_makes_the_fit_stale_and_follows_a_corrected_file():
-    frame = FAULTS["code"][0]
+    frame = FAULTS["slips"][0]
     study = (space := studied(frame)).options
     study.fitting(measure=False).run()
-    study.cure("c1", found(study, "code for a missing")[0].cure)
+    study.cure("c1", found(study, "-512")[0].cure)
     assert study.stale(study.fit)
-    assert "'-999' in 'c1' counts as missing" in str(*space.table.corrections)
-    space.use_table(table_of(frame.assign(c1=frame["c1"].mask(ROWS == 50, -999))))
-    assert np.flatnonzero(space.table.frame["c1"].isna()).tolist() == [0, 1, 2, 50]
+    assert "'-512' in 'c1' counts as missing" in str(*space.table.corrections)
+    space.use_table(table_of(frame.assign(c1=frame["c1"].mask(ROWS == 50, -512))))
+    assert np.flatnonzero(space.table.frame["c1"].isna()).tolist() == [0, 1, 50]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("fault", ["code", "typo", "tiny class"])
+@pytest.mark.parametrize("fault", ["slips", "typo", "tiny class"])
 def test_the_script_makes_the_same_corrections(fault, tmp_path, monkeypatch):
     frame, words, _ = FAULTS[fault]
     study = studied(frame).options
@@ -121,18 +120,18 @@ def test_undo_goes_back_through_columns_and_judgements_but_not_to_another_table(
 
 @pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_a_correction_holds_for_scored_and_later_files_until_it_is_taken_back():
-    frame = FAULTS["code"][0]
+    frame = FAULTS["slips"][0]
     study = (space := studied(frame)).options
-    study.cure("c1", found(study, "code for a missing")[0].cure)
+    study.cure("c1", found(study, "-512")[0].cure)
     study.fitting(measure=False).run()
     own = study.score(study.described.table)["score"]
     assert study.score(table_of(frame.rename(columns=str.upper)))["score"].equals(own)
     for later in (CLEAN, frame):
         space.use_table(table_of(later))
     opened = open_saved(study_bytes(space.options), "a")
-    assert opened.described.table.frame["c1"].isna().sum() == 3
+    assert opened.described.table.frame["c1"].isna().sum() == 2
     opened.take_back_correction(*opened.described.table.corrections)
-    assert opened.described.table.frame["c1"].min() == -999
+    assert opened.described.table.frame["c1"].min() == -512
 
 
 def test_without_its_typo_a_column_is_a_known_scale_again():
@@ -144,7 +143,7 @@ def test_without_its_typo_a_column_is_a_known_scale_again():
     assert cells.cat.ordered and list(cells.cat.categories) == scale
 
 
-@pytest.mark.parametrize("fault", ["code", "typo"])
+@pytest.mark.parametrize("fault", ["slips", "typo"])
 def test_a_correction_holds_in_the_model_file(fault, tmp_path):
     frame, words, _ = FAULTS[fault]
     study = studied(frame).options

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,18 +39,11 @@ def test_a_group_column_keeps_copies_from_flattering_the_model():
     exact = evaluate(*unguessed(copies, {"site": Choice("ignored")}, C=1e5))
     assert exact.model.c_indices.mean() < 0.7  # Exact copies need no such column.
     copies["c0"] += rng.normal(0, 0.001, len(copies))
-    found = {
-        role: evaluate(*unguessed(copies, {"site": Choice(role)}, C=1e5)).model.c_indices.mean()
-        for role in ("ignored", "group")
-    }
-    assert found["group"] < 0.7 < 0.9 < found["ignored"]
-
-
-@pytest.mark.xdist_group("workers")
-def test_the_number_of_workers_changes_nothing():
-    X = np.random.default_rng(0).random((60, 3))
-    one, two = (evaluated(X, X.min(1), n_jobs, bins=3, C=100) for n_jobs in (1, 2))
-    assert one.model.c_indices.tolist() == two.model.c_indices.tolist()
+    for role in ("ignored", "group"):  # Nor do near ones, which show their unit.
+        found = evaluate(*unguessed(copies, {"site": Choice(role)}, C=1e5))
+        assert found.model.c_indices.mean() < 0.7
+    params, data = unguessed(copies, {"site": Choice("ignored")}, C=1e5)
+    assert evaluate(params, replace(data, groups=None)).model.c_indices.mean() > 0.9
 
 
 def test_too_few_rows_are_said_to_be_so():

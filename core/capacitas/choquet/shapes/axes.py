@@ -1,6 +1,6 @@
 """A criterion as the fit sees it: a height at each node, and a prior on those heights.
 
-The nodes are the knots of a curve, or the levels; then any special codes; and last of all "missing".
+The nodes are the knots of a curve, or the levels; then any special codes; and last "missing".
 """
 
 from collections.abc import Sequence

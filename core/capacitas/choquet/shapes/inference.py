@@ -78,9 +78,10 @@ def estimate_pairs(
     ``utilities`` are (criteria, rows), and hold a shape also for a criterion that has no weight.
     """
     surface, count = fit.surface, len(utilities)
-    if (total := float(surface.ranges[:count].sum())) <= count * FLAT:
-        return []
+    total = float(surface.ranges[:count].sum())
     varying = np.flatnonzero(np.ptp(utilities, axis=1) > 0)
+    if total <= count * FLAT or len(varying) < 2:
+        return []
     strongest = varying[np.argsort(-surface.sizes[varying], kind="stable")[:_MOST_CRITERIA]]
     pairs, found = list(combinations(sorted(strongest.tolist()), 2)), []
     for some in (pairs[chunk] for chunk in chunks(len(pairs), utilities.shape[1], 4_000_000)):

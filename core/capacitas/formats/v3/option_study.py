@@ -140,7 +140,7 @@ class _Question(Saved):
 class _Fit(Saved):
     """``evaluation`` gives, for each of its fields, a position in ``accuracies``.
 
-    Its ``question``, ``size`` and ``chance_margin`` are None without one, or where an older file lacked them.
+    Its ``question``, ``size`` and ``chance_margin`` are None without one, or in an older file.
     """
 
     source: Source

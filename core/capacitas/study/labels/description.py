@@ -196,8 +196,8 @@ class LabelDescription:
                 if odd := outliers_in(cells.astype(float)):
                     warn(
                         f"{quoted(column)} has {odd.which} in {in_rows(odd.values.index)}, which "
-                        f"is far from {odd.usual}. If that is a slip or no answer, correct or empty it in the "
-                        "file: it distorts segments and drivers.",
+                        f"is far from {odd.usual}. If that is a slip or no answer, correct or "
+                        "empty it in the file: it distorts segments and drivers.",
                         "outlier",
                         [str(column)],
                     )

@@ -106,7 +106,7 @@ class OptionDescription:
         return list(guesses(self.table.frame, self.columns, self.choices))
 
     def otherwise(self) -> "OptionDescription | None":
-        """With the columns that were left out as made from the grade, or without any that are in."""
+        """With the columns left out as made from the grade, or without any that are in."""
         problem, role = self.problem, "criterion"
         names = [column.name for column in self.columns if column.reason == FROM_GRADE]
         if not names and problem.grade is not None and problem.grades is not None:

@@ -233,9 +233,9 @@ def convergence_finding(model: ChoquetModel) -> str:
     )
     if training.is_automatic:
         return (
-            f"{certified} That certifies the capacity, given the curves: the monotone one that stays "
-            "nearest to the weights found with them, and obeys any knowledge and statements. The "
-            "curves, those weights and the choice of pairs have no certificate."
+            f"{certified} That certifies the capacity, given the curves: the monotone one "
+            "that stays nearest to the weights found with them, and obeys any knowledge and "
+            "statements. The curves, those weights and the choice of pairs have no certificate."
         )
     if training.scaling == "learned":
         return (

@@ -98,7 +98,7 @@ class Evaluation:
     #: Whether the held-out rows were later ones, and what their units are called if they were new.
     is_later: bool = False
     units: str | None = None
-    #: Columns that seem made from the grade, and the model with them or without, whichever it is not.
+    #: Columns that seem made from the grade, and the other model: with them, or without.
     disputed: tuple[str, ...] = ()
     uses_disputed: bool = False
     otherwise: Accuracy | None = None

@@ -1,4 +1,4 @@
-"""The role of each column in a table of options: what the user has said, and guesses for the rest."""
+"""Each column's role in a table of options: what the user has said, and guesses for the rest."""
 
 from collections.abc import Mapping
 

@@ -35,7 +35,8 @@ _MORE, _LESS, _PEAK, _GAPS = (
 @dataclass(frozen=True, eq=False)
 class ShapeView:
     """``points`` has a ``value``, its ``utility``, a band from ``low`` to ``high``, and for a level
-    its ``rows``. ``gap`` has more such rows, for any codes and for "missing". ``values`` are the data's.
+    its ``rows``. ``gap`` has more such rows, for any codes and for "missing".
+    ``values`` are the data's.
     """
 
     scale: Scale
@@ -66,7 +67,8 @@ class ShapeView:
             for end in (utilities.min(), utilities.max())
         )
         if kind == _GAPS:
-            found = f"What counts is mostly whether it is {'a code' if self.scale.codes else 'missing'}."
+            special = "a code" if self.scale.codes else "missing"
+            found = f"What counts is mostly whether it is {special}."
         elif self.scale.levels:
             found = "Best: {}. Worst: {}.".format(
                 *(listed(e, quote=False, most=3) for e in (best, worst))
@@ -86,7 +88,8 @@ class ShapeView:
             how = (
                 "is worse than any value" if gap < utilities.min() else f"has the utility {gap:.2f}"
             )
-            found += f" {'A gap' if value == 'missing' else value.capitalize()} {'is better than any value' if gap > utilities.max() else how}."
+            how = "is better than any value" if gap > utilities.max() else how
+            found += f" {'A gap' if value == 'missing' else value.capitalize()} {how}."
         return found
 
 
@@ -139,7 +142,7 @@ def shape_view(scale: Scale, importance: float, cells: pd.Series | None) -> Shap
 
 
 def scales_table(model: ChoquetModel) -> pd.DataFrame:
-    """A row for each level or corner of each criterion, and for codes and a learned gap; with any bands."""
+    """A row for each level, corner, code and learned gap of each criterion; with any bands."""
     tables = [_points(scale).assign(criterion=scale.name) for scale in model.scales if scale.varies]
     table = pd.concat(tables, ignore_index=True)[["criterion", "value", "utility", "low", "high"]]
     return table.dropna(axis="columns", how="all")

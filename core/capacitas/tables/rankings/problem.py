@@ -59,7 +59,7 @@ class CaseRoles(NamedTuple):
 def case_roles(
     table: Table, rankings: Rankings, found: list[Question], choices: RankingChoices
 ) -> CaseRoles:
-    """As the user has said, and else as guessed. A column said to be a feature is taken as it is."""
+    """As the user has said, or else guessed. A column said to be a feature is taken as it is."""
     cases, roles, question = rankings.cases, dict(choices.roles), rankings.question
     reasons = {n: "another ranking" for q in found if q.claim <= Claim.RANKING for n in q.columns}
     if "response id" in map(words_of, cases.columns):

@@ -17,7 +17,7 @@ _OF_GRADES = (
 
 
 def audit(problem: Problem, frame: pd.DataFrame, classes: pd.Series | None = None) -> list[Finding]:
-    """The findings. ``frame`` is the whole table, and ``classes`` are the grades after any cutting into classes."""
+    """``frame`` is the whole table, and ``classes`` are the grades after any cutting."""
     assert problem.grade is not None and problem.grades is not None
     view = Audited(
         problem,
