@@ -82,3 +82,12 @@ def go(page: Page, title: str) -> None:
 def upload(page: Page, path: Path, slot: str = "data") -> None:
     """Give a file to an uploader."""
     page.locator(f".st-key-{slot}_file input[type=file]:enabled").set_input_files(path)
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Pick from a list. Scrolling closes any list, so that is over first."""
+    box = page.get_by_role("combobox", name=label)
+    box.evaluate("box => box.scrollIntoView({block: 'center', behavior: 'instant'})")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    box.click()
+    page.get_by_role("option", name=option).click()

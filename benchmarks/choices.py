@@ -15,13 +15,13 @@ from capacitas.choquet.choice_link import chances_within
 from capacitas.choquet.reading import read_dataset
 from capacitas.study.options.logit import logit_scores
 
-SETS = ("train", "cracker", "fishing", "car")
+SETS = ("train", "cracker", "fishing", "car", "electricity")
 
 
 def held_out(folder: Path, name: str) -> pd.Series:
     """Log loss and hit rate over five folds of people."""
     warnings.simplefilter("ignore", DataWarning)
-    table = read_table(next((folder / "choices").glob(f"{name}.csv*")))
+    table = read_table(next(folder.glob(f"*/{name}.csv*")))
     X, chosen, sets = table.drop(columns=["person", "set", "chosen"]), table["chosen"], table["set"]
     chances = pd.DataFrame(0.0, table.index, ["auto", "logit"])
     for train, test in GroupKFold(5, shuffle=True, random_state=0).split(X, groups=table["person"]):

@@ -98,10 +98,11 @@ def _glance(
             ),
             (),
         )
+    codes = () if column is None else column.codes
     values, trend = space.cached(
         f"pictures_{view.name}",
-        (table, levels, grade, cells.dtype.kind),
-        lambda: column_glance.pictures(cells, levels, merit),
+        (table, levels, grade, cells.dtype.kind, codes),
+        lambda: column_glance.pictures(cells.mask(cells.isin(codes)), levels, merit),
     )
     words = space.cached(
         f"about_{view.name}", (table, cells.dtype.kind), partial(column_glance.about, cells)

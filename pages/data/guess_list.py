@@ -15,9 +15,10 @@ def guess_list(study: AnyStudy, guesses: Iterable[Finding]) -> None:
     if not (shown := [guess for guess in guesses if guess.cure]):
         return
     with st.container(border=True, gap="xsmall", key="guesses"):
+        st.caption("What it takes your table to be")
         for i, guess in enumerate(shown):
             said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
-            said.markdown(f":gray[:material/lightbulb:]&ensp;{text.literal(guess)}")
+            said.markdown(text.literal(guess))
             with offered:
                 cure_button(study, guess, f"guess_{i}", ":material/swap_horiz:")
 
@@ -26,4 +27,4 @@ def cure_button(study: AnyStudy, finding: Finding, name: str, icon: str) -> None
     """With the cure in the key, a second click cannot take the next one, or undo this one."""
     key = f"{name}_{hash((finding.column, repr(finding.cure)))}"
     apply = action(study.cure, finding.column or "", finding.cure)
-    st.button(text.literal(finding.cure.label), key, on_click=apply, icon=icon)
+    st.button(text.literal(finding.cure.label), key, on_click=apply, icon=icon, width="stretch")

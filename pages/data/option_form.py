@@ -40,14 +40,6 @@ def option_form(study: OptionStudy) -> bool:
             guess_list(
                 study, [*filter(None, [description.best_end]), *description.guesses, *undone]
             )
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if study.can_be_automatic:
-            choose_method()
-        if problem is not None:
-            choose_k(len(problem.criteria))
-    with st.container():
-        if problem is not None:
-            flag_too_large()
     if problem is not None:
         inputs = description, settings.bins, settings.binning
         findings = workspace().cached("audit", inputs, lambda: description.findings(settings))
@@ -57,6 +49,14 @@ def option_form(study: OptionStudy) -> bool:
             st.markdown(
                 f":orange[:material/warning:] {text.literal(f'Look at {listed(flagged)}.')}"
             )
+    with st.container(horizontal=True, gap="medium"):
+        if study.can_be_automatic:
+            choose_method()
+        if problem is not None:
+            choose_k(len(problem.criteria))
+    with st.container():
+        if problem is not None:
+            flag_too_large()
     below = column_table(study, flagged)
     if problem is None:
         return False

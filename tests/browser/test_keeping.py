@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import free_port, go, served, upload
+from benchmarks.browser import choose, free_port, go, served, upload
 from capacitas.serving.browsers import COOKIE, browser_of, new_token
 from tests.helpers import INPUTS, ROOT, with_home
 
@@ -15,9 +15,8 @@ def box(page, label):
     return page.get_by_role("combobox", name=label)
 
 
-def choose(page, label, option):
-    box(page, label).click()
-    page.get_by_role("option", name=option).click()
+def edit(page, label, option):
+    choose(page, label, option)
     expect(page.get_by_role("button", name=f"Undo the {label.split()[0]}")).to_be_enabled()
 
 
@@ -51,8 +50,8 @@ def test_two_tabs_add_up_their_edits_and_none_hits_another_table(tab, server):
     second = first.context.new_page()
     second.goto(server[0])
     box(second, "Role of price").wait_for()
-    choose(first, "Direction of price", "benefit")
-    choose(second, "Role of on_time", "ignored")
+    edit(first, "Direction of price", "benefit")
+    edit(second, "Role of on_time", "ignored")
     expect(box(second, "Direction of price")).to_have_value("benefit: more is better")
     first.reload()
     expect(box(first, "Role of on_time")).to_have_value("ignored")
@@ -97,7 +96,7 @@ def test_a_study_comes_back_after_the_server_is_killed(browser, tmp_path):
         with served(port=port, env=home) as (address, _):
             page.goto(address)
             upload(page, INPUTS / "suppliers.csv")
-            choose(page, "Role of on_time", "ignored")
+            edit(page, "Role of on_time", "ignored")
             page.get_by_role("button", name="Fit a model").click()
             accuracy = page.get_by_text(MEASURED).inner_text(timeout=60_000)
         files = list(next(tmp_path.rglob("studies")).rglob("*"))

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import go, upload
+from benchmarks.browser import choose, go, upload
 from capacitas import ChoquetRanker, load_model, read_capacity, read_table
 from capacitas.formats.saved import open_file
 from tests.helpers import INPUTS, ROOT, graded_options, mixed_options
@@ -20,17 +20,12 @@ def download(page, label, folder):
     return path
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
-
-
 def test_a_deep_link_as_the_first_request_leads_to_a_sample_and_its_heatmap(tab):
     page = tab("/importance")
     expect(page.get_by_text("First upload a table")).to_be_visible()
     page.get_by_text("Go to Data").click()
     page.get_by_role("button", name="CPU").click()
-    expect(page.locator("[class*=figure_interactions] .heatmaplayer image")).to_be_visible()
+    expect(page.locator("[class*=figure_interactions] .heatmaplayer image").first).to_be_visible()
 
 
 def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
@@ -100,11 +95,10 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     page = tab()
     upload(page, tmp_path / "suppliers.csv")
     choose(page, "Direction of days", "benefit")
-    go(page, "Fit")
     choose(page, "k-additivity", "k = 3")
-    page.get_by_role("button", name="Fit").click()
+    page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
-    page.get_by_text("Convergence: whether").click()
+    page.get_by_text("Convergence: what").click()
     expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
@@ -173,7 +167,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
         download(page, label, tmp_path)
     assert (tmp_path / "scorer.xlsx").read_bytes().startswith(b"PK")
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("#heatmap .heatmaplayer image")).to_be_visible()
+    expect(page.locator("#heatmap .heatmaplayer image").first).to_be_visible()
 
     page = tab(figures=False, tables=True)
     page.get_by_text("Open a saved file").click()

@@ -36,7 +36,9 @@ def test_eight_visitors_see_only_their_own_data_and_leave_nothing_behind(tab, se
         page.get_by_role("button", name="Fit a model").dispatch_event("click")
     for i, page in enumerate(pages):
         expect(page.get_by_text("On rows it has not seen")).to_be_visible()
-        assert set(re.findall(r"(\d+) rows", page.inner_text("body"))) == {str(60 + i)}
+        assert set(re.findall(r"(?<![Aa]bout )\b(?<!,)(\d+) rows", page.inner_text("body"))) == {
+            str(60 + i)
+        }
         assert set(re.findall(r"visitor\d", page.inner_text("body"))) == {f"visitor{i}"}
     for i, page in list(enumerate(pages))[::7]:
         go(page, "Export")

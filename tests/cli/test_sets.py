@@ -27,6 +27,8 @@ def test_sets_are_fitted_scored_and_repeated_by_the_script(capacitas, monkeypatc
     assert runpy.run_path("fit.py")["ranker"].fitted.choice == ranker.fitted.choice
 
 
-def test_without_the_flag_sets_are_only_suggested(capacitas):
-    assert "add --set 'simulated tender'" in capacitas(*FIT).err
+def test_sets_are_guessed_as_in_the_app_and_one_flag_undoes_that(capacitas):
+    assert '--ignore "simulated tender" undoes that' in capacitas(*FIT).err
+    assert load_model("m.json").fitted.choice is not None
+    assert capacitas(*FIT, "--ignore", "simulated tender").status == 0
     assert load_model("m.json").fitted.choice is None

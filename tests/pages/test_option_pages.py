@@ -148,7 +148,12 @@ def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
 def hold(monkeypatch, step):
     """Makes a step of the fit wait for the second event. The first tells that it has begun."""
     real, begun, go_on = getattr(option_study, step), threading.Event(), threading.Event()
-    monkeypatch.setattr(option_study, step, lambda *a: begun.set() or (go_on.wait(60) and real(*a)))
+
+    def held(*arguments, **keywords):
+        begun.set()
+        return go_on.wait(60) and real(*arguments, **keywords)
+
+    monkeypatch.setattr(option_study, step, held)
     return begun, go_on
 
 

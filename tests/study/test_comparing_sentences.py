@@ -1,14 +1,18 @@
 """Sentences that set one model's held-out figures against another's."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from benchmarks.simulated import tariffs
+from capacitas.choquet.params import Params
+from capacitas.choquet.reading import read_dataset
 from capacitas.study.labels.drivers import accuracy_caveat
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.options.findings import rival_finding
-from capacitas.study.options.held_out import Accuracy, Evaluation
+from capacitas.study.options.held_out import Accuracy, Evaluation, evaluate
 
 
 @pytest.mark.parametrize(
@@ -38,3 +42,17 @@ def test_a_model_misses_something_only_if_another_clearly_beats_it(forest, misse
     said = accuracy_caveat({n: LabelAccuracy(np.array(t), None, None) for n, t in taus.items()})
     assert "does not clearly beat" in said
     assert ("misses something" in said) == misses
+
+
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+@pytest.mark.usefixtures("uncalibrated")
+def test_two_models_of_choices_are_compared_person_by_person():
+    table = tariffs(0, people=60)
+    known = {"sets": table["set"], "groups": table["person"]}
+    data = read_dataset(Params(), table.iloc[:, 2:-1], table["chosen"], **known)
+    found = evaluate(Params(k=1), data)
+    blind = evaluate(Params(k=1), replace(data, options=data.options[["price"]]))
+    assert len(found.model.pieces) == 60
+    gain, margin = found.model.lead_over(blind.model)
+    assert (found.model.pieces - blind.model.pieces).sum() == pytest.approx(gain)
+    assert gain > margin > 0

@@ -58,7 +58,7 @@ class Certainty(Record):
         # A pair takes half of its interaction out of each of its two importances.
         ceilings = np.array([effect.reach + z * effect.reach_error for effect in self.effects])
         most = np.minimum(2 * np.minimum(ceilings[first], ceilings[second]), 1)
-        shown = np.where(np.abs(own) > _UNUSED, own, np.clip(estimates, -most, most))
+        shown = np.where(np.abs(own) > _UNUSED, own, _mean_within(estimates, errors, most))
         lower = np.minimum(np.clip(estimates - z * errors, -most, most), shown)
         upper = np.maximum(np.clip(estimates + z * errors, -most, most), shown)
         is_clear = _stand_out(estimates, errors, level) & (shown * np.sign(estimates) >= _UNSEEN)
@@ -121,6 +121,15 @@ def exact_pairs(capacity: Capacity) -> pd.DataFrame:
     own = capacity.interactions().to_numpy()[np.triu_indices(len(capacity.criteria), 1)]
     verdicts = np.where(np.abs(own) >= _UNSEEN, CLEAR, SMALL)
     return table.assign(estimate=own, lower=own, upper=own, verdict=verdicts, own=own, needed=0)
+
+
+def _mean_within(means: Floats, errors: Floats, most: Floats) -> Floats:
+    """Of normal distributions that are cut off at ±``most``."""
+    errors = np.clip(errors, 1e-12, 1e3)
+    ends = (np.array([-most, most]) - means) / errors
+    mass, heights = ndtr(ends[1]) - ndtr(ends[0]), np.exp(-(ends**2) / 2) / np.sqrt(2 * np.pi)
+    shifts = errors * (heights[0] - heights[1]) / np.maximum(mass, 1e-12)
+    return np.asarray(np.clip(means + shifts, -most, most))
 
 
 def _stand_out(estimates: Floats, errors: Floats, level: float) -> Bools:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from shlex import quote
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from capacitas._util.errors import Finding, InputError, warn
+from capacitas._util.errors import Finding, InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.cli.shared import flag_group, named_columns, shell_word
 from capacitas.values.names import find_column
@@ -116,15 +115,6 @@ class ColumnFlags:
             choices[name] = replace(choices[name], levels=levels)
         kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
         found = column_roles(table, choices, **kinds).guesses
-        for name in [n for n in found if found[n][0] == "set" and not self.set]:
-            warn(
-                f"Each value of {quoted(name)} has one chosen row. If those rows were on offer "
-                f"together, add --set {quote(name)}; without it, all rows are compared.",
-                "may_be_sets",
-                [name],
-            )
-            found = column_roles(table, choices, finds_sets=False, **kinds).guesses
-            choices[name] = replace(choices[name], role=cast("Role", found[name].role))
         for name, (role, _) in found.items():
             choice = choices[name]
             if role == "criterion":
@@ -251,6 +241,9 @@ def guesses(description: OptionDescription) -> list[Finding]:
         name, text = quoted(column.name), ""
         if column.role == "name":
             code, text = "name", f"{name} names the rows."
+        elif column.role == "set" and description.choices[column.name].role is None:
+            code, undoing = "sets", f"--ignore {shell_word(column.name)} undoes that."
+            text = f"{name} tells which options were on offer together. {undoing}"
         elif column.role == "group" and description.has_sets:
             code, text = "unit", f"The sets of one {name} stay together in every fold."
         elif column.is_unordered:

@@ -24,6 +24,8 @@ _FEWEST_IDS, _FEWEST_UNITS, _MOST_ROWS_EACH = 8, 20, 30
 _LEAST_RECURRING = 0.3
 # Rows of a unit are alike at least so many times as often as chance would make them.
 _BEYOND_CHANCE = 8
+# Ids are given out over time, and so may go with the grade by less than this correlation.
+_LEAST_TREND = 0.3
 _SAMPLE_ROWS, _MOST_COLUMNS, _MOST_SEEDS = 10_000, 100, 5
 _CODED = re.compile(r"(\D{1,20})\d+")
 
@@ -93,6 +95,8 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
     # Chance would have left some of the numbers out.
     is_gapless = len(sizes) == span and span * np.exp(-sizes.mean()) > 10
     is_laid_out = is_gapless or (is_many and are_even(sizes) and are_serial(column))
+    if is_named and is_laid_out:
+        return True
     # Numbers that go with the grade measure something: "team" may be a mark for the team.
     may_be = is_laid_out or (is_named and len(sizes) >= 2 * _FEWEST_IDS)
     return bool(may_be and not (grades and _has_trend(column, grades)))
@@ -172,7 +176,7 @@ def _has_trend(column: Tally, grades: Grades) -> bool:
         return False
     means, steps = (means - means.mean()) / means.std(), np.linspace(-1, 1, len(means))
     trend, likeness = abs(means @ steps) / steps.std(), means[1:] @ means[:-1]
-    return bool(max(trend, likeness) > 3 * len(means) ** 0.5)
+    return bool(max(trend, likeness) / len(means) > max(3 / len(means) ** 0.5, _LEAST_TREND))
 
 
 def _is_key(column: Tally, grades: Grades) -> bool:

@@ -53,6 +53,8 @@ def verdicts_finding(pairs: pd.DataFrame | None, cases: str = "rows") -> str:
     if len(told) == 1:
         whole = "The one pair" if len(pairs) == 1 else f"The {len(pairs):,} pairs"
         text = f"{whole} {_IN_WORDS[counts.index[0]][len(pairs) > 1]}"
+        if len(pairs) > 1 and CANNOT_TELL in counts:
+            text = f"None of the {len(pairs):,} pairs can be told"
     needed = pairs["needed"][pairs["verdict"] == CANNOT_TELL]
     if len(needed) and (usual := int(needed.quantile(0.5, interpolation="higher"))):
         effect = "tell" if len(needed) == 1 else "settle half of those"

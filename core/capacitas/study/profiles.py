@@ -48,7 +48,7 @@ def profile(cells: pd.Series, levels: Sequence[str], merit: Floats | None) -> Pr
     values = values[known]
     distinct = np.unique(values)
     count, low, high = len(distinct), distinct[0], distinct[-1]
-    # Numbers keep their distances, so that a code such as -999 stands apart.
+    # Numbers keep their distances, so that an outlier stands apart.
     least_step = max(np.diff(distinct).min(initial=np.inf), (high - low) / (2 * _MOST_BARS))
     steps = (distinct - low) / least_step
     if steps[-1] < _MOST_BARS and np.allclose(steps, steps.round()):

@@ -127,9 +127,10 @@ def interaction_heatmap(
     return figure
 
 
-def _add_points(
+def _points(
     figure: go.Figure, capacity: Capacity, names: list[str], pairs: pd.DataFrame | None
-) -> None:
+) -> go.Scatter:
+    """A heatmap takes no clicks, so an unseen point in each cell does."""
     heatmap, places = figure.data[0], [capacity.criteria.index(name) for name in names]
     rows, columns = np.nonzero(~np.eye(len(names), dtype=bool))
     hover = [
@@ -139,10 +140,8 @@ def _add_points(
     if pairs is not None:
         more = list(map(_verdict_in_words, pairs.to_dict("records")))
         hover = list(hover + as_matrix(pairs.assign(more=more), "more", names, "")[rows, columns])
-    figure.update_traces(hoverinfo="skip", hovertemplate=None, selector={"type": "heatmap"})
-    # A heatmap takes no clicks, so an unseen point in each cell does.
     unseen = {"marker": {"opacity": 0}}
-    figure.add_scatter(
+    return go.Scatter(
         x=columns,
         y=rows,
         customdata=np.take(places, [columns, rows]).T.tolist(),
@@ -154,7 +153,6 @@ def _add_points(
         unselected=unseen,
         showlegend=False,
     )
-    figure.update_layout(hoverdistance=-1)
 
 
 def _verdict_in_words(pair: Mapping[Any, Any]) -> str:
@@ -219,7 +217,9 @@ def _heatmap(
     )
     if pairs is None:  # A pair that the model lacks has not been measured as 0.00.
         figure.data[0].text = np.where(values == 0, "–", figure.data[0].text)
-    else:
+    points = _points(figure, capacity, names, pairs)
+    if pairs is not None:
         mark_verdicts(figure, pairs, names, "black" if for_print else _INK)
-    _add_points(figure, capacity, names, pairs)
+    figure.update_traces(hoverinfo="skip", hovertemplate=None, selector={"type": "heatmap"})
+    figure.add_trace(points).update_layout(hoverdistance=-1)
     return figure

@@ -13,7 +13,7 @@ from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
 
 _NO_FILL, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.5)"
 #: The look of a mark whose value the data cannot tell.
-HATCHING = {"shape": "/", "size": 7, "solidity": 0.12, "fgcolor": _FAINT, "bgcolor": _NO_FILL}
+HATCHING = {"shape": "/", "size": 7, "solidity": 0.16, "fgcolor": _FAINT, "bgcolor": _NO_FILL}
 
 
 def as_matrix(pairs: pd.DataFrame, column: str, names: list[str], diagonal: Any) -> NDArray[Any]:
@@ -27,26 +27,22 @@ def as_matrix(pairs: pd.DataFrame, column: str, names: list[str], diagonal: Any)
 
 
 def mark_verdicts(figure: go.Figure, pairs: pd.DataFrame, names: list[str], ink: str) -> None:
-    """Fade the figure's heatmap and hatch it, but for the cells that are clear or small."""
+    """A clear cell keeps its colour, in a frame. A small one is plain, and the rest are hatched."""
     verdicts, faded = as_matrix(pairs, "verdict", names, ""), figure.data[0]
-    is_clear, is_told = verdicts == CLEAR, np.isin(verdicts, [CLEAR, SMALL])
+    is_clear, is_small = verdicts == CLEAR, verdicts == SMALL
     texts = np.array(faded.text, dtype=object)
-    texts[is_clear] = "<b>" + texts[is_clear] + "</b>"
-    if is_told.any():  # Plotly drops a heatmap that has no values, and its colour key with it.
-        told = go.Heatmap(
-            faded, z=np.where(is_told, faded.z, np.nan), text=np.where(is_told, texts, "")
-        )
-        figure.add_trace(told)
-    faded.update(opacity=0.3, showscale=not is_told.any(), texttemplate=None)
+    if is_clear.any():  # Plotly drops a heatmap that has no values, and its colour key with it.
+        bold = np.where(is_clear, "<b>" + texts + "</b>", "")
+        figure.add_trace(go.Heatmap(faded, z=np.where(is_clear, faded.z, np.nan), text=bold))
+    faded.update(z=np.where(is_small, 0, faded.z), texttemplate=None)
+    faded.update(opacity=0.3, showscale=not is_clear.any())
     _cover(figure, is_clear, CLEAR, {"line": {"color": ink, "width": 2.5}}, joins=False)
-    _cover(
-        figure, np.zeros_like(is_told), SMALL, {"color": _FAINT, "opacity": 0.5, "line_width": 0}
-    )
+    _cover(figure, is_small, SMALL, {"color": _FAINT, "opacity": 0.4, "line_width": 0}, joins=False)
     _cover(figure, verdicts == CANNOT_TELL, CANNOT_TELL, {"pattern": HATCHING, "line_width": 0})
-    rows, columns = np.nonzero(verdicts == CANNOT_TELL)
+    rows, columns = np.nonzero(is_small | (verdicts == CANNOT_TELL))
     if size := faded.textfont.size:
         look = {"mode": "text", "showlegend": False, "hoverinfo": "skip", "textfont_size": size}
-        figure.add_scatter(x=columns, y=rows, text=texts[rows, columns], opacity=0.8, **look)
+        figure.add_scatter(x=columns, y=rows, text=texts[rows, columns], **look)
     rows, columns = np.nonzero(as_matrix(pairs, "own", names, 0))
     figure.add_scatter(
         x=columns + 0.36,

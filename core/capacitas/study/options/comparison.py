@@ -62,7 +62,8 @@ def compare(
     """
     if data.sets is not None:
         raise InputError(
-            "Methods are compared on grades. For sets, a fit measures a conditional logit."
+            "Methods are compared on grades. For sets, a fit measures a conditional logit. To "
+            "compare all rows with each other, ignore the column of sets."
         )
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)

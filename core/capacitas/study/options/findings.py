@@ -114,8 +114,8 @@ def _no_proof(evaluation: Evaluation) -> str:
     if margin <= _SMALL_MARGIN:
         return "That is no better than chance: these criteria explain little or nothing."
     return (
-        f"With {evaluation.size} {cases}, chance alone can reach {min(0.5 + margin, 1):.0%}, so it "
-        f"cannot tell whether the model has learned anything. About {_enough(evaluation):,} "
+        f"With {evaluation.size:,} {cases}, chance alone can reach {min(0.5 + margin, 1):.0%}, so "
+        f"it cannot tell whether the model has learned anything. About {_enough(evaluation):,} "
         f"{cases} would help."
     )
 
@@ -198,8 +198,8 @@ def _verdict(evaluation: Evaluation) -> str:
     if evaluation.chance_margin > _SMALL_MARGIN:
         cases = evaluation.cases
         return (
-            f"{evaluation.size} {cases} are too few to tell whether interactions help, which takes "
-            f"{_enough(evaluation):,} or more"
+            f"{evaluation.size:,} {cases} are too few to tell whether interactions help, which "
+            f"takes {_enough(evaluation):,} or more"
         )
     if gain > _SLIGHT_GAIN:
         return "interactions may help, but the difference is within noise"

@@ -30,7 +30,9 @@ def best_end(grade: Column, frame: pd.DataFrame) -> Finding:
     text = f"In {quoted(grade.name)}, the best is {best} and the worst is {worst}."
     if best == worst:
         text = f"In {quoted(grade.name)}, {best} marks the best."
-    return Finding(text, "best_end", [grade.name], cures.reversal(grade, f"{worst} is the best"))
+    return Finding(
+        text, "best_end", [grade.name], cures.reversal(grade, f"No, {worst} is the best")
+    )
 
 
 def guesses(

@@ -107,7 +107,7 @@ class Evaluation:
     def question(self) -> str:
         """What the figures are of: new suppliers, or later rows."""
         if self.is_later:
-            return f"later {self.cases}" + (f" of new {self.units}" if self.units else "")
+            return f"{self.cases} of new {self.units}" if self.units else self.cases
         if self.units is None:
             return f"{self.cases} it has not seen"
         return f"sets of new {self.units}" if self.logit else f"new {self.units}"
@@ -129,7 +129,8 @@ class Evaluation:
     @property
     def cases(self) -> str:
         """What was held out."""
-        return "sets" if self.logit else "rows" if self.graded else "statements"
+        cases = "sets" if self.logit else "rows" if self.graded else "statements"
+        return f"later {cases}" if self.is_later else cases
 
 
 def held_out_folds(params: Params, data: Rows) -> list[Fold]:
@@ -219,7 +220,8 @@ def evaluate(
         logit = _summarise_sets([_set_results(b, logit_scores(a, b.options), 1) for a, b in parts])
     size, margin = chance_of(data, folds)
     if data.units is not None and model.pieces is not None:  # A unit's rows do not err one by one.
-        margin = max(margin, _BEYOND_CHANCE * float(np.linalg.norm(model.pieces)))
+        error = np.linalg.norm(model.pieces - model.pieces.mean())
+        margin = max(margin, _BEYOND_CHANCE * float(error))
     found = Evaluation(model, additive, mean, free, graded, other, size, margin, logit)
     found = replace(found, is_later=_are_later(data, folds), units=data.units)
     if otherwise is None or len(otherwise[1].merit) != len(data.merit):

@@ -23,7 +23,6 @@ def column_roles(
     graded: bool = True,
     automatic: bool = False,
     independent: bool = False,
-    finds_sets: bool = True,
 ) -> Roles:
     """For every column. No unit is looked for among rows that are said to be ``independent``."""
     frame, records = table.frame, table.records
@@ -34,7 +33,7 @@ def column_roles(
         said |= dict.fromkeys([*named, *needless], "ignored")
     roles = {name: Guess(role) for name, role in said.items()}
     if graded:
-        roles |= _of_sets(frame, said, finds_sets)
+        roles |= _of_sets(frame, said)
 
     def having(role: str) -> str | None:
         return next((name for name, guess in roles.items() if guess.role == role), None)
@@ -96,7 +95,7 @@ def _merit(grades: pd.Series, choice: Choice, *, has_sets: bool) -> np.ndarray:
     return np.where(tally.known, tally.places, np.nan)
 
 
-def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role], finds_sets: bool) -> dict[str, Guess]:
+def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role]) -> dict[str, Guess]:
     """The roles that follow from choice sets. Giving their column another role turns them off."""
     named, guessed = {role: name for name, role in said.items()}, dict[str, Guess]()
     free = [name for name in frame.columns if name not in said]
@@ -110,7 +109,7 @@ def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role], finds_sets: bool) ->
         flags = [named["grade"]] if "grade" in named else [*called, *last]
         if (found := guess_sets(frame, flags)) is None:
             return {}
-        if not finds_sets or found[1] in said:
+        if found[1] in said:
             return {} if "grade" in named else {found[0]: Guess("grade")}
         called, named["set"], guessed[found[1]] = [found[0]], found[1], Guess("set")
     if called and "grade" not in named:

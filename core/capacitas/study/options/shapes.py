@@ -196,6 +196,8 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
     for column, scale in zip(problem.criteria, model.scales, strict=True):
         if not (column.direction_suggested and scale.varies) or shapley[scale.name] < 0.005:
             continue
+        if scale.name in unsure:  # It has its one verdict.
+            continue
         name, own = quoted(scale.name), utilities[scale.name]
         way = "more" if scale.direction == "benefit" else "less"
         trend = rank_correlation(own.to_numpy(), merit, periods) * np.sqrt(len(merit))
@@ -213,9 +215,7 @@ def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
             )
             text = f"On its own, {claim}.{why} model compares rows that are otherwise equal."
             found.append(Finding(text, "against_own_trend", [scale.name]))
-        elif (
-            trend > _CLEAR and heeds_names and _is_against_name(scale) and scale.name not in unsure
-        ):
+        elif trend > _CLEAR and heeds_names and _is_against_name(scale):
             text = (
                 f"The model finds {way} {name} better, against what its name suggests. It may "
                 "stand in for something that the table lacks. If you know better, set its "

@@ -1,0 +1,141 @@
+"""Roles go by content, in any language, and leave ordinary tables alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.simulated import drifting, graded, interacting, recurring_units
+from capacitas import ChoquetRanker, DataWarning, audit, bootstrap, evaluate
+from capacitas.roles.codes import special_codes
+from capacitas.roles.guess import guess_roles
+from capacitas.roles.time import as_times
+
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
+
+
+def roles_of(table):
+    return guess_roles(table.drop(columns="grade"), table["grade"].to_numpy(dtype=float))
+
+
+def parts(table):
+    return table.drop(columns="grade"), table["grade"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_nothing_is_guessed_about_independent_rows(seed):
+    rng = np.random.default_rng(seed)
+    rows, shared = rng.choice([40, 200, 1_500]), rng.normal(size=1_500)
+    makers = [
+        lambda z: z.round(rng.integers(3)),
+        lambda z: (3 + z).clip(1, 5).round(),
+        lambda z: np.exp(3 + z).round(),
+        lambda z: (45 + 12 * z).clip(18, 80).round(),
+        lambda z: np.where(z > 0.5, np.nan, z.round(2)),
+        lambda z: np.where(z < 0, 0, (1_000 * z).round(-1)),
+        lambda z: np.array(["north", "east", "south", "west"])[np.digitize(z, [-1, 0, 1])],
+    ]
+    latent = 0.6 * shared[:rows] + 0.8 * rng.normal(size=(rng.integers(2, 9), rows))
+    table = pd.DataFrame({f"c{i}": rng.choice(makers)(z) for i, z in enumerate(latent)})
+    table["grade"] = graded(rng, latent.sum(axis=0), 0.7, rng.integers(2, 6))
+    found = roles_of(table)
+    assert (found.guesses, found.marks) == ({}, ())
+    assert not any(special_codes(cells) for _, cells in table.items())
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("units", "each"), [(25, 12), (60, 6), (200, 2)])
+def test_a_unit_without_an_id_is_found_in_any_order_of_rows(seed, units, each):
+    table = recurring_units(seed, units, each, 0.5)[0].sample(frac=1, random_state=0)
+    truth = table.pop("supplier")
+    groups = roles_of(table).groups_in(table)
+    assert groups.groupby(truth).nunique().max() == 1 and groups.nunique() >= 0.95 * units
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d", "%Y-%m", "%b-%y"],
+)
+def test_dates_are_the_time_however_they_are_spelt_or_called(form):
+    table = drifting(0, 200)[0]
+    dates = pd.to_datetime(table.pop("date"))
+    table["γ"] = dates.dt.strftime(form).astype(int if form == "%Y%m%d" else str)
+    assert roles_of(table).having("time") == ["γ"]
+    assert (np.diff(as_times(table["γ"])) >= 0).all()
+
+
+def test_a_date_of_birth_is_no_time():
+    assert not roles_of(drifting(0, 200)[0].rename(columns={"date": "birth date"})).having("time")
+
+
+@pytest.mark.parametrize(
+    ("amounts", "codes"),
+    [
+        (np.arange(80), [-9, -8, -7]),
+        (np.arange(300, 850), [9_999]),
+        (np.arange(1, 6), [8, 9]),
+        (np.arange(18, 70), [98, 99]),
+        (np.linspace(-3, 3, 50), [-999]),
+        (np.linspace(0, 1, 50), [-512]),
+        (np.arange(-9, 10), []),
+        (np.arange(1, 100), []),
+        (np.arange(1, 10), []),
+        (np.array([199, 299, 399, 499, 999]), []),
+    ],
+)
+def test_codes_stand_apart_from_amounts(amounts, codes):
+    values = np.append(np.random.default_rng(0).choice(amounts, 400), np.repeat(codes, 10))
+    assert special_codes(pd.Series(values)) == tuple(codes)
+
+
+@pytest.mark.usefixtures("uncalibrated")
+@pytest.mark.parametrize("make", [recurring_units, drifting])
+def test_the_library_states_no_more_than_new_rows_give(make):
+    known, new = (table.drop(columns="supplier", errors="ignore") for table in make(0))
+    with pytest.warns(DataWarning, match="one unit|is the time"):
+        ranker = ChoquetRanker().fit(*parts(known))
+    stated = evaluate(ranker, *parts(known)).table["mean"]["This model"]
+    assert stated < ranker.score(*parts(new)) + 0.05
+
+
+@pytest.mark.parametrize("signal", [0, 0.5])
+def test_chances_hold_on_new_units(signal):
+    known, new = recurring_units(1, signal=signal)
+    ranker = ChoquetRanker().fit(*parts(known))
+    right = (ranker.predict(new) == new["grade"]).mean()
+    assert ranker.predict_proba(new).max(axis=1).mean() == pytest.approx(right, abs=0.05)
+
+
+def test_chances_are_those_of_the_last_period():
+    known = drifting(1)[0]
+    ranker, last = ChoquetRanker().fit(*parts(known)), known.tail(60)
+    expected = (ranker.predict_proba(last) @ ranker.classes_).mean()
+    assert expected == pytest.approx(last["grade"].mean(), abs=0.2)
+    assert expected > known["grade"].mean() + 1
+
+
+@pytest.mark.usefixtures("uncalibrated")
+def test_the_bootstrap_draws_whole_units():
+    X, y = parts(recurring_units(0, signal=0.5)[0])
+    ranker = ChoquetRanker.classic(C=100).fit(X, y)
+    assert bootstrap(ranker, X, y, refits=10, n_jobs=1).refits.units == 60
+
+
+@pytest.mark.usefixtures("uncalibrated")
+def test_each_guess_of_the_library_has_a_code_and_an_argument_that_undoes_it():
+    X, y = parts(recurring_units(0, signal=1)[0].drop(columns="supplier"))
+    X = X.assign(paid=X["price"].where(y == 4), year=2018 + X.index % 6)
+    X["distance"] = X["distance"].mask(X.index < 18, -99)
+    guesses = {"unit", "time", "known_afterwards", "special_codes"}
+    assert set(audit(ChoquetRanker(), X, y)["code"]) >= guesses
+    ranker = ChoquetRanker(codes={}, directions={"paid": "learned"})
+    assert not set(audit(ranker, X, y, groups=False, time=False)["code"]) & guesses
+    assert ranker.fit(X, y, groups=False, time=False).capacity_.criteria == tuple(X)
+
+
+@pytest.mark.usefixtures("uncalibrated")
+def test_an_array_is_scored_with_all_its_columns_though_one_was_left_out():
+    X, y = parts(interacting(0, 200, 0))
+    rows = X.assign(late=X["a"].where(y == 1)).to_numpy()
+    ranker = ChoquetRanker().fit(rows, y)
+    assert len(ranker.capacity_.criteria) == 6 and ranker.n_features_in_ == 7
+    assert ranker.score(rows, y) > 0.8
