@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.contestants import C, all_pairs_qp
 from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
-from benchmarks.ordinal_sets import halves, load
+from benchmarks.ordinal_sets import directions_of, halves, load
 from capacitas import ChoquetRanker
 from capacitas._util.arrays import Floats
 
@@ -16,7 +16,7 @@ SPLITS = 20
 def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:
     """One C-index a half/half split."""
     X, y = load(folder, name)
-    ranker = ChoquetRanker.classic(k=k, directions=dict.fromkeys(costs, "cost"))
+    ranker = ChoquetRanker.classic(k=k, directions=["cost" if c in costs else "benefit" for c in X])
     splits = (halves(len(X), seed) for seed in range(SPLITS))
     return np.array(
         [ranker.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in splits]
@@ -24,7 +24,7 @@ def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Float
 
 
 def fit_simulated(rows: int, n: int) -> None:
-    """A fit with every setting at its default."""
+    """A classic fit with every setting at its default."""
     ChoquetRanker.classic().fit(*simulated_options(rows, n))
 
 
@@ -42,7 +42,7 @@ def main() -> None:
     X, y = load(folder, "ccs")
     train = halves(len(X), 0)[0]
     X, y = X.iloc[train], y.iloc[train]
-    ranker = ChoquetRanker.classic(k=2, C=C, directions={"water": "cost"})
+    ranker = ChoquetRanker.classic(k=2, C=C, directions=directions_of("ccs"))
     ours = seconds(lambda: ranker.fit(X, y), repeats=15)
     import cvxpy  # noqa: F401  (Its import is not to be timed.)
 

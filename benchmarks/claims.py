@@ -20,7 +20,7 @@ from capacitas.study.options.held_out import evaluate
 _TABLES, _NOISE_TABLES, _NEW_ROWS = 48, 100, 2_000
 _SIZES = (24, 5), (40, 5), (80, 12), (300, 8), (1_000, 20)
 _RANKERS: dict[str, Callable[[], ChoquetRanker]] = {
-    "default": ChoquetRanker,
+    "classic": ChoquetRanker.classic,
     "auto": ChoquetRanker.auto,
 }
 
@@ -88,7 +88,7 @@ def reasons(folder: Path) -> list[Check]:
     )
     grades, prices = loans.pop("grade"), pd.qcut(diamonds.pop("price"), 10, labels=False)
     checks: list[Check] = []
-    classic = ChoquetRanker.classic(directions="auto", missing="median")
+    classic = ChoquetRanker.classic()
     for kind, ranker in (("classic", classic), ("auto", ChoquetRanker.auto())):
         found = ranker.fit(loans, grades).reasons(loans)
         error = abs(

@@ -21,7 +21,7 @@ def capacitas(X: Any, y: Any, k: int) -> Scorer:
     """At the default tolerance. A fit that is not certified and monotone does not count."""
     from capacitas import ChoquetRanker
 
-    ranker = ChoquetRanker.classic(k=k, C=C).fit(X, y)
+    ranker = ChoquetRanker.classic(k=k, C=C, directions="benefit").fit(X, y)
 
     def checked(new: Any) -> Any:
         assert ranker.gap_ <= ranker.tol and ranker.capacity_.is_monotone(1e-12)

@@ -14,7 +14,7 @@ from capacitas import ChoquetRanker
 from capacitas.label_ranking import AutoLabelRanker
 
 LEARNERS: dict[str, Any] = {
-    "options": ChoquetRanker.classic(k="auto", scaling="auto", directions="auto"),
+    "options": ChoquetRanker(k="auto", scaling="auto", directions="auto"),
     "labels": AutoLabelRanker(),
 }
 

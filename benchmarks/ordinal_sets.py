@@ -21,9 +21,9 @@ def load(folder: Path, name: str) -> tuple[pd.DataFrame, pd.Series]:
     return table.iloc[:, :-1], grades
 
 
-def directions_of(name: str) -> str | dict[str, str]:
-    """Suggested from each training half; concrete's are those of its recipe."""
-    return {"water": "cost"} if name == "ccs" else "auto"
+def directions_of(name: str) -> str | list[str]:
+    """Suggested from each training half; of concrete's eight, only water is a cost."""
+    return ["cost" if i == 3 else "benefit" for i in range(8)] if name == "ccs" else "auto"
 
 
 def halves(rows: int, seed: int) -> list[Ints]:

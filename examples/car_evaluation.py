@@ -9,7 +9,8 @@ from capacitas import ChoquetRanker, plots, read_table, sample_path
 
 cars = read_table(sample_path("car_evaluation.csv"))
 X, y = cars.drop(columns="class"), cars["class"]
-ranker = ChoquetRanker.classic(k=6, directions={"buying price": "cost", "maintenance": "cost"})
+directions = dict.fromkeys(X, "benefit") | {"buying price": "cost", "maintenance": "cost"}
+ranker = ChoquetRanker.classic(k=6, directions=directions)
 
 halves = ShuffleSplit(10, test_size=0.5, random_state=0)
 c_indices = cross_val_score(ranker, X, y, cv=halves)
