@@ -7,6 +7,7 @@ import pytest
 from benchmarks.simulated import drifting, graded, interacting, recurring_units
 from capacitas import ChoquetRanker, DataWarning, audit, bootstrap, evaluate
 from capacitas.roles.codes import special_codes
+from capacitas.roles.grade import is_best_when_lowest
 from capacitas.roles.guess import guess_roles
 from capacitas.roles.time import as_times
 
@@ -139,3 +140,83 @@ def test_an_array_is_scored_with_all_its_columns_though_one_was_left_out():
     ranker = ChoquetRanker().fit(rows, y)
     assert len(ranker.capacity_.criteria) == 6 and ranker.n_features_in_ == 7
     assert ranker.score(rows, y) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [
+        ("日付", lambda dates: dates.dt.strftime("%Y年%m月%d日")),
+        ("x", lambda dates: dates.dt.strftime("%d%b%Y").str.upper()),
+        ("x", lambda dates: dates.dt.strftime("%G-W%V")),
+        ("x", lambda dates: dates.dt.strftime("FY%y")),
+        ("x", lambda dates: "Q" + dates.dt.quarter.astype(str) + dates.dt.strftime(" %y")),
+        ("x", lambda dates: dates.dt.strftime("%Y/") + (dates.dt.year - 1999).astype(str)),
+        ("x", lambda dates: dates.dt.strftime("%Y-%m-%d").where(dates.index % 5 > 0)),
+        ("timestamp", lambda dates: dates.astype("datetime64[s]").astype(int)),
+        ("date", lambda dates: (dates - pd.Timestamp("1899-12-30")).dt.days),
+        ("order year", lambda dates: dates.dt.year),
+    ],
+)
+def test_time_is_found_as_people_and_programs_write_it(name, spell):
+    table = drifting(0, 200)[0]
+    table[name] = spell(pd.to_datetime(table.pop("date")))
+    assert roles_of(table.sample(frac=1, random_state=0)).having("time") == [name]
+    times = as_times(table[name])
+    assert (np.diff(times) >= 0).all() and len(set(times)) >= 5
+
+
+@pytest.mark.parametrize(("units", "each"), [(10, 40), (15, 25), (60, 6)])
+@pytest.mark.parametrize("kind", ["no id", "ticker", "gaps"])
+def test_units_are_found_though_they_are_few_or_their_traits_vary_or_have_gaps(units, each, kind):
+    rng, table = np.random.default_rng(0), recurring_units(0, units, each)[0]
+    table = table.sample(frac=0.9, random_state=0)
+    truth, traits = table.pop("supplier"), ["staff", "distance", "floor space"]
+    if kind == "ticker":
+        table["ticker"] = truth.str.translate(str.maketrans("0123456789", "ABCDEFGHIJ"))
+        table[traits] = (table[traits] * rng.normal(1, 0.02, (len(table), 3))).round(2)
+    elif kind == "gaps":
+        table[traits] = table[traits].mask(rng.random((len(table), 3)) < 0.15)
+    groups = roles_of(table).groups_in(table)
+    assert groups.groupby(truth).agg(lambda own: own.value_counts().max()).sum() > 0.95 * len(table)
+
+
+@pytest.mark.parametrize("blank", [0, "none"])
+def test_a_column_that_most_rows_of_one_side_have_is_known_only_afterwards(blank):
+    rng, table = np.random.default_rng(0), interacting(0, 400, 0)
+    values = rng.integers(1_000, 9_000, 400) if blank == 0 else rng.choice(["age", "debt"], 400)
+    table["late"] = np.where((table["grade"] <= 2) & (rng.random(400) < 0.8), values, blank)
+    assert roles_of(table).having("ignored") == ["late"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "time on site",
+        "distance to store",
+        "lines of code",
+        "zip median income",
+        "cp",
+        "employee_num",
+    ],
+)
+def test_an_amount_stays_whatever_its_name_ends_in(name):
+    rng, table = np.random.default_rng(0), interacting(0, 400, 0)
+    table[name] = (100 * table["a"] + 200 * table.pop("b") + 60 + rng.normal(0, 5, 400)).round()
+    assert not roles_of(table).guesses
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Risk Management Score", "loss_prevention_score", "churn_prevented", "complaint resolved"],
+)
+def test_a_grade_for_avoiding_an_event_is_best_when_highest(name):
+    assert not is_best_when_lowest(pd.Series([1, 2, 3], name=name))
+
+
+@pytest.mark.usefixtures("uncalibrated")
+def test_rows_without_a_time_do_not_bring_the_drift_back():
+    known = drifting(0)[0].sample(frac=1, random_state=0)
+    known.loc[known.index[:120], "date"] = None
+    with pytest.warns(DataWarning, match="with no time"):
+        ranker = ChoquetRanker().fit(*parts(known))
+    assert ranker.directions_["price"] == "cost" and ranker.fitted.training.rows == 480

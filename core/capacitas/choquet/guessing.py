@@ -26,6 +26,7 @@ from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
 _UNDOING = {
     "unit": "Pass groups=False if the rows are independent.",
     "time": "time=False undoes that.",
+    "dates": "If one is the time, pass it as time.",
 }
 _KEEPING = "Name it in directions to use it as it is."
 

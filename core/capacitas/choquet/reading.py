@@ -38,6 +38,12 @@ def read_dataset(
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
     frame, target = as_frame(X), None if y is None else as_series(y)
     times, codes = _read_times(time, frame.index), codes_in(params, frame)
+    if times is not None and (undated := np.isnan(times)).any():
+        times = np.nan_to_num(times, nan=np.nanmedian(times))
+        if target is not None and sets is None:
+            target = target.mask(undated)
+            text = f"The grade counts as missing in {in_rows(frame.index[undated])}, with no time."
+            warn(f"{text} Fill that in to learn from them.", "no_time")
     units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
     weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
     if sets is not None:

@@ -213,6 +213,8 @@ def with_undoing(guesses: Iterable[Finding], **flags: str) -> list[Finding]:
         name = shell_word(guess.columns[0])
         flag = flags.get(guess.code, "--use {}").format(name)
         undoing = f"{flag} undoes that." if guess.cure else "--use keeps it."
+        if guess.code == "dates":
+            undoing = "--time names the time."
         found.append(
             guess.reworded(f"{guess} {undoing}" if guess.cure else f"{guess[:-1]}; {undoing}")
         )

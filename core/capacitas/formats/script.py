@@ -107,7 +107,8 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
         for column in description.with_role(role)
     ]
     if marks := [column.name for column in description.columns if column.marks_unit]:
-        arguments.append(f"groups=table.groupby({marks!r}, sort=False, dropna=False).ngroup()")
+        if description.table.frame[marks].notna().all(axis=None):  # Else the fit finds them.
+            arguments.append(f"groups=table.groupby({marks!r}, sort=False).ngroup()")
     elif groups is None and description.graded:
         arguments.append("groups=False")
     if (sets := description.problem.sets) is not None:

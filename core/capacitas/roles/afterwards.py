@@ -20,7 +20,7 @@ _MOST_OVERRIDDEN, _MOST_OF_THE_REST = 0.05, 1 / 6
 def is_known_afterwards(column: Tally, grades: Grades) -> bool:
     """Whether a column is filled only on one side of a cut of the grades.
 
-    A gap is a value like any other. A 0 or a "none" may stand for one, if it does so throughout.
+    A gap is a value like any other. A 0 or a "none" may stand for one, if most of a side is filled.
     """
     classes, places, known = grades.places, column.places[grades.rows], column.known[grades.rows]
     if has_many := grades.count > _MOST_GRADES:
@@ -30,7 +30,7 @@ def is_known_afterwards(column: Tally, grades: Grades) -> bool:
     if len(column.values) < 3 or (column.is_ordered and not column.is_number):
         return False
     blank = np.flatnonzero(column.values == 0) if column.is_number else [column.sizes.argmax()]
-    return len(blank) > 0 and _is_one_sided(known & (places != blank[0]), classes, 0.95)
+    return len(blank) > 0 and _is_one_sided(known & (places != blank[0]), classes, 0.6)
 
 
 def is_grade_itself(column: Tally, grades: Grades) -> bool:

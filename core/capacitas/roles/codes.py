@@ -23,7 +23,10 @@ _SAMPLE_ROWS = 5_000
 def holds_codes(cells: pd.Series) -> bool:
     """Whether a column's whole numbers, by its name, only stand for categories."""
     is_called_so = cells.dtype.kind in "iuf" and is_called(cells.name, "postal", "codes")
-    return is_called_so and is_whole(cells) and cells.nunique() > 2
+    if not is_called_so or is_called(cells.name, "amount") or not is_whole(cells):
+        return False
+    is_too_short = len(str(cells.name)) <= 2 and cells.max() < 1_000  # Such as cp.
+    return cells.nunique() > 2 and not is_too_short
 
 
 def without_codes(values: Floats, codes: Sequence[float]) -> Floats:

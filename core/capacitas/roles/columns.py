@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed
-from capacitas.roles.names import direction_by_name, words_of
+from capacitas.roles.names import direction_by_name, is_called, words_of
 from capacitas.values.frames import holds_numbers
 
 #: A text column with more distinct values than this is not taken for a scale or a category.
@@ -70,7 +70,8 @@ def reason_to_ignore(column: pd.Series, *, as_it_comes: bool = False) -> str | N
 
 def is_identifier(column: pd.Series) -> bool:
     """Whether a column only numbers the rows, by its name or by counting up."""
-    words = words_of(column.name)
+    if is_called(words := words_of(column.name), "amount") and not words.endswith("id"):
+        return False
     if _IDENTIFIER.fullmatch(words) and (words.endswith("id") or _mostly_distinct(column.dropna())):
         return True
     if _NUMBERING.fullmatch(words) and is_whole(column) and _mostly_distinct(column.dropna(), 0.95):

@@ -24,6 +24,7 @@ from capacitas.roles.codes import holds_codes
 from capacitas.roles.columns import DATES, IDENTIFIER, MOST_LEVELS, is_identifier
 from capacitas.roles.tally import Grades, Tally
 from capacitas.roles.time import guess_time, holds_dates
+from capacitas.values.frames import holds_numbers
 
 _MOST_ROWS = 20_000
 # Codes with fewer rows each than this, on average, cannot be learned as categories.
@@ -33,6 +34,7 @@ AS_LEVELS, AS_MISSING = "gets a utility of its own", "counts as missing"
 _MANY_CODES = "a column of codes, too many to learn from"
 _REASONS = {
     IDENTIFIER: ("identifier", ""),
+    DATES: ("dates", ""),
     AFTERWARDS: ("known_afterwards", ": whether it is filled in gives the grade away"),
     FROM_GRADE: ("made_from_grade", ", or the grade from it: it sorts the grades by itself"),
 }
@@ -74,6 +76,8 @@ class Roles:
                 f"{quoted(name)} is the time: rows are compared with those of their own period, "
                 "accuracy is measured on later rows, and chances are those of the last period."
             )
+            if holds_numbers(frame[name]):
+                text += " If it describes the option, as a year of make does, it is a criterion."
             yield Finding(text, "time", [name])
         for name in self.having("category"):
             text = f"The numbers in {quoted(name)} are taken for codes, and so for categories."
@@ -140,7 +144,17 @@ def guess_roles(
         guesses[time] = Guess("time")
     free = [column for column in free if column.name not in guesses]
     by_row = grades if sets is None else None
-    ids = [c for c in _of_sets(free, sets) if units.is_id(c, by_row, of_people=of_people)]
+    ids = [
+        column
+        for column in _of_sets(free, sets)
+        if units.is_id(column, by_row, of_people=of_people)
+        or (
+            finds_unit
+            and sets is None
+            and _is_nominal(column)
+            and units.has_traits(column, columns)
+        )
+    ]
     recurring = [c for c in ids if sets is None or len(c.values) <= sets.max()]  # Over sets.
     unit, marks = units.choose_unit(recurring, by_row) if finds_unit else None, []
     if finds_unit and unit is None and sets is None:
@@ -187,17 +201,19 @@ def _of_sets(columns: list[Tally], sets: Ints | None) -> list[Tally]:
     return [c for c in columns if ((c.places == c.places[first]) | ~c.known).all()]
 
 
+def _is_nominal(column: Tally) -> bool:
+    return not column.is_ordered or holds_codes(column.cells)
+
+
 def _are_few(column: Tally) -> bool:
     return len(column.values) <= MOST_LEVELS and bool(column.sizes.mean() >= _ROWS_A_LEVEL)
 
 
 def _id_among(marks: list[Tally], free: list[Tally]) -> str | None:
     """A text or a serial number that alone tells the same units as all the marks."""
-    count = (
-        units.unit_numbers(pd.DataFrame({m.name: m.places for m in marks})).max() + 1
-        if marks
-        else 0
-    )
+    if not marks:
+        return None
+    count = units.unit_numbers(pd.DataFrame({m.name: m.cells for m in marks})).max() + 1
     for mark in (mark for mark in marks if mark in free and len(mark.values) >= 0.95 * count):
         if not mark.is_ordered or (units.are_serial(mark) and not holds_codes(mark.cells)):
             return mark.name

@@ -16,14 +16,28 @@ from capacitas.values.frames import as_numbers
 from capacitas.values.vocabulary import WORDS
 
 _LEAST_ROWS, _LEAST_KNOWN, _MOST_YEARS = 30, 0.9, 50
+# Days as spreadsheets count them, and seconds and milliseconds as Unix does: 1982 to 2036.
+_CLOCKS = (30_000, 50_000), (4e8, 2.1e9), (4e11, 2.1e12)
 _ROWS_A_PERIOD, _MOST_PERIODS, _LEAST_IN_OWN_PERIOD = 30, 20, 5
 _YEAR, _MONTH = r"(?:19|20)\d\d", rf"(?:{'|'.join(WORDS['months'])})[a-z]*\.?"
 _DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d(?:\d\d)?"
-_QUARTER = rf"(?=.*?({_YEAR}))(?=.*?[qt] ?([1-4])(?!\d))(?:fy)?[-/ \dqt]+"
+# A quarter, half or week of a year.
+_QUARTER = rf"(?=.*?({_YEAR}))(?=.*?[qthsw] ?(\d\d?)(?!\d))(?:fy)?[-/ \dqthskw]+"
+_RESPELLINGS = (
+    (r"(\d)\s?[年月년월]\s?(?=\d)", r"\1-"),
+    (r"\s?[月日월일]$", ""),
+    (r"^(\d\d?)([a-z]{3})(\d+)$", r"\1 \2 \3"),
+    (r"^(fy|[qh]\d[- /]) ?'?(\d\d)$", r"\1 20\2"),
+    (
+        rf"^(?:fy ?({_YEAR})(?:[-/]\d+)?|({_YEAR})(?:[-/](?:1[3-9]|[2-9]\d|{_YEAR})|年度?))$",
+        r"\1\2-1",
+    ),
+)
 _DATE = re.compile(
     rf"{_YEAR}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]{_YEAR}|{_DAY_OR_MONTH_FIRST}|{_QUARTER}"
     rf"|(\w+,? )?(\d\d?\w*[-. ]+)?(de )?{_MONTH}[- ]+(de )?(\d\d?\w*,? )?(\d\d|{_YEAR})"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _TIME_OF_DAY = re.compile(r"[ t,]+\d\d?:\d\d.*")
 
 
@@ -35,7 +49,7 @@ def guess_time(columns: Iterable[Tally]) -> str | None:
             continue
         times = pd.Series(_read(column.cells))
         is_short = kind == 2 or times.max() - times.min() <= _MOST_YEARS
-        is_known = times.count() >= max(_LEAST_KNOWN * len(times), _LEAST_ROWS)
+        is_known = times.count() >= max(len(times) / 2, _LEAST_ROWS)
         if is_short and is_known and times.nunique() > 1:
             found[column.name] = kind, -times.count(), -_sortedness(times)
     return min(found, key=found.__getitem__, default=None)
@@ -50,7 +64,7 @@ def holds_dates(column: Tally) -> bool:
 
 
 def as_times(cells: pd.Series) -> Floats:
-    """Numbers that rise with time. A row without one counts as of the middle time."""
+    """Numbers that rise with time. A row without one has its neighbours' if they are in order."""
     times = pd.Series(_read(cells))
     if times.count() < max(_LEAST_KNOWN * cells.count(), 1):
         odd = listed(cells[times.isna().to_numpy()].dropna().unique(), most=3) or "nothing"
@@ -58,7 +72,7 @@ def as_times(cells: pd.Series) -> Floats:
             f"{quoted(cells.name)} is the time, but holds {odd}. Give dates such as 2024-03-31, or "
             "numbers that rise with time; or give the column another role."
         )
-    return times.fillna(times.median()).to_numpy()
+    return (times.ffill().bfill() if _sortedness(times) > _LEAST_KNOWN else times).to_numpy()
 
 
 def periods_of(times: Floats) -> Ints:
@@ -75,6 +89,10 @@ def _kind(column: Tally) -> int | None:
     """0 for dates, 1 for years, 2 for numbered periods, and None for any other column."""
     if not column.is_number:
         return 0 if holds_dates(column) else None
+    if len(column.values) and is_called(column.name, "date"):
+        low, high = column.values[[0, -1]]
+        if any(start <= low and high <= end for start, end in _CLOCKS):
+            return 2
     if not column.is_whole:
         return None
     if _are_packed_dates(column.values):
@@ -118,6 +136,8 @@ def _read(cells: pd.Series) -> Floats:
 
 def _date_alone(value: object) -> str:
     text = _TIME_OF_DAY.sub("", str(value).strip().lower())
+    for pattern, tidy in () if _ISO.fullmatch(text) else _RESPELLINGS:
+        text = re.sub(pattern, tidy, text)
     return text if text.isascii() else unaccented(text)
 
 
@@ -137,7 +157,7 @@ def _in_years(texts: pd.Series, day_first: bool) -> Floats:
     texts = texts.str.replace(r"^([a-z]{3})[- ](\d\d)$", r"1 \1 20\2", regex=True)
     dates = pd.to_datetime(texts, errors="coerce", format="mixed", dayfirst=day_first)
     years = dates.dt.year + dates.dt.dayofyear / 367
-    return (quarters[0] + quarters[1] / 5).fillna(years).to_numpy(dtype=float)
+    return (quarters[0] + quarters[1] / 54).fillna(years).to_numpy(dtype=float)
 
 
 def _sortedness(times: pd.Series) -> float:

@@ -20,6 +20,10 @@ from capacitas.values.vocabulary import HEADERS
 # Fewer values than the first can be a category's, whatever their name; than the second, unless
 # they are called an id. So can values with more rows each than the last.
 _FEWEST_IDS, _FEWEST_UNITS, _MOST_ROWS_EACH = 8, 20, 30
+# The fewest of a column such as "supplier id".
+_FEWEST_NAMED = 5
+# The share of a trait's variance that lies between the units.
+_BETWEEN_UNITS = 0.9
 # The share of rows that must have another row of their unit.
 _LEAST_RECURRING = 0.3
 # Rows of a unit are alike at least so many times as often as chance would make them.
@@ -31,8 +35,22 @@ _CODED = re.compile(r"(\D{1,20})\d+")
 
 
 def unit_numbers(marks: pd.DataFrame) -> Ints:
-    """A number for each combination of these columns' values."""
-    return _combined([pd.factorize(cells, use_na_sentinel=False)[0] for _, cells in marks.items()])
+    """A number for each combination of these columns' values.
+
+    A row with gaps joins the complete rows that have its other values, if they are of one unit.
+    """
+    places = np.array([pd.factorize(cells)[0] + 1 for _, cells in marks.items()])
+    numbers, known = _combined(list(places)), places > 0
+    whole, patterns = known.all(axis=0), _combined(list(known * 1))
+    for pattern in (
+        pd.Series(patterns[~whole & known.any(axis=0)]).value_counts().index[:_MOST_COLUMNS]
+    ):
+        own = patterns == pattern
+        keys = _combined(list(places[known[:, own.argmax()]]))
+        ends = pd.Series(numbers[whole]).groupby(keys[whole]).agg(["min", "max"])
+        joined = ends["min"][ends["min"] == ends["max"]].reindex(keys[own]).to_numpy()
+        numbers[own] = np.where(np.isnan(joined), numbers[own], joined)
+    return pd.factorize(numbers)[0]
 
 
 def unit_noun(name: object) -> str | None:
@@ -67,11 +85,17 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
     Where rows are known to be ``of_people`` with several answers each, a few of them will do.
     """
     sizes, is_named = column.sizes, is_called(column.name, "unit")
-    if len(sizes) < (2 if of_people and is_named else _FEWEST_IDS):
+    words = words_of(column.name).split()
+    is_called_id = is_named and len(words) > 1
+    if len(sizes) < (
+        2 if of_people and is_named else _FEWEST_NAMED if is_called_id else _FEWEST_IDS
+    ):
         return False
     if column.is_ordered and not column.is_whole:
         return False
-    if is_named and (of_people or len(words_of(column.name).split()) > 1):
+    if is_called_id and column.is_number and "id" not in words and not are_serial(column):
+        return not (grades and _has_trend(column, grades))  # "employee num" may count them.
+    if is_called_id or (is_named and of_people):
         return True
     if is_identifier(column.cells):
         return True
@@ -82,7 +106,8 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
     is_many = len(sizes) >= _FEWEST_UNITS and sizes.mean() <= _MOST_ROWS_EACH
     if not column.is_number:
         if is_named:
-            return len(sizes) >= _FEWEST_UNITS or bool(sizes.mean() <= _MOST_ROWS_EACH / 2)
+            are_kinds = len(sizes) < _FEWEST_UNITS and sizes.mean() > _MOST_ROWS_EACH / 2
+            return not (are_kinds and is_called(column.name, "unit_or_kind"))
         are_few_each = sizes.mean() <= _MOST_ROWS_EACH / 2 and _comes_in_runs(column)
         is_sparse = grades and sizes.mean() <= 4 and design_effect(grades, column.units) > 1.5
         return is_many and bool(
@@ -100,6 +125,19 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
     # Numbers that go with the grade measure something: "team" may be a mark for the team.
     may_be = is_laid_out or (is_named and len(sizes) >= 2 * _FEWEST_IDS)
     return bool(may_be and not (grades and _has_trend(column, grades)))
+
+
+def has_traits(column: Tally, columns: Sequence[Tally]) -> bool:
+    """Whether two or more fine numbers hardly vary among the rows that share a value."""
+    count, rows = len(column.values), np.flatnonzero(column.known)[:_SAMPLE_ROWS]
+    if count < _FEWEST_IDS or column.sizes.mean() < 2 or not len(rows):
+        return False
+    places, traits = column.places[rows], 0
+    for other in columns[:_MOST_COLUMNS]:
+        if other is not column and other.is_number and len(other.values) >= count / 2:
+            ranks = pd.Series(other.ranks[rows]).where(other.known[rows])
+            traits += ranks.groupby(places).var().mean() < 1 - _BETWEEN_UNITS
+    return traits >= 2
 
 
 def choose_unit(ids: Sequence[Tally], grades: Grades | None) -> str | None:
@@ -122,7 +160,8 @@ def shared_columns(columns: Sequence[Tally], grades: Grades | None) -> list[Tall
     for seed in repeating[np.argsort(alike[repeating], kind="stable")][:_MOST_SEEDS]:
         marks = [columns[i] for i in sorted(_grown(places, alike, int(seed)))]
         is_found = len(marks) > 1 and _is_beyond_chance(marks, rows)
-        if is_found and _may_be_units(_combined([column.places for column in marks])):
+        numbers = unit_numbers(pd.DataFrame({m.name: m.cells for m in marks})) if is_found else None
+        if numbers is not None and (_may_be_units(numbers) or _are_few_units(numbers, marks)):
             return marks
     keys = (column for column in columns if grades and _is_key(column, grades))
     return list(islice(keys, 1))
@@ -149,6 +188,13 @@ def _may_be_units(units: Ints) -> bool:
     sizes = np.bincount(units)
     has_many = (sizes > 1).sum() >= 2 * _FEWEST_IDS and sizes.max() <= 0.15 * len(units)
     return bool(has_many and _recurs(units))
+
+
+def _are_few_units(units: Ints, marks: Sequence[Tally]) -> bool:
+    """A few large units show by numbers that each tell nearly all of them apart."""
+    count = int(units.max()) + 1
+    keys = sum(mark.is_number and len(mark.values) >= 0.8 * count for mark in marks)
+    return count >= _FEWEST_IDS and keys >= 2
 
 
 def _comes_in_runs(column: Tally) -> bool:

@@ -116,7 +116,7 @@ def _no_proof(evaluation: Evaluation) -> str:
     return (
         f"With {evaluation.size:,} {cases}, chance alone can reach {min(0.5 + margin, 1):.0%}, so "
         f"it cannot tell whether the model has learned anything. About {_enough(evaluation):,} "
-        f"{cases} would help."
+        f"{cases}{f', of more {evaluation.units},' if evaluation.units else ''} would help."
     )
 
 
