@@ -85,9 +85,6 @@ def upload(page: Page, path: Path, slot: str = "data") -> None:
 
 
 def choose(page: Page, label: str, option: str) -> None:
-    """Pick from a list. Scrolling closes any list, so that is over first."""
-    box = page.get_by_role("combobox", name=label)
-    box.evaluate("box => box.scrollIntoView({block: 'center', behavior: 'instant'})")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    box.click()
+    """Pick from a list that is in view: scrolling would close it."""
+    page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).click()

@@ -16,7 +16,10 @@ from capacitas.study.options.description import OptionDescription
 from capacitas.study.pairs import verdicts_of
 from capacitas.tables.reader import table_from_file
 
-METHODS = {"automatic": ChoquetRanker, "classic": partial(ChoquetRanker.classic, C=1000)}
+METHODS: dict[str, Callable[[], ChoquetRanker]] = {
+    "automatic": ChoquetRanker,
+    "classic": partial(ChoquetRanker.classic, C=1000),
+}
 
 
 def _means(trial: Callable[[int], dict[str, Any]], tables: int) -> pd.Series:
@@ -39,7 +42,7 @@ def _stated_and_true(
 
 def held_out(folder: Path) -> list[Check]:
     """The library's stated C-index beside that on truly new rows, over 12 tables of each kind."""
-    kinds = {
+    kinds: dict[str, tuple[Callable[[int], Tables], list[str]]] = {
         "60 units of 6 rows, no signal": (recurring_units, []),
         "The same without an id": (recurring_units, ["supplier"]),
         "60 units of 6 rows, signal, no id": (partial(recurring_units, signal=0.7), ["supplier"]),

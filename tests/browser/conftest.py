@@ -62,7 +62,7 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_window(browser, server):
-    with browser.new_context(viewport={"width": 1400, "height": 1000}) as window:
+    with browser.new_context(viewport={"width": 1400, "height": 1500}) as window:
         window.set_default_timeout(60_000)
         window.new_page().goto(server[0] + "/_stcore/health")  # Keeps that process alive.
         yield window

@@ -102,8 +102,7 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
-    # The note on held-out data comes last, and moves the heatmap down.
-    expect(page.get_by_text("On held-out data")).to_be_visible()
+    expect(page.get_by_text("Clear: its sign is sure")).to_be_visible()
     box = cells.bounding_box()
     cell = {"x": box["width"] * 5 / 8, "y": box["height"] / 8}
     cells.hover(position=cell, force=True)

@@ -39,7 +39,7 @@ def read_dataset(
     frame, target = as_frame(X), None if y is None else as_series(y)
     times, codes = _read_times(time, frame.index), codes_in(params, frame)
     if times is not None and (undated := np.isnan(times)).any():
-        times = np.nan_to_num(times, nan=np.nanmedian(times))
+        times = np.where(undated, np.nanmedian(times), times)
         if target is not None and sets is None:
             target = target.mask(undated)
             text = f"The grade counts as missing in {in_rows(frame.index[undated])}, with no time."

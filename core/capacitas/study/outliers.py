@@ -32,7 +32,7 @@ def outliers_in(column: pd.Series) -> Outliers | None:
     """Values that lie three times the range of the others away from them."""
     if len(values := column[np.isfinite(column)]) < _LEAST_ROWS:
         return None
-    ordered, few = np.sort(values), max(1, len(values) // 500)
+    ordered, few = np.sort(values), max(1 + (len(values) >= 100), len(values) // 500)
     low, high = float(ordered[few]), float(ordered[-1 - few])
     is_far = (values > high + 3 * (high - low)) | (values < low - 3 * (high - low))
     return Outliers(values[is_far], low, high) if high > low and is_far.any() else None
