@@ -14,8 +14,7 @@ from capacitas.study.figures.marks import largest_first, named_bars, named_heatm
 from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
 from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
-_PALE, _INK = "#b4bac4", "#667080"
-_VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
+_PALE, _VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
 
 
 def shapley_bars(
@@ -219,7 +218,7 @@ def _heatmap(
         figure.data[0].text = np.where(values == 0, "–", figure.data[0].text)
     points = _points(figure, capacity, names, pairs)
     if pairs is not None:
-        mark_verdicts(figure, pairs, names, "black" if for_print else _INK)
+        mark_verdicts(figure, pairs, names, for_print=for_print)
     figure.update_traces(hoverinfo="skip", hovertemplate=None, selector={"type": "heatmap"})
     figure.add_trace(points).update_layout(hoverdistance=-1)
     return figure

@@ -12,6 +12,7 @@ from capacitas._util.arrays import Bools
 from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
 
 _NO_FILL, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.5)"
+_INK = "#b4bac4", "#667080"
 #: The look of a mark whose value the data cannot tell.
 HATCHING = {"shape": "/", "size": 7, "solidity": 0.16, "fgcolor": _FAINT, "bgcolor": _NO_FILL}
 
@@ -26,7 +27,9 @@ def as_matrix(pairs: pd.DataFrame, column: str, names: list[str], diagonal: Any)
     return matrix
 
 
-def mark_verdicts(figure: go.Figure, pairs: pd.DataFrame, names: list[str], ink: str) -> None:
+def mark_verdicts(
+    figure: go.Figure, pairs: pd.DataFrame, names: list[str], *, for_print: bool
+) -> None:
     """A clear cell keeps its colour, in a frame. A small one is plain, and the rest are hatched."""
     verdicts, faded = as_matrix(pairs, "verdict", names, ""), figure.data[0]
     is_clear, is_small = verdicts == CLEAR, verdicts == SMALL
@@ -35,10 +38,18 @@ def mark_verdicts(figure: go.Figure, pairs: pd.DataFrame, names: list[str], ink:
         bold = np.where(is_clear, "<b>" + texts + "</b>", "")
         figure.add_trace(go.Heatmap(faded, z=np.where(is_clear, faded.z, np.nan), text=bold))
     faded.update(z=np.where(is_small, 0, faded.z), texttemplate=None)
-    faded.update(opacity=0.3, showscale=not is_clear.any())
-    _cover(figure, is_clear, CLEAR, {"line": {"color": ink, "width": 2.5}}, joins=False)
+    # In grey, 0 is no longer pale, and a tint would look like a small cell.
+    faded.update(opacity=0 if for_print else 0.3, showscale=not is_clear.any())
+    hatching = HATCHING | {"fgcolor": "#777"} if for_print else HATCHING
+    _cover(
+        figure,
+        is_clear,
+        CLEAR,
+        {"line": {"color": "black" if for_print else _INK, "width": 2.5}},
+        joins=False,
+    )
     _cover(figure, is_small, SMALL, {"color": _FAINT, "opacity": 0.4, "line_width": 0}, joins=False)
-    _cover(figure, verdicts == CANNOT_TELL, CANNOT_TELL, {"pattern": HATCHING, "line_width": 0})
+    _cover(figure, verdicts == CANNOT_TELL, CANNOT_TELL, {"pattern": hatching, "line_width": 0})
     rows, columns = np.nonzero(is_small | (verdicts == CANNOT_TELL))
     if size := faded.textfont.size:
         look = {"mode": "text", "showlegend": False, "hoverinfo": "skip", "textfont_size": size}
