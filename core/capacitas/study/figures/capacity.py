@@ -14,7 +14,8 @@ from capacitas.study.figures.marks import largest_first, named_bars, named_heatm
 from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
 from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
-_PALE, _VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
+_PALE = "#b4bac4"
+_VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
 
 
 def shapley_bars(

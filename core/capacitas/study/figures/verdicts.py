@@ -12,7 +12,7 @@ from capacitas._util.arrays import Bools
 from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
 
 _NO_FILL, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.5)"
-_INK = "#b4bac4", "#667080"
+_INK = "#667080"
 #: The look of a mark whose value the data cannot tell.
 HATCHING = {"shape": "/", "size": 7, "solidity": 0.16, "fgcolor": _FAINT, "bgcolor": _NO_FILL}
 
