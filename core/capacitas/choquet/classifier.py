@@ -165,7 +165,9 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
     def _scores(self, X: Data) -> Floats:
         check_is_fitted(self)
         self._refuse_gaps(self.ranker_.fitted.columns_of(X, "ChoquetClassifier"))
-        return np.asarray(self.ranker_.decision_function(X))
+        # A classifier must answer for a row with no values too.
+        scores = self.ranker_.decision_function(X)
+        return np.asarray(np.nan_to_num(scores, nan=self.ranker_.typical_score_))
 
     def _refuse_gaps(self, frame: pd.DataFrame) -> None:
         if self._unfitted.missing == "drop" and (gaps := frame.isna().any()).any():

@@ -16,12 +16,15 @@ from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.reading import read_dataset, with_blanks_unchosen
 from capacitas.choquet.scaling import wanted_directions
+from capacitas.choquet.schema import with_schema
 from capacitas.choquet.sets import Sets
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.grade import is_best_when_lowest
 from capacitas.roles.guess import Roles, codes_finding, giveaway_finding, giveaways, guess_roles
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
+from capacitas.values.names import as_text
+from capacitas.values.schema import WRITTEN
 
 _UNDOING = {
     "unit": "Pass groups=False if the rows are independent.",
@@ -105,6 +108,13 @@ class Guessed:
         model = fit_model(
             self.params, self.data, progress, named=self.named and has_names(self.X), is_final=True
         )
+        grades = None if self.y is None else as_series(self.y)
+        columns = {"time": self.time_column, "weight": self.sample_weight}
+        named = {
+            role: as_text(own.name) for role, own in columns.items() if getattr(own, "name", None)
+        }
+        written = self.frame.attrs.get(WRITTEN, {})
+        model = with_schema(model, self.criteria, written, self.data, grades, **named)
         if len(model.inputs) == self.frame.shape[1]:
             return model
         return model.model_copy(update={"given_columns": tuple(self.frame.columns)})

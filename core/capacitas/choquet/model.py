@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from capacitas._util.arrays import Data, Floats
+from capacitas._util.arrays import Bools, Data, Floats
 from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed
@@ -23,10 +23,16 @@ from capacitas.choquet.params import Params, SavedCapacity
 from capacitas.choquet.scales import AnyScale, utilities_of
 from capacitas.choquet.selection import Candidate, Scaling
 from capacitas.values.corrections import Correction
-from capacitas.values.frames import as_frame, matching_columns
+from capacitas.values.frames import as_frame, empty_rows, matching_columns
+from capacitas.values.schema import Schema
 from capacitas.values.suggestions import Direction
 
-_SAVED_AS = {"params": "settings", "scales": "criteria", "capacity": "mobius"}
+_SAVED_AS = {
+    "params": "settings",
+    "scales": "criteria",
+    "capacity": "mobius",
+    "table_schema": "schema",
+}
 #: In place of a solver's name, for a capacity that was not fitted.
 GIVEN = "given"
 
@@ -81,6 +87,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     certainty: Certainty | None = None
     #: All columns of the library's X, where some of them turned out to be no criteria.
     given_columns: tuple[str, ...] = ()
+    #: Every later table is read through it. The model of a fold has none.
+    table_schema: Schema | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -98,6 +106,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             or not all(i < j < len(self.scales) for i, j, *_ in known.pairs)
         ):
             raise ValueError("its certainty speaks of criteria that it does not have")
+        if self.table_schema and any(f.name not in self.inputs for f in self.table_schema.fields):
+            raise ValueError("its schema speaks of a column that is no criterion")
         if any(one.column not in self.inputs for one in self.corrections):
             raise ValueError("a correction speaks of a column that is no criterion")
         if self.decision and self.decision.policy.least_good > (thresholds or 0):
@@ -120,6 +130,12 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         return {s.name: s.levels for s in self.scales if s.levels and s.varies}
 
     @property
+    def weighty(self) -> list[str]:
+        """The criteria that scores cannot do without: those with half the mean weight or more."""
+        shapley = self.capacity.shapley()
+        return list(shapley.index[shapley >= min(0.5 / len(shapley), 0.05)])
+
+    @property
     def directions(self) -> dict[str, Direction]:
         """By criterion."""
         return {scale.name: scale.direction for scale in self.scales}
@@ -136,10 +152,12 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         return None if self.certainty is None else self.certainty.pair_table(self.capacity, level)
 
     def columns_of(self, X: Data, owner: str = "ChoquetRanker") -> pd.DataFrame:
-        """The criteria's columns of X, in their order and corrected."""
+        """The criteria's columns of X in their order: read as the fitted ones, and corrected."""
         if self.given_columns and not self.named and as_frame(X).shape[1] != len(self.inputs):
             X = matching_columns(X, self.given_columns, by_name=False, owner=owner)
         frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
+        if self.table_schema is not None:
+            frame = self.table_schema.read(frame, self.weighty)
         for one in self.corrections:
             if (found := frame[one.column].isin(one.old)).any():
                 warn(
@@ -157,7 +175,15 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         utilities = pd.DataFrame(
             utilities_of(self.scales, frame), frame.index, self.inputs, copy=False
         )
-        if (gaps := utilities.isna()).any(axis=None):
+        if (empty := self._empty_rows(frame)).any():
+            utilities[empty] = np.nan
+            rows = frame.index[empty]
+            warn(
+                f"No score for {counted(len(rows), 'row')} with no values ({in_rows(rows)}).",
+                "no_score",
+            )
+            frame = frame[~empty]
+        if (gaps := utilities[~empty].isna() if empty.any() else utilities.isna()).any(axis=None):
             rows = frame.index[gaps.any(axis=1)]
             warn(
                 f"No score for {counted(len(rows), 'row')} with missing values in "
@@ -184,6 +210,13 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
                 "gaps_filled",
             )
         return utilities
+
+    def _empty_rows(self, frame: pd.DataFrame) -> Bools:
+        """Among choices, only gaps may be "none of these". With one criterion it is a gap."""
+        may_be_none = self.choice is not None and all(scale.knows_gaps for scale in self.scales)
+        if self.table_schema is None or may_be_none or len(self.scales) == 1:
+            return np.zeros(len(frame), dtype=bool)
+        return empty_rows(frame)
 
     def scores(self, X: Data) -> Floats:
         """The paper's eq. (9): each row's utility U is the Choquet integral of its criteria."""

@@ -25,10 +25,19 @@ from capacitas.choquet.pairs import dense_grades
 from capacitas.choquet.params import Params
 from capacitas.choquet.reading import read_dataset, read_weights
 from capacitas.choquet.reasons import background_of, importance, reasons
+from capacitas.choquet.schema import with_schema
 from capacitas.choquet.sets import Sets
 from capacitas.choquet.settings import AUTOMATIC, CLASSIC, Arguments
 from capacitas.choquet.statements import read_statements
-from capacitas.values.frames import as_frame, as_ordinal, as_series, record_columns
+from capacitas.values.frames import (
+    as_frame,
+    as_ordinal,
+    as_series,
+    has_names,
+    matching_columns,
+    record_columns,
+)
+from capacitas.values.schema import WRITTEN
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
@@ -261,7 +270,9 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        return self._adopt(apply_capacity(self.checked_params(graded=False), capacity, X))
+        model = apply_capacity(self.checked_params(graded=False), capacity, X)
+        frame = matching_columns(X, model.inputs, by_name=has_names(X), owner="the capacity")
+        return self._adopt(with_schema(model, frame, frame.attrs.get(WRITTEN, {})))
 
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it: each criterion in [0, 1], more being better.

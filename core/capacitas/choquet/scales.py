@@ -238,7 +238,8 @@ class LevelScale(Scale):
     levels: tuple[str, ...]
 
     def positions(self, column: pd.Series) -> Floats:
-        return level_codes(column, self.levels, strict=self.unseen is None)
+        is_ordered = self.kind == "levels"
+        return level_codes(column, self.levels, strict=self.unseen is None, between=is_ordered)
 
     def apply(self, column: pd.Series) -> Floats:
         places = self.positions(column)

@@ -22,7 +22,8 @@ class Sets:
             raise InputError(
                 f"There are {len(rows)} rows but {len(self.keys)} sets; give one a row."
             )
-        self.keys = pd.concat([filled_down(cells) for _, cells in self.keys.items()], axis=1)
+        filled = [filled_down(cells) for _, cells in self.keys.items()]
+        self.keys = pd.concat(filled, axis=1).set_axis(rows)
         self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
         for name, cells in self.keys.items():
             codes, values = pd.factorize(cells)

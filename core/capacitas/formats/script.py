@@ -10,7 +10,7 @@ from capacitas import __version__
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
-from capacitas.study.options.columns import Column
+from capacitas.study.options.columns import Column, typed_categories
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import OptionFit
 from capacitas.values.corrections import Correction
@@ -26,6 +26,9 @@ def script_bytes(fit: OptionFit) -> bytes:
     assert description is not None
     table, problem = description.table, description.problem
     reading = "".join(f", {k}={v!r}" for k, v in asdict(table.options).items() if v is not None)
+    if typed := typed_categories(table, description.columns):
+        reading += f", text={typed!r}"
+    frame = table.as_categories(typed)
     grade = next(iter(description.with_role("grade")), None)
     lines = [
         f'"""Repeats a fit made with Capacitas {__version__}. Usage: python fit.py [DATA FILE]"""',
@@ -42,7 +45,7 @@ def script_bytes(fit: OptionFit) -> bytes:
         *(
             line
             for column in (*problem.criteria, *filter(None, [grade]))
-            for line in _ordering(description, column)
+            for line in _ordering(frame, column)
         ),
         f"X = table[{[column.name for column in problem.criteria]!r}]",
         "",
@@ -80,10 +83,10 @@ def _code(value: object) -> str:
     return pformat(value, width=80, sort_dicts=False)
 
 
-def _ordering(description: OptionDescription, column: Column) -> list[str]:
+def _ordering(frame: pd.DataFrame, column: Column) -> list[str]:
     if column.levels is None:
         return []
-    cells = description.table.frame[column.name].dropna().drop_duplicates()
+    cells = frame[column.name].dropna().drop_duplicates()
     spelled = dict(zip(cells.tolist(), as_levels(cells, column.levels).tolist(), strict=True))
     source = f"table[{column.name!r}]"
     if any(cell != level for cell, level in spelled.items()):

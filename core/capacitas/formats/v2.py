@@ -415,7 +415,46 @@ def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
         names = [scale["name"] for scale in model["criteria"]]
         if said.keys() <= set(names):
             settings["directions"] = said | {name: "benefit" for name in names if name not in said}
-    return {"settings": settings, "certainty": None, "given_columns": []}
+    fields = [
+        _field(scale["name"], scale["levels"], scale["knots"][0], scale["knots"][-1])
+        for scale in model["criteria"]
+        if scale["kind"] != "constant"
+    ]
+    cases = model["choice"]["sets"] if model["choice"] else model["training"]["rows"]
+    added: dict[str, Any] = {
+        "certainty": None,
+        "given_columns": [],
+        "schema": _schema(fields, model["training"]["rows"], cases),
+    }
+    return {"settings": settings} | added
+
+
+def _label_model(model: dict[str, Any]) -> dict[str, Any]:
+    fields = [
+        _field(
+            own["name"], None if own["kind"] == "number" else own["levels"], own["low"], own["high"]
+        )
+        for own in model["features"]
+    ]
+    return {"table_schema": _schema(fields, model["rows"], model["rows"])}
+
+
+def _field(name: str, levels: list[str] | None, low: float, high: float) -> dict[str, Any]:
+    unknown = dict.fromkeys(["shares", "units", "decimal", "blanks", "median", "size", "gaps"])
+    known = {"name": name, "levels": levels, "low": low, "high": high, "codes": [], "least": 0}
+    return known | unknown
+
+
+def _schema(fields: list[dict[str, Any]], rows: int, cases: int) -> dict[str, Any]:
+    """What the scales or features tell of the table."""
+    unknown = dict.fromkeys(["target", "time", "weight", "largest_set", "scores", "fingerprint"])
+    return {
+        "fields": fields,
+        "others": [],
+        "rows": rows,
+        "cases": cases,
+        "design_effect": 1,
+    } | unknown
 
 
 def _option_fit(fit: dict[str, Any]) -> dict[str, Any]:
@@ -445,6 +484,7 @@ _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _Settings: lambda _: {"codes": None},
     _Scale: lambda _: {"codes": []},
     _ChoquetModel: _choquet_model,
+    _LabelModel: _label_model,
     _Feature: lambda _: {"codes": []},
     _Choice: lambda _: {"codes": None},
     _Column: lambda _: {"codes": [], "marks_unit": False},

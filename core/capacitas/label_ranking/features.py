@@ -59,7 +59,7 @@ class Feature(Record):
         if self.kind == "number":
             return without_codes(as_numbers(column), self.codes)
         if self.kind == "ordered":
-            return level_codes(column, self.levels)
+            return level_codes(column, self.levels, between=True)
         codes, values = pd.factorize(column)
         places = np.array([*(find(value, self.levels) for value in values), None], dtype=float)
         if (unknown := np.flatnonzero(np.isnan(places[:-1]))).size:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas.roles.columns import is_whole
+from capacitas.roles.columns import MOST_LEVELS, is_whole
 from capacitas.roles.names import is_called
 
 # 95 to 99, 995 to 999 and so on; 77, 88, 777, 888 and so on; and nines with decimals.
@@ -27,6 +27,20 @@ def holds_codes(cells: pd.Series) -> bool:
         return False
     is_too_short = len(str(cells.name)) <= 2 and cells.max() < 1_000  # Such as cp.
     return cells.nunique() > 2 and not is_too_short
+
+
+def are_typed_as_codes(texts: pd.Series, cells: pd.Series) -> bool:
+    """Whether a few numbers have zeros that no amount would: 001; or 1.10 beside 1.1.
+
+    ``texts`` has the cells that do not print as they were typed.
+    """
+    if cells.dtype.kind not in "if" or cells.nunique() > min(MOST_LEVELS, cells.count() / 4):
+        return False
+    own = texts.dropna().drop_duplicates()
+    if own.str.fullmatch(r"00\d+|0\d{3,}").any():
+        return True
+    tenths = own[own.str.fullmatch(r"\d+\.[12]0")]
+    return len(tenths) == len(own) and bool(cells[texts.isna()].isin(cells[tenths.index]).any())
 
 
 def without_codes(values: Floats, codes: Sequence[float]) -> Floats:

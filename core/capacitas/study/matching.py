@@ -1,15 +1,46 @@
-"""Where a new table does not suit a model, and the table as the user has matched it."""
+"""A later table in a model's terms: read through its schema, with the user's answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from capacitas.study.scoring import ReadsColumns
+from capacitas._util.errors import Finding, collect_warnings
+from capacitas._util.wording import listed, quoted
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.sets import Sets
+from capacitas.label_ranking.learners.base import LabelRanker, Learned
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_texts, distinct_levels, find_level
-from capacitas.values.names import as_text, find
+from capacitas.tables.values import whole_if_possible
+from capacitas.values.fields import Field, Mismatch, warn_of_strays
+from capacitas.values.frames import (
+    as_texts,
+    distinct_levels,
+    find_level,
+    holds_numbers,
+    place_between,
+)
+from capacitas.values.missing import always_missing
+from capacitas.values.names import find
+from capacitas.values.schema import READ_BY
+
+#: What a fit of either job knows of its columns.
+ReadsColumns: TypeAlias = ChoquetModel | Learned
+
+
+@dataclass(frozen=True)
+class Answers:
+    """``columns`` has the table's column for one of the model's, or None if it is to do without.
+
+    A column in ``factors`` is multiplied by its own, whatever unit it has. ``levels`` has what a
+    (column, value) counts as, or None for missing.
+    """
+
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    factors: Mapping[str, float] = field(default_factory=dict)
+    levels: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
 
 
 class UnknownLevel(NamedTuple):
@@ -19,6 +50,46 @@ class UnknownLevel(NamedTuple):
     value: str
     rows: pd.Index
     known: Sequence[str]
+
+
+def columns_known(model: ChoquetModel | LabelRanker) -> ReadsColumns:
+    """The part of a model that reads columns."""
+    return model if isinstance(model, ChoquetModel) else model.fitted
+
+
+def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -> Table:
+    """With the model's columns under its names, and read as the fitted ones were.
+
+    Raises `Mismatch` for one that cannot mean the same. Scoring names any that is absent.
+    """
+    schema, answers = model.table_schema, answers or Answers()
+    if schema is None or table.frame.attrs.get(READ_BY) == schema.mark:
+        return table
+    table = _renamed(model, table, answers.columns)
+    if not {*model.inputs} <= {*table.frame.columns}:
+        return table
+    frame, own = table.frame.copy(deep=False), [*schema.fields]
+    own += [schema.target] if schema.target and schema.target.name in frame else []
+    with collect_warnings() as warnings:
+        for column in own:
+            frame[column.name] = _read(column, table, answers.factors.get(column.name))
+    for (name, value), level in answers.levels.items():
+        frame[name] = (cells := as_texts(frame[name])).mask(cells == value, level)
+    schema.refuse_blanks(frame, [name for name in model.weighty if name not in answers.columns])
+    if isinstance(model, ChoquetModel):
+        _check_sets(model, frame, answers)
+    frame.attrs = {READ_BY: schema.mark}
+    names = {column.name for column in own}
+
+    def kept(messages: list[str]) -> list[str]:  # The reader went by the file alone.
+        return [one for one in messages if Finding.of(one).column not in names]
+
+    # The cells keep their texts, so that results show what the user wrote.
+    texts = table.texts.reindex(frame.index)
+    for name in {name for name, _ in answers.levels}:
+        texts[name] = table.texts_of(name)
+    table = replace(table, notes=kept(table.notes), warnings=kept(table.warnings) + warnings)
+    return replace(table, frame=frame, texts=texts)
 
 
 def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
@@ -31,40 +102,82 @@ def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[s
     return [name for name, place in found.items() if place is None], spare
 
 
-def with_columns(table: Table, sources: Mapping[str, str | None]) -> Table:
-    """The table with a column for each key: a copy of its source, or without one, empty."""
-    frame = table.frame.drop(columns=[source for source in sources.values() if source])
-    for name, source in sources.items():
-        frame[name] = float("nan") if source is None else table.frame[source]
-    return replace(table, frame=frame) if sources else table
-
-
 def unknown_levels(model: ReadsColumns, table: Table) -> list[UnknownLevel]:
-    """Every value for which an ordered column of the model has no place."""
-    columns, found = list(table.frame.columns), []
-    for name, known in model.orders.items():
-        if (place := find(name, columns)) is not None:
-            cells = _as_texts(table.frame[columns[place]])
-            found += [
-                UnknownLevel(columns[place], value, cells.index[cells == value], known)
-                for value in distinct_levels(cells)[:100]
-                if find_level(value, known) is None
-            ]
-    return found
+    """Every value of a `matched` table for which the model has no place."""
+    corrected = {(c.column, old) for c in getattr(model, "corrections", ()) for old in c.old}
+    return [
+        UnknownLevel(name, value, cells.index[cells == value], known)
+        for name, known in model.orders.items()
+        if name in table.frame
+        for cells in [as_texts(table.frame[name])]
+        for value in distinct_levels(cells)[:100]
+        if find_level(value, known) is None and (name, value) not in corrected
+        if place_between(value, known) is None
+    ]
 
 
-def with_levels(table: Table, meanings: Mapping[tuple[str, str], str | None]) -> Table:
-    """The table with each (column, value) replaced by a level, or without one, emptied."""
-    frame = table.frame.copy(deep=False)
-    for (column, value), level in meanings.items():
-        cells = _as_texts(frame[column])
-        frame[column] = cells.mask(cells == value, level)
-    # The cells keep their texts, so that results show what the user wrote.
-    texts = table.texts.reindex(frame.index)
-    for column in {column for column, _ in meanings}:
-        texts[column] = as_texts(table.as_typed(column))
-    return replace(table, frame=frame, texts=texts) if meanings else table
+def _renamed(model: ReadsColumns, table: Table, sources: Mapping[str, str | None]) -> Table:
+    """With the model's names. One of its inputs that has no source is empty."""
+    schema, columns = model.table_schema, list(table.frame.columns)
+    wanted = [*model.inputs, *([schema.target.name] if schema and schema.target else [])]
+    found = {columns[i]: name for name in wanted if (i := find(name, columns)) is not None}
+    names = found | {source: name for name, source in sources.items() if source}
+    frame = table.frame.rename(columns=names)
+    for name in model.inputs:
+        if name in sources and name not in frame:
+            frame[name] = np.nan
+    return replace(table, frame=frame, texts=table.texts.rename(columns=names))
 
 
-def _as_texts(cells: pd.Series) -> pd.Series:
-    return cells.astype("category").map(as_text, na_action="ignore").astype(object)
+def _read(column: Field, table: Table, factor: float | None) -> pd.Series:
+    cells = table.frame[column.name]
+    if column.levels is not None:
+        texts = table.texts_of(column.name)
+        is_gap = always_missing(texts.fillna("")) & ~texts.isin(column.levels)
+        if column.blanks is None:  # An older model has not kept which texts were gaps.
+            is_gap |= cells.isna()
+        return column.as_levels(texts.mask(is_gap))
+    values, doubted = np.full(len(cells), np.nan), np.ones(len(cells), dtype=bool)
+    if holds_numbers(cells):  # Most plain numbers can only be read in one way.
+        values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        doubted = (values < column.low) | (values > column.high) | (column.decimal == ",")
+        if column.name in table.texts:
+            doubted |= table.texts[column.name].notna().to_numpy()
+    texts = table.texts_of(column.name, doubted)
+    usual = table.written.get(column.name, {}).get("decimal", ".") if not column.decimal else "."
+    values[doubted], strays = column.from_texts(
+        texts, table.options.decimal, usual, as_is=factor is not None
+    )
+    if strays.any():
+        warn_of_strays(texts[strays])
+    read = pd.Series(whole_if_possible(values), cells.index, name=column.name)
+    return (
+        column.checked(read)
+        if factor is None
+        else read.mask(~read.isin(column.codes), read * factor)
+    )
+
+
+def _check_sets(model: ChoquetModel, frame: pd.DataFrame, answers: Answers) -> None:
+    """Rows without any key are one set, unless they are too many and another column may be one."""
+    if model.choice is None or model.table_schema is None:
+        return
+    schema, columns = model.table_schema, list(frame.columns)
+    places = {name: find(name, columns) for name in model.choice.columns}
+    absent = [name for name, i in places.items() if i is None and name not in answers.columns]
+    if not absent:
+        return
+    keys = frame.iloc[:, [i for i in places.values() if i is not None]]
+    known = [*model.inputs, *schema.others, *keys.columns, model.choice.name]
+    spare = [
+        n for n in columns if find(n, known) is None and 1 < frame[n].nunique() <= len(frame) / 2
+    ]
+    largest = np.bincount(Sets(keys, frame.index).numbers).max() if keys.shape[1] else len(frame)
+    if largest > (schema.largest_set or 0) and (spare or keys.shape[1]):
+        rename = f"Rename {listed(spare)} if that is it" if spare else "Add it"
+        raise Mismatch(
+            f"There is no column {quoted(absent[0])}, which tells which options were on offer "
+            f"together. {rename}; for one set of all rows, give it one value.",
+            absent[0],
+            "set",
+        )

@@ -1,28 +1,26 @@
 """Applying a model to a table from a file."""
 
-from typing import TypeAlias
-
 import pandas as pd
 
-from capacitas._util.errors import warn
+from capacitas._util.errors import warn, warn_again
 from capacitas._util.wording import listed
-from capacitas.choquet.model import ChoquetModel
 from capacitas.label_ranking.learners.base import Learned
 from capacitas.roles.columns import guess_name
+from capacitas.study.matching import ReadsColumns, matched
 from capacitas.tables.rankings.answers import RankingChoices, read_rankings
 from capacitas.tables.rankings.questions import find_questions
 from capacitas.tables.reader import Table
 from capacitas.values.names import find
-
-#: What a fit of either job knows of its columns.
-ReadsColumns: TypeAlias = ChoquetModel | Learned
 
 
 def rows_to_score(
     model: ReadsColumns, table: Table, name: str | None = None
 ) -> tuple[pd.DataFrame, pd.Series | None]:
     """A table's rows, and their names: from the column ``name``, the model's, or a guess."""
-    frame, name = table.frame, name or model.name_column
+    read = matched(model, table)
+    warn_again(one for one in read.warnings if one not in table.warnings)
+    table, name = read, name or model.name_column
+    frame = table.frame
     if isinstance(model, Learned):  # Rankings in the file are neither names nor features.
         found = find_questions(table)
         if found and found[0].layout == "long":
@@ -45,4 +43,5 @@ def rows_to_score(
             f"The model's columns have no names, so {listed(frame.columns)} are taken in order.",
             "columns_by_position",
         )
+    frame.attrs = table.frame.attrs
     return frame, names

@@ -18,12 +18,15 @@ class Upload:
     table: Table | None = None
     matched: Table | None = None
     fault: InputError | None = None
+    #: Whether it is for a model.
+    is_later: bool = False
 
     def read(self, **answers: Any) -> Table | None:
         """Read it, with these answers beside the earlier ones."""
         self.options = replace(self.options, **answers)
         try:
-            self.table, self.fault = table_from_bytes(self.content, self.name, self.options), None
+            found = table_from_bytes(self.content, self.name, self.options, is_later=self.is_later)
+            self.table, self.fault = found, None
         except InputError as fault:
             self.table, self.fault = None, fault.with_traceback(None)
         return self.table

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import Ambiguity, warn
+from capacitas._util.errors import Ambiguity, Finding, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.numbers import Readings, is_currency
+from capacitas.values.numbers import Readings, is_currency
 
 
 def decimal_mark(
@@ -49,7 +49,8 @@ def decimal_mark(
         warn(
             f"{said}. If that is wrong, name the {name} as the decimal mark (--decimal).",
             "decimal_mark",
+            [texts.name],
         )
     elif mark == other:
-        notes.append(f"{said}.")
+        notes.append(Finding(f"{said}.", "reading", [texts.name]))
     return mark

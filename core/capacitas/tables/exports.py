@@ -14,8 +14,8 @@ import pandas as pd
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, in_rows
 from capacitas.tables.grid import filled, spread_right
-from capacitas.tables.numbers import read_numbers
 from capacitas.values.names import folded, shared_start
+from capacitas.values.numbers import read_numbers
 from capacitas.values.vocabulary import TOOLS, Tool
 
 _DATE = r"(?:\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4}.*)"

@@ -14,8 +14,8 @@ from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
 from capacitas.tables.exports import read_export, starts_header
 from capacitas.tables.grid import Grid, filled, spread_right
-from capacitas.tables.missing import maybe_missing
-from capacitas.tables.numbers import bare_numbers
+from capacitas.values.missing import maybe_missing
+from capacitas.values.numbers import bare_numbers
 
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 40

@@ -2,14 +2,24 @@
 
 import hashlib
 import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn_again
+from capacitas._util.arrays import Bools
+from capacitas._util.errors import (
+    Ambiguity,
+    Finding,
+    InputError,
+    blame,
+    collect_warnings,
+    warn_again,
+)
 from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
@@ -22,9 +32,14 @@ from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
 from capacitas.tables.workbook import read_workbook
 from capacitas.values.corrections import Correction
-from capacitas.values.frames import as_texts
-from capacitas.values.names import find
+from capacitas.values.frames import as_texts, holds_numbers
+from capacitas.values.missing import always_missing
+from capacitas.values.names import find, find_column
+from capacitas.values.numbers import ORDINAL, read_numbers
+from capacitas.values.schema import WRITTEN
 from capacitas.values.suggestions import Direction
+
+_MOST_BLANKS, _SAMPLE_ROWS = 200, 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +110,30 @@ class Table:
     def as_typed(self, name: str) -> pd.Series:
         """A column for naming things: its cells as the file has them."""
         cells = self.frame[name]
-        if name not in self.texts and cells.dtype.kind != "f":
-            return cells
-        printed = as_texts(cells)
-        return self.texts[name].fillna(printed) if name in self.texts else printed
+        return self.texts_of(name) if name in self.texts or cells.dtype.kind == "f" else cells
+
+    def texts_of(self, name: str, rows: Bools | slice = slice(None)) -> pd.Series:
+        """The texts that the file has in these rows of a column."""
+        cells = self.frame[name][rows]
+        if name not in self.texts:
+            return as_texts(cells)
+        own = self.texts[name][rows]
+        return own.fillna(as_texts(cells[own.isna()])).astype("str")
+
+    def as_categories(self, names: Iterable[str]) -> pd.DataFrame:
+        """The frame, with these columns' numbers as they were typed: 1.10 is not 1.1."""
+        frame = self.frame.copy(deep=False)
+        for name in names:
+            if name in self.texts and holds_numbers(frame[name]):
+                frame[name] = self.as_typed(name).where(frame[name].notna())
+        return frame
+
+    @cached_property
+    def written(self) -> dict[str, dict[str, Any]]:
+        """By column, as plain data: any ``units``, ``decimal`` and ``blanks`` of a `Field`."""
+        frame = self.as_read().frame
+        found = {name: _written(self.texts[name], frame[name]) for name in self.texts.columns}
+        return {name: own for name, own in found.items() if own}
 
     @property
     def title(self) -> str:
@@ -122,12 +157,14 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    text: Sequence[str] = (),
 ) -> pd.DataFrame:
     """A CSV, TSV, xlsx, ARFF or PrefLib file, perhaps gzipped, as a DataFrame.
 
     Known scales become ordered categoricals, ``95%`` is 95, and a stray typo in a numeric column
     is missing, with a warning. ``attrs["notes"]`` lists every decision about the file's form, and
-    ``attrs["directions"]`` holds a direction row. Where the file can be read in two ways, an
+    ``attrs["directions"]`` holds a direction row. A model goes by the units in ``attrs``.
+    Where the file can be read in two ways, an
     `InputError` names the argument that settles it.
 
     Parameters
@@ -138,6 +175,7 @@ def read_table(
     separator : the character between cells
     decimal : "." or ",", for numbers such as 1,234 that could be either
     encoding : any that Python knows
+    text : columns whose numbers are codes, such as 02115 or 1.10, to keep as they were typed
 
     Returns
     -------
@@ -158,26 +196,40 @@ def read_table(
         content = content.encode() if isinstance(content, str) else content
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
     else:
-        table = table_from_file(source, options, keep_texts=False)
+        table = table_from_file(source, options, keep_texts=bool(text))
     warn_again(Finding.of(one).reworded(f"{table.source}: {one}") for one in table.warnings)
-    frame = table.frame.reset_index(drop=True)
-    frame.attrs = {"notes": table.notes, "directions": table.directions}
+    names = list(table.frame.columns)
+    kept = [names[find_column(name, names)] for name in ([text] if isinstance(text, str) else text)]
+    frame = table.as_categories(kept).reset_index(drop=True)
+    for name in kept:
+        frame[name] = as_texts(frame[name])
+    notes = list(map(str, table.notes))
+    frame.attrs = {"notes": notes, "directions": table.directions, WRITTEN: table.written}
     return frame
 
 
 def table_from_file(
-    path: PathLike, options: ReadOptions | None = None, *, keep_texts: bool = True
+    path: PathLike,
+    options: ReadOptions | None = None,
+    *,
+    keep_texts: bool = True,
+    is_later: bool = False,
 ) -> Table:
     """`table_from_bytes` for a file on disk. It is quicker if `Table.texts` need not be kept."""
     with blame(str(path)), opened(path, limits.MOST_BYTES) as file:
-        return _read(file, str(path), options or ReadOptions(), keep_texts=keep_texts)
+        return _read(file, str(path), options or ReadOptions(), keep_texts, is_later)
 
 
-def table_from_bytes(content: bytes, source: str, options: ReadOptions | None = None) -> Table:
-    """Read a file's content, whatever its name claims it to be. Errors start with ``source``."""
+def table_from_bytes(
+    content: bytes, source: str, options: ReadOptions | None = None, *, is_later: bool = False
+) -> Table:
+    """Read a file's content, whatever its name claims it to be. Errors start with ``source``.
+
+    One that ``is_later`` is for a model, which knows its decimal marks. It keeps a lone name.
+    """
     with blame(source):
         check_size(len(content), limits.MOST_BYTES)
-        return _read(io.BytesIO(content), source, options or ReadOptions())
+        return _read(io.BytesIO(content), source, options or ReadOptions(), True, is_later)
 
 
 def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
@@ -186,7 +238,9 @@ def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
     return _read_grid(io.BytesIO(content), options, []).cells
 
 
-def _read(file: IO[bytes], source: str, options: ReadOptions, *, keep_texts: bool = True) -> Table:
+def _read(
+    file: IO[bytes], source: str, options: ReadOptions, keep_texts: bool, is_later: bool
+) -> Table:
     notes: list[str] = []
     with collect_warnings() as warnings:
         grid = _read_grid(file, options, notes)
@@ -195,18 +249,37 @@ def _read(file: IO[bytes], source: str, options: ReadOptions, *, keep_texts: boo
         if not (body.is_plain or cells.empty):
             cells, directions = take_leading_rows(cells, notes)
         if not (grid.header or cells.empty):
-            cells = drop_other_rows(cells, notes)
+            cells = drop_other_rows(cells, notes, keeps_names=is_later)
         if cells.empty:
             raise InputError("There is a header but no rows under it. Add the data.")
-        frame, texts = type_columns(
-            cells,
-            grid.levels,
-            decimal=options.decimal or (grid.header and ".") or None,
-            point_is_decimal=grid.point_is_decimal,
-            notes=notes,
-            keep_texts=keep_texts,
-        )
+        how: dict[str, Any] = {"point_is_decimal": grid.point_is_decimal, "keep_texts": keep_texts}
+        typed = partial(type_columns, cells, grid.levels, notes=notes, **how)
+        try:
+            frame, texts = typed(decimal=options.decimal or (grid.header and ".") or None)
+        except Ambiguity:
+            if not is_later:
+                raise
+            frame, texts = typed(decimal=".")
+        notes = list(dict.fromkeys(notes))
     return Table(source, frame, directions, notes, warnings, options, body.records, texts)
+
+
+def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
+    odd = texts[cells.isna()].dropna().drop_duplicates()
+    odd = odd[~always_missing(odd)]
+    if not holds_numbers(cells):
+        return {"blanks": odd.tolist()[:_MOST_BLANKS]} if len(odd) else {}
+    rows = np.flatnonzero(texts.notna() & cells.notna())
+    rows = rows[:: 1 + len(rows) // _SAMPLE_ROWS]
+    readings, values = read_numbers(texts.iloc[rows]), cells.to_numpy(dtype=float)[rows]
+    units = readings.units[~readings.units.isin(["", ORDINAL])].value_counts().index.tolist()
+    found = {
+        "units": units,
+        "range": units and [float(cells.min()), float(cells.max())],
+        "decimal": "," if ((readings.comma == values) & (readings.point != values)).any() else "",
+        "blanks": odd[read_numbers(odd).valid].tolist()[:_MOST_BLANKS],
+    }
+    return {name: own for name, own in found.items() if own}
 
 
 def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid:

@@ -11,7 +11,7 @@ from capacitas._util.errors import warn
 from capacitas._util.wording import in_rows, quoted
 from capacitas.tables.grid import filled
 from capacitas.tables.header import Sample
-from capacitas.tables.numbers import ORDINAL, bare_numbers, read_numbers
+from capacitas.values.numbers import ORDINAL, bare_numbers, read_numbers
 from capacitas.values.suggestions import Direction
 
 _DIRECTIONS: dict[Direction, str] = {
@@ -75,8 +75,13 @@ def _stated_directions(cells: dict[str, str], *, has_numbers: bool) -> dict[str,
     return stated if labelled or (complete and has_numbers and not only_dashes) else {}
 
 
-def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Remove repeated headers and comments anywhere, and totals and footnotes at the end."""
+def drop_other_rows(
+    body: pd.DataFrame, notes: list[str], *, keeps_names: bool = False
+) -> pd.DataFrame:
+    """Remove repeated headers and comments anywhere, and totals and footnotes at the end.
+
+    If it ``keeps_names``, a lone cell right under the rows is not taken for a footnote.
+    """
     if body.shape[1] < 2:
         return body
     repeats, comments = body.iloc[:, 0] == body.columns[0], body.iloc[:, 0].str.startswith("#")
@@ -95,7 +100,7 @@ def drop_other_rows(body: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if (skipped := np.any([rows for rows, _ in kinds], axis=0)).any():
         body = body[~skipped]
     for _ in range(min(10, len(body) - 2)):
-        if (kind := _trailing_row(body)) is None:
+        if (kind := _trailing_row(body, keeps_names)) is None:
             break
         notes.append(f"Skipped row {body.index[-1]}, {kind}.")
         body = body.iloc[:-1]
@@ -124,7 +129,7 @@ def _subtotals(body: pd.DataFrame) -> pd.Series:
     return found
 
 
-def _trailing_row(body: pd.DataFrame) -> str | None:
+def _trailing_row(body: pd.DataFrame, keeps_names: bool) -> str | None:
     """What the last row is, if not an option."""
     last = body.iloc[-1]
     if (given := last[last != ""]).empty:
@@ -136,7 +141,7 @@ def _trailing_row(body: pd.DataFrame) -> str | None:
         block = body.iloc[start:, 0]
         apart = 0 < start < len(body) and body.index[-1] - body.index[start - 1] > len(block)
         is_prose = any(":" in t or len(t.split()) > 3 or not t[0].isalnum() for t in block)
-        if is_prose or (apart and body.shape[1] > 2):
+        if (is_prose and (apart or not keeps_names)) or (apart and body.shape[1] > 2):
             return f"a note under the table: {quoted(label)}"
     labelled = bool(re.fullmatch(_TOTAL_WORD + r"( .{1,12})?", label.lower()))
     if not labelled and (last.iloc[0] or (body.iloc[:-1, 0] == "").any()):

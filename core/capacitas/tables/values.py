@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -12,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from capacitas._util.arrays import Bools, Floats, Ints
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import Finding, InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.roles.columns import MOST_LEVELS
 from capacitas.roles.grade import is_called_grade
 from capacitas.tables.decimals import decimal_mark
 from capacitas.tables.grid import filled_spans
-from capacitas.tables.missing import UNANSWERED, always_missing, maybe_missing
-from capacitas.tables.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
 from capacitas.values.known_scales import are_verdicts, known_steps
+from capacitas.values.missing import UNANSWERED, always_missing, maybe_missing
+from capacitas.values.names import folded
+from capacitas.values.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
 
 _MOST_LEVELS = 60
 _PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
@@ -28,7 +28,6 @@ _PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 _REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}"
 _GROUPED_OR_WHOLE = r"^(?:-?[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*)$"
 _SAMPLE_ROWS = 5_000
-_PUNCTUATION = str.maketrans("’‘`´“”–—", "''''\"\"--")
 
 
 def type_columns(
@@ -40,7 +39,10 @@ def type_columns(
     notes: list[str],
     keep_texts: bool = True,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each column with its type; and if asked, the texts of cells that no longer print as typed."""
+    """Each column with its type, and the texts of cells that no longer print as typed.
+
+    Of plain numbers, those are only found if it is to ``keep_texts``.
+    """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     typed: dict[str, pd.Series] = {}
@@ -74,7 +76,7 @@ def type_columns(
         if column.name not in typed:
             mark = decimal or column.decimal_mark(marks, point_is_decimal)
             typed[column.name] = column.as_numbers(mark)
-        if keep_texts and (changed := column.differs_from(typed[column.name])).any():
+        if (changed := column.differs_from(typed[column.name])).any():
             texts[column.name] = cells[column.name].where(changed)
     frame = pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
     return frame, pd.DataFrame(texts, cells.index, copy=False)
@@ -106,7 +108,7 @@ def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
         if all(pc.all(own).as_py() for own in may_group):
             return None
         marks.add(".")
-    return pd.Series(_whole_if_possible(values), cells.index, copy=False)
+    return pd.Series(whole_if_possible(values), cells.index, copy=False)
 
 
 def _reprinted(cells: pd.Series, values: Floats) -> pd.Series | None:
@@ -149,7 +151,8 @@ def _gaps_note(name: str, marks: pd.Series, count: int) -> str:
     return f"In {quoted(name)}, {listed(marks)} means missing ({counted(count, 'cell')})."
 
 
-def _whole_if_possible(values: Floats) -> np.ndarray:
+def whole_if_possible(values: Floats) -> np.ndarray:
+    """As integers, if all are whole and present."""
     tests = ((np.abs(own) < 2**53) & (own == np.floor(own)) for own in (values[:100], values))
     return np.require(values, np.int64 if all(map(np.all, tests)) else float, "W")
 
@@ -249,7 +252,7 @@ class _Column:
                 [self.name],
             )
         self._report_units(values)
-        return pd.Series(_whole_if_possible(values)[self._codes], self._rows)
+        return pd.Series(whole_if_possible(values)[self._codes], self._rows)
 
     def _shared_place(self, code: int) -> int | None:
         """The 2 of a ``2-4`` that stands three times in its row, as three labels' tie does."""
@@ -335,7 +338,7 @@ class _Column:
         self._report_gaps(gaps)
         texts = self._texts.mask(gaps)
         if len(texts) <= 2 * MOST_LEVELS:
-            keys = texts.map(_key, na_action="ignore")
+            keys = texts.map(folded, na_action="ignore")
             are_categories = keys.nunique() * 2 <= len(self._rows)
             is_variant = keys.duplicated(keep=False).to_numpy() & ~gaps & are_categories
             for _, group in texts[is_variant].groupby(keys) if is_variant.any() else ():
@@ -383,9 +386,5 @@ class _Column:
                 [self.name],
             )
         elif len(named):
-            self._notes.append(f"In {quoted(self.name)}, the unit {listed(named)} was dropped.")
-
-
-def _key(text: str) -> str:
-    words = unicodedata.normalize("NFKC", text).casefold().translate(_PUNCTUATION).split()
-    return re.sub("[\u00ad\u200b]", "", " ".join(words)).rstrip(".,; ") or text
+            text = f"In {quoted(self.name)}, the unit {listed(named)} was dropped."
+            self._notes.append(Finding(text, "reading", [self.name]))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_complex_dtype, is_numeric_dtype
 
-from capacitas._util.arrays import Data, Floats, Ints
-from capacitas._util.errors import InputError
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import in_rows, listed, quoted
 from capacitas.values.known_scales import known_steps
 from capacitas.values.names import as_text, find, folded
@@ -70,6 +70,15 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
     return frame.set_axis(list(names), axis="columns")
 
 
+def empty_rows(frame: pd.DataFrame) -> Bools:
+    """Which rows have no value at all."""
+    empty = np.full(len(frame), frame.shape[1] > 0)
+    for _, cells in frame.items():
+        if not (empty := empty & cells.isna().to_numpy()).any():
+            break
+    return empty
+
+
 def holds_numbers(column: pd.Series) -> bool:
     """Whether a column is numeric, by its type or by what its objects are."""
     if column.dtype == object:
@@ -126,14 +135,30 @@ def evident_order(column: pd.Series) -> list[str] | None:
     return [one_spelling[step] for step in sorted(one_spelling)]
 
 
-def level_codes(column: pd.Series, levels: Sequence[str], *, strict: bool = True) -> Floats:
-    """Each cell's position among ``levels``, NaN where missing. Others are refused, or NaN too."""
+def level_codes(
+    column: pd.Series, levels: Sequence[str], *, strict: bool = True, between: bool = False
+) -> Floats:
+    """Each cell's position among ``levels``, NaN where missing. Others are refused, or NaN too.
+
+    A further level of their known scale may be placed ``between`` them, with a warning.
+    """
     codes, values = pd.factorize(column)
     positions = []
     keys = {folded(level) for level in levels}
     may_be_known = known_steps(levels) is not None
     for code, value in enumerate(values):
-        position = find_level(value, levels) if may_be_known or folded(value) in keys else None
+        position: float | None = None
+        if may_be_known or folded(value) in keys:
+            position = find_level(value, levels)
+        if position is None and between and (position := place_between(value, levels)) is not None:
+            ends = dict.fromkeys(levels[int(end(position))] for end in (np.floor, np.ceil))
+            warn(
+                f"In {quoted(column.name)}, the model has not seen {quoted(value)} "
+                f"({in_rows(column.index[codes == code])}). By its known scale it counts as "
+                f"{'between ' if len(ends) > 1 else ''}{listed(ends)}.",
+                "level_placed",
+                [column.name],
+            )
         if position is None and strict:
             raise InputError(
                 f"Column {quoted(column.name)} has the unknown level {quoted(as_text(value))} in "
@@ -164,6 +189,18 @@ def find_level(value: object, levels: Sequence[str]) -> int | None:
         same = [i for i, level in enumerate(levels) if steps[level] == steps[as_text(value)]]
         return same[0] if len(same) == 1 else None
     return position
+
+
+def place_between(value: object, levels: Sequence[str]) -> float | None:
+    """Halfway between its neighbours among levels that follow a known scale, or the nearer end."""
+    if len(levels) < 2 or (steps := known_steps([*levels, as_text(value)])) is None:
+        return None
+    own = np.array([steps[level] for level in levels])
+    way = np.sign(own[-1] - own[0])
+    if not (way * np.diff(own) > 0).all():
+        return None
+    before = (way * own < way * steps[as_text(value)]).sum()
+    return float(np.clip(before - 0.5, 0, len(levels) - 1))
 
 
 def as_ordinal(y: Data, *, name: str = "grade") -> tuple[Floats, list[str] | None]:

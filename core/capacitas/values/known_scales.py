@@ -42,6 +42,15 @@ def known_steps(values: Iterable[str]) -> dict[str, int] | None:
     return {value: steps[keys[word]] for value, word in words.items()}
 
 
+def other_steps(levels: Iterable[str]) -> list[str]:
+    """The words of the levels' known scale that are not among them."""
+    words = set(map(_normalised, levels))
+    scales = (steps for steps in (*AMOUNTS, *VERDICTS) if words <= steps.keys())
+    return [
+        word for word in dict.fromkeys(w for steps in scales for w in steps) if word not in words
+    ]
+
+
 def are_verdicts(levels: Iterable[str]) -> bool:
     """Whether the words themselves say which is better, as good and bad do."""
     words = set(map(_normalised, levels))

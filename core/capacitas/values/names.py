@@ -9,6 +9,9 @@ from collections.abc import Iterable, Sequence
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 
+#: Marks that keyboards and word processors write differently.
+TYPOGRAPHY = str.maketrans("’‘`´“”–—", "''''\"\"--")
+
 
 def as_text(value: object) -> str:
     """A cell as a user would type it: the number 4.0 is ``4``."""
@@ -18,8 +21,10 @@ def as_text(value: object) -> str:
 
 
 def folded(value: object) -> str:
-    """A key that ignores case, spaces and underscores."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", as_text(value)).casefold())
+    """A key for the same text, despite case, spaces, underscores, typography and a full stop."""
+    text = unicodedata.normalize("NFKC", as_text(value).translate(TYPOGRAPHY)).casefold()
+    key = re.sub(r"[\s_\u00ad\u200b]+", "", text)
+    return key.rstrip(".,;") or key
 
 
 def find(name: object, names: Sequence[str]) -> int | None:

@@ -22,6 +22,7 @@ from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker, Learned
 from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.values.schema import Schema
 
 _MOST_ARRAY_BYTES = 2_000_000_000
 
@@ -128,6 +129,7 @@ class SavedLabelModel(_Learner):
     named: bool
     name_column: str | None
     features: list[Feature]
+    table_schema: Schema | None
     selection: _Selection | None
     arrays: dict[str, _Array]
 
@@ -136,7 +138,7 @@ class SavedLabelModel(_Learner):
         """A blend is saved as its best learner, with the others in ``selection``."""
         check_is_fitted(model)
         selection = _Selection.capture(model) if isinstance(model, AutoLabelRanker) else None
-        holds, model = model.training_data(), _plain_best(model)
+        holds, schema, model = model.training_data(), model.fitted.table_schema, _plain_best(model)
         arrays: dict[str, Any] = {
             name: _Array.pack(array) for name, array in model.fitted.arrays.items()
         }
@@ -145,7 +147,7 @@ class SavedLabelModel(_Learner):
             settings=model.saved_settings(),
             training_data=f"This file holds {holds or 'no training rows'}.",
             selection=selection,
-            **vars(replace(model.fitted, arrays=arrays)),
+            **vars(replace(model.fitted, arrays=arrays, table_schema=schema)),
         )
 
     def restore(self) -> LabelRanker:
@@ -154,8 +156,18 @@ class SavedLabelModel(_Learner):
             raise ValueError("a blend must be saved as its best learner")
         arrays = {name: array.unpacked() for name, array in self.arrays.items()}
         learned = Learned(
-            self.labels, self.rows, self.features, arrays, self.named, self.name_column
+            self.labels,
+            self.rows,
+            self.features,
+            arrays,
+            self.named,
+            self.name_column,
+            self.table_schema,
         )
+        if self.table_schema and any(
+            f.name not in learned.inputs for f in self.table_schema.fields
+        ):
+            raise ValueError("its schema speaks of a column that is no feature")
         shape = None
         with collect_warnings(), suppress(IndexError, KeyError, TypeError):
             shape = (

@@ -58,6 +58,7 @@ class AutoLabelRanker(LabelRanker):
 
     _needs_features = False
     _learning_share = 1
+    _slopes = (1.0,)
 
     candidates: Sequence[LabelRanker] | None = None
     _: KW_ONLY

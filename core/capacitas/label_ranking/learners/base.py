@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import astuple, dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -26,7 +27,9 @@ from capacitas.label_ranking.features import Feature, encode, learn_feature
 from capacitas.label_ranking.guessing import guess_cases
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences, in_label_order, warn_of_empty_rows
+from capacitas.values.fields import Field
 from capacitas.values.frames import as_frame, has_names, matching_columns, record_columns
+from capacitas.values.schema import WRITTEN, Schema, written_of
 
 Arrays = dict[str, NDArray[Any]]
 # A calibration takes no further fold once it has seen this many people.
@@ -60,7 +63,7 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """All that a fit leaves. ``named`` and ``name_column`` are as in a model of options."""
+    """All that a fit leaves. The last three fields are as in a model of options."""
 
     labels: list[str]
     rows: int
@@ -68,11 +71,22 @@ class Learned:
     arrays: Arrays
     named: bool
     name_column: str | None
+    table_schema: Schema | None = None
 
     @property
     def inputs(self) -> list[str]:
         """The columns that it needs."""
         return [feature.name for feature in self.features]
+
+    @property
+    def weighty(self) -> list[str]:
+        """Any feature may be."""
+        return self.inputs
+
+    def columns_of(self, X: Data, owner: str = "the model") -> pd.DataFrame:
+        """The features' columns of X, in their order, read as the fitted ones were."""
+        frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
+        return self.table_schema.read(frame, self.weighty) if self.table_schema else frame
 
     @property
     def orders(self) -> dict[str, Sequence[str]]:
@@ -151,6 +165,9 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     #: Those that its calibration may choose from, in rising order.
     _slopes: ClassVar[Sequence[float]] = SLOPES
     unranked: str
+    _learned: Learned
+    _features: list[Feature]
+    _arrays: Arrays
 
     def fit(
         self,
@@ -371,7 +388,36 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         warn_again(findings)
         if people is not None and len(as_frame(X)) == len(preferences):
             preferences = preferences.answered_by(people, "counts")
-        return self.fit_checked(features, preferences, progress, codes=codes)
+        self.fit_checked(features, preferences, progress, codes=codes)
+        return self.keep_schema(as_frame(features), preferences, as_frame(X).attrs.get(WRITTEN, {}))
+
+    def keep_schema(
+        self, frame: pd.DataFrame, known: Preferences, written: Mapping[str, Any], **named: Any
+    ) -> Self:
+        """Internal: after a final fit. The arguments are as for a model of options."""
+        fields = [
+            Field.learned(
+                frame[own.name],
+                None if own.kind == "number" else own.levels,
+                own.codes,
+                written_of(own.name, written),
+            )
+            for own in self._features
+        ]
+        cases = int(known.informative.sum())
+        people = cases if known.people is None else len(np.unique(known.people[known.informative]))
+        schema = Schema.of(fields=fields, cases=cases, design_effect=cases / people, **named)
+        self._learned = replace(self._learned, table_schema=schema.signed(frame))
+        return self
+
+    def renewed(self, X: Data, known: Preferences) -> Self:
+        """Internal: a copy whose chances are calibrated on these later rows."""
+        own = deepcopy(self)
+        own.keep_calibration(Calibration())
+        forecast = Forecast.joined(list(own.forecasts(X)))
+        calls = Calls.of(forecast.pairwise, forecast.positions, known)
+        own.keep_calibration(Calibration.fit([calls], self._slopes))
+        return own
 
     def fit_checked(
         self,
@@ -433,10 +479,7 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         return self._learned
 
     def _encoded(self, X: Data) -> Floats:
-        names, named = self.fitted.inputs, self.fitted.named
-        return encode(
-            self._features, matching_columns(X, names, by_name=named, owner=type(self).__name__)
-        )
+        return encode(self.fitted.features, self.fitted.columns_of(X, type(self).__name__))
 
     def forecasts(self, X: Data) -> Iterator[Forecast]:
         """Internal: forecasts for a few rows at a time, so that memory stays flat."""

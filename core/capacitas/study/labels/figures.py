@@ -10,6 +10,7 @@ from capacitas.study.figures.style import (
     BLUE,
     DIVERGING,
     GREY,
+    MARKS,
     SERIES,
     line_style,
     literal,
@@ -18,8 +19,6 @@ from capacitas.study.figures.style import (
     new_figure,
     text_width,
 )
-
-MARKS = {1: "▲", -1: "▼", 0: ""}
 
 
 def place_bars(shares: pd.DataFrame) -> go.Figure:

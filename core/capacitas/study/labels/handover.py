@@ -13,9 +13,9 @@ from capacitas.study.labels.classes import Classes
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.drivers import Drivers, accuracy_caveat, real_labels
 from capacitas.study.labels.figures import comparison_bars
-from capacitas.study.labels.sections import Section
 from capacitas.study.labels.segments import Segments
 from capacitas.study.labels.study import LabelFit, LabelStudy
+from capacitas.study.section import Section
 
 _MOST_SPLITS = 40
 

@@ -1,14 +1,16 @@
 """What a label ranker says of each row of a table, and of one case."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
-from capacitas._util.errors import blame, collect_warnings
-from capacitas._util.wording import listed
+from capacitas._util.errors import blame, collect_warnings, warn
+from capacitas._util.wording import in_rows, listed
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
 from capacitas.label_ranking.learners.base import Forecast, LabelRanker
@@ -18,6 +20,7 @@ from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.rankings.problem import RankingProblem
 from capacitas.tables.reader import Table
+from capacitas.values.frames import empty_rows
 from capacitas.values.statements import SPLIT
 
 # With more labels than this, a pair that follows from others is not listed.
@@ -30,6 +33,14 @@ def position_table(positions: Ints, labels: list[str], index: pd.Index) -> pd.Da
         return pd.DataFrame(positions, index, [PREFIX + label for label in labels])
     columns = [prefix + label for prefix in (SET_PREFIX, PREFIX) for label in labels[:-1]]
     return pd.DataFrame(np.hstack([chosen(positions), without_split(positions)]), index, columns)
+
+
+def without_empty_rows(table: pd.DataFrame, model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
+    """The results of these rows, blank for each that has no values."""
+    if not (empty := empty_rows(model.fitted.columns_of(rows))).any():
+        return table
+    warn(f"No prediction for {in_rows(rows.index[empty])}, with no values.", "no_score")
+    return table.convert_dtypes().mask(np.broadcast_to(empty[:, None], table.shape))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +79,8 @@ class Predictions:
     is_held_out: Bools | None = None
     #: The rows to list: a person's tasks would only repeat each other.
     is_listed: Bools | None = None
+    #: Blanks the results of a file's rows that have no values.
+    blanked: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
 
     @classmethod
     def of(cls, model: LabelRanker, rows: pd.DataFrame, names: pd.Series | None = None) -> Self:
@@ -80,9 +93,10 @@ class Predictions:
     def of_file(cls, model: LabelRanker, table: Table) -> Self:
         """For the rows of an upload."""
         with collect_warnings() as warnings, blame(table.source):
-            found = cls.of(model, *rows_to_score(model.fitted, table))
+            rows, names = rows_to_score(model.fitted, table)
+            found = cls.of(model, rows, names)
         found.warnings.extend(warnings)
-        return found
+        return replace(found, blanked=partial(without_empty_rows, model=model, rows=rows))
 
     @classmethod
     def held_out(
@@ -126,7 +140,8 @@ class Predictions:
         if self.is_held_out is not None:
             table["prediction"] = np.where(self.is_held_out, "held out", "seen in the fit")
         names = self.rows.to_series(name="row") if self.names is None else self.names
-        table = with_names(table, names)
+        with collect_warnings():
+            table = with_names(self.blanked(table), names)
         return table if self.is_listed is None else table[self.is_listed]
 
     def _sure_pairs(self, threshold: float) -> list[str]:

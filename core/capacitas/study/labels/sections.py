@@ -1,12 +1,9 @@
 """What the answers say, piece by piece, for the pages, the report and the workbook alike."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.label_ranking.significance import clear_wins
@@ -15,39 +12,7 @@ from capacitas.study.labels import figures
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.classes import Classes
 from capacitas.study.labels.segments import Segments
-
-
-@dataclass(frozen=True, eq=False)
-class Section:
-    """A table with its finding, its base, a note on how to read it, and its figure.
-
-    ``styles`` are formats by column, and ``style`` that of any other. ``marks`` are 1, −1 or 0
-    for the table's cells. The figure shows all of the table, unless that ``is_shown`` too.
-    """
-
-    name: str
-    title: str
-    finding: str
-    base: str
-    note: str
-    table: pd.DataFrame
-    draw: Callable[[], go.Figure]
-    style: str = ",.0f"
-    styles: Mapping[str, str] = field(default_factory=dict)
-    marks: pd.DataFrame | None = None
-    is_shown: bool = False
-
-    def printed(self) -> pd.DataFrame:
-        """The table as text, rounded as the sentences and figures are."""
-        table = self.table.astype(object)
-        for name, cells in self.table.items():
-            style = self.styles.get(str(name), self.style)
-            table[name] = [
-                x if isinstance(x, str) else "" if pd.isna(x) else format(x, style) for x in cells
-            ]
-            if self.marks is not None and name in self.marks:
-                table[name] += self.marks[name].map(figures.MARKS)
-        return table
+from capacitas.study.section import Section
 
 
 def overview(answers: Answers) -> list[Section]:

@@ -34,7 +34,7 @@ from capacitas.study.labels.held_out import (
     compare_learners,
     missing_label_experiment,
 )
-from capacitas.study.labels.predictions import Predictions, position_table
+from capacitas.study.labels.predictions import Predictions, position_table, without_empty_rows
 from capacitas.study.labels.tables import best_learner, sets_table
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
@@ -182,9 +182,8 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
             rows, names = rows_to_score(self.model.fitted, table, name)
-            return with_names(
-                position_table(self.model.predict(rows), self.model.labels_, rows.index), names
-            )
+            found = position_table(self.model.predict(rows), self.model.labels_, rows.index)
+            return with_names(without_empty_rows(found, self.model, rows), names)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if (model := self.fitted.find(ChoquetPlackettLuce)) is None:
@@ -197,6 +196,9 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
                 f"{quoted(label)} does not depend on the features. Choose another label."
             )
         return capacity
+
+    def _with_model(self, fit: LabelFit, model: LabelRanker) -> LabelFit:
+        return replace(fit, models={**fit.models, self.learner_of(fit): model})
 
     def _start_afresh(self, table: Table) -> None:
         self.description, self.picked = LabelDescription(table), None
@@ -236,7 +238,7 @@ def _fit_learners(
                     report,
                     description.name_column,
                     codes=description.case_roles.codes,
-                )
+                ).keep_schema(problem.features, description.preferences, description.table.written)
             except InputError as fault:
                 faults.append(str(fault))
     if faults and not models.keys() & set(settings.learners or names):

@@ -107,13 +107,13 @@ def describe_columns(
 
     If no column is the grade, directions are guessed from names.
     """
-    frame = table.frame
+    frame = table.as_categories(roles.having("category"))
     columns = [
         Column(name, cast(Role, role), reason=reason, marks_unit=name in roles.marks)
         for name, (role, reason) in roles.guesses.items()
     ]
     columns = [
-        _as_chosen(column, table, choices.get(column.name, Choice()), automatic)
+        _as_chosen(column, frame[column.name], table, choices.get(column.name, Choice()), automatic)
         if column.role in (*CRITERIA, "grade")
         else column
         for column in columns
@@ -145,14 +145,27 @@ def describe_columns(
     return [done.get(column.name, column) for column in columns]
 
 
+def typed_categories(table: Table, columns: Sequence[Column]) -> list[str]:
+    """The categories whose levels are their cells' texts. In older analyses they are numbers."""
+    return [
+        column.name
+        for column in columns
+        if column.role == "category"
+        and column.name in table.texts
+        and table.texts[column.name].isin(column.levels or ()).any()
+    ]
+
+
 def set_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame | None:
     """Those that tell each row's choice set, if a column has that role."""
     named = {column.role: column.name for column in columns}
     return set_keys(frame, named["set"], named.get("group")) if "set" in named else None
 
 
-def _as_chosen(column: Column, table: Table, choice: Choice, automatic: bool) -> Column:
-    cells, is_grade = table.frame[column.name], column.role == "grade"
+def _as_chosen(
+    column: Column, cells: pd.Series, table: Table, choice: Choice, automatic: bool
+) -> Column:
+    is_grade = column.role == "grade"
     if column.role == "category":
         cells, choice = as_categories(cells), Choice(direction="free")
     said = choice.direction or table.directions.get(column.name)

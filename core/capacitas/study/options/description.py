@@ -14,8 +14,10 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.contradictions import contradictions
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.grades import learn_grades
+from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.params import Params
 from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.schema import with_schema
 from capacitas.choquet.statements import NO_STATEMENTS, Statements
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.guess import Roles, giveaways
@@ -125,6 +127,15 @@ class OptionDescription:
                 known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
                 read_dataset(Params(codes={}), *known, problem.weights, problem.sets)
         return problem
+
+    def completed(self, model: ChoquetModel, data: Rows | None) -> ChoquetModel:
+        """A model that was fitted on this ``data``, with what it keeps of the table."""
+        table, problem = self.table, self.problem
+        named: dict[str, Any] = {c.role: c.name for c in self.with_role("time", "weight")}
+        named["others"] = [name for name in table.frame.columns if name not in model.inputs]
+        model = with_schema(model, problem.options, table.written, data, problem.grades, **named)
+        own = tuple(one for one in table.corrections if one.column in model.inputs)
+        return model.changed(name_column=self.name_column, corrections=own)
 
     @property
     def has_sets(self) -> bool:

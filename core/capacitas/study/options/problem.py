@@ -11,7 +11,7 @@ from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import read_weights, with_blanks_unchosen
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
-from capacitas.study.options.columns import CRITERIA, Column, set_columns
+from capacitas.study.options.columns import CRITERIA, Column, set_columns, typed_categories
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_levels, filled_down
 
@@ -38,7 +38,7 @@ class Problem:
 
 def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
-    frame = table.frame
+    frame = table.as_categories(typed_categories(table, columns))
     criteria, grades, names, groups, weights = (
         [column for column in columns if column.role in roles]
         for roles in (CRITERIA, ["grade"], ["name"], ["group"], ["weight"])

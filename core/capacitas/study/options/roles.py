@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas.choquet.reading import with_blanks_unchosen
+from capacitas.roles.codes import are_typed_as_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
 from capacitas.roles.grade import guess_grade, holds_places, is_called_grade
 from capacitas.roles.guess import Guess, Roles, guess_roles
@@ -73,6 +74,10 @@ def column_roles(
             finds_time=having("time") is None,
         )
     marks, guesses = found.marks, dict[str, Guess]()
+    for name in plain.keys() & set(table.texts.columns) if graded else ():
+        is_open = plain[name].role == "criterion" and name not in table.directions
+        if is_open and are_typed_as_codes(table.texts[name], frame[name]):
+            guesses[name] = Guess("category")
     for name, guess in found.guesses.items():
         if name in said:  # It names the rows, and can tell their units all the same.
             marks += (name,) if guess.role == "group" else ()

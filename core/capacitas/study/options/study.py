@@ -413,6 +413,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         last = [] if self.fit is None else [(self.fit.title, self.fit.model.capacity)]
         return (*last, *self.earlier)[:_REMEMBERED_FITS]
 
+    def _with_model(self, fit: OptionFit, model: ChoquetModel) -> OptionFit:
+        return replace(fit, model=model)
+
     def _start_afresh(self, table: Table) -> None:
         graded = self.graded or any(map(is_called_grade, table.frame.columns))
         # Data sets are compared under one scaling.
@@ -428,14 +431,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         def fit(progress: Progress) -> OptionFit:
             params = description.params(settings.changed(n_jobs=n_jobs))
             with collect_warnings() as warnings:
-                if given is None:
-                    model = fit_model(params, description.dataset(params), progress, is_final=True)
-                else:
+                data = None if given else description.dataset(params)
+                if data is not None:
+                    model = fit_model(params, data, progress, is_final=True)
+                elif given is not None:
                     model = apply_capacity(params, given, description.problem.options)
                 warn_of_broken(model, description)
-            own = tuple(c for c in description.table.corrections if c.column in model.inputs)
             return OptionFit(
-                model=model.changed(name_column=description.name_column, corrections=own),
+                model=description.completed(model, data),
                 source=description.table.title,
                 description=description,
                 settings=settings,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError
 from capacitas._util.wording import counted, in_rows, listed, quoted
-from capacitas.roles.codes import special_codes
+from capacitas.roles.codes import are_typed_as_codes, special_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
 from capacitas.roles.guess import Roles, guess_roles
 from capacitas.roles.names import is_called, words_of
@@ -90,6 +90,8 @@ def case_roles(
     marks = () if "feature" in map(roles.get, guessed.marks) else guessed.marks
     roles |= dict.fromkeys(guessed.having("group"), "person")
     roles |= dict.fromkeys(guessed.having("category"), "category")
+    typed = [name for name in usable if name not in roles and name in table.texts]
+    roles |= {n: "category" for n in typed if are_typed_as_codes(table.texts[n], table.frame[n])}
     if "person" in roles.values():
         reasons |= {name: "a task's number" for name in cases.columns if is_called(name, "task")}
     keys = (n for n in cases.columns if n not in roles and reasons.get(n) == "an identifier")
@@ -146,7 +148,11 @@ def build_ranking_problem(
             f"{in_rows(cases.index[bad])}. "
             "Give each row a weight of 0 or more, or ignore the column."
         )
-    features = as_cases(cases, roles)[[n for n in roles if roles[n][0] in FEATURE_ROLES]]
+    coded = [name for name in having("category") if name in table.texts]
+    typed = table.as_categories(coded).loc[cases.index]
+    features = as_cases(cases.assign(**{name: typed[name].array for name in coded}), roles)[
+        [n for n in roles if roles[n][0] in FEATURE_ROLES]
+    ]
     for name in choices.levels.keys() & set(having("feature")):
         features[name] = as_levels(features[name], choices.levels[name])
     for name, codes in found.codes.items():

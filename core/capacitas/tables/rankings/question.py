@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats
-from capacitas.tables.missing import UNANSWERED, always_missing
 from capacitas.tables.rankings.places import side_by_side, stated_places
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_texts
+from capacitas.values.missing import UNANSWERED, always_missing
 
 Layout: TypeAlias = Literal[
     "positions", "points", "orderings", "cell", "long", "sets", "best-worst"

@@ -8,10 +8,10 @@ import pandas as pd
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError
 from capacitas._util.wording import counted, in_rows, quoted
-from capacitas.tables.missing import UNANSWERED
 from capacitas.tables.rankings.cells import check_label_count
 from capacitas.tables.rankings.lists import Lists
 from capacitas.values.frames import holds_numbers
+from capacitas.values.missing import UNANSWERED
 from capacitas.values.names import as_text, folded
 from capacitas.values.statements import SPLIT, around_split
 from capacitas.values.vocabulary import NO_AND_YES, WORDS

@@ -19,7 +19,7 @@ _BARE_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _SIGNS = "[$€£¥₹₽₩₺₪¢%]"
 _CURRENCY = rf"(?:US|[ACR])?{_SIGNS}|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł"
-_TIMES = UNITS["magnitude"]
+_TIMES, _MEASURES = UNITS["magnitude"], ("m", "b", "B")
 _NUMBER_LIKE = re.compile(rf"(?:[^a-zA-Z]|{_CURRENCY}){{0,8}}(?:[0-9０-９∞]|[iI][nN][fF]).{{0,40}}")
 _INFINITE = re.compile("[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 _TIDYING = (
@@ -88,8 +88,8 @@ class Readings:
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(texts: pd.Series) -> Readings:
-    """Both readings of each text."""
+def read_numbers(texts: pd.Series, *, has_measures: bool | None = None) -> Readings:
+    """Both readings of each text. ``has_measures`` settles whether an m is metres, or millions."""
     values, units = np.full((2, len(texts)), np.nan), np.full(len(texts), "", dtype=object)
     rest = ~_read_plain(texts, values) if len(texts) > _MANY else np.ones(len(texts), dtype=bool)
     found = np.array(list(map(_reading, texts[rest].tolist())), dtype=object).reshape(-1, 4)
@@ -97,11 +97,14 @@ def read_numbers(texts: pd.Series) -> Readings:
     has_times = times != ""
     words = tuple(dict.fromkeys(times[has_times]))
     # An m may be metres, and a B bytes, unless they are money or stand beside other magnitudes.
-    if set(words) <= {"m", "b", "B"} and not any(own_units[has_times]):
-        own_units, words = own_units + times, ()
-    else:
-        factors = [[_TIMES[word.lower()]] for word in times[has_times]]
-        numbers[has_times] = np.round(numbers[has_times] * factors, 3)
+    if has_measures is None:
+        has_measures = set(words) <= set(_MEASURES) and not any(own_units[has_times])
+    if has_measures:
+        is_measure = np.isin(times, _MEASURES) & (own_units == "")
+        own_units, has_times = np.where(is_measure, times, own_units), has_times & ~is_measure
+        words = tuple(dict.fromkeys(times[has_times]))
+    factors = np.array([_TIMES[word.lower()] for word in times[has_times]])
+    numbers[has_times] = np.round(numbers[has_times] * factors[:, None], 3)
     values[:, rest], units[rest] = numbers.T, own_units
     return Readings(values[0], values[1], pd.Series(units, dtype="str"), words)
 

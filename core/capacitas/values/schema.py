@@ -1,0 +1,104 @@
+"""What a model keeps of its table: how each column was read, and summaries. It holds no rows."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.validation import Record
+from capacitas._util.wording import listed
+from capacitas.values.fields import Field, Mismatch
+from capacitas.values.frames import as_numbers, level_codes
+from capacitas.values.names import find
+
+#: In a frame's ``attrs``: `Table.written`, and the mark of the schema that it has been read by.
+WRITTEN, READ_BY = "written", "read_by"
+# A column is blank by mistake if the fitted share of gaps, or at least the first, makes a column
+# of gaps less likely than the second.
+_LEAST_GAPS, _BY_CHANCE = 0.03, 1e-4
+
+
+class Schema(Record):
+    """``fields`` are the inputs that tell rows apart, and ``target`` is any column of grades.
+
+    ``others`` names the table's remaining columns, among them any ``time`` and ``weight``. The
+    chances rest on so many ``cases``, of which ``design_effect`` count as one independent case.
+    ``scores`` are the mean and standard deviation of the rows' scores. The ``fingerprint`` tells
+    the table's ``rows`` from any others. What a model of an older format did not keep is None.
+    """
+
+    fields: tuple[Field, ...]
+    target: Field | None = None
+    others: tuple[str, ...] = ()
+    time: str | None = None
+    weight: str | None = None
+    rows: int = 0
+    cases: int
+    design_effect: float = 1.0
+    largest_set: int | None = None
+    scores: tuple[float, float] | None = None
+    fingerprint: str | None = None
+
+    def read(self, frame: pd.DataFrame, weighty: Collection[str]) -> pd.DataFrame:
+        """The library's X, with the model's names for its columns, as the fitted table was read."""
+        if frame.attrs.get(READ_BY) == self.mark:
+            return frame
+        written, frame = frame.attrs.get(WRITTEN, {}), frame.copy(deep=False)
+        frame.attrs = {READ_BY: self.mark}
+        self.refuse_blanks(frame, weighty)
+        for field in self.fields:
+            cells = frame[field.name]
+            read = field.checked(field.read(cells, written_of(field.name, written)))
+            if read is not cells:
+                frame[field.name] = read
+        return frame
+
+    @property
+    def mark(self) -> str:
+        """See `READ_BY`."""
+        return self.fingerprint or "an older model"
+
+    def refuse_blanks(self, frame: pd.DataFrame, weighty: Collection[str]) -> None:
+        """Raise `Mismatch` if one of these columns is blank throughout, and hardly by chance."""
+        blank = [
+            field.name
+            for field in self.fields
+            if field.name in weighty
+            and max(field.gaps or 0, _LEAST_GAPS) ** len(frame) < _BY_CHANCE
+            and pd.isna(frame[field.name].iloc[0])
+            and not frame[field.name].count()
+        ]
+        if blank:
+            raise Mismatch(
+                f"{listed(blank, most=12)} {'is' if len(blank) == 1 else 'are'} blank in every "
+                "row, and the model depends on that. Fill it in, or fit a model without it.",
+                blank[0],
+                "blank",
+            )
+
+    def fingerprint_of(self, frame: pd.DataFrame) -> str:
+        """Of rows that have been `read`, in any order."""
+        columns = [np.zeros(len(frame))]
+        for field in self.fields:
+            cells = frame[field.name]
+            own = (
+                as_numbers(cells)
+                if field.levels is None
+                else level_codes(cells, field.levels, strict=False)
+            )
+            columns.append(np.where(np.isnan(own) | np.isin(own, field.codes), np.inf, own + 0.0))
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(np.column_stack(columns)), index=False)
+        return f"{hashes.to_numpy().sum():016x}"
+
+    def signed(self, frame: pd.DataFrame) -> "Schema":
+        """With the fingerprint of these rows."""
+        return self.model_copy(
+            update={"fingerprint": self.fingerprint_of(frame), "rows": len(frame)}
+        )
+
+
+def written_of(name: object, written: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A column's entry in `Table.written`, however its name is spelt."""
+    place = find(name, names := list(written))
+    return {} if place is None else dict(written[names[place]])
