@@ -13,10 +13,14 @@ import pytest
 
 from capacitas import ChoquetRanker
 from capacitas.choquet.decisions import AcceptancePolicy, decide
-from capacitas.formats.workbook import workbook_bytes
+from capacitas.formats.scorer.workbook import workbook_bytes
+from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.scored import Scored
+from capacitas.study.options.study import OptionStudy
 from capacitas.study.options.tables import ranking_table
+from capacitas.tables.reader import table_from_bytes
 from capacitas.values.corrections import Correction
-from tests.helpers import coffees, graded_options, mixed_options, needed
+from tests.helpers import coffees, graded_options, mixed_options, needed, table_of
 
 pytestmark = [
     pytest.mark.xdist_group("office"),
@@ -85,7 +89,7 @@ def recalculated(tmp_path_factory):
     office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
-        with patch("capacitas.formats.workbook._MOST_ROWS", 70):
+        with patch("capacitas.formats.scorer.workbook._MOST_ROWS", 70):
             book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker.fitted)))
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
         typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
@@ -96,7 +100,7 @@ def recalculated(tmp_path_factory):
                 if isinstance(value, str):
                     cell.data_type = "s"
                 elif row == FIRST + 6 and not isinstance(value, bool):
-                    cell.value, cell.number_format = value / 100, "0.0%"
+                    cell.value, cell.number_format = value / (1 if name == "none" else 100), "0.0%"
         book.save(folder / f"{name}.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
@@ -157,3 +161,117 @@ def test_names_stay_text_and_there_are_no_macros():
         c for sheet in openpyxl.load_workbook(io.BytesIO(content)) for row in sheet for c in row
     ]
     assert {cell.data_type for cell in cells if cell.value in ("=A1", "=1+1")} == {"s"}
+
+
+# Sorts by score, deletes the second row, inserts a copy of the first, and filters.
+MACRO = """<?xml version="1.0" encoding="UTF-8"?>
+<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"
+ script:language="StarBasic">
+Sub Main(file As String)
+  Dim hidden(0) As New com.sun.star.beans.PropertyValue
+  hidden(0).Name = "Hidden" : hidden(0).Value = True
+  book = StarDesktop.loadComponentFromURL(file, "_blank", 0, hidden())
+  book.calculateAll()
+  sheet = book.Sheets(0)
+  Dim keys(0) As New com.sun.star.table.TableSortField
+  keys(0).Field = 5 : keys(0).IsAscending = False
+  Dim how(1) As New com.sun.star.beans.PropertyValue
+  how(0).Name = "SortFields" : how(0).Value = keys()
+  how(1).Name = "ContainsHeader" : how(1).Value = False
+  sheet.getCellRangeByPosition(0, 7, 8, 18).sort(how())
+  sheet.Rows.removeByIndex(8, 1)
+  sheet.Rows.insertByIndex(7, 2)
+  sheet.copyRange(sheet.getCellByPosition(0, 7).CellAddress, sheet.Rows(12).RangeAddress)
+  Dim wanted(0) As New com.sun.star.sheet.TableFilterField
+  wanted(0).Field = 6 : wanted(0).IsNumeric = True : wanted(0).NumericValue = 5
+  wanted(0).Operator = com.sun.star.sheet.FilterOperator.LESS
+  rows = sheet.getCellRangeByPosition(0, 6, 8, 30)
+  shown = rows.createFilterDescriptor(True)
+  shown.ContainsHeader = True : shown.setFilterFields(wanted())
+  rows.filter(shown)
+  book.calculateAll()
+  book.store()
+  book.close(True)
+End Sub
+</script:module>"""
+
+
+def filled(model, rows, path):
+    with patch("capacitas.formats.scorer.workbook._MOST_ROWS", 40):
+        book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(model)))
+    for row, values in enumerate(rows.to_numpy().tolist(), FIRST):
+        for column, value in enumerate(values, 1):
+            book["Score"].cell(row, column).value = None if pd.isna(value) else value
+    book.save(path)
+
+
+@pytest.fixture(scope="module")
+def used(tmp_path_factory):
+    """By name: what ``score`` says of some typed rows, and the sheet that has them."""
+    folder, (X, y) = tmp_path_factory.mktemp("used"), mixed_options(0)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    office = [needed("soffice", shutil.which("soffice")), profile, "--headless"]
+    table = X.assign(
+        days=X["days"].astype(str) + " days",
+        quality=(60 + 4 * X["quality"]).round().astype(str) + "%",
+    )
+    study = OptionStudy(description=OptionDescription(table_of(table.assign(grade=y))))
+    study.fitting(measure=False).run()
+    model = study.model.changed(corrections=(Correction("service", ("LOW",), "high"),))
+    choices = ChoquetRanker.classic(C=100).fit(X, y, sets=X.index // 4).fitted
+    plain = mixed_options(1, rows=12)[0].astype(object)
+    plain.insert(0, "Name", [f"Option {i}" for i in range(12)])
+    odd = plain.assign(
+        price=["N/A", "-", "900\u00a0", "1.5k", 900, 900, 900, 900, 900, 900, 900, "n/a"],
+        days=[9, 9, 9, 9, "27 days", "2 weeks", "3d", 9, 9, 9, 9, "?"],
+        quality=[80, 80, 80, 80, 80, 80, 80, 0.95, "70%", 80, 80, "-"],
+        service=[
+            "low",
+            "LOW",
+            "Low",
+            "high\u00a0",
+            "N/A",
+            "very high",
+            "med",
+            "High.",
+            "-",
+            "lo",
+            "other",
+            None,
+        ],
+    )
+    cases = {
+        "odd": (model, odd),
+        "flat": (choices.changed(choice=choices.choice.changed(slope=1e-4)), plain),
+        "sorted": (choices, plain),
+    }
+    for name, (own, rows) in cases.items():
+        filled(own, rows, folder / f"{name}.xlsx")
+    convert = [*office, "--convert-to", "xlsx", "--outdir", folder / "out", *folder.glob("*.xlsx")]
+    subprocess.run(convert, check=True, timeout=300)
+    (folder / "profile/user/basic/Standard/Module1.xba").write_text(MACRO)
+    macro = f'macro:///Standard.Module1.Main("{(folder / "out" / "sorted.xlsx").as_uri()}")'
+    subprocess.run([*office, macro], check=True, timeout=300)
+    found = {}
+    for name, (own, _) in cases.items():
+        sheet = pd.read_excel(
+            folder / "out" / f"{name}.xlsx", header=FIRST - 2, keep_default_na=False
+        )
+        sheet = sheet[sheet["Name"] != ""].reset_index(drop=True)
+        file = table_from_bytes(sheet.iloc[:, :5].to_csv(index=False).encode(), "t", is_later=True)
+        found[name] = Scored.of_table(own, file).results, sheet.replace("", np.nan)
+    return found
+
+
+@pytest.mark.parametrize("name", ["odd", "flat", "sorted"])
+def test_in_use_it_equals_the_command(used, name):
+    expected, sheet = used[name]
+    for column in {"score", "rank", "chance"} & set(expected):
+        found = sheet[column.capitalize()].astype(float)
+        np.testing.assert_allclose(found, expected[column].astype(float), atol=1e-9)
+    assert sheet["Score"].count() == (11 if name == "odd" else 12)
+
+
+def test_the_rows_were_sorted_deleted_and_inserted(used):
+    sheet = used["sorted"][1]
+    assert sheet["Score"][1:].is_monotonic_decreasing and sheet["Name"].nunique() == 11

@@ -10,8 +10,8 @@ from capacitas.formats.csv_file import csv_bytes
 from capacitas.formats.label_workbook import tables_bytes
 from capacitas.formats.reports import labels, options
 from capacitas.formats.saved import model_bytes, study_bytes
+from capacitas.formats.scorer.workbook import workbook_bytes
 from capacitas.formats.script import script_bytes
-from capacitas.formats.workbook import workbook_bytes
 from capacitas.study.capacities import capacity_table
 from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.study import LabelStudy

@@ -1,0 +1,189 @@
+"""Formulas that read a typed cell as `capacitas score` reads a file's, and give its utility."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.scales import Scale
+from capacitas.formats.scorer.sheets import Sheets, place_in
+from capacitas.values.fields import Field
+from capacitas.values.frames import level_codes
+from capacitas.values.known_scales import other_steps
+from capacitas.values.missing import always_missing
+from capacitas.values.names import as_text, folded
+from capacitas.values.numbers import read_numbers
+from capacitas.values.units import sizes_beside
+from capacitas.values.vocabulary import UNITS, WORDS
+
+#: What a cell can be, besides a number or a gap.
+CHECK, CORRECTED, NEW, LEVEL = "check", "corrected", "new", "level"
+_GAPS = [*filter(None, WORDS["missing"]), *WORDS["missing_among_numbers"]]
+_SPACES = "\u00a0\u202f"
+_SPELLINGS = {" ": "", "_": "", "’": "'", "‘": "'", "–": "-", "—": "-"}
+_LONGEST_NUMBER = 30
+
+
+class Input(NamedTuple):
+    """A criterion's formulas. ``kind`` is its number, one of the words above, or "" for a gap."""
+
+    kind: str
+    utility: str
+
+
+class Inputs:
+    """Writes the tables and first steps that a model's criteria need."""
+
+    def __init__(self, sheets: Sheets, model: ChoquetModel) -> None:
+        self._sheets, self._model = sheets, model
+        self._fields = {f.name: f for f in model.table_schema.fields} if model.table_schema else {}
+        (self._gaps,) = sheets.table({"marks for a gap": _GAPS})
+
+    def of(self, criterion: Scale, typed: str, kind: str) -> Input:
+        """``typed`` is the user's cell, and ``kind`` the one that will hold `Input.kind`."""
+        if not criterion.varies:
+            return Input('""', "0")
+        plain = Field(name=criterion.name, levels=criterion.levels)
+        field, text = self._fields.get(criterion.name, plain), f'{typed}&""'
+        for space in _SPACES:
+            text = f'SUBSTITUTE({text},"{space}"," ")'
+        text = self._sheets.step(f"{criterion.name}, as text", f"TRIM({text})")
+        if criterion.levels:
+            return self._of_levels(criterion, field, text, kind)
+        return self._of_numbers(criterion, self._number(field, typed, text), kind)
+
+    def _of_levels(self, criterion: Scale, field: Field, text: str, kind: str) -> Input:
+        """An exact spelling goes before any other."""
+        spellings = self._spellings(criterion, field)
+        keys = Counter(folded(own) for own, (_, is_) in spellings.items() if is_ == LEVEL)
+        texts, known, utilities, kinds = self._sheets.table(
+            {
+                f"{criterion.name}, as typed": list(spellings),
+                "in any spelling": [
+                    key if keys[key := folded(own)] == (is_ == LEVEL) and is_ != CORRECTED else " "
+                    for own, (_, is_) in spellings.items()
+                ],
+                "utility": [utility for utility, _ in spellings.values()],
+                "kind": [is_ for _, is_ in spellings.values()],
+            }
+        )
+        key = text
+        for old, new in _SPELLINGS.items():
+            key = f'SUBSTITUTE({key},"{old}","{new}")'
+        key = self._sheets.step(f"{criterion.name}, in any spelling", f"LOWER({key})")
+        exact = place_in(texts, f"EXACT({texts},{text})")
+        loose = place_in(known, f'(EXACT({known},{key})+EXACT({known}&".",{key})>0)')
+        place = self._sheets.step(
+            f"{criterion.name}, its place", f'IF({text}="",0,IF({exact}>0,{exact},{loose}))'
+        )
+        other = f'IF({kind}="",{_constant(criterion.fill)},{_constant(criterion.unseen)})'
+        return Input(
+            f'IF({place}>0,INDEX({kinds},{place})&"",IF({text}="","","{NEW}"))',
+            f"IF({place}>0,INDEX({utilities},{place}),{other})",
+        )
+
+    def _spellings(self, criterion: Scale, field: Field) -> dict[str, tuple[float | str, str]]:
+        """Each text that means something, with its utility and kind. The model itself is asked."""
+        levels = criterion.levels or ()
+        numbers = read_numbers(pd.Series(levels, dtype="str")).point
+        others = [*map(as_text, numbers[~np.isnan(numbers)].tolist()), *other_steps(levels)]
+        corrected = list(map(as_text, self._corrected(criterion)))
+        found: dict[str, tuple[float | str, str]] = {}
+        for text in dict.fromkeys([*levels, *corrected, *others, *(field.blanks or ()), *_GAPS]):
+            cells = pd.Series([text], dtype="str", name=criterion.name)
+            is_gap = text not in levels and always_missing(cells)[0]
+            value = np.nan if is_gap else field.as_levels(cells).iloc[0]
+            with suppress(InputError):  # What the model refuses is left to be checked.
+                is_ = CORRECTED if text in corrected else "" if pd.isna(value) else LEVEL
+                with collect_warnings() as warnings:
+                    utility = self._utility(criterion, value)
+                if "new_level" not in {getattr(one, "code", "") for one in warnings}:
+                    found[text] = utility, is_
+        truths = level_codes(pd.Series(["false", "true"]), levels, strict=False)
+        if not np.isnan(truths).any():  # Some programs hold FALSE and TRUE as 0 and 1.
+            found |= {str(i): found[levels[int(place)]] for i, place in enumerate(truths)}
+        return found
+
+    def _number(self, field: Field, typed: str, text: str) -> str:
+        """The cell of its number in the fitted unit; "" for a gap, or `CHECK`."""
+        sheets, name = self._sheets, field.name
+        places = f"ROW(Scales!$A$1:$A${_LONGEST_NUMBER})"
+        is_digit = (
+            f'ISNUMBER(FIND(MID({text}&REPT("x",{_LONGEST_NUMBER}),{places},1),"0123456789"))'
+        )
+        end = sheets.step(
+            f"{name}, last digit", f"IF(ISTEXT({typed}),SUMPRODUCT(MAX({is_digit}*{places})),0)"
+        )
+        known = {unit: field.size_of(unit) for unit in ("%", *(field.units or ()))}
+        beside = sizes_beside(field.unit or "")
+        sizes = UNITS["magnitude"] | beside | {f"{unit}s": size for unit, size in beside.items()}
+        sizes |= {unit.lower(): size for unit, size in known.items() if size}
+        units, factors = sheets.table(
+            {f"{name}, unit": [f"1{unit}" for unit in sizes], "counts as": [*sizes.values()]}
+        )
+        unit = f"LOWER(TRIM(MID({text},{end}+1,20)))"
+        place = place_in(units, f'EXACT({units},"1"&{unit})')
+        is_word = f'AND(LEN({unit})<=10,{unit}>="a",{unit}<"zzz")'
+        unknown = "NA()" if field.unit else f"IF({is_word},1,NA())"
+        digits = f"LEFT({text},{end})"
+        for own in field.units or ():
+            digits = f'SUBSTITUTE({digits},{_quoted(own)},"")'
+        written = f'_xlfn.NUMBERVALUE({digits},"{field.decimal or "."}","\'")'
+        written += f"*IF({place}>0,INDEX({factors},{place}),{unknown})"
+        is_gap = f'OR({text}="",{place_in(self._gaps, f"EXACT({self._gaps},LOWER({text}))")}>0)'
+        # A cell that shows 95% holds 0.95, and is read as a file's 95% is.
+        is_per_cent = f'IFERROR(LEFT(CELL("format",{typed}))="P",FALSE)'
+        shown = f"{typed}*IF({is_per_cent},{100 * (known['%'] or 1):g},1)"
+        of_text = f'IF({is_gap},"",IF({end}>0,IFERROR({written},"{CHECK}"),"{CHECK}"))'
+        number = sheets.step(
+            f"{name}, as read", f"IF(OR(ISNUMBER({typed}),ISLOGICAL({typed})),{shown},{of_text})"
+        )
+        if not field.takes_fractions:
+            return number
+        is_fraction = f"AND(ISNUMBER({number}),{number}>0,{number}<=1)"
+        return sheets.step(f"{name}, in per cent", f"IF({is_fraction},100*{number},{number})")
+
+    def _of_numbers(self, criterion: Scale, number: str, kind: str) -> Input:
+        at, heights = zip(*criterion.points(), strict=True)
+        slopes = [*np.diff(heights) / np.diff(at), 0]
+        curve = self._sheets.table(
+            {f"{criterion.name}, value": at, "utility": heights, "slope": slopes}
+        )
+        x = f"MEDIAN({number},MIN({curve[0]}),MAX({curve[0]}))"
+        knot, height, slope = (f"LOOKUP({x},{curve[0]},{column})" for column in curve)
+        other = f'IF({number}="",{_constant(criterion.fill)},"{CHECK}")'
+        utility = f"IF(ISNUMBER({number}),{height}+{slope}*({x}-{knot}),{other})"
+        if not (odd := [*self._corrected(criterion), *(code.value for code in criterion.codes)]):
+            return Input(number, utility)
+        with collect_warnings():
+            own = [self._utility(criterion, value) for value in odd]
+        values, utilities = self._sheets.table(
+            {f"{criterion.name}, code or correction": odd, "utility": own}
+        )
+        place = place_in(values, f"({values}={number})")
+        return Input(
+            f'IF({place}>0,"{CORRECTED}",{number})',
+            f'IF({kind}="{CORRECTED}",INDEX({utilities},{place}),{utility})',
+        )
+
+    def _corrected(self, criterion: Scale) -> list[float | str]:
+        own = (one for one in self._model.corrections if one.column == criterion.name)
+        return [value for one in own for value in one.old]
+
+    def _utility(self, criterion: Scale, value: object) -> float | str:
+        cells = pd.Series([value], name=criterion.name)
+        for one in self._model.corrections:
+            cells = one.apply(cells) if one.column == criterion.name else cells
+        return CHECK if np.isnan(utility := float(criterion.apply(cells)[0])) else utility
+
+
+def _constant(utility: float | None) -> str:
+    return f'"{CHECK}"' if utility is None else repr(utility).upper()
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
