@@ -84,3 +84,28 @@ def tariffs(seed: int, people: int = 150) -> pd.DataFrame:
     )
     merit = table.iloc[:, 2:] @ [-0.6, -5.4, -5.8, 1.4] + random.gumbel(size=rows)
     return table.assign(chosen=1 * (merit == merit.groupby(table["set"]).transform("max")))
+
+
+def loans(seed: int, rows: int, bad: float = 0.0, shift: float = 0.0) -> pd.DataFrame:
+    """About 6 % go bad, and their log-odds are raised by ``bad``. The grade is 1 for the good.
+
+    "cover" is the weightiest criterion, and has moved by ``shift`` standard deviations. No model
+    is given "branch", yet one of the two has poorer applicants.
+    """
+    random = np.random.default_rng(seed)
+    z, branch = random.normal(size=(5, rows)), random.integers(2, size=rows)
+    z[0] += shift
+    z[1] = 0.87 * z[1] + branch - 0.5
+    sector = np.digitize(z[4], [-0.5, 0.5])
+    table = pd.DataFrame(
+        {
+            "cover": (8 + 2 * z[0]).round(2),
+            "income": np.exp(10 + z[1] / 2).round(),
+            "debt": (40 + 10 * z[2]).round(1),
+            "staff": np.where(random.random(rows) < 0.1, np.nan, np.exp(2 + z[3]).round()),
+            "sector": np.array(["retail", "farming", "services"])[sector],
+            "branch": np.array(["North", "South"])[branch],
+        }
+    )
+    merit = 3.6 - bad + z[0] + 0.8 * z[1] - 0.6 * z[2] + 0.4 * (sector - 1)
+    return table.assign(grade=1 * (merit + random.logistic(size=rows) > 0))

@@ -20,7 +20,7 @@ from tests.helpers import FIXTURES, ROOT
 
 MODULES = "capacitas", "capacitas.label_ranking", "capacitas.plots", "capacitas.policy_iteration"
 # Only the library makes these, so their constructors are not public.
-RESULTS = "Bootstrap", "Capacity", "Evaluation", "Policy", "Report", "RobustAnalysis"
+RESULTS = "Bootstrap", "Capacity", "Check", "Evaluation", "Policy", "Report", "RobustAnalysis"
 
 
 def signature(function):

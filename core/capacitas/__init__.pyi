@@ -15,6 +15,8 @@ from .choquet.robust import RobustAnalysis as RobustAnalysis
 from .choquet.robust import robust_analysis as robust_analysis
 from .formats.capacity_csv import read_capacity as read_capacity
 from .formats.saved import load_model as load_model
+from .notebook.checking import Check as Check
+from .notebook.checking import check as check
 from .notebook.measuring import Evaluation as Evaluation
 from .notebook.measuring import audit as audit
 from .notebook.measuring import compare as compare

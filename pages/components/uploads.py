@@ -41,7 +41,13 @@ def table_uploader(
                     del space.uploads[slot]
             elif file.file_id != taken:
                 st.session_state[f"{slot}_taken"] = file.file_id
-                _take(space, slot, Upload(file.name, file.getvalue()), on_read, opens=opens)
+                _take(
+                    space,
+                    slot,
+                    Upload(file.name, file.getvalue(), is_later=not opens),
+                    on_read,
+                    opens=opens,
+                )
 
     file = st.container(key=f"{slot}_file").file_uploader(label, key=key, on_change=take)
     if (upload := space.uploads.get(slot)) is None:

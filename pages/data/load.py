@@ -31,6 +31,7 @@ EXAMPLES = [
     "People in a survey, ranking or ticking the same things",
 ]
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_data"
+WAITING = "waiting"
 space = workspace()
 
 
@@ -75,11 +76,36 @@ def ask_task() -> None:
     )
 
 
+def take_table(table: Table) -> None:
+    """One that seems meant for scoring waits for the user's word."""
+    if space.is_for_scoring(table):
+        space.uploads[WAITING] = space.uploads.pop("data")
+    else:
+        space.use_table(table)
+
+
 def offer_upload() -> None:
-    table_uploader(
-        "data", "Upload a table: CSV, Excel, ARFF or PrefLib", space.use_table, opens=True
-    )
+    table_uploader("data", "Upload a table: CSV, Excel, ARFF or PrefLib", take_table, opens=True)
     reading_form("data", space.use_table)
+
+
+def offer_scoring() -> None:
+    if (waiting := space.uploads.get(WAITING)) is None or waiting.table is None:
+        return
+    text.info(
+        f"{waiting.name} has the columns that your model needs, but no outcome to learn from."
+    )
+    with st.container(horizontal=True):
+        if controls.clicked("Score it with this model", type="primary"):
+            is_of_labels = isinstance(space.study, LabelStudy)
+            space.uploads["cases" if is_of_labels else "other"] = space.uploads.pop(WAITING)
+            waiting.is_later = True
+            waiting.read()
+            st.switch_page(routes.LABEL_PREDICTIONS if is_of_labels else routes.RANKING)
+        if controls.clicked("Use it as the study's table"):
+            space.uploads["data"] = space.uploads.pop(WAITING)
+            space.use_table(waiting.table)
+            st.rerun()
 
 
 def offer_way_back(table: Table) -> None:
@@ -125,6 +151,7 @@ if (table := space.table) is None:
     st.markdown("Learn how people rank things, and see why.")
     ask_task()
     offer_upload()
+    offer_scoring()
     st.caption(text.literal(keeping.where(space)[1]))
     keeping.recent_studies()
     st.subheader("Or try a sample")
@@ -144,6 +171,7 @@ with st.expander("Load another table, a sample or a saved study", bool(upload an
     keeping.recent_studies()
     offer_samples()
     offer_saved_model()
+offer_scoring()
 
 size = f"{counted(len(table.frame), 'row')}, {counted(table.frame.shape[1], 'column')}"
 st.markdown(f"**{text.literal(table.title)}**&ensp;:gray[{size}]")

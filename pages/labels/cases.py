@@ -8,7 +8,7 @@ from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.figures.style import shortened
 from capacitas.study.labels.predictions import Predictions
 from capacitas.study.labels.study import LabelFit, LabelStudy
-from pages.components import controls, text, widgets
+from pages.components import check_view, controls, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
 
@@ -79,7 +79,13 @@ def row_of_new_file(model: LabelRanker, threshold: float) -> tuple[Predictions, 
     table = table_for(model.fitted, "cases", "Upload cases with the same features")
     if table is None:
         st.stop()
-    cached = workspace().cached
+    cached, views = workspace().cached, ["Predictions", check_view.TITLE]
+    view = st.segmented_control(
+        "Show", views, default=views[0], required=True, key="cases_view", persist_state="session"
+    )
+    if view == check_view.TITLE:
+        check_view.show(workspace().labels, model, table)
+        st.stop()
     with text.stopping_at_faults():
         found = cached("cases", (model, table), lambda: Predictions.of_file(model, table))
     text.warnings(found.warnings)

@@ -3,9 +3,8 @@
 import streamlit as st
 
 from capacitas.study.labels import sections
-from pages.components import routes, status, text, widgets
+from pages.components import routes, section_view, status, text, widgets
 from pages.components.state import workspace
-from pages.labels import section_view
 
 st.title("Classes")
 description = status.need_data(workspace().labels)

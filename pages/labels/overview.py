@@ -4,9 +4,8 @@ import streamlit as st
 
 from capacitas.study.labels import sections
 from capacitas.study.labels.segments import Segments
-from pages.components import routes, status, text
+from pages.components import routes, section_view, status, text
 from pages.components.state import workspace
-from pages.labels import section_view
 
 space = workspace()
 st.title("Overview")

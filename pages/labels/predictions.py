@@ -24,7 +24,7 @@ with st.container(horizontal=True, gap="large"):
         source = st.segmented_control(
             "Predict for",
             sources,
-            default=sources[0],
+            default=NEW if "cases" in workspace().uploads else sources[0],
             required=True,
             key=f"source_{len(sources)}",
             persist_state="session",

@@ -1,5 +1,7 @@
 """Ranking: every option with its score, rank and grade, from the fitted table or another."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas._util.wording import listed
@@ -8,12 +10,13 @@ from capacitas.study.options.findings import chance_caveat
 from capacitas.study.options.tables import class_ranges, ranked_table
 from capacitas.study.options.uncertainty import ABOUT_RANGES, with_rank_ranges
 from capacitas.tables.reader import Table
-from pages.components import routes, status, text, widgets
+from pages.components import check_view, routes, status, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
 from pages.options import uncertainty
 from pages.options.scores import own_table, scored
 
+_LATER = "Score another file"
 study = workspace().options
 st.title("Ranking")
 fit = status.need_fit(study)
@@ -82,20 +85,21 @@ def show(table: Table, file: str) -> None:
 def score_another_file() -> None:
     sets = fit.model.choice.columns if fit.model.choice else ()
     needed = listed([*sets, *fit.model.inputs], most=10)
-    table = table_for(
-        fit.model,
-        "other",
-        f"Upload options to score, with the columns {needed}",
-        fit.model.corrections,
-    )
+    table = table_for(fit.model, "other", f"Upload options to score, with the columns {needed}")
     if table is not None:
-        show(table, "ranked_new_options.csv")
+        views = {
+            "Scores": partial(show, table, "ranked_new_options.csv"),
+            check_view.TITLE: partial(check_view.show, study, fit.model, table),
+        }
+        widgets.tabs(views, "later_view")
 
 
 if (fitted_on := own_table(fit)) is None:
     score_another_file()
 else:
-    own, another = st.tabs(["The fitted table", "Score another file"])
+    own, another = st.tabs(
+        ["The fitted table", _LATER], default=_LATER if "other" in workspace().uploads else None
+    )
     with own:
         show(fitted_on, "ranked_options.csv")
     with another:

@@ -177,7 +177,7 @@ def test_codes_can_be_turned_off_or_named(fit):
 
 def test_loans_have_their_codes_and_one_verdict_a_criterion(fit):
     said = fit(
-        "business_loans.csv.gz",
+        "../later/business_loans.csv.gz",
         "outcome",
         "--know",
         "the importance of term months is between 0.05 and 0.1",

@@ -47,5 +47,5 @@ def test_the_method_and_k_are_chosen_before_the_first_fit(visitor):
 
 
 def test_with_a_rare_grade_reliability_leads_with_the_c_index(visitor):
-    said = visitor.upload(FILES / "business_loans.csv.gz").click("Fit a model")
+    said = visitor.upload(FIXTURES / "later" / "business_loans.csv.gz").click("Fit a model")
     assert "go by the C-index" in said.go(routes.RELIABILITY).says()

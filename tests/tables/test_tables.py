@@ -10,7 +10,7 @@ from capacitas import InputError, read_table
 from capacitas._util.errors import Ambiguity
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables import limits
-from capacitas.tables.numbers import read_numbers
+from capacitas.values.numbers import read_numbers
 
 NAN = np.nan
 

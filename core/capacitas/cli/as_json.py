@@ -26,6 +26,13 @@ def print_json(
     roles = dict.fromkeys(description.table.frame.columns, "ranking")
     with suppress(InputError):  # A finding says so.
         roles |= {view.name: view.role for view in description.column_views()}
+    print_object(roles, findings, figures)
+
+
+def print_object(
+    roles: Mapping[str, str], findings: Iterable[str], figures: Mapping[str, Any]
+) -> None:
+    """The keys that every command gives, and any more ``figures``."""
     said = [Finding.of(one).as_data() for one in dict.fromkeys(findings)]
     whole = {"rows": None, "sets": None, "roles": roles, "findings": said, "held_out": {}}
     click.echo(json.dumps(whole | dict(figures), indent=2))

@@ -9,6 +9,7 @@ import click
 
 from capacitas import __version__
 from capacitas._util.errors import InputError, SolverError
+from capacitas.cli.check import check
 from capacitas.cli.compare import compare
 from capacitas.cli.export import export
 from capacitas.cli.fit import fit
@@ -19,7 +20,7 @@ from capacitas.cli.shared import fault_message
 
 
 @click.group(
-    commands=[compare, export, fit, inspect, score],
+    commands=[check, compare, export, fit, inspect, score],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="capacitas")
@@ -38,13 +39,13 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> int:
-    """The exit status: 2 for a fault in the input, 1 for any other failure."""
+    """The exit status: 2 for a fault in the input, 1 for a failed check or any other failure."""
     first = arguments[0] if arguments else "--"
     if first.startswith("--") and first not in ("--help", "--version"):
         launch_app(arguments)
         return 0
     try:
-        commands.main(arguments, prog_name="capacitas", standalone_mode=False)
+        return int(commands.main(arguments, prog_name="capacitas", standalone_mode=False) or 0)
     except InputError as error:
         return _fail(fault_message(error), 2)
     except click.ClickException as error:

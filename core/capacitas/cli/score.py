@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from capacitas._util.errors import InputError, blame
-from capacitas.cli.shared import notes_after, reads_tables, saved_fit
+from capacitas.cli.shared import later_table, notes_after, reads_tables, saved_fit
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
@@ -39,14 +39,14 @@ def score(
     name: str | None,
     probabilities: bool,
     reasons: int,
-    read: Callable[[str], Table],
+    read: Callable[..., Table],
 ) -> None:
     """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
     from capacitas.formats.csv_file import csv_text
     from capacitas.formats.saved import open_file
     from capacitas.study.options.study import OptionStudy
 
-    study, table = open_file(model), read(file)
+    table = later_table(study := open_file(model), model, file, read)
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))

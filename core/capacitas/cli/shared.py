@@ -18,6 +18,7 @@ from capacitas._util.errors import (
     Ambiguity,
     Finding,
     InputError,
+    blame,
     collect_warnings,
     warn,
     warn_again,
@@ -60,12 +61,12 @@ def flag_group(
 
 def _reader(
     sheet: Any, header_row: Any, separator: Any, decimal: Any, encoding: Any
-) -> Callable[[str], Table]:
+) -> Callable[..., Table]:
     from capacitas.tables.grid import ReadOptions
     from capacitas.tables.reader import table_from_file
 
     options = ReadOptions(sheet, header_row, separator, decimal, encoding)
-    return lambda path: table_from_file(path, options)
+    return functools.partial(table_from_file, options=options)
 
 
 reads_tables = flag_group(
@@ -124,6 +125,17 @@ def saved_fit(study: Any) -> Any:
     if change := study.stale(fit):
         warn(f"The model is that of the last fit, and {change} since.", "stale")
     return fit
+
+
+def later_table(study: Any, model: str, file: str, read: Callable[..., Table]) -> Table:
+    """A file, read through the schema of a study's model."""
+    from capacitas.study.matching import matched
+
+    with blame(model):
+        columns = study.columns
+    table = read(file, is_later=True)
+    with blame(file):
+        return matched(columns, table)
 
 
 def say(message: str) -> None:

@@ -10,10 +10,10 @@ from xlsxwriter import Workbook
 
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import capitalised
+from capacitas.study.figures.style import MARKS
 from capacitas.study.labels import sections
-from capacitas.study.labels.figures import MARKS
 from capacitas.study.labels.handover import Handover
-from capacitas.study.labels.sections import Section
+from capacitas.study.section import Section
 
 # Python's formats, as Excel spells them.
 _NUMBERS = {

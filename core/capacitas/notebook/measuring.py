@@ -1,7 +1,7 @@
 """`audit`, `evaluate` and `compare`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,7 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.params import Params
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
+from capacitas.notebook.checking import Check, on_other_rows
 from capacitas.notebook.tables import Given
 from capacitas.study.labels import findings as label_findings
 from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
@@ -93,6 +94,8 @@ def evaluate(
     weighted mean for grades, a conditional logit for choices, and the consensus for labels. The
     model's own ``random_state`` and ``n_jobs`` apply.
 
+    A fitted model with rows other than its own is measured as it is, as by `check`.
+
     Parameters
     ----------
     model, X, y, sample_weight, groups, sets, time : as in `audit`
@@ -110,6 +113,8 @@ def evaluate(
     ['This model', 'Weighted mean']
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
+    if (later := on_other_rows(given)) is not None:
+        return _of_later_rows(later, given.is_of_labels)
     warn_again(given.guesses())
     if given.is_of_labels:
         return _of_labels(given, [], with_bar(progress))
@@ -198,6 +203,15 @@ def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, L
     learners[name_of(ranker)] = ranker
     jobs = getattr(ranker, "n_jobs", None)
     return compare_learners(learners, features, known, seed=seed, n_jobs=jobs, progress=progress)
+
+
+def _of_later_rows(later: Check, is_of_labels: bool) -> Evaluation:
+    """One split, with its standard error; beside it what the model's own chances expected."""
+    found, error, expected = later.accuracy
+    means = pd.Series({"This model": found, "Expected": expected})
+    means, error = (2 * means - 1, 2 * error) if is_of_labels else (means, error)
+    result = _result(later.finding, means.to_frame().T, None, None)
+    return replace(result, table=result.table.assign(sd=[error, 0.0]))
 
 
 def _of_labels(given: Given, others: Any, progress: Progress) -> Evaluation:

@@ -14,6 +14,7 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.bootstrap import Bootstrap
 from capacitas.formats.reports import labels, options
 from capacitas.label_ranking.learners.catalogue import name_of
+from capacitas.notebook.checking import on_other_rows
 from capacitas.notebook.measuring import label_accuracy, option_accuracy
 from capacitas.notebook.tables import SOURCE, Given
 from capacitas.study.labels.handover import Handover
@@ -61,7 +62,7 @@ def report(
     Parameters
     ----------
     model, X, y, sample_weight, groups, sets, time : as in `audit`
-        A fitted model goes with the data that it was fitted on.
+        For a fitted model and rows other than its own, the report is that of `check`.
     refits : Bootstrap or None
         For options: adds intervals and rank ranges.
     progress : as in `evaluate`
@@ -71,6 +72,8 @@ def report(
     Report
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
+    if (later := on_other_rows(given)) is not None:
+        return Report(later.html)
     if not given.is_of_labels:
         return Report(_of_options(given, refits, with_bar(progress)).decode())
     if refits is not None:

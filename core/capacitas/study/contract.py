@@ -15,6 +15,7 @@ from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.study.cure import Cure
+from capacitas.study.matching import ReadsColumns, columns_known
 from capacitas.tables.reader import Table
 
 _MOST_STEPS = 20
@@ -121,6 +122,11 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
         """The last fit's model."""
         return self.model_of(self.fitted)
 
+    @property
+    def columns(self) -> ReadsColumns:
+        """What that model knows of its columns."""
+        return columns_known(self.model)
+
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         """Work on a new table; or given its kept columns, on a corrected one. Gives a note."""
         self._history = ()
@@ -194,6 +200,15 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
         """Make this the last fit."""
         self.fit = fit
 
+    def renew(self, model: Any, source: str) -> None:
+        """Go on with the model in use, whose chances have been renewed on this file."""
+        fit, note = (
+            self.fitted,
+            f"The chances were renewed on {source}, and are no longer the fit's.",
+        )
+        warnings = (*fit.warnings, Finding(note, "renewed"))
+        self.fit = replace(self._with_model(fit, model), warnings=warnings)
+
     def drop_fit(self) -> None:
         """Have no last fit."""
         self.fit = None
@@ -245,6 +260,9 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
     @abstractmethod
     def capacity(self, label: str | None = None) -> Capacity:
         """The model's capacity, or a label's."""
+
+    @abstractmethod
+    def _with_model(self, fit: Fitted, model: Any) -> Fitted: ...
 
     @abstractmethod
     def _start_afresh(self, table: Table) -> None: ...

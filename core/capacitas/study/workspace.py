@@ -7,13 +7,18 @@ from typing import Any, TypeAlias, cast
 from uuid import uuid4
 
 from capacitas._util.jobs import Job, Work
+from capacitas.choquet.model import ChoquetModel
 from capacitas.study.contract import Fitted, Study
 from capacitas.study.corrections import changed_guesses, correction_note, kept_columns
 from capacitas.study.labels.study import LabelFit, LabelStudy
+from capacitas.study.matching import absent_columns
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import Upload
+from capacitas.tables.rankings.question import Claim
+from capacitas.tables.rankings.questions import find_questions
 from capacitas.tables.reader import Table
+from capacitas.values.names import find
 
 AnyStudy: TypeAlias = OptionStudy | LabelStudy
 
@@ -107,6 +112,20 @@ class Workspace:
         for each in () if renamed or is_taken else (self.options, self.labels):
             if each.fit and each.fit.description and each.fit.description.table is not table:
                 each.drop_fit()
+
+    def is_for_scoring(self, table: Table) -> bool:
+        """Whether a table has all that the model in use needs, and nothing to learn from."""
+        if self.study.fit is None:
+            return False
+        model, columns = self.study.columns, list(table.frame.columns)
+        if not (model.named and model.inputs) or absent_columns(model, table)[0]:
+            return False
+        if not isinstance(model, ChoquetModel):
+            return not any(q.claim <= Claim.RANKING for q in find_questions(table))
+        if (outcome := model.grades or model.choice) is None:
+            return False
+        place = find(outcome.name, columns)
+        return place is None or not table.frame[columns[place]].count()
 
     def _loses_nothing_of(self, earlier: "Workspace") -> bool:
         """A table with the same columns may be next quarter's, which must not replace this one."""

@@ -5,12 +5,14 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from capacitas import __version__
+from capacitas.study.section import Section
 
 #: In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
 WIDTH = 680
@@ -37,3 +39,22 @@ def embedded(figure: go.Figure, name: str, width: int = WIDTH) -> Markup:
     figure.update_layout(template="plotly_white", width=width, font_family="system-ui, sans-serif")
     config = {"displayModeBar": False, "showSendToCloud": False}
     return Markup(figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=name))
+
+
+def shown(section: Section, number: int = 0) -> dict[str, Any]:
+    """A figure that is too wide for the page gives way to its table."""
+    figure = section.draw()
+    fits = (figure.layout.meta or {}).get("least_width", 0) <= WIDTH * 1.1
+    table = section.printed()
+    if section.name == "by_segment" and not fits and table.shape[1] > len(table):
+        table = table.T.rename_axis("label")
+    if section.name == "pairwise_wins" and not fits:  # Whole per cents, under the rows' numbers.
+        numbers = [str(i + 1) for i in range(len(table))]
+        table = table.replace("%", "", regex=True).set_axis(numbers, axis=1)
+        table.index = pd.Index(
+            [f"{i}. {name}" for i, name in zip(numbers, table.index, strict=True)], name="label"
+        )
+    return vars(section) | {
+        "figure": embedded(figure, f"{section.name}{number}") if fits else "",
+        "table": table.reset_index(allow_duplicates=True) if section.is_shown or not fits else None,
+    }

@@ -24,6 +24,8 @@ _ON_DARK = {
     ],
     BLUES[0][1]: [[0, "#1c212b"], [1, "#1f7ccb"]],
 }
+#: For a cell that is clearly above or below the rest.
+MARKS = {1: "▲", -1: "▼", 0: ""}
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
 
 

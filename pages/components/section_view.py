@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from capacitas.study.labels.sections import Section
+from capacitas.study.section import Section
 from pages.components import text, widgets
 
 

@@ -1,0 +1,77 @@
+"""``capacitas check``."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from capacitas._util.errors import blame
+from capacitas._util.files import write_file
+from capacitas.cli.as_json import print_object, takes_json
+from capacitas.cli.shared import (
+    check_outputs,
+    later_table,
+    notes_after,
+    reading_findings,
+    reads_tables,
+    saved_fit,
+    say,
+)
+
+if TYPE_CHECKING:
+    from capacitas.tables.reader import Table
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file")
+@click.option("--by", metavar="COL", help="Also give results for each value of this column.")
+@click.option("--target", metavar="COL", help="The column of grades, if it has another name now.")
+@click.option("--report", metavar="HTML", help="Also write a report, with figures.")
+@click.option("--renew", metavar="MODEL", help="Also write the model with its chances renewed.")
+@takes_json
+@reads_tables
+def check(
+    model: str,
+    file: str,
+    by: str | None,
+    target: str | None,
+    report: str | None,
+    renew: str | None,
+    as_json: bool,
+    read: Callable[..., Table],
+) -> None:
+    """Measure a saved MODEL, as it is, on the later rows of FILE.
+
+    The exit status is 0 if it holds, and 1 if it does not.
+    """
+    from capacitas.formats.reports.check import report_bytes
+    from capacitas.formats.saved import model_bytes, open_file
+    from capacitas.study.checks.checked import Checked
+
+    check_outputs([model, file], [report, renew])
+    table = later_table(study := open_file(model), model, file, read)
+    with notes_after(table) as warnings:
+        saved_fit(study)
+        checked = Checked.of_table(study.model, table, target)
+        with blame(file):
+            checked = checked.split_by(checked.typed(table, by))
+            judged, sections = checked.judged, checked.sections
+            renewed = checked.renewed() if renew else None
+    if report:
+        write_file(report, report_bytes(checked, [*table.warnings, *warnings]))
+    if renew and renewed:
+        write_file(renew, model_bytes(renewed))
+        say(f"Saved {renew}, with the same ranking and renewed chances.")
+    if as_json:
+        findings = [*checked.findings, *reading_findings(table), *warnings]
+        print_object(checked.roles, findings, checked.as_data())
+    else:
+        advice = " --renew NEW_MODEL does that." if judged.verdict == "renew" and not renew else ""
+        click.echo(f"{judged.findings[0]}{advice} {judged.finding('fitted_rows')}".strip())
+        for section in sections:
+            parts = section.title, section.finding, section.printed().rename_axis(None).to_string()
+            click.echo("\n" + "\n".join(filter(None, parts)))
+    click.get_current_context().exit(0 if judged.verdict == "holds" else 1)

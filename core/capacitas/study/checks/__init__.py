@@ -1,0 +1,1 @@
+"""Whether a fitted model, as it is, still holds on later rows."""

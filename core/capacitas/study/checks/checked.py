@@ -1,0 +1,259 @@
+"""A fitted model measured on later rows, for the app, the library and the command line alike."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats
+from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn
+from capacitas._util.wording import listed, quoted
+from capacitas.choquet.decisions import ACTIONS
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.reading import read_weights
+from capacitas.choquet.sets import Sets
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.preferences import Preferences
+from capacitas.roles.time import as_times
+from capacitas.study.checks import groups, outcomes, sections, shifts
+from capacitas.study.checks.verdict import Judged
+from capacitas.study.labels.description import LabelDescription
+from capacitas.study.matching import ReadsColumns, columns_known
+from capacitas.study.options.choices import sets_in
+from capacitas.study.scoring import rows_to_score
+from capacitas.study.section import Section
+from capacitas.tables.rankings.answers import RankingChoices
+from capacitas.tables.reader import Table
+from capacitas.values.names import find, find_column
+
+_SPLITS = "by_period", "by_group"
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """``rows`` have the model's columns. Their ``truth`` is grades, choices or rankings, if known.
+
+    ``times`` and ``by`` are columns to split the results by.
+    """
+
+    model: ChoquetModel | LabelRanker
+    rows: pd.DataFrame
+    truth: pd.Series | Preferences | None = None
+    sets: Sets | None = None
+    weights: pd.Series | None = None
+    times: pd.Series | None = None
+    by: pd.Series | None = None
+    source: str = "your table"
+
+    @classmethod
+    def of_table(
+        cls, model: ChoquetModel | LabelRanker, table: Table, target: str | None = None
+    ) -> "Checked":
+        """For a `matched` table. A ``target`` names the grades, if not as the model does."""
+        with blame(table.source):
+            found = cls(model, rows_to_score(columns_known(model), table)[0], source=table.title)
+            if isinstance(model, LabelRanker):
+                return found._with_rankings(model, table)
+            schema, outcome = model.table_schema, model.grades or model.choice
+            truth = found.column(
+                target or (outcome.name if outcome else None), must=target is not None
+            )
+            return replace(
+                found,
+                truth=truth if truth is not None and truth.count() else None,
+                sets=sets_in(model, found.rows),
+                weights=found.column(schema.weight if schema else None),
+                times=found.column(schema.time if schema else None),
+            )
+
+    @property
+    def known(self) -> ReadsColumns:
+        """What the model knows of its columns."""
+        return columns_known(self.model)
+
+    def column(self, name: str | None, *, must: bool = False) -> pd.Series | None:
+        """That of the rows, if they have it."""
+        names = list(map(str, self.rows.columns))
+        place = None if not name else (find_column if must else find)(name, names)
+        return None if place is None else self.rows.iloc[:, place]
+
+    def typed(self, table: Table, name: str | None) -> pd.Series | None:
+        """A column of the table for these rows, with any codes as the file has them."""
+        if name is None:
+            return None
+        name = table.frame.columns[find_column(name, list(table.frame.columns))]
+        is_few = table.frame[name].nunique() <= groups.MOST_VALUES
+        return table.as_categories([name] if is_few else [])[name].loc[self.rows.index]
+
+    def split_by(self, cells: pd.Series | None) -> "Checked":
+        """The same, also by each value of a column. What has been measured is kept."""
+        if cells is not None and len(cells) != len(self.rows):
+            raise InputError(
+                f"There are {len(self.rows)} rows but {len(cells)} values to split by."
+            )
+        other = replace(self, by=cells)
+        vars(other).update({n: own for n, own in vars(self).items() if n in ("judged", "_scores")})
+        return other
+
+    @cached_property
+    def judged(self) -> Judged:
+        """The verdict and its figures."""
+        model, known = self.model, self.known
+        if (schema := known.table_schema) is None:
+            raise InputError(
+                "This is a bare capacity, which knows no table. Apply it to one first."
+            )
+        if not len(frame := known.columns_of(self.rows)):
+            raise InputError("There are no rows to check. Give at least one.")
+        if isinstance(model, ChoquetModel):
+            if np.isnan(self._scores).all():
+                raise InputError("No row has a score, so there is nothing to check. Fill them in.")
+            found = self._of_options(model)
+        else:
+            truth = self.truth
+            found = (
+                outcomes.of_rankings(model, frame, truth)
+                if isinstance(truth, Preferences)
+                else None
+            )
+        with collect_warnings():  # Scoring has told of these rows' faults.
+            moved = (
+                shifts.of_options(model, frame, self._scores)
+                if isinstance(model, ChoquetModel)
+                else shifts.of_labels(model, frame)
+            )
+        return Judged(schema, len(frame), moved, found, is_fitted_table(known, frame))
+
+    @cached_property
+    def periods(self) -> pd.DataFrame | None:
+        """A `group_table` by time, if there are two."""
+        if self.times is None or self.times.nunique() < 2:
+            return None
+        return self._table(groups.by_period(self.times), self.times)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame | None:
+        """The same by the column ``by``."""
+        return None if self.by is None else self._table(groups.by_value(self.by), self.by)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Outcomes first, where there are any."""
+        judged, model, found = self.judged, self.model, []
+        about, accepts, event = [], "accepts", ""
+        if isinstance(model, ChoquetModel) and self._accepted is not None and not model.decision:
+            least = quoted(model.classes[len(model.classes) // 2])
+            accepts = f"expects {least} or better for"
+            about.append(f"With no rule set, accepted are those likely to be {least} or better.")
+        if judged.outcomes is not None:
+            found.append(sections.of_chances(judged))
+            event = judged.outcomes.events[judged.outcomes.main]
+            about.append(f"Predicted and counted are the share {event}.")
+        found += [sections.of_shifts(judged)] if len(judged.shifts) else []
+        for name, table in zip(_SPLITS, (self.periods, self.groups), strict=True):
+            if table is not None:
+                finding = groups.group_finding(table, accepts, event)
+                title = f"By {table.index.name}"
+                found.append(sections.of_groups(table, name, title, finding, " ".join(about)))
+        return found
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those of the verdict, and of any periods and groups."""
+        splits = (own for own in self.sections if own.name in _SPLITS and own.finding)
+        return [*self.judged.findings, *(Finding(own.finding, own.name) for own in splits)]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """What each column was used as."""
+        roles = dict.fromkeys(map(str, self.rows.columns), "ignored")
+        used_as = "criterion" if isinstance(self.model, ChoquetModel) else "feature"
+        roles |= dict.fromkeys(self.known.inputs, used_as)
+        roles |= {name: "set" for name in (self.sets.keys if self.sets else ()) if name in roles}
+        used = {"grade": self.truth, "time": self.times, "weight": self.weights}
+        return roles | {
+            str(own.name): role for role, own in used.items() if isinstance(own, pd.Series)
+        }
+
+    def as_data(self) -> dict[str, Any]:
+        """The verdict, figures and tables, as JSON holds them."""
+        judged = self.judged
+        tables = {"shifts": judged.shifts, "periods": self.periods, "groups": self.groups}
+        tables["chances"] = judged.chances if judged.outcomes else None
+        return judged.as_data() | {
+            name: None if own is None else json.loads(own.to_json(orient="index"))
+            for name, own in tables.items()
+        }
+
+    def renewed(self) -> ChoquetModel | LabelRanker:
+        """The model with the same scores and ranking, and chances that hold on these rows."""
+        if self.judged.outcomes is None:
+            raise InputError("Chances are renewed from grades or choices. Add them to these rows.")
+        with collect_warnings():
+            return self.judged.outcomes.renewed()
+
+    @cached_property
+    def _scores(self) -> Floats:
+        assert isinstance(self.model, ChoquetModel)
+        return self.model.scores(self.rows)
+
+    @cached_property
+    def _accepted(self) -> Floats | None:
+        if not isinstance(model := self.model, ChoquetModel) or model.link is None:
+            return None
+        if model.decision is not None:
+            is_accepted = model.decision.actions(self._scores) == ACTIONS.index("accept")
+        else:
+            is_accepted = self._scores >= model.link.score_for(0.5, len(model.classes) // 2)
+        return np.where(np.isnan(self._scores), np.nan, is_accepted)
+
+    def _table(self, split: pd.Categorical, cells: pd.Series) -> pd.DataFrame:
+        table = groups.group_table(split, self._accepted, self.judged.outcomes)
+        return table.rename_axis(str(cells.name))
+
+    def _of_options(self, model: ChoquetModel) -> outcomes.Outcomes | None:
+        if not isinstance(truth := self.truth, pd.Series):
+            return None
+        if len(truth) != len(self.rows):
+            raise InputError(
+                f"There are {len(self.rows)} rows but {len(truth)} grades; give one a row."
+            )
+        index = self.rows.index
+        weights = np.ones(len(index)) if self.weights is None else read_weights(self.weights, index)
+        if model.choice is not None and self.sets is not None:
+            return outcomes.of_choices(model, self._scores, truth, weights, self.sets.numbers)
+        if model.grades is None:
+            raise InputError("This model has seen no grades. Check it without them.")
+        times = None if self.times is None else pd.Series(as_times(self.times))
+        filled = None if times is None else times.fillna(times.median()).to_numpy()
+        return outcomes.of_grades(model, self._scores, truth, weights, filled)
+
+    def _with_rankings(self, model: LabelRanker, table: Table) -> "Checked":
+        """The question whose labels are the model's, in any order, or some of them."""
+        described = LabelDescription(table, RankingChoices(unranked=model.unranked))
+        for question in described.questions:
+            with suppress(InputError), collect_warnings():
+                own = described.edited(ranking=question.columns, layout=question.layout)
+                places = [find(label, own.preferences.labels) for label in model.labels_]
+                if sum(place is not None for place in places) >= 2:
+                    wins = np.pad(own.preferences.wins, ((0, 0), (0, 1), (0, 1)))
+                    at = [-1 if place is None else place for place in places]
+                    truth = replace(
+                        own.preferences, labels=tuple(model.labels_), wins=wins[:, at][:, :, at]
+                    )
+                    rows = self.rows[~self.rows.index.duplicated()].loc[own.problem.features.index]
+                    return replace(self, rows=rows, truth=truth)
+        if described.questions:
+            warn(f"No answers about {listed(model.labels_)} could be read.", "no_outcomes")
+        return self
+
+
+def is_fitted_table(model: ReadsColumns, frame: pd.DataFrame) -> bool:
+    """Whether a model was fitted on these very rows. An older one goes by their count."""
+    if (schema := model.table_schema) is None or schema.rows != len(frame):
+        return False
+    return schema.fingerprint in (None, schema.fingerprint_of(frame))

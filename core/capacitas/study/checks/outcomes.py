@@ -1,0 +1,248 @@
+"""Later grades, choices or rankings, beside what a model's chances expected of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.errors import InputError
+from capacitas._util.wording import quoted
+from capacitas.choquet.choice_link import chances_within, fit_slope
+from capacitas.choquet.dataset import Dataset
+from capacitas.choquet.decisions import decide
+from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
+from capacitas.choquet.pairs import dense_grades
+from capacitas.choquet.reading import with_blanks_unchosen
+from capacitas.choquet.sets import ranks_within, varies_within
+from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.preferences import Preferences
+from capacitas.values.frames import as_ordinal
+from capacitas.values.names import as_text
+
+_MOST_CUTS = 9
+# A C-index is measured on at most so many rows, and its expectation is drawn for at least so many.
+_MOST_ROWS, _LEAST_DRAWS = 20_000, 10_000
+
+
+class Accuracy(NamedTuple):
+    """The share of pairs in the right order, its standard error, and what the chances expected."""
+
+    c_index: float = np.nan
+    error: float = np.nan
+    expected: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """A case is a graded row, a set or an answer, and ``rows`` has the first row of each.
+
+    ``predicted``, ``counted`` and ``variances`` are (cases, events). The ``main`` event stands for
+    all in tables of groups. ``accuracy`` takes positions of cases, and ``renewed`` gives the model
+    with chances that hold on them all, unless that ``is_fixed`` by the ranking.
+    """
+
+    noun: str
+    rows: Ints
+    weights: Floats
+    events: list[str]
+    predicted: Floats
+    counted: Floats
+    variances: Floats
+    accuracy: Callable[[Ints], Accuracy]
+    renewed: Callable[[], ChoquetModel | LabelRanker]
+    main: int = 0
+    is_fixed: bool = False
+    #: Each case's cost under any rule for decisions: as expected, and as counted.
+    costs: Floats | None = None
+
+    def chances(self, cases: Ints | slice = slice(None)) -> pd.DataFrame:
+        """A row an event: its mean chance, its share of these cases, and that share's error."""
+        shares = self.weights[cases, None] * ~np.isnan(self.counted[cases])
+        shares /= np.maximum(shares.sum(axis=0), 1e-300)
+        means = {
+            name: np.nansum(shares * getattr(self, name)[cases], axis=0)
+            for name in ("predicted", "counted")
+        }
+        error = np.sqrt(np.nansum(shares**2 * self.variances[cases], axis=0))
+        return pd.DataFrame(means | {"error": error}, pd.Index(self.events, name="share"))
+
+
+def of_grades(
+    model: ChoquetModel, scores: Floats, y: pd.Series, weights: Floats, times: Floats | None
+) -> Outcomes:
+    """A grade that the fit has not seen counts as the next worse one that it has."""
+    scale, link, decision = model.grades, model.link, model.decision
+    assert scale is not None and link is not None
+    merit = scale.merit(y)
+    if not len(rows := np.flatnonzero(~np.isnan(merit + scores) & (weights > 0))):
+        _refuse_none("row has both a grade and a score")
+    known = scale.model_copy(update={"edges": None}).merit(pd.Series(scale.class_array))
+    grades = np.maximum(np.searchsorted(known, merit[rows], side="right") - 1, 0)
+    scores, weights, thresholds = scores[rows], weights[rows], np.array(link.thresholds)
+    good = decision.policy.least_good if decision else len(known) // 2
+    cuts = np.union1d(np.linspace(1, len(known) - 1, _MOST_CUTS).round().astype(int), [good])
+    predicted = expit(thresholds[cuts - 1] - link.slope * scores[:, None])
+    counted, main = (grades[:, None] < cuts) * 1.0, int(np.searchsorted(cuts, good))
+    events = [
+        f"graded {quoted(as_text(scale.classes[c - 1]))}{' or worse' if c > 1 else ''}"
+        for c in cuts
+    ]
+    data = Dataset(scores[:, None], grades * 1.0, weights=None if np.ptp(weights) == 0 else weights)
+    costs = None
+    if decision is not None:
+        actions, is_good = decision.actions(scores), np.ones(len(rows), dtype=bool)
+        if_good, if_bad = (decision.policy.costs(actions, own) for own in (is_good, ~is_good))
+        costs = if_good + (if_bad - if_good) * np.array([predicted[:, main], counted[:, main]])
+    return Outcomes(
+        "rows",
+        rows,
+        weights,
+        events,
+        predicted,
+        counted,
+        predicted * (1 - predicted),
+        partial(
+            _graded_accuracy, replace(data, times=None if times is None else times[rows]), link
+        ),
+        partial(_with_new_link, model, scores, grades, weights),
+        main,
+        costs=costs,
+    )
+
+
+def of_choices(
+    model: ChoquetModel, scores: Floats, y: pd.Series, weights: Floats, sets: Ints
+) -> Outcomes:
+    """The pairs are those of the option that was chosen, or placed first, with each other one."""
+    link = model.choice
+    assert link is not None
+    merit = as_ordinal(with_blanks_unchosen(y))[0] * (
+        -1 if model.params.best_grade == "lowest" else 1
+    )
+    usable = np.where(np.isnan(scores) | (weights == 0), np.nan, merit)
+    if not len(rows := np.flatnonzero(varies_within(usable, sets) & ~np.isnan(usable))):
+        _refuse_none("set has an option that was chosen over another")
+    scores, merit, sets = scores[rows], merit[rows], dense_grades(sets[rows])
+    chances, first = (
+        chances_within(link.slope * scores, sets),
+        np.unique(sets, return_index=True)[1],
+    )
+    ahead, behind = (ranks_within(way * scores, sets, model.tie) - 1 for way in (1, -1))
+    credit = 0.5 + (behind - ahead) / (np.bincount(sets)[sets] - 1) / 2
+
+    def shared(marks: Bools) -> Floats:
+        return np.asarray(marks / np.bincount(sets, marks)[sets])
+
+    chosen = shared(merit == pd.Series(merit).groupby(sets).transform("max").to_numpy())
+    predicted, counted, expected, right = (
+        np.bincount(sets, share * worth).astype(float)
+        for worth in (shared(ahead == 0), credit)
+        for share in (chances, chosen)
+    )
+
+    def renewed() -> ChoquetModel:
+        slope = fit_slope(scores, dense_grades(merit), sets, weights[rows])[0]
+        return _renewed(model, len(first), choice=link.changed(slope=slope))
+
+    return Outcomes(
+        "sets",
+        rows[first],
+        own := weights[rows][first],
+        ["won by the favourite"],
+        predicted[:, None],
+        counted[:, None],
+        (predicted * (1 - predicted))[:, None],
+        partial(_mean_accuracy, right, expected, own),
+        renewed,
+    )
+
+
+def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> Outcomes:
+    """Each label's event is that it wins a pair; in sets of labels, that it applies."""
+    if not len(rows := np.flatnonzero(known.informative & (known.weights > 0))):
+        _refuse_none("row puts one label before another")
+    known, frame = known.take(rows), frame.iloc[rows]
+    are_sets, parts, start = has_split(known.labels), [], 0
+    for forecast in model.forecasts(frame):
+        wins = known.wins[start : (start := start + len(forecast.positions))]
+        stated = wins | wins.swapaxes(1, 2)
+        if are_sets:
+            stated[:, :-1, :-1] = False
+        ahead = stated & (forecast.positions[:, :, None] < forecast.positions[:, None, :])
+        with np.errstate(invalid="ignore"):
+            of_labels = [(own * stated).sum(2) / stated.sum(2) for own in (forecast.pairwise, wins)]
+        pairs = np.maximum(ahead.sum((1, 2)), 1)
+        parts.append(
+            [*of_labels, *((own * ahead).sum((1, 2)) / pairs for own in (wins, forecast.pairwise))]
+        )
+    predicted, counted, right, expected = map(np.concatenate, zip(*parts, strict=True))
+    labels = list(map(quoted, known.labels[: -1 if are_sets else None]))
+    predicted, counted = predicted[:, : len(labels)], counted[:, : len(labels)]
+    return Outcomes(
+        "answers",
+        rows,
+        known.weights,
+        [f"with {label}" if are_sets else f"with {label} ahead in a pair" for label in labels],
+        predicted,
+        counted,
+        predicted * (1 - predicted) if are_sets else (counted - predicted) ** 2,
+        partial(_mean_accuracy, right, expected, known.weights),
+        partial(model.renewed, frame, known),
+        is_fixed=True,
+    )
+
+
+def _refuse_none(what: str) -> NoReturn:
+    raise InputError(f"No {what}. Check the file, or leave the grades out to check the rest.")
+
+
+def _mean_accuracy(right: Floats, expected: Floats, weights: Floats, cases: Ints) -> Accuracy:
+    shares, gaps = weights[cases] / weights[cases].sum(), (right - expected)[cases]
+    error = np.linalg.norm(shares * (gaps - shares @ gaps)) if len(cases) > 1 else np.nan
+    return Accuracy(shares @ right[cases], float(error), shares @ expected[cases])
+
+
+def _graded_accuracy(data: Dataset[Floats], link: OrdinalLink, cases: Ints) -> Accuracy:
+    """What is expected is the C-index of grades that are drawn by the model's own chances."""
+    random = np.random.default_rng(0)
+    own = data.take(cases if len(cases) <= _MOST_ROWS else random.choice(cases, _MOST_ROWS, False))
+    drawn = own.take(np.resize(np.arange(len(own.merit)), max(len(own.merit), _LEAST_DRAWS)))
+    scores, more = own.options[:, 0], drawn.options[:, 0]
+    merit = np.searchsorted(link.thresholds, link.slope * more + random.logistic(size=len(more)))
+    if not (np.ptp(own.merit) and np.ptp(merit)):
+        return Accuracy()
+    credit = own.credit(scores)
+    sizes = np.bincount(own.grades)[own.grades]
+    means = np.bincount(own.grades, credit)[own.grades] / sizes
+    # With few rows of a grade, their own spread says too little.
+    least = 0.25 / np.sqrt(len(scores) - sizes.max())
+    error = max(float(np.linalg.norm(credit - means)), least)
+    expected = replace(drawn, merit=merit * 1.0).concordance(more)
+    return Accuracy(0.5 + float(credit.sum()) / 2, error, expected)
+
+
+def _with_new_link(
+    model: ChoquetModel, scores: Floats, grades: Ints, weights: Floats
+) -> ChoquetModel:
+    """A trace of a row for each grade keeps a chance for any that these rows lack."""
+    count, decision = len(model.classes), model.decision
+    link = fit_link(
+        np.append(scores, np.full(count, scores.mean())),
+        np.append(grades, np.arange(count)),
+        np.append(weights / weights.mean(), np.full(count, 0.5 / count)),
+    )
+    if decision is not None and decision.policy.share is None:
+        decision = decide(decision.policy, link, scores, model.tie)
+    return _renewed(model, len(scores), link=link, decision=decision)
+
+
+def _renewed(model: ChoquetModel, cases: int, **changes: object) -> ChoquetModel:
+    schema = model.table_schema and model.table_schema.changed(cases=cases)
+    return model.model_copy(update=changes | {"table_schema": schema})

@@ -1,0 +1,115 @@
+"""A check as tables and figures."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from capacitas._util.wording import capitalised, counted
+from capacitas.study.checks.shifts import MATTERS, MATTERS_IN_ALL
+from capacitas.study.checks.verdict import Judged
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.figures.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    literal,
+    name_axis,
+    new_figure,
+    text_width,
+)
+from capacitas.study.section import Section
+
+_MOST_BARS = 12
+
+
+def of_chances(judged: Judged) -> Section:
+    """Predicted against counted."""
+    assert judged.outcomes is not None
+    table = judged.chances[["predicted", "counted"]].rename(capitalised)
+    ends = (table["counted"] + way * 1.96 * judged.chances["error"].to_numpy() for way in (-1, 1))
+    drawn = table.assign(**dict(zip(("counted_lower", "counted_upper"), ends, strict=True)))
+    return Section(
+        "checked_chances",
+        "Expected and counted",
+        " ".join(filter(None, map(judged.finding, ("chances", "accuracy", "cost")))),
+        f"Of {judged.cases:,} {judged.outcomes.noun}.",
+        "Whiskers are 95% intervals.",
+        table,
+        partial(_intervals, drawn.clip(0, 1), "counted", f"Share of {judged.outcomes.noun}"),
+        ".1%",
+    )
+
+
+def of_shifts(judged: Judged) -> Section:
+    """Each column then and now."""
+    table = judged.shifts.drop(columns="shifted")
+    table = table.drop(
+        columns=[name for name in table.columns[2:-1] if not (table[name] > 0).any()]
+    )
+    effects = table["effect"].fillna(0).sort_values(key=np.abs, ascending=False)
+    return Section(
+        "checked_shifts",
+        "What has shifted",
+        " ".join(filter(None, map(judged.finding, ("shift", "gaps", "new_levels")))),
+        f"Of {counted(judged.rows, 'row')}.",
+        "A number is given by its median, and levels by the one that has changed most. An effect "
+        f"is in standard deviations of the model's results; it matters from {MATTERS}, and for the "
+        f"score from {MATTERS_IN_ALL}.",
+        table,
+        partial(named_bars, effects[:_MOST_BARS], "Effect on the results", "+z.2f"),
+        ".0%",
+        {"effect": "+z.2f"},
+        is_shown=True,
+    )
+
+
+def of_groups(table: pd.DataFrame, name: str, title: str, finding: str, about: str) -> Section:
+    """From a `group_table`. ``about`` says what its shares are."""
+    shown = table[[column for column in ("rows", "predicted") if column in table]].copy()
+    for column, style in (("accepted", ".0%"), ("counted", ".1%"), ("c_index", ".2f")):
+        if column in table:
+            ends = table[[column, f"{column}_lower", f"{column}_upper"]].to_numpy()
+            shown[column.replace("c_index", "C-index")] = [
+                "" if np.isnan(own).any() else "{:{s}} ({:{s}} to {:{s}})".format(*own, s=style)
+                for own in ends
+            ]
+    order = ["rows", "accepted", "predicted", "counted", "C-index"]
+    drawn = next((column for column in ("counted", "accepted") if column in table), None)
+    draw = (
+        partial(_intervals, table, drawn, "Share")
+        if drawn
+        else partial(named_bars, table["rows"], "Rows", ",.0f")
+    )
+    return Section(
+        name,
+        title,
+        finding,
+        about,
+        "In brackets are 95% intervals.",
+        shown[[column for column in order if column in shown]],
+        draw,
+        styles={"predicted": ".1%"},
+        is_shown=True,
+    )
+
+
+def _intervals(table: pd.DataFrame, column: str, title: str) -> go.Figure:
+    """A dot with whiskers a row, and a mark for what was predicted."""
+    axis, places = name_axis(table.index, 33, lines=2), np.arange(len(table))
+    figure = new_figure(130 + 34 * len(table), least_width=text_width(axis["ticktext"]) + 220)
+    common = {"y": places, "mode": "markers", "customdata": list(map(literal, table.index))}
+    common["hovertemplate"] = "%{customdata}: %{x:.1%}"
+    lower, upper = (abs(table[f"{column}_{end}"] - table[column]) for end in ("lower", "upper"))
+    whiskers = {"array": upper, "arrayminus": lower, "color": GREY, "width": 0}
+    dots = {"color": BLUE, "size": 10}
+    figure.add_scatter(
+        x=table[column], name=capitalised(column), error_x=whiskers, marker=dots, **common
+    )
+    if column == "counted":
+        marks = {"symbol": "diamond", "color": ORANGE, "size": 10}
+        figure.add_scatter(x=table["predicted"], name="Predicted", marker=marks, **common)
+    figure.update_yaxes(axis, range=[len(table) - 0.5, -0.5], zeroline=False)
+    figure.update_xaxes(title=title, tickformat=".0%", rangemode="tozero")
+    return figure.update_layout(showlegend=True)
