@@ -165,13 +165,14 @@ study = space.study
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.title("Data", width="stretch")
     next_step = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+with st.container():
+    offer_scoring()
 upload = space.uploads.get("data")
 with st.expander("Load another table, a sample or a saved study", bool(upload and upload.fault)):
     offer_upload()
     keeping.recent_studies()
     offer_samples()
     offer_saved_model()
-offer_scoring()
 
 size = f"{counted(len(table.frame), 'row')}, {counted(table.frame.shape[1], 'column')}"
 st.markdown(f"**{text.literal(table.title)}**&ensp;:gray[{size}]")

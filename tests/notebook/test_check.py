@@ -109,6 +109,7 @@ def test_groups_by_a_column_that_the_model_does_not_use_equal_a_plain_count(rank
         in said["cost"]
     )
     assert check(ranker, X, by=X["income"]).groups["rows"].tolist() == [500] * 4
+    assert check(ranker, X, by="branch").groups["accepted"].mean() == pytest.approx(0.5, abs=0.02)
     assert len(found.figures) == 3 and "By branch" in found.html
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import listed
 from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reading import read_weights
@@ -146,9 +146,8 @@ class Checked:
         judged, model, found = self.judged, self.model, []
         about, accepts, event = [], "accepts", ""
         if isinstance(model, ChoquetModel) and self._accepted is not None and not model.decision:
-            least = quoted(model.classes[len(model.classes) // 2])
-            accepts = f"expects {least} or better for"
-            about.append(f"With no rule set, accepted are those likely to be {least} or better.")
+            accepts = "puts in the better half"
+            about.append("With no rule set, accepted are the better half of these rows.")
         if judged.outcomes is not None:
             found.append(sections.of_chances(judged))
             event = judged.outcomes.events[judged.outcomes.main]
@@ -203,12 +202,12 @@ class Checked:
 
     @cached_property
     def _accepted(self) -> Floats | None:
-        if not isinstance(model := self.model, ChoquetModel) or model.link is None:
+        if not isinstance(model := self.model, ChoquetModel) or model.choice is not None:
             return None
         if model.decision is not None:
             is_accepted = model.decision.actions(self._scores) == ACTIONS.index("accept")
         else:
-            is_accepted = self._scores >= model.link.score_for(0.5, len(model.classes) // 2)
+            is_accepted = self._scores >= np.nanmedian(self._scores)
         return np.where(np.isnan(self._scores), np.nan, is_accepted)
 
     def _table(self, split: pd.Categorical, cells: pd.Series) -> pd.DataFrame:

@@ -74,8 +74,8 @@ def group_finding(table: pd.DataFrame, accepts: str, event: str) -> str:
         )
         if least["accepted_upper"] < most["accepted_lower"]:
             told.append(
-                f"It {accepts} {most['accepted']:.0%} in {listed([most.name])}, but "
-                f"{least['accepted']:.0%} in {listed([least.name])}."
+                f"The share that it {accepts} is {most['accepted']:.0%} in {listed([most.name])}, "
+                f"but {least['accepted']:.0%} in {listed([least.name])}."
             )
         else:
             told.append(f"The share that it {accepts} does not clearly differ.")

@@ -20,16 +20,17 @@ from capacitas.study.figures.style import (
     text_width,
 )
 from capacitas.study.section import Section
+from capacitas.study.significance import share_interval
 
-_MOST_BARS = 12
+_MOST_BARS = 8
 
 
 def of_chances(judged: Judged) -> Section:
     """Predicted against counted."""
     assert judged.outcomes is not None
     table = judged.chances[["predicted", "counted"]].rename(capitalised)
-    ends = (table["counted"] + way * 1.96 * judged.chances["error"].to_numpy() for way in (-1, 1))
-    drawn = table.assign(**dict(zip(("counted_lower", "counted_upper"), ends, strict=True)))
+    lower, upper = share_interval(table["counted"].clip(0, 1), judged.cases)
+    drawn = table.assign(counted_lower=lower, counted_upper=upper)
     return Section(
         "checked_chances",
         "Expected and counted",
@@ -58,7 +59,7 @@ def of_shifts(judged: Judged) -> Section:
         f"is in standard deviations of the model's results; it matters from {MATTERS}, and for the "
         f"score from {MATTERS_IN_ALL}.",
         table,
-        partial(named_bars, effects[:_MOST_BARS], "Effect on the results", "+z.2f"),
+        partial(named_bars, effects[:_MOST_BARS].round(2) + 0, "Effect on the results", "+.2f"),
         ".0%",
         {"effect": "+z.2f"},
         is_shown=True,
@@ -72,7 +73,7 @@ def of_groups(table: pd.DataFrame, name: str, title: str, finding: str, about: s
         if column in table:
             ends = table[[column, f"{column}_lower", f"{column}_upper"]].to_numpy()
             shown[column.replace("c_index", "C-index")] = [
-                "" if np.isnan(own).any() else "{:{s}} ({:{s}} to {:{s}})".format(*own, s=style)
+                "" if np.isnan(own).any() else "{:{s}} ({:{s}}–{:{s}})".format(*own, s=style)
                 for own in ends
             ]
     order = ["rows", "accepted", "predicted", "counted", "C-index"]

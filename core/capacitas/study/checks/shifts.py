@@ -42,7 +42,7 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
     is_shifted = abs(moved) >= MATTERS_IN_ALL and abs(moved) > _noise(schema, len(rows))
     # Among choices only the differences within a set count.
     table.loc[SCORE] = pd.Series(whole | {"shifted": is_shifted and model.choice is None})
-    return table.astype({"effect": float, "shifted": bool})
+    return table.loc[[SCORE, *table.index[:-1]]].astype({"effect": float, "shifted": bool})
 
 
 def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:

@@ -176,6 +176,8 @@ class Judged:
             subject = "the mean score" if name == SCORE else listed([name])
             told.append(f"{subject} has moved{ends}")
         text = listed(told, quote=False)
+        if shifted == [SCORE] and len(self.shifts) > 1:
+            text += f", above all through {listed(self.shifts.index[1:2])}"
         more = f" So have {len(shifted) - 3} more." if len(shifted) > 3 else ""
         return f"{text[0].upper()}{text[1:]}.{more}"
 
