@@ -117,6 +117,26 @@ def ticked_cases(seed, rows=150):
     ).astype(int).add_prefix("label_")
 
 
+def ticked_options(seed, rows=300):
+    """A tick box and a list. A certificate and a pool help, a road harms, and the rest is noise."""
+    rng = np.random.default_rng(seed)
+    items = np.array(["Pool", "Main road", "Garden (front, back)", "Lift"])
+    has, certified, size = (
+        rng.random((rows, 4)) < 0.4,
+        rng.random(rows) < 0.3,
+        rng.normal(size=rows),
+    )
+    X = pd.DataFrame(
+        {
+            "size": size.round(2),
+            "extras": [", ".join(rng.permutation(items[own])) or None for own in has],
+            "certified": np.where(certified, "x", None),
+        }
+    )
+    merit = size + 1.5 * certified + has @ [2, -1.5, 0, 0] + rng.normal(0, 0.5, rows)
+    return X, pd.Series(pd.qcut(merit, 4, labels=False), name="grade")
+
+
 def table_of(frame, source="simulated.csv"):
     return table_from_bytes(frame.to_csv(index=False).encode(), source)
 

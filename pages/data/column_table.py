@@ -12,6 +12,7 @@ from capacitas.study.contract import ColumnView
 from capacitas.study.options.columns import Column
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
+from capacitas.values.ticks import ANSWERS, LIST, TICK_BOX, as_answers
 from pages.components import controls, text
 from pages.components.state import action, workspace
 from pages.data import column_glance
@@ -91,7 +92,11 @@ def _glance(
     cells, levels = table.frame[view.name], view.order or ()
     if column is not None and not (levels or column.is_unordered):
         levels = column.worst_to_best
-    if view.role in ("name", "category", "set", "group", "person"):
+    if view.reason == TICK_BOX:
+        cells, levels = as_answers(cells), tuple(ANSWERS.categories)
+    elif view.reason == LIST:
+        levels = ()
+    elif view.role in ("name", "category", "set", "group", "person"):
         cells, levels = (
             space.cached(
                 f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")
@@ -107,7 +112,8 @@ def _glance(
     words = space.cached(
         f"about_{view.name}", (table, cells.dtype.kind), partial(column_glance.about, cells)
     )
-    words += f" · left out: {view.reason}" * bool(view.reason)
+    if view.reason:
+        words += f" · {'left out: ' if view.role == 'ignored' else ''}{view.reason}"
     figures = [values] if grade is None else [values, trend * (view.role != "grade")]
     return column_glance.glance(view.name, words, figures, is_ignored=view.role == "ignored")
 

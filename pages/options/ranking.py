@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from capacitas._util.wording import listed
+from capacitas.study.matching import needed_columns
 from capacitas.study.options.decisions import counts_text, rule_text
 from capacitas.study.options.findings import chance_caveat
 from capacitas.study.options.tables import class_ranges, ranked_table
@@ -84,7 +85,7 @@ def show(table: Table, file: str) -> None:
 
 def score_another_file() -> None:
     sets = fit.model.choice.columns if fit.model.choice else ()
-    needed = listed([*sets, *fit.model.inputs], most=10)
+    needed = listed([*sets, *needed_columns(fit.model)], most=10)
     table = table_for(fit.model, "other", f"Upload options to score, with the columns {needed}")
     if table is not None:
         views = {

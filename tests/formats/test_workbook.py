@@ -20,14 +20,14 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.study.options.tables import ranking_table
 from capacitas.tables.reader import table_from_bytes
 from capacitas.values.corrections import Correction
-from tests.helpers import coffees, graded_options, mixed_options, needed, table_of
+from tests.helpers import coffees, graded_options, mixed_options, needed, table_of, ticked_options
 
 pytestmark = [
     pytest.mark.xdist_group("office"),
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
-CASES += ["truths", "truths as numbers", "choices", "corrected", "codes"]
+CASES += ["truths", "truths as numbers", "choices", "corrected", "codes", "ticks"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -75,6 +75,13 @@ def case(name):
         X.loc[y.cat.codes == 0, "price"] = X["price"].mask(X.index % 2 == 0, -9)
         new.loc[[7, 8], "price"] = -9, 99_999
         return ChoquetRanker(codes={"price": [-9]}).fit(X, y), new
+    if name == "ticks":
+        X, y = ticked_options(0)
+        ranker = ChoquetRanker().fit(X, y)
+        new = ranker.fitted.columns_of(ticked_options(1, rows=40)[0]).astype(object)
+        new.attrs = {}
+        new["certified"] = ["X", None, " No", "ja", "0"] * 8
+        return ranker, new
     if name == "many grades":
         return ranker.set_params(missing="worst").fit(X, X["quality"] - X["days"]), new
     if name == "choices":
@@ -121,7 +128,13 @@ def test_the_formulas_equal_the_library(recalculated, name):
         assert "Grade" not in found
     else:
         assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
-    if name not in ("odd", "minmax", "shapes", "codes"):  # There a row with a typo is scored too.
+    if name not in (
+        "odd",
+        "minmax",
+        "shapes",
+        "codes",
+        "ticks",
+    ):  # There a row with a typo is scored too.
         assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 
 

@@ -61,7 +61,7 @@ def test_twice_the_bad_rate_needs_new_chances_and_renewing_keeps_the_ranking(ran
 def test_a_shift_counts_by_what_it_does_to_the_scores(ranker):
     X, y = parts(loans(1, 200, shift=0.5))
     found = check(ranker, X)
-    assert found.verdict == "refit" and found.shifts.index[found.shifts["shifted"]][0] == "cover"
+    assert found.verdict == "refit" and found.shifts.index[found.shifts["shifted"]][-1] == "cover"
     X, y = parts(loans(1, 5_000, shift=0.5))
     assert check(ranker, X, y).holds  # The grades show that it did no harm.
     X = loans(1, 5_000)

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from capacitas._util.arrays import Data, Floats
-from capacitas._util.errors import Finding, InputError, warn
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn
 from capacitas._util.progress import Progress
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.dataset import Rows
@@ -25,6 +25,7 @@ from capacitas.roles.guess import Roles, codes_finding, giveaway_finding, giveaw
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
 from capacitas.values.names import as_text
 from capacitas.values.schema import WRITTEN
+from capacitas.values.ticks import LIST, Ticks, item_name, kind_of
 
 _UNDOING = {
     "unit": "Pass groups=False if the rows are independent.",
@@ -84,6 +85,16 @@ class Guessed:
         )
 
     @cached_property
+    def ticks(self) -> Ticks:
+        """A list that has a direction is taken whole, and so are the lists of an array."""
+        names = self.frame.columns.difference(list(self.roles.guesses), sort=False)
+        kinds = {name: kind_of(self.frame[name]) for name in names}
+        whole = self._kept if self.named and has_names(self.X) else names
+        return Ticks.among(
+            self.frame, {n: k for n, k in kinds.items() if k != LIST or n not in whole}
+        )
+
+    @cached_property
     def criteria(self) -> pd.DataFrame:
         """The columns that are learned from."""
         return self._columns(self.roles.having("ignored", "group", "time"))
@@ -114,8 +125,10 @@ class Guessed:
             role: as_text(own.name) for role, own in columns.items() if getattr(own, "name", None)
         }
         written = self.frame.attrs.get(WRITTEN, {})
-        model = with_schema(model, self.criteria, written, self.data, grades, **named)
-        if len(model.inputs) == self.frame.shape[1]:
+        model = with_schema(
+            model, self.criteria, written, self.data, grades, ticks=self.ticks, **named
+        )
+        if model.inputs == list(self.frame.columns):
             return model
         return model.model_copy(update={"given_columns": tuple(self.frame.columns)})
 
@@ -134,6 +147,7 @@ class Guessed:
             one.reworded(f"{one} {_UNDOING.get(one.code, _KEEPING)}")
             for one in self.roles.findings(self.frame)
         ]
+        found += self.ticks.findings()
         found += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
         for name, codes in self.data.codes.items() if self.params.codes is None else ():
             one = codes_finding(name, codes)
@@ -151,7 +165,9 @@ class Guessed:
     def _kept(self) -> list[str]:
         said, names = self.params.directions, list(self.frame.columns)
         if isinstance(said, dict):
-            marked = self.params.changed(directions=dict.fromkeys(said, "peak"))
+            items = tuple(item_name(name, "") for name in names)
+            own = [key for key in said if key in names or not str(key).startswith(items)]
+            marked = self.params.changed(directions=dict.fromkeys(own, "peak"))
             ways = zip(names, wanted_directions(marked, names), strict=True)
             return [name for name, way in ways if way == "peak"]
         return [] if said in (None, "auto", "learned") else names
@@ -166,7 +182,8 @@ class Guessed:
         frame = self.frame.drop(columns=without)
         for name in self.roles.having("category"):
             frame[name] = frame[name].astype("category")
-        return frame
+        with collect_warnings():
+            return self.ticks.applied(frame)
 
     def read(self, options: pd.DataFrame) -> Rows:
         """The data with these columns as its criteria."""

@@ -155,6 +155,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         """The criteria's columns of X in their order: read as the fitted ones, and corrected."""
         if self.given_columns and not self.named and as_frame(X).shape[1] != len(self.inputs):
             X = matching_columns(X, self.given_columns, by_name=False, owner=owner)
+        X = self.table_schema.itemised(X) if self.table_schema else X
         frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
         if self.table_schema is not None:
             frame = self.table_schema.read(frame, self.weighty)

@@ -45,7 +45,8 @@ def read_dataset(
             text = f"The grade counts as missing in {in_rows(frame.index[undated])}, with no time."
             warn(f"{text} Fill that in to learn from them.", "no_time")
     units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
-    weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
+    grades = target if sets is None else None
+    weights = None if sample_weight is None else read_weights(sample_weight, frame.index, grades)
     if sets is not None:
         if target is None or len(statements):
             raise InputError(
@@ -153,13 +154,16 @@ def _read_choices(
     return data, usable
 
 
-def read_weights(sample_weight: Data, rows: pd.Index) -> Floats:
-    """A weight of 0 or more for each of these rows."""
+def read_weights(sample_weight: Data, rows: pd.Index, grades: pd.Series | None = None) -> Floats:
+    """A weight of 0 or more for each of these rows. One without a grade needs none."""
     if np.isscalar(sample_weight):
         sample_weight = np.full(len(rows), sample_weight)
     if len(column := as_series(sample_weight, name="weight")) != len(rows):
         raise InputError(f"There are {len(rows)} rows but {len(column)} weights; give one a row.")
-    if (faulty := ~((weights := as_numbers(column.set_axis(rows))) >= 0)).any():
+    weights = as_numbers(column.set_axis(rows))
+    if grades is not None and len(grades) == len(rows):
+        weights = np.where(np.isnan(weights) & grades.isna(), 0, weights)
+    if (faulty := ~(weights >= 0)).any():
         raise InputError(
             f"{quoted(column.name)} is empty or negative in {in_rows(rows[faulty])}. Give each row "
             "a weight of 0 or more; 0 leaves it out."

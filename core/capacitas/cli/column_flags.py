@@ -210,6 +210,9 @@ def with_undoing(guesses: Iterable[Finding], **flags: str) -> list[Finding]:
     """Each with the flag that undoes it: by default --use, or else as these say by code."""
     found = []
     for guess in guesses:
+        if guess.code == "tick_box":
+            found.append(guess)
+            continue
         name = shell_word(guess.columns[0])
         flag = flags.get(guess.code, "--use {}").format(name)
         undoing = f"{flag} undoes that." if guess.cure else "--use keeps it."

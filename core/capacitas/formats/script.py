@@ -28,8 +28,9 @@ def script_bytes(fit: OptionFit) -> bytes:
     reading = "".join(f", {k}={v!r}" for k, v in asdict(table.options).items() if v is not None)
     if typed := typed_categories(table, description.columns):
         reading += f", text={typed!r}"
-    frame = table.as_categories(typed)
+    frame, sources = table.as_categories(typed), problem.ticks.sources
     grade = next(iter(description.with_role("grade")), None)
+    inputs = dict.fromkeys(sources.get(column.name, column.name) for column in problem.criteria)
     lines = [
         f'"""Repeats a fit made with Capacitas {__version__}. Usage: python fit.py [DATA FILE]"""',
         "",
@@ -45,9 +46,10 @@ def script_bytes(fit: OptionFit) -> bytes:
         *(
             line
             for column in (*problem.criteria, *filter(None, [grade]))
+            if column.name not in sources
             for line in _ordering(frame, column)
         ),
-        f"X = table[{[column.name for column in problem.criteria]!r}]",
+        f"X = table[{list(inputs)!r}]",
         "",
         "ranker = ChoquetRanker(",
     ]

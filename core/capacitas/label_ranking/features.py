@@ -31,7 +31,8 @@ class Feature(Record):
 
     Numbers, and the positions of ordered levels, are standardised; a missing one is the ``median``,
     and so is each of the special ``codes``.
-    Unordered categories get a 0/1 column each; a missing or unknown one is 0 in all.
+    Unordered categories get a 0/1 column each; a missing or unknown one is 0 in all. Their
+    ``median`` is the place of the commonest.
     """
 
     name: str
@@ -80,9 +81,10 @@ def learn_feature(column: pd.Series, codes: Sequence[float] = ()) -> Feature:
     elif (order := evident_order(column)) is not None:
         feature = Feature(name=name, kind="ordered", levels=order)
     else:
-        common = {as_text(value) for value in column.value_counts().index[:_MOST_CATEGORIES]}
+        common = [as_text(value) for value in column.value_counts().index[:_MOST_CATEGORIES]]
         levels = [level for level in distinct_levels(column) if level in common]
-        return Feature(name=name, kind="unordered", levels=levels)
+        usual = levels.index(common[0]) if common else 0
+        return Feature(name=name, kind="unordered", levels=levels, median=usual)
     values = feature.values(column)
     if not len(known := values[~np.isnan(values)]):
         return feature

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from capacitas._util.arrays import Data
-from capacitas._util.errors import Finding
+from capacitas._util.errors import Finding, collect_warnings
 from capacitas.roles.codes import special_codes
 from capacitas.roles.guess import AS_MISSING, Roles, codes_finding, guess_roles
 from capacitas.values.frames import as_frame, has_names
+from capacitas.values.ticks import Ticks, kind_of
 
 
 class GuessedCases(NamedTuple):
@@ -18,6 +19,7 @@ class GuessedCases(NamedTuple):
     people: Data
     codes: dict[str, tuple[float, ...]]
     findings: list[Finding]
+    ticks: Ticks = Ticks()
 
 
 def guess_cases(X: Data, groups: Data) -> GuessedCases:
@@ -30,11 +32,16 @@ def guess_cases(X: Data, groups: Data) -> GuessedCases:
         roles, left_out = Roles(marks=tuple(roles.having("group"))), []
     features: pd.DataFrame = frame.drop(columns=left_out)
     features = features.astype(dict.fromkeys(roles.having("category"), "category"))
+    ticks = Ticks.among(features, {n: kind_of(features[n]) for n in features.columns if named})
+    with collect_warnings():
+        features = ticks.applied(features)
     codes = {str(name): own for name, cells in features.items() if (own := special_codes(cells))}
     found = [*roles.findings(frame), *(codes_finding(*one, AS_MISSING) for one in codes.items())]
+    found += ticks.findings()
     return GuessedCases(
         features if named else X,
         roles.groups_in(frame) if groups is None else groups,
         codes,
         [one.reworded(f"{one} With groups=False, X is taken as it is.") for one in found],
+        ticks,
     )

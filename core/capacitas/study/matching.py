@@ -66,11 +66,13 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     if schema is None or table.frame.attrs.get(READ_BY) == schema.mark:
         return table
     table = _renamed(model, table, answers.columns)
-    if not {*model.inputs} <= {*table.frame.columns}:
-        return table
-    frame, own = table.frame.copy(deep=False), [*schema.fields]
-    own += [schema.target] if schema.target and schema.target.name in frame else []
     with collect_warnings() as warnings:
+        frame = schema.ticks.applied(table.frame).copy(deep=False)
+    if not {*model.inputs} <= {*frame.columns}:
+        return table
+    own = [column for column in schema.fields if column.name not in schema.ticks.sources]
+    own += [schema.target] if schema.target and schema.target.name in frame else []
+    with collect_warnings(warnings):
         for column in own:
             frame[column.name] = _read(column, table, answers.factors.get(column.name))
     for (name, value), level in answers.levels.items():
@@ -85,11 +87,22 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
         return [one for one in messages if Finding.of(one).column not in names]
 
     # The cells keep their texts, so that results show what the user wrote.
-    texts = table.texts.reindex(frame.index)
+    texts = table.texts.reindex(frame.index).drop(
+        columns=list(schema.ticks.sources), errors="ignore"
+    )
     for name in {name for name, _ in answers.levels}:
         texts[name] = table.texts_of(name)
     table = replace(table, notes=kept(table.notes), warnings=kept(table.warnings) + warnings)
     return replace(table, frame=frame, texts=texts)
+
+
+def needed_columns(model: ReadsColumns, columns: Sequence[str] = ()) -> list[str]:
+    """The model's inputs, with a list in place of its items, unless those are among ``columns``."""
+    sources = model.table_schema.ticks.sources if model.table_schema else {}
+    own = (
+        sources.get(name, name) if find(name, columns) is None else name for name in model.inputs
+    )
+    return list(dict.fromkeys(own))
 
 
 def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
@@ -97,7 +110,7 @@ def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[s
     columns = list(table.frame.columns)
     if not model.named:  # Such a model takes columns in order.
         return [], columns
-    found = {name: find(name, columns) for name in model.inputs}
+    found = {name: find(name, columns) for name in needed_columns(model, columns)}
     spare = [column for i, column in enumerate(columns) if i not in found.values()]
     return [name for name, place in found.items() if place is None], spare
 
@@ -119,11 +132,14 @@ def unknown_levels(model: ReadsColumns, table: Table) -> list[UnknownLevel]:
 def _renamed(model: ReadsColumns, table: Table, sources: Mapping[str, str | None]) -> Table:
     """With the model's names. One of its inputs that has no source is empty."""
     schema, columns = model.table_schema, list(table.frame.columns)
-    wanted = [*model.inputs, *([schema.target.name] if schema and schema.target else [])]
+    wanted = [
+        *(needed := needed_columns(model, columns)),
+        *([schema.target.name] if schema and schema.target else []),
+    ]
     found = {columns[i]: name for name in wanted if (i := find(name, columns)) is not None}
     names = found | {source: name for name, source in sources.items() if source}
     frame = table.frame.rename(columns=names)
-    for name in model.inputs:
+    for name in needed:
         if name in sources and name not in frame:
             frame[name] = np.nan
     return replace(table, frame=frame, texts=table.texts.rename(columns=names))

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from capacitas._util.arrays import Data
 from capacitas._util.validation import Record
 from capacitas._util.wording import listed
 from capacitas.values.fields import Field, Mismatch
 from capacitas.values.frames import as_numbers, level_codes
 from capacitas.values.names import find
+from capacitas.values.ticks import Ticks
 
 #: In a frame's ``attrs``: `Table.written`, and the mark of the schema that it has been read by.
 WRITTEN, READ_BY = "written", "read_by"
@@ -22,6 +24,7 @@ _LEAST_GAPS, _BY_CHANCE = 0.03, 1e-4
 class Schema(Record):
     """``fields`` are the inputs that tell rows apart, and ``target`` is any column of grades.
 
+    ``ticks`` says which inputs are a yes or a no that comes from a tick box or a list.
     ``others`` names the table's remaining columns, among them any ``time`` and ``weight``. The
     chances rest on so many ``cases``, of which ``design_effect`` count as one independent case.
     ``scores`` are the mean and standard deviation of the rows' scores. The ``fingerprint`` tells
@@ -30,6 +33,7 @@ class Schema(Record):
 
     fields: tuple[Field, ...]
     target: Field | None = None
+    ticks: Ticks = Ticks()
     others: tuple[str, ...] = ()
     time: str | None = None
     weight: str | None = None
@@ -46,6 +50,7 @@ class Schema(Record):
             return frame
         written, frame = frame.attrs.get(WRITTEN, {}), frame.copy(deep=False)
         frame.attrs = {READ_BY: self.mark}
+        frame = self.ticks.applied(frame)
         self.refuse_blanks(frame, weighty)
         for field in self.fields:
             cells = frame[field.name]
@@ -53,6 +58,11 @@ class Schema(Record):
             if read is not cells:
                 frame[field.name] = read
         return frame
+
+    def itemised(self, X: Data) -> Data:
+        """With a column for each item of its lists, so that the model's columns can be matched."""
+        has_lists = self.ticks.lists and isinstance(X, pd.DataFrame)
+        return self.ticks.applied(X) if has_lists and X.attrs.get(READ_BY) != self.mark else X
 
     @property
     def mark(self) -> str:

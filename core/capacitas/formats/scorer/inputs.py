@@ -17,6 +17,7 @@ from capacitas.values.known_scales import other_steps
 from capacitas.values.missing import always_missing
 from capacitas.values.names import as_text, folded
 from capacitas.values.numbers import read_numbers
+from capacitas.values.ticks import ANSWERS, UNTICKED
 from capacitas.values.units import sizes_beside
 from capacitas.values.vocabulary import UNITS, WORDS
 
@@ -41,6 +42,7 @@ class Inputs:
     def __init__(self, sheets: Sheets, model: ChoquetModel) -> None:
         self._sheets, self._model = sheets, model
         self._fields = {f.name: f for f in model.table_schema.fields} if model.table_schema else {}
+        self._ticks = model.table_schema.ticks.sources if model.table_schema else {}
         (self._gaps,) = sheets.table({"marks for a gap": _GAPS})
 
     def of(self, criterion: Scale, typed: str, kind: str) -> Input:
@@ -52,9 +54,17 @@ class Inputs:
         for space in _SPACES:
             text = f'SUBSTITUTE({text},"{space}"," ")'
         text = self._sheets.step(f"{criterion.name}, as text", f"TRIM({text})")
+        if criterion.name in self._ticks:
+            return self._of_ticks(criterion, text)
         if criterion.levels:
             return self._of_levels(criterion, field, text, kind)
         return self._of_numbers(criterion, self._number(field, typed, text), kind)
+
+    def _of_ticks(self, criterion: Scale, text: str) -> Input:
+        (words,) = self._sheets.table({f"{criterion.name}, no": UNTICKED})
+        no, yes = map(_constant, criterion.apply(pd.Series(ANSWERS.categories)).tolist())
+        is_no = f'OR({text}="",{place_in(words, f"EXACT({words},LOWER({text}))")}>0)'
+        return Input(f'"{LEVEL}"', f"IF({is_no},{no},{yes})")
 
     def _of_levels(self, criterion: Scale, field: Field, text: str, kind: str) -> Input:
         """An exact spelling goes before any other."""

@@ -85,6 +85,7 @@ class Learned:
 
     def columns_of(self, X: Data, owner: str = "the model") -> pd.DataFrame:
         """The features' columns of X, in their order, read as the fitted ones were."""
+        X = self.table_schema.itemised(X) if self.table_schema else X
         frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
         return self.table_schema.read(frame, self.weighty) if self.table_schema else frame
 
@@ -384,12 +385,13 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         self, X: Data, preferences: Preferences, groups: Data, progress: Progress
     ) -> Self:
         """Internal: for an X whose columns have no roles yet."""
-        features, people, codes, findings = guess_cases(X, groups)
+        features, people, codes, findings, ticks = guess_cases(X, groups)
         warn_again(findings)
         if people is not None and len(as_frame(X)) == len(preferences):
             preferences = preferences.answered_by(people, "counts")
         self.fit_checked(features, preferences, progress, codes=codes)
-        return self.keep_schema(as_frame(features), preferences, as_frame(X).attrs.get(WRITTEN, {}))
+        written = as_frame(X).attrs.get(WRITTEN, {})
+        return self.keep_schema(as_frame(features), preferences, written, ticks=ticks)
 
     def keep_schema(
         self, frame: pd.DataFrame, known: Preferences, written: Mapping[str, Any], **named: Any

@@ -38,12 +38,14 @@ from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import Table
 from capacitas.values.frames import distinct_levels, evident_order, find_level, holds_numbers
 from capacitas.values.names import find
+from capacitas.values.ticks import Ticks
 
 _UNDOING = {
     code: Cure(label, {"role": "feature"})
     for code, label in (
         ("unit", "The rows are independent"),
         ("category", "Use them as amounts"),
+        ("list", "Take each cell whole"),
         ("special_codes", "Use as amounts"),
     )
 }
@@ -95,6 +97,8 @@ class LabelDescription:
         }
         found = [*Roles(guessed, marks).findings(self.rankings.cases)]
         found += [codes_finding(name, own, AS_MISSING) for name, own in codes.items()]
+        kinds = {name: reason for name, (role, reason) in roles.items() if role == "feature"}
+        found += Ticks.among(self.rankings.cases, kinds).findings()
         return [Finding(one, one.code, one.columns, _UNDOING.get(one.code)) for one in found]
 
     @cached_property
@@ -219,7 +223,7 @@ class LabelDescription:
         cases, views = self.rankings.cases, []
         for name, (role, reason) in self.roles.items():
             order = None
-            if role == "feature" and (
+            if (role, reason) == ("feature", "") and (
                 name in self.choices.levels or not holds_numbers(cases[name])
             ):
                 order = tuple(self.choices.levels.get(name) or evident_order(cases[name]) or ())

@@ -238,7 +238,12 @@ def _fit_learners(
                     report,
                     description.name_column,
                     codes=description.case_roles.codes,
-                ).keep_schema(problem.features, description.preferences, description.table.written)
+                ).keep_schema(
+                    problem.features,
+                    description.preferences,
+                    description.table.written,
+                    ticks=problem.ticks,
+                )
             except InputError as fault:
                 faults.append(str(fault))
     if faults and not models.keys() & set(settings.learners or names):

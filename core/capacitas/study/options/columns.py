@@ -37,6 +37,7 @@ from capacitas.values.frames import (
 )
 from capacitas.values.known_scales import are_letters
 from capacitas.values.suggestions import Direction, suggest_together
+from capacitas.values.ticks import LIST, TICK_BOX, Ticks, as_answers, item_name
 
 Role: TypeAlias = Literal[
     "name", "criterion", "category", "grade", "set", "group", "time", "weight", "ignored"
@@ -60,7 +61,8 @@ class Choice:
 class Column:
     """A column's part in the problem. ``levels`` run from least to most; None for numbers.
 
-    A grade whose direction is "cost" is best when lowest. ``reason`` says why a column is ignored.
+    A grade whose direction is "cost" is best when lowest. ``reason`` says why a column is ignored,
+    or that it is a tick box or a list.
     In an automatic fit, a ``shape`` takes the place of the direction. The ``unplaced`` levels,
     which come last, are in the table but not in the order that the user gave. ``codes`` are numbers
     that stand for no amount. Rows are one unit's if they agree on each column that ``marks_unit``.
@@ -108,6 +110,8 @@ def describe_columns(
     If no column is the grade, directions are guessed from names.
     """
     frame = table.as_categories(roles.having("category"))
+    for name in (name for name, guess in roles.guesses.items() if guess.reason in (TICK_BOX, LIST)):
+        frame[name] = as_answers(frame[name])
     columns = [
         Column(name, cast(Role, role), reason=reason, marks_unit=name in roles.marks)
         for name, (role, reason) in roles.guesses.items()
@@ -154,6 +158,27 @@ def typed_categories(table: Table, columns: Sequence[Column]) -> list[str]:
         and column.name in table.texts
         and table.texts[column.name].isin(column.levels or ()).any()
     ]
+
+
+def ticks_in(table: Table, columns: Sequence[Column]) -> Ticks:
+    """Those among the criteria."""
+    return Ticks.among(table.frame, {c.name: c.reason for c in columns if c.role == "criterion"})
+
+
+def with_items(
+    criteria: Sequence[Column], ticks: Ticks, frame: pd.DataFrame, grade: Column | None
+) -> list[Column]:
+    """Each list as its items, whose directions are its own or else are suggested."""
+    found = []
+    for column in criteria:
+        items = [
+            replace(column, name=item_name(column.name, item))
+            for item in ticks.lists.get(column.name, ())
+        ]
+        if items and grade is not None:
+            items = _suggested(items, frame, grade.merit(frame), None, None)
+        found += items or [column]
+    return found
 
 
 def set_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame | None:

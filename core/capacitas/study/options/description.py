@@ -31,8 +31,9 @@ from capacitas.study.options.columns import (
     Column,
     Role,
     describe_columns,
+    ticks_in,
 )
-from capacitas.study.options.guesses import best_end, guesses
+from capacitas.study.options.guesses import best_end, guesses, on_ticks
 from capacitas.study.options.problem import Problem, build_problem
 from capacitas.study.options.roles import column_roles
 from capacitas.tables.reader import Table
@@ -105,7 +106,10 @@ class OptionDescription:
     @cached_property
     def guesses(self) -> list[Finding]:
         """See `guesses`."""
-        return list(guesses(self.table.frame, self.columns, self.choices))
+        return [
+            *guesses(self.table.frame, self.columns, self.choices),
+            *on_ticks(ticks_in(self.table, self.columns)),
+        ]
 
     def otherwise(self) -> "OptionDescription | None":
         """With the columns left out as made from the grade, or without any that are in."""
@@ -133,6 +137,7 @@ class OptionDescription:
         table, problem = self.table, self.problem
         named: dict[str, Any] = {c.role: c.name for c in self.with_role("time", "weight")}
         named["others"] = [name for name in table.frame.columns if name not in model.inputs]
+        named["ticks"] = problem.ticks
         model = with_schema(model, problem.options, table.written, data, problem.grades, **named)
         own = tuple(one for one in table.corrections if one.column in model.inputs)
         return model.changed(name_column=self.name_column, corrections=own)
@@ -396,6 +401,6 @@ def _view(column: Column) -> ColumnView:
     if role not in ("criterion", "grade"):
         return ColumnView(name, role, None, None, column.reason)
     if column.levels is None:
-        return ColumnView(name, role, column.shape or column.direction, None, "")
+        return ColumnView(name, role, column.shape or column.direction, None, column.reason)
     levels = [level for level in column.worst_to_best if level not in column.unplaced]
-    return ColumnView(name, role, None, () if column.shape else tuple(levels), "")
+    return ColumnView(name, role, None, () if column.shape else tuple(levels), column.reason)

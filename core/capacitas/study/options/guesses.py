@@ -13,6 +13,7 @@ from capacitas.study.options import cures
 from capacitas.study.options.columns import Choice, Column
 from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text
+from capacitas.values.ticks import Ticks
 
 _AS_CRITERION = {"role": "criterion"}
 _UNDOING = {
@@ -54,6 +55,13 @@ def guesses(
         if column.codes and said[column.name].codes is None:
             found = codes_finding(column.name, column.codes)
             yield Finding(found, found.code, found.columns, Cure("Use as amounts", {"codes": ()}))
+
+
+def on_ticks(ticks: Ticks) -> Iterator[Finding]:
+    """A tick box can mean nothing else."""
+    for found in ticks.findings():
+        cure = Cure("Take each cell whole", _AS_CRITERION) if found.code == "list" else None
+        yield Finding(found, found.code, found.columns, cure)
 
 
 def overruled(choices: Mapping[str, Choice], *, independent: bool) -> Iterator[Finding]:

@@ -1,19 +1,27 @@
 """A table and its column description, as the input of a ranker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 
-from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.errors import Ambiguity, InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.reading import read_weights, with_blanks_unchosen
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
-from capacitas.study.options.columns import CRITERIA, Column, set_columns, typed_categories
+from capacitas.study.options.columns import (
+    CRITERIA,
+    Column,
+    set_columns,
+    ticks_in,
+    typed_categories,
+    with_items,
+)
 from capacitas.tables.reader import Table
 from capacitas.values.frames import as_levels, filled_down
+from capacitas.values.ticks import Ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +37,7 @@ class Problem:
     weights: pd.Series | None
     sets: pd.DataFrame | None = None
     times: pd.Series | None = None
+    ticks: Ticks = field(default_factory=Ticks)
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -39,6 +48,8 @@ class Problem:
 def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
     frame = table.as_categories(typed_categories(table, columns))
+    with collect_warnings():
+        frame = (ticks := ticks_in(table, columns)).applied(frame)
     criteria, grades, names, groups, weights = (
         [column for column in columns if column.role in roles]
         for roles in (CRITERIA, ["grade"], ["name"], ["group"], ["weight"])
@@ -65,7 +76,8 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
             )
             raise Ambiguity(cause, "levels", {f"{column.name}={order}": order})
     if weights:
-        read_weights(frame[weights[0].name], frame.index)
+        given = frame[grades[0].name] if grades else None
+        frame[weights[0].name] = read_weights(frame[weights[0].name], frame.index, given)
     if unordered := [c for c in grades or criteria if c.order_suggested and c.levels]:
         name, order = unordered[0].name, " < ".join(unordered[0].levels or ())
         cause = (
@@ -90,6 +102,7 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
             frame.index,
         )
     time = next((frame[column.name] for column in columns if column.role == "time"), None)
+    criteria = with_items(criteria, ticks, frame, grades[0] if grades else None)
     return Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
@@ -100,6 +113,7 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         frame[weights[0].name] if weights else None,
         sets,
         None if time is None else pd.Series(as_times(time), frame.index, name=time.name),
+        ticks,
     )
 
 

@@ -15,6 +15,7 @@ from capacitas.roles.tally import Tally
 from capacitas.study.options.columns import CRITERIA, Choice, Role
 from capacitas.tables.reader import Table
 from capacitas.values.frames import level_codes
+from capacitas.values.ticks import LIST, kind_of
 
 
 def column_roles(
@@ -83,6 +84,15 @@ def column_roles(
             marks += (name,) if guess.role == "group" else ()
         elif guess.role in ("group", "time") or name in plain:
             guesses[name] = guess
+    for name in plain.keys() | {name for name in said if said[name] == "criterion"}:
+        is_whole = name in said or choices.get(name, Choice()).levels
+        if (
+            name not in guesses
+            and name not in records
+            and (kind := kind_of(frame[name]))
+            and not (kind == LIST and is_whole)
+        ):
+            (roles if name in said else guesses)[name] = Guess("criterion", kind)
     if not any(guess.role in CRITERIA for guess in (roles | plain | guesses).values()):
         marks, guesses = (), {}
     roles |= {name: guess for name, guess in guesses.items() if guess.reason != IDENTIFIER}

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.arrays import Bools
+from capacitas._util.errors import Ambiguity, InputError, collect_warnings
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.roles.codes import are_typed_as_codes, special_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
@@ -17,7 +19,8 @@ from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
 from capacitas.tables.rankings.question import Claim, Question
 from capacitas.tables.rankings.questions import no_answers
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_categories, as_levels, as_numbers, holds_numbers
+from capacitas.values.frames import as_categories, as_levels, as_numbers
+from capacitas.values.ticks import Ticks, kind_of
 
 FEATURE_ROLES = ("feature", "category")
 
@@ -43,6 +46,7 @@ class RankingProblem:
     unranked: str
     people: pd.Series | None
     weighting: str
+    ticks: Ticks
 
 
 class CaseRoles(NamedTuple):
@@ -103,8 +107,9 @@ def case_roles(
 
     def guess(name: str) -> tuple[CaseRole, str]:
         reason = reasons.get(name) or reason_to_ignore(rows[name])
-        is_ticked = reason == "constant" and not holds_numbers(cases[name]) and cases[name].hasnans
-        return ("ignored", reason) if reason and not is_ticked else ("feature", "")
+        if name not in reasons and name not in choices.levels and (kind := kind_of(rows[name])):
+            return "feature", kind
+        return ("ignored", reason) if reason else ("feature", "")
 
     whole = {name: (roles[name], "") if name in roles else guess(name) for name in cases.columns}
     unsaid = [n for n in whole if whole[n][0] == "feature" and n not in {*roles, *choices.levels}]
@@ -142,6 +147,8 @@ def build_ranking_problem(
     if len(having("weight")) > 1:
         raise InputError(f"{listed(having('weight'))} are all marked as the weight. Keep one.")
     weights = next((cases[name] for name in having("weight")), None)
+    if weights is not None and weights.hasnans:  # A row without an answer needs none.
+        weights = weights.mask(weights.isna() & ~_has_answer(rankings), 0)
     if weights is not None and (bad := ~(as_numbers(weights) >= 0)).any():
         raise InputError(
             f"The weight {quoted(weights.name)} is missing or negative in "
@@ -157,6 +164,9 @@ def build_ranking_problem(
         features[name] = as_levels(features[name], choices.levels[name])
     for name, codes in found.codes.items():
         features[name] = features[name].mask(features[name].isin(codes))
+    ticks = Ticks.among(features, {name: roles[name][1] for name in having("feature")})
+    with collect_warnings():
+        features = ticks.applied(features)
     named = having("name") + having("person")
     names = next((table.as_typed(name).loc[cases.index] for name in named), None)
     by_row = None if cases.index.is_unique else cases.index.to_series()
@@ -167,5 +177,18 @@ def build_ranking_problem(
     # What was not shown in a best-worst task is not below the worst.
     unranked = None if rankings.question.layout == "best-worst" else choices.unranked
     return RankingProblem(
-        rankings, features, names, weights, unranked or "unseen", people, choices.weighting or guess
+        rankings,
+        features,
+        names,
+        weights,
+        unranked or "unseen",
+        people,
+        choices.weighting or guess,
+        ticks,
     )
+
+
+def _has_answer(rankings: Rankings) -> Bools:
+    if rankings.positions is not None:
+        return rankings.positions.notna().any(axis=1).to_numpy()
+    return np.array(list(map(bool, rankings.statements)))
