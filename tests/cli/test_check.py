@@ -72,3 +72,32 @@ def test_choices_and_rankings_are_read_from_the_file(capacitas, job):
         later[360:].iloc[:, ::-1].to_csv("later.csv", index=False)
         said = json.loads(capacitas("check", "m.json", "later.csv", "--json").out)
         assert said["verdict"] == verdict and "c_index" in said["held_out"]
+
+
+def test_later_outcomes_in_words_are_read_and_codes_are_refused(capacitas):
+    loans(0, 600).to_csv("t.csv", index=False)
+    capacitas("fit", "t.csv", "--target", "grade", *QUICK)
+    later = loans(1, 300)
+
+    def checked(grades):
+        later.assign(grade=grades).to_csv("later.csv", index=False)
+        return capacitas("check", "m.json", "later.csv")
+
+    plain = checked(later["grade"]).out
+    assert checked(later["grade"] == 1).out == plain
+    assert checked(later["grade"].map({0: "No", 1: "Yes"})).out == plain
+    assert checked(later["grade"].map({0: "sour", 1: "sweet"})).status == 2
+    assert checked(later["grade"].mask(later.index < 30, -9)).status == 2
+
+
+def test_answers_are_read_as_they_were_for_the_fit(capacitas):
+    for seed, name in enumerate(("t.csv", "later.csv")):
+        X, Y = ranked_cases(seed, 300)
+        X.join(pd.DataFrame(5 - Y, columns=list("wxyz"))).to_csv(name, index=False)
+    flags = "--layout", "points", "--ranking", "w,x,y,z", "--relabel", "w=Tea"
+    capacitas("fit", "t.csv", "--task", "labels", "--learner", "linear", *flags, *QUICK)
+    found = json.loads(capacitas("check", "m.json", "later.csv", "--json").out)
+    assert found["verdict"] == "holds" and found["held_out"]["c_index"] > 0.9
+    assert found["chances"]["with 'Tea' ahead in a pair"]["counted"] > 0.4
+    X.assign(label_Tea=1 * (Y[:, 0] < 3), label_x=1 * (Y[:, 1] < 3)).to_csv("s.csv", index=False)
+    assert capacitas("check", "m.json", "s.csv").status == 2

@@ -291,3 +291,52 @@ def test_any_rows_in_any_order_and_format_score_as_in_the_whole(fit, score, seed
         found = pd.read_csv(io.StringIO(out), float_precision="round_trip")
         assert found["name"].tolist() == table["name"][rows].tolist()
         np.testing.assert_allclose(found.iloc[:, 1 : 1 + whole.shape[1]], whole[rows], atol=1e-12)
+
+
+def one_column(name, low, high, form):
+    rng = np.random.default_rng(0)
+    values, other = rng.uniform(low, high, 200), rng.normal(size=200).round(2)
+    grade = graded(rng, 4 * (values - low) / (high - low) + other / 2, 0.4)
+    return pd.DataFrame({name: list(map(form.format, values)), "other": other, "grade": grade})
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high", "form", "later", "same"),
+    [
+        ("margin", 3, 40, "{:.1f}%", ["0.8%", "0.2"], ["1.1%", "20%"]),
+        ("margin", 0, 100, "{:.1f}%", ["0.95", "0.5"], None),
+        ("price (EUR)", 50, 150, "{:.0f}", ["$100"], None),
+        ("price (EUR)", 50, 150, "{:.0f}", ["€100"], ["100"]),
+        ("price", 50, 150, "${:.0f}", ["$100", "€100", "$90", "$80"], None),
+        ("weight_kg", 50, 150, "{:.0f}", ["70000 g"], ["70"]),
+        ("length", 100, 3000, "{:.0f} m", ["1.500 km"], ["1500 m"]),
+    ],
+)
+def test_a_unit_in_a_cell_or_header_is_obeyed(fit, score, name, low, high, form, later, same):
+    ranker = fit(one_column(name, low, high, form), "--classic")
+    found = score(pd.DataFrame({name: later, "other": 0.5}))
+    if same is None:
+        assert found.status == 2 and name in found.err
+        with pytest.raises(InputError):
+            ranker.decision_function(read_table("later.csv"))
+    else:
+        expected = score(pd.DataFrame({name: same, "other": 0.5}), "same.csv").table["score"]
+        assert found.table["score"].equals(expected)
+        np.testing.assert_allclose(ranker.decision_function(pd.read_csv("later.csv")), expected)
+
+
+def test_the_library_refuses_a_level_that_the_reader_took_for_a_gap(fit):
+    table = options().assign(zone=["10001", "20501", "9021A", "n/a x"] * 50)
+    ranker = fit(table, "--category", "zone")
+    saved(later := table[table["zone"] < "9"].head(9).assign(zone=["10001"] * 8 + ["9021A"]))
+    with pytest.raises(InputError, match=r"text=\['zone'\]"):
+        ranker.decision_function(read_table("t.csv"))
+    as_text = ranker.decision_function(read_table("t.csv", text=["zone"]))
+    np.testing.assert_allclose(as_text, ranker.decision_function(later))
+
+
+def test_the_largest_fitted_rows_are_not_in_another_unit(fit, score):
+    table = options(rows=500)
+    table["weight"] = np.exp((table["weight"] / 25) ** 1.5).round()
+    fit(table)
+    assert len(score(table.nlargest(10, "weight")).table) == 10

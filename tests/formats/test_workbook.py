@@ -235,9 +235,9 @@ def used(tmp_path_factory):
     plain = mixed_options(1, rows=12)[0].astype(object)
     plain.insert(0, "Name", [f"Option {i}" for i in range(12)])
     odd = plain.assign(
-        price=["N/A", "-", "900\u00a0", "1.5k", 900, 900, 900, 900, 900, 900, 900, "n/a"],
+        price=["N/A", "-", "900\u00a0", "1.5k", "0.001 Mio.", 900, 900, 900, 900, 900, 900, "n/a"],
         days=[9, 9, 9, 9, "27 days", "2 weeks", "3d", 9, 9, 9, 9, "?"],
-        quality=[80, 80, 80, 80, 80, 80, 80, 0.95, "70%", 80, 80, "-"],
+        quality=[80, 80, 80, 80, 80, 80, 80, 0.95, "70%", "0.8%", 80, "-"],
         service=[
             "low",
             "LOW",

@@ -214,3 +214,59 @@ def test_a_saved_model_holds_summaries_and_no_rows(tmp_path):
         ChoquetRanker().fit(*parts(loans(0, rows))).save(tmp_path / "m.json")
         sizes.append(len(load_model(tmp_path / "m.json").fitted.table_schema.model_dump_json()))
     assert sizes[1] < 1.2 * sizes[0] < 4_000
+
+
+def alike(random, rows, kind):
+    """X, y and further arguments of a fit."""
+    X, more = random.normal(size=(rows, 3)), {}
+    if kind == "units":
+        more["groups"] = np.arange(rows) // 10
+        X = random.normal(size=(rows // 10, 3))[more["groups"]] + 0.3 * X
+    if kind == "days":
+        more["time"] = np.sort(random.integers(900, size=rows))
+    merit = X @ [1.2, 0.8, 0.5] + random.logistic(size=rows)
+    return X, merit.round(2) if kind == "numbers" else np.digitize(merit, [-1, 1]), more
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows"), [("units", 200), ("numbers", 20_000), ("days", 30), ("plain", 2)]
+)
+def test_alarms_are_rare_with_units_many_grades_days_and_few_rows(kind, rows):
+    alarms = []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        X, y, more = alike(random, 400, kind)
+        ranker = ChoquetRanker().fit(X, y, **more)
+        for _ in range(2 if rows > 1_000 else 8):
+            X, y, more = alike(random, rows, kind)
+            alarms.append(
+                not check(ranker, X, None if kind == "units" else y, time=more.get("time"))
+            )
+    assert np.mean(alarms) <= 0.15
+
+
+def test_top_lists_hold_on_rows_like_the_fitted_ones():
+    (X, Y), (later, truth) = (ranked_cases(seed, 3_000, noise=2) for seed in (0, 1))
+    ranker = LinearPlackettLuce(unranked="lower").fit(X, np.where(Y <= 2, Y, np.nan))
+    found = check(ranker, later, np.where(truth <= 2, truth, np.nan))
+    assert found.holds
+    np.testing.assert_allclose(found.chances["predicted"], found.chances["counted"], atol=0.03)
+
+
+def test_a_column_that_differs_within_sets_splits_the_options():
+    random = np.random.default_rng(0)
+    X, sets = pd.DataFrame(random.normal(size=(900, 2)), columns=["a", "b"]), np.arange(900) // 3
+    brand = np.tile(list("ABC"), 300)
+    merit = (X @ [1.5, 1] + 2 * (brand == "B") + random.gumbel(size=900)).groupby(sets)
+    y = merit.rank(ascending=False).eq(1) * 1
+    found = check(ChoquetRanker().fit(X, y, sets=sets), X, y, by=brand, sets=sets).groups
+    assert found["counted"].tolist() == pytest.approx(y.groupby(brand).mean().tolist())
+    assert found["predicted"].sum() == pytest.approx(1)
+    assert found.loc["B", "counted_lower"] > found.loc["B", "predicted"]
+
+
+def test_odd_splits_and_times(ranker):
+    X, y = parts(loans(1, 120))
+    assert check(ranker, X, y, by=pd.Series([1, "a", 2.5] * 40)).groups["rows"].tolist() == [40] * 3
+    with pytest.raises(InputError, match="2 times"):
+        check(ranker, X, y, time=[1, 2])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from capacitas._util.arrays import Ints
 from capacitas._util.errors import collect_warnings
 from capacitas.choquet.dataset import Rows
 from capacitas.choquet.model import ChoquetModel
@@ -44,6 +45,10 @@ def with_schema(
         more |= {"cases": len(sizes), "largest_set": int(sizes.max())}
     elif data is not None and len(data.graded):
         more |= {"cases": len(data.graded), "design_effect": data.design_effect}
+    if data is not None and data.groups is not None:
+        with collect_warnings():
+            utilities = model.utilities(data.options)
+        more["unit_rows"] = _unit_rows(utilities[[field.name for field in fields]], data.groups)
     if model.grades is not None and grades is not None:
         own = written_of(grades.name, written)
         more["target"] = Field.learned(
@@ -51,3 +56,10 @@ def with_schema(
         )
     schema = Schema.of(fields=fields, **more, **named).signed(options)
     return model.model_copy(update={"table_schema": schema})
+
+
+def _unit_rows(utilities: pd.DataFrame, units: Ints) -> float:
+    """Kish's design effect, for the criterion that is most alike within units."""
+    standard = (utilities - utilities.mean()) / utilities.std(ddof=0)
+    effects = (standard.groupby(units).sum() ** 2).sum() / len(units)
+    return float(np.max(effects.to_numpy(), initial=1.0))

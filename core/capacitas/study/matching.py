@@ -74,7 +74,9 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     own += [schema.target] if schema.target and schema.target.name in frame else []
     with collect_warnings(warnings):
         for column in own:
-            frame[column.name] = _read(column, table, answers.factors.get(column.name))
+            frame[column.name] = _read(
+                column, table, answers.factors.get(column.name), is_grade=column is schema.target
+            )
     for (name, value), level in answers.levels.items():
         frame[name] = (cells := as_texts(frame[name])).mask(cells == value, level)
     schema.refuse_blanks(frame, [name for name in model.weighty if name not in answers.columns])
@@ -145,7 +147,7 @@ def _renamed(model: ReadsColumns, table: Table, sources: Mapping[str, str | None
     return replace(table, frame=frame, texts=table.texts.rename(columns=names))
 
 
-def _read(column: Field, table: Table, factor: float | None) -> pd.Series:
+def _read(column: Field, table: Table, factor: float | None, *, is_grade: bool) -> pd.Series:
     cells = table.frame[column.name]
     if column.levels is not None:
         texts = table.texts_of(column.name)
@@ -157,6 +159,7 @@ def _read(column: Field, table: Table, factor: float | None) -> pd.Series:
     if holds_numbers(cells):  # Most plain numbers can only be read in one way.
         values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
         doubted = (values < column.low) | (values > column.high) | (column.decimal == ",")
+        doubted |= column.unit == "%"
         if column.name in table.texts:
             doubted |= table.texts[column.name].notna().to_numpy()
     texts = table.texts_of(column.name, doubted)
@@ -164,6 +167,8 @@ def _read(column: Field, table: Table, factor: float | None) -> pd.Series:
     values[doubted], strays = column.from_texts(
         texts, table.options.decimal, usual, as_is=factor is not None
     )
+    if is_grade and strays.any() and np.isnan(values).all():
+        return cells  # Scores need no grades, and a check refuses these.
     if strays.any():
         warn_of_strays(texts[strays])
     read = pd.Series(whole_if_possible(values), cells.index, name=column.name)

@@ -33,7 +33,7 @@ from capacitas.tables.values import type_columns
 from capacitas.tables.workbook import read_workbook
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_texts, holds_numbers
-from capacitas.values.missing import always_missing
+from capacitas.values.missing import always_missing, maybe_missing
 from capacitas.values.names import find, find_column
 from capacitas.values.numbers import ORDINAL, read_numbers
 from capacitas.values.schema import WRITTEN
@@ -125,7 +125,9 @@ class Table:
         frame = self.frame.copy(deep=False)
         for name in names:
             if name in self.texts and holds_numbers(frame[name]):
-                frame[name] = self.as_typed(name).where(frame[name].notna())
+                texts = self.texts[name].reindex(frame.index)
+                is_stray = self.as_read().frame[name].isna() & ~maybe_missing(texts.fillna(""))
+                frame[name] = self.as_typed(name).where(frame[name].notna()).mask(is_stray, texts)
         return frame
 
     @cached_property
@@ -266,15 +268,16 @@ def _read(
 
 def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
     odd = texts[cells.isna()].dropna().drop_duplicates()
-    odd = odd[~always_missing(odd)]
+    lost, odd = odd.tolist()[:_MOST_BLANKS], odd[~always_missing(odd)]
     if not holds_numbers(cells):
-        return {"blanks": odd.tolist()[:_MOST_BLANKS]} if len(odd) else {}
+        return {"blanks": odd.tolist()[:_MOST_BLANKS], "lost": lost} if lost else {}
     rows = np.flatnonzero(texts.notna() & cells.notna())
     rows = rows[:: 1 + len(rows) // _SAMPLE_ROWS]
     readings, values = read_numbers(texts.iloc[rows]), cells.to_numpy(dtype=float)[rows]
     units = readings.units[~readings.units.isin(["", ORDINAL])].value_counts().index.tolist()
     found = {
         "units": units,
+        "lost": lost,
         "range": units and [float(cells.min()), float(cells.max())],
         "decimal": "," if ((readings.comma == values) & (readings.point != values)).any() else "",
         "blanks": odd[read_numbers(odd).valid].tolist()[:_MOST_BLANKS],

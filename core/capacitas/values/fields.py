@@ -3,7 +3,7 @@
 What a cell means never depends on the other rows. Only whether a column is refused does.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -17,13 +17,16 @@ from capacitas.values.frames import as_numbers, find_level, holds_numbers, level
 from capacitas.values.missing import maybe_missing
 from capacitas.values.names import as_text, folded
 from capacitas.values.numbers import ORDINAL, read_numbers
-from capacitas.values.units import sizes_beside, unit_in_name, unit_key
+from capacitas.values.units import sizes_beside, unit_in_name, unit_key, unit_like
+from capacitas.values.vocabulary import NO_AND_YES
 
 # A column is in another unit if most of it lies outside the fitted values and it is this many times
 # their size, or if it has many rows and is far more than that.
 _MOST_OUTSIDE, _OTHER_UNIT, _MANY_ROWS, _SURELY_OTHER_UNIT = 0.8, 5, 10, 30
 _LEAST_ROWS = 3
 _FRACTIONS = "shares of 1"
+_TRUTHS = {folded(word): float(step) for steps in NO_AND_YES for word, step in steps.items()}
+_TRUTHS |= {"no": 0.0, "yes": 1.0, "false": 0.0, "true": 1.0}
 
 
 class Mismatch(InputError):
@@ -91,14 +94,19 @@ class Field(Record):
         """Whether a bare 0.95 can only mean 95 %."""
         return self.unit == "%" and self.low > 2
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        """Whether its numbers are 0 and 1, which a later file may give in words."""
+        return (self.low, self.least, self.high) == (0, 1, 1)
+
     def size_of(self, unit: str) -> float | None:
         """What 1 of a unit comes to in this column; None if that cannot be told."""
         key = unit_key(unit)
         if unit in ("", ORDINAL) or key in map(unit_key, self.units or ()):
             return 1.0
-        if self.unit is None:
+        if (own := self._unit_beside(unit)) is None:
             return 0.01 if unit == "%" and 0 < self.high <= 1 else 1.0
-        return sizes_beside(self.unit).get(key)
+        return 1.0 if key == unit_key(own) else sizes_beside(own).get(key)
 
     def from_texts(
         self, texts: pd.Series, decimal: str | None = None, usual: str = ".", *, as_is: bool = False
@@ -115,17 +123,24 @@ class Field(Record):
         evident = next(iter(readings.evidence)) if len(readings.evidence) == 1 else None
         mark = decimal or evident or self.decimal or usual
         values, other = readings.values(mark), readings.values("," if mark == "." else ".")
+        if self.is_yes_or_no:
+            truths = np.array([_TRUTHS.get(folded(text), np.nan) for text in distinct])
+            values = other = np.where(np.isnan(values), truths, values)
+        is_blank = maybe_missing(distinct) | distinct.isin(self.blanks or ()).to_numpy()
+        values[is_blank] = other[is_blank] = np.nan
+        sizes = {} if as_is else self._conversions(readings.units[~np.isnan(values)].unique())
+        factors = readings.units.map(sizes).fillna(1).to_numpy(dtype=float)
+        values, other = values * factors, other * factors
         if decimal is None and evident is None:
             values = np.where(~self._may_hold(values) & self._may_hold(other), other, values)
-        is_blank = maybe_missing(distinct) | distinct.isin(self.blanks or ()).to_numpy()
-        values[is_blank] = np.nan
-        for unit in () if as_is else readings.units[~np.isnan(values)].unique():
-            values[readings.units == unit] *= self._conversion(unit)
+        if not as_is and (is_bare := (readings.units == "").to_numpy()).any():
+            values[is_bare] = self.as_per_cents(values[is_bare])
         strays = np.isnan(values) & ~is_blank
         return np.append(values, np.nan)[which], np.append(strays, False)[which]
 
     def read(self, cells: pd.Series, written: Mapping[str, Any]) -> pd.Series:
         """A column of the library's X. ``written`` says how `read_table` read it, if it did."""
+        self._refuse_lost(cells, written)
         if self.levels is not None:
             return self.as_levels(cells)
         if not holds_numbers(cells):
@@ -136,8 +151,26 @@ class Field(Record):
         if units := written.get("units"):
             low, high = written["range"]  # Numbers outside it have been converted by hand.
             if low <= cells.min() and cells.max() <= high:
-                return cells * self._conversion(units[0])
-        return cells
+                return cells * self._conversions(units)[units[0]]
+        if self.unit != "%" or "%" in (units or ()):
+            return cells
+        return pd.Series(self.as_per_cents(as_numbers(cells)), cells.index, name=cells.name)
+
+    def as_per_cents(self, bare: Floats) -> Floats:
+        """Numbers that came without a sign: 0.95 is 95 % if that is certain, else refused."""
+        is_fraction = (bare > 0) & (bare <= 1)
+        if self.unit != "%" or not is_fraction.any():
+            return bare
+        if self.takes_fractions:
+            self._tell(_FRACTIONS)
+            return np.where(is_fraction, (100 * bare).round(10), bare)
+        if (self.size or 0) >= _OTHER_UNIT and np.nanmax(bare) <= 1 and (bare % 1 > 0).any():
+            raise Mismatch(
+                f"{quoted(self.name)} was fitted in %, and now has no number above 1. Multiply it "
+                "by 100 if these are shares of 1, or else write them with a % sign.",
+                self.name,
+            )
+        return bare
 
     def as_levels(self, cells: pd.Series) -> pd.Series:
         """With a number in place of a level, such as 250 for ``250 g``, as that level."""
@@ -153,14 +186,10 @@ class Field(Record):
         return pd.Series(texts.array.take(which, allow_fill=True), cells.index, name=cells.name)
 
     def checked(self, cells: pd.Series) -> pd.Series:
-        """With fractions as per cents where that is certain. Raises `Mismatch` for another unit."""
+        """The cells as they are. Raises `Mismatch` if their size shows another unit."""
         if self.levels is not None or not holds_numbers(cells):
             return cells
         values = as_numbers(cells)
-        if self.takes_fractions and (is_fraction := (values > 0) & (values <= 1)).any():
-            self._tell(_FRACTIONS)
-            values = np.where(is_fraction, (100 * values).round(10), values)
-            cells = pd.Series(values, cells.index, name=cells.name)
         values = values[:: 1 + len(values) // 2_000]
         values = values[(np.abs(values) > 0) & ~np.isin(values, self.codes)]
         if len(values) < _LEAST_ROWS or not (size := self.size or (self.low + self.high) / 2):
@@ -168,7 +197,11 @@ class Field(Record):
         times = max(ratio := abs(float(np.median(np.abs(values))) / size), 1 / ratio)
         outside = (values < self.low) | (values > self.high) | (np.abs(values) < self.least)
         is_far = self.size and len(values) >= _MANY_ROWS and times >= _SURELY_OTHER_UNIT
-        if is_far or (outside.mean() > _MOST_OUTSIDE and times >= _OTHER_UNIT):
+        if is_far and not outside.any():  # They may be the fitted table's largest, or smallest.
+            way = "larger" if ratio > 1 else "smaller"
+            text = f"{quoted(self.name)} is typically {times:,.0f} times {way} than it was fitted."
+            warn(f"{text} Check its unit.", "other_size", [self.name])
+        elif is_far or (outside.mean() > _MOST_OUTSIDE and times >= _OTHER_UNIT):
             raise Mismatch(
                 f"{quoted(self.name)} seems to be in another unit: it runs from "
                 f"{plain(values.min())} to {plain(values.max())}, and in the fitted table from "
@@ -185,19 +218,49 @@ class Field(Record):
             (least / 10 <= sizes) & (sizes <= 10 * most) | np.isin(values, self.codes)
         )
 
-    def _conversion(self, unit: str) -> float:
-        if (size := self.size_of(unit)) is None:
-            raise Mismatch(
-                f"{quoted(self.name)} is in {unit}, but the model was fitted on {self.unit}. "
-                f"Convert the column to {self.unit}.",
-                self.name,
+    def _unit_beside(self, unit: str) -> str | None:
+        return self.unit or unit_like(unit, self.name)
+
+    def _conversions(self, units: Iterable[str]) -> dict[str, float]:
+        """The `size_of` each. Raises `Mismatch` for one that has none."""
+        sizes, unknown = {}, {}
+        for unit in units:
+            own = self._unit_beside(unit)
+            if (size := self.size_of(unit)) is None:
+                raise Mismatch(
+                    f"{quoted(self.name)} is in {unit}, but the model was fitted on {own}. "
+                    f"Convert the column to {own}.",
+                    self.name,
+                )
+            if size != 1:
+                self._tell(unit)
+            elif own is None and unit not in ("", ORDINAL) and self.units is not None:
+                unknown[unit_key(unit)] = unit
+            sizes[unit] = size
+        text = f"{quoted(self.name)} is in {listed(unknown.values(), quote=False)}"
+        if len(unknown) > 1:
+            raise Mismatch(f"{text}. Convert it all to the unit that was fitted.", self.name)
+        if unknown:
+            text += ", but was fitted without a unit. Its numbers are taken as they stand."
+            warn(text, "other_unit", [self.name])
+        return sizes
+
+    def _refuse_lost(self, cells: pd.Series, written: Mapping[str, Any]) -> None:
+        """`read_table` goes by the file alone, and may take for a gap what the model can read."""
+        if self.blanks is None or not (texts := written.get("lost")) or not cells.hasnans:
+            return
+        if self.levels is None:
+            lost = [text for text in written.get("blanks", ()) if text not in self.blanks]
+        else:
+            lost = [text for text in texts if find_level(text, self.levels) is not None]
+        if lost and not cells.isin(lost).any():
+            raise InputError(
+                f"In {quoted(self.name)}, {listed(lost)} was read as missing, but means something "
+                f"to the model. Read the column as text: read_table(..., text=[{self.name!r}])."
             )
-        if size != 1:
-            self._tell(unit)
-        return size
 
     def _tell(self, unit: str) -> None:
-        how = f"from {unit} to {self.unit or _FRACTIONS}"
+        how = f"from {unit} to {self._unit_beside(unit) or _FRACTIONS}"
         warn(f"Converted {quoted(self.name)} {how}, as it was fitted.", "converted", [self.name])
 
     def _level_of(self, text: str, *, is_number: bool) -> str | None:

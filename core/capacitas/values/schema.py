@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pydantic
 
 from capacitas._util.arrays import Data
 from capacitas._util.validation import Record
@@ -25,8 +26,10 @@ class Schema(Record):
     """``fields`` are the inputs that tell rows apart, and ``target`` is any column of grades.
 
     ``ticks`` says which inputs are a yes or a no that comes from a tick box or a list.
+    ``answers`` says how a survey's question was read.
     ``others`` names the table's remaining columns, among them any ``time`` and ``weight``. The
     chances rest on so many ``cases``, of which ``design_effect`` count as one independent case.
+    A column's mean rests on ``unit_rows`` rows for each independent one.
     ``scores`` are the mean and standard deviation of the rows' scores. The ``fingerprint`` tells
     the table's ``rows`` from any others. What a model of an older format did not keep is None.
     """
@@ -34,12 +37,14 @@ class Schema(Record):
     fields: tuple[Field, ...]
     target: Field | None = None
     ticks: Ticks = Ticks()
+    answers: dict[str, Any] = pydantic.Field(default_factory=dict)
     others: tuple[str, ...] = ()
     time: str | None = None
     weight: str | None = None
     rows: int = 0
     cases: int
     design_effect: float = 1.0
+    unit_rows: float = 1.0
     largest_set: int | None = None
     scores: tuple[float, float] | None = None
     fingerprint: str | None = None

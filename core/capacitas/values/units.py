@@ -22,6 +22,17 @@ def sizes_beside(unit: str) -> dict[str, float]:
 
 
 def unit_in_name(name: str) -> str | None:
-    """The kg of ``weight (kg)``."""
-    found = re.search(r"[(\[](\w+)[)\]]$", name)
-    return found[1] if found and sizes_beside(found[1]) else None
+    """The kg of ``weight (kg)``, or the EUR of ``price [EUR]``."""
+    found = re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)
+    return found[1] if found and _kind(found[1]) else None
+
+
+def unit_like(unit: str, name: str) -> str | None:
+    """The last word of a name, if it measures what this unit does: the kg of ``weight_kg``."""
+    *before, last = re.split(r"[\s_]+", name)
+    return last if before and _kind(unit) and _kind(last) == _kind(unit) else None
+
+
+def _kind(unit: str) -> str | None:
+    is_money = unit.lower() in _CURRENCIES
+    return "money" if is_money else next(iter(sizes_beside(unit)), None)

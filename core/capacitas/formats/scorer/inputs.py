@@ -113,6 +113,9 @@ class Inputs:
                     utility = self._utility(criterion, value)
                 if "new_level" not in {getattr(one, "code", "") for one in warnings}:
                     found[text] = utility, is_
+        for level, number in zip(levels, numbers.tolist(), strict=True):
+            if level.endswith("%") and level in found and not np.isnan(number):
+                found.setdefault(f"{number / 100:.12g}", found[level])  # As a cell holds it.
         truths = level_codes(pd.Series(["false", "true"]), levels, strict=False)
         if not np.isnan(truths).any():  # Some programs hold FALSE and TRUE as 0 and 1.
             found |= {str(i): found[levels[int(place)]] for i, place in enumerate(truths)}
@@ -130,7 +133,8 @@ class Inputs:
         )
         known = {unit: field.size_of(unit) for unit in ("%", *(field.units or ()))}
         beside = sizes_beside(field.unit or "")
-        sizes = UNITS["magnitude"] | beside | {f"{unit}s": size for unit, size in beside.items()}
+        sizes = UNITS["magnitude"] | {f"{word}.": n for word, n in UNITS["magnitude"].items()}
+        sizes |= beside | {f"{unit}s": size for unit, size in beside.items()}
         sizes |= {unit.lower(): size for unit, size in known.items() if size}
         units, factors = sheets.table(
             {f"{name}, unit": [f"1{unit}" for unit in sizes], "counts as": [*sizes.values()]}
@@ -146,15 +150,17 @@ class Inputs:
         written += f"*IF({place}>0,INDEX({factors},{place}),{unknown})"
         is_gap = f'OR({text}="",{place_in(self._gaps, f"EXACT({self._gaps},LOWER({text}))")}>0)'
         # A cell that shows 95% holds 0.95, and is read as a file's 95% is.
-        is_per_cent = f'IFERROR(LEFT(CELL("format",{typed}))="P",FALSE)'
-        shown = f"{typed}*IF({is_per_cent},{100 * (known['%'] or 1):g},1)"
+        form = sheets.step(f"{name}, its format", f'IFERROR(LEFT(CELL("format",{typed})),"")')
+        shown = f'{typed}*IF({form}="P",{100 * (known["%"] or 1):g},1)'
+        shown = f'IF({form}="D","{CHECK}",{shown})'  # A date or a duration is no plain number.
         of_text = f'IF({is_gap},"",IF({end}>0,IFERROR({written},"{CHECK}"),"{CHECK}"))'
         number = sheets.step(
             f"{name}, as read", f"IF(OR(ISNUMBER({typed}),ISLOGICAL({typed})),{shown},{of_text})"
         )
         if not field.takes_fractions:
             return number
-        is_fraction = f"AND(ISNUMBER({number}),{number}>0,{number}<=1)"
+        is_bare = f'{form}<>"P",ISERROR(FIND("%",{text}))'
+        is_fraction = f"AND(ISNUMBER({number}),{number}>0,{number}<=1,{is_bare})"
         return sheets.step(f"{name}, in per cent", f"IF({is_fraction},100*{number},{number})")
 
     def _of_numbers(self, criterion: Scale, number: str, kind: str) -> Input:

@@ -408,7 +408,8 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         ]
         cases = int(known.informative.sum())
         people = cases if known.people is None else len(np.unique(known.people[known.informative]))
-        schema = Schema.of(fields=fields, cases=cases, design_effect=cases / people, **named)
+        named |= dict.fromkeys(["design_effect", "unit_rows"], cases / people)
+        schema = Schema.of(fields=fields, cases=cases, **named)
         self._learned = replace(self._learned, table_schema=schema.signed(frame))
         return self
 

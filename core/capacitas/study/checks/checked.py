@@ -1,7 +1,6 @@
 """A fitted model measured on later rows, for the app, the library and the command line alike."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +14,8 @@ from capacitas._util.wording import listed
 from capacitas.choquet.decisions import ACTIONS
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reading import read_weights
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.sets import Sets, varies_within
+from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.roles.time import as_times
@@ -109,6 +109,8 @@ class Checked:
             )
         if not len(frame := known.columns_of(self.rows)):
             raise InputError("There are no rows to check. Give at least one.")
+        if self.times is not None and len(self.times) != len(frame):
+            raise InputError(f"There are {len(frame)} rows but {len(self.times)} times.")
         if isinstance(model, ChoquetModel):
             if np.isnan(self._scores).all():
                 raise InputError("No row has a score, so there is nothing to check. Fill them in.")
@@ -144,20 +146,22 @@ class Checked:
     def sections(self) -> list[Section]:
         """Outcomes first, where there are any."""
         judged, model, found = self.judged, self.model, []
-        about, accepts, event = [], "accepts", ""
+        about, accepts = [], "accepts"
         if isinstance(model, ChoquetModel) and self._accepted is not None and not model.decision:
             accepts = "puts in the better half"
             about.append("With no rule set, accepted are the better half of these rows.")
         if judged.outcomes is not None:
             found.append(sections.of_chances(judged))
-            event = judged.outcomes.events[judged.outcomes.main]
-            about.append(f"Predicted and counted are the share {event}.")
         found += [sections.of_shifts(judged)] if len(judged.shifts) else []
-        for name, table in zip(_SPLITS, (self.periods, self.groups), strict=True):
-            if table is not None:
+        tables = self.periods, self.groups
+        for name, table, cells in zip(_SPLITS, tables, (self.times, self.by), strict=True):
+            if table is not None and cells is not None:
+                own = self._outcomes_by(cells)
+                event = own.events[own.main] if own else ""
+                told = [*about, f"Predicted and counted are the share {event}."] if own else about
                 finding = groups.group_finding(table, accepts, event)
                 title = f"By {table.index.name}"
-                found.append(sections.of_groups(table, name, title, finding, " ".join(about)))
+                found.append(sections.of_groups(table, name, title, finding, " ".join(told)))
         return found
 
     @property
@@ -211,8 +215,19 @@ class Checked:
         return np.where(np.isnan(self._scores), np.nan, is_accepted)
 
     def _table(self, split: pd.Categorical, cells: pd.Series) -> pd.DataFrame:
-        table = groups.group_table(split, self._accepted, self.judged.outcomes)
+        table = groups.group_table(split, self._accepted, self._outcomes_by(cells))
         return table.rename_axis(str(cells.name))
+
+    def _outcomes_by(self, cells: pd.Series) -> outcomes.Outcomes | None:
+        """A column that differs within a set, such as a brand, splits options and not sets."""
+        own = self.judged.outcomes
+        if own is None or self.sets is None:
+            return own
+        return (
+            own.of_options
+            if varies_within(pd.factorize(cells)[0] * 1.0, self.sets.numbers).any()
+            else own
+        )
 
     def _of_options(self, model: ChoquetModel) -> outcomes.Outcomes | None:
         if not isinstance(truth := self.truth, pd.Series):
@@ -222,7 +237,11 @@ class Checked:
                 f"There are {len(self.rows)} rows but {len(truth)} grades; give one a row."
             )
         index = self.rows.index
-        weights = np.ones(len(index)) if self.weights is None else read_weights(self.weights, index)
+        weights = (
+            np.ones(len(index))
+            if self.weights is None
+            else read_weights(self.weights, index, truth if self.sets is None else None)
+        )
         if model.choice is not None and self.sets is not None:
             return outcomes.of_choices(model, self._scores, truth, weights, self.sets.numbers)
         if model.grades is None:
@@ -233,22 +252,55 @@ class Checked:
 
     def _with_rankings(self, model: LabelRanker, table: Table) -> "Checked":
         """The question whose labels are the model's, in any order, or some of them."""
+        said = model.fitted.table_schema.answers if model.fitted.table_schema else {}
         described = LabelDescription(table, RankingChoices(unranked=model.unranked))
-        for question in described.questions:
-            with suppress(InputError), collect_warnings():
-                own = described.edited(ranking=question.columns, layout=question.layout)
-                places = [find(label, own.preferences.labels) for label in model.labels_]
-                if sum(place is not None for place in places) >= 2:
-                    wins = np.pad(own.preferences.wins, ((0, 0), (0, 1), (0, 1)))
-                    at = [-1 if place is None else place for place in places]
-                    truth = replace(
-                        own.preferences, labels=tuple(model.labels_), wins=wins[:, at][:, :, at]
+        title, layout = said.get("question"), said.get("layout")
+        asked = [(own.columns, own.layout) for own in described.questions]
+        if layout is not None:  # As it was read for the fit, where the table has those columns.
+            same = [own.columns for own in described.questions if own.title == title]
+            if {*said["columns"]} <= {*table.frame.columns}:
+                same.append(tuple(said["columns"]))
+            asked = [(columns, layout) for columns in same] + asked
+        for columns, layout in asked:
+            try:
+                with collect_warnings():
+                    own = described.edited(
+                        ranking=columns,
+                        layout=layout,
+                        zero=said.get("zero"),
+                        labels=said.get("labels", {}),
+                        write_ins=said.get("write_ins", "pool"),
                     )
-                    rows = self.rows[~self.rows.index.duplicated()].loc[own.problem.features.index]
-                    return replace(self, rows=rows, truth=truth)
+                    given, index = own.preferences, own.problem.features.index
+            except InputError:
+                continue
+            if (truth := _about_labels(given, model.labels_)) is not None:
+                return replace(
+                    self, rows=self.rows[~self.rows.index.duplicated()].loc[index], truth=truth
+                )
         if described.questions:
             warn(f"No answers about {listed(model.labels_)} could be read.", "no_outcomes")
         return self
+
+
+def _about_labels(given: Preferences, labels: list[str]) -> Preferences | None:
+    """The answers in a model's order of labels; None if they are about others."""
+    places = [find(label, given.labels) for label in labels]
+    if sum(place is not None for place in places) < 2:
+        return None
+    if has_split(given.labels) != has_split(labels):
+        kinds = ["rankings", "ticked labels"]
+        raise InputError(
+            f"The model was fitted on {kinds[has_split(labels)]}, but this table holds "
+            f"{kinds[has_split(given.labels)]}. Give answers of its kind, or leave them out."
+        )
+    if absent := [label for label, place in zip(labels, places, strict=True) if place is None]:
+        warn(
+            f"There are no answers about {listed(absent)}, so only the rest is checked.", "no_label"
+        )
+    at = [-1 if place is None else place for place in places]
+    wins = np.pad(given.wins, ((0, 0), (0, 1), (0, 1)))[:, at][:, :, at]
+    return replace(given, labels=tuple(labels), wins=wins)
 
 
 def is_fitted_table(model: ReadsColumns, frame: pd.DataFrame) -> bool:

@@ -27,7 +27,8 @@ def by_value(cells: pd.Series) -> pd.Categorical:
     else:
         texts = as_texts(cells).reset_index(drop=True)
         common = texts.value_counts().index[:_MOST_GROUPS]
-        order = [name for name in as_texts(cells.dropna().sort_values()).unique() if name in common]
+        ordered = (texts if cells.dtype == object else cells).dropna().sort_values()
+        order = [name for name in as_texts(ordered).unique() if name in common]
         texts = texts.where(texts.isin(common) | texts.isna(), _OTHERS)
         groups = pd.Categorical(texts, list(dict.fromkeys([*order, _OTHERS])))
     groups = groups.set_categories(list(dict.fromkeys([*groups.categories, _MISSING])))

@@ -11,10 +11,11 @@ from scipy.special import expit
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError
-from capacitas._util.wording import quoted
+from capacitas._util.wording import listed, quoted
 from capacitas.choquet.choice_link import chances_within, fit_slope
 from capacitas.choquet.dataset import Dataset
 from capacitas.choquet.decisions import decide
+from capacitas.choquet.grades import GradeScale
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
 from capacitas.choquet.pairs import dense_grades
@@ -28,7 +29,7 @@ from capacitas.values.names import as_text
 
 _MOST_CUTS = 9
 # A C-index is measured on at most so many rows, and its expectation is drawn for at least so many.
-_MOST_ROWS, _LEAST_DRAWS = 20_000, 10_000
+_MOST_ROWS, _LEAST_DRAWS, _MOST_DRAWINGS = 20_000, 10_000, 100
 
 
 class Accuracy(NamedTuple):
@@ -61,10 +62,15 @@ class Outcomes:
     is_fixed: bool = False
     #: Each case's cost under any rule for decisions: as expected, and as counted.
     costs: Floats | None = None
+    #: (cases, events): the number of pairs that each share is of, where that varies.
+    sizes: Floats | None = None
+    #: For choices, the same with an option for a case.
+    of_options: "Outcomes | None" = None
 
     def chances(self, cases: Ints | slice = slice(None)) -> pd.DataFrame:
         """A row an event: its mean chance, its share of these cases, and that share's error."""
         shares = self.weights[cases, None] * ~np.isnan(self.counted[cases])
+        shares *= 1 if self.sizes is None else self.sizes[cases]
         shares /= np.maximum(shares.sum(axis=0), 1e-300)
         means = {
             name: np.nansum(shares * getattr(self, name)[cases], axis=0)
@@ -84,10 +90,12 @@ def of_grades(
     if not len(rows := np.flatnonzero(~np.isnan(merit + scores) & (weights > 0))):
         _refuse_none("row has both a grade and a score")
     known = scale.model_copy(update={"edges": None}).merit(pd.Series(scale.class_array))
+    _refuse_codes(scale, merit[rows], known)
     grades = np.maximum(np.searchsorted(known, merit[rows], side="right") - 1, 0)
     scores, weights, thresholds = scores[rows], weights[rows], np.array(link.thresholds)
     good = decision.policy.least_good if decision else len(known) // 2
-    cuts = np.union1d(np.linspace(1, len(known) - 1, _MOST_CUTS).round().astype(int), [good])
+    inner = np.linspace(0, len(known), _MOST_CUTS + 2)[1:-1].round().astype(int)
+    cuts = np.union1d(inner.clip(1, len(known) - 1), [good])
     predicted = expit(thresholds[cuts - 1] - link.slope * scores[:, None])
     counted, main = (grades[:, None] < cuts) * 1.0, int(np.searchsorted(cuts, good))
     events = [
@@ -101,7 +109,7 @@ def of_grades(
         if_good, if_bad = (decision.policy.costs(actions, own) for own in (is_good, ~is_good))
         costs = if_good + (if_bad - if_good) * np.array([predicted[:, main], counted[:, main]])
     return Outcomes(
-        "rows",
+        "row",
         rows,
         weights,
         events,
@@ -151,8 +159,19 @@ def of_choices(
         slope = fit_slope(scores, dense_grades(merit), sets, weights[rows])[0]
         return _renewed(model, len(first), choice=link.changed(slope=slope))
 
+    of_options = Outcomes(
+        "option",
+        rows,
+        weights[rows],
+        ["chosen"],
+        chances[:, None],
+        chosen[:, None],
+        (chances * (1 - chances))[:, None],
+        lambda _: Accuracy(),
+        renewed,
+    )
     return Outcomes(
-        "sets",
+        "set",
         rows[first],
         own := weights[rows][first],
         ["won by the favourite"],
@@ -161,6 +180,7 @@ def of_choices(
         (predicted * (1 - predicted))[:, None],
         partial(_mean_accuracy, right, expected, own),
         renewed,
+        of_options=of_options,
     )
 
 
@@ -179,24 +199,40 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
         with np.errstate(invalid="ignore"):
             of_labels = [(own * stated).sum(2) / stated.sum(2) for own in (forecast.pairwise, wins)]
         pairs = np.maximum(ahead.sum((1, 2)), 1)
-        parts.append(
-            [*of_labels, *((own * ahead).sum((1, 2)) / pairs for own in (wins, forecast.pairwise))]
-        )
-    predicted, counted, right, expected = map(np.concatenate, zip(*parts, strict=True))
-    labels = list(map(quoted, known.labels[: -1 if are_sets else None]))
-    predicted, counted = predicted[:, : len(labels)], counted[:, : len(labels)]
+        of_pairs = ((own * ahead).sum((1, 2)) / pairs for own in (wins, forecast.pairwise))
+        parts.append([*of_labels, stated.sum(2), *of_pairs, pairs])
+    predicted, counted, sizes, right, expected, pairs = map(
+        np.concatenate, zip(*parts, strict=True)
+    )
+    own = np.flatnonzero(sizes.any(axis=0)[: -1 if are_sets else None])
+    labels = [quoted(known.labels[place]) for place in own]
+    predicted, counted = predicted[:, own], counted[:, own]
     return Outcomes(
-        "answers",
+        "answer",
         rows,
         known.weights,
         [f"with {label}" if are_sets else f"with {label} ahead in a pair" for label in labels],
         predicted,
         counted,
         predicted * (1 - predicted) if are_sets else (counted - predicted) ** 2,
-        partial(_mean_accuracy, right, expected, known.weights),
+        partial(_mean_accuracy, right, expected, known.weights * pairs),
         partial(model.renewed, frame, known),
         is_fixed=True,
+        sizes=sizes[:, own] * 1.0,
     )
+
+
+def _refuse_codes(scale: GradeScale, merit: Floats, known: Floats) -> None:
+    """Beside a few fitted grades, one far beyond them is a code, or is on another scale."""
+    if scale.edges is not None or len(known) > _MOST_CUTS + 2:
+        return
+    reach = (known[-1] - known[0]) / 2
+    if len(far := np.unique(merit[(merit < known[0] - reach) | (merit > known[-1] + reach)])):
+        values = [as_text(value) for value in (far if scale.best == "highest" else -far).tolist()]
+        raise InputError(
+            f"{quoted(scale.name)} holds {listed(values, quote=False)}, but the model's grades run "
+            f"from {scale.classes[0]} to {scale.classes[-1]}. Correct or empty those cells."
+        )
 
 
 def _refuse_none(what: str) -> NoReturn:
@@ -213,19 +249,19 @@ def _graded_accuracy(data: Dataset[Floats], link: OrdinalLink, cases: Ints) -> A
     """What is expected is the C-index of grades that are drawn by the model's own chances."""
     random = np.random.default_rng(0)
     own = data.take(cases if len(cases) <= _MOST_ROWS else random.choice(cases, _MOST_ROWS, False))
-    drawn = own.take(np.resize(np.arange(len(own.merit)), max(len(own.merit), _LEAST_DRAWS)))
-    scores, more = own.options[:, 0], drawn.options[:, 0]
-    merit = np.searchsorted(link.thresholds, link.slope * more + random.logistic(size=len(more)))
-    if not (np.ptp(own.merit) and np.ptp(merit)):
+    scores, count = own.options[:, 0], min(-(-_LEAST_DRAWS // len(own.merit)), _MOST_DRAWINGS)
+    latent = link.slope * scores + random.logistic(size=(count, len(scores)))
+    drawn = [merit * 1.0 for merit in np.searchsorted(link.thresholds, latent) if np.ptp(merit)]
+    if not (np.ptp(own.merit) and drawn):
         return Accuracy()
     credit = own.credit(scores)
     sizes = np.bincount(own.grades)[own.grades]
     means = np.bincount(own.grades, credit)[own.grades] / sizes
+    expected = np.array([replace(own, merit=merit).concordance(scores) for merit in drawn])
     # With few rows of a grade, their own spread says too little.
-    least = 0.25 / np.sqrt(len(scores) - sizes.max())
+    least = max(0.25 / np.sqrt(len(scores) - sizes.max()), expected.std())
     error = max(float(np.linalg.norm(credit - means)), least)
-    expected = replace(drawn, merit=merit * 1.0).concordance(more)
-    return Accuracy(0.5 + float(credit.sum()) / 2, error, expected)
+    return Accuracy(0.5 + float(credit.sum()) / 2, error, float(expected.mean()))
 
 
 def _with_new_link(

@@ -35,10 +35,10 @@ def of_chances(judged: Judged) -> Section:
         "checked_chances",
         "Expected and counted",
         " ".join(filter(None, map(judged.finding, ("chances", "accuracy", "cost")))),
-        f"Of {judged.cases:,} {judged.outcomes.noun}.",
+        f"Of {counted(judged.cases, judged.outcomes.noun)}.",
         "Whiskers are 95% intervals.",
         table,
-        partial(_intervals, drawn.clip(0, 1), "counted", f"Share of {judged.outcomes.noun}"),
+        partial(_intervals, drawn.clip(0, 1), "counted", f"Share of {judged.outcomes.noun}s"),
         ".1%",
     )
 

@@ -36,7 +36,7 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
     effects, spreads = moves * model.capacity.shapley(), np.sqrt(np.abs(squares - means**2))
     mean, spread = schema.scores or (np.nanmean(scores) - effects.sum(), float(np.nanstd(scores)))
     moved = (np.nanmean(scores) - mean) / max(spread, 1e-9)
-    standard = moves / np.maximum((spreads + utilities.std(ddof=0)) / 2, 1e-9)
+    standard = moves / ((spreads + utilities.std(ddof=0)) / 2).clip(lower=spreads + 1e-9)
     table = _table(schema, rows, (effects / max(spread, 1e-9))[names], standard[names])
     whole = {"fitted": f"{mean:.3f}", "now": f"{np.nanmean(scores):.3f}", "effect": moved}
     is_shifted = abs(moved) >= MATTERS_IN_ALL and abs(moved) > _noise(schema, len(rows))
@@ -82,7 +82,7 @@ def _table(
 def _noise(schema: Schema, rows: int) -> float:
     """In standard deviations: how far two samples' means may differ by chance, in any column."""
     z = -ndtri(_FALSE_ALARMS / 2 / (len(schema.fields) + 1))
-    return float(z * np.sqrt(schema.design_effect * (1 / rows + 1 / max(schema.rows, 1))))
+    return float(z * np.sqrt(schema.unit_rows * (1 / rows + 1 / max(schema.rows, 1))))
 
 
 def _described(field: Field, cells: pd.Series) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit, ndtri
+from scipy.special import logit, stdtrit
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import counted, listed, per_cent
@@ -57,7 +57,7 @@ class Judged:
         z = gaps.abs() / np.maximum(table["error"] * self._widening, 1e-9)
         matters = (odds.abs() >= _LOG_ODDS) & (gaps.abs() >= _CHANCE)
         # One case more than expected is never an alarm.
-        is_sure = (z > -ndtri(_FALSE_ALARMS[0] / 2 / len(z))) & (gaps.abs() * self.cases > 2)
+        is_sure = (z > self._critical(_FALSE_ALARMS[0] / len(z))) & (gaps.abs() * self.cases > 2)
         return table.assign(z=z, off=matters & is_sure)
 
     @property
@@ -102,7 +102,7 @@ class Judged:
         if self.outcomes is None:
             advice = "As far as rows without outcomes can tell, " + advice[0].lower() + advice[1:]
         elif self.verdict == "holds" and self.cases < _ENOUGH_CASES:
-            advice += f", as far as {self.cases} {self.outcomes.noun} can tell"
+            advice += f", as far as {counted(self.cases, self.outcomes.noun)} can tell"
         if self.is_fitted_table:
             said["fitted_rows"] = "These are the rows that it was fitted on, which flatter it."
         about = {"shift": [name for name in self.shifted if name != SCORE]}
@@ -116,7 +116,7 @@ class Judged:
     def as_data(self) -> dict[str, Any]:
         """The main figures, as JSON holds them."""
         measured = {name: x for name, x in self.accuracy._asdict().items() if not np.isnan(x)}
-        is_of_sets = self.outcomes is not None and self.outcomes.noun == "sets"
+        is_of_sets = self.outcomes is not None and self.outcomes.noun == "set"
         sizes = {"rows": self.rows, "sets": self.cases if is_of_sets else None}
         return {"verdict": self.verdict, **sizes, "held_out": measured}
 
@@ -133,8 +133,11 @@ class Judged:
     @property
     def _is_accuracy_off(self) -> bool:
         found, error, expected = self.accuracy
-        least = max(-ndtri(_FALSE_ALARMS[1] / 2) * error * self._widening, _C_INDEX)
+        least = max(self._critical(_FALSE_ALARMS[1]) * error * self._widening, _C_INDEX)
         return bool(abs(found - expected) > least)
+
+    def _critical(self, level: float) -> float:
+        return float(-stdtrit(max(self.cases - 1, 1), level / 2))
 
     def _on_chances(self) -> str:
         assert self.outcomes is not None
@@ -143,8 +146,8 @@ class Judged:
         place = int((table["z"] * table["off"]).argmax()) if is_off else outcomes.main
         event, (predicted, found) = table.index[place], table[["predicted", "counted"]].iloc[place]
         text = (
-            f"Of {self.cases:,} {outcomes.noun}, it expected {predicted:.1%} {event}, and there "
-            f"were {found:.1%}"
+            f"Of {counted(self.cases, outcomes.noun)}, it expected {predicted:.1%} {event}, and "
+            f"there were {found:.1%}"
         )
         return f"{text}." if is_off else f"{text}: no share is clearly off by enough to matter."
 

@@ -241,6 +241,14 @@ class LabelDescription:
         """See `Description`."""
         return self.choices == RankingChoices()
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How the answers were read, for a model's schema."""
+        question, said = self.rankings.question, self.choices
+        found = {"question": question.title, "columns": list(question.columns)}
+        found |= {"layout": question.layout, "labels": dict(said.labels)}
+        return found | {"zero": said.zero, "write_ins": said.write_ins}
+
     def edited(self, **changes: Any) -> "LabelDescription":
         """The same table, with some of the choices changed."""
         return LabelDescription(self.table, replace(self.choices, **changes))

@@ -243,6 +243,7 @@ def _fit_learners(
                     description.preferences,
                     description.table.written,
                     ticks=problem.ticks,
+                    answers=description.reading,
                 )
             except InputError as fault:
                 faults.append(str(fault))
