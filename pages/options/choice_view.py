@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas.study.figures.style import shortened
+from capacitas.study.figures.style import distinctly_shortened
 from capacitas.study.options import chances, choices, shares
 from capacitas.study.options.figures.chances import calibration_plot, share_bars
 from capacitas.study.options.held_out import Evaluation
@@ -17,11 +17,10 @@ from pages.components.state import workspace
 def pick_set(scores: Scored) -> Scored:
     """Let the user choose one of the table's sets."""
     assert scores.sets is not None
-    names = workspace().cached("set names", (scores,), scores.sets.names)
-    with st.container(width=220):
-        number = widgets.pick_one(
-            "Set", len(names), lambda i: shortened(names[i], 40), f"set_{id(scores)}"
-        )
+    in_full = scores.sets.names
+    names = workspace().cached("set names", (scores,), lambda: distinctly_shortened(in_full(), 36))
+    with st.container(width=220 if max(map(len, names)) <= 22 else 320):
+        number = widgets.pick_one("Set", len(names), names.__getitem__, f"set_{id(scores)}")
     return workspace().cached("one set", (scores, number), lambda: scores.of_set(number))
 
 

@@ -1,15 +1,17 @@
 """The parts of the Explain page."""
 
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from capacitas._util.wording import quoted
+from capacitas._util.wording import LONGEST_QUOTED, quoted
 from capacitas.choquet.explanations import least_improvements
 from capacitas.choquet.model import ChoquetModel
 from capacitas.choquet.reasons import NO_TYPICAL_OPTION
-from capacitas.study.figures.style import shortened
+from capacitas.study.figures.style import distinctly_shortened
 from capacitas.study.options import explanations
 from capacitas.study.options.decisions import rule_text
 from capacitas.study.options.figures.explanations import (
@@ -28,10 +30,10 @@ from pages.options import choice_view, uncertainty
 def pick(scores: Scored, label: str, place: int) -> Option:
     """Let the user choose a scored option; at first, the one at this place from the top."""
     ranks = scores.results["rank"].to_numpy()
+    names = cache(lambda: distinctly_shortened(map(str, scores.labels[scores.order]), 40))
 
     def describe(place: int) -> str:
-        row = scores.order[place]
-        return f"{shortened(str(scores.labels[row]), 46)} (rank {ranks[row]:.0f})"
+        return f"{names()[place]} (rank {ranks[scores.order[place]]:.0f})"
 
     key = f"{label}_{id(scores)}"
     return scores.option(widgets.pick_one(label, len(scores.order), describe, key, place))
@@ -50,7 +52,7 @@ def top_of_the_list(scores: Scored) -> None:
 def one_option(scores: Scored, option: Option) -> None:
     """What sets a score apart from a typical option's."""
     model, (table, typical, whom) = scores.model, scores.reasons(option)
-    text.finding(reason_finding(option.name, table, typical, whom))
+    text.finding(reason_finding(option.name, table, typical, whom, option.decision))
     if model.decision:
         text.finding(f"The decision is to {option.decision} it. {rule_text(model.decision)}")
     widgets.figure(reason_waterfall(table, option.name, typical, whom), "reasons", table)
@@ -65,11 +67,18 @@ def one_option(scores: Scored, option: Option) -> None:
         )
 
 
+def _named_apart(a: Option, b: Option) -> tuple[Option, Option]:
+    """With names that a sentence need not cut, and so cannot make alike."""
+    first, second = distinctly_shortened([a.name, b.name], LONGEST_QUOTED)
+    return replace(a, name=first), replace(b, name=second)
+
+
 def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
     """Why one is ahead, and whether that is sure."""
     if a.name == b.name:
         text.info("Choose another option as B.")
         return
+    a, b = _named_apart(a, b)
     options = {a.name: a.row, b.name: b.row}
     text.finding(explanations.gap_finding(fit.model, options))
     uncertainty.offer(fit, "whether this is too close to call")
@@ -82,6 +91,7 @@ def a_against_b(fit: OptionFit, a: Option, b: Option) -> None:
 
 def needs(model: ChoquetModel, a: Option, b: Option) -> None:
     """The single improvements that would get A accepted or a better grade, or put one ahead."""
+    a, b = _named_apart(a, b)
     has_grades = model.link is not None
     is_wide = max(map(len, model.capacity.criteria)) > 16 or not has_grades
     columns = iter([st.container(), st.container()] if is_wide else st.columns(2, gap="large"))
@@ -124,15 +134,19 @@ def what_if(scores: Scored, option: Option) -> None:
             look: dict[str, Any] = {
                 "key": f"if_{resets}_{id(scores)}_{option.row.index[0]}_{field.name}",
                 "persist_state": "session",
+                "placeholder": "missing",
                 "width": 190,
             }
-            label = text.literal(field.name)
+            label, own = text.literal(field.name), field.value
+            # Only a field whose default is None can be cleared, so its value comes by its state.
             if field.levels:
-                place = None if field.value is None else int(field.value)
-                values[field.name] = st.selectbox(label, field.levels, place, **look)
+                level = None if own is None else field.levels[int(own)]
+                st.session_state.setdefault(look["key"], level)
+                values[field.name] = st.selectbox(label, field.levels, None, **look)
             else:
+                st.session_state.setdefault(look["key"], own)
                 values[field.name] = st.number_input(
-                    label, value=field.value, step=field.step, format="%.15g", **look
+                    label, value=None, step=field.step, format="%.15g", **look
                 )
     st.button(
         "Back to its own values",

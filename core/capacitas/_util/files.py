@@ -13,6 +13,7 @@ from capacitas._util.errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 #: As Streamlit's uploader, nginx and Windows count it.
 MB = 2**20
+_IF_OPEN = "If it is open in Excel or another program, close it there and try again"
 
 
 @contextmanager
@@ -25,6 +26,11 @@ def opened(path: PathLike, most_bytes: int) -> Iterator[IO[bytes]]:
             check_size(stream.seek(0, os.SEEK_END), most_bytes)
             stream.seek(0)
             yield stream
+    except PermissionError as error:
+        raise InputError(
+            f"The file cannot be read ({error.strerror}). {_IF_OPEN}; or choose a file that you "
+            "may read."
+        ) from None
     except OSError as error:
         raise InputError(f"The file cannot be read ({error.strerror}). Check the path.") from None
 
@@ -64,11 +70,21 @@ def write_file(path: PathLike, content: bytes, *, private: bool = False) -> None
                 os.fsync(file.fileno())  # Or a power cut could leave the new name on no data.
             if target.exists() and not private:
                 draft.chmod(target.stat().st_mode)
-            draft.replace(target)
+            _replace(target, draft)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"{path} cannot be written ({error.strerror}). Choose a file in a folder that exists "
             "and that you may write to."
+        ) from None
+
+
+def _replace(target: Path, draft: Path) -> None:
+    """The folder took the draft, so a refusal is the file's: Windows locks one that is open."""
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        raise InputError(
+            f"{target} cannot be written ({error.strerror}). {_IF_OPEN}; or choose another name."
         ) from None

@@ -4,16 +4,26 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from numbers import Real
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
+from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress, part, silent
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+def check_jobs(n_jobs: object) -> None:
+    """Refuse what is no number of workers."""
+    if n_jobs is not None and not (isinstance(n_jobs, Real) and abs(float(n_jobs)) >= 1):
+        raise InputError(
+            f"n_jobs is {n_jobs!r}, which gives no worker. Use 1 or more, or -1 for every core."
+        )
 
 
 def run_each(
@@ -24,6 +34,7 @@ def run_each(
     progress: Progress = silent,
 ) -> list[Result]:
     """``work(task, progress)`` for each task, in order, through joblib's active backend."""
+    check_jobs(n_jobs)
     streams = get_active_backend()[0].supports_return_generator  # "multiprocessing" does not.
     parallel = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")
     count = len(tasks)

@@ -1,5 +1,6 @@
 """Small pieces of English for messages."""
 
+from collections import Counter
 from collections.abc import Iterable, Sized
 from itertools import islice
 from math import ceil, floor, isfinite, log10
@@ -10,10 +11,21 @@ class _Items(Iterable[Any], Sized, Protocol):
     """Anything that can be counted and walked."""
 
 
+#: A longer name loses its middle in a sentence.
+LONGEST_QUOTED = 60
+
+
 def quoted(value: object) -> str:
     """A user's name or value in quotes, on one line and cut to a readable length."""
     text = " ".join(str(value).split())
-    return f"'{text if len(text) <= 60 else text[:39] + '…' + text[-20:]}'"
+    return f"'{text if len(text) <= LONGEST_QUOTED else text[:39] + '…' + text[-20:]}'"
+
+
+def quoted_apart(values: Iterable[object]) -> list[str]:
+    """Each `quoted`; but whole, where cutting would make two different ones alike."""
+    texts = [" ".join(str(value).split()) for value in values]
+    counts = Counter(map(quoted, set(texts)))
+    return [quoted(text) if counts[quoted(text)] == 1 else f"'{text}'" for text in texts]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -23,7 +35,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
     """``'a', 'b' and 'c'``; a long list ends in ``and 12 more``."""
-    words = [quoted(item) if quote else str(item) for item in islice(items, most)]
+    shown = islice(items, most)
+    words = quoted_apart(shown) if quote else list(map(str, shown))
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

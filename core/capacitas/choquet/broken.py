@@ -1,13 +1,17 @@
-"""The statements that a fitted model does not keep."""
+"""The statements that a fitted model does not keep, and the ties that none asked for."""
 
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import collect_warnings, warn
-from capacitas._util.wording import counted
+from capacitas._util.wording import counted, listed
+from capacitas.choquet.contradictions import called_equal
+from capacitas.choquet.metrics import ranks
 from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.statements import MOST_NAMED, Statements
+from capacitas.choquet.statements import MOST_NAMED, Statements, option_names
+
+_MOST_TIES = 3
 
 
 def leads_under(model: ChoquetModel, options: pd.DataFrame, statements: Statements) -> Floats:
@@ -33,10 +37,48 @@ def broken_in_words(statements: Statements, leads: Floats, rows: pd.Index) -> st
     return f"{len(broken):,} of {counted(len(statements), 'statement')}: {which}"
 
 
-def warn_of_broken(
-    model: ChoquetModel, options: pd.DataFrame, statements: Statements, where_all_are: str = ""
+def _warn_of_ties(
+    model: ChoquetModel, options: pd.DataFrame, statements: Statements, names: pd.Index
 ) -> None:
-    """Name them, unless the fit has, in setting them aside. A long list ends in a pointer."""
+    """Name options that share a rank, though they differ and no statement calls them equal.
+
+    A fit to statements alone has such ties: it gives several options the very same least lead.
+    """
+    if model.grades is not None or model.is_given or not len(statements):
+        return
+    with collect_warnings():  # Scoring tells of gaps and clipped values.
+        places = pd.Series(ranks(model.scores(options), model.tie)).dropna()
+        rows = places.index[places.duplicated(keep=False)].to_numpy()
+        if not len(rows):
+            return
+        is_twin = model.utilities(options.iloc[rows]).duplicated().to_numpy()
+    rows = rows[~is_twin]
+    kinds = pd.Series(called_equal(statements, len(options))[rows], rows).groupby(places[rows])
+    shared = kinds.nunique().loc[lambda count: count > 1].index
+    if len(shared):
+        tied = (option_names(names[kinds.get_group(rank).index]) for rank in shared[:_MOST_TIES])
+        told = [listed(own, quote=False, most=4) for own in tied]
+        if len(shared) > _MOST_TIES:
+            told.append(f"those at {counted(len(shared) - _MOST_TIES, 'more rank')}")
+        warn(
+            f"Some options share a rank, though nobody called them equal: {'; '.join(told)}. The "
+            "fit found nothing to put one ahead. To part them, state which is better.",
+            "unstated_ties",
+        )
+
+
+def warn_of_broken(
+    model: ChoquetModel,
+    options: pd.DataFrame,
+    statements: Statements,
+    where_all_are: str = "",
+    names: pd.Index | None = None,
+) -> None:
+    """Name them, unless the fit has, in setting them aside. A long list ends in a pointer.
+
+    Ties that nobody stated are told too, by the options' ``names`` or else their index.
+    """
+    _warn_of_ties(model, options, statements, options.index if names is None else names)
     leads = leads_under(model, options, statements)
     count = int(are_broken(statements, leads).sum())
     sets_aside = model.grades is None or model.params.method.obeys_statements

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from capacitas._util.arrays import Bools
+from capacitas._util.arrays import Bools, Ints
 from capacitas._util.wording import counted
 from capacitas.choquet.statements import Statements, option_names
 
@@ -19,6 +19,13 @@ def in_a_cycle(statements: Statements) -> Bools:
     _, component = connected_components(_at_least_as_good(statements), connection="strong")
     first, second = component[statements.pairs.T]
     return np.asarray((first == second) & ~statements.tied)
+
+
+def called_equal(statements: Statements, rows: int) -> Ints:
+    """A number for each row, which rows share that a chain of "as good as" joins."""
+    first, second = statements.pairs[statements.tied].astype(np.int32).T
+    graph = csr_array((np.ones(len(first)), (first, second)), shape=(rows, rows))
+    return np.asarray(connected_components(graph, directed=False)[1])
 
 
 def contradictions(statements: Statements, names: pd.Index) -> list[str]:

@@ -6,6 +6,7 @@ from pydantic import PlainSerializer, PlainValidator, field_validator, model_val
 
 from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError
+from capacitas._util.parallel import check_jobs
 from capacitas._util.validation import Record, as_builtin, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.settings import DIRECTIONS, SETTINGS, Arguments
@@ -133,6 +134,7 @@ class Params(Record, Arguments, strict=True):
 
     def for_data(self, *, graded: bool = True) -> Self:
         """The classic model in place of the default, without grades or with another solver."""
+        check_jobs(self.n_jobs)  # Not a validator: a saved file must open whatever it holds.
         is_possible = graded and self.method.takes_shapes
         keeps = is_possible or self._asks_for_shapes or not self.is_automatic
         return self if keeps else self.monotone()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.folds import Fold, shuffled_folds
-from capacitas._util.wording import listed, quoted
+from capacitas._util.wording import listed, quoted_apart
 from capacitas.choquet.metrics import rounding_noise
 from capacitas.values.judgements import StatementReader
 from capacitas.values.names import as_text
@@ -23,7 +23,7 @@ MOST_NAMED = 30
 
 def option_names(index: pd.Index) -> list[str]:
     """What messages call the rows with these labels: a number is a row's."""
-    return [f"row {name}" if index.dtype.kind in "iu" else quoted(name) for name in index]
+    return [f"row {name}" for name in index] if index.dtype.kind in "iu" else quoted_apart(index)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Statements about options whose names are known."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pandas as pd
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.values.names import folded
-from capacitas.values.statements import RELATIONS, read_chains
+from capacitas.values.statements import RELATIONS, check_relations, read_chains
 
 #: The relations as a table's cell may hold them.
 IN_A_CELL = {folded(r): s for r, s in RELATIONS.items()} | {"better": 1, "equal": 0, "worse": -1}
@@ -29,6 +29,15 @@ class Judgement(NamedTuple):
         return f"{labels[self.first]} {relation} {labels[self.second]}"
 
 
+def once_each(judgements: Iterable[Judgement]) -> list[Judgement]:
+    """Without repeats. ``B = A`` repeats ``A = B``."""
+    found = dict[Judgement, None]()
+    for one in judgements:
+        if not (one.tied and (one.second, one.first, True) in found):
+            found[one] = None
+    return list(found)
+
+
 class StatementReader:
     """Finds options by their ``labels``, despite case and spaces."""
 
@@ -40,13 +49,19 @@ class StatementReader:
         self._loose = dict(zip(keys[unique], unique.nonzero()[0].tolist(), strict=True))
 
     def from_text(self, text: str) -> list[Judgement]:
-        """Lines such as ``A > B = C`` or ``A is better than B``."""
+        """Lines such as ``A > B = C`` or ``A is better than B``. A repeat counts once."""
         chains = read_chains(text, lambda name: self._find(name) is not None)
         if lone := [chain[0] for chain in chains if len(chain) == 1]:
             raise InputError(f"{quoted(lone[0])} compares nothing. Write A > B, or A = B.")
-        return [judgement for chain in chains for judgement in self._chain(chain)]
+        return once_each(judgement for chain in chains for judgement in self._chain(chain))
 
     def _chain(self, parts: Sequence[str]) -> list[Judgement]:
+        check_relations(parts)
+        if not all(name.strip() for name in parts[::2]):
+            raise InputError(
+                f"{quoted(' '.join(parts))} lacks a name on one side of a relation. Put one of "
+                ">, = and < between each two options."
+            )
         found = []
         options = [self._position(name) for name in parts[::2]]
         for (first, second), relation in zip(pairwise(options), parts[1::2], strict=True):

@@ -5,13 +5,15 @@ A line, a semicolon or a comma starts another. A sign inside a name stays part o
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from capacitas._util.arrays import Floats
+from capacitas._util.errors import InputError
+from capacitas._util.wording import quoted
 
 #: Tiers of labels, best first; the labels in one tier are tied.
 Chain: TypeAlias = list[list[str]]
@@ -26,7 +28,10 @@ RELATIONS = {
     **dict.fromkeys(["=", "~", "is as good as", "as good as"], 0),
     **dict.fromkeys(["<", "≺", "is worse than", "worse than"], -1),
 }
-RELATION = re.compile(f"({'|'.join(r if len(r) == 1 else f' {r} ' for r in RELATIONS)})", re.I)
+#: These leave open whether two are equal, which no fit can use. They are read only to be named.
+OPEN_RELATIONS = (">=", "<=", "≥", "≤", "≽", "≼", "⪰", "⪯", "is at least as good as")
+_SPELLINGS = (f" {r} " if r[0].isalpha() else r for r in (*OPEN_RELATIONS, *RELATIONS))
+RELATION = re.compile(f"({'|'.join(_SPELLINGS)})", re.I)
 ORDER_SIGN = re.compile("[>≻<≺]")
 # What follows a < that is part of a name, as in "BMI < 25" or "wait <5min".
 _BOUND = re.compile(r"\s*[$€£]?\d+\b|[$€£]?\d|\s*$")
@@ -61,7 +66,7 @@ def _names_and_relations(text: str, is_name: IsName | None) -> list[str]:
 
     def is_in_name(at: int) -> bool:
         before, relation, after = tokens[at - 1 : at + 2]
-        if relation != "<":
+        if relation != "<" and relation not in OPEN_RELATIONS:
             return has_signs and len(relation) > 1
         return not before.strip() or (bool(_BOUND.match(after)) and not before.strip().isdigit())
 
@@ -74,6 +79,16 @@ def _names_and_relations(text: str, is_name: IsName | None) -> list[str]:
         parts += [part.strip() for part in ("".join(tokens[:end]), *tokens[end : end + 1])]
         tokens = tokens[end + 1 :]
     return parts
+
+
+def check_relations(parts: Sequence[str]) -> None:
+    """Refuse a chain with one of the `OPEN_RELATIONS`."""
+    for i in range(1, len(parts), 2):
+        if parts[i].casefold() in OPEN_RELATIONS:
+            raise InputError(
+                f"In {quoted(' '.join(parts[i - 1 : i + 2]))}, {quoted(parts[i])} leaves open "
+                "whether the two are equal. Write > or < if one is better, or = if they are as good."
+            )
 
 
 def states_order(text: str) -> bool:
@@ -108,6 +123,7 @@ def _as_list(text: str) -> list[Chain]:
 
 def _as_tiers(parts: list[str]) -> list[Chain]:
     """One chain, or more where it turns, as ``A > B < C`` does."""
+    check_relations(parts)
     runs, signs = [[[parts[0]]]], [0]
     for relation, name in zip(parts[1::2], parts[2::2], strict=True):
         if (sign := RELATIONS[relation.casefold()]) == 0:

@@ -120,10 +120,7 @@ def _model(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
         "seed": model.params.random_state,
     }
     if weights is not None and groups.keys() & set(model.inputs):
-        table = reasons.group_table(weights, groups)
-        parts["groups"] = table.assign(
-            **{str(c): table[c].map("{:.0%}".format) for c in weights}
-        ).reset_index()
+        parts["groups"] = reasons.group_texts(weights, groups).reset_index()
     if capacity.k > 1 or (pairs is not None and len(pairs)):
         heatmap = interaction_heatmap(capacity, groups, pairs=pairs)
         parts["heatmap"], parts["key"] = embedded(heatmap, "heatmap"), pairs is not None and KEY
@@ -210,7 +207,7 @@ def _ranking(fit: OptionFit, groups: Mapping[str, str]) -> dict[str, Any]:
     return {
         "first": first,
         "example": example,
-        "why": reasons.reason_finding(best.name, steps, typical, whom),
+        "why": reasons.reason_finding(best.name, steps, typical, whom, best.decision),
         "waterfall": embedded(reason_waterfall(steps, best.name, typical, whom), "waterfall"),
         "stack": embedded(stacked_contributions(scored.top_contributions(10)), "stack"),
         "ranking": ranked.astype(object).where(ranked.notna(), "").map(explanations.value_text),

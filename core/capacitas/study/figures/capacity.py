@@ -10,8 +10,14 @@ import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL_INTERACTION
-from capacitas.study.figures.marks import largest_first, named_bars, named_heatmap
-from capacitas.study.figures.style import GREY, ORANGE, literal, wrapped
+from capacitas.study.figures.marks import (
+    FEW_COLUMNS,
+    cell_width,
+    largest_first,
+    named_bars,
+    named_heatmap,
+)
+from capacitas.study.figures.style import GREY, ORANGE, in_lines, literal, text_width
 from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
 _PALE = "#b4bac4"
@@ -105,26 +111,37 @@ def interaction_heatmap(
     first = {group: i for i, group in reversed(list(enumerate(groups.values())))}
     names = sorted(groups, key=lambda name: (not groups[name], first[groups[name]]))
     figure = _heatmap(capacity, names, pairs, reach, for_print=for_print)
-    start = 0
-    for group, members in groupby(names, groups.get):
-        end = start + len(list(members))
-        if group:
-            line = {"color": "black" if for_print else GREY, "width": 3}
-            low, high = start - 0.5, end - 0.5
-            figure.add_shape(type="rect", x0=low, x1=high, y0=low, y1=high, line=line)
-            figure.add_annotation(
-                text=f"<b>{wrapped(group, letters := 5 * (end - start))}</b>",
-                hovertext=literal(group) if len(group) > letters else None,
-                font_size=11,
-                yanchor="bottom",
-                x=(low + high) / 2,
-                y=-0.5,
-                yshift=2,
-                showarrow=False,
-            )
-            figure.update_layout(margin_t=60 if pairs is None else 70)
-        start = end
+    _frame_groups(figure, [groups[name] for name in names], for_print=for_print)
     return figure
+
+
+def _frame_groups(figure: go.Figure, groups: list[str], *, for_print: bool) -> None:
+    """Frame each run of a group. If a name may not fit over its frame, all go in a numbered key."""
+    sizes = {group: len(list(run)) for group, run in groupby(groups) if group}
+    if not sizes:
+        return
+    room = {group: size * cell_width(len(groups)) for group, size in sizes.items()}
+    titles = {group: in_lines(group, room[group] // 6) for group in sizes}
+    fits = all(t.count("<br>") < 2 and text_width([t]) <= room[g] for g, t in titles.items())
+    look = {"y": -0.5, "yanchor": "bottom", "showarrow": False}
+    line = (
+        {"color": "black", "width": 2, "dash": "dash"} if for_print else {"color": GREY, "width": 3}
+    )
+    for number, (group, size) in enumerate(sizes.items(), 1):
+        low = groups.index(group) - 0.5
+        figure.add_shape(type="rect", x0=low, x1=low + size, y0=low, y1=low + size, line=line)
+        title = f"<b>{titles[group] if fits else number}</b>"
+        figure.add_annotation(
+            text=title, hovertext=literal(group), x=low + size / 2, yshift=2, font_size=11, **look
+        )
+    above = 30
+    if not fits:
+        key = "<br>".join(f"<b>{i}</b>  {in_lines(g, 44)}" for i, g in enumerate(sizes, 1))
+        left = {"xref": "paper", "x": 0, "xanchor": "left", "align": "left"}
+        shift = -text_width(figure.layout.yaxis.ticktext) * 0.8
+        figure.add_annotation(text=key, xshift=shift, yshift=20, font_size=12, **left, **look)
+        above += 16 * key.count("<br>") + 12
+    figure.update_layout(margin_t=36 + above, height=figure.layout.height + above)
 
 
 def _points(
@@ -174,19 +191,24 @@ def capacity_overview(
     )
     if len(values) == 1:
         return bars
-    figure = _heatmap(capacity, list(values.index), pairs, None, for_print=False)
+    few = len(values) <= FEW_COLUMNS
+    beside = 28 if few else 110  # A few cells can also give up some of their width.
+    figure = _heatmap(capacity, list(values.index), pairs, None, beside, for_print=False)
     figure.add_trace(bars.data[0].update(xaxis="x2", showlegend=False, width=0.6))
-    share = max(0.16, 0.4 - 0.02 * len(values))
+    share = max(0.16, 0.4 - 0.03 * len(values))
     return figure.update_layout(
         xaxis={"domain": [share + 0.02, 1]},
-        xaxis2={"domain": [0, share], "range": [0, 1.4 * values.max()], "visible": False},
+        xaxis2={
+            "domain": [0, share],
+            "range": [0, (2 if few else 1.5) * values.max()],
+            "visible": False,
+        },
         yaxis={"anchor": "x2"},
         margin_t=32 if pairs is None else 56,
-        meta={"least_width": figure.layout.meta["least_width"] + 110},
         annotations=[
             {"text": title, "x": x, "y": 1, "xref": "paper", "yref": "paper", "showarrow": False}
-            | {"xanchor": "left", "yanchor": "bottom"}
-            for title, x in (("Importance", 0), ("Interaction", share + 0.02))
+            | {"xanchor": "center", "yanchor": "bottom"}
+            for title, x in (("Importance", share / 2), ("Interaction", (1 + share) / 2))
         ],
     )
 
@@ -196,6 +218,7 @@ def _heatmap(
     names: list[str],
     pairs: pd.DataFrame | None,
     reach: float | None,
+    beside: int = 0,
     *,
     for_print: bool,
 ) -> go.Figure:
@@ -213,6 +236,8 @@ def _heatmap(
             f"+{reach:.2f}<br>need both<br>(complementary)",
         ],
         joiner="and",
+        style="+.2f" if for_print else ".2f",  # Grey does not tell the sign.
+        beside=beside,
         for_print=for_print,
     )
     if pairs is None:  # A pair that the model lacks has not been measured as 0.00.

@@ -10,11 +10,23 @@ from capacitas.study.figures.style import (
     BLUE,
     DIVERGING,
     GREYS,
+    PHONE_WIDTH,
+    distinctly_shortened,
+    in_lines,
     literal,
     name_axis,
     new_figure,
     text_width,
 )
+
+#: A heatmap of up to so many columns is made to fit a phone.
+FEW_COLUMNS = 6
+_MARGINS = 28
+
+
+def cell_width(columns: int) -> int:
+    """The least pixels across a heatmap's cell."""
+    return 36 if columns <= FEW_COLUMNS else 38 if columns <= 12 else 27
 
 
 def largest_first(values: pd.Series) -> pd.Series:
@@ -56,9 +68,13 @@ def named_heatmap(
     ticks: list[str],
     joiner: str,
     style: str = ".2f",
+    beside: int = 0,
     for_print: bool = False,
 ) -> go.Figure:
-    """A table with its values printed; ``ticks`` name the ends and the middle."""
+    """A table with its values printed; ``ticks`` name the ends and the middle.
+
+    ``beside`` is the pixels that the caller needs for more marks.
+    """
     rows, n = matrix.shape
     values = matrix.to_numpy()
     printed = [
@@ -71,10 +87,15 @@ def named_heatmap(
         ]
     across = name_axis(matrix.columns, *((30, 2) if n <= 14 else (44, 1)))
     down = name_axis(matrix.index, *((30, 2) if rows <= 20 else (44, 1)))
-    longest = text_width(across["ticktext"])
+    longest, row_height = text_width(across["ticktext"]), 46
+    unnamed = _MARGINS + beside + min(n, 24) * cell_width(n)
+    if n <= FEW_COLUMNS and rows <= 12 and unnamed + text_width(down["ticktext"]) > PHONE_WIDTH:
+        names = distinctly_shortened(map(str, matrix.index), 60)
+        down["ticktext"] = [in_lines(name, (PHONE_WIDTH - unnamed) // 6) for name in names]
+        row_height = max(row_height, *(22 + 16 * name.count("<br>") for name in down["ticktext"]))
     figure = new_figure(
-        min(900, max(300, 130 + 46 * rows)) + longest * 2 // 3 + 70,
-        least_width=text_width(down["ticktext"]) + 30 + min(n, 24) * (38 if n <= 12 else 27),
+        min(900, max(300, 130 + row_height * rows)) + longest * 2 // 3 + 70,
+        least_width=text_width(down["ticktext"]) + unnamed,
         for_print=for_print,
     )
     figure.add_heatmap(
@@ -86,7 +107,10 @@ def named_heatmap(
         ygap=2,
         text=printed,
         texttemplate="%{text}",
-        textfont={"size": 13 if n <= 8 else 11 if n <= 14 else 9} if n <= 24 else None,
+        textfont={
+            "size": 12 if n <= 8 else 11 if n <= 14 else 9 if n <= 24 else None,
+            "color": "black" if for_print else None,
+        },
         customdata=[
             [f"{literal(a)} {joiner} {literal(b)}" for b in matrix.columns] for a in matrix.index
         ],
@@ -100,6 +124,8 @@ def named_heatmap(
             "orientation": "h",
             "len": 0.7,
             "lenmode": "fraction",
+            "x": 0.5,
+            "xref": "container",
             "y": 0,
             "yref": "container",
             "yanchor": "bottom",

@@ -1,6 +1,8 @@
 """What all figures share. Blue against orange stays distinct for colour-blind readers."""
 
 import html
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,8 +12,8 @@ from capacitas.values.names import shared_start
 
 BLUE, ORANGE, GREY = "#2b83c4", "#e07b1a", "#8a8f98"
 DIVERGING = [[0, "#b35806"], [0.25, "#f1b064"], [0.5, "#f4f4f2"], [0.75, "#7db4dc"], [1, "#155a96"]]
-# As in the paper, darker is lower. The lightest still shows against the blank diagonal.
-GREYS = [[0, "#111111"], [1, "#d6d6d6"]]
+# Darker is stronger, either way. Black figures can be read on the darkest.
+GREYS = [[0, "#858585"], [0.5, "#f0f0f0"], [1, "#858585"]]
 BLUES = [[0, "#f2f7fb"], [1, "#5fa3d4"]]
 # On a dark page, it is the values near zero that must be dark.
 _ON_DARK = {
@@ -24,6 +26,8 @@ _ON_DARK = {
     ],
     BLUES[0][1]: [[0, "#1c212b"], [1, "#1f7ccb"]],
 }
+#: The pixels that a page has for a figure on a phone, which is 390 wide.
+PHONE_WIDTH = 358
 #: For a cell that is clearly above or below the rest.
 MARKS = {1: "▲", -1: "▼", 0: ""}
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
@@ -42,18 +46,20 @@ def shortened(text: str, most: int) -> str:
 def distinctly_shortened(texts: Iterable[str], most: int) -> list[str]:
     """`shortened`; but names that would then be alike keep the stretch where they differ."""
     texts = list(texts)
-    short = [shortened(text, most) for text in texts]
-    for alike in {text for text in short if short.count(text) > 1}:
-        places = [i for i, text in enumerate(short) if text == alike]
-        start = len(shared_start([texts[i] for i in places]))
-        cut = max(start - most // 6, head := most // 3)
-        kept = [f"{texts[i][:head]}{'…' * (cut > head)}{texts[i][cut:]}" for i in places]
-        kept = [text if len(text) <= most else f"{text[: most - 1]}…" for text in kept]
-        for i, text in zip(places, kept, strict=True):
-            short[i] = text
-    if len(set(short)) < len(set(texts)) and (start := shared_start(texts).rfind(" ") + 1):
+    alike = defaultdict[str, list[str]](list)
+    for text in dict.fromkeys(texts):
+        alike[shortened(text, most)].append(text)
+    short = {}
+    for same, names in alike.items():
+        cut = max(len(shared_start(names)) - most // 6, head := most // 3)
+        for name in names:
+            kept = f"{name[:head]}…{name[cut:]}" if cut > head else name
+            kept = kept if len(kept) <= most else f"{kept[: most - 1]}…"
+            short[name] = same if len(names) == 1 else kept
+    counts = Counter(short.values())
+    if len(counts) < len(short) and (start := shared_start(texts).rfind(" ") + 1):
         return distinctly_shortened((f"…{text[start:]}" for text in texts), most)
-    return [own if short.count(own) == 1 else text for own, text in zip(short, texts, strict=True)]
+    return [short[text] if counts[short[text]] == 1 else text for text in texts]
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
@@ -63,6 +69,16 @@ def wrapped(text: str, width: int, lines: int = 2) -> str:
         at = min(spaces, key=lambda i: abs(2 * i - len(text)))
         text = f"{text[:at]}\n{text[at + 1 :]}"
     return literal(text).replace("\n", "<br>")
+
+
+def in_lines(text: str, width: int) -> str:
+    """A `literal` name in full, on as many lines as it takes. No word is broken."""
+    lines = [""]
+    for word in re.split(r"(?<=[ _/-])", text):
+        if lines[-1] and len(lines[-1] + word.rstrip()) > width:
+            lines.append("")
+        lines[-1] += word
+    return "<br>".join(literal(line.rstrip()) for line in lines)
 
 
 def text_width(texts: Iterable[str]) -> int:

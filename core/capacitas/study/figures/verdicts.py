@@ -38,9 +38,9 @@ def mark_verdicts(
         bold = np.where(is_clear, "<b>" + texts + "</b>", "")
         figure.add_trace(go.Heatmap(faded, z=np.where(is_clear, faded.z, np.nan), text=bold))
     faded.update(z=np.where(is_small, 0, faded.z), texttemplate=None)
-    # In grey, 0 is no longer pale, and a tint would look like a small cell.
+    # In grey, only a clear cell has a tint.
     faded.update(opacity=0 if for_print else 0.3, showscale=not is_clear.any())
-    hatching = HATCHING | {"fgcolor": "#777"} if for_print else HATCHING
+    hatching = HATCHING | {"fgcolor": "#aaa"} if for_print else HATCHING
     _cover(
         figure,
         is_clear,
@@ -48,7 +48,9 @@ def mark_verdicts(
         {"line": {"color": "black" if for_print else _INK, "width": 2.5}},
         joins=False,
     )
-    _cover(figure, is_small, SMALL, {"color": _FAINT, "opacity": 0.4, "line_width": 0}, joins=False)
+    tinted = {"color": _FAINT, "opacity": 0.4, "line_width": 0}
+    outlined = {"line": {"color": "#bbb", "width": 1}}
+    _cover(figure, is_small, SMALL, outlined if for_print else tinted, joins=False)
     _cover(figure, verdicts == CANNOT_TELL, CANNOT_TELL, {"pattern": hatching, "line_width": 0})
     rows, columns = np.nonzero(is_small | (verdicts == CANNOT_TELL))
     if size := faded.textfont.size:
@@ -69,6 +71,8 @@ def mark_verdicts(
         hoverinfo="skip",
     )
     legend = {
+        "xref": "container",
+        "font": {"size": 12},
         "yref": "container",
         "y": 1,
         "yanchor": "top",

@@ -32,7 +32,7 @@ def broken_table(model: ChoquetModel, description: OptionDescription) -> pd.Data
 def warn_of_broken(model: ChoquetModel, description: OptionDescription) -> None:
     """Name them, and those about an option without a score."""
     options, stated = description.problem.options, description.statements
-    broken.warn_of_broken(model, options, stated, LISTED_IN_FULL)
+    broken.warn_of_broken(model, options, stated, LISTED_IN_FULL, description.labels)
     if len(unscored := stated[np.isnan(broken.leads_under(model, options, stated))]):
         warn(
             f"The model cannot keep {counted(len(unscored), 'statement')} about an option without "

@@ -11,18 +11,19 @@ from capacitas._util.wording import in_rows
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import read_cells
 from capacitas.tables.text import decode, unpack
-from capacitas.values.judgements import IN_A_CELL, Judgement, StatementReader
+from capacitas.values.judgements import IN_A_CELL, Judgement, StatementReader, once_each
 from capacitas.values.names import folded
-from capacitas.values.statements import RELATION, RELATIONS
+from capacitas.values.statements import OPEN_RELATIONS, RELATION, RELATIONS
 
 MOST_JUDGEMENTS = 100_000
 _MOST_TITLE_ROWS = 10
 _BETTER, _WORSE = {"better", "winner", "preferred"}, {"worse", "loser", "other"}
 _RANK = {"rank", "ranking", "place", "position"}
+_RELATED = {*IN_A_CELL, *map(folded, OPEN_RELATIONS)}
 # A cell that holds only a relation, or a known header.
 _IS_TABLE = re.compile(
     "(^|[,;\t])[\"' ]*("
-    + "|".join([*RELATIONS, *_BETTER, *_WORSE, *_RANK, "equal"])
+    + "|".join([*RELATIONS, *OPEN_RELATIONS, *_BETTER, *_WORSE, *_RANK, "equal"])
     + ')[" ]*([,;\t]|$)',
     re.IGNORECASE | re.MULTILINE,
 )
@@ -69,7 +70,7 @@ class JudgementReader(StatementReader):
             body = rows.iloc[header + 1 :]
             known = body.head(100).map(self._find).count().drop(body.columns[column])
             return self._ranking(body[known.idxmax()], body.iloc[:, column])
-        elif rows.shape[1] >= 3 and (stating := top.iloc[:, 1].isin(IN_A_CELL)).any():
+        elif rows.shape[1] >= 3 and (stating := top.iloc[:, 1].isin(_RELATED)).any():
             rows = rows.iloc[int(stating.argmax()) :, :3]
         elif rows.shape[1] == 1 and (stating := rows.iloc[:, 0].map(RELATION.search).notna()).any():
             rows = rows.iloc[int(stating.argmax()) :]
@@ -81,7 +82,7 @@ class JudgementReader(StatementReader):
                 found += self.from_text(parts[0]) if len(parts) == 1 else self._chain(parts)
         if not found:
             raise InputError("There is a header but no statement under it. Add some.")
-        return found
+        return once_each(found) if rows.shape[1] == 1 else found  # A table's rows may be votes.
 
     def _ranking(self, names: pd.Series, ranks: pd.Series) -> list[Judgement]:
         places = pd.to_numeric(ranks[ranks != ""].str.replace(",", "."), errors="coerce")

@@ -76,9 +76,14 @@ def reason_table(
 
 
 def reason_finding(
-    name: str, table: pd.DataFrame, typical: float, whom: str = "a typical option"
+    name: str,
+    table: pd.DataFrame,
+    typical: float,
+    whom: str = "a typical option",
+    decision: str | None = None,
 ) -> str:
-    """The largest reason, and the largest that pulls the other way."""
+    """The largest reason each way. First is that for the ``decision``, or else for the score."""
+    way = {"accept": 1, "reject": -1}.get(decision or "", np.sign(table["reason"].sum()))
     opening = (
         f"{quoted(name)} scores {typical + table['reason'].sum():z.3f}, against {typical:z.3f} for "
         f"{whom}."
@@ -87,7 +92,12 @@ def reason_finding(
         return f"{opening} No criterion sets it apart."
     leading = table[~np.sign(table["reason"]).duplicated()]
     told = [f"{c} {value} {_effect(reason)}" for c, value, reason in leading.itertuples()]
-    return f"{opening} Above all, {', while '.join(told)}."
+    if leading["reason"].iloc[0] * way >= 0:
+        return f"{opening} Above all, {', while '.join(told)}."
+    side = "for" if way > 0 else "against"
+    if len(told) == 1:
+        return f"{opening} Beside that, no one criterion counts {side} it, and {told[0]}."
+    return f"{opening} What counts most {side} it is that {told[1]}, though {told[0]}."
 
 
 def importance_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame | None:
@@ -150,3 +160,9 @@ def group_table(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
     members = {group: listed(own.index, quote=False, most=8) for group, own in by_group}
     sums = by_group.sum().sort_values(SHAPLEY, ascending=False, kind="stable")
     return sums.assign(criteria=pd.Series(members)).rename_axis("group")
+
+
+def group_texts(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
+    """`group_table` for reading, rounded as the bars and the sentences are."""
+    sums = group_table(table, groups)
+    return sums.assign(**{str(name): sums[name].map("{:.0%}".format) for name in table})

@@ -134,11 +134,15 @@ def settings_table(model: ChoquetModel) -> pd.DataFrame:
     params, rows = model.params, {}
     for name in ("scaling", "missing") if model.is_given else filter(params.bears_on_fit, SETTINGS):
         if (value := getattr(params, name)) == "auto":
-            rows[name] = f"{as_text(getattr(model.training, name))} (chosen from the data)"
+            rows[name] = f"{_setting_text(getattr(model.training, name))} (chosen from the data)"
         elif value is not None and (name != "binning" or params.bins):
-            rows[name] = as_text(value)
+            rows[name] = _setting_text(value)
     rows.setdefault("solver", "none: the capacity was given")
     return pd.DataFrame(rows.items(), columns=["setting", "value"])
+
+
+def _setting_text(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def candidates_table(model: ChoquetModel) -> pd.DataFrame:

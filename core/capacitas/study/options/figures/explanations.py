@@ -11,6 +11,7 @@ from capacitas.study.figures.style import (
     GREY,
     ORANGE,
     SERIES,
+    distinctly_shortened,
     literal,
     name_axis,
     new_figure,
@@ -65,7 +66,8 @@ def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
         for name, row in table.iterrows()
     ]
     figure = _waterfall([*names, "Difference in score"], list(table["share"]))
-    title = f"← for {literal(shortened(b, 22))}    ·    for {literal(shortened(a, 22))} →"
+    right, left = map(literal, distinctly_shortened([a, b], 22))
+    title = f"← for {left}    ·    for {right} →"
     return figure.update_xaxes(title=title)
 
 
