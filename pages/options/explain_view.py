@@ -36,7 +36,8 @@ def pick(scores: Scored, label: str, place: int) -> Option:
         return f"{names()[place]} (rank {ranks[scores.order[place]]:.0f})"
 
     key = f"{label}_{id(scores)}"
-    return scores.option(widgets.pick_one(label, len(scores.order), describe, key, place))
+    with st.container(width=400):  # On a phone, each then has a line of its own.
+        return scores.option(widgets.pick_one(label, len(scores.order), describe, key, place))
 
 
 def top_of_the_list(scores: Scored) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from capacitas import InputError, RobustAnalysis
 from capacitas._util.errors import blame
 from capacitas._util.wording import counted
-from capacitas.study.figures.style import distinctly_shortened
+from capacitas.study.figures.style import shortened
 from capacitas.study.options.broken import broken_table
 from capacitas.study.options.explanations import value_text
 from capacitas.study.options.robust import no_question_finding
@@ -33,7 +33,8 @@ def question(study: OptionStudy, analysis: RobustAnalysis) -> None:
     st.markdown("Which is better? So far, either could be.")
     table = values.set_axis(names).T.map(text.literal)
     st.table(table.rename(index=text.literal, columns=text.literal).rename_axis(columns=None))
-    first, second = distinctly_shortened(names, 24)
+    short = [shortened(name, 24) for name in names]
+    first, second = short if short[0] != short[1] else names
     answers = {
         first: Judgement(*pair),
         second + " ": Judgement(*pair[::-1]),

@@ -1,3 +1,5 @@
+import re
+
 from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT
@@ -110,3 +112,26 @@ def test_a_corrected_table_keeps_the_judgements_by_name(visitor):
         "Elm Terrace is better than Birch Road",
     ]
     assert visitor.space.options.settings.knowledge
+
+
+def test_a_cleared_field_is_a_gap_until_its_own_value_is_back(visitor):
+    visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.EXPLAIN)
+    field = open_tab(visitor, "What if").find("number_input", "price")
+    own, score = field.value, visitor.find("metric", "Score").value
+    assert own is not None and not field.proto.HasField("default")  # Or a browser puts it back.
+    field.set_value(None)
+    assert open_tab(visitor, "What if").find("number_input", "price").value is None
+    assert "'price'" in visitor.says("warning")
+    assert visitor.find("metric", "Score").value != score
+    visitor.app.session_state["what_if_resets"] = 1
+    assert open_tab(visitor, "What if").find("number_input", "price").value == own
+
+
+def test_options_whose_names_differ_in_the_middle_are_told_apart(visitor):
+    name = "Northern Regional Procurement Office lot {:02} framework agreement for supplies"
+    rows = "".join(f"{name.format(i)},{i},{i * 7 % 11},{1 + i // 8}\n" for i in range(24))
+    visitor.upload("lots.csv", f"name,quality,service,grade\n{rows}").click("Fit a model")
+    shown = visitor.go(routes.EXPLAIN).find("selectbox", "Option A").options
+    assert len({text.split(" (rank")[0] for text in shown}) == 24
+    visitor.set("selectbox", "Option B", 23)
+    assert len(set(re.findall(r"lot \d\d", open_tab(visitor, "A against B").says()))) == 2

@@ -1,11 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from capacitas import InputError
-from capacitas._util.files import write_file
+from capacitas._util.files import read_file, write_file
 
 
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
@@ -45,3 +46,23 @@ main()
     assert done.returncode == {"SIGINT": 130, "SIGKILL": -9}[ending]
     assert "Traceback" not in done.stderr
     assert target.read_bytes() == b"old"
+
+
+def test_a_file_that_another_program_holds_is_to_be_closed_there(tmp_path, monkeypatch):
+    target = tmp_path / "scores.csv"
+    target.write_bytes(b"old")
+
+    def held(*arguments):
+        raise PermissionError(13, "Access is denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", held)
+        with pytest.raises(InputError, match=r"scores.csv cannot be written.*open in Excel"):
+            write_file(target, b"new")
+        patch.setattr(Path, "touch", held)
+        with pytest.raises(InputError, match="a folder that exists and that you may write to"):
+            write_file(target, b"new")
+        patch.setattr(Path, "open", held)
+        with pytest.raises(InputError, match=r"cannot be read.*open in Excel"):
+            read_file(target, 100)
+    assert (target.read_bytes(), list(tmp_path.iterdir())) == (b"old", [target])

@@ -3,11 +3,11 @@
 import pandas as pd
 import pytest
 
-from capacitas import ChoquetRanker
+from capacitas import ChoquetRanker, InputError
 from capacitas.label_ranking import LinearPlackettLuce
 from capacitas.study.labels.description import LabelDescription
 from capacitas.values.judgements import StatementReader
-from capacitas.values.statements import parse_chains, stated_pairs
+from capacitas.values.statements import parse_chains, stated_pairs, states_order
 from tests.helpers import table_of
 
 NAMES = pd.Index(["A", "B", "C"])
@@ -73,3 +73,22 @@ def test_a_column_of_rising_chains_is_a_ranking_and_one_of_bounds_is_not():
     described = LabelDescription(table_of(frame))
     assert [question.columns for question in described.questions] == [("q",)]
     assert described.rankings.first_rows(2) == ["Row 2: C > B > A", "Row 3: B > A > C"]
+
+
+@pytest.mark.parametrize("sign", [">=", "<=", "≥", "≤", "is at least as good as"])
+def test_a_relation_that_leaves_equality_open_is_named_for_both_jobs(sign):
+    for read in (StatementReader(NAMES).from_text, parse_chains):
+        with pytest.raises(InputError, match=f"In 'A {sign} B', '{sign}' leaves open"):
+            read(f"A {sign} B")
+
+
+def test_such_a_sign_before_a_number_stays_part_of_a_name():
+    assert parse_chains("age >=65 > age ≤ 30 > <=5") == [[["age >=65"], ["age ≤ 30"], ["<=5"]]]
+    assert not states_order("income >= median")
+    assert StatementReader(pd.Index(["a>=b", "c"])).from_text("a>=b > c") == [(0, 1, False)]
+
+
+@pytest.mark.parametrize("text", ["A >> B", "A => B", "A == B", "A >", "> B"])
+def test_a_missing_name_is_not_called_an_option(text):
+    with pytest.raises(InputError, match="lacks a name on one side"):
+        StatementReader(NAMES).from_text(text)

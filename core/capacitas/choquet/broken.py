@@ -62,7 +62,7 @@ def _warn_of_ties(
             told.append(f"those at {counted(len(shared) - _MOST_TIES, 'more rank')}")
         warn(
             f"Some options share a rank, though nobody called them equal: {'; '.join(told)}. The "
-            "fit found nothing to put one ahead. To part them, state which is better.",
+            "fit found nothing to put one ahead. A statement about them may part them.",
             "unstated_ties",
         )
 

@@ -87,14 +87,14 @@ def check_relations(parts: Sequence[str]) -> None:
         if parts[i].casefold() in OPEN_RELATIONS:
             raise InputError(
                 f"In {quoted(' '.join(parts[i - 1 : i + 2]))}, {quoted(parts[i])} leaves open "
-                "whether the two are equal. Write > or < if one is better, or = if they are as good."
+                "whether the two are equal. Write > or < if one is better, or else =."
             )
 
 
 def states_order(text: str) -> bool:
     """Whether a sign in the text puts one name before another."""
     return any(
-        ORDER_SIGN.match(chain[i]) and chain[i - 1] and chain[i + 1]
+        ORDER_SIGN.fullmatch(chain[i]) and chain[i - 1] and chain[i + 1]
         for chain in read_chains(text)
         for i in range(1, len(chain), 2)
     )

@@ -202,3 +202,16 @@ def test_having_no_question_is_not_having_settled_everything():
     analysis = analysis_of([[1, 1 - 5e-6], [0, 1], [0, 0]])
     assert analysis.next_question() is None
     assert "1 pair is not settled" in robust.no_question_finding(analysis)
+
+
+def test_options_that_share_a_rank_unasked_are_named():
+    values = {"a": [1, 0, 0.1, 0.1], "b": [0, 1, 0.1, 0.1]}
+    frame = pd.DataFrame({"name": ["North", "South", "East", "West"], **values})
+
+    def told(stated):
+        fit = fit_of(study_of(frame, stated, k=1))
+        return [warning for warning in fit.warnings if warning.code == "unstated_ties"]
+
+    (warning,) = told("North > East; South > East")
+    assert "nobody called them equal: 'North' and 'South'. " in warning
+    assert told("North > East; North = South") == told("North > South > East") == []

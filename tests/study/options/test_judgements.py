@@ -32,6 +32,8 @@ def test_better_and_worse_go_by_the_header():
     ("text", "words"),
     [
         ("Dart > Böhm\nDirt > Böhm\n", "row 2: There is no option 'Dirt'. Did you mean 'Dart'"),
+        ("Dart >= Böhm\n", "row 1: In 'Dart >= Böhm', '>=' leaves open"),
+        ("Dart,>=,Böhm\nDart,>,C=1\n", "row 1: In 'Dart >= Böhm', '>=' leaves open"),
         ("Dart > dart\n", "with itself"),
         ("Dart,Böhm\n", "No statements were found"),
         ("better,worse\n", "no statement under it"),
@@ -47,3 +49,10 @@ def test_faults_are_named(text, words):
 def test_options_without_a_name_of_their_own_are_told_apart():
     names = pd.Series(["a", "b", None, "b"], [2, 3, 4, 5])
     assert option_labels(names.index, names).tolist() == ["a", "b (row 3)", "row 4", "b (row 5)"]
+
+
+def test_a_repeated_line_counts_once_and_each_row_of_a_table_of_votes_counts():
+    text = "Dart > Böhm\nBöhm < Dart\nBöhm = C=1\nC=1 = Böhm\nDart > Böhm"
+    once = [(3, 1, False), (1, 2, True)]
+    assert READER.from_text(text) == READER.from_file(text.encode()) == once
+    assert len(READER.from_file(b"winner,loser\nDart,C=1\nDart,C=1\nC=1,Dart\n")) == 3

@@ -18,6 +18,7 @@ from capacitas.values.names import as_text
 # A reason below this prints as 0.000.
 _SLIGHT = 0.0005
 _MOST_ROWS = 20_000
+_WAYS = {"accept": 1, "reject": -1}
 SHAPLEY, ON_ROWS = "Shapley value", "on these rows"
 
 
@@ -83,7 +84,7 @@ def reason_finding(
     decision: str | None = None,
 ) -> str:
     """The largest reason each way. First is that for the ``decision``, or else for the score."""
-    way = {"accept": 1, "reject": -1}.get(decision or "", np.sign(table["reason"].sum()))
+    way = _WAYS.get(decision or "", np.sign(table["reason"].sum()))
     opening = (
         f"{quoted(name)} scores {typical + table['reason'].sum():z.3f}, against {typical:z.3f} for "
         f"{whom}."
@@ -92,11 +93,13 @@ def reason_finding(
         return f"{opening} No criterion sets it apart."
     leading = table[~np.sign(table["reason"]).duplicated()]
     told = [f"{c} {value} {_effect(reason)}" for c, value, reason in leading.itertuples()]
-    if leading["reason"].iloc[0] * way >= 0:
+    if leading["reason"].iloc[0] * way >= 0 or (len(told) == 1 and decision not in _WAYS):
         return f"{opening} Above all, {', while '.join(told)}."
-    side = "for" if way > 0 else "against"
+    side, score = ("for", "high enough") if way > 0 else ("against", "too low")
     if len(told) == 1:
-        return f"{opening} Beside that, no one criterion counts {side} it, and {told[0]}."
+        return (
+            f"{opening} No criterion counts {side} it, but its score is {score}, though {told[0]}."
+        )
     return f"{opening} What counts most {side} it is that {told[1]}, though {told[0]}."
 
 

@@ -1,0 +1,42 @@
+"""Numbers are rounded one way everywhere, and a sentence opens with what decided."""
+
+import pandas as pd
+import pytest
+
+from capacitas import Capacity, ChoquetRanker
+from capacitas.study.figures.capacity import shapley_bars
+from capacitas.study.options import findings, reasons, tables
+from tests.helpers import graded_options
+
+
+def test_a_group_of_one_has_the_per_cent_of_its_bar():
+    capacity = Capacity.from_mobius({"a": 0.7221, "b": 0.2779})
+    table = reasons.group_texts(capacity.shapley().to_frame(reasons.SHAPLEY), {"a": "A", "b": "B"})
+    assert tuple(table[reasons.SHAPLEY]) == shapley_bars(capacity).data[0].text == ("72%", "28%")
+
+
+def test_a_setting_is_printed_without_the_noise_of_floats(uncalibrated):
+    model = ChoquetRanker.classic(k=1, C=0.1 * 3_074).fit(*graded_options(0, rows=30)).fitted
+    chosen = model.model_copy(update={"params": model.params.changed(C="auto")})
+    given, found = (dict(tables.settings_table(m).to_numpy())["C"] for m in (model, chosen))
+    assert (given, found) == ("307.4", "307.4 (chosen from the data)")
+    assert "C = 307.4;" in findings.settings_summary(model)
+
+
+@pytest.mark.parametrize(
+    ("steps", "decision", "opening"),
+    [
+        ([0.2, -0.1, -0.05], "reject", "What counts most against it is that b 2 lowers"),
+        ([0.2, -0.15, -0.1], None, "What counts most against it is that b 2 lowers"),
+        ([-0.2, 0.1, 0.05], "accept", "What counts most for it is that b 2 raises"),
+        ([-0.2, 0.1, 0.05], "reject", "Above all, a 1 lowers"),
+        ([0.2, -0.1, -0.05], "review", "Above all, a 1 raises"),
+        ([0.2, 0.1, 0], "reject", "No criterion counts against it, but its score is too low"),
+        ([-0.2, -0.1, 0], "accept", "No criterion counts for it, but its score is high enough"),
+    ],
+)
+def test_the_first_reason_is_one_for_the_outcome(steps, decision, opening):
+    table = pd.DataFrame({"value": ["1", "2", "3"], "reason": steps}, ["a", "b", "c"])
+    assert f"a typical option. {opening}" in reasons.reason_finding(
+        "X", table, 0.5, decision=decision
+    )
