@@ -18,6 +18,7 @@ from capacitas.values.names import as_text
 # A reason below this prints as 0.000.
 _SLIGHT = 0.0005
 _MOST_ROWS = 20_000
+_WAYS = {"accept": 1, "reject": -1}
 SHAPLEY, ON_ROWS = "Shapley value", "on these rows"
 
 
@@ -76,9 +77,14 @@ def reason_table(
 
 
 def reason_finding(
-    name: str, table: pd.DataFrame, typical: float, whom: str = "a typical option"
+    name: str,
+    table: pd.DataFrame,
+    typical: float,
+    whom: str = "a typical option",
+    decision: str | None = None,
 ) -> str:
-    """The largest reason, and the largest that pulls the other way."""
+    """The largest reason each way. First is that for the ``decision``, or else for the score."""
+    way = _WAYS.get(decision or "", np.sign(table["reason"].sum()))
     opening = (
         f"{quoted(name)} scores {typical + table['reason'].sum():z.3f}, against {typical:z.3f} for "
         f"{whom}."
@@ -87,7 +93,14 @@ def reason_finding(
         return f"{opening} No criterion sets it apart."
     leading = table[~np.sign(table["reason"]).duplicated()]
     told = [f"{c} {value} {_effect(reason)}" for c, value, reason in leading.itertuples()]
-    return f"{opening} Above all, {', while '.join(told)}."
+    if leading["reason"].iloc[0] * way >= 0 or (len(told) == 1 and decision not in _WAYS):
+        return f"{opening} Above all, {', while '.join(told)}."
+    side, score = ("for", "high enough") if way > 0 else ("against", "too low")
+    if len(told) == 1:
+        return (
+            f"{opening} No criterion counts {side} it, but its score is {score}, though {told[0]}."
+        )
+    return f"{opening} What counts most {side} it is that {told[1]}, though {told[0]}."
 
 
 def importance_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame | None:
@@ -150,3 +163,9 @@ def group_table(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
     members = {group: listed(own.index, quote=False, most=8) for group, own in by_group}
     sums = by_group.sum().sort_values(SHAPLEY, ascending=False, kind="stable")
     return sums.assign(criteria=pd.Series(members)).rename_axis("group")
+
+
+def group_texts(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
+    """`group_table` for reading, rounded as the bars and the sentences are."""
+    sums = group_table(table, groups)
+    return sums.assign(**{str(name): sums[name].map("{:.0%}".format) for name in table})
