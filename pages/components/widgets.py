@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from mimetypes import guess_type
+from string import Template
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,16 @@ from pages.components.downloads import kept_until_fetched
 
 _PAGE_ROWS = 2_000
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
+# A phone shows no scroll bar, so a figure that does not fit says so.
+_SCROLLING = Template("""<style>
+.st-key-$key { min-width: ${least}px; }
+div:has(> .st-key-scrolls_$name) { container: scrolls / inline-size; }
+@container scrolls (${least}px > width) {
+  .st-key-scrolls_$name::before {
+    content: "Scroll sideways for the rest →"; position: sticky; left: 0; font-size: 0.875rem;
+  }
+}
+</style>""")
 
 
 def figure(
@@ -41,7 +52,7 @@ def figure(
 
     frame = st.container(key=f"scrolls_{name}")
     if least := (drawing.layout.meta or {}).get("least_width"):
-        st.html(f"<style>.st-key-{key} {{ min-width: {least}px; }}</style>")
+        st.html(_SCROLLING.substitute(key=key, name=name, least=least))
     frame.plotly_chart(
         for_dark_page(drawing) if st.context.theme.type == "dark" and not for_print else drawing,
         key=key,

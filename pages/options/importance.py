@@ -87,10 +87,8 @@ def show_capacity() -> None:
     if study.groups.keys() & set(capacity.criteria):
         st.subheader("Groups of criteria")
         alone = capacity.shapley().to_frame(reasons.SHAPLEY)
-        by_group = reasons.group_table(alone if weights is None else weights, study.groups)
-        share = st.column_config.NumberColumn(format="percent", step=0.01)
-        shares = dict.fromkeys([reasons.SHAPLEY, reasons.ON_ROWS], share)
-        st.dataframe(by_group, width="content", column_config=shares)
+        by_group = reasons.group_texts(alone if weights is None else weights, study.groups)
+        st.dataframe(by_group, width="content")
         st.caption("The Ranking page gives each option's sub-score on each group.")
 
     if capacity.k > 2:

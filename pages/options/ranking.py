@@ -66,7 +66,7 @@ def show(table: Table, file: str) -> None:
         counts = counts_text(scores.results["decision"], table.source)
         st.markdown(text.literal(f"{rule_text(fit.model.decision)} {counts}"))
     widgets.paged_table(
-        ranked,
+        ranked.round({f"chance of top {top}": 2}),  # The table would cut the digits off.
         file,
         column_config={
             f"chance of top {top}": config.NumberColumn(format="percent", step=0.01),

@@ -1,27 +1,51 @@
 import warnings
+from types import SimpleNamespace
 
 import cvxpy as cp
 import numpy as np
 import pytest
 
-from capacitas import ChoquetRanker, SolverError
-from capacitas.capacity import programs
+from capacitas import ChoquetRanker
+from capacitas.capacity import conflicts, programs
 from capacitas.capacity.conflicts import fewest_to_set_aside, widest_split
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from tests.helpers import graded_options
 
 
-def contradictory(count):
-    subsets, rng = Subsets.up_to(4, 2), np.random.default_rng(0)
+def contradictory(count, k=2):
+    subsets, rng = Subsets.up_to(4, k), np.random.default_rng(0)
     gaps = (subsets.features(rng.random((count, 4))) - subsets.features(rng.random((count, 4)))).T
     return MonotoneCone(subsets), gaps, np.zeros(count, dtype=bool)
 
 
-def test_a_search_that_runs_out_of_time_with_nothing_in_hand_gives_no_answer(monkeypatch):
-    monkeypatch.setattr(programs, "_MOST_SECONDS", 1e-9)
-    with pytest.raises(SolverError, match="no set of the statements was found"):
-        fewest_to_set_aside(*contradictory(60))
+@pytest.mark.parametrize("k", [2, 3])
+@pytest.mark.parametrize("ties", [0, 8])
+def test_a_search_without_any_time_still_gives_statements_that_can_hold(monkeypatch, k, ties):
+    monkeypatch.setattr(conflicts, "_MOST_SECONDS", 1e-9)
+    cone, gaps, tied = contradictory(60, k)
+    tied[:ties] = True
+    aside, proven = fewest_to_set_aside(cone, gaps, tied)
+    assert not proven and aside.sum() < 40
+    assert widest_split(cone, gaps[~aside], tied[~aside]) is not None
+
+
+def test_all_rounds_of_a_search_share_one_deadline(monkeypatch):
+    chain, limits = cp.reductions.solvers.solving_chain.SolvingChain, []
+    solve = chain.solve_via_data
+
+    def taking_six_seconds(*arguments):
+        if "time_limit" in arguments[-1]:
+            limits.append(arguments[-1]["time_limit"])
+        return solve(*arguments)
+
+    monkeypatch.setattr(chain, "solve_via_data", taking_six_seconds)
+    for module in (conflicts, programs):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: 6 * len(limits)))
+    cone, gaps, tied = contradictory(20, 4)
+    aside, _ = fewest_to_set_aside(cone, gaps, tied)
+    assert len(limits) > 1 and limits == [16, 10, 4, 0][: len(limits)]
+    assert widest_split(cone, gaps[~aside], tied[~aside]) is not None
 
 
 def test_a_search_that_is_stopped_with_an_answer_says_that_it_is_not_proven(monkeypatch):

@@ -1,5 +1,6 @@
 """Whether any capacity agrees with what was said, and if none does, what is to blame."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ LEAST_GAP = 1e-5
 #: The most statements among which the fewest to set aside are sought.
 MOST_STATEMENTS = 300
 _MOST_COEFFICIENTS = 130
+# For setting statements aside, and the share of it that the exact search may take.
+_MOST_SECONDS, _SEARCH_SHARE = 20.0, 0.8
 
 
 def cone_of(knowledge: Knowledge, subsets: Subsets) -> MonotoneCone:
@@ -92,6 +95,7 @@ def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[
     """Statements without which the rest can hold, and whether no smaller set is proven to do."""
     import cvxpy as cp
 
+    start = time.monotonic()
     if widest_split(cone, gaps, tied) is not None:
         return np.zeros(len(gaps), dtype=bool), True
     if len(gaps) > MOST_STATEMENTS:
@@ -105,5 +109,35 @@ def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[
     lead, margins = gaps @ program.mobius, np.where(tied, 0, 5 * LEAST_GAP)
     constraints = [lead >= margins - 1.001 * aside, lead <= aside + ~tied]
     # Among equally few, "as good as" goes first: it is seldom meant exactly.
-    program.solve(cp.Minimize((1 - tied / (len(tied) + 1)) @ aside), constraints)
-    return aside.value > 0.5, program.proven
+    objective = cp.Minimize((1 - tied / (len(tied) + 1)) @ aside)
+    found = [
+        *program.rounds(objective, constraints, deadline=start + _SEARCH_SHARE * _MOST_SECONDS)
+    ]
+    if program.proven:
+        return aside.value > 0.5, True
+    misses = cp.sum(cp.pos(margins - lead)) + tied.astype(float) @ cp.pos(lead)
+    found.append(program.solve(cp.Minimize(misses)))  # Quick, and it always has an answer.
+    leads: list[Floats] = [gaps @ mobius for mobius, _ in filter(None, found)]
+    return _best_so_far(cone, gaps, tied, leads, start + _MOST_SECONDS), False
+
+
+def _best_so_far(
+    cone: MonotoneCone, gaps: Floats, tied: Bools, leads: list[Floats], deadline: float
+) -> Bools:
+    """What the best of some capacities breaks, less what can be put back by the deadline."""
+
+    def broken(lead: Floats) -> Bools:
+        return np.where(tied, np.abs(lead) > 1e-7, lead < 3 * LEAST_GAP)
+
+    def holds(kept: Bools) -> bool:
+        return widest_split(cone, gaps[kept], tied[kept]) is not None
+
+    lead = min(leads, key=lambda lead: broken(lead).sum())
+    kept = ~broken(lead)
+    if not holds(kept):  # "As good as" was met only to the solver's tolerance.
+        kept &= ~tied
+    for statement in np.argsort(np.abs(lead), kind="stable"):
+        if not kept[statement] and time.monotonic() < deadline:
+            kept[statement] = True
+            kept[statement] = holds(kept)
+    return ~kept

@@ -1,6 +1,7 @@
 """Convex and mixed-integer programmes over the capacities of a cone, through cvxpy."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,13 @@ from capacitas._util.progress import Progress, silent
 from capacitas.capacity.monotonicity import MonotoneCone
 
 _ROWS_A_CRITERION = 64
-_MOST_SECONDS = 20.0
 
 
 class Program:
     """State a problem in ``mobius``. Monotonicity rows found for one problem serve the next.
 
     Unless ``normalised``, the values may have any sum. ``proven`` is false after a mixed-integer
-    search that ran out of time with an answer in hand.
+    search that ran out of time.
     """
 
     def __init__(self, cone: MonotoneCone, *, normalised: bool = True) -> None:
@@ -33,17 +33,32 @@ class Program:
         self, objective: Any, constraints: Sequence[Any] = (), progress: Progress = silent
     ) -> tuple[Floats, float] | None:
         """The Möbius values, repaired of solver noise, and the optimum; None if there are none."""
+        return [*self.rounds(objective, constraints, progress)][-1]
+
+    def rounds(
+        self,
+        objective: Any,
+        constraints: Sequence[Any] = (),
+        progress: Progress = silent,
+        deadline: float = np.inf,
+    ) -> Iterator[tuple[Floats, float] | None]:
+        """As `solve`, for each round that adds monotonicity rows. Only the last is the optimum.
+
+        A mixed-integer search ends at the ``deadline``, on the clock of `time.monotonic`.
+        """
         import cvxpy as cp
 
         while True:
             progress(0, "Solving for the capacity")
             problem = cp.Problem(objective, [*constraints, *self._of_the_cone()])
-            if not self._is_feasible(problem):
-                return None
+            if not self._is_feasible(problem, deadline):
+                yield None
+                return
             inside, violated = self._cone.separate(self.mobius.value, _ROWS_A_CRITERION)
+            yield inside, float(problem.value)
             rows = np.unique(np.concatenate([self._rows, violated]), axis=0)
-            if not self._cone.enumerated or len(rows) == len(self._rows):
-                return inside, float(problem.value)
+            if not self.proven or not self._cone.enumerated or len(rows) == len(self._rows):
+                return
             self._rows = rows
 
     def _of_the_cone(self) -> list[Any]:
@@ -61,14 +76,14 @@ class Program:
             return [*constraints, mobius >= 0]
         return [*constraints, mobius[:n] >= subsets.members[n:].T * 1.0 @ cp.neg(mobius[n:])]
 
-    def _is_feasible(self, problem: Any) -> bool:
+    def _is_feasible(self, problem: Any, deadline: float) -> bool:
         import cvxpy as cp
 
         # Where the optimum is not unique, an interior-point solver's answer does not depend on
         # the order of the rows, so it comes first.
         attempts: dict[str, dict[str, float]] = {cp.CLARABEL: {}, cp.HIGHS: {}}
         if is_search := problem.is_mixed_integer():
-            attempts = {cp.HIGHS: {"time_limit": _MOST_SECONDS}}
+            attempts = {cp.HIGHS: {"time_limit": max(deadline - time.monotonic(), 0.0)}}
         for solver, options in attempts.items():
             # These are the steps of Problem.solve, less its warning about the status.
             try:
@@ -83,13 +98,8 @@ class Program:
                 return bool(found.status == cp.OPTIMAL)
             if is_search and found.status == cp.USER_LIMIT:
                 problem.unpack(found)  # HiGHS gives values even if it has found no answer.
-                if not all(constraint.value(1e-6) for constraint in problem.constraints):
-                    raise SolverError(
-                        f"In {_MOST_SECONDS:g} s, no set of the statements was found that can all "
-                        "hold. Use fewer, or give C to take them as noisy data."
-                    )
                 self.proven = False
-                return True
+                return all(constraint.value(1e-6) for constraint in problem.constraints)
         raise SolverError(
             "The programme could not be solved. Try the cutting-plane solver or a smaller k."
         )
