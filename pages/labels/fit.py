@@ -67,6 +67,8 @@ with answer:
             measures, width="content", column_config=dict.fromkeys(measures.columns, three)
         )
     cases.choose_learner(study, fit)
+    if study.picked not in fit.models and (note := findings.passed_over_note(fit.comparison)):
+        st.caption(text.literal(note))
     st.page_link(
         routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:"
     )

@@ -27,10 +27,12 @@ _NUMBERS = {
 }
 _HEAD = {"bold": True, "bg_color": "#1c6cab", "font_color": "white", "text_wrap": True}
 _SHEETS = {"counts": "Counts", "worths": "Worths", "pairwise_wins": "Head to head"}
+# What a sheet holds under its header.
+_MOST_ROWS = 1_048_575
 
 
 def tables_bytes(results: Handover) -> bytes:
-    """The xlsx file. Only its sheet of memberships has a row a person."""
+    """The xlsx file. Only its sheets of memberships have a row a person."""
     file = io.BytesIO()
     with collect_warnings(), Workbook(file, {"in_memory": True}) as book:
         _write(_Writer(book), results)
@@ -63,14 +65,22 @@ def _write(out: "_Writer", results: Handover) -> None:
             clear = classes.profile["real"].map({True: "yes", False: "no"})
             profile = classes.profile.drop(columns=["real", "p"]).assign(clear=clear)
             out.table(profile.set_index("class"), ".1%")
-        members = classes.memberships
-        out.sheet("Memberships").table(members.set_index(members.columns[0]), ".3f")
+        _write_memberships(out, classes.memberships)
     if results.drivers:
         found = (drivers.finding for drivers in results.drivers)
         out.sheet("Drivers").lines("What drives each label", *found, results.drivers_caveat or "")
         out.table(pd.concat(d.table for d in results.drivers).set_index("label"), ".2f")
     if results.accuracy:
         out.sheet("Accuracy").section(results.accuracy)
+
+
+def _write_memberships(out: "_Writer", members: pd.DataFrame) -> None:
+    """Those who do not fit on one sheet go on to the next."""
+    members = members.set_index(members.columns[0])
+    starts = range(0, len(members), _MOST_ROWS)
+    for number, start in enumerate(starts, 1):
+        name = "Memberships" if len(starts) == 1 else f"Memberships {number} of {len(starts)}"
+        out.sheet(name).table(members.iloc[start : start + _MOST_ROWS], ".3f")
 
 
 class _Writer:

@@ -7,6 +7,7 @@ the *ordering*, lists the labels place by place.
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.boosted import BoostedRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.forest import LabelRankingForest
@@ -33,6 +34,7 @@ from capacitas.label_ranking.rankings import (
 __all__ = [
     "AutoLabelRanker",
     "BinaryRelevance",
+    "BoostedRanker",
     "CalibratedLabelRanker",
     "ChoquetPlackettLuce",
     "ConsensusRanker",

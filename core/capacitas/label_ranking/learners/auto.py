@@ -19,16 +19,18 @@ from capacitas._util.validation import seed_of
 from capacitas._util.wording import listed
 from capacitas.label_ranking.calibration import Calibration, Calls
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.boosted import BoostedRanker
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
-from capacitas.label_ranking.learners.forest import LabelRankingForest
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.label_ranking.learners.network import NetworkRanker
+from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
 
-_MOST_SELECTION_ROWS, _MOST_LABELS_FOR_NETWORK = 4_000, 20
+_MOST_SELECTION_ROWS, _FEW_LABELS = 4_000, 20
 # A smaller weight is not worth a fit to all rows.
 _LEAST_WEIGHT = 0.03
-_TREES, _TRIAL_TREES = 60, 12
+# A learner whose τ is so much higher on its own rows than on others has learned them by heart.
+_MOST_RECALL = 0.2
 # Chances of pairs that a fold keeps of each candidate, to calibrate the blend.
 _MOST_KEPT = 250_000
 
@@ -40,7 +42,8 @@ class AutoLabelRanker(LabelRanker):
     Parameters
     ----------
     candidates : list of LabelRanker, or None
-        By default the consensus, a linear model, two forests and a network.
+        By default the consensus, two linear models, boosted trees and a network. None of those
+        stores a row, and one that learns its rows by heart is left out.
     unranked : "unseen" or "lower"
     random_state : int, generator or None
     n_jobs : int or None
@@ -48,8 +51,8 @@ class AutoLabelRanker(LabelRanker):
     Attributes
     ----------
     best_ : LabelRanker
-        The candidate with the best τ alone, fitted to all rows. On a tie the earlier wins. Its
-        probabilities are calibrated only as a part of the blend.
+        Of those not left out, the candidate with the best τ alone, fitted to all rows. On a tie
+        the earlier wins. Its probabilities are calibrated only as a part of the blend.
     scores_ : Series, (candidates,)
         Each one's τ. These rows made the blend, so measure accuracy on others.
     weights_ : Series, (candidates,)
@@ -71,15 +74,19 @@ class AutoLabelRanker(LabelRanker):
         candidates = _usual(examples, seed) if self.candidates is None else list(self.candidates)
         if not candidates or not all(isinstance(c, LabelRanker) for c in candidates):
             raise InputError("candidates must be a list of label rankers, or None.")
-        tried = _usual(examples, seed, _TRIAL_TREES) if self.candidates is None else candidates
         sample = examples.take(np.random.default_rng(seed).permutation(rows)[:_MOST_SELECTION_ROWS])
         sample, folds = sample.dealt(5 if rows < 1_000 else 3, seed)
         report = part(progress, 0, 0.7, "Weighing the learners by cross-validation")
-        trials = run_each(partial(_try, tried, sample), folds, n_jobs=self.n_jobs, progress=report)
-        scores = sum((trial.taus for trial in trials), np.zeros(len(tried))) / max(len(folds), 1)
-        best = int(np.argmax(scores))
+        work = partial(_try, candidates, sample)
+        trials = run_each(work, folds, n_jobs=self.n_jobs, progress=report)
+        taus = sum((trial.taus for trial in trials), np.zeros((2, len(candidates))))
+        scores, on_own_rows = taus / max(len(folds), 1)
+        is_flexible = np.array([isinstance(c, BoostedRanker | NetworkRanker) for c in candidates])
+        recalls = is_flexible & (on_own_rows - scores > _MOST_RECALL) & (self.candidates is None)
+        best = int(np.argmax(np.where(recalls, -np.inf, scores)))
         # One that cannot be saved must not keep a model from being saved, unless it is the best.
         may_join = np.array([i == best or _can_be_saved(c) for i, c in enumerate(candidates)])
+        may_join &= ~recalls
         weights = blend_weights([trial.products for trial in trials], may_join, best)
         used, fitted = sorted({best, *np.flatnonzero(weights).tolist()}), {}
         for step, i in enumerate(used):
@@ -145,17 +152,23 @@ def blend_weights(products: Sequence[Floats], may_join: np.ndarray, best: int) -
     return np.asarray(weights / weights.sum())
 
 
-def _usual(examples: Examples, seed: int, trees: int = _TREES) -> list[LabelRanker]:
+def _usual(examples: Examples, seed: int) -> list[LabelRanker]:
     """The default candidates, simplest first."""
     if examples.rows.shape[1] == 0:
         return [ConsensusRanker()]
-    has_few_labels = len(examples.preferences.labels) <= _MOST_LABELS_FOR_NETWORK
+    shallow = [
+        BoostedRanker(n_estimators=trees, max_leaves=leaves, random_state=seed)
+        for trees, leaves in ((8, 3), (30, 6))
+    ]
+    if len(examples.preferences.labels) > _FEW_LABELS:
+        return [ConsensusRanker(), LinearPlackettLuce(), *shallow]
     return [
         ConsensusRanker(),
         LinearPlackettLuce(),
-        *[NetworkRanker(random_state=seed)] * has_few_labels,
-        LabelRankingForest(n_estimators=trees, min_samples_leaf=10, random_state=seed),
-        LabelRankingForest(n_estimators=trees, random_state=seed),
+        PairwiseRanker(),
+        *shallow,
+        NetworkRanker(random_state=seed),
+        BoostedRanker(random_state=seed),
     ]
 
 
@@ -165,7 +178,10 @@ def _can_be_saved(candidate: LabelRanker) -> bool:
 
 
 class _Trial(NamedTuple):
-    """Each candidate's τ on a fold, the products of their errors, and some rows' forecasts."""
+    """Each candidate's τ, the products of their errors, and some rows' forecasts, on a fold.
+
+    ``taus`` is (2, candidates): on the held-out rows, and on as many of the training rows.
+    """
 
     taus: Floats
     products: Floats
@@ -190,17 +206,20 @@ def _try(
     candidates: Sequence[LabelRanker], examples: Examples, fold: Fold, progress: Progress
 ) -> _Trial:
     training, test = examples.take(fold.train), examples.take(fold.test)
+    own = training.take(np.random.default_rng(0).permutation(len(fold.train))[: len(fold.test)])
     stated, taus, errors = np.nonzero(test.preferences.wins), [], []
     kept, pairwise = slice(_MOST_KEPT // len(test.preferences.labels) ** 2), []
     for i, candidate in enumerate(candidates):
         report = part(progress, i / len(candidates), (i + 1) / len(candidates))
         with collect_warnings():  # The final fit gives those that matter.
             fitted = clone(candidate).fit_encoded(training, report, calibrated=False)
-            forecast = fitted.forecast(test.rows)
+            forecast, recalled = fitted.forecast(test.rows), fitted.forecast(own.rows).positions
         pairwise.append(forecast.pairwise[kept].copy())
-        taus.append(test.preferences.mean_tau(forecast.positions))
+        taus.append(
+            (test.preferences.mean_tau(forecast.positions), own.preferences.mean_tau(recalled))
+        )
         errors.append(1 - forecast.pairwise[stated])
     # As in τ, a row counts the same however many pairs it states.
     weights = (test.preferences.weights / np.bincount(stated[0]))[stated[0]]
     products = np.array(errors) * weights @ np.transpose(errors)
-    return _Trial(np.array(taus), products, np.array(pairwise), test.preferences.take(kept))
+    return _Trial(np.transpose(taus), products, np.array(pairwise), test.preferences.take(kept))

@@ -1,9 +1,11 @@
 """The learners by name, for the app, the command line and model files."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.boosted import BoostedRanker
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.forest import LabelRankingForest
@@ -37,10 +39,13 @@ LEARNERS = {
     "neighbors-mallows": Entry("Neighbours, Mallows", NeighborsMallows),
     "tree": Entry("Tree", LabelRankingTree),
     "forest": Entry("Forest", LabelRankingForest),
+    "boosted": Entry("Boosted trees", BoostedRanker),
     "network": Entry("Neural network", NetworkRanker),
     "auto": Entry("Automatic blend", AutoLabelRanker),
 }
 BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
+#: These store rows, or can learn them by heart, so a user must pick them by name.
+BY_NAME_ONLY = ("neighbors", "neighbors-mallows", "tree", "forest", "boosted", "network")
 
 
 def make_learner(name: str, **settings: Any) -> LabelRanker:
@@ -48,6 +53,15 @@ def make_learner(name: str, **settings: Any) -> LabelRanker:
     learner = LEARNERS[name].kind()
     learner.set_params(**{name: settings[name] for name in settings.keys() & learner.get_params()})
     return learner
+
+
+def usable_unasked(names: Collection[str]) -> list[str]:
+    """Those of the fitted learners that may be used without a pick.
+
+    If all but the baselines are `BY_NAME_ONLY`, the user has asked for just those.
+    """
+    safe = [name for name in names if name not in BY_NAME_ONLY]
+    return safe if set(safe) - set(BASELINES) else list(names)
 
 
 def name_of(model: LabelRanker) -> str:

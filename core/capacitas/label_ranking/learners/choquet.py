@@ -38,6 +38,7 @@ from capacitas.label_ranking.learners.linear import (
     fit_utilities,
     luce_forecast,
 )
+from capacitas.label_ranking.learners.pooling import without_rare_values
 from capacitas.label_ranking.luce_likelihood import LuceLoss
 
 MOST_FEATURES = 100
@@ -90,6 +91,7 @@ class ChoquetPlackettLuce(LabelRanker):
                 f"learner: the limit is {MOST_FEATURES} features, and {MOST_CELLS:,} for rows × "
                 "features². Use fewer, or another."
             )
+        examples = without_rare_values(examples)
         curves: Curves = {}
         if self.scaling == "auto" and n:
             curves = _curves(examples, part(progress, 0, 0.3))

@@ -18,6 +18,7 @@ from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, La
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
 from capacitas.label_ranking.learners.splits import (
     check_splits,
+    joined,
     leaves_of,
     split_targets,
     splits_of,
@@ -62,13 +63,8 @@ class LabelRankingForest(LabelRanker):
             2**31, size=self.n_estimators
         )
         trees = run_each(work, seeds.tolist(), n_jobs=self.n_jobs, progress=progress)
-        roots = np.cumsum([0] + [len(tree["left"]) for tree in trees[:-1]])
-        for tree, root in zip(trees, roots.tolist(), strict=True):
-            for numbers in (tree["left"], tree["right"], tree["leaves"]):
-                numbers[numbers >= 0] += root
-        joined = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
         rest = {"wins": known.wins, "weights": known.weights, "overall": overall_pairwise(known)}
-        return joined | rest | {"roots": roots}
+        return joined(trees) | rest
 
     def _trial_settings(self) -> dict[str, Any]:
         return {"n_estimators": min(self.n_estimators, _TRIAL_TREES)}

@@ -14,6 +14,7 @@ from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.pooling import without_rare_values
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
@@ -91,10 +92,8 @@ class _LinearUtilities(LabelRanker):
         raise NotImplementedError
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
-        known = examples.preferences
-        fitted = fit_utilities(
-            examples.rows, self._loss(known), len(known.labels), self.alpha, progress
-        )
+        known, rows = examples.preferences, without_rare_values(examples).rows
+        fitted = fit_utilities(rows, self._loss(known), len(known.labels), self.alpha, progress)
         return {"intercepts": fitted[0], "slopes": fitted[1:]}
 
     def forecast(self, rows: Floats) -> Forecast:
@@ -156,7 +155,7 @@ class ConstraintClassification(_LinearUtilities):
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         arrays = super()._learn(examples, progress)
-        utilities = arrays["intercepts"] + examples.rows @ arrays["slopes"]
+        utilities = arrays["intercepts"] + without_rare_values(examples).rows @ arrays["slopes"]
         logistic = PairLoss(examples.preferences.wins, examples.preferences.weights)
         scale = minimize_scalar(
             lambda s: logistic(s * utilities)[0] + s**2 / 8, bounds=(1e-3, 20)

@@ -12,6 +12,7 @@ from capacitas._util.bounds import Count, Positive
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learners.pooling import without_rare_values
 
 # Stopping early is part of the regularisation, so running out of steps is no fault.
 _STEPS = 150
@@ -36,6 +37,7 @@ class NetworkRanker(LabelRanker):
     random_state: Any = 0
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
+        examples = without_rare_values(examples)
         loss, steps = NetworkLoss(examples, self.n_units, self.alpha), iter(range(1, _STEPS + 2))
         random = np.random.default_rng(seed_of(self.random_state))
         start = [random.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape)) for shape in loss.shapes]
@@ -48,6 +50,7 @@ class NetworkRanker(LabelRanker):
             options={"maxiter": _STEPS},
         )
         inner, outer = loss.layers(found.x)
+        inner[1:][~examples.rows.any(axis=0)] = 0  # Only their random start is left.
         return {"inner": inner, "outer": outer}
 
     def forecast(self, rows: Floats) -> Forecast:

@@ -21,6 +21,7 @@ from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.linear import luce_forecast
+from capacitas.label_ranking.learners.pooling import without_rare_values
 
 
 @dataclass(eq=False, repr=False)
@@ -51,7 +52,7 @@ class PairwiseRanker(LabelRanker):
             )
         base = LogisticRegression(max_iter=1000) if self.classifier is None else self.classifier
         pairs = list(zip(first.tolist(), second.tolist(), strict=True))
-        work = partial(_fit_pair, base, examples)
+        work = partial(_fit_pair, base, without_rare_values(examples))
         fitted = run_each(work, pairs, n_jobs=self.n_jobs, progress=progress)
         # A pair that always goes one way, or never occurs, has no classifier but a constant.
         intercepts = logit(overall_pairwise(known)[first, second])

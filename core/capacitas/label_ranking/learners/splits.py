@@ -33,6 +33,16 @@ def splits_of(regressor: Any) -> Arrays:
     return {"left": left, "right": right, "column": column, "threshold": tree.threshold.copy()}
 
 
+def joined(trees: list[Arrays]) -> Arrays:
+    """Several trees' arrays as one tree's, with their ``roots``. Nodes are numbered anew."""
+    roots = np.cumsum([0] + [len(tree["left"]) for tree in trees[:-1]])
+    for tree, root in zip(trees, roots.tolist(), strict=True):
+        for name in tree.keys() & {"left", "right", "leaves"}:
+            tree[name][tree[name] >= 0] += root
+    whole = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
+    return whole | {"roots": roots}
+
+
 def check_splits(splits: Arrays, columns: int) -> None:
     """Raise `ValueError` unless every row would reach a leaf."""
     node, inner = np.arange(len(splits["left"])), splits["left"] >= 0

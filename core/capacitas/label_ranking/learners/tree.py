@@ -16,6 +16,7 @@ from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
+from capacitas.label_ranking.learners.pooling import ENOUGH, LEAST_PEOPLE, people_in_rows
 from capacitas.label_ranking.learners.splits import (
     check_splits,
     leaves_of,
@@ -103,7 +104,17 @@ class LabelRankingTree(LabelRanker):
                 # The parent speaks for pairs that the child's rows rarely compare.
                 support = known.take(members[[child]].indices).totals
                 pairwise[child] = smoothed(support, pairwise[node], 1)
-        return splits | {"pairwise": pairwise, "rows": grown.tree_.n_node_samples.copy()}
+        sizes = {
+            "rows": grown.tree_.n_node_samples.copy(),
+            "people": members @ people_in_rows(known),
+        }
+        return splits | sizes | {"pairwise": pairwise}
+
+    def training_data(self) -> str:
+        sizes = self._arrays.get("people", self._arrays["rows"])  # Older files count only rows.
+        return (
+            f"the answers of groups of under {LEAST_PEOPLE} people" if sizes.min() < ENOUGH else ""
+        )
 
     def _derive(self, arrays: Arrays) -> None:
         check_splits(arrays, len(encoded_columns(self._features)))

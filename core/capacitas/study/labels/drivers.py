@@ -22,7 +22,7 @@ from capacitas.label_ranking.learners.curves import hat_basis
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.significance import LEVEL, link_p_values
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.labels.tables import best_learner, tau_margin
+from capacitas.study.labels.tables import most_accurate, tau_margin
 from capacitas.study.options.shapes import ShapeView, shape_view
 from capacitas.values.suggestions import rank_correlation
 
@@ -259,7 +259,7 @@ def accuracy_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
     for simpler, what in ((BASELINE, "all this"), ("linear", "the interactions")):
         if {"choquet", simpler} <= comparison.keys() and not beats("choquet", simpler):
             own, other = (comparison[name].taus.mean() for name in ("choquet", simpler))
-            best = best_learner(comparison)
+            best = most_accurate(comparison)
             missed = f" {quoted(LEARNERS[best].title)} does, so this model misses something."
             return (
                 f"Read {what} with care: on held-out rows this model does not clearly beat "

@@ -17,7 +17,7 @@ from capacitas.label_ranking.learners.catalogue import (
     title_of,
 )
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.labels.tables import best_learner, tau_margin
+from capacitas.study.labels.tables import best_learner, most_accurate, tau_margin
 from capacitas.study.rejection import review_advice
 from capacitas.study.significance import noise_margin, paired_margin
 
@@ -71,13 +71,24 @@ def privacy_note(model: LabelRanker) -> str:
     return "The file holds none of your rows."
 
 
+def passed_over_note(comparison: Mapping[str, LabelAccuracy]) -> str | None:
+    """Why the most accurate learner is not in use, if the user has picked none."""
+    if (best := most_accurate(comparison)) == (used := best_learner(comparison)):
+        return None
+    return (
+        f"{quoted(LEARNERS[used].title)} is in use. {quoted(LEARNERS[best].title)} has a higher τ, "
+        "but its file can give single respondents away, so it is used only if you pick it. "
+        f"{quoted(LEARNERS['auto'].title)} is often as accurate, and holds nobody's row."
+    )
+
+
 def comparison_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
     """Whether the features help, allowing for noise."""
     baseline = comparison[BASELINE].taus
     consensus = f"{baseline.mean():.3f} for one consensus ranking"
     if not (others := {name: a for name, a in comparison.items() if name != BASELINE}):
         return f"On rows it has not seen, Kendall's τ is {consensus}."
-    taus = others[best := best_learner(others)].taus
+    taus = others[best := most_accurate(others)].taus
     if np.array_equal(taus, baseline):
         return f"On rows it has not seen, Kendall's τ is {consensus}, and no learner does better."
     # Folds push a consensus below the 0 of chance where there is none.

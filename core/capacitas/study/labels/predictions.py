@@ -119,6 +119,13 @@ class Predictions:
             model.labels_, features.index, problem.names, forecast, [], is_held_out, is_listed
         )
 
+    @property
+    def cases(self) -> Ints:
+        """The positions of the rows to choose from: one for all of a person's tasks."""
+        return (
+            np.arange(len(self.rows)) if self.is_listed is None else np.flatnonzero(self.is_listed)
+        )
+
     def case(self, row: int) -> CasePrediction:
         """By its position."""
         labels, forecast = pd.Index(self.labels, name="(label)"), self.forecast

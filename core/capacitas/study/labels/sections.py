@@ -14,6 +14,9 @@ from capacitas.study.labels.classes import Classes
 from capacitas.study.labels.segments import Segments
 from capacitas.study.section import Section
 
+# A label divides people only among so many, and if this share puts it in the lower half.
+_LEAST_TO_DIVIDE, _LEAST_OPPOSED = 10, 0.1
+
 
 def overview(answers: Answers) -> list[Section]:
     """The counts; and where labels are put in order, the worths and the duels."""
@@ -159,8 +162,9 @@ def _divisive(answers: Answers, upper: pd.Series) -> str:
     if answers.kind != "ranking" or not sees_all:
         return ""
     first, people = answers.table["first choice"], answers.preferences.respondents.effective
-    excess = first - upper - np.sqrt(first * (1 - first) / people)
-    if excess.max() < 0.01:
+    low = answers.places.iloc[:, (len(first) + 1) // 2 :].sum(axis=1)
+    excess = (first - upper - np.sqrt(first * (1 - first) / people))[low >= _LEAST_OPPOSED]
+    if people < _LEAST_TO_DIVIDE or not (excess >= 0.01).any():
         return ""
     label = str(excess.idxmax())
     return f" {quoted(label)} divides people: {first[label]:.0%} put it first, above its worth."

@@ -10,21 +10,32 @@ from capacitas._util.arrays import Floats
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.label_ranking.respondents import Respondents
 from capacitas.label_ranking.significance import real_among, segment_p_values
+from capacitas.roles.columns import is_whole
 from capacitas.study.labels.answers import Answers
 from capacitas.values.frames import as_texts, distinct_levels, evident_order, holds_numbers
 from capacitas.values.names import as_text
 
 NO_ANSWER, OTHERS = "(no answer)", "(all others)"
-# Numbers with more values than this are cut into quarters, and the rarest of more texts are pooled.
+# Amounts with more values than this are cut into quarters, and the rarest of more texts are pooled.
 _MOST_NUMBERS, _MOST_TEXTS = 7, 60
+# Up to so many whole numbers, with so many people each on average, may be codes, whatever the name.
+_MOST_CODES, _PEOPLE_A_CODE = 30, 8
 # With fewer people than this in a typical segment, only a very large difference would show.
 _FEW = 30
+
+
+def _are_amounts(column: pd.Series, people: Respondents) -> bool:
+    """Quarters of codes would hide the one that differs, so in doubt numbers are kept apart."""
+    if not holds_numbers(column) or (values := column.nunique()) <= _MOST_NUMBERS:
+        return False
+    are_few = values <= min(_MOST_CODES, people.count / _PEOPLE_A_CODE)
+    return not (are_few and is_whole(column))
 
 
 def as_segments(column: pd.Series, people: Respondents) -> pd.Series:
     """A categorical with a segment for every row."""
     known = column.notna().to_numpy()
-    if holds_numbers(column) and column.nunique() > _MOST_NUMBERS and people.copies[known].any():
+    if _are_amounts(column, people) and people.copies[known].any():
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
         weights, shares = people.copies[known], [0.25, 0.5, 0.75]
         cuts = np.quantile(numbers[known], shares, weights=weights, method="inverted_cdf")

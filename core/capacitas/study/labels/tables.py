@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.label_ranking.learners.catalogue import LEARNERS, usable_unasked
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.significance import noise_margin, paired_margin
 
@@ -26,9 +26,14 @@ def comparison_table(comparison: Mapping[str, LabelAccuracy]) -> pd.DataFrame:
     return table.sort_values("tau", ascending=False, kind="stable").rename_axis("learner")
 
 
-def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
+def most_accurate(comparison: Mapping[str, LabelAccuracy]) -> str:
     """The one with the highest held-out τ."""
     return max(comparison, key=lambda name: comparison[name].taus.mean())
+
+
+def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
+    """The one to use if the user picks none: the most accurate whose file holds nobody's row."""
+    return most_accurate({name: comparison[name] for name in usable_unasked(comparison)})
 
 
 def tau_margin(first: LabelAccuracy, second: LabelAccuracy) -> float:
