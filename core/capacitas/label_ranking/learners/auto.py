@@ -26,7 +26,8 @@ from capacitas.label_ranking.learners.network import NetworkRanker
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
 
-_MOST_SELECTION_ROWS, _FEW_LABELS = 4_000, 20
+_MOST_SELECTION_ROWS = 4_000
+_MOST_LABELS_FOR_PAIRWISE, _MOST_LABELS_FOR_LARGE_MODELS = 8, 20
 # A smaller weight is not worth a fit to all rows.
 _LEAST_WEIGHT = 0.03
 # A learner whose τ is so much higher on its own rows than on others has learned them by heart.
@@ -156,20 +157,15 @@ def _usual(examples: Examples, seed: int) -> list[LabelRanker]:
     """The default candidates, simplest first."""
     if examples.rows.shape[1] == 0:
         return [ConsensusRanker()]
-    shallow = [
-        BoostedRanker(n_estimators=trees, max_leaves=leaves, random_state=seed)
-        for trees, leaves in ((8, 3), (30, 6))
-    ]
-    if len(examples.preferences.labels) > _FEW_LABELS:
-        return [ConsensusRanker(), LinearPlackettLuce(), *shallow]
-    return [
-        ConsensusRanker(),
-        LinearPlackettLuce(),
-        PairwiseRanker(),
-        *shallow,
-        NetworkRanker(random_state=seed),
-        BoostedRanker(random_state=seed),
-    ]
+    labels = len(examples.preferences.labels)
+    usual: list[LabelRanker] = [ConsensusRanker(), LinearPlackettLuce()]
+    if labels <= _MOST_LABELS_FOR_PAIRWISE:
+        usual.append(PairwiseRanker())
+    for trees, leaves in ((8, 3), (30, 6)):
+        usual.append(BoostedRanker(n_estimators=trees, max_leaves=leaves, random_state=seed))
+    if labels <= _MOST_LABELS_FOR_LARGE_MODELS:
+        usual += [NetworkRanker(random_state=seed), BoostedRanker(random_state=seed)]
+    return usual
 
 
 def _can_be_saved(candidate: LabelRanker) -> bool:

@@ -51,7 +51,7 @@ class BoostedRanker(LabelRanker):
         ahead = known.wins[:, first, second]
         stated = ahead ^ known.wins[:, second, first]
         labels = np.eye(len(known.labels), dtype=np.float32)
-        by_label = csr_array(labels[first] - labels[second])
+        by_label = labels[first] - labels[second]
         people, weights = people_in_rows(known), known.weights.astype(np.float32)
         least_share = max(ENOUGH / people.sum(), len(first) / _MOST_FIGURES)
         grower = ExtraTreeRegressor(
@@ -67,8 +67,8 @@ class BoostedRanker(LabelRanker):
             progress(i / self.n_estimators, "Growing trees")
             chances = expit(log_odds)
             residuals = (ahead - chances) * stated
-            grower.fit(rows, residuals @ by_label, sample_weight=people)
-            tree, leaves = splits_of(grower), grower.apply(rows)
+            grower.fit(rows, residuals @ by_label, sample_weight=people, check_input=False)
+            tree, leaves = splits_of(grower), grower.apply(rows, check_input=False)
             shape = len(tree["left"]), len(rows)
             members = csr_array((weights, (leaves, np.arange(len(rows)))), shape)
             newton = members @ residuals / (members @ (chances * (1 - chances) * stated) + _PENALTY)
