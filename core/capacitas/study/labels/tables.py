@@ -32,7 +32,13 @@ def most_accurate(comparison: Mapping[str, LabelAccuracy]) -> str:
 
 
 def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
-    """The one to use if the user picks none: the most accurate whose file holds nobody's row."""
+    """The one to use if the user picks none: the most accurate whose file holds nobody's row.
+
+    An analysis from an older file, which has only the folds' means, must predict as it did. It
+    keeps the most accurate of all until it is fitted again.
+    """
+    if all(accuracy.pieces is None for accuracy in comparison.values()):
+        return most_accurate(comparison)
     return most_accurate({name: comparison[name] for name in usable_unasked(comparison)})
 
 
