@@ -38,7 +38,9 @@ def own_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]:
     """The predictions for the fitted table, one of its rows, and what to say of that row."""
     assert fit.description is not None
     found, rankings = held_out(study, fit), fit.description.rankings
-    row = _pick_row(found.rows, found.names, f"own_row_{id(fit.description)}")
+    names = None if found.names is None else found.names.iloc[found.cases]
+    key = f"own_row_{id(fit.description)}"
+    row = int(found.cases[_pick_row(found.rows[found.cases], names, key)])
     assert found.is_held_out is not None
     seen = "was held out for this prediction" if found.is_held_out[row] else "the model has seen"
     if not fit.description.answers.named[row].any():

@@ -8,7 +8,12 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.preprocessing import scale
 
 from capacitas import InputError, load_model
-from capacitas.label_ranking import BinaryRelevance, CalibratedLabelRanker, LinearPlackettLuce
+from capacitas.label_ranking import (
+    BinaryRelevance,
+    CalibratedLabelRanker,
+    ChoquetPlackettLuce,
+    LinearPlackettLuce,
+)
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from tests.helpers import ticked_cases
 
@@ -56,3 +61,12 @@ def test_it_takes_a_grid_search_unknown_cells_and_constant_labels():
 def test_other_targets_are_refused(y):
     with pytest.raises(InputError, match="1 for a relevant label"):
         CalibratedLabelRanker().fit(np.eye(3), y)
+
+
+@pytest.mark.parametrize("learner", [LinearPlackettLuce, ChoquetPlackettLuce])
+def test_a_labels_mean_chance_is_its_share(learner):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2_000, 2))
+    Y = X @ [[1, -1, 0], [0, 0.5, -1]] + random.logistic(size=(2_000, 3)) > 0.7
+    chances = CalibratedLabelRanker(learner()).fit(X, Y * 1).predict_proba(X)
+    np.testing.assert_allclose(chances.mean(axis=0), Y.mean(axis=0), atol=0.015)

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
     *("auto", "consensus", "choquet", "linear", "log-linear", "constraint", "pairwise"),
-    *("neighbors", "neighbors-mallows", "tree", "forest", "network", "binary-relevance"),
+    *("neighbors", "neighbors-mallows", "tree", "forest", "boosted", "network"),
+    "binary-relevance",
 )
 _ONLY_FOR = {
     "labels": (

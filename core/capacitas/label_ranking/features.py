@@ -64,8 +64,9 @@ class Feature(Record):
         codes, values = pd.factorize(column)
         places = np.array([*(find(value, self.levels) for value in values), None], dtype=float)
         if (unknown := np.flatnonzero(np.isnan(places[:-1]))).size:
+            names = [as_text(value) for value in values[unknown]]
             warn(
-                f"In {quoted(self.name)}, the model does not know {listed(values[unknown])} "
+                f"In {quoted(self.name)}, the model does not know {listed(names)} "
                 f"({in_rows(column.index[np.isin(codes, unknown)])}), which counts as missing.",
                 "unknown_level",
                 [self.name],

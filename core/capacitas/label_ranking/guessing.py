@@ -8,7 +8,7 @@ from capacitas._util.arrays import Data
 from capacitas._util.errors import Finding, collect_warnings
 from capacitas.roles.codes import special_codes
 from capacitas.roles.guess import AS_MISSING, Roles, codes_finding, guess_roles
-from capacitas.values.frames import as_frame, has_names
+from capacitas.values.frames import as_categories, as_frame, has_names
 from capacitas.values.ticks import Ticks, kind_of
 
 
@@ -31,7 +31,8 @@ def guess_cases(X: Data, groups: Data) -> GuessedCases:
     if len(left_out := roles.having("ignored", "group")) == frame.shape[1]:
         roles, left_out = Roles(marks=tuple(roles.having("group"))), []
     features: pd.DataFrame = frame.drop(columns=left_out)
-    features = features.astype(dict.fromkeys(roles.having("category"), "category"))
+    for name in roles.having("category") if named else ():
+        features[name] = as_categories(features[name])
     ticks = Ticks.among(features, {n: kind_of(features[n]) for n in features.columns if named})
     with collect_warnings():
         features = ticks.applied(features)

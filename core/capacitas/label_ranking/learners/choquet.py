@@ -37,6 +37,7 @@ from capacitas.label_ranking.learners.linear import (
     descend,
     fit_utilities,
     luce_forecast,
+    to_shares,
 )
 from capacitas.label_ranking.learners.pooling import without_rare_values
 from capacitas.label_ranking.luce_likelihood import LuceLoss
@@ -98,9 +99,10 @@ class ChoquetPlackettLuce(LabelRanker):
         alpha = self.alpha
         if alpha == "auto":
             alpha = _choose_alpha(examples, curves, part(progress, 0.3, 0.8))
-        return _Problem(examples, curves).solve(alpha, 1e-9, part(progress, 0.8, 1)) | packed(
-            curves
-        )
+        arrays = _Problem(examples, curves).solve(alpha, 1e-9, part(progress, 0.8, 1))
+        log_skills = _log_skills(arrays, curves, _is_ordered(examples.features), examples.rows)
+        arrays["additive"][0] += to_shares(log_skills, examples.preferences)
+        return arrays | packed(curves)
 
     def forecast(self, rows: Floats) -> Forecast:
         ordered = _is_ordered(self._features)

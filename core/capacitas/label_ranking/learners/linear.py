@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, minimize, minimize_scalar
-from scipy.special import softmax
+from scipy.optimize import Bounds, brentq, minimize, minimize_scalar
+from scipy.special import expit, softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Floats
@@ -13,6 +13,7 @@ from capacitas._util.bounds import Positive
 from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
 from capacitas.label_ranking import luce_likelihood
+from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
 from capacitas.label_ranking.learners.pooling import without_rare_values
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
@@ -30,6 +31,26 @@ def luce_forecast(log_skills: Floats) -> Forecast:
     """What a Plackett-Luce model with these (rows, labels) log-skills predicts."""
     positions = positions_by(np.round(log_skills, 9))
     return Forecast(luce_likelihood.pairwise(log_skills), positions, softmax(log_skills, axis=1))
+
+
+def to_shares(log_skills: Floats, known: Preferences) -> Floats:
+    """For sets: what to add to each intercept, so that its mean chance is the label's share.
+
+    The likelihood of rankings only comes near that. For rankings it is 0.
+    """
+    shifts = np.zeros(len(known.labels))
+    for label in range(len(shifts) - 1) if has_split(known.labels) else ():
+        applies = known.wins[:, label, -1]
+        weights = known.weights * (applies | known.wins[:, -1, label])
+        if 0 < weights @ applies < weights.sum():
+            leads = log_skills[:, label] - log_skills[:, -1]
+            reach = np.abs(leads).max() + 40
+            shifts[label] = brentq(_excess, -reach, reach, (leads, applies, weights))
+    return shifts
+
+
+def _excess(shift: float, leads: Floats, applies: Floats, weights: Floats) -> float:
+    return float(weights @ (expit(leads + shift) - applies))
 
 
 def descend(
@@ -94,7 +115,8 @@ class _LinearUtilities(LabelRanker):
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         known, rows = examples.preferences, without_rare_values(examples).rows
         fitted = fit_utilities(rows, self._loss(known), len(known.labels), self.alpha, progress)
-        return {"intercepts": fitted[0], "slopes": fitted[1:]}
+        shifts = to_shares(fitted[0] + examples.rows @ fitted[1:], known)
+        return {"intercepts": fitted[0] + shifts, "slopes": fitted[1:]}
 
     def forecast(self, rows: Floats) -> Forecast:
         return luce_forecast(self._arrays["intercepts"] + rows @ self._arrays["slopes"])

@@ -23,6 +23,7 @@ from capacitas.label_ranking.learners.catalogue import (
     LEARNERS,
     make_learner,
     name_of,
+    usable_unasked,
 )
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.label_ranking.preferences import Preferences
@@ -118,7 +119,8 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
             return str(self.picked)
         if fit.comparison is not None:
             return best_learner(fit.comparison)
-        return next((name for name in fit.models if name not in BASELINES), list(fit.models)[-1])
+        names = usable_unasked(fit.models)
+        return next((name for name in names if name not in BASELINES), names[-1])
 
     def note_on(self, fit: LabelFit) -> str | None:
         if self.picked is None or self.picked in fit.models or fit.description is None:
