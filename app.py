@@ -40,8 +40,16 @@ def browser_cookie(inner: ASGIApp) -> ASGIApp:
     return BrowserCookie(inner, st.get_option("server.baseUrlPath"))
 
 
+def slow_downloads(inner: ASGIApp) -> ASGIApp:
+    from pages.components.downloads import SlowDownloads
+
+    return SlowDownloads(inner)
+
+
 # Under st.App, a link to any page goes through main, even as the server's first request.
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(browser_cookie)])
+app = st.App(
+    main, lifespan=lifespan, middleware=[Middleware(browser_cookie), Middleware(slow_downloads)]
+)
 
 if __name__ == "__main__":
     main()

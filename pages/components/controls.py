@@ -67,20 +67,50 @@ def edit(
     else:
         look["default" if widget == st.pills else "value"] = control.entry
     widget(label, *options, key=key, on_change=action(take), **look)
+    st.session_state["drawn"].append(control)
     if control.refusal:
-        st.session_state["refused"] = True
         with faults or st.container():
             text.error(control.refusal)
 
 
 def begin_page() -> None:
     """Call this before a page is drawn."""
-    st.session_state["refused"] = False
+    st.session_state["drawn"] = []
 
 
 def clicked(label: str, **look: Any) -> bool:
-    """A button that acts on the study, once no entry drawn before it stands refused."""
-    is_clicked = st.button(label, **look)
-    if is_clicked and st.session_state["refused"]:
+    """A button that turns the page, once no entry drawn before it stands refused."""
+    return st.button(label, **look) and _are_accepted(st.session_state["drawn"])
+
+
+def button(label: str, act: Callable[[], object], page: str | None = None, **look: Any) -> None:
+    """As `clicked`, for one that acts on the study and may then go to a ``page``.
+
+    A reload ends a page's script, so the click is left with the visit for `do_request`.
+    """
+    space, drawn = workspace(), list(st.session_state["drawn"])
+
+    def request() -> None:
+        if _are_accepted(drawn):
+            act()
+            if page is not None:
+                st.session_state["next_page"] = page
+
+    st.button(label, on_click=action(setattr, space, "request", request), **look)
+
+
+def do_request() -> None:
+    """Do what a `button` asked for, now that the edits that came with its click are made."""
+    space = workspace()
+    request, space.request = space.request, None
+    try:
+        if request is not None:
+            request()
+    except InputError as fault:
+        space.notice = str(fault)
+
+
+def _are_accepted(drawn: list[_Control]) -> bool:
+    if is_refused := any(control.refusal for control in drawn):
         st.toast("First correct or clear the entry that is marked in red.", icon=":material/error:")
-    return is_clicked and not st.session_state["refused"]
+    return not is_refused

@@ -19,6 +19,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 if TYPE_CHECKING:
     from capacitas.serving.keeper import Keeper
@@ -43,6 +44,12 @@ def note(visit: "Visit") -> None:
     if _tabs is not None and (context := get_script_run_ctx()) is not None:
         state = context.session_state._state  # noqa: SLF001
         _tabs[context.session_id] = _Tab(visit, state, time.monotonic())
+
+
+def release(file: UploadedFile) -> None:
+    """Free an upload whose widget is gone. Streamlit would keep it until the tab is closed."""
+    if (context := get_script_run_ctx()) is not None:
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def spare_memory() -> None:

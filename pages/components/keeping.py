@@ -19,8 +19,8 @@ def where(space: Visit) -> tuple[str, str]:
     by_hand = "To keep it longer, download the whole analysis on the Export page."
     if not space.has_cookie:
         return "Kept in this tab only", f"Cookies are blocked, so a reload loses it. {by_hand}"
-    if shelf is None or space.fault:
-        hours = f"{plain(limits.keep_hours, 3)} hour{'s' * (limits.keep_hours != 1)}"
+    if shelf is None or not space.is_on_disk or space.fault:
+        hours = "1 hour" if limits.keep_hours == 1 else f"{plain(limits.keep_hours, 3)} hours"
         return "Kept in memory only", (
             f"Your work stays in the server's memory for up to {hours} after you close its last "
             f"tab, but not through a restart. {by_hand}"
@@ -49,29 +49,26 @@ def notices() -> None:
 def sidebar() -> None:
     """The table in use, where it is kept, and how to be rid of it."""
     space = workspace()
-    if (table := space.table) is None and space.study.fit is None:
+    if space.title is None:
         return
-    brief, full = where(space)
+    (brief, full), title = where(space), text.literal(space.title)
     with st.sidebar.container(gap="xsmall"):
-        if table is not None:
-            rows = counted(len(table.frame), "row")
-            st.caption(f"**Data**  \n{text.literal(table.title)}, {rows}")
-            st.caption(brief, help=text.literal(full))
+        if space.table is None:
+            st.caption(f"**Model**  \n{title}")
+        else:
+            st.caption(f"**Data**  \n{title}, {counted(len(space.table.frame), 'row')}")
+        st.caption(brief, help=text.literal(full))
         with st.container(horizontal=True, gap="xsmall"):
-            can_close = table is not None and space.shelf is not None and not space.fault
             about = "Go to the start page. The study stays in its list."
-            if can_close:
+            if not space.fault:
                 st.button("Close", help=about, on_click=action(_then_start, space.close))
             _forget("Forget", space.identity, "this study", key="forget")
 
 
 def recent_studies() -> None:
-    """This browser's studies on disk, but for the one at hand."""
+    """This browser's studies, but for the one at hand."""
     space = workspace()
-    entries = (
-        [e for e in space.shelf.entries() if e.identity != space.identity] if space.shelf else []
-    )
-    if not entries:
+    if not (entries := space.studies()):
         return
     st.markdown("**Your recent studies**")
     offset = timedelta(minutes=st.context.timezone_offset or 0)
@@ -79,7 +76,7 @@ def recent_studies() -> None:
         for entry in entries:
             with st.container(horizontal=True, vertical_alignment="center", gap="small"):
                 title = text.literal(shortened(entry.title, 40))
-                reopen = action(space.reopen, entry.identity)
+                reopen = action(_reopen, entry.identity)
                 st.button(
                     title, f"open_{entry.identity}", icon=":material/history:", on_click=reopen
                 )
@@ -93,7 +90,7 @@ def recent_studies() -> None:
                     type="tertiary",
                     key=f"forget_{entry.identity}",
                 )
-    if len(entries) + (space.table is not None) > 1:
+    if len(entries) + (space.title is not None) > 1:
         _forget("Forget all", None, "all your studies", type="tertiary", key="forget_all")
 
 
@@ -103,6 +100,15 @@ def _forget(label: str, identity: str | None, what: str, key: str, **look: str) 
         st.markdown(text.literal(f"Delete {what}, with data and models? This cannot be undone."))
         forget = action(_then_start, space.forget, identity)
         st.button("Delete", f"sure_{key}", type="primary", on_click=forget)
+
+
+def _reopen(identity: str) -> None:
+    """The Data page has nothing to show of a model alone."""
+    space = workspace()
+    space.reopen(identity)
+    if space.identity == identity and space.table is None:
+        page = routes.RANKING if space.task == "options" else routes.LABEL_PREDICTIONS
+        st.session_state["next_page"] = page
 
 
 def _then_start(leave: Callable[..., None], *arguments: object) -> None:

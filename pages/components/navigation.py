@@ -78,6 +78,7 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
 def run() -> None:
     """Draw the menu and the chosen page. Pages that do not fit are hidden, but answer links."""
     with (space := arrive()).lock:
+        controls.do_request()
         _draw(space)
 
 

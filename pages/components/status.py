@@ -41,10 +41,12 @@ def undo_button(study: Study[Any, Any, Any]) -> None:
 def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
     """The page's main button. A second click, sent before it is disabled, does nothing."""
     space = workspace()
-    look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": space.busy}
-    if controls.clicked(label, **look) and not space.busy:
-        space.start(work())
-        st.rerun()
+
+    def start() -> None:
+        if not space.busy:
+            space.start(work())
+
+    controls.button(label, start, type="primary", icon=":material/play_arrow:", disabled=space.busy)
 
 
 def work(study: Study[Any, Any, Fitted]) -> Fitted | None:

@@ -11,71 +11,86 @@ from capacitas._util.wording import capitalised, counted
 from capacitas.formats.saved import is_saved, open_saved
 from capacitas.serving.visit import Visit
 from capacitas.study.options.study import OptionStudy
-from capacitas.study.uploads import Upload
+from capacitas.study.uploads import DATA, WAITING, Upload
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
-from pages.components import routes, text
+from pages.components import departures, routes, text
 from pages.components.state import action, keeper, workspace
 
-OnRead = Callable[[Table], None]
 _MOST_NOTES = 5
 
 
-def table_uploader(
-    slot: str, label: str, on_read: OnRead = lambda table: None, *, opens: bool = False
-) -> Table | None:
+def table_uploader(slot: str, label: str) -> Table | None:
     """An uploader whose file outlives the page, with any question about it. Returns its table.
 
-    One that ``opens`` takes a saved file too, and keeps its table when its file is removed.
+    That for `DATA` takes a saved file too, and keeps its table when its file is removed.
     """
     space = workspace()
-    # Whatever replaces the uploads, such as forgetting them, also empties the widget.
-    key = f"{slot}_file_{space.uploads_key}"
+    key = space.key(f"{slot}_file")
 
     def take() -> None:
         # A browser may send the same file again, with a late message from a page it has left.
-        file, taken = st.session_state.to_dict()[key], st.session_state.get(f"{slot}_taken")
-        with space.lock:
-            if file is None:
-                if taken and (upload := space.uploads.get(slot)) and not (opens and upload.table):
-                    del space.uploads[slot]
-            elif file.file_id != taken:
-                st.session_state[f"{slot}_taken"] = file.file_id
-                _take(
-                    space,
-                    slot,
-                    Upload(file.name, file.getvalue(), is_later=not opens),
-                    on_read,
-                    opens=opens,
-                )
+        file, taken = st.session_state.to_dict()[key], st.session_state.get(f"{key}_taken")
+        if file is None:
+            upload = space.uploads.get(slot)
+            if taken and upload and not (slot == DATA and upload.table):
+                del space.uploads[slot]
+        elif file.file_id != taken:
+            st.session_state[f"{key}_taken"] = file.file_id
+            _take(space, slot, Upload(file.name, file.getvalue(), is_later=slot != DATA))
+            if space.key(f"{slot}_file") != key:
+                departures.release(file)
 
-    file = st.container(key=f"{slot}_file").file_uploader(label, key=key, on_change=take)
+    # A new table replaces no study, so any tab may bring one.
+    on_change = _with_lock(space, take) if slot == DATA else action(take)
+    file = st.container(key=f"{slot}_file").file_uploader(label, key=key, on_change=on_change)
     if (upload := space.uploads.get(slot)) is None:
         return None
-    if file is None and not opens:  # After a reload or a visit to another page.
+    if file is None and slot != DATA:  # After a reload or a visit to another page.
         remove = action(space.uploads.pop, slot, None)
         label = text.literal(f"Remove {upload.name}")
         st.button(
             label, f"remove_{slot}", icon=":material/close:", type="tertiary", on_click=remove
         )
     if isinstance(question := upload.fault, Ambiguity):
-        ask(question, slot, partial(_read, upload, on_read))
+        ask(question, slot, partial(_read_again, upload))
     elif upload.fault is not None:
         text.error(upload.fault)
     return upload.table
 
 
-def _take(space: Visit, slot: str, upload: Upload, on_read: OnRead, *, opens: bool) -> None:
+def _with_lock(space: Visit, edit: Callable[[], None]) -> Callable[[], None]:
+    def act() -> None:
+        with space.lock:
+            edit()
+
+    return act
+
+
+def _take(space: Visit, slot: str, upload: Upload) -> None:
     try:
         keeper().make_room(len(upload.content), space)
-        if opens and is_saved(upload.content):
+        if slot == DATA and is_saved(upload.content):
             open_file(upload.content, upload.name)
             return
     except InputError as fault:
         upload.fault, upload.content = fault.with_traceback(None), b""
+    if slot == DATA:
+        earlier = [space.table, space.previous.table if space.previous else None]
+    else:
+        earlier = [space.uploads[slot].table] if slot in space.uploads else []
     space.uploads[slot] = upload
-    if upload.fault is None:
-        _read(upload, on_read)
+    if upload.fault is None and upload.read_like(filter(None, earlier)) and slot == DATA:
+        _offer(space, upload)
+
+
+def _offer(space: Visit, upload: Upload) -> None:
+    """A table that seems meant for scoring waits for the user's word."""
+    assert upload.table is not None
+    if space.is_for_scoring(upload.table):
+        space.uploads[WAITING] = space.uploads.pop(DATA)
+    else:
+        space.use_upload(upload)
 
 
 def open_file(content: bytes, name: str) -> None:
@@ -116,7 +131,7 @@ def reading_report(table: Table, take_back: Callable[[Correction], None] | None 
         st.expander(f"{counted(len(more), 'more note')} on the file").caption(text.bullets(more))
 
 
-def reading_form(slot: str, on_read: OnRead = lambda table: None) -> None:
+def reading_form(slot: str) -> None:
     """A form to overrule the reader, while the file is at hand."""
     if (upload := workspace().uploads.get(slot)) is None or not upload.content:
         return
@@ -135,10 +150,15 @@ def reading_form(slot: str, on_read: OnRead = lambda table: None) -> None:
             "sheet": row.text_input("Sheet", options.sheet, **auto) or None,
         }
         if st.form_submit_button("Read again"):
-            _read(upload, on_read, **answers)
+            _read_again(upload, **answers)
             st.rerun()
 
 
-def _read(upload: Upload, on_read: OnRead, **answers: Any) -> None:
-    if table := upload.read(**answers):
-        on_read(table)
+def _read_again(upload: Upload, **answers: Any) -> None:
+    space = workspace()
+    if upload.read(**answers) is None or upload.is_later:
+        return
+    if upload.is_in_use:
+        space.use_upload(upload)
+    else:
+        _offer(space, upload)

@@ -1,7 +1,7 @@
 """Figures, tables and downloads, shown the same way on every page."""
 
 from collections.abc import Callable, Mapping
-from mimetypes import guess_type
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -11,8 +11,18 @@ import streamlit as st
 from capacitas.formats.csv_file import csv_bytes
 from capacitas.study.figures.style import for_dark_page
 from pages.components.downloads import kept_until_fetched
+from pages.components.state import workspace
 
 _PAGE_ROWS = 2_000
+# Not the system's: Windows gives a CSV the type of whichever program opens it.
+_TYPES = {
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".txt": "text/plain",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".xml": "application/xml",
+}
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
 
 
@@ -66,7 +76,7 @@ def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **loo
 
 def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -> None:
     """A download that leaves the page as it is."""
-    mime = guess_type(file)[0] or "application/octet-stream"
+    mime = _TYPES.get(PurePath(file).suffix, "application/octet-stream")
     st.download_button(
         label,
         kept_until_fetched(content, file, mime),
@@ -120,6 +130,10 @@ def table_height(rows: int, most: int) -> int:
 def pick_one(label: str, count: int, describe: Callable[[int], str], key: str, at: int = 0) -> int:
     """A position from 0: chosen from a list, or typed if that would be too long."""
     at = min(at, count - 1)
+    # Each new list starts afresh, even if its key has been used before.
+    last, turn = st.session_state.get(f"picking_{label}", (key, 0))
+    turn += key != last
+    st.session_state[f"picking_{label}"], key = (key, turn), workspace().key(f"{key}_{turn}")
     look: dict[str, Any] = {"key": key, "persist_state": "session"}
     if count > _PAGE_ROWS:
         label = f"{label}, by place from 1 to {count:,}"

@@ -11,9 +11,9 @@ from capacitas._util.wording import counted
 from capacitas.choquet.settings import FIXED_SCALINGS
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.samples import samples
+from capacitas.study.uploads import DATA, WAITING
 from capacitas.study.workspace import AnyStudy
-from capacitas.tables.reader import Table
-from pages.components import controls, keeping, routes, text, widgets
+from pages.components import controls, departures, keeping, routes, text, widgets
 from pages.components.fit_settings import setting
 from pages.components.state import action, keeper, workspace
 from pages.components.uploads import open_file, reading_form, reading_report, table_uploader
@@ -31,7 +31,7 @@ EXAMPLES = [
     "People in a survey, ranking or ticking the same things",
 ]
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_data"
-WAITING = "waiting"
+FORMATS = "CSV, Excel, OpenDocument, SPSS, Stata, Parquet, ARFF or PrefLib"
 space = workspace()
 
 
@@ -41,16 +41,15 @@ def offer_samples() -> None:
         row = st.container(horizontal=True, gap="xsmall")
         for sample in (sample for sample in samples(SAMPLES) if sample.task == task):
             with row.container(width=142, gap="xsmall"):
-                if st.button(sample.title, width="stretch"):
-                    sample.open(space)
-                    shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
-                    st.switch_page(shown if task == "options" else routes.LABEL_DRIVERS)
+                shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
+                page = shown if task == "options" else routes.LABEL_DRIVERS
+                controls.button(sample.title, partial(sample.open, space), page, width="stretch")
                 st.caption(sample.about)
 
 
 def offer_saved_model() -> None:
     label = "A model (JSON), a whole analysis (.capacitas) or a capacity (CSV)"
-    key = space.key(f"saved_{st.session_state.get('opened', 0)}")
+    key = space.key("saved")
     if file := st.container(key="model_file").file_uploader(label, key=key):
         try:
             keeper().make_room(file.size, space)
@@ -58,7 +57,7 @@ def offer_saved_model() -> None:
         except InputError as fault:
             text.error(fault)
             return
-        st.session_state["opened"] = st.session_state.get("opened", 0) + 1
+        departures.release(file)
         st.rerun()
 
 
@@ -76,17 +75,9 @@ def ask_task() -> None:
     )
 
 
-def take_table(table: Table) -> None:
-    """One that seems meant for scoring waits for the user's word."""
-    if space.is_for_scoring(table):
-        space.uploads[WAITING] = space.uploads.pop("data")
-    else:
-        space.use_table(table)
-
-
 def offer_upload() -> None:
-    table_uploader("data", "Upload a table: CSV, Excel, ARFF or PrefLib", take_table, opens=True)
-    reading_form("data", space.use_table)
+    table_uploader(DATA, f"Upload a table: {FORMATS}")
+    reading_form(DATA)
 
 
 def offer_scoring() -> None:
@@ -95,20 +86,20 @@ def offer_scoring() -> None:
     text.info(
         f"{waiting.name} has the columns that your model needs, but no outcome to learn from."
     )
+    is_of_labels = isinstance(space.study, LabelStudy)
+
+    def score() -> None:
+        space.uploads.pop(WAITING, None)
+        space.uploads["cases" if is_of_labels else "other"], waiting.is_later = waiting, True
+        waiting.read()
+
     with st.container(horizontal=True):
-        if controls.clicked("Score it with this model", type="primary"):
-            is_of_labels = isinstance(space.study, LabelStudy)
-            space.uploads["cases" if is_of_labels else "other"] = space.uploads.pop(WAITING)
-            waiting.is_later = True
-            waiting.read()
-            st.switch_page(routes.LABEL_PREDICTIONS if is_of_labels else routes.RANKING)
-        if controls.clicked("Use it as the study's table"):
-            space.uploads["data"] = space.uploads.pop(WAITING)
-            space.use_table(waiting.table)
-            st.rerun()
+        page = routes.LABEL_PREDICTIONS if is_of_labels else routes.RANKING
+        controls.button("Score it with this model", score, page, type="primary")
+        controls.button("Use it as the study's table", partial(space.use_upload, waiting))
 
 
-def offer_way_back(table: Table) -> None:
+def offer_way_back() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if space.carried:
             st.caption(text.literal(space.carried), width="content")
@@ -117,20 +108,24 @@ def offer_way_back(table: Table) -> None:
                 help="Take this for another table: forget those choices, and guess anew.",
                 type="tertiary",
                 icon=":material/restart_alt:",
-                on_click=action(partial(space.use_table, table, afresh=True)),
+                on_click=action(space.start_afresh),
             )
-        if space.previous and space.previous.table:
-            label = text.literal(f"Back to {space.previous.table.title} as it was")
+        if space.previous is not None:
+            label = text.literal(f"Back to {space.previous.title} as it was")
             st.button(
-                label, type="tertiary", icon=":material/history:", on_click=action(space.undo_load)
+                label, type="tertiary", icon=":material/history:", on_click=action(space.go_back)
             )
 
 
 def offer_next_step(study: AnyStudy) -> None:
     if isinstance(study, LabelStudy) or study.graded:
-        if controls.clicked("Fit a model", type="primary", icon=":material/play_arrow:"):
-            space.start(study.fitting())
-            st.switch_page(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT)
+        controls.button(
+            "Fit a model",
+            lambda: space.start(study.fitting()),
+            routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT,
+            type="primary",
+            icon=":material/play_arrow:",
+        )
         if isinstance(study, LabelStudy) and controls.clicked("See the answers"):
             st.switch_page(routes.LABEL_OVERVIEW)
         return
@@ -140,10 +135,12 @@ def offer_next_step(study: AnyStudy) -> None:
         setting(
             "scaling", FIXED_SCALINGS, value=study.given_scaling, name="given_scaling", width=270
         )
-        if controls.clicked("Apply the opened capacity", type="primary"):
-            with text.stopping_at_faults():
-                space.start(study.applying_given())
-            st.switch_page(routes.RANKING)
+        controls.button(
+            "Apply the opened capacity",
+            lambda: space.start(study.applying_given()),
+            routes.RANKING,
+            type="primary",
+        )
 
 
 if (table := space.table) is None:
@@ -167,7 +164,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     next_step = st.container(horizontal=True, vertical_alignment="bottom", width="content")
 with st.container():
     offer_scoring()
-upload = space.uploads.get("data")
+upload = space.uploads.get(DATA)
 with st.expander("Load another table, a sample or a saved study", bool(upload and upload.fault)):
     offer_upload()
     keeping.recent_studies()
@@ -176,7 +173,7 @@ with st.expander("Load another table, a sample or a saved study", bool(upload an
 
 size = f"{counted(len(table.frame), 'row')}, {counted(table.frame.shape[1], 'column')}"
 st.markdown(f"**{text.literal(table.title)}**&ensp;:gray[{size}]")
-offer_way_back(table)
+offer_way_back()
 name = None
 with suppress(InputError):
     name = study.described.name_column

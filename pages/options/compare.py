@@ -58,7 +58,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if description.judgements:
     st.caption("Your statements are left out, so that all methods learn from the grades alone.")
 status.work(study)
-if not (runs := comparison.by_title(study.comparisons)):
+if not (runs := comparison.by_title(space.comparisons())):
     st.stop()
 
 if (run := study.compared) is not None:
@@ -78,14 +78,29 @@ if (run := study.compared) is not None:
         found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
     )
 
-if runs.keys() != {run.title for run in study.comparisons}:
-    text.info("Some data sets share a name. If one corrects another, remove the older one below.")
-by_file = {file: run.comparison for file, run in runs.items()}
+if runs.keys() != {run.title for run in runs.values()}:
+    text.info("Some data sets share a name. If one corrects another, leave the older one out.")
+titles, left_out = {run.fingerprint: title for title, run in runs.items()}, []
+if len(runs) > 1:
+    left_out = st.multiselect(
+        "Data sets to leave out of the tables",
+        list(titles),
+        format_func=titles.__getitem__,
+        placeholder="None",
+        key="left_out",
+        persist_state="session",
+        width=440,
+    )
+by_file = {file: run.comparison for file, run in runs.items() if run.fingerprint not in left_out}
+if not by_file:
+    st.stop()
+if len({found.scaling for found in by_file.values()}) > 1:
+    text.warnings(["The Choquet ranker does not have the same scaling on all these data sets."])
 for name, table in comparison.all_tables(by_file).items():
     st.subheader(comparison.TITLES[name])
     st.markdown(ABOUT[name])
     # With few data sets a table reads better on its side.
-    turned = name == "table2_methods" and len(runs) <= 3
+    turned = name == "table2_methods" and len(by_file) <= 3
     st.dataframe(
         table.set_index("data set").T.rename_axis("method") if turned else table,
         hide_index=not turned,
@@ -97,8 +112,10 @@ for name, table in comparison.all_tables(by_file).items():
             "LaTeX", f"{name}.tex", comparison.latex_text(table).encode, type="tertiary"
         )
 st.caption(
-    "Load another table and compare it: it joins these tables, and wins are counted over all."
+    "These tables hold the comparisons of all your kept studies. Load another table and compare "
+    "it, and wins are counted over all."
 )
 with st.container(horizontal=True):
     for title, run in runs.items():
-        st.button(text.literal(f"Remove {title}"), on_click=action(study.drop_comparison, run))
+        if run in study.comparisons:
+            st.button(text.literal(f"Remove {title}"), on_click=action(study.drop_comparison, run))

@@ -117,9 +117,14 @@ with answer:
 heading.subheader("Fit another model")
 was_automatic = fit.model.training.is_automatic
 other = f"Fit the {'classic' if was_automatic else 'automatic'} model instead"
-with buttons:
-    if study.can_be_automatic and controls.clicked(other, disabled=space.busy):
-        study.set_automatic(not was_automatic)
-        space.start(study.fitting())
-        st.rerun()
+
+
+def fit_other() -> None:
+    study.set_automatic(not was_automatic)
+    space.start(study.fitting())
+
+
+if study.can_be_automatic:
+    with buttons:
+        controls.button(other, fit_other, disabled=space.busy)
 show_workings(fit)

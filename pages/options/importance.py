@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         placeholder="Compare with an earlier fit" if earlier else "Fit again to compare two fits",
         disabled=not earlier,
         label_visibility="collapsed",
-        key="compared_fit",
+        key=space.key("compared_fit"),
         persist_state="session",
         width=300,
     )

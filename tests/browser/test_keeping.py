@@ -1,14 +1,31 @@
 """Work outlasts reloads and restarts, belongs to one browser, and can be forgotten."""
 
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import choose, free_port, go, served, upload
+from capacitas import ChoquetRanker
+from capacitas.formats.saved import open_file
 from capacitas.serving.browsers import COOKIE, browser_of, new_token
-from tests.helpers import INPUTS, ROOT, with_home
+from tests.helpers import INPUTS, ROOT, graded_options, with_home
 
 pytestmark = pytest.mark.xdist_group("browser")
 MEASURED, START = "On rows it has not seen", "Or try a sample"
+# The command, for which every download is too slow to wait for.
+IMPATIENT = """
+import sys, time
+sys.path.insert(0, sys.argv[1])
+from capacitas.cli.main import run
+from pages.components import downloads, widgets
+
+def slow(content, *rest):
+    return downloads.kept_until_fetched(lambda: time.sleep(2) or content(), *rest)
+
+downloads.SECONDS_TO_WAIT, widgets.kept_until_fetched = 0.1, slow
+run(sys.argv[2:])
+"""
 
 
 def box(page, label):
@@ -86,6 +103,39 @@ def test_no_cookie_but_its_own_reaches_a_study_and_forget_deletes_it(tab, browse
     page.reload()
     expect(page.get_by_text(START)).to_be_visible()
     assert "suppliers.csv" not in page.inner_text("body") and not shelf.exists()
+
+
+def test_an_opened_model_keeps_its_scored_file_and_answers_through_a_restart(browser, tmp_path):
+    port, home = free_port(), with_home(tmp_path)
+    X, y = graded_options(0, rows=60)
+    ChoquetRanker.classic(k=1, C=10).fit(X, y).save(tmp_path / "model.json")
+    X.rename(columns={"c0": "first"}).to_csv(tmp_path / "later.csv", index=False)
+    with browser.new_context(viewport={"width": 1400, "height": 1600}) as window:
+        page = window.new_page()
+        with served(port=port, env=home) as (address, _):
+            page.goto(address)
+            upload(page, tmp_path / "model.json")
+            upload(page, tmp_path / "later.csv", "other")
+            choose(page, "Which column is", "first")
+            expect(page.get_by_role("button", name="This table (CSV)")).to_be_visible()
+            expect(page.get_by_text("Saved on this computer")).to_be_visible()
+        with served(port=port, env=home):
+            page.goto(f"{address}/ranking")
+            expect(box(page, "Which column is")).to_have_value("first")
+            expect(page.get_by_role("button", name="This table (CSV)")).to_be_visible()
+
+
+def test_a_download_that_the_button_would_give_up_on_arrives(browser):
+    command = [sys.executable, "-c", IMPATIENT, str(ROOT)]
+    with served(command) as (address, _), browser.new_context() as window:
+        (page := window.new_page()).goto(address)
+        upload(page, INPUTS / "suppliers.csv")
+        page.get_by_role("button", name="Fit a model").wait_for()
+        go(page, "Export")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Whole analysis").click()
+        assert download.value.suggested_filename == "analysis.capacitas"
+        assert open_file(download.value.path()).described.table.title == "suppliers.csv"
 
 
 def test_a_study_comes_back_after_the_server_is_killed(browser, tmp_path):

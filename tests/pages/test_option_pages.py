@@ -88,8 +88,7 @@ def test_changes_mark_the_model_stale_and_two_fits_stand_side_by_side(fitted):
     fitted.go(routes.DATA).edit("price", role="ignored")
     assert "column table has changed" in fitted.go(routes.RANKING).says("warning")
     fitted.go(routes.DATA).upload(INPUTS / "suppliers_audit.csv")
-    assert "other data" in fitted.go(routes.EXPORT).says("warning")
-    fitted.go(routes.DATA).upload(INPUTS / "na_words.csv")
+    assert "First fit a model" in fitted.go(routes.EXPORT).says("info")
     assert fitted.space.options.fit is None and fitted.space.previous.options.fit is not None
 
 
@@ -193,7 +192,8 @@ def test_a_saved_model_opens_and_a_damaged_one_changes_nothing(fitted, tmp_path)
     assert "damaged" in fitted.go(routes.DATA).upload("m.json", '{"form', "A model").says("error")
     assert fitted.space.options.fit is good
     fitted.upload(tmp_path / "model.json", label="A model")
-    for page in PAGES:
+    assert fitted.space.table is None and fitted.space.previous.options.fit is good
+    for page in (routes.IMPORTANCE, routes.RANKING, routes.RELIABILITY, routes.EXPORT):
         assert "opened from model.json" in fitted.go(page).says("caption")
     fitted.go(routes.RANKING).upload(INPUTS / "suppliers_european.csv")
     assert fitted.app.dataframe[0].value["score"].tolist() == scores
@@ -263,7 +263,12 @@ def test_comparisons_of_several_tables_add_up(fitted):
     assert [box.value for box in fitted.app.number_input] == [2, 2]
     fitted.set("number_input", "Largest k", 1).click("Compare")
     assert len(fitted.app.dataframe) == 3
-    assert len(fitted.click("Remove suppliers.csv").app.dataframe) == 2
+    (first,) = fitted.space.previous.options.comparisons
+    assert len(fitted.set("multiselect", "leave out", [first.fingerprint]).app.dataframe) == 2
+    assert len(fitted.set("multiselect", "leave out", []).app.dataframe) == 3
+    fitted.space.forget(fitted.space.previous.identity)
+    assert len(fitted.settle().app.dataframe) == 2
+    assert not fitted.click(literal("Remove suppliers_words.csv")).app.dataframe
 
 
 def test_the_other_indices_and_the_groups_show_once_opened(fitted):
@@ -288,6 +293,50 @@ def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     swapped = table.translate(str.maketrans("jq", "qj"))
     assert "But check 'iso'" in visitor.upload("b.csv", swapped.replace("Apro", "Appro")).says()
     assert visitor.space.options.description.problem.grade.levels == ("Refused", "Approved")
+
+
+def test_a_scored_file_and_its_answers_stay_with_their_study(fitted):
+    later = "supplier,cost,on_time,service\nNew,900,90,high\n"
+    fitted.go(routes.RANKING).upload("c.csv", later).set("selectbox", "Which column is", "cost")
+    fitted.go(routes.DATA).upload(INPUTS / "quarter.csv").space.options.set_automatic(False)
+    assert "c.csv" not in fitted.click("Fit a model").go(routes.RANKING).says()
+    assert not fitted.says("error")
+    fitted.go(routes.DATA).click("suppliers.csv").go(routes.EXPLAIN)
+    assert "'New' scores" in fitted.set("selectbox", "Table", "Scored: c.csv").says()
+    assert fitted.go(routes.RANKING).find("selectbox", "Which column is").value == "cost"
+
+
+def test_explain_keeps_its_two_options_when_the_model_changes(fitted):
+    def chosen():
+        boxes = (fitted.find("selectbox", f"Option {letter}") for letter in "AB")
+        return [box.options[box.value].partition(" (rank")[0] for box in boxes]
+
+    fitted.go(routes.EXPLAIN).set("selectbox", "Option A", 4).set("selectbox", "Option B", 7)
+    before, study = chosen(), fitted.space.options
+    for cost in (2, 5, 9):
+        study.set_policy(study.last_policy(wrong_accept=cost))
+        assert fitted.go(routes.RANKING).go(routes.EXPLAIN) and chosen() == before
+    study.edit_column("price", role="ignored")
+    study.fitting(measure=False).run()
+    assert fitted.settle() and chosen() == before
+
+
+def test_a_click_on_fit_outlasts_a_page_that_is_cut_short(visitor, monkeypatch):
+    visitor.upload(INPUTS / "suppliers.csv").find("button", "Fit a model").click()
+    with monkeypatch.context() as patch:
+        patch.setattr("pages.components.navigation.run", lambda: None)
+        visitor.app.run()
+    assert visitor.settle().space.options.fit is not None
+
+
+def test_a_download_has_its_own_type_whatever_the_system_says(fitted, monkeypatch):
+    types = {}
+    monkeypatch.setattr("mimetypes.MimeTypes.guess_type", lambda *_: ("application/excel", None))
+    monkeypatch.setattr(
+        "streamlit.download_button", lambda _, __, file, mime, **___: types.update({file: mime})
+    )
+    fitted.go(routes.EXPORT)
+    assert (types["ranking.csv"], types["model.json"]) == ("text/csv", "application/json")
 
 
 def test_a_wrong_upload_is_taken_back_with_one_click(fitted):

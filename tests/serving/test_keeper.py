@@ -43,7 +43,7 @@ def titles(visit):
 
 
 def files(keeper):
-    return [path for path in keeper.store.folder.rglob("*") if path.is_file()]
+    return [path for path in keeper.store.folder.glob("*/**/*") if path.is_file()]
 
 
 @pytest.mark.parametrize("name", ["quarter", "top3", "suppliers_hostile_names", "na_words"])
@@ -120,14 +120,14 @@ def test_studies_are_listed_reopened_closed_and_forgotten(start):
     keeper.tend()
     assert visit.table is None and titles(visit) == ["b.csv"]
     visit.forget()
-    assert [path.name for path in keeper.store.folder.iterdir()] == [OTHER]
+    assert [path.name for path in keeper.store.folder.glob("*/")] == [OTHER]
     assert titles(arrived(keeper, OTHER)) == ["c.csv"]
 
 
 def test_a_forgotten_study_cannot_be_gone_back_to(start):
     first = (visit := arrived(keeper := start(), loaded=table("a"))).identity
     arrived(keeper, loaded=table("b")).forget(first)
-    visit.undo_load()
+    visit.go_back()
     keeper.tend()
     assert (visit.table.title, titles(visit)) == ("b.csv", ["b.csv"])
 
@@ -236,9 +236,9 @@ def test_a_limit_that_is_no_number_is_named(monkeypatch):
 def test_another_file_with_the_same_columns_leaves_the_first_study_in_the_list(start):
     visit = arrived(keeper := start(), loaded=table())
     arrived(keeper, loaded=table(rows=70))
-    assert titles(visit) == ["a.csv"]
-    arrived(keeper, loaded=table_of(table().frame, "next quarter.csv"))
-    assert sorted(titles(visit)) == ["a.csv", "next quarter.csv"]
+    assert [(entry.title, entry.rows) for entry in visit.studies()] == [("a.csv", 60)]
+    arrived(keeper, loaded=table_of(table(rows=70).frame, "copy.csv"))
+    assert sorted(titles(visit)) == ["a.csv", "copy.csv"]
 
 
 @pytest.mark.parametrize("bound", ["_FEW_CELLS", "_FEW_BYTES"])

@@ -8,7 +8,9 @@ import pytest
 
 from capacitas import Capacity, InputError, load_model
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
+from capacitas.serving.visit import Visit
 from capacitas.study.options.comparison_tables import by_title
+from capacitas.study.uploads import Upload
 from capacitas.study.workspace import Workspace
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import table_from_bytes, table_from_file
@@ -95,8 +97,8 @@ def test_a_saved_study_has_what_was_on_screen_and_the_last_fit_as_stale(task, ch
         study.edit_column(column, role="ignored")
     elif change == "settings":
         study.change_settings(**settings)
-    else:
-        space.use_table(corrected(frame))
+    else:  # As an earlier release left it.
+        study.use_table(corrected(frame), {name: name for name in frame})
     later = reopened(study)
     assert on_screen(later) == on_screen(study)
     assert later.stale(later.fit) == study.stale(study.fit) is not None
@@ -132,7 +134,7 @@ def test_a_corrected_table_keeps_every_choice(task):
     assert space.carried.endswith(f"are the same. New: 'extra'. Renamed: '{column.swapcase()}'.")
     study.described.check()
 
-    space.use_table(space.table, afresh=True)
+    space.start_afresh()
     assert (space.carried, study.described.name_column) == (None, frame.columns[0])
 
 
@@ -219,22 +221,22 @@ def test_sheets_and_files_of_one_name_are_data_sets_of_their_own(tmp_path):
         table_from_file(tmp_path / "years.xlsx", ReadOptions(year)) for year in ("2023", "2024")
     ]
     others = [table_of(frames[2], "a.csv"), table_of(frames[2].add_suffix(" (new)"), "a.csv")]
-    space = Workspace()
+    space = Visit()
     space.options.splits, space.options.max_k = 2, 1
     for table in (*sheets, *others, sheets[0]):
         space.use_table(table)
         study = space.options
         study.change_settings(C=100)
         assert study.comparing().run().comparison.by_k.shape == (2, 1)
+    assert sorted(by_title(space.comparisons())) == [
+        "a.csv",
+        "a.csv (2)",
+        "years.xlsx (2023)",
+        "years.xlsx (2024)",
+    ]
     for each in (study, reopened(study)):
-        assert list(by_title(each.comparisons)) == [
-            "years.xlsx (2023)",
-            "years.xlsx (2024)",
-            "a.csv",
-            "a.csv (2)",
-        ]
         assert each.is_current(each.compared)
-        assert each.compared is each.comparisons[0]
+        assert each.comparisons == (each.compared,)
 
 
 def test_a_model_that_stays_close_to_a_capacity_is_fresh_when_reopened():
@@ -266,6 +268,66 @@ def test_an_unrelated_table_carries_no_rows_of_the_last_one(task):
     space.use_table(table_from_file(INPUTS / "na_words.csv"))
     assert space.options.fit is None and space.labels.fit is None
     assert space.previous.study.fit is fit
+
+
+def test_other_rows_take_over_the_choices_and_none_of_the_results(task):
+    space, (frame, _, _) = started(task), JOBS[task]
+    space.study.fitting(measure=False).run()
+    fit, first = space.study.fitting(measure=False).run(), space.identity
+    space.uploads["other"] = Upload("later.csv", b"a\n1\n", is_later=True)
+    space.use_table(corrected(frame))
+    assert (space.study.fit, space.options.earlier, space.uploads) == (None, (), {})
+    assert space.identity != first == space.previous.identity
+    space.go_back()
+    assert (space.study.fit, list(space.uploads), space.identity) == (fit, ["other"], first)
+
+
+def test_an_opened_capacity_takes_the_last_tables_statements_and_leaves_its_model():
+    space, flats = Workspace(), table_from_file(ROOT / "sample_data" / "simulated_flats.csv")
+    space.choose_row_kind("ungraded")
+    space.use_table(flats)
+    space.options.state("Dock Lane > Elm Terrace")
+    fit = space.options.fitting(measure=False).run()
+    space.open(open_saved(b"set,mobius\nRent,0.5\nSize,0.5\n", "c.csv"))
+    assert space.table is None
+    space.use_table(flats)
+    assert space.options.model.is_given and len(space.options.described.judgements) == 1
+    assert space.previous.options.fit is fit
+
+
+def upload(space, text, written_in="utf-8", **answers):
+    file = Upload("export.csv", text.encode(written_in))
+    file.read_like(filter(None, [space.table]))
+    if file.table is not None:
+        space.use_upload(file)
+    if answers:
+        file.read(**answers)
+        space.use_upload(file)
+    return space.table.frame
+
+
+PRICES = "firm,price,grade\nŁódź,1.250,1\nŚrem,2.500,2\nŻory,3.750,3\n"
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(",", "iso8859-2"), (";", "utf-8")])
+def test_a_corrected_file_is_read_as_the_last_one_was(separator, encoding):
+    space = Workspace()
+    upload(space, PRICES, "iso8859-2", decimal=",", encoding="iso8859-2", separator=",")
+    assert space.previous is None
+    frame = upload(space, PRICES.replace("2.5", "2.6").replace(",", separator), encoding)
+    assert frame["price"].tolist() == [1250, 2600, 3750]
+    assert frame["firm"].tolist() == ["Łódź", "Śrem", "Żory"]
+    assert "It is read as before, with the" in space.carried and "decimal ','" in space.carried
+    assert upload(space, "a,b,c\n1.250,1,1\n2.5,2,2\n")["a"].tolist() == [1.25, 2.5]
+
+
+def test_reading_a_file_differently_keeps_a_reading_that_has_a_model():
+    space = Workspace()
+    upload(space, QUARTER.to_csv(index=False).replace("Grade", "Grädé"))
+    fit = space.options.fitting(measure=False).run()
+    space.uploads["data"].read(encoding="latin-1")
+    space.use_upload(space.uploads["data"])
+    assert space.options.fit is None and space.previous.options.fit is fit
 
 
 def test_a_cure_is_not_called_other_data():

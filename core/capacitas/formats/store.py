@@ -1,10 +1,12 @@
 """Studies that the app keeps on disk as they change: a folder a browser, and in it one a study.
 
 A study's ``state`` is the envelope of an analysis file for each job, but for its tables' cells.
-Those are Arrow files, named by their checksum and written only once. The state is replaced last
-and in one step, so a crash leaves the study as it was before or after.
+Those are Arrow files; they and any files to score are named by their checksum, and written only
+once. The state is replaced last and in one step, so a crash leaves the study as it was before or
+after. Servers that share the folder take turns, by a lock file.
 """
 
+import errno
 import gzip
 import hashlib
 import json
@@ -14,22 +16,26 @@ import shutil
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import pandas as pd
 import pyarrow as pa
+from filelock import BaseFileLock, FileLock
 from pyarrow import feather
 
 from capacitas._util.errors import InputError
 from capacitas._util.files import MB, write_file
+from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.formats.saved import NewerFormat, study_envelope, study_from
 from capacitas.formats.v3.table import tables_of
+from capacitas.study.uploads import Answer, Upload
 from capacitas.study.workspace import Workspace
+from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import Table
 
 MOST_STUDIES = 50
@@ -37,15 +43,31 @@ _STATE, _ABOUT, _CURRENT = "state.json.gz", "about.json", "current"
 _FRAMES = ("frame", "texts")
 # The store touches nothing in its folder that it has not named itself.
 _NAME = re.compile("[0-9a-f]{32,64}")
+_SECONDS_FOR_LOCK = 30
+
+#: Tells one writing of a study from any other.
+Revision: TypeAlias = tuple[int, ...]
+
+
+class ChangedElsewhere(InputError):
+    """Another server has written a study since this one read it."""
+
+
+class _SavedUpload(Record):
+    name: str
+    file: str
+    options: ReadOptions
+    answers: dict[str, Answer]
 
 
 class Entry(NamedTuple):
-    """A study in a list. ``used`` is in seconds since 1970."""
+    """A study in a list. ``used`` is in seconds since 1970. A model alone has no ``rows``."""
 
     identity: str
     title: str
     rows: int | None
     used: float
+    may_have_comparisons: bool = True
 
 
 def _folders(parent: Path) -> list[Path]:
@@ -72,6 +94,10 @@ class Store:
         """One browser's studies."""
         return Shelf(self, self.folder / browser)
 
+    def lock(self) -> BaseFileLock:
+        """Whoever writes or deletes a study holds it."""
+        return FileLock(self.folder / ".lock", timeout=_SECONDS_FOR_LOCK, mode=0o600)
+
     def size(self) -> int:
         """The bytes that all studies take."""
         total = 0
@@ -85,8 +111,8 @@ class Store:
         return time.time() - _used(study) > self.days * 86_400
 
     def expire(self) -> None:
-        """Delete what is too old. With no days to keep studies for, the store is not in use."""
-        for shelf in _folders(self.folder) if self.days else ():
+        """Delete what is too old."""
+        for shelf in _folders(self.folder):
             is_idle = self.is_expired(shelf)
             for study in filter(self.is_expired, _folders(shelf)):
                 shutil.rmtree(study, ignore_errors=True)
@@ -115,11 +141,13 @@ class Shelf:
         """The last used first."""
         found = []
         for study in (s for s in _folders(self.folder) if not self.store.is_expired(s)):
-            title, rows = "A damaged study", None
+            entry = Entry(study.name, "A damaged study", None, _used(study))
             with suppress(OSError, ValueError, LookupError, TypeError):
                 about = json.loads((study / _ABOUT).read_bytes())
-                title, rows = str(about["title"]), int(about["rows"])
-            found.append(Entry(study.name, title, rows, _used(study)))
+                rows = None if about["rows"] is None else int(about["rows"])
+                compared = bool(about.get("compared", True))
+                entry = Entry(study.name, str(about["title"]), rows, entry.used, compared)
+            found.append(entry)
         return sorted(found, key=lambda entry: -entry.used)
 
     @property
@@ -135,21 +163,50 @@ class Shelf:
         with suppress(OSError):
             (self.folder / _CURRENT).unlink()
 
-    def save(self, work: Workspace) -> int:
-        """The study of the task at hand, and the other if the user has worked on it.
+    def enter(self, identity: str) -> None:
+        """Have this study open. One that cannot be written can still be read."""
+        with suppress(OSError, InputError):
+            os.utime(self.folder / identity)
+            write_file(self.folder / _CURRENT, identity.encode(), private=True)
 
-        Gives the bytes that each change to it will write again: all but its tables.
+    def revision(self, identity: str) -> Revision | None:
+        """None if the study is not on disk. Raises `OSError` if that cannot be told."""
+        try:
+            found = (self.folder / identity / _STATE).stat()
+        except FileNotFoundError:
+            return None
+        return found.st_mtime_ns, found.st_size, found.st_ino
+
+    def is_deleted(self, identity: str) -> bool:
+        """Whether a study is gone from a store that is still there."""
+        return self.store.folder.is_dir() and not (self.folder / identity).exists()
+
+    def save(
+        self, work: Workspace, over: Revision | None = None, *, is_current: bool = True
+    ) -> tuple[Revision | None, int]:
+        """The study of the task at hand, the other if the user has worked on it, and its uploads.
+
+        Raises `ChangedElsewhere` if the disk has another revision than the one to write ``over``.
+        Gives the new one, and the bytes that each change will write again: all but the rows.
         """
-        assert work.table is not None
         study, new = self.folder / work.identity, dict[str, bytes]()
-        state: dict[str, Any] = {"task": work.task, "studies": []}
+        state: dict[str, Any] = {"task": work.task, "studies": [], "uploads": {}}
         for own in (work.options, work.labels):
-            if own is work.study or own.fit or not own.described.is_untouched:
+            if (own.description or own.fit) and (own is work.study or own.holds_work):
                 envelope = study_envelope(own, without=_FRAMES)
                 for data, table in zip(envelope["analysis"]["tables"], tables_of(own), strict=True):
                     data |= self._frames(table, study, new)
                 state["studies"].append(envelope)
-        about = {"title": work.table.title, "rows": len(work.table.frame)}
+        for slot, upload in work.later_uploads.items():
+            if not os.path.lexists(study / upload.checksum):
+                new[upload.checksum] = upload.content
+            said = {"options": upload.options, "answers": upload.answers}
+            saved = _SavedUpload.model_validate(
+                {"name": upload.name, "file": upload.checksum} | said
+            )
+            state["uploads"][slot] = saved.model_dump()
+        rows = None if work.table is None else len(work.table.frame)
+        about = {"title": work.title, "rows": rows, "compared": bool(work.options.comparisons)}
         new[_ABOUT] = json.dumps(about).encode()
         new[_STATE] = gzip.compress(json.dumps(state).encode(), 1)
         if self.store.size() + sum(map(len, new.values())) > self.store.most_bytes:
@@ -158,21 +215,36 @@ class Shelf:
                 "MB. Forget some studies."
             )
         try:
-            for folder in (self.store.folder, self.folder, study):
-                folder.mkdir(0o700, parents=True, exist_ok=True)
-            for name, content in new.items():
-                write_file(study / name, content, private=True)
-            write_file(self.folder / _CURRENT, work.identity.encode(), private=True)
-            needed = {data[name] for data in _tables(state) for name in _FRAMES}
-            for file in study.iterdir():
-                if file.name not in (*needed, *new):
-                    file.unlink()
+            self.store.folder.mkdir(0o700, parents=True, exist_ok=True)
+            with self.store.lock():
+                if over is not None and self.revision(work.identity) not in (over, None):
+                    raise ChangedElsewhere("Another server has changed this study.")
+                revision = self._write(study, new, _files_of(state))
+        except ChangedElsewhere:
+            raise
         except (OSError, InputError) as error:
-            cause = getattr(error.__context__ or error, "strerror", None)
-            raise InputError(f"The folder for studies cannot be written ({cause}).") from None
+            raise InputError(
+                f"The folder for studies cannot be written ({_cause(error)})."
+            ) from None
+        if is_current:
+            self.enter(work.identity)
         for entry in self.entries()[MOST_STUDIES:]:
-            self.delete(entry.identity)
-        return len(new[_STATE])
+            with suppress(InputError):  # This one is saved all the same.
+                self.delete(entry.identity)
+        return revision, len(new[_STATE])
+
+    def _write(self, study: Path, new: dict[str, bytes], needed: set[str]) -> Revision | None:
+        for folder in (self.folder, study):
+            folder.mkdir(0o700, exist_ok=True)
+        for name, content in new.items():
+            write_file(study / name, content, private=True)
+        if not all(os.path.lexists(study / name) for name in needed):
+            raise FileNotFoundError(errno.ENOENT, "A file has just been deleted")
+        for file in study.iterdir():
+            if file.name not in (*needed, *new):
+                with suppress(OSError):  # The next save deletes it, or Forget does.
+                    file.unlink()
+        return self.revision(study.name)
 
     def _frames(self, table: Table, study: Path, new: dict[str, bytes]) -> dict[str, str]:
         """The files of a table's frames. Those that are not on disk yet are added to ``new``."""
@@ -188,52 +260,80 @@ class Shelf:
         return names
 
     def load(self, identity: str) -> Workspace:
-        """A study as it was saved. It becomes the current one."""
+        """A study as it was saved."""
         if (entry := next((e for e in self.entries() if e.identity == identity), None)) is None:
             raise InputError("That study is no longer kept.")
-        study, frames = self.folder / identity, dict[str, pd.DataFrame]()
+        study = self.folder / identity
         try:
-            state = json.loads(gzip.decompress((study / _STATE).read_bytes()))
-            for data in _tables(state):
-                for part, name in ((part, data[part]) for part in _FRAMES):
-                    if name not in frames:
-                        frames[name] = _read_frame(study, name)
-                    data[part] = frames[name]
-            work = Workspace.holding(list(map(study_from, state["studies"])), state["task"])
+            with ExitStack() as held:
+                with suppress(OSError):  # A folder that cannot be written can still be read.
+                    held.enter_context(self.store.lock())
+                state = json.loads(gzip.decompress((study / _STATE).read_bytes()))
+                files = {name: _checked(study, name) for name in _files_of(state)}
+            work = _restored(state, files)
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
-            self.leave()
             cause = str(error) if isinstance(error, NewerFormat) else "It is damaged."
             raise InputError(
                 f"The kept study {quoted(entry.title)} cannot be opened. {cause} Upload its table "
                 "again, or open an analysis that you saved."
             ) from None
         work.identity = identity
-        with suppress(OSError, InputError):  # It can be read, though it cannot be written.
-            os.utime(study)
-            write_file(self.folder / _CURRENT, identity.encode(), private=True)
         return work
 
     def delete(self, identity: str | None) -> None:
         """One study, or all."""
+        if not _folders(self.folder):
+            return
         try:
-            for study in _folders(self.folder):
-                if identity in (None, study.name):
-                    shutil.rmtree(study)
+            with self.store.lock():
+                for study in _folders(self.folder):
+                    if identity in (None, study.name):
+                        shutil.rmtree(study)
+                if not _folders(self.folder):
+                    shutil.rmtree(self.folder, ignore_errors=True)
         except OSError as error:
             raise InputError(
-                f"The study could not be deleted from disk ({error.strerror})."
+                f"The study could not be deleted from disk ({_cause(error)}). Forget it again."
             ) from None
-        if not _folders(self.folder):
-            shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "Another server is holding it"
+    return str(getattr(error, "strerror", None) or getattr(error.__context__, "strerror", error))
 
 
 def _tables(state: dict[str, Any]) -> Iterator[dict[str, Any]]:
     return (data for envelope in state["studies"] for data in envelope["analysis"]["tables"])
 
 
-def _read_frame(study: Path, name: str) -> pd.DataFrame:
+def _uploads(state: dict[str, Any]) -> dict[str, _SavedUpload]:
+    saved = dict(state["uploads"]) if "uploads" in state else {}  # Version 2 kept none.
+    return {slot: _SavedUpload.model_validate(upload) for slot, upload in saved.items()}
+
+
+def _files_of(state: dict[str, Any]) -> set[str]:
+    frames = {data[part] for data in _tables(state) for part in _FRAMES}
+    return frames | {upload.file for upload in _uploads(state).values()}
+
+
+def _checked(study: Path, name: str) -> bytes:
     content = (study / name).read_bytes()
     if hashlib.sha256(content).hexdigest() != name:  # Arrow trusts what it reads.
         raise ValueError(name)
-    frame: pd.DataFrame = feather.read_feather(pa.BufferReader(content))
-    return frame
+    return content
+
+
+def _restored(state: dict[str, Any], files: dict[str, bytes]) -> Workspace:
+    frames = dict[str, pd.DataFrame]()
+    for data in _tables(state):
+        for part, name in ((part, data[part]) for part in _FRAMES):
+            if name not in frames:
+                frames[name] = feather.read_feather(pa.BufferReader(files[name]))
+            data[part] = frames[name]
+    work = Workspace.holding(list(map(study_from, state["studies"])), state["task"])
+    for slot, saved in _uploads(state).items():
+        upload = Upload(saved.name, files[saved.file], saved.options, answers=saved.answers)
+        work.uploads[slot], upload.is_later = upload, True
+        upload.read()
+    return work

@@ -50,7 +50,8 @@ class Keeper:
             limits.folder or platformdirs.user_data_path("capacitas", appauthor=False) / "studies"
         )
         self.limits = limits
-        self.store = Store(folder.expanduser().absolute(), limits.keep_days, limits.disk_mb * MB)
+        days = limits.keep_days or Limits().keep_days  # With 0, what was kept before still expires.
+        self.store = Store(folder.expanduser().absolute(), days, limits.disk_mb * MB)
         self._visits: dict[str, Visit] = {}
         self._lock, self._next_expiry = threading.Lock(), 0.0
 
@@ -58,9 +59,13 @@ class Keeper:
         """This browser's. It goes to disk only on the user's own machine, or in a named folder."""
         with self._lock:
             if (visit := self._visits.get(browser)) is None:
-                on_disk = has_cookie and self.limits.keep_days and (is_local or self.limits.folder)
-                shelf = self.store.shelf(browser) if on_disk else None
-                visit = Visit(shelf=shelf, is_local=is_local, has_cookie=has_cookie)
+                has_shelf = has_cookie and (is_local or self.limits.folder is not None)
+                visit = Visit(
+                    shelf=self.store.shelf(browser) if has_shelf else None,
+                    is_on_disk=has_shelf and self.limits.keep_days > 0,
+                    is_local=is_local,
+                    has_cookie=has_cookie,
+                )
                 self._visits[browser] = visit
             visit.seen = time.monotonic()
         visit.resume()
@@ -74,6 +79,11 @@ class Keeper:
             raise InputError(
                 "The server's memory is taken up by other people's work. Try again later, or use "
                 "a smaller file."
+            )
+        aside = own.size_set_aside
+        if aside and others + aside + size > self.limits.memory_mb * MB:
+            raise InputError(
+                "The server's memory is taken up by your earlier studies. Forget some of them."
             )
 
     def tend(self) -> bool:

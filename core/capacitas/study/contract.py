@@ -209,9 +209,15 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
         warnings = (*fit.warnings, Finding(note, "renewed"))
         self.fit = replace(self._with_model(fit, model), warnings=warnings)
 
-    def drop_fit(self) -> None:
-        """Have no last fit."""
+    def drop_results(self) -> None:
+        """Keep only the table and what the user has chosen."""
         self.fit = None
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether it has anything that a new study of its table would not."""
+        is_described = self.description is not None and not self.description.is_untouched
+        return self.fit is not None or is_described or self.settings != type(self.settings)()
 
     def stale(self, fit: Fitted) -> str | None:
         """What has changed since this fit, as a clause; None if fitting again would repeat it."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import pandas as pd
 
 from capacitas._util.errors import InputError
-from capacitas._util.wording import listed
+from capacitas._util.wording import listed, quoted
 from capacitas.study.contract import Description
 from capacitas.tables.reader import Table
-from capacitas.values.frames import distinct_levels
-from capacitas.values.names import as_text, find, misspelt
+from capacitas.values.frames import distinct_levels, find_level
+from capacitas.values.names import as_text, find
 
 
 def kept_columns(before: Table | None, table: Table) -> dict[str, str] | None:
@@ -52,9 +53,15 @@ def correction_note(before: Table, table: Table, renamed: Mapping[str, str]) -> 
     gone = [name for name in before.frame.columns if name not in renamed]
     new = [name for name in table.frame.columns if name not in renamed.values()]
     changes = {"New": new, "Gone": gone, "Renamed": [n for old, n in renamed.items() if n != old]}
-    if not (told := [f" {how}: {listed(names)}." for how, names in changes.items() if names]):
-        return "Kept your choices and settings, since the columns are the same."
-    return f"Kept your choices and settings, since most columns are the same.{''.join(told)}"
+    reading = [
+        f"{name.replace('_', ' ')} {quoted(str(value))}"
+        for name, value in vars(table.options).items()
+        if value is not None and value == getattr(before.options, name)
+    ]
+    how = f" It is read as before, with the {listed(reading, quote=False)}." if reading else ""
+    if not (told := [f" {kind}: {listed(names)}." for kind, names in changes.items() if names]):
+        return f"Kept your choices and settings, since the columns are the same.{how}"
+    return f"Kept your choices and settings, since most columns are the same.{''.join(told)}{how}"
 
 
 def changed_guesses(before: Description, after: Description) -> str:
@@ -68,7 +75,21 @@ def changed_guesses(before: Description, after: Description) -> str:
 
 
 def without_typos(levels: Sequence[str], before: pd.Series, now: pd.Series) -> tuple[str, ...]:
-    """An order of levels, less any misspelt one that has been corrected in the table."""
-    present = distinct_levels(now)
-    gone = {old for old in set(distinct_levels(before)) - set(present) if misspelt(old, present)}
-    return tuple(level for level in levels if level not in gone)
+    """An order of levels, less those that only the earlier table had, such as a misspelt one."""
+    earlier, present = distinct_levels(before), distinct_levels(now)
+    return tuple(
+        level
+        for level in levels
+        if find_level(level, present) is not None or find_level(level, earlier) is None
+    )
+
+
+def without_idle_corrections(table: Table) -> Table:
+    """With only the corrections of values that it has. Any other is a cell of an earlier table."""
+    narrowed = table.as_read()
+    for correction in table.corrections:
+        cells = narrowed.frame[correction.column]
+        found = set(cells[cells.isin(correction.old)])
+        if old := tuple(value for value in correction.old if value in found):
+            narrowed = narrowed.corrected(replace(correction, old=old))
+    return table if narrowed.corrections == table.corrections else narrowed

@@ -34,7 +34,6 @@ class Sample:
     def open(self, space: Workspace) -> None:
         """Load the sample and, unless it is one to add judgements to, start fitting it."""
         table, study = table_from_bytes(self.file.read_bytes(), self.file.name), space.options
-        space.uploads.pop("data", None)
         space.use_table(table, afresh=True)
         space.task = self.task
         if self.task == "labels":

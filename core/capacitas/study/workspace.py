@@ -1,8 +1,8 @@
-"""One user's studies of the table at hand, one a job, and the work under way on them."""
+"""The study at hand: its table as each job describes it, its uploads, and the work under way."""
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias, cast
 from uuid import uuid4
 
@@ -14,7 +14,7 @@ from capacitas.study.labels.study import LabelFit, LabelStudy
 from capacitas.study.matching import absent_columns
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.study import OptionStudy
-from capacitas.study.uploads import Upload
+from capacitas.study.uploads import DATA, WAITING, Upload
 from capacitas.tables.rankings.question import Claim
 from capacitas.tables.rankings.questions import find_questions
 from capacitas.tables.reader import Table
@@ -27,8 +27,9 @@ AnyStudy: TypeAlias = OptionStudy | LabelStudy
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
-    ``carried`` tells what a corrected table has kept. ``previous`` is how things stood before the
-    last table or file was loaded. The ``identity`` stays through corrections of the same file.
+    An ``identity`` goes with one table's rows, or with one opened file. The next study may take
+    over its choices, as ``carried`` then tells, but never its rows, results or uploads.
+    ``previous`` is the study that was left for this one. It is no part of this one.
     """
 
     options: OptionStudy = field(default_factory=OptionStudy)
@@ -42,9 +43,10 @@ class Workspace:
 
     @staticmethod
     def holding(studies: Sequence[AnyStudy], task: str) -> "Workspace":
-        """With a study of one table for either job, or for both."""
+        """With a study of one table or model for either job, or for both."""
         work = Workspace()
-        work.use_table(studies[0].described.table)
+        if studies[0].description is not None:
+            work.use_table(studies[0].description.table)
         for study in studies:
             setattr(work, "labels" if isinstance(study, LabelStudy) else "options", study)
         work.task = "labels" if task == "labels" else "options"
@@ -52,8 +54,24 @@ class Workspace:
 
     @property
     def state(self) -> tuple[object, ...]:
-        """All that the studies hold. While nothing changes, these are the very same objects."""
-        return self.task, *vars(self.options).values(), *vars(self.labels).values()
+        """All that is kept of it. While nothing changes, these are the very same objects."""
+        studies = *vars(self.options).values(), *vars(self.labels).values()
+        uploads = self.later_uploads.values()
+        files = (part for one in uploads for part in (one.content, one.options, one.answers))
+        return self.task, *studies, *files
+
+    @property
+    def later_uploads(self) -> dict[str, Upload]:
+        """The files that were given to its model."""
+        return {slot: one for slot, one in self.uploads.items() if one.is_later and one.content}
+
+    @property
+    def title(self) -> str | None:
+        """Its table's, or else its model's file; None while it has neither."""
+        if self.table is not None:
+            return self.table.title
+        fit = self.options.fit or self.labels.fit
+        return None if fit is None else fit.source
 
     @property
     def tables(self) -> set[Table]:
@@ -84,34 +102,100 @@ class Workspace:
             self.options.set_graded(kind == "options")
 
     def use_table(self, table: Table, *, afresh: bool = False) -> None:
-        """Work on another table.
+        """Work on this table. Unless ``afresh``, rows that are known lead back to their study.
 
-        One with most of the columns of this table, or else of the previous one, is taken for a
-        correction of it: what was said stays, and so do the last models, as stale. Any other is put
-        to the task it seems to be for, and the models go to `previous` with the rows they hold.
+        Other rows begin another. It takes over the choices of this study, or else of the previous
+        one, if it has most of their columns; if not, it is put to the task it seems to be for.
         """
-        previous, renamed = self.copy(), None if afresh else kept_columns(self.table, table)
-        if not (afresh or renamed) and self.previous:
-            renamed = kept_columns(self.previous.table, table)
-            if renamed:
+        if not afresh and self._awaits(table):
+            self._apply_to(table)
+            return
+        earlier = [] if afresh else [work for work in (self, self.previous) if work is not None]
+        if known := next((work for work in earlier if _same_rows(work.table, table)), None):
+            if known is not self:
                 self.go_back()
+            self._take(table, self)
+            return
+        source = next((work for work in earlier if kept_columns(work.table, table)), None)
+        is_said_beforehand = self.title is None and self.task == "labels"
+        self._leave()
+        self._take(table, source)
+        self.options.drop_results()
+        self.labels.drop_results()
+        if source is None:
+            self.options.given = None
+        if is_said_beforehand:
+            self.task = "labels"
+
+    def use_upload(self, upload: Upload) -> None:
+        """Work on a file's table. An earlier reading of it that has led nowhere is not kept."""
+        table, before, options = upload.table, self.table, self.options
+        assert table is not None
+        is_read_again = upload.is_in_use and before and before.options.sheet == table.options.sheet
+        has_results = options.fit or self.labels.fit or options.comparisons
+        if is_read_again and not (has_results or options.described.judgements):
+            self.stop()
+            self._take(table, self)
+        else:
+            self.use_table(table)
+        self.uploads.pop(WAITING, None)
+        self.uploads[DATA], upload.is_in_use = upload, True
+
+    def start_afresh(self) -> None:
+        """Drop the choices that were taken over, and guess anew."""
+        assert self.table is not None
         self.stop()
-        before, study = self.study.description, self.study
-        self.carried, self.previous = None, previous
-        notes = {each: each.use_table(table, renamed) for each in (self.options, self.labels)}
-        if before and renamed:
-            changes = notes[study] + changed_guesses(before, study.described)
-            self.carried = correction_note(before.table, table, renamed) + changes
-        if not (renamed and previous and self._loses_nothing_of(previous)):
-            self.identity = uuid4().hex
-        is_said_beforehand = not before and self.task == "labels"
-        if not (renamed or is_said_beforehand):
+        self._take(self.table.as_read(), None)
+
+    def _awaits(self, table: Table) -> bool:
+        """Whether the study is an opened capacity alone, and this table has its criteria."""
+        given, fit, columns = self.options.given, self.options.fit, list(table.frame.columns)
+        if self.table is not None or given is None or fit is None or not fit.model.is_given:
+            return False
+        return all(find(name, columns) is not None for name in given.criteria)
+
+    def _apply_to(self, table: Table) -> None:
+        options = self.options
+        fit, given, groups = options.fit, options.given, options.groups
+        self._take(table, self.previous)
+        options.drop_results()
+        self.labels.drop_results()
+        options.fit, options.given, options.groups = fit, given, options.groups | groups
+        options.describe_for_given()
+        self.task = "options"
+
+    def _take(self, table: Table, source: "Workspace | None") -> None:
+        """Describe a table: as the ``source`` describes its own, if most columns are the same."""
+        renamed = None if source is None else kept_columns(source.table, table)
+        self.carried = None
+        if source is None or renamed is None:
+            self.options.use_table(table)
+            self.labels.use_table(table)
             self.task = "labels" if self.labels.described.is_evident else "options"
-        if is_taken := self.options.take_for_given(is_correction=bool(renamed)):
-            self.task = "options"
-        for each in () if renamed or is_taken else (self.options, self.labels):
-            if each.fit and each.fit.description and each.fit.description.table is not table:
-                each.drop_fit()
+            return
+        self._become(source)
+        before = self.study.described
+        notes = {each: each.use_table(table, renamed) for each in (self.options, self.labels)}
+        changes = notes[self.study] + changed_guesses(before, self.study.described)
+        self.carried = correction_note(before.table, table, renamed) + changes
+
+    def _become(self, other: "Workspace") -> None:
+        """In place, as a page's controls are bound to the study of each job."""
+        self.task = other.task
+        vars(self.options).update(vars(other.options))
+        vars(self.labels).update(vars(other.labels))
+
+    def _leave(self) -> None:
+        """Make this study the previous one, and take a new identity."""
+        self.stop()
+        self.previous = self.copy() or self.previous
+        self.identity, self.uploads, self.carried = uuid4().hex, {}, None
+
+    def _enter(self, other: "Workspace") -> None:
+        """Leave this study for that one."""
+        self._leave()
+        self._become(other)
+        self.identity, self.uploads = other.identity, other.later_uploads
 
     def is_for_scoring(self, table: Table) -> bool:
         """Whether a table has all that the model in use needs, and nothing to learn from."""
@@ -127,39 +211,24 @@ class Workspace:
         place = find(outcome.name, columns)
         return place is None or not table.frame[columns[place]].count()
 
-    def _loses_nothing_of(self, earlier: "Workspace") -> bool:
-        """A table with the same columns may be next quarter's, which must not replace this one."""
-        then, now = earlier.options.described, self.options.described
-        return then.table.title == now.table.title and len(then.judgements) <= len(now.judgements)
-
     def go_back(self) -> None:
-        """Change places with `previous`. Comparisons of methods span tables, so they stay."""
+        """Change places with `previous`."""
         if (previous := self.previous) is not None:
-            self.stop()
-            self.previous, self.carried, self.task = self.copy(), None, previous.task
-            self.identity = previous.identity
-            shared = {
-                name: getattr(self.options, name) for name in ("comparisons", "splits", "max_k")
-            }
-            self.options, self.labels = replace(previous.options, **shared), previous.labels
+            self.previous = None
+            self._enter(previous)
 
     def copy(self) -> "Workspace | None":
-        """The studies as they are now, if there is a table."""
+        """The study as it is now, unless it is empty."""
+        if self.title is None:
+            return None
         studies = copy(self.options), copy(self.labels)
-        return Workspace(*studies, self.task, identity=self.identity) if self.table else None
+        uploads = {slot: copy(upload) for slot, upload in self.later_uploads.items()}
+        return Workspace(*studies, self.task, uploads, identity=self.identity)
 
     def open(self, saved: AnyStudy) -> None:
-        """Carry on with a saved study. Of one without a table, only the model is taken."""
-        self.stop()
-        if saved.description is None:
-            self.previous = self.copy()
-        else:
-            self.uploads.pop("data", None)
-            self.use_table(saved.description.table, afresh=True)
-        if isinstance(saved, LabelStudy):
-            self.task, self.labels = "labels", self.labels.succeeded_by(saved)
-        else:
-            self.task, self.options = "options", self.options.succeeded_by(saved)
+        """Carry on with what a file holds, as a study of its own."""
+        task = "labels" if isinstance(saved, LabelStudy) else "options"
+        self._enter(Workspace.holding([saved], task))
 
     def shown(self, study: Study[Any, Any, Fitted]) -> Fitted | None:
         """The fit to show: one that is still being measured, or else the study's last."""
@@ -192,3 +261,9 @@ class Workspace:
         if self.job is not None:
             self.job.cancel()
         self.job = None
+
+
+def _same_rows(first: Table | None, second: Table) -> bool:
+    if first is None or first.frame.shape != second.frame.shape:
+        return False
+    return first.as_read().fingerprint == second.as_read().fingerprint

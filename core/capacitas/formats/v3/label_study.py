@@ -128,18 +128,18 @@ class SavedLabelStudy(Saved):
     """What the user has now, and apart from it the last fit with what made that."""
 
     tables: list[SavedTable]
-    description: _Description
+    description: _Description | None
     settings: LabelSettings
     fit: _Fit | None
     picked: str | None
 
     @classmethod
     def capture(cls, study: LabelStudy) -> Self:
-        """For a study that has a table."""
+        """Only a model that was opened from a file is without a table."""
         tables, fit = tables_of(study), study.fit
         parts = {
             "tables": tables,
-            "description": _Description.capture(study.described, tables),
+            "description": study.description and _Description.capture(study.description, tables),
             "fit": fit and _Fit.capture(fit, tables),
         }
         return cls.model_validate(parts | {"settings": study.settings, "picked": study.picked})
@@ -148,10 +148,12 @@ class SavedLabelStudy(Saved):
         """The inverse of `capture`. Damage raises `ValueError`."""
         if self.picked not in (None, *LEARNERS):
             raise ValueError(f"there is no learner {quoted(self.picked)}")
+        if self.description is None and self.fit is None:
+            raise ValueError("it has neither a table nor a model")
         tables = [Table(**dict(table)) for table in self.tables]
         fit, description = (
             self.fit.restore(tables) if self.fit else None,
-            self.description.restore(tables),
+            self.description.restore(tables) if self.description else None,
         )
         return LabelStudy(
             description=description, settings=self.settings, fit=fit, picked=self.picked

@@ -255,7 +255,7 @@ class SavedOptionStudy(Saved):
     """What the user has now, and apart from it the last fit with what made that."""
 
     tables: list[SavedTable]
-    description: _Description
+    description: _Description | None
     settings: Params
     fit: _Fit | None
     groups: dict[str, str]
@@ -268,13 +268,13 @@ class SavedOptionStudy(Saved):
 
     @classmethod
     def capture(cls, study: OptionStudy) -> Self:
-        """For a study that has a table."""
+        """Only a model that was opened from a file is without a table."""
         tables, fit = tables_of(study), study.fit
         return cls.model_validate(
             {name: getattr(study, name) for name in _AS_THEY_ARE}
             | {
                 "tables": tables,
-                "description": _Description.capture(study.described, tables),
+                "description": _Description.capture(study.description, tables),
                 "fit": fit and _Fit.capture(fit, tables),
                 "comparisons": [_Compared.capture(run, tables[0]) for run in study.comparisons],
             }
@@ -282,10 +282,12 @@ class SavedOptionStudy(Saved):
 
     def restore(self) -> OptionStudy:
         """The inverse of `capture`. Damage raises `ValueError`."""
+        if self.description is None and self.fit is None:
+            raise ValueError("it has neither a table nor a model")
         tables = [Table(**dict(table)) for table in self.tables]
         return OptionStudy(
             **{name: getattr(self, name) for name in _AS_THEY_ARE},
-            description=self.description.restore(tables),
+            description=self.description.restore(tables) if self.description else None,
             fit=self.fit.restore(tables) if self.fit else None,
             comparisons=tuple(run.restore(tables[0]) for run in self.comparisons),
         )

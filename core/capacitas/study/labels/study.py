@@ -128,12 +128,6 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
         )
         return f"You picked {picked}, which is not in this fit, so {used} is in use."
 
-    def succeeded_by(self, saved: "LabelStudy") -> "LabelStudy":
-        """The study to go on with once a file is opened."""
-        if saved.description is None:
-            self.adopt(saved.fitted)
-        return self if saved.description is None else saved
-
     def experimenting(self) -> Work[LabelFit]:
         """Measuring the last fit's models again, with ever more training labels deleted."""
         fit = self.fitted

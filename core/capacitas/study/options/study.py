@@ -26,6 +26,7 @@ from capacitas.choquet.sizes import check_size
 from capacitas.choquet.solvers import DEFAULT_SOLVER
 from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
+from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
 from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.choices import with_set_columns
@@ -52,8 +53,8 @@ _REMEMBERED_FITS = 7
 class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     """``groups`` names a group for some criteria, and ``given`` is a capacity opened from a file.
 
-    ``earlier`` has the capacities of the fits before the last, newest first. ``comparisons`` of
-    methods, and their ``splits`` and ``max_k``, outlast a table.
+    ``earlier`` has the capacities of the fits before the last, newest first. ``splits`` and
+    ``max_k`` are the settings for ``comparisons`` of methods.
     """
 
     settings: Params = field(default_factory=Params)
@@ -118,20 +119,10 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         kept = renamed or {}
         self.groups = {kept[name]: group for name, group in self.groups.items() if name in kept}
-        return super().use_table(table, renamed)
-
-    def succeeded_by(self, saved: "OptionStudy") -> "OptionStudy":
-        """The study to go on with once a file is opened. Earlier fits and comparisons join it."""
-        if saved.description is None:
-            self.given = saved.given or self.given
-            self.adopt(saved.fitted)
-            return self
-        own = {run.fingerprint for run in saved.comparisons}
-        others = tuple(run for run in self.comparisons if run.fingerprint not in own)
-        saved.comparisons, saved.earlier = others + saved.comparisons, saved.earlier or self._past()
-        if others and not own:
-            saved.splits, saved.max_k = self.splits, self.max_k
-        return saved
+        note = super().use_table(table, renamed)
+        if (narrowed := without_idle_corrections(self.described.table)) is not self.described.table:
+            self.describe(self.described.edited(table=narrowed))
+        return note
 
     def cure(self, column: str, cure: Cure) -> None:
         with self.undoable(f"the change to {quoted(column) if column else 'the rows'}"):
@@ -201,19 +192,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             and self.effective.reference is None
         )
 
-    def take_for_given(self, *, is_correction: bool) -> bool:
-        """If the model in use is an opened capacity, and the table has its criteria, use those."""
-        fit = self.fit
+    def describe_for_given(self) -> None:
+        """Take the table as ungraded, with the opened capacity's criteria, if it can be."""
+        assert self.given is not None
         with suppress(InputError):
-            if (
-                self.given
-                and fit
-                and fit.model.is_given
-                and not (is_correction and fit.description)
-            ):
-                self.describe(self.described.for_capacity(self.given))
-                return True
-        return False
+            self.describe(self.described.for_capacity(self.given))
 
     def applying_given(self) -> Work[OptionFit]:
         """Narrow the criteria to the opened capacity's, and learn only their scales."""
@@ -259,8 +242,13 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             self.fit = replace(fit, warnings=(*fit.warnings, lost))
             self._put_aside = policy.changed(least_good=max(len(fit.model.classes) // 2, 1))
 
-    def drop_fit(self) -> None:
-        self.earlier, self.fit = self._past(), None
+    def drop_results(self) -> None:
+        self.fit, self.earlier, self.comparisons, self._put_aside = None, (), (), None
+
+    @property
+    def holds_work(self) -> bool:
+        is_own = self.groups or self.given or self.comparisons or not self.graded
+        return super().holds_work or bool(is_own)
 
     @property
     def policy(self) -> AcceptancePolicy | None:
@@ -313,7 +301,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return min(usual_max_k(n), 4) if self.max_k is None else min(self.max_k, n)
 
     def comparing(self, n_jobs: int | None = None) -> Work[Compared]:
-        """The methods on this table. The result joins those of other data, whatever its name."""
+        """The methods on this table. It replaces an earlier result on the same values."""
         description, settings, splits, max_k = (
             self.described,
             self.effective,
