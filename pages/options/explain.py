@@ -23,7 +23,7 @@ def pick(scores: Scored, label: str, place: int) -> Option:
     key = space.key(f"{label}_of_{table.source}")
     rows = scores.rows.index[scores.order]
     if (row := st.session_state.get(key)) in rows:
-        place = int(rows.get_indexer([row])[0])
+        place = rows.tolist().index(row)
     option = explain_view.pick(scores, label, place)
     st.session_state[key] = option.row.index[0]
     return option
