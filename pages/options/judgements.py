@@ -59,11 +59,8 @@ with knowledge:
 preference_form.broken_by_fit(study)
 with fit_button:  # After the statements, which it must see.
     can_fit = description.has_evidence and not outcome.conflict
-    if controls.clicked(
-        "Fit a model", type="primary", icon=":material/play_arrow:", disabled=not can_fit
-    ):
-        space.start(study.fitting())
-        st.switch_page(routes.FIT)
+    look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": not can_fit}
+    controls.button("Fit a model", lambda: space.start(study.fitting()), routes.FIT, **look)
 if not can_fit:
     first = "resolve the conflict" if outcome.conflict else "say that one option is better"
     reason.caption(f"To fit, first {first}.")

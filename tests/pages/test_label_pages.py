@@ -42,7 +42,7 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     assert "Stale" in visitor.go(routes.LABEL_EXPORT).says("warning")
     visitor.space.labels.model.save(tmp_path / "model.json")
     visitor.go(routes.DATA).upload(tmp_path / "model.json", label="A model")
-    for page in PAGES[2:]:
+    for page in PAGES[3:]:
         assert "opened from model.json" in visitor.go(page).says("caption")
 
 

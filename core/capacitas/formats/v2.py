@@ -450,10 +450,13 @@ def _schema(fields: list[dict[str, Any]], rows: int, cases: int) -> dict[str, An
     unknown = dict.fromkeys(["target", "time", "weight", "largest_set", "scores", "fingerprint"])
     return {
         "fields": fields,
+        "ticks": {"boxes": [], "lists": {}},
+        "answers": {},
         "others": [],
         "rows": rows,
         "cases": cases,
         "design_effect": 1,
+        "unit_rows": 1,
     } | unknown
 
 

@@ -13,7 +13,7 @@ from capacitas.label_ranking.preferences import Preferences
 from capacitas.roles.guess import AS_MISSING, Guess, Roles, codes_finding
 from capacitas.roles.weights import is_called_weight
 from capacitas.study.contract import ColumnView
-from capacitas.study.corrections import without_typos
+from capacitas.study.corrections import without_gone_levels
 from capacitas.study.cure import Cure
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.classes import Classes
@@ -301,7 +301,7 @@ class LabelDescription:
         moved = LabelDescription(table, said).edited(
             roles={renamed[name]: role for name, role in said.roles.items() if name in renamed},
             levels={
-                renamed[name]: without_typos(levels, old[name], new[renamed[name]])
+                renamed[name]: without_gone_levels(levels, old[name], new[renamed[name]])
                 for name, levels in said.levels.items()
                 if name in renamed
             },

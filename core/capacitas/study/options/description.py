@@ -22,7 +22,7 @@ from capacitas.choquet.statements import NO_STATEMENTS, Statements
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.guess import Roles, giveaways
 from capacitas.study.contract import ColumnView
-from capacitas.study.corrections import kept_rows, without_typos
+from capacitas.study.corrections import kept_rows, without_gone_levels
 from capacitas.study.names import option_labels
 from capacitas.study.options.audit import audit
 from capacitas.study.options.columns import (
@@ -311,7 +311,7 @@ class OptionDescription:
         old, new, choices = self.table.frame, table.frame, {}
         for name in self.choices.keys() & renamed.keys():
             choice, now = self.choices[name], renamed[name]
-            levels = choice.levels and without_typos(choice.levels, old[name], new[now])
+            levels = choice.levels and without_gone_levels(choice.levels, old[name], new[now])
             choices[now] = replace(choice, levels=levels or None)
         moved = OptionDescription(
             table, choices, self.graded, automatic=self.automatic, independent=self.independent
