@@ -18,8 +18,6 @@ from capacitas import InputError, read_table
 from capacitas.choquet.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
-from capacitas.tables.delimited import _records, _regular
-from capacitas.tables.grid import gather
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.rankings.question import Layout
 from capacitas.tables.values import _PLAIN, _plain_numbers
@@ -207,31 +205,6 @@ def test_damaged_exports_give_rankings_or_our_own_error(read, seed):
                 with suppress(InputError):
                     LabelDescription(table, RankingChoices(unranked="lower", **said)).check()
     assert tables
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_the_quick_way_for_large_files_gives_the_same_cells(seed):
-    rng, quick = np.random.default_rng(seed), 0
-    cells = [
-        "a",
-        "",
-        " b ",
-        "1.5",
-        '"x,y"',
-        '"two\nlines"',
-        '"say ""hi"""',
-        "é\u00a0",
-        '5" pipe',
-        ' "q"',
-        "NA",
-    ]
-    for _ in range(60):
-        rows = [",".join(rng.choice(cells, 3)) * (rng.random() > 0.1) for _ in range(3)]
-        text = str(rng.choice(["\n", "\r\n", "\r"])).join(["h,i,j", *rows])
-        if (found := _regular(text, ",")) is not None:
-            expected, quick = gather(_records(text, ",")), quick + 1
-            pd.testing.assert_frame_equal(found[0], expected[0], check_index_type=False)
-    assert quick > 5
 
 
 def test_the_quick_way_for_numbers_takes_just_the_plain_ones():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed
+from capacitas.roles.dates import is_date
 from capacitas.roles.names import direction_by_name, is_called, words_of
 from capacitas.values.frames import holds_numbers
 
@@ -109,7 +110,7 @@ def _mostly_distinct(known: pd.Series, share: float = 0.8) -> bool:
 
 
 def _record_keeping(known: pd.Series) -> str | None:
-    if _RECORD_KEEPING.fullmatch(words_of(known.name)):
+    if _RECORD_KEEPING.fullmatch(words_of(known.name)) or is_called(known.name, "survey_record"):
         return "record keeping"
     if holds_numbers(known):
         return None
@@ -117,7 +118,7 @@ def _record_keeping(known: pd.Series) -> str | None:
     for kind, form in _CONTENTS.items():
         if sum(bool(re.fullmatch(form, text)) for text in head) > 0.8 * len(head):
             return kind
-    return None
+    return DATES if sum(map(is_date, head[:20])) > 0.8 * len(head[:20]) else None
 
 
 def contents_of(cells: pd.Series) -> str:

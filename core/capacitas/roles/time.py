@@ -9,36 +9,16 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.roles.names import is_called, unaccented
+from capacitas.roles.dates import YEAR, date_alone, days_first, in_years, is_date
+from capacitas.roles.names import is_called
 from capacitas.roles.tally import Tally
 from capacitas.roles.units import are_even
 from capacitas.values.frames import as_numbers
-from capacitas.values.vocabulary import WORDS
 
 _LEAST_ROWS, _LEAST_KNOWN, _MOST_YEARS = 30, 0.9, 50
 # Days as spreadsheets count them, and seconds and milliseconds as Unix does: 1982 to 2036.
 _CLOCKS = (30_000, 50_000), (4e8, 2.1e9), (4e11, 2.1e12)
 _ROWS_A_PERIOD, _MOST_PERIODS, _LEAST_IN_OWN_PERIOD = 30, 20, 5
-_YEAR, _MONTH = r"(?:19|20)\d\d", rf"(?:{'|'.join(WORDS['months'])})[a-z]*\.?"
-_DAY_OR_MONTH_FIRST = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d(?:\d\d)?"
-# A quarter, half or week of a year.
-_QUARTER = rf"(?=.*?({_YEAR}))(?=.*?[qthsw] ?(\d\d?)(?!\d))(?:fy)?[-/ \dqthskw]+"
-_RESPELLINGS = (
-    (r"(\d)\s?[年月년월]\s?(?=\d)", r"\1-"),
-    (r"\s?[月日월일]$", ""),
-    (r"^(\d\d?)([a-z]{3})(\d+)$", r"\1 \2 \3"),
-    (r"^(fy|[qh]\d[- /]) ?'?(\d\d)$", r"\1 20\2"),
-    (
-        rf"^(?:fy ?({_YEAR})(?:[-/]\d+)?|({_YEAR})(?:[-/](?:1[3-9]|[2-9]\d|{_YEAR})|年度?))$",
-        r"\1\2-1",
-    ),
-)
-_DATE = re.compile(
-    rf"{_YEAR}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]{_YEAR}|{_DAY_OR_MONTH_FIRST}|{_QUARTER}"
-    rf"|(\w+,? )?(\d\d?\w*[-. ]+)?(de )?{_MONTH}[- ]+(de )?(\d\d?\w*,? )?(\d\d|{_YEAR})"
-)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d")
-_TIME_OF_DAY = re.compile(r"[ t,]+\d\d?:\d\d.*")
 
 
 def guess_time(columns: Iterable[Tally]) -> str | None:
@@ -60,7 +40,7 @@ def holds_dates(column: Tally) -> bool:
     if column.cells.dtype.kind == "M" or isinstance(column.cells.dtype, pd.PeriodDtype):
         return True
     first = [] if column.is_number else column.values[:20].tolist()
-    return sum(bool(_DATE.fullmatch(_date_alone(value))) for value in first) > 0.8 * len(first)
+    return sum(map(is_date, first)) > 0.8 * len(first)
 
 
 def as_times(cells: pd.Series) -> Floats:
@@ -112,7 +92,7 @@ def _kind(column: Tally) -> int | None:
 
 def _are_packed_dates(values: Floats) -> bool:
     """Such as 20240331 or 202403."""
-    form = rf"{_YEAR}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?"
+    form = rf"{YEAR}(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?"
     return all(re.fullmatch(form, f"{value:.0f}") for value in values[:: 1 + len(values) // 200])
 
 
@@ -127,37 +107,13 @@ def _read(cells: pd.Series) -> Floats:
     elif column.is_ordered and not holds_dates(column):
         return np.where(column.known, column.places, np.nan)
     days, texts = pd.factorize(
-        pd.Index([_date_alone(value) for value in values.tolist()], dtype=object)
+        pd.Index([date_alone(value) for value in values.tolist()], dtype=object)
     )
     places = np.append(days, -1)[column.places]
-    readings = (np.append(_in_years(pd.Series(texts), way), np.nan)[places] for way in _ways(texts))
+    readings = (
+        np.append(in_years(pd.Series(texts), way), np.nan)[places] for way in days_first(texts)
+    )
     return np.asarray(max(readings, key=lambda times: _sortedness(pd.Series(times))))
-
-
-def _date_alone(value: object) -> str:
-    text = _TIME_OF_DAY.sub("", str(value).strip().lower())
-    for pattern, tidy in () if _ISO.fullmatch(text) else _RESPELLINGS:
-        text = re.sub(pattern, tidy, text)
-    return text if text.isascii() else unaccented(text)
-
-
-def _ways(texts: pd.Index) -> list[bool]:
-    """Whether the day may come first: 13/02 says that it does, and 02/13 that it does not."""
-    fields = texts.str.extract(f"^{_DAY_OR_MONTH_FIRST}$").astype(float).max()
-    if fields.isna().all() or fields[1] > 12:
-        return [False]
-    return [True] if fields[0] > 12 else [True, False]
-
-
-def _in_years(texts: pd.Series, day_first: bool) -> Floats:
-    quarters = texts.str.extract(f"^{_QUARTER}$").astype(float)
-    for starts in WORDS["months"] if texts.str.contains("[a-z]{3}").any() else ():
-        texts = texts.str.replace(rf"\b(de )?({starts})[a-z]*\.?( de\b)?", starts[:3], regex=True)
-    # Without a day, Jan-24 is a month of 2024.
-    texts = texts.str.replace(r"^([a-z]{3})[- ](\d\d)$", r"1 \1 20\2", regex=True)
-    dates = pd.to_datetime(texts, errors="coerce", format="mixed", dayfirst=day_first)
-    years = dates.dt.year + dates.dt.dayofyear / 367
-    return (quarters[0] + quarters[1] / 54).fillna(years).to_numpy(dtype=float)
 
 
 def _sortedness(times: pd.Series) -> float:

@@ -96,11 +96,25 @@ def read_export(
         return None
     if export.tool is _BALLOTS and len(above) > 1:
         export = _from_marks(export, *above[-2:])
+    return _announced(export, notes)
+
+
+def _announced(export: Export, notes: list[str]) -> Export:
     if export.tool.is_certain:
         notes.append(f"Read as an export from {export.tool.name}.")
     if export.tool is _QUALTRICS:
         export.body = _without_previews(export, notes)
     return export
+
+
+def read_variables(
+    names: list[str], codes: list[str], body: pd.DataFrame, notes: list[str]
+) -> Export | None:
+    """As `read_export`, for a file whose variables have ``codes`` besides their ``names``."""
+    signed = (t for t in TOOLS.values() if _is_from(t, codes, body) or _is_signed(t, names))
+    if not codes or "V1" in codes or (tool := next(signed, None)) is None:
+        return None
+    return _announced(Export(tool, names, body, list(zip(codes, names, strict=True))), notes)
 
 
 def _any(pattern: str, texts: Iterable[str]) -> bool:
@@ -115,7 +129,8 @@ def _is_signed(tool: Tool, names: list[str]) -> bool:
 def _is_from(tool: Tool, names: list[str], body: pd.DataFrame) -> bool:
     # V1 and V2 are also what R calls unnamed columns.
     is_signed = _is_signed(tool, names) and "V1" not in names
-    return is_signed or (_any(tool.header_form, names) and _opening(tool, body) > 0)
+    least = 0 if _any(tool.header_form, names) else len(tool.opening)
+    return is_signed or _opening(tool, body) > least
 
 
 def _opening(tool: Tool, body: pd.DataFrame) -> int:

@@ -40,8 +40,9 @@ class Grid:
 
     ``lengths`` is the number of fields each row was written with, where that means something.
     ``point_is_decimal`` says that the format makes ``1.234`` likely to be a little more than 1.
-    Formats that declare their columns give ``header``, and perhaps ``levels`` by column. A workbook
-    gives its cells that are ``merged`` downwards, as column, first row and last row.
+    Formats that declare their columns give ``header``, and perhaps ``levels`` by column and the
+    variables' own ``codes``. A workbook gives its cells that are ``merged`` downwards, as column,
+    first row and last row.
     """
 
     cells: pd.DataFrame
@@ -50,6 +51,7 @@ class Grid:
     header: list[str] | None = None
     levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)
     merged: list[tuple[int, int, int]] = field(default_factory=list)
+    codes: list[str] = field(default_factory=list)
 
 
 def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:

@@ -12,7 +12,7 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.exports import read_export, starts_header
+from capacitas.tables.exports import read_export, read_variables, starts_header
 from capacitas.tables.grid import Grid, filled, spread_right
 from capacitas.values.missing import maybe_missing
 from capacitas.values.numbers import bare_numbers
@@ -62,7 +62,9 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
     """
     cells = grid.cells
     if grid.header is not None:
-        return replace(_named(cells, grid.header, notes), is_plain=True)
+        export = read_variables(grid.header, grid.codes, cells, notes)
+        body, records = (export.body, export.records()) if export else (cells, [])
+        return replace(_named(body, grid.header, notes, records), is_plain=True)
     sample = Sample(cells)
     if header_row is None:
         header_row = _export_header(sample) or _find_header(sample)

@@ -23,6 +23,7 @@ from capacitas._util.errors import (
 from capacitas._util.files import PathLike, check_size, opened
 from capacitas.tables import limits
 from capacitas.tables.arff import is_arff, read_arff
+from capacitas.tables.datasets import dataset_kind, read_dataset
 from capacitas.tables.delimited import read_delimited
 from capacitas.tables.grid import Grid, ReadOptions
 from capacitas.tables.header import split_header
@@ -30,7 +31,7 @@ from capacitas.tables.preflib import is_preflib, read_preflib
 from capacitas.tables.special_rows import drop_other_rows, take_leading_rows
 from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
-from capacitas.tables.workbook import read_workbook
+from capacitas.tables.workbook import is_workbook, read_workbook
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_texts, holds_numbers
 from capacitas.values.missing import always_missing
@@ -159,8 +160,9 @@ def read_table(
     encoding: str | None = None,
     text: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """A CSV, TSV, xlsx, ARFF or PrefLib file, perhaps gzipped, as a DataFrame.
+    """A table in a file, perhaps gzipped, as a DataFrame.
 
+    It may be CSV, TSV, xlsx, xls, ods, SPSS, Stata, Parquet, ARFF or PrefLib.
     Known scales become ordered categoricals, ``95%`` is 95, and a stray typo in a numeric column
     is missing, with a warning. ``attrs["notes"]`` lists every decision about the file's form, and
     ``attrs["directions"]`` holds a direction row. A model goes by the units in ``attrs``.
@@ -235,7 +237,10 @@ def table_from_bytes(
 def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
     """A file's cells as text, by row number, with no header taken off and no value interpreted."""
     check_size(len(content), limits.MOST_BYTES)
-    return _read_grid(io.BytesIO(content), options, []).cells
+    grid = _read_grid(io.BytesIO(content), options, [])
+    if grid.codes:  # Its header is in no row of its own.
+        return pd.concat([pd.DataFrame([grid.header], dtype="str"), grid.cells])
+    return grid.cells
 
 
 def _read(
@@ -284,16 +289,14 @@ def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
 
 def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid:
     with unpacked(file) as stream:
-        start = stream.read(4)
+        start = stream.read(16)
         stream.seek(0)
-        if start == b"PK\x03\x04":
+        if (kind := dataset_kind(start)) or is_workbook(start):
             file.seek(0)
-            return read_workbook(io.BytesIO(unpack(file.read())), options.sheet, notes)
-        if start == b"\xd0\xcf\x11\xe0":
-            raise InputError(
-                "This is an old (.xls) or password-protected workbook. Save it as xlsx or CSV, "
-                "without a password."
-            )
+            content = io.BytesIO(unpack(file.read()))
+            if kind:
+                return read_dataset(content, kind, options.encoding, notes)
+            return read_workbook(content, options.sheet, notes)
         limits.check_text(stream)
         stream.seek(0)
         text = decode(stream.read(), options.encoding, notes)

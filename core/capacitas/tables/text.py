@@ -24,6 +24,7 @@ _ENCODINGS = {
     **dict.fromkeys(["utf-32", "utf-32-le", "utf-32-be"], "UTF-32"),
 }
 _OTHERS = "name its encoding (--encoding), such as cp1250, cp1251, cp932 or gb18030"
+_ENOUGH_ASCII = 200_000
 _LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
@@ -50,8 +51,9 @@ def unpack(content: bytes) -> bytes:
 
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     """Text in the given encoding, or else in Unicode or Windows-1252."""
+    telling = _ENOUGH_ASCII if content.isascii() else len(content) + 1
     found = chardet.detect(
-        content, max_bytes=len(content) + 1, compat_names=False, include_encodings=_ENCODINGS
+        content, max_bytes=telling, compat_names=False, include_encodings=_ENCODINGS
     )
     if (taken := encoding or found["encoding"]) is None:
         raise InputError("This is not a table: it holds binary data. Save it as CSV or as xlsx.")

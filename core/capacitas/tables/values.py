@@ -15,12 +15,20 @@ from capacitas._util.errors import Finding, InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.roles.columns import MOST_LEVELS
 from capacitas.roles.grade import is_called_grade
+from capacitas.roles.names import is_called
 from capacitas.tables.decimals import decimal_mark
 from capacitas.tables.grid import filled_spans
 from capacitas.values.known_scales import are_verdicts, known_steps
 from capacitas.values.missing import UNANSWERED, always_missing, maybe_missing
 from capacitas.values.names import folded
-from capacitas.values.numbers import ORDINAL, Readings, is_currency, lists_codes, read_numbers
+from capacitas.values.numbers import (
+    DURATION,
+    ORDINAL,
+    Readings,
+    is_currency,
+    lists_codes,
+    read_numbers,
+)
 
 _MOST_LEVELS = 60
 _PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
@@ -88,10 +96,13 @@ def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
     for data, starts, stops in filled_spans(texts):
         if data.min() < ord("-") or data.max() > ord("9"):
             return None
-        first = np.minimum(starts + (data[starts] == ord("-")), stops - 1)
-        is_padded = (data[first] == ord("0")) & (first + 1 < stops)
-        is_padded &= data[np.minimum(first + 1, stops - 1)] != ord(".")
-        if is_padded.any() or min(data[first].min(), data[stops - 1].min()) < ord("0"):
+        heads = data.take(starts)
+        if (is_negative := heads == ord("-")).any():
+            heads = data.take(starts := np.minimum(starts + is_negative, stops - 1))
+        is_padded = (heads == ord("0")) & (data.take(starts + 1, mode="clip") != ord("."))
+        if (starts[is_padded] + 1 < stops[is_padded]).any():
+            return None
+        if min(heads.min(), data.take(stops - 1).min()) < ord("0"):
             return None
         has_point, given = has_point or bool((data == ord(".")).any()), given + len(starts)
     try:
@@ -179,7 +190,8 @@ class _Column:
         if lettered.any():
             stems = units.str.lower().str.removesuffix("s")
             usual = (stems == stems[lettered].mode()[0]).to_numpy()
-            if self._counts[lettered & usual].sum() * 2 > self._counts[valid].sum():
+            is_usual = self._counts[lettered & usual].sum() * 2 > self._counts[valid].sum()
+            if is_usual or self._durations[usual & lettered].any():
                 lettered &= ~usual
         return valid & ~lettered
 
@@ -189,11 +201,33 @@ class _Column:
         good, bad = self._counts[numbers].sum(), self._counts[strays].sum()
         if good == 0:
             return bool(always_missing(self._texts).all())
-        if self._is_code():
+        if self._is_code() or self._are_fractions() or self._are_times_of_day():
             return False
         # A word that recurs among a few numbers is a level of its own, not a slip.
         slips = bad <= 1 + good / 20 or (strays.sum() * 2 > bad and bad * 3 <= good)
         return bool(bad < good and (slips or numbers.sum() > 12))
+
+    def _are_fractions(self) -> bool:
+        """Whether the likes of ``1/2`` and ``3/4`` have no one denominator, but for a slip."""
+        units = self.readings.units
+        if not (is_mark := units.str.startswith("/").to_numpy()).any():
+            return False
+        sizes = pd.Series(self._counts[is_mark]).groupby(units[is_mark].to_numpy()).sum()
+        return bool(
+            sizes.max()
+            < 0.9 * self._counts[self._texts.str.contains("/") & ~self._blank | is_mark].sum()
+        )
+
+    @cached_property
+    def _durations(self) -> Bools:
+        return np.asarray(self._texts.str.fullmatch(DURATION.pattern))
+
+    def _are_times_of_day(self) -> bool:
+        """Whether the likes of ``9:30`` are by day, under a name such as start or arrival."""
+        if not (is_called(self.name, "clock") and self._durations.any()):
+            return False
+        hours = self.readings.point[self._durations]
+        return bool(hours.max() <= 24 and np.median(hours) >= 6)
 
     def _is_code(self) -> bool:
         """Whether these are identifiers that would lose digits as numbers: 007, or very long."""
@@ -387,4 +421,9 @@ class _Column:
             )
         elif len(named):
             text = f"In {quoted(self.name)}, the unit {listed(named)} was dropped."
+            if named.iloc[0].startswith("/"):
+                text = f"{quoted(self.name)} was read as marks out of {named.iloc[0][1:]}."
+            elif len(timed := np.flatnonzero(self._durations & self._numbers)):
+                example = f"{quoted(self._texts[timed[0]])} is {values[timed[0]]:.4g}"
+                text = f"{quoted(self.name)} was read as hours: {example}."
             self._notes.append(Finding(text, "reading", [self.name]))

@@ -1,79 +1,131 @@
-"""Excel workbooks (xlsx)."""
+"""Workbooks: xlsx, xls and ods."""
 
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import IO, Any
 from zipfile import ZipFile
 
-from python_calamine import CalamineSheet, CalamineWorkbook
+import pandas as pd
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.files import check_size
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables import limits
 from capacitas.tables.grid import Grid, gather
+from capacitas.tables.open_document import SheetFacts, is_open_document, read_facts
 from capacitas.tables.sheet_layout import Book, Layout, read_book
 from capacitas.values.names import as_text, find
 
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
+
+
+def is_workbook(start: bytes) -> bool:
+    """Whether a file's first bytes are those of a zip file, or of an old Office file."""
+    return start.startswith((_ZIP, _OLD_OFFICE))
 
 
 def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
     """The cells of one sheet, as last calculated. Several filled sheets are an `Ambiguity`."""
+    is_old = file.read(4) == _OLD_OFFICE
     try:
+        if is_old:
+            return _read_other(file, {}, sheet, notes)
         archive = ZipFile(file)
         size = sum(member.file_size for member in archive.infolist())
         check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
-        book = read_book(archive)
-        title = _choose(archive, book, sheet)
-        layout = Layout(archive, book, title)
-        file.seek(0)
-        chosen = CalamineWorkbook.from_filelike(file).get_sheet_by_name(title)
-        cells = gather(_rows(chosen, layout, _uncalculated(chosen, layout, book)))[0]
+        if is_open_document(archive):
+            return _read_other(file, read_facts(archive), sheet, notes)
+        return _read_xlsx(file, archive, sheet, notes)
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # Damage fails in any way, even as a panic of calamine's.
+        what = (
+            "a damaged .xls workbook, or one with a password"
+            if is_old
+            else "a damaged workbook, or a zip file of another kind"
+        )
         raise InputError(
-            "This is a damaged workbook, or a zip file of another kind. Open it and save the "
-            "table again as xlsx or CSV."
+            f"This is {what}. Open it and save the table again as xlsx or CSV, without a password."
         ) from error
-    if len(book.paths) > 1:
-        notes.append(f"Read the sheet {quoted(title)}.")
+
+
+def _read_other(
+    file: IO[bytes], facts: dict[str, SheetFacts], sheet: str | None, notes: list[str]
+) -> Grid:
+    """An .ods workbook with its ``facts``; or an .xls one, whose sheets cannot be large."""
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
+
+    def load(title: str) -> CalamineSheet:
+        return book.get_sheet_by_name(title, load_merged_cells=not facts)
+
+    def holds_a_table(title: str) -> bool:
+        wide = (row for _, row in _values(load(title)) if len(row) - row.count("") > 1)
+        return len(list(islice(wide, 2))) == 2
+
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    title = _choose(book.sheet_names, filter(holds_a_table, visible), sheet, notes)
+    chosen = load(title)
+    own = facts[title] if facts else SheetFacts(merged=_merged(chosen))
+    cells = gather(_rows(chosen, own.formats, set()))[0]
+    _warn_of_hidden(own.hidden_rows, cells)
+    return Grid(cells, merged=own.merged)
+
+
+def _read_xlsx(file: IO[bytes], archive: ZipFile, sheet: str | None, notes: list[str]) -> Grid:
+    book = read_book(archive)
+    filled = (t for t in book.visible if Layout(archive, book, t, glance=True).holds_a_table)
+    title = _choose(list(book.paths), filled, sheet, notes)
+    layout = Layout(archive, book, title)
+    file.seek(0)
+    chosen = CalamineWorkbook.from_filelike(file).get_sheet_by_name(title, load_merged_cells=True)
+    cells = gather(_rows(chosen, layout.formats, _uncalculated(chosen, layout, book)))[0]
     if errors := layout.errors:
         count = counted(len(errors), "error value")
         notes.append(f"Read as missing: {count}, such as #N/A, in {in_rows(sorted({*errors}))}.")
-    if hidden := sorted(layout.hidden_rows.intersection(cells.index)):
-        warn(
-            f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
-            f"{in_rows(hidden)}. Delete any that should not count.",
-            "hidden_rows",
-        )
+    _warn_of_hidden(layout.hidden_rows, cells)
     if columns := [
         i for i in range(cells.shape[1]) if i + 1 in layout.hidden_columns and any(cells[i])
     ]:
         tops = [next(filter(None, cells[i])) for i in columns]
         notes.append(f"Hidden columns were read like the others: {listed(tops)}.")
-    spans = chosen.merged_cell_ranges or ()
-    merged = [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
-    return Grid(cells, merged=merged)
+    return Grid(cells, merged=_merged(chosen))
 
 
-def _choose(archive: ZipFile, book: Book, wanted: str | None) -> str:
-    titles = list(book.paths)
+def _merged(sheet: CalamineSheet) -> list[tuple[int, int, int]]:
+    spans = sheet.merged_cell_ranges or ()
+    return [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
+
+
+def _warn_of_hidden(rows: set[int], cells: pd.DataFrame) -> None:
+    if hidden := sorted(rows.intersection(cells.index)):
+        warn(
+            f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
+            f"{in_rows(hidden)}. Delete any that should not count.",
+            "hidden_rows",
+        )
+
+
+def _choose(titles: list[str], filled: Iterable[str], wanted: str | None, notes: list[str]) -> str:
     if wanted is not None:
         if (position := find(wanted, titles)) is None:
             raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(titles)}.")
-        return titles[position]
-    filled = [t for t in book.visible if Layout(archive, book, t, glance=True).holds_a_table]
-    if len(filled) > 1:
+        filled = [titles[position]]
+    if len(filled := list(filled)) > 1:
         raise Ambiguity(
             f"The workbook has tables on {len(filled)} sheets.",
             "sheet",
             {title: f"the sheet {quoted(title)}" for title in filled},
         )
-    return (filled or titles)[0]
+    title = (filled or titles)[0]
+    if len(titles) > 1:
+        notes.append(f"Read the sheet {quoted(title)}.")
+    return title
 
 
 def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
@@ -107,13 +159,15 @@ def _uncalculated(sheet: CalamineSheet, layout: Layout, book: Book) -> set[tuple
     return lacking
 
 
-def _rows(sheet: CalamineSheet, layout: Layout, blank: set[tuple[int, int]]) -> Iterator[list[str]]:
+def _rows(
+    sheet: CalamineSheet, formats: dict[int, dict[int, str]], blank: set[tuple[int, int]]
+) -> Iterator[list[str]]:
     for number, row in _values(sheet):
-        formats = layout.formats.get(number, {})
+        codes = formats.get(number, {})
         while row and row[-1] == "":
             row.pop()
         yield [
-            "" if (number, column) in blank else _as_shown(value, formats.get(column, ""))
+            "" if (number, column) in blank else _as_shown(value, codes.get(column, ""))
             for column, value in enumerate(row, 1)
         ]
 
@@ -133,4 +187,4 @@ def _as_shown(value: Any, code: str) -> str:
 
 def _unmistakable(number: str) -> str:
     """A fourth decimal keeps a true number from ever being read as thousands."""
-    return number + "0" * bool(_LIKE_THOUSANDS.fullmatch(number))
+    return f"{number}0" if _LIKE_THOUSANDS.fullmatch(number) else number

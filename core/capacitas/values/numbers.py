@@ -1,4 +1,4 @@
-"""Numbers as people write them: decimal commas, thousands, currencies, per cents and units."""
+"""Numbers as people write them: decimal commas, thousands, currencies, units, marks and hours."""
 
 import re
 from dataclasses import dataclass
@@ -28,6 +28,11 @@ _TIDYING = (
     (re.compile(r"([0-9][.,])[-—]{1,2}( ?\D{0,3})$"), r"\g<1>00\2"),  # CHF 950.-
     (re.compile(r"([0-9])(?:st|nd|rd)$"), rf"\1{ORDINAL}"),
 )
+# A mark's unit is its denominator: 4/5 is 4 "/5". A month such as 03/24 or 3/2024 is none.
+_MARK = re.compile(
+    r"'?((?:0|[1-9][0-9]{0,3})(?:[.,][0-9]{1,2})?) ?(?:/|out of|of) ?([1-9][0-9]{0,2}|1000)"
+)
+DURATION = re.compile(r"([-+]?)([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?(?: ?h)?")
 _UNTIDY = frozenset("'=\"-—")
 _SIGNED = {"": 1, "+": 1, "-": -1, "()": -1}
 _NO_NUMBER = np.nan, np.nan, "", ""
@@ -130,6 +135,13 @@ def _reading(text: str) -> tuple[float, float, str, str]:
         return _NO_NUMBER
     if _INFINITE.fullmatch(text := text if text.isascii() else text.translate(_LOOKALIKES)):
         return (end := -np.inf if text[0] == "-" else np.inf), end, "", ""
+    if mark := _MARK.fullmatch(text):
+        points = float(mark[1].replace(",", "."))
+        return (points, points, f"/{mark[2]}", "") if points <= int(mark[2]) else _NO_NUMBER
+    if duration := DURATION.fullmatch(text):
+        minus, *parts = duration.groups("0")
+        hours = _SIGNED[minus] * sum(float(part) / 60**i for i, part in enumerate(parts))
+        return hours, hours, "h", ""
     if not _UNTIDY.isdisjoint(text) or text.endswith(("st", "nd", "rd")):
         for pattern, tidy in _TIDYING:
             text = pattern.sub(tidy, text)

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables.rankings.lists import Lists, one_spelling
 from capacitas.tables.rankings.places import (
+    is_ballot_mark,
     side_by_side,
     starts_at_zero,
     stated_places,
@@ -19,10 +20,14 @@ from capacitas.tables.rankings.places import (
 )
 from capacitas.values.names import as_text
 from capacitas.values.statements import MOST_LABELS, Chain, is_statement, parse_chains
-from capacitas.values.vocabulary import WORDS
+from capacitas.values.vocabulary import TITLES, WORDS
 
-#: What may fill a place without being a label.
-NO_VOTE = (*WORDS["ballot_marks"], *WORDS["no_choice"])
+_NO_VOTE = {*WORDS["ballot_marks"], *WORDS["no_choice"]}
+
+
+def no_votes_among(words: Iterable[str]) -> list[str]:
+    """Of texts in lower case, those that may fill a place without being a label."""
+    return [word for word in words if word in _NO_VOTE or TITLES["no_mark"].search(word)]
 
 
 def _numbers(cells: pd.DataFrame) -> Floats:
@@ -127,9 +132,11 @@ def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> p
 def _no_votes(labels: pd.Series, rows: np.ndarray) -> pd.Series:
     """ "None" is a label like any other if people rank others after it, and name it only once."""
     words = labels.str.lower()
-    marks = words.isin(NO_VOTE)
+    marks = words.isin(found := no_votes_among(words.unique()))
     last_vote = pd.Series(np.where(marks, -1, labels.index)).groupby(rows).transform("max")
-    for word in set(WORDS["no_choice"]).intersection(words[marks].unique()):
+    for word in found:
+        if word not in WORDS["no_choice"] and is_ballot_mark(word):
+            continue
         own = words == word
         is_once = pd.Series(rows[own]).duplicated().mean() < 0.05
         if is_once and np.mean(last_vote[own] > labels.index[own]) > 0.1:

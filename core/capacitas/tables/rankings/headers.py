@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from capacitas.roles.names import words_of
 from capacitas.values.names import shared_start
@@ -70,6 +71,11 @@ def split_header(name: str) -> tuple[str, str]:
     return "", name
 
 
+def _question_after(name: str) -> str:
+    """Alchemer puts the item first: ``Tea:Rank these``."""
+    return name.partition(":")[2].strip()
+
+
 def stem_of(columns: Sequence[str]) -> str:
     """The whole words with which all the headers start."""
     return re.sub(r"[\W_]*[^\W_]*$", "", shared_start(columns))
@@ -79,6 +85,8 @@ def items_of(columns: Sequence[str], title: str = "") -> list[str]:
     """What tells the columns of one question apart."""
     stem = min(columns, key=lambda name: name.count(" - ")).rpartition(" - ")[0] + " - "
     questions, items = zip(*map(split_header, columns), strict=True)
+    if len(asked := set(map(_question_after, columns))) == 1 < len(set(questions)) and all(asked):
+        return [name.partition(":")[0].strip() for name in columns]
     if title and title not in questions and all(name.startswith(title) for name in columns):
         rests = [name.removeprefix(title).lstrip("?_ .:/-") for name in columns]
         return [re.sub(r"^\[(.*)\]$", r"\1", rest) or title for rest in rests]
@@ -103,6 +111,10 @@ def by_question(columns: Sequence[str], apart: Collection[str]) -> dict[str, lis
             members = {*groups[stem], *groups.pop(title)}
             groups[stem] = [name for name in columns if name in members]
     found = {title: names for title, names in groups.items() if title and len(names) > 1}
+    loose = set(columns).difference(*found.values(), apart)
+    for title, run in groupby(columns, _question_after):
+        if title and len(names := list(run)) > 1 and loose.intersection(names):
+            found[title] = names
     grouped = {name for names in found.values() if places_of(names) for name in names}
     numbered: dict[str, list[str]] = defaultdict(list)
     for name in columns:  # As on ballots: Mayor Choice 1 of 5 (024306).

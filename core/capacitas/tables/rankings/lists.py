@@ -25,9 +25,11 @@ _SEPARATORS = {
         (";", ";#?"),
         ("|", r"\|"),
         (",", r"(?<!\d),|,(?!\d{3}\b)"),
+        (" / ", " / "),
         (" ", " +"),
     )
 }
+_NUMBERED = r"(?:(?:[.):]| [-–]) +|[.):](?=\D))"
 _JSON_LIST = re.compile(r"""\[\s*["'](.*)["']\s*\]""", re.DOTALL)
 
 
@@ -55,12 +57,14 @@ class Lists:
             for t in texts
         ]
         texts = [text.replace("\u00a0", " ") for text in texts]
+        if all(text.startswith("/ ") for text in texts):  # Typeform puts one before each label.
+            texts = [f" {text}".replace(" / ", "\n") for text in texts]
         having = {mark: sum(mark in text for text in texts) for mark in _SEPARATORS if mark != " "}
         least = max(max(having.values()) / 4, len(texts) / 20)
         mark = next((mark for mark, count in having.items() if count and count >= least), " ")
         pieces = [_SEPARATORS[mark].split(text) for text in texts]
         found = cls([[part.strip() for part in cell[::2]] for cell in pieces], list(counts))
-        pairs = found._inseparable(mark) if mark in ", " else set()
+        pairs = found._inseparable(mark) if mark in (",", " ", " / ") else set()
         cells = [_labels(cell, pairs) for cell in pieces]
         spelling = one_spelling(label for cell in cells for label in cell)
         whole = [label for label in dict.fromkeys(spelling.values()) if "," in label and pairs]
@@ -153,7 +157,7 @@ class Lists:
             starts = all(x and before[x] == {first} for x in after[first])
             goes_on = has_capitals and not second[0].isupper() and count > 1
             return (ends or starts) and (
-                goes_on or (mark == "," and count >= 5 and len(places[first]) > 1)
+                goes_on or (mark != " " and count >= 5 and len(places[first]) > 1)
             )
 
         pairs = self._tally(pairwise(cell) for cell in self.cells)
@@ -203,6 +207,6 @@ def _labels(pieces: list[str], inseparable: set[tuple[str, str]]) -> list[str]:
         else:
             labels.append(part)
     labels = [label.strip() for label in labels if label.strip()]
-    if all(re.match(rf"{place}[.)] ?\D", label) for place, label in enumerate(labels, 1)):
-        return [re.sub(r"^\d+[.)] ?", "", label) for label in labels]
+    if all(re.match(rf"#?{place}{_NUMBERED}", label) for place, label in enumerate(labels, 1)):
+        return [re.sub(rf"^#?\d+{_NUMBERED}", "", label) for label in labels]
     return labels

@@ -10,11 +10,21 @@ from capacitas._util.arrays import Bools, Floats
 from capacitas.tables.rankings.headers import LAST, place_in
 from capacitas.values.frames import holds_numbers
 from capacitas.values.statements import MOST_LABELS
-from capacitas.values.vocabulary import WORDS
+from capacitas.values.vocabulary import TITLES, WORDS
 
 #: Besides 0 and anything negative, survey tools write these for "not ranked".
 NOT_RANKED = (99, 999, 9999)
-_NO_PLACE = {*WORDS["ballot_marks"], *WORDS["missing_among_numbers"]}
+
+
+def is_ballot_mark(text: str) -> bool:
+    """Whether a text can only say that a place holds no valid vote."""
+    is_phrase = TITLES["no_mark"].search(text) and TITLES["ballot"].search(text)
+    return text.lower() in WORDS["ballot_marks"] or bool(is_phrase)
+
+
+def _place(text: str) -> float | None:
+    is_blank = text.lower() in WORDS["missing_among_numbers"] or is_ballot_mark(text)
+    return np.nan if is_blank else place_in(text)
 
 
 def stated_places(column: pd.Series) -> tuple[Floats, Bools]:
@@ -22,7 +32,7 @@ def stated_places(column: pd.Series) -> tuple[Floats, Bools]:
     if holds_numbers(column):
         return column.to_numpy(dtype=float, na_value=np.nan), np.zeros(len(column), dtype=bool)
     codes, texts = pd.factorize(column)
-    places = [np.nan if str(t).lower() in _NO_PLACE else place_in(str(t)) for t in texts]
+    places = [_place(str(text)) for text in texts]
     strays = np.array([*(place is None for place in places), False])
     return np.array([*places, np.nan], dtype=float)[codes], strays[codes]
 

@@ -9,11 +9,12 @@ from itertools import groupby, takewhile
 import numpy as np
 import pandas as pd
 
+from capacitas._util.wording import listed
 from capacitas.roles.columns import is_identifier, is_ordered
 from capacitas.roles.grade import is_called_grade
 from capacitas.roles.names import words_of
 from capacitas.tables.rankings.best_worst import find_best_worst
-from capacitas.tables.rankings.cells import NO_VOTE, holds_statements
+from capacitas.tables.rankings.cells import holds_statements, no_votes_among
 from capacitas.tables.rankings.headers import by_question, is_titled, places_of, stem_of
 from capacitas.tables.rankings.lists import Lists
 from capacitas.tables.rankings.places import (
@@ -28,6 +29,7 @@ from capacitas.tables.rankings.sets import is_tick_box
 from capacitas.tables.rankings.tasks import find_rows_by_label, joined_tasks
 from capacitas.tables.reader import Table
 from capacitas.values.frames import holds_numbers
+from capacitas.values.names import folded
 from capacitas.values.statements import MOST_LABELS, ORDER_SIGN, states_order
 from capacitas.values.vocabulary import TITLES
 
@@ -57,6 +59,7 @@ def find_questions(table: Table) -> list[Question]:
     found = found or find_rows_by_label(table.frame[free(columns)])
     for title, names in groups.items():
         found += _in_group(sample, title, free(names))
+    found += _ticked_by_name(sample, free(columns))
     has_ranking = any(question.claim <= Claim.RANKING for question in found)
     for _, run in groupby(columns, set(free(columns)).__contains__):
         found += _side_by_side(sample, free(list(run)), is_needed=not has_ranking)
@@ -184,6 +187,27 @@ def _ticks(sample: Sample, title: str, names: list[str]) -> list[Question]:
     ]
 
 
+def _ticked_by_name(sample: Sample, names: list[str]) -> list[Question]:
+    """Neighbouring columns that hold their own header where ticked, as Typeform's do."""
+
+    def is_box(name: str) -> bool:
+        values = sample.cells[name].dropna().unique()
+        own = {folded(name), folded(re.sub(r" \(\d+\)$", "", name))}  # A header may recur.
+        return len(values) <= 1 and all(folded(value) in own for value in values)
+
+    found = []
+    for are_boxes, run in groupby(names, is_box):
+        boxes = [name for name in run if are_boxes and sample.table.frame[name].notna().any()]
+        if len(boxes) > 1:
+            following = names[names.index(boxes[-1]) + 1 :][:1]
+            extras = tuple(
+                name for name in following if TITLES["write_in"].match(f"{name.lower()}: ")
+            )
+            title = listed(boxes, quote=False, most=3)
+            found.append(Question(title, "sets", tuple(boxes), extras, claim=Claim.TITLED_TICKS))
+    return found
+
+
 def _scores(
     sample: Sample, title: str, names: list[str], most: int, *, is_own: bool
 ) -> list[Question]:
@@ -214,7 +238,7 @@ def _scores(
 def _are_orderings(sample: Sample, names: list[str], *, titled: bool) -> bool:
     """Whether the same labels turn up in several columns, but seldom twice in a row."""
     labels = sample.labels(names)
-    labels[np.isin(labels, [*NO_VOTE, "0", "-99"])] = ""
+    labels[np.isin(labels, [*no_votes_among(set(labels.ravel())), "0", "-99"])] = ""
     codes = np.where(labels == "", np.nan, pd.factorize(labels.ravel())[0].reshape(labels.shape))
     distinct = len(set(labels.ravel()) - {""})
 
