@@ -63,7 +63,8 @@ def test_rows_of_any_lengths_keep_their_cells_and_numbers(separator):
 def test_a_large_table_reads_as_its_parts_do():
     rng = np.random.default_rng(0)
     rows = [[*row, "x" * 400] for row in random_rows(rng, [5] * 97 + [2, 3, 7])] * 250
-    assert len(content := written(rows)) > 10_000_000
+    content = written(rows)
+    assert len(content) > 10_000_000
     assert_cells(read_cells(content, ReadOptions()), rows)
 
 

@@ -65,5 +65,5 @@ def in_years(texts: pd.Series, day_first: bool) -> Floats:
         short = rf"^(\d\d?[- ][a-z]{{3}}[- ])([{decades}]\d)$"
         texts = texts.str.replace(short, rf"\g<1>{century}\2", regex=True)
     dates = pd.to_datetime(texts, errors="coerce", format="mixed", dayfirst=day_first)
-    years = dates.dt.year + dates.dt.dayofyear / 367
+    years = dates.dt.year + dates.dt.day_of_year / 367
     return (quarters[0] + quarters[1] / 54).fillna(years).to_numpy(dtype=float)

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import numpy as np
@@ -20,10 +21,12 @@ from capacitas._util.files import check_size
 from capacitas._util.wording import listed, quoted
 from capacitas.tables import limits
 from capacitas.tables.grid import Grid, stripped, without_empty_rows
+from capacitas.tables.isolated import isolated
 from capacitas.values.known_scales import known_steps
 from capacitas.values.missing import always_missing
 from capacitas.values.names import as_text
 from capacitas.values.numbers import bare_numbers
+from capacitas.values.vocabulary import NO_AND_YES
 
 _STARTS = {
     "SPSS": rb"\$FL[23]@\(#\)",
@@ -92,13 +95,13 @@ def _read_parquet(file: IO[bytes], notes: list[str]) -> Grid:
 
 
 def _read_labelled(file: IO[bytes], kind: str, encoding: str | None, notes: list[str]) -> Grid:
-    read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
-    facts = read(file, metadataonly=True, user_missing=True, encoding=encoding)[1]
+    reader: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    read = partial(reader, file, encoding=encoding, output_format="dict")
+    facts = isolated(partial(read, metadataonly=True, user_missing=True))[1]
     count, codes = facts.number_rows or 0, facts.column_names
     limits.check_shape(count, len(codes))
     most = min(limits.MOST_ROWS, limits.MOST_CELLS // len(codes))
-    file.seek(0)
-    frame = read(file, row_limit=0 if count > 0 else most + 1, encoding=encoding)[0]
+    frame = pd.DataFrame(isolated(partial(read, row_limit=0 if count > 0 else most + 1))[0])
     limits.check_shape(len(frame), len(codes))
     titles = [_tidy(title or code) for title, code in zip(facts.column_labels, codes, strict=True)]
     uses = Counter(titles)
@@ -140,8 +143,9 @@ def _labelled(
     gaps = {value: labels[value] for value, gap in zip(labels, is_gap, strict=True) if gap}
     bare = set(values.dropna().unique().tolist()) - {*labels, ""}
     texts = {value: as_text(value) for value in bare} | dict(labels)
-    if 3 * len(bare) > len(labels) - len(gaps):
-        if kept := [f"{as_text(v)} = {label}" for v, label in labels.items() if v not in gaps]:
+    named = {value: label for value, label in labels.items() if value not in gaps}
+    if 3 * len(bare) > len(named) or _are_ends(named):
+        if kept := [f"{as_text(v)} = {label}" for v, label in named.items()]:
             notes.append(
                 f"{quoted(values.name)} keeps its values, as only some have a label: "
                 f"{listed(kept, quote=False)}."
@@ -151,6 +155,12 @@ def _labelled(
     order = list(dict.fromkeys(texts[value] for value in sorted(texts) if value not in gaps))
     are_numbers = not order or bare_numbers(pd.Series(order, dtype="str")).all()
     return values.map(texts).astype("str"), [] if are_numbers else order
+
+
+def _are_ends(labels: Mapping[Any, str]) -> bool:
+    """Whether they are those of a scale such as 1 to 7, even if no row lies between them."""
+    is_span = len(labels) == 2 and min(labels) in (0, 1) and max(labels) in (4, 5, 6, 7, 10, 100)
+    return is_span and not any({*map(str.lower, labels.values())} <= {*own} for own in NO_AND_YES)
 
 
 def _as_cells(column: pa.ChunkedArray) -> Any:

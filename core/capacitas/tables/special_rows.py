@@ -120,6 +120,8 @@ def _subtotals(body: pd.DataFrame) -> pd.Series:
     firsts = body.iloc[:-1, 0]
     lowered = pc.ascii_lower(pa.array(firsts.array))
     rows = np.flatnonzero(pc.match_substring(lowered, "total"))  # Quicker than the pattern.
+    if not len(rows):
+        return pd.Series(False, index=body.index)
     called = rows[firsts.iloc[rows].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()]
     found, start = pd.Series(False, index=body.index), 0
     for end in called[:_MOST_SUBTOTALS].tolist():

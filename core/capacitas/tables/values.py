@@ -213,10 +213,8 @@ class _Column:
         if not (is_mark := units.str.startswith("/").to_numpy()).any():
             return False
         sizes = pd.Series(self._counts[is_mark]).groupby(units[is_mark].to_numpy()).sum()
-        return bool(
-            sizes.max()
-            < 0.9 * self._counts[self._texts.str.contains("/") & ~self._blank | is_mark].sum()
-        )
+        is_alike = is_mark | (self._texts.str.contains("/").to_numpy() & ~self._blank)
+        return bool(sizes.max() < 0.9 * self._counts[is_alike].sum())
 
     @cached_property
     def _durations(self) -> Bools:

@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 from zipfile import ZipFile
@@ -12,15 +13,18 @@ import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from capacitas._util.errors import Ambiguity, InputError, warn
-from capacitas._util.files import check_size
+from capacitas._util.files import MB, check_size
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables import limits
 from capacitas.tables.grid import Grid, gather
+from capacitas.tables.isolated import isolated, open_workbook
 from capacitas.tables.open_document import SheetFacts, is_open_document, read_facts
 from capacitas.tables.sheet_layout import Book, Layout, read_book
 from capacitas.values.names import as_text, find
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# From 24 hours on, calamine gives the durations of an .ods workbook as they are stored.
+_LONG_DURATION = re.compile(r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S")
 _LIKE_THOUSANDS = re.compile(r"-?\d{1,3}\.\d{3}")
 
 
@@ -34,6 +38,9 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
     is_old = file.read(4) == _OLD_OFFICE
     try:
         if is_old:
+            file.seek(0)
+            content = file.read()
+            isolated(partial(open_workbook, content), seconds=20 + len(content) / MB)
             return _read_other(file, {}, sheet, notes)
         archive = ZipFile(file)
         size = sum(member.file_size for member in archive.infolist())
@@ -175,6 +182,9 @@ def _rows(
 def _as_shown(value: Any, code: str) -> str:
     if isinstance(value, datetime.time) and code:  # It shows minutes and seconds.
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, str) and (long := _LONG_DURATION.fullmatch(value)):
+        hours, minutes, seconds = map(float, long.groups())
+        value = datetime.timedelta(hours=hours, minutes=minutes, seconds=seconds)
     if isinstance(value, datetime.timedelta):
         return f"{_unmistakable(f'{value.total_seconds() / 3600:.12g}')} h"
     if isinstance(value, bool) or not isinstance(value, int | float):

@@ -22,12 +22,13 @@ from capacitas.values.names import as_text
 from capacitas.values.statements import MOST_LABELS, Chain, is_statement, parse_chains
 from capacitas.values.vocabulary import TITLES, WORDS
 
-_NO_VOTE = {*WORDS["ballot_marks"], *WORDS["no_choice"]}
+#: What may fill a place without being a label.
+NO_VOTE = {*WORDS["ballot_marks"], *WORDS["no_choice"]}
 
 
 def no_votes_among(words: Iterable[str]) -> list[str]:
-    """Of texts in lower case, those that may fill a place without being a label."""
-    return [word for word in words if word in _NO_VOTE or TITLES["no_mark"].search(word)]
+    """Of texts in lower case, those of `NO_VOTE` and the phrases that may say the same."""
+    return [word for word in words if word in NO_VOTE or TITLES["no_mark"].search(word)]
 
 
 def _numbers(cells: pd.DataFrame) -> Floats:

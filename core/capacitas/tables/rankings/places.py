@@ -19,7 +19,7 @@ NOT_RANKED = (99, 999, 9999)
 def is_ballot_mark(text: str) -> bool:
     """Whether a text can only say that a place holds no valid vote."""
     is_phrase = TITLES["no_mark"].search(text) and TITLES["ballot"].search(text)
-    return text.lower() in WORDS["ballot_marks"] or bool(is_phrase)
+    return text.lower().strip("()[]<>*-. ") in WORDS["ballot_marks"] or bool(is_phrase)
 
 
 def _place(text: str) -> float | None:

@@ -14,12 +14,13 @@ from capacitas.roles.columns import is_identifier, is_ordered
 from capacitas.roles.grade import is_called_grade
 from capacitas.roles.names import words_of
 from capacitas.tables.rankings.best_worst import find_best_worst
-from capacitas.tables.rankings.cells import holds_statements, no_votes_among
+from capacitas.tables.rankings.cells import NO_VOTE, holds_statements, no_votes_among
 from capacitas.tables.rankings.headers import by_question, is_titled, places_of, stem_of
 from capacitas.tables.rankings.lists import Lists
 from capacitas.tables.rankings.places import (
     are_points,
     could_be_places,
+    is_ballot_mark,
     likeness,
     rankings_along,
     shares_in_order,
@@ -238,7 +239,16 @@ def _scores(
 def _are_orderings(sample: Sample, names: list[str], *, titled: bool) -> bool:
     """Whether the same labels turn up in several columns, but seldom twice in a row."""
     labels = sample.labels(names)
-    labels[np.isin(labels, [*no_votes_among(set(labels.ravel())), "0", "-99"])] = ""
+    marks = no_votes_among(set(labels.ravel()))
+    # Voters skip later places. A phrase that often comes first is a label.
+    marks = [
+        m
+        for m in marks
+        if m in NO_VOTE
+        or np.mean(labels[:, 0] == m) < np.mean(labels == m) / 2
+        or is_ballot_mark(m)
+    ]
+    labels[np.isin(labels, [*marks, "0", "-99"])] = ""
     codes = np.where(labels == "", np.nan, pd.factorize(labels.ravel())[0].reshape(labels.shape))
     distinct = len(set(labels.ravel()) - {""})
 
