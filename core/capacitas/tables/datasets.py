@@ -160,7 +160,8 @@ def _labelled(
 def _are_ends(labels: Mapping[Any, str]) -> bool:
     """Whether they are those of a scale such as 1 to 7, even if no row lies between them."""
     is_span = len(labels) == 2 and min(labels) in (0, 1) and max(labels) in (4, 5, 6, 7, 10, 100)
-    return is_span and not any({*map(str.lower, labels.values())} <= {*own} for own in NO_AND_YES)
+    words = {label.lower() for label in labels.values()}
+    return is_span and not any(words <= {*pair} for pair in (("no", "yes"), *NO_AND_YES))
 
 
 def _as_cells(column: pa.ChunkedArray) -> Any:

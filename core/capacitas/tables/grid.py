@@ -101,7 +101,9 @@ def filled_spans(texts: pa.ChunkedArray) -> Iterator[tuple[NDArray[np.uint8], In
 
 def without_empty_rows(cells: pd.DataFrame, lengths: Ints) -> tuple[pd.DataFrame, pd.Series]:
     """The cells and lengths of the other rows, of which there must be some."""
-    if not (is_kept := filled(cells).any(axis=1)).any():
+    if not (is_kept := filled(cells.iloc[:, :1]).any(axis=1)).all():  # One column often settles it.
+        is_kept = filled(cells).any(axis=1)
+    if not is_kept.any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
     kept = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
     return cells.iloc[kept], pd.Series(lengths, cells.index).iloc[kept]
