@@ -40,8 +40,9 @@ class Grid:
 
     ``lengths`` is the number of fields each row was written with, where that means something.
     ``point_is_decimal`` says that the format makes ``1.234`` likely to be a little more than 1.
-    Formats that declare their columns give ``header``, and perhaps ``levels`` by column. A workbook
-    gives its cells that are ``merged`` downwards, as column, first row and last row.
+    Formats that declare their columns give ``header``, and perhaps ``levels`` by column and the
+    variables' own ``codes``. A workbook gives its cells that are ``merged`` downwards, as column,
+    first row and last row.
     """
 
     cells: pd.DataFrame
@@ -50,6 +51,7 @@ class Grid:
     header: list[str] | None = None
     levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)
     merged: list[tuple[int, int, int]] = field(default_factory=list)
+    codes: list[str] = field(default_factory=list)
 
 
 def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
@@ -99,7 +101,9 @@ def filled_spans(texts: pa.ChunkedArray) -> Iterator[tuple[NDArray[np.uint8], In
 
 def without_empty_rows(cells: pd.DataFrame, lengths: Ints) -> tuple[pd.DataFrame, pd.Series]:
     """The cells and lengths of the other rows, of which there must be some."""
-    if not (is_kept := filled(cells).any(axis=1)).any():
+    if not (is_kept := filled(cells.iloc[:, :1]).any(axis=1)).all():  # One column often settles it.
+        is_kept = filled(cells).any(axis=1)
+    if not is_kept.any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
     kept = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
     return cells.iloc[kept], pd.Series(lengths, cells.index).iloc[kept]
