@@ -104,6 +104,8 @@ class Field(Record):
         key = unit_key(unit)
         if unit in ("", ORDINAL) or key in map(unit_key, self.units or ()):
             return 1.0
+        if unit.startswith("/"):  # Marks out of another number are on another scale.
+            return 1.0 if self.unit is None and self.high <= int(unit[1:]) < 2 * self.high else None
         if (own := self._unit_beside(unit)) is None:
             return 0.01 if unit == "%" and 0 < self.high <= 1 else 1.0
         return 1.0 if key == unit_key(own) else sizes_beside(own).get(key)
@@ -228,8 +230,8 @@ class Field(Record):
             own = self._unit_beside(unit)
             if (size := self.size_of(unit)) is None:
                 raise Mismatch(
-                    f"{quoted(self.name)} is in {unit}, but the model was fitted on {own}. "
-                    f"Convert the column to {own}.",
+                    f"{quoted(self.name)} is in {unit}, but the model was fitted on "
+                    f"{own or 'plain numbers'}. Convert the column to that.",
                     self.name,
                 )
             if size != 1:
