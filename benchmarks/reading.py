@@ -34,7 +34,7 @@ def plain_reading(path: Path) -> pd.DataFrame:
             path, skiprows=start, header=None, comment="%", quotechar="'", na_values="?"
         )
     header = None if path.suffix == ".data" else 0
-    return pd.read_csv(path, header=header, na_values="?")
+    return pd.read_csv(path, header=header, na_values=["?", "", "NA"], keep_default_na=False)
 
 
 def agrees(path: Path) -> bool:

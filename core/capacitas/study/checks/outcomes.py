@@ -204,7 +204,7 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
     predicted, counted, sizes, right, expected, pairs = map(
         np.concatenate, zip(*parts, strict=True)
     )
-    own = np.flatnonzero(sizes.any(axis=0)[: -1 if are_sets else None])
+    own = np.flatnonzero(sizes[:, : -1 if are_sets else None].any(axis=0))
     labels = [quoted(known.labels[place]) for place in own]
     predicted, counted = predicted[:, own], counted[:, own]
     return Outcomes(

@@ -245,7 +245,7 @@ class LabelDescription:
     def reading(self) -> dict[str, Any]:
         """How the answers were read, for a model's schema."""
         question, said = self.rankings.question, self.choices
-        found = {"question": question.title, "columns": list(question.columns)}
+        found: dict[str, Any] = {"question": question.title, "columns": list(question.columns)}
         found |= {"layout": question.layout, "labels": dict(said.labels)}
         return found | {"zero": said.zero, "write_ins": said.write_ins}
 

@@ -191,4 +191,5 @@ def build_ranking_problem(
 def _has_answer(rankings: Rankings) -> Bools:
     if rankings.positions is not None:
         return rankings.positions.notna().any(axis=1).to_numpy()
+    assert rankings.statements is not None
     return np.array(list(map(bool, rankings.statements)))
