@@ -16,7 +16,7 @@ from capacitas.study.labels.drivers import Drivers
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.study import OptionStudy
 from capacitas.values.ticks import LIST, TICK_BOX, kind_of
-from tests.helpers import FIXTURES, INPUTS, table_of, ticked_options
+from tests.helpers import FIXTURES, table_of, ticked_options
 from tests.study.labels.test_answers import study_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -81,7 +81,10 @@ def test_a_list_is_a_yes_or_no_an_item():
 
 
 def test_rows_without_an_answer_need_no_weight():
-    file, study = pd.read_csv(INPUTS / "top3.csv"), study_of("top3.csv", unranked="lower")
+    file, study = (
+        pd.read_csv(path := SURVEYS / "top3_weighted.csv"),
+        study_of(path, unranked="lower"),
+    )
     assert file["wt"].isna().sum() == 2
     assert study.described.problem.weights.sum() == pytest.approx(file["wt"].sum())
     X, y = ticked_options(0)
