@@ -11,8 +11,8 @@ from sklearn.model_selection import GroupKFold
 
 from benchmarks.measure import Check, run_parts, seconds
 from capacitas import ChoquetRanker, DataWarning, read_table
-from capacitas.choquet.choice_link import chances_within
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.links.choice import chances_within
 from capacitas.study.options.logit import logit_scores
 
 SETS = ("train", "cracker", "fishing", "car", "electricity")

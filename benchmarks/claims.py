@@ -12,8 +12,8 @@ from joblib import Parallel, delayed
 from benchmarks.measure import Check, run_parts, simulated_capacity
 from capacitas import ChoquetRanker, DataWarning, InputError
 from capacitas._util.progress import silent
-from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.study.options.findings import beats_chance
 from capacitas.study.options.held_out import evaluate
 

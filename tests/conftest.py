@@ -20,7 +20,7 @@ def uncalibrated(request, monkeypatch):
     that calibrate them. As with too few rows, a model keeps the link of its own scores.
     """
     if not request.node.get_closest_marker("calibrated"):
-        monkeypatch.setattr("capacitas.choquet.calibration._LEAST_ROWS", math.inf)
+        monkeypatch.setattr("capacitas.choquet.links.calibration._LEAST_ROWS", math.inf)
         monkeypatch.setattr("capacitas.label_ranking.learners.base.LEAST_ANSWERS", math.inf)
 
 
@@ -36,7 +36,7 @@ def shared_folds(uncalibrated, fold_results, monkeypatch):
     """
     import joblib
 
-    from capacitas.choquet import calibration
+    from capacitas.choquet.links import calibration
     from capacitas.study.labels import held_out as of_labels
     from capacitas.study.options import held_out as of_options
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity
-from capacitas.choquet.params import Params
-from capacitas.choquet.settings import CLASSIC
+from capacitas.choquet.settings.arguments import CLASSIC
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables.reader import Table, table_from_bytes
 

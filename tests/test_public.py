@@ -12,7 +12,7 @@ import click
 import pytest
 
 from capacitas import ChoquetRanker, load_model, robust_analysis
-from capacitas.choquet.settings import Arguments
+from capacitas.choquet.settings.arguments import Arguments
 from capacitas.cli.main import commands
 from capacitas.label_ranking import Mallows, PlackettLuce
 from pages.components.navigation import PAGES

@@ -15,9 +15,9 @@ from capacitas._util.arrays import Data
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking import ChoquetPlackettLuce, PlackettLuce, PlackettLuceMixture
 from capacitas.notebook.measuring import Evaluation
 from capacitas.notebook.tables import ranker_in

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Bootstrap, Capacity
-from capacitas.choquet.certainty import CANNOT_TELL
+from capacitas.choquet.shapes.certainty import CANNOT_TELL
 from capacitas.study.capacities import (
     higher_order_table,
     importance_finding,

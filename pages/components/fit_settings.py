@@ -8,7 +8,7 @@ import streamlit as st
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised
 from capacitas.capacity.subsets import count_coefficients
-from capacitas.choquet.settings import SCALINGS, SETTINGS, Arguments
+from capacitas.choquet.settings.arguments import SCALINGS, SETTINGS, Arguments
 from capacitas.values.names import as_text
 from pages.components import controls, text
 from pages.components.state import workspace

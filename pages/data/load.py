@@ -8,7 +8,7 @@ import streamlit as st
 
 from capacitas import InputError
 from capacitas._util.wording import counted
-from capacitas.choquet.settings import FIXED_SCALINGS
+from capacitas.choquet.settings.arguments import FIXED_SCALINGS
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.samples import samples
 from capacitas.study.uploads import DATA, WAITING

@@ -9,7 +9,7 @@ import streamlit as st
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity, Finding
 from capacitas._util.wording import capitalised, counted, listed, quoted
-from capacitas.choquet.settings import SETTINGS
+from capacitas.choquet.settings.arguments import SETTINGS
 from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import CRITERIA, Column
 from capacitas.study.options.cures import replacement, typos_in

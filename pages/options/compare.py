@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas.choquet.settings import SCALINGS
+from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.study.options import comparison_tables as comparison
 from capacitas.study.options.figures.curves import k_plot
 from pages.components import controls, fit_settings, routes, status, text, widgets

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from capacitas._util.wording import LONGEST_QUOTED, quoted
-from capacitas.choquet.explanations import least_improvements
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reasons import NO_TYPICAL_OPTION
+from capacitas.choquet.analysis.explanations import least_improvements
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.study.figures.style import distinctly_shortened
 from capacitas.study.options import explanations
 from capacitas.study.options.decisions import rule_text

@@ -18,7 +18,7 @@ from tests.helpers import ROOT, needed
 # fits are as under the fixture uncalibrated; the tests with a server of their own have whole ones.
 WATCHED = """
 import gc, math, sys, threading
-from capacitas.choquet import calibration
+from capacitas.choquet.links import calibration
 from capacitas.cli.launcher import app_script
 from capacitas.cli.main import run
 

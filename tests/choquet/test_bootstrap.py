@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
-from capacitas.choquet.dataset import Dataset
+from capacitas.choquet.data.dataset import Dataset
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options

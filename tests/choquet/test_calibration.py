@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from capacitas import ChoquetRanker
-from capacitas.choquet.decisions import AcceptancePolicy, decide
-from capacitas.choquet.ordinal_link import OrdinalLink
+from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
+from capacitas.choquet.links.ordinal import OrdinalLink
 from tests.helpers import graded_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -9,11 +9,11 @@ from scipy.stats import truncnorm
 
 from benchmarks.simulated import graded, interacting, tariffs
 from capacitas import Capacity, ChoquetRanker, InputError, bootstrap, load_model
-from capacitas.choquet import fitting
-from capacitas.choquet.certainty import Certainty, Effect
-from capacitas.choquet.choice_link import chances_within
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.fitting import fit as fitting
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.links.choice import chances_within
+from capacitas.choquet.settings.params import Params
+from capacitas.choquet.shapes.certainty import Certainty, Effect
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.study.figures.capacity import interaction_heatmap
 from capacitas.study.options.findings import convergence_finding, pairs_finding

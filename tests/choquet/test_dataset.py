@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from capacitas._util.progress import silent
-from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
-from capacitas.choquet.statements import Statements
+from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.settings.params import Params
 from tests.helpers import mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

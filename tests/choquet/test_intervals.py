@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from capacitas import Bootstrap, ChoquetRanker, bootstrap
-from capacitas.choquet.intervals import Shortfall
-from capacitas.choquet.refits import Refits
+from capacitas.choquet.analysis.intervals import Shortfall
+from capacitas.choquet.analysis.refits import Refits
 from tests.helpers import INPUTS
 
 pytestmark = [

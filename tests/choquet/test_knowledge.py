@@ -5,7 +5,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap, load_model
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
-from capacitas.choquet.fitting import fit_model
+from capacitas.choquet.fitting.fit import fit_model
 from capacitas.study.options import held_out
 from capacitas.study.options.findings import knowledge_finding
 from tests.helpers import (

@@ -4,7 +4,7 @@ import pytest
 
 from capacitas import InputError, c_index
 from capacitas._util.folds import random_halves, stratified_folds
-from capacitas.choquet.metrics import ranks, row_concordance
+from capacitas.choquet.data.metrics import ranks, row_concordance
 from tests.helpers import all_pairs
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from capacitas.choquet.pairs import higher_in_prefix
+from capacitas.choquet.data.pairs import higher_in_prefix
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -9,8 +9,8 @@ import pytest
 from sklearn.base import clone
 
 from capacitas import ChoquetRanker, InputError
-from capacitas.choquet.params import Params
-from capacitas.choquet.settings import SETTINGS, Arguments
+from capacitas.choquet.settings.arguments import SETTINGS, Arguments
+from capacitas.choquet.settings.params import Params
 from capacitas.cli.main import commands
 from tests.helpers import ROOT, graded_options
 

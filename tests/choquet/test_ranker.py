@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from capacitas import ChoquetRanker, DataWarning, InputError, read_table
-from capacitas.choquet.ordinal_link import fit_link
+from capacitas.choquet.links.ordinal import fit_link
 from tests.helpers import INPUTS, graded_options
 
 

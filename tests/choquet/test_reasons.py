@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, DataWarning, load_model
-from capacitas.choquet.reasons import sub_scores
+from capacitas.choquet.fitted.reasons import sub_scores
 from tests.helpers import FIXTURES, coffees, graded_options, random_capacity
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -8,7 +8,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from capacitas import ChoquetRanker
-from capacitas.choquet.scales import AnyScale
+from capacitas.choquet.scales.kinds import AnyScale
 from tests.helpers import coffees, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

@@ -9,9 +9,9 @@ from scipy.stats import rankdata
 from capacitas import ChoquetRanker, load_model
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
-from capacitas.choquet.curves import CurveFit
-from capacitas.choquet.dataset import Dataset
-from capacitas.choquet.screening import has_promise
+from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.fitting.screening import has_promise
+from capacitas.choquet.scales.curves import CurveFit
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from tests.helpers import graded_options
 

@@ -10,9 +10,9 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from capacitas import ChoquetRanker, DataWarning, InputError, bootstrap, load_model
-from capacitas.choquet.choice_link import Stages
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.links.choice import Stages
+from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.likelihood import SetLikelihood
 from capacitas.study.options.logit import logit_scores
 

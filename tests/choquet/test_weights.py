@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
-from capacitas.choquet.copies import as_observations, with_copies_together
-from capacitas.choquet.metrics import concordance, row_concordance
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.data.copies import as_observations, with_copies_together
+from capacitas.choquet.data.metrics import concordance, row_concordance
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.settings.params import Params
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import mixed_options
 
@@ -43,10 +43,10 @@ def test_whole_weights_give_the_very_model_of_the_copies(ranker):
     ],
 )
 def test_weights_too_many_to_copy_give_that_model_too(ranker, monkeypatch):
-    monkeypatch.setattr("capacitas.choquet.dataset.MOST_COPIES", 0)
+    monkeypatch.setattr("capacitas.choquet.data.dataset.MOST_COPIES", 0)
     # With that many rows, the link's slope is shrunk, and no folds are dealt.
-    monkeypatch.setattr("capacitas.choquet.calibration._MANY_ROWS", 0)
-    monkeypatch.setattr("capacitas.choquet.calibration._LEAST_KEPT", 0)
+    monkeypatch.setattr("capacitas.choquet.links.calibration._MANY_ROWS", 0)
+    monkeypatch.setattr("capacitas.choquet.links.calibration._LEAST_KEPT", 0)
     weighted = ranker.fit(X, MERIT, sample_weight=WEIGHTS).fitted
     copied = ranker.fit(X.loc[COPIES], MERIT[COPIES]).fitted
     np.testing.assert_allclose(weighted.scores(X), copied.scores(X), atol=1e-3)

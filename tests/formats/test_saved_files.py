@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from capacitas import ChoquetRanker, InputError, load_model, read_table
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_STUDY
 from capacitas.formats.saved import VERSION, model_bytes, open_file, open_saved, study_bytes
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker
-from capacitas.choquet.decisions import AcceptancePolicy, decide
+from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
 from capacitas.formats.scorer.workbook import workbook_bytes
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.scored import Scored

@@ -16,7 +16,7 @@ from capacitas import (
     read_table,
     report,
 )
-from capacitas.choquet.decisions import AcceptancePolicy, decide
+from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
 from capacitas.label_ranking import (
     AutoLabelRanker,
     CalibratedLabelRanker,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from capacitas import SolverError
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_CAPACITY
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.study.options import study as option_study

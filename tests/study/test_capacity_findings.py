@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity
-from capacitas.choquet.intervals import Shortfall
+from capacitas.choquet.analysis.intervals import Shortfall
 from capacitas.study.capacities import (
     importance_finding,
     interaction_finding,

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated import tariffs
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.settings.params import Params
 from capacitas.study.labels.drivers import accuracy_caveat
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.options.findings import rival_finding

@@ -7,7 +7,7 @@ from plotly.colors import hex_to_rgb, sample_colorscale
 
 from capacitas import Capacity
 from capacitas._util.wording import listed
-from capacitas.choquet.certainty import exact_pairs
+from capacitas.choquet.shapes.certainty import exact_pairs
 from capacitas.study.figures.capacity import capacity_overview, interaction_heatmap, shapley_bars
 from capacitas.study.figures.style import PHONE_WIDTH, distinctly_shortened
 

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, read_table
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables.rankings.answers import RankingChoices

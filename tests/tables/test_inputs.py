@@ -8,7 +8,7 @@ import pytest
 
 from capacitas import ChoquetRanker, DataWarning, read_table
 from capacitas._util.errors import Ambiguity
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.formats.csv_file import csv_text
 from capacitas.study.capacities import capacity_table, indices_table
 from capacitas.study.labels.description import LabelDescription

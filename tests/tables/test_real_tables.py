@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from capacitas import InputError
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.description import OptionDescription
 from capacitas.tables import limits
 from capacitas.tables.grid import ReadOptions

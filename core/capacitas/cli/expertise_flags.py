@@ -14,7 +14,7 @@ from capacitas._util.wording import listed
 from capacitas.cli.shared import flag_group
 
 if TYPE_CHECKING:
-    from capacitas.choquet.params import Params
+    from capacitas.choquet.settings.params import Params
     from capacitas.cli.column_flags import ColumnFlags
     from capacitas.study.options.study import OptionStudy
     from capacitas.tables.reader import Table

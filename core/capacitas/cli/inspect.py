@@ -18,7 +18,7 @@ from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_ran
 from capacitas.cli.shared import fault_message, reading_findings, reads_tables
 
 if TYPE_CHECKING:
-    from capacitas.choquet.params import Params
+    from capacitas.choquet.settings.params import Params
     from capacitas.study.labels.description import LabelDescription
     from capacitas.study.options.description import OptionDescription
     from capacitas.tables.reader import Table

@@ -9,11 +9,11 @@ import click
 from click.core import ParameterSource
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.settings import CLASSIC, SETTINGS, Arguments
+from capacitas.choquet.settings.arguments import CLASSIC, SETTINGS, Arguments
 from capacitas.cli.shared import Command, flag_group
 
 if TYPE_CHECKING:
-    from capacitas.choquet.params import Params
+    from capacitas.choquet.settings.params import Params
 
 FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]
 
@@ -47,7 +47,7 @@ def takes_settings(*but: str) -> Callable[[Command], Command]:
 
 def params_of(settings: dict[str, Any], seed: int) -> "Params":
     """From the flags of `takes_settings`. Another scaling or solver selects the classic model."""
-    from capacitas.choquet.params import Params
+    from capacitas.choquet.settings.params import Params
 
     settings, source = dict(settings), click.get_current_context().get_parameter_source
     is_auto, is_classic = settings.pop("auto"), settings.pop("classic")

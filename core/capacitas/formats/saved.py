@@ -21,10 +21,10 @@ from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.files import MB, PathLike, read_file
 from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
-from capacitas.choquet.fitting import apply_capacity
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
-from capacitas.choquet.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import apply_capacity
+from capacitas.choquet.settings.params import Params
 from capacitas.formats import v1, v2
 from capacitas.formats.capacity_csv import NotACapacity, capacity_from_bytes
 from capacitas.formats.v3.label_model import SavedLabelModel

@@ -8,8 +8,8 @@ import pandas as pd
 
 from capacitas import __version__
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.columns import Column, typed_categories
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import OptionFit

@@ -12,9 +12,9 @@ from capacitas._util.arrays import Data
 from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings, warn_again
 from capacitas._util.files import PathLike, write_file
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.formats.reports.check import report_bytes
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
 from capacitas.label_ranking.label_sets import SET_PREFIX, has_split

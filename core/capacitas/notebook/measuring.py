@@ -11,7 +11,7 @@ from capacitas._util.display import Shown
 from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
 from capacitas._util.progress import Progress, with_bar
 from capacitas._util.validation import seed_of
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
 from capacitas.notebook.checking import Check, on_other_rows

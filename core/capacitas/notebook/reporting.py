@@ -11,7 +11,7 @@ from capacitas._util.errors import InputError, collect_warnings, faults_as_warni
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, part, with_bar
 from capacitas._util.validation import seed_of
-from capacitas.choquet.bootstrap import Bootstrap
+from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.formats.reports import labels, options
 from capacitas.label_ranking.learners.catalogue import name_of
 from capacitas.notebook.checking import on_other_rows

@@ -9,11 +9,11 @@ from sklearn.base import clone
 
 from capacitas._util.arrays import Data
 from capacitas._util.errors import Finding, InputError, collect_warnings
-from capacitas.choquet.classifier import ChoquetClassifier
-from capacitas.choquet.guessing import Guessed, best_end_doubts
-from capacitas.choquet.ranker import ChoquetRanker
-from capacitas.choquet.scaling import wanted_directions
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.estimators.classifier import ChoquetClassifier
+from capacitas.choquet.estimators.guessing import Guessed, best_end_doubts
+from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
 from capacitas.label_ranking.guessing import GuessedCases, guess_cases
 from capacitas.label_ranking.learners.base import LabelRanker

@@ -10,8 +10,8 @@ import pandas as pd
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
-from capacitas.choquet.intervals import Shortfall
+from capacitas.choquet.analysis.intervals import Shortfall
+from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL
 
 # An interaction index below this prints as 0.00 or 0.01.
 NEGLIGIBLE = 0.015

@@ -9,8 +9,8 @@ import pandas as pd
 
 from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.learners.base import LabelRanker, Learned
 from capacitas.tables.reader import Table
 from capacitas.tables.values import whole_if_possible

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL, SMALL_INTERACTION
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL, SMALL_INTERACTION
 
 KEY = (
     f"Clear: its sign is sure, allowing for all the pairs tried. Small: surely within "

@@ -11,8 +11,8 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.wording import per_cent, rounded_up
-from capacitas.choquet.metrics import rounding_noise
-from capacitas.choquet.pairs import count_pairs, pairs_beyond
+from capacitas.choquet.data.metrics import rounding_noise
+from capacitas.choquet.data.pairs import count_pairs, pairs_beyond
 
 #: The per cents rejected at which every curve is given.
 REJECTED = pd.RangeIndex(0, 91, name="rejected %")

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from capacitas.choquet.params import Params
-from capacitas.choquet.settings import CLASSIC
+from capacitas.choquet.settings.arguments import CLASSIC
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.workspace import Workspace

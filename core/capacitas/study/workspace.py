@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, cast
 from uuid import uuid4
 
 from capacitas._util.jobs import Job, Work
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.contract import Fitted, Study
 from capacitas.study.corrections import changed_guesses, correction_note, kept_columns
 from capacitas.study.labels.study import LabelFit, LabelStudy

@@ -9,14 +9,14 @@ from scipy.special import expit
 from capacitas import Capacity, ChoquetRanker
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
-from capacitas.choquet.dataset import Dataset
+from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.shapes.axes import axis_of, knots_of
 from capacitas.choquet.shapes.forms import Estimate, choose_form
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.choquet.shapes.surface import Surface, Term
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from capacitas.choquet.solvers.pair_oracle import PairOracle
-from capacitas.choquet.statements import Statements
 from tests.helpers import all_monotonicity_rows, all_pairs, graded_options, minimum_features
 
 

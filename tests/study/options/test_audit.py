@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas.choquet.params import Params
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.audit import all_clear
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.description import OptionDescription

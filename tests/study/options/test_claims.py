@@ -8,9 +8,9 @@ import pytest
 
 from capacitas import Capacity, ChoquetRanker, InputError, what_it_takes
 from capacitas._util.wording import plain
-from capacitas.choquet.explanations import least_improvements
-from capacitas.choquet.metrics import concordance
-from capacitas.choquet.reasons import reasons as signed_reasons
+from capacitas.choquet.analysis.explanations import least_improvements
+from capacitas.choquet.data.metrics import concordance
+from capacitas.choquet.fitted.reasons import reasons as signed_reasons
 from capacitas.formats.exports import OF_STUDY
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.study.options import chances, decisions, explanations, findings, reasons

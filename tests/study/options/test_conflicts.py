@@ -10,9 +10,9 @@ import pytest
 from capacitas import ChoquetRanker, robust_analysis
 from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import silent
-from capacitas.choquet.broken import warn_of_broken
-from capacitas.choquet.contradictions import contradictions
-from capacitas.choquet.statements import Statements
+from capacitas.choquet.data.contradictions import contradictions
+from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.study.options import robust
 from capacitas.study.options.broken import broken_table
 from capacitas.study.options.fits import Settlement

@@ -9,9 +9,8 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, quoted
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.params import Params
-from capacitas.choquet.scales import (
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.scales.kinds import (
     AnyScale,
     CategoryScale,
     Code,
@@ -19,7 +18,8 @@ from capacitas.choquet.scales import (
     LevelScale,
     NumberScale,
 )
-from capacitas.choquet.scaling import level_order
+from capacitas.choquet.scales.straight import level_order
+from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.axes import Axis, Freedom, axis_of, knots_of
 from capacitas.choquet.shapes.surface import FLAT
 from capacitas.roles.codes import without_codes

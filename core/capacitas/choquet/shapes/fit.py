@@ -11,13 +11,13 @@ from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.certainty import Certainty
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.pairs import dense_grades
-from capacitas.choquet.params import Params
-from capacitas.choquet.scales import AnyScale
-from capacitas.choquet.scaling import resolved_directions
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.pairs import dense_grades
+from capacitas.choquet.scales.kinds import AnyScale
+from capacitas.choquet.scales.straight import resolved_directions
+from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.axes import Axis, axis_of, knots_of
+from capacitas.choquet.shapes.certainty import Certainty
 from capacitas.choquet.shapes.criteria import Criterion, read_criterion
 from capacitas.choquet.shapes.forms import Estimate, Form, choose_form, free_form, monotone_forms
 from capacitas.choquet.shapes.inference import estimate_pairs, judge_effects

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
 from capacitas._util.arrays import Bools, Floats, Ints, chunks
-from capacitas.choquet.certainty import SMALL_EFFECT, Effect, Verdict
+from capacitas.choquet.shapes.certainty import SMALL_EFFECT, Effect, Verdict
 from capacitas.choquet.shapes.forms import Estimate, Form
 from capacitas.choquet.shapes.joint import JointFit
 from capacitas.choquet.shapes.surface import FLAT, Surface, Term

@@ -7,9 +7,9 @@ from scipy.sparse import csc_array, hstack
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas.choquet.choice_link import Stages
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.pairs import coarse_grades, dense_grades
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.pairs import coarse_grades, dense_grades
+from capacitas.choquet.links.choice import Stages
 
 _MOST_CLASSES = 32
 # Beyond this margin, log(1 + eᵐ) is m to the last digit.

@@ -15,7 +15,7 @@ from capacitas._util.arrays import Ints
 from capacitas._util.errors import SolverError
 from capacitas._util.progress import Progress
 from capacitas.capacity.programs import Program
-from capacitas.choquet.pairs import count_pairs
+from capacitas.choquet.data.pairs import count_pairs
 from capacitas.choquet.solvers.protocol import Solution, Solve, Task
 
 

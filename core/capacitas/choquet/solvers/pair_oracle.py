@@ -7,8 +7,8 @@ import numpy as np
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.capacity.subsets import StreamedFeatures
-from capacitas.choquet.pairs import count_pairs, pairs_with_higher
-from capacitas.choquet.sets import apart, pairs_within
+from capacitas.choquet.data.pairs import count_pairs, pairs_with_higher
+from capacitas.choquet.data.sets import apart, pairs_within
 
 Features: TypeAlias = Floats | StreamedFeatures
 

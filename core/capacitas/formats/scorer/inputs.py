@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.scales.kinds import Scale
 from capacitas.formats.scorer.sheets import Sheets, place_in
 from capacitas.values.fields import Field
 from capacitas.values.frames import level_codes

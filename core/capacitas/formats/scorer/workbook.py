@@ -7,10 +7,10 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from capacitas._util.errors import collect_warnings
-from capacitas.choquet.decisions import ACTIONS
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ordinal_link import ALWAYS
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.fitted.decisions import ACTIONS
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.links.ordinal import ALWAYS
+from capacitas.choquet.scales.kinds import Scale
 from capacitas.formats.scorer.inputs import CHECK, CORRECTED, NEW, Inputs
 from capacitas.formats.scorer.sheets import (
     FIRST,

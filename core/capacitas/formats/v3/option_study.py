@@ -11,12 +11,12 @@ from pydantic import Field, NonNegativeFloat
 
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.fitting import spreads_of
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ordinal_link import OrdinalLink
-from capacitas.choquet.params import Params, SavedCapacity
-from capacitas.choquet.refits import Refits
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.refits import Refits
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import spreads_of
+from capacitas.choquet.links.ordinal import OrdinalLink
+from capacitas.choquet.settings.params import Params, SavedCapacity
 from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison

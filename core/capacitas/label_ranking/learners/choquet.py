@@ -20,7 +20,7 @@ from capacitas._util.bounds import Auto, Positive
 from capacitas._util.errors import InputError, warn
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.scales.kinds import Scale
 from capacitas.label_ranking.calibration import Calibration
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split

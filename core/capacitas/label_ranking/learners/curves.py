@@ -9,9 +9,9 @@ import pandas as pd
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import Progress, part
-from capacitas.choquet.dataset import Dataset
-from capacitas.choquet.params import Params
-from capacitas.choquet.scales import LevelScale, NumberScale, Scale
+from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.scales.kinds import LevelScale, NumberScale, Scale
+from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.fit import learn_shapes
 from capacitas.label_ranking.features import Feature
 from capacitas.label_ranking.label_sets import leads

@@ -11,10 +11,10 @@ import pandas as pd
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn
 from capacitas._util.wording import listed
-from capacitas.choquet.decisions import ACTIONS
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reading import read_weights
-from capacitas.choquet.sets import Sets, varies_within
+from capacitas.choquet.data.sets import Sets, varies_within
+from capacitas.choquet.fitted.decisions import ACTIONS
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.reading import read_weights
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences

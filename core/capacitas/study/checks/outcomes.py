@@ -12,15 +12,15 @@ from scipy.special import expit
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.choice_link import chances_within, fit_slope
-from capacitas.choquet.dataset import Dataset
-from capacitas.choquet.decisions import decide
-from capacitas.choquet.grades import GradeScale
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ordinal_link import OrdinalLink, fit_link
-from capacitas.choquet.pairs import dense_grades
-from capacitas.choquet.reading import with_blanks_unchosen
-from capacitas.choquet.sets import ranks_within, varies_within
+from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.data.grades import GradeScale
+from capacitas.choquet.data.pairs import dense_grades
+from capacitas.choquet.data.sets import ranks_within, varies_within
+from capacitas.choquet.fitted.decisions import decide
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.reading import with_blanks_unchosen
+from capacitas.choquet.links.choice import chances_within, fit_slope
+from capacitas.choquet.links.ordinal import OrdinalLink, fit_link
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences

@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import plain
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.features import encode, encoded_columns
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.values.fields import Field

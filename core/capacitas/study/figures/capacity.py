@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL_INTERACTION
+from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL_INTERACTION
 from capacitas.study.figures.marks import (
     FEW_COLUMNS,
     cell_width,

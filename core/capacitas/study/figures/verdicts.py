@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from capacitas._util.arrays import Bools
-from capacitas.choquet.certainty import CANNOT_TELL, CLEAR, SMALL
+from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL
 
 _NO_FILL, _FAINT = "rgba(0,0,0,0)", "rgba(138,143,152,0.5)"
 _INK = "#667080"

@@ -13,7 +13,7 @@ from capacitas._util.arrays import Floats
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.scales.kinds import Scale
 from capacitas.label_ranking.features import Feature, encode
 from capacitas.label_ranking.label_sets import has_split, leads
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS

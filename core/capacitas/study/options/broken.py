@@ -5,8 +5,8 @@ import pandas as pd
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted
-from capacitas.choquet import broken
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting import broken
 from capacitas.study.options.description import OptionDescription
 
 LISTED_IN_FULL = "The app's Judgements page lists them all after a fit."

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_curve
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import counted, per_cent, plain, quoted
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.options.held_out import Accuracy, FoldPrediction
 from capacitas.study.rejection import review_advice
 from capacitas.study.significance import share_interval

@@ -7,9 +7,9 @@ import pandas as pd
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import counted, listed, per_cent
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reading import FEW_SETS
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.reading import FEW_SETS
 from capacitas.study.options.held_out import Accuracy, Evaluation
 from capacitas.study.rejection import review_advice
 from capacitas.study.significance import by_unit, paired_margin

@@ -11,7 +11,7 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.reading import with_blanks_unchosen
+from capacitas.choquet.fitting.reading import with_blanks_unchosen
 from capacitas.roles.codes import special_codes, without_codes
 from capacitas.roles.columns import MOST_LEVELS, is_ordered
 from capacitas.roles.grade import (

@@ -15,13 +15,13 @@ from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import check, seed_of
 from capacitas._util.wording import counted
 from capacitas.capacity.subsets import count_coefficients
-from capacitas.choquet.copies import with_copies_together
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.params import Params
-from capacitas.choquet.scales import utilities_of
-from capacitas.choquet.scaling import learn_scales
-from capacitas.choquet.sizes import MOST_CELLS, check_size
+from capacitas.choquet.data.copies import with_copies_together
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.sizes import MOST_CELLS, check_size
+from capacitas.choquet.scales.kinds import utilities_of
+from capacitas.choquet.scales.straight import learn_scales
+from capacitas.choquet.settings.params import Params
 from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
 
 WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"

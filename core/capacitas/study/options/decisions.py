@@ -7,9 +7,9 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.wording import counted, listed, plain, quoted
-from capacitas.choquet.decisions import ACTIONS, AcceptancePolicy, Decision, decide
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ordinal_link import ALWAYS, NEVER
+from capacitas.choquet.fitted.decisions import ACTIONS, AcceptancePolicy, Decision, decide
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.links.ordinal import ALWAYS, NEVER
 from capacitas.study.options.held_out import FoldPrediction
 from capacitas.values.names import as_text
 

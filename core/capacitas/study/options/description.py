@@ -11,14 +11,14 @@ import pandas as pd
 from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.contradictions import contradictions
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.grades import learn_grades
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
-from capacitas.choquet.reading import read_dataset
-from capacitas.choquet.schema import with_schema
-from capacitas.choquet.statements import NO_STATEMENTS, Statements
+from capacitas.choquet.data.contradictions import contradictions
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.grades import learn_grades
+from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.guess import Roles, giveaways
 from capacitas.study.contract import ColumnView

@@ -12,10 +12,10 @@ from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import entangled_pairs
-from capacitas.choquet.certainty import CLEAR
-from capacitas.choquet.explanations import one_option, shares_of_gap
-from capacitas.choquet.metrics import TIE
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.analysis.explanations import one_option, shares_of_gap
+from capacitas.choquet.data.metrics import TIE
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.shapes.certainty import CLEAR
 from capacitas.values.names import as_text
 
 

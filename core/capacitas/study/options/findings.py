@@ -4,10 +4,10 @@ import pandas as pd
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import counted, in_rows, listed, quoted, rounded_up
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.settings import SCALINGS
-from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.settings.arguments import SCALINGS
+from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.names import option_labels
 from capacitas.study.options import choices

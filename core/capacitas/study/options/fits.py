@@ -11,16 +11,16 @@ from capacitas._util.errors import InputError, SolverError, collect_warnings, wa
 from capacitas._util.progress import silent
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.broken import are_broken, broken_in_words, leads_under
-from capacitas.choquet.choice import takes_as_noise
-from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
-from capacitas.choquet.robust import MOST_OPTIONS, RobustAnalysis, analyse
-from capacitas.choquet.settings import FIXED_SCALINGS
-from capacitas.choquet.sizes import ks_to_try
-from capacitas.choquet.statements import MOST_NAMED
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.robust import MOST_OPTIONS, RobustAnalysis, analyse
+from capacitas.choquet.data.statements import MOST_NAMED
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.broken import are_broken, broken_in_words, leads_under
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.sizes import ks_to_try
+from capacitas.choquet.fitting.tuning import takes_as_noise
+from capacitas.choquet.settings.arguments import FIXED_SCALINGS
+from capacitas.choquet.settings.params import Params
 from capacitas.study.contract import Fit
 from capacitas.study.options.broken import LISTED_IN_FULL
 from capacitas.study.options.columns import Column

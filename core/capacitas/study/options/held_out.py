@@ -14,13 +14,13 @@ from capacitas._util.folds import FOLDS, Fold, later_folds
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
-from capacitas.choquet.choice_link import chances_within
-from capacitas.choquet.copies import with_copies_together
-from capacitas.choquet.dataset import Rows
-from capacitas.choquet.fitting import fit_model
-from capacitas.choquet.ordinal_link import MANY_GRADES, OrdinalLink, fit_link
-from capacitas.choquet.params import Params
-from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.choquet.data.copies import with_copies_together
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.links.choice import chances_within
+from capacitas.choquet.links.ordinal import MANY_GRADES, OrdinalLink, fit_link
+from capacitas.choquet.settings.params import Params
+from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from capacitas.study.significance import by_unit, chance_deviation, noise_margin, paired_margin

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from capacitas._util.arrays import Floats
-from capacitas.choquet.choice_link import Stages
-from capacitas.choquet.dataset import Rows
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.links.choice import Stages
 from capacitas.values.frames import as_numbers, holds_numbers
 from capacitas.values.suggestions import centred
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.reading import read_weights, with_blanks_unchosen
+from capacitas.choquet.fitting.reading import read_weights, with_blanks_unchosen
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
 from capacitas.study.options.columns import (

@@ -7,11 +7,11 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, plain, quoted
-from capacitas.choquet.decisions import ACTIONS
-from capacitas.choquet.explanations import one_option
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reasons import background_of, importance, reasons
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.analysis.explanations import one_option
+from capacitas.choquet.fitted.decisions import ACTIONS
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.reasons import background_of, importance, reasons
+from capacitas.choquet.scales.kinds import Scale
 from capacitas.study.options.choices import sets_in
 from capacitas.values.names import as_text
 

@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.folds import Fold
 from capacitas._util.progress import Progress
-from capacitas.choquet.dataset import Dataset
-from capacitas.choquet.selection import best_step, try_values
-from capacitas.choquet.solvers import CUTTING_PLANE
+from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.fitting.selection import best_step, try_values
+from capacitas.choquet.settings.solvers import CUTTING_PLANE
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from capacitas.choquet.solvers.pair_oracle import PairOracle
 from capacitas.choquet.solvers.protocol import Solve

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.choquet.robust import RobustAnalysis
+from capacitas.choquet.analysis.robust import RobustAnalysis
 
 # Importances, and shares of the samples, that are closer than these are not told apart.
 _SAME_IMPORTANCE, _SAMPLING_NOISE = 0.01, 0.04

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from capacitas.choquet.reading import with_blanks_unchosen
+from capacitas.choquet.fitting.reading import with_blanks_unchosen
 from capacitas.roles.codes import are_typed_as_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
 from capacitas.roles.grade import guess_grade, holds_places, is_called_grade

@@ -10,10 +10,10 @@ import pandas as pd
 from capacitas._util.arrays import Ints
 from capacitas._util.errors import blame, collect_warnings
 from capacitas._util.wording import THIS_FORM
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.reasons import background_of, sub_scores
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.reasons import background_of, sub_scores
 from capacitas.study.names import option_labels, with_names
 from capacitas.study.options import choices, findings
 from capacitas.study.options.choices import names_within, sets_in

@@ -8,9 +8,9 @@ import pandas as pd
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.certainty import CANNOT_TELL, SMALL
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.scales import Scale
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.scales.kinds import Scale
+from capacitas.choquet.shapes.certainty import CANNOT_TELL, SMALL
 from capacitas.roles.names import direction_by_name
 from capacitas.roles.time import periods_of
 from capacitas.study.options.problem import Problem

@@ -7,7 +7,7 @@ import pandas as pd
 
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, plain, quoted
-from capacitas.choquet.model import ChoquetModel
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.roles.names import words_of
 from capacitas.study.options.explanations import fields_of
 from capacitas.study.options.scored import Option, Scored

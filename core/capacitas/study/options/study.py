@@ -15,15 +15,15 @@ from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.decisions import AcceptancePolicy, decide
-from capacitas.choquet.fitting import apply_capacity, fit_model
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.params import Params
-from capacitas.choquet.refits import resample
-from capacitas.choquet.settings import FIXED_SCALINGS, Arguments
-from capacitas.choquet.sizes import check_size
-from capacitas.choquet.solvers import DEFAULT_SOLVER
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.refits import resample
+from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import apply_capacity, fit_model
+from capacitas.choquet.fitting.sizes import check_size
+from capacitas.choquet.settings.arguments import FIXED_SCALINGS, Arguments
+from capacitas.choquet.settings.params import Params
+from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections

@@ -7,12 +7,12 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.wording import plain, quoted
-from capacitas.choquet.metrics import ranks
-from capacitas.choquet.model import ChoquetModel
-from capacitas.choquet.ordinal_link import MANY_GRADES
-from capacitas.choquet.reasons import NO_TYPICAL_OPTION
-from capacitas.choquet.sets import ranks_within
-from capacitas.choquet.settings import SETTINGS
+from capacitas.choquet.data.metrics import ranks
+from capacitas.choquet.data.sets import ranks_within
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
+from capacitas.choquet.links.ordinal import MANY_GRADES
+from capacitas.choquet.settings.arguments import SETTINGS
 from capacitas.study.options import choices
 from capacitas.study.options.chances import DECIMALS
 from capacitas.study.options.choices import sets_in

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from capacitas._util.wording import quoted
-from capacitas.choquet.bootstrap import Bootstrap
-from capacitas.choquet.metrics import TIE
+from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.data.metrics import TIE
 from capacitas.study.capacities import too_few
 from capacitas.study.options.scored import Option
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Floats
 from capacitas._util.wording import in_rows, listed
-from capacitas.choquet.sets import Sets
+from capacitas.choquet.data.sets import Sets
 from capacitas.roles.guess import giveaways
 from capacitas.roles.time import periods_of
 from capacitas.study.options.columns import Column

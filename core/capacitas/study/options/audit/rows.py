@@ -8,7 +8,7 @@ import pandas as pd
 from capacitas._util.arrays import chunks
 from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.choquet.sets import varies_within
+from capacitas.choquet.data.sets import varies_within
 from capacitas.study.cure import Cure
 from capacitas.study.options import cures
 from capacitas.study.options.audit.audited import Audited

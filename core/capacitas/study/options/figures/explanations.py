@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from capacitas._util.wording import counted
-from capacitas.choquet.metrics import TIE
+from capacitas.choquet.data.metrics import TIE
 from capacitas.study.figures.style import (
     BLUE,
     GREY,

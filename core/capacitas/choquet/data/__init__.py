@@ -1,0 +1,1 @@
+"""What a capacity is learned from, and how its pairs are counted."""

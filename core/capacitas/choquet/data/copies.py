@@ -1,0 +1,71 @@
+"""Telling rows that only repeat another from rows that are observations of their own.
+
+Fifty people who grade one product are fifty observations. One application with the weight 50, or
+pasted in fifty times, is one: counted as fifty, its noise would pass for a pattern.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas.choquet.data.dataset import MOST_COPIES, Rows
+
+# Repeats matter once they overstate the evidence this many times.
+_OVERSTATED = 1.25
+# Copies agree on the grade, but for a few slips; and hardly any row would meet its like by chance.
+_MOST_SLIPS, _MOST_MEETINGS = 0.05, 0.5
+# Fewer different rows cannot show how fine the criteria are.
+_LEAST_ROWS = 10
+
+
+def as_observations(data: Rows) -> Rows:
+    """Mere copies as one row, with weights that sum to Kish's count; else `Dataset.as_copies`."""
+    if data.sets is not None:
+        return data
+    if (originals := _originals(data)) is None:
+        return data.as_copies()
+    _, first, which = np.unique(
+        originals * len(originals) + data.grades, return_index=True, return_inverse=True
+    )
+    kept = np.arange(len(data.merit))
+    kept[data.graded] = data.graded[first[which]]
+    excess = _overstatement(originals, data.graded_weights)
+    weights = np.bincount(kept, data.row_weights, len(kept)) / excess
+    statements = replace(data.statements, pairs=kept[data.statements.pairs])
+    merged = replace(data, weights=weights, statements=statements).take(np.unique(kept))
+    if (groups := merged.graded_groups) is not None and len(np.unique(groups)) == len(groups):
+        merged = replace(merged, groups=None)  # They only told the copies.
+    return replace(merged, weights=None) if (merged.graded_weights == 1).all() else merged
+
+
+def with_copies_together(data: Rows) -> Rows:
+    """So that no row is held out while its copy is learned from."""
+    if data.groups is not None or (originals := _originals(data)) is None:
+        return data
+    groups = np.zeros(len(data.merit), dtype=np.int64)
+    groups[data.graded] = originals
+    return replace(data, groups=groups)
+
+
+def _overstatement(originals: Ints, weights: Floats) -> float:
+    totals = np.bincount(originals, weights)
+    return float(totals @ totals / totals.sum())
+
+
+def _originals(data: Rows) -> Ints | None:
+    """A number for each graded row that its copies share, if mere copies overstate the evidence."""
+    if not len(data.graded) or (data.weights is None and len(data.graded) > MOST_COPIES):
+        return None
+    cells, codes = np.zeros(len(data.graded), dtype=np.int64), []
+    for _, column in data.options.items():
+        codes.append(pd.factorize(column.iloc[data.graded], use_na_sentinel=False)[0])
+        cells = pd.factorize(cells * len(cells) + codes[-1])[0]
+        if _overstatement(cells, data.graded_weights) < _OVERSTATED:
+            return None
+    first = np.unique(cells, return_index=True)[1]
+    slips = len(np.unique(cells * len(cells) + data.grades)) / len(first) - 1
+    alike = np.prod([((np.bincount(own[first]) / len(first)) ** 2).sum() for own in codes])
+    are_fine = len(first) >= _LEAST_ROWS and len(first) * alike < _MOST_MEETINGS
+    return cells if are_fine and slips <= _MOST_SLIPS else None

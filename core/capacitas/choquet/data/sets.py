@@ -1,0 +1,113 @@
+"""Choice sets: options that are compared only with the others of their set."""
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Bools, Data, Floats, Ints
+from capacitas._util.errors import InputError, warn
+from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas.choquet.data.metrics import TIE, ranks, row_concordance
+from capacitas.choquet.data.pairs import count_pairs
+from capacitas.values.frames import as_series, filled_down
+from capacitas.values.names import as_text, folded
+
+
+class Sets:
+    """Each row's set, by number from 0 in the order of the table, from one column or several."""
+
+    def __init__(self, keys: Data, rows: pd.Index) -> None:
+        is_table = isinstance(keys, pd.DataFrame)
+        self.keys: pd.DataFrame = keys if is_table else as_series(keys, name="set").to_frame()
+        if len(self.keys) != len(rows):
+            raise InputError(
+                f"There are {len(rows)} rows but {len(self.keys)} sets; give one a row."
+            )
+        filled = [filled_down(cells) for _, cells in self.keys.items()]
+        self.keys = pd.concat(filled, axis=1).set_axis(rows)
+        self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
+        for name, cells in self.keys.items():
+            codes, values = pd.factorize(cells)
+            if (codes < 0).any():
+                raise InputError(
+                    f"{quoted(name)} is empty in {in_rows(rows[codes < 0])}. Give every option its "
+                    "set, or remove those rows."
+                )
+            if values.dtype.kind not in "iufb":  # "T1" and "t1 " are one set.
+                codes = pd.factorize(np.array([folded(as_text(v)) for v in values]))[0][codes]
+            self.numbers = pd.factorize(self.numbers * len(rows) + codes)[0]
+
+    def names(self, numbers: Ints | slice = slice(None)) -> list[str]:
+        """What the table calls these sets, or all."""
+        rows = np.unique(self.numbers, return_index=True)[1][numbers]
+        return [
+            ", ".join(map(as_text, row)) for row in self.keys.iloc[rows].astype(object).to_numpy()
+        ]
+
+    def called(self, rows: Bools) -> str:
+        """The sets of these rows: ``2 sets ('T4' and 'T9')``."""
+        numbers = np.unique(self.numbers[rows])
+        names = self.names(numbers[:5]) + [""] * max(len(numbers) - 5, 0)
+        return f"{counted(len(numbers), 'set')} ({listed(names, most=5)})"
+
+    def with_a_choice(self, merit: Floats, usable: Bools) -> Bools:
+        """The ``usable`` rows of the sets that put one option above another. It warns of others."""
+        alone = usable & (np.bincount(self.numbers, usable)[self.numbers] == 1)
+        kept = usable & varies_within(np.where(usable, merit, np.nan), self.numbers)
+        if not kept.any():
+            why = "has only one row" if alone[usable].all() else "has all its options level"
+            raise InputError(
+                f"Every set in {listed(self.keys.columns)} {why}, so there is no choice to learn "
+                "from. A set is the options that were on offer together, and one was chosen: "
+                "check which columns hold the set and the choice."
+            )
+        if alone.any():
+            warn(
+                f"Left out {self.called(alone)} with only one option: there was no choice to make.",
+                "sets_left_out",
+            )
+        if (lost := usable & ~kept & ~alone & varies_within(merit, self.numbers)).any():
+            warn(
+                f"Left out the rest of {self.called(lost)} too: the choice went with those rows.",
+                "sets_left_out",
+            )
+        if (level := usable & ~kept & ~alone & ~lost).any():
+            warn(
+                f"Left out {self.called(level)} in which no option is chosen over another. If "
+                "taking none was a choice, add it as an option.",
+                "sets_left_out",
+            )
+        return kept
+
+
+def varies_within(values: Floats | Ints, sets: Ints) -> Bools:
+    """For each row, whether its set has two different values."""
+    own = pd.Series(values).groupby(sets)
+    return np.asarray(own.transform("max") > own.transform("min"))
+
+
+def apart(scores: Floats, sets: Ints) -> Floats:
+    """The scores, with each set lifted more than 1 above the one before."""
+    return np.asarray(scores - scores.min() + sets * (np.ptp(scores) + 2))
+
+
+def pairs_within(grades: Ints, sets: Ints, weights: Floats | None) -> float:
+    """The pairs of one set whose grades differ. A pair counts as its rows' weights' product."""
+    cells = pd.factorize(sets * (grades.max() + 1) + grades)[0]
+    return count_pairs(cells, weights) - count_pairs(sets, weights)
+
+
+def credit_within(grades: Ints, scores: Floats, sets: Ints, weights: Floats | None) -> Floats:
+    """Each row's share of the C-index − ½, over the pairs that `pairs_within` counts."""
+    scale = np.ptp(scores) or 1.0
+    # Pairs from two sets count alike with and without the scores, and so cancel.
+    both = (row_concordance(grades, apart(s, sets), weights) for s in (scores / scale, 0 * scores))
+    share = count_pairs(grades, weights) / pairs_within(grades, sets, weights)
+    return np.asarray(np.subtract(*both) * share)
+
+
+def ranks_within(scores: Floats, sets: Ints, tie: float = TIE) -> Floats:
+    """`ranks` among the rows of each set."""
+    if not sets.any():
+        return ranks(scores, tie)
+    overall = pd.Series(ranks(scores + (np.nanmax(np.abs(scores), initial=1) * 2 + 1) * sets, tie))
+    return np.asarray(overall - overall.groupby(sets).transform("min") + 1)

@@ -1,0 +1,226 @@
+"""The library's X, y and further arguments, with the roles that the app would guess for a table."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn
+from capacitas._util.progress import Progress
+from capacitas._util.wording import listed, quoted
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.reading import read_dataset, with_blanks_unchosen
+from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.scales.straight import wanted_directions
+from capacitas.choquet.settings.params import Params
+from capacitas.roles.afterwards import FROM_GRADE
+from capacitas.roles.grade import is_best_when_lowest
+from capacitas.roles.guess import Roles, codes_finding, giveaway_finding, giveaways, guess_roles
+from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
+from capacitas.values.names import as_text
+from capacitas.values.schema import WRITTEN
+from capacitas.values.ticks import LIST, Ticks, item_name, kind_of
+
+_UNDOING = {
+    "unit": "Pass groups=False if the rows are independent.",
+    "time": "time=False undoes that.",
+    "dates": "If one is the time, pass it as time.",
+}
+_KEEPING = "Name it in directions to use it as it is."
+
+
+@dataclass(frozen=True, eq=False)
+class Guessed:
+    """A column that ``params`` gives a direction is a criterion, whatever it looks like.
+
+    ``groups`` and ``time`` are guessed if they are None, and are done without if False.
+    """
+
+    params: Params
+    X: Data
+    y: Data
+    groups: Data = None
+    time: Data = None
+    sets: Data = None
+    sample_weight: Data = None
+    statements: Statements = NO_STATEMENTS
+    #: False if X has only been given names such as x1 on the way.
+    named: bool = True
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """All of X."""
+        return as_frame(self.X)
+
+    @cached_property
+    def roles(self) -> Roles:
+        """Nothing is guessed without grades, nor where no criterion would be left."""
+        frame, merit = self.frame, self._merit
+        if merit is None:
+            return Roles()
+        sets = None if self.sets is None else Sets(self.sets, frame.index).numbers
+        roles = guess_roles(
+            frame,
+            merit,
+            self._kept,
+            sets=sets,
+            finds_unit=self.groups is None,
+            finds_time=self.time is None,
+            are_named=self.named and has_names(self.X),
+        )
+        if not self.params.learns_shapes:  # The classic model has no categories.
+            roles = replace(
+                roles, guesses={n: g for n, g in roles.guesses.items() if g.role != "category"}
+            )
+        return (
+            roles
+            if len(roles.guesses) - len(roles.having("category")) < frame.shape[1]
+            else Roles()
+        )
+
+    @cached_property
+    def ticks(self) -> Ticks:
+        """A list that has a direction is taken whole, and so are the lists of an array."""
+        names = self.frame.columns.difference(list(self.roles.guesses), sort=False)
+        kinds = {name: kind_of(self.frame[name]) for name in names}
+        whole = self._kept if self.named and has_names(self.X) else names
+        return Ticks.among(
+            self.frame, {n: k for n, k in kinds.items() if k != LIST or n not in whole}
+        )
+
+    @cached_property
+    def criteria(self) -> pd.DataFrame:
+        """The columns that are learned from."""
+        return self._columns(self.roles.having("ignored", "group", "time"))
+
+    @cached_property
+    def data(self) -> Rows:
+        """What a model is fitted on."""
+        return self.read(self.criteria)
+
+    @property
+    def group_column(self) -> Data:
+        """As given or guessed."""
+        return self.roles.groups_in(self.frame) if self.groups is None else _or_none(self.groups)
+
+    @property
+    def time_column(self) -> Data:
+        """As given or guessed."""
+        return next((self.frame[name] for name in self.roles.having("time")), _or_none(self.time))
+
+    def fit(self, progress: Progress) -> ChoquetModel:
+        """The final model. It takes X with all its columns, or with the criteria alone."""
+        model = fit_model(
+            self.params, self.data, progress, named=self.named and has_names(self.X), is_final=True
+        )
+        grades = None if self.y is None else as_series(self.y)
+        columns = {"time": self.time_column, "weight": self.sample_weight}
+        named = {
+            role: as_text(own.name) for role, own in columns.items() if getattr(own, "name", None)
+        }
+        written = self.frame.attrs.get(WRITTEN, {})
+        model = with_schema(
+            model, self.criteria, written, self.data, grades, ticks=self.ticks, **named
+        )
+        if model.inputs == list(self.frame.columns):
+            return model
+        return model.model_copy(update={"given_columns": tuple(self.frame.columns)})
+
+    def disputed(self) -> Rows | None:
+        """The data with the columns that were left out as made from the grade, or without any."""
+        guesses, left_out = self.roles.guesses, self.roles.having("ignored", "group", "time")
+        if names := [name for name in left_out if guesses[name].reason == FROM_GRADE]:
+            return self.read(self._columns([n for n in left_out if n not in names]))
+        if (names := self._giveaways) and len(names) < self.criteria.shape[1]:
+            return self.read(self.criteria.drop(columns=names))
+        return None
+
+    def findings(self) -> list[Finding]:
+        """Each guess, and how to undo it."""
+        found = [
+            one.reworded(f"{one} {_UNDOING.get(one.code, _KEEPING)}")
+            for one in self.roles.findings(self.frame)
+        ]
+        found += self.ticks.findings()
+        found += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
+        for name, codes in self.data.codes.items() if self.params.codes is None else ():
+            one = codes_finding(name, codes)
+            found.append(one.reworded(f"{one} codes={{}} undoes that."))
+        return found
+
+    @cached_property
+    def _merit(self) -> Floats | None:
+        with suppress(InputError):  # Reading the data names the fault.
+            if self.y is not None and len(target := as_series(self.y)) == len(self.frame):
+                return as_ordinal(target if self.sets is None else with_blanks_unchosen(target))[0]
+        return None
+
+    @cached_property
+    def _kept(self) -> list[str]:
+        said, names = self.params.directions, list(self.frame.columns)
+        if isinstance(said, dict):
+            items = tuple(item_name(name, "") for name in names)
+            own = [key for key in said if key in names or not str(key).startswith(items)]
+            marked = self.params.changed(directions=dict.fromkeys(own, "peak"))
+            ways = zip(names, wanted_directions(marked, names), strict=True)
+            return [name for name, way in ways if way == "peak"]
+        return [] if said in (None, "auto", "learned") else names
+
+    @cached_property
+    def _giveaways(self) -> list[str]:
+        if self._merit is None or self.criteria.shape[1] < 2:
+            return []
+        return giveaways(self.criteria, self._merit)
+
+    def _columns(self, without: list[str]) -> pd.DataFrame:
+        frame = self.frame.drop(columns=without)
+        for name in self.roles.having("category"):
+            frame[name] = frame[name].astype("category")
+        with collect_warnings():
+            return self.ticks.applied(frame)
+
+    def read(self, options: pd.DataFrame) -> Rows:
+        """The data with these columns as its criteria."""
+        given = self.group_column, self.statements, self.sample_weight, self.sets, self.time_column
+        return read_dataset(self.params, options, self.y, *given)
+
+
+def best_end_doubts(y: Data) -> list[Finding]:
+    """In the library a higher y is better whatever its name, as every program takes for granted."""
+    if not is_best_when_lowest(target := as_series(y)):
+        return []
+    text = (
+        f"The highest value of {quoted(target.name)} counts as the best, though its name suggests "
+        'the lowest. Pass best_grade="lowest", or "highest" to confirm it.'
+    )
+    return [Finding(text, "best_end", [target.name])]
+
+
+def warn_of_suggestions(params: Params, model: ChoquetModel) -> None:
+    """Show the directions that the grades suggested since none was given."""
+    if params.usual_direction() != "auto" or not (model.grades or model.choice):
+        return
+    said = params.directions
+    names = (
+        []
+        if isinstance(said, str | list)
+        else [n for n in model.inputs if n not in (model.params.directions or ())]
+    )
+    ways = [
+        f"{word} is better for {listed(own, most=12)}"
+        for word, way in (("more", "benefit"), ("less", "cost"))
+        if (own := [name for name in names if model.directions[name] == way])
+    ]
+    if ways:
+        text = f"The grades suggest that {'; and '.join(ways)}. Give directions to settle it."
+        warn(text, "directions_suggested", names)
+
+
+def _or_none(argument: Data) -> Data:
+    return None if argument is False else argument

@@ -1,0 +1,1 @@
+"""A fitted model, with its reasons and decisions."""

@@ -1,0 +1,311 @@
+"""From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Data, Floats
+from capacitas._util.errors import InputError, collect_warnings, warn_again
+from capacitas._util.folds import Fold
+from capacitas._util.parallel import one_blas_thread
+from capacitas._util.progress import Progress, part, silent
+from capacitas._util.validation import seed_of
+from capacitas._util.wording import listed
+from capacitas.capacity.background import Spread
+from capacitas.capacity.capacity import Capacity, checked
+from capacitas.capacity.conflicts import cone_of, possible_ks
+from capacitas.capacity.subsets import Subsets
+from capacitas.choquet.data.copies import as_observations
+from capacitas.choquet.data.dataset import Evidence, Rows
+from capacitas.choquet.data.metrics import TIE
+from capacitas.choquet.fitted.model import GIVEN, ChoquetModel, Training
+from capacitas.choquet.fitting.faults import (
+    check_evidence,
+    no_signal,
+    warn_of_shortcuts,
+)
+from capacitas.choquet.fitting.plan import ROUGH_TOL, Plan
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.fitting.selection import Candidate
+from capacitas.choquet.fitting.sizes import ks_to_try
+from capacitas.choquet.fitting.tuning import by_cross_validation, by_statements
+from capacitas.choquet.links.calibration import calibrated_link, calibrated_slope
+from capacitas.choquet.scales.curves import STRAIGHT, fit_curves, through_curves
+from capacitas.choquet.scales.kinds import AnyScale, utilities_of
+from capacitas.choquet.scales.straight import learn_scales, wanted_directions
+from capacitas.choquet.settings.arguments import FIXED_SCALINGS
+from capacitas.choquet.settings.params import Params
+from capacitas.choquet.shapes.certainty import Certainty
+from capacitas.choquet.shapes.fit import Shapes, learn_shapes
+from capacitas.values.frames import as_frame, has_names, matching_columns
+from capacitas.values.names import find, find_column
+
+# With learned shapes, what "auto" means for k, and for C.
+_MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
+# Where the centre is the answer, so that the hinge loss cannot undo what the priors held back.
+_C_AT_THE_CENTRE = 1.0
+_MOST_ROWS_FOR_CERTAINTY = 10_000
+_WIDEST_TIE = 1e-3
+
+
+def fit_model(
+    params: Params, data: Rows, progress: Progress, *, named: bool = True, is_final: bool = False
+) -> ChoquetModel:
+    """Learn all of a model from this data alone: its scales, k, C, capacity and link.
+
+    One that ``is_final``, and so no fold's or resample's, also gets its certainty.
+    """
+    rows, data = len(data.graded) or len(data.merit), as_observations(data)
+    share = 0.8 if data.grade_scale or data.choice else 1
+    with one_blas_thread():
+        model, evidence, freedom = _fit_scores(
+            params, data, part(progress, 0, share), with_certainty=is_final
+        )
+        scores = model.capacity.integral(evidence.options)
+        grades = link = choice = None
+        refit, seed = partial(_refit, params, model.training, data), seed_of(params.random_state)
+        calibrating = (
+            evidence,
+            scores[evidence.graded],
+            freedom,
+            refit,
+            seed,
+            part(progress, share, 1),
+        )
+        if data.grade_scale is not None:
+            grades = data.grade_scale.among(evidence.merit[evidence.graded])
+            link = calibrated_link(*calibrating)
+        elif data.choice is not None:
+            choice = data.choice.model_copy(update={"slope": float(calibrated_slope(*calibrating))})
+    if model.certainty is not None and len(data.graded):
+        warn_again(model.certainty.findings(model.inputs, "grade" if choice is None else "choice"))
+    # Options that were said to be equal are so to the solver's tolerance.
+    gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
+    return ChoquetModel.model_validate(
+        dict(model)
+        | {"named": named, "grades": grades, "link": link, "spreads": spreads_of(evidence)}
+        | {"choice": choice}
+        | {"training": model.training.model_copy(update={"rows": rows})}
+        | {"tie": max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0))}
+    )
+
+
+def spreads_of(evidence: Evidence) -> tuple[Spread, ...]:
+    """How each criterion's utility is distributed over the rows."""
+    return tuple(Spread.from_rows(column, evidence.weights) for column in evidence.options.T)
+
+
+def _fit_scores(
+    params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
+) -> tuple[ChoquetModel, Evidence, float]:
+    """A model that only scores, the evidence on its utilities, and its number of parameters."""
+    if params.learns_shapes:
+        plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9), with_certainty)
+        scales, progress = shapes.scales, part(progress, 0.9, 1)
+    else:
+        scales, evidence = learn_scales(params, data)
+        plan = Plan.of(params, scales)
+    check_evidence(plan, scales, evidence)
+    scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
+    if params.learns_shapes:
+        freedom, certainty = shapes.freedom, shapes.certainty
+    else:
+        bends = sum(len(scale.knots) - 2 for scale in scales if scale.is_curved)
+        freedom = (np.abs(capacity.coefficients) > TIE).sum() + bends * (
+            training.scaling == "learned"
+        )
+        if bends:
+            evidence = evidence.with_utilities(utilities_of(scales, data.options))
+        certainty = _classic_certainty(evidence) if with_certainty else None
+    model = ChoquetModel(
+        params=_with_named_directions(params, capacity.criteria),
+        scales=_with_whole_steps(scales, data.options),
+        capacity=capacity,
+        grades=None,
+        link=None,
+        training=training,
+        certainty=certainty,
+    )
+    return model, evidence, freedom
+
+
+def _classic_certainty(evidence: Evidence) -> Certainty | None:
+    """The hinge loss has no likelihood, so this is that of rising curves on the same utilities.
+
+    Straight lines would take a curve that they lack for an interaction.
+    """
+    sample = evidence.thinned(_MOST_ROWS_FOR_CERTAINTY)
+    rows: Rows = replace(cast(Any, sample), options=as_frame(sample.options), codes={})
+    with collect_warnings(), suppress(InputError):  # There may be too many criteria for curves.
+        return learn_shapes(
+            Params(directions="benefit"), rows, 2, silent, with_certainty=True
+        ).certainty
+    return None
+
+
+def _refit(
+    params: Params, training: Training, data: Rows, fold: Fold, progress: Progress
+) -> Floats:
+    """The graded rows' scores from a fold's training rows, at the k, C and scaling chosen."""
+    if not params.learns_shapes:
+        chosen = ["k", "scaling", *filter(None, [params.method.trade_off])]
+        params = params.changed(**{name: getattr(training, name) for name in chosen})
+    rough = params.changed(tol=max(params.tol, ROUGH_TOL))
+    model = _fit_scores(rough, data.split(fold)[0], progress)[0]
+    return model.capacity.integral(utilities_of(model.scales, data.options))[data.graded]
+
+
+def _with_shapes(
+    params: Params, data: Rows, progress: Progress, with_certainty: bool
+) -> tuple[Plan, Shapes, Evidence]:
+    """The shapes, and a plan to fit the capacity near the one that was found with them."""
+    if not params.method.takes_shapes or params.scaling == "none":
+        clash = "no scaling" if params.method.takes_shapes else f"the solver {params.solver!r}"
+        raise InputError(
+            f"Learned shapes and gaps cannot go with {clash}. Leave that at its default; or give "
+            "each criterion as a benefit or a cost, with another scaling and way with gaps."
+        )
+    k = _MOST_SHAPED_K if params.k == "auto" else params.k
+    shapes = learn_shapes(params, data, k, progress, with_certainty=with_certainty)
+    with collect_warnings():  # Shapes from a sample need not cover every value.
+        evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
+    params = params.changed(scaling="shapes")
+    if not len(data.graded):  # Statements alone are met exactly where they can be.
+        return Plan.of(params, shapes.scales), shapes, evidence
+    if shapes.are_backwards:
+        raise no_signal([scale.name for scale in shapes.scales], evidence)
+    if params.C == "auto":
+        # The centre has the best of the grades already. Only what it may not obey needs them again.
+        is_bound = bool(params.knowledge) or len(data.statements) > 0
+        C = min(_C_A_ROW * evidence.size, _LARGEST_C) if is_bound else _C_AT_THE_CENTRE
+        params = params.changed(C=C)
+    plan = Plan.of(params, shapes.scales, shapes.idle)
+    return plan.centred(shapes.mobius), shapes, evidence
+
+
+def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
+    """A model with this capacity. Only its scales are learned, from the options X."""
+    if params.learns_shapes:
+        raise InputError(
+            "Shapes and gaps are learned from grades. With a given capacity, give each criterion "
+            "as a benefit or a cost, and use min–max scaling, quantiles, or none."
+        )
+    if params.scaling not in FIXED_SCALINGS:
+        raise InputError(
+            f"{params.scaling.capitalize()} scaling needs grades. With a given capacity, use "
+            "min–max scaling, quantiles, or none."
+        )
+    names = checked(capacity).criteria
+    frame = matching_columns(X, names, by_name=has_names(X), owner="the capacity")
+    if has_names(X) and not isinstance(params.directions, str | None):
+        columns = list(as_frame(X).columns)  # They may speak of some that the capacity leaves out.
+        ways = wanted_directions(params, columns, graded=False)
+        params = params.changed(
+            directions={name: ways[find_column(name, columns)] for name in names}
+        )
+    scales, evidence = learn_scales(params, read_dataset(params, frame))
+    if constant := [scale.name for scale in scales if not scale.varies]:
+        raise InputError(
+            f"{listed(constant)} is the same in every row, so it has no scale from worst to "
+            "best. Add rows in which it differs, or give values from 0 to 1 without scaling."
+        )
+    curves = fit_curves(params.scaling, evidence, 1, silent)
+    return ChoquetModel(
+        params=_with_named_directions(params, names),
+        scales=_with_whole_steps(
+            [s.through(c) for s, c in zip(scales, curves, strict=True)], frame
+        ),
+        capacity=capacity,
+        grades=None,
+        link=None,
+        spreads=spreads_of(evidence.with_utilities(through_curves(curves, evidence.options))),
+        training=Training(
+            solver=GIVEN, rows=len(evidence.merit), scaling=params.scaling, k=capacity.k
+        ),
+    )
+
+
+def _with_whole_steps(scales: Sequence[AnyScale], options: pd.DataFrame) -> tuple[AnyScale, ...]:
+    columns = (cells for _, cells in options.items())
+    return tuple(scale.noting_steps(cells) for scale, cells in zip(scales, columns, strict=True))
+
+
+def _with_named_directions(params: Params, names: Sequence[str]) -> Params:
+    """Directions by position, or in another spelling, would not outlast saving."""
+    if isinstance(said := params.directions, str | None):
+        return params
+    ways = dict(zip(names, map(str, wanted_directions(params, names)), strict=True))
+    kept = {
+        n: way
+        for n, way in ways.items()
+        if way != params.usual_direction()
+        or find(n, [*map(str, said)]) is not None
+        or isinstance(said, list)
+    }
+    return params.changed(directions=kept)
+
+
+def _fit_capacity(
+    plan: Plan, scales: list[AnyScale], evidence: Evidence, rows: pd.Index, progress: Progress
+) -> tuple[list[AnyScale], Capacity, Training]:
+    """The scales come back with their curves."""
+    params, solver, evidence = plan.params, plan.params.method, plan.narrowed(evidence)
+    names = [scales[i].name for i in plan.columns]
+    if plan.centre is None:
+        ks = possible_ks(plan.knowledge, len(names), ks_to_try(len(rows), len(names), params.k))
+    else:
+        ks = _shaped_k(plan, len(rows))
+    choosing, candidates = part(progress, 0, 0.8), list[Candidate]()
+    if exact := by_statements(evidence, rows, ks, plan, choosing):
+        choice, evidence = exact
+    else:
+        choice, candidates = by_cross_validation(evidence, ks, plan, choosing)
+    progress = part(progress, 0.8 if candidates else 0, 1)
+    curves = fit_curves(choice.scaling, evidence, choice.k, progress)
+    design = plan.design(evidence, curves, choice.k, progress)
+    found = plan.prepare(evidence, design)(choice.value, params.tol, progress)
+    if found.w.sum() <= (0 if solver.iterates else 1e-6) or (
+        solver.fits_backwards
+        and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
+    ):
+        raise no_signal(names, evidence)
+    warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
+
+    mobius, _ = cone.separate(found.w / found.w.sum())
+    capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
+    training = Training(
+        solver=params.solver,
+        rows=len(evidence.graded) or len(rows),
+        statements=len(evidence.statements),
+        scaling=choice.scaling,
+        k=choice.k,
+        objective=found.objective,
+        gap=found.gap,
+        objectives=found.objectives,
+        bounds=found.bounds,
+        candidates=tuple(candidates),
+        **{solver.trade_off: choice.value} if solver.trade_off else {},
+    )
+    by_name = dict(zip(names, curves, strict=True))
+    return [s.through(by_name.get(s.name, STRAIGHT)) for s in scales], capacity, training
+
+
+def _shaped_k(plan: Plan, rows: int) -> list[int]:
+    """The user's k; or for "auto", the least that holds the sets found and the knowledge."""
+    n, k = len(plan.columns), plan.params.k
+    least = max(map(len, plan.centre or ()), default=1) if k == "auto" else min(k, n)
+    if not plan.knowledge:
+        return [least]
+    ks = [i for i in ks_to_try(rows, n, k) if i >= least]
+    return possible_ks(plan.knowledge, n, ks or [least])[:1]
+
+
+def capacity_of(subsets: Subsets, w: Floats, columns: list[int], names: list[str]) -> Capacity:
+    """The capacity on all the criteria, from monotone weights on sets of some columns."""
+    terms = [tuple(names[columns[i]] for i in members) for members in subsets.sets]
+    return Capacity.from_mobius(dict(zip(terms, w / w.sum(), strict=True)), names, check=False)

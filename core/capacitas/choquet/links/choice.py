@@ -1,0 +1,112 @@
+"""The chance that an option is chosen from its set: McFadden's (1974) conditional logit,
+
+P(i | set) = exp(slope · score_i) / Σ_j exp(slope · score_j).
+"""
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.optimize import minimize_scalar
+from scipy.sparse import csr_array
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import warn
+from capacitas._util.validation import Record
+from capacitas.choquet.links.ordinal import SLOPE_RATE
+from capacitas.values.suggestions import centred
+
+# A set with more places than this has its lower ones merged, which bounds the stages' size.
+_MOST_STAGES = 12
+
+
+class ChoiceLink(Record):
+    """``name`` is the column of choices, ``columns`` tell the set, and ``sets`` were fitted."""
+
+    name: str
+    columns: tuple[str, ...]
+    sets: int
+    slope: float = Field(ge=0)
+
+    def chances(self, scores: Floats, sets: Ints) -> Floats:
+        """A row without a score has none, and takes no share."""
+        if np.isnan(scores).any():
+            warn(
+                "A row without a score takes no share, so the chances of its rivals are too high.",
+                "no_score",
+            )
+        return chances_within(self.slope * scores, sets)
+
+
+def chances_within(log_odds: Floats, sets: Ints) -> Floats:
+    """The softmax of each set."""
+    own = pd.Series(log_odds)
+    odds = np.exp(own - own.groupby(sets).transform("max"))
+    return np.asarray(odds / odds.groupby(sets).transform("sum"))
+
+
+class Stages:
+    """A set as a series of choices: its best from all, its next from the rest, and so on.
+
+    That is the Plackett-Luce likelihood, with ties as by Breslow (1974). ``first_only`` keeps just
+    the choice of the best, as one choice however many share it. ``weights`` are the rows' sets'.
+    """
+
+    def __init__(
+        self, grades: Ints, sets: Ints, weights: Floats, *, first_only: bool = False
+    ) -> None:
+        order = np.lexsort([-grades, sets])
+        is_new_set = np.diff(sets[order], prepend=-1) != 0
+        own, set_starts = np.cumsum(is_new_set) - 1, np.flatnonzero(is_new_set)
+        tier = np.cumsum(is_new_set | (np.diff(grades[order], prepend=0) != 0))
+        tier -= tier[set_starts][own]
+        last = np.maximum.reduceat(tier, set_starts)[own]
+        tier = np.where(
+            last > _MOST_STAGES, np.ceil(tier * _MOST_STAGES / np.maximum(last, 1)), tier
+        )
+        starts = np.flatnonzero(is_new_set | (np.diff(tier, prepend=0) != 0))
+        sizes = np.diff(starts, append=len(order))
+        ends = np.append(set_starts[1:], len(order))[own[starts]]
+        is_choice = (starts + sizes < ends) & (is_new_set[starts] | (not first_only))
+        picked = np.repeat(is_choice / (sizes if first_only else 1), sizes) * weights[order]
+        #: How often each row was picked, and each stage's picks in all.
+        self.picks, self.counts = (
+            picked[np.argsort(order)],
+            np.add.reduceat(picked, starts)[is_choice],
+        )
+        lengths = (ends - starts)[is_choice]
+        self._bounds = np.append(0, np.cumsum(lengths))
+        self._stage = np.repeat(np.arange(len(lengths)), lengths)
+        steps = np.arange(self._bounds[-1]) - self._bounds[self._stage]
+        self._rows = order[starts[is_choice][self._stage] + steps]
+
+    def value(self, log_odds: Floats) -> float:
+        """The log-likelihood."""
+        return float(self.picks @ log_odds - self.counts @ self._totals(log_odds))
+
+    def chances(self, log_odds: Floats) -> csr_array:
+        """(stages, rows)."""
+        shares = np.exp(log_odds[self._rows] - self._totals(log_odds)[self._stage])
+        return csr_array((shares, self._rows, self._bounds), (len(self.counts), len(log_odds)))
+
+    def _totals(self, log_odds: Floats) -> Floats:
+        top = np.maximum.reduceat(own := log_odds[self._rows], self._bounds[:-1])
+        return np.asarray(
+            top + np.log(np.add.reduceat(np.exp(own - top[self._stage]), self._bounds[:-1]))
+        )
+
+
+def spread_within(scores: Floats, sets: Ints) -> float:
+    """The standard deviation of the scores about their sets' means."""
+    return max(float(centred(scores, sets).std()), 1e-9)
+
+
+def fit_slope(scores: Floats, grades: Ints, sets: Ints, weights: Floats) -> tuple[float, float]:
+    """The most probable slope, and twice the log-likelihood that it gains over none: a χ²."""
+    stages, spread = Stages(grades, sets, weights, first_only=True), spread_within(scores, sets)
+    standard = centred(scores, sets) / spread
+
+    def loss(slope: float) -> float:
+        return SLOPE_RATE * slope - stages.value(slope * standard)
+
+    slope = minimize_scalar(loss, bounds=(0, 200), method="bounded", options={"xatol": 1e-4}).x
+    return float(slope / spread), 2 * (stages.value(slope * standard) - stages.value(0 * standard))

@@ -1,0 +1,1 @@
+"""The three kinds of outcome: grades, choices and statements."""

@@ -1,0 +1,1 @@
+"""From a criterion's values to utilities."""
