@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from capacitas import ChoquetRanker, DataWarning, InputError
 from capacitas._util.progress import silent
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.reading import read_dataset
-from capacitas.study.options.findings import beats_chance
+from capacitas.study.options.accuracy import beats_chance
 from capacitas.study.options.held_out import evaluate
 
 _TABLES, _NOISE_TABLES, _NEW_ROWS = 48, 100, 2_000
@@ -61,7 +60,7 @@ def _beats_chance(kind: str, rows: int, seed: int) -> bool:
     X, y = random.random((rows, 3 + seed % 3)), random.permutation(rows) % (2 + seed % 4)
     params = _RANKERS[kind]().checked_params()
     try:
-        fit_model(params, data := replace(read_dataset(params, X, y), grade_scale=None), silent)
+        fit_model(params, data := read_dataset(params, X, y).unlinked, silent)
         return beats_chance(evaluate(params, data))
     except InputError:
         return False

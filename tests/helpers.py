@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity
-from capacitas.choquet.settings.arguments import CLASSIC
 from capacitas.choquet.settings.params import Params
 from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.results import OptionResults
 from capacitas.tables.reader import Table, table_from_bytes
 
 ROOT = Path(__file__).parents[1]
@@ -144,7 +145,7 @@ def table_of(frame, source="simulated.csv"):
 def unguessed(frame, choices=None, **settings):
     """The settings and data that held-out figures are measured on."""
     description = OptionDescription(Table("simulated", frame, {}, [], []), choices or {})
-    return description.unguessed(description.params(Params.of(**CLASSIC | settings)))
+    return description.unguessed(description.params(Params.of(**{"scaling": "minmax"} | settings)))
 
 
 def coffees():
@@ -188,3 +189,8 @@ def best_worst_survey(seed, people=120, tasks=6):
                 for label, own in zip(labels[shown], merit, strict=True)
             ]
     return pd.DataFrame(rows, columns=["respondent", "age", "task", "item", "best", "worst"])
+
+
+def results_of(model, evaluation=None):
+    """Of a model without its table."""
+    return OptionResults(OptionFit(source="simulated", model=model, evaluation=evaluation))

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data
-from capacitas._util.errors import InputError
+from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.analysis.bootstrap import Bootstrap
@@ -28,8 +28,7 @@ from capacitas.study.labels.drivers import Drivers, real_labels
 from capacitas.study.labels.figures import class_heatmap, worth_plot
 from capacitas.study.options.figures.explanations import reason_waterfall
 from capacitas.study.options.figures.shapes import shape_plot
-from capacitas.study.options.reasons import ON_ROWS, importance_table
-from capacitas.study.options.scored import Scored
+from capacitas.study.options.reasons import ON_ROWS, importance_table, reason_table
 from capacitas.study.options.shapes import shape_view, shape_views
 from capacitas.study.pairs import pairs_of, verdicts_of
 from capacitas.values.frames import as_frame
@@ -146,19 +145,11 @@ def reasons(model: Any, X: Data, row: int = 0) -> go.Figure:
         if frame.index.dtype.kind not in "iu"
         else f"row {frame.index[row]}"
     )
-    rows = (
-        frame.reset_index(drop=True) if fitted.choice else frame.iloc[[row]].reset_index(drop=True)
-    )
-    scored, row = Scored.of(fitted, rows, None), row % len(frame) if fitted.choice else 0
-    if scored.sets is not None:
-        row, scored = (
-            int((scored.sets.numbers[:row] == (own := scored.sets.numbers[row])).sum()),
-            scored.of_set(own),
-        )
-    if row not in scored.order:
-        raise InputError(" ".join(scored.warnings))
-    table, typical, whom = scored.reasons(scored.option(list(scored.order).index(row)))
-    return _plain(reason_waterfall(table, name, typical, whom))
+    rows, row = frame.reset_index(drop=True), row % len(frame)
+    table = reason_table(fitted, rows, row)
+    with collect_warnings():
+        typical = fitted.scores(rows.iloc[[row]])[0] - table["reason"].sum()
+    return _plain(reason_waterfall(table, name, typical, fitted.outcome.yardstick))
 
 
 def accuracy_rejection(evaluation: Evaluation) -> go.Figure:

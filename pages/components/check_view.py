@@ -6,8 +6,9 @@ from typing import Any
 import streamlit as st
 
 from capacitas._util.errors import collect_warnings
-from capacitas.formats.reports.check import report_bytes
+from capacitas.formats.report import report_bytes
 from capacitas.study.checks.checked import Checked
+from capacitas.study.checks.results import CheckResults
 from capacitas.study.workspace import AnyStudy
 from capacitas.tables.reader import Table
 from pages.components import section_view, text, widgets
@@ -41,17 +42,19 @@ def show(study: AnyStudy, model: Any, table: Table) -> None:
             "not use.",
             width=280,
         )
-        checked = cached("check_by", (whole, by), lambda: whole.split_by(whole.typed(table, by)))
+        told = [*table.warnings, *warnings]
+        results = cached(
+            "check_by",
+            (whole, by),
+            lambda: CheckResults(whole.split_by(whole.typed(table, by)), told),
+        )
         if whole.judged.verdict == "renew":
             renew = action(lambda: study.renew(whole.renewed(), table.title))
             about = "Scores and ranks stay. Chances, grades and cut-offs then follow this file."
             st.button("Renew the chances", type="primary", help=about, on_click=renew)
-        content = partial(report_bytes, checked, [*table.warnings, *warnings])
-        widgets.download("This check (HTML)", "check.html", content)
+        widgets.download("This check (HTML)", "check.html", partial(report_bytes, results))
     with text.stopping_at_faults():
-        sections = checked.sections
-    for section in sections:
-        section_view.show(section)
+        section_view.show_all(results.chosen())
 
 
 def _checked(model: Any, table: Table) -> tuple[Checked, list[str]]:

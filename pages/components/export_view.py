@@ -8,10 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from capacitas import Capacity
+from capacitas._util.wording import capitalised
 from capacitas.formats.csv_file import csv_bytes
-from capacitas.formats.exports import ANALYSIS, OF_CAPACITY, OF_STUDY, Format, Source
+from capacitas.formats.exports import ANALYSIS, OF_CAPACITY, OF_STUDY, Format, Source, report_format
 from capacitas.study.capacities import indices_table
 from capacitas.study.contract import Fitted, Study
+from capacitas.study.section import Results
 from capacitas.study.workspace import AnyStudy
 from pages.components import status, text, widgets
 from pages.components.state import workspace
@@ -31,6 +33,28 @@ def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) ->
             disabled=bool(refusal),
             **look,
         )
+
+
+def report(study: AnyStudy, kind: type[Results]) -> None:
+    """The report, with its title and the sections that follow its first page."""
+    space, download = workspace(), st.container()
+    with st.expander("The report's title and sections"):
+        look: dict[str, Any] = {"persist_state": "session"}
+        title = st.text_input(
+            "Title", placeholder=kind.TITLE, key=space.key("report_title"), **look
+        )
+        names = st.pills(
+            "After the first page",
+            kind.names(),
+            selection_mode="multi",
+            default=kind.usual_names(),
+            format_func=lambda name: capitalised(name.replace("_", " ")),
+            key=space.key(f"report_of_{kind.TITLE}"),
+            help="A section that does not apply to this model is left out.",
+            **look,
+        )
+    with download:
+        file(report_format(title, names), study, type="primary")
 
 
 def analysis(study: AnyStudy) -> None:

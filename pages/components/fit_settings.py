@@ -9,9 +9,12 @@ from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised
 from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.settings.arguments import SCALINGS, SETTINGS, Arguments
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.values.names import as_text
 from pages.components import controls, text
 from pages.components.state import workspace
+
+_METHODS = {capitalised(method.name): method for method in (AUTOMATIC, CLASSIC)}
 
 
 def setting(name: str, among: Sequence[str] | None = None, /, **look: Any) -> None:
@@ -37,9 +40,9 @@ def choose_method() -> None:
     controls.edit(
         st.radio,
         "Method",
-        ["Automatic", "Classic"],
-        value="Automatic" if study.is_automatic else "Classic",
-        apply=lambda method: study.set_automatic(method == "Automatic"),
+        list(_METHODS),
+        value=capitalised(study.method.name),
+        apply=lambda name: study.set_method(_METHODS[name]),
         name="method",
         captions=["learns each curve", "the paper's: straight lines"],
         horizontal=True,
@@ -62,7 +65,7 @@ def choose_k(n: int) -> None:
     """How many of the n criteria may interact at once."""
     study = workspace().options
     meanings = {1: "no interactions", 2: "pairs interact", 3: "pairs and triples interact"}
-    is_automatic = study.is_automatic
+    is_automatic = study.method.learns_shapes
 
     def describe(k: int | str) -> str:
         if isinstance(k, str):
@@ -94,7 +97,7 @@ def expert_settings() -> None:
             for name in sorted(names, key=lambda name: not SETTINGS[name].choices):
                 with st.container(width=240):
                     setting(name)
-        if "reference" in study.settings.method.settings:
+        if "reference" in study.settings.solving.settings:
             st.caption(
                 "It stays close to the capacity that you opened."
                 if study.given

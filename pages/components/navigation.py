@@ -32,7 +32,9 @@ _STYLE = """<style>
 .stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
 button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
-.st-key-shapes { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); }
+.st-key-shapes, [class*="st-key-cards_"] {
+  display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr));
+}
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }
 [data-testid="stGraphVizChart"] > svg { flex: none; max-width: none; }
 div:has(> .st-key-notices:empty) { display: none; }
@@ -67,9 +69,7 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         closer = {
             routes.EXPLAIN: has_table or from_file,
             routes.RELIABILITY: has_table,
-            routes.COMPARE: has_table
-            and space.options.graded
-            and not space.options.described.has_sets,
+            routes.COMPARE: has_table and space.options.graded,
             routes.JUDGEMENTS: has_table and space.options.graded,
         }
     return [routes.DATA, *filter(path.get, path)], list(filter(closer.get, closer))

@@ -1,12 +1,13 @@
 """Abstaining: an accuracy–rejection curve with its slider, and the threshold for pairs."""
 
 from collections.abc import Callable
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
 
 from capacitas.study.figures.rejection import rejection_plot
+from capacitas.study.rejection import REJECTED, USUAL_REJECTED
 from pages.components import status, text, widgets
 from pages.components.state import workspace
 
@@ -34,6 +35,14 @@ def rejection(
     text.finding(finding(own, rejected))
     drawing = rejection_plot(table, rejected, x_title=titles[0], y_title=titles[1], style=style)
     widgets.figure(drawing, f"rejection_of_{cases}", table.assign(cutoff=own["cutoff"]))
+
+
+def share_reviewed() -> int:
+    """The per cent of cases to review by hand."""
+    look: dict[str, Any] = {"format": "%d%%", "key": "rejected", "persist_state": "session"}
+    return st.slider(
+        "Share to review by hand", 0, int(REJECTED[-1]), USUAL_REJECTED, width=440, **look
+    )
 
 
 def threshold() -> float:

@@ -1,4 +1,7 @@
-"""One section of the results: its finding, figure, table and base."""
+"""Sections of the results. A page adds only its controls."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -7,27 +10,94 @@ from pages.components import text, widgets
 
 # In characters: the cells of a table that can stand beside its figure.
 _NARROW = 40
+# The browser takes about a tenth of a second to draw each figure.
+_PARTS_A_PAGE = 6
+_MOST_PARAGRAPHS = 4
 
 
-def show(section: Section, of: str | None = None) -> None:
-    """``of`` is the segment whose answers these are."""
-    st.subheader(text.literal(section.title + (f": {of}" if of else "")), anchor=False)
-    text.finding(section.finding)
-    table, longest = section.table, max(len(str(name)) for name in section.table.index)
-    printed = section.printed() if section.is_shown else table
-    widths = (max(map(len, map(str, cells))) for _, cells in printed.items())
-    if section.is_shown and longest <= 20 and sum(widths) <= _NARROW:
+def show_all(sections: Sequence[Section], paired: Collection[str] = (), **look: Any) -> None:
+    """Small ones, and those that are ``paired``, stand two abreast. ``look`` is as for `show`."""
+    free: list[Any] = []
+    for section in sections:
+        if section.is_small or section.name in paired:
+            free = free or list(st.columns([2, 3] if section.name in paired else 2, gap="large"))
+        else:
+            free = [st.container()]
+        with free.pop(0):
+            show(section, **look)
+
+
+def show(
+    section: Section,
+    of: str | None = None,
+    *,
+    for_print: bool = False,
+    clicks: Mapping[str, Callable[[Any], None]] | None = None,
+    is_titled: bool = True,
+) -> None:
+    """``of`` says whose results these are. ``clicks`` has a callback for some sections' figures."""
+    if is_titled:
+        st.subheader(text.literal(f"{section.title}: {of}" if of else section.title), anchor=False)
+    words(section)
+    left = right = st.container()
+    if section.shows_table and section.draw and _is_narrow(section):
         left, right = st.columns(2, gap="large")
+    if section.shows_table:
+        with left:
+            _table(section)
+    if section.draw is not None:
+        on_click = (clicks or {}).get(section.name)
+        with right:
+            widgets.figure(
+                section.draw(), section.name, section.table, for_print=for_print, on_click=on_click
+            )
+    if section.footnote:
+        left.caption(text.literal(section.footnote))
+    _parts(section, for_print=for_print)
+
+
+def words(section: Section) -> None:
+    """Its sentences and cautions."""
+    if len(sentences := section.sentences) > _MOST_PARAGRAPHS:
+        st.markdown(text.bullets(sentences))
     else:
-        width = None if section.is_shown else min(1100, 400 + 80 * table.shape[1])
-        left, right = st.container(), st.container(width=width or "stretch")
-    if section.is_shown:
-        numbers = st.column_config.TextColumn(alignment="right")
-        left.dataframe(
-            printed,
-            height=widgets.table_height(len(table), 20),
-            column_config=dict.fromkeys(table.select_dtypes("number").columns, numbers),
-        )
-    with right:
-        widgets.figure(section.draw(), section.name, table)
-    (left if section.is_shown else right).caption(text.literal(f"{section.base} {section.note}"))
+        for sentence in sentences:
+            text.finding(sentence)
+    text.warnings(section.cautions)
+
+
+def _is_narrow(section: Section) -> bool:
+    printed = section.printed()
+    widths = (max(map(len, cells)) for _, cells in printed.items())
+    return max(len(str(name)) for name in printed.index) <= 20 and sum(widths) <= _NARROW
+
+
+def _table(section: Section) -> None:
+    assert section.table is not None
+    numbers = st.column_config.TextColumn(alignment="right")
+    widgets.paged_table(
+        section.printed(),
+        section.name,
+        visible=20,
+        hide_index=section.table.index.name is None,
+        column_config=dict.fromkeys(section.table.select_dtypes("number").columns, numbers),
+        width="stretch" if section.draw else "content",
+    )
+
+
+def _parts(section: Section, *, for_print: bool) -> None:
+    """Small ones are cards in a grid."""
+    parts = section.parts
+    if not all(part.is_small for part in parts):
+        for part in parts:
+            st.markdown(f"**{text.literal(part.title)}**")
+            show(part, for_print=for_print, is_titled=False)
+    elif parts:
+        grid = st.container(key=f"cards_{section.name}")
+        for part in parts[widgets.pager(len(parts), _PARTS_A_PAGE, section.name, "figures")]:
+            assert part.draw is not None
+            with grid.container(border=True, gap="xsmall", height="stretch"):
+                base = f"&ensp;:gray[:small[{text.literal(part.base)}]]" if part.base else ""
+                st.markdown(f"**{text.literal(part.title)}**{base}")
+                widgets.figure(part.draw(), part.name, part.table, for_print=for_print)
+                st.caption(text.literal(part.finding))

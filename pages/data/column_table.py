@@ -137,7 +137,11 @@ def _controls(
     with cells[0]:
         choice("role", study.described.roles_on_offer)
     if view.direction is not None:
-        learns = isinstance(study, OptionStudy) and study.is_automatic and view.role == "criterion"
+        learns = (
+            isinstance(study, OptionStudy)
+            and study.method.learns_shapes
+            and view.role == "criterion"
+        )
         ways = _SHAPES if learns else _DIRECTIONS
         with cells[1]:
             choice("direction", list(ways), format_func=ways.get)

@@ -181,7 +181,9 @@ def _missing_values(study: OptionStudy, problem: Problem) -> None:
             st.radio,
             f"Criteria have {counted(int(gaps.to_numpy().sum()), 'missing value')}, "
             f"in {counted(rows, 'row')} of {len(gaps):,}:",
-            ["learned", *(way for way in ways if way != "learned")][not study.is_automatic :],
+            ["learned", *(way for way in ways if way != "learned")][
+                not study.method.learns_shapes :
+            ],
             value=study.effective.missing,
             apply=lambda missing: study.change_settings(missing=missing),
             name="missing",

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from capacitas.label_ranking import ChoquetPlackettLuce, LabelRankingTree
+from capacitas.study import capacity_sections
 from capacitas.study.figures.marks import named_bars
 from capacitas.study.labels import drivers
 from capacitas.study.labels.drivers import Drivers
@@ -66,7 +67,13 @@ if choquet is not None:
                 f"The features that have an order make up **{share:.0%}** of the effect. The next "
                 "figures show only their part, without the categories."
             )
-        capacity_view.both(capacity, doubted=own.doubted)
+        capacity_view.show(
+            capacity,
+            [
+                capacity_sections.importance(capacity),
+                capacity_sections.interactions(capacity, doubted=own.doubted),
+            ],
+        )
     if share >= 0.5:
         categories(choquet, label)
 

@@ -27,14 +27,9 @@ space = workspace()
 study = space.options
 st.title("Compare methods")
 description = status.need_data(study)
-if not description.graded:
-    text.info("Methods are compared on grades, and this table has none.")
+if not description.outcome.has_merit:
+    text.info("Methods are compared on grades or choices, and this table has none.")
     status.stop_with_link(routes.DATA, "Data")
-if description.has_sets:
-    text.info(
-        "This compares methods for grades. The Fit page sets choices beside a conditional logit."
-    )
-    status.stop_with_link(routes.FIT, "Fit")
 st.markdown(
     "Is a readable model good enough for this data? Every method learns from one half of the rows "
     "and is tested on the other, over the same random splits. The tables are those of the paper by "

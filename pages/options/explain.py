@@ -1,59 +1,97 @@
 """Explain: why an option scores as it does, why it beats another, and what would change that."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
 import streamlit as st
 
+from capacitas.study.figures.style import distinctly_shortened, shortened
 from capacitas.study.options.scored import Option, Scored
-from pages.components import routes, status, text, widgets
+from pages.components import routes, section_view, status, text, widgets
 from pages.components.matching_form import matching_of
 from pages.components.state import workspace
-from pages.options import choice_view, explain_view
-from pages.options.scores import own_table, scored
+from pages.options.results import offer_refits, results_of
+from pages.options.what_if import what_if
 
 space = workspace()
 st.title("Explain")
 fit = status.need_fit(space.options)
-later = matching_of(fit.model, "other")
-tables = [table for table in (own_table(fit), later.table if later else None) if table is not None]
-
-
-def pick(scores: Scored, label: str, place: int) -> Option:
-    """The same row stays chosen when the scores change, wherever it then ranks."""
-    key = space.key(f"{label}_of_{table.source}")
-    rows = scores.rows.index[scores.order]
-    if (row := st.session_state.get(key)) in rows:
-        place = rows.tolist().index(row)
-    option = explain_view.pick(scores, label, place)
-    st.session_state[key] = option.row.index[0]
-    return option
-
-
+tables = {} if fit.description is None else {"Fitted": results_of(fit)}
+if (later := matching_of(fit.model, "other")) and later.table is not None:
+    tables["Scored"] = results_of(fit, later.table)
 if not tables:
     text.info("First upload the options to explain, on the Ranking page.")
     status.stop_with_link(routes.RANKING, "Ranking")
 
+
+def pick_set(scores: Scored) -> Scored:
+    names = space.cached("set names", (scores,), scores.sets.names)
+    with st.container(width=220):
+        key = space.key(f"set_of_{results.source}")
+        number = widgets.pick_one("Set", len(names), lambda i: shortened(names[i], 40), key)
+    return space.cached("one set", (scores, number), lambda: scores.of_set(number))
+
+
+def pick(scores: Scored, label: str, place: int) -> Option:
+    """The same row stays chosen when the scores change, wherever it then ranks."""
+    key, rows = space.key(f"{label}_of_{results.source}"), scores.rows.index[scores.order]
+    if (row := st.session_state.get(key)) in rows:
+        place = rows.tolist().index(row)
+    ranks = scores.results["rank"].to_numpy()
+    names = cache(lambda: distinctly_shortened(map(str, scores.labels[scores.order]), 40))
+
+    def describe(place: int) -> str:
+        return f"{names()[place]} (rank {ranks[scores.order[place]]:.0f})"
+
+    with st.container(width=400):  # On a phone, each then has a line of its own.
+        place = widgets.pick_one(label, len(rows), describe, f"{label}_{id(scores)}", place)
+    st.session_state[key] = rows[place]
+    return scores.option(place)
+
+
 with st.container(horizontal=True):
-    table = tables[0]
-    if len(tables) > 1:
-        titles = [f"Fitted: {tables[0].source}", f"Scored: {tables[1].source}"]
+    titled = {f"{kind}: {own.source}": own for kind, own in tables.items()}
+    results = next(iter(titled.values()))
+    if len(titled) > 1:
         key = space.key("explained")
-        title = st.selectbox("Table", titles, key=key, persist_state="session", width=260)
-        table = tables[titles.index(title)]
+        results = titled[
+            st.selectbox("Table", list(titled), key=key, persist_state="session", width=260)
+        ]
     with text.stopping_at_faults():
-        scores = scored(fit, table)
-    if scores.sets is not None:
-        scores = choice_view.pick_set(scores)
+        scores = results.scored
+    if scores.sets.numbers.any():
+        scores = pick_set(scores)
     if not len(scores.order):
         text.warnings(scores.warnings)
         st.stop()
     a, b = pick(scores, "Option A", 0), pick(scores, "Option B", 1)
 
-views = {
-    "A's reasons": partial(explain_view.one_option, scores, a),
-    "A against B": partial(explain_view.a_against_b, fit, a, b),
-    "What would it take": partial(explain_view.needs, fit.model, a, b),
-    "What if": partial(explain_view.what_if, scores, a),
-    "The top of the list": partial(explain_view.top_of_the_list, scores),
+
+def show(place: str, **controls: Any) -> None:
+    sections = results.at(place, scored=scores, a=a, b=b, **controls)
+    section_view.show_all(sections, is_titled=len(sections) > 1)
+
+
+def a_against_b() -> None:
+    if a.position == b.position:
+        text.info("Choose another option as B.")
+    else:
+        offer_refits(fit, "whether this is too close to call")
+    show("a against b")
+
+
+def top_of_the_list() -> None:
+    if (count := len(scores.order)) > 5:
+        count = st.slider("Options to show", 2, min(count, 40), min(count, 10), width=330)
+    show("top", count=count)
+
+
+views: dict[str, Callable[[], None]] = {
+    "A's reasons": partial(show, "reasons"),
+    "A against B": a_against_b,
+    "What would it take": partial(show, "needs"),
+    "What if": partial(what_if, scores, a),
+    "The top of the list": top_of_the_list,
 }
 widgets.tabs(views, "explanation")

@@ -48,10 +48,10 @@ def take_statements() -> None:
 preferences, knowledge = st.columns(2, gap="large")
 with preferences:
     st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
-    if description.has_sets:
-        st.markdown("Choice sets take no statements. Add a set to the table for each.")
-    else:
+    if description.outcome.takes_statements:
         take_statements()
+    else:
+        st.markdown("Choice sets take no statements. Add a set to the table for each.")
     preference_form.listing(study)
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")

@@ -4,6 +4,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options
@@ -19,7 +20,7 @@ def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
     ranker = ChoquetRanker.classic(C=10_000, scaling="none", tol=1e-8).fit(X, y)
     found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
     random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
-    sample = Dataset(X.to_numpy(), y * 1.0).resampled(random)
+    sample = Dataset(X.to_numpy(), y * 1.0, Grades()).resampled(random)
     cold = ChoquetRanker.classic(**ranker.get_params()).fit(sample.options, sample.merit)
     np.testing.assert_allclose(found.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3)
 
@@ -73,7 +74,7 @@ def test_rank_ranges_and_close_calls():
 
 def test_groups_are_drawn_whole():
     groups = np.arange(40) // 4
-    evidence = Dataset(groups[:, None] * 1.0, np.arange(40.0), groups)
+    evidence = Dataset(groups[:, None] * 1.0, np.arange(40.0), Grades(), groups)
     drawn = evidence.resampled(np.random.default_rng(0))
     counts = np.bincount(drawn.merit.astype(int), minlength=40).reshape(10, 4)
     assert (counts == counts[:, :1]).all()

@@ -16,10 +16,9 @@ from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.certainty import Certainty, Effect
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.study.figures.capacity import interaction_heatmap
-from capacitas.study.options.findings import convergence_finding, pairs_finding
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.pairs import pairs_of, verdicts_of
-from tests.helpers import coffees
+from tests.helpers import coffees, results_of
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
@@ -66,7 +65,7 @@ def test_intervals_hold_the_truth_and_few_pairs_are_falsely_clear(ranker):
 def test_few_rows_cannot_tell_and_many_show_that_a_pair_is_small(ranker):
     few = fitted(ranker, interacting(0, 60, 0)).pairs()
     assert set(few["verdict"]) == {"cannot tell"} and (few["estimate"].abs() > 0.005).mean() > 0.5
-    assert "rows would settle" in pairs_finding(ranker.fitted, None)
+    assert "rows would settle" in results_of(ranker.fitted).on_pairs
     assert set(fitted(ranker, interacting(0, 4_000, 0)).pairs()["verdict"]) == {"small"}
 
 
@@ -139,7 +138,10 @@ def test_the_cutting_planes_keep_what_the_curves_found_and_say_what_they_certify
         own = ranker.capacity_.mobius()[tuple(names[i] for i in members)]
         assert own == pytest.approx(value / sum(centre.values()), abs=0.005)
     assert ranker.gap_ <= ranker.tol
-    assert "the capacity, given the curves" in convergence_finding(ranker.fitted)
+    assert (
+        "the capacity, given the curves"
+        in results_of(ranker.fitted).chosen(["convergence"])[0].finding
+    )
 
 
 def test_rank_ranges_and_chances_of_the_top_agree():

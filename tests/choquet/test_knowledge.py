@@ -7,7 +7,7 @@ from capacitas import ChoquetRanker, InputError, bootstrap, load_model
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.study.options import held_out
-from capacitas.study.options.findings import knowledge_finding
+from capacitas.study.options.accuracy import knowledge_finding
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,

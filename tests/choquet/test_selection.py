@@ -11,6 +11,7 @@ from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
 from capacitas.choquet.fitting.screening import has_promise
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.scales.curves import CurveFit
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
 from tests.helpers import graded_options
@@ -50,7 +51,7 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
 
 def test_the_joint_fit_has_the_right_gradient():
     X, y = simulated(lambda X: X.min(axis=1), rows=25)
-    joint = CurveFit(Dataset(X, y * 1.0), 2)
+    joint = CurveFit(Dataset(X, y * 1.0, Grades()), 2)
     point = np.random.default_rng(0).random(joint.start.size + 9)
     numeric = approx_fprime(point, lambda p: joint.loss(p)[0], 1e-8)
     np.testing.assert_allclose(joint.loss(point)[1], numeric, atol=1e-4)
@@ -97,7 +98,7 @@ def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
 def test_triples_show_promise_only_if_one_matters(has_triple, seed):
     score = partial(np.median if has_triple else np.mean, axis=1)
     X, y = simulated(lambda X: score(X[:, :3]), rows=500, n=9, noise=0.1, seed=seed)
-    evidence, pairs = Dataset(X, y * 1.0), Subsets.up_to(9, 2)
+    evidence, pairs = Dataset(X, y * 1.0, Grades()), Subsets.up_to(9, 2)
     solver = CuttingPlane(evidence.oracle(pairs.features(X)), MonotoneCone(pairs), 500)
     w = solver.solve(1e3, 1e-2).w
     assert has_promise(evidence, pairs, w, Subsets.up_to(9, 3)) == has_triple

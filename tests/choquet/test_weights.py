@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
-from capacitas.choquet.data.copies import as_observations, with_copies_together
+from capacitas.choquet.data.copies import merged_copies, with_copies_together
 from capacitas.choquet.data.metrics import concordance, row_concordance
+from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.settings.params import Params
-from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -120,7 +120,7 @@ def test_mere_copies_add_no_confidence(ranker):
 def test_repeats_count_in_full_where_they_are_observations_of_their_own():
     def count(X, y, weight):
         data = read_dataset(Params(), X, y, sample_weight=weight)
-        return as_observations(data).graded_weights.sum()
+        return merged_copies(data).graded_weights.sum()
 
     X, y = noisy(60)
     assert count(X, y, 20) == pytest.approx(60)

@@ -45,9 +45,9 @@ def results_of(file, folder):
         elif fit.description.graded:
             found["c_indices"] = fit.evaluation.model.c_indices
             found["refits"] = fit.refits.scores(rows)
-            if fit.description.has_sets:
+            if fit.model.choice:
                 found["chances"] = model.predict_choice(rows)
-                found["losses"] = fit.evaluation.logit.choices["loss"]
+                found["losses"] = fit.evaluation.baseline.choices["loss"]
             else:
                 found["compared"] = saved.compared.comparison.by_method
     return {name: np.asarray(values).ravel().tolist() for name, values in found.items()}

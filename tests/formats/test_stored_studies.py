@@ -55,7 +55,7 @@ def test_a_stored_study_opens_whole_and_gives_the_same_results(folder, tmp_path)
     work = shelf.load(shelf.current)
     options, labels = work.options, work.labels
     assert (work.task, work.identity, work.table.frame.shape) == ("options", IDENTITY, (40, 9))
-    assert options.is_automatic and options.model.training.is_automatic
+    assert options.method.name == options.model.method.name == "automatic"
     assert options.described.choices["price"].direction == "cost"
     assert labels.picked == "linear"
     assert (options.stale(options.fit), labels.stale(labels.fit)) == (None, None)

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT, confounded
@@ -53,7 +54,7 @@ def test_a_direction_is_picked_and_outlasts_the_classic_model(visitor):
     assert "is monotone, so it takes 'sack (kg)' as a" in visitor.says("info")
     assert "Took the median value for missing cells" in visitor.says("warning")
     later = open_saved(study_bytes(study), "a.capacitas")
-    later.set_automatic(True)
+    later.set_method(AUTOMATIC)
     assert later.described.params(later.settings).directions["sack (kg)"] == "peak"
 
 
@@ -90,7 +91,9 @@ def test_one_click_says_that_1_is_the_best_grade(visitor):
 
 @pytest.mark.parametrize("automatic", [True, False])
 def test_levels_have_one_order_and_an_edit_of_it_takes_effect(visitor, automatic):
-    visitor.upload(INPUTS / "quarter.csv").space.options.set_automatic(automatic)
+    visitor.upload(INPUTS / "quarter.csv").space.options.set_method(
+        AUTOMATIC if automatic else CLASSIC
+    )
     assert not [
         box for box in visitor.settle().app.selectbox if box.label == "Direction of Support"
     ]
@@ -117,7 +120,9 @@ def test_the_likelier_roles_are_guessed_and_said(visitor):
 def test_numbers_can_be_categories_of_options(visitor, automatic):
     table = pd.read_csv(COFFEE)
     table["origin"] = table["origin"].map({"Brazil": 1, "Ethiopia": 2, "Vietnam": 3}).fillna(10)
-    visitor.upload("codes.csv", table.to_csv(index=False)).space.options.set_automatic(automatic)
+    visitor.upload("codes.csv", table.to_csv(index=False)).space.options.set_method(
+        AUTOMATIC if automatic else CLASSIC
+    )
     visitor.settle().edit("origin", role="category").click("Fit a model")
     found = utilities(visitor, "origin")
     assert sorted(found, key=found.get)[:2] == ["3", "1"]

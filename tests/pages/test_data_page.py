@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.saved import study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, graded_options
@@ -48,7 +49,7 @@ def test_fit_opens_with_three_lines_and_one_figure(visitor):
 
 
 def test_another_files_scores_keep_its_own_levels_and_go_with_it(visitor):
-    visitor.upload(INPUTS / "quarter.csv").space.options.set_automatic(False)
+    visitor.upload(INPUTS / "quarter.csv").space.options.set_method(CLASSIC)
     visitor.click("Fit a model").go(routes.RANKING).upload(INPUTS / "quarter_new_level.csv")
     visitor.app.selectbox[-1].set_value("email only")
     levels = pd.read_csv(INPUTS / "quarter_new_level.csv")["Support"]

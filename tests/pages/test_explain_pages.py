@@ -1,5 +1,6 @@
 import re
 
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.saved import open_saved, study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT
@@ -29,7 +30,7 @@ def test_explanations_follow_the_chosen_options_and_the_form(visitor):
 
 
 def test_the_bootstrap_reaches_every_page(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").space.options.set_automatic(False)
+    visitor.upload(INPUTS / "suppliers.csv").space.options.set_method(CLASSIC)
     visitor.click("Fit a model").go(routes.IMPORTANCE)
     assert "95% intervals" in visitor.click("How sure is this?").says()
     assert "rank range" in visitor.go(routes.RANKING).app.dataframe[0].value

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from capacitas import SolverError
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_CAPACITY
 from capacitas.formats.saved import model_bytes, study_bytes
@@ -221,7 +222,7 @@ def test_a_constant_grade_is_not_passed_over(visitor):
 
 
 def test_the_audit_and_the_count_of_gaps_are_shown(visitor):
-    visitor.upload(INPUTS / "suppliers_audit.csv").space.options.set_automatic(False)
+    visitor.upload(INPUTS / "suppliers_audit.csv").space.options.set_method(CLASSIC)
     warnings = visitor.settle().says("warning")
     assert all(word in warnings for word in ("price_copy", "total", "Lima"))
     assert "11OO" in visitor.upload(INPUTS / "suppliers_typo.csv").says("warning")
@@ -285,7 +286,7 @@ def test_the_other_indices_and_the_groups_show_once_opened(fitted):
 def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
     rows = [f"{i},{'jq'[i > 3]},{'Approved' if i > 4 else 'Refused'}" for i in range(12)]
     table = "\n".join(["x,iso,grade", *rows, "3,q,Aproved"])
-    visitor.upload("a.csv", table).space.options.set_automatic(False)
+    visitor.upload("a.csv", table).space.options.set_method(CLASSIC)
     visitor.settle().order(["Aproved", "Approved"])
     said = visitor.click("Use this order").says("warning")
     assert "If it means 'Approved'" in said
@@ -298,7 +299,7 @@ def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
 def test_a_scored_file_and_its_answers_stay_with_their_study(fitted):
     later = "supplier,cost,on_time,service\nNew,900,90,high\n"
     fitted.go(routes.RANKING).upload("c.csv", later).set("selectbox", "Which column is", "cost")
-    fitted.go(routes.DATA).upload(INPUTS / "quarter.csv").space.options.set_automatic(False)
+    fitted.go(routes.DATA).upload(INPUTS / "quarter.csv").space.options.set_method(CLASSIC)
     assert "c.csv" not in fitted.click("Fit a model").go(routes.RANKING).says()
     assert not fitted.says("error")
     fitted.go(routes.DATA).click("suppliers.csv").go(routes.EXPLAIN)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity, InputError, load_model
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.serving.visit import Visit
 from capacitas.study.options.comparison_tables import by_title
@@ -349,7 +350,7 @@ def test_saying_what_a_row_is_can_be_undone():
 
 def test_a_reopened_study_still_measures_the_automatic_model_beside_the_classic():
     study = started("options").options
-    study.set_automatic(False)
+    study.set_method(CLASSIC)
     assert reopened(study).offers_automatic
 
 

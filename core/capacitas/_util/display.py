@@ -30,7 +30,7 @@ class Shown:
             return getattr(super(), "_repr_html_", lambda: None)()
         tables = (table.to_html(**_LOOK, border=0) for table in shown[1])
         # The classes keep Jupyter from taking a user's dollar signs for mathematics.
-        body = f"<p>{escape(shown[0])}</p>{''.join(tables)}"
+        body = f"<p style='white-space: pre-line'>{escape(shown[0])}</p>{''.join(tables)}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:

@@ -47,9 +47,10 @@ def check(
 
     The exit status is 0 if it holds, and 1 if it does not.
     """
-    from capacitas.formats.reports.check import report_bytes
+    from capacitas.formats.report import report_bytes
     from capacitas.formats.saved import model_bytes, open_file
     from capacitas.study.checks.checked import Checked
+    from capacitas.study.checks.results import CheckResults
 
     check_outputs([model, file], [report, renew])
     table = later_table(study := open_file(model), model, file, read)
@@ -58,20 +59,20 @@ def check(
         checked = Checked.of_table(study.model, table, target)
         with blame(file):
             checked = checked.split_by(checked.typed(table, by))
-            judged, sections = checked.judged, checked.sections
+            judged, _ = checked.judged, (checked.periods, checked.groups)
             renewed = checked.renewed() if renew else None
+    results = CheckResults(checked, [*table.warnings, *warnings])
     if report:
-        write_file(report, report_bytes(checked, [*table.warnings, *warnings]))
+        write_file(report, report_bytes(results))
     if renew and renewed:
         write_file(renew, model_bytes(renewed))
         say(f"Saved {renew}, with the same ranking and renewed chances.")
     if as_json:
-        findings = [*checked.findings, *reading_findings(table), *warnings]
+        findings = [*results.findings, *reading_findings(table), *warnings]
         print_object(checked.roles, findings, checked.as_data())
     else:
         advice = " --renew NEW_MODEL does that." if judged.verdict == "renew" and not renew else ""
         click.echo(f"{judged.findings[0]}{advice} {judged.finding('fitted_rows')}".strip())
-        for section in sections:
-            parts = section.title, section.finding, section.printed().rename_axis(None).to_string()
-            click.echo("\n" + "\n".join(filter(None, parts)))
+        for section in results.chosen():
+            click.echo(f"\n{section}")
     click.get_current_context().exit(0 if judged.verdict == "holds" else 1)

@@ -249,7 +249,7 @@ def guesses(description: OptionDescription) -> list[Finding]:
         elif column.role == "set" and description.choices[column.name].role is None:
             code, undoing = "sets", f"--ignore {shell_word(column.name)} undoes that."
             text = f"{name} tells which options were on offer together. {undoing}"
-        elif column.role == "group" and description.has_sets:
+        elif column.role == "group" and description.with_role("set"):
             code, text = "unit", f"The sets of one {name} stay together in every fold."
         elif column.is_unordered:
             code, text = "category", f"{name} holds categories in no order; --levels gives one."

@@ -58,10 +58,10 @@ def compare(
         with blame(file):
             if flags.target is None and LabelDescription(table).is_evident:
                 raise InputError(
-                    "The file holds rankings of labels, and compare is for graded options. Use "
+                    "The file holds rankings of labels, and compare is for options. Use "
                     "capacitas fit --task labels; or name the grade's column with --target."
                 )
-            described[file] = flags.describe(table, automatic=chosen.is_automatic)
+            described[file] = flags.describe(table, automatic=chosen.chosen_method.learns_shapes)
             described[file].check()
     if output is not None:
         results_there = [f"{name}.{kind}" for name in TITLES for kind in ("csv", "tex")]

@@ -51,7 +51,9 @@ class Expertise:
             )
         with blame(table.source):
             description = flags.describe(
-                table, graded=flags.target is not None, automatic=settings.is_automatic
+                table,
+                graded=flags.target is not None,
+                automatic=settings.chosen_method.learns_shapes,
             )
             study.describe(description.for_capacity(as_it_is) if as_it_is else description)
             study.described.check()

@@ -7,9 +7,12 @@ import click
 from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas.cli.ranker_flags import Workers, takes_workers
-from capacitas.cli.shared import check_outputs, notes_after, progress_bar, saved_fit
+from capacitas.cli.shared import check_outputs, named_columns, notes_after, progress_bar, saved_fit
 
-FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "script", "model")
+FORMATS = (
+    *("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2"),
+    *("report", "text", "script", "model"),
+)
 
 
 @click.command()
@@ -23,22 +26,42 @@ FORMATS = ("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2", "report", "s
     metavar="N",
     help="For the report: intervals and rank ranges from this many refits, such as 200.",
 )
+@click.option("--title", help="For the report.")
+@click.option(
+    "--section",
+    multiple=True,
+    metavar="A,B",
+    help="For the report: those after its first page (--section= for none).",
+)
+@click.option(
+    "--theme", multiple=True, metavar="NAME=A,B", help="For the report: a group of criteria."
+)
 @takes_workers
 def export(
-    saved: str, form: str, output: str, label: str | None, bootstrap: int | None, workers: Workers
+    saved: str,
+    form: str,
+    output: str,
+    label: str | None,
+    bootstrap: int | None,
+    title: str | None,
+    section: tuple[str, ...],
+    theme: tuple[str, ...],
+    workers: Workers,
 ) -> None:
     """Write a SAVED model, analysis or capacity CSV in a form for other programs.
 
     xlsx is an Excel scorer, or for rankings of labels the report's tables. csv, kappalab, fmtools
-    and xmcda hold the capacity. report and script need an analysis, from fit --analysis or the app.
+    and xmcda hold the capacity. report, text and script need an analysis, from fit --analysis.
     """
-    from capacitas.formats.exports import OF_ANSWERS, OF_CAPACITY, OF_STUDY
+    from capacitas.formats.exports import OF_ANSWERS, OF_CAPACITY, OF_RESULTS, OF_STUDY
     from capacitas.formats.saved import open_file
     from capacitas.study.labels.study import LabelStudy
 
     check_outputs([saved], [output])
-    if bootstrap and form != "report":
-        raise InputError("--bootstrap is for --format report. Drop it, or use that format.")
+    of_report = {"bootstrap": bootstrap, "title": title, "section": section, "theme": theme}
+    for flag in (name for name, given in of_report.items() if given and form not in OF_RESULTS):
+        raise InputError(f"--{flag} is for --format report. Drop it, or use that format.")
+    names = [name for own in section for name in own.split(",") if name] if section else None
     if label is not None and form not in OF_CAPACITY:
         raise InputError(f"--label is for a capacity's formats, and not for {form}. Drop it.")
     study: Any = open_file(saved)
@@ -52,10 +75,14 @@ def export(
             content = OF_CAPACITY[form].make(study.capacity(label))
         else:
             fit = saved_fit(study)
-            if bootstrap and not OF_STUDY[form].refusal(study):
+            chosen = OF_RESULTS[form](title, names) if form in OF_RESULTS else OF_STUDY[form]
+            for name, _, criteria in (text.partition("=") for text in theme):
+                for criterion in named_columns([criteria], study.model.inputs):
+                    study.set_group(criterion, name)
+            if bootstrap and not chosen.refusal(study):
                 with workers.running() as n_jobs, progress_bar() as progress:
                     done = study.resampling(bootstrap, workers.seed, n_jobs or -1).run(progress)
                 warn_again(done.warnings[len(fit.warnings) :])
-            content = OF_STUDY[form].checked(study)
+            content = chosen.checked(study)
     write_file(output, content)
     click.echo(f"Saved {output}.", err=True)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from capacitas._util.errors import InputError, blame, warn, warn_again
+from capacitas._util.errors import Finding, InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
+from capacitas.cli import remedy_flags
 from capacitas.cli.as_json import print_json, takes_json
 from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
 from capacitas.cli.expertise_flags import Expertise, takes_expertise
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings, takes_workers
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
+from capacitas.cli.remedy_flags import Rule, takes_cures, takes_rule
 from capacitas.cli.shared import (
     check_outputs,
     notes_after,
@@ -61,6 +63,8 @@ _ONLY_FOR = {
         "preferences",
         "know",
         "capacity",
+        "cure",
+        *Rule.__annotations__,
     ),
 }
 
@@ -77,6 +81,8 @@ _ONLY_FOR = {
 @takes_columns
 @takes_settings()
 @takes_expertise
+@takes_cures
+@takes_rule
 @takes_rankings
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @takes_workers
@@ -89,6 +95,8 @@ def fit(
     analysis: str | None,
     task: str,
     expertise: Expertise,
+    cure: tuple[str, ...],
+    rule: Rule,
     read: Callable[[str], Table],
     flags: ColumnFlags,
     rankings: RankingFlags,
@@ -116,6 +124,8 @@ def fit(
             ):
                 raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
             study: Any = expertise.study(table, flags, params_of(settings, workers.seed))
+            with blame(file):
+                cured = remedy_flags.cure(study, cure)
         else:
             study = LabelStudy(
                 settings=LabelSettings(learners=(learner,), seed=workers.seed), picked=learner
@@ -131,17 +141,19 @@ def fit(
             write_file(output, model_bytes(study.model_of(fit)))
 
         with blame(file):  # The model is saved as soon as it exists, before it is measured.
-            done = study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
-        if not evaluate:
-            save(done)
+            study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
+            if task == "options":
+                rule.apply(study)
+        save(done := study.fitted)
         if analysis is not None:
             write_file(analysis, study_bytes(study))
         warn_again([*done.warnings, *study.cautions(done)])
         if task == "options" and (assumed := study.described.assumed_directions):
             warn(f"{assumed} --cost sets the directions.", "directions_suggested")
     described, is_of_options = study.described, task == "options"
-    notes = guesses(described) if is_of_options else ranking_guesses(described)
-    first, results = best_end(described) if is_of_options else [], study.findings(done)
+    notes = [*cured, *guesses(described)] if is_of_options else ranking_guesses(described)
+    first = best_end(described) if is_of_options else []
+    results = [one for one in study.findings(done) if Finding.of(one).code != "best_end"]
     for note in notes:
         say(f"Note: {note}")
     if as_json:

@@ -15,6 +15,7 @@ from capacitas.cli.as_json import print_json, takes_json
 from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
 from capacitas.cli.ranker_flags import params_of
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
+from capacitas.cli.remedy_flags import with_cure_flag
 from capacitas.cli.shared import fault_message, reading_findings, reads_tables
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def inspect(
             sections, figures = list(_of_labels(labels)), partial(_counts_of_labels, labels)
         else:
             kind = "an option with a grade"
-            described = flags.describe(table, automatic=settings.is_automatic)
+            described = flags.describe(table, automatic=settings.chosen_method.learns_shapes)
             sections = list(_of_options(described, settings))
             figures = partial(_counts_of_options, described, settings)
     if as_json:
@@ -105,7 +106,7 @@ def _of_options(description: OptionDescription, settings: Params) -> Sections:
         roles.append(Finding(f"Directions: {ways}.", "directions", given))
     yield "Roles", roles
     try:
-        found = description.findings(settings)
+        found = list(map(with_cure_flag, description.findings(settings)))
         yield "Audit", found or [Finding(all_clear(description.problem), "all_clear")]
     except InputError as fault:
         yield _unsettled(fault)
@@ -125,7 +126,7 @@ def _unsettled(fault: InputError) -> tuple[str, list[Finding]]:
 
 def _counts_of_options(description: OptionDescription, settings: Params) -> dict[str, Any]:
     data = description.dataset(description.params(settings))
-    return {"rows": len(data.graded), "sets": data.choice and data.choice.sets}
+    return {"rows": len(data.graded), **data.outcome.counts}
 
 
 def _counts_of_labels(description: LabelDescription) -> dict[str, Any]:

@@ -9,7 +9,8 @@ import click
 from click.core import ParameterSource
 
 from capacitas._util.errors import InputError
-from capacitas.choquet.settings.arguments import CLASSIC, SETTINGS, Arguments
+from capacitas.choquet.settings.arguments import SETTINGS, Arguments
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.cli.shared import Command, flag_group
 
 if TYPE_CHECKING:
@@ -54,13 +55,13 @@ def params_of(settings: dict[str, Any], seed: int) -> "Params":
     if is_auto and is_classic:
         raise InputError("--auto and --classic are two different models. Drop one.")
     if is_classic and source("scaling") is not ParameterSource.COMMANDLINE:
-        settings |= CLASSIC
+        settings["scaling"] = CLASSIC.scaling
     params = Params.of(random_state=seed, **settings)
-    if is_classic and params.is_automatic:
+    if is_classic and params.chosen_method == AUTOMATIC:
         raise InputError("--classic learns no shapes. Drop it, or drop --scaling.")
-    if is_auto and not params.is_automatic:
+    if is_auto and params.chosen_method != AUTOMATIC:
         raise InputError("--auto learns each criterion's scale. Drop it, or drop --scaling.")
-    if is_auto and not params.method.takes_shapes:
+    if is_auto and not params.solving.takes_shapes:
         raise InputError("Shapes are learned with cutting planes only. Drop --auto, or --solver.")
     return params.for_data()
 

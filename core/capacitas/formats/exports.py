@@ -1,6 +1,6 @@
 """Every file that can be exported."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from capacitas._util.errors import InputError
@@ -8,7 +8,8 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
 from capacitas.formats.label_workbook import tables_bytes
-from capacitas.formats.reports import labels, options
+from capacitas.formats.report import report_bytes
+from capacitas.formats.reports import labels
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.formats.scorer.workbook import workbook_bytes
 from capacitas.formats.script import script_bytes
@@ -16,6 +17,7 @@ from capacitas.study.capacities import capacity_table
 from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.options.study import OptionStudy
+from capacitas.study.section import BRIEF, Results
 from capacitas.study.workspace import AnyStudy
 
 Source = TypeVar("Source")
@@ -106,6 +108,35 @@ def _of_options_with_data(study: AnyStudy) -> None:
     _with_data(study)
 
 
+def _results(study: Any) -> Results:
+    results: Results = study.results(study.fitted)
+    return results
+
+
+def report_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+    """The report, with this title and these sections after its brief."""
+    return Format(
+        "Report (HTML)",
+        "report.html",
+        "A first page for a board, and the sections behind it. It prints, and works offline.",
+        lambda study: report_bytes(_results(study), title, names),
+        _with_data,
+    )
+
+
+def text_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+    """The same without figures."""
+
+    def make(study: AnyStudy) -> bytes:
+        results = _results(study)
+        sections = [*results.at(BRIEF), *results.chosen(names)]
+        return "\n\n".join(map(str, [title or results.TITLE, *sections])).encode() + b"\n"
+
+    return Format("Report (text)", "report.txt", "The report's words and tables.", make, _with_data)
+
+
+#: Each takes a title and the names of sections.
+OF_RESULTS = {"report": report_format, "text": text_format}
 OF_STUDY: dict[str, Format[Any]] = {
     "xlsx": Format(
         "Excel scorer",
@@ -113,13 +144,6 @@ OF_STUDY: dict[str, Format[Any]] = {
         "Type a new option's values, and live formulas give its score and any grade. No macros.",
         lambda study: workbook_bytes(study.model),
         _of_options,
-    ),
-    "report": Format(
-        "Report (HTML)",
-        "report.html",
-        "Data, settings, accuracy, figures and ranking on one page that prints and works offline.",
-        lambda study: options.report_bytes(study.fitted, study.groups),
-        _with_data,
     ),
     "script": Format(
         "Python script",

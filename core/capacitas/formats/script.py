@@ -1,5 +1,6 @@
 """A Python script that repeats a fit from the original file, with only the public interface."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import PurePath
 from pprint import pformat
@@ -17,7 +18,6 @@ from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_levels
 
 _ARGUMENTS = {"y": "grade", "sample_weight": "weight", "groups": "group", "time": "time"}
-_NO_RULE = "This copy makes no decisions. The model that the app exports has your rule."
 
 
 def script_bytes(fit: OptionFit) -> bytes:
@@ -60,13 +60,25 @@ def script_bytes(fit: OptionFit) -> bytes:
     lines += [
         ")",
         _call(description, model),
+        *_after_the_fit(model),
         "",
         "print(ranker.capacity_.shapley())",
         'ranker.save("reproduced_model.json")',
     ]
-    if model.decision:
-        lines.append(f"print({_NO_RULE!r})")
     return ("\n".join(lines) + "\n").encode()
+
+
+def _after_the_fit(model: ChoquetModel) -> Iterator[str]:
+    changes: dict[str, dict[object, object]] = {}
+    for one in model.corrections:
+        changes.setdefault(one.column, {}).update(dict.fromkeys(one.old, one.new))
+    if changes:
+        yield f"ranker.set_corrections({changes!r})"
+    if model.decision is not None:
+        terms = dict(model.decision.policy)
+        good = model.classes.tolist()[terms.pop("least_good")]
+        given = "".join(f", {name}={own!r}" for name, own in terms.items() if own is not None)
+        yield f"ranker.set_rule(good={good!r}{given}, X=X)"
 
 
 def _correcting(one: Correction) -> str:

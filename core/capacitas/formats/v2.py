@@ -462,9 +462,13 @@ def _schema(fields: list[dict[str, Any]], rows: int, cases: int) -> dict[str, An
 
 def _option_fit(fit: dict[str, Any]) -> dict[str, Any]:
     """Version 2 derived these on opening. Only a fit that has its held-out rows tells them."""
+    measured = dict(fit["evaluation"])
+    if "weighted_mean" in measured:
+        measured["baseline"] = measured.pop("logit", measured.pop("weighted_mean"))
     if not (folds := fit["folds"]):
-        return {"size": None, "chance_margin": None}
+        return {"evaluation": measured, "size": None, "chance_margin": None}
     return {
+        "evaluation": measured,
         "size": sum(len(fold["grades"]) for fold in folds),
         "chance_margin": 2.2 * math.hypot(*map(_chance_deviation, folds)) / len(folds),
     }

@@ -1,5 +1,6 @@
 """`check`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,19 +11,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data
 from capacitas._util.display import Shown
-from capacitas._util.errors import InputError, collect_warnings, warn_again
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
 from capacitas._util.files import PathLike, write_file
-from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.formats.reports.check import report_bytes
+from capacitas.formats.report import report_bytes
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
 from capacitas.label_ranking.label_sets import SET_PREFIX, has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences, in_label_order
 from capacitas.notebook.tables import Given, ranker_in
 from capacitas.study.checks.checked import Checked, is_fitted_table
-from capacitas.study.options.choices import sets_in
+from capacitas.study.checks.results import CheckResults
 from capacitas.values.frames import as_frame, as_series
 
 
@@ -30,8 +30,11 @@ from capacitas.values.frames import as_frame, as_series
 class Check(Shown):
     """A fitted model on later rows, as `check` returns it. It is true if the model holds."""
 
-    _checked: Checked
-    _warnings: tuple[str, ...]
+    _results: CheckResults
+
+    @property
+    def _checked(self) -> Checked:
+        return self._results.checked
 
     @property
     def verdict(self) -> str:
@@ -51,8 +54,7 @@ class Check(Shown):
     @property
     def findings(self) -> pd.DataFrame:
         """That and all else that was found, as `audit` gives it."""
-        rows = [(one.column, str(one), one.code) for one in self._checked.findings]
-        return pd.DataFrame(rows, columns=["column", "finding", "code"], dtype="str")
+        return findings_table(self._results.findings)
 
     @property
     def accuracy(self) -> pd.Series:
@@ -83,12 +85,12 @@ class Check(Shown):
     @property
     def figures(self) -> dict[str, go.Figure]:
         """By title."""
-        return {section.title: section.draw() for section in self._checked.sections}
+        return {section.title: section.figure for section in self._results.chosen()}
 
     @property
     def html(self) -> str:
         """The report: a page that stands alone."""
-        return report_bytes(self._checked, self._warnings).decode()
+        return report_bytes(self._results).decode()
 
     def save(self, path: PathLike) -> None:
         """Write the report.
@@ -113,7 +115,7 @@ class Check(Shown):
         )
 
     def _display(self) -> tuple[str, list[pd.DataFrame]]:
-        return self.finding, [section.printed() for section in self._checked.sections]
+        return self.finding, [section.printed() for section in self._results.chosen()]
 
     def __bool__(self) -> bool:
         return self.holds
@@ -158,6 +160,12 @@ def check(
     >>> [check(ranker, X[600:, :2], X[600:].sum(axis=1) > cut).verdict for cut in (0, 1)]
     ['holds', 'renew']
     """
+    return Check(_results(ranker, X, y, by, sample_weight, sets, time))
+
+
+def _results(
+    ranker: Any, X: Data, y: Data, by: Data, sample_weight: Data, sets: Data, time: Data
+) -> CheckResults:
     check_is_fitted(own := ranker_in(ranker))
     model = own if isinstance(own, LabelRanker) else own.fitted
     with collect_warnings() as warnings:
@@ -170,10 +178,16 @@ def check(
         split = found.column(by, must=True) if isinstance(by, str) else _series(by, "group")
         _ = (found := found.split_by(split)).judged
     warn_again(warnings)
-    return Check(found, tuple(warnings))
+    return CheckResults(found, warnings)
 
 
-def on_other_rows(given: Given) -> Check | None:
+def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    """As `audit` gives them."""
+    rows = [(one.column, str(one), one.code, one.cure and one.cure.label) for one in findings]
+    return pd.DataFrame(rows, columns=["column", "finding", "code", "cure"], dtype="str")
+
+
+def on_other_rows(given: Given) -> CheckResults | None:
     """The check of a fitted model, if these are not the rows that it was fitted on."""
     if (known := getattr(given.ranker, "fitted", None)) is None or getattr(
         known, "is_given", False
@@ -184,7 +198,7 @@ def on_other_rows(given: Given) -> Check | None:
             return None
     time = None if given.time is False else given.time
     arguments = {"sample_weight": given.sample_weight, "sets": given.sets, "time": time}
-    return check(given.model, given.X, given.y, **arguments)
+    return _results(given.model, given.X, given.y, None, **arguments)
 
 
 def _in_its_terms(found: Checked, X: Data) -> pd.DataFrame:
@@ -198,18 +212,13 @@ def _in_its_terms(found: Checked, X: Data) -> pd.DataFrame:
 def _of_options(
     found: Checked, model: ChoquetModel, y: Data, weights: Data, sets: Data, time: Data
 ) -> Checked:
-    if sets is not None and model.choice is None:
-        raise InputError("This model was not fitted on choice sets. Drop sets.")
-    keys = model.choice.columns if model.choice and sets is None else ()
-    if any(found.column(name) is None for name in keys):
-        raise InputError("This model compares options within their set. Pass sets= too.")
     schema, truth = model.table_schema, _series(y, "grade")
     if truth is not None and schema and schema.target:
         truth = schema.target.read(truth, {})
     return replace(
         found,
         truth=truth,
-        sets=sets_in(model, found.rows) if sets is None else Sets(sets, found.rows.index),
+        sets=model.outcome.given_sets(sets, found.rows),
         weights=_series(weights, "weight"),
         times=found.column(schema.time if schema else None)
         if time is None

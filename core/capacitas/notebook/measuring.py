@@ -14,13 +14,16 @@ from capacitas._util.validation import seed_of
 from capacitas.choquet.settings.params import Params
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
-from capacitas.notebook.checking import Check, on_other_rows
+from capacitas.notebook.checking import findings_table, on_other_rows
 from capacitas.notebook.tables import Given
+from capacitas.study.checks.results import CheckResults
 from capacitas.study.labels import findings as label_findings
 from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
 from capacitas.study.labels.study import LabelSettings
-from capacitas.study.options import choices, comparison, findings, held_out
+from capacitas.study.options import comparison, evaluation, held_out
+from capacitas.study.options.accuracy import disputed_finding, knowledge_finding
 from capacitas.study.options.comparison_tables import verdict
+from capacitas.study.options.measures import measure_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,16 +68,16 @@ def audit(
 
     Returns
     -------
-    DataFrame, (findings, 3)
-        The ``column`` that each is about, if any; the ``finding`` in words; and its ``code``.
+    DataFrame, (findings, 4)
+        The ``column`` that each is about, if any; the ``finding`` in words; its ``code``; and any
+        ``cure`` that the app offers.
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
     if given.is_of_labels:
         found = [*given.guesses(), *map(Finding.of, given.labels().warnings)]
     else:
         found = [*given.guesses(), *given.options().findings(given.guessed.params)]
-    rows = [(one.column, str(one), one.code) for one in found]
-    return pd.DataFrame(rows, columns=["column", "finding", "code"], dtype="str")
+    return findings_table(found)
 
 
 def evaluate(
@@ -118,27 +121,20 @@ def evaluate(
     warn_again(given.guesses())
     if given.is_of_labels:
         return _of_labels(given, [], with_bar(progress))
-    found = option_accuracy(given, given.guessed.params, with_bar(progress))
-    titles = {found.model: "This model"}
-    titles.setdefault(found.unconstrained, "Without the knowledge")
-    titles.setdefault(
-        found.logit or found.weighted_mean, "Conditional logit" if found.logit else "Weighted mean"
+    params = given.guessed.params
+    found = option_accuracy(given, params, with_bar(progress))
+    titles, table = (
+        held_out.titled(found, params.method),
+        held_out.accuracy_table(found, params.method),
     )
-    titles.setdefault(found.additive, "Without interactions")
-    shown = [a for a in (found.model, found.logit or found.weighted_mean) if a in titles]
-    curves = {titles[a]: a.pair_curve if a.grade_curve is None else a.grade_curve for a in shown}
-    more = choices.measures({titles[a]: a for a in shown}) if found.logit else None
-    said = filter(
-        None,
-        [
-            findings.accuracy_finding(found),
-            findings.knowledge_finding(found),
-            findings.disputed_finding(found),
-        ],
+    curves = {titles[own]: own.curve for own in (found.model, found.baseline)}
+    said = (
+        measure_of(found.outcome).finding(found),
+        knowledge_finding(found),
+        disputed_finding(found),
     )
-    return _result(
-        " ".join(said), {title: a.c_indices for a, title in titles.items()}, curves, more
-    )
+    splits = {title: own.c_indices for own, title in titles.items()}
+    return _result(" ".join(filter(None, said)), splits, curves, table.iloc[:, 2:])
 
 
 def compare(
@@ -148,6 +144,7 @@ def compare(
     *,
     sample_weight: Data = None,
     groups: Data = None,
+    sets: Data = None,
     time: Data = None,
     splits: int = 10,
     max_k: int | None = None,
@@ -155,12 +152,13 @@ def compare(
 ) -> Evaluation:
     """The model beside other methods, on the same splits.
 
-    For grades these are the paper's half/half splits, with the weighted mean, RankSVM and monotone
-    boosting, and the ranker at each k. For labels they are five folds, and the app's learners.
+    For options these are the paper's half/half splits, with the weighted mean, RankSVM and monotone
+    boosting, for choices a conditional logit, and the ranker at each k. For labels they are five
+    folds, and the app's learners.
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, time : as in `audit`
+    model, X, y, sample_weight, groups, sets, time : as in `audit`
     splits, max_k : int
         For grades: the number of splits, and the largest k; by default as large as stays quick.
     progress : as in `evaluate`
@@ -169,7 +167,7 @@ def compare(
     -------
     Evaluation
     """
-    given = Given(model, X, y, sample_weight, groups, None, time)
+    given = Given(model, X, y, sample_weight, groups, sets, time)
     warn_again(given.guesses())
     if given.is_of_labels:
         if (splits, max_k) != (10, None):
@@ -183,7 +181,7 @@ def compare(
     return _result(verdict(found), by_split, None, None)
 
 
-def option_accuracy(given: Given, params: Params, progress: Progress) -> held_out.Evaluation:
+def option_accuracy(given: Given, params: Params, progress: Progress) -> evaluation.Evaluation:
     """Also with or without any columns that seem made from the grade."""
     with collect_warnings():
         other = given.guessed.disputed()
@@ -205,12 +203,12 @@ def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, L
     return compare_learners(learners, features, known, seed=seed, n_jobs=jobs, progress=progress)
 
 
-def _of_later_rows(later: Check, is_of_labels: bool) -> Evaluation:
+def _of_later_rows(later: CheckResults, is_of_labels: bool) -> Evaluation:
     """One split, with its standard error; beside it what the model's own chances expected."""
-    found, error, expected = later.accuracy
+    found, error, expected = later.checked.judged.accuracy
     means = pd.Series({"This model": found, "Expected": expected})
     means, error = (2 * means - 1, 2 * error) if is_of_labels else (means, error)
-    result = _result(later.finding, means.to_frame().T, None, None)
+    result = _result(str(later.findings[0]), means.to_frame().T, None, None)
     return replace(result, table=result.table.assign(sd=[error, 0.0]))
 
 

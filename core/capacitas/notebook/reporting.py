@@ -1,5 +1,6 @@
 """`report`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -12,7 +13,8 @@ from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, part, with_bar
 from capacitas._util.validation import seed_of
 from capacitas.choquet.analysis.bootstrap import Bootstrap
-from capacitas.formats.reports import labels, options
+from capacitas.formats.report import report_bytes
+from capacitas.formats.reports import labels
 from capacitas.label_ranking.learners.catalogue import name_of
 from capacitas.notebook.checking import on_other_rows
 from capacitas.notebook.measuring import label_accuracy, option_accuracy
@@ -20,13 +22,20 @@ from capacitas.notebook.tables import SOURCE, Given
 from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.results import OptionResults
+from capacitas.study.section import BRIEF, Results, Section
+from capacitas.values.names import find_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """As `report` returns it. ``html`` is a page that stands alone, and Jupyter shows it."""
+    """As `report` returns it. ``html`` is a page that stands alone, and Jupyter shows it.
+
+    ``sections`` has each by name, with its ``title``, ``sentences``, ``table`` and ``figure``.
+    """
 
     html: str
+    sections: dict[str, Section]
 
     def save(self, path: PathLike) -> None:
         """Write the page.
@@ -55,6 +64,9 @@ def report(
     sets: Data = None,
     time: Data = None,
     refits: Bootstrap | None = None,
+    title: str | None = None,
+    sections: Sequence[str] | None = None,
+    themes: Mapping[str, Sequence[str]] | None = None,
     progress: Progress | bool = False,
 ) -> Report:
     """The app's report, with held-out accuracy. If the model is not fitted, a copy is.
@@ -65,6 +77,11 @@ def report(
         For a fitted model and rows other than its own, the report is that of `check`.
     refits : Bootstrap or None
         For options: adds intervals and rank ranges.
+    title : str or None
+    sections : list of str, or None
+        Those that follow the first page; by default the usual ones.
+    themes : mapping from a name to criteria, or None
+        For options: groups of criteria, each of which gets an importance and a sub-score.
     progress : as in `evaluate`
 
     Returns
@@ -73,15 +90,23 @@ def report(
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
     if (later := on_other_rows(given)) is not None:
-        return Report(later.html)
+        return _of(later, title, sections)
     if not given.is_of_labels:
-        return Report(_of_options(given, refits, with_bar(progress)).decode())
+        fit = _of_options(given, refits, with_bar(progress))
+        names = fit.model.inputs
+        groups = {names[find_column(n, names)]: t for t, own in (themes or {}).items() for n in own}
+        return _of(OptionResults(fit, groups), title, sections)
     if refits is not None:
         raise InputError("A survey's report has its intervals already. Drop refits.")
-    return Report(_of_labels(given, with_bar(progress)).decode())
+    return Report(_of_labels(given, with_bar(progress)).decode(), {})
 
 
-def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> bytes:
+def _of(results: Results, title: str | None, names: Sequence[str] | None) -> Report:
+    sections = [*results.at(BRIEF), *results.chosen(names)]
+    return Report(report_bytes(results, title, names).decode(), {own.name: own for own in sections})
+
+
+def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> OptionFit:
     described, evaluation = given.options(), None
     with collect_warnings() as warnings:
         warn_again(given.guesses())
@@ -91,9 +116,10 @@ def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> b
             with faults_as_warnings():
                 evaluation = option_accuracy(given, model.params, part(progress, 0.2, 1))
     warn_again(warnings)
+    model = model.model_copy(update={"named": True, "name_column": described.name_column})
     if model.choice and (sets := described.problem.sets) is not None:
         model = model.changed(choice=model.choice.changed(columns=tuple(sets.columns)))
-    fit = OptionFit(
+    return OptionFit(
         source=SOURCE,
         description=described,
         settings=model.params,
@@ -102,7 +128,6 @@ def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> b
         evaluation=evaluation,
         refits=refits,
     )
-    return options.report_bytes(fit, {})
 
 
 def _of_labels(given: Given, progress: Progress) -> bytes:

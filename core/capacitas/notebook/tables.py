@@ -149,7 +149,7 @@ class Given:
             )
             said: Any = None if way in ("auto", "learned") else way
             choices[name] = Choice(
-                "category" if is_code and params.learns_shapes else "criterion",
+                "category" if is_code and params.method.learns_shapes else "criterion",
                 said,
                 codes=tuple(data.codes.get(name, ())),
             )
@@ -171,7 +171,7 @@ class Given:
         return OptionDescription(
             Table(SOURCE, frame, {}, [], []),
             choices,
-            automatic=params.learns_shapes,
+            automatic=params.method.learns_shapes,
             independent=True,
         )
 

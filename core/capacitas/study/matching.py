@@ -181,15 +181,15 @@ def _read(column: Field, table: Table, factor: float | None, *, is_grade: bool) 
 
 def _check_sets(model: ChoquetModel, frame: pd.DataFrame, answers: Answers) -> None:
     """Rows without any key are one set, unless they are too many and another column may be one."""
-    if model.choice is None or model.table_schema is None:
+    if (schema := model.table_schema) is None:
         return
-    schema, columns = model.table_schema, list(frame.columns)
-    places = {name: find(name, columns) for name in model.choice.columns}
+    columns = list(frame.columns)
+    places = {name: find(name, columns) for name in model.outcome.keys}
     absent = [name for name, i in places.items() if i is None and name not in answers.columns]
     if not absent:
         return
     keys = frame.iloc[:, [i for i in places.values() if i is not None]]
-    known = [*model.inputs, *schema.others, *keys.columns, model.choice.name]
+    known = [*model.inputs, *schema.others, *keys.columns, str(model.outcome.column)]
     spare = [
         n for n in columns if find(n, known) is None and 1 < frame[n].nunique() <= len(frame) / 2
     ]

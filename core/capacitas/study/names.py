@@ -21,3 +21,8 @@ def option_labels(rows: pd.Index, names: pd.Series | None) -> pd.Index:
     return pd.Index(
         texts.mask(texts.duplicated(keep=False), texts + " (" + numbers + ")").fillna(numbers)
     )
+
+
+def names_in(results: pd.DataFrame) -> pd.Series | None:
+    """The names that `with_names` put before a `ranking_table`."""
+    return None if results.columns[0] == "score" else results.iloc[:, 0]

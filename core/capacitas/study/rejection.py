@@ -4,7 +4,8 @@ A curve has a row for each per cent rejected, with the ``accuracy`` of the rest,
 of confidence, or of the gap between two scores, up to which cases are rejected.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,12 @@ from capacitas._util.arrays import Floats, Ints
 from capacitas._util.wording import per_cent, rounded_up
 from capacitas.choquet.data.metrics import rounding_noise
 from capacitas.choquet.data.pairs import count_pairs, pairs_beyond
+from capacitas.study.figures.rejection import rejection_plot
+from capacitas.study.section import Section
 
 #: The per cents rejected at which every curve is given.
 REJECTED = pd.RangeIndex(0, 91, name="rejected %")
+USUAL_REJECTED = 20
 _GAP_SAMPLE = 20_000
 _THRESHOLDS = 30
 
@@ -93,3 +97,28 @@ def review_advice(
         cure = f" About {needed:,} {cases} would tell." * (needed > size)
         return f"Reviewing {which} may not help: {figures}, which is within noise.{cure}"
     return f"Review {which}: {figures}."
+
+
+def review_section(
+    name: str,
+    cases: str,
+    finding: str,
+    curves: Mapping[str, pd.DataFrame],
+    rejected: int,
+    titles: tuple[str, str] | None = None,
+    style: str = ".1~%",
+) -> Section:
+    """The first curve is the model's, and any other a baseline. ``titles`` are the axes'."""
+    table = pd.DataFrame({title: curve["accuracy"] for title, curve in curves.items()})
+    x_title, y_title = titles or (f"{cases} reviewed", "Right among the rest")
+    return Section(
+        name,
+        cases,
+        finding,
+        table=table.assign(cutoff=next(iter(curves.values()))["cutoff"]),
+        draw=partial(
+            rejection_plot, table, rejected, x_title=x_title, y_title=y_title, style=style
+        ),
+        style=".3f",
+        is_small=True,
+    )

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from capacitas.choquet.settings.arguments import CLASSIC
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.choquet.settings.params import Params
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.description import OptionDescription
@@ -47,10 +47,13 @@ class Sample:
                 )
                 for name in table.frame.columns
             }
-            study.settings, study.groups = Params.of(**CLASSIC | self.settings), dict(self.groups)
+            study.settings, study.groups = (
+                Params.of(**{"scaling": CLASSIC.scaling} | self.settings),
+                dict(self.groups),
+            )
             study.describe(OptionDescription(table, choices, graded=not self.judgements))
         else:
-            study.set_automatic(True)
+            study.set_method(AUTOMATIC)
             study.change_settings(missing="learned")
             study.set_graded(True)
         if self.judgements:

@@ -206,9 +206,9 @@ class Workspace:
             return False
         if not isinstance(model, ChoquetModel):
             return not any(q.claim <= Claim.RANKING for q in find_questions(table))
-        if (outcome := model.grades or model.choice) is None:
+        if (outcome := model.outcome.column) is None:
             return False
-        place = find(outcome.name, columns)
+        place = find(outcome, columns)
         return place is None or not table.frame[columns[place]].count()
 
     def go_back(self) -> None:

@@ -1,12 +1,16 @@
-"""Values that the user has replaced in the app, such as a typo or a code for missing."""
+"""Values that the user has replaced, such as a typo or a code for missing."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 import pandas as pd
 
 from capacitas._util.wording import quoted
 from capacitas.values.frames import as_levels, evident_order, holds_numbers
-from capacitas.values.names import as_text
+from capacitas.values.names import as_text, find_column
 
 
 @dataclass(frozen=True)
@@ -36,3 +40,21 @@ class Correction:
             cells = cells.cat.add_categories([self.new]).cat.as_unordered()
         gone = cells.cat.categories.intersection(list(self.old))
         return cells.mask(found, self.new).cat.remove_categories(gone)
+
+
+def corrections_of(
+    given: Mapping[str, Mapping[Any, Any]], columns: Sequence[str]
+) -> tuple[Correction, ...]:
+    """From a mapping of old values to new ones for some of these columns."""
+    made = []
+    for name, changes in given.items():
+        for new, pairs in groupby(changes.items(), itemgetter(1)):
+            old = tuple(builtin(value) for value, _ in pairs)
+            new = None if pd.isna(new) else builtin(new)
+            made.append(Correction(columns[find_column(name, columns)], old, new))
+    return tuple(made)
+
+
+def builtin(value: Any) -> float | str:
+    """As a correction holds it."""
+    return str(value) if isinstance(value, str) else float(value)

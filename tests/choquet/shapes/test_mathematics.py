@@ -10,13 +10,14 @@ from capacitas import Capacity, ChoquetRanker
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.shapes.axes import axis_of, knots_of
 from capacitas.choquet.shapes.forms import Estimate, choose_form
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.choquet.shapes.surface import Surface, Term
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
-from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import all_monotonicity_rows, all_pairs, graded_options, minimum_features
 
 
@@ -48,7 +49,7 @@ def test_the_likelihood_and_its_expansion_match_a_plain_optimisation():
     rng = np.random.default_rng(0)
     grades, weights, scores = np.arange(12) % 3, rng.random(14) + 0.5, rng.normal(size=14)
     stated = Statements.of([(12, 13, False), (13, 0, True)])
-    data = Dataset(scores, np.append(grades, [np.nan] * 2), None, stated, None, weights)
+    data = Dataset(scores, np.append(grades, [np.nan] * 2), Grades(), None, stated, weights)
 
     def plain(scores):
         def loss(cuts):

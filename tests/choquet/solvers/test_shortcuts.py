@@ -5,9 +5,9 @@ import pytest
 
 from capacitas import ChoquetRanker
 from capacitas.capacity.subsets import StreamedFeatures, Subsets
+from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.solvers import cutting_plane, dense_qp, protocol
 from capacitas.choquet.solvers.newton import Newton
-from capacitas.choquet.solvers.pair_oracle import PairOracle
 from tests.helpers import graded_options, minimum_features
 
 pytestmark = [

@@ -4,7 +4,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 from capacitas import Capacity, ChoquetRanker, DataWarning, InputError
-from capacitas.choquet.solvers.pair_oracle import PairOracle
+from capacitas.choquet.data.oracles import PairOracle
 from tests.helpers import all_monotonicity_rows, all_pairs, graded_options, minimum_features
 
 pytestmark = pytest.mark.usefixtures("uncalibrated")

@@ -8,8 +8,8 @@ import pytest
 
 from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import silent
+from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
-from capacitas.choquet.solvers.pair_oracle import PairOracle
 from capacitas.study.options import comparison_tables as tables
 from capacitas.study.options.comparison import Comparison, compare
 from capacitas.study.options.rivals import polynomial_features

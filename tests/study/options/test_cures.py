@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from capacitas import DataWarning, load_model
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.formats.saved import model_bytes, open_saved, study_bytes
 from capacitas.formats.script import script_bytes
 from capacitas.study.workspace import Workspace
@@ -37,7 +38,7 @@ FAULTS = {
 def studied(frame, *, automatic=True):
     space = Workspace()
     space.use_table(table_of(frame))
-    space.options.set_automatic(automatic)
+    space.options.set_method(AUTOMATIC if automatic else CLASSIC)
     space.options.edit_column("grade", role="grade")
     return space
 

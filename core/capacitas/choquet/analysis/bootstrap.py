@@ -219,7 +219,7 @@ class Bootstrap(Shown):
 def _screens_pairs(model: ChoquetModel) -> bool:
     """Whether the data decided that some pairs may not interact."""
     params, chose_none = model.params, model.params.k == "auto" and model.training.k == 1
-    return params.learns_shapes or params.max_interactions is not None or chose_none
+    return params.method.learns_shapes or params.max_interactions is not None or chose_none
 
 
 def bootstrap(

@@ -16,7 +16,6 @@ from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted
 from capacitas.choquet.analysis.intervals import grade_information
-from capacitas.choquet.data.copies import as_observations
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.fitted.model import ChoquetModel, Training
 from capacitas.choquet.fitting.fit import fit_model
@@ -58,17 +57,17 @@ def resample(
     model: ChoquetModel, data: Rows, refits: int, seed: int, n_jobs: int | None, progress: Progress
 ) -> Refits:
     """What `bootstrap` finds, for a model and its data."""
-    if not len(data.graded) or not (model.grades or model.choice):
+    if not (data.outcome.has_merit and model.outcome.has_merit):
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
-    if (model.choice is None) != (data.sets is None):
+    if type(model.outcome) is not type(data.outcome):
         raise InputError("Give sets if the ranker was fitted with sets, and only then.")
-    data = as_observations(data)
+    data = data.outcome.observations(data)
     drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
     units = None if drawn == model.training.rows else drawn
     run: Callable[[Any], list[Any]] = partial(
         _run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress
     )
-    if model.params.learns_shapes:
+    if model.params.method.learns_shapes:
         models = run(partial(_refit_shapes, model, data))
         straight = (STRAIGHT.knots.tolist(), STRAIGHT.heights.tolist())
         return Refits(

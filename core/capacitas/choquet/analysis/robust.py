@@ -197,14 +197,16 @@ def robust_analysis(
     check("samples", samples, Count)
     params, frame = (
         ranker.checked_params(
-            graded=hasattr(ranker, "fitted") and ranker.fitted.training.is_automatic
+            graded=hasattr(ranker, "fitted") and ranker.fitted.method.learns_shapes
         ),
         as_frame(X),
     )
     shapes = None
-    if hasattr(ranker, "fitted") and params.learns_shapes:
+    if hasattr(ranker, "fitted") and params.method.learns_shapes:
         frame, shapes = ranker.fitted.columns_of(X), ranker.fitted.scales
-    elif hasattr(ranker, "fitted") and (ranker.fitted.grades or "auto" in params.stated_directions):
+    elif hasattr(ranker, "fitted") and (
+        ranker.fitted.outcome.has_merit or "auto" in params.stated_directions
+    ):
         params, frame = _as_scaled(params, ranker.fitted.columns_of(X), ranker.fitted.scales)
     stated = read_statements(preferences, indifferences, frame.index)
     return analyse(params, frame, stated, samples, shapes)
@@ -258,7 +260,7 @@ def analyse(
 
 def _fixed_scales(params: Params, data: Rows) -> tuple[Sequence[Scale], Floats]:
     """Scales that need no grades, and the options' utilities."""
-    if params.learns_shapes:
+    if params.method.learns_shapes:
         raise InputError(
             "The robust analysis takes the shapes as fixed, and this ranker has learned none yet. "
             "Fit it first, or give each criterion as a benefit or a cost."

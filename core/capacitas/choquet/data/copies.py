@@ -4,6 +4,7 @@ Fifty people who grade one product are fifty observations. One application with 
 pasted in fifty times, is one: counted as fifty, its noise would pass for a pattern.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,12 +19,12 @@ _OVERSTATED = 1.25
 _MOST_SLIPS, _MOST_MEETINGS = 0.05, 0.5
 # Fewer different rows cannot show how fine the criteria are.
 _LEAST_ROWS = 10
+# More copies of a row than this, on average, tell nothing new and cost precision.
+_MOST_REPEATS = 1_000
 
 
-def as_observations(data: Rows) -> Rows:
+def merged_copies(data: Rows) -> Rows:
     """Mere copies as one row, with weights that sum to Kish's count; else `Dataset.as_copies`."""
-    if data.sets is not None:
-        return data
     if (originals := _originals(data)) is None:
         return data.as_copies()
     _, first, which = np.unique(
@@ -69,3 +70,33 @@ def _originals(data: Rows) -> Ints | None:
     alike = np.prod([((np.bincount(own[first]) / len(first)) ** 2).sum() for own in codes])
     are_fine = len(first) >= _LEAST_ROWS and len(first) * alike < _MOST_MEETINGS
     return cells if are_fine and slips <= _MOST_SLIPS else None
+
+
+def distinct_rows(data: Rows, positions: Sequence[Floats], most: int) -> tuple[Ints, Rows]:
+    """Each different graded row once, weighted by its copies; then those that statements name.
+
+    They come in an order that only their values set, which also picks a sample from too many.
+    """
+    apart = [own for own in (data.groups, data.periods) if own is not None]
+    cells = pd.DataFrame(dict(enumerate([*positions, data.merit, *apart])), copy=False)
+    hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
+    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
+    weights = np.bincount(which, data.graded_weights, len(first))
+    weights = weights / max(weights.sum() / max(len(first), 1) / _MOST_REPEATS, 1)
+    # The end grades, and a value of every criterion, must be among them however rare.
+    present = cells.iloc[data.graded[first]].notna().to_numpy()
+    grades = np.unique(data.grades[first], return_index=True)[1]
+    needed = [*present.argmax(axis=0), grades[0], grades[-1]] if len(first) else []
+    kept = np.union1d(np.arange(min(len(first), most)), needed).astype(int)
+    named = data.statements.pairs.ravel() if len(first) else np.arange(len(data.merit))
+    rows = np.append(data.graded[first[kept]], named)
+    pairs = np.arange(len(named)).reshape(-1, 2) if len(first) else data.statements.pairs
+    return rows, replace(
+        data,
+        options=data.options.iloc[rows, :0],
+        merit=np.append(data.merit[rows[: len(kept)]], np.full(len(named), np.nan)),
+        weights=np.append(weights[kept], np.ones(len(named))),
+        groups=None if data.groups is None else data.groups[rows],
+        times=None if data.periods is None or data.times is None else data.times[rows],
+        statements=replace(data.statements, pairs=len(kept) + pairs),
+    )

@@ -23,7 +23,7 @@ class Sets:
                 f"There are {len(rows)} rows but {len(self.keys)} sets; give one a row."
             )
         filled = [filled_down(cells) for _, cells in self.keys.items()]
-        self.keys = pd.concat(filled, axis=1).set_axis(rows)
+        self.keys = (pd.concat(filled, axis=1) if filled else self.keys).set_axis(rows)
         self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
         for name, cells in self.keys.items():
             codes, values = pd.factorize(cells)
@@ -35,6 +35,11 @@ class Sets:
             if values.dtype.kind not in "iufb":  # "T1" and "t1 " are one set.
                 codes = pd.factorize(np.array([folded(as_text(v)) for v in values]))[0][codes]
             self.numbers = pd.factorize(self.numbers * len(rows) + codes)[0]
+
+    @classmethod
+    def one(cls, rows: pd.Index) -> "Sets":
+        """All rows together, with no keys."""
+        return cls(pd.DataFrame(index=rows), rows)
 
     def names(self, numbers: Ints | slice = slice(None)) -> list[str]:
         """What the table calls these sets, or all."""

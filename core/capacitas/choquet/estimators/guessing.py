@@ -74,7 +74,7 @@ class Guessed:
             finds_time=self.time is None,
             are_named=self.named and has_names(self.X),
         )
-        if not self.params.learns_shapes:  # The classic model has no categories.
+        if not self.params.method.learns_shapes:  # The classic model has no categories.
             roles = replace(
                 roles, guesses={n: g for n, g in roles.guesses.items() if g.role != "category"}
             )
@@ -204,7 +204,7 @@ def best_end_doubts(y: Data) -> list[Finding]:
 
 def warn_of_suggestions(params: Params, model: ChoquetModel) -> None:
     """Show the directions that the grades suggested since none was given."""
-    if params.usual_direction() != "auto" or not (model.grades or model.choice):
+    if params.usual_direction() != "auto" or not model.outcome.has_merit:
         return
     said = params.directions
     names = (

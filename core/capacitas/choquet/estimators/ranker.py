@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -27,8 +28,11 @@ from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.fitting.reading import read_dataset, read_weights
 from capacitas.choquet.fitting.schema import with_schema
-from capacitas.choquet.settings.arguments import AUTOMATIC, CLASSIC, Arguments
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.settings.arguments import Arguments
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.choquet.settings.params import Params
+from capacitas.values.corrections import corrections_of
 from capacitas.values.frames import (
     as_frame,
     as_ordinal,
@@ -38,6 +42,9 @@ from capacitas.values.frames import (
     record_columns,
 )
 from capacitas.values.schema import WRITTEN
+
+_AUTOMATIC: dict[str, Any] = {"directions": "learned", "scaling": "shapes", "missing": "learned"}
+_CLASSIC: dict[str, Any] = {"scaling": CLASSIC.scaling}
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
@@ -158,7 +165,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ChoquetRanker.auto().fit(X, y).directions_
         {'pH': 'peak', 'soil': 'free'}
         """
-        return cls(**AUTOMATIC | settings)
+        return cls(**_AUTOMATIC | settings)
 
     @classmethod
     def classic(cls, **settings: Any) -> Self:
@@ -173,7 +180,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         ChoquetRanker
         """
-        return cls(**CLASSIC | settings)
+        return cls(**_CLASSIC | settings)
 
     def fit(
         self,
@@ -312,7 +319,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         array, (rows,)
         """
-        return self.fitted.grades_at(self.decision_function(X))
+        return Grades(self.fitted.grades, self.fitted.link).grades_at(self.decision_function(X))
 
     @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
@@ -359,6 +366,74 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         scores = self.decision_function(X)
         sets = np.zeros(len(scores)) if sets is None else sets
         return link.chances(scores, Sets(sets, as_frame(X).index).numbers)
+
+    def set_rule(
+        self,
+        *,
+        good: object = None,
+        wrong_accept: float = 1.0,
+        wrong_reject: float = 1.0,
+        review: float | None = None,
+        share: float | None = None,
+        X: Data = None,
+    ) -> Self:
+        """Turn costs into cut-offs for `decide`. They are saved with the model, until its next fit.
+
+        Parameters
+        ----------
+        good : a grade, or None
+            The least that counts as good; by default the better half do.
+        wrong_accept, wrong_reject : float
+            The costs of accepting a bad option, and of rejecting a good one.
+        review : float or None
+            The cost of a review, which is taken to decide rightly. With None there are none.
+        share, X : float and DataFrame, or None
+            Accept this share of these options, in place of the cheapest cut-offs.
+
+        Returns
+        -------
+        self
+        """
+        costs = {"wrong_accept": wrong_accept, "wrong_reject": wrong_reject, "review": review}
+        return self._adopt(self.fitted.deciding(self.fitted.policy(good, share=share, **costs), X))
+
+    def decide(self, X: Data) -> NDArray[Any]:
+        """Whether to "accept", "review" or "reject" each option, by the rule that is set.
+
+        Parameters
+        ----------
+        X : DataFrame or array, (rows, criteria)
+
+        Returns
+        -------
+        array, (rows,)
+            None for a row without a score.
+
+        Examples
+        --------
+        >>> from capacitas import ChoquetRanker
+        >>> ranker = ChoquetRanker.classic(C=10).fit([[i] for i in range(40)], [0] * 20 + [1] * 20)
+        >>> ranker.set_rule(wrong_accept=5).decide([[3], [36]]).tolist()
+        ['reject', 'accept']
+        """
+        if (decision := self.fitted.decision) is None:
+            raise InputError("This model has no rule for decisions. Call set_rule first.")
+        return decision.words(self.decision_function(X))
+
+    def set_corrections(self, corrections: Mapping[str, Mapping[Any, Any]]) -> Self:
+        """Have some values count as others in all that the fitted model scores, as a cure does.
+
+        Parameters
+        ----------
+        corrections : mapping from criterion to a mapping from old value to new
+            None is a gap: ``{"price": {99999: None}, "service": {"hihg": "high"}}``.
+
+        Returns
+        -------
+        self
+        """
+        made = corrections_of(corrections, self.fitted.inputs)
+        return self._adopt(self.fitted.model_copy(update={"corrections": made}))
 
     def pairs(self, level: float = 0.95) -> pd.DataFrame:
         """What the data shows of each pair's interaction, whether or not the model uses it.
@@ -466,7 +541,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
                     self.fitted.params, rows, y, sample_weight=sample_weight, sets=sets
                 )
                 return data.concordance(self.fitted.scores(data.options))
-        if self.fitted.choice is not None:
+        if self.fitted.outcome.keys:
             raise InputError("This model compares options within their set. Pass sets= too.")
         with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
@@ -544,13 +619,12 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         model, training = self.fitted, self.fitted.training
         importance, *pairs = overview(model.capacity)
         importance.insert(0, "direction", pd.Series(model.directions))
-        target = model.grades or model.choice
         source = (
             "with a given capacity"
             if model.is_given
             else f"fitted on {counted(training.rows, 'row')}"
         )
-        source += f" of {quoted(target.name)}" if target else ""
+        source += f" of {quoted(model.outcome.column)}" if model.outcome.column else ""
         return f"ChoquetRanker {source}: k = {training.k}, scaling {training.scaling!r}.", [
             importance,
             *pairs,

@@ -1,7 +1,7 @@
 """A fitted Choquet model: scales, capacity and link. It never changes, and holds no rows."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,21 +9,27 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from capacitas._util.arrays import Bools, Data, Floats
-from capacitas._util.errors import warn
+from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.validation import Record
-from capacitas._util.wording import counted, in_rows, listed
+from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.capacity.background import Spread
 from capacitas.choquet.data.grades import GradeScale
 from capacitas.choquet.data.metrics import TIE
-from capacitas.choquet.fitted.decisions import Decision
-from capacitas.choquet.fitting.selection import Candidate, Scaling
+from capacitas.choquet.data.outcome import Outcome
+from capacitas.choquet.fitted.decisions import AcceptancePolicy, Decision, decide
 from capacitas.choquet.links.choice import ChoiceLink
 from capacitas.choquet.links.ordinal import OrdinalLink
+from capacitas.choquet.outcomes.choices import Choices
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.outcomes.judgements import Judgements
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
+from capacitas.choquet.settings.arguments import SCALINGS
+from capacitas.choquet.settings.methods import Method
 from capacitas.choquet.settings.params import Params, SavedCapacity
 from capacitas.choquet.shapes.certainty import Certainty, exact_pairs
 from capacitas.values.corrections import Correction
-from capacitas.values.frames import as_frame, empty_rows, matching_columns
+from capacitas.values.frames import as_frame, empty_rows, find_level, matching_columns
+from capacitas.values.names import as_text
 from capacitas.values.schema import Schema
 from capacitas.values.suggestions import Direction
 
@@ -35,6 +41,18 @@ _SAVED_AS = {
 }
 #: In place of a solver's name, for a capacity that was not fitted.
 GIVEN = "given"
+
+
+Scaling: TypeAlias = Annotated[str, Field(pattern=f"^({'|'.join(SCALINGS)})$")]
+
+
+class Candidate(Record):
+    """A scaling and k at their best C or γ, with the cross-validated C-index that chose it."""
+
+    scaling: Scaling
+    k: int
+    value: float
+    c_index: float
 
 
 class Training(Record):
@@ -52,11 +70,6 @@ class Training(Record):
     objectives: tuple[float, ...] = ()
     bounds: tuple[float, ...] = ()
     candidates: tuple[Candidate, ...] = ()
-
-    @property
-    def is_automatic(self) -> bool:
-        """Whether shapes were learned."""
-        return self.scaling == "shapes"
 
 
 class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), populate_by_name=True):
@@ -115,6 +128,18 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         return self
 
     @property
+    def outcome(self) -> Outcome:
+        """What it was learned from, with its link."""
+        if self.choice is not None:
+            return Choices(self.choice)
+        return Judgements() if self.grades is None else Grades(self.grades, self.link)
+
+    @property
+    def method(self) -> Method:
+        """Automatic or classic."""
+        return self.params.method
+
+    @property
     def is_given(self) -> bool:
         """Whether the capacity was given, not fitted."""
         return self.training.solver == GIVEN
@@ -143,7 +168,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     @property
     def classes(self) -> NDArray[Any]:
         """The grades, from worst to best."""
-        return np.array([]) if self.grades is None else self.grades.class_array
+        return self.outcome.classes
 
     def pair_table(self, level: float = 0.95) -> pd.DataFrame | None:
         """See `Certainty.pair_table`. None if it is not known how sure the interactions are."""
@@ -214,7 +239,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
 
     def _empty_rows(self, frame: pd.DataFrame) -> Bools:
         """Among choices, only gaps may be "none of these". With one criterion it is a gap."""
-        may_be_none = self.choice is not None and all(scale.knows_gaps for scale in self.scales)
+        may_be_none = bool(self.outcome.keys) and all(scale.knows_gaps for scale in self.scales)
         if self.table_schema is None or may_be_none or len(self.scales) == 1:
             return np.zeros(len(frame), dtype=bool)
         return empty_rows(frame)
@@ -223,11 +248,24 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         """The paper's eq. (9): each row's utility U is the Choquet integral of its criteria."""
         return np.clip(self.capacity.integral(self.utilities(X)), 0, 1)
 
-    def grades_at(self, scores: Floats) -> NDArray[Any]:
-        """The predicted grade of each score, NaN where there is no score."""
-        assert self.link is not None
-        grades = self.classes[self.link.grades(np.nan_to_num(scores))]
-        if (missing := np.isnan(scores)).any():
-            grades = grades.astype(float if grades.dtype.kind in "iuf" else object)
-            grades[missing] = np.nan
-        return grades
+    def policy(self, good: object = None, **terms: Any) -> AcceptancePolicy:
+        """``good`` is the least grade that counts as good; by default, the better half are."""
+        if not (grades := [as_text(grade) for grade in self.classes.tolist()]):
+            raise InputError("A rule accepts by the chance of a good grade. Fit on grades.")
+        place = len(grades) // 2 if good is None else find_level(as_text(good), grades)
+        if not place:
+            raise InputError(
+                f"{quoted(as_text(good))} cannot be the least good grade. Choose from "
+                f"{listed(grades[1:], most=20)}."
+            )
+        return AcceptancePolicy.of(least_good=place, **terms)
+
+    def deciding(self, policy: AcceptancePolicy | None, X: Data = None) -> Self:
+        """With the cut-offs that follow from a policy, or with none. A share is of the rows X."""
+        if policy is None or self.link is None:
+            return self.model_copy(update={"decision": None})
+        if policy.share is not None and X is None:
+            raise InputError("A share to accept needs the options that it is a share of. Pass X.")
+        with collect_warnings():  # A fit has told of these rows' faults.
+            scores = np.zeros(0) if policy.share is None else self.scores(X)
+        return self.model_copy(update={"decision": decide(policy, self.link, scores, self.tie)})

@@ -44,7 +44,7 @@ def _warn_of_ties(
 
     A fit to statements alone has such ties: it gives several options the very same least lead.
     """
-    if model.grades is not None or model.is_given or not len(statements):
+    if model.outcome.has_merit or model.is_given or not len(statements):
         return
     with collect_warnings():  # Scoring tells of gaps and clipped values.
         places = pd.Series(ranks(model.scores(options), model.tie)).dropna()
@@ -81,7 +81,7 @@ def warn_of_broken(
     _warn_of_ties(model, options, statements, options.index if names is None else names)
     leads = leads_under(model, options, statements)
     count = int(are_broken(statements, leads).sum())
-    sets_aside = model.grades is None or model.params.method.obeys_statements
+    sets_aside = not model.outcome.has_merit or model.params.solving.obeys_statements
     left_out = max(int(np.isfinite(leads).sum()) - model.training.statements, 0)
     if count > (min(left_out, MOST_NAMED) if sets_aside else 0):
         pointer = f" {where_all_are}".rstrip() * (count > MOST_NAMED)

@@ -20,21 +20,18 @@ from capacitas.capacity.background import Spread
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.subsets import Subsets
-from capacitas.choquet.data.copies import as_observations
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.data.metrics import TIE
-from capacitas.choquet.fitted.model import GIVEN, ChoquetModel, Training
+from capacitas.choquet.data.outcome import Fitted
+from capacitas.choquet.fitted.model import GIVEN, Candidate, ChoquetModel, Training
 from capacitas.choquet.fitting.faults import (
     check_evidence,
-    no_signal,
     warn_of_shortcuts,
 )
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Plan
 from capacitas.choquet.fitting.reading import read_dataset
-from capacitas.choquet.fitting.selection import Candidate
 from capacitas.choquet.fitting.sizes import ks_to_try
 from capacitas.choquet.fitting.tuning import by_cross_validation, by_statements
-from capacitas.choquet.links.calibration import calibrated_link, calibrated_slope
 from capacitas.choquet.scales.curves import STRAIGHT, fit_curves, through_curves
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales, wanted_directions
@@ -60,36 +57,25 @@ def fit_model(
 
     One that ``is_final``, and so no fold's or resample's, also gets its certainty.
     """
-    rows, data = len(data.graded) or len(data.merit), as_observations(data)
-    share = 0.8 if data.grade_scale or data.choice else 1
+    outcome = data.outcome
+    rows, data = len(data.graded) or len(data.merit), outcome.observations(data)
+    share = 1 if outcome.column is None else 0.8
     with one_blas_thread():
         model, evidence, freedom = _fit_scores(
             params, data, part(progress, 0, share), with_certainty=is_final
         )
         scores = model.capacity.integral(evidence.options)
-        grades = link = choice = None
         refit, seed = partial(_refit, params, model.training, data), seed_of(params.random_state)
-        calibrating = (
-            evidence,
-            scores[evidence.graded],
-            freedom,
-            refit,
-            seed,
-            part(progress, share, 1),
-        )
-        if data.grade_scale is not None:
-            grades = data.grade_scale.among(evidence.merit[evidence.graded])
-            link = calibrated_link(*calibrating)
-        elif data.choice is not None:
-            choice = data.choice.model_copy(update={"slope": float(calibrated_slope(*calibrating))})
-    if model.certainty is not None and len(data.graded):
-        warn_again(model.certainty.findings(model.inputs, "grade" if choice is None else "choice"))
+        fitted = Fitted(evidence, scores[evidence.graded], freedom, refit, seed)
+        link = outcome.linked(fitted, part(progress, share, 1))
+    if model.certainty is not None and outcome.has_merit:
+        warn_again(model.certainty.findings(model.inputs, outcome.noun))
     # Options that were said to be equal are so to the solver's tolerance.
     gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
     return ChoquetModel.model_validate(
         dict(model)
-        | {"named": named, "grades": grades, "link": link, "spreads": spreads_of(evidence)}
-        | {"choice": choice}
+        | link
+        | {"named": named, "spreads": spreads_of(evidence)}
         | {"training": model.training.model_copy(update={"rows": rows})}
         | {"tie": max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0))}
     )
@@ -104,7 +90,7 @@ def _fit_scores(
     params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
 ) -> tuple[ChoquetModel, Evidence, float]:
     """A model that only scores, the evidence on its utilities, and its number of parameters."""
-    if params.learns_shapes:
+    if params.method.learns_shapes:
         plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9), with_certainty)
         scales, progress = shapes.scales, part(progress, 0.9, 1)
     else:
@@ -112,7 +98,7 @@ def _fit_scores(
         plan = Plan.of(params, scales)
     check_evidence(plan, scales, evidence)
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
-    if params.learns_shapes:
+    if params.method.learns_shapes:
         freedom, certainty = shapes.freedom, shapes.certainty
     else:
         bends = sum(len(scale.knots) - 2 for scale in scales if scale.is_curved)
@@ -152,8 +138,8 @@ def _refit(
     params: Params, training: Training, data: Rows, fold: Fold, progress: Progress
 ) -> Floats:
     """The graded rows' scores from a fold's training rows, at the k, C and scaling chosen."""
-    if not params.learns_shapes:
-        chosen = ["k", "scaling", *filter(None, [params.method.trade_off])]
+    if not params.method.learns_shapes:
+        chosen = ["k", "scaling", *filter(None, [params.solving.trade_off])]
         params = params.changed(**{name: getattr(training, name) for name in chosen})
     rough = params.changed(tol=max(params.tol, ROUGH_TOL))
     model = _fit_scores(rough, data.split(fold)[0], progress)[0]
@@ -164,8 +150,8 @@ def _with_shapes(
     params: Params, data: Rows, progress: Progress, with_certainty: bool
 ) -> tuple[Plan, Shapes, Evidence]:
     """The shapes, and a plan to fit the capacity near the one that was found with them."""
-    if not params.method.takes_shapes or params.scaling == "none":
-        clash = "no scaling" if params.method.takes_shapes else f"the solver {params.solver!r}"
+    if not params.solving.takes_shapes or params.scaling == "none":
+        clash = "no scaling" if params.solving.takes_shapes else f"the solver {params.solver!r}"
         raise InputError(
             f"Learned shapes and gaps cannot go with {clash}. Leave that at its default; or give "
             "each criterion as a benefit or a cost, with another scaling and way with gaps."
@@ -175,10 +161,10 @@ def _with_shapes(
     with collect_warnings():  # Shapes from a sample need not cover every value.
         evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
     params = params.changed(scaling="shapes")
-    if not len(data.graded):  # Statements alone are met exactly where they can be.
+    if not data.outcome.has_merit:  # Statements alone are met exactly where they can be.
         return Plan.of(params, shapes.scales), shapes, evidence
     if shapes.are_backwards:
-        raise no_signal([scale.name for scale in shapes.scales], evidence)
+        raise data.outcome.no_signal(evidence, [scale.name for scale in shapes.scales])
     if params.C == "auto":
         # The centre has the best of the grades already. Only what it may not obey needs them again.
         is_bound = bool(params.knowledge) or len(data.statements) > 0
@@ -190,7 +176,7 @@ def _with_shapes(
 
 def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
     """A model with this capacity. Only its scales are learned, from the options X."""
-    if params.learns_shapes:
+    if params.method.learns_shapes:
         raise InputError(
             "Shapes and gaps are learned from grades. With a given capacity, give each criterion "
             "as a benefit or a cost, and use min–max scaling, quantiles, or none."
@@ -254,7 +240,7 @@ def _fit_capacity(
     plan: Plan, scales: list[AnyScale], evidence: Evidence, rows: pd.Index, progress: Progress
 ) -> tuple[list[AnyScale], Capacity, Training]:
     """The scales come back with their curves."""
-    params, solver, evidence = plan.params, plan.params.method, plan.narrowed(evidence)
+    params, solver, evidence = plan.params, plan.params.solving, plan.narrowed(evidence)
     names = [scales[i].name for i in plan.columns]
     if plan.centre is None:
         ks = possible_ks(plan.knowledge, len(names), ks_to_try(len(rows), len(names), params.k))
@@ -273,7 +259,7 @@ def _fit_capacity(
         solver.fits_backwards
         and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
     ):
-        raise no_signal(names, evidence)
+        raise evidence.outcome.no_signal(evidence, names)
     warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
 
     mobius, _ = cone.separate(found.w / found.w.sum())

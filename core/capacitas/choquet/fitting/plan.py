@@ -80,7 +80,7 @@ class Plan:
     @property
     def trade_offs(self) -> Sequence[float]:
         """The values of C or γ to try."""
-        solver = self.params.method
+        solver = self.params.solving
         value = getattr(self.params, solver.trade_off) if solver.trade_off else "auto"
         return solver.grid if value == "auto" else [float(value)]
 
@@ -126,7 +126,7 @@ class Plan:
         solver: Solver | None = None,
     ) -> Solve:
         """The solver, by default the chosen one, ready for this evidence on straight scales."""
-        code = (solver or self.params.method).code
+        code = (solver or self.params.solving).code
         prepare: Prepare = pkgutil.resolve_name(f"capacitas.choquet.solvers.{code}")
         curved = evidence.with_utilities(through_curves(design.curves, evidence.options))
         cone = cone_of(self.knowledge, design.subsets)

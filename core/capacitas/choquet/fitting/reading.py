@@ -14,6 +14,9 @@ from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import Sets, varies_within
 from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
 from capacitas.choquet.links.choice import ChoiceLink
+from capacitas.choquet.outcomes.choices import Choices
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.outcomes.judgements import Judgements
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.codes import special_codes
 from capacitas.roles.time import as_times
@@ -71,11 +74,13 @@ def read_dataset(
         if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
             warn(f"Left out {counted(lost, 'statement')} about rows {why}.", "statements_left_out")
     if target is None:
-        return Dataset(frame, np.full(len(frame), np.nan), group, statements, codes=codes)
+        return Dataset(
+            frame, np.full(len(frame), np.nan), Judgements(), group, statements, codes=codes
+        )
     own = None if weights is None else weights[target.notna().to_numpy()]
     scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
     times = None if times is None else times[usable]
-    data = Dataset(frame, scale.merit(target), group, statements, scale, weights)
+    data = Dataset(frame, scale.merit(target), Grades(scale), group, statements, weights)
     return replace(data, times=times, codes=codes, units=units)
 
 
@@ -150,7 +155,9 @@ def _read_choices(
         )
     columns = tuple(map(str, sets.keys.columns))
     link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
-    data = Dataset(frame, merit[usable], group[usable], weights=weights, sets=numbers, choice=link)
+    data = Dataset(
+        frame, merit[usable], Choices(link), group[usable], weights=weights, sets=numbers
+    )
     return data, usable
 
 

@@ -40,11 +40,7 @@ def with_schema(
         "cases": len(frame),
         "scores": (scores.mean(), scores.std(ddof=0)) if len(scores) else None,
     }
-    if data is not None and data.sets is not None:
-        sizes = np.bincount(data.sets)
-        more |= {"cases": len(sizes), "largest_set": int(sizes.max())}
-    elif data is not None and len(data.graded):
-        more |= {"cases": len(data.graded), "design_effect": data.design_effect}
+    more |= {} if data is None else data.outcome.facts(data)
     if data is not None and data.groups is not None:
         with collect_warnings():
             utilities = model.utilities(data.options)

@@ -8,20 +8,18 @@ curves. Of all that was tried, the simplest candidate within noise of the best i
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
 from capacitas._util.arrays import Floats
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import Record
 from capacitas.choquet.data.dataset import Evidence
+from capacitas.choquet.fitted.model import Candidate
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Design, Plan
 from capacitas.choquet.fitting.screening import has_promise
 from capacitas.choquet.scales.curves import Curve, fit_curves, through_curves
-from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.choquet.solvers.protocol import Solve
 
 # A rise of the C-index below this pays for nothing.
@@ -30,18 +28,6 @@ _LEAST_GAIN = 2e-4
 _NOISE, _CLEAR = 0.5, 1.0
 # Up to so many, trying a k costs little more than asking whether to.
 _FEW_COEFFICIENTS = 100
-
-
-Scaling: TypeAlias = Annotated[str, Field(pattern=f"^({'|'.join(SCALINGS)})$")]
-
-
-class Candidate(Record):
-    """A scaling and k at their best C or γ, with the cross-validated C-index that chose it."""
-
-    scaling: Scaling
-    k: int
-    value: float
-    c_index: float
 
 
 class Step(NamedTuple):

@@ -10,9 +10,10 @@ from capacitas._util.validation import seed_of
 from capacitas.capacity.conflicts import MOST_STATEMENTS
 from capacitas.choquet.data.dataset import Evidence
 from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.fitted.model import Candidate
 from capacitas.choquet.fitting.agreement import Agreement
 from capacitas.choquet.fitting.plan import Plan
-from capacitas.choquet.fitting.selection import Candidate, select
+from capacitas.choquet.fitting.selection import select
 from capacitas.choquet.scales.curves import fit_curves, through_curves
 from capacitas.choquet.settings.params import Params
 
@@ -23,13 +24,13 @@ MANY_STATEMENTS = 30
 
 def _simplest(plan: Plan, k: int) -> Candidate:
     """What to fit where nothing can be chosen."""
-    value = plan.trade_offs[0] if len(plan.trade_offs) == 1 else plan.params.method.usual
+    value = plan.trade_offs[0] if len(plan.trade_offs) == 1 else plan.params.solving.usual
     return Candidate(scaling=plan.scalings[0], k=k, value=value, c_index=0)
 
 
 def takes_as_noise(params: Params, stated: Statements) -> bool:
     """Whether a fit without grades weighs statements that conflict, and sets none aside."""
-    return not params.method.obeys_statements and (_are_many(stated) or params.C != "auto")
+    return not params.solving.obeys_statements and (_are_many(stated) or params.C != "auto")
 
 
 def _are_many(stated: Statements) -> bool:
@@ -44,7 +45,7 @@ def by_statements(
     None if the statements are data like any other: beside grades, or too noisy for that.
     """
     stated, simplest = evidence.statements, _simplest(plan, ks[0])
-    are_constraints, has_grades = plan.params.method.obeys_statements, len(evidence.graded) > 0
+    are_constraints, has_grades = plan.params.solving.obeys_statements, evidence.outcome.has_merit
     if not len(stated) or (has_grades and not are_constraints):
         return None
     curves = fit_curves(simplest.scaling, evidence, simplest.k, progress)
@@ -75,7 +76,7 @@ def by_cross_validation(
         return simplest, []
     sample = evidence.thinned(_MOST_SELECTION_ROWS)
     if not (folds := sample.folds(seed_of(plan.params.random_state))):
-        symbol = plan.params.method.symbol
+        symbol = plan.params.solving.symbol
         trade_off = f" and {symbol} = {simplest.value:g}" if symbol else ""
         warn(
             f"There are too few {'rows' if evidence.groups is None else 'groups'} to "

@@ -54,11 +54,11 @@ def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[
     """The columns and their directions, with the grades' suggestions in place of "auto"."""
     options, names = data.options, list(data.options.columns)
     wanted = dict(
-        zip(names, wanted_directions(params, names, graded=len(data.graded) > 0), strict=True)
+        zip(names, wanted_directions(params, names, graded=data.outcome.has_merit), strict=True)
     )
     if "auto" not in wanted.values():
         return options, list(wanted.values())
-    if not len(data.graded):
+    if not data.outcome.has_merit:
         raise InputError(
             "Directions can only be suggested from grades. Give them: directions={'price': 'cost'}."
         )

@@ -36,10 +36,6 @@ _MISSING = {
 }
 #: What can be said of a criterion. The last three are for learned shapes.
 DIRECTIONS = ("benefit", "cost", "auto", "peak", "free", "learned")
-#: The settings of `ChoquetRanker.auto`.
-AUTOMATIC: dict[str, Any] = {"directions": "learned", "scaling": "shapes", "missing": "learned"}
-#: Those of `ChoquetRanker.classic`.
-CLASSIC: dict[str, Any] = {"scaling": "minmax"}
 _BINNINGS = {"width": "classes of equal width", "count": "classes of equal count"}
 _SOLVERS = {name: solver.title for name, solver in SOLVERS.items()}
 

@@ -10,6 +10,7 @@ from capacitas._util.parallel import check_jobs
 from capacitas._util.validation import Record, as_builtin, seed_of
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.settings.arguments import DIRECTIONS, SETTINGS, Arguments
+from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC, Method
 from capacitas.choquet.settings.solvers import SOLVERS, Solver
 from capacitas.values.names import as_text
 
@@ -61,8 +62,12 @@ def _codes(codes: Any) -> dict[str, tuple[float, ...]] | None:
         raise InputError("codes must list numbers by column: {'income': [-9, 9999]}.") from None
 
 
+def _named_by(scaling: str) -> Method:
+    return AUTOMATIC if scaling == AUTOMATIC.scaling else CLASSIC
+
+
 def _usual(scaling: str) -> dict[str, str]:
-    return {"missing": "learned" if scaling == "shapes" else "median", "best_grade": "highest"}
+    return {"missing": _named_by(scaling).missing, "best_grade": "highest"}
 
 
 def _seed(state: Any) -> Any:
@@ -96,7 +101,7 @@ class Params(Record, Arguments, strict=True):
         return given | {name: value for name, value in usual.items() if given.get(name) is None}
 
     @property
-    def method(self) -> Solver:
+    def solving(self) -> Solver:
         """What the chosen solver can do."""
         return SOLVERS[self.solver]
 
@@ -113,20 +118,27 @@ class Params(Record, Arguments, strict=True):
         )
 
     @property
-    def is_automatic(self) -> bool:
-        """Whether every criterion's shape is learned, unless its direction is given."""
-        return self.scaling == "shapes"
+    def method(self) -> Method:
+        """Automatic if the scaling says so, or if some setting can only be met by that."""
+        needs_shapes = self._asks_for_shapes or self.missing == AUTOMATIC.missing
+        return AUTOMATIC if needs_shapes else self.chosen_method
+
+    @property
+    def chosen_method(self) -> Method:
+        """The one that the scaling names, which is what a form or a flag sets."""
+        return _named_by(self.scaling)
 
     def usual_direction(self, *, graded: bool = True) -> str:
         """That of a criterion for which none is named. Only grades can suggest one."""
-        if self.is_automatic:
+        if self.chosen_method.learns_shapes:
             return "learned"
         return "auto" if graded and self.scaling != "none" else "benefit"
 
-    @property
-    def learns_shapes(self) -> bool:
-        """Whether the scales are learned together, as only then some settings can be met."""
-        return self._asks_for_shapes or self.is_automatic or self.missing == "learned"
+    def with_changes(self, **changes: Any) -> Self:
+        """As `changed`. With another method, the usual way with gaps becomes that one's."""
+        before, after = self.chosen_method, _named_by(changes.get("scaling", self.scaling))
+        usual = {"missing": after.missing} if self.missing == before.missing else {}
+        return self.changed(**usual | changes)
 
     @property
     def _asks_for_shapes(self) -> bool:
@@ -135,8 +147,8 @@ class Params(Record, Arguments, strict=True):
     def for_data(self, *, graded: bool = True) -> Self:
         """The classic model in place of the default, without grades or with another solver."""
         check_jobs(self.n_jobs)  # Not a validator: a saved file must open whatever it holds.
-        is_possible = graded and self.method.takes_shapes
-        keeps = is_possible or self._asks_for_shapes or not self.is_automatic
+        is_possible = graded and self.solving.takes_shapes
+        keeps = is_possible or self._asks_for_shapes or not self.chosen_method.learns_shapes
         return self if keeps else self.monotone()
 
     def monotone(self, **changes: Any) -> Self:
@@ -149,14 +161,16 @@ class Params(Record, Arguments, strict=True):
             said = dict(zip(said, ways, strict=True)) if isinstance(said, dict) else ways
         nearest = {
             "directions": said,
-            "scaling": "minmax" if self.is_automatic else self.scaling,
+            "scaling": CLASSIC.scaling if self.chosen_method.learns_shapes else self.scaling,
             "missing": "median" if self.missing == "learned" else self.missing,
         }
         return self.changed(**nearest | changes)
 
     def bears_on_fit(self, name: str) -> bool:
         """False for a setting that only other solvers read."""
-        return name in self.method.settings or all(name not in s.settings for s in SOLVERS.values())
+        return name in self.solving.settings or all(
+            name not in s.settings for s in SOLVERS.values()
+        )
 
     def arguments(self) -> dict[str, Any]:
         """A copy, as the estimator takes them."""

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from capacitas._util.arrays import Floats, Ints
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.data.dataset import Rows
-from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.scales.kinds import AnyScale
 from capacitas.choquet.scales.straight import resolved_directions
 from capacitas.choquet.settings.params import Params
@@ -22,7 +21,6 @@ from capacitas.choquet.shapes.criteria import Criterion, read_criterion
 from capacitas.choquet.shapes.forms import Estimate, Form, choose_form, free_form, monotone_forms
 from capacitas.choquet.shapes.inference import estimate_pairs, judge_effects
 from capacitas.choquet.shapes.joint import JointFit
-from capacitas.choquet.shapes.likelihood import OrdinalLikelihood, SetLikelihood
 from capacitas.choquet.shapes.surface import FLAT
 from capacitas.choquet.shapes.terms import wanted_terms
 
@@ -30,8 +28,6 @@ from capacitas.choquet.shapes.terms import wanted_terms
 MOST_ROWS = 30_000
 MOST_NODES = 3_000
 _ROUNDS_OF_TERMS = 2
-# More copies of a row than this, on average, tell nothing new and cost precision.
-_MOST_COPIES = 1_000
 # An effect is unclear below this χ², plus what its freedom and the number of criteria would give by
 # chance. It then gets no weight if its standard deviation is also below this share of all effects'.
 _UNCLEAR, _SLIGHT = 1.0, 0.06
@@ -65,12 +61,13 @@ def learn_shapes(
         read_criterion(column, way, data, params)
         for (_, column), way in zip(options.items(), wanted, strict=True)
     ]
-    rows, sample = _distinct_rows(criteria, data) if data.sets is None else _some_sets(data)
+    outcome = data.outcome
+    rows, sample = outcome.sample(data, [criterion.positions for criterion in criteria], MOST_ROWS)
     criteria, n = [criterion.take(rows) for criterion in criteria], len(criteria)
     if not any(criterion.varies(params.missing) for criterion in criteria):
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
-    if data.sets is not None:  # An exact price often tells which option was bought, and not why.
-        criteria = [replace(c, freedom="smooth") if c.freedom == "curve" else c for c in criteria]
+    freest: Any = outcome.freest_curve
+    criteria = [replace(c, freedom=freest) if c.freedom == "curve" else c for c in criteria]
     fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.4))
     knowledge = read_knowledge(params.knowledge, [criterion.name for criterion in criteria])
     for i in range(_ROUNDS_OF_TERMS + min(max(k - 2, 0), 2)):
@@ -88,8 +85,8 @@ def learn_shapes(
     sizes = np.array(
         [e.mass @ f.nearest**2 / e.mass.sum() for e, f in zip(estimates, forms[:n], strict=False)]
     )
-    is_slight = (sizes < _SLIGHT**2 * sizes.sum()) & (len(sample.graded) > 0)
-    people = _people(sample)
+    is_slight = (sizes < _SLIGHT**2 * sizes.sum()) & outcome.has_merit
+    people = outcome.people(sample)
     if with_certainty:
         effects = judge_effects(fit, estimates[:n], forms[:n], strengths, people)
     fit.hold_to(forms, np.pad(unclear & is_slight, (0, len(forms) - n)))
@@ -141,51 +138,6 @@ def _forms(fit: JointFit, criteria: Sequence[Criterion], shapes: Sequence[Estima
     return forms
 
 
-def _people(sample: Rows) -> Ints | None:
-    """Who made each row's choice, if some made several."""
-    if sample.sets is None or sample.groups is None:
-        return None
-    people = dense_grades(sample.groups)
-    return people if people.max() < sample.sets.max() else None
-
-
-def _distinct_rows(criteria: Sequence[Criterion], data: Rows) -> tuple[Ints, Rows]:
-    """Each different graded row once, weighted by its copies; then those that statements name.
-
-    They come in an order that only their values set, which also picks a sample from too many.
-    """
-    apart = [own for own in (data.groups, data.periods) if own is not None]
-    cells = pd.DataFrame(
-        dict(enumerate([*(c.positions for c in criteria), data.merit, *apart])), copy=False
-    )
-    hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
-    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
-    weights = np.bincount(which, data.graded_weights, len(first))
-    weights = weights / max(weights.sum() / max(len(first), 1) / _MOST_COPIES, 1)
-    # The end grades, and a value of every criterion, must be among them however rare.
-    present = cells.iloc[data.graded[first]].notna().to_numpy()
-    grades = np.unique(data.grades[first], return_index=True)[1]
-    needed = [*present.argmax(axis=0), grades[0], grades[-1]] if len(first) else []
-    kept = np.union1d(np.arange(min(len(first), MOST_ROWS)), needed).astype(int)
-    named = data.statements.pairs.ravel() if len(first) else np.arange(len(data.merit))
-    rows = np.append(data.graded[first[kept]], named)
-    pairs = np.arange(len(named)).reshape(-1, 2) if len(first) else data.statements.pairs
-    return rows, replace(
-        data,
-        options=data.options.iloc[rows, :0],
-        merit=np.append(data.merit[rows[: len(kept)]], np.full(len(named), np.nan)),
-        weights=np.append(weights[kept], np.ones(len(named))),
-        groups=None if data.groups is None else data.groups[rows],
-        times=None if data.periods is None or data.times is None else data.times[rows],
-        statements=replace(data.statements, pairs=len(kept) + pairs),
-    )
-
-
-def _some_sets(data: Rows) -> tuple[Ints, Rows]:
-    sample = replace(data, options=pd.DataFrame(index=range(len(data.merit)))).thinned(MOST_ROWS)
-    return sample.options.index.to_numpy(), sample
-
-
 def _additive_fit(
     criteria: Sequence[Criterion], sample: Rows, params: Params, progress: Progress
 ) -> JointFit:
@@ -198,7 +150,7 @@ def _additive_fit(
         )
     if sample.periods is not None and sample.times is not None:
         axes.append(_time_axis(sample.times, sample.row_weights))
-    fit = JointFit(axes, (OrdinalLikelihood if sample.sets is None else SetLikelihood)(sample))
+    fit = JointFit(axes, sample.outcome.likelihood(sample))
     fit.run(10, progress, tune=True)
     return fit
 

@@ -14,9 +14,9 @@ from scipy.linalg import block_diag, cholesky, solve_triangular
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.progress import Progress
+from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.shapes.axes import Axis
 from capacitas.choquet.shapes.forms import Estimate, Form, least_shift
-from capacitas.choquet.shapes.likelihood import OrdinalLikelihood, SetLikelihood
 from capacitas.choquet.shapes.surface import FLAT, Surface, Term
 
 # A part's variance on the logit scale: at first, on being revived, and at most.
@@ -52,7 +52,7 @@ class JointFit:
     ``residuals`` say how hard each row's grade pulls at its score.
     """
 
-    def __init__(self, axes: Sequence[Axis], likelihood: OrdinalLikelihood | SetLikelihood) -> None:
+    def __init__(self, axes: Sequence[Axis], likelihood: Likelihood) -> None:
         self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
         self._likelihood = likelihood
         self._parts = [(i, part) for i, axis in enumerate(axes) for part in axis.parts()]

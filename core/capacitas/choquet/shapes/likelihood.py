@@ -1,13 +1,12 @@
 """How likely the grades and statements are, given each row's score on the logit scale."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csc_array, hstack
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.likelihood import Expansion
 from capacitas.choquet.data.pairs import coarse_grades, dense_grades
 from capacitas.choquet.links.choice import Stages
 
@@ -17,33 +16,6 @@ _FAR = 36.0
 # The intercepts' variance on the logit scale: at first, and its bounds.
 _FIRST_VARIANCE, _VARIANCES = 2.0, (0.01, 50.0)
 _LEAST_UNITS, _LEAST_ROWS_A_UNIT = 3, 1.1
-
-
-@dataclass(frozen=True, eq=False)
-class Expansion:
-    """A log-likelihood to second order in the scores, with the thresholds at their best.
-
-    Its curvature is diag(``stiffness``) − ``slack`` ``slack``ᵀ on the graded rows, which come
-    first, and ``tension`` on the differences of the stated ``pairs``.
-    """
-
-    gradient: Floats
-    stiffness: Floats
-    slack: Floats | csc_array
-    pairs: Ints
-    tension: Floats
-
-    def factors(self, columns: Floats) -> tuple[Floats, Floats]:
-        """A and B, such that the curvature along these (rows, count) columns is AᵀA − BᵀB.
-
-        The columns are overwritten.
-        """
-        own, gaps = columns[: len(self.stiffness)], np.subtract(*columns[self.pairs.T])
-        slack = self.slack.astype(own.dtype, copy=False).T @ own
-        own *= np.sqrt(self.stiffness, dtype=own.dtype)[:, None]
-        if len(self.pairs):
-            own = np.concatenate([own, gaps * np.sqrt(self.tension)[:, None]])
-        return own, slack
 
 
 class UnitEffects:
@@ -83,7 +55,10 @@ class SetLikelihood:
     def __init__(self, evidence: Rows) -> None:
         assert evidence.sets is not None
         self._stages = Stages(evidence.grades, evidence.sets, evidence.row_weights)
-        self.value = self._stages.value
+
+    def value(self, scores: Floats) -> float:
+        """The log-likelihood."""
+        return self._stages.value(scores)
 
     def tune(self) -> bool:
         """It has no prior of its own."""

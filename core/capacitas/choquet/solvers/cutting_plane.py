@@ -12,9 +12,9 @@ import numpy as np
 from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress, silent
 from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.data.oracles import Cut, Oracle, PairOracle
 from capacitas.choquet.solvers.master import master_for
 from capacitas.choquet.solvers.newton import Guesses, Newton, is_worthwhile
-from capacitas.choquet.solvers.pair_oracle import Cut, Oracle, PairOracle
 from capacitas.choquet.solvers.protocol import Solution, Solve, Task
 
 # Cutting only part of the way from the best point to the master's damps the zigzag. The part

@@ -13,8 +13,8 @@ import numpy as np
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.data.oracles import Cut
 from capacitas.choquet.solvers.dense_qp import solve_dual
-from capacitas.choquet.solvers.pair_oracle import Cut
 
 # Rounds after which a constraint that has carried no weight is forgotten.
 _PATIENCE = 15

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from capacitas._util.arrays import Floats, Ints
 from capacitas.capacity.least_distance import shortest_solution
 from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.choquet.data.oracles import Cut, Features
 from capacitas.choquet.data.pairs import count_pairs
-from capacitas.choquet.solvers.pair_oracle import Cut, Features
 
 _MOST_ROWS, _MOST_CLASSES = 6_000, 16
 # Scores are binned this finely within the margin of 1.

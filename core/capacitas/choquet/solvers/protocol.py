@@ -9,8 +9,8 @@ from capacitas._util.progress import Progress
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import StreamedFeatures
 from capacitas.choquet.data.dataset import Evidence
+from capacitas.choquet.data.oracles import Features
 from capacitas.choquet.settings.params import Params
-from capacitas.choquet.solvers.pair_oracle import Features
 
 _MOST_KEPT_CELLS = 3_000_000
 

@@ -10,6 +10,7 @@ from capacitas._util.errors import collect_warnings
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.links.ordinal import ALWAYS
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.scales.kinds import Scale
 from capacitas.formats.scorer.inputs import CHECK, CORRECTED, NEW, Inputs
 from capacitas.formats.scorer.sheets import (
@@ -23,7 +24,7 @@ from capacitas.formats.scorer.sheets import (
     span,
     write_value,
 )
-from capacitas.study.options.findings import settings_summary
+from capacitas.study.options.fits import settings_summary
 from capacitas.study.options.tables import class_spans
 
 _MOST_ROWS, _MOST_FORMULAS = 500, 100_000
@@ -52,7 +53,7 @@ class _Scorer:
         capacity, self._model, self._n = model.capacity, model, len(model.scales)
         pairs = zip(capacity.subsets.sets, capacity.coefficients.tolist(), strict=True)
         self._terms = {members: m for members, m in pairs if m or len(members) == 1}
-        more = model.choice, model.link, model.link and class_spans(model), model.decision
+        more = model.outcome.column, class_spans(model), model.decision
         self._note = self._n + 3 + sum(map(bool, more))
         self._complete, self._utilities = self._note + 1, self._note + 2
         self._kinds = self._utilities + len(self._terms)
@@ -70,7 +71,7 @@ class _Scorer:
             sheets.fill(self._utilities + i, f"{criterion.name}, utility", own.utility)
         self._write_terms()
         self._write_results()
-        one_set = " Ranks and chances take all rows as one set." if self._model.choice else ""
+        one_set = " Ranks and chances take all rows as one set." if self._model.outcome.keys else ""
         front.write(0, 0, "Score new options", look["title"])
         front.write_column(1, 0, [_HOW[0], _HOW[1] + one_set])
         front.write(HEADER, 0, "Name", look["head"])
@@ -134,7 +135,10 @@ class _Scorer:
             odds = sheets.step("odds", f'IF(ISNUMBER({score}),{odds},"")')
             results["Chance"] = f"{odds}/SUM({sheets.whole(sheets.free - 1)})", 1
         if model.link is not None:
-            grades, (own,) = model.classes.tolist(), model.grades_at(example).tolist()
+            grades, (own,) = (
+                model.classes.tolist(),
+                Grades(model.grades, model.link).grades_at(example).tolist(),
+            )
             columns = {"score from": [-1, *model.link.cutoffs()], "grade": grades}
             cutoffs, told = sheets.table(columns)
             results["Grade"] = f"LOOKUP({score},{cutoffs},{told})", own

@@ -22,11 +22,9 @@ from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
 from capacitas.study.options.description import OptionDescription
+from capacitas.study.options.evaluation import Accuracy, Evaluation, FoldPrediction
 from capacitas.study.options.fits import Compared, OptionFit
 from capacitas.study.options.held_out import (
-    Accuracy,
-    Evaluation,
-    FoldPrediction,
     chance_of,
     held_out_folds,
 )
@@ -35,7 +33,7 @@ from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
 _Measure: TypeAlias = Literal[
-    "model", "additive", "weighted_mean", "unconstrained", "rival", "logit", "otherwise"
+    "model", "additive", "baseline", "unconstrained", "rival", "otherwise"
 ]
 _AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k", "offers_automatic"
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
@@ -203,9 +201,7 @@ class _Fit(Saved):
             settings=self.settings,
             warnings=self.warnings,
             model=model,
-            evaluation=Evaluation(**measured, graded=bool(model.grades or model.choice))
-            if measured
-            else None,
+            evaluation=Evaluation(model.outcome, **measured) if measured else None,
             refits=refits,
         )
 
@@ -219,8 +215,8 @@ class _Fit(Saved):
                 data = description.dataset(model.params)
                 if folds := held_out_folds(model.params, data):
                     return chance_of(data, folds)
-        cases = model.training.rows if model.grades else model.training.statements
-        size = model.choice.sets if model.choice else cases
+        cases = model.training.rows if model.outcome.has_merit else model.training.statements
+        size = model.outcome.counts["sets"] or cases
         return size, _MARGIN_OF_ONE / math.sqrt(size)
 
 

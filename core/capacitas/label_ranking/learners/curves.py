@@ -10,6 +10,7 @@ from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import Progress, part
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.scales.kinds import LevelScale, NumberScale, Scale
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.fit import learn_shapes
@@ -76,7 +77,7 @@ def _scales(
     means = table.assign(lead=lead, weight=known.weights[told]).groupby(keys).mean()
     means = means.reset_index(drop=True)
     data = Dataset(
-        means[table.columns], means["lead"].to_numpy(), weights=means["weight"].to_numpy()
+        means[table.columns], means["lead"].to_numpy(), Grades(), weights=means["weight"].to_numpy()
     )
     with collect_warnings():  # They are worded for options.
         params = Params(missing="drop")

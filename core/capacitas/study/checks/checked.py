@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import Finding, InputError, blame, collect_warnings, warn
+from capacitas._util.errors import InputError, blame, collect_warnings, warn
 from capacitas._util.wording import listed
 from capacitas.choquet.data.sets import Sets, varies_within
 from capacitas.choquet.fitted.decisions import ACTIONS
@@ -19,18 +19,15 @@ from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.roles.time import as_times
-from capacitas.study.checks import groups, outcomes, sections, shifts
+from capacitas.study.checks import groups, outcomes, shifts
 from capacitas.study.checks.verdict import Judged
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.matching import ReadsColumns, columns_known
-from capacitas.study.options.choices import sets_in
+from capacitas.study.options.measures import measure_of
 from capacitas.study.scoring import rows_to_score
-from capacitas.study.section import Section
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.reader import Table
 from capacitas.values.names import find, find_column
-
-_SPLITS = "by_period", "by_group"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +55,12 @@ class Checked:
             found = cls(model, rows_to_score(columns_known(model), table)[0], source=table.title)
             if isinstance(model, LabelRanker):
                 return found._with_rankings(model, table)
-            schema, outcome = model.table_schema, model.grades or model.choice
-            truth = found.column(
-                target or (outcome.name if outcome else None), must=target is not None
-            )
+            schema = model.table_schema
+            truth = found.column(target or model.outcome.column, must=target is not None)
             return replace(
                 found,
                 truth=truth if truth is not None and truth.count() else None,
-                sets=sets_in(model, found.rows),
+                sets=model.outcome.sets_in(found.rows),
                 weights=found.column(schema.weight if schema else None),
                 times=found.column(schema.time if schema else None),
             )
@@ -142,41 +137,13 @@ class Checked:
         """The same by the column ``by``."""
         return None if self.by is None else self._table(groups.by_value(self.by), self.by)
 
-    @cached_property
-    def sections(self) -> list[Section]:
-        """Outcomes first, where there are any."""
-        judged, model, found = self.judged, self.model, []
-        about, accepts = [], "accepts"
-        if isinstance(model, ChoquetModel) and self._accepted is not None and not model.decision:
-            accepts = "puts in the better half"
-            about.append("With no rule set, accepted are the better half of these rows.")
-        if judged.outcomes is not None:
-            found.append(sections.of_chances(judged))
-        found += [sections.of_shifts(judged)] if len(judged.shifts) else []
-        tables = self.periods, self.groups
-        for name, table, cells in zip(_SPLITS, tables, (self.times, self.by), strict=True):
-            if table is not None and cells is not None:
-                own = self._outcomes_by(cells)
-                event = own.events[own.main] if own else ""
-                told = [*about, f"Predicted and counted are the share {event}."] if own else about
-                finding = groups.group_finding(table, accepts, event)
-                title = f"By {table.index.name}"
-                found.append(sections.of_groups(table, name, title, finding, " ".join(told)))
-        return found
-
-    @property
-    def findings(self) -> list[Finding]:
-        """Those of the verdict, and of any periods and groups."""
-        splits = (own for own in self.sections if own.name in _SPLITS and own.finding)
-        return [*self.judged.findings, *(Finding(own.finding, own.name) for own in splits)]
-
     @property
     def roles(self) -> dict[str, str]:
         """What each column was used as."""
         roles = dict.fromkeys(map(str, self.rows.columns), "ignored")
         used_as = "criterion" if isinstance(self.model, ChoquetModel) else "feature"
         roles |= dict.fromkeys(self.known.inputs, used_as)
-        roles |= {name: "set" for name in (self.sets.keys if self.sets else ()) if name in roles}
+        roles |= {name: "set" for name in self._sets.keys if name in roles}
         used = {"grade": self.truth, "time": self.times, "weight": self.weights}
         return roles | {
             str(own.name): role for role, own in used.items() if isinstance(own, pd.Series)
@@ -206,7 +173,7 @@ class Checked:
 
     @cached_property
     def _accepted(self) -> Floats | None:
-        if not isinstance(model := self.model, ChoquetModel) or model.choice is not None:
+        if not isinstance(model := self.model, ChoquetModel) or self._sets.numbers.any():
             return None
         if model.decision is not None:
             is_accepted = model.decision.actions(self._scores) == ACTIONS.index("accept")
@@ -215,19 +182,14 @@ class Checked:
         return np.where(np.isnan(self._scores), np.nan, is_accepted)
 
     def _table(self, split: pd.Categorical, cells: pd.Series) -> pd.DataFrame:
-        table = groups.group_table(split, self._accepted, self._outcomes_by(cells))
+        table = groups.group_table(split, self._accepted, self.outcomes_by(cells))
         return table.rename_axis(str(cells.name))
 
-    def _outcomes_by(self, cells: pd.Series) -> outcomes.Outcomes | None:
+    def outcomes_by(self, cells: pd.Series) -> outcomes.Outcomes | None:
         """A column that differs within a set, such as a brand, splits options and not sets."""
         own = self.judged.outcomes
-        if own is None or self.sets is None:
-            return own
-        return (
-            own.of_options
-            if varies_within(pd.factorize(cells)[0] * 1.0, self.sets.numbers).any()
-            else own
-        )
+        varies = varies_within(pd.factorize(cells)[0], self._sets.numbers).any()
+        return own.of_options if own and own.of_options and varies else own
 
     def _of_options(self, model: ChoquetModel) -> outcomes.Outcomes | None:
         if not isinstance(truth := self.truth, pd.Series):
@@ -240,15 +202,16 @@ class Checked:
         weights = (
             np.ones(len(index))
             if self.weights is None
-            else read_weights(self.weights, index, truth if self.sets is None else None)
+            else read_weights(self.weights, index, truth)
         )
-        if model.choice is not None and self.sets is not None:
-            return outcomes.of_choices(model, self._scores, truth, weights, self.sets.numbers)
-        if model.grades is None:
-            raise InputError("This model has seen no grades. Check it without them.")
         times = None if self.times is None else pd.Series(as_times(self.times))
         filled = None if times is None else times.fillna(times.median()).to_numpy()
-        return outcomes.of_grades(model, self._scores, truth, weights, filled)
+        later = outcomes.Later(self._scores, truth, weights, self._sets.numbers, filled)
+        return measure_of(model.outcome).later(model, later)
+
+    @cached_property
+    def _sets(self) -> Sets:
+        return self.sets or Sets.one(self.rows.index)
 
     def _with_rankings(self, model: LabelRanker, table: Table) -> "Checked":
         """The question whose labels are the model's, in any order, or some of them."""

@@ -21,6 +21,7 @@ from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.reading import with_blanks_unchosen
 from capacitas.choquet.links.choice import chances_within, fit_slope
 from capacitas.choquet.links.ordinal import OrdinalLink, fit_link
+from capacitas.choquet.outcomes.grades import Grades
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
@@ -38,6 +39,16 @@ class Accuracy(NamedTuple):
     c_index: float = np.nan
     error: float = np.nan
     expected: float = np.nan
+
+
+class Later(NamedTuple):
+    """Later options: their scores, what came of them, their weights, sets and any times."""
+
+    scores: Floats
+    truth: pd.Series
+    weights: Floats
+    sets: Ints
+    times: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +91,9 @@ class Outcomes:
         return pd.DataFrame(means | {"error": error}, pd.Index(self.events, name="share"))
 
 
-def of_grades(
-    model: ChoquetModel, scores: Floats, y: pd.Series, weights: Floats, times: Floats | None
-) -> Outcomes:
+def of_grades(model: ChoquetModel, later: Later) -> Outcomes:
     """A grade that the fit has not seen counts as the next worse one that it has."""
+    scores, y, weights, _, times = later
     scale, link, decision = model.grades, model.link, model.decision
     assert scale is not None and link is not None
     merit = scale.merit(y)
@@ -102,7 +112,9 @@ def of_grades(
         f"graded {quoted(as_text(scale.classes[c - 1]))}{' or worse' if c > 1 else ''}"
         for c in cuts
     ]
-    data = Dataset(scores[:, None], grades * 1.0, weights=None if np.ptp(weights) == 0 else weights)
+    data = Dataset(
+        scores[:, None], grades * 1.0, Grades(), weights=None if np.ptp(weights) == 0 else weights
+    )
     costs = None
     if decision is not None:
         actions, is_good = decision.actions(scores), np.ones(len(rows), dtype=bool)
@@ -125,11 +137,9 @@ def of_grades(
     )
 
 
-def of_choices(
-    model: ChoquetModel, scores: Floats, y: pd.Series, weights: Floats, sets: Ints
-) -> Outcomes:
+def of_choices(model: ChoquetModel, later: Later) -> Outcomes:
     """The pairs are those of the option that was chosen, or placed first, with each other one."""
-    link = model.choice
+    (scores, y, weights, sets, _), link = later, model.choice
     assert link is not None
     merit = as_ordinal(with_blanks_unchosen(y))[0] * (
         -1 if model.params.best_grade == "lowest" else 1

@@ -32,7 +32,7 @@ def of_chances(judged: Judged) -> Section:
     lower, upper = share_interval(table["counted"].clip(0, 1), judged.cases)
     drawn = table.assign(counted_lower=lower, counted_upper=upper)
     return Section(
-        "checked_chances",
+        "chances",
         "Expected and counted",
         " ".join(filter(None, map(judged.finding, ("chances", "accuracy", "cost")))),
         f"Of {counted(judged.cases, judged.outcomes.noun)}.",
@@ -51,7 +51,7 @@ def of_shifts(judged: Judged) -> Section:
     )
     effects = table["effect"].fillna(0).sort_values(key=np.abs, ascending=False)
     return Section(
-        "checked_shifts",
+        "shifts",
         "What has shifted",
         " ".join(filter(None, map(judged.finding, ("shift", "gaps", "new_levels")))),
         f"Of {counted(judged.rows, 'row')}.",
@@ -91,7 +91,8 @@ def of_groups(table: pd.DataFrame, name: str, title: str, finding: str, about: s
         "In brackets are 95% intervals.",
         shown[[column for column in order if column in shown]],
         draw,
-        styles={"predicted": ".1%"},
+        ",.0f",
+        {"predicted": ".1%"},
         is_shown=True,
     )
 

@@ -41,7 +41,7 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
     whole = {"fitted": f"{mean:.3f}", "now": f"{np.nanmean(scores):.3f}", "effect": moved}
     is_shifted = abs(moved) >= MATTERS_IN_ALL and abs(moved) > _noise(schema, len(rows))
     # Among choices only the differences within a set count.
-    table.loc[SCORE] = pd.Series(whole | {"shifted": is_shifted and model.choice is None})
+    table.loc[SCORE] = pd.Series(whole | {"shifted": is_shifted and not model.outcome.keys})
     return table.loc[[SCORE, *table.index[:-1]]].astype({"effect": float, "shifted": bool})
 
 

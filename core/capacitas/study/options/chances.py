@@ -1,24 +1,21 @@
 """How far a model's grades and their chances can be trusted, from the rows that were held out."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
 from capacitas._util.arrays import Floats
-from capacitas._util.wording import counted, per_cent, plain, quoted
+from capacitas._util.wording import counted, per_cent, quoted
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.study.options.held_out import Accuracy, FoldPrediction
+from capacitas.study.options.evaluation import Accuracy, FoldPrediction
 from capacitas.study.rejection import review_advice
 from capacitas.study.significance import share_interval
 from capacitas.values.names import as_text
 
 #: Confidences are given to so many decimals, so that a cut-off picks the same rows everywhere.
 DECIMALS = 3
-#: The folds of a model of grades, or the sets of a model of choices.
-HeldOut: TypeAlias = Sequence[FoldPrediction] | pd.DataFrame
 _ROWS_A_POINT, _MOST_POINTS = 20, 10
 # With this many rows, a share is known to within 10 points.
 _ENOUGH_ROWS = 100
@@ -26,9 +23,8 @@ _ENOUGH_ROWS = 100
 _DOMINANT = 0.85
 
 
-def _pooled(folds: HeldOut) -> pd.DataFrame:
-    if isinstance(folds, pd.DataFrame):
-        return folds
+def pooled(folds: Sequence[FoldPrediction]) -> pd.DataFrame:
+    """A row for each held-out one, with its `Measure.confidences` and grades."""
     fields = "grades", "predicted", "confidence", "weights"
     rows = pd.DataFrame(
         {name: np.concatenate([getattr(f, name) for f in folds]) for name in fields}
@@ -42,7 +38,7 @@ def _mean(rows: pd.DataFrame, column: str) -> float:
 
 def confusion_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataFrame:
     """The rows of each true grade, by predicted grade in the columns. The best comes first."""
-    rows, names = _pooled(folds), [as_text(grade) for grade in model.classes.tolist()]
+    rows, names = pooled(folds), [as_text(grade) for grade in model.classes.tolist()]
     counts = np.zeros((len(names), len(names)))
     np.add.at(counts, (rows["grades"], rows["predicted"]), rows["weights"])
     return pd.DataFrame(counts, pd.Index(names, name="true grade"), names).iloc[::-1, ::-1]
@@ -50,7 +46,7 @@ def confusion_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.
 
 def confusion_finding(model: ChoquetModel, accuracy: Accuracy) -> str:
     """How often the grade is right, beside the base rate. Where that is high, the C-index leads."""
-    table, rows = confusion_table(model, accuracy.folds), _pooled(accuracy.folds)
+    table, rows = confusion_table(model, accuracy.folds), pooled(accuracy.folds)
     sizes, right = table.sum(axis=1), np.trace(table)
     is_commonest = rows["grades"] == len(sizes) - 1 - sizes.argmax()
     gains = rows["weights"] * (rows["right"] - is_commonest)
@@ -74,9 +70,8 @@ def _cases(rows: pd.DataFrame) -> str:
     return "rows" if (rows["weights"] == 1).all() else "rows, by weight"
 
 
-def calibration_table(folds: HeldOut) -> pd.DataFrame:
+def calibration_table(rows: pd.DataFrame) -> pd.DataFrame:
     """For rows of about equal ``confidence``: the share ``right``, with a 95 % interval."""
-    rows = _pooled(folds)
     points = min(max(len(rows) // _ROWS_A_POINT, 1), _MOST_POINTS)
     place = (rows["confidence"].rank(method="min") - 1) * points // len(rows)
     table = pd.DataFrame(
@@ -87,9 +82,9 @@ def calibration_table(folds: HeldOut) -> pd.DataFrame:
     return table.assign(low=low, high=high).set_index("confidence")
 
 
-def calibration_finding(folds: HeldOut, hits: str = "grades are right", cases: str = "rows") -> str:
+def calibration_finding(rows: pd.DataFrame, hits: str, cases: str) -> str:
     """Whether confidence can be taken at its word, on the whole and at each level."""
-    rows, table = _pooled(folds), calibration_table(folds)
+    table = calibration_table(rows)
     said, right = _mean(rows, "confidence"), _mean(rows, "right")
     found = f"The mean confidence is {per_cent(said)}, and {per_cent(right)} of the {hits}"
     low, high = share_interval(right, len(rows))
@@ -112,7 +107,7 @@ def calibration_finding(folds: HeldOut, hits: str = "grades are right", cases: s
 
 def roc_table(folds: Sequence[FoldPrediction]) -> pd.DataFrame:
     """For two grades: the share of the better that is ``found``, by that of the worse let in."""
-    rows = _pooled(folds)
+    rows = pooled(folds)
     places = [(pd.Series(f.scores).rank() - 0.5) / len(f.scores) for f in folds]
     let_in, found, _ = roc_curve(
         rows["grades"], np.concatenate(places).round(3), sample_weight=rows["weights"]
@@ -153,19 +148,11 @@ def row_review_finding(curve: pd.DataFrame, rejected: int) -> str:
         f"the {count:,} of {counted(total, 'row')} ({share}%) with a confidence up to "
         f"{curve['cutoff'][rejected]:.{DECIMALS}f}"
     )
-    return _advice(which, right, share, total)
+    return advice(which, right, share, total)
 
 
-def pair_review_finding(curve: pd.DataFrame, rejected: int, size: int) -> str:
-    """The same for pairs. ``size`` counts the rows or statements that were held out."""
-    if rejected == 0:
-        return f"With no review, {per_cent(curve['accuracy'][0])} of pairs are right."
-    gap = plain(curve["cutoff"][rejected].round(9), 2)
-    which = f"the {rejected}% of pairs with scores within {gap}"
-    return _advice(which, curve["accuracy"], rejected, size)
-
-
-def _advice(which: str, right: pd.Series, rejected: int, size: int) -> str:
+def advice(which: str, right: pd.Series, rejected: int, size: int) -> str:
+    """Whether to review these cases, given the share ``right`` at each per cent rejected."""
     before, after = per_cent(right[0]), per_cent(right[rejected])
     figures = f"the rest are {after} right, against {before} with no review"
     return review_advice(which, figures, right[0], right[rejected], rejected, size)

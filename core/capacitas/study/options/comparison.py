@@ -1,6 +1,6 @@
 """Rankers of options on identical half/half splits: the protocol of the paper's Section 6."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
@@ -22,6 +22,7 @@ from capacitas.choquet.fitting.sizes import MOST_CELLS, check_size
 from capacitas.choquet.scales.kinds import utilities_of
 from capacitas.choquet.scales.straight import learn_scales
 from capacitas.choquet.settings.params import Params
+from capacitas.study.options.measures import measure_of
 from capacitas.study.options.rivals import boosting_scores, polynomial_size, rank_svm_scores
 
 WEIGHTED_MEAN, CHOQUET, BOOSTING = "Weighted mean", "Choquet", "Boosting"
@@ -60,11 +61,8 @@ def compare(
     ``params`` are the settings of the Choquet models but for k, which is at most ``max_k``. The
     weighted mean and RankSVM have min–max scaling, as in the paper.
     """
-    if data.sets is not None:
-        raise InputError(
-            "Methods are compared on grades. For sets, a fit measures a conditional logit. To "
-            "compare all rows with each other, ignore the column of sets."
-        )
+    if not data.outcome.has_merit:
+        raise InputError("Methods are compared on grades or choices, and this table has none.")
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)
     if params.knowledge:
@@ -73,7 +71,7 @@ def compare(
             "knowledge_left_out",
         )
     (rows, n), seed = data.options.shape, seed_of(params.random_state)
-    check_size(rows, n, 1 if params.learns_shapes else max_k)
+    check_size(rows, n, 1 if params.method.learns_shapes else max_k)
     groups = with_copies_together(data).groups
     if not (halves := random_halves(data.grades, splits, seed, groups)):
         raise InputError(
@@ -114,8 +112,7 @@ def _on_split(
     progress: Progress,
 ) -> tuple[dict[str, float], dict[int, float], int, list[str]]:
     training, test = data.split(split)
-    training = replace(training, grade_scale=None)  # Scores need no link to the grades.
-    grades, weights = data.grades[split.train], training.weights
+    training = training.unlinked
     accuracy = test.concordance
     troubles: list[str] = []
     steps = iter(np.linspace(0, 1, max_k + len(degrees) + 3))
@@ -132,7 +129,7 @@ def _on_split(
             return 1, 0.5
         if model.training.gap > params.tol:
             troubles.append("In some splits the solver stopped short of the tolerance.")
-        k = model.capacity.k if params.learns_shapes else model.training.k
+        k = model.capacity.k if params.method.learns_shapes else model.training.k
         return k, accuracy(model.scores(test.options))
 
     with collect_warnings(), one_blas_thread():
@@ -147,12 +144,14 @@ def _on_split(
         except InputError as error:
             troubles.append(f"A model that could not be fitted counts as chance: {error}")
         else:
-            folds = training.folds(seed)
+            evidence = training.with_utilities(known)
             for degree in degrees:
                 by_method[RANK_SVMS[degree]] = accuracy(
-                    rank_svm_scores(known, grades, unseen, degree, folds, report(), weights)
+                    rank_svm_scores(evidence, unseen, degree, seed, report())
                 )
-            by_method[BOOSTING] = accuracy(boosting_scores(known, grades, unseen, seed, weights))
+            by_method[BOOSTING] = accuracy(boosting_scores(evidence, unseen, seed))
+        for name, scores in measure_of(data.outcome).rivals(training, test.options).items():
+            by_method[name] = accuracy(scores)
         fixed = {
             k: mean if (own := params.changed(k=k)) == plain else choquet(own)
             for k in range(1, max_k + 1)

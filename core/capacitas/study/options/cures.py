@@ -8,7 +8,7 @@ import pandas as pd
 from capacitas._util.wording import quoted
 from capacitas.study.cure import Cure
 from capacitas.study.options.columns import Column
-from capacitas.values.corrections import Correction
+from capacitas.values.corrections import Correction, builtin
 from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text, misspelt
 
@@ -32,12 +32,10 @@ def learned_shape(column: Column) -> Cure:
 
 def replacement(column: str, old: Iterable[Any], new: Any = None) -> Cure:
     """Some values count as another, or as missing."""
-    values = tuple(dict.fromkeys(map(_builtin, old)))
+    values = tuple(dict.fromkeys(map(builtin, old)))
     these = quoted(as_text(values[0])) if len(values) == 1 else "them"
     label = f"Count {these} as {'missing' if new is None else quoted(as_text(new))}"
-    return Cure(
-        label, correction=Correction(column, values, None if new is None else _builtin(new))
-    )
+    return Cure(label, correction=Correction(column, values, None if new is None else builtin(new)))
 
 
 def typos_in(cells: pd.Series) -> dict[str, str]:
@@ -50,7 +48,3 @@ def typos_in(cells: pd.Series) -> dict[str, str]:
         for level, count in counts[counts.between(1, 2)].items()
         if (meant := misspelt(str(level), map(str, counts.index[counts >= 4 * count])))
     }
-
-
-def _builtin(value: Any) -> float | str:
-    return str(value) if isinstance(value, str) else float(value)

@@ -10,10 +10,10 @@ from capacitas._util.wording import counted, listed, plain, quoted
 from capacitas.choquet.fitted.decisions import ACTIONS, AcceptancePolicy, Decision, decide
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.links.ordinal import ALWAYS, NEVER
-from capacitas.study.options.held_out import FoldPrediction
+from capacitas.study.options.evaluation import FoldPrediction
 from capacitas.values.names import as_text
 
-_OWN, _TODAY, _COST = "Your rule", "By the predicted grade", "cost a row"
+_OWN, _TODAY, COST = "Your rule", "By the predicted grade", "cost a row"
 _REJECT, _REVIEW, _ACCEPT = range(len(ACTIONS))
 TABLE_NOTE = (
     "The table counts held-out rows. In each fold, a model that had not seen them set "
@@ -93,7 +93,7 @@ def _outcomes(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> dict[str,
         actions = np.concatenate([rule(fold) for fold in folds])
         found[title] = pd.DataFrame(
             {
-                _COST: policy.costs(actions, is_good),
+                COST: policy.costs(actions, is_good),
                 "accepted": actions == _ACCEPT,
                 "reviewed": actions == _REVIEW,
                 "wrongly accepted": (actions == _ACCEPT) & ~is_good,
@@ -110,20 +110,15 @@ def cost_table(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataF
 
 def _totals(outcomes: dict[str, pd.DataFrame], folds: Sequence[FoldPrediction]) -> pd.DataFrame:
     table = pd.DataFrame({title: rows.sum() for title, rows in outcomes.items()}).T
-    costs = table.pop(_COST) / sum(fold.weights.sum() for fold in folds)
+    costs = table.pop(COST) / sum(fold.weights.sum() for fold in folds)
     return pd.concat([costs, table.round().astype(int)], axis=1).rename_axis("rule")
-
-
-def cost_texts(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> pd.DataFrame:
-    """`cost_table` for reading."""
-    return cost_table(model, folds).map(lambda value: plain(value, 3, grouped=True)).reset_index()
 
 
 def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
     """The rule's cost beside that of the predicted grade, and of any blind rule as good."""
     outcomes = _outcomes(model, folds)
-    costs = _totals(outcomes, folds)[_COST]
-    savings = outcomes[_TODAY][_COST] - outcomes[_OWN][_COST]
+    costs = _totals(outcomes, folds)[COST]
+    savings = outcomes[_TODAY][COST] - outcomes[_OWN][COST]
     verdict = "a clear saving" if savings.sum() > 0 else "a clear loss"
     if not savings.any():
         verdict = "they decide alike" if outcomes[_OWN].equals(outcomes[_TODAY]) else "the same"
@@ -132,7 +127,7 @@ def cost_finding(model: ChoquetModel, folds: Sequence[FoldPrediction]) -> str:
     blind, rival = str(costs.drop([_OWN, _TODAY]).idxmin()), ""
     if costs[blind] <= costs[_OWN]:
         rival = f" “{blind}” costs no more, and needs no model."
-    elif _is_noise(outcomes[blind][_COST] - outcomes[_OWN][_COST]):
+    elif _is_noise(outcomes[blind][COST] - outcomes[_OWN][COST]):
         cost = plain(costs[blind], 3, grouped=True)
         rival = f" “{blind}” needs no model and costs {cost}, which is within noise of your rule."
     return (

@@ -14,10 +14,14 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.data.contradictions import contradictions
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.grades import learn_grades
+from capacitas.choquet.data.outcome import Outcome
 from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.outcomes.choices import Choices
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.outcomes.judgements import Judgements
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.guess import Roles, giveaways
@@ -143,9 +147,11 @@ class OptionDescription:
         return model.changed(name_column=self.name_column, corrections=own)
 
     @property
-    def has_sets(self) -> bool:
-        """Whether its options are only compared within choice sets."""
-        return any(view.role == "set" for view in self.column_views())
+    def outcome(self) -> Outcome:
+        """The kind that a fit would learn from."""
+        if not self.graded:
+            return Judgements()
+        return Choices() if any(view.role == "set" for view in self.column_views()) else Grades()
 
     @property
     def has_evidence(self) -> bool:

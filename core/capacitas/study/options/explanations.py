@@ -160,7 +160,7 @@ def entanglement_warnings(model: ChoquetModel, rows: pd.DataFrame) -> list[str]:
     twins, nested = list[str](), list[str]()
     for i, j, correlation in entangled_pairs(utilities.to_numpy()):
         pair = f"{quoted(utilities.columns[i])} with {quoted(utilities.columns[j])}"
-        if correlation <= 0.9 and model.training.is_automatic:
+        if correlation <= 0.9 and model.method.learns_shapes:
             continue  # Such a fit has an interaction only where the data asks for it.
         (twins if correlation > 0.9 else nested).append(pair)
     messages = [

@@ -9,6 +9,7 @@ import numpy as np
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import InputError, SolverError, collect_warnings, warn
 from capacitas._util.progress import silent
+from capacitas._util.wording import counted
 from capacitas.capacity.conflicts import possible_ks
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.analysis.bootstrap import Bootstrap
@@ -19,15 +20,16 @@ from capacitas.choquet.fitting.broken import are_broken, broken_in_words, leads_
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.sizes import ks_to_try
 from capacitas.choquet.fitting.tuning import takes_as_noise
-from capacitas.choquet.settings.arguments import FIXED_SCALINGS
+from capacitas.choquet.settings.arguments import FIXED_SCALINGS, SCALINGS
+from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.choquet.settings.params import Params
+from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Fit
 from capacitas.study.options.broken import LISTED_IN_FULL
 from capacitas.study.options.columns import Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.description import OptionDescription
-from capacitas.study.options.findings import settings_summary
-from capacitas.study.options.held_out import Evaluation
+from capacitas.study.options.evaluation import Evaluation
 
 _WITH_GRADES = (
     "Setting aside holds only for the analysis below. A fit also learns from the grades, so it may "
@@ -55,7 +57,7 @@ class OptionFit(Fit[OptionDescription, Params]):
     @property
     def can_resample(self) -> bool:
         """Whether a bootstrap is lacking, and can be had."""
-        return self.refits is None and self.description is not None and self.description.graded
+        return self.refits is None and self.description is not None and self.model.outcome.has_merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +91,13 @@ class Settlement:
                 possible_ks(knowledge, len(names), ks)
         except InputError as fault:
             return cls(conflict=str(fault))
-        if description.has_sets:
+        if not description.outcome.takes_statements:
             return cls(refusal="This analysis is of statements, which choice sets do not take.")
         try:
             with collect_warnings() as warnings:
                 stated = description.statements
                 params, shapes = description.params(settings), None
-                if params.learns_shapes and len(options) <= MOST_OPTIONS:
+                if params.method.learns_shapes and len(options) <= MOST_OPTIONS:
                     with collect_warnings():  # A fit tells of these.
                         data = description.judged(()).dataset(params)
                         shapes = fit_model(params, data.unlinked, silent).scales
@@ -136,3 +138,25 @@ def _broken_by_fit(description: OptionDescription, params: Params) -> Bools:
             "statements_set_aside",
         )
     return broken
+
+
+def settings_summary(model: ChoquetModel) -> str:
+    """The settings that made a model, in a line."""
+    training, params, solver = model.training, model.params, model.params.solving
+    how, what = [f"k = {training.k}"], [counted(len(model.scales), "criterion", "criteria")]
+    if training.scaling != CLASSIC.scaling:
+        how.append(SCALINGS[training.scaling])
+    if model.is_given:
+        how.append("a given capacity")
+    else:
+        what.insert(0, counted(training.rows, "row"))
+        if training.solver != DEFAULT_SOLVER:
+            how.append(solver.title)
+        if (name := solver.trade_off) and (model.method == CLASSIC or params.C != "auto"):
+            how.append(f"{solver.symbol} = {getattr(training, name):,.12g}")
+    what += model.outcome.summary
+    if training.statements:
+        what.append(counted(training.statements, "statement"))
+    if params.knowledge:
+        what.append(counted(len(params.knowledge), "piece of knowledge", "pieces of knowledge"))
+    return f"{', '.join(how)}; {', '.join(what)}"

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from capacitas._util.arrays import Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.choquet.analysis.explanations import one_option
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitted.reasons import background_of, importance, reasons
+from capacitas.choquet.fitted.reasons import importance, reasons
 from capacitas.choquet.scales.kinds import Scale
-from capacitas.study.options.choices import sets_in
+from capacitas.study.options.measures import measure_of
 from capacitas.values.names import as_text
 
 # A reason below this prints as 0.000.
@@ -36,13 +37,26 @@ def _effect(reason: float) -> str:
     return f"{'raises' if reason > 0 else 'lowers'} the score by {abs(reason):.3f}"
 
 
-def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.DataFrame:
+def reasons_at(model: ChoquetModel, rows: pd.DataFrame, positions: Ints) -> pd.DataFrame:
+    """Of the rows at these positions, against the outcome's yardstick."""
+    outcome = model.outcome
+    with collect_warnings():  # Scoring tells of gaps and clipped values.
+        needed = outcome.rivals(outcome.sets_in(rows), positions)
+        table = reasons(model, some := rows.iloc[needed])
+        table[:] = outcome.against_rivals(table.to_numpy(), outcome.sets_in(some))
+    return table.iloc[pd.Index(needed).get_indexer(pd.Index(positions))]
+
+
+def reason_columns(
+    model: ChoquetModel, rows: pd.DataFrame, count: int, positions: Ints | None = None
+) -> pd.DataFrame:
     """Each row's largest reasons as text, such as "rent 1,400 lowers the score by 0.080".
 
     Where the model accepts or rejects a row, the reasons that speak for doing so come first.
+    ``positions`` picks some of the rows.
     """
-    sets = sets_in(model, rows)
-    found = np.nan_to_num(reasons(model, rows, sets and sets.numbers).to_numpy())
+    positions = np.arange(len(rows)) if positions is None else positions
+    found, rows = np.nan_to_num(reasons_at(model, rows, positions).to_numpy()), rows.iloc[positions]
     strengths = np.abs(found)
     if model.decision:
         way = model.decision.actions(model.scores(rows)) - ACTIONS.index("review")
@@ -60,16 +74,11 @@ def reason_columns(model: ChoquetModel, rows: pd.DataFrame, count: int) -> pd.Da
     return pd.DataFrame(texts, rows.index, [f"reason {i + 1}" for i in range(order.shape[1])])
 
 
-def reason_table(
-    model: ChoquetModel, option: pd.DataFrame, its_set: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def reason_table(model: ChoquetModel, rows: pd.DataFrame, position: int) -> pd.DataFrame:
     """By criterion: one option's ``value`` and its ``reason``, the largest first."""
-    row, utilities = one_option(model, option)
+    row, _ = one_option(model, rows.iloc[[position]])
     values = list(map(_value, row.astype(object).iloc[0], model.scales))
-    found = background_of(model).shapley(utilities[None])[0]
-    if its_set is not None:
-        with collect_warnings():
-            found -= reasons(model, its_set).mean().to_numpy()
+    found = reasons_at(model, rows, np.array([position])).to_numpy()[0]
     table = pd.DataFrame(
         {"value": values, "reason": found}, pd.Index(model.inputs, name="criterion")
     )
@@ -105,14 +114,9 @@ def reason_finding(
 
 def importance_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame | None:
     """By criterion: its Shapley value and its importance on the rows, if any moves them."""
+    sample = np.random.RandomState(0).permutation(len(rows))[:_MOST_ROWS]
     try:
-        with collect_warnings():  # Scoring tells of gaps and clipped values.
-            if (sets := sets_in(model, rows)) is None:
-                found = reasons(model, rows.sample(min(len(rows), _MOST_ROWS), random_state=0))
-            else:
-                some = sets.numbers % (1 + len(rows) // _MOST_ROWS) == 0
-                found = reasons(model, rows[some], sets.numbers[some])
-            on_rows = importance(found)
+        on_rows = importance(reasons_at(model, rows, sample))
     except InputError:
         return None
     table = pd.DataFrame({SHAPLEY: model.capacity.shapley().clip(lower=0), ON_ROWS: on_rows})
@@ -129,10 +133,10 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
     if excess.max() < 0.05 and not leads:
         return None
     name = str(excess.idxmax())
-    if model.choice is not None:
+    if why := measure_of(model.outcome).narrower_range:
         return (
-            f"Within these sets, {quoted(leader)} moves the scores most ({on_rows.max():.0%}). A "
-            "Shapley value weighs a criterion's whole range, of which a set spans only a part."
+            f"Within these {model.outcome.case}s, {quoted(leader)} moves the scores most "
+            f"({on_rows.max():.0%}). A Shapley value weighs a criterion's whole range, {why}."
         )
     widths = pd.Series(
         [
@@ -163,9 +167,3 @@ def group_table(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
     members = {group: listed(own.index, quote=False, most=8) for group, own in by_group}
     sums = by_group.sum().sort_values(SHAPLEY, ascending=False, kind="stable")
     return sums.assign(criteria=pd.Series(members)).rename_axis("group")
-
-
-def group_texts(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
-    """`group_table` for reading, rounded as the bars and the sentences are."""
-    sums = group_table(table, groups)
-    return sums.assign(**{str(name): sums[name].map("{:.0%}".format) for name in table})

@@ -6,14 +6,12 @@ import numpy as np
 from scipy.special import factorial
 from threadpoolctl import threadpool_limits
 
-from capacitas._util.arrays import Floats, Ints
-from capacitas._util.folds import Fold
+from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress
-from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.data.dataset import Evidence
 from capacitas.choquet.fitting.selection import best_step, try_values
 from capacitas.choquet.settings.solvers import CUTTING_PLANE
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
-from capacitas.choquet.solvers.pair_oracle import PairOracle
 from capacitas.choquet.solvers.protocol import Solve
 
 _MAX_ITER, _TOL = 2_000, 1e-3
@@ -35,35 +33,24 @@ def polynomial_features(rows: Floats, degree: int) -> Floats:
 
 
 def rank_svm_scores(
-    rows: Floats,
-    grades: Ints,
-    new: Floats,
-    degree: int,
-    folds: list[Fold],
-    progress: Progress,
-    weights: Floats | None = None,
+    known: Evidence, new: Floats, degree: int, seed: int, progress: Progress
 ) -> Floats:
-    """Scores of ``new`` rows by RankSVM: cutting planes with w free. ``folds`` choose C."""
-    features, values = polynomial_features(rows, degree), CUTTING_PLANE.grid
+    """Scores of ``new`` rows by RankSVM: cutting planes with w free. Folds choose C."""
+    values = CUTTING_PLANE.grid
 
-    def solver(part: Ints | slice) -> Solve:
-        oracle = PairOracle(
-            features[:, part], grades[part], None if weights is None else weights[part]
-        )
+    def solver(part: Evidence) -> Solve:
+        oracle = part.oracle(polynomial_features(part.options, degree))
         return CuttingPlane(oracle, None, _MAX_ITER).solve
 
-    evidence = Dataset(rows, grades.astype(float), weights=weights)
     walks = [
-        try_values(solver(f.train), values, features[:, f.test], evidence.take(f.test), progress)
-        for f in folds
+        try_values(solver(train), values, polynomial_features(test.options, degree), test, progress)
+        for train, test in map(known.split, known.folds(seed))
     ]
     C = values[best_step(walks)] if walks else CUTTING_PLANE.usual
-    return solver(slice(None))(C, _TOL, progress).w @ polynomial_features(new, degree)
+    return solver(known)(C, _TOL, progress).w @ polynomial_features(new, degree)
 
 
-def boosting_scores(
-    rows: Floats, grades: Ints, new: Floats, seed: int, weights: Floats | None = None
-) -> Floats:
+def boosting_scores(known: Evidence, new: Floats, seed: int) -> Floats:
     """Scores of ``new`` rows by gradient boosting that rises with every column."""
     from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -72,9 +59,9 @@ def boosting_scores(
         learning_rate=0.05,
         max_leaf_nodes=15,
         min_samples_leaf=5,
-        monotonic_cst=[1] * rows.shape[1],
+        monotonic_cst=[1] * new.shape[1],
         early_stopping=False,
         random_state=seed,
     )
     with threadpool_limits(1, user_api="openmp"):
-        return np.asarray(booster.fit(rows, grades, weights).predict(new))
+        return np.asarray(booster.fit(known.options, known.grades, known.weights).predict(new))

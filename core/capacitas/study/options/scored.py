@@ -1,7 +1,7 @@
 """A table of options under a Choquet model, ready for showing and explaining."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -13,28 +13,28 @@ from capacitas._util.wording import THIS_FORM
 from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitted.reasons import background_of, sub_scores
-from capacitas.study.names import option_labels, with_names
-from capacitas.study.options import choices, findings
-from capacitas.study.options.choices import names_within, sets_in
+from capacitas.choquet.fitted.reasons import sub_scores
+from capacitas.study.names import names_in, option_labels, with_names
+from capacitas.study.options.measures import measure_of
 from capacitas.study.options.reasons import reason_table
 from capacitas.study.options.tables import (
     details,
     has_probabilities,
-    names_in,
     ranking_table,
     with_columns,
+    with_set_columns,
 )
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Option:
     """One scored row. It has a ``grade`` and a ``decision`` if the model gives them."""
 
     name: str
-    row: pd.DataFrame
+    row: pd.DataFrame = field(compare=False)
+    position: int
     score: float
     rank: int
     grade: object
@@ -54,14 +54,15 @@ class Scored:
     results: pd.DataFrame
     order: Ints
     warnings: list[str]
-    sets: Sets | None = None
+    sets: Sets
 
     @classmethod
     def of(cls, model: ChoquetModel, rows: pd.DataFrame, names: pd.Series | None) -> Self:
         """Raises `InputError` if the rows do not suit the model."""
         with collect_warnings() as warnings:
-            if (sets := sets_in(model, rows)) is not None and names is None:
-                names = names_within(model, rows, sets)
+            sets = model.outcome.sets_in(rows)
+            if names is None:
+                names = measure_of(model.outcome).names(model, rows, sets)
             results = with_names(ranking_table(model, rows), names)
         ranks = results["rank"].to_numpy(dtype=float, na_value=np.nan)
         order = np.argsort(ranks, kind="stable")[: results["score"].count()]
@@ -84,39 +85,33 @@ class Scored:
 
     def finding(self, source: str) -> str:
         """Who comes first, or how clear the sets' favourites are."""
-        if self.sets is None:
-            return findings.ranking_finding(self.results, source)
-        return choices.ranking_finding(self.results, self.sets, source)
+        if not len(self.order):
+            return f"No row of {source} could be scored."
+        return measure_of(self.model.outcome).ranking_finding(self.results, self.sets, source)
 
     def rank_ranges(self, refits: Bootstrap, top: int) -> pd.DataFrame:
         """See `Bootstrap.ranks`."""
-        return refits.ranks(self.rows, top, sets=self.sets and self.sets.numbers)
+        return refits.ranks(self.rows, top, sets=self.sets.numbers)
 
     def of_set(self, number: int) -> Self:
         """The rows of one choice set."""
-        assert self.sets is not None
+        if not self.sets.numbers.any():
+            return self
         own, names = self.sets.numbers == number, names_in(self.results)
         return self.of(self.model, self.rows[own], None if names is None else names[own])
 
-    def reasons(self, option: Option) -> tuple[pd.DataFrame, float, str]:
-        """Its `reason_table`, the score which that starts from, and whose score that is."""
-        if self.sets is None:
-            return (
-                reason_table(self.model, option.row),
-                background_of(self.model).mean,
-                "a typical option",
-            )
-        table = reason_table(self.model, option.row, self.rows)
-        return table, float(self.results["score"].mean()), "its set on average"
+    def reasons(self, option: Option) -> pd.DataFrame:
+        """Its `reason_table`."""
+        return reason_table(self.model, self.rows, option.position)
 
     def option(self, place: int) -> Option:
         """The option at this place from the top, counting from 0."""
         row = int(self.order[place])
         own = self.results.iloc[row]
-        grade = own["grade"] if self.model.link else None
+        grade = own["grade"] if len(self.model.classes) else None
         name, score, rank = str(self.labels[row]), float(own["score"]), int(own["rank"])
         decision = own["decision"] if self.model.decision else None
-        return Option(name, self.rows.iloc[[row]], score, rank, grade, decision)
+        return Option(name, self.rows.iloc[[row]], row, score, rank, grade, decision)
 
     def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
         """The option with other values, ranked among the rest, unless it then has no score."""
@@ -147,7 +142,7 @@ class Scored:
     def for_export(self, groups: Mapping[str, str]) -> pd.DataFrame:
         """All results in the rows' own order, with their sets, sub-scores and details."""
         results = self.with_details(self.with_sub_scores(self.results, groups))
-        return choices.with_set_columns(results, self.rows, self.sets)
+        return with_set_columns(results, self.sets)
 
     def top_contributions(self, count: int) -> pd.DataFrame:
         """(options, criteria) contributions of the best options, in rank order."""

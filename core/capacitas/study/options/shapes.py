@@ -107,7 +107,7 @@ def _kind(scale: Scale) -> str:
 
 def has_shapes(model: ChoquetModel) -> bool:
     """Whether its scales are more than straight lines."""
-    return model.training.is_automatic or any(scale.is_curved for scale in model.scales)
+    return model.method.learns_shapes or any(scale.is_curved for scale in model.scales)
 
 
 def without_effect(model: ChoquetModel) -> list[str]:
@@ -169,7 +169,7 @@ def _not_shown(model: ChoquetModel) -> list[str]:
 
 def shapes_in_brief(model: ChoquetModel) -> list[str]:
     """What the learned directions came to, in a line."""
-    if not model.params.learns_shapes:
+    if not model.method.learns_shapes:
         return []
     idle, kinds = [*without_effect(model), *_not_shown(model)], dict[str, list[str]]()
     for scale in model.scales:
@@ -181,7 +181,7 @@ def shapes_in_brief(model: ChoquetModel) -> list[str]:
 
 def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
     """Where a direction that came from the data goes against a column's name or its own trend."""
-    if problem.grades is None or model.grades is None or model.is_given:
+    if problem.grades is None or model.grades is None:
         return []
     step = 1 + len(problem.options) // _MOST_ROWS
     with collect_warnings():

@@ -18,11 +18,10 @@ _POINTS, _MOST_LEVELS = 2_001, 6
 
 def shares_table(one_set: Scored, option: Option, score: float) -> pd.DataFrame:
     """Each option's share of choice ``now``, and ``then``, when this one has another score."""
-    assert one_set.model.choice is not None
     scores, now = one_set.results["score"], one_set.results["chance"].to_numpy()
     changed = scores.mask(scores.index == option.row.index[0], score).to_numpy()
     with collect_warnings():  # Scoring has told of gaps.
-        then = one_set.model.choice.chances(changed, np.zeros(len(changed), dtype=int))
+        then = one_set.model.outcome.predictions(changed, one_set.sets)["chance"]
     table = pd.DataFrame({"now": now, "then": then}, one_set.labels.rename("option"))
     return table.iloc[one_set.order]
 

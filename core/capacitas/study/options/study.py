@@ -17,11 +17,12 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.choquet.analysis.refits import resample
-from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
+from capacitas.choquet.fitted.decisions import AcceptancePolicy
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import apply_capacity, fit_model
 from capacitas.choquet.fitting.sizes import check_size
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS, Arguments
+from capacitas.choquet.settings.methods import AUTOMATIC, Method
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.roles.grade import is_called_grade
@@ -29,19 +30,18 @@ from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
 from capacitas.study.options.broken import warn_of_broken
-from capacitas.study.options.choices import with_set_columns
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
-from capacitas.study.options.explanations import entanglement_warnings
-from capacitas.study.options.findings import main_findings, settings_summary
-from capacitas.study.options.fits import Compared, OptionFit
-from capacitas.study.options.held_out import evaluate
+from capacitas.study.options.fits import Compared, OptionFit, settings_summary
+from capacitas.study.options.held_out import as_data, evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
+from capacitas.study.options.results import OptionResults
 from capacitas.study.options.scored import Scored
-from capacitas.study.options.shapes import shapes_in_brief, surprises
-from capacitas.study.options.tables import details, with_columns
+from capacitas.study.options.sections import brief
+from capacitas.study.options.tables import details, with_columns, with_set_columns
 from capacitas.study.scoring import rows_to_score
+from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.judgements import Judgement
@@ -86,35 +86,32 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """A grade that cannot be cut into classes is no longer cut."""
         if self.description and self.settings.bins and not description.can_cut_grade:
             self.change_settings(bins=None)
-        self.description = description.for_fit(automatic=self._learns_shapes(description.graded))
+        self.description = self._for_method(description)
 
     def change_settings(self, **changes: Any) -> None:
-        """Gaps are learned with the shapes, and without them are taken as the median."""
-        before = self.settings
-        super().change_settings(**changes)
-        if "missing" not in changes and before.is_automatic != self.settings.is_automatic:
-            swap = {"learned": "median"} if before.is_automatic else {"median": "learned"}
-            super().change_settings(missing=swap.get(before.missing, before.missing))
+        """The columns are described anew for another method."""
+        self.settings = self.settings.with_changes(**changes)
         if self.description is not None:
-            self.description = self.description.for_fit(automatic=self._learns_shapes(self.graded))
+            self.description = self._for_method(self.description)
 
     @property
-    def is_automatic(self) -> bool:
-        """Whether a fit would learn the criteria's shapes."""
-        return self._learns_shapes(self.graded)
+    def method(self) -> Method:
+        """That of a fit now."""
+        return self.settings.for_data(graded=self.graded).chosen_method
 
     @property
     def can_be_automatic(self) -> bool:
         """It takes grades, and the cutting planes."""
-        return self.graded and self.settings.method.takes_shapes
+        return self.graded and self.settings.solving.takes_shapes
 
-    def set_automatic(self, automatic: bool) -> None:
+    def set_method(self, method: Method) -> None:
         """Choose between learned shapes and the paper's classic model: monotone, and min–max."""
         self.offers_automatic = True
-        self.change_settings(scaling="shapes" if automatic else "minmax")
+        self.change_settings(scaling=method.scaling)
 
-    def _learns_shapes(self, graded: bool) -> bool:
-        return graded and self.settings.is_automatic and self.settings.method.takes_shapes
+    def _for_method(self, description: OptionDescription) -> OptionDescription:
+        method = self.settings.for_data(graded=description.graded).chosen_method
+        return description.for_fit(automatic=method.learns_shapes)
 
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
         kept = renamed or {}
@@ -127,7 +124,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def cure(self, column: str, cure: Cure) -> None:
         with self.undoable(f"the change to {quoted(column) if column else 'the rows'}"):
             if cure.needs_shapes:
-                self.set_automatic(True)
+                self.set_method(AUTOMATIC)
             if cure.independent is not None:
                 self.describe(self.described.edited(independent=cure.independent))
             elif cure.correction is not None:
@@ -224,7 +221,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """Raise `InputError` if the k that is set is beyond the limits."""
         check_size(
             *self.described.problem.options.shape,
-            1 if self.settings.k == "auto" or self.is_automatic else self.settings.k,
+            1 if self.settings.k == "auto" or self.method.learns_shapes else self.settings.k,
         )
 
     def adopt(self, fit: OptionFit) -> None:
@@ -266,15 +263,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def set_policy(self, policy: AcceptancePolicy | None) -> None:
         """Give the model the cut-offs that follow from it on the fitted table, or none."""
-        fit, decision, self._put_aside = self.fitted, None, self.policy or self._put_aside
+        fit, self._put_aside = self.fitted, self.policy or self._put_aside
         if self._put_aside and self._put_aside.share:
             self.last_share = self._put_aside.share
-        if policy is not None:
-            assert fit.model.link is not None and fit.description is not None
-            with collect_warnings():  # The fit has told of the data's faults.
-                scores = fit.model.scores(fit.description.problem.options)
-            decision = decide(policy, fit.model.link, scores, fit.model.tie)
-        self.fit = replace(fit, model=fit.model.model_copy(update={"decision": decision}))
+        options = fit.description and fit.description.problem.options
+        self.fit = replace(fit, model=fit.model.deciding(policy, options))
 
     def resampling(
         self, refits: int = 200, seed: int | None = None, n_jobs: int = -1
@@ -358,23 +351,21 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def summary_of(self, fit: OptionFit) -> str:
         return settings_summary(fit.model)
 
+    def results(self, fit: OptionFit) -> OptionResults:
+        """With the groups as they are now."""
+        return OptionResults(fit, dict(self.groups))
+
     def findings(self, fit: OptionFit) -> list[str]:
-        rows = fit.description.problem.rows if fit.description else None
-        return [*main_findings(fit.model, fit.evaluation, rows), *shapes_in_brief(fit.model)]
+        results = self.results(fit)
+        sections = [*results.at(BRIEF)[:-1], *results.at(ACCURACY), *results.at("rule")]
+        return list(dict.fromkeys(told for section in sections for told in section.sentences))
 
     def figures(self, fit: OptionFit) -> dict[str, Any]:
-        rows, choice = fit.model.training.rows, fit.model.choice
-        held_out = {} if fit.evaluation is None else fit.evaluation.as_data()
-        return {"rows": rows, "sets": choice and choice.sets, "held_out": held_out}
+        held_out = {} if fit.evaluation is None else as_data(fit.evaluation)
+        return {"rows": fit.model.training.rows, **fit.model.outcome.counts, "held_out": held_out}
 
     def cautions(self, fit: OptionFit) -> list[str]:
-        if (described := fit.description) is None:
-            return []
-        return [
-            *described.findings(fit.model.params),
-            *surprises(fit.model, described.problem),
-            *entanglement_warnings(fit.model, described.problem.options),
-        ]
+        return list(brief.cautions(self.results(fit)).cautions)
 
     def score(
         self,
@@ -390,7 +381,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             scored = Scored.of(self.model, rows, names)
         warn_again(scored.warnings)
         more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
-        return with_set_columns(with_columns(scored.results, more), rows, scored.sets)
+        return with_set_columns(with_columns(scored.results, more), scored.sets)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:
@@ -439,11 +430,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         if fit.model.is_given or fit.description is None:
             return fit
         described, params, rival = fit.description, fit.model.params, None
-        if described.automatic or (
-            self.offers_automatic and described.graded and params.method.takes_shapes
-        ):
-            other = OptionStudy(description=described, settings=params)
-            other.set_automatic(not described.automatic)
+        other = OptionStudy(description=described, settings=params)
+        if described.automatic or (self.offers_automatic and other.can_be_automatic):
+            other.set_method(other.method.other)
             with suppress(InputError), collect_warnings():
                 other.check_size()
                 rival = other.described.unguessed(other.described.params(other.effective))
@@ -456,4 +445,4 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
 
 def _grades_of(model: ChoquetModel) -> object:
-    return model.grades and (model.grades.name, model.grades.classes)
+    return model.outcome.column, model.classes.tolist()

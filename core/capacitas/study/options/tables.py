@@ -7,16 +7,12 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.wording import plain, quoted
-from capacitas.choquet.data.metrics import ranks
-from capacitas.choquet.data.sets import ranks_within
+from capacitas.choquet.data.sets import Sets, ranks_within
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.choquet.links.ordinal import MANY_GRADES
-from capacitas.choquet.settings.arguments import SETTINGS
-from capacitas.study.options import choices
+from capacitas.study.names import names_in
 from capacitas.study.options.chances import DECIMALS
-from capacitas.study.options.choices import sets_in
-from capacitas.study.options.held_out import Evaluation
 from capacitas.study.options.reasons import reason_columns
 from capacitas.values.names import as_text
 
@@ -24,18 +20,17 @@ from capacitas.values.names import as_text
 def ranking_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame:
     """The score, rank, grade and decision of each row, in the rows' own order."""
     scores = model.scores(rows)
-    table = pd.DataFrame({"score": scores, "rank": ranks(scores, model.tie)}, rows.index)
-    if model.choice is not None and (sets := sets_in(model, rows)) is not None:
-        table["rank"] = ranks_within(scores, sets.numbers, model.tie)
-        table["chance"] = model.choice.chances(scores, sets.numbers)
-    if model.link is not None:
-        table["grade"] = model.grades_at(scores)
+    sets = model.outcome.sets_in(rows)
+    columns = {"score": scores, "rank": ranks_within(scores, sets.numbers, model.tie)}
+    table = pd.DataFrame(columns | model.outcome.predictions(scores, sets), rows.index)
     if model.decision is not None:
         table["decision"] = model.decision.words(scores)
-    grades = model.classes  # One row without a grade makes whole grades floats.
-    is_whole = grades.dtype.kind in "iuf" and not (grades % 1).any() and (abs(grades) < 2**53).all()
-    whole = ["rank", "grade"] if is_whole and model.link is not None else ["rank"]
-    return table.astype(dict.fromkeys(whole, "Int64"))
+    return table.astype({"rank": "Int64"})
+
+
+def with_set_columns(results: pd.DataFrame, sets: Sets) -> pd.DataFrame:
+    """Results for rows, behind any columns that name their sets."""
+    return pd.concat([sets.keys, results.drop(columns=sets.keys.columns, errors="ignore")], axis=1)
 
 
 def details(
@@ -46,7 +41,7 @@ def details(
     if reasons and model.spreads is None:
         warn(NO_TYPICAL_OPTION, "no_typical_option")
     with collect_warnings():  # Scoring tells of gaps and clipped values.
-        if probabilities and model.choice is None:  # A choice's chance is always given.
+        if probabilities and not model.outcome.keys:  # A choice's chance is always given.
             if model.link is None or not has_probabilities(model):
                 raise InputError(
                     f"Probabilities need a model of 2 to {MANY_GRADES} grades, and this one has "
@@ -73,16 +68,11 @@ def with_columns(table: pd.DataFrame, more: pd.DataFrame, after: str | None = No
     return pd.concat([table.iloc[:, :place], more.loc[table.index], table.iloc[:, place:]], axis=1)
 
 
-def names_in(results: pd.DataFrame) -> pd.Series | None:
-    """The names that `with_names` put before a `ranking_table`."""
-    return None if results.columns[0] == "score" else results.iloc[:, 0]
-
-
 def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     """`ranking_table` for reading: best first, with confidences, true grades and values."""
     if (names := names_in(results)) is None:
         names = results.index.to_series(name="row")
-    table = results[["rank", "score"] + ["chance"] * (model.choice is not None)]
+    table = results.filter(["rank", "score", "chance"])
     if model.link is not None:
         table["predicted grade"] = results["grade"]
         table["confidence"] = model.link.confidence(results["score"].to_numpy()).round(DECIMALS)
@@ -90,66 +80,17 @@ def ranked_table(model: ChoquetModel, results: pd.DataFrame, rows: pd.DataFrame)
         table["decision"] = results["decision"]
     table.insert(1, "name" if names.name in table else names.name, names)
     rest = rows.drop(columns=[str(names.name)], errors="ignore")
-    known = [(target := model.grades or model.choice) and target.name, *model.directions]
+    known = [model.outcome.column, *model.directions]
     rest = rest[sorted(rest.columns, key=lambda c: known.index(c) if c in known else len(known))]
     rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
     table = pd.concat([table, rest], axis=1)
     with collect_warnings():  # Scoring tells if the sets are lacking.
-        sets = sets_in(model, rows)
-    if sets is None:
-        return table.sort_values("rank", kind="stable")
-    keys = sets.keys.drop(columns=sets.keys.columns.difference(rows.columns))
-    keys = keys.rename(
-        columns={n: f"{n} (in the file)" for n in keys if f"{n} (in the file)" in table}
+        sets = model.outcome.sets_in(rows)
+    keys = sets.keys.rename(
+        columns={n: f"{n} (in the file)" for n in sets.keys if f"{n} (in the file)" in table}
     )
     table = pd.concat([keys, table.drop(columns=keys.columns)], axis=1)
     return table.iloc[np.lexsort([table["rank"].to_numpy(float, na_value=np.inf), sets.numbers])]
-
-
-def convergence_table(model: ChoquetModel) -> pd.DataFrame:
-    """A row an iteration: the best objective, the lower bound and their relative gap."""
-    training = model.training
-    table = pd.DataFrame({"objective": training.objectives, "lower bound": training.bounds})
-    table.index = pd.RangeIndex(1, len(table) + 1, name="iteration")
-    return table.assign(gap=(1 - table["lower bound"] / table["objective"]).fillna(0))
-
-
-def accuracy_table(model: ChoquetModel, evaluation: Evaluation) -> pd.DataFrame:
-    """The held-out C-index of the model, and of each other one that it stands beside."""
-    if evaluation.logit is not None:
-        return choices.accuracy_table(evaluation)
-    titles = {evaluation.model: f"This model (k = {model.training.k})"}
-    titles.setdefault(evaluation.unconstrained, "Without the knowledge")
-    if evaluation.rival is not None:
-        titles[evaluation.rival] = "Classic" if model.training.is_automatic else "Automatic"
-    titles.setdefault(evaluation.weighted_mean, "Weighted mean")
-    rows = [
-        (t, f"{a.c_indices.mean():.3f} ± {a.c_indices.std(ddof=1):.3f}") for a, t in titles.items()
-    ]
-    return pd.DataFrame(rows, columns=["model", "held-out C-index"])
-
-
-def settings_table(model: ChoquetModel) -> pd.DataFrame:
-    """The settings that bear on a fit, and what "auto" came to."""
-    params, rows = model.params, {}
-    for name in ("scaling", "missing") if model.is_given else filter(params.bears_on_fit, SETTINGS):
-        if (value := getattr(params, name)) == "auto":
-            rows[name] = f"{_setting_text(getattr(model.training, name))} (chosen from the data)"
-        elif value is not None and (name != "binning" or params.bins):
-            rows[name] = _setting_text(value)
-    rows.setdefault("solver", "none: the capacity was given")
-    return pd.DataFrame(rows.items(), columns=["setting", "value"])
-
-
-def _setting_text(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def candidates_table(model: ChoquetModel) -> pd.DataFrame:
-    """The cross-validated C-index that each scaling and k had when the model was chosen."""
-    rows = [(c.scaling, f"k = {c.k}", c.c_index) for c in model.training.candidates]
-    table = pd.DataFrame(rows, columns=["scaling", "k", "C-index"])
-    return table.pivot_table("C-index", "scaling", "k", sort=False)
 
 
 def class_spans(model: ChoquetModel) -> dict[int, str]:

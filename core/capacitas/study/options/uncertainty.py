@@ -16,23 +16,23 @@ ABOUT_RANGES = (
 )
 
 
-def call_finding(refits: Bootstrap, a: Option, b: Option) -> tuple[str, bool]:
+def call_finding(refits: Bootstrap, a: Option, b: Option) -> str:
     """Whether the lead of one of two options survives resampling."""
     winner, loser = (a, b) if a.rank <= b.rank else (b, a)
     gaps = refits.scores(winner.row)[:, 0] - refits.scores(loser.row)[:, 0]
     ahead, behind, of = int((gaps > TIE).sum()), int((gaps < -TIE).sum()), f"of {len(gaps)} refits"
     first, second, ties = quoted(winner.name), quoted(loser.name), len(gaps) - ahead - behind
     if ties == len(gaps) and a.rank == b.rank:
-        return f"A tie: {first} and {second} score the same in all {ties} refits.", False
-    count = f"{first} is ahead of {second} in {ahead} {of}" + f", and they tie in {ties}" * (
-        ties > 0
-    )
+        return f"A tie: {first} and {second} score the same in all {ties} refits."
+    count = f"{first} is ahead of {second} in {ahead} {of}"
+    if ties:
+        count += f", and they tie in {ties}"
     if a.rank == b.rank:
-        return f"A tie: {count}.", False
+        return f"A tie: {count}."
     is_clear = ahead >= _AGREEING * len(gaps)
     if is_clear and refits.shortfall:
-        return f"{count}, but {too_few(refits.shortfall, 'for sure')}.", False
-    return f"{'A clear call' if is_clear else 'Too close to call'}: {count}.", is_clear
+        return f"{count}, but {too_few(refits.shortfall, 'for sure')}."
+    return f"{'A clear call' if is_clear else 'Too close to call'}: {count}."
 
 
 def with_rank_ranges(ranked: pd.DataFrame, ranges: pd.DataFrame, top: int) -> pd.DataFrame:

@@ -1,16 +1,13 @@
 """Setting the rule by which options are accepted, reviewed or rejected."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from capacitas.study.options import decisions
-from capacitas.study.options.held_out import FoldPrediction
 from capacitas.study.options.study import OptionStudy
-from pages.components import controls, text
+from pages.components import controls
 from pages.components.state import workspace
-from pages.options.scores import scored
 
 _WAYS = "No rule", "At the least cost", "A share of the options"
 _COSTS = {
@@ -20,8 +17,8 @@ _COSTS = {
 }
 
 
-def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
-    """The policy's controls, and what it comes to."""
+def decision_form(study: OptionStudy) -> None:
+    """The policy's controls."""
     fit, is_busy = study.fitted, workspace().busy
     model, policy = fit.model, study.policy
 
@@ -53,7 +50,7 @@ def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
         horizontal=True,
         disabled=is_busy,
     )
-    if policy is None or model.decision is None or fit.description is None:
+    if policy is None:
         st.caption(
             "Say what each mistake costs, or which share to accept, to get cut-offs for the score."
         )
@@ -85,15 +82,7 @@ def decision_form(study: OptionStudy, folds: Sequence[FoldPrediction]) -> None:
                 apply=lambda new: study.set_policy(study.last_policy(share=new / 100)),
                 **amount | {"min_value": 0.1, "max_value": 100.0},
             )
-    table = fit.description.table
-    actions = scored(fit, table).results["decision"]
-    text.finding(
-        f"{decisions.rule_text(model.decision)} {decisions.counts_text(actions, table.source)} "
-        + decisions.share_caveat(model.decision, actions)
-    )
-    text.finding(decisions.cost_finding(model, folds))
-    st.dataframe(decisions.cost_texts(model, folds), width="content", hide_index=True)
     st.caption(
-        f"{decisions.TABLE_NOTE} The cut-offs are saved with the model: Ranking, "
-        "`capacitas score` and the Excel scorer apply them."
+        "The cut-offs are saved with the model: Ranking, `capacitas score` and the Excel scorer "
+        "apply them."
     )

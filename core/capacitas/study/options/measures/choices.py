@@ -1,0 +1,181 @@
+"""Choice sets that are held out, beside a conditional logit."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.folds import Fold
+from capacitas._util.progress import Progress
+from capacitas._util.wording import counted, per_cent
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.reading import FEW_SETS
+from capacitas.choquet.links.choice import chances_within
+from capacitas.choquet.settings.params import Params
+from capacitas.study.checks.outcomes import Later, Outcomes, of_choices
+from capacitas.study.options.accuracy import beats_chance
+from capacitas.study.options.evaluation import Accuracy, Evaluation
+from capacitas.study.options.logit import logit_scores
+from capacitas.study.options.measures.base import Measure
+from capacitas.study.rejection import rejection_curve, review_advice
+from capacitas.study.significance import by_unit, paired_margin
+
+#: A fold's C-index, and its `set_results`.
+Chosen: TypeAlias = tuple[float, pd.DataFrame]
+# Log losses closer than this print alike.
+_SAME_LOSS = 0.001
+
+
+class OfChoices(Measure):
+    """What counts is each set's favourite, and its chance."""
+
+    baseline_title = "Conditional logit"
+    note = (
+        "The hit rate is the share of sets in which the favourite was chosen. Log loss judges the "
+        "chances: lower is better. The conditional logit is linear in each number, with a constant "
+        "for each level."
+    )
+    closest, hits, top = "Least clear sets", "favourites are chosen", 1
+    narrower_range = "of which a set spans only a part"
+
+    def predict(self, params: Params, data: Rows, fold: Fold, progress: Progress) -> Chosen:
+        known, unseen = data.split(fold)
+        with collect_warnings(), suppress(InputError):
+            model = fit_model(params, known, progress)
+            slope = model.choice.slope if model.choice else 0
+            return set_results(unseen, model.scores(unseen.options), slope)
+        return set_results(unseen, np.zeros(len(fold.test)), 0)
+
+    def summarise(self, folds: list[Chosen], tests: list[Rows]) -> Accuracy:
+        sets = pd.concat(
+            [own.assign(fold=i) for i, (_, own) in enumerate(folds)], ignore_index=True
+        )
+        curve = rejection_curve(*sets[["confidence", "right", "weights"]].to_numpy().T)
+        pieces = by_unit(
+            sets.pop("credit").to_numpy() / len(folds), sets["unit"].to_numpy(dtype=int)
+        )
+        return Accuracy(np.array([c for c, _ in folds]), None, curve, choices=sets, pieces=pieces)
+
+    def baseline(self, data: Rows, folds: list[Fold], mean: Callable[[], Accuracy]) -> Accuracy:
+        parts = map(data.split, folds)
+        return self.summarise([set_results(b, logit_scores(a, b.options), 1) for a, b in parts], [])
+
+    def rivals(self, known: Rows, options: pd.DataFrame) -> dict[str, Floats]:
+        return {self.baseline_title: logit_scores(known, options)}
+
+    def chance_deviation(self, data: Rows, tested: Ints) -> float:
+        """For sets in which one is chosen."""
+        sets = np.asarray(data.sets)
+        sizes = np.bincount(sets)[sets][tested]
+        pairs, spread = (sizes - 1) * data.row_weights[tested], (sizes + 1) / (sizes - 1) / 12
+        return float((pairs**2 * spread / sizes).sum() ** 0.5 / (pairs / sizes).sum())
+
+    def count(self, data: Rows, tested: Ints) -> int:
+        return len(np.unique(np.asarray(data.sets)[tested]))
+
+    def finding(self, evaluation: Evaluation) -> str:
+        """The hit rate and log loss, beside a blind guess's and a conditional logit's."""
+        own, logit = evaluation.model, evaluation.baseline
+        gain, margin = _saved_loss(own, logit)
+        verdict = "the model is clearly " + ("better" if gain > 0 else "worse")
+        if abs(gain) <= max(margin, _SAME_LOSS):
+            verdict = "the difference is within noise"
+        doubt = "" if beats_chance(evaluation) else " The model is not shown to beat chance."
+        hits = [
+            per_cent(_mean(*pair)) for pair in ((own, "right"), (logit, "right"), (own, "guess"))
+        ]
+        return (
+            f"In {evaluation.size:,} {evaluation.question}, the model picks the chosen option "
+            f"{hits[0]} of the time, against {hits[1]} for a conditional logit and {hits[2]} for a "
+            f"blind guess. Its log loss is {_mean(own, 'loss'):.3f}, against the logit's "
+            f"{_mean(logit, 'loss'):.3f}: {verdict}.{doubt}"
+        )
+
+    def figures(self, accuracy: Accuracy) -> dict[str, float]:
+        return {"hit rate": _mean(accuracy, "right"), "log loss": _mean(accuracy, "loss")}
+
+    def confidences(self, accuracy: Accuracy) -> pd.DataFrame | None:
+        return accuracy.choices
+
+    def review_finding(self, curve: pd.DataFrame, rejected: int, size: int) -> str:
+        hits, cutoff = curve["accuracy"], curve["cutoff"][rejected]
+        if size < FEW_SETS:
+            return f"{size} sets are too few to tell what reviewing would gain."
+        if rejected == 0:
+            return f"With no review, the favourite is chosen in {per_cent(hits[0])} of the sets."
+        chance = f"a chance of up to about {cutoff:.0%}"
+        which = f"the {rejected}% least clear sets, whose favourite has {chance}"
+        figures = (
+            f"the favourite is chosen in {per_cent(hits[rejected])} of the rest, against "
+            f"{per_cent(hits[0])} of all"
+        )
+        return review_advice(which, figures, hits[0], hits[rejected], rejected, size, cases="sets")
+
+    def names(self, model: ChoquetModel, rows: pd.DataFrame, sets: Sets) -> pd.Series | None:
+        """The first category that tells the options of each set apart, such as a brand."""
+        for scale, (_, cells) in zip(model.scales, model.columns_of(rows).items(), strict=True):
+            pairs = pd.DataFrame({"set": sets.numbers, "level": pd.factorize(cells)[0]})
+            if len(scale.levels or ()) > 2 and not pairs.duplicated().any():
+                return cells
+        return None
+
+    def ranking_finding(self, results: pd.DataFrame, sets: Sets, source: str) -> str:
+        """How many sets there are, and how clear their favourites."""
+        best = results["chance"].groupby(sets.numbers).max().dropna()
+        mean = f"on average {best.mean():.0%}" if len(best) > 1 else f"{best.mean():.0%}"
+        return (
+            f"{source} has {counted(len(best), 'set')}. Ranks and chances are within each set; "
+            f"the favourite's chance is {mean}."
+        )
+
+    def later(self, model: ChoquetModel, rows: Later) -> Outcomes:
+        return of_choices(model, rows)
+
+
+def set_results(unseen: Rows, scores: Floats, slope: float) -> Chosen:
+    """The C-index, and for each set: the favourite's chance, whether it was chosen, the log loss,
+    a blind guess's chance of a hit, the weight, its share of the C-index, and who chose. Ties on
+    either side share.
+    """
+    assert unseen.sets is not None and unseen.groups is not None
+    sets, chances = unseen.sets, chances_within(slope * scores, unseen.sets)
+    rows = pd.DataFrame({"score": scores, "merit": unseen.merit}).groupby(sets).transform("max")
+    is_favourite, is_chosen = scores >= rows["score"] - 1e-9, unseen.merit == rows["merit"]
+
+    def mean(values: np.ndarray | pd.Series, among: Any) -> Floats:
+        return np.asarray(np.bincount(sets, values * among) / np.bincount(sets, among))
+
+    everyone = np.ones(len(sets))
+    return unseen.concordance(scores), pd.DataFrame(
+        {
+            "confidence": mean(chances, is_favourite),
+            "right": mean(is_chosen, is_favourite),
+            "loss": mean(-np.log(np.maximum(chances, 1e-12)), is_chosen),
+            "guess": mean(is_chosen, everyone),
+            "weights": mean(unseen.row_weights, everyone),
+            "credit": unseen.credit(scores),
+            "unit": mean(unseen.groups, everyone).round(),
+        }
+    )
+
+
+def _mean(accuracy: Accuracy, column: str) -> float:
+    assert accuracy.choices is not None
+    return float(np.average(accuracy.choices[column], weights=accuracy.choices["weights"]))
+
+
+def _saved_loss(own: Accuracy, other: Accuracy) -> tuple[float, float]:
+    """By how much the log loss is lower, and the margin of that by a paired test of who chose."""
+    sets, others = own.choices, other.choices
+    assert sets is not None and others is not None
+    gains, shares = others["loss"] - sets["loss"], sets["weights"] / sets["weights"].sum()
+    units = sets.get("unit", sets.index.to_series()).to_numpy(dtype=int)  # Older files have none.
+    gain = float(gains @ shares)
+    return gain, paired_margin(by_unit(((gains - gain) * shares).to_numpy(), units))

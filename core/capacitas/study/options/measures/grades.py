@@ -1,0 +1,90 @@
+"""Grades that are held out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
+from capacitas._util.folds import Fold
+from capacitas._util.progress import Progress
+from capacitas.choquet.data.dataset import Rows
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.links.ordinal import MANY_GRADES, OrdinalLink, fit_link
+from capacitas.choquet.settings.params import Params
+from capacitas.study.checks.outcomes import Later, Outcomes, of_grades
+from capacitas.study.options.chances import pooled
+from capacitas.study.options.evaluation import Accuracy, FoldPrediction
+from capacitas.study.options.measures.base import Measure
+from capacitas.study.rejection import pair_rejection_curve, rejection_curve
+from capacitas.study.significance import by_unit, chance_deviation
+
+_NO_LINK = OrdinalLink(slope=0, thresholds=())
+
+
+class OfGrades(Measure):
+    """Pairs are formed within any periods."""
+
+    hits = "grades are right"
+
+    def linked(self, data: Rows) -> Rows:
+        """Grades are predicted only if they are few enough to hit."""
+        return data if data.grades.max() < MANY_GRADES else data.unlinked
+
+    def predict(self, params: Params, data: Rows, fold: Fold, progress: Progress) -> FoldPrediction:
+        (known, unseen), link, trouble = data.split(fold), None, None
+        scores: Floats = np.zeros(len(fold.test))
+        with (
+            collect_warnings()
+        ):  # Clipped values and constant columns are to be expected in a fold.
+            try:
+                model = fit_model(params, known, progress)
+            except InputError as error:  # Such a fold counts as chance; skipping it would flatter.
+                trouble = f"A fold counts as chance: {error}"
+            else:
+                scores, link = model.scores(unseen.options), model.link
+                if model.training.gap > params.tol:
+                    trouble = "In some folds the solver stopped short of the tolerance."
+        if data.outcome.column is None:
+            link = _NO_LINK
+        else:
+            link = link or fit_link(
+                np.zeros(len(known.grades)), known.grades, known.pair_weights, 0
+            )
+            link = link.among_more(np.unique(data.grades[fold.train]), data.grades.max() + 1)
+        return FoldPrediction(data.grades[fold.test], scores, unseen.row_weights, link, trouble)
+
+    def summarise(self, folds: list[FoldPrediction], tests: list[Rows]) -> Accuracy:
+        warn_again(Finding(fold.trouble, "fold_failed") for fold in folds if fold.trouble)
+        credits = [test.credit(fold.scores) for fold, test in zip(folds, tests, strict=True)]
+        c_indices = [test.concordance(fold.scores) for fold, test in zip(folds, tests, strict=True)]
+        units = np.concatenate([np.asarray(test.groups) for test in tests])
+        pairs, weights = [], list[Floats | None]()
+        for fold, test in zip(folds, tests, strict=True):
+            periods = np.zeros(len(fold.scores)) if test.periods is None else test.periods
+            for own in (periods == period for period in np.unique(periods)):
+                pairs.append((fold.grades[own], fold.scores[own]))
+                weights.append(None if test.weights is None else fold.weights[own])
+        pieces = by_unit(np.concatenate(credits) / len(folds), units)
+        accuracy = Accuracy(
+            np.array(c_indices), None, pair_rejection_curve(pairs, weights), pieces=pieces
+        )
+        if folds[0].link == _NO_LINK:
+            return accuracy
+        curve = rejection_curve(
+            np.concatenate([fold.confidence for fold in folds]),
+            np.concatenate([fold.predicted == fold.grades for fold in folds]).astype(float),
+            np.concatenate([fold.weights for fold in folds]),
+        )
+        return replace(accuracy, grade_curve=curve, folds=tuple(folds))
+
+    def chance_deviation(self, data: Rows, tested: Ints) -> float:
+        return chance_deviation(data.grades[tested], data.graded_weights[tested])
+
+    def confidences(self, accuracy: Accuracy) -> pd.DataFrame | None:
+        return pooled(accuracy.folds) if accuracy.folds else None
+
+    def later(self, model: ChoquetModel, rows: Later) -> Outcomes:
+        return of_grades(model, rows)

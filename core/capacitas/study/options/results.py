@@ -1,0 +1,31 @@
+"""All that can be said of a ranker of options: the list of its sections."""
+
+from typing import ClassVar
+
+from capacitas.study.options.sections import brief, data, held_out, model, ranking
+from capacitas.study.options.sections.worked import Worked
+from capacitas.study.section import ACCURACY, BRIEF
+
+
+class OptionResults(Worked):
+    """A new section is a function of `Worked`, and its name here."""
+
+    TITLE = "Ranking report"
+    PLACES: ClassVar = {
+        BRIEF: (brief.leaders, brief.drivers, brief.together, brief.sureness, brief.cautions),
+        "importance": (model.importance, model.interactions, model.groups, model.larger_sets),
+        "shapes": (model.shapes,),
+        "indices": (model.indices,),
+        "reasons": (ranking.reasons,),
+        "a against b": (ranking.a_against_b,),
+        "needs": (ranking.what_it_takes,),
+        "top": (ranking.top_of_the_list,),
+        ACCURACY: (held_out.accuracy,),
+        "chances": (held_out.confusion, held_out.calibration, held_out.roc),
+        "review": (held_out.rows_to_review, held_out.close_calls),
+        "rule": (held_out.rule,),
+        "ranking": (ranking.ranking,),
+        "data": (data.data, data.statements, data.knowledge),
+        "solver": (data.selection, data.convergence, data.settings),
+    }
+    EXTRAS = "indices", "what_it_takes", "rows_to_review", "close_calls", "selection", "convergence"

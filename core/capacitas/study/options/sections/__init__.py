@@ -1,0 +1,1 @@
+"""The sections on a ranker of options. `results` lists them."""

@@ -1,0 +1,109 @@
+"""What several sections need, worked out once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from capacitas._util.errors import Finding, collect_warnings
+from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.study.capacities import importance_finding, interaction_finding
+from capacitas.study.options.accuracy import HELPS, chance_caveat, interaction_verdict
+from capacitas.study.options.explanations import entanglement_warnings
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.measures import Measure, measure_of
+from capacitas.study.options.reasons import difference_finding, importance_table
+from capacitas.study.options.scored import Scored
+from capacitas.study.options.shapes import surprises
+from capacitas.study.pairs import pairs_of, verdicts_finding, verdicts_of
+from capacitas.study.section import Results
+from capacitas.tables.reader import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Worked(Results):
+    """A fit, with ``groups`` for some criteria. What is ranked is its table, or a ``later`` one."""
+
+    fit: OptionFit
+    groups: Mapping[str, str] = field(default_factory=dict)
+    later: Table | None = None
+
+    @property
+    def model(self) -> ChoquetModel:
+        """The fit's."""
+        return self.fit.model
+
+    @property
+    def measure(self) -> Measure:
+        """That of its outcome."""
+        return measure_of(self.model.outcome)
+
+    @property
+    def table(self) -> Table | None:
+        """The one that is ranked. A model from a file has none of its own."""
+        return self.later or (self.fit.description.table if self.fit.description else None)
+
+    @property
+    def source(self) -> str:
+        return self.fit.source if self.table is None else self.table.title
+
+    @cached_property
+    def scored(self) -> Scored:
+        """Raises `InputError` if the table does not suit the model."""
+        assert self.table is not None
+        return Scored.of_table(self.model, self.table)
+
+    @cached_property
+    def weights(self) -> pd.DataFrame | None:
+        """The `importance_table` on the fitted rows, if they are at hand."""
+        described = self.fit.description
+        return importance_table(self.model, described.problem.rows) if described else None
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame | None:
+        """See `pairs_of`."""
+        return pairs_of(self.model, self.fit.refits)
+
+    @cached_property
+    def on_importance(self) -> list[Finding]:
+        """What matters most; and why it is otherwise on these rows, if it is."""
+        model, difference = self.model, difference_finding(self.model, self.weights)
+        first = importance_finding(model.capacity, difference, verdicts_of(model))
+        said = {"importance": first, "importance_on_rows": difference}
+        return [Finding(text, code) for code, text in said.items() if text]
+
+    @cached_property
+    def on_pairs(self) -> Finding:
+        """The strongest clear pairs, and the count of each verdict."""
+        model, evaluation = self.model, self.fit.evaluation
+        text = interaction_finding(model.capacity, self.pairs)
+        if self.pairs is not None:
+            cases = "rows" if model.outcome.has_merit else f"{model.outcome.case}s"
+            text = f"{text} {verdicts_finding(self.pairs, cases)}".strip()
+        elif model.capacity.k > 1 and evaluation and interaction_verdict(evaluation) != HELPS:
+            text += " That may be noise."
+        return Finding(text, "interactions")
+
+    @cached_property
+    def on_effects(self) -> list[Finding]:
+        """The verdicts on the criteria whose effects are not clear."""
+        model = self.model
+        return model.certainty.findings(model.inputs, model.outcome.noun) if model.certainty else []
+
+    @cached_property
+    def may_be_noise(self) -> list[Finding]:
+        """A warning, if it is not shown to beat chance."""
+        caveat = chance_caveat(self.model, self.fit.evaluation)
+        return [Finding(caveat, "may_be_noise")] if caveat else []
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """What to know before reading anything into the capacity."""
+        model, described = self.model, self.fit.description
+        if described is None or model.is_given:
+            return [*self.may_be_noise, *self.fit.warnings]
+        with collect_warnings():
+            entangled = entanglement_warnings(model, described.problem.options)
+        against = (one for one in self.on_effects if one.code == "against_direction")
+        return [*self.may_be_noise, *entangled, *against, *surprises(model, described.problem)]

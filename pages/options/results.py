@@ -1,0 +1,28 @@
+"""The results of the model in use, worked out once, and the way to add their uncertainty."""
+
+import streamlit as st
+
+from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.results import OptionResults
+from capacitas.tables.reader import Table
+from pages.components.state import action, workspace
+
+
+def results_of(fit: OptionFit, later: Table | None = None) -> OptionResults:
+    """On the fitted table, or on a ``later`` one."""
+    inputs = fit, dict(workspace().options.groups), later
+    slot = "results" if later is None else "later_results"
+    return workspace().cached(slot, inputs, lambda: OptionResults(*inputs))
+
+
+def offer_refits(fit: OptionFit, gain: str, label: str = "How sure is this?") -> None:
+    """A button, unless the uncertainty is known or cannot be had. ``gain`` says what it adds."""
+    space = workspace()
+    if fit.can_resample:
+        st.button(
+            label,
+            icon=":material/query_stats:",
+            help=f"Refits the model on 200 resamples of the rows, and adds {gain}.",
+            on_click=action(lambda: space.start(space.options.resampling())),
+            disabled=space.busy,
+        )
