@@ -10,7 +10,6 @@ from tests.helpers import ROOT, coffees
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("shared_folds"),
 ]
 COFFEE = ROOT / "sample_data" / "simulated_coffee.csv"
 FIT = "fit", "--target", "grade", "-o", "m.json"

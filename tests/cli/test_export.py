@@ -13,7 +13,6 @@ from tests.helpers import INPUTS, ROOT, mixed_options
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("shared_folds"),
 ]
 FLATS = ROOT / "sample_data" / "simulated_flats.csv"
 

@@ -12,8 +12,6 @@ import pytest
 from capacitas.cli.shared import shell_word
 from tests.helpers import FIXTURES, ROOT
 
-pytestmark = pytest.mark.usefixtures("uncalibrated")
-
 TABLES, SURVEYS = FIXTURES / "tables", FIXTURES / "surveys"
 CLEAN = TABLES / "clean.csv"
 QUICK = ("--target", "Grade", "--k", "1", "--C", "1", "--no-evaluate")

@@ -13,7 +13,6 @@ from tests.helpers import FIXTURES, ROOT, ranked_cases
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
 ]
 FILES = FIXTURES / "later"
 OF_LABELS = "--task", "labels", "--learner", "linear"

@@ -7,8 +7,6 @@ import pytest
 from capacitas import load_model, read_table
 from tests.helpers import INPUTS, ROOT
 
-pytestmark = pytest.mark.usefixtures("uncalibrated")
-
 SUPPLIERS = INPUTS / "suppliers.csv"
 FIT = ("--target", "grade", "-o", "model.json")
 

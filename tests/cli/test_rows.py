@@ -40,7 +40,6 @@ def text_of(said, code):
     return text
 
 
-@pytest.mark.usefixtures("uncalibrated")
 @pytest.mark.parametrize("kind", ["text", "number", "absent", "renamed"])
 def test_suppliers_that_recur_are_held_out_whole(fit, kind):
     table = pd.read_csv(FILES / "supplier_years.csv")
@@ -60,7 +59,6 @@ def test_one_flag_says_that_the_rows_are_independent(fit):
     assert not about(fit("supplier_years.csv", "grade", "--independent"), "unit")
 
 
-@pytest.mark.usefixtures("uncalibrated")
 @pytest.mark.parametrize("name", ["customer id", "Kundennummer", "顧客"])
 def test_customers_who_answer_several_times_do_not_make_features_help(capacitas, name):
     rng = np.random.default_rng(0)
@@ -75,7 +73,6 @@ def test_customers_who_answer_several_times_do_not_make_features_help(capacitas,
     assert said["roles"][name] == "person" and said["held_out"]["tau"] < 0.15
 
 
-@pytest.mark.usefixtures("uncalibrated")
 @pytest.mark.parametrize("flags", [(), ("--classic",)])
 def test_with_time_the_figure_is_for_later_rows_and_price_is_a_cost(fit, flags):
     said = fit("five_years.csv", "grade", *flags, measure=True)
@@ -109,7 +106,6 @@ def test_an_amount_that_only_winners_have_is_left_out(fit):
     assert about(said, "known_afterwards") == ["Auftragswert"] and said["sets"] == 100
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_a_total_that_the_grade_was_cut_from_is_named_and_measured_both_ways(fit):
     rng = np.random.default_rng(0)
     marks = interacting(0, 400, 0).drop(columns="grade")

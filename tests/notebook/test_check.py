@@ -113,7 +113,6 @@ def test_groups_by_a_column_that_the_model_does_not_use_equal_a_plain_count(rank
     assert len(found.figures) == 3 and "By branch" in found.html
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_with_a_time_there_is_a_row_a_period():
     known, later = drifting(0)
     periods = check(ChoquetRanker().fit(*parts(known)), *parts(later)).periods
@@ -143,7 +142,6 @@ def test_evaluate_and_report_measure_the_saved_model_on_rows_that_are_not_its_ow
     assert "8.2%" in body[: body.index("<section>")]
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_the_fitted_rows_in_any_order_are_still_held_out_fold_by_fold():
     X, y = parts(interacting(0, 100, 0))
     model = ChoquetClassifier(ChoquetRanker.classic(C=100)).fit(X, y)

@@ -22,7 +22,6 @@ from tests.helpers import ROOT, coffees, mixed_options, ranked_cases, table_of, 
 
 pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
 ]
 X, y = mixed_options(0, rows=80)
 RANKER = ChoquetRanker.classic(C=1000, directions="auto")
@@ -45,7 +44,7 @@ def test_the_figures_are_those_of_the_app():
     app, found = study.fitting().run().evaluation, evaluate(RANKER, X, y)
     np.testing.assert_allclose(found.splits["This model"], app.model.c_indices)
     np.testing.assert_allclose(
-        found.rejection["Weighted mean"], app.weighted_mean.grade_curve["accuracy"]
+        found.rejection["Weighted mean"], app.baseline.grade_curve["accuracy"]
     )
     assert found.finding in study.findings(study.fitted)
     methods = study.comparing().run().comparison.by_method

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas.formats.reports.options import report_bytes
+from capacitas.formats.report import report_bytes
+from capacitas.study.options.results import OptionResults
 from pages.components import routes
 from tests.helpers import INPUTS
 
@@ -27,7 +28,7 @@ def test_broken_statements_are_named_on_the_page_and_in_the_report(visitor):
     assert f"The last fit does not keep {len(table)} of its 35 statements." in visitor.says()
     assert before.startswith(f"{len(table)} of 35")
     assert table.iloc[0, :2].tolist() == ["C3 is better than C27", "C27 is ahead"]
-    assert before in html.unescape(report_bytes(visitor.space.options.fit, {}).decode())
+    assert before in html.unescape(report_bytes(OptionResults(visitor.space.options.fit)).decode())
     assert (
         "Since then, the judgements have changed" in visitor.click("Take back the last one").says()
     )

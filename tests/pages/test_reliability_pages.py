@@ -5,8 +5,6 @@ import pytest
 from pages.components import routes
 from tests.helpers import INPUTS, mixed_options
 
-pytestmark = pytest.mark.calibrated
-
 
 def in_tab(visitor, title, key="reliability"):
     visitor.app.session_state[key] = title

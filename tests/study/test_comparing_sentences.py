@@ -8,11 +8,14 @@ import pytest
 
 from benchmarks.simulated import tariffs
 from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.settings.methods import AUTOMATIC
 from capacitas.choquet.settings.params import Params
 from capacitas.study.labels.drivers import accuracy_caveat
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.options.findings import rival_finding
-from capacitas.study.options.held_out import Accuracy, Evaluation, evaluate
+from capacitas.study.options.accuracy import rival_finding
+from capacitas.study.options.evaluation import Accuracy, Evaluation
+from capacitas.study.options.held_out import evaluate
 
 
 @pytest.mark.parametrize(
@@ -29,8 +32,10 @@ def test_the_classic_model_beside_the_automatic_one(loss, error, ending):
     shared, apart = np.resize([0.1, 0.1, -0.1, -0.1], 100), np.resize([error, -error], 100) / 10
     own = Accuracy(np.full(5, 0.8), None, None, pieces=shared)
     rival = Accuracy(np.full(5, 0.8 - loss), None, None, pieces=shared + apart)
-    model = SimpleNamespace(training=SimpleNamespace(is_automatic=True))
-    assert rival_finding(model, Evaluation(own, own, own, own, rival=rival)).endswith(ending)
+    model = SimpleNamespace(method=AUTOMATIC)
+    assert rival_finding(model, Evaluation(Grades(), own, own, own, own, rival=rival)).endswith(
+        ending
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,7 +50,6 @@ def test_a_model_misses_something_only_if_another_clearly_beats_it(forest, misse
 
 
 @pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
-@pytest.mark.usefixtures("uncalibrated")
 def test_two_models_of_choices_are_compared_person_by_person():
     table = tariffs(0, people=60)
     known = {"sets": table["set"], "groups": table["person"]}

@@ -17,7 +17,7 @@ from capacitas.study.section import BRIEF, Results, Section
 # In pixels: the text of an A4 or Letter page. A fixed width prints as it looks on the screen.
 _WIDTH = 680
 _HALF = _WIDTH // 2 - 10
-_MOST_ROWS = 500
+_TALLEST, _MOST_ROWS = 760, 500
 
 
 def report_bytes(
@@ -47,7 +47,8 @@ def _shown(section: Section, key: str) -> tuple[Markup | None, pd.DataFrame | No
     if figure is None or (figure.layout.meta or {}).get("least_width", 0) > _WIDTH * 1.1:
         return None, None if section.table is None else _printed(section, turned=figure is not None)
     width = _HALF if section.is_small else _WIDTH
-    figure.update_layout(template="plotly_white", width=width, font_family="system-ui, sans-serif")
+    figure.update_layout(template="plotly_white", font_family="system-ui, sans-serif")
+    figure.update_layout(width=width, height=min(figure.layout.height or _TALLEST, _TALLEST))
     config = {"displayModeBar": False, "showSendToCloud": False}
     drawn = Markup(figure.to_html(config, include_plotlyjs=False, full_html=False, div_id=key))
     return drawn, _printed(section, turned=False) if section.shows_table else None

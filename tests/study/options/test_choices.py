@@ -50,13 +50,13 @@ def test_sets_are_found_however_they_are_written(trips, form):
     }
     data = description.dataset(description.params(ChoquetRanker.auto().checked_params()))
     assert (np.bincount(data.sets, data.grades) == 1).all() and data.sets.max() == 79
-    assert not description.with_column("task", role="ignored").has_sets
+    assert not description.with_column("task", role="ignored").with_role("set")
 
 
 def test_graded_tables_have_no_sets():
     X, y = mixed_options(0, rows=200)
-    assert not described(X.assign(lot=np.arange(200) // 4, won=(y == y.max()) * 1)).has_sets
-    assert not described(pd.read_csv(ROOT / "sample_data" / "mammographic.csv")).has_sets
+    assert not described(X.assign(lot=np.arange(200) // 4, won=(y == y.max()) * 1)).with_role("set")
+    assert not described(pd.read_csv(ROOT / "sample_data" / "mammographic.csv")).with_role("set")
 
 
 def test_the_audit_tells_of_a_backward_flag_and_of_two_winners(trips):

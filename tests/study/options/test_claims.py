@@ -13,7 +13,7 @@ from capacitas.choquet.data.metrics import concordance
 from capacitas.choquet.fitted.reasons import reasons as signed_reasons
 from capacitas.formats.exports import OF_STUDY
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
-from capacitas.study.options import chances, decisions, explanations, findings, reasons
+from capacitas.study.options import chances, decisions, explanations, reasons
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.options.uncertainty import call_finding
@@ -52,7 +52,7 @@ def test_the_confusion_matrix_and_the_curves_equal_a_plain_count(loans):
     sentence = chances.confusion_finding(model, loans.fit.evaluation.model)
     assert f"right for {(truth == said).sum()} of 300 rows" in sentence
     assert "The base rate is 75%: always saying 'good' gets 225 right" in sentence
-    points, roc = chances.calibration_table(folds), chances.roc_table(folds)
+    points, roc = chances.calibration_table(chances.pooled(folds)), chances.roc_table(folds)
     assert points["rows"] @ points["right"] == pytest.approx((truth == said).sum())
     area = np.trapezoid(roc["found"], roc.index)
     assert area == pytest.approx(loans.fit.evaluation.model.c_indices.mean(), abs=0.01)
@@ -131,7 +131,7 @@ def test_options_that_are_said_to_be_equal_share_a_rank():
     scores = scored(study)
     a, b = scores.option(0), scores.option(1)
     assert scores.results["rank"].iloc[[2, 3]].tolist() == [1, 1]
-    assert "share the first place" in findings.ranking_finding(scores.results, "t")
+    assert "share the first place" in scores.finding("t")
     assert " tie" in explanations.gap_finding(study.model, {a.name: a.row, b.name: b.row})
     assert scores.what_if(b, b.row.iloc[0].to_dict())[0].rank == 1
 
@@ -140,7 +140,7 @@ def test_a_tie_in_the_refits_is_called_a_tie():
     study = fitted(pd.read_csv(INPUTS / "lots.csv"), measure=False, scaling="minmax", C=100)
     study.resampling(10, n_jobs=1).run()
     scores = scored(study)
-    sentence, _ = call_finding(study.fit.refits, scores.option(0), scores.option(1))
+    sentence = call_finding(study.fit.refits, scores.option(0), scores.option(1))
     assert sentence.startswith("A tie") and "ahead in 0" not in sentence
 
 
@@ -148,8 +148,8 @@ def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
     study = fitted(pd.read_csv(INPUTS / "plain_mean.csv"), measure=False)
     study.resampling(10, n_jobs=1).run()
     scores = scored(study)
-    sentence, is_clear = call_finding(study.fit.refits, scores.option(0), scores.option(11))
-    assert not is_clear
+    sentence = call_finding(study.fit.refits, scores.option(0), scores.option(11))
+    assert sentence.code != "clear_call"
     assert sentence.endswith("12 rows are too few to tell for sure, and about 80 would help.")
     report = OF_STUDY["report"].make(study).decode()
     assert "12 rows are too few to tell what matters most" in report
@@ -205,8 +205,8 @@ def test_one_row_and_rows_alike():
     X, y = graded_options(0)
     model = ChoquetRanker.classic(C=100).fit(X, y).fitted
     one, alike = (Scored.of(model, X.iloc[rows].reset_index(), None) for rows in ([0], [0, 0, 0]))
-    assert findings.ranking_finding(one.results, "t").startswith("The only scored option")
-    assert findings.ranking_finding(alike.results, "t").startswith("All 3 scored options in t tie")
+    assert one.finding("t").startswith("The only scored option")
+    assert alike.finding("t").startswith("All 3 scored options in t tie")
     assert "only one option" in explanations.top_finding(one.top_contributions(5))
 
 

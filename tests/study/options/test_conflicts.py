@@ -21,8 +21,6 @@ from capacitas.tables.reader import table_from_file
 from capacitas.values.judgements import Judgement
 from tests.helpers import INPUTS, graded_options, table_of
 
-pytestmark = pytest.mark.usefixtures("shared_folds")
-
 ORDER = (INPUTS / "candidates_order.txt").read_text()
 
 

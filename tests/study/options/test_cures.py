@@ -11,8 +11,6 @@ from capacitas.study.workspace import Workspace
 from capacitas.values.judgements import Judgement
 from tests.helpers import graded_options, table_of
 
-pytestmark = pytest.mark.usefixtures("uncalibrated")
-
 X, Y = graded_options(0, rows=200, noise=0.1)
 CLEAN, ROWS = X.assign(grade=Y), np.arange(200)
 # A fault in a table, a word of its finding, and its cure.
@@ -68,9 +66,9 @@ def test_a_wrong_direction_and_a_hump_are_cured():
         (finding,) = found(study, words)
         study.cure(finding.column, finding.cure)
         assert not found(study, words)
-    assert study.is_automatic
+    assert study.method == AUTOMATIC
     study.undo()
-    assert not study.is_automatic and study.last_edit == "the change to 'c1'"
+    assert study.method == CLASSIC and study.last_edit == "the change to 'c1'"
 
 
 def test_a_correction_is_told_makes_the_fit_stale_and_follows_a_corrected_file():

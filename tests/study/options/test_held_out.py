@@ -5,13 +5,11 @@ import pandas as pd
 import pytest
 
 from capacitas import InputError, c_index
+from capacitas.study.options.accuracy import pairs_right_finding as accuracy_finding
 from capacitas.study.options.columns import Choice
-from capacitas.study.options.findings import accuracy_finding
 from capacitas.study.options.held_out import evaluate
 from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from tests.helpers import all_pairs, unguessed
-
-pytestmark = pytest.mark.usefixtures("uncalibrated")
 
 
 def evaluated(X, y, n_jobs=None, **settings):

@@ -1,26 +1,32 @@
 """Numbers are rounded one way everywhere, and a sentence opens with what decided."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from capacitas import Capacity, ChoquetRanker
 from capacitas.study.figures.capacity import shapley_bars
-from capacitas.study.options import findings, reasons, tables
-from tests.helpers import graded_options
+from capacitas.study.options import reasons
+from capacitas.study.options.fits import settings_summary
+from tests.helpers import graded_options, results_of
 
 
 def test_a_group_of_one_has_the_per_cent_of_its_bar():
     capacity = Capacity.from_mobius({"a": 0.7221, "b": 0.2779})
-    table = reasons.group_texts(capacity.shapley().to_frame(reasons.SHAPLEY), {"a": "A", "b": "B"})
+    model = ChoquetRanker.classic().use_capacity(capacity, [[0, 1], [1, 0]]).fitted
+    table = replace(results_of(model), groups={"a": "A", "b": "B"}).chosen(["groups"])[0].printed()
     assert tuple(table[reasons.SHAPLEY]) == shapley_bars(capacity).data[0].text == ("72%", "28%")
 
 
-def test_a_setting_is_printed_without_the_noise_of_floats(uncalibrated):
+def test_a_setting_is_printed_without_the_noise_of_floats():
     model = ChoquetRanker.classic(k=1, C=0.1 * 3_074).fit(*graded_options(0, rows=30)).fitted
     chosen = model.model_copy(update={"params": model.params.changed(C="auto")})
-    given, found = (dict(tables.settings_table(m).to_numpy())["C"] for m in (model, chosen))
+    given, found = (
+        results_of(m).chosen(["settings"])[0].table["value"]["C"] for m in (model, chosen)
+    )
     assert (given, found) == ("307.4", "307.4 (chosen from the data)")
-    assert "C = 307.4;" in findings.settings_summary(model)
+    assert "C = 307.4;" in settings_summary(model)
 
 
 @pytest.mark.parametrize(

@@ -31,15 +31,15 @@ def shapley_bars(
     on_rows: pd.Series | None = None,
     verdicts: Mapping[str, str] | None = None,
     most: float = 0,
+    count: int | None = None,
     for_print: bool = False,
 ) -> go.Figure:
-    """Importances, largest first. The axis reaches at least ``most``, so figures can share it.
+    """The ``count`` largest importances, or all. The axis reaches at least ``most``.
 
     Each criterion's importance ``on_rows`` is a second bar. ``verdicts`` that are not clear show.
     """
-    values = capacity.shapley().clip(lower=0)
-    figure = named_bars(values, "Shapley value", for_print=for_print)
-    order = largest_first(values).index
+    values = largest_first(capacity.shapley().clip(lower=0))[:count]
+    figure, order = named_bars(values, "Shapley value", for_print=for_print), values.index
     places = np.arange(len(order)) - 0.2 * (on_rows is not None)
     labels = _with_verdicts(figure.data[0], order, verdicts)
     figure.update_traces(text=labels)

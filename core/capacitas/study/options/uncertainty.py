@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from capacitas._util.errors import Finding
 from capacitas._util.wording import quoted
 from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.choquet.data.metrics import TIE
@@ -16,23 +17,24 @@ ABOUT_RANGES = (
 )
 
 
-def call_finding(refits: Bootstrap, a: Option, b: Option) -> str:
+def call_finding(refits: Bootstrap, a: Option, b: Option) -> Finding:
     """Whether the lead of one of two options survives resampling."""
     winner, loser = (a, b) if a.rank <= b.rank else (b, a)
     gaps = refits.scores(winner.row)[:, 0] - refits.scores(loser.row)[:, 0]
     ahead, behind, of = int((gaps > TIE).sum()), int((gaps < -TIE).sum()), f"of {len(gaps)} refits"
     first, second, ties = quoted(winner.name), quoted(loser.name), len(gaps) - ahead - behind
     if ties == len(gaps) and a.rank == b.rank:
-        return f"A tie: {first} and {second} score the same in all {ties} refits."
+        return Finding(f"A tie: {first} and {second} score the same in all {ties} refits.", "tie")
     count = f"{first} is ahead of {second} in {ahead} {of}"
     if ties:
         count += f", and they tie in {ties}"
     if a.rank == b.rank:
-        return f"A tie: {count}."
-    is_clear = ahead >= _AGREEING * len(gaps)
-    if is_clear and refits.shortfall:
-        return f"{count}, but {too_few(refits.shortfall, 'for sure')}."
-    return f"{'A clear call' if is_clear else 'Too close to call'}: {count}."
+        return Finding(f"A tie: {count}.", "tie")
+    if ahead < _AGREEING * len(gaps):
+        return Finding(f"Too close to call: {count}.", "close_call")
+    if refits.shortfall:
+        return Finding(f"{count}, but {too_few(refits.shortfall, 'for sure')}.", "too_few_rows")
+    return Finding(f"A clear call: {count}.", "clear_call")
 
 
 def with_rank_ranges(ranked: pd.DataFrame, ranges: pd.DataFrame, top: int) -> pd.DataFrame:

@@ -2,14 +2,17 @@
 
 from functools import partial
 
+import plotly.graph_objects as go
+
 from capacitas._util.errors import Finding
-from capacitas.study.figures.marks import largest_first, named_bars
-from capacitas.study.options import decisions
+from capacitas.study.figures.capacity import shapley_bars
+from capacitas.study.figures.marks import largest_first
 from capacitas.study.options.accuracy import disputed_finding
 from capacitas.study.options.sections.ranking import RANKING_STYLES, best_rows
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.shapes import shapes_in_brief
 from capacitas.study.options.uncertainty import call_finding
+from capacitas.study.pairs import verdicts_of
 from capacitas.study.section import Section
 
 _MOST = 5
@@ -19,18 +22,14 @@ def leaders(results: Worked) -> Section | None:
     """The first few by name, and what any rule decides."""
     if (described := results.fit.description) is None:
         return None
-    scored, decision = results.scored, results.model.decision
-    more = list(filter(None, [described.best_end]))
-    if decision is not None:
-        counts = decisions.counts_text(scored.results["decision"], results.source)
-        more.append(Finding(f"{decisions.rule_text(decision)} {counts}", "rule"))
+    scored = results.scored
+    told = [Finding(scored.finding(results.source), "ranking"), *filter(None, [described.best_end])]
     return Section(
         "leaders",
-        "The ranking" if decision is None else "The decision",
-        Finding(scored.finding(results.source), "ranking"),
+        "The decision" if results.on_rule else "The ranking",
         table=best_rows(results, _MOST),
         styles=RANKING_STYLES,
-        more=more,
+        more=[*results.on_rule, *told],
     )
 
 
@@ -43,9 +42,17 @@ def drivers(results: Worked) -> Section:
         "What matters",
         first,
         table=weights.rename_axis("criterion").to_frame(),
-        draw=partial(named_bars, weights, "Importance (Shapley value)"),
+        draw=partial(_few_bars, results),
+        is_small=True,
         style=".0%",
         more=[*more, *shapes_in_brief(results.model)],
+    )
+
+
+def _few_bars(results: Worked) -> go.Figure:
+    bars = shapley_bars(results.model.capacity, verdicts=verdicts_of(results.model), count=_MOST)
+    return bars.update_xaxes(visible=False).update_layout(
+        height=30 * _MOST, margin={"t": 0, "b": 0}
     )
 
 
@@ -65,8 +72,7 @@ def sureness(results: Worked, *, is_measuring: bool = False) -> Section:
         if disputed := disputed_finding(fit.evaluation):
             more.append(Finding(disputed, "with_and_without"))
     if fit.refits and not results.scored.sets.numbers.any() and len(results.scored.order) > 1:
-        call = call_finding(fit.refits, results.scored.option(0), results.scored.option(1))
-        more.append(Finding(call, "first_place"))
+        more.append(call_finding(fit.refits, results.scored.option(0), results.scored.option(1)))
     return Section("sureness", "How good it is", first, more=more)
 
 

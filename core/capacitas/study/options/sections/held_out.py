@@ -131,24 +131,18 @@ def close_calls(results: Worked, *, rejected: int = USUAL_REJECTED) -> Section |
 def rule(results: Worked) -> Section | None:
     """The cut-offs, and what they cost."""
     model, folds = results.model, _folds(results)
-    if (decision := model.decision) is None or results.table is None:
+    if (decision := model.decision) is None or not results.on_rule:
         return None
-    actions, good = (
-        results.scored.results["decision"],
-        decisions.good_grades(model, decision.policy.least_good),
-    )
+    good = decisions.good_grades(model, decision.policy.least_good)
     more = [
-        f"Good means {good}. {decisions.policy_text(decision.policy)}",
-        decisions.share_caveat(decision, actions),
+        Finding(f"Good means {good}. {decisions.policy_text(decision.policy)}", "policy"),
+        decisions.share_caveat(decision, results.scored.results["decision"]),
         Finding(decisions.cost_finding(model, folds), "cost") if folds else "",
     ]
     return Section(
         "rule",
         "Decisions",
-        Finding(
-            f"{decisions.rule_text(decision)} {decisions.counts_text(actions, results.source)}",
-            "rule",
-        ),
+        results.on_rule[0],
         note=decisions.TABLE_NOTE if folds else "",
         table=decisions.cost_table(model, folds) if folds else None,
         style=",.0f",

@@ -14,7 +14,7 @@ from capacitas.choquet.analysis.explanations import least_improvements
 from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.study.figures.style import distinctly_shortened
 from capacitas.study.options import explanations, tables
-from capacitas.study.options.decisions import counts_text, rule_text
+from capacitas.study.options.decisions import rule_text
 from capacitas.study.options.figures.explanations import (
     gap_waterfall,
     reason_waterfall,
@@ -53,10 +53,7 @@ def ranking(results: Worked, *, top: int | None = None, most: int | None = None)
     table, top = scored.with_sub_scores(table, results.groups), top or results.measure.top
     if refits is not None:
         table = with_rank_ranges(table, scored.rank_ranges(refits, top), top)
-    more, rows = [], len(scored.rows)
-    if model.decision is not None:
-        counts = counts_text(scored.results["decision"], results.source)
-        more.append(f"{rule_text(model.decision)} {counts}")
+    rows = len(scored.rows)
     return Section(
         "ranking",
         "Ranking",
@@ -65,7 +62,7 @@ def ranking(results: Worked, *, top: int | None = None, most: int | None = None)
         f"{ABOUT_RANGES if refits else ''} {tables.class_ranges(model)}".strip(),
         table.rename_axis(None),
         styles=RANKING_STYLES | {f"chance of top {top}": ".0%"},
-        more=more,
+        more=results.on_rule,
     )
 
 

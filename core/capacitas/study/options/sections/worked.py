@@ -10,6 +10,7 @@ from capacitas._util.errors import Finding, collect_warnings
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.accuracy import HELPS, chance_caveat, interaction_verdict
+from capacitas.study.options.decisions import counts_text, rule_text
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.measures import Measure, measure_of
@@ -90,6 +91,14 @@ class Worked(Results):
         """The verdicts on the criteria whose effects are not clear."""
         model = self.model
         return model.certainty.findings(model.inputs, model.outcome.noun) if model.certainty else []
+
+    @cached_property
+    def on_rule(self) -> list[Finding]:
+        """Any rule's cut-offs, and what they make of the table."""
+        if (decision := self.model.decision) is None or self.table is None:
+            return []
+        counts = counts_text(self.scored.results["decision"], self.source)
+        return [Finding(f"{rule_text(decision)} {counts}", "rule")]
 
     @cached_property
     def may_be_noise(self) -> list[Finding]:
