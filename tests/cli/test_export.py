@@ -83,15 +83,15 @@ def test_the_report_is_whole_and_keeps_names_as_text(capacitas, suppliers, tmp_p
     )
     body = (tmp_path / "r.html").read_text("utf-8").rpartition("<body>")[2]
     for words in (
-        "Audit",
+        "What to beware of",
         "Weighted mean",
         "biases included",
-        "Seed 0",
+        "<td>random_state</td><td>0</td>",
         "scikit-learn",
         "Rank range",
     ):
         assert words in body
-    assert body.count("Plotly.newPlot") == 6
+    assert body.count("Plotly.newPlot") == 8
     assert "&lt;/script&gt;&lt;b&gt;x" in body
     assert "<b>x" not in body
     assert " src=" not in body

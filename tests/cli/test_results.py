@@ -35,10 +35,10 @@ def test_a_rule_and_a_cure_are_the_same_in_command_library_and_script(
 ):
     X, y = table.drop(columns="grade"), table["grade"]
     offered = audit(ChoquetRanker(), X, y).dropna(subset="cure").set_index("code")
-    assert offered.loc["outliers", "column"] == "price"
-    assert "--cure outliers=price" in capacitas("inspect", "t.csv").out
+    assert offered.loc["outlier", "column"] == "price"
+    assert "--cure outlier=price" in capacitas("inspect", "t.csv").out
     rule = "--good", "good", "--wrong-accept", 4, "--review", 0.3
-    flags = "--target", "grade", "--no-evaluate", "--cure", "outliers=price", *rule
+    flags = "--target", "grade", "--no-evaluate", "--cure", "outlier=price", *rule
     assert capacitas("fit", "t.csv", *flags, *SAVING).status == 0
     saved = load_model("m.json")
     ranker = ChoquetRanker().fit(X.replace(9e9, np.nan), y).set_corrections({"price": {9e9: None}})
@@ -76,7 +76,7 @@ def test_the_cheapest_cut_off_is_where_the_costs_break_even():
 def test_an_unknown_cure_or_section_is_refused_with_those_that_exist(capacitas, table):
     quick = "fit", "t.csv", "--target", "grade", "--no-evaluate", *SAVING
     refused = capacitas(*quick, "--cure", "typos")
-    assert refused.status == 2 and "outliers=price" in refused.err
+    assert refused.status == 2 and "outlier=price" in refused.err
     capacitas(*quick)
     refused = capacitas("export", "a.capacitas", "--format", "text", "--section", "x", "-o", "r")
     assert refused.status == 2 and "a_against_b" in refused.err

@@ -10,7 +10,7 @@ import pytest
 from capacitas import ChoquetRanker, InputError, load_model, read_table
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.settings.params import Params
-from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.exports import OF_STUDY, report_format
 from capacitas.formats.saved import VERSION, model_bytes, open_file, open_saved, study_bytes
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
 from capacitas.study.labels.study import LabelStudy
@@ -83,7 +83,7 @@ def test_every_version_and_every_learner_has_its_files():
 def test_an_old_analysis_still_exports():
     for file in EXPECTED:
         if file.suffix != ".json" and isinstance(saved := open_file(file), OptionStudy):
-            assert b"Ranking report" in OF_STUDY["report"].make(saved)
+            assert b"Ranking report" in report_format().make(saved)
             assert b"ChoquetRanker(" in OF_STUDY["script"].make(saved)
 
 

@@ -139,7 +139,7 @@ def test_evaluate_and_report_measure_the_saved_model_on_rows_that_are_not_its_ow
     assert found.table["mean"]["This model"] == pytest.approx(ranker.score(X, y), abs=0.03)
     assert f"{predicted:.1%}" in found.finding and "8.2%" in found.finding
     body = report(ranker, X, y).html.partition("<body>")[2]
-    assert "8.2%" in body[: body.index("<section>")]
+    assert "8.2%" in body[: body.index("</header>")]
 
 
 def test_the_fitted_rows_in_any_order_are_still_held_out_fold_by_fold():

@@ -7,6 +7,7 @@ from pages.components.text import literal
 from tests.helpers import ROOT
 
 SCRIPTS = ScriptCache()  # A server compiles each page once, and AppTest would for each run.
+FITS = {}
 
 
 class Visitor:
@@ -71,6 +72,17 @@ class Visitor:
     def upload(self, path, content=None, label="Upload"):
         content = path.read_bytes() if content is None else content.encode()
         return self.set("file_uploader", label, (getattr(path, "name", path), content, "text/csv"))
+
+    def with_a_fit(self, path, content=None, **settings):
+        """A fit never changes, so tests that only start from one share it."""
+        study = self.upload(path, content).space.options
+        study.change_settings(**settings)
+        key = study.described.table.fingerprint, study.described.table.source, repr(settings)
+        if key not in FITS:
+            FITS[key] = study.fitting().run()
+        study.describe(FITS[key].description)
+        study.adopt(FITS[key])
+        return self.settle()
 
     def says(self, *kinds):
         kinds = kinds or ("markdown", "caption", "info", "warning", "error")

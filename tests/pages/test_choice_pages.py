@@ -1,6 +1,6 @@
 import numpy as np
 
-from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.exports import report_format
 from capacitas.formats.saved import open_saved, study_bytes
 from capacitas.study.options.scored import Scored
 from pages.components import routes
@@ -16,6 +16,7 @@ def test_the_whole_job_on_the_tenders(visitor):
     np.testing.assert_allclose(by_tender["chance"].sum(), 1)
     assert (by_tender["rank"].first() == 1).all()
     assert "for its set on average" in visitor.go(routes.EXPLAIN).says()
+    visitor.app.session_state["reliability"] = "What to review"
     assert "least clear sets" in visitor.go(routes.RELIABILITY).says()
     for page in (routes.DATA, routes.IMPORTANCE, routes.JUDGEMENTS, routes.COMPARE, routes.EXPORT):
         assert not visitor.go(page).says("error")
@@ -28,4 +29,4 @@ def test_the_whole_job_on_the_tenders(visitor):
     assert opened.findings(opened.fitted) == visitor.space.options.findings(
         visitor.space.options.fitted
     )
-    assert b"Conditional logit" in OF_STUDY["report"].make(opened)
+    assert b"Conditional logit" in report_format().make(opened)

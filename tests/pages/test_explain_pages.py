@@ -14,7 +14,7 @@ def open_tab(visitor, title):
 
 
 def test_explanations_follow_the_chosen_options_and_the_form(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.EXPLAIN)
+    visitor.with_a_fit(INPUTS / "suppliers.csv").go(routes.EXPLAIN)
     assert "'Süd' scores" in visitor.says()
     visitor.set("selectbox", "Option A", 11).set("selectbox", "Option B", 0)
     assert "'Süd' is ahead of" in open_tab(visitor, "A against B").says()
@@ -34,9 +34,7 @@ def test_the_bootstrap_reaches_every_page(visitor):
     visitor.click("Fit a model").go(routes.IMPORTANCE)
     assert "95% intervals" in visitor.click("How sure is this?").says()
     assert "rank range" in visitor.go(routes.RANKING).app.dataframe[0].value
-    assert "of 200 refits" in open_tab(visitor.go(routes.EXPLAIN), "A against B").says(
-        "success", "warning"
-    )
+    assert "of 200 refits" in open_tab(visitor.go(routes.EXPLAIN), "A against B").says()
     fit = visitor.space.options.fit
     reopened, rows = (
         open_saved(study_bytes(visitor.space.options), "a").fit,
@@ -116,7 +114,7 @@ def test_a_corrected_table_keeps_the_judgements_by_name(visitor):
 
 
 def test_a_cleared_field_is_a_gap_until_its_own_value_is_back(visitor):
-    visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.EXPLAIN)
+    visitor.with_a_fit(INPUTS / "suppliers.csv").go(routes.EXPLAIN)
     field = open_tab(visitor, "What if").find("number_input", "price")
     own, score = field.value, visitor.find("metric", "Score").value
     assert own is not None and not field.proto.HasField("default")  # Or a browser puts it back.

@@ -20,7 +20,7 @@ def scores(visitor):
 
 @pytest.fixture
 def fitted(visitor):
-    return visitor.upload("t.csv", csv(loans(0, 1_500).drop(columns="branch"))).click("Fit a model")
+    return visitor.with_a_fit("t.csv", csv(loans(0, 1_500).drop(columns="branch")))
 
 
 def test_it_asks_which_column_is_the_missing_key_of_the_sets(visitor):

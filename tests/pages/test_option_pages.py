@@ -6,11 +6,11 @@ import pytest
 
 from capacitas import SolverError
 from capacitas.choquet.settings.methods import CLASSIC
-from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_CAPACITY
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.study.options import study as option_study
 from capacitas.study.samples import samples
+from capacitas.study.section import BRIEF
 from pages.components import routes
 from pages.components.text import literal
 from tests.helpers import INPUTS, ROOT
@@ -22,10 +22,7 @@ ALL_PAGES = (*PAGES, routes.COMPARE, routes.EXPLAIN, routes.JUDGEMENTS)
 @pytest.fixture
 def fitted(visitor):
     """The classic model."""
-    visitor.upload(INPUTS / "suppliers.csv").space.options.change_settings(
-        **dict(Params(scaling="minmax", C=1e3))
-    )
-    return visitor.click("Fit a model").go(routes.FIT)
+    return visitor.with_a_fit(INPUTS / "suppliers.csv", scaling="minmax", C=1e3).go(routes.FIT)
 
 
 def downloads(visitor):
@@ -53,7 +50,11 @@ def test_one_click_on_a_sample_gives_a_good_model(visitor, sample):
 
 
 def test_the_whole_job_on_an_upload(fitted):
-    assert len(fitted.app.metric) == 3
+    assert fitted.app.dataframe[0].value.index.tolist() == [
+        "This model",
+        "Automatic",
+        "Weighted mean",
+    ]
     assert "6 coefficients" in fitted.find("selectbox", "k-additivity").options[1]
     assert fitted.go(routes.RANKING).app.dataframe[0].value["supplier"].iloc[0] == "Süd"
     fitted.upload("next.csv", "supplier,price,on_time,service\nNew,900,90,high\nOld,1600,70,low\n")
@@ -241,15 +242,16 @@ def test_automatic_choices_are_shown_and_learned_scales_drawn(fitted):
     fitted.set("selectbox", "k-additivity", "auto").set("selectbox", "Scaling", "learned").click(
         "Fit"
     )
-    assert "with learned scaling" in fitted.says()
+    fitted.app.session_state["about_solver"] = True
+    assert "with learned scaling" in fitted.settle().says()
     assert "half the effect lies on each side of" in fitted.shapes().says()
 
 
 def test_many_shapes_come_six_at_a_time(visitor):
-    X = pd.DataFrame(np.random.default_rng(0).random((600, 8))).add_prefix("c")
+    X = pd.DataFrame(np.random.default_rng(0).random((300, 8))).add_prefix("c")
     table = X.assign(grade=pd.qcut(X.sum(axis=1), 3, labels=False)).to_csv(index=False)
     visitor.upload("wide.csv", table).space.options.fitting(measure=False).run()
-    assert visitor.shapes().figures == 6 and "1 to 6 of 8 criteria" in visitor.says()
+    assert visitor.shapes().figures == 6 and "1 to 6 of 8 figures" in visitor.says()
     visitor.app.session_state["page_shapes_2"] = 2
     assert visitor.shapes().figures == 2
 
@@ -277,7 +279,7 @@ def test_the_other_indices_and_the_groups_show_once_opened(fitted):
     fitted.app.session_state["importance"] = "Banzhaf, veto, favour, orness"
     fitted.app.session_state["grouping"] = True
     said = fitted.settle().says()
-    assert "**Veto**" in said
+    assert "veto" in fitted.app.dataframe[0].value
     assert "same group name" in said
     fitted.find("text_input", "price").set_value(" Terms ").run()
     assert fitted.space.options.groups == {"price": "Terms"}
@@ -345,3 +347,27 @@ def test_a_wrong_upload_is_taken_back_with_one_click(fitted):
     fitted.upload(INPUTS / "top3.csv").click("Back to suppliers.csv as it was")
     assert fitted.find("selectbox", literal("Role of on_time")).value == "ignored"
     assert fitted.space.study.fit is good
+
+
+def test_each_sentence_of_the_report_is_on_a_page(fitted):
+    study = fitted.space.options
+    study.set_policy(study.last_policy(wrong_accept=3))
+    study.set_group("price", "Terms")
+    views = {
+        routes.FIT: [{"about_data": True, "about_solver": True}],
+        routes.RANKING: [{}],
+        routes.IMPORTANCE: [{}, {"importance": "How each criterion counts"}],
+        routes.RELIABILITY: [{}, {"reliability": "What to accept"}],
+        routes.EXPLAIN: [{}, *({"explanation": t} for t in ("A against B", "The top of the list"))],
+    }
+    said = []
+    for page, states in views.items():
+        for state in states:
+            for key, value in state.items():
+                fitted.app.session_state[key] = value
+            fitted.app.switch_page(page).run()
+            said.append(fitted.says())
+    results = study.results(study.fit)
+    sections = [*results.at(BRIEF), *results.chosen()]
+    told = [text for one in sections for text in (*one.sentences, *one.cautions, one.footnote)]
+    assert len(sections) > 14 and [text for text in told if text not in "\n".join(said)] == []

@@ -20,13 +20,15 @@ def change(visitor, title, kind, label, value):
 def loans(visitor):
     X, y = mixed_options(0, rows=200)
     table = X.assign(grade=(y > "fair").map({True: "good", False: "bad"}))
-    return visitor.upload("loans.csv", table.to_csv(index=False)).click("Fit a model")
+    return visitor.with_a_fit("loans.csv", table.to_csv(index=False))
 
 
 def test_a_cut_off_picks_on_ranking_the_rows_that_it_names(visitor):
     visitor.upload(INPUTS / "small.csv").click("Fit a model").go(routes.RELIABILITY)
     assert "about 100 rows would tell" in visitor.says()
-    said = change(in_tab(visitor, "What to review"), "What to review", "slider", "rows", 35).says()
+    said = change(
+        in_tab(visitor, "What to review"), "What to review", "slider", "to review", 35
+    ).says()
     count, cutoff = re.search(
         r"(\d+) of 24 rows \(\d+%\) with a confidence up to (0\.\d+)", said
     ).groups()

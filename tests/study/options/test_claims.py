@@ -11,7 +11,7 @@ from capacitas._util.wording import plain
 from capacitas.choquet.analysis.explanations import least_improvements
 from capacitas.choquet.data.metrics import concordance
 from capacitas.choquet.fitted.reasons import reasons as signed_reasons
-from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.exports import report_format
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
 from capacitas.study.options import chances, decisions, explanations, reasons
 from capacitas.study.options.scored import Scored
@@ -75,7 +75,7 @@ def test_costs_equal_a_plain_count_and_the_rule_is_kept(loans):
     reopened = open_saved(study_bytes(loans), "file").fit
     assert decisions.cost_table(reopened.model, reopened.evaluation.model.folds).equals(table)
     assert reopened.evaluation.chance_margin == loans.fit.evaluation.chance_margin
-    assert b"a review costs 0.8" in OF_STUDY["report"].make(loans)
+    assert b"a review costs 0.8" in report_format().make(loans)
 
 
 def test_a_refit_keeps_the_rule_unless_the_grades_change(loans):
@@ -98,13 +98,13 @@ def test_chance_spreads_the_c_index_as_is_assumed():
 def test_noise_is_not_taken_for_a_finding(rows, words):
     X = pd.DataFrame(np.random.default_rng(3).random((rows, 4)), columns=[*"abcd"])
     study = fitted(X.assign(grade=np.arange(rows) % 3))
-    said = " ".join(study.findings(study.fit))
+    said = " ".join([*study.findings(study.fit), *study.cautions(study.fit)])
     assert words in said and "may be noise" in said
     assert bool(re.search(r"About \d+ rows would help", said)) == (rows == 20)
     assert "not shown to do better" in chances.confusion_finding(
         study.model, study.fit.evaluation.model
     )
-    assert b"may be noise" in OF_STUDY["report"].make(study)
+    assert b"may be noise" in report_format().make(study)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
     sentence = call_finding(study.fit.refits, scores.option(0), scores.option(11))
     assert sentence.code != "clear_call"
     assert sentence.endswith("12 rows are too few to tell for sure, and about 80 would help.")
-    report = OF_STUDY["report"].make(study).decode()
+    report = report_format().make(study).decode()
     assert "12 rows are too few to tell what matters most" in report
     assert "clear" not in set(pairs_of(study.model, study.fit.refits)["verdict"])
 
@@ -286,4 +286,6 @@ def test_numbers_have_no_exponent(value, text):
 
 def test_too_few_rows_to_hold_any_out_are_too_few_to_tell():
     study = fitted(pd.DataFrame({"a": [1, 2, 4], "b": [5, 1, 2], "grade": [1, 2, 3]}))
-    assert "3 rows are too few to tell" in " ".join(study.findings(study.fit))
+    assert "3 rows are too few to tell" in " ".join(
+        [*study.findings(study.fit), *study.cautions(study.fit)]
+    )
