@@ -18,9 +18,9 @@ from capacitas import InputError, read_table
 from capacitas.choquet.settings.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
+from capacitas.tables.plain_numbers import PLAIN, plain_numbers
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.rankings.question import Layout
-from capacitas.tables.values import _PLAIN, _plain_numbers
 from tests.helpers import FIXTURES, INPUTS
 
 NAMES = ["Müller", "Öko, Ltd", 'The "Best"', "a;b", "Nord Süd", "Écho", "two\nlines", "O'Neil"]
@@ -209,8 +209,8 @@ def test_damaged_exports_give_rankings_or_our_own_error(read, seed):
 
 def test_the_quick_way_for_numbers_takes_just_the_plain_ones():
     for cell in map("".join, (p for n in range(5) for p in product("-.01/", repeat=n))):
-        found = _plain_numbers(pd.Series(["7", cell, "2.5"], dtype="str"), set())
-        assert (found is not None) == bool(re.fullmatch(f"({_PLAIN})?", cell)), cell
+        found = plain_numbers(pd.Series(["7", cell, "2.5"], dtype="str"), set())
+        assert (found is not None) == bool(re.fullmatch(f"({PLAIN})?", cell)), cell
 
 
 def test_a_long_column_of_names_keeps_its_gaps():

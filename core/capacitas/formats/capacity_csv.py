@@ -51,7 +51,6 @@ def read_capacity(path: PathLike) -> Capacity:
 def capacity_from_bytes(content: bytes) -> Capacity:
     """As `read_capacity`, from the file's content."""
     cells = read_cells(content, ReadOptions())
-    cells = cells[cells.ne("").any(axis=1)]
     headers = cells.map(folded)
     has_values = headers.isin([*_MOBIUS, *_WEIGHT]).any(axis=1)
     if not has_values.any():
@@ -97,15 +96,13 @@ def _sets(body: pd.DataFrame) -> pd.Series:
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
-    texts = cells.str.replace(",", ".").str.replace("−", "-")
-    if (bad := pd.to_numeric(texts.str.rstrip("% "), errors="coerce").isna()).any():
+    texts = cells.str.replace(",", ".").str.replace("−", "-").str.rstrip("% ")
+    if (bad := pd.to_numeric(texts, errors="coerce").isna()).any():
         raise InputError(
             f"The value {quoted(cells[bad].iloc[0])} in {in_rows(cells.index[bad][:1])} is not a "
             "number. Correct it, or remove the row."
         )
-    return texts.str.rstrip("% ").map(float).astype(float) / np.where(
-        texts.str.endswith("%"), 100, 1
-    )
+    return texts.map(float).astype(float) / np.where(cells.str.endswith("%"), 100, 1)
 
 
 def _from_weights(weights: Capacity, given: int) -> np.ndarray:

@@ -63,8 +63,8 @@ def is_cut_into_grades(column: Tally, grades: Grades) -> bool:
     # The most rows up to each value that rising cut-offs can get right, one grade after another.
     right = np.zeros(len(column.values) + 1)
     for grade in range(grades.count)[:: 1 if trend > 0 else -1]:
-        own = np.append(0, np.cumsum(np.bincount(places, classes == grade, len(column.values))))
-        right = own + np.maximum.accumulate(right - own)
+        so_far = np.append(0, np.cumsum(np.bincount(places, classes == grade, len(column.values))))
+        right = so_far + np.maximum.accumulate(right - so_far)
     return _sorts_nearly_all(right[-1], classes, _MOST_OVERRIDDEN)
 
 
@@ -72,11 +72,14 @@ def is_total_of(column: Tally, others: Sequence[Tally]) -> bool:
     """Whether several of these numbers together, and none alone, give a column's own."""
     rows = np.flatnonzero(column.known)[:_MOST_ROWS]
     parts = [_standard(other)[rows] for other in others if other.is_ordered]
-    if len(parts) < 2 or (spare := len(rows) - len(parts) - 1) < _LEAST_ROWS / 2:
+    if len(parts) < 2 or (degrees_of_freedom := len(rows) - len(parts) - 1) < _LEAST_ROWS / 2:
         return False
-    own, table = _standard(column)[rows], np.column_stack(parts)
-    left = own - table @ np.linalg.lstsq(table, own)[0]
-    return bool(left @ left / spare < 0.2 and np.abs(own @ table).max() < 0.95 * len(rows))
+    total, table = _standard(column)[rows], np.column_stack(parts)
+    residuals = total - table @ np.linalg.lstsq(table, total)[0]
+    return bool(
+        residuals @ residuals / degrees_of_freedom < 0.2
+        and np.abs(total @ table).max() < 0.95 * len(rows)
+    )
 
 
 def _standard(column: Tally) -> Floats:

@@ -36,11 +36,12 @@ def are_typed_as_codes(texts: pd.Series, cells: pd.Series) -> bool:
     """
     if cells.dtype.kind not in "if" or cells.nunique() > min(MOST_LEVELS, cells.count() / 4):
         return False
-    own = texts.dropna().drop_duplicates()
-    if own.str.fullmatch(r"00\d+|0\d{3,}").any():
+    distinct = texts.dropna().drop_duplicates()
+    if distinct.str.fullmatch(r"00\d+|0\d{3,}").any():
         return True
-    tenths = own[own.str.fullmatch(r"\d+\.[12]0")]
-    return len(tenths) == len(own) and bool(cells[texts.isna()].isin(cells[tenths.index]).any())
+    tenths = distinct[distinct.str.fullmatch(r"\d+\.[12]0")]
+    has_twin = cells[texts.isna()].isin(cells[tenths.index]).any()
+    return len(tenths) == len(distinct) and bool(has_twin)
 
 
 def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
@@ -62,11 +63,11 @@ def special_codes(cells: pd.Series) -> tuple[float, ...]:
     if len(ordinary) < _LEAST_VALUES or _are_price_points(ordinary):
         return ()
     below = _beyond(-distinct[::-1], counts[::-1], -ordinary[::-1])
-    found = {*_beyond(distinct, counts, ordinary), *(-code for code in below)}
-    found |= {*_negative_among_amounts(distinct, counts, ordinary), *_heaped(distinct, counts)}
-    found |= {*_far_and_repeated(distinct, counts, found)}
-    found |= {*_past_a_short_scale(distinct[~np.isin(distinct, list(found))], values)}
-    return tuple(sorted(map(float, found)))
+    codes = {*_beyond(distinct, counts, ordinary), *(-code for code in below)}
+    codes |= {*_negative_among_amounts(distinct, counts, ordinary), *_heaped(distinct, counts)}
+    codes |= {*_far_and_repeated(distinct, counts, codes)}
+    codes |= {*_past_a_short_scale(distinct[~np.isin(distinct, list(codes))], values)}
+    return tuple(sorted(map(float, codes)))
 
 
 def _are_price_points(values: Floats) -> bool:

@@ -63,7 +63,9 @@ def reason_to_ignore(column: pd.Series, *, as_it_comes: bool = False) -> str | N
         return kind
     if len(known) * 2 < len(column) and not as_it_comes:
         return "mostly empty"
-    most = max(MOST_CATEGORIES, min(MOST_LEVELS, len(known) // 4) * as_it_comes)
+    most = np.clip(
+        len(known) // 4, MOST_CATEGORIES, MOST_LEVELS if as_it_comes else MOST_CATEGORIES
+    )
     if not is_ordered(column) and (distinct > most or _mostly_distinct(known)):
         return "free text"
     return None

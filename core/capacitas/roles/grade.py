@@ -46,12 +46,8 @@ def _is_verdict(column: pd.Series) -> bool:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return False
     levels, words = column.dtype.categories, words_of(column.name)
-    is_called_so = bool(_VERDICT.fullmatch(words))
-    return (
-        is_called_so
-        if len(levels) != 2
-        else is_called_so or (are_verdicts(levels) and not direction_by_name(words))
-    )
+    is_good_or_bad = len(levels) == 2 and are_verdicts(levels) and not direction_by_name(words)
+    return is_good_or_bad or bool(_VERDICT.fullmatch(words))
 
 
 def holds_places(cells: pd.Series) -> bool:
@@ -64,9 +60,9 @@ def is_best_when_lowest(cells: pd.Series) -> bool:
     """Whether a grade holds places, or says how much there is of something to avoid."""
     if holds_places(cells) or re.search(r"\b1 (is )?best", words_of(cells.name)):
         return holds_numbers(cells)
-    return _is_to_avoid(cells.name) and (
-        holds_numbers(cells) or are_amounts(distinct_levels(cells))
-    )
+    if not _is_to_avoid(cells.name):
+        return False
+    return holds_numbers(cells) or are_amounts(distinct_levels(cells))
 
 
 def order_of_outcomes(levels: Sequence[str]) -> tuple[str, ...] | None:

@@ -84,7 +84,7 @@ class Roles:
             yield Finding(text, "category", [name])
         reasons = {name: self.guesses[name].reason for name in self.having("ignored")}
         for reason in dict.fromkeys(filter(None, reasons.values())):
-            names = [name for name, own in reasons.items() if own == reason]
+            names = [name for name, given in reasons.items() if given == reason]
             code, why = _REASONS.get(reason, ("left_out", ""))
             for some in [[name] for name in names] if why else [names]:
                 which = "which" if len(some) == 1 else "each of which"
@@ -144,20 +144,16 @@ def guess_roles(
         guesses[time] = Guess("time")
     free = [column for column in free if column.name not in guesses]
     by_row = grades if sets is None else None
+    seeks_traits = finds_unit and sets is None
     ids = [
         column
         for column in _of_sets(free, sets)
         if units.is_id(column, by_row, of_people=of_people)
-        or (
-            finds_unit
-            and sets is None
-            and _is_nominal(column)
-            and units.has_traits(column, columns)
-        )
+        or (seeks_traits and _is_nominal(column) and units.has_traits(column, columns))
     ]
     recurring = [c for c in ids if sets is None or len(c.values) <= sets.max()]  # Over sets.
     unit, marks = units.choose_unit(recurring, by_row) if finds_unit else None, []
-    if finds_unit and unit is None and sets is None:
+    if seeks_traits and unit is None:
         rest = [column for column in columns if column.name not in guesses and column not in ids]
         marks = units.shared_columns(rest, grades)
         unit = _id_among(marks, free)
@@ -177,10 +173,8 @@ def guess_roles(
     if grades is not None:
         usable = [c for c in columns if guesses.get(c.name, Guess("category")).role == "category"]
         guesses |= _leaks(usable, grades, kept)
-    return Roles(
-        {c.name: guesses[c.name] for c in columns if c.name in guesses},
-        tuple(m.name for m in marks),
-    )
+    in_order = {c.name: guesses[c.name] for c in columns if c.name in guesses}
+    return Roles(in_order, tuple(mark.name for mark in marks))
 
 
 def giveaways(frame: pd.DataFrame, merit: Floats) -> list[str]:
@@ -222,13 +216,13 @@ def _id_among(marks: list[Tally], free: list[Tally]) -> str | None:
 
 def _leaks(columns: list[Tally], grades: Grades, kept: Collection[str]) -> dict[str, Guess]:
     """A number that was cut into the grades stays, unless it is the total of other columns."""
-    found = {}
+    leaks = {}
     for column in (column for column in columns if column.name not in kept):
         others = [other for other in columns if other is not column]
         if is_known_afterwards(column, grades):
-            found[column.name] = Guess("ignored", AFTERWARDS)
+            leaks[column.name] = Guess("ignored", AFTERWARDS)
         elif is_grade_recoded(column, grades) or (
             is_cut_into_grades(column, grades) and is_total_of(column, others)
         ):
-            found[column.name] = Guess("ignored", FROM_GRADE)
-    return found if len(found) < len(columns) else {}
+            leaks[column.name] = Guess("ignored", FROM_GRADE)
+    return leaks if len(leaks) < len(columns) else {}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
-from capacitas.roles.columns import MOST_CATEGORIES
+from capacitas.roles.columns import MOST_CATEGORIES, is_whole
 from capacitas.roles.grade import holds_places
 from capacitas.roles.guess import Guess
 from capacitas.roles.names import is_called, words_of
@@ -41,7 +41,7 @@ def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | N
             continue
         names = [str(name) for name in frame.columns[:_MOST_KEYS] if name != flag]
         names.sort(key=lambda name: not _SET.fullmatch(words_of(name)))
-        keys = [[name] for name in names if _may_be_key(frame[name])]
+        keys = [[name] for name in names if is_whole(frame[name].head(1_000))]
         keys += [
             [a, b] for a in names if is_called(a, "unit") for b in names if is_called(b, "task")
         ]
@@ -56,10 +56,6 @@ def numbers_of(keys: pd.DataFrame) -> Ints:
     keys = keys.apply(filled_down)
     groups = keys.groupby(list(keys.columns), dropna=False, sort=False, observed=True)
     return groups.ngroup().to_numpy()
-
-
-def _may_be_key(cells: pd.Series) -> bool:
-    return cells.dtype.kind != "f" or not (cells.head(1_000).dropna() % 1).any()
 
 
 def _picked(cells: pd.Series) -> Bools | None:

@@ -52,12 +52,9 @@ class Tally:
     @property
     def is_whole(self) -> bool:
         """Whether it holds whole numbers."""
-        values = self.values
-        return (
-            self.is_number
-            and len(values) > 0
-            and bool((values == values.round()).all() and np.isfinite(values).all())
-        )
+        if not (self.is_number and len(values := self.values)):
+            return False
+        return bool((values == values.round()).all() and np.isfinite(values).all())
 
     @property
     def ranks(self) -> Floats:

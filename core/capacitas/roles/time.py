@@ -23,7 +23,7 @@ _ROWS_A_PERIOD, _MOST_PERIODS, _LEAST_IN_OWN_PERIOD = 30, 20, 5
 
 def guess_time(columns: Iterable[Tally]) -> str | None:
     """Dates before years, and those before numbered periods; then the one most in order."""
-    found = {}
+    sort_keys = {}
     for column in columns:
         if (kind := _kind(column)) is None or is_called(column.name, "trait_date"):
             continue
@@ -31,8 +31,8 @@ def guess_time(columns: Iterable[Tally]) -> str | None:
         is_short = kind == 2 or times.max() - times.min() <= _MOST_YEARS
         is_known = times.count() >= max(len(times) / 2, _LEAST_ROWS)
         if is_short and is_known and times.nunique() > 1:
-            found[column.name] = kind, -times.count(), -_sortedness(times)
-    return min(found, key=found.__getitem__, default=None)
+            sort_keys[column.name] = kind, -times.count(), -_sortedness(times)
+    return min(sort_keys, key=sort_keys.__getitem__, default=None)
 
 
 def holds_dates(column: Tally) -> bool:
@@ -106,9 +106,7 @@ def _read(cells: pd.Series) -> Floats:
         return as_numbers(cells)
     elif column.is_ordered and not holds_dates(column):
         return np.where(column.known, column.places, np.nan)
-    days, texts = pd.factorize(
-        pd.Index([date_alone(value) for value in values.tolist()], dtype=object)
-    )
+    days, texts = pd.factorize(pd.Index(map(date_alone, values.tolist()), dtype=object))
     places = np.append(days, -1)[column.places]
     readings = (
         np.append(in_years(pd.Series(texts), way), np.nan)[places] for way in days_first(texts)

@@ -42,14 +42,13 @@ def unit_numbers(marks: pd.DataFrame) -> Ints:
     places = np.array([pd.factorize(cells)[0] + 1 for _, cells in marks.items()])
     numbers, known = _combined(list(places)), places > 0
     whole, patterns = known.all(axis=0), _combined(list(known * 1))
-    for pattern in (
-        pd.Series(patterns[~whole & known.any(axis=0)]).value_counts().index[:_MOST_COLUMNS]
-    ):
-        own = patterns == pattern
-        keys = _combined(list(places[known[:, own.argmax()]]))
+    gappy = pd.Series(patterns[~whole & known.any(axis=0)])
+    for pattern in gappy.value_counts().index[:_MOST_COLUMNS]:
+        rows = patterns == pattern
+        keys = _combined(list(places[known[:, rows.argmax()]]))
         ends = pd.Series(numbers[whole]).groupby(keys[whole]).agg(["min", "max"])
-        joined = ends["min"][ends["min"] == ends["max"]].reindex(keys[own]).to_numpy()
-        numbers[own] = np.where(np.isnan(joined), numbers[own], joined)
+        joined = ends["min"][ends["min"] == ends["max"]].reindex(keys[rows]).to_numpy()
+        numbers[rows] = np.where(np.isnan(joined), numbers[rows], joined)
     return pd.factorize(numbers)[0]
 
 
@@ -87,17 +86,12 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
     sizes, is_named = column.sizes, is_called(column.name, "unit")
     words = words_of(column.name).split()
     is_called_id = is_named and len(words) > 1
-    if len(sizes) < (
-        2 if of_people and is_named else _FEWEST_NAMED if is_called_id else _FEWEST_IDS
-    ):
-        return False
-    if column.is_ordered and not column.is_whole:
+    fewest = 2 if of_people and is_named else _FEWEST_NAMED if is_called_id else _FEWEST_IDS
+    if len(sizes) < fewest or (column.is_ordered and not column.is_whole):
         return False
     if is_called_id and column.is_number and "id" not in words and not are_serial(column):
         return not (grades and _has_trend(column, grades))  # "employee num" may count them.
-    if is_called_id or (is_named and of_people):
-        return True
-    if is_identifier(column.cells):
+    if is_called_id or (is_named and of_people) or is_identifier(column.cells):
         return True
     if is_called(column.name, "task", "period", "postal"):
         return False
@@ -108,16 +102,11 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
         if is_named:
             are_kinds = len(sizes) < _FEWEST_UNITS and sizes.mean() > _MOST_ROWS_EACH / 2
             return not (are_kinds and is_called(column.name, "unit_or_kind"))
-        are_few_each = sizes.mean() <= _MOST_ROWS_EACH / 2 and _comes_in_runs(column)
+        are_few_each = 2 <= sizes.mean() <= _MOST_ROWS_EACH / 2 and _comes_in_runs(column)
         is_sparse = grades and sizes.mean() <= 4 and design_effect(grades, column.units) > 1.5
-        return is_many and bool(
-            are_even(sizes)
-            or _are_coded(column)
-            or (are_few_each and sizes.mean() >= 2)
-            or is_sparse
-        )
+        return is_many and bool(are_even(sizes) or _are_coded(column) or are_few_each or is_sparse)
     span = np.ptp(column.values) + 1
-    # Chance would have left some of the numbers out.
+    # Chance would have residuals some of the numbers out.
     is_gapless = len(sizes) == span and span * np.exp(-sizes.mean()) > 10
     is_laid_out = is_gapless or (is_many and are_even(sizes) and are_serial(column))
     if is_named and is_laid_out:
@@ -155,14 +144,14 @@ def shared_columns(columns: Sequence[Tally], grades: Grades | None) -> list[Tall
         return []
     rows = np.random.default_rng(0).permutation(len(columns[0].places))[:_SAMPLE_ROWS]
     places = np.array([column.places[rows] for column in columns], dtype=np.int32)
-    alike = np.array([_pairs(own) for own in places]) / (len(rows) * (len(rows) - 1) / 2)
+    alike = np.array(list(map(_pairs, places))) / (len(rows) * (len(rows) - 1) / 2)
     repeating = np.flatnonzero((alike > 0) & (alike < 0.2))
     for seed in repeating[np.argsort(alike[repeating], kind="stable")][:_MOST_SEEDS]:
         marks = [columns[i] for i in sorted(_grown(places, alike, int(seed)))]
-        is_found = len(marks) > 1 and _is_beyond_chance(marks, rows)
-        numbers = unit_numbers(pd.DataFrame({m.name: m.cells for m in marks})) if is_found else None
-        if numbers is not None and (_may_be_units(numbers) or _are_few_units(numbers, marks)):
-            return marks
+        if len(marks) > 1 and _is_beyond_chance(marks, rows):
+            numbers = unit_numbers(pd.DataFrame({m.name: m.cells for m in marks}))
+            if _may_be_units(numbers) or _are_few_units(numbers, marks):
+                return marks
     keys = (column for column in columns if grades and _is_key(column, grades))
     return list(islice(keys, 1))
 
@@ -203,8 +192,8 @@ def _comes_in_runs(column: Tally) -> bool:
 
 def _are_coded(column: Tally) -> bool:
     """Such as S1000 and S1001: one prefix, and a number."""
-    found = [_CODED.fullmatch(str(text)) for text in column.values[:200]]
-    return all(found) and len({match[1] for match in found if match}) <= 2
+    matches = [_CODED.fullmatch(str(text)) for text in column.values[:200]]
+    return all(matches) and len({match[1] for match in matches if match}) <= 2
 
 
 def _by_value(column: Tally, grades: Grades) -> tuple[np.ndarray, Floats, float]:
@@ -268,7 +257,7 @@ def _is_beyond_chance(marks: Sequence[Tally], rows: Ints) -> bool:
         return False
     everyone, together = len(rows) * (len(rows) - 1) / 2, _pairs(_combined(places))
     is_nested = _combined(places[:-1]).max() < _combined(places[-1:]).max() / 2
-    by_chance = everyone * np.prod([_pairs(own) / everyone for own in places])
+    by_chance = everyone * np.prod([_pairs(numbers) / everyone for numbers in places])
     if is_nested or together < _BEYOND_CHANCE * by_chance:
         return False
     for i in (i for i, column in enumerate(marks) if column.is_ordered):
@@ -282,12 +271,14 @@ def _is_beyond_chance(marks: Sequence[Tally], rows: Ints) -> bool:
 def _without_derived(marks: Sequence[Tally], rows: Ints) -> list[Tally]:
     """Less each number whose ranks the others' explain, such as a total or a converted amount."""
     units = rows[np.unique(_combined([m.places[rows] for m in marks]), return_index=True)[1]]
-    ranks = {mark: (own := mark.ranks[units]) - own.mean() for mark in marks if mark.is_number}
+    ranks = {
+        mark: (target := mark.ranks[units]) - target.mean() for mark in marks if mark.is_number
+    }
     for mark in list(ranks)[::-1] if len(units) > 3 * len(ranks) else ():
-        own = left = ranks.pop(mark)
+        target = residuals = ranks.pop(mark)
         if ranks:
             others = np.column_stack(list(ranks.values()))
-            left = own - others @ np.linalg.lstsq(others, own)[0]
-        if left @ left >= 0.1 * own @ own:
-            ranks[mark] = own
+            residuals = target - others @ np.linalg.lstsq(others, target)[0]
+        if residuals @ residuals >= 0.1 * target @ target:
+            ranks[mark] = target
     return [mark for mark in marks if mark in ranks or not mark.is_number]

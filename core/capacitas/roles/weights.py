@@ -16,19 +16,14 @@ def guess_weights(cases: pd.DataFrame) -> list[str]:
     """The columns that seem to be weights, the plainest first."""
     numbers = [str(name) for name, cells in cases.items() if cells.dtype.kind in "if"]
     called = [name for name in numbers if _COUNT.fullmatch(words_of(name))]
-    return called + [
-        name
-        for name in numbers
-        if name not in called
-        and _WEIGHT.fullmatch(words_of(name))
-        and (0.5 < cases[name].mean() < 2 or _is_grossed_up(cases[name]))
-        and cases[name].min() >= 0
-    ]
+    return called + [name for name in numbers if name not in called and _weighs(cases[name])]
 
 
-def _is_grossed_up(cells: pd.Series) -> bool:
-    """Too large for a person's weight, and with no unit in its name."""
-    return bool(cells.median() > 400 and _PLAIN_WEIGHT.fullmatch(words_of(cells.name)))
+def _weighs(cells: pd.Series) -> bool:
+    """With a mean near 1; or too large for a person's weight, and with no unit in its name."""
+    if not _WEIGHT.fullmatch(words_of(cells.name)) or cells.min() < 0:
+        return False
+    return 0.5 < cells.mean() < 2 or (cells.median() > 400 and is_called_weight(str(cells.name)))
 
 
 def is_called_weight(name: str) -> bool:

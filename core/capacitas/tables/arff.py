@@ -12,8 +12,8 @@ from capacitas._util.errors import InputError
 from capacitas._util.wording import in_rows
 from capacitas.tables.grid import Grid, gather
 from capacitas.tables.limits import check_shape
-from capacitas.tables.text import lines_of
 
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*+({_QUOTED}(?=\s*+(?:,|$))|[^,]*)")
@@ -30,7 +30,7 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str, notes: list[str]) -> Grid:
     """The cells, with each nominal attribute's levels in their declared order."""
-    lines = enumerate(map(_without_comment, lines_of(text)), 1)
+    lines = enumerate((_without_comment(line[0]) for line in _LINE.finditer(text)), 1)
     attributes, start = [], 0
     for number, line in lines:
         if line.lower().startswith("@data"):
@@ -70,7 +70,7 @@ def read_arff(text: str, notes: list[str]) -> Grid:
                 )
             yield row
 
-    cells = gather(rows())[0]
+    cells = gather(rows())
     if weighted:
         notes.append(
             f"Left out the weights in braces in {in_rows(weighted)}: every row counts once. To use "

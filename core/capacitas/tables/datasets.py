@@ -4,8 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import IO, Any
 
@@ -45,16 +44,10 @@ def dataset_kind(start: bytes) -> str | None:
 def read_dataset(file: IO[bytes], kind: str, encoding: str | None, notes: list[str]) -> Grid:
     """The cells, by the number of their case."""
     notes.append(f"Read as {'an' if kind == 'SPSS' else 'a'} {kind} file.")
-    with _refusing_damage(kind):
+    try:
         if kind == "Parquet":
             return _read_parquet(file, notes)
         return _read_labelled(file, kind, encoding, notes)
-
-
-@contextmanager
-def _refusing_damage(kind: str) -> Iterator[None]:
-    try:
-        yield
     except InputError:
         raise
     except Exception as error:  # Damage fails in any way.
@@ -65,9 +58,9 @@ def _refusing_damage(kind: str) -> Iterator[None]:
 
 def _read_parquet(file: IO[bytes], notes: list[str]) -> Grid:
     source = pq.ParquetFile(file, page_checksum_verification=True)
-    facts, schema = source.metadata, source.schema_arrow
-    limits.check_shape(facts.num_rows, len(schema))
-    size = sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups))
+    metadata, schema = source.metadata, source.schema_arrow
+    limits.check_shape(metadata.num_rows, len(schema))
+    size = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
     check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the file")
     batches, size = [], 0
     for batch in source.iter_batches(_BATCH_ROWS):
@@ -97,39 +90,41 @@ def _read_parquet(file: IO[bytes], notes: list[str]) -> Grid:
 def _read_labelled(file: IO[bytes], kind: str, encoding: str | None, notes: list[str]) -> Grid:
     reader: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     read = partial(reader, file, encoding=encoding, output_format="dict")
-    facts = isolated(partial(read, metadataonly=True, user_missing=True))[1]
-    count, codes = facts.number_rows or 0, facts.column_names
+    metadata = isolated(partial(read, metadataonly=True, user_missing=True))[1]
+    count, codes = metadata.number_rows or 0, metadata.column_names
     limits.check_shape(count, len(codes))
     most = min(limits.MOST_ROWS, limits.MOST_CELLS // len(codes))
     frame = pd.DataFrame(isolated(partial(read, row_limit=0 if count > 0 else most + 1))[0])
     limits.check_shape(len(frame), len(codes))
-    titles = [_tidy(title or code) for title, code in zip(facts.column_labels, codes, strict=True)]
+    titles = [
+        _tidy(title or code) for title, code in zip(metadata.column_labels, codes, strict=True)
+    ]
     uses = Counter(titles)
     names = [t if uses[t] == 1 else f"{t} - {code}" for t, code in zip(titles, codes, strict=True)]
     if names != codes:
         notes.append("The variables' labels name the columns.")
     columns, levels = [], {}
     for name, code in zip(names, codes, strict=True):
-        values, ranges = frame[code], facts.missing_ranges.get(code, [])
+        values, ranges = frame[code], metadata.missing_ranges.get(code, [])
         if ranges:
             spans = [
                 " to ".join(dict.fromkeys(as_text(r[end]) for end in ("lo", "hi"))) for r in ranges
             ]
             notes.append(f"In {quoted(name)}, {listed(spans, quote=False)} is declared missing.")
-        is_text = facts.readstat_variable_types[code] == "string"
+        is_text = metadata.readstat_variable_types[code] == "string"
         labels = {
             value: _tidy(label) or as_text(value)
-            for value, label in facts.variable_value_labels.get(code, {}).items()
+            for value, label in metadata.variable_value_labels.get(code, {}).items()
             if isinstance(value, str) == is_text  # Stata's .a to .z are missing.
-            and not any(own["lo"] <= value <= own["hi"] for own in ranges)
+            and not any(span["lo"] <= value <= span["hi"] for span in ranges)
         }
         if labels:
             values, order = _labelled(values.rename(name), labels, notes)
             # SPSS calls most variables nominal unless it is told otherwise.
-            is_ordered = facts.variable_measure.get(code) != "nominal" or known_steps(order)
+            is_ordered = metadata.variable_measure.get(code) != "nominal" or known_steps(order)
             if order:
                 levels[name] = pd.CategoricalDtype(pd.Index(order, dtype="str"), bool(is_ordered))
-        if facts.readstat_variable_types[code] == "float" and values.dtype.kind == "f":
+        if metadata.readstat_variable_types[code] == "float" and values.dtype.kind == "f":
             values = values.astype(np.float32)  # Or 0.1 would be 0.10000000149.
         columns.append(_as_cells(pa.chunked_array(pa.array(values, from_pandas=True))))
     return _grid(columns, names, codes, levels)
@@ -190,5 +185,4 @@ def _grid(
 ) -> Grid:
     cells = pd.DataFrame(dict(enumerate(columns)), copy=False)
     cells.index = pd.RangeIndex(1, len(cells) + 1)
-    cells = without_empty_rows(cells, np.full(len(cells), len(names)))[0]
-    return Grid(cells, header=names, levels=levels, codes=codes)
+    return Grid(without_empty_rows(cells), header=names, levels=levels, codes=codes)

@@ -23,9 +23,10 @@ def decimal_mark(
     point, comma = (side[readings.ambiguous] for side in (readings.point, readings.comma))
     subject = f"In column {quoted(texts.name)}, {in_rows(open_ones.index[:1])}, "
     subject += quoted(open_ones.iloc[0])
-    own, other = (",", ".") if has_comma.any() else (".", ",")
+    written, other = (",", ".") if has_comma.any() else (".", ",")
     expected = next(iter(marks)) if len(marks) == 1 else None
-    if expected is None and ((usual and own == ".") or readings.units.str.contains("[$£]").any()):
+    is_dollars_or_pounds = readings.units.str.contains("[$£]").any()
+    if expected is None and ((usual and written == ".") or is_dollars_or_pounds):
         expected = "."
     # Beside 980, 1.200 is more than 1.2; but not beside 1,250.375.
     largest = np.abs(readings.point[readings.valid & ~readings.ambiguous]).max(initial=0)
@@ -44,7 +45,7 @@ def decimal_mark(
     is_round = len(open_ones) > 2 and open_ones.str.contains(r"[.,]\d\d0").all()
     is_money = is_currency(readings.units.replace("%", "")).any()
     said = f"{subject} was read as {(point if mark == '.' else comma)[0]:.15g}"
-    if expected not in (None, mark) or (mark == own and (is_round or is_money or not usual)):
+    if expected not in (None, mark) or (mark == written and (is_round or is_money or not usual)):
         name = "point" if mark == "," else "comma"
         warn(
             f"{said}. If that is wrong, name the {name} as the decimal mark (--decimal).",

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -50,7 +49,7 @@ def read_delimited(text: str, separator: str | None, notes: list[str]) -> Grid:
     width = min(max(widths, key=widths.__getitem__, default=1), limits.MOST_COLUMNS)
     if '"' in text:
         text = _with_checked_quotes(text, separator, width)
-    return Grid(*_cells(text, separator, width), point_is_decimal=separator in ", ")
+    return Grid(*_cells_and_lengths(text, separator, width), point_is_decimal=separator in ", ")
 
 
 def _first_rows(text: str, separators: str) -> list[str]:
@@ -133,15 +132,15 @@ def _holds_rows(cell: re.Match[str], before: str, separator: str, width: int) ->
     return are_whole and 2 * cells[1:-1].count(width) >= len(cells) - 2
 
 
-def _cells(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
+def _cells_and_lengths(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Series]:
     """Arrow takes rows of one length at a time: first the usual ``width``, then each other."""
     others: dict[int, dict[int, str]] = defaultdict(dict)
     mark = separator if "\0" < separator < "\x80" else _STAND_IN
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         # A spreadsheet may write empty cells up to its edge.
-        own = row.text.rstrip(mark) if row.actual_columns > limits.MOST_COLUMNS else row.text
-        others[row.actual_columns - len(row.text) + len(own)][row.number] = own
+        trimmed = row.text.rstrip(mark) if row.actual_columns > limits.MOST_COLUMNS else row.text
+        others[row.actual_columns - len(row.text) + len(trimmed)][row.number] = trimmed
         return "skip"
 
     def split(rows: str, length: int) -> pd.DataFrame:
@@ -176,12 +175,12 @@ def _cells(text: str, separator: str, width: int) -> tuple[pd.DataFrame, pd.Seri
     cells = split(text.replace(separator, mark), width)
     count = len(cells) + sum(map(len, others.values()))
     limits.check_shape(count, max([width, *others]))
-    lengths, is_usual = np.full(count, width), np.ones(count, dtype=bool)
-    index, parts = pd.RangeIndex(1, count + 1), []
+    lengths, parts = pd.Series(width, pd.RangeIndex(1, count + 1)), []
     for length, rows in list(others.items()):
-        places = np.array(list(rows)) - 1
-        lengths[places], is_usual[places] = length, False
-        parts.append(split("\n".join(rows.values()) + "\n", length).set_axis(index[places]))
+        lengths.loc[list(rows)] = length
+        parts.append(split("\n".join(rows.values()) + "\n", length).set_axis(list(rows)))
     if parts:
-        cells = pd.concat([cells.set_axis(index[is_usual]), *parts]).sort_index().fillna("")
-    return without_empty_rows(cells.set_axis(index), lengths)
+        usual = lengths.index.drop([number for rows in others.values() for number in rows])
+        cells = pd.concat([cells.set_axis(usual), *parts]).sort_index().fillna("")
+    cells = without_empty_rows(cells.set_axis(lengths.index))
+    return cells, lengths.reindex(cells.index)

@@ -5,7 +5,7 @@ What is known of each tool is in ``values/vocabulary.toml``.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 import numpy as np
@@ -34,12 +34,14 @@ class Export:
     tool: Tool
     names: list[str]
     body: pd.DataFrame
-    codes: Sequence[Sequence[str]] = field(default_factory=list)
+    codes: Sequence[Sequence[str]] = ()
+
+    def __post_init__(self) -> None:
+        self.codes = self.codes or [[name] for name in self.names]
 
     def records(self) -> list[str | None]:
         """For each column, why it is no answer; None if it may be one."""
-        tool = self.tool
-        codes = self.codes or [[name] for name in self.names]
+        tool, codes = self.tool, self.codes
         opening = _opening(tool, self.body)
         closing = next((i for i, c in enumerate(codes) if _any(tool.records_from, c)), len(codes))
         closing = min(closing, self._first_timing()) if tool.ends_with_timings else closing
@@ -63,11 +65,8 @@ class Export:
         head = self.body.head(_SAMPLE_ROWS).iloc[:, start:]
         times = np.array([read_numbers(column).values(".") for _, column in head.items()])
         are_times = (np.isnan(times) == (head == "").to_numpy().T).all() and np.any(times % 1 > 0)
-        return (
-            start
-            if len(times) > 1 and are_times and not (times > times[0]).any()
-            else len(self.names)
-        )
+        has_total = len(times) > 1 and are_times and not (times > times[0]).any()
+        return start if has_total else len(self.names)
 
 
 def starts_header(rows: list[list[str]]) -> bool:
@@ -160,8 +159,7 @@ def _qualtrics_rows(codes: list[str], rows: list[list[str]]) -> int:
         if any(map(_IMPORT_ID.match, row)):
             return count
     texts = rows[0]
-    is_coded = _is_signed(_QUALTRICS, codes) and any(map(_QUESTION_CODE.fullmatch, codes))
-    is_coded |= _is_signed(_QUALTRICS, codes) and "StartDate" in codes
+    has_codes = "StartDate" in codes or any(map(_QUESTION_CODE.fullmatch, codes))
     has_data = any(
         re.fullmatch(rf"[\d.,-]*|{_DATE}", t) for c, t in zip(codes, texts, strict=True) if c
     )
@@ -170,7 +168,7 @@ def _qualtrics_rows(codes: list[str], rows: list[list[str]]) -> int:
         or any(code.startswith("Q") for code in codes)
         or folded(texts[0]) == "responseid"
     )
-    return int(is_coded and is_legacy and not has_data)
+    return int(_is_signed(_QUALTRICS, codes) and has_codes and is_legacy and not has_data)
 
 
 def _from_qualtrics(codes: list[str], rows: list[list[str]], body: pd.DataFrame) -> Export:
@@ -178,13 +176,11 @@ def _from_qualtrics(codes: list[str], rows: list[list[str]], body: pd.DataFrame)
     texts = codes if any(map(_IMPORT_ID.match, rows[0])) else rows[0]
     names: list[str] = []
     for _, columns in groupby(zip(codes, texts, strict=True), lambda c: c[0].partition("_")[0]):
-        own = [text or code for code, text in columns]
+        asked = [text or code for code, text in columns]
         # The older form joins question and item by a bare hyphen.
-        stem = shared_start(own).rpartition("-")[0]
-        is_joined = (
-            len(own) > 1 and stem and not stem.endswith(" ") and " - " not in shared_start(own)
-        )
-        names += [f"{stem} - {name[len(stem) + 1 :]}" for name in own] if is_joined else own
+        stem = (start := shared_start(asked)).rpartition("-")[0]
+        is_joined = len(asked) > 1 and stem and not stem.endswith(" ") and " - " not in start
+        names += [f"{stem} - {name[len(stem) + 1 :]}" for name in asked] if is_joined else asked
     # The older form's V7 is known only by its text.
     keys = [
         (c, i, t if c.startswith("V") else "") for c, i, t in zip(codes, ids, texts, strict=True)
@@ -193,9 +189,8 @@ def _from_qualtrics(codes: list[str], rows: list[list[str]], body: pd.DataFrame)
 
 
 def _without_previews(export: Export, notes: list[str]) -> pd.DataFrame:
-    body, codes = export.body, export.codes or [[name] for name in export.names]
-    previews = np.zeros(len(body), dtype=bool)
-    for (_, cells), keys in zip(body.items(), codes, strict=True):
+    body, previews = export.body, np.zeros(len(export.body), dtype=bool)
+    for (_, cells), keys in zip(body.items(), export.codes, strict=True):
         values = [value for value in cells.unique() if value]
         if _any("distribution ?channel", keys):
             previews |= cells.isin(["preview", "test"])
@@ -203,9 +198,8 @@ def _without_previews(export: Export, notes: list[str]) -> pd.DataFrame:
             real = [value for value in values if _any(_QUALTRICS.real_status, [value])]
             tried = [value for value in values if _any(_QUALTRICS.preview_status, [value])]
             # Where none is known as real, the words are unknown, or the column is the user's.
-            previews |= cells.isin(
-                tried + [value for value in values if real and value not in real]
-            )
+            unreal = [value for value in values if value not in real] if real else []
+            previews |= cells.isin(tried + unreal)
             if len(spam := body.index[~previews & cells.str.contains("(?i)spam|^(?:8|12)$")]):
                 warn(
                     f"Qualtrics marked {in_rows(spam)} as spam. Delete any that should not count.",

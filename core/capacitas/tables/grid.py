@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from capacitas._util.arrays import Bools, Ints
+from capacitas._util.arrays import Bools
 from capacitas._util.errors import InputError
 from capacitas.tables import limits
 
@@ -54,12 +52,11 @@ class Grid:
     codes: list[str] = field(default_factory=list)
 
 
-def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
-    """The cells and lengths of rows that are not empty, held compactly and checked for size."""
-    frames, lengths, count, width = [], [], 0, 1
+def gather(rows: Iterable[Sequence[str]]) -> pd.DataFrame:
+    """The cells of rows that are not empty, held compactly and checked for size."""
+    frames, count, width = [], 0, 1
     for chunk in _chunks(rows):
-        lengths.append(np.fromiter(map(len, chunk), dtype=np.int64))
-        width = max(width, int(lengths[-1].max()))
+        width = max(width, *map(len, chunk))
         limits.check_shape(count + len(chunk), width)
         index = pd.RangeIndex(count + 1, count + len(chunk) + 1)
         columns = (
@@ -68,72 +65,36 @@ def gather(rows: Iterable[Sequence[str]]) -> tuple[pd.DataFrame, pd.Series]:
         )
         frames.append(pd.DataFrame(dict(enumerate(columns)), index))
         count += len(chunk)
-    cells = pd.concat(frames) if frames else pd.DataFrame()
-    if any(frame.shape[1] < width for frame in frames):
-        cells = cells.fillna("")
-    return without_empty_rows(cells, np.concatenate(lengths or [np.zeros(0, dtype=np.int64)]))
+    return without_empty_rows(pd.concat(frames).fillna("") if frames else pd.DataFrame())
 
 
 def stripped(texts: pa.ChunkedArray) -> Any:
     """A column of cells without their padding."""
-
-    def may_pad(data: NDArray[np.uint8]) -> bool:
-        return bool(data.min() <= ord(" ") or data.max() >= 128)
-
-    is_padded = any(
-        may_pad(data) and (may_pad(data[starts]) or may_pad(data[stops - 1]))
-        for data, starts, stops in filled_spans(texts)
-    )
-    return pd.array(pc.utf8_trim(texts, _PADDING) if is_padded else texts, dtype="str")
+    return pd.array(pc.utf8_trim(texts, _PADDING), dtype="str")
 
 
-def filled_spans(texts: pa.ChunkedArray) -> Iterator[tuple[NDArray[np.uint8], Ints, Ints]]:
-    """For each piece of a column: its bytes, and where each cell that is not empty lies in them."""
-    for piece in texts.chunks:
-        _, offsets, data = piece.buffers()
-        bounds = np.frombuffer(offsets, np.int64)[piece.offset :][: len(piece) + 1]
-        if len(piece) and bounds[-1] > bounds[0]:
-            own, bounds = np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
-            is_filled = bounds[1:] > bounds[:-1]
-            kept = slice(None) if is_filled.all() else is_filled
-            yield own, bounds[:-1][kept], bounds[1:][kept]
-
-
-def without_empty_rows(cells: pd.DataFrame, lengths: Ints) -> tuple[pd.DataFrame, pd.Series]:
-    """The cells and lengths of the other rows, of which there must be some."""
-    if not (is_kept := filled(cells.iloc[:, :1]).any(axis=1)).all():  # One column often settles it.
-        is_kept = filled(cells).any(axis=1)
-    if not is_kept.any():
+def without_empty_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    """The other rows, of which there must be some."""
+    if not (is_kept := filled(cells).any(axis=1)).any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
-    kept = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
-    return cells.iloc[kept], pd.Series(lengths, cells.index).iloc[kept]
+    return cells if is_kept.all() else cells[is_kept]
 
 
 def filled(cells: pd.DataFrame) -> Bools:
     """Which cells are not empty."""
-    found = np.empty(cells.shape, dtype=bool, order="F")
-    for i, (_, column) in enumerate(cells.items()):
-        found[:, i] = pc.binary_length(pa.array(column.array))
-    return found
+    return cells.ne("").to_numpy(dtype=bool)
 
 
 def spread_right(headings: list[str]) -> list[str]:
     """Each empty heading as the one before it, as if they were merged."""
-    spread = headings[:1]
-    for heading in headings[1:]:
-        spread.append(heading or spread[-1])
-    return spread
+    return list(accumulate(headings, lambda before, heading: heading or before))
 
 
 def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     chunk, width = list[Sequence[str]](), 1
     for row in rows:
-        if len(row) > limits.MOST_COLUMNS:  # A spreadsheet may write empty cells up to its edge.
-            limits.check_shape(1, len(row) * any(row[limits.MOST_COLUMNS :]))
-            row = row[: max((i + 1 for i, cell in enumerate(row) if cell), default=0)]
         chunk.append(row)
-        if len(row) > width:
-            width = len(row)
+        width = max(width, len(row))
         if len(chunk) * width >= _CHUNK_CELLS:
             yield chunk
             chunk = []

@@ -1,10 +1,9 @@
 """Finding the header among title lines, and naming the columns."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.exports import read_export, read_variables, starts_header
+from capacitas.tables.exports import Export, read_export, read_variables, starts_header
 from capacitas.tables.grid import Grid, filled, spread_right
 from capacitas.values.missing import maybe_missing
 from capacitas.values.numbers import bare_numbers
@@ -21,7 +20,7 @@ _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 40
 
 
-class Sample:
+class FirstRows:
     """The first rows of a table, with what kind of thing each cell and column holds."""
 
     def __init__(self, cells: pd.DataFrame) -> None:
@@ -46,26 +45,24 @@ class Sample:
         return bool(recurs.sum() * 2 < self.words[i].sum())
 
 
-@dataclass(frozen=True)
-class Body:
-    """The rows under the header. ``records`` are a survey tool's columns, with what each is."""
+class Body(NamedTuple):
+    """The rows under the header. ``records`` are a survey tool's columns, with what each is.
+
+    It ``is_plain`` if a program wrote it, so that no row gives units or directions.
+    """
 
     cells: pd.DataFrame
-    records: dict[str, str] = field(default_factory=dict)
-    is_plain: bool = False
+    records: dict[str, str]
+    is_plain: bool
 
 
 def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
-    """The rows under the header, with its names on their columns.
-
-    The body ``is_plain`` if a program wrote it, so that no row gives units or directions.
-    """
+    """The rows under the header, with its names on their columns."""
     cells = grid.cells
     if grid.header is not None:
         export = read_variables(grid.header, grid.codes, cells, notes)
-        body, records = (export.body, export.records()) if export else (cells, [])
-        return replace(_named(body, grid.header, notes, records), is_plain=True)
-    sample = Sample(cells)
+        return Body(*_named(export.body if export else cells, grid.header, notes, export), True)
+    sample = FirstRows(cells)
     if header_row is None:
         header_row = _export_header(sample) or _find_header(sample)
     elif header_row and header_row not in cells.index:
@@ -78,15 +75,15 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
     names = [str(cell) for cell in cells.loc[header_row]] if header_row else [""] * cells.shape[1]
     if export := read_export(names, body, above, notes) if header_row else None:
         if len(export.names) < len(names):  # Its columns were put together from the rows above.
-            return replace(
-                _named(export.body, export.names, notes, export.records()), is_plain=True
-            )
+            return Body(*_named(export.body, export.names, notes, export), True)
         names, body = export.names, export.body
     elif above and (grouped := _under_groups(above[-1], names, must_repeat=True)):
         notes.append(f"Row {titles[-1]} is the first row of the header.")
         names, titles = grouped, titles[:-1]
     elif (
-        len(body) > 1 and _spanned(names).any() and _is_second_header(names, below := Sample(body))
+        len(body) > 1
+        and _spanned(names).any()
+        and _is_second_header(names, below := FirstRows(body))
     ):
         notes.append(f"Row {body.index[0]} is the second row of the header.")
         names, body = _under_groups(names, below.texts[0].tolist()), body.iloc[1:]
@@ -97,18 +94,17 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
         lengths = grid.lengths.iloc[-len(body) :]
         expected = int(grid.lengths[header_row] if header_row else lengths.mode()[0])
         names = _check_lengths(names, body, lengths, expected)
-    named = _named(body, names, notes if header_row else [], export.records() if export else ())
-    return replace(named, is_plain=bool(export and export.tool.is_certain))
+    is_plain = bool(export and export.tool.is_certain)
+    return Body(*_named(body, names, notes if header_row else [], export), is_plain)
 
 
 def _with_merged(body: pd.DataFrame, merged: list[tuple[int, int, int]]) -> pd.DataFrame:
     """A cell merged downwards holds for each of its rows, unless it belongs to the header."""
-    rows, sources = body.index.to_numpy(), dict[int, np.ndarray]()
+    rows = body.index.to_numpy()
+    sources = defaultdict[int, np.ndarray](lambda: np.arange(len(body)))
     for column, first, last in merged:
         start, end = np.searchsorted(rows, [first, last + 1])
         if column < body.shape[1] and start < end and rows[start] == first:
-            if column not in sources:
-                sources[column] = np.arange(len(rows))
             sources[column][start:end] = start
     body = body.copy(deep=False)
     for column, source in sources.items():
@@ -116,25 +112,25 @@ def _with_merged(body: pd.DataFrame, merged: list[tuple[int, int, int]]) -> pd.D
     return body
 
 
-def _first_wide_row(sample: Sample) -> int:
+def _first_wide_row(sample: FirstRows) -> int:
     widths = sample.filled.sum(axis=1)
     wide = (widths * 2 > np.median(widths)) | (sample.numbers.sum(axis=1) > 1)
     return int(sample.rows[int(np.argmax(wide))])
 
 
-def _find_header(sample: Sample) -> int:
+def _find_header(sample: FirstRows) -> int:
     """The fullest row that looks like a header and is fuller than all above it; 0 for none."""
     widths = sample.filled.sum(axis=1)
     usual = np.median(widths[len(widths) // 2 :])
-    found = None
+    fullest = None
     for i in range(min(len(widths), _MOST_TITLE_ROWS)):
         stands_out = widths[i] > widths[:i].max(initial=0) and widths[i] * 2 >= usual
         if stands_out and sample.is_like_header(i):
-            found = i
+            fullest = i
             if widths[i] >= max(usual - 1, 3):  # At most the corner cell is empty.
                 break
-    if found is not None:
-        return int(sample.rows[found])
+    if fullest is not None:
+        return int(sample.rows[fullest])
     first = _first_wide_row(sample)
     position = int(np.searchsorted(sample.rows, first))
     numbers = sample.texts[position][sample.numbers[position]].tolist()
@@ -154,7 +150,7 @@ def _find_header(sample: Sample) -> int:
     return 0
 
 
-def _export_header(sample: Sample) -> int | None:
+def _export_header(sample: FirstRows) -> int | None:
     """The row at which a tool's header starts, where it has several rows."""
     rows = sample.texts[:8].tolist()
     starts = (i for i in range(min(5, len(rows))) if starts_header(rows[i : i + 4]))
@@ -167,7 +163,7 @@ def _spanned(names: list[str]) -> Bools:
     return np.asarray(started & np.array([False, *(b in ("", a) for a, b in pairwise(names))]))
 
 
-def _is_second_header(names: list[str], below: Sample) -> bool:
+def _is_second_header(names: list[str], below: FirstRows) -> bool:
     """Whether the next row names columns that a heading above it spans."""
     spanned, items = _spanned(names) & below.filled.any(axis=0), below.texts[0]
     if not (spanned.any() and below.filled[0][spanned].all()):
@@ -189,17 +185,15 @@ def _under_groups(groups: list[str], items: list[str], *, must_repeat: bool = Fa
         if inside and item
     ]
     repeats = Counter(item for _, item in set(pairs))
-    if max(repeats.values(), default=0) < 2:
-        return (
-            [] if must_repeat else [item or name for name, item in zip(groups, items, strict=True)]
-        )
     shared = {group for group, item in pairs if repeats[item] > 1}
+    if must_repeat and not shared:
+        return []
     # Above a full header, nothing shows where the last group ends.
     return [
         f"{group} - {item}"
         if group in shared and item and (repeats[item] > 1 or not must_repeat)
-        else item or own
-        for group, own, item in zip(spread, groups, items, strict=True)
+        else item or heading
+        for group, heading, item in zip(spread, groups, items, strict=True)
     ]
 
 
@@ -232,25 +226,23 @@ def _check_lengths(
 
 
 def _named(
-    body: pd.DataFrame, names: list[str], notes: list[str], records: Sequence[str | None] = ()
-) -> Body:
+    body: pd.DataFrame, names: list[str], notes: list[str], export: Export | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
     """Give every column a name of its own, and drop those with neither name nor content."""
     names = [" ".join(name.split()) for name in names]
     kept = [i for i, name in enumerate(names) if name or (body.iloc[:, i] != "").any()]
     taken, unique = set(names), dict[str, None]()
     for place, i in enumerate(kept, 1):
         name, number = names[i] or f"column {place}", 1
+        # A question that is asked twice keeps its items: Rank these (2) [Tea].
+        question, *item = re.split(r"(?= \[.+\]$| - )", name, maxsplit=1)
         while name in unique or (name != names[i] and name in taken):
             number += 1
-            # A question that is asked twice keeps its items: Rank these (2) [Tea].
-            question, *item = re.split(
-                r"(?= \[.+\]$| - )", names[i] or f"column {place}", maxsplit=1
-            )
             name = f"{question} ({number}){''.join(item)}"
         if name != names[i]:
             cause = f"repeats the name {quoted(names[i])}" if names[i] else "has no name"
             notes.append(f"Column {place} {cause}, and is called {quoted(name)}.")
         unique[name] = None
-    reasons = {name: records[i] for name, i in zip(unique, kept, strict=True) if records}
-    cells = body.iloc[:, kept].set_axis(list(unique), axis="columns")
-    return Body(cells, {name: reason for name, reason in reasons.items() if reason})
+    reasons = export.records() if export else [None] * len(names)
+    records = {name: reason for name, i in zip(unique, kept, strict=True) if (reason := reasons[i])}
+    return body.iloc[:, kept].set_axis(list(unique), axis="columns"), records

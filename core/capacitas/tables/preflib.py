@@ -46,9 +46,10 @@ def read_preflib(text: str, notes: list[str]) -> Grid:
                 yield [count, *(str(places.get(name, "")) for name in names)]
             else:
                 marks = {a: tick for tier, tick in zip(tiers, ticks, strict=False) for a in tier}
-                yield [count, *(marks.get(name, "0" * (len(ticks) == 1)) for name in names)]
+                unlisted = "0" if len(ticks) == 1 else ""
+                yield [count, *(marks.get(name, unlisted) for name in names)]
 
-    cells = gather(rows())[0]
+    cells = gather(rows())
     counted, declared = sum(map(int, cells[0])), _TOTAL.search(text)
     if declared and int(declared[1]) != counted:
         warn(
@@ -63,11 +64,8 @@ def read_preflib(text: str, notes: list[str]) -> Grid:
 def _ticks(categories: list[str]) -> str:
     """The first category is the approved one, unless their names say otherwise."""
     steps = known_steps(categories) or {}
-    return (
-        "01"
-        if list(steps.values()) == [0, 1] and categories[0].isalpha()
-        else "10"[: len(categories)]
-    )
+    is_reversed = list(steps.values()) == [0, 1] and categories[0].isalpha()
+    return "01" if is_reversed else "10"[: len(categories)]
 
 
 def _ballot(line: str, number: int, alternatives: list[str]) -> tuple[str, list[list[str]]]:

@@ -82,10 +82,8 @@ class Table:
             name, frame = self.frame.columns[place], table.frame.copy(deep=False)
             originals = table.originals.reindex(frame.index)
             if frame[name].isin(one.old).any():
-                originals[name], frame[name] = (
-                    originals.get(name, frame[name]),
-                    one.apply(frame[name]),
-                )
+                originals[name] = originals.get(name, frame[name])
+                frame[name] = one.apply(frame[name])
             made = (*table.corrections, replace(one, column=name))
             table = replace(table, frame=frame, corrections=made, originals=originals)
         return table
@@ -118,8 +116,8 @@ class Table:
         cells = self.frame[name][rows]
         if name not in self.texts:
             return as_texts(cells)
-        own = self.texts[name][rows]
-        return own.fillna(as_texts(cells[own.isna()])).astype("str")
+        typed = self.texts[name][rows]
+        return typed.fillna(as_texts(cells[typed.isna()])).astype("str")
 
     def as_categories(self, names: Iterable[str]) -> pd.DataFrame:
         """The frame, with these columns' numbers as they were typed: 1.10 is not 1.1."""
@@ -135,15 +133,14 @@ class Table:
     def written(self) -> dict[str, dict[str, Any]]:
         """By column, as plain data: any ``units``, ``decimal`` and ``blanks`` of a `Field`."""
         frame = self.as_read().frame
-        found = {name: _written(self.texts[name], frame[name]) for name in self.texts.columns}
-        return {name: own for name, own in found.items() if own}
+        by_column = {name: _written(self.texts[name], frame[name]) for name in self.texts.columns}
+        return {name: facts for name, facts in by_column.items() if facts}
 
     @property
     def title(self) -> str:
         """The file's name without its folder, and any sheet that was chosen."""
-        return PurePath(self.source).name + (
-            f" ({self.options.sheet})" if self.options.sheet else ""
-        )
+        name, sheet = PurePath(self.source).name, self.options.sheet
+        return f"{name} ({sheet})" if sheet else name
 
     @cached_property
     def fingerprint(self) -> str:
@@ -192,10 +189,9 @@ def read_table(
     >>> read_table(io.StringIO("price;on time\\n1,5;95%\\n2,25;80%")).to_dict("list")
     {'price': [1.5, 2.25], 'on time': [95, 80]}
     """
-    options = ReadOptions(
-        sheet, None if header_row is None else int(header_row), separator, decimal, encoding
-    )
-    if isinstance(source, io.IOBase) or hasattr(source, "read"):
+    header_row = None if header_row is None else int(header_row)
+    options = ReadOptions(sheet, header_row, separator, decimal, encoding)
+    if hasattr(source, "read"):
         content = source.read(limits.MOST_BYTES + 1)
         content = content.encode() if isinstance(content, str) else content
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
@@ -259,10 +255,9 @@ def _read(
             cells = drop_other_rows(cells, notes, keeps_names=is_later)
         if cells.empty:
             raise InputError("There is a header but no rows under it. Add the data.")
-        how: dict[str, Any] = {"point_is_decimal": grid.point_is_decimal, "keep_texts": keep_texts}
-        typed = partial(type_columns, cells, grid.levels, notes=notes, **how)
+        typed = partial(type_columns, cells, grid, notes=notes, keep_texts=keep_texts)
         try:
-            frame, texts = typed(decimal=options.decimal or (grid.header and ".") or None)
+            frame, texts = typed(decimal=options.decimal or ("." if grid.header else None))
         except Ambiguity:
             if not is_later:
                 raise
@@ -280,14 +275,14 @@ def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
     rows = rows[:: 1 + len(rows) // _SAMPLE_ROWS]
     readings, values = read_numbers(texts.iloc[rows]), cells.to_numpy(dtype=float)[rows]
     units = readings.units[~readings.units.isin(["", ORDINAL])].value_counts().index.tolist()
-    found = {
+    facts = {
         "units": units,
         "lost": lost,
         "range": units and [float(cells.min()), float(cells.max())],
         "decimal": "," if ((readings.comma == values) & (readings.point != values)).any() else "",
         "blanks": odd[read_numbers(odd).valid].tolist()[:_MOST_BLANKS],
     }
-    return {name: own for name, own in found.items() if own}
+    return {name: fact for name, fact in facts.items() if fact}
 
 
 def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid:

@@ -4,13 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from capacitas._util.errors import warn
 from capacitas._util.wording import in_rows, quoted
 from capacitas.tables.grid import filled
-from capacitas.tables.header import Sample
+from capacitas.tables.header import FirstRows
 from capacitas.values.numbers import ORDINAL, bare_numbers, read_numbers
 from capacitas.values.suggestions import Direction
 
@@ -30,15 +28,13 @@ def take_leading_rows(
     body: pd.DataFrame, notes: list[str]
 ) -> tuple[pd.DataFrame, dict[str, Direction]]:
     """Remove direction, weight and unit rows under the header; return the directions."""
-    sample = Sample(body)
+    sample = FirstRows(body)
     directions: dict[str, Direction] = {}
     taken = 0
     for i, row in enumerate(sample.rows[: min(4, len(body) - 1)]):
         cells = dict(zip(body.columns, map(str.lower, sample.texts[i]), strict=True))
-        numeric = sample.numeric_columns
-        if stated := _stated_directions(
-            cells, has_numbers=bool((numeric & sample.filled[i]).any())
-        ):
+        has_numbers = bool((sample.numeric_columns & sample.filled[i]).any())
+        if stated := _stated_directions(cells, has_numbers=has_numbers):
             directions |= stated
             notes.append(f"Row {row} gives the directions.")
         elif re.fullmatch(_WEIGHT_LABEL, next(filter(None, cells.values()))):
@@ -51,7 +47,7 @@ def take_leading_rows(
     return body.iloc[taken:], directions
 
 
-def _gives_units(sample: Sample, i: int) -> bool:
+def _gives_units(sample: FirstRows, i: int) -> bool:
     """Words above most of the numbers, or above any if the row has no other content."""
     words, numeric = sample.words[i], sample.numeric_columns
     if sample.numbers[i].any() or not (sample.filled[i] & numeric).any():
@@ -117,18 +113,13 @@ def _stand_alone(body: pd.DataFrame, rows: pd.Series) -> pd.Series:
 
 def _subtotals(body: pd.DataFrame) -> pd.Series:
     """The rows before the last that are called a total, and sum up those since the one before."""
-    firsts = body.iloc[:-1, 0]
-    lowered = pc.ascii_lower(pa.array(firsts.array))
-    rows = np.flatnonzero(pc.match_substring(lowered, "total"))  # Quicker than the pattern.
-    if not len(rows):
-        return pd.Series(False, index=body.index)
-    called = rows[firsts.iloc[rows].str.contains(r"(?i)\b(?:sub ?-?)?total\b").to_numpy()]
-    found, start = pd.Series(False, index=body.index), 0
+    called = np.flatnonzero(body.iloc[:-1, 0].str.contains(r"(?i)\b(?:sub ?-?)?total\b"))
+    is_subtotal, start = pd.Series(False, index=body.index), 0
     for end in called[:_MOST_SUBTOTALS].tolist():
         block = body.iloc[start : end + 1, 1:10]
         if any(_sums_up(column)[0] for _, column in block.items()):
-            found.iloc[end], start = True, end + 1
-    return found
+            is_subtotal.iloc[end], start = True, end + 1
+    return is_subtotal
 
 
 def _trailing_row(body: pd.DataFrame, keeps_names: bool) -> str | None:

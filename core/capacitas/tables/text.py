@@ -1,8 +1,7 @@
-"""From bytes to text, and to lines."""
+"""From bytes to text."""
 
 import gzip
 import io
-import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
@@ -25,7 +24,6 @@ _ENCODINGS = {
 }
 _OTHERS = "name its encoding (--encoding), such as cp1250, cp1251, cp932 or gb18030"
 _ENOUGH_ASCII = 200_000
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 
 
 @contextmanager
@@ -52,10 +50,10 @@ def unpack(content: bytes) -> bytes:
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
     """Text in the given encoding, or else in Unicode or Windows-1252."""
     telling = _ENOUGH_ASCII if content.isascii() else len(content) + 1
-    found = chardet.detect(
+    detected = chardet.detect(
         content, max_bytes=telling, compat_names=False, include_encodings=_ENCODINGS
     )
-    if (taken := encoding or found["encoding"]) is None:
+    if (taken := encoding or detected["encoding"]) is None:
         raise InputError("This is not a table: it holds binary data. Save it as CSV or as xlsx.")
     name = _ENCODINGS.get(taken, taken)
     try:
@@ -70,8 +68,3 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
         doubt = f" If letters look wrong, {_OTHERS}." if taken == "cp1252" else ""
         notes.append(f"Read the text as {name}.{doubt}")
     return unicodedata.normalize("NFC", text.lstrip("\ufeff").rstrip("\x00\x1a"))
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """The lines with their ends, one at a time."""
-    return (match[0] for match in _LINE.finditer(text))

@@ -2,22 +2,21 @@
 
 import difflib
 import re
-from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import Finding, InputError, warn
-from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas._util.wording import counted, listed, quoted
 from capacitas.roles.columns import MOST_LEVELS
 from capacitas.roles.grade import is_called_grade
 from capacitas.roles.names import is_called
 from capacitas.tables.decimals import decimal_mark
-from capacitas.tables.grid import filled_spans
+from capacitas.tables.grid import Grid
+from capacitas.tables.plain_numbers import PLAIN, REPRINTED, plain_numbers, reprinted
+from capacitas.values.fields import warn_of_strays
 from capacitas.values.known_scales import are_verdicts, known_steps
 from capacitas.values.missing import UNANSWERED, always_missing, maybe_missing
 from capacitas.values.names import folded
@@ -30,26 +29,16 @@ from capacitas.values.numbers import (
     read_numbers,
 )
 
-_MOST_LEVELS = 60
-_PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
-# Of plain numbers, those that would not print as they were typed.
-_REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}"
-_GROUPED_OR_WHOLE = r"^(?:-?[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*)$"
+_MOST_STEPS = 60
 _SAMPLE_ROWS = 5_000
 
 
 def type_columns(
-    cells: pd.DataFrame,
-    declared: Mapping[str, pd.CategoricalDtype],
-    *,
-    decimal: str | None,
-    point_is_decimal: bool,
-    notes: list[str],
-    keep_texts: bool = True,
+    cells: pd.DataFrame, grid: Grid, decimal: str | None, notes: list[str], *, keep_texts: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each column with its type, and the texts of cells that no longer print as typed.
 
-    Of plain numbers, those are only found if it is to ``keep_texts``.
+    ``cells`` are the body of the ``grid``. Of plain numbers, those texts are only kept on request.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
@@ -57,12 +46,14 @@ def type_columns(
     columns: list[_Column] = []
     texts: dict[str, pd.Series] = {}
     marks: set[str] = set()
-    for name, written in zip(cells.columns, (c for _, c in cells.items()), strict=True):
-        if name not in declared and (plain := _plain_numbers(written, marks)) is not None:
-            typed[name] = plain
-            may_differ = keep_texts and plain.dtype.kind == "f"
-            if may_differ and (own := _reprinted(written, plain.to_numpy())) is not None:
-                texts[name] = own
+    declared = grid.levels
+    for name in cells.columns:
+        written = cells[name]
+        if name not in declared and (plain := plain_numbers(written, marks)) is not None:
+            typed[name] = pd.Series(whole_if_possible(plain), cells.index, copy=False)
+            may_differ = keep_texts and typed[name].dtype.kind == "f"
+            if may_differ and (differing := reprinted(written, plain)) is not None:
+                texts[name] = differing
             continue
         if name not in declared and _is_free_text(written):
             typed[name] = _as_free_text(written, texts, notes)
@@ -82,63 +73,12 @@ def type_columns(
         notes.append("Numbers have a decimal comma.")
     for column in columns:
         if column.name not in typed:
-            mark = decimal or column.decimal_mark(marks, point_is_decimal)
+            mark = decimal or column.decimal_mark(marks, grid.point_is_decimal)
             typed[column.name] = column.as_numbers(mark)
         if (changed := column.differs_from(typed[column.name])).any():
             texts[column.name] = cells[column.name].where(changed)
     frame = pd.DataFrame({name: typed[name] for name in cells.columns}, copy=False)
     return frame, pd.DataFrame(texts, cells.index, copy=False)
-
-
-def _plain_numbers(cells: pd.Series, marks: set[str]) -> pd.Series | None:
-    """The quick way, for numbers that match `_PLAIN`. It adds their decimal mark."""
-    texts, has_point, given = _arrow(cells), False, 0
-    for data, starts, stops in filled_spans(texts):
-        if data.min() < ord("-") or data.max() > ord("9"):
-            return None
-        heads = data.take(starts)
-        if (is_negative := heads == ord("-")).any():
-            heads = data.take(starts := np.minimum(starts + is_negative, stops - 1))
-        is_padded = (heads == ord("0")) & (data.take(starts + 1, mode="clip") != ord("."))
-        if (starts[is_padded] + 1 < stops[is_padded]).any():
-            return None
-        if min(heads.min(), data.take(stops - 1).min()) < ord("0"):
-            return None
-        has_point, given = has_point or bool((data == ord(".")).any()), given + len(starts)
-    try:
-        known = texts if given == len(texts) else pc.if_else(pc.equal(texts, ""), None, texts)
-        values = np.concatenate(known.cast(pa.float64()).chunks)
-    except pa.ArrowInvalid:
-        return None
-    if (values >= 1e15).any() or (values <= -1e15).any():
-        return None
-    if has_point:
-        may_group = (
-            pc.match_substring_regex(own, _GROUPED_OR_WHOLE) for own in (texts[:1_000], texts)
-        )
-        if all(pc.all(own).as_py() for own in may_group):
-            return None
-        marks.add(".")
-    return pd.Series(whole_if_possible(values), cells.index, copy=False)
-
-
-def _reprinted(cells: pd.Series, values: Floats) -> pd.Series | None:
-    """Of plain numbers, the texts of those that match `_REPRINTED`, if there are any."""
-    texts = _arrow(cells)
-    differs = pc.ends_with(texts, "0").to_numpy().copy()
-    doubted = (
-        (values == np.floor(values))
-        | (np.abs(values) < 1e-4)
-        | (pc.binary_length(texts).to_numpy() > 16)
-    )
-    if len(rows := np.flatnonzero(doubted)):
-        differs[rows] = pc.match_substring_regex(texts.filter(doubted), _REPRINTED).to_numpy()
-    kept = pd.array(pc.if_else(differs, texts, None), dtype="str")
-    return pd.Series(kept, cells.index) if differs.any() else None
-
-
-def _arrow(cells: pd.Series) -> pa.ChunkedArray:
-    return pa.chunked_array(pa.array(cells.array)).cast(pa.large_string())
 
 
 def _is_free_text(cells: pd.Series) -> bool:
@@ -164,7 +104,7 @@ def _gaps_note(name: str, marks: pd.Series, count: int) -> str:
 
 def whole_if_possible(values: Floats) -> np.ndarray:
     """As integers, if all are whole and present."""
-    tests = ((np.abs(own) < 2**53) & (own == np.floor(own)) for own in (values[:100], values))
+    tests = ((np.abs(part) < 2**53) & (part == np.floor(part)) for part in (values[:100], values))
     return np.require(values, np.int64 if all(map(np.all, tests)) else float, "W")
 
 
@@ -240,12 +180,13 @@ class _Column:
         """Whether cells such as ``1,3`` are the codes of several answers."""
         given = ~self._blank & (self._texts != UNANSWERED).to_numpy()
         texts = self._texts[given]
-        if (found := lists_codes(texts, self._counts[given])) and self.readings.valid[given].all():
+        are_codes = lists_codes(texts, self._counts[given])
+        if are_codes and self.readings.valid[given].all():
             self._notes.append(
                 f"In {quoted(self.name)}, the likes of {quoted(max(texts, key=len))} were read as "
                 "lists of codes. If they are numbers, name the decimal mark (--decimal)."
             )
-        return found
+        return are_codes
 
     def decimal_mark(self, marks_in_file: set[str], point_is_decimal: bool) -> str:
         """How to read this column's ``1,234`` or ``1.234``."""
@@ -262,7 +203,7 @@ class _Column:
     def differs_from(self, typed: pd.Series) -> Bools:
         """Which cells' values do not print as their texts."""
         if typed.dtype.kind in "if":
-            same = self._texts.str.fullmatch(_PLAIN) & ~self._texts.str.contains(_REPRINTED)
+            same = self._texts.str.fullmatch(PLAIN) & ~self._texts.str.contains(REPRINTED)
             same &= self.readings.point == typed.to_numpy()[self._first_rows]
         else:
             same = self._texts == typed.iloc[self._first_rows].astype("str").to_numpy()
@@ -272,7 +213,7 @@ class _Column:
         """Integers if all are whole and present, else floats."""
         values: Floats = np.where(self._numbers, self.readings.values(decimal), np.nan)
         strays = ~self._numbers & ~self._blank
-        for code in np.flatnonzero(strays)[:_MOST_LEVELS]:
+        for code in np.flatnonzero(strays)[:_MOST_STEPS]:
             if (place := self._shared_place(code)) is not None:
                 values[code], strays[code] = place, False
         self._report_gaps(self._blank)
@@ -295,17 +236,15 @@ class _Column:
 
     def as_known_scale(self) -> pd.Series | None:
         """Ordered levels, if a known scale holds them all, or all but one misspelling."""
-        if len(self._texts) > _MOST_LEVELS or (self._numbers | self._blank).all():
+        if len(self._texts) > _MOST_STEPS or (self._numbers | self._blank).all():
             return None
         nothing = np.zeros(len(self._texts), dtype=bool)
-        empty = (self._texts == "").to_numpy()
-        attempts = [
-            (empty, nothing),
+        for gaps, strays in (
+            ((self._texts == "").to_numpy(), nothing),
             (always_missing(self._texts), nothing),
             (self._blank, nothing),
-        ]
-        attempts.append((self._blank, self._misspelt()))
-        for gaps, strays in {(g.tobytes(), s.tobytes()): (g, s) for g, s in attempts}.values():
+            (self._blank, self._misspelt()),
+        ):
             kept = self._texts[~gaps & ~strays]
             steps = known_steps(kept.tolist())
             if steps is not None and (len(set(steps.values())) > 1 or len(self._rows) < 3):
@@ -346,11 +285,8 @@ class _Column:
         levels, name = list(declared.categories), quoted(self.name)
         is_class = self.name == self._table.columns[-1] or is_called_grade(self.name)
         numbers = read_numbers(pd.Series(levels, dtype="str")).point
-        steps = (
-            known_steps(levels)
-            if np.isnan(numbers).any()
-            else dict(zip(levels, numbers, strict=True))
-        )
+        by_number = dict(zip(levels, numbers, strict=True))
+        steps = known_steps(levels) if np.isnan(numbers).any() else by_number
         usual = levels if steps is None else sorted(levels, key=steps.__getitem__)
         if usual != levels and (is_class or are_verdicts(levels)):
             self._notes.append(f"{name} is ordered by its meaning: {' < '.join(usual)}.")
@@ -384,23 +320,16 @@ class _Column:
         return str(self._texts[max(weights, key=weights.__getitem__)])
 
     def _report_gaps(self, gaps: Bools) -> None:
-        if gaps.any() and (marked := gaps & (self._texts != "").to_numpy()).any():
-            self._notes.append(
-                _gaps_note(self.name, self._texts[marked], int(self._counts[marked].sum()))
-            )
+        if (marked := gaps & (self._texts != "").to_numpy()).any():
+            count = int(self._counts[marked].sum())
+            self._notes.append(_gaps_note(self.name, self._texts[marked], count))
 
     def _report_strays(self, strays: Bools, expected: str) -> None:
         if strays.any():
-            firsts = self._table.iloc[:, 0][strays[self._codes]]
+            rows = self._table[strays[self._codes]]
+            firsts = rows.iloc[:, 0]
             is_named = firsts.name != self.name and firsts.str.contains(r"^\D").all()
-            warn(
-                f"Column {quoted(self.name)}, {in_rows(firsts.index)}"
-                f"{f' ({listed(firsts, quote=False, most=5)})' if is_named else ''}: "
-                f"{listed(self._texts[strays])} is not {expected}, and was read as missing. "
-                "Correct it in the file.",
-                "stray_text",
-                [self.name],
-            )
+            warn_of_strays(rows[self.name], expected, firsts if is_named else None)
 
     def _report_units(self, values: Floats) -> None:
         if times := self.readings.times:

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import IO, Any
 from zipfile import ZipFile
 
-import pandas as pd
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from capacitas._util.errors import Ambiguity, InputError, warn
@@ -18,8 +17,7 @@ from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables import limits
 from capacitas.tables.grid import Grid, gather
 from capacitas.tables.isolated import isolated, open_workbook
-from capacitas.tables.open_document import SheetFacts, is_open_document, read_facts
-from capacitas.tables.sheet_layout import Book, Layout, read_book
+from capacitas.tables.sheet_facts import SheetFacts, XlsxFacts, read_book, read_ods_facts
 from capacitas.values.names import as_text, find
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -45,8 +43,8 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
         archive = ZipFile(file)
         size = sum(member.file_size for member in archive.infolist())
         check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
-        if is_open_document(archive):
-            return _read_other(file, read_facts(archive), sheet, notes)
+        if "content.xml" in archive.namelist():  # LibreOffice's.
+            return _read_other(file, read_ods_facts(archive), sheet, notes)
         return _read_xlsx(file, archive, sheet, notes)
     except (InputError, KeyboardInterrupt):
         raise
@@ -78,44 +76,42 @@ def _read_other(
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     title = _choose(book.sheet_names, filter(holds_a_table, visible), sheet, notes)
     chosen = load(title)
-    own = facts[title] if facts else SheetFacts(merged=_merged(chosen))
-    cells = gather(_rows(chosen, own.formats, set()))[0]
-    _warn_of_hidden(own.hidden_rows, cells)
-    return Grid(cells, merged=own.merged)
+    return _grid(chosen, facts[title] if facts else SheetFacts(_merged(chosen)), set(), notes)
 
 
 def _read_xlsx(file: IO[bytes], archive: ZipFile, sheet: str | None, notes: list[str]) -> Grid:
     book = read_book(archive)
-    filled = (t for t in book.visible if Layout(archive, book, t, glance=True).holds_a_table)
+    filled = (t for t in book.visible if XlsxFacts(archive, book, t, glance=True).holds_a_table)
     title = _choose(list(book.paths), filled, sheet, notes)
-    layout = Layout(archive, book, title)
+    facts = XlsxFacts(archive, book, title)
     file.seek(0)
     chosen = CalamineWorkbook.from_filelike(file).get_sheet_by_name(title, load_merged_cells=True)
-    cells = gather(_rows(chosen, layout.formats, _uncalculated(chosen, layout, book)))[0]
-    if errors := layout.errors:
+    facts.merged = _merged(chosen)
+    return _grid(chosen, facts, _uncalculated(chosen, facts, book.asks_recalculation), notes)
+
+
+def _grid(
+    sheet: CalamineSheet, facts: SheetFacts, blank: set[tuple[int, int]], notes: list[str]
+) -> Grid:
+    cells = gather(_rows(sheet, facts.formats, blank))
+    if errors := facts.errors:
         count = counted(len(errors), "error value")
         notes.append(f"Read as missing: {count}, such as #N/A, in {in_rows(sorted({*errors}))}.")
-    _warn_of_hidden(layout.hidden_rows, cells)
-    if columns := [
-        i for i in range(cells.shape[1]) if i + 1 in layout.hidden_columns and any(cells[i])
-    ]:
-        tops = [next(filter(None, cells[i])) for i in columns]
-        notes.append(f"Hidden columns were read like the others: {listed(tops)}.")
-    return Grid(cells, merged=_merged(chosen))
-
-
-def _merged(sheet: CalamineSheet) -> list[tuple[int, int, int]]:
-    spans = sheet.merged_cell_ranges or ()
-    return [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
-
-
-def _warn_of_hidden(rows: set[int], cells: pd.DataFrame) -> None:
-    if hidden := sorted(rows.intersection(cells.index)):
+    if hidden := sorted(facts.hidden_rows.intersection(cells.index)):
         warn(
             f"The sheet has {counted(len(hidden), 'hidden row')}, read like the others: "
             f"{in_rows(hidden)}. Delete any that should not count.",
             "hidden_rows",
         )
+    columns = (cells[i] for i in range(cells.shape[1]) if i + 1 in facts.hidden_columns)
+    if tops := [next(filter(None, column)) for column in columns if any(column)]:
+        notes.append(f"Hidden columns were read like the others: {listed(tops)}.")
+    return Grid(cells, merged=facts.merged)
+
+
+def _merged(sheet: CalamineSheet) -> list[tuple[int, int, int]]:
+    spans = sheet.merged_cell_ranges or ()
+    return [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
 
 
 def _choose(titles: list[str], filled: Iterable[str], wanted: str | None, notes: list[str]) -> str:
@@ -142,19 +138,19 @@ def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
             yield number, [""] * (sheet.end[1] + 1 - len(row)) + row
 
 
-def _uncalculated(sheet: CalamineSheet, layout: Layout, book: Book) -> set[tuple[int, int]]:
+def _uncalculated(sheet: CalamineSheet, facts: SheetFacts, is_stale: bool) -> set[tuple[int, int]]:
     """The formulas with no result. Some writers store 0 for each, and ask for a recalculation."""
     results: dict[tuple[int, int], Any] = {
         (row, column): ""
-        for row, kinds in layout.formulas.items()
+        for row, kinds in facts.formulas.items()
         for column, kind in kinds.items()
         if kind not in ("str", "e")
     }
     for number, row in _values(sheet) if results else ():
-        for column in layout.formulas.get(number, ()):
+        for column in facts.formulas.get(number, ()):
             if (number, column) in results and column <= len(row):
                 results[number, column] = row[column - 1]
-    are_stand_ins = book.asks_recalculation and not any(results.values())
+    are_stand_ins = is_stale and not any(results.values())
     lacking = {cell for cell, result in results.items() if result == "" or are_stand_ins}
     if lacking:
         warn(

@@ -22,24 +22,23 @@ class Correction:
     new: float | str | None = None
 
     def __str__(self) -> str:
-        old = ", ".join(quoted(as_text(value)) for value in self.old[:5]) + ", …" * (
-            len(self.old) > 5
-        )
+        shown = [quoted(as_text(value)) for value in self.old[:5]]
+        old = ", ".join([*shown, "…"] if len(self.old) > 5 else shown)
         new = "missing" if self.new is None else quoted(as_text(self.new))
         return f"As you chose, {old} in {quoted(self.column)} counts as {new}."
 
     def apply(self, cells: pd.Series) -> pd.Series:
         """The column with those values replaced."""
-        found = cells.isin(self.old)
+        is_old = cells.isin(self.old)
         if not isinstance(cells.dtype, pd.CategoricalDtype):
-            cells = cells.mask(found, self.new) if self.new is not None else cells.mask(found)
+            cells = cells.mask(is_old, self.new) if self.new is not None else cells.mask(is_old)
             # Without the typo, it may be a known scale.
             order = None if holds_numbers(cells) else evident_order(cells)
             return as_levels(cells, order) if order else cells
         if self.new is not None and self.new not in cells.cat.categories:
             cells = cells.cat.add_categories([self.new]).cat.as_unordered()
         gone = cells.cat.categories.intersection(list(self.old))
-        return cells.mask(found, self.new).cat.remove_categories(gone)
+        return cells.mask(is_old, self.new).cat.remove_categories(gone)
 
 
 def corrections_of(

@@ -106,9 +106,9 @@ class Field(Record):
             return 1.0
         if unit.startswith("/"):  # Marks out of another number are on another scale.
             return 1.0 if self.unit is None and self.high <= int(unit[1:]) < 2 * self.high else None
-        if (own := self._unit_beside(unit)) is None:
+        if (fitted_unit := self._unit_beside(unit)) is None:
             return 0.01 if unit == "%" and 0 < self.high <= 1 else 1.0
-        return 1.0 if key == unit_key(own) else sizes_beside(own).get(key)
+        return 1.0 if key == unit_key(fitted_unit) else sizes_beside(fitted_unit).get(key)
 
     def from_texts(
         self, texts: pd.Series, decimal: str | None = None, usual: str = ".", *, as_is: bool = False
@@ -118,8 +118,8 @@ class Field(Record):
         ``decimal`` is the user's word on the mark, and ``usual`` the file's own. Taken ``as_is``,
         a number keeps its value whatever its unit.
         """
-        which, found = pd.factorize(texts)
-        distinct = pd.Series(found, dtype="str").str.strip()
+        which, uniques = pd.factorize(texts)
+        distinct = pd.Series(uniques, dtype="str").str.strip()
         has_measures = bool(sizes_beside(self.unit or "")) or self.unit in ("b", "B")
         readings = read_numbers(distinct, has_measures=has_measures)
         evident = next(iter(readings.evidence)) if len(readings.evidence) == 1 else None
@@ -227,16 +227,16 @@ class Field(Record):
         """The `size_of` each. Raises `Mismatch` for one that has none."""
         sizes, unknown = {}, {}
         for unit in units:
-            own = self._unit_beside(unit)
+            fitted_unit = self._unit_beside(unit)
             if (size := self.size_of(unit)) is None:
                 raise Mismatch(
                     f"{quoted(self.name)} is in {unit}, but the model was fitted on "
-                    f"{own or 'plain numbers'}. Convert the column to that.",
+                    f"{fitted_unit or 'plain numbers'}. Convert the column to that.",
                     self.name,
                 )
             if size != 1:
                 self._tell(unit)
-            elif own is None and unit not in ("", ORDINAL) and self.units is not None:
+            elif fitted_unit is None and unit not in ("", ORDINAL) and self.units is not None:
                 unknown[unit_key(unit)] = unit
             sizes[unit] = size
         text = f"{quoted(self.name)} is in {listed(unknown.values(), quote=False)}"
@@ -267,12 +267,12 @@ class Field(Record):
 
     def _level_of(self, text: str, *, is_number: bool) -> str | None:
         """None for a gap; the text itself if it is no other spelling of a level."""
-        levels, own = self.levels or (), pd.Series([text], dtype="str")
+        levels, alone = self.levels or (), pd.Series([text], dtype="str")
         if not is_number and find_level(text, levels) is not None:
             return text
-        if text in (self.blanks or ()) or (maybe_missing(own)[0] and folded(text) != "none"):
+        if text in (self.blanks or ()) or (maybe_missing(alone)[0] and folded(text) != "none"):
             return None
-        cell, known = read_numbers(own), read_numbers(pd.Series(levels, dtype="str"))
+        cell, known = read_numbers(alone), read_numbers(pd.Series(levels, dtype="str"))
         if cell.units[0] or not cell.valid[0]:
             return text
         same = [
@@ -289,11 +289,14 @@ class Field(Record):
         return same[0] if len(same) == 1 and is_bare else text
 
 
-def warn_of_strays(texts: pd.Series) -> None:
-    """That these cells of a file, which should hold numbers, count as missing."""
+def warn_of_strays(
+    texts: pd.Series, expected: str = "a number", row_names: pd.Series | None = None
+) -> None:
+    """That these cells of a file are not what is ``expected``, and count as missing."""
+    named = "" if row_names is None else f" ({listed(row_names, quote=False, most=5)})"
     warn(
-        f"Column {quoted(texts.name)}, {in_rows(texts.index)}: {listed(texts.unique())} is not a "
-        "number, and was read as missing. Correct it in the file.",
+        f"Column {quoted(texts.name)}, {in_rows(texts.index)}{named}: {listed(texts.unique())} is "
+        f"not {expected}, and was read as missing. Correct it in the file.",
         "stray_text",
         [texts.name],
     )

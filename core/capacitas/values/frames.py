@@ -54,14 +54,14 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
     frame = as_frame(X)
     columns = list(frame.columns)
     if isinstance(X, pd.DataFrame) and (by_name or set(names) <= set(columns)):
-        found = {name: place for name in names if (place := find(name, columns)) is not None}
-        if absent := [name for name in names if name not in found]:
-            spare = [column for i, column in enumerate(columns) if i not in found.values()]
+        places = {name: place for name in names if (place := find(name, columns)) is not None}
+        if absent := [name for name in names if name not in places]:
+            spare = [column for i, column in enumerate(columns) if i not in places.values()]
             raise InputError(
                 f"There is no column {listed(absent)}, which the model needs. Add it"
                 + (f", or rename one of {listed(spare)}." if spare else ".")
             )
-        frame = frame.iloc[:, list(found.values())]
+        frame = frame.iloc[:, list(places.values())]
     elif len(columns) != len(names):
         raise InputError(
             f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
@@ -72,11 +72,7 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
 
 def empty_rows(frame: pd.DataFrame) -> Bools:
     """Which rows have no value at all."""
-    empty = np.full(len(frame), frame.shape[1] > 0)
-    for _, cells in frame.items():
-        if not (empty := empty & cells.isna().to_numpy()).any():
-            break
-    return empty
+    return np.asarray(frame.isna().all(axis=1) & (frame.shape[1] > 0))
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -195,11 +191,11 @@ def place_between(value: object, levels: Sequence[str]) -> float | None:
     """Halfway between its neighbours among levels that follow a known scale, or the nearer end."""
     if len(levels) < 2 or (steps := known_steps([*levels, as_text(value)])) is None:
         return None
-    own = np.array([steps[level] for level in levels])
-    way = np.sign(own[-1] - own[0])
-    if not (way * np.diff(own) > 0).all():
+    level_steps = np.array([steps[level] for level in levels])
+    way = np.sign(level_steps[-1] - level_steps[0])
+    if not (way * np.diff(level_steps) > 0).all():
         return None
-    before = (way * own < way * steps[as_text(value)]).sum()
+    before = (way * level_steps < way * steps[as_text(value)]).sum()
     return float(np.clip(before - 0.5, 0, len(levels) - 1))
 
 

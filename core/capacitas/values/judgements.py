@@ -31,11 +31,11 @@ class Judgement(NamedTuple):
 
 def once_each(judgements: Iterable[Judgement]) -> list[Judgement]:
     """Without repeats. ``B = A`` repeats ``A = B``."""
-    found = dict[Judgement, None]()
+    distinct = dict[Judgement, None]()
     for one in judgements:
-        if not (one.tied and (one.second, one.first, True) in found):
-            found[one] = None
-    return list(found)
+        if not (one.tied and (one.second, one.first, True) in distinct):
+            distinct[one] = None
+    return list(distinct)
 
 
 class StatementReader:
@@ -62,7 +62,7 @@ class StatementReader:
                 f"{quoted(' '.join(parts))} lacks a name on one side of a relation. Put one of "
                 ">, = and < between each two options."
             )
-        found = []
+        judgements = []
         options = [self._position(name) for name in parts[::2]]
         for (first, second), relation in zip(pairwise(options), parts[1::2], strict=True):
             if (sign := IN_A_CELL.get(folded(relation).lstrip("'"))) is None:
@@ -70,22 +70,22 @@ class StatementReader:
             if first == second:
                 name = quoted(self._labels[first])
                 raise InputError(f"{name} is compared with itself. Name two different options.")
-            found.append(Judgement(*((second, first) if sign < 0 else (first, second)), sign == 0))
-        return found
+            better, worse = (second, first) if sign < 0 else (first, second)
+            judgements.append(Judgement(better, worse, tied=sign == 0))
+        return judgements
 
     def _find(self, name: str) -> int | None:
         name = name.strip()
         for spelling in (name, name.strip("'\""), name.removesuffix(".")):
-            if (found := self._exact.get(spelling, self._loose.get(folded(spelling)))) is not None:
-                return found
+            position = self._exact.get(spelling, self._loose.get(folded(spelling)))
+            if position is not None:
+                return position
         return None
 
     def _position(self, name: str) -> int:
         if (position := self._find(name)) is not None:
             return position
-        close = difflib.get_close_matches(
-            name.strip(), self._labels[:5_000].tolist(), n=2, cutoff=0.4
-        )
+        close = difflib.get_close_matches(name.strip(), list(self._labels[:5_000]), n=2, cutoff=0.4)
         hint = f"Use names such as {listed(self._labels[:3])}."
         if close:
             hint = f"Did you mean {' or '.join(map(quoted, close))}?"

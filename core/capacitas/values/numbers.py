@@ -47,8 +47,8 @@ _DRESSED = re.compile(
 
 def _convention(decimal: str, group: str) -> tuple[re.Pattern[str], dict[int, int | None]]:
     """The form of a number's digits, and what turns them into Python's."""
-    indian = "[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
-    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+" + f"|{indian}" * (group == ",")
+    indian = "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if group == "," else ""
+    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+{indian}"
     form = rf"(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][+-]?[0-9]+)?"
     return re.compile(form), str.maketrans(decimal, ".", f"{group}' ")
 
@@ -97,20 +97,19 @@ def read_numbers(texts: pd.Series, *, has_measures: bool | None = None) -> Readi
     """Both readings of each text. ``has_measures`` settles whether an m is metres, or millions."""
     values, units = np.full((2, len(texts)), np.nan), np.full(len(texts), "", dtype=object)
     rest = ~_read_plain(texts, values) if len(texts) > _MANY else np.ones(len(texts), dtype=bool)
-    found = np.array(list(map(_reading, texts[rest].tolist())), dtype=object).reshape(-1, 4)
-    numbers, own_units, times = found[:, :2].astype(float), found[:, 2], found[:, 3]
+    parts = np.array(list(map(_reading, texts[rest].tolist())), dtype=object).reshape(-1, 4)
+    numbers, rest_units, times = parts[:, :2].astype(float), parts[:, 2], parts[:, 3]
     has_times = times != ""
-    words = tuple(dict.fromkeys(times[has_times]))
     # An m may be metres, and a B bytes, unless they are money or stand beside other magnitudes.
     if has_measures is None:
-        has_measures = set(words) <= set(_MEASURES) and not any(own_units[has_times])
+        has_measures = set(times[has_times]) <= set(_MEASURES) and not any(rest_units[has_times])
     if has_measures:
-        is_measure = np.isin(times, _MEASURES) & (own_units == "")
-        own_units, has_times = np.where(is_measure, times, own_units), has_times & ~is_measure
-        words = tuple(dict.fromkeys(times[has_times]))
+        is_measure = np.isin(times, _MEASURES) & (rest_units == "")
+        rest_units, has_times = np.where(is_measure, times, rest_units), has_times & ~is_measure
+    words = tuple(dict.fromkeys(times[has_times]))
     factors = np.array([_TIMES[word.lower()] for word in times[has_times]])
     numbers[has_times] = np.round(numbers[has_times] * factors[:, None], 3)
-    values[:, rest], units[rest] = numbers.T, own_units
+    values[:, rest], units[rest] = numbers.T, rest_units
     return Readings(values[0], values[1], pd.Series(units, dtype="str"), words)
 
 

@@ -97,12 +97,12 @@ class Schema(Record):
         columns = [np.zeros(len(frame))]
         for field in self.fields:
             cells = frame[field.name]
-            own = (
-                as_numbers(cells)
-                if field.levels is None
-                else level_codes(cells, field.levels, strict=False)
-            )
-            columns.append(np.where(np.isnan(own) | np.isin(own, field.codes), np.inf, own + 0.0))
+            if field.levels is None:
+                values = as_numbers(cells) + 0.0  # No −0.
+            else:
+                values = level_codes(cells, field.levels, strict=False)
+            is_gap = np.isnan(values) | np.isin(values, field.codes)
+            columns.append(np.where(is_gap, np.inf, values))
         hashes = pd.util.hash_pandas_object(pd.DataFrame(np.column_stack(columns)), index=False)
         return f"{hashes.to_numpy().sum():016x}"
 

@@ -74,20 +74,20 @@ def suggest_together(
         design, target = centred(design, sets[rows]), centred(target, sets[rows])
     inverse = np.linalg.inv(design.T * weights @ design + np.eye(design.shape[1]))
     effects = inverse @ (alone := weights * target @ design)
-    spare = total - design.shape[1] + inverse.trace()
-    noise = (weights @ (target - design @ effects) ** 2 + 1) / max(spare, 1)
-    leaning = effects / np.sqrt(noise * inverse.diagonal())
-    leaning += np.clip(_CLEAR * alone / np.sqrt(total), -_CLEAR, _CLEAR)
+    degrees_of_freedom = total - design.shape[1] + inverse.trace()
+    variance = (weights @ (target - design @ effects) ** 2 + 1) / max(degrees_of_freedom, 1)
+    z_scores = effects / np.sqrt(variance * inverse.diagonal())
+    z_scores += np.clip(_CLEAR * alone / np.sqrt(total), -_CLEAR, _CLEAR)
     starts = dict(zip(blocks, np.cumsum([0, *(b.shape[1] for b in blocks.values())]), strict=False))
     ways: dict[str, Direction] = {
-        name: "cost" if leaning[starts[name]] < -1e-9 else "benefit" for name in lines
+        name: "cost" if z_scores[starts[name]] < -1e-9 else "benefit" for name in lines
     }
 
     def order_of(name: str) -> list[str]:
         if name in numbered:
             return numbered[name][:: -1 if ways[name] == "cost" else 1]
-        own = effects[starts[name] :][: len(levels[name])]
-        return [levels[name][i] for i in np.argsort(own.round(9), kind="stable")]
+        level_effects = effects[starts[name] :][: len(levels[name])]
+        return [levels[name][i] for i in np.argsort(level_effects.round(9), kind="stable")]
 
     return {name: ways[name] for name in ordered}, {name: order_of(name) for name in texts}
 
@@ -103,8 +103,8 @@ def _standard_ranks(values: Floats, weights: Floats) -> Floats:
     """With mean 0 and variance 1, and 0 where missing."""
     ranks, known = np.zeros(len(values)), ~np.isnan(values)
     if known.any() and np.ptp(values[known]) > 0:
-        which, own = np.unique(values[known], return_inverse=True)[1], weights[known]
-        sizes = np.bincount(which, own)
+        which, known_weights = np.unique(values[known], return_inverse=True)[1], weights[known]
+        sizes = np.bincount(which, known_weights)
         middle = (np.cumsum(sizes) - (sizes + sizes.sum()) / 2)[which]
-        ranks[known] = middle / np.sqrt(own @ middle**2 / own.sum())
+        ranks[known] = middle / np.sqrt(known_weights @ middle**2 / known_weights.sum())
     return ranks

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from capacitas._util.arrays import Bools
 from capacitas._util.errors import Finding, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import listed, quoted
@@ -35,7 +36,7 @@ def kind_of(cells: pd.Series) -> str | None:
 
 def items_in(cells: pd.Series) -> tuple[str, ...]:
     """The commonest items; none unless the cells are lists of varying length from a few items."""
-    counts = cells.dropna().iloc[:_MOST_TEXTS].value_counts().loc[lambda own: own > 0]
+    counts = cells.dropna().iloc[:_MOST_TEXTS].value_counts().loc[lambda totals: totals > 0]
     if not any(_SEPARATOR.search(as_text(text)) for text in counts.index[:100]):
         return ()
     rows, texts, spelt, sizes = Counter[str](), Counter[str](), dict[str, str](), set()
@@ -54,9 +55,11 @@ def as_answers(cells: pd.Series) -> pd.Series:
     """Yes for any text but one that says no, and no for an empty cell."""
     which, values = pd.factorize(cells)
     ticked = np.array([*(folded(value) not in _UNTICKED for value in values), False])[which]
-    return pd.Series(
-        pd.Categorical.from_codes(ticked * 1, dtype=ANSWERS), cells.index, name=cells.name
-    )
+    return _yes_or_no(ticked, cells.index).rename(cells.name)
+
+
+def _yes_or_no(ticked: Bools, index: pd.Index) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(ticked.astype(int), dtype=ANSWERS), index)
 
 
 def item_name(column: object, item: str) -> str:
@@ -68,16 +71,11 @@ def _item_columns(cells: pd.Series, items: Sequence[str]) -> dict[str, pd.Series
     """By name, whether each row lists an item. It warns of any others."""
     which, texts = pd.factorize(as_texts(cells))
     parts, keys = [*map(_parts, texts), {}], set(map(folded, items))
-    if others := {key: own for some in parts for key, own in some.items() if key not in keys}:
+    if others := {key: item for some in parts for key, item in some.items() if key not in keys}:
         text = f"too few fitted rows list {listed(others.values())} to count."
         warn(f"In {quoted(cells.name)}, {text}", "rare_items", [cells.name])
-    ticks = (np.array([folded(item) in own for own in parts])[which] for item in items)
-    return {
-        item_name(cells.name, item): pd.Series(
-            pd.Categorical.from_codes(own * 1, dtype=ANSWERS), cells.index
-        )
-        for item, own in zip(items, ticks, strict=True)
-    }
+    ticks = {item: np.array([folded(item) in some for some in parts])[which] for item in items}
+    return {item_name(cells.name, item): _yes_or_no(ticks[item], cells.index) for item in items}
 
 
 class Ticks(Record):
@@ -97,7 +95,9 @@ class Ticks(Record):
     @property
     def sources(self) -> dict[str, str]:
         """For each column of yes and no, the table's own that it comes from."""
-        items = {item_name(name, item): name for name, own in self.lists.items() for item in own}
+        items = {
+            item_name(name, item): name for name, names in self.lists.items() for item in names
+        }
         return {name: name for name in self.boxes} | items
 
     def applied(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -109,25 +109,20 @@ class Ticks(Record):
             if (place := find(name, lists := list(self.lists))) is not None:
                 columns |= _item_columns(cells.rename(lists[place]), self.lists[lists[place]])
             elif str(name) not in columns:
-                columns[str(name)] = (
-                    cells if find(name, list(sources)) is None else as_answers(cells)
-                )
-        found = pd.DataFrame({name: cells.array for name, cells in columns.items()}, frame.index)
-        found.attrs = frame.attrs
-        return found
+                is_box = find(name, list(sources)) is not None
+                columns[str(name)] = as_answers(cells) if is_box else cells
+        expanded = pd.DataFrame({name: cells.array for name, cells in columns.items()}, frame.index)
+        expanded.attrs = frame.attrs
+        return expanded
 
     def findings(self) -> Iterator[Finding]:
         """How they are taken, in words."""
         if self.boxes:
-            text = (
-                f"In {listed(self.boxes, most=12)}, an empty cell counts as no, and a tick as yes."
-            )
-            yield Finding(text, "tick_box", self.boxes)
+            text = "an empty cell counts as no, and a tick as yes."
+            yield Finding(f"In {listed(self.boxes, most=12)}, {text}", "tick_box", self.boxes)
         for name, items in self.lists.items():
-            text = (
-                f"{quoted(name)} holds lists, so each of {listed(items)} counts as a yes or a no."
-            )
-            yield Finding(text, "list", [name])
+            text = f"holds lists, so each of {listed(items)} counts as a yes or a no."
+            yield Finding(f"{quoted(name)} {text}", "list", [name])
 
 
 def _parts(text: object) -> dict[str, str]:

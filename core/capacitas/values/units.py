@@ -23,8 +23,8 @@ def sizes_beside(unit: str) -> dict[str, float]:
 
 def unit_in_name(name: str) -> str | None:
     """The kg of ``weight (kg)``, or the EUR of ``price [EUR]``."""
-    found = re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)
-    return found[1] if found and _kind(found[1]) else None
+    match = re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)
+    return match[1] if match and _kind(match[1]) else None
 
 
 def unit_like(unit: str, name: str) -> str | None:

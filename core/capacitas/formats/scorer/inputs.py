@@ -69,16 +69,18 @@ class Inputs:
     def _of_levels(self, criterion: Scale, field: Field, text: str, kind: str) -> Input:
         """An exact spelling goes before any other."""
         spellings = self._spellings(criterion, field)
-        keys = Counter(folded(own) for own, (_, is_) in spellings.items() if is_ == LEVEL)
+        keys = Counter(folded(word) for word, (_, meaning) in spellings.items() if meaning == LEVEL)
         texts, known, utilities, kinds = self._sheets.table(
             {
                 f"{criterion.name}, as typed": list(spellings),
                 "in any spelling": [
-                    key if keys[key := folded(own)] == (is_ == LEVEL) and is_ != CORRECTED else " "
-                    for own, (_, is_) in spellings.items()
+                    key
+                    if keys[key := folded(spelling)] == (meaning == LEVEL) and meaning != CORRECTED
+                    else " "
+                    for spelling, (_, meaning) in spellings.items()
                 ],
                 "utility": [utility for utility, _ in spellings.values()],
-                "kind": [is_ for _, is_ in spellings.values()],
+                "kind": [meaning for _, meaning in spellings.values()],
             }
         )
         key = text
@@ -102,24 +104,25 @@ class Inputs:
         numbers = read_numbers(pd.Series(levels, dtype="str")).point
         others = [*map(as_text, numbers[~np.isnan(numbers)].tolist()), *other_steps(levels)]
         corrected = list(map(as_text, self._corrected(criterion)))
-        found: dict[str, tuple[float | str, str]] = {}
+        spellings: dict[str, tuple[float | str, str]] = {}
         for text in dict.fromkeys([*levels, *corrected, *others, *(field.blanks or ()), *_GAPS]):
             cells = pd.Series([text], dtype="str", name=criterion.name)
             is_gap = text not in levels and always_missing(cells)[0]
             value = np.nan if is_gap else field.as_levels(cells).iloc[0]
             with suppress(InputError):  # What the model refuses is left to be checked.
-                is_ = CORRECTED if text in corrected else "" if pd.isna(value) else LEVEL
+                meaning = CORRECTED if text in corrected else "" if pd.isna(value) else LEVEL
                 with collect_warnings() as warnings:
                     utility = self._utility(criterion, value)
                 if "new_level" not in {getattr(one, "code", "") for one in warnings}:
-                    found[text] = utility, is_
+                    spellings[text] = utility, meaning
         for level, number in zip(levels, numbers.tolist(), strict=True):
-            if level.endswith("%") and level in found and not np.isnan(number):
-                found.setdefault(f"{number / 100:.12g}", found[level])  # As a cell holds it.
+            if level.endswith("%") and level in spellings and not np.isnan(number):
+                as_held = f"{number / 100:.12g}"  # By a cell that shows per cents.
+                spellings.setdefault(as_held, spellings[level])
         truths = level_codes(pd.Series(["false", "true"]), levels, strict=False)
         if not np.isnan(truths).any():  # Some programs hold FALSE and TRUE as 0 and 1.
-            found |= {str(i): found[levels[int(place)]] for i, place in enumerate(truths)}
-        return found
+            spellings |= {str(i): spellings[levels[int(place)]] for i, place in enumerate(truths)}
+        return spellings
 
     def _number(self, field: Field, typed: str, text: str) -> str:
         """The cell of its number in the fitted unit; "" for a gap, or `CHECK`."""
@@ -144,8 +147,8 @@ class Inputs:
         is_word = f'AND(LEN({unit})<=10,{unit}>="a",{unit}<"zzz")'
         unknown = "NA()" if field.unit else f"IF({is_word},1,NA())"
         digits = f"LEFT({text},{end})"
-        for own in field.units or ():
-            digits = f'SUBSTITUTE({digits},{_quoted(own)},"")'
+        for fitted_unit in field.units or ():
+            digits = f'SUBSTITUTE({digits},{_quoted(fitted_unit)},"")'
         written = f'_xlfn.NUMBERVALUE({digits},"{field.decimal or "."}","\'")'
         written += f"*IF({place}>0,INDEX({factors},{place}),{unknown})"
         is_gap = f'OR({text}="",{place_in(self._gaps, f"EXACT({self._gaps},LOWER({text}))")}>0)'
@@ -176,9 +179,9 @@ class Inputs:
         if not (odd := [*self._corrected(criterion), *(code.value for code in criterion.codes)]):
             return Input(number, utility)
         with collect_warnings():
-            own = [self._utility(criterion, value) for value in odd]
+            odd_utilities = [self._utility(criterion, value) for value in odd]
         values, utilities = self._sheets.table(
-            {f"{criterion.name}, code or correction": odd, "utility": own}
+            {f"{criterion.name}, code or correction": odd, "utility": odd_utilities}
         )
         place = place_in(values, f"({values}={number})")
         return Input(
@@ -187,8 +190,8 @@ class Inputs:
         )
 
     def _corrected(self, criterion: Scale) -> list[float | str]:
-        own = (one for one in self._model.corrections if one.column == criterion.name)
-        return [value for one in own for value in one.old]
+        corrections = (one for one in self._model.corrections if one.column == criterion.name)
+        return [value for one in corrections for value in one.old]
 
     def _utility(self, criterion: Scale, value: object) -> float | str:
         cells = pd.Series([value], name=criterion.name)

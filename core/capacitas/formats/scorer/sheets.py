@@ -41,8 +41,8 @@ class Sheets:
         self.front.write_string(HEADER, column, title, self.look["head"])
         formula = f'IF({self._is_empty},"",{formula})'
         for row in self.rows:
-            own, shown = formula.replace(ROW, str(row + 1)), first if row == FIRST else ""
-            self.front.write_formula(row, column, f"={own}", self.look.get(look or ""), shown)
+            in_row, shown = formula.replace(ROW, str(row + 1)), first if row == FIRST else ""
+            self.front.write_formula(row, column, f"={in_row}", self.look.get(look or ""), shown)
         return cell(column)
 
     def step(self, title: str, formula: str) -> str:

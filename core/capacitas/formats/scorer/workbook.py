@@ -66,9 +66,9 @@ class _Scorer:
         inputs = Inputs(sheets, self._model)
         for i, criterion in enumerate(self._model.scales):
             self._write_input(i, criterion)
-            own = inputs.of(criterion, cell(i + 1), cell(self._kinds + i))
-            sheets.fill(self._kinds + i, f"{criterion.name}, its kind", own.kind)
-            sheets.fill(self._utilities + i, f"{criterion.name}, utility", own.utility)
+            formulas = inputs.of(criterion, cell(i + 1), cell(self._kinds + i))
+            sheets.fill(self._kinds + i, f"{criterion.name}, its kind", formulas.kind)
+            sheets.fill(self._utilities + i, f"{criterion.name}, utility", formulas.utility)
         self._write_terms()
         self._write_results()
         one_set = " Ranks and chances take all rows as one set." if self._model.outcome.keys else ""
@@ -135,16 +135,14 @@ class _Scorer:
             odds = sheets.step("odds", f'IF(ISNUMBER({score}),{odds},"")')
             results["Chance"] = f"{odds}/SUM({sheets.whole(sheets.free - 1)})", 1
         if model.link is not None:
-            grades, (own,) = (
-                model.classes.tolist(),
-                Grades(model.grades, model.link).grades_at(example).tolist(),
-            )
+            grades = model.classes.tolist()
+            (example_grade,) = Grades(model.grades, model.link).grades_at(example).tolist()
             columns = {"score from": [-1, *model.link.cutoffs()], "grade": grades}
             cutoffs, told = sheets.table(columns)
-            results["Grade"] = f"LOOKUP({score},{cutoffs},{told})", own
+            results["Grade"] = f"LOOKUP({score},{cutoffs},{told})", example_grade
             if spans := class_spans(model):
                 (ranges,) = sheets.table({"range": [spans[grade] for grade in grades]})
-                results["Range"] = f"LOOKUP({score},{cutoffs},{ranges})", spans[own]
+                results["Range"] = f"LOOKUP({score},{cutoffs},{ranges})", spans[example_grade]
         if (decision := model.decision) is not None:
             starts = [ALWAYS - 1, decision.review_from, decision.accept_from]
             cutoffs, actions = sheets.table({"score from": starts, "decision": ACTIONS})

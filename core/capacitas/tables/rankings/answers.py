@@ -10,16 +10,15 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError, collect_warnings
-from capacitas._util.wording import counted, in_rows, listed, quoted
+from capacitas._util.wording import listed, quoted
 from capacitas.tables.rankings import cells as read
 from capacitas.tables.rankings.best_worst import from_best_worst
 from capacitas.tables.rankings.headers import items_of, places_of
 from capacitas.tables.rankings.question import Layout, Question, label_cells, unanswered
 from capacitas.tables.rankings.questions import may_be_points, question_in
 from capacitas.tables.rankings.sets import sets_from_boxes, sets_from_lists
-from capacitas.tables.rankings.tasks import from_rows_by_label, from_tasks, gathered
+from capacitas.tables.rankings.tasks import from_long, from_rows_by_label, from_tasks
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_numbers
 from capacitas.values.names import find
 from capacitas.values.statements import MOST_LABELS, SPLIT, Chain, stated_pairs
 
@@ -69,9 +68,7 @@ class Rankings:
         """How many rows rank or tick each label."""
         if self.positions is not None:
             given = self.positions == 1 if self.are_sets else self.positions.notna()
-            return {
-                str(label): int(count) for label, count in given.sum().items() if label != SPLIT
-            }
+            return {str(label): int(n) for label, n in given.sum().items() if label != SPLIT}
         assert self.chains is not None
         rows = ([x for chain in chains for tier in chain for x in tier] for chains in self.chains)
         return Counter(label for row in rows for label in dict.fromkeys(row))
@@ -117,9 +114,9 @@ class Rankings:
         return [f"Row {row}: {self.in_words(i)}" for i, row in enumerate(self.cases.index[:count])]
 
 
-def read_rankings(table: Table, found: list[Question], choices: RankingChoices) -> Rankings:
+def read_rankings(table: Table, questions: list[Question], choices: RankingChoices) -> Rankings:
     """The answers to the chosen question. What the file cannot tell raises an `Ambiguity`."""
-    question, notes = _with_layout(table, choose(table, found, choices), choices), list[str]()
+    question, notes = _with_layout(table, choose(table, questions, choices), choices), list[str]()
     names, frame = list(question.columns), table.frame
     cells, cases = frame[names], frame.drop(columns=names)
     if cells.isna().all(axis=None):
@@ -154,13 +151,15 @@ def read_rankings(table: Table, found: list[Question], choices: RankingChoices) 
         elif question.layout == "best-worst":
             positions = from_best_worst(cells, question.title, notes)
         elif question.layout == "long":
-            cases, positions = _from_long(table, question, choices.zero, notes)
+            cases, positions = from_long(table, question, choices.zero, notes)
         else:
             chains = read.chains_in(cells.iloc[:, 0], notes)
             if _are_rankings(chains):
                 positions, chains = read.from_chains(chains), None
-    if question.layout == "sets" and positions is not None:
+    if positions is not None and question.layout == "sets":
         positions = _without_break_offs(positions, cases, notes)
+    elif positions is not None:
+        positions = positions.rank(axis=1, method="min")
     return Rankings(question, cases, positions, chains, notes, warnings)
 
 
@@ -191,33 +190,30 @@ def relabelled(rankings: Rankings, names: Mapping[str, str]) -> Rankings:
     changes = [
         f"{quoted(old)} is {quoted(new) if new else 'dropped'}" for old, new in names.items()
     ]
-    rankings = replace(
-        rankings, notes=[*rankings.notes, f"Labels: {listed(changes, quote=False)}."]
-    )
+    notes = [*rankings.notes, f"Labels: {listed(changes, quote=False)}."]
     if rankings.positions is None:
         assert rankings.chains is not None
-        return replace(rankings, chains=read.renamed_chains(rankings.chains, names))
+        return replace(rankings, chains=read.renamed_chains(rankings.chains, names), notes=notes)
     by_label = rankings.positions.T.rename(index=names).drop(index="", errors="ignore")
-    positions = by_label.groupby(level=0, sort=False).min().T
-    return replace(
-        rankings, positions=positions if rankings.are_sets else positions.rank(axis=1, method="min")
-    )
+    merged = by_label.groupby(level=0, sort=False).min().T
+    positions = merged if rankings.are_sets else merged.rank(axis=1, method="min")
+    return replace(rankings, positions=positions, notes=notes)
 
 
-def choose(table: Table, found: list[Question], choices: RankingChoices) -> Question:
+def choose(table: Table, questions: list[Question], choices: RankingChoices) -> Question:
     """The question that the user has named, or else the only one with the strongest claim."""
     if isinstance(choices.ranking, tuple) and choices.ranking:
-        known = (question for question in found if question.columns == choices.ranking)
+        known = (question for question in questions if question.columns == choices.ranking)
         return next(known, None) or question_in(table, choices.ranking)
-    if not (found := [q for q in found if choices.ranking in (None, (), q.title)]):
+    if not (questions := [q for q in questions if choices.ranking in (None, (), q.title)]):
         raise InputError(
             "No ranking was found. Name the columns that hold it, or give each label a column "
             "called rank_<label> with its position, or label_<label> with 1 where it applies."
         )
-    if len(found) > 1 and found[0].claim == found[1].claim:
-        titles = {question.title: question.kind for question in found}
-        raise Ambiguity(f"The table holds {len(found)} questions.", "ranking", titles)
-    return found[0]
+    if len(questions) > 1 and questions[0].claim == questions[1].claim:
+        titles = {question.title: question.kind for question in questions}
+        raise Ambiguity(f"The table holds {len(questions)} questions.", "ranking", titles)
+    return questions[0]
 
 
 def _with_layout(table: Table, question: Question, choices: RankingChoices) -> Question:
@@ -251,21 +247,3 @@ def _are_rankings(chains: pd.Series) -> bool:
     labels = [[label for tier in cell[0] for label in tier] for cell in cells]
     single = all(len(cell) == 1 for cell in cells) and all(len(set(x)) == len(x) for x in labels)
     return single and any(len(x) != 2 for x in labels)
-
-
-def _from_long(
-    table: Table, question: Question, zero: str | None, notes: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The cases, under the number of their first row, and their positions."""
-    frame, (case, label, place) = table.frame, question.columns
-    if (lacking := frame[[case, label]].isna().any(axis=1)).any():
-        raise InputError(
-            f"The case or label is missing in {in_rows(frame.index[lacking])}. Fill it in."
-        )
-    first_rows = frame.index.to_series().groupby(frame[case]).transform("min")
-    cases = gathered(frame.drop(columns=[label, place]), first_rows, notes)
-    notes.append(f"Gathered the rows into {counted(len(cases), 'case')} by {quoted(case)}.")
-    wide = read.from_triples(
-        first_rows, label_cells(table, label), as_numbers(frame[place]), cases.index
-    )
-    return cases, read.from_positions(wide, list(wide.columns), zero, notes)

@@ -23,11 +23,11 @@ def find_best_worst(
     """Two columns that never agree, and pick from what was shown or are called best and worst."""
     alone = (name for name in names if not any(name in group for group in groups.values()))
     marked = [name for name in alone if _has_ends(sample.cells[name])]
-    for title, group in [*groups.items(), *[("best and worst", marked)] * bool(marked)]:
-        if not any(_has_numbers(sample, name) for name in group):
+    for title, group in [*groups.items(), ("best and worst", marked)]:
+        if len(group) > 2 and not any(_has_numbers(sample, name) for name in group):
             ends = ends_in(sample.frame[group])
             once = [(ends == end).sum(axis=1)[ends.any(axis=1)] == 1 for end in (1, 3)]
-            if len(group) > 2 and once[0].size and np.mean(once) >= 0.9:
+            if once[0].size and np.mean(once) >= 0.9:
                 yield Question(title, "best-worst", tuple(group))
     taken = {name for group in groups.values() if _are_places(group) for name in group}
     for best, worst, titled in _pairs(sample, names):
@@ -36,9 +36,7 @@ def find_best_worst(
         is_shared = len({*picks[:, 0]} & {*picks[:, 1]}) > 0 and len({*picks.ravel()}) > 2
         if taken & {best, worst} or not is_shared or np.mean(picks[:, 0] == picks[:, 1]) > 0.05:
             continue
-        others = (
-            [name for name in group if name not in (best, worst)] for group in groups.values()
-        )
+        others = ([n for n in group if n not in (best, worst)] for group in groups.values())
         near = sorted(filter(None, others), key=lambda group: _distance(sample, group, best))
         shown = next((group for group in near[:4] if _were_shown(sample, group, best, worst)), [])
         if shown or (titled and not holds_numbers(sample.cells[best])):
@@ -71,9 +69,9 @@ def _pairs(sample: Sample, names: list[str]) -> Iterator[tuple[str, str, bool]]:
         end: {TITLES[end].sub("", words_of(n)): n for n in names if is_titled(end, n)}
         for end in ("best", "worst")
     }
-    yield from (
-        (n, called["worst"][r], True) for r, n in called["best"].items() if r in called["worst"]
-    )
+    for rest, best in called["best"].items():
+        if rest in called["worst"]:
+            yield best, called["worst"][rest], True
     for first, second in pairwise(names):
         if is_titled("worst", first) and is_titled("best", second):
             yield second, first, True
@@ -85,8 +83,8 @@ def _pairs(sample: Sample, names: list[str]) -> Iterator[tuple[str, str, bool]]:
 
 def _distance(sample: Sample, group: list[str], name: str) -> float:
     """Those before a task's answers are nearer than those after."""
-    first, last, own = sample.frame.columns.get_indexer(pd.Index([group[0], group[-1], name]))
-    return float(own - last if last < own else first - own + 0.5)
+    first, last, place = sample.frame.columns.get_indexer(pd.Index([group[0], group[-1], name]))
+    return float(place - last if last < place else first - place + 0.5)
 
 
 def _were_shown(sample: Sample, group: list[str], best: str, worst: str) -> bool:
@@ -145,7 +143,7 @@ def from_best_worst(cells: pd.DataFrame, title: str, notes: list[str]) -> pd.Dat
         if not ((ends := ends_in(cells)) == 2).any():
             ends[(ends == 0) & ends.any(axis=1, keepdims=True)] = 2
             notes.append("Every label is taken as shown: an empty cell is between best and worst.")
-        return pd.DataFrame(ends, cells.index, items).replace(0, np.nan).rank(axis=1, method="min")
+        return pd.DataFrame(ends, cells.index, items).replace(0, np.nan)
     labels = _with_labels(cells).to_numpy(dtype=object)
     if (same := labels[:, 0] == labels[:, 1]).any():
         warn(
@@ -157,15 +155,10 @@ def from_best_worst(cells: pd.DataFrame, title: str, notes: list[str]) -> pd.Dat
     labels[pd.isna(labels[:, :2]).all(axis=1)] = None
     rows, columns = np.nonzero(pd.notna(labels))
     places = np.array([1.0, 3.0, *[2.0] * (cells.shape[1] - 2)])[columns]
-    notes.append(
-        f"'{cells.columns[0]}' is taken as the best, and '{cells.columns[1]}' as the worst. "
-        + (
-            "The others shown are between them."
-            if cells.shape[1] > 2
-            else "No column tells what else was shown, so worths overstate the differences."
-        )
-    )
-    wide = from_triples(
-        pd.Series(cells.index[rows]), pd.Series(labels[rows, columns]), places, cells.index
-    )
-    return wide.rank(axis=1, method="min")
+    if cells.shape[1] > 2:
+        others = "The others shown are between them."
+    else:
+        others = "No column tells what else was shown, so worths overstate the differences."
+    best, worst = cells.columns[:2]
+    notes.append(f"'{best}' is taken as the best, and '{worst}' as the worst. {others}")
+    return from_triples(cells.index[rows], pd.Series(labels[rows, columns]), places, cells.index)

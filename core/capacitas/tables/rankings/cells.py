@@ -1,4 +1,4 @@
-"""From the cells of each layout to positions: a column a label, 1 being best, NaN not ranked."""
+"""From the cells of each layout to places: a column a label, least being best, NaN not ranked."""
 
 import difflib
 import re
@@ -66,7 +66,7 @@ def from_positions(
             "Only their order counts, the lowest being best; check that they are not scores.",
             "odd_positions",
         )
-    return pd.DataFrame(places, cells.index, list(labels)).rank(axis=1, method="min")
+    return pd.DataFrame(places, cells.index, list(labels))
 
 
 def from_points(
@@ -77,11 +77,10 @@ def from_points(
     points = _numbers(cells)
     marks = (points == 0) & (zero == "unranked")
     for code in (99, 999, 9999, -9, -99, -999):  # A code lies far beyond the scale.
-        marks |= (points == code) & (
-            abs(code) > 3 * np.abs(points[np.abs(points) < abs(code)]).max(initial=0)
-        )
+        if abs(code) > 3 * np.abs(points[np.abs(points) < abs(code)]).max(initial=0):
+            marks |= points == code
     points = _unmarked(points, np.where(marks, np.nan, points), notes)
-    return pd.DataFrame(-points, cells.index, list(labels)).rank(axis=1, method="min")
+    return pd.DataFrame(-points, cells.index, list(labels))
 
 
 def _counts_from_zero(places: Floats, zero: str | None) -> bool:
@@ -99,10 +98,8 @@ def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> p
     rows, places = np.nonzero(cells.notna().to_numpy())
     labels = pd.Series(cells.to_numpy(dtype=object)[rows, places], dtype="str")
     if labels.str.fullmatch(r"-?\d+").all():
-        numbers = cells.astype(float).to_numpy()
-        marks = labels.str.startswith("-") | (
-            (labels == "0") & (not _counts_from_zero(numbers, zero))
-        )
+        zero_is_label = _counts_from_zero(cells.astype(float).to_numpy(), zero)
+        marks = labels.str.startswith("-") | ((labels == "0") & (not zero_is_label))
     else:
         marks = _no_votes(labels, rows)
     if marks.any():
@@ -126,33 +123,31 @@ def from_orderings(cells: pd.DataFrame, zero: str | None, notes: list[str]) -> p
         )
         labels = labels.astype(object).map(lambda text: shared.get(text, text)).explode()
     at = labels.index.to_numpy()
-    wide = from_triples(pd.Series(cells.index[rows[at]]), labels, places[at] + 1.0, cells.index)
-    return wide.rank(axis=1, method="min")
+    return from_triples(cells.index[rows[at]], labels, places[at] + 1.0, cells.index)
 
 
 def _no_votes(labels: pd.Series, rows: np.ndarray) -> pd.Series:
     """ "None" is a label like any other if people rank others after it, and name it only once."""
     words = labels.str.lower()
-    marks = words.isin(found := no_votes_among(words.unique()))
+    marks = words.isin(doubted := no_votes_among(words.unique()))
     last_vote = pd.Series(np.where(marks, -1, labels.index)).groupby(rows).transform("max")
-    for word in found:
+    for word in doubted:
         if word not in WORDS["no_choice"] and is_ballot_mark(word):
             continue
-        own = words == word
-        is_once = pd.Series(rows[own]).duplicated().mean() < 0.05
-        if is_once and np.mean(last_vote[own] > labels.index[own]) > 0.1:
-            marks &= ~own
+        is_word = words == word
+        is_once = pd.Series(rows[is_word]).duplicated().mean() < 0.05
+        if is_once and np.mean(last_vote[is_word] > labels.index[is_word]) > 0.1:
+            marks &= ~is_word
     return marks
 
 
 def from_triples(
-    rows: pd.Series, labels: pd.Series, places: Floats, index: pd.Index
+    rows: pd.Series | pd.Index, labels: pd.Series, places: Floats, index: pd.Index
 ) -> pd.DataFrame:
     """Positions from one (row, label, place) each. A label named twice keeps its first place."""
     codes, distinct = pd.factorize(labels)
-    spelling = one_spelling(
-        [as_text(distinct[i]) for i in np.argsort(-np.bincount(codes), kind="stable")]
-    )
+    commonest = np.argsort(-np.bincount(codes), kind="stable")
+    spelling = one_spelling(as_text(distinct[i]) for i in commonest)
     names = np.array([spelling[as_text(label)] for label in distinct], dtype=object)
     check_label_count(list(dict.fromkeys(names)))
     triples = pd.DataFrame({"row": rows.to_numpy(), "label": names[codes], "place": places})
@@ -189,14 +184,13 @@ def holds_statements(texts: pd.Series) -> bool:
 def chains_in(column: pd.Series, notes: list[str]) -> pd.Series:
     """Each cell's chains of labels, with one spelling a label."""
     codes, texts = pd.factorize(column)
-    lists = Lists.of(column)
-    parsed = [[[[label] for label in cell]] if cell else [] for cell in lists.cells]
     if holds_statements(column):
         parsed = list(map(parse_chains, texts))
     else:
-        notes += lists.notes
+        notes += (lists := Lists.of(column)).notes
         parsed = [
-            parse_chains(t) if is_statement(t) else c for t, c in zip(texts, parsed, strict=True)
+            parse_chains(text) if is_statement(text) else [[[label] for label in cell]]
+            for text, cell in zip(texts, lists.cells, strict=True)
         ]
     labels = (x for chains in parsed for chain in chains for tier in chain for x in tier)
     spelling = one_spelling(labels)
@@ -224,9 +218,7 @@ def from_chains(chains: pd.Series) -> pd.DataFrame:
         for label in tier
     ]
     rows, labels, places = map(pd.Series, zip(*triples, strict=True))
-    return from_triples(rows, labels, places.to_numpy(dtype=float), chains.index).rank(
-        axis=1, method="min"
-    )
+    return from_triples(rows, labels, places.to_numpy(dtype=float), chains.index)
 
 
 def check_label_count(labels: Sequence[str]) -> None:

@@ -58,8 +58,8 @@ def places_of(columns: Sequence[str]) -> list[int] | None:
     """The place that each header names, if all name one of their own."""
     amid = [m and _number(m[1] or m[2]) for m in map(_AMID_WORDS.search, columns)]
     for places in ([place_in(item) for item in items_of(columns)], amid):
-        if len(found := [place for place in places if place]) == len(set(found)) == len(columns):
-            return found
+        if len(named := [place for place in places if place]) == len(set(named)) == len(columns):
+            return named
     return None
 
 
@@ -100,9 +100,8 @@ def by_question(columns: Sequence[str], apart: Collection[str]) -> dict[str, lis
     """The headers that share a question, under it. Those ``apart`` join no other question's."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in columns:
-        groups[split_header(name)[0] or ("place" if _PLACE.fullmatch(name.lower()) else "")].append(
-            name
-        )
+        untitled = "place" if _PLACE.fullmatch(name.lower()) else ""
+        groups[split_header(name)[0] or untitled].append(name)
     for title in sorted(groups, key=len, reverse=True):
         stem = re.sub(r"( - |[/_])[^/_]*?$", "", title)
         is_cut = groups[title][0] not in apart and (" - " in title or "/" in groups[title][0])
@@ -110,15 +109,15 @@ def by_question(columns: Sequence[str], apart: Collection[str]) -> dict[str, lis
         if is_cut and stem != title and len(groups.get(stem, ())) > 1:  # An item with a sign in it.
             members = {*groups[stem], *groups.pop(title)}
             groups[stem] = [name for name in columns if name in members]
-    found = {title: names for title, names in groups.items() if title and len(names) > 1}
-    loose = set(columns).difference(*found.values(), apart)
+    questions = {title: names for title, names in groups.items() if title and len(names) > 1}
+    loose = set(columns).difference(*questions.values(), apart)
     for title, run in groupby(columns, _question_after):
         if title and len(names := list(run)) > 1 and loose.intersection(names):
-            found[title] = names
-    grouped = {name for names in found.values() if places_of(names) for name in names}
+            questions[title] = names
+    grouped = {name for names in questions.values() if places_of(names) for name in names}
     numbered: dict[str, list[str]] = defaultdict(list)
     for name in columns:  # As on ballots: Mayor Choice 1 of 5 (024306).
         if name not in grouped and _AMID_WORDS.search(name):
             rest = re.sub(r"\(\d+\)", "", _AMID_WORDS.sub(" ", name, 1))
             numbered[" ".join(rest.split()).strip("-:_ ") or "choice"].append(name)
-    return found | {title: names for title, names in numbered.items() if len(names) > 1}
+    return questions | {title: names for title, names in numbered.items() if len(names) > 1}

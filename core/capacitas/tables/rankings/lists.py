@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -48,39 +48,27 @@ class Lists:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def split(cls, texts: Sequence[str], counts: Sequence[int]) -> Self:
-        """One separator serves the whole column, so a label may hold another."""
-        texts = [
-            re.sub(r"""["']\s*,\s*["']""", "\n", match[1])
-            if (match := _JSON_LIST.fullmatch(t))
-            else t
-            for t in texts
-        ]
-        texts = [text.replace("\u00a0", " ") for text in texts]
+    def of(cls, column: pd.Series) -> Self:
+        """In the order of `pandas.factorize`. One separator serves all; labels may hold others."""
+        counts = column.value_counts(sort=False).reindex(column.dropna().unique())
+        texts = [_without_json(text).replace("\u00a0", " ") for text in counts.index]
         if all(text.startswith("/ ") for text in texts):  # Typeform puts one before each label.
             texts = [f" {text}".replace(" / ", "\n") for text in texts]
         having = {mark: sum(mark in text for text in texts) for mark in _SEPARATORS if mark != " "}
         least = max(max(having.values()) / 4, len(texts) / 20)
         mark = next((mark for mark, count in having.items() if count and count >= least), " ")
         pieces = [_SEPARATORS[mark].split(text) for text in texts]
-        found = cls([[part.strip() for part in cell[::2]] for cell in pieces], list(counts))
-        pairs = found._inseparable(mark) if mark in (",", " ", " / ") else set()
+        parts = cls([[part.strip() for part in cell[::2]] for cell in pieces], counts.tolist())
+        pairs = parts._inseparable(mark) if mark in (",", " ", " / ") else set()
         cells = [_labels(cell, pairs) for cell in pieces]
         spelling = one_spelling(label for cell in cells for label in cell)
         whole = [label for label in dict.fromkeys(spelling.values()) if "," in label and pairs]
         note = f"Taken as one label each, as their parts never occur apart: {listed(whole)}."
-        found = cls(
-            [[spelling[x] for x in cell] for cell in cells], found.counts, (note,) * bool(whole)
-        )
-        if mark == " " and not found._are_codes():
-            return cls([[text] for text in texts], found.counts)
-        return found
-
-    @classmethod
-    def of(cls, column: pd.Series) -> Self:
-        """For a column of text, in the order of `pandas.factorize`."""
-        counts = column.value_counts(sort=False).reindex(column.dropna().unique())
-        return cls.split(counts.index.tolist(), counts.tolist())
+        cells = [[spelling[label] for label in cell] for cell in cells]
+        lists = cls(cells, parts.counts, (note,) if whole else ())
+        if mark == " " and not lists._are_codes():
+            return cls([[text] for text in texts], parts.counts)
+        return lists
 
     @cached_property
     def totals(self) -> Counter[str]:
@@ -98,9 +86,8 @@ class Lists:
         """Whether labels change places, as they do not when a form lists what was ticked."""
         pairs = self._tally(combinations(cell[:MOST_LABELS], 2) for cell in self.cells)
         turned = sum(min(count, pairs[b, a]) for (a, b), count in pairs.items() if a < b)
-        return turned > 0.02 * pairs.total() or (
-            turned > 0 and len({*map(frozenset, self.cells)}) == 1
-        )
+        list_the_same = len({*map(frozenset, self.cells)}) == 1
+        return turned > 0.02 * pairs.total() or (turned > 0 and list_the_same)
 
     @property
     def is_full(self) -> bool:
@@ -119,20 +106,16 @@ class Lists:
         places = {(label, place) for cell in self.cells for place, label in enumerate(cell)}
         several = sum(n for cell, n in zip(self.cells, self.counts, strict=True) if len(cell) > 1)
         moving = len(places) > len(self.totals) and len(self.cells) > 2
-        return (
-            moving
-            and several > 0.1 * sum(self.counts)
-            and self.recurrence >= (2 if sum(self.counts) >= 8 else 3)
-        )
+        recurs = self.recurrence >= (2 if sum(self.counts) >= 8 else 3)
+        return moving and recurs and several > 0.1 * sum(self.counts)
 
     def _are_codes(self) -> bool:
         """Whether words between spaces are answers, and not phrases such as "very good"."""
         words = [word for cell in self.cells for word in cell]
         if all(word.isdecimal() for word in words):
             return True
-        is_list = len(words) >= 2 * len(self.totals) and all(
-            len({*c}) == len(c) for c in self.cells
-        )
+        has_repeats = any(len({*cell}) < len(cell) for cell in self.cells)
+        is_list = len(words) >= 2 * len(self.totals) and not has_repeats
         alone = {cell[0] for cell in self.cells if len(cell) == 1}
         are_pairs = len(alone) >= 0.8 * len(self.totals) and not any(w[0].isupper() for w in words)
         is_long = max(map(len, self.cells)) > 2 or are_pairs
@@ -156,9 +139,8 @@ class Lists:
             ends = all(x and after[x] == {second} for x in before[second])
             starts = all(x and before[x] == {first} for x in after[first])
             goes_on = has_capitals and not second[0].isupper() and count > 1
-            return (ends or starts) and (
-                goes_on or (mark != " " and count >= 5 and len(places[first]) > 1)
-            )
+            moves = mark != " " and count >= 5 and len(places[first]) > 1
+            return (ends or starts) and (goes_on or moves)
 
         pairs = self._tally(pairwise(cell) for cell in self.cells)
         return {pair for pair, count in pairs.items() if all(pair) and are_one(*pair, count)}
@@ -167,7 +149,9 @@ class Lists:
         """Without "none of these"; and with what was typed under "Other" as one label."""
         nothing = [label for label in self.totals if label.lower() in WORDS["no_choice"]]
         cells = [[label for label in cell if label not in nothing] for cell in self.cells]
-        notes = self.notes + (f"Taken as nothing ticked: {listed(nothing)}.",) * bool(nothing)
+        notes = self.notes
+        if nothing:
+            notes += (f"Taken as nothing ticked: {listed(nothing)}.",)
         if pool and (typed := self._write_ins()):
             other = next((x for x in self.totals if x.lower() == OTHER.lower()), OTHER)
             cells = [
@@ -180,22 +164,22 @@ class Lists:
     def _write_ins(self) -> dict[str, int]:
         """The rare labels that only come after the form's own."""
         most = max(1, 0.03 * sum(self.counts))
-        rare = {
-            x: n
-            for x, n in self.totals.items()
-            if n <= most and x.lower() not in WORDS["no_choice"]
-        }
+        no_choice = WORDS["no_choice"]
+        rare = {x: n for x, n in self.totals.items() if n <= most and x.lower() not in no_choice}
         early = {a for cell in self.cells for a, b in pairwise(cell) if a in rare and b not in rare}
         late = {x: n for x, n in rare.items() if x not in early and not x.isdecimal()}
-        cases = (
-            {label[0].islower() for label in late},
-            {label[0].islower() for label in self.totals},
-        )
-        stand_out = sum(self.counts) >= 20 or (True in cases[0] and False in cases[1])
+        has_capitals = not all(label[0].islower() for label in self.totals)
+        stand_out = sum(self.counts) >= 20 or (has_capitals and any(x[0].islower() for x in late))
         are_many = len(late) > 2 or (len(late) == 2 == sum(late.values()) and stand_out)
         is_form = len(late) >= 0.8 * len(rare) and 2 * sum(rare.values()) < self.totals.total()
         called = {x: n for x, n in self.totals.items() if TITLES["write_in"].match(x)}
         return called | (late if are_many and is_form else {})
+
+
+def _without_json(text: str) -> str:
+    """``["a", "b"]`` as a line a label."""
+    match = _JSON_LIST.fullmatch(text)
+    return re.sub(r"""["']\s*,\s*["']""", "\n", match[1]) if match else text
 
 
 def _labels(pieces: list[str], inseparable: set[tuple[str, str]]) -> list[str]:

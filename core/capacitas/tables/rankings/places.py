@@ -112,8 +112,8 @@ def rankings_along(places: Floats) -> Iterator[slice]:
             if repeats.mean() > 0.7:
                 break
             fits = (highest > last + 1 - start).mean() <= 0.1 and (highest > 1).any()
-            if fits and (found := likeness(places[:, start : last + 1])) and found >= best:
-                best, end = found, last + 1
+            if fits and (share := likeness(places[:, start : last + 1])) and share >= best:
+                best, end = share, last + 1
         if best:
             yield slice(start, end)
         start = end

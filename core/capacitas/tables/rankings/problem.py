@@ -1,6 +1,5 @@
 """A table of cases with rankings, as the input of a label ranker."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,11 +60,13 @@ class CaseRoles(NamedTuple):
 
 
 def case_roles(
-    table: Table, rankings: Rankings, found: list[Question], choices: RankingChoices
+    table: Table, rankings: Rankings, questions: list[Question], choices: RankingChoices
 ) -> CaseRoles:
     """As the user has said, or else guessed. A column said to be a feature is taken as it is."""
     cases, roles, question = rankings.cases, dict(choices.roles), rankings.question
-    reasons = {n: "another ranking" for q in found if q.claim <= Claim.RANKING for n in q.columns}
+    reasons = {
+        n: "another ranking" for q in questions if q.claim <= Claim.RANKING for n in q.columns
+    }
     if "response id" in map(words_of, cases.columns):
         reasons |= {n: "record keeping" for n in cases.columns if words_of(n) in _SURVEY_RECORDS}
     reasons |= dict.fromkeys(question.extras, "part of the question, but no answer")
@@ -98,7 +99,7 @@ def case_roles(
     roles |= {n: "category" for n in typed if are_typed_as_codes(table.texts[n], table.frame[n])}
     if "person" in roles.values():
         reasons |= {name: "a task's number" for name in cases.columns if is_called(name, "task")}
-    keys = (n for n in cases.columns if n not in roles and reasons.get(n) == "an identifier")
+    keys = (n for n in cases.columns if n not in roles and reasons.get(n) == IDENTIFIER)
     name = next(keys, None) or guess_name(rows[[n for n in free if n not in roles]])
     if name and not {"name", "person"} & set(roles.values()):
         roles[name] = "name"
@@ -113,23 +114,11 @@ def case_roles(
 
     whole = {name: (roles[name], "") if name in roles else guess(name) for name in cases.columns}
     unsaid = [n for n in whole if whole[n][0] == "feature" and n not in {*roles, *choices.levels}]
-    return CaseRoles(whole, marks, {n: own for n in unsaid if (own := special_codes(rows[n]))})
-
-
-def as_cases(cases: pd.DataFrame, roles: Mapping[str, tuple[CaseRole, str]]) -> pd.DataFrame:
-    """The columns, with those that are marked as categories no longer numbers."""
-    marked = [name for name, (role, _) in roles.items() if role == "category"]
-    cases = cases.copy(deep=False)
-    for name in marked:
-        cases[name] = as_categories(cases[name])
-    return cases
+    return CaseRoles(whole, marks, {n: codes for n in unsaid if (codes := special_codes(rows[n]))})
 
 
 def build_ranking_problem(
-    table: Table,
-    rankings: Rankings,
-    found: CaseRoles,
-    choices: RankingChoices,
+    table: Table, rankings: Rankings, guessed: CaseRoles, choices: RankingChoices
 ) -> RankingProblem:
     """Put the parts together. What unranked labels mean must be known by now."""
     if rankings.incomplete and choices.unranked is None:
@@ -139,7 +128,7 @@ def build_ranking_problem(
             "unranked",
             UNRANKED,
         )
-    cases, roles = rankings.cases, found.roles
+    cases, roles = rankings.cases, guessed.roles
 
     def having(role: CaseRole) -> list[str]:
         return [name for name, (its, _) in roles.items() if its == role]
@@ -155,14 +144,14 @@ def build_ranking_problem(
             f"{in_rows(cases.index[bad])}. "
             "Give each row a weight of 0 or more, or ignore the column."
         )
-    coded = [name for name in having("category") if name in table.texts]
-    typed = table.as_categories(coded).loc[cases.index]
-    features = as_cases(cases.assign(**{name: typed[name].array for name in coded}), roles)[
-        [n for n in roles if roles[n][0] in FEATURE_ROLES]
-    ]
+    features = cases[[name for name in roles if roles[name][0] in FEATURE_ROLES]]
+    typed = table.as_categories(having("category"))
+    for name in having("category"):
+        cells = typed[name].loc[cases.index] if name in table.texts else cases[name]
+        features[name] = as_categories(cells)
     for name in choices.levels.keys() & set(having("feature")):
         features[name] = as_levels(features[name], choices.levels[name])
-    for name, codes in found.codes.items():
+    for name, codes in guessed.codes.items():
         features[name] = features[name].mask(features[name].isin(codes))
     ticks = Ticks.among(features, {name: roles[name][1] for name in having("feature")})
     with collect_warnings():
@@ -170,22 +159,15 @@ def build_ranking_problem(
     named = having("name") + having("person")
     names = next((table.as_typed(name).loc[cases.index] for name in named), None)
     by_row = None if cases.index.is_unique else cases.index.to_series()
-    if found.marks:
-        by_row = Roles(marks=found.marks).groups_in(cases)
+    if guessed.marks:
+        by_row = Roles(marks=guessed.marks).groups_in(cases)
     people = next((cases[name] for name in having("person")), by_row)
-    guess = "counts" if weights is None or are_counts(weights.astype(float)) else "survey"
+    are_counted = weights is None or are_counts(weights.astype(float))
+    weighting = choices.weighting or ("counts" if are_counted else "survey")
     # What was not shown in a best-worst task is not below the worst.
-    unranked = None if rankings.question.layout == "best-worst" else choices.unranked
-    return RankingProblem(
-        rankings,
-        features,
-        names,
-        weights,
-        unranked or "unseen",
-        people,
-        choices.weighting or guess,
-        ticks,
-    )
+    is_best_worst = rankings.question.layout == "best-worst"
+    unranked = "unseen" if is_best_worst else choices.unranked or "unseen"
+    return RankingProblem(rankings, features, names, weights, unranked, people, weighting, ticks)
 
 
 def _has_answer(rankings: Rankings) -> Bools:

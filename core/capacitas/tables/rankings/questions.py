@@ -46,39 +46,37 @@ def find_questions(table: Table) -> list[Question]:
     """Every ranking, tick-all and best-worst question, the strongest claim first."""
     sample, records = Sample(table), no_answers(table)
     columns = list(table.frame.columns)
-    answers = [
-        name for name in columns if records.get(name, "a display order") == "a display order"
-    ]
+    answers = [n for n in columns if n not in records or records[n] == "a display order"]
     groups = by_question(answers, apart=records)
-    found: list[Question] = []
+    questions: list[Question] = []
 
     def free(names: list[str]) -> list[str]:
-        taken = {name for question in found for name in (*question.columns, *question.extras)}
+        taken = {name for question in questions for name in (*question.columns, *question.extras)}
         return [name for name in names if name not in taken and name not in records]
 
-    found += joined_tasks(sample, list(find_best_worst(sample, free(columns), groups)))
-    found = found or find_rows_by_label(table.frame[free(columns)])
+    questions += joined_tasks(sample, list(find_best_worst(sample, free(columns), groups)))
+    questions = questions or find_rows_by_label(table.frame[free(columns)])
     for title, names in groups.items():
-        found += _in_group(sample, title, free(names))
-    found += _ticked_by_name(sample, free(columns))
-    has_ranking = any(question.claim <= Claim.RANKING for question in found)
+        questions += _in_group(sample, title, free(names))
+    questions += _ticked_by_name(sample, free(columns))
+    has_ranking = any(question.claim <= Claim.RANKING for question in questions)
     for _, run in groupby(columns, set(free(columns)).__contains__):
-        found += _side_by_side(sample, free(list(run)), is_needed=not has_ranking)
-    found += [question for name in free(columns) if (question := _in_cells(sample, name))]
-    if all(question.claim > Claim.PERHAPS_RANKING for question in found):
-        found += _long(table.frame)
+        questions += _side_by_side(sample, free(list(run)), is_needed=not has_ranking)
+    questions += [question for name in free(columns) if (question := _in_cells(sample, name))]
+    if all(question.claim > Claim.PERHAPS_RANKING for question in questions):
+        questions += _long(table.frame)
     last = list(takewhile(lambda name: is_tick_box(sample.cells[name]), free(columns)[::-1]))[::-1]
-    if not found and len(last := [n for n in last if sample.cells[n].nunique(False) > 1]) > 1:
-        found.append(Question("yes or no", "sets", tuple(last), claim=Claim.GUESS))
+    if not questions and len(last := [n for n in last if sample.cells[n].nunique(False) > 1]) > 1:
+        questions.append(Question("yes or no", "sets", tuple(last), claim=Claim.GUESS))
     seen = Counter[str]()
-    for i, question in enumerate(found):
+    for i, question in enumerate(questions):
         seen[title := question.title] += 1
         # Qualtrics' boxes to write in.
         stem = f"{title.partition(' - ')[0]} - "
         boxes = [name for name in columns if name.startswith(stem) and name.endswith(" - Text")]
-        title += f" ({seen[title]})" * (seen[title] > 1)
-        found[i] = replace(question, title=title, extras=(*question.extras, *boxes))
-    return sorted(found, key=lambda question: question.claim)
+        title = f"{title} ({seen[title]})" if seen[title] > 1 else title
+        questions[i] = replace(question, title=title, extras=(*question.extras, *boxes))
+    return sorted(questions, key=lambda question: question.claim)
 
 
 def is_about_labels(question: Question, table: Table) -> bool:
@@ -97,9 +95,8 @@ def question_in(table: Table, names: tuple[str, ...]) -> Question:
     sample, columns = Sample(table), list(names)
     if len(names) == 1:
         lists_numbers = sample.texts(names[0]).dropna().str.fullmatch(r"[\d\s,;|]+").all()
-        return _in_cells(sample, names[0]) or Question(
-            names[0], None if lists_numbers else "cell", names
-        )
+        layout: Layout | None = None if lists_numbers else "cell"
+        return _in_cells(sample, names[0]) or Question(names[0], layout, names)
     if all(is_tick_box(table.frame[name]) for name in names):
         return Question("ranking", "sets", names)
     if is_titled("best", names[0]) and is_titled("worst", names[1]):
@@ -128,18 +125,19 @@ def _in_group(sample: Sample, title: str, group: list[str]) -> list[Question]:
     names = [name for name in group if sample.table.frame[name].notna().any()]
     if len(names) < 2:
         return []
-    is_own = all(name.startswith("rank_") for name in group)
-    found = (
+    is_own_form = all(name.startswith("rank_") for name in group)
+    questions = (
         _rankings(sample, title, names, len(group))
-        or (None if is_own else _ticks(sample, title, names))
-        or _scores(sample, title, names, len(group), is_own=is_own)
+        or (None if is_own_form else _ticks(sample, title, names))
+        or _scores(sample, title, names, len(group), is_own_form=is_own_form)
     )
-    used = {name for question in found for name in question.columns}
+    used = {name for question in questions for name in question.columns}
     extras = [name for name in group if name not in used]
-    if found and found[0].layout == "sets" and title in sample.frame:
+    if questions and questions[0].layout == "sets" and title in sample.frame:
         extras.append(title)  # ODK and Kobo give such a question twice, also as one cell.
     return [
-        replace(q, extras=tuple(extras), claim=Claim.OWN_FORM if is_own else q.claim) for q in found
+        replace(q, extras=tuple(extras), claim=Claim.OWN_FORM if is_own_form else q.claim)
+        for q in questions
     ]
 
 
@@ -183,9 +181,8 @@ def _ticks(sample: Sample, title: str, names: list[str]) -> list[Question]:
     if not is_varied or any(holds_numbers(column) or not column.hasnans for column in rest):
         return []
     titled = TITLES["sets"].match(title) or is_titled("ticking", title)
-    return [
-        Question(title, "sets", tuple(ticks), claim=Claim.TITLED_TICKS if titled else Claim.TICKS)
-    ]
+    claim = Claim.TITLED_TICKS if titled else Claim.TICKS
+    return [Question(title, "sets", tuple(ticks), claim=claim)]
 
 
 def _ticked_by_name(sample: Sample, names: list[str]) -> list[Question]:
@@ -193,24 +190,23 @@ def _ticked_by_name(sample: Sample, names: list[str]) -> list[Question]:
 
     def is_box(name: str) -> bool:
         values = sample.cells[name].dropna().unique()
-        own = {folded(name), folded(re.sub(r" \(\d+\)$", "", name))}  # A header may recur.
-        return len(values) <= 1 and all(folded(value) in own for value in values)
+        spellings = {folded(name), folded(re.sub(r" \(\d+\)$", "", name))}  # A header may recur.
+        return len(values) <= 1 and all(folded(value) in spellings for value in values)
 
-    found = []
+    questions = []
     for are_boxes, run in groupby(names, is_box):
         boxes = [name for name in run if are_boxes and sample.table.frame[name].notna().any()]
         if len(boxes) > 1:
             following = names[names.index(boxes[-1]) + 1 :][:1]
-            extras = tuple(
-                name for name in following if TITLES["write_in"].match(f"{name.lower()}: ")
-            )
+            extras = tuple(n for n in following if TITLES["write_in"].match(f"{n.lower()}: "))
             title = listed(boxes, quote=False, most=3)
-            found.append(Question(title, "sets", tuple(boxes), extras, claim=Claim.TITLED_TICKS))
-    return found
+            claim = Claim.TITLED_TICKS
+            questions.append(Question(title, "sets", tuple(boxes), extras, claim=claim))
+    return questions
 
 
 def _scores(
-    sample: Sample, title: str, names: list[str], most: int, *, is_own: bool
+    sample: Sample, title: str, names: list[str], most: int, *, is_own_form: bool
 ) -> list[Question]:
     """Numbers that are no permutations: points, or what only its title calls a ranking."""
     is_called_so = title.lower().startswith("rank")
@@ -219,18 +215,15 @@ def _scores(
         records = (n for n in names if is_identifier(sample.cells[n]) or is_titled("duration", n))
         unfit = {name for name in records if not _small(sample, [name], most)}
         names = [name for name in names if name not in unfit]
-    if len(names) < 2 or not (is_own or any(sample.cells[n].nunique() > 1 for n in names)):
+    if len(names) < 2 or not (is_own_form or any(sample.cells[n].nunique() > 1 for n in names)):
         return []
     if are_points(sample.grid(names)):
-        claim = (
-            Claim.PERHAPS_RANKING
-            if is_called_so or may_be_points(sample.frame[names])
-            else Claim.GUESS
-        )
+        is_hinted = is_called_so or may_be_points(sample.frame[names])
+        claim = Claim.PERHAPS_RANKING if is_hinted else Claim.GUESS
         return [Question(title, "points", tuple(names), claim=claim)]
     if not is_called_so:
         return []
-    are_places = is_own or shares_in_order(sample.grid(names))[1] >= 0.5
+    are_places = is_own_form or shares_in_order(sample.grid(names))[1] >= 0.5
     layout = _layout(sample, names) if are_places else None
     claim = Claim.PERHAPS_RANKING if _small(sample, names, max(most, 10)) else Claim.GUESS
     return [Question(title, layout, tuple(names), claim=claim)]
@@ -239,16 +232,12 @@ def _scores(
 def _are_orderings(sample: Sample, names: list[str], *, titled: bool) -> bool:
     """Whether the same labels turn up in several columns, but seldom twice in a row."""
     labels = sample.labels(names)
-    marks = no_votes_among(set(labels.ravel()))
-    # Voters skip later places. A phrase that often comes first is a label.
-    marks = [
-        m
-        for m in marks
-        if m in NO_VOTE
-        or np.mean(labels[:, 0] == m) < np.mean(labels == m) / 2
-        or is_ballot_mark(m)
-    ]
-    labels[np.isin(labels, [*marks, "0", "-99"])] = ""
+    for mark in no_votes_among(set(labels.ravel())):
+        # Voters skip later places. A phrase that often comes first is a label.
+        is_certain = mark in NO_VOTE or is_ballot_mark(mark)
+        if is_certain or np.mean(labels[:, 0] == mark) < np.mean(labels == mark) / 2:
+            labels[labels == mark] = ""
+    labels[np.isin(labels, ["0", "-99"])] = ""
     codes = np.where(labels == "", np.nan, pd.factorize(labels.ravel())[0].reshape(labels.shape))
     distinct = len(set(labels.ravel()) - {""})
 
@@ -258,12 +247,12 @@ def _are_orderings(sample: Sample, names: list[str], *, titled: bool) -> bool:
     is_shared = sum(len(set(column) - {""}) for column in labels.T) > distinct
     is_varied = len(np.unique(np.nan_to_num(codes, nan=-1), axis=0)) > 1 or len(codes) == 1
     by_chance = repeats(np.column_stack([np.roll(c, 3 * i) for i, c in enumerate(codes.T)]))
-    is_rare = repeats(codes) < (0.5 if titled else max(0.1, by_chance / 3 * (len(codes) >= 20)))
+    tolerated = max(0.1, by_chance / 3) if len(codes) >= 20 else 0.1
+    is_rare = repeats(codes) < (0.5 if titled else tolerated)
     is_few = distinct <= MOST_LABELS or (titled and 2 * distinct < np.isfinite(codes).sum())
     has_words = any(not holds_numbers(sample.cells[name]) for name in names)
-    return (
-        distinct > 1 and is_varied and is_few and is_rare and (is_shared or (titled and has_words))
-    )
+    are_labels = is_shared or (titled and has_words)
+    return distinct > 1 and is_varied and is_few and is_rare and are_labels
 
 
 def _side_by_side(sample: Sample, names: list[str], *, is_needed: bool) -> Iterator[Question]:
@@ -277,9 +266,9 @@ def _side_by_side(sample: Sample, names: list[str], *, is_needed: bool) -> Itera
     rows = len(sample.frame)
     for what, members in groupby(names, kind) if is_needed or rows >= 8 else ():
         run = list(members)
-        for found in rankings_along(sample.grid(run)) if what == "places" else ():
-            if len(run[found]) > 2 or (is_needed and rows > 5):
-                yield Question("ranking", _layout(sample, run[found]), tuple(run[found]))
+        for span in rankings_along(sample.grid(run)) if what == "places" else ():
+            if len(run[span]) > 2 or (is_needed and rows > 5):
+                yield Question("ranking", _layout(sample, run[span]), tuple(run[span]))
         for alike in _sharing_labels(sample, run) if what == "labels" and rows >= 8 else ():
             if len(alike) > 2 and _are_orderings(sample, alike, titled=False):
                 yield Question("choices", "orderings", tuple(alike), claim=Claim.PERHAPS_RANKING)
@@ -289,10 +278,10 @@ def _sharing_labels(sample: Sample, names: list[str]) -> list[list[str]]:
     runs: list[list[str]] = []
     seen: set[str] = set()
     for name in names:
-        if not seen & (own := set(sample.texts(name).dropna())):
+        if not seen & (labels := set(sample.texts(name).dropna())):
             runs, seen = [*runs, []], set()
         runs[-1].append(name)
-        seen |= own
+        seen |= labels
     return runs
 
 
@@ -302,13 +291,12 @@ def _in_cells(sample: Sample, name: str) -> Question | None:
         return None
     titled, is_varied = is_titled("ordering", name), texts.nunique() > 1
     if texts.str.contains(ORDER_SIGN.pattern).mean() >= 0.5 and holds_statements(texts):
-        is_answer = texts.map(states_order).mean() >= 0.5 and (
-            is_varied or is_titled("ranking", name)
-        )
+        is_called_so = is_titled("ranking", name)
+        is_answer = texts.map(states_order).mean() >= 0.5 and (is_varied or is_called_so)
         # In a path such as "Home > Kitchen", each part keeps its depth.
         parts = {(i, part.strip()) for text in texts for i, part in enumerate(text.split(">"))}
         is_path = texts.str.contains(">").all() and len(parts) == len({part for _, part in parts})
-        claim = Claim.GUESS if is_path and not is_titled("ranking", name) else Claim.RANKING
+        claim = Claim.GUESS if is_path and not is_called_so else Claim.RANKING
         return Question(name, "cell", (name,), claim=claim) if is_answer else None
     lists = Lists.of(texts)
     is_ticking = is_titled("ticking", name) and not titled

@@ -28,14 +28,14 @@ def is_tick_box(column: pd.Series) -> bool:
     """Whether a column is yes or no; or else empty, or one text that stands for a tick."""
     if not 0 < len(values := column.dropna().unique()) <= 4:
         return False
-    own = [value for value in values if folded(value) not in _TICKS]
-    is_off = all(_TICKS[folded(value)] != 1 for value in values if value not in own)
-    return not own or (
-        len(own) == 1
-        and is_off
-        and not holds_numbers(column)
-        and (column.hasnans or len(values) > 1)
-    )
+    meanings = [_TICKS.get(folded(value)) for value in values]
+    may_be_label = not holds_numbers(column) and (column.hasnans or len(values) > 1)
+    return None not in meanings or (may_be_label and _ticks_by_name(meanings))
+
+
+def _ticks_by_name(meanings: list[float | None]) -> bool:
+    """Whether the one unknown text must be the tick: the label itself, or its code."""
+    return meanings.count(None) == 1 and 1 not in meanings
 
 
 def sets_from_boxes(
@@ -55,7 +55,7 @@ def sets_from_boxes(
 def _ticks(column: pd.Series) -> Floats:
     codes, values = pd.factorize(column)
     meanings = [_TICKS.get(folded(value)) for value in values]
-    if meanings.count(None) == 1 and 1 not in meanings:  # The label itself, or its code.
+    if _ticks_by_name(meanings):
         meanings[meanings.index(None)] = 1.0
     if None in meanings:
         stray = meanings.index(None)
