@@ -106,8 +106,9 @@ def test_a_typed_capacity_is_read(text, tmp_path):
 
 def test_rounding_is_mended_with_a_warning(tmp_path):
     (tmp_path / "c.csv").write_text("criterion,weight\na,0.333\nb,0.333\nc,0.333\n")
-    with pytest.warns(DataWarning, match="rounding"):
+    with pytest.warns(DataWarning) as caught:
         assert read_capacity(tmp_path / "c.csv").shapley().tolist() == pytest.approx([1 / 3] * 3)
+    assert [one.message.code for one in caught] == ["capacity_mended"]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import io
 import shutil
 import subprocess
 import zipfile
-from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -30,6 +29,13 @@ CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "n
 CASES += ["truths", "truths as numbers", "choices", "corrected", "codes", "ticks"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
+
+
+def opened(model, rows):
+    """The scorer, less the rows after so many, as a user may delete them."""
+    book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(model)))
+    book["Score"].delete_rows(FIRST + rows, book["Score"].max_row)
+    return book
 
 
 def case(name):
@@ -96,8 +102,7 @@ def recalculated(tmp_path_factory):
     office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
-        with patch("capacitas.formats.scorer.workbook._MOST_ROWS", 70):
-            book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(ranker.fitted)))
+        book = opened(ranker.fitted, rows=70)
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
         typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
         for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):
@@ -210,8 +215,7 @@ End Sub
 
 
 def filled(model, rows, path):
-    with patch("capacitas.formats.scorer.workbook._MOST_ROWS", 40):
-        book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(model)))
+    book = opened(model, rows=40)
     for row, values in enumerate(rows.to_numpy().tolist(), FIRST):
         for column, value in enumerate(values, 1):
             book["Score"].cell(row, column).value = None if pd.isna(value) else value

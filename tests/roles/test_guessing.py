@@ -18,6 +18,10 @@ def roles_of(table):
     return guess_roles(table.drop(columns="grade"), table["grade"].to_numpy(dtype=float))
 
 
+def codes_in(caught):
+    return {one.message.code for one in caught if one.category is DataWarning}
+
+
 def parts(table):
     return table.drop(columns="grade"), table["grade"]
 
@@ -88,12 +92,12 @@ def test_codes_stand_apart_from_amounts(amounts, codes):
     assert special_codes(pd.Series(values)) == tuple(codes)
 
 
-@pytest.mark.usefixtures("uncalibrated")
-@pytest.mark.parametrize("make", [recurring_units, drifting])
-def test_the_library_states_no_more_than_new_rows_give(make):
+@pytest.mark.parametrize(("make", "code"), [(recurring_units, "unit"), (drifting, "time")])
+def test_the_library_states_no_more_than_new_rows_give(make, code):
     known, new = (table.drop(columns="supplier", errors="ignore") for table in make(0))
-    with pytest.warns(DataWarning, match="one unit|is the time"):
+    with pytest.warns(DataWarning) as caught:
         ranker = ChoquetRanker().fit(*parts(known))
+    assert code in codes_in(caught)
     stated = evaluate(ranker, *parts(known)).table["mean"]["This model"]
     assert stated < ranker.score(*parts(new)) + 0.05
 
@@ -114,14 +118,12 @@ def test_chances_are_those_of_the_last_period():
     assert expected > known["grade"].mean() + 1
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_the_bootstrap_draws_whole_units():
     X, y = parts(recurring_units(0, signal=0.5)[0])
     ranker = ChoquetRanker.classic(C=100).fit(X, y)
     assert bootstrap(ranker, X, y, refits=10, n_jobs=1).refits.units == 60
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_each_guess_of_the_library_has_a_code_and_an_argument_that_undoes_it():
     X, y = parts(recurring_units(0, signal=1)[0].drop(columns="supplier"))
     X = X.assign(paid=X["price"].where(y == 4), year=2018 + X.index % 6)
@@ -133,7 +135,6 @@ def test_each_guess_of_the_library_has_a_code_and_an_argument_that_undoes_it():
     assert ranker.fit(X, y, groups=False, time=False).capacity_.criteria == tuple(X)
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_an_array_is_scored_with_all_its_columns_though_one_was_left_out():
     X, y = parts(interacting(0, 200, 0))
     rows = X.assign(late=X["a"].where(y == 1)).to_numpy()
@@ -213,10 +214,10 @@ def test_a_grade_for_avoiding_an_event_is_best_when_highest(name):
     assert not is_best_when_lowest(pd.Series([1, 2, 3], name=name))
 
 
-@pytest.mark.usefixtures("uncalibrated")
 def test_rows_without_a_time_do_not_bring_the_drift_back():
     known = drifting(0)[0].sample(frac=1, random_state=0)
     known.loc[known.index[:120], "date"] = None
-    with pytest.warns(DataWarning, match="with no time"):
+    with pytest.warns(DataWarning) as caught:
         ranker = ChoquetRanker().fit(*parts(known))
+    assert "no_time" in codes_in(caught)
     assert ranker.directions_["price"] == "cost" and ranker.fitted.training.rows == 480

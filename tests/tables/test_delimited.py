@@ -37,7 +37,7 @@ def assert_cells(found, rows):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.filterwarnings("ignore:A quoted cell")
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_a_random_table_reads_back_and_its_separator_is_found(seed):
     rng = np.random.default_rng(seed)
     for _ in range(40):
@@ -49,7 +49,7 @@ def test_a_random_table_reads_back_and_its_separator_is_found(seed):
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", "§"])
-@pytest.mark.filterwarnings("ignore:A quoted cell")
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_rows_of_any_lengths_keep_their_cells_and_numbers(separator):
     rng = np.random.default_rng(ord(separator))
     for _ in range(30):
@@ -59,7 +59,7 @@ def test_rows_of_any_lengths_keep_their_cells_and_numbers(separator):
         assert_cells(read_cells(content, ReadOptions(separator=separator, encoding="utf-8")), rows)
 
 
-@pytest.mark.filterwarnings("ignore:A quoted cell")
+@pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_a_large_table_reads_as_its_parts_do():
     rng = np.random.default_rng(0)
     rows = [[*row, "x" * 400] for row in random_rows(rng, [5] * 97 + [2, 3, 7])] * 250
@@ -83,7 +83,8 @@ def test_a_stray_quote_never_takes_rows_in_silence(read, count):
     start = 'name\tnote\tgrade\na\t"Best buy\t1\n' + filler(count // 9, "\t")
     with pytest.raises(InputError, match="opens in row 2"):
         read(start + 'b\tthe "other" one\t2\n' + filler(count, "\t"))
-    assert "in row 2 runs over" in read(start + 'b\t5"\t2\n' + filler(count, "\t")).warnings[0]
+    warning = read(start + 'b\t5"\t2\n' + filler(count, "\t")).warnings[0]
+    assert warning.code == "rows_in_cell" and "in row 2 " in warning
 
 
 @pytest.mark.parametrize("count", SIZES)

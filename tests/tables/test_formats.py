@@ -3,17 +3,19 @@
 import datetime
 import gzip
 import io
+import struct
 import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 
 from capacitas import InputError
 from capacitas._util.errors import Ambiguity
 from capacitas.study.labels.description import LabelDescription
-from capacitas.tables import limits
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import read_cells
 from tests.helpers import FIXTURES
@@ -55,12 +57,35 @@ def test_a_file_that_is_cut_short_is_refused(read, kind):
             read(content[:end])
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("limit", "value"), [("ROWS", 50), ("COLUMNS", 4), ("CELLS", 300)])
-def test_the_limits_hold(read, monkeypatch, kind, limit, value):
-    monkeypatch.setattr(limits, f"MOST_{limit}", value)
-    with pytest.raises(InputError, match=f"more than {value} {limit.lower()}"):
-        read(loans(kind))
+def of_shape(kind, rows, columns, path):
+    """SPSS and Stata files only declare so many rows, as they are refused by their headers."""
+    if kind == "ods":
+        cells = cell(1, more=f'table:number-columns-repeated="{columns}"')
+        return ods(A=row(cells, times=rows))
+    names = [f"v{i}" for i in range(columns)]
+    if kind == "parquet":
+        pq.write_table(pa.table(dict.fromkeys(names, pa.nulls(rows, pa.int8()))), path)
+        return path.read_bytes()
+    write = pyreadstat.write_sav if kind == "sav" else pyreadstat.write_dta
+    write(pd.DataFrame(1.0, [0], names), path)
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<i", content, 80 if kind == "sav" else content.index(b"<N>") + 3, rows)
+    return bytes(content)
+
+
+# An .xls sheet cannot be as large as any limit.
+@pytest.mark.parametrize("kind", ["sav", "dta", "parquet", "ods"])
+@pytest.mark.parametrize(
+    ("rows", "columns", "limit"),
+    [
+        (5_000_001, 1, "5,000,000 rows"),
+        (2, 2_001, "2,000 columns"),
+        (4_000_001, 25, "100,000,000 cells"),
+    ],
+)
+def test_the_limits_hold(read, tmp_path, kind, rows, columns, limit):
+    with pytest.raises(InputError, match=f"more than {limit}"):
+        read(of_shape(kind, rows, columns, tmp_path / "file"))
 
 
 @pytest.mark.parametrize("kind", ["sav", "dta"])

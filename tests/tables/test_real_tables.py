@@ -108,7 +108,8 @@ def test_magnitudes_and_marks(read, cells, numbers):
 
 def test_a_doubtful_mark_is_warned_of_and_can_be_settled(read):
     assert fixture("suffixes.csv").frame["Price"].tolist() == (CLEAN["Price"] * 1000).tolist()
-    assert "read as 2.05" in one_column(read, ["2.050 €", "1.250 €"], ",").warnings[0]
+    doubted = one_column(read, ["2.050 €", "1.250 €"], ",")
+    assert (doubted.warnings[0].code, doubted.frame["value"].iloc[0]) == ("decimal_mark", 2.05)
     assert fixture("thousands_point.csv", decimal=",").warnings == []
     assert fixture("thousands_point.csv", decimal=".").frame["Price"].iloc[1] == 2.05
     arff = read("@relation r\n@attribute a real\n@data\n940\n2.050\n")
@@ -203,10 +204,8 @@ def test_an_arff_class_is_ordered_by_its_meaning(read, declared, order):
 
 
 def test_an_arff_class_of_unknown_words_is_warned_of(read):
-    assert (
-        "gut < schlecht"
-        in read("@relation r\n@attribute c {gut,schlecht}\n@data\ngut\n").warnings[0]
-    )
+    warning = read("@relation r\n@attribute c {gut,schlecht}\n@data\ngut\n").warnings[0]
+    assert warning.code == "declared_order" and "gut < schlecht" in warning
 
 
 def test_arff_rows_in_every_form(read):
@@ -232,7 +231,8 @@ def test_cells_that_are_only_coloured_do_not_count(read):
 
 
 def test_formulas_without_a_result_are_named(read):
-    assert "no result for 3 formulas" in fixture("formulas_uncached.xlsx").warnings[0]
+    warning = fixture("formulas_uncached.xlsx").warnings[0]
+    assert warning.code == "formulas_without_result" and "3 formulas" in warning
     for stored, values in (((0, 0), [NAN, NAN]), ((0, 7), [0, 7])):
         file = io.BytesIO()
         with xlsxwriter.Workbook(file) as book:

@@ -117,7 +117,7 @@ def test_ratings_are_offered_but_not_taken_for_the_ranking():
     described = fixture("ratings_beside_ranking.csv")
     assert described.rankings.question.columns == ("Tea", "Cola", "Juice", "Water")
     (ratings,) = described.other_questions
-    with pytest.raises(Ambiguity, match="highest number may be the best"):
+    with pytest.raises(Ambiguity, match="layout='points' or layout='positions'"):
         described.asking(ratings.title, None).check()
 
 

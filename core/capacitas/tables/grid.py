@@ -70,7 +70,8 @@ def gather(rows: Iterable[Sequence[str]]) -> pd.DataFrame:
 
 def stripped(texts: pa.ChunkedArray) -> Any:
     """A column of cells without their padding."""
-    return pd.array(pc.utf8_trim(texts, _PADDING), dtype="str")
+    trimmed = pc.utf8_trim(texts, _PADDING)
+    return pd.array(texts if trimmed.equals(texts) else trimmed, dtype="str")  # Keeps no copy.
 
 
 def without_empty_rows(cells: pd.DataFrame) -> pd.DataFrame:
