@@ -114,11 +114,23 @@ def test_what_is_no_ranking_is_not_taken_for_one(described, text):
         described(text).check()
 
 
+def test_neighbouring_codes_beside_a_constant_are_no_ranking(described):
+    rows = "2,0,1,40\n" * 8 + "3,1,1,55\n" * 12
+    assert described("wave,online,stated,fare\n" + rows).questions == []
+
+
+@pytest.mark.parametrize(
+    "rows", ["2,3,1\n3,2,1\n" * 10, "2,3,1\n3,2,1\n2,2,1\n" * 7], ids=["strict", "ties"]
+)
+def test_a_label_that_always_wins_is_still_ranked(described, rows):
+    assert described("Tea,Cola,Juice\n" + rows).rankings.labels == ["Tea", "Cola", "Juice"]
+
+
 def test_faults_in_rankings_are_named_by_row(described):
     slip = described("x,order\n" + "1,Tea;Cola;Juice\n" * 3 + "2,Tea;Cola;Jiuce\n")
-    assert "'Jiuce' occurs only in row 5" in slip.rankings.warnings[0]
-    assert (
-        "twice in row 3" in described("1st choice,2nd choice\na,b\nb,b\nb,a\n").rankings.warnings[0]
-    )
+    typo = slip.rankings.warnings[0]
+    assert typo.code == "typo" and "'Jiuce'" in typo and "row 5" in typo
+    twice = described("1st choice,2nd choice\na,b\nb,b\nb,a\n").rankings.warnings[0]
+    assert twice.code == "ranked_twice" and "row 3" in twice
     with pytest.raises(InputError, match="from 2 to 100"):
         described("x,ranking\n1," + ">".join(f"l{i}" for i in range(101)) + "\n").check()

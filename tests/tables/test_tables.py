@@ -6,10 +6,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from capacitas import InputError, read_table
+from capacitas import DataWarning, InputError, read_table
 from capacitas._util.errors import Ambiguity
+from capacitas._util.files import MB
 from capacitas.study.options.description import OptionDescription
-from capacitas.tables import limits
 from capacitas.values.numbers import read_numbers
 
 NAN = np.nan
@@ -48,9 +48,30 @@ def test_a_number_with_two_readings_is_asked_about(read):
     assert read("a,b\n1.234,1\n2.345,2\n").frame["a"].tolist() == [1.234, 2.345]
 
 
-@pytest.mark.parametrize("cells", [["$5", "€6", "$7"], ["95%", "0.87", "70%"], ["1.5", "2,5", "3"]])
-def test_mixed_units_and_marks_are_warned_of(read, cells):
-    assert "mixes" in read("a;b\n" + "".join(f"{cell};1\n" for cell in cells)).warnings[0]
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        (["$5", "€6", "$7"], "mixed_units"),
+        (["95%", "0.87", "70%"], "mixed_units"),
+        (["1.5", "2,5", "3"], "decimal_mark"),
+    ],
+)
+def test_mixed_units_and_marks_are_warned_of(read, cells, code):
+    assert read("a;b\n" + "".join(f"{cell};1\n" for cell in cells)).warnings[0].code == code
+
+
+def test_codes_that_are_kept_as_typed_are_not_said_to_be_missing(read):
+    text = "zone,price\n" + "".join(f"{9000 + i % 4},{10 + i}\n" for i in range(40)) + "9021A,1O\n"
+    table = read(text)
+    assert [(w.code, w.column) for w in table.warnings] == [
+        ("stray_text", "zone"),
+        ("stray_text", "price"),
+    ]
+    assert table.as_categories(["zone"])["zone"].iloc[-1] == "9021A"
+    assert table.warnings_with_categories(["zone"]) == table.warnings[1:]
+    with pytest.warns(DataWarning) as caught:
+        assert read_table(io.StringIO(text), text=["zone"])["zone"].iloc[-1] == "9021A"
+    assert [one.message.args[0].column for one in caught] == ["price"]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +107,7 @@ def test_a_scale_survives_dont_know_synonyms_and_a_slip(read):
         )
     )
     assert table.frame["risk"].cat.codes.tolist() == [0, 0, 1, 1, 2, 2, -1, -1, -1]
-    assert "'hgih'" in table.warnings[0]
+    assert table.warnings[0].code == "stray_text" and "'hgih'" in table.warnings[0]
 
 
 def test_an_unknown_order_is_suggested_from_the_grades(read):
@@ -217,19 +238,25 @@ def test_what_cannot_be_read_is_explained(read, content, message):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "message"),
+    ("line", "times", "message"),
     [
-        ("MOST_BYTES", 10, "larger than the limit"),
-        ("MOST_UNPACKED_BYTES", 100, "Unpacked"),
-        ("MOST_ROWS", 50, "more than 50 rows"),
-        ("MOST_COLUMNS", 2, "more than 2 columns"),
-        ("MOST_CELLS", 200, "more than 200 cells"),
+        (b"x" * MB + b"\n", 1_000, "Unpacked.* 1,000 MB"),
+        (b"1\n" * 1_000, 5_001, "more than 5,000,000 rows"),
+        (b"1," * 2_000 + b"1\n", 2, "more than 2,000 columns"),
+        (b"," * 1_999 + b"\n", 50_001, "more than 100,000,000 cells"),
     ],
+    ids=["unpacked", "rows", "columns", "cells"],
 )
-def test_each_limit_is_stated(read, monkeypatch, limit, value, message):
-    monkeypatch.setattr(limits, limit, value)
+def test_each_limit_is_stated(read, line, times, message):
     with pytest.raises(InputError, match=message):
-        read(gzip.compress(b"a,b,c\n" + b"1,2,3\n" * 100))
+        read(gzip.compress(line) * times)
+
+
+def test_the_limit_of_a_file_is_stated(tmp_path):
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(500 * MB + 1)
+    with pytest.raises(InputError, match="limit of 500 MB"):
+        read_table(tmp_path / "large.csv")
 
 
 def test_a_workbook_asks_for_its_sheet_and_reads_what_is_shown(read):

@@ -129,6 +129,12 @@ class Table:
                 frame[name] = self.as_typed(name).where(frame[name].notna()).mask(is_stray, texts)
         return frame
 
+    def warnings_with_categories(self, names: Iterable[str]) -> list[str]:
+        """The `warnings` that stay true once `as_categories` has kept these columns' texts."""
+        kept = {name for name in names if name in self.texts and holds_numbers(self.frame[name])}
+        findings = map(Finding.of, self.warnings)
+        return [one for one in findings if not (one.code == "stray_text" and one.column in kept)]
+
     @cached_property
     def written(self) -> dict[str, dict[str, Any]]:
         """By column, as plain data: any ``units``, ``decimal`` and ``blanks`` of a `Field`."""
@@ -197,9 +203,10 @@ def read_table(
         table = table_from_bytes(content, str(getattr(source, "name", "The file")), options)
     else:
         table = table_from_file(source, options, keep_texts=bool(text))
-    warn_again(Finding.of(one).reworded(f"{table.source}: {one}") for one in table.warnings)
     names = list(table.frame.columns)
     kept = [names[find_column(name, names)] for name in ([text] if isinstance(text, str) else text)]
+    warnings = table.warnings_with_categories(kept)
+    warn_again(Finding.of(one).reworded(f"{table.source}: {one}") for one in warnings)
     frame = table.as_categories(kept).reset_index(drop=True)
     for name in kept:
         frame[name] = as_texts(frame[name])

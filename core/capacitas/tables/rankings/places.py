@@ -90,6 +90,12 @@ def likeness(places: Floats, *, titled: bool = False) -> float:
     return tied if strict >= (0.5 if titled else 0.9) or has_ties else 0.0
 
 
+def are_mere_codes(places: Floats) -> bool:
+    """Whether one column is constant and most rows repeat a number, so that any order is chance."""
+    strict = shares_in_order(places + starts_at_zero(places))[0]
+    return strict < 0.5 and bool((places == places[0]).all(axis=0).any())
+
+
 def are_points(places: Floats) -> bool:
     """Whether each row shares out the same total, and that is more than places would come to."""
     sums, count = np.nansum(places, axis=1), places.shape[1]

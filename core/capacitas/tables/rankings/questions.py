@@ -18,6 +18,7 @@ from capacitas.tables.rankings.cells import NO_VOTE, holds_statements, no_votes_
 from capacitas.tables.rankings.headers import by_question, is_titled, places_of, stem_of
 from capacitas.tables.rankings.lists import Lists
 from capacitas.tables.rankings.places import (
+    are_mere_codes,
     are_points,
     could_be_places,
     is_ballot_mark,
@@ -267,8 +268,9 @@ def _side_by_side(sample: Sample, names: list[str], *, is_needed: bool) -> Itera
     for what, members in groupby(names, kind) if is_needed or rows >= 8 else ():
         run = list(members)
         for span in rankings_along(sample.grid(run)) if what == "places" else ():
-            if len(run[span]) > 2 or (is_needed and rows > 5):
-                yield Question("ranking", _layout(sample, run[span]), tuple(run[span]))
+            is_long = len(columns := run[span]) > 2 or (is_needed and rows > 5)
+            if is_long and not are_mere_codes(sample.grid(columns)):
+                yield Question("ranking", _layout(sample, columns), tuple(columns))
         for alike in _sharing_labels(sample, run) if what == "labels" and rows >= 8 else ():
             if len(alike) > 2 and _are_orderings(sample, alike, titled=False):
                 yield Question("choices", "orderings", tuple(alike), claim=Claim.PERHAPS_RANKING)
