@@ -106,7 +106,7 @@ def _read(cells: pd.Series) -> Floats:
         return as_numbers(cells)
     elif column.is_ordered and not holds_dates(column):
         return np.where(column.known, column.places, np.nan)
-    days, texts = pd.factorize(pd.Index(map(date_alone, values.tolist()), dtype=object))
+    days, texts = pd.factorize(pd.Index(list(map(date_alone, values.tolist())), dtype=object))
     places = np.append(days, -1)[column.places]
     readings = (
         np.append(in_years(pd.Series(texts), way), np.nan)[places] for way in days_first(texts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, zip_longest
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -78,7 +79,7 @@ def without_empty_rows(cells: pd.DataFrame) -> pd.DataFrame:
     """The other rows, of which there must be some."""
     if not (is_kept := filled(cells).any(axis=1)).any():
         raise InputError("The file holds no table: it is empty. Check that it was saved.")
-    return cells if is_kept.all() else cells[is_kept]
+    return cells if is_kept.all() else cells.iloc[np.flatnonzero(is_kept)]
 
 
 def filled(cells: pd.DataFrame) -> Bools:
@@ -88,7 +89,8 @@ def filled(cells: pd.DataFrame) -> Bools:
 
 def spread_right(headings: list[str]) -> list[str]:
     """Each empty heading as the one before it, as if they were merged."""
-    return list(accumulate(headings, lambda before, heading: heading or before))
+    spread: Iterator[str] = accumulate(headings, lambda before, heading: heading or before)
+    return list(spread)
 
 
 def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

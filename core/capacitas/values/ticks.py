@@ -55,11 +55,12 @@ def as_answers(cells: pd.Series) -> pd.Series:
     """Yes for any text but one that says no, and no for an empty cell."""
     which, values = pd.factorize(cells)
     ticked = np.array([*(folded(value) not in _UNTICKED for value in values), False])[which]
-    return _yes_or_no(ticked, cells.index).rename(cells.name)
+    return _yes_or_no(ticked, cells)
 
 
-def _yes_or_no(ticked: Bools, index: pd.Index) -> pd.Series:
-    return pd.Series(pd.Categorical.from_codes(ticked.astype(int), dtype=ANSWERS), index)
+def _yes_or_no(ticked: Bools, cells: pd.Series) -> pd.Series:
+    answers = pd.Categorical.from_codes(ticked.astype(int), dtype=ANSWERS)
+    return pd.Series(answers, cells.index, name=cells.name)
 
 
 def item_name(column: object, item: str) -> str:
@@ -75,7 +76,7 @@ def _item_columns(cells: pd.Series, items: Sequence[str]) -> dict[str, pd.Series
         text = f"too few fitted rows list {listed(others.values())} to count."
         warn(f"In {quoted(cells.name)}, {text}", "rare_items", [cells.name])
     ticks = {item: np.array([folded(item) in some for some in parts])[which] for item in items}
-    return {item_name(cells.name, item): _yes_or_no(ticks[item], cells.index) for item in items}
+    return {item_name(cells.name, item): _yes_or_no(ticks[item], cells) for item in items}
 
 
 class Ticks(Record):
