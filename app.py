@@ -8,6 +8,9 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 # With these, a checkout runs when only the dependencies are installed.
@@ -26,12 +29,12 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     from pages.components import departures
 
     departures.spare_memory()
-    from pages.components.state import keeper
+    from pages.components.state import visitors
 
-    watcher = asyncio.create_task(departures.watch(keeper()))
+    watcher = asyncio.create_task(departures.watch(visitors()))
     yield
     watcher.cancel()
-    keeper().tend()
+    visitors().tend()
 
 
 def browser_cookie(inner: ASGIApp) -> ASGIApp:
@@ -40,15 +43,19 @@ def browser_cookie(inner: ASGIApp) -> ASGIApp:
     return BrowserCookie(inner, st.get_option("server.baseUrlPath"))
 
 
-def slow_downloads(inner: ASGIApp) -> ASGIApp:
-    from pages.components.downloads import SlowDownloads
+def download(request: Request) -> Response:
+    from capacitas.serving import downloads
+    from pages.components.state import visitors
 
-    return SlowDownloads(inner)
+    return downloads.serve(visitors(), request)
 
 
 # Under st.App, a link to any page goes through main, even as the server's first request.
 app = st.App(
-    main, lifespan=lifespan, middleware=[Middleware(browser_cookie), Middleware(slow_downloads)]
+    main,
+    lifespan=lifespan,
+    routes=[Route("/{base:path}download", download)],
+    middleware=[Middleware(browser_cookie)],
 )
 
 if __name__ == "__main__":

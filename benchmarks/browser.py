@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Download, Page, sync_playwright
 
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 CAPACITAS = (sys.executable, "-m", "capacitas")
@@ -82,6 +82,13 @@ def go(page: Page, title: str) -> None:
 def upload(page: Page, path: Path, slot: str = "data") -> None:
     """Give a file to an uploader."""
     page.locator(f".st-key-{slot}_file input[type=file]:enabled").set_input_files(path)
+
+
+def download(page: Page, label: str) -> Download:
+    """Click on a download, and return when it has begun."""
+    with page.expect_download() as begun:
+        page.get_by_role("link", name=label).click()
+    return begun.value
 
 
 def choose(page: Page, label: str, option: str) -> None:

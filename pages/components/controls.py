@@ -78,23 +78,22 @@ def begin_page() -> None:
     st.session_state["drawn"] = []
 
 
-def clicked(label: str, **look: Any) -> bool:
-    """A button that turns the page, once no entry drawn before it stands refused."""
-    return st.button(label, **look) and _are_accepted(st.session_state["drawn"])
-
-
-def button(label: str, act: Callable[[], object], page: str | None = None, **look: Any) -> None:
-    """As `clicked`, for one that acts on the study and may then go to a ``page``.
+def button(
+    label: str, act: Callable[[], object] = lambda: None, page: str | None = None, **look: Any
+) -> None:
+    """It acts and may go to a ``page``, once no entry drawn before it stands refused.
 
     A reload ends a page's script, so the click is left with the visit for `do_request`.
     """
     space, drawn = workspace(), list(st.session_state["drawn"])
 
     def request() -> None:
-        if _are_accepted(drawn):
-            act()
-            if page is not None:
-                st.session_state["next_page"] = page
+        if any(control.refusal for control in drawn):
+            advice = "First correct or clear the entry that is marked in red."
+            st.toast(advice, icon=":material/error:")
+            return
+        act()
+        st.session_state["next_page"] = page
 
     st.button(label, on_click=action(setattr, space, "request", request), **look)
 
@@ -108,9 +107,3 @@ def do_request() -> None:
             request()
     except InputError as fault:
         space.notice = str(fault)
-
-
-def _are_accepted(drawn: list[_Control]) -> bool:
-    if is_refused := any(control.refusal for control in drawn):
-        st.toast("First correct or clear the entry that is marked in red.", icon=":material/error:")
-    return not is_refused

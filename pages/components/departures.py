@@ -1,8 +1,12 @@
-"""Telling the keeper who is still there, and freeing what a closed tab leaves behind.
+"""Noting who is still there, and freeing what a closed tab leaves behind.
 
 Streamlit keeps a closed tab's session for ``server.disconnectedSessionTTL``, in case the connection
-comes back. Left to itself it frees the session only when a later visitor leaves, and its uploads
-never. That takes its runtime, for which pyproject.toml bounds its version.
+comes back. Left to itself it frees the session and its uploads only when a later visitor leaves.
+Freeing them takes its runtime, for which pyproject.toml bounds its version.
+
+``st.cache_resource(scope="session", on_release=...)`` does not serve. It is called for any lost
+connection, and no script runs when that comes back, so a tab that is open would count as closed.
+Nor can it close the session, or free an upload.
 """
 
 import asyncio
@@ -23,8 +27,8 @@ from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 if TYPE_CHECKING:
-    from capacitas.serving.keeper import Keeper
     from capacitas.serving.visit import Visit
+    from capacitas.serving.visitors import Visitors
 
 _SECONDS_APART, _SECONDS_BETWEEN_CLEANINGS = 0.5, 60.0
 _M_ARENA_MAX = -8
@@ -32,6 +36,7 @@ _M_ARENA_MAX = -8
 
 @dataclass
 class _Tab:
+    name: str
     visit: "Visit"
     state: SessionState
     seen: float
@@ -40,11 +45,11 @@ class _Tab:
 _tabs: dict[str, _Tab] | None = None
 
 
-def note(visit: "Visit") -> None:
+def note(tab: str, visit: "Visit") -> None:
     """The current tab shows this visit."""
     if _tabs is not None and (context := get_script_run_ctx()) is not None:
         state = context.session_state._state  # noqa: SLF001
-        _tabs[context.session_id] = _Tab(visit, state, time.monotonic())
+        _tabs[context.session_id] = _Tab(tab, visit, state, time.monotonic())
 
 
 def release(file: UploadedFile) -> None:
@@ -61,13 +66,13 @@ def spare_memory() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own does likewise.
 
 
-async def watch(keeper: "Keeper") -> None:
+async def watch(visitors: "Visitors") -> None:
     """Run on the server's event loop, for as long as it serves."""
     global _tabs
     _tabs, cleaning_at = {}, inf
     while True:
         await asyncio.sleep(_SECONDS_APART)
-        if _close_departed(_tabs) | await asyncio.to_thread(keeper.tend):
+        if _close_departed(_tabs) | await asyncio.to_thread(visitors.tend):
             cleaning_at = time.monotonic() + 3  # Cancelled work takes a moment to end.
         elif time.monotonic() > cleaning_at:
             await asyncio.to_thread(_return_memory)
@@ -85,6 +90,7 @@ def _close_departed(tabs: dict[str, _Tab]) -> bool:
             tab.seen = tab.visit.seen = now
         elif now - tab.seen > patience:
             runtime.get_instance().close_session(session)
+            tab.visit.downloads.pop(tab.name, None)
             # Streamlit's loop keeps the last session that it served, with its widgets' callbacks.
             SessionState.__init__(tabs.pop(session).state)
             any_left = True

@@ -72,7 +72,7 @@ def choose_k(n: int) -> None:
             return "Choose for me" if is_automatic else "Choose for me, by cross-validation"
         meaning = meanings.get(k, f"up to {k} criteria interact")
         if is_automatic:
-            return f"k = {k}: {meaning}" + ", where the data shows it" * (k > 1)
+            return f"k = {k}: {meaning}" + (", where the data shows it" if k > 1 else "")
         return f"k = {k}: {meaning} ({count_coefficients(n, k):,} coefficients)"
 
     controls.edit(

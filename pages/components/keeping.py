@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import streamlit as st
 
@@ -10,22 +11,22 @@ from capacitas.formats.store import MOST_STUDIES
 from capacitas.serving.visit import Visit
 from capacitas.study.figures.style import shortened
 from pages.components import routes, text
-from pages.components.state import action, keeper, workspace
+from pages.components.state import action, visitors, workspace
 
 
 def where(space: Visit) -> tuple[str, str]:
     """In a few words, and in full."""
-    limits, shelf = keeper().limits, space.shelf
+    limits, folder = visitors().limits, visitors().store.folder
     by_hand = "To keep it longer, download the whole analysis on the Export page."
     if not space.has_cookie:
         return "Kept in this tab only", f"Cookies are blocked, so a reload loses it. {by_hand}"
-    if shelf is None or not space.is_on_disk or space.fault:
+    if not space.is_on_disk or space.fault:
         hours = "1 hour" if limits.keep_hours == 1 else f"{plain(limits.keep_hours, 3)} hours"
         return "Kept in memory only", (
             f"Your work stays in the server's memory for up to {hours} after you close its last "
             f"tab, but not through a restart. {by_hand}"
         )
-    place = f"on this computer, in {shelf.store.folder}" if space.is_local else "on the server"
+    place = f"on this computer, in {folder}" if space.is_local else "on the server"
     return f"Saved {place.partition(',')[0]}", (
         f"Your work is saved as it changes, {place}. Only this browser can open it. A study is "
         f"deleted {plain(limits.keep_days, 3)} days after it was last used, or once you have "
@@ -36,7 +37,7 @@ def where(space: Visit) -> tuple[str, str]:
 def notices() -> None:
     """What went wrong with keeping the work. Call this before the page is drawn."""
     space = workspace()
-    if space.is_quickly_saved:  # The keeper saves any other within a second or two.
+    if space.is_quickly_saved:  # Any other is saved within a second or two.
         space.save()
     with st.container(key="notices"):
         if space.fault:
@@ -53,16 +54,16 @@ def sidebar() -> None:
         return
     (brief, full), title = where(space), text.literal(space.title)
     with st.sidebar.container(gap="xsmall"):
-        if space.table is None:
+        if space.rows is None:
             st.caption(f"**Model**  \n{title}")
         else:
-            st.caption(f"**Data**  \n{title}, {counted(len(space.table.frame), 'row')}")
+            st.caption(f"**Data**  \n{title}, {counted(space.rows, 'row')}")
         st.caption(brief, help=text.literal(full))
         with st.container(horizontal=True, gap="xsmall"):
             about = "Go to the start page. The study stays in its list."
             if not space.fault:
                 st.button("Close", help=about, on_click=action(_then_start, space.close))
-            _forget("Forget", space.identity, "this study", key="forget")
+            _forget(space.identity, "this study")
 
 
 def recent_studies() -> None:
@@ -83,20 +84,14 @@ def recent_studies() -> None:
                 used = datetime.fromtimestamp(entry.used, UTC) - offset
                 rows = "" if entry.rows is None else f"{counted(entry.rows, 'row')} · "
                 st.caption(f"{rows}{used:%Y-%m-%d %H:%M}", width="content")
-                _forget(
-                    "Forget",
-                    entry.identity,
-                    f"'{entry.title}'",
-                    type="tertiary",
-                    key=f"forget_{entry.identity}",
-                )
+                _forget(entry.identity, f"'{entry.title}'", type="tertiary")
     if len(entries) + (space.title is not None) > 1:
-        _forget("Forget all", None, "all your studies", type="tertiary", key="forget_all")
+        _forget(None, "all your studies", type="tertiary")
 
 
-def _forget(label: str, identity: str | None, what: str, key: str, **look: str) -> None:
-    space = workspace()
-    with st.popover(label, key=space.key(key), **look):  # type: ignore[arg-type]
+def _forget(identity: str | None, what: str, **look: Any) -> None:
+    space, key = workspace(), f"forget_{identity or 'all'}"
+    with st.popover("Forget" if identity else "Forget all", key=space.key(key), **look):
         st.markdown(text.literal(f"Delete {what}, with data and models? This cannot be undone."))
         forget = action(_then_start, space.forget, identity)
         st.button("Delete", f"sure_{key}", type="primary", on_click=forget)

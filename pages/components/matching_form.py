@@ -23,9 +23,9 @@ def table_for(model: ReadsColumns, slot: str, label: str) -> Table | None:
     table_uploader(slot, text.literal(label))
     report = st.container()
     reading_form(slot)
-    if (found := matching_of(model, slot)) is None:
+    if (matching := matching_of(model, slot)) is None:
         return None
-    for questions in found.rounds:
+    for questions in matching.rounds:
         if questions[0].doubt is not None and questions[0].answer is None:
             st.warning(text.literal(questions[0].doubt), icon=":material/help:")
         else:
@@ -33,12 +33,12 @@ def table_for(model: ReadsColumns, slot: str, label: str) -> Table | None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             for question in questions:
                 _ask(question, workspace().uploads[slot])
-    if found.fault is not None:
-        text.error(found.fault)
-    if found.table is not None:
+    if matching.fault is not None:
+        text.error(matching.fault)
+    if matching.table is not None:
         with report:
-            reading_report(found.table)
-    return found.table
+            reading_report(matching.table)
+    return matching.table
 
 
 def matching_of(model: ReadsColumns, slot: str) -> Matching | None:
@@ -47,9 +47,9 @@ def matching_of(model: ReadsColumns, slot: str) -> Matching | None:
     if (upload := space.uploads.get(slot)) is None or upload.table is None:
         return None
     inputs = model, upload.table, upload.answers
-    found = space.cached(f"{slot}_matching", inputs, partial(match, *inputs))
-    upload.matched = found.table
-    return found
+    matching = space.cached(f"{slot}_matching", inputs, partial(match, *inputs))
+    upload.matched = matching.table
+    return matching
 
 
 def _ask(question: Question, upload: Upload) -> None:

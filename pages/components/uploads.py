@@ -15,7 +15,7 @@ from capacitas.study.uploads import DATA, WAITING, Upload
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from pages.components import departures, routes, text
-from pages.components.state import action, keeper, workspace
+from pages.components.state import action, visitors, workspace
 
 _MOST_NOTES = 5
 
@@ -42,7 +42,7 @@ def table_uploader(slot: str, label: str) -> Table | None:
                 departures.release(file)
 
     # A new table replaces no study, so any tab may bring one.
-    on_change = _with_lock(space, take) if slot == DATA else action(take)
+    on_change = action(take, in_any_study=slot == DATA)
     file = st.container(key=f"{slot}_file").file_uploader(label, key=key, on_change=on_change)
     if (upload := space.uploads.get(slot)) is None:
         return None
@@ -59,17 +59,9 @@ def table_uploader(slot: str, label: str) -> Table | None:
     return upload.table
 
 
-def _with_lock(space: Visit, edit: Callable[[], None]) -> Callable[[], None]:
-    def act() -> None:
-        with space.lock:
-            edit()
-
-    return act
-
-
 def _take(space: Visit, slot: str, upload: Upload) -> None:
     try:
-        keeper().make_room(len(upload.content), space)
+        visitors().make_room(len(upload.content), space)
         if slot == DATA and is_saved(upload.content):
             open_file(upload.content, upload.name)
             return
@@ -96,14 +88,12 @@ def _offer(space: Visit, upload: Upload) -> None:
 def open_file(content: bytes, name: str) -> None:
     """Go on with a saved file, on the page that shows it best."""
     workspace().open(saved := open_saved(content, name))
-    if saved.fit is not None:
-        has_importance = isinstance(saved, OptionStudy) and (
-            saved.description or saved.model.is_given
-        )
-        page = routes.IMPORTANCE if has_importance else routes.RANKING
-        st.session_state["next_page"] = (
-            page if isinstance(saved, OptionStudy) else routes.LABEL_PREDICTIONS
-        )
+    if saved.fit is None:
+        return
+    page = routes.LABEL_PREDICTIONS
+    if isinstance(saved, OptionStudy):
+        page = routes.IMPORTANCE if saved.description or saved.model.is_given else routes.RANKING
+    st.session_state["next_page"] = page
 
 
 def ask(question: Ambiguity, key: str, take: Callable[..., None]) -> None:

@@ -1,7 +1,6 @@
 """Figures, tables and downloads, shown the same way on every page."""
 
 from collections.abc import Callable, Mapping
-from pathlib import PurePath
 from string import Template
 from typing import Any
 
@@ -10,20 +9,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from capacitas.formats.csv_file import csv_bytes
+from capacitas.serving.downloads import offer
 from capacitas.study.figures.style import for_dark_page
-from pages.components.downloads import kept_until_fetched
 from pages.components.state import workspace
 
 _PAGE_ROWS = 2_000
-# Not the system's: Windows gives a CSV the type of whichever program opens it.
-_TYPES = {
-    ".csv": "text/csv",
-    ".html": "text/html",
-    ".json": "application/json",
-    ".txt": "text/plain",
-    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    ".xml": "application/xml",
-}
 _ZOOMING = ["zoom2d", "pan2d", "select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d"]
 # A phone shows no scroll bar, so a figure that does not fit says so.
 _SCROLLING = Template("""<style>
@@ -77,7 +67,7 @@ def figure(
         },
     )
     if data is not None:
-        csv_download("Figure's data", f"{name}.csv", lambda: data.reset_index(), type="tertiary")
+        csv_download("Figure's data", f"{name}.csv", data.reset_index, type="tertiary")
 
 
 def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **look: Any) -> None:
@@ -85,19 +75,12 @@ def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **loo
     download(label, file, lambda: csv_bytes(table()), **look)
 
 
-def download(label: str, file: str, content: Callable[[], bytes], **look: Any) -> None:
+def download(
+    label: str, file: str, content: Callable[[], bytes], *, disabled: bool = False, **look: Any
+) -> None:
     """A download that leaves the page as it is."""
-    mime = _TYPES.get(PurePath(file).suffix, "application/octet-stream")
-    st.download_button(
-        label,
-        kept_until_fetched(content, file, mime),
-        file,
-        mime,
-        key=f"download_{file}",
-        on_click="ignore",
-        icon=":material/download:",
-        **look,
-    )
+    address = "" if disabled else offer(workspace(), st.session_state["tab"], file, content)
+    st.link_button(label, address, icon=":material/download:", disabled=disabled, **look)
 
 
 def paged_table(

@@ -35,20 +35,20 @@ STYLE = """<style>
 
 def titles(*, has_grades: bool) -> str:
     """What stands above the columns' glances."""
-    figures = "<figure>Values</figure>" + "<figure>Grade by value</figure>" * has_grades
+    figures = "<figure>Values</figure>" + ("<figure>Grade by value</figure>" if has_grades else "")
     return f'<div class="glance titles"><div class="name">Column</div>{figures}</div>'
 
 
 def pictures(cells: pd.Series, levels: Sequence[str], merit: Floats | None) -> tuple[str, str]:
     """The insides of the figures of its values and of the grade, where there is any to draw."""
-    if (found := profile(cells, levels, merit)) is None:
+    if (spread := profile(cells, levels, merit)) is None:
         return "", ""
-    low, high = (escape(end) for end in found.ends)
-    ends = f"<figcaption><span>{low}</span><span>{high * (high != low)}</span></figcaption>"
+    low, high = (escape(end) for end in spread.ends)
+    ends = f"<figcaption><span>{low}</span><span>{'' if high == low else high}</span></figcaption>"
     name = escape(str(cells.name))
-    values = _image(values_picture(found), f"The values of {name}, from {low} to {high}")
-    trend = _image(trend_picture(found), f"The grade along {name}: higher is better")
-    return values + ends, (trend + ends) * (len(found.trend) > 1)
+    values = _image(values_picture(spread), f"The values of {name}, from {low} to {high}")
+    trend = _image(trend_picture(spread), f"The grade along {name}: higher is better")
+    return values + ends, trend + ends if len(spread.trend) > 1 else ""
 
 
 def about(cells: pd.Series) -> str:
@@ -63,7 +63,7 @@ def glance(name: str, words: str, figures: Sequence[str], *, is_ignored: bool) -
     """The whole of it."""
     label = f'<div class="name"><b>{escape(name)}</b><small>{escape(words)}</small></div>'
     drawn = "".join(f"<figure>{figure}</figure>" for figure in figures)
-    return f'<div class="glance{" ignored" * is_ignored}">{label}{drawn}</div>'
+    return f'<div class="glance{" ignored" if is_ignored else ""}">{label}{drawn}</div>'
 
 
 def _image(svg: str, title: str) -> str:

@@ -1,6 +1,7 @@
 """The table of columns: for each, a glance at its values, and its controls."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -61,12 +62,10 @@ def column_table(study: AnyStudy, flagged: Collection[str | None] = ()) -> dict[
 
 def _columns(study: AnyStudy) -> dict[str, Column]:
     """An options table's, unless a choice is at fault."""
-    try:
-        return (
-            {c.name: c for c in study.described.columns} if isinstance(study, OptionStudy) else {}
-        )
-    except InputError:
-        return {}
+    if isinstance(study, OptionStudy):
+        with suppress(InputError):
+            return {column.name: column for column in study.described.columns}
+    return {}
 
 
 def _page_of(views: list[ColumnView], flagged: list[ColumnView]) -> list[ColumnView]:
@@ -97,12 +96,10 @@ def _glance(
     elif view.reason == LIST:
         levels = ()
     elif view.role in ("name", "category", "set", "group", "person"):
-        cells, levels = (
-            space.cached(
-                f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")
-            ),
-            (),
+        cells = space.cached(
+            f"typed_{view.name}", (table,), lambda: table.as_typed(view.name).astype("str")
         )
+        levels = ()
     codes = () if column is None else column.codes
     values, trend = space.cached(
         f"pictures_{view.name}",
@@ -114,7 +111,7 @@ def _glance(
     )
     if view.reason:
         words += f" · {'left out: ' if view.role == 'ignored' else ''}{view.reason}"
-    figures = [values] if grade is None else [values, trend * (view.role != "grade")]
+    figures = [values] if grade is None else [values, "" if view.role == "grade" else trend]
     return column_glance.glance(view.name, words, figures, is_ignored=view.role == "ignored")
 
 

@@ -27,7 +27,7 @@ def label_form(study: LabelStudy) -> None:
         st.caption("Labels that get the same name become one. Untick a label to drop it.")
         for label, rows in read.label_counts.items():
             name = said.labels.get(label, label)
-            own = f"{read.question.title}_{label}"
+            key = f"{read.question.title}_{label}"
             left, right = st.columns(2, vertical_alignment="center")
             faults = st.empty()
             with left:
@@ -36,7 +36,7 @@ def label_form(study: LabelStudy) -> None:
                     f"{text.literal(label)}&ensp;:gray[:small[{counted(rows, 'row')}]]",
                     value=bool(name),
                     apply=partial(keep, label),
-                    name=f"keep_{own}",
+                    name=f"keep_{key}",
                     faults=faults,
                 )
             with right:
@@ -45,7 +45,7 @@ def label_form(study: LabelStudy) -> None:
                     text.literal(f"New name of {label}"),
                     value="" if name == label else name,
                     apply=partial(rename, label),
-                    name=f"rename_{own}",
+                    name=f"rename_{key}",
                     faults=faults,
                     placeholder="new name" if name else "dropped",
                     disabled=not name,

@@ -15,7 +15,7 @@ from capacitas.study.uploads import DATA, WAITING
 from capacitas.study.workspace import AnyStudy
 from pages.components import controls, departures, keeping, routes, text, widgets
 from pages.components.fit_settings import setting
-from pages.components.state import action, keeper, workspace
+from pages.components.state import action, visitors, workspace
 from pages.components.uploads import open_file, reading_form, reading_report, table_uploader
 from pages.data.option_form import option_form
 from pages.data.ranking_form import ranking_form
@@ -52,7 +52,7 @@ def offer_saved_model() -> None:
     key = space.key("saved")
     if file := st.container(key="model_file").file_uploader(label, key=key):
         try:
-            keeper().make_room(file.size, space)
+            visitors().make_room(file.size, space)
             open_file(file.getvalue(), file.name)
         except InputError as fault:
             text.error(fault)
@@ -126,11 +126,11 @@ def offer_next_step(study: AnyStudy) -> None:
             type="primary",
             icon=":material/play_arrow:",
         )
-        if isinstance(study, LabelStudy) and controls.clicked("See the answers"):
-            st.switch_page(routes.LABEL_OVERVIEW)
+        if isinstance(study, LabelStudy):
+            controls.button("See the answers", page=routes.LABEL_OVERVIEW)
         return
-    if controls.clicked("Say which are better", type="secondary" if study.given else "primary"):
-        st.switch_page(routes.JUDGEMENTS)
+    look = "secondary" if study.given else "primary"
+    controls.button("Say which are better", page=routes.JUDGEMENTS, type=look)
     if study.given is not None and not study.described.judgements:
         setting(
             "scaling", FIXED_SCALINGS, value=study.given_scaling, name="given_scaling", width=270

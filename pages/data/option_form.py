@@ -177,13 +177,12 @@ def _missing_values(study: OptionStudy, problem: Problem) -> None:
     gaps = problem.options.isna()
     if rows := int(gaps.any(axis=1).sum()):
         ways = SETTINGS["missing"].choices
+        fixed = [way for way in ways if way != "learned"]
         controls.edit(
             st.radio,
             f"Criteria have {counted(int(gaps.to_numpy().sum()), 'missing value')}, "
             f"in {counted(rows, 'row')} of {len(gaps):,}:",
-            ["learned", *(way for way in ways if way != "learned")][
-                not study.method.learns_shapes :
-            ],
+            ["learned", *fixed] if study.method.learns_shapes else fixed,
             value=study.effective.missing,
             apply=lambda missing: study.change_settings(missing=missing),
             name="missing",

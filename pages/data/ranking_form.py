@@ -99,19 +99,20 @@ def _base(study: LabelStudy) -> None:
 
 def _which(study: LabelStudy) -> None:
     """Every question that was found, to pick one."""
-    found, own = {q.title: q for q in study.described.questions}, study.described.question
+    questions, asked = {q.title: q for q in study.described.questions}, study.described.question
     controls.edit(
         st.radio,
         "Which question do you want to study?",
-        list(found),
-        value=next((t for t, q in found.items() if own and q.columns == own.columns), None),
+        list(questions),
+        value=next((t for t, q in questions.items() if asked and q.columns == asked.columns), None),
         apply=lambda title: study.edit(
             "the choice of question", study.described.asking(title, None)
         ),
         name="question",
         format_func=text.literal,
         captions=[
-            f"{q.kind.capitalize()}, in {counted(len(q.columns), 'column')}" for q in found.values()
+            f"{q.kind.capitalize()}, in {counted(len(q.columns), 'column')}"
+            for q in questions.values()
         ],
     )
 

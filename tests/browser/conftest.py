@@ -14,11 +14,9 @@ from benchmarks.browser import chromium, find_chromium, served
 from capacitas.serving.browsers import COOKIE
 from tests.helpers import ROOT, needed
 
-# The command, with a thread that answers each line by how much of the visitors' data is alive. Its
-# fits are as under the fixture uncalibrated; the tests with a server of their own have whole ones.
+# The command, with a thread that answers each line by how much of the visitors' data is alive.
 WATCHED = """
-import gc, math, sys, threading
-from capacitas.choquet.links import calibration
+import gc, sys, threading
 from capacitas.cli.launcher import app_script
 from capacitas.cli.main import run
 
@@ -31,7 +29,6 @@ def watch():
             print(held, file=file)
 
 assert app_script().parent.name == "_app"
-calibration._LEAST_ROWS = math.inf
 threading.Thread(target=watch, daemon=True).start()
 run(sys.argv[1:])
 """

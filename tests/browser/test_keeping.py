@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, free_port, go, served, upload
+from benchmarks.browser import choose, download, free_port, go, served, upload
 from capacitas import ChoquetRanker
 from capacitas.formats.saved import open_file
 from capacitas.serving.browsers import COOKIE, browser_of, new_token
@@ -13,17 +13,22 @@ from tests.helpers import INPUTS, ROOT, graded_options, with_home
 
 pytestmark = pytest.mark.xdist_group("browser")
 MEASURED, START = "On rows it has not seen", "Or try a sample"
-# The command, for which every download is too slow to wait for.
-IMPATIENT = """
-import sys, time
-sys.path.insert(0, sys.argv[1])
+# The command, whose downloads take until the file "go" is there, and then fail if it is empty.
+SLOW = """
+import pathlib, sys, time
 from capacitas.cli.main import run
-from pages.components import downloads, widgets
+from capacitas.serving import downloads
 
-def slow(content, *rest):
-    return downloads.kept_until_fetched(lambda: time.sleep(2) or content(), *rest)
+def offer(visit, tab, file, make, offer=downloads.offer):
+    def slowly():
+        while not (go := pathlib.Path(sys.argv[1], "go")).exists():
+            time.sleep(0.1)
+        assert go.stat().st_size
+        return make()
 
-downloads.SECONDS_TO_WAIT, widgets.kept_until_fetched = 0.1, slow
+    return offer(visit, tab, file, slowly)
+
+downloads.offer = offer
 run(sys.argv[2:])
 """
 
@@ -84,25 +89,30 @@ def test_no_cookie_but_its_own_reaches_a_study_and_forget_deletes_it(tab, browse
     page = tab(figures=False)
     upload(page, INPUTS / "suppliers.csv")
     expect(page.get_by_text("Saved on this computer")).to_be_visible()
-    own = cookie_of(page.context)
-    assert (own["httpOnly"], own["sameSite"]) == (True, "Lax")
+    mine = cookie_of(page.context)
+    assert (mine["httpOnly"], mine["sameSite"]) == (True, "Lax")
     assert COOKIE not in page.evaluate("document.cookie")
-    shelf = server[2] / "kept" / browser_of(own["value"])
-    (study,) = (folder for folder in shelf.iterdir() if folder.is_dir())
+    kept = server[2] / "kept" / browser_of(mine["value"])
+    (study,) = (folder for folder in kept.iterdir() if folder.is_dir())
+    go(page, "Export")
+    file = download(page, "Whole analysis").url
     with browser.new_context() as window:
         stranger = window.new_page()
-        for value in (None, new_token(), shelf.name, f"../{shelf.name}", own["value"][:-1]):
-            window.add_cookies([own | {"value": value}] * bool(value))
+        for value in (None, new_token(), kept.name, f"../{kept.name}", mine["value"][:-1]):
+            window.add_cookies([mine | {"value": value}] if value else [])
             stranger.goto(f"{server[0]}/?study={study.name}")
             expect(stranger.get_by_text(START)).to_be_visible()
             assert "suppliers.csv" not in stranger.inner_text("body")
+            assert stranger.request.get(file).status == 404
+    assert page.request.get(file).ok
     go(page, "Fit")
     page.get_by_role("button", name="Forget").click()
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text(START)).to_be_visible()
     page.reload()
     expect(page.get_by_text(START)).to_be_visible()
-    assert "suppliers.csv" not in page.inner_text("body") and not shelf.exists()
+    assert "suppliers.csv" not in page.inner_text("body") and not kept.exists()
+    assert page.request.get(file).status == 404
 
 
 def test_an_opened_model_keeps_its_scored_file_and_answers_through_a_restart(browser, tmp_path):
@@ -117,25 +127,28 @@ def test_an_opened_model_keeps_its_scored_file_and_answers_through_a_restart(bro
             upload(page, tmp_path / "model.json")
             upload(page, tmp_path / "later.csv", "other")
             choose(page, "Which column is", "first")
-            expect(page.get_by_role("button", name="This table (CSV)")).to_be_visible()
+            expect(page.get_by_role("link", name="This table (CSV)")).to_be_visible()
             expect(page.get_by_text("Saved on this computer")).to_be_visible()
         with served(port=port, env=home):
             page.goto(f"{address}/ranking")
             expect(box(page, "Which column is")).to_have_value("first")
-            expect(page.get_by_role("button", name="This table (CSV)")).to_be_visible()
+            expect(page.get_by_role("link", name="This table (CSV)")).to_be_visible()
 
 
-def test_a_download_that_the_button_would_give_up_on_arrives(browser):
-    command = [sys.executable, "-c", IMPATIENT, str(ROOT)]
+def test_a_slow_download_begins_at_once_and_arrives_whole_or_fails(browser, tmp_path):
+    command = [sys.executable, "-c", SLOW, str(tmp_path)]
     with served(command) as (address, _), browser.new_context() as window:
         (page := window.new_page()).goto(address)
         upload(page, INPUTS / "suppliers.csv")
         page.get_by_role("button", name="Fit a model").wait_for()
         go(page, "Export")
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Whole analysis").click()
-        assert download.value.suggested_filename == "analysis.capacitas"
-        assert open_file(download.value.path()).described.table.title == "suppliers.csv"
+        slow = download(page, "Whole analysis")
+        (tmp_path / "later").write_text("on")
+        (tmp_path / "later").rename(tmp_path / "go")
+        assert slow.suggested_filename == "analysis.capacitas"
+        assert open_file(slow.path()).described.table.title == "suppliers.csv"
+        (tmp_path / "go").write_text("")
+        assert download(page, "Whole analysis").failure()
 
 
 def test_a_study_comes_back_after_the_server_is_killed(browser, tmp_path):

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import choose, go, upload
+from benchmarks.browser import choose, download, go, upload
 from capacitas import ChoquetRanker, load_model, read_capacity, read_table
 from capacitas.formats.saved import open_file
 from tests.helpers import INPUTS, ROOT, graded_options, mixed_options
@@ -13,10 +13,9 @@ from tests.helpers import INPUTS, ROOT, graded_options, mixed_options
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-def download(page, label, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(path := folder / started.value.suggested_filename)
+def downloaded(page, label, folder):
+    file = download(page, label)
+    file.save_as(path := folder / file.suggested_filename)
     return path
 
 
@@ -41,7 +40,7 @@ def test_every_edit_counts_however_quickly_the_next_step_follows(tab, tmp_path):
         leave()
         expect(page.get_by_text("On rows it has not seen")).to_be_visible()
         go(page, "Export")
-        saved = open_file(download(page, "Whole analysis", tmp_path))
+        saved = open_file(downloaded(page, "Whole analysis", tmp_path))
         assert [view.direction for view in saved.described.column_views()[:3]] == [way] * 3
         assert set(saved.model.directions.values()) == {"cost"}
         go(page, "Data")
@@ -81,7 +80,7 @@ def test_controls_that_were_hidden_come_back_as_they_were(tab, tmp_path):
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
     go(page, "Export")
-    model = open_file(download(page, "Whole analysis", tmp_path)).model
+    model = open_file(downloaded(page, "Whole analysis", tmp_path)).model
     assert (model.training.C, model.training.statements, model.name_column) == (5, 1, "supplier")
     assert (model.directions["price"], model.scales[2].levels) == (
         "cost",
@@ -98,7 +97,7 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     choose(page, "k-additivity", "k = 3")
     page.get_by_role("button", name="Fit a model").click()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
-    page.get_by_text("Convergence: what").click()
+    page.get_by_text("How it was solved").click()
     expect(page.get_by_text(re.compile(r"After \d+ cutting plane"))).to_be_visible()
     go(page, "Importance and interaction")
     cells = page.locator("[class*=st-key-figure_interactions] .nsewdrag")
@@ -112,7 +111,7 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     page.keyboard.press("Escape")
     go(page, "Export")
     expected = ChoquetRanker.auto(k=3, directions={"days": "benefit"}).fit(X, y).capacity_
-    assert read_capacity(download(page, "Capacity (CSV)", tmp_path)).mobius() == pytest.approx(
+    assert read_capacity(downloaded(page, "Capacity (CSV)", tmp_path)).mobius() == pytest.approx(
         expected.mobius(), abs=1e-9
     )
 
@@ -130,12 +129,10 @@ def test_downloads_follow_each_other_while_a_progress_bar_is_polled(tab, tmp_pat
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     go(page, "Export")
     for label in ("Model (JSON)", "Ranking (CSV)"):
-        with page.expect_download() as started:
-            page.get_by_role("button", name=label).click()
-        started.value.save_as(tmp_path / started.value.suggested_filename)
+        (fetched := download(page, label)).save_as(tmp_path / fetched.suggested_filename)
     for _ in range(3):  # As over a slow connection, polls run before the browser asks for the file.
         sockets[-1].wait_for_event("framesent")
-    assert page.request.get(started.value.url).ok
+    assert page.request.get(fetched.url).ok
     page.get_by_role("button", name="Cancel").click()
     scores = load_model(tmp_path / "model.json").decision_function(read_table(file))
     assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
@@ -163,7 +160,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
     expect(page.get_by_text("the classic one loses")).to_be_visible()
     go(page, "Export")
     for label in ("Report (HTML)", "Excel scorer", "Model (JSON)"):
-        download(page, label, tmp_path)
+        downloaded(page, label, tmp_path)
     assert (tmp_path / "scorer.xlsx").read_bytes().startswith(b"PK")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#heatmap .heatmaplayer image").first).to_be_visible()

@@ -7,8 +7,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import CAPACITAS, free_port, go, listening, served, upload
+from benchmarks.browser import CAPACITAS, download, free_port, go, listening, served, upload
 from capacitas import load_model
+from capacitas.formats.saved import open_file
+from capacitas.serving.browsers import COOKIE
 from tests.helpers import INPUTS, ROOT, graded_options, needed, with_home
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -24,7 +26,10 @@ def held_by(server):
 
 
 def test_eight_visitors_see_only_their_own_data_and_leave_nothing_behind(tab, server, tmp_path):
-    pages = [tab(figures=False) for _ in range(8)]
+    pages, cookies = [], []
+    for _ in range(8):
+        pages.append(page := tab(figures=False))
+        cookies.append([cookie for cookie in page.context.cookies() if cookie["name"] == COOKIE])
     for i, page in enumerate(pages):
         X, y = graded_options(i, rows=60 + i, n=2)
         X.add_prefix(f"visitor{i}").assign(**{f"grade (visitor{i})": y}).to_csv(
@@ -42,9 +47,8 @@ def test_eight_visitors_see_only_their_own_data_and_leave_nothing_behind(tab, se
         assert set(re.findall(r"visitor\d", page.inner_text("body"))) == {f"visitor{i}"}
     for i, page in list(enumerate(pages))[::7]:
         go(page, "Export")
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Model (JSON)").dispatch_event("click")
-        criteria = load_model(download.value.path()).capacity_.criteria
+        page.context.add_cookies(cookies[i])  # They share one window.
+        criteria = load_model(download(page, "Model (JSON)").path()).capacity_.criteria
         assert criteria == (f"visitor{i}c0", f"visitor{i}c1")
     assert held_by(server) >= 24
     for page in pages:
@@ -85,4 +89,6 @@ def test_the_manuals_proxy_asks_for_a_password_and_carries_the_app(browser, tmp_
             page.reload()
             expect(page.get_by_role("button", name="Fit a model")).to_be_visible()
             expect(page.get_by_text("Kept in memory only")).to_be_visible()
+            go(page, "Export")
+            assert open_file(download(page, "Whole analysis").path()).description
             assert not (tmp_path / "data").exists()

@@ -20,19 +20,19 @@ each_version = pytest.mark.parametrize(
 )
 
 
-def shelf_in(folder):
-    return Store(folder / "store", days=30, most_bytes=1e9).shelf(BROWSER)
+def store_in(folder):
+    return Store(folder / "store", days=30, most_bytes=1e9).of(BROWSER)
 
 
-def copied_shelf(folder, to):
+def copied_store(folder, to):
     shutil.copytree(folder / "store", to / "store")
-    os.utime(shelf_in(to).folder / IDENTITY)  # Or it has expired.
-    return shelf_in(to)
+    os.utime(store_in(to).folder / IDENTITY)  # Or it has expired.
+    return store_in(to)
 
 
 def results_of_work(work, folder):
     rows, evaluation = rows_in(folder), work.options.fit.evaluation
-    found = {
+    results = {
         "scores": work.options.model.scores(rows),
         "refits": work.options.fit.refits.scores(rows),
         "c_indices": evaluation.model.c_indices,
@@ -40,19 +40,19 @@ def results_of_work(work, folder):
         "pairwise": work.labels.model.predict_pairwise(rows),
         "taus": [accuracy.taus for accuracy in work.labels.fit.comparison.values()],
     }
-    return {name: np.asarray(values).ravel().tolist() for name, values in found.items()}
+    return {name: np.asarray(values).ravel().tolist() for name, values in results.items()}
 
 
 def assert_same_results(work, folder):
-    found = results_of_work(work, folder)
+    results = results_of_work(work, folder)
     for name, expected in json.loads((folder / "store" / "results.json").read_text()).items():
-        assert found[name] == pytest.approx(expected, abs=1e-9), name
+        assert results[name] == pytest.approx(expected, abs=1e-9), name
 
 
 @each_version
 def test_a_stored_study_opens_whole_and_gives_the_same_results(folder, tmp_path):
-    shelf = copied_shelf(folder, tmp_path)
-    work = shelf.load(shelf.current)
+    store = copied_store(folder, tmp_path)
+    work = store.load(store.current)
     options, labels = work.options, work.labels
     assert (work.task, work.identity, work.table.frame.shape) == ("options", IDENTITY, (40, 9))
     assert options.method.name == options.model.method.name == "automatic"
@@ -60,8 +60,8 @@ def test_a_stored_study_opens_whole_and_gives_the_same_results(folder, tmp_path)
     assert labels.picked == "linear"
     assert (options.stale(options.fit), labels.stale(labels.fit)) == (None, None)
     assert_same_results(work, folder)
-    shelf.save(work)
-    assert_same_results(shelf.load(IDENTITY), folder)
+    store.save(work)
+    assert_same_results(store.load(IDENTITY), folder)
 
 
 @each_version
@@ -80,7 +80,7 @@ def test_a_stored_study_opens_though_its_table_would_now_be_refused(
         raise InputError("A stricter check.")
 
     monkeypatch.setattr(f"capacitas.study.{check}", refuse)
-    assert_same_results(copied_shelf(folder, tmp_path).load(IDENTITY), folder)
+    assert_same_results(copied_store(folder, tmp_path).load(IDENTITY), folder)
 
 
 @pytest.mark.parametrize(
@@ -91,10 +91,10 @@ def test_a_stored_study_opens_though_its_table_would_now_be_refused(
     ],
 )
 def test_a_newer_study_is_told_from_a_damaged_one(change, cause, tmp_path):
-    shelf = copied_shelf(SAVED / str(VERSION), tmp_path)
-    file = shelf.folder / IDENTITY / "state.json.gz"
+    store = copied_store(SAVED / str(VERSION), tmp_path)
+    file = store.folder / IDENTITY / "state.json.gz"
     state = json.loads(gzip.decompress(file.read_bytes()))
     state["studies"][0] |= change
     file.write_bytes(gzip.compress(json.dumps(state).encode()))
     with pytest.raises(InputError, match=f"cannot be opened. {cause}"):
-        shelf.load(IDENTITY)
+        store.load(IDENTITY)

@@ -15,7 +15,7 @@ from pyarrow import feather
 from capacitas import ChoquetRanker, InputError
 from capacitas.formats import store
 from capacitas.formats.saved import model_bytes, open_saved, study_bytes
-from capacitas.serving.keeper import Keeper, Limits
+from capacitas.serving.visitors import Limits, Visitors
 from capacitas.study.samples import samples
 from capacitas.study.uploads import Upload
 from capacitas.tables.reader import table_from_bytes, table_from_file
@@ -30,7 +30,7 @@ SPRING, SUMMER = (FIXTURES / "studies" / f"{name}.csv" for name in ("spring", "s
 @pytest.fixture
 def start(tmp_path):
     """Each call is a server of its own on the same folder, and gives one browser's visit."""
-    return lambda **limits: Keeper(Limits(folder=tmp_path, **limits)).visit(ME, is_local=True)
+    return lambda **limits: Visitors(Limits(folder=tmp_path, **limits)).visit(ME, is_local=True)
 
 
 def stored_text(folder):
@@ -98,7 +98,7 @@ def test_an_opened_model_is_a_study_of_its_own_and_keeps_what_it_scores(start):
     (visit := start()).use_table(table_from_file(SUMMER))
     other = model_bytes(fit(visit).model)
     visit.use_table(table_from_file(SPRING))
-    first, own = visit.identity, model_bytes(fit(visit).model)
+    first, fitted = visit.identity, model_bytes(fit(visit).model)
     visit.open(open_saved(other, "model.json"))
     scoring(visit, "later.csv", SPRING.read_bytes()).answer("a question", 1000.0)
     visit.save()
@@ -109,7 +109,7 @@ def test_an_opened_model_is_a_study_of_its_own_and_keeps_what_it_scores(start):
     later.close()
     assert titles(later) == ["model.json", "spring.csv", "summer.csv"]
     later.reopen(first)
-    assert model_bytes(later.options.model) == own and not later.uploads
+    assert model_bytes(later.options.model) == fitted and not later.uploads
 
 
 def test_an_opened_label_ranker_comes_back(start):
@@ -163,8 +163,11 @@ def test_edits_that_two_servers_make_at_once_are_both_kept(start):
     second.options.edit_column("Service", role="ignored")
     first.save()
     second.save()
-    shelf = start().shelf
-    kept = [list(shelf.load(e.identity).options.described.choices) for e in shelf.entries()]
+    kept_studies = start().store
+    kept = [
+        list(kept_studies.load(e.identity).options.described.choices)
+        for e in kept_studies.entries()
+    ]
     assert sorted(kept) == [["Price"], ["Service"]] and "Both versions" in second.notice
 
 
@@ -186,20 +189,21 @@ def test_a_save_is_tried_again_until_it_holds(start, monkeypatch, leaves):
         assert "in use" in visit.fault and not visit.can_come_back
     visit.save()
     assert visit.fault is None and visit.can_come_back
-    assert "Price" in start().shelf.load(first).options.described.choices
+    assert "Price" in start().store.load(first).options.described.choices
 
 
 def test_a_server_waits_for_another_that_is_writing(start, monkeypatch):
-    monkeypatch.setattr(store, "_SECONDS_FOR_LOCK", 0.05)
+    for clock in (time.monotonic, time.perf_counter):  # A second takes a millisecond.
+        monkeypatch.setattr(time, clock.__name__, lambda real=clock: 1000 * real())
     (visit := start()).use_table(table_from_file(SPRING))
-    with start().shelf.store.lock():
+    with start().store.shared.lock():
         visit.save()
-    assert "Another server is holding it" in visit.fault and not visit.shelf.entries()
+    assert "Another server is holding it" in visit.fault and not visit.store.entries()
 
 
 def test_with_no_days_to_keep_earlier_studies_are_forgotten_or_expire(start, tmp_path):
     (visit := start()).use_table(table_from_file(SUMMER))
-    old = visit.shelf.folder / visit.identity
+    old = visit.store.folder / visit.identity
     visit.use_table(table_from_file(SPRING))
     visit.save()
     later, before = start(keep_days=0), stored_text(tmp_path)
@@ -209,19 +213,19 @@ def test_with_no_days_to_keep_earlier_studies_are_forgotten_or_expire(start, tmp
     later.forget(later.identity)
     assert "Firm 001" not in stored_text(tmp_path) and titles(later) == ["summer.csv"]
     os.utime(old, (0, time.time() - 31 * 86_400))
-    Keeper(Limits(folder=tmp_path, keep_days=0)).tend()
+    Visitors(Limits(folder=tmp_path, keep_days=0)).tend()
     assert not old.exists()
 
 
 def test_studies_that_are_left_in_memory_count_towards_its_limit(tmp_path):
-    keeper = Keeper(Limits(folder=tmp_path, keep_days=0, memory_mb=0.01))
-    visit = keeper.visit(ME, is_local=True)
+    visitors = Visitors(Limits(folder=tmp_path, keep_days=0, memory_mb=0.01))
+    visit = visitors.visit(ME, is_local=True)
     for file in (SPRING, SUMMER):
         visit.use_table(table_from_file(file))
     with pytest.raises(InputError, match="your earlier studies"):
-        keeper.make_room(10_000, visit)
+        visitors.make_room(10_000, visit)
     visit.forget(visit.previous.identity)
-    keeper.make_room(10_000, visit)
+    visitors.make_room(10_000, visit)
 
 
 @dataclass
@@ -243,7 +247,7 @@ class Walk:
         self.studies, self.forgotten, self.count = {}, set(), 0
 
     @property
-    def own(self):
+    def at_hand(self):
         return self.studies.get(self.visit.identity)
 
     def simulated(self, prefix):
@@ -280,19 +284,19 @@ class Walk:
     def edit(self):
         if self.visit.table is not None:
             column = self.visit.table.frame.columns[self.random.choice([2, 3])]
-            self.own.ignored ^= {column}
-            role = "ignored" if column in self.own.ignored else "criterion"
+            self.at_hand.ignored ^= {column}
+            role = "ignored" if column in self.at_hand.ignored else "criterion"
             self.visit.options.edit_column(column, role=role)
 
     def fit(self):
         if self.visit.table is not None:
-            self.own.model = model_bytes(fit(self.visit).model)
+            self.at_hand.model = model_bytes(fit(self.visit).model)
 
     def score(self):
-        if self.own and self.own.model:
+        if self.at_hand and self.at_hand.model:
             frame, marks = self.simulated("")
-            self.own.scored = scoring(self.visit, "new.csv", frame.to_csv().encode()).content
-            self.own.marks |= marks
+            self.at_hand.scored = scoring(self.visit, "new.csv", frame.to_csv().encode()).content
+            self.at_hand.marks |= marks
 
     def open_model(self):
         frame, marks = self.simulated("")
@@ -303,9 +307,11 @@ class Walk:
 
     def open_analysis(self):
         if self.visit.table is not None:
-            own = self.own
+            opened = self.at_hand
             self.visit.open(open_saved(study_bytes(self.visit.study), "a.capacitas"))
-            self.begin(Expected(set(own.marks), own.rows, own.model, None, set(own.ignored)))
+            self.begin(
+                Expected(set(opened.marks), opened.rows, opened.model, None, set(opened.ignored))
+            )
 
     def reopen(self):
         if entries := sorted(self.visit.studies(), key=lambda e: [*self.studies].index(e.identity)):
@@ -325,8 +331,8 @@ class Walk:
 
     def restart(self):
         if self.visit.is_on_disk:
-            identity, self.visit = self.own and self.visit.identity, self.start()
-            assert (self.own and self.visit.identity) == identity
+            identity, self.visit = self.at_hand and self.visit.identity, self.start()
+            assert (self.at_hand and self.visit.identity) == identity
 
     def check(self, folder):
         visit = self.visit

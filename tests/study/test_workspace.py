@@ -9,7 +9,7 @@ import pytest
 from capacitas import Capacity, InputError, load_model
 from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
-from capacitas.serving.visit import Visit
+from capacitas.serving.visitors import Limits, Visitors
 from capacitas.study.options.comparison_tables import by_title
 from capacitas.study.uploads import Upload
 from capacitas.study.workspace import Workspace
@@ -18,7 +18,6 @@ from capacitas.tables.reader import table_from_bytes, table_from_file
 from capacitas.values.corrections import Correction
 from tests.helpers import INPUTS, ROOT, table_of
 
-pytestmark = pytest.mark.usefixtures("shared_folds")
 QUARTER, TOP3 = (pd.read_csv(INPUTS / f"{name}.csv").head(60) for name in ("quarter", "top3"))
 # For each job: a table, a column to ignore, and a setting to change.
 JOBS = {
@@ -168,7 +167,6 @@ def test_a_fit_and_its_measurements_replace_the_last_in_one_step(task, ending, m
         go_on.wait(60)
         raise MemoryError
 
-    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
     monkeypatch.setattr(type(study), "_measured", stalled)
     space.start(study.fitting())
     assert measuring.wait(60)
@@ -222,7 +220,7 @@ def test_sheets_and_files_of_one_name_are_data_sets_of_their_own(tmp_path):
         table_from_file(tmp_path / "years.xlsx", ReadOptions(year)) for year in ("2023", "2024")
     ]
     others = [table_of(frames[2], "a.csv"), table_of(frames[2].add_suffix(" (new)"), "a.csv")]
-    space = Visit()
+    space = Visitors(Limits(folder=tmp_path, keep_days=0)).visit("a" * 64, is_local=True)
     space.options.splits, space.options.max_k = 2, 1
     for table in (*sheets, *others, sheets[0]):
         space.use_table(table)

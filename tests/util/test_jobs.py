@@ -39,8 +39,7 @@ class Gate:
 
 
 @pytest.fixture
-def gate(monkeypatch):
-    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
+def gate():
     return Gate()
 
 

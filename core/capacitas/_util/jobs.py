@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ WORKERS = 3
 _PLACES = threading.BoundedSemaphore(WORKERS)
 # Held for the sole use of joblib's worker processes, which cancelling a job shuts down.
 _PROCESSES = threading.BoundedSemaphore(1)
-
-
 # Seconds in which a page can draw a preview, before the work takes the interpreter again.
 _TIME_TO_DRAW = 0.6
 Result = TypeVar("Result")
@@ -55,6 +52,7 @@ class Job:
         self.outcome: Literal["kept", "failed", "cancelled"] | None = None
         self.error: str | None = None
         self.work, self._preview, self._ending = work, None, threading.Lock()
+        self._is_awaited = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -78,7 +76,8 @@ class Job:
             self._end("kept", preview)
 
     def wait(self, seconds: float) -> None:
-        """Return when the work has ended, or after this long."""
+        """Return when the work has ended, or after this long. It then pauses for no preview."""
+        self._is_awaited.set()
         self._thread.join(seconds)
 
     def _end(self, outcome: Literal["kept", "failed", "cancelled"], result: Any = None) -> None:
@@ -95,7 +94,7 @@ class Job:
 
     def _show(self, preview: Any) -> None:
         self._preview = preview
-        time.sleep(_TIME_TO_DRAW)
+        self._is_awaited.wait(_TIME_TO_DRAW)
 
     def _run(self) -> None:
         try:

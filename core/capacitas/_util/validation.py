@@ -41,16 +41,16 @@ def check(name: str, value: object, kind: Any) -> None:
 
 def check_arguments(estimator: Any, but: Collection[str] = ()) -> None:
     """`check` each field of an estimator that is a dataclass."""
-    for own in fields(estimator) if is_dataclass(estimator) else ():
-        if own.name not in but:
-            check(own.name, getattr(estimator, own.name), own.type)
+    for field in fields(estimator) if is_dataclass(estimator) else ():
+        if field.name not in but:
+            check(field.name, getattr(estimator, field.name), field.type)
 
 
 def input_error(error: ValidationError, name: str | None = None) -> InputError:
     """What a value, or a record's first faulty field, would have to be."""
     first, faults = error.errors()[0], error.errors()
-    if isinstance(own := first.get("ctx", {}).get("error"), InputError):
-        return own
+    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+        return cause
     if name is None:
         name, faults = str(first["loc"][0]), [f for f in faults if f["loc"][0] == first["loc"][0]]
     wanted = ", or ".join(fault["msg"].removeprefix("Input should be ") for fault in faults)

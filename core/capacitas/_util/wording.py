@@ -63,7 +63,7 @@ def plain(value: float, digits: int = 7, *, grouped: bool = False) -> str:
     if not isfinite(value) or value == 0:
         return f"{value:zg}"
     decimals = max(digits - 1 - floor(log10(abs(value))), 0)
-    text = f"{value:{',' * grouped}.{decimals}f}"
+    text = f"{value:{',' if grouped else ''}.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 
 

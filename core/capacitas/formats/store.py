@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -34,7 +34,7 @@ from capacitas._util.wording import quoted
 from capacitas.formats.saved import NewerFormat, study_envelope, study_from
 from capacitas.formats.v3.table import tables_of
 from capacitas.study.uploads import Answer, Upload
-from capacitas.study.workspace import Workspace
+from capacitas.study.workspace import LastSave, Workspace
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import Table
 
@@ -45,11 +45,8 @@ _FRAMES = ("frame", "texts")
 _NAME = re.compile("[0-9a-f]{32,64}")
 _SECONDS_FOR_LOCK = 30
 
-#: Tells one writing of a study from any other.
-Revision: TypeAlias = tuple[int, ...]
 
-
-class ChangedElsewhere(InputError):
+class ChangedElsewhere(Exception):
     """Another server has written a study since this one read it."""
 
 
@@ -90,9 +87,9 @@ class Store:
     days: float
     most_bytes: float
 
-    def shelf(self, browser: str) -> "Shelf":
-        """One browser's studies."""
-        return Shelf(self, self.folder / browser)
+    def of(self, browser: str) -> "BrowserStore":
+        """One browser's part."""
+        return BrowserStore(self, self.folder / browser)
 
     def lock(self) -> BaseFileLock:
         """Whoever writes or deletes a study holds it."""
@@ -101,7 +98,7 @@ class Store:
     def size(self) -> int:
         """The bytes that all studies take."""
         total = 0
-        for study in (study for shelf in _folders(self.folder) for study in _folders(shelf)):
+        for study in (study for browser in _folders(self.folder) for study in _folders(browser)):
             with suppress(OSError):  # It has just been deleted.
                 total += sum(file.stat().st_size for file in study.iterdir())
         return total
@@ -112,19 +109,19 @@ class Store:
 
     def expire(self) -> None:
         """Delete what is too old."""
-        for shelf in _folders(self.folder):
-            is_idle = self.is_expired(shelf)
-            for study in filter(self.is_expired, _folders(shelf)):
+        for browser in _folders(self.folder):
+            is_idle = self.is_expired(browser)
+            for study in filter(self.is_expired, _folders(browser)):
                 shutil.rmtree(study, ignore_errors=True)
-            if is_idle and not _folders(shelf):
-                shutil.rmtree(shelf, ignore_errors=True)
+            if is_idle and not _folders(browser):
+                shutil.rmtree(browser, ignore_errors=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
-    """Each method raises `InputError` where the disk fails it, or a study is damaged."""
+class BrowserStore:
+    """One browser's studies. A method raises `InputError` if the disk fails, or one is damaged."""
 
-    store: Store
+    shared: Store
     folder: Path
     _files: WeakKeyDictionary[Table, dict[str, str]] = field(default_factory=WeakKeyDictionary)
 
@@ -139,16 +136,16 @@ class Shelf:
 
     def entries(self) -> list[Entry]:
         """The last used first."""
-        found = []
-        for study in (s for s in _folders(self.folder) if not self.store.is_expired(s)):
+        entries = []
+        for study in (s for s in _folders(self.folder) if not self.shared.is_expired(s)):
             entry = Entry(study.name, "A damaged study", None, _used(study))
             with suppress(OSError, ValueError, LookupError, TypeError):
                 about = json.loads((study / _ABOUT).read_bytes())
                 rows = None if about["rows"] is None else int(about["rows"])
                 compared = bool(about.get("compared", True))
                 entry = Entry(study.name, str(about["title"]), rows, entry.used, compared)
-            found.append(entry)
-        return sorted(found, key=lambda entry: -entry.used)
+            entries.append(entry)
+        return sorted(entries, key=lambda entry: -entry.used)
 
     @property
     def current(self) -> str | None:
@@ -169,71 +166,67 @@ class Shelf:
             os.utime(self.folder / identity)
             write_file(self.folder / _CURRENT, identity.encode(), private=True)
 
-    def revision(self, identity: str) -> Revision | None:
-        """None if the study is not on disk. Raises `OSError` if that cannot be told."""
+    def revision(self, identity: str) -> tuple[int, ...] | None:
+        """Tells one writing from any other; None if it is not on disk. It may raise `OSError`."""
         try:
-            found = (self.folder / identity / _STATE).stat()
+            stat = (self.folder / identity / _STATE).stat()
         except FileNotFoundError:
             return None
-        return found.st_mtime_ns, found.st_size, found.st_ino
+        return stat.st_mtime_ns, stat.st_size, stat.st_ino
 
     def is_deleted(self, identity: str) -> bool:
         """Whether a study is gone from a store that is still there."""
-        return self.store.folder.is_dir() and not (self.folder / identity).exists()
+        return self.shared.folder.is_dir() and not (self.folder / identity).exists()
 
-    def save(
-        self, work: Workspace, over: Revision | None = None, *, is_current: bool = True
-    ) -> tuple[Revision | None, int]:
+    def save(self, work: Workspace, *, is_current: bool = True) -> None:
         """The study of the task at hand, the other if the user has worked on it, and its uploads.
 
-        Raises `ChangedElsewhere` if the disk has another revision than the one to write ``over``.
-        Gives the new one, and the bytes that each change will write again: all but the rows.
+        Raises `ChangedElsewhere` if the disk has another revision than that of its last save.
         """
-        study, new = self.folder / work.identity, dict[str, bytes]()
+        study, last, new = self.folder / work.identity, work.last_save, dict[str, bytes]()
         state: dict[str, Any] = {"task": work.task, "studies": [], "uploads": {}}
-        for own in (work.options, work.labels):
-            if (own.description or own.fit) and (own is work.study or own.holds_work):
-                envelope = study_envelope(own, without=_FRAMES)
-                for data, table in zip(envelope["analysis"]["tables"], tables_of(own), strict=True):
+        for job in (work.options, work.labels):
+            if (job.description or job.fit) and (job is work.study or job.holds_work):
+                envelope = study_envelope(job, without=_FRAMES)
+                for data, table in zip(envelope["analysis"]["tables"], tables_of(job), strict=True):
                     data |= self._frames(table, study, new)
                 state["studies"].append(envelope)
         for slot, upload in work.later_uploads.items():
             if not os.path.lexists(study / upload.checksum):
                 new[upload.checksum] = upload.content
-            said = {"options": upload.options, "answers": upload.answers}
-            saved = _SavedUpload.model_validate(
-                {"name": upload.name, "file": upload.checksum} | said
-            )
-            state["uploads"][slot] = saved.model_dump()
-        rows = None if work.table is None else len(work.table.frame)
-        about = {"title": work.title, "rows": rows, "compared": bool(work.options.comparisons)}
+            state["uploads"][slot] = _SavedUpload.of(
+                name=upload.name,
+                file=upload.checksum,
+                options=upload.options,
+                answers=upload.answers,
+            ).model_dump()
+        about = {"title": work.title, "rows": work.rows, "compared": bool(work.options.comparisons)}
         new[_ABOUT] = json.dumps(about).encode()
         new[_STATE] = gzip.compress(json.dumps(state).encode(), 1)
-        if self.store.size() + sum(map(len, new.values())) > self.store.most_bytes:
+        if self.shared.size() + sum(map(len, new.values())) > self.shared.most_bytes:
             raise InputError(
-                f"The folder for studies is full: its limit is {self.store.most_bytes / MB:,.0f} "
+                f"The folder for studies is full: its limit is {self.shared.most_bytes / MB:,.0f} "
                 "MB. Forget some studies."
             )
         try:
-            self.store.folder.mkdir(0o700, parents=True, exist_ok=True)
-            with self.store.lock():
-                if over is not None and self.revision(work.identity) not in (over, None):
-                    raise ChangedElsewhere("Another server has changed this study.")
-                revision = self._write(study, new, _files_of(state))
-        except ChangedElsewhere:
-            raise
+            self.shared.folder.mkdir(0o700, parents=True, exist_ok=True)
+            with self.shared.lock():
+                if last.revision and self.revision(work.identity) not in (last.revision, None):
+                    raise ChangedElsewhere
+                self._write(study, new, _files_of(state))
+                last.revision = self.revision(work.identity)
         except (OSError, InputError) as error:
             raise InputError(
                 f"The folder for studies cannot be written ({_cause(error)})."
             ) from None
+        last.state, last.size = work.state, len(new[_STATE])
         if is_current:
             self.enter(work.identity)
         for entry in self.entries()[MOST_STUDIES:]:
             with suppress(InputError):  # This one is saved all the same.
                 self.delete(entry.identity)
-        return revision, len(new[_STATE])
 
-    def _write(self, study: Path, new: dict[str, bytes], needed: set[str]) -> Revision | None:
+    def _write(self, study: Path, new: dict[str, bytes], needed: set[str]) -> None:
         for folder in (self.folder, study):
             folder.mkdir(0o700, exist_ok=True)
         for name, content in new.items():
@@ -244,7 +237,6 @@ class Shelf:
             if file.name not in (*needed, *new):
                 with suppress(OSError):  # The next save deletes it, or Forget does.
                     file.unlink()
-        return self.revision(study.name)
 
     def _frames(self, table: Table, study: Path, new: dict[str, bytes]) -> dict[str, str]:
         """The files of a table's frames. Those that are not on disk yet are added to ``new``."""
@@ -267,17 +259,20 @@ class Shelf:
         try:
             with ExitStack() as held:
                 with suppress(OSError):  # A folder that cannot be written can still be read.
-                    held.enter_context(self.store.lock())
+                    held.enter_context(self.shared.lock())
+                revision = self.revision(identity)
                 state = json.loads(gzip.decompress((study / _STATE).read_bytes()))
                 files = {name: _checked(study, name) for name in _files_of(state)}
             work = _restored(state, files)
+        except PermissionError as error:
+            raise InputError(f"That study cannot be read ({error.strerror}).") from None
         except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError) as error:
             cause = str(error) if isinstance(error, NewerFormat) else "It is damaged."
             raise InputError(
                 f"The kept study {quoted(entry.title)} cannot be opened. {cause} Upload its table "
                 "again, or open an analysis that you saved."
             ) from None
-        work.identity = identity
+        work.identity, work.last_save = identity, LastSave(work.state, revision)
         return work
 
     def delete(self, identity: str | None) -> None:
@@ -285,7 +280,7 @@ class Shelf:
         if not _folders(self.folder):
             return
         try:
-            with self.store.lock():
+            with self.shared.lock():
                 for study in _folders(self.folder):
                     if identity in (None, study.name):
                         shutil.rmtree(study)

@@ -40,8 +40,8 @@ def kept_rows(before: pd.DataFrame, now: pd.DataFrame) -> list[int]:
         rows = frame.astype(object).map(as_text).agg("\t".join, axis=1)
         return list(zip(rows, rows.groupby(rows).cumcount(), strict=True))
 
-    found = {key: place for place, key in enumerate(keys(now))}
-    places = [found.get(key, -1) for key in keys(before)]
+    place_of = {key: place for place, key in enumerate(keys(now))}
+    places = [place_of.get(key, -1) for key in keys(before)]
     free = set(range(len(now))) - set(places)
     is_unmoved = all(place in (-1, row) for row, place in enumerate(places))
     is_unmoved &= len(before) == len(now) and 2 * places.count(-1) < len(places)
@@ -91,7 +91,7 @@ def without_idle_corrections(table: Table) -> Table:
     narrowed = table.as_read()
     for correction in table.corrections:
         cells = narrowed.frame[correction.column]
-        found = set(cells[cells.isin(correction.old)])
-        if old := tuple(value for value in correction.old if value in found):
+        present = set(cells[cells.isin(correction.old)])
+        if old := tuple(value for value in correction.old if value in present):
             narrowed = narrowed.corrected(replace(correction, old=old))
     return table if narrowed.corrections == table.corrections else narrowed

@@ -67,20 +67,20 @@ class Matching:
 
 def match(model: ReadsColumns, table: Table, said: Mapping[str, Answer]) -> Matching:
     """A table in a model's terms, as far as what was ``said`` allows."""
-    found = Matching()
+    matching = Matching()
     try:
-        found.table = _matched(model, table, said, found)
+        matching.table = _matched(model, table, said, matching)
     except InputError as fault:
-        found.fault = str(fault)
-    return found
+        matching.fault = str(fault)
+    return matching
 
 
 def _matched(
-    model: ReadsColumns, table: Table, said: Mapping[str, Answer], found: Matching
+    model: ReadsColumns, table: Table, said: Mapping[str, Answer], matching: Matching
 ) -> Table | None:
     absent, spare = absent_columns(model, table)
     columns = [Question("column", name, _which(name), [*spare, _MISSING]) for name in absent]
-    answers = Answers({one.column: one.choice for one in found.ask(columns, said)})
+    answers = Answers({one.column: one.choice for one in matching.ask(columns, said)})
     while True:
         try:
             read = matched(model, table, answers)
@@ -88,7 +88,7 @@ def _matched(
         except Mismatch as doubt:
             name, options = doubt.column, [*spare, _NO_SETS] if doubt.kind == "set" else []
             question = Question(doubt.kind, name, _which(name), options, doubt=str(doubt))
-        if not (settled := found.ask([question], said)):
+        if not (settled := matching.ask([question], said)):
             return None
         answers = _with(answers, settled[0])
     levels = [
@@ -101,7 +101,7 @@ def _matched(
         )
         for one in unknown_levels(model, read)
     ]
-    if placed := {(one.column, one.level): one.choice for one in found.ask(levels, said)}:
+    if placed := {(one.column, one.level): one.choice for one in matching.ask(levels, said)}:
         return matched(model, table, replace(answers, levels=placed))
     return read
 

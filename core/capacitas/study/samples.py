@@ -47,10 +47,8 @@ class Sample:
                 )
                 for name in table.frame.columns
             }
-            study.settings, study.groups = (
-                Params.of(**{"scaling": CLASSIC.scaling} | self.settings),
-                dict(self.groups),
-            )
+            study.settings = Params.of(**{"scaling": CLASSIC.scaling} | self.settings)
+            study.groups = dict(self.groups)
             study.describe(OptionDescription(table, choices, graded=not self.judgements))
         else:
             study.set_method(AUTOMATIC)

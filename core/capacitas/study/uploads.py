@@ -41,8 +41,8 @@ class Upload:
         """Read it, with these answers beside the earlier ones."""
         self.options = replace(self.options, **answers)
         try:
-            found = table_from_bytes(self.content, self.name, self.options, is_later=self.is_later)
-            self.table, self.fault = found, None
+            table = table_from_bytes(self.content, self.name, self.options, is_later=self.is_later)
+            self.table, self.fault = table, None
         except InputError as fault:
             self.table, self.fault = None, fault.with_traceback(None)
         return self.table
@@ -57,8 +57,8 @@ class Upload:
             ways = said, replace(said, sheet=None, header_row=None, separator=None)
             for options in (way for way in dict.fromkeys(ways) if way != ReadOptions()):
                 self.options = options
-                if (found := self.read()) and kept_columns(table, found):
-                    return found
+                if (read := self.read()) and kept_columns(table, read):
+                    return read
         self.options = ReadOptions()
         return self.read()
 

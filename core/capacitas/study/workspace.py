@@ -1,5 +1,6 @@
 """The study at hand: its table as each job describes it, its uploads, and the work under way."""
 
+import operator
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -24,6 +25,19 @@ AnyStudy: TypeAlias = OptionStudy | LabelStudy
 
 
 @dataclass(eq=False)
+class LastSave:
+    """What the disk has of a study. The study and its copies share it.
+
+    The ``revision`` tells one writing from any other. ``size`` is the bytes that each change writes
+    again: all but the rows.
+    """
+
+    state: tuple[object, ...] = ()
+    revision: object = None
+    size: int = 0
+
+
+@dataclass(eq=False)
 class Workspace:
     """The table is described both ways, and ``task`` says which is meant.
 
@@ -40,6 +54,7 @@ class Workspace:
     job: Job | None = None
     previous: "Workspace | None" = None
     identity: str = field(default_factory=lambda: uuid4().hex)
+    last_save: LastSave = field(default_factory=LastSave)
 
     @staticmethod
     def holding(studies: Sequence[AnyStudy], task: str) -> "Workspace":
@@ -59,6 +74,12 @@ class Workspace:
         uploads = self.later_uploads.values()
         files = (part for one in uploads for part in (one.content, one.options, one.answers))
         return self.task, *studies, *files
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether nothing has changed since it was last written or read."""
+        now, saved = self.state, self.last_save.state
+        return len(now) == len(saved) and all(map(operator.is_, now, saved))
 
     @property
     def later_uploads(self) -> dict[str, Upload]:
@@ -91,6 +112,11 @@ class Workspace:
         return self.study.description.table if self.study.description else None
 
     @property
+    def rows(self) -> int | None:
+        """How many it has; None for a model alone."""
+        return None if self.table is None else len(self.table.frame)
+
+    @property
     def row_kind(self) -> str:
         """Whether rows are graded "options", "ungraded" ones, or cases that rank "labels"."""
         return "ungraded" if self.task == "options" and not self.options.graded else self.task
@@ -107,8 +133,8 @@ class Workspace:
         Other rows begin another. It takes over the choices of this study, or else of the previous
         one, if it has most of their columns; if not, it is put to the task it seems to be for.
         """
-        if not afresh and self._awaits(table):
-            self._apply_to(table)
+        if not afresh and self._is_capacity_for(table):
+            self._apply_capacity_to(table)
             return
         earlier = [] if afresh else [work for work in (self, self.previous) if work is not None]
         if known := next((work for work in earlier if _same_rows(work.table, table)), None):
@@ -147,14 +173,14 @@ class Workspace:
         self.stop()
         self._take(self.table.as_read(), None)
 
-    def _awaits(self, table: Table) -> bool:
+    def _is_capacity_for(self, table: Table) -> bool:
         """Whether the study is an opened capacity alone, and this table has its criteria."""
         given, fit, columns = self.options.given, self.options.fit, list(table.frame.columns)
         if self.table is not None or given is None or fit is None or not fit.model.is_given:
             return False
         return all(find(name, columns) is not None for name in given.criteria)
 
-    def _apply_to(self, table: Table) -> None:
+    def _apply_capacity_to(self, table: Table) -> None:
         options = self.options
         fit, given, groups = options.fit, options.given, options.groups
         self._take(table, self.previous)
@@ -189,13 +215,15 @@ class Workspace:
         """Make this study the previous one, and take a new identity."""
         self.stop()
         self.previous = self.copy() or self.previous
-        self.identity, self.uploads, self.carried = uuid4().hex, {}, None
+        self.identity, self.last_save = uuid4().hex, LastSave()
+        self.uploads, self.carried = {}, None
 
     def _enter(self, other: "Workspace") -> None:
         """Leave this study for that one."""
         self._leave()
         self._become(other)
-        self.identity, self.uploads = other.identity, other.later_uploads
+        self.identity, self.last_save = other.identity, other.last_save
+        self.uploads = other.later_uploads
 
     def is_for_scoring(self, table: Table) -> bool:
         """Whether a table has all that the model in use needs, and nothing to learn from."""
@@ -223,7 +251,9 @@ class Workspace:
             return None
         studies = copy(self.options), copy(self.labels)
         uploads = {slot: copy(upload) for slot, upload in self.later_uploads.items()}
-        return Workspace(*studies, self.task, uploads, identity=self.identity)
+        return Workspace(
+            *studies, self.task, uploads, identity=self.identity, last_save=self.last_save
+        )
 
     def open(self, saved: AnyStudy) -> None:
         """Carry on with what a file holds, as a study of its own."""
@@ -233,8 +263,8 @@ class Workspace:
     def shown(self, study: Study[Any, Any, Fitted]) -> Fitted | None:
         """The fit to show: one that is still being measured, or else the study's last."""
         preview = self.job and self.job.preview
-        is_own = isinstance(preview, LabelFit if isinstance(study, LabelStudy) else OptionFit)
-        return cast(Fitted, preview) if is_own else study.fit
+        kind = LabelFit if isinstance(study, LabelStudy) else OptionFit
+        return cast(Fitted, preview) if isinstance(preview, kind) else study.fit
 
     @property
     def busy(self) -> bool:

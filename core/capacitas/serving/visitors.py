@@ -6,6 +6,7 @@ import threading
 import time
 from pathlib import Path
 from typing import Annotated, Self
+from uuid import uuid4
 
 import platformdirs
 from pydantic import Field, ValidationError
@@ -42,7 +43,7 @@ class Limits(Record):
             raise input_error(error, f"CAPACITAS_{error.errors()[0]['loc'][0]}".upper()) from None
 
 
-class Keeper:
+class Visitors:
     """One `Visit` a browser. `tend` must be called now and then."""
 
     def __init__(self, limits: Limits) -> None:
@@ -59,10 +60,11 @@ class Keeper:
         """This browser's. It goes to disk only on the user's own machine, or in a named folder."""
         with self._lock:
             if (visit := self._visits.get(browser)) is None:
-                has_shelf = has_cookie and (is_local or self.limits.folder is not None)
+                may_use_disk = has_cookie and (is_local or self.limits.folder is not None)
                 visit = Visit(
-                    shelf=self.store.shelf(browser) if has_shelf else None,
-                    is_on_disk=has_shelf and self.limits.keep_days > 0,
+                    # Any other gets a part that is empty, and is never written.
+                    store=self.store.of(browser if may_use_disk else uuid4().hex),
+                    is_on_disk=may_use_disk and self.limits.keep_days > 0,
                     is_local=is_local,
                     has_cookie=has_cookie,
                 )
@@ -71,17 +73,21 @@ class Keeper:
         visit.resume()
         return visit
 
-    def make_room(self, size: int, own: Visit) -> None:
+    def find(self, browser: str) -> Visit | None:
+        """This browser's, if it is in memory."""
+        return self._visits.get(browser)
+
+    def make_room(self, size: int, loader: Visit) -> None:
         """Before a visitor loads a file of this size. Raises `InputError` if there is none."""
         self._drop_oldest(size)
-        others = sum(visit.size for visit in list(self._visits.values()) if visit is not own)
+        others = sum(visit.size for visit in list(self._visits.values()) if visit is not loader)
         if others and others + size > self.limits.memory_mb * MB:
             raise InputError(
                 "The server's memory is taken up by other people's work. Try again later, or use "
                 "a smaller file."
             )
-        aside = own.size_set_aside
-        if aside and others + aside + size > self.limits.memory_mb * MB:
+        earlier = loader.size_left_unsaved
+        if earlier and others + earlier + size > self.limits.memory_mb * MB:
             raise InputError(
                 "The server's memory is taken up by your earlier studies. Forget some of them."
             )
@@ -112,10 +118,10 @@ class Keeper:
         )
         size = wanted + sum(visit.size for _, visit in visits)
         for browser, visit in visits:
-            own = visit.size
+            freed = visit.size
             is_over = len(self._visits) > _MOST_VISITS or size > self.limits.memory_mb * MB
             if is_over and self._drop(browser):
-                size -= own
+                size -= freed
 
     def _drop(self, browser: str) -> bool:
         with self._lock:
