@@ -67,7 +67,7 @@ def figure(
         },
     )
     if data is not None:
-        csv_download("Figure's data", f"{name}.csv", data.reset_index, type="tertiary")
+        csv_download("Figure's data", f"{name}.csv", lambda: data.reset_index(), type="tertiary")
 
 
 def csv_download(label: str, file: str, table: Callable[[], pd.DataFrame], **look: Any) -> None:

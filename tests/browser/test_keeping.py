@@ -19,9 +19,11 @@ import pathlib, sys, time
 from capacitas.cli.main import run
 from capacitas.serving import downloads
 
+go = pathlib.Path(sys.argv[1], "go")  # Streamlit replaces the arguments.
+
 def offer(visit, tab, file, make, offer=downloads.offer):
     def slowly():
-        while not (go := pathlib.Path(sys.argv[1], "go")).exists():
+        while not go.exists():
             time.sleep(0.1)
         assert go.stat().st_size
         return make()

@@ -163,7 +163,7 @@ def test_from_a_workbook_to_the_report_and_next_quarters_scores(tab, tmp_path):
         downloaded(page, label, tmp_path)
     assert (tmp_path / "scorer.xlsx").read_bytes().startswith(b"PK")
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("#heatmap .heatmaplayer image").first).to_be_visible()
+    expect(page.locator("[id^=interactions] .heatmaplayer image").first).to_be_visible()
 
     page = tab(figures=False, tables=True)
     page.get_by_text("Open a saved file").click()
