@@ -96,7 +96,6 @@ class Visitor:
 
 @pytest.fixture
 def visitor(monkeypatch):
-    monkeypatch.setattr("capacitas._util.jobs._TIME_TO_DRAW", 0)
     # The app has no custom components, and looking for them reads every installed package.
     monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
     monkeypatch.setattr("streamlit.testing.v1.local_script_runner.ScriptCache", lambda: SCRIPTS)

@@ -36,7 +36,7 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.upload("new.csv", "age,distance (km),income,children,area\n60,25,high,yes,country\n")
     assert visitor.app.dataframe[0].value["rank_Walking"].iloc[0] > 3
     assert visitor.go(routes.LABEL_RELIABILITY).figures == 2
-    assert len(visitor.go(routes.LABEL_EXPORT).app.get("download_button")) == 11
+    assert len(visitor.go(routes.LABEL_EXPORT).app.get("link_button")) == 11
 
     visitor.go(routes.DATA).edit("age", role="ignored")
     assert "Stale" in visitor.go(routes.LABEL_EXPORT).says("warning")
@@ -128,7 +128,7 @@ def test_a_raw_export_has_a_report_before_any_fit(visitor):
     visitor.upload(INPUTS / "survey.csv").click("See the answers").go(routes.LABEL_OVERVIEW)
     assert "Base: 77 of 80 rows. Left out: 3 with no answer." in visitor.says("caption")
     assert "No separate classes" in visitor.go(routes.LABEL_CLASSES).says()
-    buttons = visitor.go(routes.LABEL_EXPORT).app.get("download_button")
+    buttons = visitor.go(routes.LABEL_EXPORT).app.get("link_button")
     assert [b.label for b in buttons if not b.disabled][:2] == ["Report (HTML)", "Tables (Excel)"]
 
 

@@ -26,7 +26,7 @@ def fitted(visitor):
 
 
 def downloads(visitor):
-    return [button.label for button in visitor.app.get("download_button")]
+    return [button.label for button in visitor.app.get("link_button")]
 
 
 def test_without_data_each_page_says_what_comes_first(visitor):
@@ -330,16 +330,6 @@ def test_a_click_on_fit_outlasts_a_page_that_is_cut_short(visitor, monkeypatch):
         patch.setattr("pages.components.navigation.run", lambda: None)
         visitor.app.run()
     assert visitor.settle().space.options.fit is not None
-
-
-def test_a_download_has_its_own_type_whatever_the_system_says(fitted, monkeypatch):
-    types = {}
-    monkeypatch.setattr("mimetypes.MimeTypes.guess_type", lambda *_: ("application/excel", None))
-    monkeypatch.setattr(
-        "streamlit.download_button", lambda _, __, file, mime, **___: types.update({file: mime})
-    )
-    fitted.go(routes.EXPORT)
-    assert (types["ranking.csv"], types["model.json"]) == ("text/csv", "application/json")
 
 
 def test_a_wrong_upload_is_taken_back_with_one_click(fitted):
