@@ -1,40 +1,13 @@
-"""Abstaining: an accuracy–rejection curve with its slider, and the threshold for pairs."""
+"""Abstaining: the share of cases to review, and the threshold for pairs."""
 
-from collections.abc import Callable
 from typing import Any, NoReturn
 
-import pandas as pd
 import streamlit as st
 
-from capacitas.study.figures.rejection import rejection_plot
+from capacitas.study.labels.sections.model import USUAL_THRESHOLD
 from capacitas.study.rejection import REJECTED, USUAL_REJECTED
-from pages.components import status, text, widgets
+from pages.components import status, text
 from pages.components.state import workspace
-
-
-def rejection(
-    curves: dict[str, pd.DataFrame],
-    finding: Callable[[pd.DataFrame, int], str],
-    *,
-    cases: str,
-    titles: tuple[str, str],
-    style: str = ".1~%",
-) -> None:
-    """The first curve is the model's; any other is a baseline. ``titles`` are the axes'."""
-    own = next(iter(curves.values()))
-    table = pd.DataFrame({name: curve["accuracy"] for name, curve in curves.items()})
-    rejected = st.slider(
-        f"Share of {cases} to review by hand",
-        0,
-        int(table.index[-1]),
-        20,
-        format="%d%%",
-        key=f"rejected_{cases}",
-        persist_state="session",
-    )
-    text.finding(finding(own, rejected))
-    drawing = rejection_plot(table, rejected, x_title=titles[0], y_title=titles[1], style=style)
-    widgets.figure(drawing, f"rejection_of_{cases}", table.assign(cutoff=own["cutoff"]))
 
 
 def share_reviewed() -> int:
@@ -47,8 +20,8 @@ def share_reviewed() -> int:
 
 def threshold() -> float:
     """How sure a pair of labels must be. The value is shared between pages."""
-    label = "Keep pairs surer than"
-    return st.slider(label, 50, 99, 80, format="%d%%", key="sure", persist_state="session") / 100
+    label, usual = "Keep pairs surer than", round(100 * USUAL_THRESHOLD)
+    return st.slider(label, 50, 99, usual, format="%d%%", key="sure", persist_state="session") / 100
 
 
 def stop_without_curves(fit_page: str) -> NoReturn:

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.study.figures.style import shortened
@@ -34,25 +35,27 @@ def held_out(study: LabelStudy, fit: LabelFit) -> Predictions:
         return fit.predictions(study.learner_of(fit))
 
 
-def own_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]:
+def fitted_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]:
     """The predictions for the fitted table, one of its rows, and what to say of that row."""
     assert fit.description is not None
-    found, rankings = held_out(study, fit), fit.description.rankings
-    names = None if found.names is None else found.names.iloc[found.cases]
-    key = f"own_row_{id(fit.description)}"
-    row = int(found.cases[_pick_row(found.rows[found.cases], names, key)])
-    assert found.is_held_out is not None
-    seen = "was held out for this prediction" if found.is_held_out[row] else "the model has seen"
+    predictions, rankings = held_out(study, fit), fit.description.rankings
+    names = None if predictions.names is None else predictions.names.iloc[predictions.cases]
+    key = f"fitted_row_{id(fit.description)}"
+    row = int(predictions.cases[_pick_row(predictions.rows[predictions.cases], names, key)])
+    assert predictions.is_held_out is not None
+    seen = (
+        "was held out for this prediction" if predictions.is_held_out[row] else "the model has seen"
+    )
     if not fit.description.answers.named[row].any():
-        return found, row, "The row itself has no answer."
-    return found, row, f"The row itself, which {seen}, says {rankings.in_words(row)}."
+        return predictions, row, "The row itself has no answer."
+    return predictions, row, f"The row itself, which {seen}, says {rankings.in_words(row)}."
 
 
 def typed_case(model: LabelRanker) -> pd.DataFrame:
     """A form with a field a feature, starting from typical values."""
     values: dict[str, object] = {}
     with st.container(horizontal=True):
-        for feature in model.fitted.features:
+        for feature in model_of(model).features:
             label, key = text.literal(feature.name), f"case_{id(model)}_{feature.name}"
             if feature.kind == "number":
                 values[feature.name] = st.number_input(
@@ -78,7 +81,7 @@ def typed_case(model: LabelRanker) -> pd.DataFrame:
 
 def row_of_new_file(model: LabelRanker, threshold: float) -> tuple[Predictions, int]:
     """Predictions for all rows of an upload, and one of those rows; without one the page ends."""
-    table = table_for(model.fitted, "cases", "Upload cases with the same features")
+    table = table_for(model_of(model), "cases", "Upload cases with the same features")
     if table is None:
         st.stop()
     cached, views = workspace().cached, ["Predictions", check_view.TITLE]
@@ -89,9 +92,9 @@ def row_of_new_file(model: LabelRanker, threshold: float) -> tuple[Predictions, 
         check_view.show(workspace().labels, model, table)
         st.stop()
     with text.stopping_at_faults():
-        found = cached("cases", (model, table), lambda: Predictions.of_file(model, table))
-    text.warnings(found.warnings)
-    results = cached("case table", (found, threshold), lambda: found.table(threshold))
+        predictions = cached("cases", (model, table), lambda: Predictions.of_file(model, table))
+    text.warnings(predictions.warnings)
+    results = cached("case table", (predictions, threshold), lambda: predictions.table(threshold))
     shown = {
         name: st.column_config.NumberColumn(shortened(name, 24), help=text.literal(name))
         for name in results.columns[2:]
@@ -100,7 +103,7 @@ def row_of_new_file(model: LabelRanker, threshold: float) -> tuple[Predictions, 
     confidence = st.column_config.NumberColumn(format="%.2f")
     widgets.paged_table(results, "predictions", column_config=shown | {"confidence": confidence})
     widgets.csv_download("Predictions (CSV)", "new_predictions.csv", lambda: results)
-    return found, _pick_row(found.rows, found.names, f"new_row_{id(table)}")
+    return predictions, _pick_row(predictions.rows, predictions.names, f"new_row_{id(table)}")
 
 
 def _pick_row(rows: pd.Index, names: pd.Series | None, key: str) -> int:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from capacitas.formats.exports import OF_ANSWERS
+from capacitas.formats.exports import tables_format
 from capacitas.label_ranking import ChoquetPlackettLuce
 from capacitas.study.labels import drivers, findings
-from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.results import LabelResults
 from pages.components import export_view, rejection_view, text
 from pages.components.state import workspace
 from pages.labels import cases
@@ -14,9 +14,9 @@ study = workspace().labels
 st.title("Export")
 if study.description is not None:
     st.subheader("To share")
-    export_view.file(OF_ANSWERS["report"], study, type="primary")
-    export_view.file(OF_ANSWERS["xlsx"], study)
-    if Handover.of(study).fit is None and study.described.may_have_features:
+    export_view.report(study, LabelResults)
+    export_view.file(tables_format(), study)
+    if study.results().fit is None and study.described.may_have_features:
         st.caption("With a model fitted to these answers, both also tell what drives each label.")
 export_view.analysis(study)
 fit = export_view.kept_fit(study)

@@ -2,22 +2,18 @@
 
 import streamlit as st
 
-from capacitas.label_ranking.learners.catalogue import BASELINE, BASELINES, LEARNERS
-from capacitas.study.labels import findings, tables
-from capacitas.study.labels.figures import comparison_bars, missing_labels_plot
-from pages.components import controls, routes, status, text, widgets
+from capacitas.label_ranking.learners.catalogue import BASELINES, LEARNERS
+from capacitas.study.labels import findings
+from capacitas.study.section import ACCURACY
+from pages.components import controls, routes, section_view, status, text
 from pages.components.state import action, workspace
 from pages.labels import cases
+from pages.labels.results import results_of
 
 space = workspace()
 study = space.labels
 st.title("Fit and compare")
 description = status.need_data(study)
-
-
-def title(name: str) -> str:
-    return LEARNERS[name].title
-
 
 answer, heading = st.container(), st.container()
 if description.problem.features.shape[1]:
@@ -30,7 +26,7 @@ if description.problem.features.shape[1]:
         apply=lambda picked: study.change_settings(learners=tuple(picked)),
         name="learners",
         selection_mode="multi",
-        format_func=title,
+        format_func=lambda name: LEARNERS[name].title,
     )
 else:
     st.markdown("With no features there is one model to fit: the consensus ranking.")
@@ -48,24 +44,7 @@ with answer:
                 "Held-out accuracy has not been measured for this model. A full fit measures it."
             )
         st.stop()
-    text.finding(findings.comparison_finding(fit.comparison))
-    table = tables.comparison_table(fit.comparison)
-    widgets.figure(comparison_bars(table, title(BASELINE)), "comparison", table)
-    base = (fit.description or description).answers.base(comparing=True)
-    st.caption(text.literal(f"{base} {findings.TAU_NOTE}"))
-    if fit.comparison[BASELINE].sets is not None:
-        st.subheader(
-            "As sets of labels",
-            help="Ranking loss: the share of pairs in which a label that does not apply is ahead "
-            "of one that does. Hamming loss: the share of wrong yes-or-no calls. F1 is "
-            "micro-averaged.",
-        )
-        text.finding(findings.sets_finding(fit.comparison))
-        measures = tables.sets_table(fit.comparison)
-        three = st.column_config.NumberColumn(format="%.3f")
-        st.dataframe(
-            measures, width="content", column_config=dict.fromkeys(measures.columns, three)
-        )
+    section_view.show_all(results_of(fit).at(ACCURACY))
     cases.choose_learner(study, fit)
     if study.picked not in fit.models and (note := findings.passed_over_note(fit.comparison)):
         st.caption(text.literal(note))
@@ -73,8 +52,9 @@ with answer:
         routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:"
     )
 
-st.subheader("When labels are missing")
+section_view.show_all(results_of(fit).at("missing labels"))
 if fit.experiment is None:
+    st.subheader("When labels are missing")
     st.markdown(
         "How much would each learner lose if people ranked fewer labels? This deletes ever more "
         "training labels at random, and takes about five times as long as the comparison."
@@ -83,9 +63,4 @@ if fit.experiment is None:
         "Run the experiment",
         on_click=action(lambda: space.start(study.experimenting())),
         disabled=space.busy,
-    )
-else:
-    text.finding(findings.missing_labels_finding(fit.experiment))
-    widgets.figure(
-        missing_labels_plot(fit.experiment, title(BASELINE)), "missing_labels", fit.experiment
     )

@@ -1,47 +1,37 @@
 """Overview: what the answers say before any model."""
 
+from typing import Any
+
 import streamlit as st
 
-from capacitas.study.labels import sections
-from capacitas.study.labels.segments import Segments
+from capacitas.study.section import BRIEF
 from pages.components import routes, section_view, status, text
 from pages.components.state import workspace
+from pages.labels.results import results_of
 
 space = workspace()
 st.title("Overview")
 description = status.need_data(space.labels)
-answers, features = description.answers, description.problem.features
+results, features = results_of(), description.problem.features
 text.warnings(description.warnings)
 
-segment, by = None, None
+by, value = None, None
 if features.shape[1]:
     row = st.container(horizontal=True)
+    look: dict[str, Any] = {"index": None, "persist_state": "session", "width": 300}
     by = row.selectbox(
-        "Split by",
-        features.columns,
-        None,
-        placeholder="no segments",
-        key=space.key("by"),
-        persist_state="session",
-        width=300,
+        "Split by", features.columns, placeholder="no segments", key=space.key("by"), **look
     )
     if by is not None:
-        split = space.cached("split", (description, by), lambda: Segments.of(answers, features[by]))
-        segment = row.selectbox(
-            "Show",
-            split.sizes.index[split.sizes > 0],
-            None,
-            placeholder="all rows",
-            key=space.key(f"segment_{by}"),
-            persist_state="session",
-            width=300,
+        sizes, key = results.split(by).sizes, space.key(f"segment_{by}")
+        value = row.selectbox(
+            "Show", sizes.index[sizes > 0], placeholder="all rows", key=key, **look
         )
-        section_view.show(sections.by_segment(split))
+        section_view.show_all(results.at("segments", by=by))
 
-for section in space.cached(
-    "overview",
-    (description, segment, segment and by),
-    lambda: sections.overview(answers if segment is None else split.answers_of(segment)),
-):
-    section_view.show(section, segment)
+segment = None if value is None else (by, value)
+section_view.show_all(results.at("answers", segment=segment), of=value)
+for place, title in ((BRIEF, "In brief, as the report opens"), ("data", "How the file was read")):
+    with (expander := st.expander(title, key=f"survey_{place}", on_change="rerun")):
+        section_view.show_all(results.at(place) if expander.open else [])
 st.page_link(routes.LABEL_EXPORT, label="Get all this as a report", icon=":material/arrow_forward:")

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from capacitas import load_model
@@ -76,3 +77,25 @@ def test_label_sets_are_fitted_and_scored(capacitas):
     scored = capacitas("score", "m.json", "ticks.csv").table
     assert list(scored) == [*Y, "rank_w", "rank_x", "rank_y", "rank_z"]
     assert (scored[Y.columns] == Y).mean(axis=None) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("file", "flags", "form", "sheet"),
+    [
+        (INPUTS / "ranks_positions.csv", ("--task", "labels"), "xlsx", "Counts"),
+        (INPUTS / "ranks_positions.csv", ("--task", "labels"), "tables", "Worths"),
+        (
+            ROOT / "sample_data" / "cpu.csv",
+            ("--target", "performance", "--classic"),
+            "tables",
+            "Ranking",
+        ),
+    ],
+)
+def test_tables_take_a_title_and_sections_in_both_jobs(capacitas, file, flags, form, sheet):
+    capacitas("fit", file, *flags, "--no-evaluate", "-o", "m.json", "--analysis", "a")
+    chosen = "--title", "=Ours", "--section", sheet.lower()
+    assert capacitas("export", "a", "--format", form, *chosen, "-o", "t.xlsx").status == 0
+    book = openpyxl.load_workbook("t.xlsx")
+    assert book.sheetnames == ["About", sheet]
+    assert (book["About"]["A1"].value, book["About"]["A1"].data_type) == ("=Ours", "s")

@@ -13,6 +13,7 @@ from capacitas import InputError, load_model
 from capacitas import label_ranking as lr
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.calibration import SLOPES, Calibration, Calls
+from capacitas.label_ranking.learners.base import fit_checked
 from capacitas.label_ranking.learners.catalogue import make_learner
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.labels.description import LabelDescription
@@ -41,7 +42,7 @@ def test_confidence_is_the_share_of_pairs_that_are_right(learner, survey):
 def test_a_forest_is_not_sure_of_a_respondents_own_answer():
     survey = LabelDescription(table_from_file(FIXTURES / "surveys" / "phones.csv"))
     X, known = survey.problem.features, survey.preferences
-    model = lr.LabelRankingForest(n_estimators=30).fit_checked(X, known)
+    model = fit_checked(lr.LabelRankingForest(n_estimators=30), X, known)
     assert model.predict_pairwise(X).max() < 0.9
     assert model.predict_first(X).max() < 0.8
     assert not model.predict_partial(X, 0.9).any()
@@ -62,7 +63,7 @@ def test_no_order_changes_and_a_file_keeps_the_calibration(name, tmp_path):
     X, Y = ranked_cases(0, rows=40, noise=30)
     settings = {"n_estimators": 10, "candidates": [lr.LinearPlackettLuce(), lr.LabelRankingTree()]}
     known = Preferences.from_positions(Y)
-    raw = make_learner(name, **settings).fit_checked(X, known, calibrated=False)
+    raw = fit_checked(make_learner(name, **settings), X, known, calibrated=False)
     model = make_learner(name, **settings).fit(X, Y)
     pairwise = model.predict_pairwise(X)
     assert model.predict_confidence(X).mean() < raw.predict_confidence(X).mean() - 0.01

@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import cvxpy as cp
@@ -13,6 +14,7 @@ from sklearn.utils import estimator_checks
 from capacitas import DataWarning, InputError, load_model
 from capacitas import label_ranking as lr
 from capacitas._util.errors import collect_warnings
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.auto import blend_weights
 from capacitas.label_ranking.learners.base import Examples
 from capacitas.label_ranking.learners.catalogue import LEARNERS, make_learner
@@ -265,7 +267,7 @@ def test_a_blend_is_the_mean_of_its_members_and_is_saved_whole(tmp_path):
     Y = positions_by(np.column_stack([X.a * X.b, X.a, X.b, -X.a]) - 0.2 * np.asarray(Y))
     model = lr.AutoLabelRanker([lr.LinearPlackettLuce(), inner]).fit(X, Y)
     assert (model.weights_ > 0).all()
-    mean = sum(weight * member.predict_pairwise(X) for weight, member in model.members)
+    mean = sum(weight * member.predict_pairwise(X) for weight, member in model_of(model).members)
     model.save(tmp_path / "blend.json")
     opened = load_model(tmp_path / "blend.json")
     for blend in (model, opened):
@@ -306,3 +308,10 @@ def test_damaged_arrays_are_refused(learner, tmp_path):
         path.write_text(json.dumps(file))
         with pytest.raises(InputError, match="damaged"):
             load_model(path)
+
+
+@pytest.mark.parametrize("name", lr.__all__)
+def test_no_public_member_is_only_for_the_package(name):
+    members = inspect.getmembers(getattr(lr, name))
+    docs = [inspect.getdoc(member) or "" for key, member in members if not key.startswith("_")]
+    assert not [doc for doc in docs if doc.startswith("Internal")]

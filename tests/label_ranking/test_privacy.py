@@ -12,6 +12,7 @@ from capacitas import DataWarning, load_model
 from capacitas import label_ranking as lr
 from capacitas.formats.saved import model_bytes
 from capacitas.label_ranking.features import encode
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.catalogue import make_learner, usable_unasked
 from capacitas.label_ranking.learners.splits import leaves_of
 from capacitas.label_ranking.rankings import positions_by
@@ -86,7 +87,7 @@ def test_they_cannot_be_read_from_the_default(tmp_path):
     # The guesses fit people who never took part about as well.
     assert share_recovered(path, X, Y) < share_recovered(path, new, truth) + 0.05 < 0.15
     model = load_model(path)
-    assert not model.training_data()
+    assert not model_of(model).training_data
     assert model.score(new, truth) > 0.4
 
 
@@ -94,7 +95,7 @@ def test_they_cannot_be_read_from_the_default(tmp_path):
 def test_knowing_a_respondents_features_does_not_give_their_ranking(noise):
     (X, Y), (new, truth) = survey(0, noise=noise), survey(1, 3000, noise)
     model = lr.AutoLabelRanker().fit(X, Y)
-    for learner in (model.best_, *(member for _, member in model.members)):
+    for learner in (model.best_, *(member for _, member in model_of(model).members)):
         assert learner.score(X, Y) - learner.score(new, truth) < 0.2
         assert (learner.predict(X) == Y).all(axis=1).mean() < 0.15
     assert (lr.LabelRankingForest().fit(X, Y).predict(X) == Y).all(axis=1).mean() > 0.9
@@ -104,12 +105,14 @@ def test_a_leaf_rests_on_five_people_however_many_rows_each_has():
     X, Y = survey(0, 60)
     person = np.repeat(np.arange(60), np.arange(60) % 8 + 1)
     X, Y = X.iloc[person], Y[person]
-    fitted = lr.BoostedRanker(n_estimators=10).fit(X, Y, 0.1 + person, groups=person).fitted
+    fitted = model_of(lr.BoostedRanker(n_estimators=10).fit(X, Y, 0.1 + person, groups=person))
     rows = encode(fitted.features, X)
     for root in fitted.arrays["roots"]:
         assert pd.Series(person).groupby(leaves_of(fitted.arrays, rows, root)).nunique().min() >= 5
-    assert "under 5 people" in lr.LabelRankingTree().fit(X, Y, groups=person).training_data()
-    assert not lr.LabelRankingTree().fit(*survey(0, 60)).training_data()
+    assert (
+        "under 5 people" in model_of(lr.LabelRankingTree().fit(X, Y, groups=person)).training_data
+    )
+    assert not model_of(lr.LabelRankingTree().fit(*survey(0, 60))).training_data
 
 
 @pytest.mark.parametrize("name", ["linear", "log-linear", "constraint", "pairwise", "choquet"])
@@ -120,8 +123,10 @@ def test_a_value_that_one_person_has_does_not_single_out_their_ranking(name):
     X = X.assign(town=["Ely", "York", *["York", "Bath"] * 29], rare=[1, *[0] * 59])
     swapped = Y[[1, 0, *range(2, 60)]]
     one, other = (make_learner(name, alpha=1.0).fit(X, y, groups=False) for y in (Y, swapped))
-    for key in one.fitted.arrays.keys() - {"calibration"}:
-        np.testing.assert_allclose(one.fitted.arrays[key], other.fitted.arrays[key], atol=1e-3)
+    for key in model_of(one).arrays.keys() - {"calibration"}:
+        np.testing.assert_allclose(
+            model_of(one).arrays[key], model_of(other).arrays[key], atol=1e-3
+        )
 
 
 def test_the_app_uses_a_learner_that_holds_rows_only_if_it_is_picked():

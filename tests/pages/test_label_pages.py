@@ -16,7 +16,7 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.space.labels.change_settings(learners=("choquet", "tree"))
     visitor.click("Simulated survey").go(routes.LABEL_DRIVERS)
     assert "need both 'lower age' and 'lower distance (km)'" in visitor.says()
-    assert visitor.says("info").startswith("The effect of 'income' may be noise")
+    assert visitor.says("warning").startswith("The effect of 'income' may be noise")
     assert len(visitor.app.get("graphviz_chart")) == 1
     visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split by", "age").set(
         "selectbox", "Show", "18 to 32"

@@ -11,7 +11,7 @@ from capacitas.cli.shared import check_outputs, named_columns, notes_after, prog
 
 FORMATS = (
     *("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2"),
-    *("report", "text", "script", "model"),
+    *("report", "text", "tables", "script", "model"),
 )
 
 
@@ -26,12 +26,12 @@ FORMATS = (
     metavar="N",
     help="For the report: intervals and rank ranges from this many refits, such as 200.",
 )
-@click.option("--title", help="For the report.")
+@click.option("--title", help="For the report or its tables.")
 @click.option(
     "--section",
     multiple=True,
     metavar="A,B",
-    help="For the report: those after its first page (--section= for none).",
+    help="For the report or its tables: those after its first page (--section= for none).",
 )
 @click.option(
     "--theme", multiple=True, metavar="NAME=A,B", help="For the report: a group of criteria."
@@ -51,30 +51,32 @@ def export(
     """Write a SAVED model, analysis or capacity CSV in a form for other programs.
 
     xlsx is an Excel scorer, or for rankings of labels the report's tables. csv, kappalab, fmtools
-    and xmcda hold the capacity. report, text and script need an analysis, from fit --analysis.
+    and xmcda hold the capacity. report, text, tables and script need an analysis, from fit
+    --analysis.
     """
-    from capacitas.formats.exports import OF_ANSWERS, OF_CAPACITY, OF_RESULTS, OF_STUDY
+    from capacitas.formats.exports import OF_CAPACITY, OF_RESULTS, OF_STUDY
     from capacitas.formats.saved import open_file
     from capacitas.study.labels.study import LabelStudy
 
     check_outputs([saved], [output])
+    study: Any = open_file(saved)
+    is_survey = isinstance(study, LabelStudy)
+    form = "tables" if is_survey and form == "xlsx" else form
     of_report = {"bootstrap": bootstrap, "title": title, "section": section, "theme": theme}
     for flag in (name for name, given in of_report.items() if given and form not in OF_RESULTS):
         raise InputError(f"--{flag} is for --format report. Drop it, or use that format.")
-    names = [name for own in section for name in own.split(",") if name] if section else None
+    names = [name for given in section for name in given.split(",") if name] if section else None
     if label is not None and form not in OF_CAPACITY:
         raise InputError(f"--label is for a capacity's formats, and not for {form}. Drop it.")
-    study: Any = open_file(saved)
     with notes_after(), blame(saved):
-        if isinstance(study, LabelStudy) and form in OF_ANSWERS:
-            if bootstrap:
-                raise InputError("This report has its intervals already. Drop --bootstrap.")
-            content = OF_ANSWERS[form].checked(study)
-        elif form in OF_CAPACITY:
-            saved_fit(study)
+        if is_survey and bootstrap:
+            raise InputError("This report has its intervals already. Drop --bootstrap.")
+        if is_survey and theme:
+            raise InputError("A survey has no criteria to group. Drop --theme.")
+        fit: Any = None if is_survey and form in OF_RESULTS else saved_fit(study)
+        if form in OF_CAPACITY:
             content = OF_CAPACITY[form].make(study.capacity(label))
         else:
-            fit = saved_fit(study)
             chosen = OF_RESULTS[form](title, names) if form in OF_RESULTS else OF_STUDY[form]
             for name, _, criteria in (text.partition("=") for text in theme):
                 for criterion in named_columns([criteria], study.model.inputs):

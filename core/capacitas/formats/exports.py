@@ -7,14 +7,12 @@ from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
 from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
-from capacitas.formats.label_workbook import tables_bytes
 from capacitas.formats.report import report_bytes
-from capacitas.formats.reports import labels
 from capacitas.formats.saved import model_bytes, study_bytes
 from capacitas.formats.scorer.workbook import workbook_bytes
 from capacitas.formats.script import script_bytes
+from capacitas.formats.tables import tables_bytes
 from capacitas.study.capacities import capacity_table
-from capacitas.study.labels.handover import Handover
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import BRIEF, Results
@@ -108,9 +106,9 @@ def _of_options_with_data(study: AnyStudy) -> None:
     _with_data(study)
 
 
-def _results(study: Any) -> Results:
-    results: Results = study.results(study.fitted)
-    return results
+def _results(study: AnyStudy) -> Results:
+    """A survey needs no fit."""
+    return study.results() if isinstance(study, LabelStudy) else study.results(study.fitted)
 
 
 def report_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
@@ -135,8 +133,19 @@ def text_format(title: str | None = None, names: Sequence[str] | None = None) ->
     return Format("Report (text)", "report.txt", "The report's words and tables.", make, _with_data)
 
 
+def tables_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+    """The same as a workbook, by default with every section."""
+    return Format(
+        "Tables (Excel)",
+        "tables.xlsx",
+        "Every section on a sheet, with numbers in full. Some sheets list your rows.",
+        lambda study: tables_bytes(_results(study), title, names),
+        _with_data,
+    )
+
+
 #: Each takes a title and the names of sections.
-OF_RESULTS = {"report": report_format, "text": text_format}
+OF_RESULTS = {"report": report_format, "text": text_format, "tables": tables_format}
 OF_STUDY: dict[str, Format[Any]] = {
     "xlsx": Format(
         "Excel scorer",
@@ -157,23 +166,6 @@ OF_STUDY: dict[str, Format[Any]] = {
         "model.json",
         "Scores new files later, here or on the command line.",
         lambda study: model_bytes(study.model),
-    ),
-}
-#: For a study of labels, these stand in. They need no model.
-OF_ANSWERS: dict[str, Format[Any]] = {
-    "report": Format(
-        "Report (HTML)",
-        "report.html",
-        "Counts, worths, segments and classes on one page that prints and works offline.",
-        lambda study: labels.report_bytes(Handover.of(study)),
-        _with_data,
-    ),
-    "xlsx": Format(
-        "Tables (Excel)",
-        "tables.xlsx",
-        "The report's tables with their bases, every split, and each person's class.",
-        lambda study: tables_bytes(Handover.of(study)),
-        _with_data,
     ),
 }
 ANALYSIS: Format[AnyStudy] = Format(

@@ -15,11 +15,10 @@ from typing import Any, cast
 
 import numpy as np
 from pydantic import ValidationError
-from sklearn.base import clone
 
+from capacitas._util.envelope import VERSION, as_json, enveloped, model_file
 from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.files import MB, PathLike, read_file
-from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.choquet.fitted.model import ChoquetModel
@@ -27,20 +26,19 @@ from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.settings.params import Params
 from capacitas.formats import v1, v2
 from capacitas.formats.capacity_csv import NotACapacity, capacity_from_bytes
-from capacitas.formats.v3.label_model import SavedLabelModel
+from capacitas.formats.v3.label_model import restored_ranker
 from capacitas.formats.v3.label_study import SavedLabelStudy
 from capacitas.formats.v3.option_study import SavedOptionStudy
-from capacitas.label_ranking.calibrated import CalibratedLabelRanker
-from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_estimator
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.catalogue import name_of
+from capacitas.label_ranking.model_file import SavedLabelModel, label_model_bytes
 from capacitas.study.labels.study import LabelFit, LabelStudy
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
 from capacitas.tables.text import unpack, unpacked
 
-VERSION = 3
 MOST_BYTES = 500 * MB
 _CURE = "Use an unedited copy, or fit again and save that."
 _MODELS: dict[str, Any] = {"choquet_ranker": ChoquetModel, "label_ranker": SavedLabelModel}
@@ -56,20 +54,20 @@ class NewerFormat(InputError):
 def model_bytes(model: ChoquetModel | LabelRanker) -> bytes:
     """A model's file."""
     if isinstance(model, ChoquetModel):
-        return _as_json(_wrap("model", "choquet_ranker", model), 1)
-    return _as_json(_wrap("model", "label_ranker", SavedLabelModel.capture(model)), 1)
+        return model_file("choquet_ranker", model)
+    return label_model_bytes(model)
 
 
 def study_bytes(study: AnyStudy) -> bytes:
     """An analysis file. Its tables are typed and its guesses settled, so no reader alters them."""
-    return gzip.compress(_as_json(study_envelope(study), None), 5, mtime=0)
+    return gzip.compress(as_json(study_envelope(study)), 5, mtime=0)
 
 
 def study_envelope(study: AnyStudy, without: Collection[str] = ()) -> dict[str, Any]:
     """What an analysis file holds, ``without`` these fields of its tables."""
     kind = "options" if isinstance(study, OptionStudy) else "labels"
     record = _STUDIES[kind].capture(copy(study))  # A fit that ends meanwhile is not half in it.
-    return _wrap("analysis", kind, record, {"tables": {"__all__": set(without)}})
+    return enveloped("analysis", kind, record, {"tables": {"__all__": set(without)}})
 
 
 def study_from(envelope: object) -> AnyStudy:
@@ -111,9 +109,7 @@ def load_model(path: PathLike) -> ChoquetRanker | LabelRanker | CalibratedLabelR
                 "--format model."
             )
         model: ChoquetModel | LabelRanker = _unwrap(content, "model", _MODELS)
-    if isinstance(model, ChoquetModel):
-        return ChoquetRanker.holding(model)
-    return CalibratedLabelRanker(clone(model)).adopt(model) if has_split(model.labels_) else model
+    return ChoquetRanker.holding(model) if isinstance(model, ChoquetModel) else as_estimator(model)
 
 
 def open_file(path: PathLike) -> AnyStudy:
@@ -154,16 +150,6 @@ def _capacity_model(content: bytes, warnings: list[str]) -> Any:
     return model.model_copy(update={"spreads": None})
 
 
-def _wrap(noun: str, kind: str, record: Record, exclude: Any = None) -> dict[str, Any]:
-    body = record.model_dump(by_alias=True, exclude=exclude)
-    return {"format": f"capacitas-{noun}", "version": VERSION, "kind": kind, noun: body}
-
-
-def _as_json(envelope: dict[str, Any], indent: int | None) -> bytes:
-    text = json.dumps(envelope, ensure_ascii=False, indent=indent, allow_nan=False)
-    return f"{text}\n".encode()
-
-
 def _unwrap(content: bytes, noun: str, kinds: Mapping[str, Any]) -> Any:
     try:
         envelope = json.loads(content)
@@ -193,6 +179,8 @@ def _restore(envelope: object, noun: str, kinds: Mapping[str, Any]) -> Any:
         for upgrade in _UPGRADES[envelope["version"] - 1 :]:
             body = upgrade(kind, body)
         record = kinds[kind].model_validate(body)
+        if isinstance(record, SavedLabelModel):
+            return restored_ranker(record)
         return record if isinstance(record, ChoquetModel) else record.restore()
     except ValidationError as error:
         first = error.errors()[0]

@@ -13,8 +13,15 @@ from capacitas._util.display import Shown
 from capacitas._util.errors import InputError
 from capacitas._util.files import PathLike
 from capacitas._util.progress import Progress, silent, with_bar
-from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, set_metrics, without_split
-from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.label_sets import (
+    SET_PREFIX,
+    chosen,
+    has_split,
+    set_metrics,
+    without_split,
+)
+from capacitas.label_ranking.learned import model_of
+from capacitas.label_ranking.learners.base import LabelRanker, fit_guessing
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences, in_label_order, label_names
 from capacitas.values.frames import record_columns
@@ -37,6 +44,10 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         The columns of every prediction.
     ranker_ : LabelRanker
     """
+
+    ranker_: LabelRanker
+    labels_: list[str]
+    classes_: Ints
 
     def __init__(self, ranker: LabelRanker | None = None) -> None:
         self.ranker = ranker
@@ -68,9 +79,9 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
                 "ranker must be a label ranker. For a classifier, use PairwiseRanker(classifier)."
             )
         ranker = clone(self.ranker or PairwiseRanker())
-        return self.adopt(
-            ranker.fit_guessing(X, as_preferences(y, sample_weight), groups, with_bar(progress))
-        )
+        fit_guessing(ranker, X, as_preferences(y, sample_weight), groups, with_bar(progress))
+        _wrap(self, ranker)
+        return self
 
     def predict(self, X: Data) -> Ints:
         """1 for each label that is predicted to be relevant, else 0.
@@ -110,7 +121,7 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         array, (rows, labels)
         """
         check_is_fitted(self)
-        return np.asarray(self.ranker_.collect(X, lambda f: f.pairwise[:, :-1, -1]))
+        return np.asarray(model_of(self.ranker_).collect(X, lambda f: f.pairwise[:, :-1, -1]))
 
     def metrics(self, X: Data, y: Data, sample_weight: Data = None) -> pd.Series:
         """The ranking loss, the Hamming loss and the micro-averaged F1.
@@ -152,13 +163,6 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         self.ranker_.save(path)
 
-    def adopt(self, ranker: LabelRanker) -> Self:
-        """Internal: take on a ranker that was fitted to sets of labels."""
-        self.ranker_, self.labels_ = ranker, ranker.labels_[:-1]
-        self.classes_ = np.arange(len(self.labels_))
-        record_columns(self, ranker.fitted.inputs, named=ranker.fitted.named)
-        return self
-
     def _positions(self, X: Data) -> Ints:
         check_is_fitted(self)
         return self.ranker_.predict(X)
@@ -168,6 +172,20 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         return LabelRanker().__sklearn_tags__()
+
+
+def as_estimator(ranker: LabelRanker) -> LabelRanker | CalibratedLabelRanker:
+    """A fitted ranker as a user gets it: wrapped, if it was fitted to sets of labels."""
+    if not has_split(ranker.labels_):
+        return ranker
+    return _wrap(CalibratedLabelRanker(clone(ranker)), ranker)
+
+
+def _wrap(outer: CalibratedLabelRanker, ranker: LabelRanker) -> CalibratedLabelRanker:
+    outer.ranker_, outer.labels_ = ranker, ranker.labels_[:-1]
+    outer.classes_ = np.arange(len(outer.labels_))
+    record_columns(outer, model_of(ranker).inputs, named=model_of(ranker).named)
+    return outer
 
 
 def as_preferences(Y: Data, weights: Data) -> Preferences:

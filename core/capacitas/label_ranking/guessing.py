@@ -36,13 +36,15 @@ def guess_cases(X: Data, groups: Data) -> GuessedCases:
     ticks = Ticks.among(features, {n: kind_of(features[n]) for n in features.columns if named})
     with collect_warnings():
         features = ticks.applied(features)
-    codes = {str(name): own for name, cells in features.items() if (own := special_codes(cells))}
-    found = [*roles.findings(frame), *(codes_finding(*one, AS_MISSING) for one in codes.items())]
-    found += ticks.findings()
+    codes = {
+        str(name): special for name, cells in features.items() if (special := special_codes(cells))
+    }
+    findings = [*roles.findings(frame), *(codes_finding(*one, AS_MISSING) for one in codes.items())]
+    findings += ticks.findings()
     return GuessedCases(
         features if named else X,
         roles.groups_in(frame) if groups is None else groups,
         codes,
-        [one.reworded(f"{one} With groups=False, X is taken as it is.") for one in found],
+        [one.reworded(f"{one} With groups=False, X is taken as it is.") for one in findings],
         ticks,
     )

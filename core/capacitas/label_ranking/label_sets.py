@@ -30,8 +30,8 @@ def without_split(positions: Ints) -> Ints:
 
 def ranking_losses(truth: Preferences, positions: Ints) -> Floats:
     """Each row's share of pairs of a relevant and another label that are in the wrong order."""
-    pairs, own = truth.wins[:, :-1, :-1], positions[:, :-1]
-    reversed_pairs = (pairs & (own[:, :, None] > own[:, None, :])).sum(axis=(1, 2))
+    pairs, places = truth.wins[:, :-1, :-1], positions[:, :-1]
+    reversed_pairs = (pairs & (places[:, :, None] > places[:, None, :])).sum(axis=(1, 2))
     # As in scikit-learn, a row with no relevant label, or with all, has no ranking loss.
     return np.asarray(reversed_pairs / np.maximum(pairs.sum(axis=(1, 2)), 1))
 

@@ -91,9 +91,12 @@ class _Samples:
         over_rows = np.ones(shares.shape[1])  # A product with this sums quicker than sum does.
         expected = skills * (over_rows @ self._over_open_choices(shares))
         # Two labels are both open at the choices up to the earlier one's: the smaller sum.
-        bends, hessian = self._over_open_choices(shares / totals), np.empty((n, n, len(log_skills)))
+        curvatures, hessian = (
+            self._over_open_choices(shares / totals),
+            np.empty((n, n, len(log_skills))),
+        )
         for i in range(n):
-            hessian[i, i:] = hessian[i:, i] = over_rows @ np.minimum(bends[i], bends[i:])
+            hessian[i, i:] = hessian[i:, i] = over_rows @ np.minimum(curvatures[i], curvatures[i:])
         hessian *= -skills * skills[:, None]
         hessian[np.arange(n), np.arange(n)] += expected
         gradient, hessian = expected.T - self._chosen, hessian.T
@@ -101,8 +104,8 @@ class _Samples:
             met = self._pairs + self._pairs.swapaxes(1, 2)
             chance = luce_likelihood.pairwise(log_skills)
             gradient += (met * chance - self._pairs).sum(axis=2)
-            bend = met * chance * (1 - chance)
-            hessian += bend.sum(axis=2)[:, :, None] * np.eye(n) - bend
+            curvature = met * chance * (1 - chance)
+            hessian += curvature.sum(axis=2)[:, :, None] * np.eye(n) - curvature
         return gradient, hessian
 
     def _over_open_choices(self, by_choice: Floats) -> Floats:

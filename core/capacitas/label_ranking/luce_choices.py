@@ -70,10 +70,10 @@ class Choices:
         def gradient(weights: Floats) -> Floats:
             result = np.zeros_like(worths)
             for block, slopes, total in parts:
-                pulls = slopes * (block.made.T @ weights)[..., None]
-                result -= worths * (block.rest.T @ (pulls.sum(axis=2) / total))
-                for i, own in enumerate(pulls.swapaxes(0, 1)):
-                    result[:, i] += np.bincount(block.picked.ravel(), own.ravel(), len(worths))
+                weighted = slopes * (block.made.T @ weights)[..., None]
+                result -= worths * (block.rest.T @ (weighted.sum(axis=2) / total))
+                for i, of_class in enumerate(weighted.swapaxes(0, 1)):
+                    result[:, i] += np.bincount(block.picked.ravel(), of_class.ravel(), len(worths))
             return result
 
         return values, gradient
@@ -84,14 +84,16 @@ class Choices:
         scores, information = np.zeros(self._shape), np.zeros((n, n))
         for block in self._blocks:
             log_odds, total = block.log_odds(worths)
-            _, slopes, bends = _chance(log_odds[:, 0], with_bends=True)
+            _, slopes, curvatures = _chance(log_odds[:, 0], with_curvatures=True)
             shares, times = block.rest * worths.T / total, block.made.sum(axis=0)
             scores += block.made @ (block.by_label(slopes) - slopes.sum(axis=1)[:, None] * shares)
-            bends, pull = bends * times[:, None, None], slopes.sum(axis=1) * times
-            cross = block.by_label(bends.sum(axis=2)).T @ shares
-            information += cross + cross.T + np.diag(pull @ shares)
-            information -= shares.T * (bends.sum(axis=(1, 2)) + pull) @ shares
-            np.subtract.at(information, (block.picked[:, :, None], block.picked[:, None]), bends)
+            curvatures, total_slopes = curvatures * times[:, None, None], slopes.sum(axis=1) * times
+            cross = block.by_label(curvatures.sum(axis=2)).T @ shares
+            information += cross + cross.T + np.diag(total_slopes @ shares)
+            information -= shares.T * (curvatures.sum(axis=(1, 2)) + total_slopes) @ shares
+            np.subtract.at(
+                information, (block.picked[:, :, None], block.picked[:, None]), curvatures
+            )
         return scores, information
 
 
@@ -110,7 +112,7 @@ def _choices_in(preferences: Preferences) -> tuple[Ints, Bools, Bools]:
     )
 
 
-def _chance(log_odds: Floats, *, with_bends: bool = False) -> tuple[Floats, Floats, Floats]:
+def _chance(log_odds: Floats, *, with_curvatures: bool = False) -> tuple[Floats, Floats, Floats]:
     """A choice's log-chance, and its first and second derivatives in log r, (…, picked)."""
     if (size := log_odds.shape[-1]) == 1:
         miss = 1 / (1 + np.exp(log_odds))
@@ -121,13 +123,15 @@ def _chance(log_odds: Floats, *, with_bends: bool = False) -> tuple[Floats, Floa
     terms = np.log(arrived).sum(axis=-2) + log_steps
     mass = np.exp(terms - (top := terms.max(axis=-1, keepdims=True)))
     mass /= (total := mass.sum(axis=-1, keepdims=True))
-    own = x / arrived - x
-    slopes, bends = np.einsum("...aq,...q->...a", own, mass), np.empty(0)
-    if with_bends:
-        apart = own - slopes[..., None]
-        bends = (apart * mass[..., None, :]) @ apart.swapaxes(-1, -2)
-        bends += np.einsum("...aq,...q->...a", own * (1 - own - x), mass)[..., None] * np.eye(size)
-    return (top + np.log(total))[..., 0], slopes, bends
+    elasticity = x / arrived - x
+    slopes, curvatures = np.einsum("...aq,...q->...a", elasticity, mass), np.empty(0)
+    if with_curvatures:
+        apart = elasticity - slopes[..., None]
+        curvatures = (apart * mass[..., None, :]) @ apart.swapaxes(-1, -2)
+        curvatures += np.einsum("...aq,...q->...a", elasticity * (1 - elasticity - x), mass)[
+            ..., None
+        ] * np.eye(size)
+    return (top + np.log(total))[..., 0], slopes, curvatures
 
 
 @cache

@@ -50,12 +50,14 @@ def fit_centres(wins: Bools, weights: Floats, *, exact_up_to: int) -> Ints:
         full = nearest_extensions(wins[moving].reshape(-1, n, n), np.repeat(now, rows, axis=0))
         full = full.reshape(-1, rows, n)
         support = _support(full[..., :, None] < full[..., None, :], weights[moving])
-        found = kemeny_positions(support, exact_up_to=exact_up_to)
+        proposed = kemeny_positions(support, exact_up_to=exact_up_to)
         # Only a strict gain moves a centre, so the rounds cannot go in circles.
-        change = (found[:, :, None] < found[:, None, :]) * 1.0 - (now[:, :, None] < now[:, None, :])
+        change = (proposed[:, :, None] < proposed[:, None, :]) * 1.0 - (
+            now[:, :, None] < now[:, None, :]
+        )
         gains = (support * change).sum(axis=(1, 2)) > 1e-9 * weights[moving].sum(axis=1)
         moving = moving[gains]
-        centres[moving] = found[gains]
+        centres[moving] = proposed[gains]
         if not len(moving):
             break
     return centres

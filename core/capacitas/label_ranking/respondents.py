@@ -45,8 +45,8 @@ class Respondents:
     @property
     def effective(self) -> float:
         """Kish's count: so many people of equal weight would tell as much."""
-        own = self.mean_by_person(self.weights)
-        return float(own.sum() ** 2 / (own**2 @ self.each)) if own.any() else 0.0
+        weights = self.mean_by_person(self.weights)
+        return float(weights.sum() ** 2 / (weights**2 @ self.each)) if weights.any() else 0.0
 
     @cached_property
     def each(self) -> Floats:

@@ -58,14 +58,14 @@ def segment_p_values(values: Floats, segment: Ints, count: int, people: Responde
         )
         for i in range(count):
             inside = (segment == i)[:, None]
-            own_sizes, own_sums = people.totals(told * inside * 1.0), people.totals(filled * inside)
-            own, other = _Side(own_sizes, own_sums), _Side(sizes - own_sizes, sums - own_sums)
-            contrast = own.shares - other.shares
+            sizes_in, sums_in = people.totals(told * inside * 1.0), people.totals(filled * inside)
+            this, other = _Side(sizes_in, sums_in), _Side(sizes - sizes_in, sums - sums_in)
+            contrast = this.shares - other.shares
             pooled = spread * (people.each @ contrast**2)
-            variance = np.maximum(pooled, people.each @ (own.errors - other.errors) ** 2)
+            variance = np.maximum(pooled, people.each @ (this.errors - other.errors) ** 2)
             lean = skew * (people.each**2 @ contrast**3) / pooled**1.5
             step = np.minimum(np.sqrt(spread), 0.5) * pooled / spread
-            gap = own.mean - other.mean
+            gap = this.mean - other.mean
             z = np.maximum(np.abs(gap) - step, 0) / np.sqrt(variance)
             tail = pearson3.sf(z, np.maximum(np.nan_to_num(lean * np.sign(gap)), 0))
             p_values[i] = np.where(spread > 1e-12, 2 * tail, np.nan)
@@ -90,13 +90,13 @@ def link_p_values(basis: Floats, values: Floats, people: Respondents) -> Floats:
     told = ~np.isnan(values)
     means = people.weights @ np.nan_to_num(values) / np.maximum(people.weights @ told, 1e-300)
     errors = np.nan_to_num(values - means)
-    pull, p_values = basis.T * people.weights @ errors, np.zeros(values.shape[1])
+    scores, p_values = basis.T * people.weights @ errors, np.zeros(values.shape[1])
     by_row = Respondents(people.weights, people.copies, np.arange(len(values)))
     for units in (people,) if len(people.heads) == len(values) else (people, by_row):
         terms = units.covariance(units.totals(basis))
         sizes = units.each @ units.totals(np.ones((len(values), 1))) ** 2
         spread = units.each @ units.totals(errors) ** 2 / sizes
         inverse, rank = pinvh(terms, atol=1e-9 * sizes[0], return_rank=True)
-        statistic = (pull * (inverse @ pull)).sum(axis=0) / np.maximum(spread, 1e-12)
+        statistic = (scores * (inverse @ scores)).sum(axis=0) / np.maximum(spread, 1e-12)
         p_values = np.maximum(p_values, chi2.sf(statistic, max(rank, 1)))
     return p_values

@@ -24,7 +24,7 @@ _FEW_PEOPLE = 20
 
 @dataclass(frozen=True, eq=False)
 class Worths:
-    """Log-worths with their ``covariance``, which has so many degrees of ``freedom``.
+    """Log-worths with their ``covariance``, and its ``degrees_of_freedom``.
 
     ``robust`` is the covariance by the people's own spread, which holds if they differ in taste.
     """
@@ -33,7 +33,7 @@ class Worths:
     log_worths: Floats
     covariance: Floats
     robust: Floats
-    freedom: float
+    degrees_of_freedom: float
     has_prior: bool
 
     @property
@@ -48,7 +48,10 @@ class Worths:
         alone = np.eye(len(self.labels), dtype=bool)
         slopes = alone - softmax(np.where(alone, -np.inf, self.log_worths), axis=1)
         errors = np.sqrt(np.einsum("ab,bc,ac->a", slopes, self.covariance, slopes))
-        centre, reach = logit(self.shares), stdtrit(self.freedom, (1 + level) / 2) * errors
+        centre, reach = (
+            logit(self.shares),
+            stdtrit(self.degrees_of_freedom, (1 + level) / 2) * errors,
+        )
         table = {
             "worth": self.shares,
             "lower": expit(centre - reach),
@@ -58,10 +61,12 @@ class Worths:
 
     def clearly_ahead(self) -> Bools:
         """(labels, labels): whether the row's worth is above the column's by more than chance."""
-        own = [c.diagonal()[:, None] + c.diagonal() - 2 * c for c in (self.covariance, self.robust)]
+        variances = [
+            c.diagonal()[:, None] + c.diagonal() - 2 * c for c in (self.covariance, self.robust)
+        ]
         gaps = self.log_worths[:, None] - self.log_worths
-        errors = np.sqrt(np.maximum(np.maximum(*own), 1e-300))
-        return real_pairs(2 * stdtr(self.freedom, -np.abs(gaps) / errors)) & (gaps > 0)
+        errors = np.sqrt(np.maximum(np.maximum(*variances), 1e-300))
+        return real_pairs(2 * stdtr(self.degrees_of_freedom, -np.abs(gaps) / errors)) & (gaps > 0)
 
 
 def fit_worths(preferences: Preferences) -> Worths:
@@ -70,12 +75,12 @@ def fit_worths(preferences: Preferences) -> Worths:
     people, n = rows.respondents, len(rows.labels)
     choices = Choices(rows, people.membership * rows.weights)
     has_prior = connected_components(rows.totals > 0, connection="strong")[0] > 1
-    log_worths, scores, information = _maximise(choices, n, WEAK_PRIOR * has_prior)
+    log_worths, scores, information = _maximise(choices, n, WEAK_PRIOR if has_prior else 0.0)
     inverse, effective = np.linalg.inv(information), people.effective
-    # A person pulls the estimate their own way, by their share of all the weight.
+    # A person's leverage on the estimate is their share of all the weight.
     share = people.membership @ rows.weights * people.each / rows.weights.sum()
-    unpulled = scores / (1 - np.minimum(share, 0.5))[:, None] ** 0.5
-    robust = inverse @ people.covariance(unpulled) @ inverse
+    adjusted = scores / (1 - np.minimum(share, 0.5))[:, None] ** 0.5
+    robust = inverse @ people.covariance(adjusted) @ inverse
     if people.is_simple and (rows.tiered | (rows.beaten_by + rows.beaten < 2).all(axis=1)).all():
         return Worths(rows.labels, log_worths, inverse, robust, np.inf, has_prior)
     by_model = inverse * people.mean_by_person(rows.weights).sum() / effective

@@ -15,7 +15,7 @@ from capacitas._util.bounds import Count, Share
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import Progress, part, silent, with_bar
 from capacitas._util.validation import check, seed_of
-from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learners.base import LabelRanker, fit_checked
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.policy_iteration.rollouts import Episode, Policy, Simulator, as_rows, roll_out
@@ -80,18 +80,18 @@ def learn_policy(
         report = part(progress, i / iterations, (i + 1) / iterations, f"Iteration {i + 1}")
         episodes = roll_out(simulator, current, trial.starts(states), horizon, exploration, silent)
         sampled = [episode.states[random.integers(len(episode.outcomes))] for episode in episodes]
-        found = trial.preferences(current, sampled, rollouts, exploration, report)
-        counts.append(sum(map(len, found)))
+        preferred = trial.preferences(current, sampled, rollouts, exploration, report)
+        counts.append(sum(map(len, preferred)))
         if not counts[-1]:
             break
         # A good policy finds few clear preferences, so the older ones stay, at a fading weight.
-        seen, stated = seen + sampled, stated + found
+        seen, stated = seen + sampled, stated + preferred
         weights = np.append(weights * _FADING, np.ones(states))
         with collect_warnings():  # States that prefer nothing are to be expected.
             learned = clone(ranker or LinearPlackettLuce(alpha=0.01))
             labels = range(len(actions))
             known = Preferences.from_statements(stated, labels, learned.unranked, weights)
-            learned.fit_checked(as_rows(seen), known, calibrated=False)
+            fit_checked(learned, as_rows(seen), known, calibrated=False)
         if current is None or not trial.is_worse(learned, current, states):
             current = learned
     if current is None:
@@ -125,22 +125,22 @@ class _Trial:
         progress: Progress,
     ) -> list[list[tuple[int, int]]]:
         """For each state, the clear (better, worse) pairs of first actions."""
-        actions, found = range(len(self.simulator.actions)), []
+        actions, preferred = range(len(self.simulator.actions)), []
         for chunk in chunks(len(states), len(actions) * rollouts * self.horizon, _STEPS_AT_ONCE):
             seeds = self.random.integers(2**62, size=(len(states[chunk]), rollouts))
             starts = [
                 (state, action, seed)
-                for state, own in zip(states[chunk], seeds, strict=True)
+                for state, of_state in zip(states[chunk], seeds, strict=True)
                 for action in actions
-                for seed in own
+                for seed in of_state
             ]
             report = part(progress, chunk.start / len(states), min(1, chunk.stop / len(states)))
             done = iter(roll_out(self.simulator, ranker, starts, self.horizon, exploration, report))
             for _ in seeds:
                 runs = [list(islice(done, rollouts)) for _ in actions]
                 signs = {(a, b): self._sign(runs[a], runs[b]) for a, b in combinations(actions, 2)}
-                found.append([(a, b) if s > 0 else (b, a) for (a, b), s in signs.items() if s])
-        return found
+                preferred.append([(a, b) if s > 0 else (b, a) for (a, b), s in signs.items() if s])
+        return preferred
 
     def is_worse(self, ranker: LabelRanker, other: LabelRanker, episodes: int) -> bool:
         """Whether one policy is clearly worse than another, without exploration."""

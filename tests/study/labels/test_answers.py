@@ -6,21 +6,23 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
 
-from capacitas.formats.exports import OF_ANSWERS
+from capacitas.formats.exports import report_format, tables_format
 from capacitas.formats.saved import open_saved, study_bytes
 from capacitas.label_ranking import PlackettLuce
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.figures.style import distinctly_shortened
-from capacitas.study.labels import sections
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.drivers import accuracy_caveat
+from capacitas.study.labels.sections import answers as sections
 from capacitas.study.labels.segments import Segments
 from capacitas.study.labels.study import LabelStudy
+from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import table_from_bytes
 from tests.helpers import INPUTS, best_worst_survey
 
@@ -38,6 +40,10 @@ def study_of(source, *learners, **choices):
 
 def split(study, column):
     return Segments.of(study.described.answers, study.described.problem.features[column])
+
+
+def results_for(Y):
+    return study_of(Y.add_prefix("rank_")).results()
 
 
 def answers_to(Y, weights=None):
@@ -62,12 +68,13 @@ def test_every_row_is_in_a_segment_and_the_states_that_differ_are_marked():
 
 
 def test_rows_that_rank_one_label_are_counted_and_each_base_is_stated():
-    answers = study_of("top3.csv", unranked="unseen").described.answers
+    results = study_of("top3.csv", unranked="unseen").results()
+    answers = results.answers()
     places = pd.read_csv(INPUTS / "top3.csv").filter(like="[")
     places.columns = [re.search(r"\[(.*)\]", name)[1] for name in places]
     assert answers.table["alone first"].to_dict() == (places == 1).sum().to_dict()
     assert answers.table["mean rank"].to_dict() == pytest.approx(places.mean().to_dict())
-    counts, worths, _ = sections.overview(answers)
+    counts, worths, _ = results.at("answers")
     assert counts.base == "Base: 300 rows. Not weighted."
     assert worths.base.startswith("Base: 250 of 300 rows. Left out: 50 with one label only")
 
@@ -75,9 +82,9 @@ def test_rows_that_rank_one_label_are_counted_and_each_base_is_stated():
 def test_counts_give_all_that_repeated_rows_give():
     file = pd.read_csv(INPUTS / "weighted.csv").drop(columns="Weight")
     repeated = file.loc[file.index.repeat(file["count"])].drop(columns="count")
-    counted, plain = (Handover.of(study_of(table)) for table in (file, repeated))
-    assert "182 people" in counted.overview[0].base
-    for a, b in zip(counted.overview, plain.overview, strict=True):
+    counted, plain = (study_of(table).results() for table in (file, repeated))
+    assert "182 people" in counted.at("answers")[0].base
+    for a, b in zip(counted.at("answers"), plain.at("answers"), strict=True):
         pd.testing.assert_frame_equal(a.table, b.table, check_dtype=False)
         assert a.finding == b.finding
     for a, b in zip(counted.splits, plain.splits, strict=True):
@@ -96,7 +103,7 @@ def test_survey_weights_are_named_and_weigh_the_means():
 
 def test_a_narrow_lead_does_not_beat():
     Y = pd.DataFrame([[1, 2, 3]] * 49 + [[2, 1, 3]] * 42, columns=list("abc"))
-    finding = sections.head_to_head(answers_to(Y)).finding
+    finding = sections.head_to_head(results_for(Y)).finding
     assert "beats 1 of the 2 others" in finding
     assert "ahead in 54% of 91 answers, which could be chance" in finding
 
@@ -128,14 +135,14 @@ def test_fitted_rows_get_held_out_predictions_under_their_ids():
 
 
 def test_a_hump_is_named_with_its_ages():
-    results = Handover.of(study_of("hump.csv", "choquet"))
-    childcare = next(drivers for drivers in results.drivers if drivers.label == "Childcare")
+    results = study_of("hump.csv", "choquet").results()
+    childcare = results.drivers["Childcare"]
     low, high = map(
         int, re.search(r"mainly 'age' being about (\d+) to (\d+)\.", childcare.finding).groups()
     )
     assert abs(low - 36) <= 2 and abs(high - 57) <= 2
     assert [view.name for view, _ in childcare.shapes] == ["age"]
-    assert results.drivers_caveat is None
+    assert accuracy_caveat(results.comparison) is None
 
 
 def layouts(long):
@@ -181,12 +188,12 @@ def test_best_worst_tasks_are_counted_and_kept_with_their_person(layout):
 
 def test_best_worst_goes_through_worths_classes_and_predictions():
     study = study_of(BEST_WORST, "linear")
-    results = Handover.of(study)
+    results = study.results()
     Y = (2 - BEST_WORST.best + BEST_WORST.worst).to_frame("place").join(BEST_WORST)
     Y = Y.pivot(index=["respondent", "task"], columns="item", values="place")
     expected = PlackettLuce.fit(Y, groups=Y.index.get_level_values(0)).summary()
     np.testing.assert_allclose(
-        results.overview[1].table.loc[expected.index, list(expected)], expected
+        results.at("answers")[1].table.loc[expected.index, list(expected)], expected
     )
     assert len(results.classes.shares) == 2
     assert results.classes.memberships["respondent"].astype(int).tolist() == list(range(1, 121))
@@ -197,12 +204,12 @@ def test_best_worst_goes_through_worths_classes_and_predictions():
 def test_the_report_and_workbook_hold_the_same_figures_and_keep_text_as_text():
     file = pd.read_csv(INPUTS / "hump.csv").rename(columns={"rank_Parks": "rank_=1+1<i>"})
     study = study_of(file, "choquet")
-    page = OF_ANSWERS["report"].make(study).decode()
+    page = report_format().make(study).decode()
     page = page[page.index("<body>") :]
     assert "<i>" not in page and "=1+1&lt;i&gt;" in page
     for words in ("Worths", "Mean rank by age", "2 classes", "does best with", "Base: 400 rows"):
         assert words in page
-    book = CalamineWorkbook.from_filelike(io.BytesIO(OF_ANSWERS["xlsx"].make(study)))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(tables_format().make(study)))
     assert {"Worths", "Segments", "Memberships", "Drivers", "Accuracy"} < set(book.sheet_names)
     rows = {row[0]: row[1] for row in book.get_sheet_by_name("Counts").to_python()[:9]}
     assert rows["=1+1<i>"] == pytest.approx(file["rank_=1+1<i>"].mean())
@@ -214,21 +221,21 @@ def test_a_year_of_birth_among_ages_is_pointed_out_and_the_report_opens_with_who
     file.loc[48, "age"] = 1987
     study = study_of(file)
     assert "'age' has 1987 in row 50, which is far from" in study.described.warnings[0]
-    opening = html.unescape(OF_ANSWERS["report"].make(study).decode().split("<aside>")[0])
-    assert re.search(r"<li>By 'age', '\w+' does (better|worse) for '\d+ to \d+' than", opening)
+    opening = html.unescape(report_format().make(study).decode().split("</header>")[0])
+    assert re.search(r"By 'age', '\w+' does (better|worse) for '\d+ to \d+' than", opening)
 
 
 def test_a_model_of_other_choices_stays_out_of_the_report():
     study = study_of("hump.csv", "linear")
-    assert Handover.of(study).accuracy is not None
+    assert study.results().at(ACCURACY)
     study.edit("a role", study.described.with_column("age", role="ignored"))
-    assert Handover.of(study).fit is None
-    assert b"can be predicted" not in OF_ANSWERS["report"].make(study)
+    assert study.results().fit is None
+    assert b"can be predicted" not in report_format().make(study)
 
 
 def test_without_what_was_shown_a_score_is_over_all_tasks_and_says_so():
     tasks = layouts(BEST_WORST)["a row a task"][["respondent", "best", "worst"]]
-    counts = sections.counts(study_of(tasks).described.answers)
+    counts = sections.counts(study_of(tasks).results())
     net = tasks["best"].value_counts() - tasks["worst"].value_counts()
     assert counts.table["score"].to_dict() == pytest.approx((net / len(tasks)).to_dict())
     assert "shown" not in counts.table
@@ -258,3 +265,22 @@ def test_long_names_that_are_nearly_alike_stay_apart():
     ends = ("new customers", "loyal customers"), ("online", "by phone", "in store")
     names = [f"{start} {who} {where}" for who in ends[0] for where in ends[1]]
     assert len(set(distinctly_shortened(names, 28))) == 6
+
+
+def test_the_brief_sections_and_sheets_are_those_asked_for():
+    study = study_of("hump.csv")
+    brief = [section.name for section in study.results().at(BRIEF)]
+    assert brief == ["leaders", "who_differs", "sureness", "cautions"]
+    assert "memberships" not in [section.name for section in study.results().chosen()]
+    book = openpyxl.load_workbook(io.BytesIO(tables_format("Ours", ["head to head"]).make(study)))
+    assert (book.sheetnames, book["About"]["A1"].value) == (["About", "Head to head"], "Ours")
+    cells = [cell for row in book["Head to head"] for cell in row if isinstance(cell.value, float)]
+    assert {cell.number_format for cell in cells} <= {"0%", '0%" ▲"', '0%" ▼"'}
+    assert any("▲" in cell.number_format for cell in cells)
+
+
+def test_what_a_fit_says_needs_no_classes():
+    study = study_of("survey.csv", "forest")
+    assert [finding.code for finding in study.findings(study.fit)] == ["accuracy"]
+    assert [caution.code for caution in study.cautions(study.fit)] == ["holds_data"]
+    assert "classes" not in vars(study.described)

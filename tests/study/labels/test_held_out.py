@@ -10,9 +10,8 @@ from capacitas import label_ranking as lr
 from capacitas._util.folds import shuffled_folds
 from capacitas.label_ranking.calibrated import as_preferences
 from capacitas.label_ranking.preferences import Preferences
-from capacitas.study.labels.findings import comparison_finding, sets_finding
+from capacitas.study.labels.findings import comparison_finding, sets_finding, tau_margin
 from capacitas.study.labels.held_out import compare_learners, missing_label_experiment
-from capacitas.study.labels.tables import tau_margin
 from tests.helpers import ranked_cases, ticked_cases
 
 LEARNERS = {"consensus": lr.ConsensusRanker(), "linear": lr.LinearPlackettLuce()}

@@ -8,11 +8,10 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from capacitas import DataWarning
-from capacitas.formats import label_workbook
-from capacitas.formats.exports import OF_ANSWERS
-from capacitas.study.labels import sections
+from capacitas.formats.tables import sheets_bytes
+from capacitas.study.labels.sections.answers import worths
 from tests.helpers import FIXTURES, best_worst_survey
-from tests.study.labels.test_answers import answers_to, split, study_of
+from tests.study.labels.test_answers import results_for, split, study_of
 
 TOP_3 = pd.read_csv(FIXTURES / "surveys" / "top3.csv", dtype=str).dropna(subset="wt")
 
@@ -37,14 +36,14 @@ def test_codes_are_split_by_value_whatever_their_name(name, first):
     ],
 )
 def test_a_label_divides_people_only_if_many_put_it_first_and_some_low(rankings, divides):
-    answers = answers_to(pd.DataFrame(rankings, columns=list("abcde")))
-    assert ("divides people" in sections.worths(answers).finding) == divides
+    results = results_for(pd.DataFrame(rankings, columns=list("abcde")))
+    assert ("divides people" in worths(results).finding) == divides
 
 
 def test_a_segment_of_one_person_is_not_divided():
     file = pd.DataFrame([[1, 2, 3], [2, 1, 3]] * 10, columns=["rank_a", "rank_b", "rank_c"])
     study = study_of(file.assign(town=["Ely", *["York"] * 19], weight=np.linspace(0.5, 1.5, 20)))
-    finding = sections.worths(split(study, "town").answers_of("Ely")).finding
+    finding = worths(study.results(), segment=("town", "Ely")).finding
     assert finding.endswith("no two worths differ by more than chance.")
 
 
@@ -66,9 +65,9 @@ def test_a_new_code_is_named_as_it_was_typed():
         model.predict(pd.DataFrame({"Region": [13.0, 2.0]}))
 
 
-def test_memberships_beyond_a_sheets_last_row_go_on_to_the_next(monkeypatch):
-    monkeypatch.setattr(label_workbook, "_MOST_ROWS", 50)
+def test_memberships_beyond_a_sheets_last_row_go_on_to_the_next():
     study = study_of(best_worst_survey(0))
-    book = CalamineWorkbook.from_filelike(io.BytesIO(OF_ANSWERS["xlsx"].make(study)))
+    content = sheets_bytes(study.results().at("memberships"), sheet_rows=51)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [book.get_sheet_by_name(f"Memberships {i} of 3").to_python() for i in (1, 2, 3)]
     assert [int(row[0]) for sheet in sheets for row in sheet[1:]] == list(range(1, 121))

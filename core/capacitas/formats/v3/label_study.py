@@ -9,9 +9,10 @@ from pydantic import Field
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import quoted
-from capacitas.formats.v3.label_model import SavedLabelModel
+from capacitas.formats.v3.label_model import restored_ranker
 from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
 from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.label_ranking.model_file import SavedLabelModel
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.study import LabelFit, LabelSettings, LabelStudy
@@ -111,14 +112,14 @@ class _Fit(Saved):
 
     def restore(self, tables: list[Table]) -> LabelFit:
         measured: dict[str, Any] = {
-            name: {key: np.array(own) if isinstance(own, list) else own for key, own in a}
+            name: {key: np.array(value) if isinstance(value, list) else value for key, value in a}
             for name, a in (self.comparison or {}).items()
         }
         if not measured.keys() <= self.models.keys() <= LEARNERS.keys():
             raise ValueError("it names a learner that it does not hold")
         restored: dict[str, Any] = {
             "description": self.description.restore(tables) if self.description else None,
-            "models": {name: model.restore() for name, model in self.models.items()},
+            "models": {name: restored_ranker(model) for name, model in self.models.items()},
             "comparison": {name: LabelAccuracy(**one) for name, one in measured.items()} or None,
         }
         return LabelFit(**dict(self) | restored)

@@ -1,7 +1,7 @@
 """Blending label rankers by their out-of-fold pairwise probabilities (Breiman 1996)."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,7 +18,8 @@ from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import listed
 from capacitas.label_ranking.calibration import Calibration, Calls
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned, model_of
+from capacitas.label_ranking.learners.base import LabelRanker, fit_encoded
 from capacitas.label_ranking.learners.boosted import BoostedRanker
 from capacitas.label_ranking.learners.consensus import ConsensusRanker
 from capacitas.label_ranking.learners.linear import LinearPlackettLuce
@@ -93,48 +94,41 @@ class AutoLabelRanker(LabelRanker):
         for step, i in enumerate(used):
             report = part(progress, *(0.7 + 0.3 * np.array([step, step + 1]) / len(used)))
             learner = clone(candidates[i]).set_params(unranked=self.unranked)
-            fitted[i] = learner.fit_encoded(examples, report, calibrated=False)
+            fitted[i] = fit_encoded(learner, examples, report, calibrated=False)
         names = [" ".join(repr(c).split()) for c in candidates]
         self.scores_ = pd.Series(scores, names, name="tau")
         self.weights_ = pd.Series(weights, names, name="weight")
         self.best_: LabelRanker = fitted[best]
-        self.blend([(float(weights[i]), fitted[i]) for i in used if weights[i]])
+        self._members = [(float(weights[i]), fitted[i]) for i in used if weights[i]]
         self._of_trials = _calibration(trials, may_join, best)
         return {}
 
     def _calibrate(self, examples: Examples, progress: Progress) -> Calibration:
         return self._of_trials
 
-    def keep_calibration(self, calibration: Calibration) -> None:
-        for _, member in self.members:
-            member.keep_calibration(calibration)
-
-    def blend(self, members: list[tuple[float, LabelRanker]]) -> None:
-        """Internal: predict with these fitted learners, each after its weight."""
-        self._members = members
-
-    @property
-    def members(self) -> list[tuple[float, LabelRanker]]:
-        """Internal: see `blend`."""
-        return self._members
-
-    def forecast(self, rows: Floats) -> Forecast:
-        if len(self.members) == 1:
-            return self.members[0][1].calibrated_forecast(rows)
-        pairwise, first = np.zeros((len(rows), *[len(self.labels_)] * 2)), np.zeros(1)
-        for weight, member in self.members:
-            own = member.calibrated_forecast(rows)
-            pairwise, first = pairwise + weight * own.pairwise, first + weight * own.first
-        return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
+    def _completed(self, learned: Learned) -> Learned:
+        members = learned.members or self._members  # A file gives them, and a fit leaves them.
+        learners = [self.best_, *(member for _, member in members)]
+        holds = dict.fromkeys(filter(None, (model_of(x).training_data for x in learners)))
+        return replace(
+            learned,
+            members=members,
+            forecast=partial(_forecast, members),
+            training_data=listed(holds, quote=False),
+        )
 
     def _tables(self) -> list[pd.DataFrame]:
         return [pd.concat([self.scores_, self.weights_], axis=1)]
 
-    def training_data(self) -> str:
-        learners = [self.best_, *(member for _, member in self.members)]
-        return listed(
-            dict.fromkeys(filter(None, (x.training_data() for x in learners))), quote=False
-        )
+
+def _forecast(members: Sequence[tuple[float, LabelRanker]], rows: Floats) -> Forecast:
+    if len(members) == 1:
+        return model_of(members[0][1]).calibrated_forecast(rows)
+    pairwise, first = np.zeros(1), np.zeros(1)
+    for weight, member in members:
+        forecast = model_of(member).calibrated_forecast(rows)
+        pairwise, first = pairwise + weight * forecast.pairwise, first + weight * forecast.first
+    return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
 
 
 def blend_weights(products: Sequence[Floats], may_join: np.ndarray, best: int) -> Floats:
@@ -202,17 +196,17 @@ def _try(
     candidates: Sequence[LabelRanker], examples: Examples, fold: Fold, progress: Progress
 ) -> _Trial:
     training, test = examples.take(fold.train), examples.take(fold.test)
-    own = training.take(np.random.default_rng(0).permutation(len(fold.train))[: len(fold.test)])
+    seen = training.take(np.random.default_rng(0).permutation(len(fold.train))[: len(fold.test)])
     stated, taus, errors = np.nonzero(test.preferences.wins), [], []
     kept, pairwise = slice(_MOST_KEPT // len(test.preferences.labels) ** 2), []
     for i, candidate in enumerate(candidates):
         report = part(progress, i / len(candidates), (i + 1) / len(candidates))
         with collect_warnings():  # The final fit gives those that matter.
-            fitted = clone(candidate).fit_encoded(training, report, calibrated=False)
-            forecast, recalled = fitted.forecast(test.rows), fitted.forecast(own.rows).positions
+            fitted = model_of(fit_encoded(clone(candidate), training, report, calibrated=False))
+            forecast, recalled = fitted.forecast(test.rows), fitted.forecast(seen.rows).positions
         pairwise.append(forecast.pairwise[kept].copy())
         taus.append(
-            (test.preferences.mean_tau(forecast.positions), own.preferences.mean_tau(recalled))
+            (test.preferences.mean_tau(forecast.positions), seen.preferences.mean_tau(recalled))
         )
         errors.append(1 - forecast.pairwise[stated])
     # As in τ, a row counts the same however many pairs it states.

@@ -1,6 +1,7 @@
 """Gradient boosting (Friedman 2001) of extremely randomised trees, with an output a label pair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from capacitas._util.arrays import Floats
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
-from capacitas.label_ranking.features import encoded_columns
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.pooling import ENOUGH, people_in_rows
 from capacitas.label_ranking.learners.splits import check_splits, joined, leaves_of, splits_of
@@ -77,12 +78,13 @@ class BoostedRanker(LabelRanker):
             trees.append(tree | {"steps": steps.astype(np.int8)})
         return joined(trees) | {"start": start}
 
-    def _derive(self, arrays: Arrays) -> None:
-        check_splits(arrays, len(encoded_columns(self._features)))
+    def _completed(self, learned: Learned) -> Learned:
+        check_splits(learned)
+        return replace(learned, forecast=partial(_forecast, learned.arrays, len(learned.labels)))
 
-    def forecast(self, rows: Floats) -> Forecast:
-        arrays, rows = self._arrays, rows.astype(np.float32)
-        steps = np.zeros((len(rows), len(arrays["start"])), dtype=np.int32)
-        for root in arrays["roots"]:
-            steps += arrays["steps"][leaves_of(arrays, rows, root)]
-        return Forecast.from_pairs(expit(arrays["start"] + _STEP * steps), len(self.labels_))
+
+def _forecast(arrays: Arrays, labels: int, rows: Floats) -> Forecast:
+    rows, steps = rows.astype(np.float32), np.zeros((len(rows), len(arrays["start"])), np.int32)
+    for root in arrays["roots"]:
+        steps += arrays["steps"][leaves_of(arrays, rows, root)]
+    return Forecast.from_pairs(expit(arrays["start"] + _STEP * steps), labels)

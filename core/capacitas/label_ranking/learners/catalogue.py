@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.auto import AutoLabelRanker
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.boosted import BoostedRanker
@@ -72,7 +73,8 @@ def name_of(model: LabelRanker) -> str:
 def title_of(model: LabelRanker) -> str:
     """What kind of learner this is, in plain words."""
     title = LEARNERS[name_of(model)].title
-    members = sorted(getattr(model, "members", ()), key=lambda member: -member[0])
+    members = model_of(model).members if hasattr(model, "labels_") else ()
+    members = sorted(members, key=lambda member: -member[0])
     parts = [f"{weight:.0%} {title_of(member)}" for weight, member in members]
     return f"{title} ({' + '.join(parts)})" if parts else title
 

@@ -9,7 +9,8 @@ Only a label with a learned curve needs a table of its own.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -20,14 +21,13 @@ from capacitas._util.bounds import Auto, Positive
 from capacitas._util.errors import InputError, warn
 from capacitas._util.progress import Progress, part
 from capacitas.capacity.capacity import Capacity
-from capacitas.choquet.scales.kinds import Scale
 from capacitas.label_ranking.calibration import Calibration
 from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.curves import (
     Curves,
-    in_own_units,
     learn_curves,
     packed,
     unpacked,
@@ -86,7 +86,7 @@ class ChoquetPlackettLuce(LabelRanker):
 
     def _learn(self, examples: Examples, progress: Progress) -> Arrays:
         n = int(_is_ordered(examples.features).sum())
-        if not is_feasible(examples):
+        if n > MOST_FEATURES or len(examples.rows) * n * n > MOST_CELLS:
             raise InputError(
                 f"{n} ordered features and {len(examples.rows):,} rows are too many for this "
                 f"learner: the limit is {MOST_FEATURES} features, and {MOST_CELLS:,} for rows × "
@@ -104,10 +104,6 @@ class ChoquetPlackettLuce(LabelRanker):
         arrays["additive"][0] += to_shares(log_skills, examples.preferences)
         return arrays | packed(curves)
 
-    def forecast(self, rows: Floats) -> Forecast:
-        ordered = _is_ordered(self._features)
-        return luce_forecast(_log_skills(self._arrays, self._curves, ordered, rows))
-
     def _trial_settings(self) -> dict[str, Any]:
         return {"alpha": self.alpha_, "scaling": "minmax"}
 
@@ -118,37 +114,28 @@ class ChoquetPlackettLuce(LabelRanker):
 
     def _tables(self) -> list[pd.DataFrame]:
         shapley = {label: c.shapley() for label, c in self.capacities_.items() if c is not None}
-        return [pd.DataFrame(shapley).rename_axis("Shapley value of")] * bool(shapley)
+        return [pd.DataFrame(shapley).rename_axis("Shapley value of")] if shapley else []
 
-    def curves_of(self, label: str) -> dict[str, Scale]:
-        """Internal: a label's learned curves, by the feature's name."""
-        features = [feature for feature in self._features if feature.kind != "unordered"]
-        return {
-            features[i].name: in_own_units(curve, features[i])
-            for (own, i), curve in self._curves.items()
-            if self.labels_[own] == label
-        }
-
-    def _derive(self, arrays: Arrays) -> None:
-        columns, labels = encoded_columns(self._features), self.labels_
+    def _completed(self, learned: Learned) -> Learned:
+        arrays, columns, labels = learned.arrays, encoded_columns(learned.features), learned.labels
         names = [feature.name for feature, category in columns if category is None]
         categories = [f"{f.name}: {category}" for f, category in columns if category is not None]
         mix = arrays["mix"]
         self.alpha_ = float(arrays["alpha"])
-        self._curves = dict(unpacked(arrays))
+        curves = dict(unpacked(arrays))
         ways = np.where(arrays["signs"].T > 0, "benefit", "cost")
-        for at, curve in self._curves.items():
+        for at, curve in curves.items():
             ways[at] = curve.direction
         self.directions_ = pd.DataFrame(ways, labels, names)
         self.strengths_ = pd.Series(mix.sum(axis=0), labels, name="strength")
         self.category_effects_ = pd.DataFrame(arrays["additive"][1:].T, labels, categories)
         self.capacities_ = {label: _capacity(mix[:, i], names) for i, label in enumerate(labels)}
+        forecast = partial(_forecast, arrays, curves, _is_ordered(learned.features))
+        return replace(learned, forecast=forecast)
 
 
-def is_feasible(examples: Examples) -> bool:
-    """Whether the problem is within the limits."""
-    n = int(_is_ordered(examples.features).sum())
-    return n <= MOST_FEATURES and len(examples.rows) * n * n <= MOST_CELLS
+def _forecast(arrays: Arrays, curves: Curves, ordered: Bools, rows: Floats) -> Forecast:
+    return luce_forecast(_log_skills(arrays, curves, ordered, rows))
 
 
 class _Mix:

@@ -1,14 +1,16 @@
 """The baseline: one ranking for everybody."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.progress import Progress
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.kemeny import kemeny_positions
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.mallows import EXACT_LABELS
 from capacitas.label_ranking.plackett_luce import pooled_log_skills
 from capacitas.label_ranking.preferences import Preferences
@@ -36,13 +38,15 @@ class ConsensusRanker(LabelRanker):
         positions = kemeny_positions(pairwise[None], exact_up_to=EXACT_LABELS)[0]
         return {"pairwise": pairwise, "positions": positions}
 
-    def _derive(self, arrays: Arrays) -> None:
-        self.positions_ = arrays["positions"].astype(np.intp)
+    def _completed(self, learned: Learned) -> Learned:
+        self.positions_ = learned.arrays["positions"].astype(np.intp)
+        forecast = partial(_forecast, learned.arrays["pairwise"], self.positions_)
+        return replace(learned, forecast=forecast)
 
-    def forecast(self, rows: Floats) -> Forecast:
-        one = Forecast.from_pairwise(self._arrays["pairwise"][None])
-        same = np.zeros(len(rows), dtype=int)
-        return Forecast(one.pairwise[same], self.positions_[None][same], one.first[same])
+
+def _forecast(pairwise: Floats, positions: Ints, rows: Floats) -> Forecast:
+    one, same = Forecast.from_pairwise(pairwise[None]), np.zeros(len(rows), dtype=int)
+    return Forecast(one.pairwise[same], positions[None][same], one.first[same])
 
 
 def overall_pairwise(preferences: Preferences) -> Floats:

@@ -16,7 +16,7 @@ from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.fit import learn_shapes
 from capacitas.label_ranking.features import Feature
 from capacitas.label_ranking.label_sets import leads
-from capacitas.label_ranking.learners.base import Arrays, Examples
+from capacitas.label_ranking.learned import Arrays, Examples, Learned
 from capacitas.label_ranking.respondents import Respondents
 from capacitas.label_ranking.significance import link_p_values
 from capacitas.values.suggestions import Direction
@@ -107,11 +107,21 @@ def unpacked(arrays: Arrays) -> Iterator[tuple[tuple[int, int], Scale]]:
         )
 
 
-def in_own_units(curve: Scale, feature: Feature) -> Scale:
+def curves_of(learned: Learned, label: str) -> dict[str, Scale]:
+    """A label's learned curves, by the feature's name."""
+    features = [feature for feature in learned.features if feature.kind != "unordered"]
+    return {
+        features[i].name: _in_table_units(curve, features[i])
+        for (place, i), curve in unpacked(learned.arrays)
+        if learned.labels[place] == label
+    }
+
+
+def _in_table_units(curve: Scale, feature: Feature) -> Scale:
     """The same curve for the feature's values as a table has them."""
     knots = [float(f"{k * feature.spread + feature.mean:.12g}") for k in curve.knots]
-    own: dict[str, Any] = dict(curve) | {"name": feature.name, "knots": tuple(knots)}
+    fields: dict[str, Any] = dict(curve) | {"name": feature.name, "knots": tuple(knots)}
     if feature.kind == "number":
-        return NumberScale.model_construct(**own)
-    own |= {"kind": "levels", "levels": tuple(feature.levels)}
-    return LevelScale.model_construct(**own)
+        return NumberScale.model_construct(**fields)
+    fields |= {"kind": "levels", "levels": tuple(feature.levels)}
+    return LevelScale.model_construct(**fields)

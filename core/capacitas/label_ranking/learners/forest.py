@@ -1,6 +1,6 @@
 """A forest of extremely randomised trees (Geurts, Ernst and Wehenkel 2006) for label ranking."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,8 @@ from capacitas._util.bounds import Count
 from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
-from capacitas.label_ranking.features import encoded_columns
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
 from capacitas.label_ranking.learners.splits import (
     check_splits,
@@ -45,8 +45,6 @@ class LabelRankingForest(LabelRanker):
         As in joblib. It does not change the result.
     """
 
-    _holds = "the training rows' rankings"
-
     n_estimators: Count = 100
     min_samples_leaf: Count = 1
     unranked: str = "unseen"
@@ -69,24 +67,26 @@ class LabelRankingForest(LabelRanker):
     def _trial_settings(self) -> dict[str, Any]:
         return {"n_estimators": min(self.n_estimators, _TRIAL_TREES)}
 
-    def _derive(self, arrays: Arrays) -> None:
-        check_splits(arrays, len(encoded_columns(self._features)))
+    def _completed(self, learned: Learned) -> Learned:
+        check_splits(learned)
+        arrays = learned.arrays
         trees, rows = len(arrays["roots"]), len(arrays["weights"])
         leaves, weights = arrays["leaves"], np.tile(arrays["weights"], trees)
         shares = weights / np.bincount(leaves, weights)[leaves]
         members = leaves, np.tile(np.arange(rows, dtype=np.int32), trees)
-        self._votes = csr_array((shares, members), shape=(len(arrays["left"]), rows))
-        self._wins = csr_array(arrays["wins"].reshape(rows, -1))
+        votes = csr_array((shares, members), shape=(len(arrays["left"]), rows))
+        wins = csr_array(arrays["wins"].reshape(rows, -1))
+        forecast = partial(_forecast, arrays, votes, wins)
+        return replace(learned, forecast=forecast, training_data="the training rows' rankings")
 
-    def forecast(self, rows: Floats) -> Forecast:
-        roots, n = self._arrays["roots"], len(self.labels_)
-        rows, support = rows.astype(np.float32), np.zeros((len(rows), n * n))
-        for root in roots:
-            support += (self._votes[leaves_of(self._arrays, rows, root)] @ self._wins).toarray()
-        weight = _SMOOTHING * len(roots)
-        return Forecast.from_pairwise(
-            smoothed(support.reshape(-1, n, n), self._arrays["overall"], weight)
-        )
+
+def _forecast(arrays: Arrays, votes: csr_array, wins: csr_array, rows: Floats) -> Forecast:
+    roots, n = arrays["roots"], len(arrays["overall"])
+    rows, support = rows.astype(np.float32), np.zeros((len(rows), n * n))
+    for root in roots:
+        support += (votes[leaves_of(arrays, rows, root)] @ wins).toarray()
+    weight = _SMOOTHING * len(roots)
+    return Forecast.from_pairwise(smoothed(support.reshape(-1, n, n), arrays["overall"], weight))
 
 
 def _grow(

@@ -1,7 +1,8 @@
 """Learners that give each label a linear utility, and differ in their loss."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.optimize import Bounds, brentq, minimize, minimize_scalar
@@ -14,7 +15,8 @@ from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.label_sets import has_split
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pooling import without_rare_values
 from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
 from capacitas.label_ranking.preferences import Preferences
@@ -72,16 +74,16 @@ def descend(
 
     bounds = Bounds(np.broadcast_to(lower, start.shape).ravel(), np.inf)
     options = {"maxiter": _MOST_STEPS, "ftol": ftol}
-    found = minimize(
+    result = minimize(
         flat, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
-    if found.status == 1:
+    if result.status == 1:
         warn(
             "The fit had not converged when its steps ran out. Raise alpha.",
             "not_converged",
             category=ConvergenceWarning,
         )
-    return np.asarray(found.x.reshape(start.shape))
+    return np.asarray(result.x.reshape(start.shape))
 
 
 def fit_utilities(
@@ -93,13 +95,12 @@ def fit_utilities(
     # Correlated features slow the descent, so it runs in coordinates that undo their correlation.
     values, vectors = np.linalg.eigh(design.T @ design / 4 + np.diag(penalty))
     basis = vectors / np.sqrt(np.maximum(values, penalty[0]))
-    whitened, bend = design @ basis, basis.T * penalty @ basis
+    whitened, prior_precision = design @ basis, basis.T * penalty @ basis
 
     def penalised(point: Floats) -> tuple[float, Floats]:
         value, gradient = loss(whitened @ point)
-        return value + float(
-            (point * (bend @ point)).sum()
-        ) / 2, whitened.T @ gradient + bend @ point
+        shrinkage = prior_precision @ point
+        return value + float((point * shrinkage).sum()) / 2, whitened.T @ gradient + shrinkage
 
     return np.asarray(basis @ descend(penalised, np.zeros((len(basis), n_labels)), progress))
 
@@ -118,8 +119,12 @@ class _LinearUtilities(LabelRanker):
         shifts = to_shares(fitted[0] + examples.rows @ fitted[1:], known)
         return {"intercepts": fitted[0] + shifts, "slopes": fitted[1:]}
 
-    def forecast(self, rows: Floats) -> Forecast:
-        return luce_forecast(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
+    def _completed(self, learned: Learned) -> Learned:
+        return replace(learned, forecast=partial(_forecast, learned.arrays))
+
+
+def _forecast(arrays: Arrays, rows: Floats) -> Forecast:
+    return luce_forecast(arrays["intercepts"] + rows @ arrays["slopes"])
 
 
 class LinearPlackettLuce(_LinearUtilities):

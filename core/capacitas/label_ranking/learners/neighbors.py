@@ -5,6 +5,7 @@ Plackett-Luce.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,8 @@ from capacitas._util.arrays import Floats, Ints, chunks
 from capacitas._util.bounds import Auto, Count
 from capacitas._util.progress import Progress
 from capacitas.label_ranking import mallows_kendall
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast
 from capacitas.label_ranking.luce_batch import fit_samples
 from capacitas.label_ranking.plackett_luce import pooled_log_skills
@@ -35,8 +37,6 @@ def _index(rows: Floats) -> NearestNeighbors:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Neighbors(LabelRanker):
-    _holds = "the training rows and their rankings"
-
     n_neighbors: Count | Auto = "auto"
     weights: Literal["distance", "uniform"] = "distance"
     unranked: str = "unseen"
@@ -66,12 +66,12 @@ class _Neighbors(LabelRanker):
             return best
         trial = np.unique(np.linspace(0, len(known) - 1, _TRIAL_ROWS).astype(int))
         person = known.respondents.person
-        if (own_rows := np.bincount(person).max()) > len(known) - 2:
+        if (most_rows := np.bincount(person).max()) > len(known) - 2:
             return best
-        reach = min(_COUNTS[-1] + 1 + own_rows, len(known))
+        reach = min(_COUNTS[-1] + 1 + most_rows, len(known))
         distances, near = _index(examples.rows).kneighbors(examples.rows[trial], reach)
         others = np.argsort(person[near] == person[trial, None], axis=1, kind="stable")[
-            :, :-own_rows
+            :, :-most_rows
         ]
         distances, near = (np.take_along_axis(a, others, axis=1) for a in (distances, near))
         for i, count in enumerate(_COUNTS):
@@ -87,16 +87,19 @@ class _Neighbors(LabelRanker):
     def _trial_settings(self) -> dict[str, Any]:
         return {"n_neighbors": self.n_neighbors_}
 
-    def _derive(self, arrays: Arrays) -> None:
+    def _completed(self, learned: Learned) -> Learned:
+        arrays, holds = learned.arrays, "the training rows and their rankings"
         self.n_neighbors_ = int(arrays["count"])
-        self._known = Preferences(tuple(self.labels_), arrays["wins"], arrays["weights"])
-        self._index = _index(arrays["rows"])
+        known = Preferences(tuple(learned.labels), arrays["wins"], arrays["weights"])
+        forecast = partial(self._forecast, arrays, known, _index(arrays["rows"]))
+        return replace(learned, forecast=forecast, training_data=holds)
 
-    def forecast(self, rows: Floats) -> Forecast:
-        distances, near = self._index.kneighbors(rows, min(self.n_neighbors_ + 1, len(self._known)))
-        return self._from_neighbours(
-            self._known, self._arrays["overall"], distances, near, self.n_neighbors_
-        )
+    def _forecast(
+        self, arrays: Arrays, known: Preferences, index: NearestNeighbors, rows: Floats
+    ) -> Forecast:
+        count = int(arrays["count"])
+        distances, near = index.kneighbors(rows, min(count + 1, len(known)))
+        return self._from_neighbours(known, arrays["overall"], distances, near, count)
 
     def _from_neighbours(
         self, known: Preferences, overall: Floats, distances: Floats, near: Ints, count: int

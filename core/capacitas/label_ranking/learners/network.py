@@ -1,6 +1,7 @@
 """A small neural network with an output for each pair of labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from capacitas._util.arrays import Floats, chunks
 from capacitas._util.bounds import Count, Positive
 from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pooling import without_rare_values
 
 # Stopping early is part of the regularisation, so running out of steps is no fault.
@@ -41,7 +43,7 @@ class NetworkRanker(LabelRanker):
         loss, steps = NetworkLoss(examples, self.n_units, self.alpha), iter(range(1, _STEPS + 2))
         random = np.random.default_rng(seed_of(self.random_state))
         start = [random.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape)) for shape in loss.shapes]
-        found = minimize(
+        result = minimize(
             loss,
             np.concatenate(start, axis=None),
             jac=True,
@@ -49,14 +51,18 @@ class NetworkRanker(LabelRanker):
             callback=lambda _: progress(next(steps) / (_STEPS + 1), "Fitting"),
             options={"maxiter": _STEPS},
         )
-        inner, outer = loss.layers(found.x)
+        inner, outer = loss.layers(result.x)
         inner[1:][~examples.rows.any(axis=0)] = 0  # Only their random start is left.
         return {"inner": inner, "outer": outer}
 
-    def forecast(self, rows: Floats) -> Forecast:
-        inner, outer = self._arrays["inner"], self._arrays["outer"]
-        hidden = np.maximum(inner[0] + rows @ inner[1:], 0)
-        return Forecast.from_pairs(expit(outer[0] + hidden @ outer[1:]), len(self.labels_))
+    def _completed(self, learned: Learned) -> Learned:
+        return replace(learned, forecast=partial(_forecast, learned.arrays, len(learned.labels)))
+
+
+def _forecast(arrays: Arrays, labels: int, rows: Floats) -> Forecast:
+    inner, outer = arrays["inner"], arrays["outer"]
+    hidden = np.maximum(inner[0] + rows @ inner[1:], 0)
+    return Forecast.from_pairs(expit(outer[0] + hidden @ outer[1:]), labels)
 
 
 class NetworkLoss:
@@ -81,8 +87,8 @@ class NetworkLoss:
         value, gradient = self._alpha * point @ point / 2, self._alpha * point
         inner, outer = self.layers(point.astype(np.float32))
         by_inner, by_outer = self.layers(gradient)
-        for own in chunks(len(self._rows), 16 * max(self._signs.shape[1], len(outer))):
-            rows, signs, weights = self._rows[own], self._signs[own], self._weights[own]
+        for batch in chunks(len(self._rows), 16 * max(self._signs.shape[1], len(outer))):
+            rows, signs, weights = self._rows[batch], self._signs[batch], self._weights[batch]
             hidden = np.maximum(rows @ inner, 0)
             margins = (hidden @ outer[1:] + outer[0]) * signs
             odds = np.exp(-np.clip(margins, -30, 30))

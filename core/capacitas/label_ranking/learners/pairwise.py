@@ -1,7 +1,7 @@
 """Ranking by pairwise comparison (Hüllermeier, Fürnkranz, Cheng and Brinker 2008)."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,8 @@ from capacitas._util.progress import Progress
 from capacitas._util.wording import counted
 from capacitas.label_ranking.calibration import SLOPES
 from capacitas.label_ranking.label_sets import has_split
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.linear import luce_forecast
 from capacitas.label_ranking.learners.pooling import without_rare_values
@@ -57,34 +58,30 @@ class PairwiseRanker(LabelRanker):
         # A pair that always goes one way, or never occurs, has no classifier but a constant.
         intercepts = logit(overall_pairwise(known)[first, second])
         slopes = np.zeros((examples.rows.shape[1], len(pairs)))
-        own = {i: model for i, model in enumerate(fitted) if model is not None}
+        by_pair = {i: model for i, model in enumerate(fitted) if model is not None}
         if self.classifier is None:
-            for i, model in own.items():
+            for i, model in by_pair.items():
                 intercepts[i], slopes[:, i] = model.intercept_[0], model.coef_[0]
-        self._classifiers = None if self.classifier is None else own
+        self._classifiers = None if self.classifier is None else by_pair
         return {"intercepts": intercepts, "slopes": slopes}
 
     def _pairs(self, labels: Sequence[str]) -> tuple[Ints, Ints]:
         first, second = np.triu_indices(len(labels), 1)
         return first, second
 
-    def _chances(self, rows: Floats) -> Floats:
-        chances: Floats = expit(self._arrays["intercepts"] + rows @ self._arrays["slopes"])
-        for i, model in (getattr(self, "_classifiers", None) or {}).items():
+    def _completed(self, learned: Learned) -> Learned:
+        classifiers = getattr(self, "_classifiers", None)
+        forecast = partial(self._forecast, learned, classifiers or {})
+        return replace(learned, forecast=forecast, has_users_classifier=classifiers is not None)
+
+    def _forecast(self, learned: Learned, classifiers: dict[int, Any], rows: Floats) -> Forecast:
+        chances: Floats = expit(learned.arrays["intercepts"] + rows @ learned.arrays["slopes"])
+        for i, model in classifiers.items():
             chances[:, i] = _chance(model, rows)
-        return chances
+        return self._from_chances(chances, len(learned.labels))
 
-    def forecast(self, rows: Floats) -> Forecast:
-        return Forecast.from_pairs(self._chances(rows), len(self.labels_))
-
-    def saved_settings(self) -> dict[str, Any]:
-        if self.classifier is not None or getattr(self, "_classifiers", None) is not None:
-            raise InputError(
-                "A model built on your own classifier cannot be saved: model files hold plain "
-                "arrays, and that classifier could only be stored as a pickle, which runs code "
-                "when opened. Use the default classifier or another learner."
-            )
-        return super().saved_settings()
+    def _from_chances(self, chances: Floats, labels: int) -> Forecast:
+        return Forecast.from_pairs(chances, labels)
 
 
 class BinaryRelevance(PairwiseRanker):
@@ -103,9 +100,9 @@ class BinaryRelevance(PairwiseRanker):
             raise InputError("Binary relevance is for sets of labels. For rankings, use another.")
         return np.arange(len(labels) - 1), np.full(len(labels) - 1, len(labels) - 1)
 
-    def forecast(self, rows: Floats) -> Forecast:
-        log_odds = logit(np.clip(self._chances(rows), 1e-300, 1 - 1e-16))
-        return luce_forecast(np.column_stack([log_odds, np.zeros(len(rows))]))
+    def _from_chances(self, chances: Floats, labels: int) -> Forecast:
+        log_odds = logit(np.clip(chances, 1e-300, 1 - 1e-16))
+        return luce_forecast(np.column_stack([log_odds, np.zeros(len(chances))]))
 
 
 def _fit_pair(base: Any, examples: Examples, pair: tuple[int, int], progress: Progress) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from capacitas._util.arrays import Floats
-from capacitas.label_ranking.learners.base import Examples
+from capacitas.label_ranking.learned import Examples
 from capacitas.label_ranking.preferences import Preferences
 
 #: No leaf rests on fewer people.

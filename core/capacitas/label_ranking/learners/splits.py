@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas.label_ranking.learners.base import Arrays
+from capacitas.label_ranking.features import encoded_columns
+from capacitas.label_ranking.learned import Arrays, Learned
 from capacitas.label_ranking.preferences import Preferences
 
 
@@ -43,8 +44,9 @@ def joined(trees: list[Arrays]) -> Arrays:
     return whole | {"roots": roots}
 
 
-def check_splits(splits: Arrays, columns: int) -> None:
+def check_splits(learned: Learned) -> None:
     """Raise `ValueError` unless every row would reach a leaf."""
+    splits, columns = learned.arrays, len(encoded_columns(learned.features))
     node, inner = np.arange(len(splits["left"])), splits["left"] >= 0
     children = np.array([splits["left"], splits["right"]])[:, inner]
     onward = (children > node[inner]).all() and (children < len(node)).all()

@@ -1,11 +1,11 @@
 """A single label-ranking tree, small enough to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
-from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Floats
 from capacitas._util.bounds import Count, TwoOrMore
@@ -14,7 +14,8 @@ from capacitas._util.progress import Progress
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted
 from capacitas.label_ranking.features import encoded_columns
-from capacitas.label_ranking.learners.base import Arrays, Examples, Forecast, LabelRanker
+from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned, model_of
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
 from capacitas.label_ranking.learners.pooling import ENOUGH, LEAST_PEOPLE, people_in_rows
 from capacitas.label_ranking.learners.splits import (
@@ -53,8 +54,7 @@ class LabelRankingTree(LabelRanker):
         -------
         str
         """
-        check_is_fitted(self)
-        arrays, nodes, edges = self._arrays, {}, []
+        arrays, nodes, edges = model_of(self).arrays, {}, []
         positions = Forecast.from_pairwise(arrays["pairwise"]).positions
         waiting = [(0, 0)]
         for node, level in waiting:
@@ -65,7 +65,9 @@ class LabelRankingTree(LabelRanker):
                 size = counted(int(arrays["rows"][node]), "row") + (
                     "" if is_leaf else ", split further"
                 )
-                nodes[node] = "\n".join([*ranking, *["…"] * (len(best) > 5), f"({size})"])
+                if len(best) > 5:
+                    ranking.append("…")
+                nodes[node] = "\n".join([*ranking, f"({size})"])
                 continue
             nodes[node], *answers = self._question(node)
             for side, answer in zip(("left", "right"), answers, strict=True):
@@ -75,10 +77,11 @@ class LabelRankingTree(LabelRanker):
 
     def _question(self, node: int) -> tuple[str, str, str]:
         """A split in the feature's own units, with the answers that lead left and right."""
-        feature, category = encoded_columns(self._features)[self._arrays["column"][node]]
+        learned = model_of(self)
+        feature, category = encoded_columns(learned.features)[learned.arrays["column"][node]]
         if category is not None:
             return feature.name, f"not {category}", category
-        value = self._arrays["threshold"][node] * feature.spread + feature.mean
+        value = learned.arrays["threshold"][node] * feature.spread + feature.mean
         if feature.kind == "number":
             return feature.name, f"≤ {value:.5g}", f"> {value:.5g}"
         first_above = int(value + 1e-4) + 1
@@ -110,14 +113,13 @@ class LabelRankingTree(LabelRanker):
         }
         return splits | sizes | {"pairwise": pairwise}
 
-    def training_data(self) -> str:
-        sizes = self._arrays.get("people", self._arrays["rows"])  # Older files count only rows.
-        return (
-            f"the answers of groups of under {LEAST_PEOPLE} people" if sizes.min() < ENOUGH else ""
-        )
+    def _completed(self, learned: Learned) -> Learned:
+        check_splits(learned)
+        sizes = learned.arrays.get("people", learned.arrays["rows"])  # Older files count only rows.
+        few = f"the answers of groups of under {LEAST_PEOPLE} people"
+        holds = few if sizes.min() < ENOUGH else ""
+        return replace(learned, forecast=partial(_forecast, learned.arrays), training_data=holds)
 
-    def _derive(self, arrays: Arrays) -> None:
-        check_splits(arrays, len(encoded_columns(self._features)))
 
-    def forecast(self, rows: Floats) -> Forecast:
-        return Forecast.from_pairwise(self._arrays["pairwise"][leaves_of(self._arrays, rows)])
+def _forecast(arrays: Arrays, rows: Floats) -> Forecast:
+    return Forecast.from_pairwise(arrays["pairwise"][leaves_of(arrays, rows)])

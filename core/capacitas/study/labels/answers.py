@@ -74,6 +74,11 @@ class Answers:
         """That of `values`."""
         return MEASURES[self.kind]
 
+    @property
+    def orders_labels(self) -> bool:
+        """Whether there are worths and duels. Ticks have none."""
+        return self.kind != "sets" and bool(self.preferences.informative.any())
+
     @cached_property
     def lacks_shown(self) -> bool:
         """Whether best-worst tasks name only their two picks. Each label then counts as shown."""
@@ -89,8 +94,8 @@ class Answers:
 
     def count(self, rows: Bools) -> int:
         """The people who gave these rows."""
-        own = self.preferences.respondents
-        return round(float(own.heads[np.unique(own.person[rows])].sum()))
+        respondents = self.preferences.respondents
+        return round(float(respondents.heads[np.unique(respondents.person[rows])].sum()))
 
     def in_words(self, count: int) -> str:
         """``12 people``, or ``12 rows``."""
@@ -119,7 +124,9 @@ class Answers:
             )
         elif self.weight_name:
             weighting = f"Weighted by {quoted(self.weight_name)}: a row counts as so many people."
-        return f"Base: {base}. {f'Left out: {reasons}. ' * bool(reasons)}{weighting}"
+        if reasons:
+            base += f". Left out: {reasons}"
+        return f"Base: {base}. {weighting}"
 
     @cached_property
     def _spans(self) -> tuple[Floats, Floats]:

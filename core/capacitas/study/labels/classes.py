@@ -10,7 +10,7 @@ import pandas as pd
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, quoted
-from capacitas.label_ranking.mixture import PlackettLuceMixture
+from capacitas.label_ranking.mixture import fit_mixture
 from capacitas.label_ranking.significance import real_among
 from capacitas.study.labels.answers import Answers
 from capacitas.study.labels.segments import as_segments, mirrored, p_values_by_segment
@@ -38,13 +38,13 @@ class Classes:
         """As many as the answers hold."""
         known = answers.preferences
         with collect_warnings() as warnings:
-            mixture = PlackettLuceMixture().fit_checked(known)
-        names = pd.Index([f"Class {i + 1}" for i in range(mixture.n_classes_)], name="class")
-        worths = pd.DataFrame(mixture.worths_, names, list(answers.labels))[answers.table.index]
+            mixture = fit_mixture(known, "auto", 0)
+        names = pd.Index([f"Class {i + 1}" for i in range(len(mixture.shares))], name="class")
+        worths = pd.DataFrame(mixture.worths, names, list(answers.labels))[answers.table.index]
         person = known.respondents.person
         has_answered = np.isin(person, person[known.informative])[:, None]
         chances = np.where(has_answered, mixture.memberships(known), np.nan)
-        return cls(answers, problem, pd.Series(mixture.shares_, names), worths, chances, warnings)
+        return cls(answers, problem, pd.Series(mixture.shares, names), worths, chances, warnings)
 
     @cached_property
     def sizes(self) -> pd.Series:
@@ -60,14 +60,14 @@ class Classes:
             is_thin = self.sizes.sum() < _FEW_PEOPLE or len(self.answers.labels) < _FEW_LABELS
             thin = " With so few answers or labels, only very different tastes would show."
             one = "No separate classes stand out in the answers."
-            return one + thin * bool(is_thin)
+            return one + thin if is_thin else one
         (sure,) = self.answers.mean(self.chances.max(axis=1, keepdims=True))
-        return (
+        many = " So many classes suggest that tastes vary by degrees."
+        finding = (
             f"The answers fall into {len(self.shares)} classes with different tastes. On average, "
             f"the likeliest class has a chance of {min(sure, 0.99):.0%}."
-            + " So many classes suggest that tastes vary by degrees."
-            * (len(self.shares) >= _MANY)
         )
+        return finding + many if len(self.shares) >= _MANY else finding
 
     @property
     def portraits(self) -> list[str]:
@@ -85,8 +85,8 @@ class Classes:
         )
         if self.profile.empty:
             return taste
-        own = self.profile[self.profile["class"] == name]
-        more = own[own["real"] & (own["of the class"] > own["of all"])].nsmallest(3, "p")
+        rows = self.profile[self.profile["class"] == name]
+        more = rows[rows["real"] & (rows["of the class"] > rows["of all"])].nsmallest(3, "p")
         traits = [
             f"{quoted(segment)} in {quoted(column)} ({share:.0%}, against {usual:.0%} of all)"
             for column, segment, share, usual in more[

@@ -95,11 +95,11 @@ class LabelDescription:
             for name, (role, reason) in roles.items()
             if name not in said
         }
-        found = [*Roles(guessed, marks).findings(self.rankings.cases)]
-        found += [codes_finding(name, own, AS_MISSING) for name, own in codes.items()]
+        findings = [*Roles(guessed, marks).findings(self.rankings.cases)]
+        findings += [codes_finding(name, values, AS_MISSING) for name, values in codes.items()]
         kinds = {name: reason for name, (role, reason) in roles.items() if role == "feature"}
-        found += Ticks.among(self.rankings.cases, kinds).findings()
-        return [Finding(one, one.code, one.columns, _UNDOING.get(one.code)) for one in found]
+        findings += Ticks.among(self.rankings.cases, kinds).findings()
+        return [Finding(one, one.code, one.columns, _UNDOING.get(one.code)) for one in findings]
 
     @cached_property
     def case_roles(self) -> CaseRoles:
@@ -245,9 +245,9 @@ class LabelDescription:
     def reading(self) -> dict[str, Any]:
         """How the answers were read, for a model's schema."""
         question, said = self.rankings.question, self.choices
-        found: dict[str, Any] = {"question": question.title, "columns": list(question.columns)}
-        found |= {"layout": question.layout, "labels": dict(said.labels)}
-        return found | {"zero": said.zero, "write_ins": said.write_ins}
+        reading: dict[str, Any] = {"question": question.title, "columns": list(question.columns)}
+        reading |= {"layout": question.layout, "labels": dict(said.labels)}
+        return reading | {"zero": said.zero, "write_ins": said.write_ins}
 
     def edited(self, **changes: Any) -> "LabelDescription":
         """The same table, with some of the choices changed."""

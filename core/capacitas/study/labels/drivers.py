@@ -16,13 +16,14 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.scales.kinds import Scale
 from capacitas.label_ranking.features import Feature, encode
 from capacitas.label_ranking.label_sets import has_split, leads
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
-from capacitas.label_ranking.learners.curves import hat_basis
+from capacitas.label_ranking.learners.curves import curves_of, hat_basis
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.significance import LEVEL, link_p_values
+from capacitas.study.labels.findings import most_accurate, tau_margin
 from capacitas.study.labels.held_out import LabelAccuracy
-from capacitas.study.labels.tables import most_accurate, tau_margin
 from capacitas.study.options.shapes import ShapeView, shape_view
 from capacitas.values.suggestions import rank_correlation
 
@@ -75,20 +76,30 @@ class Drivers:
     rows: tuple[pd.DataFrame, Preferences] | None = None
 
     @cached_property
+    def curves(self) -> dict[str, Scale]:
+        """The learned ones, by the feature's name."""
+        return curves_of(model_of(self.model), self.label)
+
+    @cached_property
     def each(self) -> list[Driver]:
         """The strongest first."""
-        model, label, found = self.model, self.label, []
+        model, label, drivers = self.model, self.label, []
         capacity, effects = model.capacities_[label], model.category_effects_.T[label]
         swings = {} if capacity is None else dict(capacity.shapley() * model.strengths_[label])
-        ways, curves = model.directions_.T[label], model.curves_of(label)
-        for feature in model.fitted.features:
+        ways = model.directions_.T[label]
+        for feature in model_of(model).features:
             if feature.kind != "unordered":
-                helps = _helpful(feature, ways[feature.name], curves.get(feature.name))
-                found.append(Driver(feature, helps, swings.get(feature.name, 0.0)))
+                helps = _helpful(feature, ways[feature.name], self.curves.get(feature.name))
+                drivers.append(Driver(feature, helps, swings.get(feature.name, 0.0)))
             elif feature.levels:
-                own, effects = effects.to_numpy()[: feature.width], effects.iloc[feature.width :]
-                found.append(Driver(feature, _best_levels(feature, own), float(np.ptp(own))))
-        return sorted(found, key=lambda driver: -driver.swing)
+                by_level, effects = (
+                    effects.to_numpy()[: feature.width],
+                    effects.iloc[feature.width :],
+                )
+                drivers.append(
+                    Driver(feature, _best_levels(feature, by_level), float(np.ptp(by_level)))
+                )
+        return sorted(drivers, key=lambda driver: -driver.swing)
 
     @cached_property
     def clear(self) -> list[Driver]:
@@ -96,12 +107,7 @@ class Drivers:
         moving = [driver for driver in self.each if driver.swing > np.log(_LEAST_ODDS)]
         if self.rows is None:
             return moving
-        curved = self.model.curves_of(self.label)
-        return [
-            driver
-            for driver in moving
-            if self._p_value(driver.feature, driver.feature.name in curved) * len(self.each) < LEVEL
-        ]
+        return [d for d in moving if self._p_value(d.feature) * len(self.each) < LEVEL]
 
     @property
     def finding(self) -> str:
@@ -127,13 +133,18 @@ class Drivers:
         notable = [d for d in shown if d.swing >= shown[0].swing / 3]
         doubted = [driver.feature.name for driver in shown if driver not in self.clear]
         reversed_ = [driver.phrase for driver in notable if self._is_reversed(driver)]
-        noise = f"The effect of {listed(doubted)} may be noise: chance could make such a link."
-        reversal = (
-            f"Rows with {listed(reversed_, quote=False)} mostly do not favour "
-            f"{quoted(self.label)}. The model credits that only when the other features are "
-            "equal, and they are related."
-        )
-        return [noise] * bool(doubted) + [reversal] * bool(reversed_)
+        caveats = []
+        if doubted:
+            caveats.append(
+                f"The effect of {listed(doubted)} may be noise: chance could make such a link."
+            )
+        if reversed_:
+            caveats.append(
+                f"Rows with {listed(reversed_, quote=False)} mostly do not favour "
+                f"{quoted(self.label)}. The model credits that only when the other features are "
+                "equal, and they are related."
+            )
+        return caveats
 
     @property
     def table(self) -> pd.DataFrame:
@@ -172,7 +183,7 @@ class Drivers:
     @property
     def shapes(self) -> list[tuple[ShapeView, str]]:
         """Each learned curve that has an effect, and what it says."""
-        curves, total = self.model.curves_of(self.label), self.model.strengths_[self.label]
+        curves, total = self.curves, self.model.strengths_[self.label]
         return [
             (
                 shape_view(curves[name], driver.swing / total, self.rows and self.rows[0][name]),
@@ -187,7 +198,7 @@ class Drivers:
         assert self.rows is not None
         return leads(self.rows[1])[:, self.model.labels_.index(self.label)]
 
-    def _p_value(self, feature: Feature, is_curved: bool) -> float:
+    def _p_value(self, feature: Feature) -> float:
         """Of no link with the feature's categories, its ranks, or any curve of it."""
         assert self.rows is not None
         cells, known = self.rows[0][feature.name], self.rows[1]
@@ -197,7 +208,7 @@ class Drivers:
         people = known.take(told).respondents
         with collect_warnings():
             basis = encode([feature], cells[told].to_frame()) * 1.0
-        if is_curved:
+        if feature.name in self.curves:
             basis = hat_basis(basis[:, 0], people, beyond_line=False)
         elif feature.kind != "unordered":
             basis = pd.DataFrame(basis).rank(pct=True).to_numpy()
@@ -220,7 +231,7 @@ def _best_levels(feature: Feature, effects: Floats) -> str:
     best = int((effects[order] >= effects.max() - np.ptp(effects) / 3).sum())
     if len(levels) > best > max(len(levels) - best, _MOST_NAMED - 1):
         return f"other than {listed(levels[best:][::-1], quote=False, most=_MOST_NAMED)}"
-    more = f" or {best - _MOST_NAMED} more" * (best > _MOST_NAMED)
+    more = f" or {best - _MOST_NAMED} more" if best > _MOST_NAMED else ""
     return " or ".join(levels[: min(best, _MOST_NAMED)]) + more
 
 
@@ -258,21 +269,13 @@ def accuracy_caveat(comparison: Mapping[str, LabelAccuracy]) -> str | None:
 
     for simpler, what in ((BASELINE, "all this"), ("linear", "the interactions")):
         if {"choquet", simpler} <= comparison.keys() and not beats("choquet", simpler):
-            own, other = (comparison[name].taus.mean() for name in ("choquet", simpler))
+            tau, other = (comparison[name].taus.mean() for name in ("choquet", simpler))
             best = most_accurate(comparison)
-            missed = f" {quoted(LEARNERS[best].title)} does, so this model misses something."
-            return (
+            caveat = (
                 f"Read {what} with care: on held-out rows this model does not clearly beat "
-                f"{quoted(LEARNERS[simpler].title)} (τ is {own:.3f} against {other:.3f})."
-                + missed
-                * (simpler == BASELINE and beats(best, BASELINE) and beats(best, "choquet"))
+                f"{quoted(LEARNERS[simpler].title)} (τ is {tau:.3f} against {other:.3f})."
             )
+            if simpler == BASELINE and beats(best, BASELINE) and beats(best, "choquet"):
+                caveat += f" {quoted(LEARNERS[best].title)} does, so this model misses something."
+            return caveat
     return None
-
-
-def category_finding(effects: pd.Series) -> str:
-    """The categories that help and hurt a label most."""
-    return (
-        f"In the model, {quoted(effects.idxmax())} lifts it most, and {quoted(effects.idxmin())} "
-        "holds it back most."
-    )

@@ -61,8 +61,8 @@ def worth_plot(summary: pd.DataFrame) -> go.Figure:
         marker={"color": BLUE, "size": 10},
         error_x=reach | {"color": BLUE, "thickness": 2, "width": 0},
         hovertext=[
-            f"{literal(name)}: {own:.1%} ({low:.1%} to {high:.1%})"
-            for name, own, low, high in summary[["worth", "lower", "upper"]].itertuples()
+            f"{literal(name)}: {share:.1%} ({low:.1%} to {high:.1%})"
+            for name, share, low, high in summary[["worth", "lower", "upper"]].itertuples()
         ],
         hoverinfo="text",
     )

@@ -16,7 +16,8 @@ from capacitas._util.parallel import run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import has_split, ranking_losses, set_metrics
-from capacitas.label_ranking.learners.base import Forecast, LabelRanker
+from capacitas.label_ranking.learned import Forecast, model_of
+from capacitas.label_ranking.learners.base import LabelRanker, fit_checked
 from capacitas.label_ranking.learners.catalogue import title_of
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.rejection import rejection_curve
@@ -107,16 +108,19 @@ def held_out_forecast(
     rows, truth, folds = _dealt(features, preferences, seed)
     parts, places = list[Forecast](), np.full(len(features), -1)
 
-    def add(forecast: Forecast, own: Ints) -> None:
-        places[own] = sum(len(before.first) for before in parts) + np.arange(len(own))
+    def add(forecast: Forecast, tested: Ints) -> None:
+        places[tested] = sum(len(before.first) for before in parts) + np.arange(len(tested))
         parts.append(forecast)
 
     for fold, kept in zip_longest(folds, measured.forecasts if measured else ()):
-        training, own = (features.iloc[rows[fold.train]], truth.take(fold.train)), rows[fold.test]
-        add(kept or _forecast(model, *training, features.iloc[own], True, silent), own)
+        training, tested = (
+            (features.iloc[rows[fold.train]], truth.take(fold.train)),
+            rows[fold.test],
+        )
+        add(kept or _forecast(model, *training, features.iloc[tested], True, silent), tested)
     if len(rest := np.flatnonzero(places < 0)):
         with collect_warnings():
-            add(Forecast.joined(list(model.forecasts(features.iloc[rest]))), rest)
+            add(model_of(model).whole_forecast(features.iloc[rest]), rest)
     joined = Forecast.joined(parts)
     whole = Forecast(joined.pairwise[places], joined.positions[places], joined.first[places])
     person = preferences.respondents.person
@@ -146,8 +150,8 @@ def _forecast(
         model = clone(learner)
         if "n_jobs" in model.get_params():  # The folds have the workers.
             model.set_params(n_jobs=1)
-        model.fit_checked(features, known, progress, calibrated=calibrated)
-        return Forecast.joined(list(model.forecasts(new)))
+        fit_checked(model, features, known, progress, calibrated=calibrated)
+        return model_of(model).whole_forecast(new)
 
 
 def missing_label_experiment(
@@ -164,7 +168,7 @@ def missing_label_experiment(
         report = part(
             progress, i / steps, (i + 1) / steps, f"Fitting with {share}% of labels missing"
         )
-        found = compare_learners(
+        comparison = compare_learners(
             learners,
             features,
             preferences,
@@ -173,7 +177,7 @@ def missing_label_experiment(
             calibrated=False,
             progress=report,
         )
-        taus.append({name: accuracy.taus.mean() for name, accuracy in found.items()})
+        taus.append({name: accuracy.taus.mean() for name, accuracy in comparison.items()})
     return pd.DataFrame(taus, MISSING_SHARES)
 
 

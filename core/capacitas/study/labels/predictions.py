@@ -10,14 +10,18 @@ import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
 from capacitas._util.errors import blame, collect_warnings, warn
-from capacitas._util.wording import in_rows, listed
+from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
-from capacitas.label_ranking.learners.base import Forecast, LabelRanker
+from capacitas.label_ranking.learned import Forecast, model_of
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import PREFIX, Preferences
+from capacitas.study.figures.marks import named_bars
+from capacitas.study.labels.figures import wins_heatmap
 from capacitas.study.labels.held_out import LabelAccuracy, held_out_forecast
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
+from capacitas.study.section import Section
 from capacitas.tables.rankings.problem import RankingProblem
 from capacitas.tables.reader import Table
 from capacitas.values.frames import empty_rows
@@ -37,7 +41,7 @@ def position_table(positions: Ints, labels: list[str], index: pd.Index) -> pd.Da
 
 def without_empty_rows(table: pd.DataFrame, model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
     """The results of these rows, blank for each that has no values."""
-    if not (empty := empty_rows(model.fitted.columns_of(rows))).any():
+    if not (empty := empty_rows(model_of(model).columns_of(rows))).any():
         return table
     warn(f"No prediction for {in_rows(rows.index[empty])}, with no values.", "no_score")
     return table.convert_dtypes().mask(np.broadcast_to(empty[:, None], table.shape))
@@ -52,19 +56,60 @@ class CasePrediction:
     confidence: float
 
     @property
-    def relevance(self) -> pd.Series | None:
-        """For label sets, the chance that each real label applies."""
-        return self.pairwise[SPLIT].drop(SPLIT).rename("chance") if SPLIT in self.pairwise else None
+    def sentences(self) -> list[str]:
+        """Any predicted set, and the confidence."""
+        order = list(self.pairwise.index)
+        sure = (
+            f"The model expects {self.confidence:.0%} of the pairs in this ranking to be right "
+            "(its confidence)."
+        )
+        if SPLIT not in order:
+            return [sure]
+        ahead = listed(order[: order.index(SPLIT)], most=12) or "no label"
+        return [f"Predicted to apply: {ahead}. Those are the labels ahead of the cut-off.", sure]
 
-    def set_finding(self) -> str:
-        """The labels ahead of the split."""
-        ahead = self.pairwise.index[: list(self.pairwise.index).index(SPLIT)]
-        return f"Predicted to apply: {listed(ahead, most=12) or 'no label'}."
+    @property
+    def by_label(self) -> Section:
+        """Each label's chance of coming first, or for sets that of applying."""
+        if SPLIT in self.pairwise:
+            chances, axis = (
+                self.pairwise[SPLIT].drop(SPLIT).rename("chance"),
+                "Chance that it applies",
+            )
+            told = "relevance", "Label by label", "The chance that each is ahead of the cut-off."
+        else:
+            chances, axis = self.first, "Chance of coming first"
+            best = (
+                f"{quoted(chances.idxmax())} is the likeliest first choice ({chances.max():.0%})."
+            )
+            told = "first_choice", "First choice", best
+        return Section(*told, table=chances.to_frame(), draw=partial(named_bars, chances, axis))
 
-    def partial_order(self, threshold: float) -> Bools:
-        """As the model's ``predict_partial``."""
-        strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])
-        return abstention.above(strengths[0], threshold)
+    @property
+    def by_pair(self) -> Section:
+        """Each pair's chance, and the pair that the model is least sure of."""
+        chances, labels = self.pairwise.to_numpy(), self.pairwise.index
+        first, second = np.triu_indices(len(labels), 1)
+        closest = np.abs(chances[first, second] - 0.5).argmin()
+        a, b = int(first[closest]), int(second[closest])
+        return Section(
+            "pairwise_chances",
+            "Pair by pair",
+            f"The closest call is {quoted(labels[a])} before {quoted(labels[b])} "
+            f"({chances[a, b]:.0%}).",
+            table=self.pairwise,
+            draw=partial(wins_heatmap, self.pairwise),
+        )
+
+    def partial_order(self, threshold: float) -> tuple[Bools, str]:
+        """As the model's ``predict_partial``, and how much that says."""
+        strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])[0]
+        order = abstention.above(strengths, threshold)
+        pairs = counted(len(order) * (len(order) - 1) // 2, "pair")
+        return (
+            order,
+            f"The model is more than {threshold:.0%} sure of {order.sum()} of the {pairs}.",
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,17 +131,17 @@ class Predictions:
     def of(cls, model: LabelRanker, rows: pd.DataFrame, names: pd.Series | None = None) -> Self:
         """For new cases."""
         with collect_warnings() as warnings:
-            forecast = Forecast.joined(list(model.forecasts(rows)))
+            forecast = model_of(model).whole_forecast(rows)
         return cls(model.labels_, rows.index, names, forecast, warnings)
 
     @classmethod
     def of_file(cls, model: LabelRanker, table: Table) -> Self:
         """For the rows of an upload."""
         with collect_warnings() as warnings, blame(table.source):
-            rows, names = rows_to_score(model.fitted, table)
-            found = cls.of(model, rows, names)
-        found.warnings.extend(warnings)
-        return replace(found, blanked=partial(without_empty_rows, model=model, rows=rows))
+            rows, names = rows_to_score(model_of(model), table)
+            predictions = cls.of(model, rows, names)
+        predictions.warnings.extend(warnings)
+        return replace(predictions, blanked=partial(without_empty_rows, model=model, rows=rows))
 
     @classmethod
     def held_out(
@@ -129,11 +174,11 @@ class Predictions:
     def case(self, row: int) -> CasePrediction:
         """By its position."""
         labels, forecast = pd.Index(self.labels, name="(label)"), self.forecast
-        order, own = labels[np.argsort(forecast.positions[row])], slice(row, row + 1)
+        order, one = labels[np.argsort(forecast.positions[row])], slice(row, row + 1)
         return CasePrediction(
             pd.DataFrame(forecast.pairwise[row], labels, labels).loc[order, order],
             pd.Series(forecast.first[row], labels, name="first"),
-            float(abstention.confidence(forecast.pairwise[own], forecast.positions[own])[0]),
+            float(abstention.confidence(forecast.pairwise[one], forecast.positions[one])[0]),
         )
 
     def table(self, threshold: float) -> pd.DataFrame:

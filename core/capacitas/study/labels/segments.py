@@ -41,7 +41,7 @@ def as_segments(column: pd.Series, people: Respondents) -> pd.Series:
         cuts = np.quantile(numbers[known], shares, weights=weights, method="inverted_cdf")
         quarter = np.where(known, np.searchsorted(cuts, numbers), -1)
         ends = pd.Series(numbers[known]).groupby(quarter[known]).agg(["min", "max"])
-        names = {i: " to ".join(dict.fromkeys(map(plain, own))) for i, own in ends.iterrows()}
+        names = {i: " to ".join(dict.fromkeys(map(plain, span))) for i, span in ends.iterrows()}
         texts, order = pd.Series(quarter, column.index).map(names), list(names.values())
     else:
         texts = as_texts(column)
@@ -107,16 +107,21 @@ class Segments:
         p_values = p_values_by_segment(answers.values, segments, people)
         real = mirrored(real_among(p_values), ~np.isnan(means))
         marks = np.where(real, np.sign(means - others) * answers.measure.sign, 0).astype(int)
-        own, rest, signs, chances = (
+        within, rest, signs, chances = (
             pd.DataFrame(table, names, list(answers.labels))[list(answers.table.index)]
             for table in (means, others, marks, p_values)
         )
         sizes = pd.Series([answers.count(rows & answers.given) for rows in inside], names)
-        return cls(answers, segments, own, rest, signs, chances, sizes)
+        return cls(answers, segments, within, rest, signs, chances, sizes)
 
     def answers_of(self, segment: str) -> Answers:
         """One segment's."""
         return self.answers.take((self.of_rows == segment).to_numpy())
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether any segment really differs."""
+        return bool(self.marks.any(axis=None))
 
     @property
     def _clearest(self) -> tuple[str, str, str]:
@@ -137,19 +142,21 @@ class Segments:
         """The label on which segments differ most clearly, unless chance would explain that."""
         if not self.p_values.count().sum():
             return "There are no two segments with answers to compare."
-        if not self.marks.any(axis=None):
-            small = " The segments are small, so only a very large difference would show."
-            is_small = self.sizes[self.sizes > 0].median() < _FEW
-            return f"No segment differs from the rest by more than chance.{small * bool(is_small)}"
+        if not self.has_marks:
+            level = "No segment differs from the rest by more than chance."
+            if self.sizes[self.sizes > 0].median() < _FEW:
+                return (
+                    f"{level} The segments are small, so only a very large difference would show."
+                )
+            return level
         label, clearest, way = self._clearest
         marks = self.marks[label]
         name, style, _ = self.answers.measure
         alike = [s for s in marks.index[marks == marks[clearest]] if s != clearest]
+        also = f" It also does {way} for {listed(alike)}." if alike else ""
         return (
             f"The segments differ most on {quoted(label)}: its {name} is "
             f"{self.means[label][clearest]:{style}} for {quoted(clearest)} "
             f"({self.answers.in_words(self.sizes[clearest])}) and "
-            f"{self.others[label][clearest]:{style}} for the rest."
-            + f" It also does {way} for {listed(alike)}."
-            * bool(alike)
+            f"{self.others[label][clearest]:{style}} for the rest.{also}"
         )

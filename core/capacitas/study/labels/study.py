@@ -1,21 +1,19 @@
 """The study of a table of cases that rank labels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from functools import partial
+from typing import Any
 
 import pandas as pd
-from pydantic import model_validator
 
-from capacitas._util.bounds import Seed
 from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
-from capacitas._util.validation import Record
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.label_ranking.learners.base import LabelRanker
+from capacitas.label_ranking.learned import model_of, set_model
+from capacitas.label_ranking.learners.base import LabelRanker, fit_checked
 from capacitas.label_ranking.learners.catalogue import (
     BASELINE,
     BASELINES,
@@ -26,76 +24,26 @@ from capacitas.label_ranking.learners.catalogue import (
     usable_unasked,
 )
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
-from capacitas.label_ranking.preferences import Preferences
-from capacitas.study.contract import Fit, Study
+from capacitas.study.contract import Study
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.labels.findings import comparison_finding, model_summary, privacy_note
+from capacitas.study.labels.findings import (
+    best_learner,
+    model_summary,
+)
+from capacitas.study.labels.fits import LabelFit, LabelSettings
 from capacitas.study.labels.held_out import (
-    LabelAccuracy,
     compare_learners,
     missing_label_experiment,
 )
-from capacitas.study.labels.predictions import Predictions, position_table, without_empty_rows
-from capacitas.study.labels.tables import best_learner, sets_table
+from capacitas.study.labels.predictions import position_table, without_empty_rows
+from capacitas.study.labels.results import LabelResults
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
+from capacitas.study.section import ACCURACY
 from capacitas.tables.reader import Table
 from capacitas.values.names import find
 
-Value = TypeVar("Value")
-
-
-class LabelSettings(Record):
-    """The learners to set beside the baselines, by their name in the catalogue."""
-
-    learners: tuple[str, ...] = ("choquet", "linear", "neighbors", "tree", "forest")
-    seed: Seed = 0
-
-    @model_validator(mode="after")
-    def _are_known(self) -> Self:
-        if unknown := set(self.learners) - set(LEARNERS):
-            raise InputError(f"There is no learner {listed(unknown)}. Use {listed(LEARNERS)}.")
-        return self
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class LabelFit(Fit[LabelDescription, LabelSettings]):
-    """Label rankers, their held-out ``comparison``, and the ``experiment`` with missing labels."""
-
-    models: Mapping[str, LabelRanker]
-    comparison: Mapping[str, LabelAccuracy] | None = None
-    experiment: pd.DataFrame | None = None
-
-    @property
-    def data(self) -> tuple[pd.DataFrame, Preferences]:
-        """The features and rankings that made it."""
-        assert self.description is not None
-        return self.description.problem.features, self.description.preferences
-
-    @cached_property
-    def _held_out(self) -> dict[str, Predictions]:
-        return {}
-
-    def predictions(self, learner: str) -> Predictions:
-        """For the fitted rows, each held out. The first call may fit the learner's folds again."""
-        assert self.description is not None and self.settings is not None
-        if learner not in self._held_out:
-            described, model = self.description, self.models[learner]
-            self._held_out.clear()
-            self._held_out[learner] = Predictions.held_out(
-                model,
-                described.problem,
-                described.preferences,
-                self.settings.seed,
-                (self.comparison or {}).get(learner),
-            )
-        return self._held_out[learner]
-
-    def find(self, kind: type[Value]) -> Value | None:
-        """The model of one class, be it part of an automatic blend."""
-        parts = (part for m in self.models.values() for _, part in getattr(m, "members", ()))
-        models = [*self.models.values(), *parts]
-        return next((model for model in models if isinstance(model, kind)), None)
+__all__ = ["LabelFit", "LabelSettings", "LabelStudy"]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -138,8 +86,8 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
         def compute(progress: Progress, preview: object) -> LabelFit:
             assert fit.settings is not None
             seed = fit.settings.seed
-            found = missing_label_experiment(titled, *fit.data, seed=seed, progress=progress)
-            return replace(fit, experiment=found)
+            taus = missing_label_experiment(titled, *fit.data, seed=seed, progress=progress)
+            return replace(fit, experiment=taus)
 
         return Work(compute, self.adopt)
 
@@ -157,29 +105,42 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
     def summary_of(self, fit: LabelFit) -> str:
         return model_summary(self.model_of(fit))
 
+    def results(self, fit: LabelFit | None = None) -> LabelResults:
+        """Of this fit; or of the answers as read now, with the last fit if it was made of them."""
+        if fit is not None:
+            return LabelResults(fit.description, fit, self.learner_of(fit))
+        now, then = self.described, None if self.fit is None else self.fit.description
+        if (
+            then is None
+            or then.table.fingerprint != now.table.fingerprint
+            or now.change_since(then)
+        ):
+            return LabelResults(now)
+        return LabelResults(now, self.fitted, self.learner_of(self.fitted))
+
     def findings(self, fit: LabelFit) -> list[str]:
-        if fit.comparison is None:
-            return []
-        are_sets = fit.comparison[BASELINE].sets is not None
-        sets = [sets_table(fit.comparison).round(3).to_string()] if are_sets else []
-        return [Finding(text, "accuracy") for text in (comparison_finding(fit.comparison), *sets)]
+        said = []
+        for section in self.results(fit).at(ACCURACY):
+            said += section.sentences
+            if section.shows_table:
+                said.append(Finding(section.printed().to_string(), "accuracy"))
+        return said
 
     def figures(self, fit: LabelFit) -> dict[str, Any]:
         held_out = {}
         if fit.comparison is not None:
             taus = {name: float(one.taus.mean()) for name, one in fit.comparison.items()}
             held_out = {"tau": taus[name_of(self.model_of(fit))], "baseline_tau": taus[BASELINE]}
-        return {"rows": self.model_of(fit).fitted.rows, "sets": None, "held_out": held_out}
+        return {"rows": model_of(self.model_of(fit)).rows, "sets": None, "held_out": held_out}
 
     def cautions(self, fit: LabelFit) -> list[str]:
-        model = self.model_of(fit)
-        return [Finding(privacy_note(model), "holds_data")] if model.training_data() else []
+        return list(self.results(fit).at("model")[0].cautions)
 
     def score(self, table: Table, name: str | None = None) -> pd.DataFrame:
         with blame(table.source):
-            rows, names = rows_to_score(self.model.fitted, table, name)
-            found = position_table(self.model.predict(rows), self.model.labels_, rows.index)
-            return with_names(without_empty_rows(found, self.model, rows), names)
+            rows, names = rows_to_score(model_of(self.model), table, name)
+            positions = position_table(self.model.predict(rows), self.model.labels_, rows.index)
+            return with_names(without_empty_rows(positions, self.model, rows), names)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if (model := self.fitted.find(ChoquetPlackettLuce)) is None:
@@ -204,20 +165,18 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
 
     def _measured(self, fit: LabelFit, progress: Progress, n_jobs: int | None) -> LabelFit:
         assert fit.settings is not None
-        found = compare_learners(
+        comparison = compare_learners(
             fit.models, *fit.data, seed=fit.settings.seed, n_jobs=n_jobs, progress=progress
         )
-        return replace(fit, comparison=found)
+        return replace(fit, comparison=comparison)
 
 
 def _fit_learners(
     description: LabelDescription, settings: LabelSettings, n_jobs: int | None, progress: Progress
 ) -> LabelFit:
     """One learner's limit is only a warning, unless it stops them all."""
-    names, problem = (
-        list(dict.fromkeys([*description.baselines, *settings.learners])),
-        description.problem,
-    )
+    names = list(dict.fromkeys([*description.baselines, *settings.learners]))
+    problem, name_column = description.problem, description.name_column
     models, faults = {}, []
     with collect_warnings(list(description.warnings)) as warnings:
         for i, name in enumerate(names):
@@ -227,22 +186,20 @@ def _fit_learners(
             learner = make_learner(
                 name, unranked=problem.unranked, random_state=settings.seed, n_jobs=n_jobs
             )
+            rows = problem.features, description.preferences
             try:
-                models[name] = learner.fit_checked(
-                    problem.features,
-                    description.preferences,
-                    report,
-                    description.name_column,
-                    codes=description.case_roles.codes,
-                ).keep_schema(
-                    problem.features,
-                    description.preferences,
+                fit_checked(learner, *rows, report, name_column, codes=description.case_roles.codes)
+                learned = model_of(learner).with_schema(
+                    *rows,
                     description.table.written,
                     ticks=problem.ticks,
                     answers=description.reading,
                 )
             except InputError as fault:
                 faults.append(str(fault))
+            else:
+                set_model(learner, learned)
+                models[name] = learner
     if faults and not models.keys() & set(settings.learners or names):
         raise InputError(faults[-1])
     return LabelFit(

@@ -1,4 +1,4 @@
-"""What the answers say, piece by piece, for the pages, the report and the workbook alike."""
+"""What the answers say by themselves: those of everybody, or of one ``segment``."""
 
 from functools import partial
 
@@ -10,35 +10,29 @@ from capacitas.label_ranking.significance import clear_wins
 from capacitas.study.figures.marks import named_bars
 from capacitas.study.labels import figures
 from capacitas.study.labels.answers import Answers
-from capacitas.study.labels.classes import Classes
-from capacitas.study.labels.segments import Segments
+from capacitas.study.labels.sections.worked import Worked
 from capacitas.study.section import Section
 
 # A label divides people only among so many, and if this share puts it in the lower half.
 _LEAST_TO_DIVIDE, _LEAST_OPPOSED = 10, 0.1
 
 
-def overview(answers: Answers) -> list[Section]:
-    """The counts; and where labels are put in order, the worths and the duels."""
-    if answers.kind == "sets" or not answers.preferences.informative.any():
-        return [counts(answers)]
-    return [counts(answers), worths(answers), head_to_head(answers)]
-
-
-def counts(answers: Answers) -> Section:
-    """Places, ticks, or best and worst picks."""
+def counts(
+    results: Worked, *, segment: tuple[str, str] | None = None, in_full: bool = False
+) -> Section:
+    """Places, ticks, or best and worst picks; and ``in_full``, the share at each place."""
+    answers, parts = results.answers(segment), []
     table, (measure, style, _) = answers.table, answers.measure
     top = table[measure].iloc[0]
     leaders, row = table.index[np.isclose(table[measure], top)], table.iloc[0]
     is_weighted = answers.preferences.are_survey_weights
-    raw = "weighted; unweighted, " * is_weighted
     draw = partial(named_bars, table[measure].dropna(), measure.capitalize(), style)
     if answers.kind == "sets":
         title, note = "How often each applies", ""
         finding = (
             f"{listed(leaders)} {'applies' if len(leaders) == 1 else 'apply'} most often: "
-            f"{top:.0%} ({raw}{row['ticked']:,.0f} of {row['asked']:,.0f}). On average "
-            f"{table[measure].sum():.1f} labels apply."
+            f"{top:.0%} ({_unweighted(answers)}{row['ticked']:,.0f} of {row['asked']:,.0f}). "
+            f"On average {table[measure].sum():.1f} labels apply."
         )
     elif answers.kind == "best-worst":
         title, (note, caveat) = "Best and worst", _shown_notes(answers)
@@ -48,16 +42,22 @@ def counts(answers: Answers) -> Section:
                 f"the {row['shown']:,.0f} tasks that showed it" if "shown" in row else "all tasks"
             )
             picks = f"best in {row['best']:,.0f} and worst in {row['worst']:,.0f}"
-            finding += f": {'unweighted, ' * is_weighted}{picks} of {tasks}"
+            finding += f": {'unweighted, ' if is_weighted else ''}{picks} of {tasks}"
         finding += f".{caveat}"
     else:
         title, note = "Places", _places_note(answers)
         finding = f"{listed(leaders)} {_have(leaders)} the best mean rank ({top:{style}}). "
         finding += _first_choices(answers)
-        draw = partial(figures.place_bars, answers.places.loc[table.index])
+        places = answers.places.loc[table.index]
+        draw = partial(figures.place_bars, places)
+        if in_full:
+            heading = "Share of the answers at each place"
+            parts.append(Section("places", heading, table=places, style=".1%"))
         table = table.rename(columns={"alone first": "times first"})
-        note += " Places run from blue for the first to orange." * (answers.places.shape[1] > 12)
-    note += " Counts are not weighted." * is_weighted
+        if places.shape[1] > 12:
+            note += " Places run from blue for the first to orange."
+    if is_weighted:
+        note += " Counts are not weighted."
     styles = {measure: style, "first choice": ".0%"}
     return Section(
         "counts",
@@ -69,6 +69,7 @@ def counts(answers: Answers) -> Section:
         draw,
         styles=styles,
         is_shown=True,
+        parts=parts,
     )
 
 
@@ -81,9 +82,13 @@ def _shown_notes(answers: Answers) -> tuple[str, str]:
             "shown equally often, and worths and duels overstate the differences."
         )
     shows_all = len(answers.labels) > 5 and answers.named[answers.given].all()
-    return f"{note}the times shown.", " Every task is taken to have shown every label." * bool(
-        shows_all
-    )
+    caveat = " Every task is taken to have shown every label." if shows_all else ""
+    return f"{note}the times shown.", caveat
+
+
+def _unweighted(answers: Answers) -> str:
+    """What stands between a weighted share and its plain count."""
+    return "weighted; unweighted, " if answers.preferences.are_survey_weights else ""
 
 
 def _have(names: pd.Index) -> str:
@@ -97,8 +102,8 @@ def _first_choices(answers: Answers) -> str:
     how = f"{alone[favourites[0]]:,.0f} of {total:,.0f}"
     if alone.sum() < total - 1e-9:
         how = f"ties shared; alone first in {how}"
-    how = "weighted; unweighted, " * known.are_survey_weights + how
     verb = "is" if len(favourites) == 1 else "are"
+    how = _unweighted(answers) + how
     return f"{listed(favourites)} {verb} most often first: {shares.max():.0%} ({how})."
 
 
@@ -106,13 +111,16 @@ def _places_note(answers: Answers) -> str:
     given = answers.named[answers.given]
     if not given.all() and answers.unranked == "lower":
         return "Unranked labels share the last places equally."
-    notes = ["Places count among the labels that each answer ranks."] * (not given.all())
-    has_ties = (~answers.preferences.sequential & answers.given).any()
-    return " ".join(notes + ["Tied labels share their places."] * bool(has_ties))
+    notes = [] if given.all() else ["Places count among the labels that each answer ranks."]
+    if (~answers.preferences.sequential & answers.given).any():
+        notes.append("Tied labels share their places.")
+    return " ".join(notes)
 
 
-def worths(answers: Answers) -> Section:
+def worths(results: Worked, *, segment: tuple[str, str] | None = None) -> Section | None:
     """Plackett-Luce worths with their intervals, and which of them really differ."""
+    if not (answers := results.answers(segment)).orders_labels:
+        return None
     table, ahead = answers.worths.summary(), answers.worths.clearly_ahead()
     order = np.argsort(-table["worth"].to_numpy(), kind="stable")
     table, ahead = table.iloc[order], ahead[np.ix_(order, order)]
@@ -135,9 +143,8 @@ def worths(answers: Answers) -> Section:
         f"ahead, by a Plackett-Luce model. “Clearly above” allows for the {pairs} compared."
     )
     finding += _divisive(answers, table["upper"])
-    finding += " Not knowing what was shown, this overstates the differences." * bool(
-        answers.lacks_shown
-    )
+    if answers.lacks_shown:
+        finding += " Not knowing what was shown, this overstates the differences."
     if answers.worths.has_prior:
         note += (
             " Some labels never beat the others, so the answers cannot say how far behind they are."
@@ -177,8 +184,12 @@ def _above(names: pd.Index, is_behind: np.ndarray) -> str:
     return "; ".join(behind)
 
 
-def head_to_head(answers: Answers) -> Section:
+def head_to_head(
+    results: Worked, *, segment: tuple[str, str] | None = None, in_full: bool = False
+) -> Section | None:
     """Each label against each other. One beats another only by more than chance."""
+    if not (answers := results.answers(segment)).orders_labels:
+        return None
     order, labels = answers.table.index, answers.labels
     shares, met = answers.wins.loc[order, order], answers.meetings.loc[order, order]
     beats = pd.DataFrame(clear_wins(answers.preferences), labels, labels).loc[order, order]
@@ -199,61 +210,16 @@ def head_to_head(answers: Answers) -> Section:
             else:
                 finding += f" Against {quoted(rival)} it is ahead in {duel}, which could be chance."
     least, most = (end(met.to_numpy()[~np.eye(len(met), dtype=bool)]) for end in (np.min, np.max))
-    span = f"{least:,.0f}" + f" to {most:,.0f}" * bool(most > least)
+    span = f"{least:,.0f} to {most:,.0f}" if most > least else f"{least:,.0f}"
     note = (
         f"Each share is of the answers that order that pair ({span}). ▲ beats and ▼ is beaten by "
         "more than chance, allowing for the number of pairs."
     )
     marks = 1 * beats - 1 * beats.T.to_numpy()
     draw, base = partial(figures.wins_heatmap, shares, marks), answers.base(comparing=True)
-    return Section(
-        "pairwise_wins", "Head to head", finding, base, note, shares, draw, ".0%", marks=marks
+    meetings = Section("meetings", "Answers that order each pair", table=met, style=",.0f")
+    told, parts = (
+        ("head_to_head", "Head to head", finding, base, note),
+        [meetings] if in_full else [],
     )
-
-
-def by_segment(segments: Segments) -> Section:
-    """The measure of each label in each segment, under that of all."""
-    answers, (measure, style, sign) = segments.answers, segments.answers.measure
-    sizes = {"(all)": answers.count(answers.given), **segments.sizes}
-    means = pd.concat([answers.table[[measure]].T, segments.means])
-    means = means.set_axis(pd.Index(sizes, name="segment")).rename_axis(columns=None)
-    marks = segments.marks.reindex(means.index, fill_value=0)
-    note = (
-        f"▲ does better and ▼ does worse than in the other segments together, by more than chance, "
-        f"allowing for the {counted(int(segments.p_values.count().sum()), 'comparison')}. "
-        "In brackets is how many answered."
-    )
-    named = means.set_axis([f"{name} ({size:,})" for name, size in sizes.items()])
-    return Section(
-        "by_segment",
-        f"{measure.capitalize()} by {segments.of_rows.name}",
-        segments.finding,
-        answers.base(),
-        note,
-        pd.concat([means, pd.Series(sizes, name="(base)")], axis=1).rename_axis("segment"),
-        partial(figures.segment_heatmap, named, marks, style, sign),
-        style,
-        {"(base)": ",.0f"},
-        marks,
-    )
-
-
-def class_worths(classes: Classes) -> Section:
-    """Each class's share and worths."""
-    named = classes.worths.set_axis(
-        [f"{name} ({share:.0%})" for name, share in classes.shares.items()]
-    )
-    note = (
-        "Each row holds one class's worths, which sum to 100%. The number of classes has the "
-        "lowest BIC. Classes summarise tastes that differ; they need not be separate groups."
-    )
-    return Section(
-        "classes",
-        "Classes with different tastes",
-        classes.finding,
-        classes.answers.base(comparing=True),
-        note,
-        pd.concat([classes.worths, classes.shares.rename("(share)")], axis=1),
-        partial(figures.class_heatmap, named),
-        ".1%",
-    )
+    return Section(*told, shares, draw, ".0%", marks=marks, parts=parts)

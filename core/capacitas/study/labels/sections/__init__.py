@@ -1,0 +1,1 @@
+"""Each result of a survey, worked out and worded once."""
