@@ -148,8 +148,9 @@ def test_mallows_is_recovered_from_incomplete_rankings(n, metric):
     "fit", [PlackettLuce.fit, *(partial(Mallows.fit, metric=m) for m in METRICS)]
 )
 def test_unanimous_rankings_give_finite_results_and_a_warning(fit):
-    with pytest.warns(DataWarning, match="finite"):
+    with pytest.warns(DataWarning) as caught:
         chances = fit([[2, 3, 1]] * 10).pairwise()
+    assert "kept_finite" in [warning.message.code for warning in caught]
     assert 0.8 < chances[2, 0] < 1
     assert 0.8 < chances[0, 1] < 1
 

@@ -136,8 +136,9 @@ def test_unanimous_neighbours_are_told_of_and_the_file_says_what_it_holds(kind, 
     model = kind(n_neighbors=3).fit(X, Y)
     with pytest.warns(DataWarning, match="unanimous for 1 of 1"):
         assert 0.75 < model.predict_confidence([[0]])[0] < 1
-    with pytest.warns(DataWarning, match="holds the training rows"):
+    with pytest.warns(DataWarning) as caught:
         model.save(tmp_path / "model.json")
+    assert "holds_data" in [warning.message.code for warning in caught]
 
 
 def test_scikit_learn_checks(learner, monkeypatch):

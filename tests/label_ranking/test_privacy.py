@@ -76,8 +76,9 @@ def share_recovered(path, X, Y):
 
 def test_respondents_can_be_read_from_the_named_forest_which_says_so(tmp_path):
     X, Y = survey(0)
-    with pytest.warns(DataWarning, match="holds the training rows"):
+    with pytest.warns(DataWarning) as caught:
         lr.LabelRankingForest().fit(X, Y).save(tmp_path / "model.json")
+    assert "holds_data" in [warning.message.code for warning in caught]
     assert share_recovered(tmp_path / "model.json", X, Y) > 0.8
 
 

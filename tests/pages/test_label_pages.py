@@ -16,7 +16,7 @@ def test_the_whole_job_on_the_survey(visitor, tmp_path):
     visitor.space.labels.change_settings(learners=("choquet", "tree"))
     visitor.click("Simulated survey").go(routes.LABEL_DRIVERS)
     assert "need both 'lower age' and 'lower distance (km)'" in visitor.says()
-    assert visitor.says("warning").startswith("The effect of 'income' may be noise")
+    assert visitor.says("warning").startswith("The effect of 'income' on 'Bicycle' may be noise")
     assert len(visitor.app.get("graphviz_chart")) == 1
     visitor.go(routes.LABEL_OVERVIEW).set("selectbox", "Split by", "age").set(
         "selectbox", "Show", "18 to 32"
@@ -127,6 +127,8 @@ def test_a_question_is_picked_and_its_labels_are_edited(visitor):
 def test_a_raw_export_has_a_report_before_any_fit(visitor):
     visitor.upload(INPUTS / "survey.csv").click("See the answers").go(routes.LABEL_OVERVIEW)
     assert "Base: 77 of 80 rows. Left out: 3 with no answer." in visitor.says("caption")
+    visitor.app.session_state["survey_brief"] = True
+    assert "random sample" in visitor.settle().says()
     assert "No separate classes" in visitor.go(routes.LABEL_CLASSES).says()
     buttons = visitor.go(routes.LABEL_EXPORT).app.get("download_button")
     assert [b.label for b in buttons if not b.disabled][:2] == ["Report (HTML)", "Tables (Excel)"]

@@ -220,7 +220,9 @@ def test_a_year_of_birth_among_ages_is_pointed_out_and_the_report_opens_with_who
     assert not study_of(file).described.warnings
     file.loc[48, "age"] = 1987
     study = study_of(file)
-    assert "'age' has 1987 in row 50, which is far from" in study.described.warnings[0]
+    outlier = study.described.warnings[0]
+    assert (outlier.code, outlier.columns) == ("outlier", ("age",))
+    assert "1987 in row 50" in outlier
     opening = html.unescape(report_format().make(study).decode().split("</header>")[0])
     assert re.search(r"By 'age', '\w+' does (better|worse) for '\d+ to \d+' than", opening)
 
@@ -249,7 +251,7 @@ def test_a_column_called_weight_is_used_or_asked_about(name, scale):
         file.assign(Weight=file["Weight"] * scale).rename(columns={"Weight": name})
     ).described
     assert ("Weighted by" in described.answers.base()) == (scale != 45)
-    assert ("give it that role" in " ".join(described.warnings)) == (scale == 45)
+    assert ("may_be_weight" in [warning.code for warning in described.warnings]) == (scale == 45)
 
 
 def test_who_broke_off_has_not_ticked_nothing():

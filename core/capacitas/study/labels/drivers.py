@@ -136,7 +136,8 @@ class Drivers:
         caveats = []
         if doubted:
             caveats.append(
-                f"The effect of {listed(doubted)} may be noise: chance could make such a link."
+                f"The effect of {listed(doubted)} on {quoted(self.label)} may be noise: chance "
+                "could make such a link."
             )
         if reversed_:
             caveats.append(

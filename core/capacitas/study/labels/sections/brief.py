@@ -21,9 +21,9 @@ def leaders(results: Worked) -> Section:
     bars = partial(named_bars, best, measure.capitalize(), style)
     return Section(
         "leaders",
-        f"The question: {results.described.rankings.question.title}",
+        "What the answers say",
         counts.finding,
-        counts.base,
+        f"Question: “{results.described.rankings.question.title}”. {counts.base}",
         table=None if counts.table is None else counts.table[:_MOST],
         draw=bars if sign > 0 else None,  # The longest bar would be the worst mean rank.
         style=counts.style,
@@ -66,6 +66,7 @@ def data(results: Worked) -> Section:
     """How the file was read."""
     described = results.described
     roles = pd.DataFrame.from_dict(described.roles, orient="index", columns=["role", "why"])
+    roles = roles if roles["why"].any() else roles[["role"]]
     return Section(
         "data",
         "Data",

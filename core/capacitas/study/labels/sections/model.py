@@ -33,12 +33,7 @@ def drivers(results: Worked, *, label: str | None = None, in_full: bool = False)
     labels = results.answers().table.index if label is None else [label]
     chosen = [results.drivers[name] for name in labels if name in results.drivers]
     shapes = [shape for one in chosen for shape in one.shapes][: None if label else _MOST_SHAPES]
-    caveats = [
-        f"For {quoted(one.label)}: {caveat}" if label is None else caveat
-        for one in chosen
-        if one.clear or label
-        for caveat in one.caveats
-    ]
+    caveats = [caveat for one in chosen if one.clear or label for caveat in one.caveats]
     return Section(
         "drivers",
         "What drives each label",

@@ -77,11 +77,14 @@ def classes(results: Worked, *, in_full: bool = False) -> Section | None:
     if len(classes.shares) == 1:
         return section
     names = [f"{name} ({share:.0%})" for name, share in classes.shares.items()]
-    profile = None
+    parts = [
+        Section(f"class_{i}", f"Who is in class {i}", portrait)
+        for i, portrait in enumerate(classes.portraits, 1)
+    ]
     if in_full and not classes.profile.empty:
         clear = classes.profile["real"].map({True: "yes", False: "no"})
         profile = classes.profile.drop(columns=["real", "p"]).assign(clear=clear)
-    who = Section("portraits", "Who is in each", table=profile, style=".1%", more=classes.portraits)
+        parts.append(Section("profile", "Segments in each class", table=profile, style=".1%"))
     return replace(
         section,
         note="Each row holds one class's worths, which sum to 100%. The number of classes has the "
@@ -89,7 +92,7 @@ def classes(results: Worked, *, in_full: bool = False) -> Section | None:
         table=pd.concat([classes.worths, classes.shares.rename("(share)")], axis=1),
         draw=partial(figures.class_heatmap, classes.worths.set_axis(names)),
         style=".1%",
-        parts=[who],
+        parts=parts,
     )
 
 
