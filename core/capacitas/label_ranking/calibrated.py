@@ -45,10 +45,6 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
     ranker_ : LabelRanker
     """
 
-    ranker_: LabelRanker
-    labels_: list[str]
-    classes_: Ints
-
     def __init__(self, ranker: LabelRanker | None = None) -> None:
         self.ranker = ranker
 
@@ -165,7 +161,7 @@ class CalibratedLabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
 
     def _positions(self, X: Data) -> Ints:
         check_is_fitted(self)
-        return self.ranker_.predict(X)
+        return np.asarray(self.ranker_.predict(X))
 
     def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
         return self.ranker_._display() if hasattr(self, "ranker_") else None  # noqa: SLF001
