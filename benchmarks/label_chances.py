@@ -10,6 +10,7 @@ from benchmarks.measure import Check, report
 from capacitas import DataWarning
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.calibrated import as_preferences
+from capacitas.label_ranking.learners.base import fit_checked
 from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, RELEVANCE, make_learner
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
@@ -74,7 +75,7 @@ def excess(learner: str, survey: Survey, seed: int) -> float:
     X, merits, person = simulate(survey, survey.people + _NEW_PEOPLE, np.random.default_rng(seed))
     old = person < survey.people
     known = answers(survey.form, merits[old]).answered_by(person[old])
-    model = LEARNERS[learner].kind().fit_checked(X[old], known)
+    model = fit_checked(LEARNERS[learner].kind(), X[old], known)
     X, merits = X[~old][:: survey.rows_each], merits[~old][:: survey.rows_each]
     if survey.form == "sets":
         chances = model.predict_pairwise(X)[:, :-1, -1]

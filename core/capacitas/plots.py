@@ -113,7 +113,7 @@ def shapes(model: Any, X: Data = None, *, label: str | None = None) -> go.Figure
         views = shape_views(fitted, None if X is None else fitted.columns_of(X))
     else:
         drivers, frame = _drivers(model, label), None if X is None else as_frame(X)
-        curves = drivers.model.curves_of(drivers.label).items()
+        curves = drivers.curves.items()
         views = [
             shape_view(curve, 0, None if frame is None else frame[name]) for name, curve in curves
         ]

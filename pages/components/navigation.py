@@ -32,7 +32,7 @@ _STYLE = """<style>
 .stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
 button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
-.st-key-shapes, [class*="st-key-cards_"] {
+[class*="st-key-cards_"] {
   display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr));
 }
 [data-testid="stGraphVizChart"] { overflow-x: auto; justify-content: safe center; }

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from capacitas.formats.exports import OF_STUDY
+from capacitas.formats.exports import OF_STUDY, tables_format
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.shapes import scales_table
 from pages.components import export_view
@@ -17,6 +17,7 @@ fit = export_view.kept_fit(study)
 st.subheader("To share")
 if fit.description is not None:
     export_view.report(study, OptionResults)
+    export_view.file(tables_format(), study)
 export_view.file(OF_STUDY["xlsx"], study)
 offer_refits(fit, "intervals and rank ranges to the report", "Add intervals to the report")
 

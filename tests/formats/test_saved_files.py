@@ -12,6 +12,7 @@ from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_STUDY, report_format
 from capacitas.formats.saved import VERSION, model_bytes, open_file, open_saved, study_bytes
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
 from capacitas.study.labels.study import LabelStudy
 from capacitas.study.options.study import OptionStudy
@@ -109,7 +110,7 @@ def test_a_version_1_analysis_opens_whole_and_fresh():
     assert graded.is_current(graded.compared)
     assert (labels.picked, labels.settings.learners) == ("tree", ("linear", "tree"))
     assert labels.fit.experiment.shape == (6, 3)
-    assert studies["labels_long"].model.fitted.name_column == "id"
+    assert model_of(studies["labels_long"].model).name_column == "id"
 
 
 @pytest.mark.parametrize("file", sorted((SAVED / "1").glob("*.capacitas")), ids=lambda f: f.name)

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
-from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data
@@ -16,8 +15,9 @@ from capacitas._util.files import PathLike, write_file
 from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.formats.report import report_bytes
-from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
+from capacitas.label_ranking.calibrated import as_estimator, as_preferences
 from capacitas.label_ranking.label_sets import SET_PREFIX, has_split
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences, in_label_order
 from capacitas.notebook.tables import Given, ranker_in
@@ -110,9 +110,7 @@ class Check(Shown):
         """
         if isinstance(model := self._checked.renewed(), ChoquetModel):
             return ChoquetRanker.holding(model)
-        return (
-            CalibratedLabelRanker(clone(model)).adopt(model) if has_split(model.labels_) else model
-        )
+        return as_estimator(model)
 
     def _display(self) -> tuple[str, list[pd.DataFrame]]:
         return self.finding, [section.printed() for section in self._results.chosen()]
@@ -189,9 +187,9 @@ def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
 
 def on_other_rows(given: Given) -> CheckResults | None:
     """The check of a fitted model, if these are not the rows that it was fitted on."""
-    if (known := getattr(given.ranker, "fitted", None)) is None or getattr(
-        known, "is_given", False
-    ):
+    ranker = given.ranker
+    known = model_of(ranker) if hasattr(ranker, "labels_") else getattr(ranker, "fitted", None)
+    if known is None or getattr(known, "is_given", False):
         return None
     with collect_warnings():
         if is_fitted_table(known, known.columns_of(given.X, "the model")):

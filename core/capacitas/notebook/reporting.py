@@ -14,12 +14,12 @@ from capacitas._util.progress import Progress, part, with_bar
 from capacitas._util.validation import seed_of
 from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.formats.report import report_bytes
-from capacitas.formats.reports import labels
+from capacitas.label_ranking.learners.base import fit_checked
 from capacitas.label_ranking.learners.catalogue import name_of
 from capacitas.notebook.checking import on_other_rows
 from capacitas.notebook.measuring import label_accuracy, option_accuracy
 from capacitas.notebook.tables import SOURCE, Given
-from capacitas.study.labels.handover import Handover
+from capacitas.study.labels.results import LabelResults
 from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.results import OptionResults
@@ -98,7 +98,7 @@ def report(
         return _of(OptionResults(fit, groups), title, sections)
     if refits is not None:
         raise InputError("A survey's report has its intervals already. Drop refits.")
-    return Report(_of_labels(given, with_bar(progress)).decode(), {})
+    return _of(_of_labels(given, with_bar(progress)), title, sections)
 
 
 def _of(results: Results, title: str | None, names: Sequence[str] | None) -> Report:
@@ -130,14 +130,14 @@ def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> O
     )
 
 
-def _of_labels(given: Given, progress: Progress) -> bytes:
+def _of_labels(given: Given, progress: Progress) -> LabelResults:
     described, ranker, accuracy = given.labels(), given.ranker, None
     with collect_warnings() as warnings:
         warn_again(given.guesses())
         if not hasattr(ranker, "labels_"):
             features = described.problem.features
-            ranker = clone(ranker).fit_checked(
-                features, described.preferences, part(progress, 0, 0.2)
+            ranker = fit_checked(
+                clone(ranker), features, described.preferences, part(progress, 0, 0.2)
             )
         with faults_as_warnings():
             accuracy = label_accuracy(given, (), part(progress, 0.2, 1))
@@ -150,4 +150,4 @@ def _of_labels(given: Given, progress: Progress) -> bytes:
         models={name_of(ranker): ranker},
         comparison=accuracy,
     )
-    return labels.report_bytes(Handover(described, fit))
+    return LabelResults(described, fit, name_of(ranker))

@@ -16,6 +16,7 @@ from capacitas._util.wording import quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.study.cure import Cure
 from capacitas.study.matching import ReadsColumns, columns_known
+from capacitas.study.section import Results
 from capacitas.tables.reader import Table
 
 _MOST_STEPS = 20
@@ -246,6 +247,10 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
     @abstractmethod
     def summary_of(self, fit: Fitted) -> str:
         """What that model is, in a line."""
+
+    @abstractmethod
+    def results(self, fit: Fitted) -> Results:
+        """All that can be said of a fit."""
 
     @abstractmethod
     def findings(self, fit: Fitted) -> list[str]:

@@ -11,7 +11,8 @@ from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.label_ranking.learners.base import LabelRanker, Learned
+from capacitas.label_ranking.learned import Learned, model_of
+from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.tables.reader import Table
 from capacitas.tables.values import whole_if_possible
 from capacitas.values.fields import Field, Mismatch, warn_of_strays
@@ -54,7 +55,7 @@ class UnknownLevel(NamedTuple):
 
 def columns_known(model: ChoquetModel | LabelRanker) -> ReadsColumns:
     """The part of a model that reads columns."""
-    return model if isinstance(model, ChoquetModel) else model.fitted
+    return model if isinstance(model, ChoquetModel) else model_of(model)
 
 
 def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -> Table:

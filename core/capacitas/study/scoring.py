@@ -4,7 +4,7 @@ import pandas as pd
 
 from capacitas._util.errors import warn, warn_again
 from capacitas._util.wording import listed
-from capacitas.label_ranking.learners.base import Learned
+from capacitas.label_ranking.learned import Learned
 from capacitas.roles.columns import guess_name
 from capacitas.study.matching import ReadsColumns, matched
 from capacitas.tables.rankings.answers import RankingChoices, read_rankings

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.display import Shown
+from capacitas._util.envelope import model_file
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, silent, with_bar
@@ -567,9 +568,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         ----------
         path : str or Path
         """
-        from capacitas.formats.saved import model_bytes
-
-        write_file(path, model_bytes(self.fitted))
+        write_file(path, model_file("choquet_ranker", self.fitted))
 
     @property
     def fitted(self) -> ChoquetModel:

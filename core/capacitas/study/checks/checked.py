@@ -16,6 +16,7 @@ from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.reading import read_weights
 from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.roles.time import as_times
@@ -215,7 +216,7 @@ class Checked:
 
     def _with_rankings(self, model: LabelRanker, table: Table) -> "Checked":
         """The question whose labels are the model's, in any order, or some of them."""
-        said = model.fitted.table_schema.answers if model.fitted.table_schema else {}
+        said = schema.answers if (schema := model_of(model).table_schema) else {}
         described = LabelDescription(table, RankingChoices(unranked=model.unranked))
         title, layout = said.get("question"), said.get("layout")
         asked = [(own.columns, own.layout) for own in described.questions]

@@ -23,6 +23,7 @@ from capacitas.choquet.links.choice import chances_within, fit_slope
 from capacitas.choquet.links.ordinal import OrdinalLink, fit_link
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.label_ranking.label_sets import has_split
+from capacitas.label_ranking.learned import model_of, renewed_ranker
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.values.frames import as_ordinal
@@ -200,7 +201,7 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
         _refuse_none("row puts one label before another")
     known, frame = known.take(rows), frame.iloc[rows]
     are_sets, parts, start = has_split(known.labels), [], 0
-    for forecast in model.forecasts(frame):
+    for forecast in model_of(model).forecasts(frame):
         wins = known.wins[start : (start := start + len(forecast.positions))]
         stated = wins | wins.swapaxes(1, 2)
         if are_sets:
@@ -226,7 +227,7 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
         counted,
         predicted * (1 - predicted) if are_sets else (counted - predicted) ** 2,
         partial(_mean_accuracy, right, expected, known.weights * pairs),
-        partial(model.renewed, frame, known),
+        partial(renewed_ranker, model, frame, known),
         is_fixed=True,
         sizes=sizes[:, own] * 1.0,
     )

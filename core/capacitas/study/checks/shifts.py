@@ -8,6 +8,7 @@ from capacitas._util.arrays import Floats
 from capacitas._util.wording import plain
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.features import encode, encoded_columns
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.values.fields import Field
 from capacitas.values.frames import as_numbers, as_texts, level_codes
@@ -47,7 +48,8 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
 
 def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
     """A feature's effect is how far the mean chances of pairs move, once it is moved back."""
-    schema, features = model.fitted.table_schema, model.fitted.features
+    learned = model_of(model)
+    schema, features = learned.table_schema, learned.features
     if schema is None or not features:
         return pd.DataFrame()
     encoded, shares = encode(features, rows), {own.name: own.shares for own in schema.fields}
@@ -58,12 +60,12 @@ def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
         fitted = np.array(shares[feature.name] or moves[own])
         moves[own], spreads[own] = moves[own] - fitted, np.sqrt(fitted * (1 - fitted) + 0.01)
     sample = encoded[:: 1 + len(encoded) // _MOST_FORECASTS]
-    chances = model.calibrated_forecast(sample).pairwise
-    standard = pd.Series(np.abs(moves / spreads)).groupby(owners).max()[model.fitted.inputs]
+    chances = learned.calibrated_forecast(sample).pairwise
+    standard = pd.Series(np.abs(moves / spreads)).groupby(owners).max()[learned.inputs]
     effects = pd.Series(np.nan, standard.index)
     # A forecast is dear, so only a shift that is more than chance is weighed.
     for name in standard.index[standard > _noise(schema, len(rows))]:
-        back = model.calibrated_forecast(sample - moves * (owners == name)).pairwise
+        back = learned.calibrated_forecast(sample - moves * (owners == name)).pairwise
         change = np.linalg.norm((chances - back).mean(axis=0))
         effects[name] = change / max(float(np.linalg.norm(chances.std(axis=0))), 0.05)
     return _table(schema, rows, effects, standard)
