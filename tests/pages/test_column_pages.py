@@ -62,7 +62,7 @@ def test_a_surprising_direction_is_pointed_out_with_its_reason(visitor):
     table, grades = confounded()
     table = table.assign(grade=grades).rename(columns={"size": "delay"})
     visitor.upload("stones.csv", table.to_csv(index=False)).click("Fit a model")
-    said = visitor.go(routes.IMPORTANCE).says("info")
+    said = visitor.go(routes.IMPORTANCE).says("warning")
     assert "more 'purity' goes with worse grades, yet the model finds more better" in said
     assert "the values of 'tint' that the model prefers go with worse grades" in said
     assert said.count("tend to do badly on 'delay'") == 2

@@ -42,10 +42,10 @@ def test_a_click_cures_a_finding_and_another_takes_it_back(visitor):
     assert visitor.space.table.frame["c1"].min() == -512
 
 
-def test_fit_opens_with_three_lines_and_one_figure(visitor):
+def test_fit_opens_with_its_brief_and_one_figure(visitor):
     visitor.upload(INPUTS / "suppliers.csv").click("Fit a model").go(routes.FIT)
     lines = next(m.value for m in visitor.app.markdown if "What matters" in m.value).split("\n")
-    assert len(lines) == 3 and "On rows it has not seen" in lines[2] and visitor.figures == 1
+    assert len(lines) == 5 and "On rows it has not seen" in lines[3] and visitor.figures == 1
 
 
 def test_another_files_scores_keep_its_own_levels_and_go_with_it(visitor):
