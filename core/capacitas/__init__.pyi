@@ -15,13 +15,13 @@ from .choquet.estimators.classifier import ChoquetClassifier as ChoquetClassifie
 from .choquet.estimators.ranker import ChoquetRanker as ChoquetRanker
 from .formats.capacity_csv import read_capacity as read_capacity
 from .formats.saved import load_model as load_model
-from .notebook.checking import Check as Check
-from .notebook.checking import check as check
 from .notebook.measuring import Evaluation as Evaluation
 from .notebook.measuring import audit as audit
 from .notebook.measuring import compare as compare
 from .notebook.measuring import evaluate as evaluate
+from .notebook.reporting import Check as Check
 from .notebook.reporting import Report as Report
+from .notebook.reporting import check as check
 from .notebook.reporting import report as report
 from .tables.reader import read_table as read_table
 

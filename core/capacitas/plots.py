@@ -20,10 +20,10 @@ from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking import ChoquetPlackettLuce, PlackettLuce, PlackettLuceMixture
 from capacitas.notebook.measuring import Evaluation
-from capacitas.notebook.tables import ranker_in
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
 from capacitas.study.figures.grid import in_a_grid
 from capacitas.study.figures.rejection import rejection_plot
+from capacitas.study.given.tables import ranker_in
 from capacitas.study.labels.drivers import Drivers, real_labels
 from capacitas.study.labels.figures import class_heatmap, worth_plot
 from capacitas.study.options.figures.explanations import reason_waterfall

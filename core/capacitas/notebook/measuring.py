@@ -1,6 +1,6 @@
 """`audit`, `evaluate` and `compare`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,19 +8,15 @@ import pandas as pd
 
 from capacitas._util.arrays import Data
 from capacitas._util.display import Shown
-from capacitas._util.errors import Finding, InputError, collect_warnings, warn_again
+from capacitas._util.errors import Finding, InputError, warn_again
 from capacitas._util.progress import Progress, with_bar
-from capacitas._util.validation import seed_of
-from capacitas.choquet.settings.params import Params
-from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, make_learner, name_of
-from capacitas.notebook.checking import findings_table, on_other_rows
-from capacitas.notebook.tables import Given
+from capacitas.label_ranking.learners.catalogue import LEARNERS, name_of
 from capacitas.study.checks.results import CheckResults
+from capacitas.study.given.results import check_of, is_later, label_accuracy, option_accuracy
+from capacitas.study.given.tables import Given
 from capacitas.study.labels import findings as label_findings
-from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
 from capacitas.study.labels.study import LabelSettings
-from capacitas.study.options import comparison, evaluation, held_out
+from capacitas.study.options import comparison, held_out
 from capacitas.study.options.accuracy import disputed_finding, knowledge_finding
 from capacitas.study.options.comparison_tables import verdict
 from capacitas.study.options.measures import measure_of
@@ -116,8 +112,8 @@ def evaluate(
     ['This model', 'Weighted mean']
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
-    if (later := on_other_rows(given)) is not None:
-        return _of_later_rows(later, given.is_of_labels)
+    if is_later(given):
+        return _of_later_rows(check_of(given), given.is_of_labels)
     warn_again(given.guesses())
     if given.is_of_labels:
         return _of_labels(given, [], with_bar(progress))
@@ -181,26 +177,10 @@ def compare(
     return _result(verdict(found), by_split, None, None)
 
 
-def option_accuracy(given: Given, params: Params, progress: Progress) -> evaluation.Evaluation:
-    """Also with or without any columns that seem made from the grade."""
-    with collect_warnings():
-        other = given.guessed.disputed()
-    return held_out.evaluate(
-        params, given.guessed.data, progress, None, (params, other) if other else None
-    )
-
-
-def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, LabelAccuracy]:
-    """Of the model, the consensus and these other learners, by name."""
-    ranker, known, features = given.ranker, given.preferences(), given.labels().problem.features
-    seed = seed_of(getattr(ranker, "random_state", 0))
-    names = [BASELINE, *(others if features.shape[1] else ())]
-    learners: dict[str, LabelRanker] = {
-        name: make_learner(name, unranked=ranker.unranked, random_state=seed) for name in names
-    }
-    learners[name_of(ranker)] = ranker
-    jobs = getattr(ranker, "n_jobs", None)
-    return compare_learners(learners, features, known, seed=seed, n_jobs=jobs, progress=progress)
+def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    """As `audit` gives them."""
+    rows = [(one.column, str(one), one.code, one.cure and one.cure.label) for one in findings]
+    return pd.DataFrame(rows, columns=["column", "finding", "code", "cure"], dtype="str")
 
 
 def _of_later_rows(later: CheckResults, is_of_labels: bool) -> Evaluation:

@@ -1,41 +1,52 @@
-"""`report`."""
+"""`report` and `check`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import Any
 
-from sklearn.base import clone
+import pandas as pd
+import plotly.graph_objects as go
 
 from capacitas._util.arrays import Data
-from capacitas._util.errors import InputError, collect_warnings, faults_as_warnings, warn_again
+from capacitas._util.display import Shown
 from capacitas._util.files import PathLike, write_file
-from capacitas._util.progress import Progress, part, with_bar
-from capacitas._util.validation import seed_of
+from capacitas._util.progress import Progress, with_bar
 from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.formats.report import report_bytes
-from capacitas.label_ranking.learners.base import fit_checked
-from capacitas.label_ranking.learners.catalogue import name_of
-from capacitas.notebook.checking import on_other_rows
-from capacitas.notebook.measuring import label_accuracy, option_accuracy
-from capacitas.notebook.tables import SOURCE, Given
-from capacitas.study.labels.results import LabelResults
-from capacitas.study.labels.study import LabelFit, LabelSettings
-from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.results import OptionResults
+from capacitas.label_ranking.calibrated import as_estimator
+from capacitas.notebook.measuring import findings_table
+from capacitas.study.checks.checked import Checked
+from capacitas.study.checks.results import CheckResults
+from capacitas.study.given.results import check_of, is_later, results_of
+from capacitas.study.given.tables import Given
 from capacitas.study.section import BRIEF, Results, Section
-from capacitas.values.names import find_column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """As `report` returns it. ``html`` is a page that stands alone, and Jupyter shows it.
+    """As `report` returns it. Jupyter shows its page."""
 
-    ``sections`` has each by name, with its ``title``, ``sentences``, ``table`` and ``figure``.
-    """
+    _results: Results
+    _title: str | None = None
+    _names: Sequence[str] | None = None
 
-    html: str
-    sections: dict[str, Section]
+    def __post_init__(self) -> None:
+        self._results.chosen(self._names)  # A wrong name shows at once.
+
+    @cached_property
+    def html(self) -> str:
+        """A page that stands alone."""
+        return report_bytes(self._results, self._title, self._names).decode()
+
+    @property
+    def sections(self) -> dict[str, Section]:
+        """By name. Each has its ``title``, ``sentences``, ``table`` and ``figure``."""
+        sections = [*self._results.at(BRIEF), *self._results.chosen(self._names)]
+        return {section.name: section for section in sections}
 
     def save(self, path: PathLike) -> None:
         """Write the page.
@@ -89,65 +100,127 @@ def report(
     Report
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
-    if (later := on_other_rows(given)) is not None:
-        return _of(later, title, sections)
-    if not given.is_of_labels:
-        fit = _of_options(given, refits, with_bar(progress))
-        names = fit.model.inputs
-        groups = {names[find_column(n, names)]: t for t, own in (themes or {}).items() for n in own}
-        return _of(OptionResults(fit, groups), title, sections)
-    if refits is not None:
-        raise InputError("A survey's report has its intervals already. Drop refits.")
-    return _of(_of_labels(given, with_bar(progress)), title, sections)
+    if is_later(given):
+        return Report(check_of(given), title, sections)
+    return Report(results_of(given, refits, themes or {}, with_bar(progress)), title, sections)
 
 
-def _of(results: Results, title: str | None, names: Sequence[str] | None) -> Report:
-    sections = [*results.at(BRIEF), *results.chosen(names)]
-    return Report(report_bytes(results, title, names).decode(), {own.name: own for own in sections})
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(Shown, Report):
+    """A fitted model on later rows, as `check` returns it. It is true if the model holds."""
+
+    _results: CheckResults
+
+    @property
+    def _checked(self) -> Checked:
+        return self._results.checked
+
+    @property
+    def verdict(self) -> str:
+        """One of "holds"; "renew", if only the chances are off; and "refit"."""
+        return self._checked.judged.verdict
+
+    @property
+    def holds(self) -> bool:
+        """Whether nothing needs doing."""
+        return self.verdict == "holds"
+
+    @property
+    def finding(self) -> str:
+        """The verdict in words, with its reason."""
+        return str(self._checked.judged.findings[0])
+
+    @property
+    def findings(self) -> pd.DataFrame:
+        """That and all else that was found, as `audit` gives it."""
+        return findings_table(self._results.findings)
+
+    @property
+    def accuracy(self) -> pd.Series:
+        """The ``c_index``, its standard ``error``, and the one ``expected``; NaN without y."""
+        return pd.Series(self._checked.judged.accuracy._asdict())
+
+    @property
+    def chances(self) -> pd.DataFrame | None:
+        """Shares as ``predicted`` and ``counted``, and whether they are ``off``; None without y."""
+        judged = self._checked.judged
+        return None if judged.outcomes is None else judged.chances.drop(columns="z")
+
+    @property
+    def shifts(self) -> pd.DataFrame:
+        """A row a column: then and now, the ``effect`` on results, and if it has ``shifted``."""
+        return self._checked.judged.shifts.copy()
+
+    @property
+    def periods(self) -> pd.DataFrame | None:
+        """As `groups`, by time; None without one."""
+        return self._checked.periods
+
+    @property
+    def groups(self) -> pd.DataFrame | None:
+        """A row a value of ``by``: accepted, predicted, counted and C-index, with intervals."""
+        return self._checked.groups
+
+    @property
+    def figures(self) -> dict[str, go.Figure]:
+        """By title."""
+        return {section.title: section.figure for section in self._results.chosen()}
+
+    def renewed(self) -> Any:
+        """A copy of the ranker with the same ranking, whose chances hold on these rows.
+
+        Returns
+        -------
+        ChoquetRanker, LabelRanker or CalibratedLabelRanker
+        """
+        if isinstance(model := self._checked.renewed(), ChoquetModel):
+            return ChoquetRanker.holding(model)
+        return as_estimator(model)
+
+    def _display(self) -> tuple[str, list[pd.DataFrame]]:
+        return self.finding, [section.printed() for section in self._results.chosen()]
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    __repr__ = Shown.__str__
 
 
-def _of_options(given: Given, refits: Bootstrap | None, progress: Progress) -> OptionFit:
-    described, evaluation = given.options(), None
-    with collect_warnings() as warnings:
-        warn_again(given.guesses())
-        is_fitted = hasattr(given.ranker, "capacity_")
-        model = given.ranker.fitted if is_fitted else given.guessed.fit(part(progress, 0, 0.2))
-        if not model.is_given:
-            with faults_as_warnings():
-                evaluation = option_accuracy(given, model.params, part(progress, 0.2, 1))
-    warn_again(warnings)
-    model = model.model_copy(update={"named": True, "name_column": described.name_column})
-    if model.choice and (sets := described.problem.sets) is not None:
-        model = model.changed(choice=model.choice.changed(columns=tuple(sets.columns)))
-    return OptionFit(
-        source=SOURCE,
-        description=described,
-        settings=model.params,
-        warnings=tuple(warnings),
-        model=model,
-        evaluation=evaluation,
-        refits=refits,
-    )
+def check(
+    ranker: Any,
+    X: Data,
+    y: Data = None,
+    by: Data = None,
+    *,
+    sample_weight: Data = None,
+    sets: Data = None,
+    time: Data = None,
+) -> Check:
+    """Whether a fitted model still holds on later rows. It is measured as it is, never refitted.
 
+    Parameters
+    ----------
+    ranker : a fitted model of either job
+    X : DataFrame or array, (rows, columns)
+        It may have more columns than the model uses.
+    y : as in its ``fit``, or None
+        Without it, only the shift of the rows is judged.
+    by : the name of a column of X; array, (rows,); or None
+        Results are also given for each of its values.
+    sample_weight, sets, time : as in `ChoquetRanker.fit`
+        By default, sets and time are the columns of X that had those roles in the fit.
 
-def _of_labels(given: Given, progress: Progress) -> LabelResults:
-    described, ranker, accuracy = given.labels(), given.ranker, None
-    with collect_warnings() as warnings:
-        warn_again(given.guesses())
-        if not hasattr(ranker, "labels_"):
-            features = described.problem.features
-            ranker = fit_checked(
-                clone(ranker), features, described.preferences, part(progress, 0, 0.2)
-            )
-        with faults_as_warnings():
-            accuracy = label_accuracy(given, (), part(progress, 0.2, 1))
-    warn_again(warnings)
-    fit = LabelFit(
-        source=SOURCE,
-        description=described,
-        settings=LabelSettings(seed=seed_of(getattr(ranker, "random_state", 0))),
-        warnings=tuple(warnings),
-        models={name_of(ranker): ranker},
-        comparison=accuracy,
-    )
-    return LabelResults(described, fit, name_of(ranker))
+    Returns
+    -------
+    Check
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from capacitas import ChoquetRanker, check
+    >>> X = np.random.default_rng(0).normal(size=(900, 3))
+    >>> ranker = ChoquetRanker().fit(X[:600, :2], X[:600].sum(axis=1) > 0)
+    >>> [check(ranker, X[600:, :2], X[600:].sum(axis=1) > cut).verdict for cut in (0, 1)]
+    ['holds', 'renew']
+    """
+    return Check(check_of(Given(ranker, X, y, sample_weight, None, sets, time), by))

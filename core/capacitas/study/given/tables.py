@@ -16,6 +16,7 @@ from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
 from capacitas.label_ranking.guessing import GuessedCases, guess_cases
+from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pairwise import PairwiseRanker
 from capacitas.label_ranking.preferences import Preferences
@@ -74,6 +75,13 @@ class Given:
         return ranker_in(self.model)
 
     @property
+    def fitted(self) -> Any:
+        """What the ranker's last fit left, if it has had one."""
+        if not hasattr(ranker := self.ranker, "labels_" if self.is_of_labels else "capacity_"):
+            return None
+        return model_of(ranker) if self.is_of_labels else ranker.fitted
+
+    @property
     def is_of_labels(self) -> bool:
         """Whether the rows rank or tick labels."""
         return isinstance(self.ranker, LabelRanker)
@@ -95,8 +103,8 @@ class Given:
     @cached_property
     def guessed(self) -> Guessed:
         """For a ranker of options."""
-        params, fitted = self.ranker.checked_params(), getattr(self.ranker, "fitted", None)
-        if fitted is not None and (fitted.choice is None) != (self.sets is None):
+        params, fitted = self.ranker.checked_params(), self.fitted
+        if fitted is not None and bool(fitted.outcome.keys) == (self.sets is None):
             raise InputError("Give sets if the ranker was fitted with sets, and only then.")
         frame = as_frame(self.X)
         if fitted is not None and fitted.named and not {*frame} >= {*fitted.given_columns} != set():

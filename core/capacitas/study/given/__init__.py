@@ -1,0 +1,1 @@
+"""The library's model, X and y, as a study takes them."""
