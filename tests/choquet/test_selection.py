@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from capacitas.choquet.fitting.screening import has_promise
 from scipy.optimize import approx_fprime
 from scipy.stats import rankdata
 
@@ -10,7 +11,6 @@ from capacitas import ChoquetRanker, load_model
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
-from capacitas.choquet.fitting.screening import has_promise
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.scales.curves import CurveFit
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane

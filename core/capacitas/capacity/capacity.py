@@ -138,10 +138,8 @@ class Capacity(Shown):
                 f"{n} criteria have 2^{n} sets; at most {_MOST_LISTED} criteria can be listed in "
                 "full. Use mobius(), or weight() for single sets."
             )
-        dense = np.zeros(2**n)
-        dense[self._subsets.masks] = self._mobius
         every = Subsets.up_to(n, n)
-        weights = zeta_transform(dense)[every.masks].tolist()
+        weights = self._subsets.set_function(self._mobius)[every.masks].tolist()
         return {(): 0.0} | dict(zip(self._named(every), weights, strict=True))
 
     def weight(self, criteria: Iterable[str]) -> float:
@@ -247,7 +245,7 @@ class Capacity(Shown):
         float
         """
         positions = _positions(criteria, self._criteria)
-        return indices.interaction(self._subsets, self._mobius, positions)
+        return float(indices.interaction_weights(self._subsets, positions) @ self._mobius)
 
     def orness(self) -> float:
         """From 0 for the minimum (one weakness decides) to 1 for the maximum.
@@ -342,12 +340,10 @@ def overview(capacity: Capacity) -> list[pd.DataFrame]:
     tables = [shapley.rename_axis("criterion").to_frame("Shapley value")]
     first, second = np.triu_indices(len(names := np.array(capacity.criteria)), 1)
     values = capacity.interactions().to_numpy()[first, second] if capacity.k > 1 else np.zeros(0)
-    if len(
-        top := [i for i in np.argsort(-np.abs(values), kind="stable")[:6] if abs(values[i]) >= 5e-4]
-    ):
-        pairs = pd.Index(
-            [f"{names[first[i]]} and {names[second[i]]}" for i in top], name="strongest pairs"
-        )
+    strongest = np.argsort(-np.abs(values), kind="stable")[:6]
+    if top := [i for i in strongest if abs(values[i]) >= 5e-4]:
+        labels = [f"{names[first[i]]} and {names[second[i]]}" for i in top]
+        pairs = pd.Index(labels, name="strongest pairs")
         kinds = np.where(values[top] > 0, "need both", "either will do")
         tables.append(pd.DataFrame({"interaction": values[top], "meaning": kinds}, pairs))
     return tables

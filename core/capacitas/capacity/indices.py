@@ -24,19 +24,14 @@ def banzhaf(subsets: Subsets, mobius: Floats) -> Floats:
     return np.asarray(mobius * 0.5 ** (subsets.sizes - 1) @ subsets.members)
 
 
-def interaction(subsets: Subsets, mobius: Floats, criteria: Sequence[int]) -> float:
-    """I(S) = Σ_{T⊇S} m(T) / (t − |S| + 1)."""
-    return float(interaction_weights(subsets, criteria) @ mobius)
-
-
 def interaction_weights(subsets: Subsets, criteria: Sequence[int]) -> Floats:
-    """What each Möbius value counts for in `interaction`."""
+    """What each Möbius value counts for in I(S) = Σ_{T⊇S} m(T) / (t − |S| + 1)."""
     above = subsets.members[:, criteria].all(axis=1)
     return np.asarray(above / np.maximum(subsets.sizes - len(criteria) + 1, 1))
 
 
 def pair_interactions(subsets: Subsets, mobius: Floats) -> Floats:
-    """`interaction` of every pair, (n, n), with NaN on the diagonal."""
+    """I(S) of every pair, (n, n), with NaN on the diagonal."""
     members = subsets.members.astype(float)
     upper = np.triu(members.T * (mobius / np.maximum(subsets.sizes - 1, 1)) @ members, 1)
     matrix: Floats = upper + upper.T

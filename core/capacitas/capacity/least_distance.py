@@ -1,7 +1,8 @@
-"""The point of a polyhedron that is nearest to the origin."""
+"""The point of a polyhedron that is nearest to the origin, also in another metric."""
 
 import daqp
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from capacitas._util.arrays import Floats
 
@@ -22,3 +23,13 @@ def shortest_solution(rows: Floats, floors: Floats) -> Floats | None:
         if status > 0 and (rows @ x - floors).min() > -1e-10:
             return np.asarray(x * scale)
     return None
+
+
+def whitened(factor: Floats, vectors: Floats) -> Floats:
+    """L⁻¹ · vectors, for the lower Cholesky factor L of a precision matrix."""
+    return np.asarray(solve_triangular(factor, vectors, lower=True, check_finite=False))
+
+
+def unwhitened(factor: Floats, vectors: Floats) -> Floats:
+    """L⁻ᵀ · vectors: `whitened` steps in the original coordinates."""
+    return np.asarray(solve_triangular(factor, vectors, lower=True, trans="T", check_finite=False))

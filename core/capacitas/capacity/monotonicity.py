@@ -19,8 +19,7 @@ _MOST_PARTNERS = 22
 def gain_floors(subsets: Subsets, mobius: Floats) -> Floats:
     """m_i + Σ_{T∋i, |T|>1} min(0, m_T): each criterion's least gain if k ≤ 2, else a bound."""
     n = subsets.n
-    floors: Floats = mobius[:n] + np.minimum(mobius[n:], 0) @ subsets.members[n:]
-    return floors
+    return np.asarray(mobius[:n] + np.minimum(mobius[n:], 0) @ subsets.members[n:])
 
 
 def gains_among_partners(
@@ -103,9 +102,7 @@ class MonotoneCone:
         subsets, n = self.subsets, self.subsets.n
         noise = -1e-10 * np.abs(w).max()
         if self.enumerated:
-            dense = np.zeros(1 << n)
-            dense[subsets.masks] = w
-            weights = zeta_transform(dense)
+            weights = subsets.set_function(w)
             gains = weights[self._with] - weights[self._without]
             least = gains.min(axis=1)
             worst = np.argpartition(gains, min(most, gains.shape[1]) - 1, axis=1)[:, :most]

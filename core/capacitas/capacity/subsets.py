@@ -72,6 +72,12 @@ class Subsets:
             runs.append((slice(start, start + count), parts, slice(first[-1], first[-1] + count)))
         return runs
 
+    def set_function(self, mobius: Floats) -> Floats:
+        """μ of all 2^n sets by bit mask, from these sets' Möbius values."""
+        dense = np.zeros(1 << self.n)
+        dense[self.masks] = mobius
+        return zeta_transform(dense)
+
     def features(self, rows: Floats, out: Floats | None = None) -> Floats:
         """φ of eq. (7): the minimum of each row over each set, (rows, n) → (sets, rows)."""
         features = np.empty((len(self), len(rows))) if out is None else out

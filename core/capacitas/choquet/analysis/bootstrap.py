@@ -50,8 +50,9 @@ class Bootstrap(Shown):
             Design([Curve(*map(np.array, curve)) for curve in curves], Subsets(len(curves), sets))
             for curves, sets in zip(found.curves, found.sets, strict=True)
         ]
-        designs *= len(found.mobius) if len(designs) == 1 else 1
-        self._model, self._found = model, found
+        if len(designs) == 1:
+            designs *= len(found.mobius)
+        self._model, self._saved = model, found
         self._refits = list(zip(designs, map(np.array, found.mobius), strict=True))
         rows, units = model.training.rows, found.units or model.training.rows
         criteria = sum(scale.varies for scale in model.scales)
@@ -60,13 +61,13 @@ class Bootstrap(Shown):
     @cached_property
     def capacities(self) -> list[Capacity]:
         """One for each refit."""
-        columns, names = self._found.columns, self._model.inputs
+        columns, names = self._saved.columns, self._model.inputs
         return [capacity_of(design.subsets, m, columns, names) for design, m in self._refits]
 
     @property
     def refits(self) -> Refits:
         """Internal: all that was found, as it is saved."""
-        return self._found
+        return self._saved
 
     @property
     def shortfall(self) -> Shortfall | None:
@@ -132,7 +133,8 @@ class Bootstrap(Shown):
         # A pair takes half of its interaction out of each of its two importances.
         highest = self.shapley(level)["high"].to_numpy()
         most = np.minimum(2 * np.minimum(highest[pairs[0]], highest[pairs[1]]), 1)
-        most *= params.k != 1 and params.max_interactions != 0
+        if params.k == 1 or params.max_interactions == 0:
+            most[:] = 0
         sets = list[tuple[int, ...]](combinations(range(len(names)), 2))
         limits = known_limits(self._knowledge, sets, (-most, most))
         chance = chance_weights(refits)
@@ -141,9 +143,7 @@ class Bootstrap(Shown):
         if self.shortfall:
             weakest = np.clip(0, *limits)
             low, high = np.minimum(low, weakest), np.maximum(high, weakest)
-        index = pd.MultiIndex.from_arrays(
-            [names[side] for side in pairs], names=["first", "second"]
-        )
+        index = pd.MultiIndex.from_arrays([names[i] for i in pairs], names=["first", "second"])
         sure = (low > ZERO) | (high < -ZERO)
         return pd.DataFrame({"interaction": own, "low": low, "high": high, "sure": sure}, index)
 
@@ -160,13 +160,13 @@ class Bootstrap(Shown):
         """
         frame = self._model.columns_of(X)
         with collect_warnings():  # The ranker itself tells of clipped values.
-            if shaped := self._found.own_scales:
+            if shaped := self._saved.own_scales:
                 refits = zip(shaped, self.capacities, strict=True)
                 return np.array([c.integral(utilities_of(own, frame)) for own, c in refits])
-            straight = utilities_of(self._found.scales, frame)
+            straight = utilities_of(self._saved.scales, frame)
         scores = np.empty((len(self._refits), len(frame)))
         for chunk in chunks(len(frame), max(len(m) for _, m in self._refits), 4_000_000):
-            rows, last = straight[chunk][:, self._found.columns], None
+            rows, last = straight[chunk][:, self._saved.columns], None
             for own, (design, mobius) in zip(scores, self._refits, strict=True):
                 if design is not last:
                     features, last = design.features(rows), design
@@ -196,7 +196,8 @@ class Bootstrap(Shown):
         check("level", level, Share)
         with collect_warnings():
             own = self._model.scores(X)
-        numbers = Sets(np.zeros(len(own)) if sets is None else sets, as_frame(X).index).numbers
+        rows = as_frame(X).index
+        numbers = (Sets.one(rows) if sets is None else Sets(sets, rows)).numbers
         places = np.vstack([self._sample.widened(own, self.scores(X), level), own])
         for scores in places:
             scores[:] = ranks_within(scores, numbers, self._model.tie)
@@ -205,13 +206,13 @@ class Bootstrap(Shown):
         best, worst = np.minimum(best, places[-1]), np.maximum(worst, places[-1])
         chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))
         table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
-        return table.assign(top=chance).set_axis(as_frame(X).index)
+        return table.assign(top=chance).set_axis(rows)
 
     def _display(self) -> tuple[str, list[pd.DataFrame]]:
         pairs = self.interactions() if len(self._model.inputs) > 1 else pd.DataFrame({"sure": []})
         sure = pairs[pairs["sure"].astype(bool)].drop(columns="sure")
         line = f"{len(self._refits):,} refits; 95% intervals. Sure interactions: {len(sure)}."
-        return line, [self.shapley(), *[sure] * bool(len(sure))]
+        return line, [self.shapley(), sure] if len(sure) else [self.shapley()]
 
     __repr__ = Shown.__str__
 

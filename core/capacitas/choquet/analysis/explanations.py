@@ -64,11 +64,8 @@ def least_improvements(
         target = capacity.integral(one_option(model, rival)[1]) + model.tie * (1 + 1e-6)
     elif score is not None:
         target = np.asarray(score)
-    elif model.link is None:
-        raise InputError("This model has no grades to reach. Name a rival to pass.")
     else:
-        grade = model.link.grades(capacity.integral([utilities]))[0]
-        target = np.append(model.link.cutoffs(), 2)[grade]
+        target = np.asarray(model.outcome.next_cutoff(capacity.integral([utilities])[0]))
     values, worth = zip(*(s.improvements(row[s.name]) for s in model.scales), strict=True)
 
     def scores_at(steps: Ints) -> Floats:

@@ -85,9 +85,9 @@ class Sample:
         """In standard errors. Monotonicity leaves a fit about two free values a criterion."""
         rows = max(self.rows * self.worth, 1)
         spare = max(rows - 2 * self.criteria, rows / 3, 1)
-        freedom = min(spare, self.units - 1, max(refits - 1, 1))
+        degrees_of_freedom = min(spare, self.units - 1, max(refits - 1, 1))
         understated = max(rows / spare, self.units / (self.units - 1))
-        return float(stdtrit(freedom, quantile) * understated**0.5)
+        return float(stdtrit(degrees_of_freedom, quantile) * understated**0.5)
 
 
 def grade_information(grades: Ints) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
@@ -18,15 +18,19 @@ from capacitas._util.wording import counted
 from capacitas.choquet.analysis.intervals import grade_information
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.fitted.model import ChoquetModel, Training
+from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.plan import Design, Plan
-from capacitas.choquet.scales.curves import STRAIGHT, fit_curves
+from capacitas.choquet.scales.curves import STRAIGHT
 from capacitas.choquet.scales.kinds import AnyScale
 from capacitas.choquet.scales.straight import learn_scales
+from capacitas.choquet.settings.params import Params
 
-Refit = TypeVar("Refit")
+#: Fits a resample that it draws itself, and gives None if that has no model.
+_Refit: TypeAlias = Callable[[np.random.Generator], Any]
+_Run: TypeAlias = Callable[[_Refit], list[Any]]
 _A_TASK = 10
-# The penalty pulls every refit the same way, towards positive interactions, and a bootstrap cannot
+# The penalty moves every refit the same way, towards positive interactions, and a bootstrap cannot
 # see that. So refits are penalised only lightly: C is at least this much a row, up to a limit.
 _C_A_ROW, _AMPLE_C = 100, 1e6
 
@@ -59,51 +63,50 @@ def resample(
     """What `bootstrap` finds, for a model and its data."""
     if not (data.outcome.has_merit and model.outcome.has_merit):
         raise InputError("The bootstrap resamples graded rows, so it needs a model of grades.")
-    if type(model.outcome) is not type(data.outcome):
+    if model.outcome.noun != data.outcome.noun:
         raise InputError("Give sets if the ranker was fitted with sets, and only then.")
     data = data.outcome.observations(data)
     drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
+    run = partial(_run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress)
+    refit = _refit_automatic if model.method.learns_shapes else _refit_classic
     units = None if drawn == model.training.rows else drawn
-    run: Callable[[Any], list[Any]] = partial(
-        _run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress
-    )
-    if model.params.method.learns_shapes:
-        models = run(partial(_refit_shapes, model, data))
-        straight = (STRAIGHT.knots.tolist(), STRAIGHT.heights.tolist())
-        return Refits(
-            scales=[],
-            columns=list(range(len(model.scales))),
-            curves=[[straight] * len(model.scales)] * len(models),
-            sets=[own.capacity.subsets.sets for own in models],
-            mobius=[own.capacity.coefficients.tolist() for own in models],
-            own_scales=[list(own.scales) for own in models],
-            units=units,
-            worth=grade_information(data.grades),
-        )
+    return Refits(**refit(model, data, run), units=units, worth=grade_information(data.grades))
+
+
+def _refit_automatic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, Any]:
+    """The whole fit again, but for its link."""
+    models = run(partial(_fit_resample, model.params, data.unlinked))
+    straight = (STRAIGHT.knots.tolist(), STRAIGHT.heights.tolist())
+    return {
+        "scales": [],
+        "columns": list(range(len(model.scales))),
+        "curves": [[straight] * len(model.scales)] * len(models),
+        "sets": [refit.capacity.subsets.sets for refit in models],
+        "mobius": [refit.capacity.coefficients.tolist() for refit in models],
+        "own_scales": [list(refit.scales) for refit in models],
+    }
+
+
+def _refit_classic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, Any]:
+    """The capacity again, and any learned curves, on the same straight scales."""
     with collect_warnings(), one_blas_thread():
         scales, evidence = learn_scales(model.params, data)
         plan = Plan.of(model.params, scales)
         refitter = _Refitter(plan.narrowed(evidence), plan, model.training)
-    found = run(refitter)
-    designs = [design for design, _ in found if design] or [refitter.design]
-    return Refits(
-        scales=scales,
-        columns=plan.columns,
-        curves=[[(k.tolist(), h.tolist()) for k, h in design.curves] for design in designs],
-        sets=[design.subsets.sets for design in designs],
-        mobius=[mobius.tolist() for _, mobius in found],
-        units=units,
-        worth=grade_information(data.grades),
-    )
+    refits = run(refitter)
+    designs = [design for design, _ in refits if design] or [refitter.design]
+    return {
+        "scales": scales,
+        "columns": plan.columns,
+        "curves": [[(k.tolist(), h.tolist()) for k, h in design.curves] for design in designs],
+        "sets": [design.subsets.sets for design in designs],
+        "mobius": [mobius.tolist() for _, mobius in refits],
+    }
 
 
 def _run(
-    refit: Callable[[np.random.Generator], Refit | None],
-    refits: int,
-    seed: int,
-    n_jobs: int | None,
-    progress: Progress,
-) -> list[Refit]:
+    refit: _Refit, refits: int, seed: int, n_jobs: int | None, progress: Progress
+) -> list[Any]:
     """The refits that give a model."""
     seeds = np.random.SeedSequence(seed).spawn(refits)
     tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
@@ -121,10 +124,8 @@ def _run(
 
 
 def _run_some(
-    refit: Callable[[np.random.Generator], Refit | None],
-    seeds: Sequence[np.random.SeedSequence],
-    progress: Progress,
-) -> list[Refit]:
+    refit: _Refit, seeds: Sequence[np.random.SeedSequence], progress: Progress
+) -> list[Any]:
     found = []
     for i, seed in enumerate(seeds):
         progress(i / len(seeds), "")
@@ -134,11 +135,9 @@ def _run_some(
     return found
 
 
-def _refit_shapes(
-    model: ChoquetModel, data: Rows, random: np.random.Generator
-) -> ChoquetModel | None:
-    sample = data.resampled(random).unlinked  # It needs no link.
-    return fit_model(model.params, sample, silent) if sample.grades.max() else None
+def _fit_resample(params: Params, data: Rows, random: np.random.Generator) -> ChoquetModel | None:
+    sample = data.resampled(random)
+    return fit_model(params, sample, silent) if sample.grades.max() else None
 
 
 class _Refitter:
@@ -147,7 +146,7 @@ class _Refitter:
     def __init__(self, evidence: Evidence, plan: Plan, training: Training) -> None:
         self._evidence, self._plan, self._training = evidence, plan, training
         ample = min(_C_A_ROW * evidence.graded_weights.sum(), _AMPLE_C)
-        self._weight = max(training.C, ample) if training.C else training.gamma or 0.0
+        self._trade_off = max(training.C, ample) if training.C else training.gamma or 0.0
         self.design = self._design_for(evidence)
         self._start = self._weights(evidence, self.design, None)
 
@@ -166,4 +165,4 @@ class _Refitter:
 
     def _weights(self, evidence: Evidence, design: Design, start: Floats | None) -> Floats:
         solve = self._plan.prepare(evidence, design, start)
-        return solve(self._weight, self._plan.params.tol, silent).w
+        return solve(self._trade_off, self._plan.params.tol, silent).w

@@ -30,10 +30,13 @@ from capacitas.choquet.data import metrics
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.statements import Statements, read_statements
 from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.agreement import Agreement
+from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.plan import Plan
 from capacitas.choquet.fitting.reading import read_dataset
-from capacitas.choquet.scales.curves import fit_curves, through_curves
+from capacitas.choquet.outcomes.grades import Grades
+from capacitas.choquet.scales.curves import through_curves
 from capacitas.choquet.scales.kinds import Scale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS
@@ -152,10 +155,8 @@ class RobustAnalysis(Shown):
         for a, b in np.argwhere(least > -_NOISE):
             # Any capacity found on the way may show another lead to be negative, and save its LP.
             if a != b and least[a, b] > -_NOISE:
-                scores = (
-                    self._polytope.lowest(self._features[:, a] - self._features[:, b])
-                    @ self._features
-                )
+                lead = self._features[:, a] - self._features[:, b]
+                scores = self._polytope.lowest(lead) @ self._features
                 least = np.minimum(least, scores[:, None] - scores)
         return np.asarray(least)
 
@@ -195,21 +196,33 @@ def robust_analysis(
     [False, True, True]
     """
     check("samples", samples, Count)
-    params, frame = (
-        ranker.checked_params(
-            graded=hasattr(ranker, "fitted") and ranker.fitted.method.learns_shapes
-        ),
-        as_frame(X),
-    )
-    shapes = None
-    if hasattr(ranker, "fitted") and params.method.learns_shapes:
-        frame, shapes = ranker.fitted.columns_of(X), ranker.fitted.scales
-    elif hasattr(ranker, "fitted") and (
-        ranker.fitted.outcome.has_merit or "auto" in params.stated_directions
-    ):
-        params, frame = _as_scaled(params, ranker.fitted.columns_of(X), ranker.fitted.scales)
+    model = ranker.fitted if hasattr(ranker, "fitted") else None
+    params = ranker.checked_params(graded=model is not None and model.method.learns_shapes)
+    if params.method.learns_shapes:
+        frame, shapes = _automatic_input(model, X)
+    else:
+        (params, frame), shapes = _classic_input(params, model, X), None
     stated = read_statements(preferences, indifferences, frame.index)
     return analyse(params, frame, stated, samples, shapes)
+
+
+def _automatic_input(model: ChoquetModel | None, X: Data) -> tuple[pd.DataFrame, Sequence[Scale]]:
+    """The criteria's columns, and their shapes."""
+    if model is None:
+        raise InputError(
+            "The robust analysis takes the shapes as fixed, and this ranker has learned none yet. "
+            "Fit it first, or give each criterion as a benefit or a cost."
+        )
+    return model.columns_of(X), model.scales
+
+
+def _classic_input(
+    params: Params, model: ChoquetModel | None, X: Data
+) -> tuple[Params, pd.DataFrame]:
+    """The settings and the columns, with any directions and orders that a fit has suggested."""
+    if model is not None and (model.outcome.has_merit or "auto" in params.stated_directions):
+        return _as_scaled(params, model.columns_of(X), model.scales)
+    return params, as_frame(X)
 
 
 def analyse(
@@ -260,11 +273,6 @@ def analyse(
 
 def _fixed_scales(params: Params, data: Rows) -> tuple[Sequence[Scale], Floats]:
     """Scales that need no grades, and the options' utilities."""
-    if params.method.learns_shapes:
-        raise InputError(
-            "The robust analysis takes the shapes as fixed, and this ranker has learned none yet. "
-            "Fit it first, or give each criterion as a benefit or a cost."
-        )
     if "auto" in params.stated_directions:
         params, options = _as_scaled(params, data.options, _suggested_scales(params, data))
         data = replace(data, options=options)
@@ -299,7 +307,7 @@ def _suggested_scales(params: Params, data: Rows) -> Sequence[Scale]:
     as_good = np.isfinite(shortest_path(as_good))
     is_named = np.isin(np.arange(count), data.statements.pairs)
     merit = np.where(is_named, as_good.sum(axis=1) - as_good.sum(axis=0), np.nan)
-    scales, _ = learn_scales(params, replace(data, merit=merit))
+    scales, _ = learn_scales(params, replace(data, merit=merit, outcome=Grades()))
     costs = listed([scale.name for scale in scales if scale.direction == "cost"], most=12)
     warn(
         f"The statements suggested the directions: less is better for {costs or 'no criterion'}. "

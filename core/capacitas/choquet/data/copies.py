@@ -57,7 +57,7 @@ def _overstatement(originals: Ints, weights: Floats) -> float:
 
 def _originals(data: Rows) -> Ints | None:
     """A number for each graded row that its copies share, if mere copies overstate the evidence."""
-    if not len(data.graded) or (data.weights is None and len(data.graded) > MOST_COPIES):
+    if not data.outcome.has_merit or (data.weights is None and len(data.graded) > MOST_COPIES):
         return None
     cells, codes = np.zeros(len(data.graded), dtype=np.int64), []
     for _, column in data.options.items():
@@ -82,15 +82,15 @@ def distinct_rows(data: Rows, positions: Sequence[Floats], most: int) -> tuple[I
     hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
     _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
     weights = np.bincount(which, data.graded_weights, len(first))
-    weights = weights / max(weights.sum() / max(len(first), 1) / _MOST_REPEATS, 1)
+    weights = weights / max(weights.sum() / len(first) / _MOST_REPEATS, 1)
     # The end grades, and a value of every criterion, must be among them however rare.
     present = cells.iloc[data.graded[first]].notna().to_numpy()
     grades = np.unique(data.grades[first], return_index=True)[1]
-    needed = [*present.argmax(axis=0), grades[0], grades[-1]] if len(first) else []
+    needed = [*present.argmax(axis=0), grades[0], grades[-1]]
     kept = np.union1d(np.arange(min(len(first), most)), needed).astype(int)
-    named = data.statements.pairs.ravel() if len(first) else np.arange(len(data.merit))
+    named = data.statements.pairs.ravel()
     rows = np.append(data.graded[first[kept]], named)
-    pairs = np.arange(len(named)).reshape(-1, 2) if len(first) else data.statements.pairs
+    pairs = np.arange(len(named)).reshape(-1, 2)
     return rows, replace(
         data,
         options=data.options.iloc[rows, :0],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
+from typing import Generic, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,7 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.folds import Fold
 from capacitas.choquet.data.metrics import row_concordance
-from capacitas.choquet.data.oracles import (
-    Features,
-    Oracle,
-)
+from capacitas.choquet.data.oracles import Features, Oracle
 from capacitas.choquet.data.outcome import Outcome
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import credit_within, pairs_within
@@ -128,16 +125,14 @@ class Dataset(Generic[Options]):
 
     def with_utilities(self, utilities: Floats) -> "Evidence":
         """The same evidence on these (rows, criteria) utilities."""
-        evidence: Evidence = replace(cast(Any, self), options=utilities)
-        return evidence
+        return replace(cast(Evidence, self), options=utilities)
 
     def take(self, rows: Ints) -> Self:
         """These rows, and the statements among them."""
+        options = self.options
         return replace(
             self,
-            options=self.options.iloc[rows]
-            if isinstance(self.options, pd.DataFrame)
-            else self.options[rows],
+            options=options.iloc[rows] if isinstance(options, pd.DataFrame) else options[rows],
             merit=self.merit[rows],
             groups=None if self.groups is None else self.groups[rows],
             statements=self.statements.among(rows),

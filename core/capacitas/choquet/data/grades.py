@@ -62,9 +62,7 @@ class GradeScale(Record):
         merit = self.merit(target)
         codes = np.searchsorted(np.unique(merit[~np.isnan(merit)]), merit)
         codes[np.isnan(merit)] = -1
-        grades = pd.Categorical.from_codes(
-            codes, dtype=pd.CategoricalDtype(pd.Index(self.classes), True)
-        )
+        grades = pd.Categorical.from_codes(codes, pd.Index(self.classes), ordered=True)
         return pd.Series(grades, index=target.index, name=target.name)
 
 
@@ -98,10 +96,7 @@ def learn_grades(
             f"The grade fills only {len(distinct)} of the {bins} classes. Try fewer classes.",
             "empty_classes",
         )
-    if edges is not None:
-        classes = distinct.astype(int).tolist()
-    else:
-        classes = _of_one_type(target.iloc[first].tolist())
+    classes = distinct.astype(int).tolist() if edges else _of_one_type(target.iloc[first].tolist())
     return GradeScale(
         name=str(target.name),
         classes=tuple(classes if best == "highest" else classes[::-1]),

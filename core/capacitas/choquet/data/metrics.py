@@ -1,6 +1,5 @@
 """How well scores agree with grades."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -65,10 +64,9 @@ def row_concordance(grades: Ints, scores: Floats, weights: Floats | None = None)
         order = np.argsort(sign * scores, kind="stable")
         own = grades[order] if sign == 1 else grades.max() - grades[order]
         ends = np.searchsorted(sign * scores[order], sign * scores[order] - noise)
-        pairs = partial(
-            pairs_with_higher, ends=ends, weights=None if weights is None else weights[order]
-        )
-        net[order] += pairs(own.max() - own) - pairs(own)
+        counts = None if weights is None else weights[order]
+        right = pairs_with_higher(own.max() - own, ends, counts)
+        net[order] += right - pairs_with_higher(own, ends, counts)
     return net / (4 * count_pairs(grades, weights))
 
 

@@ -5,10 +5,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.arrays import Floats, Ints
 from capacitas.capacity.subsets import StreamedFeatures
 from capacitas.choquet.data.pairs import count_pairs, pairs_with_higher
 from capacitas.choquet.data.sets import apart, pairs_within
+from capacitas.choquet.data.statements import Statements
 
 Features: TypeAlias = Floats | StreamedFeatures
 
@@ -25,18 +26,27 @@ class Cut(NamedTuple):
 
 
 class Oracle(ABC):
-    """A convex loss of the rows' scores. ``features`` is (coefficients, rows)."""
+    """A convex loss of the rows' scores: the mean of ``count`` terms.
+
+    ``features`` is (coefficients, rows).
+    """
 
     features: Features
+    count: float
 
     def __call__(self, w: Floats) -> Cut:
         """The cut that touches the loss at w: the sum over the pairs with a margin below 1."""
-        pull, offset = self.pull(w @ self.features)
-        return Cut(self.features @ pull, offset)
+        slope, offset = self.cut_in_scores(w @ self.features)
+        return Cut(self.features @ slope, offset)
+
+    def cut_in_scores(self, scores: Floats) -> Cut:
+        """The same cut in terms of the scores. Its slope is their negative subgradient."""
+        slope, offset = self.sums(scores)
+        return Cut(slope / self.count, offset / self.count)
 
     @abstractmethod
-    def pull(self, scores: Floats) -> tuple[Floats, float]:
-        """The same cut in terms of the scores: the loss is ``offset − pull · scores``."""
+    def sums(self, scores: Floats) -> tuple[Floats, float]:
+        """`cut_in_scores` of the terms' sum, and not their mean."""
 
 
 class PairOracle(Oracle):
@@ -48,14 +58,9 @@ class PairOracle(Oracle):
     def __init__(self, features: Features, grades: Ints, weights: Floats | None = None) -> None:
         self.features = features
         self.grades = grades.astype(np.min_scalar_type(grades.max()))
-        self._pairs, self._weights = count_pairs(grades, weights), weights
+        self.count, self._weights = count_pairs(grades, weights), weights
 
-    def pull(self, scores: Floats) -> tuple[Floats, float]:
-        surplus, violated = self.counts(scores)
-        return surplus / self._pairs, violated / self._pairs
-
-    def counts(self, scores: Floats) -> tuple[Floats, float]:
-        """`pull` as sums over the pairs, and not means."""
+    def sums(self, scores: Floats) -> tuple[Floats, float]:
         order = np.argsort(scores)
         scores, grades, rows = scores[order], self.grades[order], len(scores)
         weights = None if self._weights is None else self._weights[order]
@@ -86,48 +91,38 @@ class SetOracle(Oracle):
         self, features: Features, grades: Ints, sets: Ints, weights: Floats | None
     ) -> None:
         self.features, self._sets = features, sets
-        self._all, self._pairs = (
-            PairOracle(features, grades, weights),
-            pairs_within(grades, sets, weights),
-        )
-        self._across = self._all.counts(apart(2.0 * grades, sets))
+        self.count = pairs_within(grades, sets, weights)
+        self._all = PairOracle(features, grades, weights)
+        self._across = self._all.sums(apart(2.0 * grades, sets))
 
-    def pull(self, scores: Floats) -> tuple[Floats, float]:
-        surplus, violated = self._all.counts(apart(scores, self._sets))
-        return (surplus - self._across[0]) / self._pairs, (violated - self._across[1]) / self._pairs
+    def sums(self, scores: Floats) -> tuple[Floats, float]:
+        surplus, violated = self._all.sums(apart(scores, self._sets))
+        return surplus - self._across[0], violated - self._across[1]
 
 
 class StatementOracle(Oracle):
-    """For stated ``pairs`` of rows, beside the ``grades`` of any ``graded`` rows.
+    """The hinge loss for "better", and the scores' absolute difference for "as good as"."""
 
-    "Better" has the hinge loss, and "as good as" the absolute difference of the scores. In the
-    mean, one statement weighs as much as one graded row.
-    """
+    def __init__(self, features: Features, stated: Statements) -> None:
+        self.features, self.count, self._stated = features, len(stated), stated
 
-    def __init__(
-        self,
-        features: Features,
-        graded: Ints,
-        grades: Ints,
-        pairs: Ints,
-        tied: Bools,
-        weights: Floats | None = None,
-    ) -> None:
-        self.features = features
-        self._graded, self._pairs, self._tied = graded, pairs, tied
-        self._by_grade = PairOracle(features, grades, weights) if len(graded) else None
-        self._rows = len(graded) if weights is None else float(weights.sum())
+    def sums(self, scores: Floats) -> tuple[Floats, float]:
+        gaps, tied = self._stated.gaps(scores), self._stated.tied
+        short = (gaps < 1) & ~tied
+        slopes = np.where(tied, -np.sign(gaps), short)
+        return self._stated.at_rows(slopes, len(scores)), float(short.sum())
 
-    def pull(self, scores: Floats) -> tuple[Floats, float]:
-        (first, second), rows = self._pairs.T, len(scores)
-        gaps = scores[first] - scores[second]
-        short = (gaps < 1) & ~self._tied
-        force = np.where(self._tied, -np.sign(gaps), short)
-        pull: Floats = np.bincount(first, force, rows) * 1.0 - np.bincount(second, force, rows)
-        offset = float(short.sum())
-        if self._by_grade is not None:
-            own_pull, own_offset = self._by_grade.pull(scores[self._graded])
-            pull[self._graded] += self._rows * own_pull
-            offset += self._rows * own_offset
-        size = self._rows + len(gaps)
-        return pull / size, offset / size
+
+class MixedOracle(StatementOracle):
+    """For statements beside the ``graded`` rows, of this total weight. One weighs as one row."""
+
+    def __init__(self, stated: Statements, by_grade: Oracle, graded: Ints, weight: float) -> None:
+        super().__init__(by_grade.features, stated)
+        self._by_grade, self._graded, self._weight = by_grade, graded, weight
+        self.count += weight
+
+    def sums(self, scores: Floats) -> tuple[Floats, float]:
+        slope, offset = super().sums(scores)
+        cut = self._by_grade.cut_in_scores(scores[self._graded])
+        slope[self._graded] += self._weight * cut.slope
+        return slope, offset + self._weight * cut.offset

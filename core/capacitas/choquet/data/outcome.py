@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from capacitas._util.arrays import Data, Floats, Ints
-from capacitas._util.errors import InputError
+from capacitas._util.errors import InputError, warn
 from capacitas._util.folds import Fold, stratified_folds
 from capacitas._util.progress import Progress
 from capacitas._util.wording import listed
@@ -117,6 +117,10 @@ class Outcome(ABC):
         """With each row counted as often as it was observed."""
         return data
 
+    def row_count(self, data: "Dataset[Any]") -> int:
+        """How many rows a model of it has learned from."""
+        return len(data.graded)
+
     def people(self, data: "Rows") -> Ints | None:
         """Whose each row is, where the likelihood does not allow for that."""
         return None
@@ -131,6 +135,15 @@ class Outcome(ABC):
             raise InputError(
                 f"The {solver.title} takes only grades. Use cutting planes for statements."
             )
+
+    def warn_of_constants(self, names: list[str]) -> None:
+        """Of criteria that a classic model gives no weight."""
+        warn(
+            f"Constant in every row, and so given no weight: {listed(names)}. "
+            "Remove such a column, or add rows in which it differs.",
+            "constant",
+            names,
+        )
 
     def no_signal(self, data: "Evidence", names: Sequence[str]) -> InputError:
         """The likely cause of a capacity with no weight at all."""
@@ -201,6 +214,14 @@ class Outcome(ABC):
     def predictions(self, scores: Floats, sets: Sets) -> dict[str, Any]:
         """By name, what follows from the scores besides ranks."""
         return {}
+
+    def choice_chances(self, scores: Floats, sets: Sets) -> Floats:
+        """Each option's chance of being chosen from its set."""
+        raise InputError("This model has seen no choices. Fit it with sets=.")
+
+    def next_cutoff(self, score: float) -> float:
+        """The least score that gets a better grade than this one does."""
+        raise InputError("This model has no grades to reach. Name a rival to pass.")
 
     def rivals(self, sets: Sets, rows: Ints) -> Ints:
         """These rows, and any others that their reasons depend on."""

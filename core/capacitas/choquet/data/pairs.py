@@ -88,7 +88,6 @@ def pairs_beyond(
     grades, scores = grades[order], scores[order]
     ends = np.searchsorted(scores, scores - gap, side="left")
     weights = None if weights is None else weights[order]
-    right, wrong = (
-        pairs_with_higher(own, ends, weights) for own in (grades.max() - grades, grades)
-    )
+    right = pairs_with_higher(grades.max() - grades, ends, weights)
+    wrong = pairs_with_higher(grades, ends, weights)
     return float(right.sum(dtype=float)), float(wrong.sum(dtype=float))

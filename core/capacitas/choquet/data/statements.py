@@ -60,8 +60,9 @@ class Statements:
         for i, pair in enumerate(shown.pairs):
             called = option_names(rows[pair] if shown.names is None else pd.Index(shown.names[i]))
             words.append((" = " if shown.tied[i] else " > ").join(called))
-        more = [f"{len(self) - len(shown):,} more"] * (len(self) > len(shown))
-        return listed(words + more, quote=False, most=MOST_NAMED + 1)
+        if len(self) > len(shown):
+            words.append(f"{len(self) - len(shown):,} more")
+        return listed(words, quote=False, most=MOST_NAMED + 1)
 
     def among(self, rows: Ints) -> "Statements":
         """Those about two of these rows, renumbered to their places among them."""
@@ -74,6 +75,11 @@ class Statements:
     def gaps(self, values: Floats) -> Floats:
         """First less second: of scores, or of (features, rows) as (statements, features)."""
         return (values[..., self.pairs[:, 0]] - values[..., self.pairs[:, 1]]).T
+
+    def at_rows(self, amounts: Floats, rows: int) -> Floats:
+        """The transpose of `gaps`: each amount goes to its first row, and is taken from its second."""
+        first, second = (np.bincount(side, amounts, rows) for side in self.pairs.T)
+        return np.subtract(first, second, dtype=float)
 
     def credit(self, scores: Floats) -> Floats:
         """For each "better": 1 if the scores agree, ½ if they tie, else 0."""

@@ -78,8 +78,10 @@ def _shown_order(
 
     design = centred(np.column_stack([_columns(*own) for own in values]))
     members = centred(np.eye(len(natural))[codes])
-    pulls = design.T @ members
-    explained = pulls.T @ np.linalg.solve(design.T @ design + np.eye(len(pulls)), pulls)
+    covariances = design.T @ members
+    explained = covariances.T @ np.linalg.solve(
+        design.T @ design + np.eye(len(covariances)), covariances
+    )
     total = members.T @ members
 
     def misfit(order: Ints) -> float:

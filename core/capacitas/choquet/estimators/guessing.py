@@ -75,14 +75,10 @@ class Guessed:
             are_named=self.named and has_names(self.X),
         )
         if not self.params.method.learns_shapes:  # The classic model has no categories.
-            roles = replace(
-                roles, guesses={n: g for n, g in roles.guesses.items() if g.role != "category"}
-            )
-        return (
-            roles
-            if len(roles.guesses) - len(roles.having("category")) < frame.shape[1]
-            else Roles()
-        )
+            others = {n: guess for n, guess in roles.guesses.items() if guess.role != "category"}
+            roles = replace(roles, guesses=others)
+        left_out = len(roles.guesses) - len(roles.having("category"))
+        return roles if left_out < frame.shape[1] else Roles()
 
     @cached_property
     def ticks(self) -> Ticks:
@@ -204,14 +200,10 @@ def best_end_doubts(y: Data) -> list[Finding]:
 
 def warn_of_suggestions(params: Params, model: ChoquetModel) -> None:
     """Show the directions that the grades suggested since none was given."""
-    if params.usual_direction() != "auto" or not model.outcome.has_merit:
+    are_all_given = isinstance(params.directions, str | list)
+    if are_all_given or params.usual_direction() != "auto" or not model.outcome.has_merit:
         return
-    said = params.directions
-    names = (
-        []
-        if isinstance(said, str | list)
-        else [n for n in model.inputs if n not in (model.params.directions or ())]
-    )
+    names = [name for name in model.inputs if name not in (model.params.directions or ())]
     ways = [
         f"{word} is better for {listed(own, most=12)}"
         for word, way in (("more", "benefit"), ("less", "cost"))

@@ -48,8 +48,8 @@ _CLASSIC: dict[str, Any] = {"scaling": CLASSIC.scaling}
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
-    if hasattr(ranker, "fitted") and ranker.fitted.link is None:
-        other = "predict_choice" if ranker.fitted.choice else "decision_function for scores"
+    if hasattr(ranker, "fitted") and not len((outcome := ranker.fitted.outcome).classes):
+        other = "predict_choice" if outcome.keys else "decision_function for scores"
         raise AttributeError(f"This model has seen no grades, so use {other}.")
     return True
 
@@ -335,9 +335,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         scores = self.decision_function(X)
         assert self.fitted.link is not None
-        probabilities = self.fitted.link.probabilities(scores)
-        probabilities[np.isnan(scores)] = np.nan
-        return probabilities
+        return self.fitted.link.probabilities(scores)
 
     def predict_choice(self, X: Data, sets: Data = None) -> Floats:
         """Each option's chance of being chosen from its set, calibrated to hold on new sets.
@@ -361,11 +359,9 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.predict_choice([[3], [3], [6]], sets=["a", "a", "b"]).tolist()
         [0.5, 0.5, 1.0]
         """
-        if (link := self.fitted.choice) is None:
-            raise InputError("This model has seen no choices. Fit it with sets=.")
-        scores = self.decision_function(X)
-        sets = np.zeros(len(scores)) if sets is None else sets
-        return link.chances(scores, Sets(sets, as_frame(X).index).numbers)
+        scores, rows = self.decision_function(X), as_frame(X).index
+        offered = Sets.one(rows) if sets is None else Sets(sets, rows)
+        return self.fitted.outcome.choice_chances(scores, offered)
 
     def set_rule(
         self,
@@ -598,18 +594,11 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     def _adopt(self, model: ChoquetModel) -> Self:
         self._model, training, edges = model, model.training, model.grades and model.grades.edges
         record_columns(self, model.given_columns or model.inputs, named=model.named)
-        self.capacity_, self.directions_, self.classes_ = (
-            model.capacity,
-            model.directions,
-            model.classes,
-        )
-        self.bin_edges_ = np.array(edges) if edges else None
+        self.capacity_, self.directions_ = model.capacity, model.directions
+        self.classes_, self.bin_edges_ = model.classes, np.array(edges) if edges else None
         self.k_, self.C_, self.gamma_ = training.k, training.C, training.gamma
-        self.scaling_, self.objective_, self.gap_ = (
-            training.scaling,
-            training.objective,
-            training.gap,
-        )
+        self.scaling_ = training.scaling
+        self.objective_, self.gap_ = training.objective, training.gap
         self.n_iter_ = max(1, len(training.objectives))
         return self
 
@@ -619,16 +608,11 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         model, training = self.fitted, self.fitted.training
         importance, *pairs = overview(model.capacity)
         importance.insert(0, "direction", pd.Series(model.directions))
-        source = (
-            "with a given capacity"
-            if model.is_given
-            else f"fitted on {counted(training.rows, 'row')}"
-        )
+        rows = counted(training.rows, "row")
+        source = "with a given capacity" if model.is_given else f"fitted on {rows}"
         source += f" of {quoted(model.outcome.column)}" if model.outcome.column else ""
-        return f"ChoquetRanker {source}: k = {training.k}, scaling {training.scaling!r}.", [
-            importance,
-            *pairs,
-        ]
+        line = f"ChoquetRanker {source}: k = {training.k}, scaling {training.scaling!r}."
+        return line, [importance, *pairs]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

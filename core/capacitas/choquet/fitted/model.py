@@ -198,9 +198,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it, with a warning of anything clipped or missing."""
         frame = self.columns_of(X)
-        utilities = pd.DataFrame(
-            utilities_of(self.scales, frame), frame.index, self.inputs, copy=False
-        )
+        values = utilities_of(self.scales, frame)
+        utilities = pd.DataFrame(values, frame.index, self.inputs, copy=False)
         if (empty := self._empty_rows(frame)).any():
             utilities[empty] = np.nan
             rows = frame.index[empty]
@@ -219,9 +218,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
                 frame.columns[gaps.any()],
             )
         elif self.params.missing == "learned":
-            untaught = [
-                scale.name for scale in self.scales if scale.varies and not scale.knows_gaps
-            ]
+            untaught = [s.name for s in self.scales if s.varies and not s.knows_gaps]
             if (gaps := frame[untaught].isna()).any(axis=None):
                 warn(
                     f"Gaps in {listed(gaps.columns[gaps.any()])} count as average, since the model "

@@ -84,7 +84,7 @@ def warn_of_broken(
     sets_aside = not model.outcome.has_merit or model.params.solving.obeys_statements
     left_out = max(int(np.isfinite(leads).sum()) - model.training.statements, 0)
     if count > (min(left_out, MOST_NAMED) if sets_aside else 0):
-        pointer = f" {where_all_are}".rstrip() * (count > MOST_NAMED)
+        pointer = f" {where_all_are}".rstrip() if count > MOST_NAMED else ""
         warn(
             f"The model breaks {broken_in_words(statements, leads, options.index)}.{pointer}",
             "statements_broken",

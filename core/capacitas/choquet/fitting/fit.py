@@ -1,44 +1,41 @@
 """From evidence to a capacity: the steps of a fit, and what can go wrong in them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
-from capacitas._util.errors import InputError, collect_warnings, warn_again
+from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.folds import Fold
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
-from capacitas._util.wording import listed
+from capacitas._util.wording import counted, listed
 from capacitas.capacity.background import Spread
 from capacitas.capacity.capacity import Capacity, checked
 from capacitas.capacity.conflicts import cone_of, possible_ks
+from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.outcome import Fitted
 from capacitas.choquet.fitted.model import GIVEN, Candidate, ChoquetModel, Training
-from capacitas.choquet.fitting.faults import (
-    check_evidence,
-    warn_of_shortcuts,
-)
+from capacitas.choquet.fitting.curves import fit_curves, rising_shapes
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Plan
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.sizes import ks_to_try
 from capacitas.choquet.fitting.tuning import by_cross_validation, by_statements
-from capacitas.choquet.scales.curves import STRAIGHT, fit_curves, through_curves
+from capacitas.choquet.scales.curves import STRAIGHT, through_curves
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales, wanted_directions
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.certainty import Certainty
 from capacitas.choquet.shapes.fit import Shapes, learn_shapes
+from capacitas.choquet.solvers.protocol import Solution
 from capacitas.values.frames import as_frame, has_names, matching_columns
 from capacitas.values.names import find, find_column
 
@@ -46,8 +43,22 @@ from capacitas.values.names import find, find_column
 _MOST_SHAPED_K, _C_A_ROW, _LARGEST_C = 3, 0.1, 1e5
 # Where the centre is the answer, so that the hinge loss cannot undo what the priors held back.
 _C_AT_THE_CENTRE = 1.0
-_MOST_ROWS_FOR_CERTAINTY = 10_000
 _WIDEST_TIE = 1e-3
+
+
+class _Scorer(NamedTuple):
+    """A model that only scores, and the ``evidence`` on its utilities.
+
+    ``settled`` holds the choices that a refit on some of the rows must keep.
+    """
+
+    scales: list[AnyScale]
+    capacity: Capacity
+    training: Training
+    evidence: Evidence
+    degrees_of_freedom: float
+    certainty: Certainty | None
+    settled: dict[str, Any]
 
 
 def fit_model(
@@ -57,27 +68,40 @@ def fit_model(
 
     One that ``is_final``, and so no fold's or resample's, also gets its certainty.
     """
+    fit = _fit_automatic if params.method.learns_shapes else _fit_classic
     outcome = data.outcome
-    rows, data = len(data.graded) or len(data.merit), outcome.observations(data)
+    rows, data = outcome.row_count(data), outcome.observations(data)
+
+    def refit(fold: Fold, progress: Progress) -> Floats:
+        rough = params.changed(tol=max(params.tol, ROUGH_TOL), **scorer.settled)
+        scales, capacity, *_ = fit(rough, data.split(fold)[0], progress)
+        return capacity.integral(utilities_of(scales, data.options))[data.graded]
+
     share = 1 if outcome.column is None else 0.8
     with one_blas_thread():
-        model, evidence, freedom = _fit_scores(
-            params, data, part(progress, 0, share), with_certainty=is_final
+        scorer = fit(params, data, part(progress, 0, share), with_certainty=is_final)
+        scores, seed = (
+            scorer.capacity.integral(scorer.evidence.options),
+            seed_of(params.random_state),
         )
-        scores = model.capacity.integral(evidence.options)
-        refit, seed = partial(_refit, params, model.training, data), seed_of(params.random_state)
-        fitted = Fitted(evidence, scores[evidence.graded], freedom, refit, seed)
+        fitted = Fitted(
+            scorer.evidence, scores[data.graded], scorer.degrees_of_freedom, refit, seed
+        )
         link = outcome.linked(fitted, part(progress, share, 1))
-    if model.certainty is not None and outcome.has_merit:
-        warn_again(model.certainty.findings(model.inputs, outcome.noun))
+    if scorer.certainty is not None and outcome.has_merit:
+        warn_again(scorer.certainty.findings(list(scorer.capacity.criteria), outcome.noun))
     # Options that were said to be equal are so to the solver's tolerance.
     gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
-    return ChoquetModel.model_validate(
-        dict(model)
-        | link
-        | {"named": named, "spreads": spreads_of(evidence)}
-        | {"training": model.training.model_copy(update={"rows": rows})}
-        | {"tie": max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0))}
+    return ChoquetModel(
+        params=_with_named_directions(params, scorer.capacity.criteria),
+        named=named,
+        scales=_with_whole_steps(scorer.scales, data.options),
+        capacity=scorer.capacity,
+        training=scorer.training.model_copy(update={"rows": rows}),
+        tie=max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0)),
+        spreads=spreads_of(scorer.evidence),
+        certainty=scorer.certainty,
+        **{"grades": None, "link": None} | link,
     )
 
 
@@ -86,70 +110,33 @@ def spreads_of(evidence: Evidence) -> tuple[Spread, ...]:
     return tuple(Spread.from_rows(column, evidence.weights) for column in evidence.options.T)
 
 
-def _fit_scores(
+def _fit_classic(
     params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
-) -> tuple[ChoquetModel, Evidence, float]:
-    """A model that only scores, the evidence on its utilities, and its number of parameters."""
-    if params.method.learns_shapes:
-        plan, shapes, evidence = _with_shapes(params, data, part(progress, 0, 0.9), with_certainty)
-        scales, progress = shapes.scales, part(progress, 0.9, 1)
-    else:
-        scales, evidence = learn_scales(params, data)
-        plan = Plan.of(params, scales)
-    check_evidence(plan, scales, evidence)
+) -> _Scorer:
+    """Straight scales, and then their curves, k and C as set or chosen."""
+    scales, evidence = learn_scales(params, data)
+    plan = Plan.of(params, scales)
+    _check_evidence(params, scales, evidence)
+    if len(plan.columns) < len(scales):
+        data.outcome.warn_of_constants([scale.name for scale in scales if not scale.varies])
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
-    if params.method.learns_shapes:
-        freedom, certainty = shapes.freedom, shapes.certainty
-    else:
-        bends = sum(len(scale.knots) - 2 for scale in scales if scale.is_curved)
-        freedom = (np.abs(capacity.coefficients) > TIE).sum() + bends * (
-            training.scaling == "learned"
-        )
-        if bends:
-            evidence = evidence.with_utilities(utilities_of(scales, data.options))
-        certainty = _classic_certainty(evidence) if with_certainty else None
-    model = ChoquetModel(
-        params=_with_named_directions(params, capacity.criteria),
-        scales=_with_whole_steps(scales, data.options),
-        capacity=capacity,
-        grades=None,
-        link=None,
-        training=training,
-        certainty=certainty,
-    )
-    return model, evidence, freedom
+    if bends := sum(len(scale.knots) - 2 for scale in scales if scale.is_curved):
+        evidence = evidence.with_utilities(utilities_of(scales, data.options))
+    count = (np.abs(capacity.coefficients) > TIE).sum()
+    count += bends if training.scaling == "learned" else 0
+    # The hinge loss has no likelihood, so the certainty is that of rising curves on the same
+    # utilities. Straight lines would take a curve that they lack for an interaction.
+    shapes = rising_shapes(evidence, 2, silent, with_certainty=True) if with_certainty else None
+    chosen = filter(None, ["k", "scaling", params.solving.trade_off])
+    settled = {name: getattr(training, name) for name in chosen}
+    certainty = shapes.certainty if shapes else None
+    return _Scorer(scales, capacity, training, evidence, count, certainty, settled)
 
 
-def _classic_certainty(evidence: Evidence) -> Certainty | None:
-    """The hinge loss has no likelihood, so this is that of rising curves on the same utilities.
-
-    Straight lines would take a curve that they lack for an interaction.
-    """
-    sample = evidence.thinned(_MOST_ROWS_FOR_CERTAINTY)
-    rows: Rows = replace(cast(Any, sample), options=as_frame(sample.options), codes={})
-    with collect_warnings(), suppress(InputError):  # There may be too many criteria for curves.
-        return learn_shapes(
-            Params(directions="benefit"), rows, 2, silent, with_certainty=True
-        ).certainty
-    return None
-
-
-def _refit(
-    params: Params, training: Training, data: Rows, fold: Fold, progress: Progress
-) -> Floats:
-    """The graded rows' scores from a fold's training rows, at the k, C and scaling chosen."""
-    if not params.method.learns_shapes:
-        chosen = ["k", "scaling", *filter(None, [params.solving.trade_off])]
-        params = params.changed(**{name: getattr(training, name) for name in chosen})
-    rough = params.changed(tol=max(params.tol, ROUGH_TOL))
-    model = _fit_scores(rough, data.split(fold)[0], progress)[0]
-    return model.capacity.integral(utilities_of(model.scales, data.options))[data.graded]
-
-
-def _with_shapes(
-    params: Params, data: Rows, progress: Progress, with_certainty: bool
-) -> tuple[Plan, Shapes, Evidence]:
-    """The shapes, and a plan to fit the capacity near the one that was found with them."""
+def _fit_automatic(
+    params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
+) -> _Scorer:
+    """The shapes, and then the capacity near the one that was found with them."""
     if not params.solving.takes_shapes or params.scaling == "none":
         clash = "no scaling" if params.solving.takes_shapes else f"the solver {params.solver!r}"
         raise InputError(
@@ -157,21 +144,35 @@ def _with_shapes(
             "each criterion as a benefit or a cost, with another scaling and way with gaps."
         )
     k = _MOST_SHAPED_K if params.k == "auto" else params.k
-    shapes = learn_shapes(params, data, k, progress, with_certainty=with_certainty)
+    shapes = learn_shapes(params, data, k, part(progress, 0, 0.9), with_certainty=with_certainty)
     with collect_warnings():  # Shapes from a sample need not cover every value.
         evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
-    params = params.changed(scaling="shapes")
-    if not data.outcome.has_merit:  # Statements alone are met exactly where they can be.
-        return Plan.of(params, shapes.scales), shapes, evidence
+    plan = _plan_near(shapes, params.changed(scaling="shapes"), evidence)
+    _check_evidence(params, shapes.scales, evidence)
+    fit = _fit_capacity(plan, shapes.scales, evidence, data.options.index, part(progress, 0.9, 1))
+    return _Scorer(*fit, evidence, shapes.degrees_of_freedom, shapes.certainty, settled={})
+
+
+def _plan_near(shapes: Shapes, params: Params, evidence: Evidence) -> Plan:
+    if not evidence.outcome.has_merit:  # Statements alone are met exactly where they can be.
+        return Plan.of(params, shapes.scales)
     if shapes.are_backwards:
-        raise data.outcome.no_signal(evidence, [scale.name for scale in shapes.scales])
+        raise evidence.outcome.no_signal(evidence, [scale.name for scale in shapes.scales])
     if params.C == "auto":
         # The centre has the best of the grades already. Only what it may not obey needs them again.
-        is_bound = bool(params.knowledge) or len(data.statements) > 0
+        is_bound = bool(params.knowledge) or len(evidence.statements) > 0
         C = min(_C_A_ROW * evidence.size, _LARGEST_C) if is_bound else _C_AT_THE_CENTRE
         params = params.changed(C=C)
-    plan = Plan.of(params, shapes.scales, shapes.idle)
-    return plan.centred(shapes.mobius), shapes, evidence
+    return Plan.of(params, shapes.scales, shapes.idle).centred(shapes.mobius)
+
+
+def _check_evidence(params: Params, scales: Sequence[AnyScale], evidence: Evidence) -> None:
+    evidence.outcome.check(evidence, params.solving)
+    if not any(scale.varies for scale in scales):
+        raise InputError(
+            f"Every criterion is constant ({listed([scale.name for scale in scales])}), so nothing "
+            "tells the rows apart. Add a criterion that varies."
+        )
 
 
 def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
@@ -201,11 +202,10 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
             "best. Add rows in which it differs, or give values from 0 to 1 without scaling."
         )
     curves = fit_curves(params.scaling, evidence, 1, silent)
+    scales = [scale.through(curve) for scale, curve in zip(scales, curves, strict=True)]
     return ChoquetModel(
         params=_with_named_directions(params, names),
-        scales=_with_whole_steps(
-            [s.through(c) for s, c in zip(scales, curves, strict=True)], frame
-        ),
+        scales=_with_whole_steps(scales, frame),
         capacity=capacity,
         grades=None,
         link=None,
@@ -260,13 +260,13 @@ def _fit_capacity(
         and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
     ):
         raise evidence.outcome.no_signal(evidence, names)
-    warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
+    _warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
 
     mobius, _ = cone.separate(found.w / found.w.sum())
     capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
     training = Training(
         solver=params.solver,
-        rows=len(evidence.graded) or len(rows),
+        rows=evidence.outcome.row_count(evidence),
         statements=len(evidence.statements),
         scaling=choice.scaling,
         k=choice.k,
@@ -279,6 +279,25 @@ def _fit_capacity(
     )
     by_name = dict(zip(names, curves, strict=True))
     return [s.through(by_name.get(s.name, STRAIGHT)) for s in scales], capacity, training
+
+
+def _warn_of_shortcuts(solution: Solution, cone: MonotoneCone, tol: float) -> None:
+    """If the solver stopped early, or could not reach every monotone capacity."""
+    if not cone.exact:
+        warn(
+            f"With k > 2 and more than {MOST_ENUMERATED} criteria, monotonicity is ensured by a "
+            "condition that is sufficient but not necessary: the model is monotone, but a few "
+            "monotone capacities are out of its reach.",
+            "monotone_shortcut",
+        )
+    if solution.gap > tol:
+        warn(
+            f"The solver stopped after {counted(len(solution.objectives), 'iteration')} with a gap "
+            f"of {solution.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "
+            "optimal. Raise max_iter or the tolerance, or lower C or k.",
+            "not_converged",
+            category=ConvergenceWarning,
+        )
 
 
 def _shaped_k(plan: Plan, rows: int) -> list[int]:

@@ -54,12 +54,8 @@ class Plan:
     def of(cls, params: Params, scales: Sequence[Scale], idle: Collection[int] = ()) -> Self:
         """Raises `InputError` if the settings speak of a criterion that does not exist."""
         given = params.reference if params.bears_on_fit("reference") else None
-        all_count = (
-            bool(params.knowledge) or given is not None
-        )  # Either may speak of any criterion.
-        columns = [
-            i for i, scale in enumerate(scales) if (scale.varies and i not in idle) or all_count
-        ]
+        all_count = params.knowledge or given is not None  # Either may speak of any criterion.
+        columns = [i for i, s in enumerate(scales) if all_count or (s.varies and i not in idle)]
         names = [scales[i].name for i in columns]
         terms = {(name,): 1 / len(names) for name in names} if given is None else given.mobius()
         reference = {tuple(sorted(find_column(n, names) for n in s)): m for s, m in terms.items()}

@@ -55,28 +55,19 @@ def read_dataset(
             raise InputError(
                 "Sets are learned from their choices alone. Drop the statements, or the sets."
             )
-        data, usable = _read_choices(
-            params, frame, target, Sets(sets, frame.index), groups, weights
-        )
-        if times is not None:  # A set has one time.
-            times = (
-                pd.Series(times[usable]).groupby(np.asarray(data.sets)).transform("min").to_numpy()
-            )
-        return replace(data, times=times, codes=codes, units=units)
-    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
-    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=len(statements) > 0)
-    if weights is not None and ((weights := weights[usable]) % 1).any():
-        weights = weights / weights.mean()
+        data = _read_choices(params, frame, target, Sets(sets, frame.index), groups, weights, times)
+        return replace(data, codes=codes, units=units)
+    usable = _usable_rows(frame, target, params.missing, weights, keep_ungraded=len(statements) > 0)
     group = None if groups is None else group_numbers(groups, len(usable))[usable]
     if not usable.all():
         frame, target = frame[usable], None if target is None else target[usable]
-        why = "with missing values" + ("" if counts.all() else " or no weight")
+        why = "with missing values" + ("" if weights is None or weights.all() else " or no weight")
         if lost := len(statements) - len(statements := statements.among(np.flatnonzero(usable))):
             warn(f"Left out {counted(lost, 'statement')} about rows {why}.", "statements_left_out")
     if target is None:
-        return Dataset(
-            frame, np.full(len(frame), np.nan), Judgements(), group, statements, codes=codes
-        )
+        no_merit = np.full(len(frame), np.nan)
+        return Dataset(frame, no_merit, Judgements(), group, statements, codes=codes)
+    weights = _weights_of(usable, weights)
     own = None if weights is None else weights[target.notna().to_numpy()]
     scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
     times = None if times is None else times[usable]
@@ -113,7 +104,8 @@ def _read_choices(
     sets: Sets,
     groups: Data,
     weights: Floats | None,
-) -> tuple[Rows, Bools]:
+    times: Floats | None,
+) -> Rows:
     target, numbers = with_blanks_unchosen(target), sets.numbers
     group = numbers if groups is None else group_numbers(groups, len(frame))
     group = np.where(group >= len(frame), len(frame) + numbers, group)  # A set without one.
@@ -126,15 +118,12 @@ def _read_choices(
         raise InputError(
             f"The weight changes within {sets.called(uneven)}. Give a set's options one weight."
         )
-    counts = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
-    usable = _usable_rows(frame, target, params.missing, counts, keep_ungraded=False)
-    merit = learn_grades(target[usable], params.bins, params.binning, params.best_grade).merit(
-        target
-    )
-    usable = sets.with_a_choice(merit, usable)
+    usable = _usable_rows(frame, target, params.missing, weights, keep_ungraded=False)
+    scale = learn_grades(target[usable], params.bins, params.binning, params.best_grade)
+    usable = sets.with_a_choice(merit := scale.merit(target), usable)
     frame, numbers = frame[usable], dense_grades(numbers[usable])
-    if weights is not None and ((weights := weights[usable]) % 1).any():
-        weights = weights / weights.mean()
+    if times is not None:  # A set has one time.
+        times = pd.Series(times[usable]).groupby(numbers).transform("min").to_numpy()
     if fixed := [
         n for n, cells in frame.items() if not varies_within(pd.factorize(cells)[0], numbers).any()
     ]:
@@ -155,10 +144,15 @@ def _read_choices(
         )
     columns = tuple(map(str, sets.keys.columns))
     link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
-    data = Dataset(
-        frame, merit[usable], Choices(link), group[usable], weights=weights, sets=numbers
-    )
-    return data, usable
+    data = Dataset(frame, merit[usable], Choices(link), group[usable], sets=numbers, times=times)
+    return replace(data, weights=_weights_of(usable, weights))
+
+
+def _weights_of(usable: Bools, weights: Floats | None) -> Floats | None:
+    """Whole ones count as copies. Others are scaled to a mean of 1."""
+    if weights is not None and ((weights := weights[usable]) % 1).any():
+        return weights / weights.mean()
+    return weights
 
 
 def read_weights(sample_weight: Data, rows: pd.Index, grades: pd.Series | None = None) -> Floats:
@@ -184,7 +178,7 @@ def _usable_rows(
     frame: pd.DataFrame,
     target: pd.Series | None,
     missing: str,
-    counts: Bools,
+    weights: Floats | None,
     *,
     keep_ungraded: bool,
 ) -> Bools:
@@ -193,15 +187,11 @@ def _usable_rows(
         raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
     if frame.empty:
         raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
-    if target is not None and not target[counts].count():
+    usable = np.ones(len(frame), dtype=bool) if weights is None else weights > 0
+    if target is not None and not target[usable].count():
         raise InputError("No row has a grade. Fill in the grades, or choose another column.")
-    usable = counts
-    if (
-        target is not None
-        and not keep_ungraded
-        and (lacks := counts & target.isna().to_numpy()).any()
-    ):
-        usable = counts & ~lacks
+    if target is not None and not keep_ungraded and (lacks := usable & pd.isna(target.array)).any():
+        usable = usable & ~lacks
         warn(
             f"Left out {counted(int(lacks.sum()), 'row')} with no grade: "
             f"{in_rows(frame.index[lacks])}.",

@@ -1,8 +1,8 @@
 """Choosing the scaling, k, and C or γ by cross-validation.
 
-Every scaling is tried at k = 1 and 2, and the best one goes on while a larger k gains or shows
-promise. Each fold follows a warm path of C, starting near the last k's best C, from its weights and
-curves. Of all that was tried, the simplest candidate within noise of the best is chosen.
+Every scaling is tried at k = 1 and 2, and the best one goes on while a larger k gains or passes a
+score test. Each fold follows a warm path of C, starting near the last k's best C, from its weights
+and curves. Of all that was tried, the simplest candidate within noise of the best is chosen.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,18 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import orth
+from scipy.special import ndtri
 
 from capacitas._util.arrays import Floats
 from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part
+from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Evidence
 from capacitas.choquet.fitted.model import Candidate
+from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Design, Plan
-from capacitas.choquet.fitting.screening import has_promise
-from capacitas.choquet.scales.curves import Curve, fit_curves, through_curves
+from capacitas.choquet.scales.curves import Curve, through_curves
 from capacitas.choquet.solvers.protocol import Solve
 
 # A rise of the C-index below this pays for nothing.
@@ -28,6 +31,7 @@ _LEAST_GAIN = 2e-4
 _NOISE, _CLEAR = 0.5, 1.0
 # Up to so many, trying a k costs little more than asking whether to.
 _FEW_COEFFICIENTS = 100
+_MOST_TESTED_ROWS, _TEST_LEVEL = 5_000, 0.01
 
 
 class Step(NamedTuple):
@@ -149,7 +153,23 @@ def _is_worth_more(plan: Plan, known: Evidence, last: _Result, simpler: _Result,
     if not gains and k > 3:
         return False
     curved = known.with_utilities(through_curves(curves, known.options))
-    return has_promise(curved, last.designs[0].subsets, last.weights[0], larger)
+    return needs_larger_sets(curved, last.designs[0].subsets, last.weights[0], larger)
+
+
+def needs_larger_sets(evidence: Evidence, fitted: Subsets, w: Floats, larger: Subsets) -> bool:
+    """For weights ``w`` on the ``fitted`` sets, and evidence on the final utilities.
+
+    A score test: the loss's subgradient gives each row a residual, which a missing set explains.
+    """
+    evidence = evidence.thinned(_MOST_TESTED_ROWS)
+    known, options = fitted.features(evidence.options), evidence.options
+    residuals, _ = evidence.oracle(known).cut_in_scores(w @ known)
+    basis = orth(np.column_stack([np.ones(len(options)), known.T]))
+    new = larger.features(options)[larger.sizes > fitted.k]
+    new, residuals = new - new @ basis @ basis.T, residuals - basis @ (residuals @ basis)
+    new = new[np.linalg.norm(new, axis=1) > 1e-8]
+    z = np.abs(new @ residuals) / np.sqrt(new**2 @ residuals**2 + 1e-300)
+    return bool(len(z) and z.max() > -ndtri(_TEST_LEVEL / 2 / len(z)))
 
 
 def _trials(

@@ -12,9 +12,10 @@ from capacitas.choquet.data.dataset import Evidence
 from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.fitted.model import Candidate
 from capacitas.choquet.fitting.agreement import Agreement
+from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.plan import Plan
 from capacitas.choquet.fitting.selection import select
-from capacitas.choquet.scales.curves import fit_curves, through_curves
+from capacitas.choquet.scales.curves import through_curves
 from capacitas.choquet.settings.params import Params
 
 _MOST_SELECTION_ROWS = 50_000

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.folds import Fold, stratified_folds
 from capacitas._util.progress import Progress, part
 from capacitas.choquet.data.dataset import Evidence
+from capacitas.choquet.data.outcome import Fitted
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.links.choice import fit_slope, spread_within
 from capacitas.choquet.links.ordinal import OrdinalLink, fit_link, likelihood_ratio
@@ -30,75 +31,72 @@ _MANY_ROWS, _LEAST_KEPT = 400, 0.65
 _ENOUGH_TESTED = 150
 
 
-def calibrated_link(
-    evidence: Evidence,
-    scores: Floats,
-    freedom: float,
-    refit: Callable[[Fold, Progress], Floats],
-    seed: int,
-    progress: Progress,
-) -> OrdinalLink:
-    """For the graded rows' ``scores``, from a model with this many free parameters.
+def calibrated_link(fitted: Fitted, progress: Progress) -> OrdinalLink:
+    """From the graded rows' scores to their grades."""
+    evidence, parameters = fitted.evidence, fitted.degrees_of_freedom
+    grades, weights, excess = evidence.grades, evidence.pair_weights, evidence.design_effect
+    scores = _as_of_last_period(fitted.scores, evidence)
+    apparent, rows = fit_link(scores, grades, weights), evidence.graded_weights.sum() / excess
+    gain = likelihood_ratio(apparent, scores, grades, weights) / excess
+    kept = _kept(parameters, gain) * (1 - parameters / rows)
 
-    ``refit`` gives their scores under a model that has seen only a fold's training rows.
-    """
-    grades, weights, rows = evidence.grades, evidence.pair_weights, evidence.graded_weights.sum()
-    scores, excess = _as_of_last_period(scores, evidence), evidence.design_effect
-    own, rows = fit_link(scores, grades, weights), rows / excess
-    gain = likelihood_ratio(own, scores, grades, weights) / excess
-    kept = _kept(freedom, gain) * (1 - freedom / rows)
+    def standardised(scores: Floats, train: Ints) -> Floats:
+        scores = _as_of_last_period(scores, evidence)
+        centre, spread = _moments(scores[train], evidence.graded_weights[train])
+        return (scores - centre) / spread
+
     if rows <= _MANY_ROWS or kept < _LEAST_KEPT:
-        if not (folds := _folds(evidence, seed)):
-            return own
-        unseen = np.zeros(len(scores))
-        for i, fold in enumerate(folds):
-            report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
-            unseen[fold.test] = _standard_scores(refit, fold, evidence, report)
+        if not (folds := _folds(evidence, fitted.seed)):
+            return apparent
+        unseen = _held_out_scores(fitted, folds, standardised, progress)
         tested = np.sort(np.concatenate([fold.test for fold in folds]))
-        found = (
-            unseen[tested],
-            dense_grades(grades[tested]),
-            None if weights is None else weights[tested],
-        )
-        held_out = fit_link(*found)
-        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *found) / excess)
-        kept = min(slope / _moments(scores, weights)[1] / own.slope, 1) if own.slope else 0
-    return fit_link(scores, grades, _evened(evidence), slope=kept * own.slope, near=own)
+        weights_tested = None if weights is None else weights[tested]
+        sample = unseen[tested], dense_grades(grades[tested]), weights_tested
+        held_out = fit_link(*sample)
+        slope = held_out.slope * _kept(1, likelihood_ratio(held_out, *sample) / excess)
+        slope /= _moments(scores, weights)[1]
+        kept = min(slope / apparent.slope, 1) if apparent.slope else 0
+    return fit_link(scores, grades, _evened(evidence), slope=kept * apparent.slope, near=apparent)
 
 
-def calibrated_slope(
-    evidence: Evidence,
-    scores: Floats,
-    freedom: float,
-    refit: Callable[[Fold, Progress], Floats],
-    seed: int,
-    progress: Progress,
-) -> float:
+def calibrated_slope(fitted: Fitted, sets: Ints, progress: Progress) -> float:
     """The same for choice sets, whose link has only a slope."""
-    grades, sets, weights = evidence.grades, evidence.sets, evidence.row_weights
-    assert sets is not None
-    own, chi_square = fit_slope(scores, grades, sets, weights)
-    kept, count = _kept(freedom, chi_square), int(sets.max()) + 1
+    grades, weights = fitted.evidence.grades, fitted.evidence.row_weights
+    apparent, chi_square = fit_slope(fitted.scores, grades, sets, weights)
+    kept, count = _kept(fitted.degrees_of_freedom, chi_square), int(sets.max()) + 1
     if count > _MANY_ROWS and kept >= _LEAST_KEPT:
-        return kept * own
-    if count < _LEAST_ROWS or not (folds := evidence.folds(seed, _FOLDS)):
-        return kept * own
-    folds, unseen = folds[: 1 + _FOLDS * _MANY_ROWS // count], np.zeros(len(scores))
+        return kept * apparent
+    if count < _LEAST_ROWS or not (folds := fitted.evidence.folds(fitted.seed, _FOLDS)):
+        return kept * apparent
+
+    def standardised(scores: Floats, train: Ints) -> Floats:
+        return scores / spread_within(scores[train], sets[train])
+
+    folds = folds[: 1 + _FOLDS * _MANY_ROWS // count]
+    unseen = _held_out_scores(fitted, folds, standardised, progress)
+    rows = np.concatenate([fold.test for fold in folds])
+    slope, chi_square = fit_slope(unseen[rows], grades[rows], sets[rows], weights[rows])
+    return min(slope * _kept(1, chi_square) / spread_within(fitted.scores, sets), apparent)
+
+
+def _held_out_scores(
+    fitted: Fitted,
+    folds: list[Fold],
+    standardised: Callable[[Floats, Ints], Floats],
+    progress: Progress,
+) -> Floats:
+    """Each is ``standardised`` by its fold's training rows, so that the folds compare."""
+    unseen = np.zeros(len(fitted.scores))
     for i, fold in enumerate(folds):
         report = part(progress, i / len(folds), (i + 1) / len(folds), "Calibrating the chances")
         with suppress(InputError), collect_warnings():  # A fold without a model counts as chance.
-            found = refit(fold, report)
-            unseen[fold.test] = found[fold.test] / spread_within(
-                found[fold.train], sets[fold.train]
-            )
-    rows = np.concatenate([fold.test for fold in folds])
-    slope, chi_square = fit_slope(unseen[rows], grades[rows], sets[rows], weights[rows])
-    return min(slope * _kept(1, chi_square) / spread_within(scores, sets), own)
+            unseen[fold.test] = standardised(fitted.refit(fold, report), fold.train)[fold.test]
+    return unseen
 
 
-def _kept(freedom: float, chi_square: float) -> float:
+def _kept(degrees_of_freedom: float, chi_square: float) -> float:
     """The share of an effect that is not due to chance. A little always stays, to break ties."""
-    return max(1 - freedom / max(chi_square, 1e-9), 0.1)
+    return max(1 - degrees_of_freedom / max(chi_square, 1e-9), 0.1)
 
 
 def _as_of_last_period(scores: Floats, evidence: Evidence) -> Floats:
@@ -120,9 +118,8 @@ def _as_of_last_period(scores: Floats, evidence: Evidence) -> Floats:
     steps = np.arange(len(sizes)) - periods.mean()
     trend = steps * ((sizes * steps) @ levels / (sizes @ steps**2))
     rest = levels - left.mean() - trend
-    levels = trend * _kept(1, sizes @ trend**2 / noise) + rest * _kept(
-        len(sizes), sizes @ rest**2 / noise
-    )
+    levels = trend * _kept(1, sizes @ trend**2 / noise)
+    levels += rest * _kept(len(sizes), sizes @ rest**2 / noise)
     return np.asarray(scores + (levels - levels[-1])[periods] / slope)
 
 
@@ -150,19 +147,6 @@ def _folds(evidence: Evidence, seed: int) -> list[Fold]:
         counts = np.cumsum([telling[fold.test].sum() for fold in folds])
         folds = folds[: np.searchsorted(counts, _ENOUGH_TESTED * evidence.design_effect) + 1]
     return [Fold(order[fold.train], order[fold.test]) for fold in folds]
-
-
-def _standard_scores(
-    refit: Callable[[Fold, Progress], Floats], fold: Fold, evidence: Evidence, progress: Progress
-) -> Floats:
-    """In standard deviations of the training rows' scores, so that the folds compare."""
-    try:
-        with collect_warnings():  # Clipped values and constant columns are to be expected.
-            scores = _as_of_last_period(refit(fold, progress), evidence)
-    except InputError:  # A fold that gives no model counts as chance.
-        return np.zeros(len(fold.test))
-    centre, spread = _moments(scores[fold.train], evidence.graded_weights[fold.train])
-    return (scores[fold.test] - centre) / spread
 
 
 def _moments(scores: Floats, weights: Floats | None) -> tuple[float, float]:

@@ -69,10 +69,8 @@ class Stages:
         is_choice = (starts + sizes < ends) & (is_new_set[starts] | (not first_only))
         picked = np.repeat(is_choice / (sizes if first_only else 1), sizes) * weights[order]
         #: How often each row was picked, and each stage's picks in all.
-        self.picks, self.counts = (
-            picked[np.argsort(order)],
-            np.add.reduceat(picked, starts)[is_choice],
-        )
+        self.picks = picked[np.argsort(order)]
+        self.counts = np.add.reduceat(picked, starts)[is_choice]
         lengths = (ends - starts)[is_choice]
         self._bounds = np.append(0, np.cumsum(lengths))
         self._stage = np.repeat(np.arange(len(lengths)), lengths)
@@ -89,10 +87,9 @@ class Stages:
         return csr_array((shares, self._rows, self._bounds), (len(self.counts), len(log_odds)))
 
     def _totals(self, log_odds: Floats) -> Floats:
-        top = np.maximum.reduceat(own := log_odds[self._rows], self._bounds[:-1])
-        return np.asarray(
-            top + np.log(np.add.reduceat(np.exp(own - top[self._stage]), self._bounds[:-1]))
-        )
+        offered, starts = log_odds[self._rows], self._bounds[:-1]
+        top = np.maximum.reduceat(offered, starts)
+        return np.asarray(top + np.log(np.add.reduceat(np.exp(offered - top[self._stage]), starts)))
 
 
 def spread_within(scores: Floats, sets: Ints) -> float:

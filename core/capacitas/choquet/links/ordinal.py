@@ -90,11 +90,8 @@ def fit_link(
     rows = standard, grades, weights, sizes
     start = np.append(logit(np.cumsum(sizes)[:-1] / sizes.sum()), 0.0)
     # If grade and score were jointly normal, this would be close.
-    r = np.clip(
-        standard * weights @ grades / sizes.sum() / np.cov(grades, aweights=weights, ddof=0) ** 0.5,
-        0,
-        0.99,
-    )
+    covariance = standard * weights @ grades / sizes.sum()
+    r = np.clip(covariance / np.cov(grades, aweights=weights, ddof=0) ** 0.5, 0, 0.99)
     point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
     if slope is not None:
         point = np.append(start[:-1] * np.hypot(1, slope * spread / 1.7), slope * spread)
@@ -102,8 +99,8 @@ def fit_link(
             point[:-1] = np.array(near.thresholds) - near.slope * centre
     value = _log_likelihood(point, *rows)
     for _ in range(200):
-        step, promised = _newton_step(point, *rows, holds_slope=slope is not None)
-        if promised < 1e-10 * sizes.sum():
+        step, decrement = _newton_step(point, *rows, holds_slope=slope is not None)
+        if decrement < 1e-10 * sizes.sum():
             break
         for size in 0.5 ** np.arange(60):
             if (trial := _log_likelihood(point + size * step, *rows)) > value:
@@ -151,23 +148,26 @@ def _newton_step(
     """The step and the gain it promises. The Hessian is tridiagonal, bordered by the slope."""
     lower, upper = _margins(point, scores, grades)
     below, above = weights * expit(lower), weights * expit(-upper)
-    bend_below, bend_above = below * (1 - below / weights), above * (1 - above / weights)
+    curvature_below, curvature_above = below * (1 - below / weights), above * (1 - above / weights)
 
     def per_threshold(from_grade_under: Floats, from_grade_over: Floats) -> Floats:
         under, over = np.bincount(grades, from_grade_under), np.bincount(grades, from_grade_over)
         return np.asarray(under[:-1] + over[1:], dtype=float)
 
     odds = 1 / np.expm1(np.minimum(np.diff(point[:-1]), 700))
-    push, stiffness = np.pad(sizes[1:-1] * odds, 1), np.pad(sizes[1:-1] * odds * (1 + odds), 1)
-    gradient = per_threshold(above, -below) - np.diff(push)
-    diagonal = per_threshold(bend_above, bend_below) + stiffness[:-1] + stiffness[1:] + 1e-12
-    border = -per_threshold(bend_above * scores, bend_below * scores)
+    repulsion, coupling = np.pad(sizes[1:-1] * odds, 1), np.pad(sizes[1:-1] * odds * (1 + odds), 1)
+    gradient = per_threshold(above, -below) - np.diff(repulsion)
+    diagonal = (
+        per_threshold(curvature_above, curvature_below) + coupling[:-1] + coupling[1:] + 1e-12
+    )
+    border = -per_threshold(curvature_above * scores, curvature_below * scores)
     slope_gradient = (below - above) @ scores - SLOPE_RATE
-    corner = (bend_above + bend_below) @ scores**2 + 1e-6
+    corner = (curvature_above + curvature_below) @ scores**2 + 1e-6
 
-    bands = np.array([-stiffness[:-1], diagonal, -stiffness[1:]])
+    bands = np.array([-coupling[:-1], diagonal, -coupling[1:]])
     free, coupled = solve_banded((1, 1), bands, np.column_stack([gradient, border])).T
-    slope_step = (slope_gradient - border @ free) / (corner - border @ coupled)
-    slope_step *= not holds_slope
+    slope_step = (
+        0 if holds_slope else (slope_gradient - border @ free) / (corner - border @ coupled)
+    )
     step = np.append(free - coupled * slope_step, slope_step)
     return step, float(step @ np.append(gradient, slope_gradient))

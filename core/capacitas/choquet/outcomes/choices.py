@@ -18,7 +18,7 @@ from capacitas.choquet.data.outcome import AnyData, Fitted, Outcome
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.links.calibration import calibrated_slope
-from capacitas.choquet.links.choice import ChoiceLink
+from capacitas.choquet.links.choice import ChoiceLink, Stages
 from capacitas.choquet.settings.solvers import Solver
 from capacitas.choquet.shapes.likelihood import SetLikelihood
 from capacitas.values.names import find
@@ -46,7 +46,7 @@ class Choices(Outcome):
         return SetOracle(features, data.grades, self.blocks(data), self.pair_weights(data))
 
     def likelihood(self, data: Rows) -> Likelihood:
-        return SetLikelihood(data)
+        return SetLikelihood(Stages(data.grades, self.blocks(data), data.row_weights))
 
     def sample(self, data: Rows, positions: Sequence[Floats], most: int) -> tuple[Ints, Rows]:
         numbered = replace(data, options=pd.DataFrame(index=range(len(data.merit))), times=None)
@@ -80,10 +80,13 @@ class Choices(Outcome):
         if not solver.takes_sets:
             raise InputError(f"Choice sets cannot be fitted by {solver.title}. Use cutting planes.")
 
+    def warn_of_constants(self, names: list[str]) -> None:
+        """Reading the sets has named those that never vary within one."""
+
     def linked(self, fitted: Fitted, progress: Progress) -> dict[str, Any]:
         if self.link is None:
             return {}
-        slope = float(calibrated_slope(*fitted, progress))
+        slope = float(calibrated_slope(fitted, self.blocks(fitted.evidence), progress))
         return {"choice": self.link.model_copy(update={"slope": slope})}
 
     @property
@@ -121,8 +124,11 @@ class Choices(Outcome):
         return self.sets_in(rows)
 
     def predictions(self, scores: Floats, sets: Sets) -> dict[str, Any]:
+        return {"chance": self.choice_chances(scores, sets)}
+
+    def choice_chances(self, scores: Floats, sets: Sets) -> Floats:
         assert self.link is not None
-        return {"chance": self.link.chances(scores, sets.numbers)}
+        return self.link.chances(scores, sets.numbers)
 
     def rivals(self, sets: Sets, rows: Ints) -> Ints:
         return np.flatnonzero(np.isin(sets.numbers, sets.numbers[rows]))

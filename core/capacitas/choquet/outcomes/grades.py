@@ -16,11 +16,11 @@ from capacitas.choquet.data.dataset import Dataset, Rows
 from capacitas.choquet.data.grades import GradeScale
 from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.data.metrics import concordance
-from capacitas.choquet.data.oracles import Features, Oracle, PairOracle, SetOracle, StatementOracle
+from capacitas.choquet.data.oracles import Features, MixedOracle, Oracle, PairOracle, SetOracle
 from capacitas.choquet.data.outcome import Fitted, Outcome
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.links.calibration import calibrated_link
-from capacitas.choquet.links.ordinal import OrdinalLink
+from capacitas.choquet.links.ordinal import NEVER, OrdinalLink
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 
 
@@ -37,12 +37,12 @@ class Grades(Outcome):
         return data.periods
 
     def oracle(self, data: Dataset[Any], features: Features) -> Oracle:
-        if len(stated := data.statements) or len(data.graded) < len(data.merit):
-            graded = data.graded, data.grades
-            return StatementOracle(features, *graded, stated.pairs, stated.tied, data.pair_weights)
+        by_grade = PairOracle(features, data.grades, data.pair_weights)
+        if len(data.statements) or len(data.graded) < len(data.merit):
+            return MixedOracle(data.statements, by_grade, data.graded, data.graded_weights.sum())
         if data.periods is not None:
             return SetOracle(features, data.grades, data.periods, data.pair_weights)
-        return PairOracle(features, data.grades, data.weights)
+        return by_grade
 
     def likelihood(self, data: Rows) -> Likelihood:
         return OrdinalLikelihood(data)
@@ -68,7 +68,7 @@ class Grades(Outcome):
         if self.scale is None:
             return {}
         merit = fitted.evidence.merit[fitted.evidence.graded]
-        return {"grades": self.scale.among(merit), "link": calibrated_link(*fitted, progress)}
+        return {"grades": self.scale.among(merit), "link": calibrated_link(fitted, progress)}
 
     @property
     def column(self) -> str | None:
@@ -87,6 +87,10 @@ class Grades(Outcome):
         own = self.classes
         is_whole = own.dtype.kind in "iuf" and not (own % 1).any() and (abs(own) < 2**53).all()
         return {"grade": pd.array(grades, dtype="Int64") if is_whole else grades}
+
+    def next_cutoff(self, score: float) -> float:
+        assert self.link is not None
+        return float(np.append(self.link.cutoffs(), NEVER)[self.link.grades(np.array([score]))[0]])
 
     def grades_at(self, scores: Floats) -> NDArray[Any]:
         """The predicted grade of each score, NaN where there is no score."""

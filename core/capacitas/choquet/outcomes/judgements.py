@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.folds import Fold
-from capacitas.choquet.data.copies import distinct_rows
 from capacitas.choquet.data.dataset import Dataset, Evidence, Rows
 from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.data.oracles import Features, Oracle, StatementOracle
 from capacitas.choquet.data.outcome import AnyData, Outcome
 from capacitas.choquet.settings.solvers import Solver
-from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
+from capacitas.choquet.shapes.likelihood import StatementLikelihood
 
 
 class Judgements(Outcome):
@@ -23,14 +24,16 @@ class Judgements(Outcome):
     has_merit = False
 
     def oracle(self, data: Dataset[Any], features: Features) -> Oracle:
-        stated = data.statements
-        return StatementOracle(features, data.graded, data.grades, stated.pairs, stated.tied)
+        return StatementOracle(features, data.statements)
 
     def likelihood(self, data: Rows) -> Likelihood:
-        return OrdinalLikelihood(data)
+        return StatementLikelihood(data.statements)
 
     def sample(self, data: Rows, positions: Sequence[Floats], most: int) -> tuple[Ints, Rows]:
-        return distinct_rows(data, positions, most)
+        return np.arange(len(data.merit)), data
+
+    def row_count(self, data: Dataset[Any]) -> int:
+        return len(data.merit)
 
     def concordance(self, data: Dataset[Any], scores: Floats) -> float:
         return float(data.statements.credit(scores).mean())

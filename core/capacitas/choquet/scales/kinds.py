@@ -64,9 +64,7 @@ class Scale(Record):
         strays = self.direction != "free" and ((rises[:top] < 0).any() or (rises[top:] > 0).any())
         if (np.diff(self.knots) <= 0).any() or strays:
             raise ValueError("the knots must rise, and the utilities follow the direction")
-        if not all(
-            0 <= utility <= 1 for utility in [*self.utilities, self.fill or 0, self.unseen or 0]
-        ):
+        if not all(0 <= u <= 1 for u in [*self.utilities, self.fill or 0, self.unseen or 0]):
             raise ValueError("utilities must lie between 0 and 1")
         if self.levels is not None and len(set(self.levels)) < len(self.levels):
             raise ValueError("a level is listed twice")
@@ -128,13 +126,8 @@ class Scale(Record):
     def invert(self) -> dict[float, str]:
         """The criterion's own values at a few utilities; of a curve that turns, only the ends."""
         if not self.is_monotone or {*self.utilities[:: len(self.knots) - 1 or 1]} != {0, 1}:
-            ends = [
-                (plain(value, 6, grouped=True), utility)
-                for value, utility in self._worst_and_best()
-            ]
-            return {utility: text for text, utility, _ in self.off_the_curve()} | {
-                utility: text for text, utility in ends
-            }
+            ends = {u: plain(value, 6, grouped=True) for value, u in self._worst_and_best()}
+            return {utility: text for text, utility, _ in self.off_the_curve()} | ends
         at, digits = np.linspace(0, 1, 5), 2 - int(np.log10(np.ptp(self.knots)))
         values = np.interp(at, self.utilities[:: self._step], self.knots[:: self._step])
         return {float(u): f"{round(v, digits):,.10g}" for u, v in zip(at, values, strict=True)}

@@ -53,32 +53,29 @@ def learn_scales(params: Params, data: Rows) -> tuple[list[AnyScale], Evidence]:
 def resolved_directions(params: Params, data: Rows) -> tuple[pd.DataFrame, list[str]]:
     """The columns and their directions, with the grades' suggestions in place of "auto"."""
     options, names = data.options, list(data.options.columns)
-    wanted = dict(
-        zip(names, wanted_directions(params, names, graded=data.outcome.has_merit), strict=True)
-    )
-    if "auto" not in wanted.values():
-        return options, list(wanted.values())
+    wanted = wanted_directions(params, names, graded=data.outcome.has_merit)
+    if "auto" not in wanted:
+        return options, wanted
     if not data.outcome.has_merit:
         raise InputError(
             "Directions can only be suggested from grades. Give them: directions={'price': 'cost'}."
         )
     ordered, texts = {}, {}
-    for name, column in zip(names, (column for _, column in options.items()), strict=True):
-        if _lacks_order(column):
+    for name in names:
+        if _lacks_order(column := options[name]):
             if len(distinct_levels(column)) <= min(max(2, len(column) // 2), MOST_ORDERED):
                 texts[name] = column
-        elif holds_numbers(column) or (levels := level_order(column)) is None:
-            ordered[name] = without_codes(as_numbers(column), data.codes.get(name, ()))
         else:
-            ordered[name] = level_codes(column, levels)
+            cells, levels = ordered_positions(column)
+            ordered[name] = cells if levels else without_codes(cells, data.codes.get(name, ()))
     ways, orders = suggest_together(ordered, texts, data.merit, data.weights, sets=data.blocks)
-    asked = [name for name in names if wanted[name] == "auto"]
     options = options.copy(deep=False)
-    for name in asked:
-        wanted[name] = ways.get(name, "benefit")
-        if name in orders:
-            options[name] = as_levels(options[name], orders[name])
-    return options, list(wanted.values())
+    for i, name in enumerate(names):
+        if wanted[i] == "auto":
+            wanted[i] = ways.get(name, "benefit")
+            if name in orders:
+                options[name] = as_levels(options[name], orders[name])
+    return options, wanted
 
 
 def wanted_directions(params: Params, names: Sequence[str], *, graded: bool = True) -> list[str]:
@@ -103,8 +100,7 @@ def wanted_directions(params: Params, names: Sequence[str], *, graded: bool = Tr
 
 
 def _learn_scale(column: pd.Series, data: Rows, way: str, params: Params) -> AnyScale:
-    levels = None if holds_numbers(column) else level_order(column)
-    cells = as_numbers(column) if levels is None else level_codes(column, levels)
+    cells, levels = ordered_positions(column)
     codes = data.codes.get(str(column.name), ())
     values = without_codes(cells, codes)
     known = values[~np.isnan(values)]
@@ -116,7 +112,7 @@ def _learn_scale(column: pd.Series, data: Rows, way: str, params: Params) -> Any
     elif params.scaling == "none":
         kind, knots = UtilityScale, (0, 1)
     # Without grades, a capacity is given or stated, so a scale that is known beforehand counts.
-    if knots[0] == knots[1] or (np.ptp(known) == 0 and not np.isnan(data.merit).all()):
+    if knots[0] == knots[1] or (np.ptp(known) == 0 and data.outcome.has_merit):
         kind, knots, utilities = ConstantScale, (known[0],), utilities[:1]
     if way == "cost":
         utilities = 1 - utilities
@@ -165,15 +161,16 @@ def _are_numbers(column: pd.Series) -> pd.Series:
     return pd.to_numeric(pd.Series(distinct_levels(column)), errors="coerce").notna()
 
 
-def level_order(column: pd.Series) -> list[str] | None:
-    """A text column's levels from least to most; None for numbers that were stored as text."""
-    if not _lacks_order(column):
-        declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-        return evident_order(column) if declared or not _are_numbers(column).all() else None
-    levels = distinct_levels(column)
-    raise InputError(
-        f"Column {quoted(column.name)} holds text with no known order: {listed(levels)}. If it "
-        "names the rows, leave it out. Otherwise give the order, as in "
-        "pd.Categorical(values, categories=[least, ..., most], ordered=True); or let each "
-        "level have its own utility, with the direction 'free'."
-    )
+def ordered_positions(column: pd.Series) -> tuple[Floats, list[str] | None]:
+    """A column's numbers, even as text; or each cell's place among its levels, and those."""
+    if _lacks_order(column):
+        raise InputError(
+            f"Column {quoted(column.name)} holds text with no known order: "
+            f"{listed(distinct_levels(column))}. If it names the rows, leave it out. Otherwise "
+            "give the order, as in pd.Categorical(values, categories=[least, ..., most], "
+            "ordered=True); or let each level have its own utility, with the direction 'free'."
+        )
+    declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
+    is_text = not holds_numbers(column) and (declared or not _are_numbers(column).all())
+    levels = evident_order(column) if is_text else None
+    return as_numbers(column) if levels is None else level_codes(column, levels), levels

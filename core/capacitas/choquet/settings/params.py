@@ -40,11 +40,8 @@ def _terms(capacity: Capacity) -> list[dict[str, Any]]:
 def _copied(directions: Any) -> Any:
     if hasattr(directions, "items"):
         return {as_builtin(name): as_builtin(way) for name, way in directions.items()}
-    return (
-        list(directions)
-        if getattr(directions, "ndim", 0) or isinstance(directions, list | tuple)
-        else directions
-    )
+    is_sequence = getattr(directions, "ndim", 0) or isinstance(directions, list | tuple)
+    return list(directions) if is_sequence else directions
 
 
 def _sentences(knowledge: Any) -> tuple[str, ...] | None:
@@ -109,13 +106,9 @@ class Params(Record, Arguments, strict=True):
     def stated_directions(self) -> list[Any]:
         """Those that are named, in any order."""
         said = self.directions
-        return (
-            [*said.values()]
-            if isinstance(said, dict)
-            else said
-            if isinstance(said, list)
-            else [said]
-        )
+        if isinstance(said, dict):
+            return [*said.values()]
+        return said if isinstance(said, list) else [said]
 
     @property
     def method(self) -> Method:
@@ -168,9 +161,8 @@ class Params(Record, Arguments, strict=True):
 
     def bears_on_fit(self, name: str) -> bool:
         """False for a setting that only other solvers read."""
-        return name in self.solving.settings or all(
-            name not in s.settings for s in SOLVERS.values()
-        )
+        is_general = all(name not in solver.settings for solver in SOLVERS.values())
+        return is_general or name in self.solving.settings
 
     def arguments(self) -> dict[str, Any]:
         """A copy, as the estimator takes them."""

@@ -20,7 +20,7 @@ _SMOOTHNESS = 0.4
 _RARE = 4.0
 
 #: Heights follow a line, or the ranks; a smooth curve, or any; or each level has its own.
-Freedom: TypeAlias = Literal["line", "ranks", "smooth", "curve", "levels"]
+Flexibility: TypeAlias = Literal["line", "ranks", "smooth", "curve", "levels"]
 
 
 class Part(NamedTuple):
@@ -42,7 +42,7 @@ class Axis:
     left: Ints
     share: Floats
     weights: Floats
-    freedom: Freedom
+    flexibility: Flexibility
     learns_missing: bool
     codes: int = 0
 
@@ -87,19 +87,21 @@ class Axis:
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""
         count, parts = len(self.knots), list[Part]()
-        if count > 2 and self.freedom in ("smooth", "curve"):
+        if count > 2 and self.flexibility in ("smooth", "curve"):
             along = (self.ranks + np.linspace(0, 1, count)) / 2
             apart = np.abs(along[:, None] - along) * 3**0.5 / _SMOOTHNESS
             bend, rough = (1 + apart) * np.exp(-apart), np.eye(count)  # Matérn 3/2, and noise.
-            kernels = [bend] if self.freedom == "smooth" else [bend, rough]
+            kernels = [bend] if self.flexibility == "smooth" else [bend, rough]
             straight = self._line(self._trimmed_knots()) + self._line(self.ranks)
             parts = [Part(straight, True), *(Part(self._centred(k), False) for k in kernels)]
-        elif count > 1 and self.freedom == "levels":
+        elif count > 1 and self.flexibility == "levels":
             # A level of one or two rows must not set the ends of the scale by luck.
             trust = self.knot_mass / (self.knot_mass + _RARE)
             parts = [Part(self._centred(np.diag(trust)), True)]
         elif count > 1:
-            parts = [Part(self._line(self.ranks if self.freedom == "ranks" else self.knots), True)]
+            parts = [
+                Part(self._line(self.ranks if self.flexibility == "ranks" else self.knots), True)
+            ]
         for node in range(count, self.size if self.learns_missing else self.size - 1):
             if self.mass[node] > 0:
                 parts.append(Part(np.diag(4.0 * (np.arange(self.size) == node)), True))
@@ -142,10 +144,10 @@ def axis_of(
     positions: Floats,
     weights: Floats,
     knots: Floats,
-    freedom: Freedom,
+    flexibility: Flexibility,
+    codes: Sequence[float] = (),
     *,
     learns_missing: bool,
-    codes: Sequence[float] = (),
 ) -> Axis:
     """From each row's number or level's position, NaN if missing."""
     place = np.interp(positions, knots, np.arange(len(knots)))
@@ -153,4 +155,4 @@ def axis_of(
         place[positions == code] = node
     place[np.isnan(positions)] = len(knots) + len(codes)
     left = place.astype(int)
-    return Axis(knots, left, place - left, weights, freedom, learns_missing, len(codes))
+    return Axis(knots, left, place - left, weights, flexibility, learns_missing, len(codes))

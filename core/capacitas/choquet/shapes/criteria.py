@@ -18,12 +18,12 @@ from capacitas.choquet.scales.kinds import (
     LevelScale,
     NumberScale,
 )
-from capacitas.choquet.scales.straight import level_order
+from capacitas.choquet.scales.straight import ordered_positions
 from capacitas.choquet.settings.params import Params
-from capacitas.choquet.shapes.axes import Axis, Freedom, axis_of, knots_of
+from capacitas.choquet.shapes.axes import Axis, Flexibility, axis_of, knots_of
 from capacitas.choquet.shapes.surface import FLAT
 from capacitas.roles.codes import without_codes
-from capacitas.values.frames import as_numbers, evident_order, holds_numbers, level_codes
+from capacitas.values.frames import evident_order, holds_numbers
 from capacitas.values.known_scales import are_letters
 from capacitas.values.names import as_text, folded
 from capacitas.values.suggestions import Direction
@@ -31,7 +31,7 @@ from capacitas.values.suggestions import Direction
 #: Levels beyond the commonest so many count as average.
 MOST_LEVELS = 256
 _FEW_LEVELS = 12
-_FIXED: dict[str, Freedom] = {"minmax": "line", "quantile": "ranks"}
+_FIXED: dict[str, Flexibility] = {"minmax": "line", "quantile": "ranks"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +41,14 @@ class Criterion:
     name: str
     wanted: str
     positions: Floats
-    freedom: Freedom
+    flexibility: Flexibility
     levels: tuple[str, ...] | None = None
     codes: tuple[float, ...] = ()
 
     @property
     def is_ordered(self) -> bool:
         """Whether it has levels whose order must be kept."""
-        return self.levels is not None and self.freedom != "levels"
+        return self.levels is not None and self.flexibility != "levels"
 
     def varies(self, missing: str) -> bool:
         """Whether it tells any rows apart, with this way with missing values."""
@@ -67,14 +67,14 @@ class Criterion:
             knots = knots_of(without_codes(self.positions, self.codes), weights, criteria)
         else:
             knots = np.arange(float(len(self.levels)))
-        knots = np.unique(knots[[0, -1]]) if self.freedom == "line" else knots
+        knots = np.unique(knots[[0, -1]]) if self.flexibility == "line" else knots
         return axis_of(
             self.positions,
             weights,
             knots,
-            self.freedom,
+            self.flexibility,
+            self.codes,
             learns_missing=learns_missing,
-            codes=self.codes,
         )
 
     def scale(
@@ -97,6 +97,10 @@ class Criterion:
             "median": np.quantile(curve, 0.5, weights=shares, method="inverted_cdf"),
             "worst": curve.min(),
         }
+        codes = [
+            Code(value=code, utility=utilities[node], error=None if is_flat else errors[node])
+            for node, code in enumerate(self.codes, count)
+        ]
         kind: type[AnyScale] = NumberScale
         if self.levels is not None:
             kind = LevelScale if self.is_ordered else CategoryScale
@@ -110,12 +114,7 @@ class Criterion:
                 "fill": fills.get(missing),
                 "unseen": None if self.levels is None else average,
                 "errors": None if is_flat else [*errors[:count], *errors[axis.size - has_gaps :]],
-                "codes": [
-                    Code(
-                        value=code, utility=utilities[node], error=None if is_flat else errors[node]
-                    )
-                    for node, code in enumerate(self.codes, count)
-                ],
+                "codes": codes,
             }
         )
 
@@ -133,12 +132,11 @@ def read_criterion(column: pd.Series, wanted: str, data: Rows, params: Params) -
     name, is_open = str(column.name), wanted in ("free", "learned")
     if is_open and _is_category(column):
         return _category(column, data.row_weights)
-    levels = None if holds_numbers(column) else level_order(column)
-    positions = as_numbers(column) if levels is None else level_codes(column, levels)
-    freedom = _FIXED.get(params.scaling, "curve") if wanted in ("benefit", "cost") else "curve"
+    positions, levels = ordered_positions(column)
+    flexibility = _FIXED.get(params.scaling, "curve") if wanted in ("benefit", "cost") else "curve"
     if levels is None:
-        return Criterion(name, wanted, positions, freedom, codes=data.codes.get(name, ()))
-    return Criterion(name, wanted, positions, freedom, tuple(levels))
+        return Criterion(name, wanted, positions, flexibility, codes=data.codes.get(name, ()))
+    return Criterion(name, wanted, positions, flexibility, tuple(levels))
 
 
 def _is_category(column: pd.Series) -> bool:
@@ -149,9 +147,8 @@ def _is_category(column: pd.Series) -> bool:
         return is_typed
     if (order := evident_order(column)) is not None:
         return are_letters(order)  # Plans A to D need not be marks.
-    is_number = pd.to_numeric(
-        pd.Series(column.dropna().unique(), dtype=object), errors="coerce"
-    ).notna()
+    texts = pd.Series(column.dropna().unique(), dtype=object)
+    is_number = pd.to_numeric(texts, errors="coerce").notna()
     # Among many numbers, a word is a stray cell.
     is_numeric = is_number.all() or (is_number.mean() > 0.5 and len(is_number) > _FEW_LEVELS)
     return is_typed or not is_numeric

@@ -28,8 +28,9 @@ from capacitas.choquet.shapes.terms import wanted_terms
 MOST_ROWS = 30_000
 MOST_NODES = 3_000
 _ROUNDS_OF_TERMS = 2
-# An effect is unclear below this χ², plus what its freedom and the number of criteria would give by
-# chance. It then gets no weight if its standard deviation is also below this share of all effects'.
+# An effect is unclear below this χ², plus what its degrees of freedom and the number of criteria
+# would give by chance. It then gets no weight if its standard deviation is also below this share
+# of all effects'.
 _UNCLEAR, _SLIGHT = 1.0, 0.06
 # Forms conflict if keeping them all costs this much more χ² than twice what each costs alone.
 _CONFLICT = 10.0
@@ -42,8 +43,7 @@ class Shapes:
     scales: list[AnyScale]
     mobius: dict[tuple[int, ...], float]
     idle: frozenset[int]
-    #: The effective number of parameters.
-    freedom: float = 0.0
+    degrees_of_freedom: float = 0.0
     #: Whether nothing has an effect in its set direction, though something clearly has against it.
     are_backwards: bool = False
     certainty: Certainty | None = None
@@ -67,7 +67,7 @@ def learn_shapes(
     if not any(criterion.varies(params.missing) for criterion in criteria):
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
     freest: Any = outcome.freest_curve
-    criteria = [replace(c, freedom=freest) if c.freedom == "curve" else c for c in criteria]
+    criteria = [replace(c, flexibility=freest) if c.flexibility == "curve" else c for c in criteria]
     fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.4))
     knowledge = read_knowledge(params.knowledge, [criterion.name for criterion in criteria])
     for i in range(_ROUNDS_OF_TERMS + min(max(k - 2, 0), 2)):
@@ -77,11 +77,9 @@ def learn_shapes(
         fit.run(6, part(progress, 0.9 - 0.5 ** (i + 1), 0.9 - 0.5 ** (i + 2)), tune=True)
     estimates = fit.estimates()
     forms = _forms(fit, criteria, estimates)
-    freedoms, strengths = (
-        np.array([e.noise.trace() for e in estimates[:n]]),
-        fit.strengths(forms)[:n],
-    )
-    unclear = strengths < _UNCLEAR + 3 * freedoms + 2 * np.log(n)
+    degrees = np.array([estimate.noise.trace() for estimate in estimates[:n]])
+    strengths = fit.strengths(forms)[:n]
+    unclear = strengths < _UNCLEAR + 3 * degrees + 2 * np.log(n)
     sizes = np.array(
         [e.mass @ f.nearest**2 / e.mass.sum() for e, f in zip(estimates, forms[:n], strict=False)]
     )
@@ -107,10 +105,10 @@ def learn_shapes(
         certainty = Certainty(rows=used, effects=tuple(effects), pairs=tuple(pairs))
     idle = surface.ranges[:n] <= FLAT
     mobius = {s: m for s, m in surface.mobius().items() if s != (n,) and not idle[list(s)].any()}
-    freedom = freedoms[~idle].sum() + sum(len(members) > 1 for members in mobius)
+    degrees_of_freedom = degrees[~idle].sum() + sum(len(members) > 1 for members in mobius)
     are_backwards = bool(unclear.all()) and any(form.is_rejected for form in forms)
     left_out = frozenset(np.flatnonzero(idle & ~idle.all()).tolist())
-    return Shapes(scales, mobius, left_out, freedom, are_backwards, certainty)
+    return Shapes(scales, mobius, left_out, degrees_of_freedom, are_backwards, certainty)
 
 
 def _forms(fit: JointFit, criteria: Sequence[Criterion], shapes: Sequence[Estimate]) -> list[Form]:

@@ -88,13 +88,13 @@ def estimate_pairs(
     pairs, found = list(combinations(sorted(strongest.tolist()), 2)), []
     for some in (pairs[chunk] for chunk in chunks(len(pairs), utilities.shape[1], 4_000_000)):
         columns = np.array([Term(pair, need_all=True).at_rows(utilities) for pair in some]).T
-        pull, information, explained = fit.extension(columns)
+        gradient, information, explained = fit.extension(columns)
         precision = information + 1 / (_WIDE * total) ** 2
         # The index is the pair's weight over the sum of all ranges, and both of those move.
         values, slopes = _indices(surface, some, count, total)
         slopes = fit.whitened(slopes)
         response = 1 / total - (slopes * explained).sum(axis=0)
-        estimates = values + fit.pending() @ slopes + response * pull / precision
+        estimates = values + fit.pending() @ slopes + response * gradient / precision
         variances = (slopes**2).sum(axis=0) + response**2 / precision
         if people is not None:
             variances *= _inflation(fit, columns - fit.moves(explained), information, people)

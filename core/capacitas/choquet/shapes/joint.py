@@ -1,6 +1,6 @@
 """The most probable surface, by Gauss–Newton steps, with priors whose sizes the evidence sets.
 
-Each part of a shape has its own variance, updated as by MacKay (1992): the part's squared size
+Each part of a shape has its added variance, updated as by MacKay (1992): the part's squared size
 over its effective number of parameters. One that the data does not need shrinks to nothing.
 """
 
@@ -10,10 +10,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag, cholesky, solve_triangular
+from scipy.linalg import block_diag, cholesky
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.progress import Progress
+from capacitas.capacity.least_distance import unwhitened, whitened
 from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.shapes.axes import Axis
 from capacitas.choquet.shapes.forms import Estimate, Form, least_shift
@@ -21,7 +22,7 @@ from capacitas.choquet.shapes.surface import FLAT, Surface, Term
 
 # A part's variance on the logit scale: at first, on being revived, and at most.
 _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
-# In effective parameters: the belief that a plain part is of the usual size, and a part too small
+# In effective parameters: the prior_counts that a plain part is of the usual size, and a part too small
 # to keep.
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
@@ -41,7 +42,7 @@ class Extension(NamedTuple):
     ``explained`` is (z, count): less the sign, how the rest adjusts to a unit of the weight.
     """
 
-    pull: Floats
+    gradient: Floats
     information: Floats
     explained: Floats
 
@@ -49,7 +50,7 @@ class Extension(NamedTuple):
 class JointFit:
     """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori.
 
-    ``residuals`` say how hard each row's grade pulls at its score.
+    ``residuals`` are the log-likelihood's gradient in each row's score.
     """
 
     def __init__(self, axes: Sequence[Axis], likelihood: Likelihood) -> None:
@@ -109,51 +110,54 @@ class JointFit:
 
     def estimates(self) -> list[Estimate]:
         """Each criterion's shape as it is now, and how well it is known."""
-        spread, found = self._whitened(self._basis.T), []
+        spread, shapes = whitened(self._factor, self._basis.T), []
         for axis, block in zip(self.surface.axes, self.surface.blocks, strict=True):
             root = _root(spread[:, block].T @ spread[:, block])
             by_prior = self._inverse[:, block] @ root
             noise = np.eye(root.shape[1]) - by_prior.T @ by_prior
-            found.append(
-                Estimate(self.surface.point[block], root, noise, axis.mass, len(axis.knots))
-            )
-        return found
+            heights = self.surface.point[block]
+            shapes.append(Estimate(heights, root, noise, axis.mass, len(axis.knots)))
+        return shapes
 
     def nearest(self, forms: Sequence[Form]) -> tuple[list[Form], float]:
         """The forms with the nearest heights that keep them all at once, and their χ²."""
         rows, surface = block_diag(*(form.rows for form in forms)), self.surface
-        whitened = self._whitened(self._basis[: surface.nodes].T @ rows.T).T
-        if (shift := least_shift(whitened, -rows @ surface.point[: surface.nodes])) is None:
+        reduced = whitened(self._factor, self._basis[: surface.nodes].T @ rows.T).T
+        if (shift := least_shift(reduced, -rows @ surface.point[: surface.nodes])) is None:
             return list(forms), sum(form.distance for form in forms)
-        point = surface.point + self._basis @ self._unwhitened(shift)
+        point = surface.point + self._basis @ unwhitened(self._factor, shift)
         moved = [f._replace(nearest=point[b]) for f, b in zip(forms, surface.blocks, strict=True)]
         return moved, float(shift @ shift)
 
     def extension(self, columns: Floats) -> Extension:
         """What the fit says of a weight for each (rows, count) column, if that alone were added."""
-        own, slack = self._curvature.factors(columns.astype(self._factors[0].dtype))
-        known, known_slack = self._factors
-        explained = self.whitened(known.T @ own - known_slack.T @ slack)
-        information = (own**2).sum(axis=0) - (slack**2).sum(axis=0) - (explained**2).sum(axis=0)
-        pull = self.residuals @ columns - self.pending() @ explained
-        return Extension(pull, np.maximum(information, 1e-9), explained)
+        added, subtracted = self._curvature.factors(columns.astype(self._factors[0].dtype))
+        known, known_subtracted = self._factors
+        explained = self.whitened(known.T @ added - known_subtracted.T @ subtracted)
+        information = (
+            (added**2).sum(axis=0) - (subtracted**2).sum(axis=0) - (explained**2).sum(axis=0)
+        )
+        gradient = self.residuals @ columns - self.pending() @ explained
+        return Extension(gradient, np.maximum(information, 1e-9), explained)
 
     def score_tests(self, columns: Floats) -> Floats:
         """How many standard errors each (rows, count) column's weight would be from 0, if added."""
-        pull, information, _ = self.extension(columns)
-        return np.asarray(pull / np.sqrt(information + 1 / self._term_variance))
+        gradient, information, _ = self.extension(columns)
+        return np.asarray(gradient / np.sqrt(information + 1 / self._term_variance))
 
     def whitened(self, gradients: Floats) -> Floats:
         """(point, count) gradients of functions, as vectors whose products are covariances."""
-        return self._whitened(self._basis.T @ gradients)
+        return whitened(self._factor, self._basis.T @ gradients)
 
     def pending(self) -> Floats:
         """The step that the fit would take if nothing held it, as `whitened` gradients take it."""
-        return self._whitened(self._basis.T @ self._gradient - self._inverse @ self.surface.point)
+        return whitened(
+            self._factor, self._basis.T @ self._gradient - self._inverse @ self.surface.point
+        )
 
-    def moves(self, whitened: Floats) -> Floats:
+    def moves(self, steps: Floats) -> Floats:
         """How each row's score follows such steps: (z, count) → (rows, count)."""
-        return self.surface.jacobian() @ (self._basis @ self._unwhitened(whitened))
+        return self.surface.jacobian() @ (self._basis @ unwhitened(self._factor, steps))
 
     def _tune_likelihood(self) -> bool:
         if is_tuned := self._likelihood.tune():
@@ -173,22 +177,12 @@ class JointFit:
 
     def _set_basis(self) -> None:
         if not self.surface.terms:  # A term is expected to be somewhat less than the main effects.
-            self._term_variance = (
-                0.3 * float(np.mean(np.sort(self.surface.ranges)[-4:] ** 2)) + FLAT
-            )
+            largest = np.sort(self.surface.ranges)[-4:]
+            self._term_variance = 0.3 * float(np.mean(largest**2)) + FLAT
         terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
         self._roots = [*map(self._root_of, range(len(self.surface.axes))), terms]
-        self._basis, (row, column) = (
-            np.zeros(np.sum([r.shape for r in self._roots], axis=0)),
-            (0, 0),
-        )
-        for root in self._roots:
-            self._basis[
-                row : (row := row + len(root)), column : (column := column + root.shape[1])
-            ] = root
-        self._inverse = (
-            self._basis / (self._basis**2).sum(axis=0)
-        ).T  # Its columns are orthogonal.
+        self._basis: Floats = block_diag(*self._roots)
+        self._inverse = (self._basis / (self._basis**2).sum(axis=0)).T  # It has orthogonal columns.
 
     def _root_of(self, axis: int) -> Floats:
         """Of its prior. Where one part is left, that only changes in size."""
@@ -208,23 +202,23 @@ class JointFit:
         expansion = self._likelihood.expand(scores)
         self.residuals: Floats = expansion.gradient
         self._gradient = self.surface.gradient(self.residuals)
-        if afresh or np.ptp(scores - self._bent_at) > _SAME_CURVATURE:
+        if afresh or np.ptp(scores - self._curvature_at) > _SAME_CURVATURE:
             # Single precision halves the time, and its errors stay far below the prior's precision.
-            is_mild = expansion.stiffness.sum() < _MOST_SINGLE and len(scores) > _MANY_ROWS
+            is_mild = expansion.diagonal.sum() < _MOST_SINGLE and len(scores) > _MANY_ROWS
             jacobian = self.surface.jacobian(np.float32 if is_mild else np.float64)
-            self._bent_at: Floats = scores
+            self._curvature_at: Floats = scores
             self._curvature = expansion
-            self._factors = own, slack = expansion.factors(jacobian)
-            self._hessian = (own.T @ own).astype(float) - slack.T @ slack
+            self._factors = added, subtracted = expansion.factors(jacobian)
+            self._hessian = (added.T @ added).astype(float) - subtracted.T @ subtracted
         self._factorise()
 
     def _factorise(self) -> None:
-        """The posterior's precision in z, and where its quadratic model pulls."""
+        """The posterior's precision in z, and the linear term of its quadratic model."""
         self._basis_hessian = self._turned(self._hessian)
         precision = self._turned(self._basis_hessian.T)
         precision.flat[:: len(precision) + 1] += 1
         self._factor = cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
-        self._pull = self._gradient + self._hessian @ self.surface.point
+        self._linear_term = self._gradient + self._hessian @ self.surface.point
 
     def _turned(self, columns: Floats) -> Floats:
         """basisᵀ · columns, a block at a time."""
@@ -233,49 +227,36 @@ class JointFit:
             [r.T @ columns[s : s + len(r)] for r, s in zip(self._roots, starts, strict=False)]
         )
 
-    def _whitened(self, vectors: Floats) -> Floats:
-        return np.asarray(solve_triangular(self._factor, vectors, lower=True, check_finite=False))
-
-    def _unwhitened(self, vectors: Floats) -> Floats:
-        return np.asarray(
-            solve_triangular(self._factor, vectors, lower=True, trans="T", check_finite=False)
-        )
-
     def _tune(self) -> None:
-        explained = self._whitened(self._basis_hessian)
-        if self.surface.terms:  # Constraints bind, so the quadratic model's own optimum misleads.
+        explained = whitened(self._factor, self._basis_hessian)
+        if self.surface.terms:  # Constraints bind, so the quadratic model's added optimum misleads.
             residual = (self._inverse @ self.surface.point) @ self._inverse
         else:
-            residual = self._pull - self._whitened(self._basis.T @ self._pull) @ explained
+            residual = self._linear_term - self.whitened(self._linear_term) @ explained
         blocks = self.surface.blocks
         left = [self._hessian[b, b] - explained[:, b].T @ explained[:, b] for b in blocks]
-        found = [
-            (
-                residual[blocks[i]] @ part.covariance @ residual[blocks[i]],
-                np.vdot(left[i], part.covariance),
-            )
-            for i, part in self._parts
-        ]
-        fitted, expected = np.maximum(np.array(found).T, 0)
-        sizes, counts = self._variances**2 * fitted, self._variances * expected
+        fitted = [residual[blocks[i]] @ p.covariance @ residual[blocks[i]] for i, p in self._parts]
+        expected = [np.vdot(left[i], part.covariance) for i, part in self._parts]
+        sizes = self._variances**2 * np.maximum(fitted, 0)
+        counts = self._variances * np.maximum(expected, 0)
         usual = (sizes[self._plain].sum() + _FIRST_PLAIN) / (counts[self._plain].sum() + 1)
-        belief = _POOLING * self._plain
-        variances = (sizes + belief * usual) / (counts + belief + 1e-12)
+        prior_counts = _POOLING * self._plain
+        variances = (sizes + prior_counts * usual) / (counts + prior_counts + 1e-12)
         self._variances = np.minimum(variances, _LARGEST) * (self._plain | (counts > _NEGLIGIBLE))
         self._set_basis()
         self._factorise()
 
     def _step(self) -> None:
         old = self.surface
-        target = self._whitened(self._basis.T @ self._pull)
+        target = self.whitened(self._linear_term)
         forms = np.hstack([self._form_rows, np.zeros((len(self._form_rows), len(old.terms)))])
         rows: Floats = np.concatenate([forms, old.capacity_rows()])
         if len(rows):
-            rows = self._whitened(self._basis.T @ rows.T).T
+            rows = self.whitened(rows.T).T
             if (shift := least_shift(rows, -rows @ target)) is None:
                 return  # The point is allowed as it is, and the cutting planes are yet to come.
             target = target + shift
-        goal = self._unwhitened(target)
+        optimum = unwhitened(self._factor, target)
 
         def gain_at(z: Floats) -> float:
             self.surface = _within_ranges(replace(old, point=self._basis @ z))
@@ -287,7 +268,7 @@ class JointFit:
         is_same = np.abs(self._basis @ start - old.point).max() < _ROUNDING
         least = self._value - start @ start / 2 if is_same else gain_at(start)
         for size in (1, 0.5, 0.25, 0.1, 0):
-            if gain_at(start + size * (goal - start)) >= least:
+            if gain_at(start + size * (optimum - start)) >= least:
                 break
 
 

@@ -1,13 +1,16 @@
 """How likely the grades and statements are, given each row's score on the logit scale."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csc_array, hstack
 from scipy.special import expit, log_expit, logit
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas.choquet.data.dataset import Rows
-from capacitas.choquet.data.likelihood import Expansion
+from capacitas.choquet.data.likelihood import Expansion, Likelihood
 from capacitas.choquet.data.pairs import coarse_grades, dense_grades
+from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.links.choice import Stages
 
 _MOST_CLASSES = 32
@@ -28,118 +31,115 @@ class UnitEffects:
     @classmethod
     def of(cls, groups: Ints | None) -> "UnitEffects | None":
         """None where too few rows repeat a unit to tell its intercept from their noise."""
-        if groups is None or not len(groups):
+        if groups is None:
             return None
         of_rows = dense_grades(groups)
         has_enough = _LEAST_UNITS <= of_rows.max() + 1 <= len(groups) / _LEAST_ROWS_A_UNIT
         return cls(of_rows) if has_enough else None
 
-    def gradient(self, pulls: Floats) -> Floats:
+    def gradient(self, gradients: Floats) -> Floats:
         """From the rows' own."""
-        return np.asarray(np.bincount(self.of_rows, pulls) - self.intercepts / self.variance)
+        return np.asarray(np.bincount(self.of_rows, gradients) - self.intercepts / self.variance)
 
-    def curvature(self, bends: Floats) -> Floats:
+    def curvature(self, curvatures: Floats) -> Floats:
         """From the rows' own."""
-        return np.asarray(np.bincount(self.of_rows, bends) + 1 / self.variance)
+        return np.asarray(np.bincount(self.of_rows, curvatures) + 1 / self.variance)
 
-    def tune(self, bends: Floats) -> None:
+    def tune(self, curvatures: Floats) -> None:
         """MacKay's update: the intercepts' squared size over their effective number."""
-        count = (1 - 1 / self.variance / self.curvature(bends)).sum()
+        count = (1 - 1 / self.variance / self.curvature(curvatures)).sum()
         found = self.intercepts @ self.intercepts / max(count, 1e-9)
         self.variance = float(np.clip(found, *_VARIANCES))
 
 
-class SetLikelihood:
+class SetLikelihood(Likelihood):
     """The conditional logit for each set's choice, or Plackett-Luce for its places."""
 
-    def __init__(self, evidence: Rows) -> None:
-        assert evidence.sets is not None
-        self._stages = Stages(evidence.grades, evidence.sets, evidence.row_weights)
+    def __init__(self, stages: Stages) -> None:
+        self._stages = stages
 
     def value(self, scores: Floats) -> float:
-        """The log-likelihood."""
         return self._stages.value(scores)
 
-    def tune(self) -> bool:
-        """It has no prior of its own."""
-        return False
+    def expand(self, scores: Floats) -> Expansion:
+        chances, counts = self._stages.chances(scores), self._stages.counts
+        expected, low_rank = counts @ chances, csc_array(chances.T * np.sqrt(counts))
+        no_pairs = np.zeros((0, 2), dtype=int)
+        return Expansion(self._stages.picks - expected, expected, low_rank, no_pairs, np.zeros(0))
+
+
+class StatementLikelihood(Likelihood):
+    """Bradley–Terry. "As good as" counts as half a statement each way."""
+
+    def __init__(self, stated: Statements) -> None:
+        self._stated, self._won = stated, np.where(stated.tied, 0.5, 1.0)
+
+    def value(self, scores: Floats) -> float:
+        gaps = self._stated.gaps(scores)
+        return float(self._won @ log_expit(gaps) + (1 - self._won) @ log_expit(-gaps))
 
     def expand(self, scores: Floats) -> Expansion:
-        """Around these scores."""
-        chances, counts = self._stages.chances(scores), self._stages.counts
-        expected, slack = counts @ chances, csc_array(chances.T * np.sqrt(counts))
-        no_pairs = np.zeros((0, 2), dtype=int)
-        return Expansion(self._stages.picks - expected, expected, slack, no_pairs, np.zeros(0))
+        chance, pairs = expit(self._stated.gaps(scores)), self._stated.pairs
+        gradient = self._stated.at_rows(self._won - chance, len(scores))
+        return Expansion(gradient, np.zeros(0), np.zeros((0, 0)), pairs, chance * (1 - chance))
 
 
-class OrdinalLikelihood:
-    """Proportional odds for the grades, and Bradley–Terry for the statements.
+class OrdinalLikelihood(StatementLikelihood):
+    """Proportional odds for the graded rows, which must come first, beside any statements.
 
-    The graded rows must come first. "As good as" counts as half a statement each way. Where groups
-    recur, each has an intercept, which like the thresholds is kept at its best.
+    Where groups recur, each has an intercept, which like the thresholds is kept at its best.
     """
 
     def __init__(self, evidence: Rows) -> None:
-        self._weights, self._stated = evidence.graded_weights, evidence.statements
+        super().__init__(evidence.statements)
+        self._weights = evidence.graded_weights
         self._grades = coarse_grades(evidence.grades, _MOST_CLASSES, self._weights)
         self._sizes = np.bincount(self._grades, self._weights)
-        self._thresholds = logit(np.cumsum(self._sizes)[:-1] / max(self._sizes.sum(), 1e-300))
+        self._thresholds = logit(np.cumsum(self._sizes)[:-1] / self._sizes.sum())
         self._steps = np.diff(np.eye(len(self._thresholds)), axis=0)
         self._tails: Floats = np.zeros((2, len(self._grades)))
-        self._won = np.where(self._stated.tied, 0.5, 1.0)
         self._units = UnitEffects.of(evidence.graded_groups)
 
     def tune(self) -> bool:
-        """Set the prior of any intercepts by their sizes at the last `value`. Whether it did."""
         if self._units is not None:
-            self._units.tune(self._bends().sum(axis=0))
+            self._units.tune(self._row_curvatures().sum(axis=0))
         return self._units is not None
 
     def value(self, scores: Floats) -> float:
-        """The log-likelihood, with the thresholds at their best."""
-        gaps = self._stated.gaps(scores)
-        stated = self._won @ log_expit(gaps) + (1 - self._won) @ log_expit(-gaps)
-        return float(stated) + (self._settle(scores) if len(self._grades) else 0.0)
+        return super().value(scores) + self._settle(scores)
 
     def expand(self, scores: Floats) -> Expansion:
-        """Around these scores, whose `value` was the last one asked for."""
-        (first, second), rows = self._stated.pairs.T, len(scores)
-        chance = expit(self._stated.gaps(scores))
-        surprise, graded = self._won - chance, np.arange(len(self._grades))
-        gradient = np.bincount(first, surprise, rows) * 1.0 - np.bincount(second, surprise, rows)
-        stiffness: Floats = np.zeros(0)
-        slack: Floats | csc_array = np.zeros((0, 0))
-        if len(graded):
-            below, above = self._tails
-            gradient[graded] += self._weights * (below - above)
-            stiffness, slack = self._curvature()
-        return Expansion(gradient, stiffness, slack, self._stated.pairs, chance * (1 - chance))
+        stated, (below, above) = super().expand(scores), self._tails
+        stated.gradient[: len(below)] += self._weights * (below - above)
+        diagonal, low_rank = self._curvature()
+        return replace(stated, diagonal=diagonal, low_rank=low_rank)
 
     def _curvature(self) -> tuple[Floats, Floats | csc_array]:
-        """`Expansion.stiffness` and `Expansion.slack`."""
-        (_, hessian), bends, units = self._by_thresholds(), self._bends(), self._units
-        stiffness = bends.sum(axis=0)
+        """`Expansion.diagonal` and `Expansion.low_rank`."""
+        (_, hessian), curvatures, units = self._by_thresholds(), self._row_curvatures(), self._units
+        diagonal = curvatures.sum(axis=0)
         if units is not None:
-            own, shared = self._by_units(units, bends)
+            own, shared = self._by_units(units, curvatures)
             hessian = hessian - shared.T / own @ shared
         root = np.zeros((len(hessian) + 2, len(hessian)))
         root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
-        slack = bends[0, :, None] * root[self._grades] + bends[1, :, None] * root[self._grades + 1]
+        lower, upper = curvatures[:, :, None]
+        low_rank = lower * root[self._grades] + upper * root[self._grades + 1]
         if units is None:
-            return stiffness, slack
-        slack -= stiffness[:, None] * (shared @ root[1:-1] / own[:, None])[units.of_rows]
-        cells = np.arange(len(stiffness)), units.of_rows
-        by_unit = csc_array((stiffness / np.sqrt(own)[units.of_rows], cells))
-        return stiffness, csc_array(hstack([csc_array(slack), by_unit]))
+            return diagonal, low_rank
+        low_rank -= diagonal[:, None] * (shared @ root[1:-1] / own[:, None])[units.of_rows]
+        cells = np.arange(len(diagonal)), units.of_rows
+        by_unit = csc_array((diagonal / np.sqrt(own)[units.of_rows], cells))
+        return diagonal, csc_array(hstack([csc_array(low_rank), by_unit]))
 
-    def _by_units(self, units: UnitEffects, bends: Floats) -> tuple[Floats, Floats]:
+    def _by_units(self, units: UnitEffects, curvatures: Floats) -> tuple[Floats, Floats]:
         """Each intercept's curvature, and less the sign, what it shares with each threshold."""
         shape = len(units.intercepts), len(self._thresholds) + 2
         cells = units.of_rows * shape[1] + self._grades
-        shared = sum(np.bincount(cells + i, bends[i], shape[0] * shape[1]) for i in (0, 1))
-        return units.curvature(bends.sum(axis=0)), np.reshape(shared, shape)[:, 1:-1]
+        shared = sum(np.bincount(cells + i, curvatures[i], shape[0] * shape[1]) for i in (0, 1))
+        return units.curvature(curvatures.sum(axis=0)), np.reshape(shared, shape)[:, 1:-1]
 
-    def _bends(self) -> Floats:
+    def _row_curvatures(self) -> Floats:
         """Each row's curvature at its two thresholds."""
         return self._weights * self._tails * (1 - self._tails)
 
@@ -156,23 +156,18 @@ class OrdinalLikelihood:
 
     def _by_thresholds(self) -> tuple[Floats, Floats]:
         """The gradient and curvature in the thresholds."""
-        pulls, bends = self._weights * self._tails, self._bends()
+        gradients, curvatures = self._weights * self._tails, self._row_curvatures()
 
         def gathered(from_over: Floats, from_under: Floats) -> Floats:
-            over, under = (
-                np.bincount(self._grades, from_over),
-                np.bincount(self._grades, from_under),
-            )
+            over, under = (np.bincount(self._grades, side) for side in (from_over, from_under))
             return np.asarray(under[:-1] + over[1:], dtype=float)
 
         steps = self._steps
         odds = 1 / np.expm1(np.minimum(steps @ self._thresholds, 700))
-        push = self._sizes[1:-1] * odds
-        hessian = (
-            np.diag(gathered(*bends) + 1e-9 * self._sizes.sum())
-            + steps.T * (push * (1 + odds)) @ steps
-        )
-        return gathered(-pulls[0], pulls[1]) + push @ steps, hessian
+        repulsion = self._sizes[1:-1] * odds
+        hessian = np.diag(gathered(*curvatures) + 1e-9 * self._sizes.sum())
+        hessian += steps.T * (repulsion * (1 + odds)) @ steps
+        return gathered(-gradients[0], gradients[1]) + repulsion @ steps, hessian
 
     def _newton_step(self) -> tuple[Floats, Floats, float]:
         """That of the thresholds, that of any intercepts, and twice the gain that they promise."""
@@ -180,12 +175,12 @@ class OrdinalLikelihood:
         if (units := self._units) is None:
             step = np.linalg.solve(hessian, gradient)
             return step, np.zeros(0), float(step @ gradient)
-        own, shared = self._by_units(units, self._bends())
-        pulls = units.gradient(self._weights * np.subtract(*self._tails))
+        own, shared = self._by_units(units, self._row_curvatures())
+        gradients = units.gradient(self._weights * np.subtract(*self._tails))
         reduced = hessian - shared.T / own @ shared
-        step = np.linalg.solve(reduced, gradient + pulls / own @ shared)
-        moves = (pulls + shared @ step) / own
-        return step, moves, float(step @ gradient + moves @ pulls)
+        step = np.linalg.solve(reduced, gradient + gradients / own @ shared)
+        moves = (gradients + shared @ step) / own
+        return step, moves, float(step @ gradient + moves @ gradients)
 
     def _at(self, scores: Floats, thresholds: Floats, intercepts: Floats) -> tuple[float, Floats]:
         if self._units is None:
@@ -199,8 +194,8 @@ class OrdinalLikelihood:
         intercepts = np.zeros(0) if self._units is None else self._units.intercepts
         value, self._tails = self._at(scores, self._thresholds, intercepts)
         for _ in range(50):
-            step, moves, promised = self._newton_step()
-            if promised < 1e-3:
+            step, moves, decrement = self._newton_step()
+            if decrement < 1e-3:
                 break
             for size in 0.5 ** np.arange(40):
                 thresholds = self._thresholds + size * step

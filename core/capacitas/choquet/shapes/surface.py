@@ -121,19 +121,19 @@ class Surface:
             slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
         return slopes / np.maximum(self.ranges, FLAT)[:, None]
 
-    def gradient(self, pulls: Floats) -> Floats:
-        """``pulls @ jacobian()``, without that matrix."""
+    def gradient(self, residuals: Floats) -> Floats:
+        """``residuals @ jacobian()``, without that matrix."""
         parts = []
         for i, axis in enumerate(self.axes):
             if not self.claims[i].any():
-                parts.append(axis.at_nodes(pulls))
+                parts.append(axis.at_nodes(residuals))
                 continue
-            extra = pulls * self._slopes[i]
-            own, upper = axis.at_nodes(pulls + extra), extra @ self.utilities[i]
+            extra = residuals * self._slopes[i]
+            own, upper = axis.at_nodes(residuals + extra), extra @ self.utilities[i]
             own[self.shapes[i].argmax()] -= upper
             own[self.shapes[i].argmin()] -= extra.sum() - upper
             parts.append(own)
-        return np.concatenate([*parts, self._term_values @ pulls])
+        return np.concatenate([*parts, self._term_values @ residuals])
 
     def jacobian(self, precision: type = np.float64) -> Floats:
         """(rows, point): how the scores move with the point."""

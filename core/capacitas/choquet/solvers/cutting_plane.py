@@ -3,7 +3,7 @@
     minimise ½‖w‖² + C · mean over pairs i ≻ j of max(0, 1 − w · (φ_i − φ_j)),  w monotone.
 
 The capacity's Möbius values are w / Σw. The loss is replaced by a growing set of planes below it
-(`master`), each found without listing the pairs (`pair_oracle`). docs/methods.md lists where this
+(`master`), each found without listing the pairs (`oracles`). docs/methods.md lists where this
 departs from the printed algorithm.
 """
 
@@ -47,11 +47,8 @@ class CuttingPlane:
         self._centre = np.zeros(dimension) if centre is None else centre
         if isinstance(oracle, PairOracle) and is_worthwhile(len(oracle.grades), dimension):
             self._newton = Newton(oracle.features, oracle.grades, cone, self._centre)
-        self._oracle, self._master, self._max_iter = (
-            oracle,
-            master_for(cone, self._centre),
-            max_iter,
-        )
+        self._oracle, self._max_iter = oracle, max_iter
+        self._master = master_for(cone, self._centre)
         self._best: tuple[Floats, Cut] | None = None
         self._master.add(at_zero := oracle(np.zeros(dimension)))
         self._loss_at_zero = at_zero.offset
@@ -95,9 +92,8 @@ class CuttingPlane:
             is_nil = objectives[-1] < 1e-13 * min(of_zero, 1e5)
             bounds.append(objectives[-1] if is_nil else max([bound, 0.0, *bounds[-1:]]))
             solution = Solution(self._best[0], objectives[-1], tuple(objectives), tuple(bounds))
-            if (solution.gap <= tol and objectives[-1] < of_zero) or len(
-                objectives
-            ) >= self._max_iter:
+            has_converged = solution.gap <= tol and objectives[-1] < of_zero
+            if has_converged or len(objectives) >= self._max_iter:
                 return solution
             progress(
                 float(np.log(max(solution.gap, tol)) / np.log(tol)),

@@ -84,7 +84,7 @@ def _solver(task: Task, loss: Callable[[Any], Any] | None, *, normalised: bool =
         constraints = statement_constraints(
             program.mobius, stated.gaps(features), stated.tied, lead
         )
-        if task.params.solving.obeys_grades and len(graded):
+        if task.params.solving.obeys_grades and task.evidence.outcome.has_merit:
             scores = features[:, graded].T @ program.mobius
             constraints += grades_apart(scores, scores, task.evidence.grades, lead)
         return constraints

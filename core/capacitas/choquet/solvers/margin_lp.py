@@ -38,11 +38,8 @@ def prepare(task: Task) -> Solve:
 
     features, grades, program = task.features(), task.evidence.grades, Program(task.cone)
     weights = task.evidence.graded_weights
-    pairs_of_row = (
-        weights
-        * (weights.sum() - np.bincount(grades, weights)[grades])
-        / count_pairs(grades, weights)
-    )
+    of_other_grades = weights.sum() - np.bincount(grades, weights)[grades]
+    pairs_of_row = weights * of_other_grades / count_pairs(grades, weights)
 
     def solve(gamma: float, tol: float, progress: Progress) -> Solution:
         margin, scores = cp.Variable(), cp.Variable(len(grades))

@@ -163,7 +163,7 @@ class SeparableMaster(Master):
     def _at(self, point: Floats) -> Proposal:
         """The w that minimises the Lagrangian at (α, λ), and the dual's value there."""
         cuts = len(self._set.offsets)
-        pull = point[:cuts] @ self._set.rows
-        lifted = pull + self._members @ point[cuts:]
-        w = np.where(self._single | (lifted < 0), lifted, np.maximum(pull, 0))
+        slope = point[:cuts] @ self._set.rows
+        lifted = slope + self._members @ point[cuts:]
+        w = np.where(self._single | (lifted < 0), lifted, np.maximum(slope, 0))
         return Proposal(w, float(point[:cuts] @ self._set.offsets - w @ w / 2))

@@ -5,12 +5,11 @@ the gap is certified by the cuts, wherever they are taken.
 """
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpotrf
 from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas.capacity.least_distance import shortest_solution
+from capacitas.capacity.least_distance import shortest_solution, unwhitened, whitened
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.choquet.data.oracles import Cut, Features
 from capacitas.choquet.data.pairs import count_pairs
@@ -35,11 +34,7 @@ class Newton:
     """
 
     def __init__(
-        self,
-        features: Features,
-        grades: Ints,
-        cone: MonotoneCone | None,
-        centre: Floats | float = 0.0,
+        self, features: Features, grades: Ints, cone: MonotoneCone | None, centre: Floats
     ) -> None:
         self._centre = centre
         step = -(-len(grades) // _MOST_ROWS)
@@ -58,30 +53,21 @@ class Newton:
         """The allowed minimum of the objective's quadratic model at w, given the cut's slope."""
         if (factor := self._factor(w, C)) is None:
             return None
-
-        def whitened(vectors: Floats) -> Floats:
-            return np.asarray(solve_triangular(factor, vectors.T, lower=True, check_finite=False).T)
-
-        def point(z: Floats) -> Floats:
-            return np.asarray(
-                solve_triangular(factor, z, lower=True, trans="T", check_finite=False)
-            )
-
-        free = w + point(whitened(C * slope - (w - self._centre)))
+        free = w + unwhitened(factor, whitened(factor, C * slope - (w - self._centre)))
         if self._cone is None:
             return free
         rows, best = np.concatenate([self._cone.known, self.binding]), free
-        reduced = whitened(rows)
+        reduced = whitened(factor, rows.T).T
         for _ in range(_MOST_ROUNDS):
             if len(rows):
                 if (shift := shortest_solution(reduced, -rows @ free)) is None:
                     return None
-                best = free + point(shift)
+                best = free + unwhitened(factor, shift)
             allowed, violated = self._cone.separate(best)
             if not len(violated):
                 break
             rows = np.concatenate([rows, violated])
-            reduced = np.concatenate([reduced, whitened(violated)])
+            reduced = np.concatenate([reduced, whitened(factor, violated.T).T])
         rows = rows[len(self._cone.known) :]
         self.binding = rows[rows @ best < 1e-2 * np.abs(best).mean()]
         return allowed
@@ -118,9 +104,8 @@ class Newton:
         weighted = rows * np.sqrt(partners.ravel()[cells], dtype=np.float32)[:, None]
         worse = (np.cumsum(sums, axis=1) - sums)[:-lag].reshape(-1, len(w))
         cross = sums[lag:].reshape(-1, len(w)).T @ worse
-        return np.asarray(
-            (weighted.T @ weighted - cross - cross.T) * (lag / self._pairs), dtype=float
-        )
+        total = weighted.T @ weighted - cross - cross.T
+        return np.asarray(total * (lag / self._pairs), dtype=float)
 
 
 class Guesses:

@@ -53,11 +53,8 @@ class Solution:
     @property
     def gap(self) -> float:
         """How far the objective can be above the optimum, relative to the objective."""
-        return (
-            max(0.0, 1 - self.bounds[-1] / self.objective)
-            if self.bounds and self.objective
-            else 0.0
-        )
+        has_gap = self.bounds and self.objective
+        return max(0.0, 1 - self.bounds[-1] / self.objective) if has_gap else 0.0
 
 
 #: Solves one task for one trade-off and tolerance after another, reusing what it can.
