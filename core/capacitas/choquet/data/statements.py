@@ -77,7 +77,7 @@ class Statements:
         return (values[..., self.pairs[:, 0]] - values[..., self.pairs[:, 1]]).T
 
     def at_rows(self, amounts: Floats, rows: int) -> Floats:
-        """The transpose of `gaps`: each amount goes to its first row, and is taken from its second."""
+        """The transpose of `gaps`: each amount for its first row, and negated for its second."""
         first, second = (np.bincount(side, amounts, rows) for side in self.pairs.T)
         return np.subtract(first, second, dtype=float)
 

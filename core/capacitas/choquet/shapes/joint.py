@@ -22,7 +22,7 @@ from capacitas.choquet.shapes.surface import FLAT, Surface, Term
 
 # A part's variance on the logit scale: at first, on being revived, and at most.
 _FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
-# In effective parameters: the prior_counts that a plain part is of the usual size, and a part too small
+# In effective parameters: the belief that a plain part is of the usual size, and a part too small
 # to keep.
 _POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
@@ -181,7 +181,10 @@ class JointFit:
             self._term_variance = 0.3 * float(np.mean(largest**2)) + FLAT
         terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
         self._roots = [*map(self._root_of, range(len(self.surface.axes))), terms]
-        self._basis: Floats = block_diag(*self._roots)
+        self._basis, row, column = np.zeros(np.sum([r.shape for r in self._roots], axis=0)), 0, 0
+        for root in self._roots:  # SciPy's block_diag would slow a small fit by a twentieth.
+            self._basis[row : row + len(root), column : column + root.shape[1]] = root
+            row, column = row + len(root), column + root.shape[1]
         self._inverse = (self._basis / (self._basis**2).sum(axis=0)).T  # It has orthogonal columns.
 
     def _root_of(self, axis: int) -> Floats:
