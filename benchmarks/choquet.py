@@ -35,9 +35,11 @@ def main() -> None:
         ("cev", 6, ["buying", "maint"], 0.977),
         ("ccs", 2, ["water"], 0.905),
     ):
-        found = held_out_c_index(folder, name, k, costs)
-        measured = f"{found.mean():.4f} ± {found.std(ddof=1):.4f}"
-        checks.append((f"C-index, {name}, k = {k}", measured, f"≥ {paper}", found.mean() >= paper))
+        c_indices = held_out_c_index(folder, name, k, costs)
+        measured = f"{c_indices.mean():.4f} ± {c_indices.std(ddof=1):.4f}"
+        checks.append(
+            (f"C-index, {name}, k = {k}", measured, f"≥ {paper}", c_indices.mean() >= paper)
+        )
 
     X, y = load(folder, "ccs")
     train = halves(len(X), 0)[0]

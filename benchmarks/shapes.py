@@ -62,11 +62,11 @@ def _beside_boosting(split: Split) -> dict[str, float]:
 def mixed(folder: Path) -> list[Check]:
     """Ten tables with categories, gaps and curves that turn."""
     warnings.simplefilter("ignore", DataWarning)
-    found = {}
+    by_set = {}
     for name in EBM.index:
         X = mixed_table(folder, name)
-        found[name] = pd.DataFrame(map(_beside_boosting, splits_of(X, X.pop("grade")))).mean()
-    table = pd.DataFrame(found).T.assign(EBM=EBM)
+        by_set[name] = pd.DataFrame(map(_beside_boosting, splits_of(X, X.pop("grade")))).mean()
+    table = pd.DataFrame(by_set).T.assign(EBM=EBM)
     print(table.round(3), table.mean().round(4), sep="\n")
     # Random halves share teaching's teachers, whom the others may learn by heart.
     lead = (table["auto"] - EBM).drop("teaching")
@@ -177,10 +177,10 @@ def sizes(folder: Path) -> list[Check]:
         print(f"{shape[0]:,} × {shape[1]}: {seconds(partial(_fit_simulated, *shape)):.1f} s")
     X, y = simulated_options(110_000, 10)
     rows, grades, known = pd.DataFrame(X), pd.Series(y), 100_000
-    found = _beside_boosting((rows[:known], grades[:known], rows[known:], grades[known:]))
-    print(found)
+    figures = _beside_boosting((rows[:known], grades[:known], rows[known:], grades[known:]))
+    print(figures)
     ratio, peak = (
-        found["auto s"] / found["LightGBM s"],
+        figures["auto s"] / figures["LightGBM s"],
         peak_megabytes(_fit_simulated, 1_000_000, 10),
     )
     return [

@@ -1,3 +1,4 @@
+import itertools
 import warnings
 from types import SimpleNamespace
 
@@ -22,7 +23,9 @@ def contradictory(count, k=2):
 @pytest.mark.parametrize("k", [2, 3])
 @pytest.mark.parametrize("ties", [0, 8])
 def test_a_search_without_any_time_still_gives_statements_that_can_hold(monkeypatch, k, ties):
-    monkeypatch.setattr(conflicts, "_MOST_SECONDS", 1e-9)
+    clock = SimpleNamespace(monotonic=itertools.count(step=3_600).__next__)
+    for module in (conflicts, programs):
+        monkeypatch.setattr(module, "time", clock)
     cone, gaps, tied = contradictory(60, k)
     tied[:ties] = True
     aside, proven = fewest_to_set_aside(cone, gaps, tied)

@@ -9,10 +9,7 @@ from capacitas.study.options.scored import Scored
 from capacitas.study.options.uncertainty import call_finding
 from tests.helpers import graded_options, mixed_options
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
 
 def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():

@@ -9,21 +9,19 @@ from scipy.stats import truncnorm
 
 from benchmarks.simulated import graded, interacting, tariffs
 from capacitas import Capacity, ChoquetRanker, InputError, bootstrap, load_model
-from capacitas.choquet.fitting import fit as fitting
+from capacitas._util.progress import silent
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.links.choice import chances_within
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.certainty import Certainty, Effect
+from capacitas.choquet.shapes.fit import learn_shapes
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.study.figures.capacity import interaction_heatmap
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.pairs import pairs_of, verdicts_of
 from tests.helpers import coffees, results_of
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 each_method = pytest.mark.parametrize(
     "ranker", [ChoquetRanker(), ChoquetRanker.classic(C=1000)], ids=["automatic", "classic"]
 )
@@ -127,13 +125,11 @@ def test_flags_that_overlap_with_the_price_keep_their_effects_on_grades():
     assert np.corrcoef(ranker.decision_function(X), merit)[0, 1] > 0.98
 
 
-def test_the_cutting_planes_keep_what_the_curves_found_and_say_what_they_certify(monkeypatch):
-    found, learn = [], fitting.learn_shapes
-    monkeypatch.setattr(
-        fitting, "learn_shapes", lambda *a, **k: found.append(learn(*a, **k)) or found[0]
-    )
-    ranker = fitted(ChoquetRanker(), interacting(0, 300, 0.3))
-    centre, names = found[0].mobius, ranker.capacity_.criteria
+def test_the_cutting_planes_keep_what_the_curves_found_and_say_what_they_certify():
+    table = interacting(0, 300, 0.3)
+    ranker = fitted(ChoquetRanker(), table)
+    data = read_dataset(Params(), table.drop(columns="grade"), table["grade"])
+    centre, names = learn_shapes(Params(), data, 2, silent).mobius, ranker.capacity_.criteria
     for members, value in centre.items():
         own = ranker.capacity_.mobius()[tuple(names[i] for i in members)]
         assert own == pytest.approx(value / sum(centre.values()), abs=0.005)

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_predict, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from capacitas import ChoquetClassifier, ChoquetRanker, DataWarning, InputError
+from capacitas import ChoquetClassifier, ChoquetRanker, InputError
+from tests.choquet.findings import warns
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 RNG = np.random.default_rng(0)
@@ -29,9 +28,7 @@ each_model = pytest.mark.parametrize("model", MODELS, ids=["auto", "classic"])
 
 
 @parametrize_with_checks(MODELS)
-def test_scikit_learn_checks(estimator, check, request):
-    if re.search("dtype_object|classifiers_classes|not_an_array|y_2d|memmap", request.node.name):
-        request.getfixturevalue("uncalibrated")  # These are about the forms of input.
+def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
@@ -48,7 +45,7 @@ def test_an_order_settles_codes_and_unknown_words():
         GRADES.map({"poor": "tin", "fair": "iron", "good": "zinc"}),
         ["tin", "iron", "zinc"],
     )
-    with pytest.warns(DataWarning, match="'tin', 'iron' and 'zinc'"):
+    with warns("grade_order", naming=["'tin', 'iron' and 'zinc'"]):
         assert ChoquetClassifier().fit(X, words).order_.tolist() == order
     told = ChoquetClassifier(order=order[::-1])
     assert told.fit(X, np.unique(words, return_inverse=True)[1]).order_.tolist() == [2, 0, 1]

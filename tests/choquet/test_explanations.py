@@ -9,10 +9,7 @@ from capacitas.capacity.contrast import entangled_pairs, pair_surface
 from capacitas.study.options.explanations import entanglement_warnings, gap_finding
 from tests.helpers import graded_options, mixed_options, random_capacity
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
 
 def given(capacity):

@@ -9,10 +9,7 @@ from capacitas.choquet.analysis.intervals import Shortfall
 from capacitas.choquet.analysis.refits import Refits
 from tests.helpers import INPUTS
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
 
 def table(seed, rows, both=0.0, noise=0.02):

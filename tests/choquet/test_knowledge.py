@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap, load_model
+from capacitas._util.progress import silent
 from capacitas.capacity.knowledge import FORMS, example_of, read_knowledge
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.study.options import held_out
@@ -100,17 +101,16 @@ def test_the_optimum_is_that_of_the_listed_problem(k):
     assert ranker.objective_ == pytest.approx(optimum, rel=1e-5)
 
 
-def test_it_holds_in_each_fold_and_its_cost_is_measured(monkeypatch):
+def test_it_holds_in_each_fold_and_its_cost_is_measured():
     X, _ = graded_options(0, rows=100, n=5)
     frame = X.assign(grade=pd.qcut(X["c4"], 3, labels=False) + (X["c3"] > 0.9))
-    models = []
-    monkeypatch.setattr(
-        held_out, "fit_model", lambda *a: models.append(fit_model(*a)) or models[-1]
-    )
-    evaluation = held_out.evaluate(*unguessed(frame, C=100, knowledge=KNOWN))
-    assert [bool(model.params.knowledge) for model in models] == [True] * 5 + [False] * 10
-    for model in models[:5]:
-        assert_obeyed(model.capacity)
+    params, data = unguessed(frame, C=100, knowledge=KNOWN)
+    c_indices = []
+    for known, unseen in map(data.split, held_out.held_out_folds(params, data)):
+        assert_obeyed((model := fit_model(params, known, silent)).capacity)
+        c_indices.append(unseen.concordance(model.scores(unseen.options)))
+    evaluation = held_out.evaluate(params, data)
+    assert evaluation.model.c_index == pytest.approx(np.mean(c_indices))
     assert knowledge_finding(evaluation).startswith("The knowledge costs accuracy")
 
 

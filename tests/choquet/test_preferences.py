@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas import Capacity, ChoquetRanker, DataWarning, InputError, load_model
+from capacitas import Capacity, ChoquetRanker, InputError, load_model
 from capacitas._util.errors import collect_warnings
+from tests.choquet.findings import warns
 from tests.helpers import (
     all_monotonicity_rows,
     all_pairs,
@@ -14,8 +15,6 @@ from tests.helpers import (
     minimum_features,
     random_capacity,
 )
-
-pytestmark = pytest.mark.usefixtures("uncalibrated")
 
 # Those good at maths should be good at languages, and those weak at it at physics (after Grabisch).
 STUDENTS = np.array([[18, 16, 10], [18, 10, 16], [10, 16, 10], [10, 10, 16]]) / 20
@@ -40,9 +39,7 @@ def test_an_order_beyond_weighted_means_is_exact_at_k_2_and_impossible_at_k_1(so
         scores = ranker.fit_preferences(STUDENTS, ORDER).decision_function(STUDENTS)
     assert (np.argsort(-scores).tolist(), warnings) == ([1, 0, 2, 3], [])
     assert np.diff(np.sort(scores)).min() > 1e-3
-    with pytest.warns(
-        DataWarning, match="impossible for a weighted mean.*1 is set aside.*k = 2 would"
-    ):
+    with warns("statements_set_aside", naming=["(k = 1)", "1 is set aside", "k = 2 would"]):
         ranker.set_params(k=1).fit_preferences(STUDENTS, ORDER)
     assert ranker.set_params(k="auto").fit_preferences(STUDENTS, ORDER).k_ == 2
 

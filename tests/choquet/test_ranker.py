@@ -9,8 +9,9 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from capacitas import ChoquetRanker, DataWarning, InputError, read_table
+from capacitas import ChoquetRanker, InputError, read_table
 from capacitas.choquet.links.ordinal import fit_link
+from tests.choquet.findings import warns
 from tests.helpers import INPUTS, graded_options
 
 
@@ -82,7 +83,7 @@ def test_scaling_is_frozen_and_columns_match_by_name(suppliers):
     more = (
         pd.concat([X, extra]).iloc[:, ::-1].rename(columns={"on_time": "On Time"}).assign(note="x")
     )
-    with pytest.warns(DataWarning, match="beyond the range.*row 99"):
+    with warns("beyond_range", naming=["row 99"]):
         scores = ranker.decision_function(more)
     assert scores.tolist() == [*ranker.decision_function(X), pytest.approx(1)]
 
@@ -136,10 +137,10 @@ def test_one_can_be_the_best_grade():
 def test_rows_with_gaps_can_be_left_out_and_scored_as_empty():
     X, y = graded_options(0)
     X.loc[7, "c1"] = np.nan
-    with pytest.warns(DataWarning, match=r"1 row with missing values in 'c1' \(row 7\)"):
+    with warns("rows_left_out", naming=["1 row", "'c1' (row 7)"]):
         ranker = ChoquetRanker.classic(missing="drop").fit(X, y)
     assert ranker.objective_ == ChoquetRanker.classic().fit(X.drop(7), np.delete(y, 7)).objective_
-    with pytest.warns(DataWarning, match="No score for 1 row"):
+    with warns("no_score", naming=["1 row"]):
         results = ranker.decision_function(X), ranker.predict(X), ranker.predict_proba(X)[:, 0]
     assert all(np.flatnonzero(np.isnan(result)).tolist() == [7] for result in results)
 
@@ -147,7 +148,7 @@ def test_rows_with_gaps_can_be_left_out_and_scored_as_empty():
 @pytest.mark.parametrize(("missing", "utility"), [("median", 0.75), ("worst", 0)])
 def test_gaps_can_be_filled(missing, utility):
     X = pd.DataFrame({"price": [1, 2, np.nan, 5]})
-    with pytest.warns(DataWarning, match=missing):
+    with warns("gaps_filled", naming=[missing]):
         ranker = ChoquetRanker.classic(C=10, directions="cost", missing=missing).fit(
             X, [3, 2, 2, 1]
         )
@@ -156,7 +157,7 @@ def test_gaps_can_be_filled(missing, utility):
 
 def test_a_constant_column_is_named_and_gets_no_weight():
     X, y = graded_options(0)
-    with pytest.warns(DataWarning, match="Constant.*'site'"):
+    with warns("constant", ["site"]):
         ranker = ChoquetRanker.classic().fit(X.assign(site=4), y)
     assert ranker.capacity_.shapley()["site"] == 0
     assert ranker.objective_ == pytest.approx(ChoquetRanker.classic().fit(X, y).objective_)
@@ -225,5 +226,5 @@ def test_the_link_maximises_the_proportional_odds_likelihood(grades):
 
 def test_a_criterion_silenced_by_a_wrong_direction_is_named():
     X, y = graded_options(0, rows=200)
-    with pytest.warns(DataWarning, match="run against the direction or order of 'c0'"):
+    with warns("against_direction", ["c0"]):
         ChoquetRanker.classic(C=100, directions="benefit").fit(X.assign(c0=-X["c0"] - y), y)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas import ChoquetRanker, DataWarning, load_model
+from capacitas import ChoquetRanker, load_model
 from capacitas.choquet.fitted.reasons import sub_scores
+from tests.choquet.findings import warns
 from tests.helpers import FIXTURES, coffees, graded_options, random_capacity
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -90,6 +91,6 @@ def test_a_range_that_outliers_set_gives_no_importance_on_the_rows():
 def test_a_model_of_the_first_format_says_that_it_knows_no_typical_option():
     ranker = load_model(FIXTURES / "saved" / "1" / "graded.json")
     rows = pd.read_csv(FIXTURES / "saved" / "1" / "rows.csv")
-    with pytest.warns(DataWarning, match="does not know its typical option"):
+    with warns("no_typical_option"):
         found = ranker.reasons(rows).sum(axis=1) + ranker.typical_score_
     np.testing.assert_allclose(found, ranker.decision_function(rows))

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from scipy.optimize import linprog
 
-from capacitas import ChoquetRanker, DataWarning, InputError, robust_analysis
+from capacitas import ChoquetRanker, InputError, robust_analysis
 from capacitas._util.errors import collect_warnings
 from capacitas.capacity.polytope import Polytope
+from tests.choquet.findings import warns
 from tests.helpers import all_monotonicity_rows, minimum_features, mixed_options, random_capacity
 
 
@@ -79,7 +80,7 @@ def test_the_fewest_statements_are_set_aside(seed):
     rng = np.random.default_rng(seed)
     X = rng.random((6, 3))
     stated = [tuple(rng.choice(6, 2, replace=False).tolist()) for _ in range(7)] + [(0, 1), (1, 0)]
-    with pytest.warns(DataWarning, match="the fewest possible"):
+    with warns("statements_set_aside", naming=["the fewest possible"]):
         found = robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
     most = max(
         r
@@ -128,7 +129,7 @@ def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
 
 def test_without_a_fit_the_statements_suggest_directions_aloud():
     X = pd.DataFrame({"price": [1, 2, 3, 4, 2.5], "size": [9, 7, 8, 2, 1]})
-    with pytest.warns(UserWarning, match="less is better for 'price'\\."):
+    with warns("directions_suggested", naming=["for 'price'."]):
         found = robust_analysis(ChoquetRanker.classic(directions="auto"), X, [(0, 1, 2, 3)])
     expected = robust_analysis(
         ChoquetRanker.classic(directions={"price": "cost"}), X, [(0, 1, 2, 3)]

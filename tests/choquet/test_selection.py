@@ -3,23 +3,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from capacitas.choquet.fitting.screening import has_promise
-from scipy.optimize import approx_fprime
 from scipy.stats import rankdata
 
 from capacitas import ChoquetRanker, load_model
+from capacitas._util.progress import silent
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.fitting.curves import fit_curves
+from capacitas.choquet.fitting.selection import needs_larger_sets
 from capacitas.choquet.outcomes.grades import Grades
-from capacitas.choquet.scales.curves import CurveFit
 from capacitas.choquet.solvers.cutting_plane import CuttingPlane
+from tests.choquet.findings import warns
 from tests.helpers import graded_options
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
 
 def simulated(score, rows=400, n=3, noise=0.02, seed=0):
@@ -49,12 +47,34 @@ def test_planted_curves_are_recovered_in_the_criterias_own_units():
     assert ranker.score(X * 50 + 7, y) > 0.99
 
 
-def test_the_joint_fit_has_the_right_gradient():
-    X, y = simulated(lambda X: X.min(axis=1), rows=25)
-    joint = CurveFit(Dataset(X, y * 1.0, Grades()), 2)
-    point = np.random.default_rng(0).random(joint.start.size + 9)
-    numeric = approx_fprime(point, lambda p: joint.loss(p)[0], 1e-8)
-    np.testing.assert_allclose(joint.loss(point)[1], numeric, atol=1e-4)
+def test_a_learned_curve_keeps_its_direction_and_covers_levels_that_no_row_has():
+    X, y = simulated(lambda X: X[:, 0] + X[:, 2] - 4 * (X[:, 1] - 0.7) ** 2)
+    levels = pd.cut(X[:, 2], [-1, -0.5, 0.3, 0.6, 1, 2], labels=list("qzamb"))
+    X = pd.DataFrame({"a": X[:, 0], "peaked": X[:, 1], "level": levels})
+    ranker = ChoquetRanker(scaling="learned", directions="benefit", C=1e3).fit(X, y)
+    assert ranker.fitted.method.name == "classic"
+    assert (np.diff(ranker.utilities(X.sort_values("peaked"))["peaked"]) >= 0).all()
+    utilities = ranker.utilities(X.head(5).assign(level=list("qzamb")))["level"]
+    assert utilities.round(9).tolist()[:2] + utilities.round(9).tolist()[3:] == [0, 0, 1, 1]
+
+
+def test_curves_are_learned_from_statements_alone():
+    X, _ = simulated(lambda X: X[:, 0], rows=600, n=2)
+    merit = X[:, 0] ** 6 + X[:, 1] ** 0.3
+    said = [(i, i + 1) if merit[i] > merit[i + 1] else (i + 1, i) for i in range(0, 400, 2)]
+    straight, learned = (
+        ChoquetRanker(scaling=scaling, k=1, C=1e4).fit_preferences(X[:400], said)
+        for scaling in ("minmax", "learned")
+    )
+    assert learned.score(X[400:], merit[400:]) > straight.score(X[400:], merit[400:]) + 0.03
+
+
+def test_criteria_too_many_for_learned_curves_get_quantiles():
+    X, y = simulated(lambda X: X[:, 0], rows=120, n=400)
+    evidence = Dataset(X, y * 1.0, Grades())
+    with warns("scaling_changed"):
+        curves = fit_curves("learned", evidence, 1, silent)
+    np.testing.assert_equal(curves, fit_curves("quantile", evidence, 1, silent))
 
 
 @pytest.mark.parametrize("scaling", ["quantile", "learned", "auto"])
@@ -95,13 +115,13 @@ def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("has_triple", [False, True])
-def test_triples_show_promise_only_if_one_matters(has_triple, seed):
+def test_triples_pass_the_score_test_only_if_one_matters(has_triple, seed):
     score = partial(np.median if has_triple else np.mean, axis=1)
     X, y = simulated(lambda X: score(X[:, :3]), rows=500, n=9, noise=0.1, seed=seed)
     evidence, pairs = Dataset(X, y * 1.0, Grades()), Subsets.up_to(9, 2)
     solver = CuttingPlane(evidence.oracle(pairs.features(X)), MonotoneCone(pairs), 500)
     w = solver.solve(1e3, 1e-2).w
-    assert has_promise(evidence, pairs, w, Subsets.up_to(9, 3)) == has_triple
+    assert needs_larger_sets(evidence, pairs, w, Subsets.up_to(9, 3)) == has_triple
 
 
 def test_among_many_criteria_the_search_stops_at_pairs_that_gain_nothing():

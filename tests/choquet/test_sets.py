@@ -13,8 +13,8 @@ from capacitas import ChoquetRanker, DataWarning, InputError, bootstrap, load_mo
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.links.choice import Stages
 from capacitas.choquet.settings.params import Params
-from capacitas.choquet.shapes.likelihood import SetLikelihood
 from capacitas.study.options.logit import logit_scores
+from tests.choquet.findings import warns
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
@@ -69,9 +69,8 @@ def test_the_likelihood_of_places_is_that_of_plackett_and_luce():
 
 def test_its_gradient_and_curvature_are_those_of_its_value():
     X, places, sets, _ = choices(1, 6, (2, 20))
-    likelihood = SetLikelihood(
-        read_dataset(Params(), X, -places, sample_weight=1 + sets, sets=sets)
-    )
+    data = read_dataset(Params(), X, -places, sample_weight=1 + sets, sets=sets)
+    likelihood = data.outcome.likelihood(data)
     scores, steps = X["b"].to_numpy(), np.eye(len(X)) * 1e-5
     own, slack = (at := likelihood.expand(scores)).factors(np.eye(len(X)))
     slopes = [likelihood.value(scores + h) - likelihood.value(scores - h) for h in steps]
@@ -150,12 +149,13 @@ def test_what_cannot_be_learned_from_is_named():
     said = " ".join(str(warning.message) for warning in caught)
     assert "1 set ('lone') with only one option" in said
     assert "1 set ('T7') in which no option is chosen" in said
-    assert "'budget' never varies within a set" in said
+    codes = [(w.message.code, w.message.args[0].columns) for w in caught]
+    assert ("constant_in_sets", ("budget",)) in codes and ("constant", ("budget",)) not in codes
     assert ranker.capacity_.shapley()["budget"] == 0
     gapped = X.assign(a=X["a"].mask((sets == 3) & chosen))
-    with pytest.warns(DataWarning, match=r"rest of 1 set \('3'\) too"):
+    with warns("sets_left_out", naming=["1 set ('3')"]):
         ranker.fit(gapped, places == 1, sets=sets)
-    with pytest.warns(DataWarning, match="chances of its rivals"):
+    with warns("no_score", []):
         ranker.predict_choice(gapped, sets)
     for arguments, words in (
         ({"sets": np.arange(len(X))}, "has only one row"),

@@ -6,6 +6,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.data.copies import merged_copies, with_copies_together
+from capacitas.choquet.data.dataset import MOST_COPIES
 from capacitas.choquet.data.metrics import concordance, row_concordance
 from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.fitting.reading import read_dataset
@@ -42,14 +43,24 @@ def test_whole_weights_give_the_very_model_of_the_copies(ranker):
         ChoquetRanker.auto(tol=1e-8),
     ],
 )
-def test_weights_too_many_to_copy_give_that_model_too(ranker, monkeypatch):
-    monkeypatch.setattr("capacitas.choquet.data.dataset.MOST_COPIES", 0)
-    # With that many rows, the link's slope is shrunk, and no folds are dealt.
-    monkeypatch.setattr("capacitas.choquet.links.calibration._MANY_ROWS", 0)
-    monkeypatch.setattr("capacitas.choquet.links.calibration._LEAST_KEPT", 0)
+def test_weights_and_copies_agree_under_each_scaling_and_solver(ranker):
     weighted = ranker.fit(X, MERIT, sample_weight=WEIGHTS).fitted
     copied = ranker.fit(X.loc[COPIES], MERIT[COPIES]).fitted
     np.testing.assert_allclose(weighted.scores(X), copied.scores(X), atol=1e-3)
+    assert weighted.grades == copied.grades
+    assert weighted.link.slope == pytest.approx(copied.link.slope, rel=1e-2)
+
+
+@pytest.mark.parametrize("ranker", [classic(C=100, tol=1e-8), ChoquetRanker.auto(tol=1e-8)])
+def test_weights_too_many_to_copy_give_that_model_too(ranker):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.integers(4, size=(80, 2)), columns=["a", "b"])
+    grades = (rows.min(axis=1) + rows["a"] + rng.integers(3, size=80)) // 3
+    copies = rows.index.repeat(weights := 500 * WEIGHTS)
+    assert len(copies) > MOST_COPIES
+    weighted = ranker.fit(rows, grades, sample_weight=weights).fitted
+    copied = ranker.fit(rows.loc[copies], grades[copies]).fitted
+    np.testing.assert_allclose(weighted.scores(rows), copied.scores(rows), atol=1e-3)
     assert weighted.grades == copied.grades
     assert weighted.link.slope == pytest.approx(copied.link.slope, rel=1e-2)
 
@@ -71,9 +82,9 @@ def test_pairs_count_as_those_of_the_copies(grades):
     )
     shares = np.bincount(rows, row_concordance(own[rows], scores[rows]))
     np.testing.assert_allclose(row_concordance(own, scores, weights), shares, atol=1e-12)
-    pull, offset = PairOracle(scores[None], own[rows]).pull(scores[rows])
-    found = PairOracle(scores[None], own, weights).pull(scores)
-    np.testing.assert_allclose(np.append(*found), [*np.bincount(rows, pull), offset], atol=1e-12)
+    slope, offset = PairOracle(scores[None], own[rows]).cut_in_scores(scores[rows])
+    found = PairOracle(scores[None], own, weights).cut_in_scores(scores)
+    np.testing.assert_allclose(np.append(*found), [*np.bincount(rows, slope), offset], atol=1e-12)
 
 
 def test_the_bootstrap_draws_the_copies():

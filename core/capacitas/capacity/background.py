@@ -76,7 +76,7 @@ class Background:
         for members, m in self._terms.items():
             drawn = [i for i in members if i not in known]
             slopes[tuple(i for i in members if i in known)] += m * self._above[drawn].prod(axis=0)
-        parts = (self._integrals(slope[:, None], rows, own) for own, slope in slopes.items())
+        parts = (self._integrals(slope[:, None], rows, given) for given, slope in slopes.items())
         return np.asarray(sum(parts))[:, 0]
 
     def shapley(self, rows: Floats) -> Floats:
@@ -85,34 +85,34 @@ class Background:
         mobius: dict[Members, list[float]] = defaultdict(list)
         for members, m in self._terms.items():
             parts = [p for size in range(len(members) + 1) for p in combinations(members, size)]
-            for own, rest in zip(parts, reversed(parts), strict=True):
-                rests[own].append(rest)
-                mobius[own].append(m)
+            for given, rest in zip(parts, reversed(parts), strict=True):
+                rests[given].append(rest)
+                mobius[given].append(m)
         place = {members: i for i, members in enumerate(rests)}
         holds = np.array([[i in members for i in range(len(self._above))] for members in rests])
-        found = np.zeros(rows.shape, order="F")
-        for own, drawn in rests.items():
-            others, t = holds[[place[rest] for rest in drawn]], len(own)
+        values = np.zeros(rows.shape, order="F")
+        for given, drawn in rests.items():
+            others, t = holds[[place[rest] for rest in drawn]], len(given)
             sizes = t + others.sum(axis=1)
-            each = np.array(mobius[own]) / [comb(size, t) for size in sizes]
-            weights = np.outer(each / max(t, 1), holds[place[own]])
+            each = np.array(mobius[given]) / [comb(size, t) for size in sizes]
+            weights = np.outer(each / max(t, 1), holds[place[given]])
             weights -= others * (each / np.maximum(sizes - t, 1))[:, None]
             touched = np.flatnonzero(weights.any(axis=0))
             slopes = np.zeros((len(self._levels), len(touched)))
             for start in range(0, len(drawn), 256):
                 some = slice(start, start + 256)
                 slopes += self._all_above(others[some]).T @ weights[some, touched]
-            found[:, touched] += self._integrals(slopes, rows, own)
-        return found
+            values[:, touched] += self._integrals(slopes, rows, given)
+        return values
 
     def _all_above(self, sets: np.ndarray) -> Floats:
         """(sets, n) → (sets, levels): the chance that each of a set's criteria is above a level."""
         return np.asarray(np.exp(sets @ np.log(np.maximum(self._above, 1e-300))))
 
-    def _integrals(self, slopes: Floats, rows: Floats, own: Members) -> Floats:
-        """Of (levels, columns) step functions, from 0 to each row's least utility on ``own``."""
+    def _integrals(self, slopes: Floats, rows: Floats, given: Members) -> Floats:
+        """Of (levels, columns) step functions, from 0 to each row's least utility on ``given``."""
         areas = np.cumsum(slopes[:-1] * np.diff(self._levels)[:, None], axis=0)
         areas = np.pad(areas, ((1, 0), (0, 0)))
-        ends = rows[:, list(own)].min(axis=1, initial=1)
+        ends = rows[:, list(given)].min(axis=1, initial=1)
         at = np.searchsorted(self._levels, ends, side="right") - 1
         return np.asarray(areas[at] + slopes[at] * (ends - self._levels[at])[:, None])

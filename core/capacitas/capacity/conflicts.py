@@ -45,8 +45,8 @@ def is_possible(knowledge: Knowledge, subsets: Subsets) -> bool:
     import cvxpy as cp
 
     # The solver's own tolerance would let a narrow miss pass; repaired, such values shrink to 0.
-    found = Program(cone).solve(cp.Minimize(0))
-    return found is not None and abs(found[0].sum() - 1) < 1e-3
+    solution = Program(cone).solve(cp.Minimize(0))
+    return solution is not None and abs(solution[0].sum() - 1) < 1e-3
 
 
 def possible_ks(knowledge: Knowledge, n: int, ks: list[int]) -> list[int]:
@@ -85,10 +85,10 @@ def widest_split(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[Floats,
     import cvxpy as cp
 
     program, lead = Program(cone), cp.Variable()
-    found = program.solve(
+    solution = program.solve(
         cp.Maximize(lead), [*statement_constraints(program.mobius, gaps, tied, lead), lead <= 1]
     )
-    return found if found is not None and found[1] >= 2 * LEAST_GAP else None
+    return solution if solution is not None and solution[1] >= 2 * LEAST_GAP else None
 
 
 def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[Bools, bool]:
@@ -110,14 +110,14 @@ def fewest_to_set_aside(cone: MonotoneCone, gaps: Floats, tied: Bools) -> tuple[
     constraints = [lead >= margins - 1.001 * aside, lead <= aside + ~tied]
     # Among equally few, "as good as" goes first: it is seldom meant exactly.
     objective = cp.Minimize((1 - tied / (len(tied) + 1)) @ aside)
-    found = [
+    solutions = [
         *program.rounds(objective, constraints, deadline=start + _SEARCH_SHARE * _MOST_SECONDS)
     ]
     if program.proven:
         return aside.value > 0.5, True
     misses = cp.sum(cp.pos(margins - lead)) + tied.astype(float) @ cp.pos(lead)
-    found.append(program.solve(cp.Minimize(misses)))  # Quick, and it always has an answer.
-    leads: list[Floats] = [gaps @ mobius for mobius, _ in filter(None, found)]
+    solutions.append(program.solve(cp.Minimize(misses)))  # Quick, and it always has an answer.
+    leads: list[Floats] = [gaps @ mobius for mobius, _ in filter(None, solutions)]
     return _best_so_far(cone, gaps, tied, leads, start + _MOST_SECONDS), False
 
 

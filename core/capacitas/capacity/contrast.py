@@ -46,7 +46,7 @@ def entangled_pairs(utilities: Floats) -> list[tuple[int, int, float]]:
     The rows then cannot tell the pair's interaction from the criteria's own weights.
     """
     rows = utilities[~np.isnan(utilities).any(axis=1)]
-    rows, found = rows[:: 1 + len(rows) // 2_000], []
+    rows, entangled = rows[:: 1 + len(rows) // 2_000], []
     if len(rows) < 4:
         return []
     varying = np.flatnonzero(rows.std(axis=0) > 0)
@@ -57,5 +57,5 @@ def entangled_pairs(utilities: Floats) -> list[tuple[int, int, float]]:
             rest = least - plane @ np.linalg.lstsq(plane, least, rcond=1e-9)[0]
             # Independent criteria leave 0.4 of their spread, and a correlation of 0.95 leaves 0.1.
             if rest.std() < 0.1 * pair.std(axis=0).min():
-                found.append((int(i), int(j), float(np.corrcoef(pair[:, 0], pair[:, 1])[0, 1])))
-    return found
+                entangled.append((int(i), int(j), float(np.corrcoef(pair[:, 0], pair[:, 1])[0, 1])))
+    return entangled

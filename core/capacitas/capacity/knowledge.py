@@ -117,8 +117,8 @@ def _read(sentence: str, criteria: list[str]) -> Claim:
     )
     name = f"['\"]?(?:{'|'.join(spellings)})['\"]?"
     for kind in FORMS:
-        if found := _pattern(kind, name, f"{name}(?:{_AND}{name})*").fullmatch(text):
-            parts = {key: part for key, part in found.groupdict().items() if part}
+        if match := _pattern(kind, name, f"{name}(?:{_AND}{name})*").fullmatch(text):
+            parts = {key: part for key, part in match.groupdict().items() if part}
             numbers = {key: _number(parts.pop(key)) for key in "xym" if key in parts}
             listing = re.compile(f"({name})(?:{_AND}|$)", re.IGNORECASE)
             named = {
@@ -127,8 +127,8 @@ def _read(sentence: str, criteria: list[str]) -> Claim:
             }
             return _claim(sentence, kind, named, numbers)
     for kind in FORMS:
-        if found := _pattern(kind, ".+?", ".+?").fullmatch(text):
-            for part in (found.groupdict().get(key) or "" for key in "abcdAB"):
+        if match := _pattern(kind, ".+?", ".+?").fullmatch(text):
+            for part in (match.groupdict().get(key) or "" for key in "abcdAB"):
                 if part and not re.fullmatch(name, part, re.IGNORECASE):
                     for one in re.split(_AND, part):
                         _position(one, criteria)

@@ -31,13 +31,13 @@ class KnownCone(MonotoneCone):
         scale = np.abs(w).max() or 1.0
         monotone, violated = super().separate(w / scale, most)
         count = len(self._simple)
-        found = shortest_solution(
+        amounts = shortest_solution(
             np.concatenate([self.known @ self._simple.T, np.eye(count)]),
             np.append(-self.known @ monotone, np.zeros(count)),
         )
-        if found is None:
+        if amounts is None:
             return self._projected(w / scale) * scale, violated
-        return (monotone + np.maximum(found, 0) @ self._simple) * scale, violated
+        return (monotone + np.maximum(amounts, 0) @ self._simple) * scale, violated
 
     def _projected(self, w: Floats) -> Floats:
         """Add violated rows until none is left, starting from those that were last needed."""

@@ -45,7 +45,7 @@ class Polytope:
         centre = _analytic_centre(rows, room)
         origin, room, dimensions = origin + basis @ centre, room + rows @ centre, basis.shape[1]
         points, slack = np.zeros((_CHAINS, dimensions)), np.tile(room[:, None], _CHAINS)
-        spread, found = np.linalg.pinv((rows.T / room**2) @ rows), list[Floats]()
+        spread, samples = np.linalg.pinv((rows.T / room**2) @ rows), list[Floats]()
         warming, draws = 30 + dimensions, -(-count // _CHAINS)
         for sweep in range(warming + draws * _SWEEPS_APART):
             variances, axes = np.linalg.eigh(spread)
@@ -60,8 +60,8 @@ class Polytope:
                 centred = points - points.mean(axis=0)
                 spread = centred.T @ centred
             elif (sweep - warming) % _SWEEPS_APART == _SWEEPS_APART - 1:
-                found.append(points.copy())
-        return np.asarray(origin + np.concatenate(found)[:count] @ basis.T)
+                samples.append(points.copy())
+        return np.asarray(origin + np.concatenate(samples)[:count] @ basis.T)
 
     def _interior(self) -> tuple[Floats, Floats, Floats, Floats]:
         """A point well inside, a basis of the directions open from it, and the rows and slack."""

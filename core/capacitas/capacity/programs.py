@@ -88,16 +88,16 @@ class Program:
             # These are the steps of Problem.solve, less its warning about the status.
             try:
                 data, chain, inverse = problem.get_problem_data(solver, solver_opts=options)
-                found = chain.invert(
+                solution = chain.invert(
                     chain.solve_via_data(problem, data, True, False, options), inverse
                 )
             except cp.SolverError:
                 continue
-            if found.status in (cp.OPTIMAL, cp.INFEASIBLE):
-                problem.unpack(found)
-                return bool(found.status == cp.OPTIMAL)
-            if is_search and found.status == cp.USER_LIMIT:
-                problem.unpack(found)  # HiGHS gives values even if it has found no answer.
+            if solution.status in (cp.OPTIMAL, cp.INFEASIBLE):
+                problem.unpack(solution)
+                return bool(solution.status == cp.OPTIMAL)
+            if is_search and solution.status == cp.USER_LIMIT:
+                problem.unpack(solution)  # HiGHS gives values even if it has found no answer.
                 self.proven = False
                 return all(constraint.value(1e-6) for constraint in problem.constraints)
         raise SolverError(

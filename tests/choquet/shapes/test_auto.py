@@ -6,7 +6,6 @@ import pytest
 
 from capacitas import (
     ChoquetRanker,
-    DataWarning,
     InputError,
     bootstrap,
     load_model,
@@ -14,12 +13,10 @@ from capacitas import (
     what_it_takes,
 )
 from capacitas._util.errors import collect_warnings
+from tests.choquet.findings import warns
 from tests.helpers import coffees, confounded, graded_options
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
-    pytest.mark.usefixtures("uncalibrated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 X, y = coffees()
 ROAST, ALTITUDE = "roast (°C)", "altitude (m)"
 
@@ -50,7 +47,7 @@ def test_what_was_planted_is_found_and_certified(ranker):
 
 
 def test_a_criterion_without_effect_is_named_and_has_no_weight():
-    with pytest.warns(DataWarning, match=r"Any effect on the grade is small for 'sack \(kg\)'\."):
+    with warns("small_effect", ["sack (kg)"]):
         assert ChoquetRanker.auto().fit(X, y).capacity_.shapley()["sack (kg)"] == 0
 
 
@@ -82,7 +79,7 @@ def test_a_direction_or_an_order_is_obeyed_against_the_data():
         origin=pd.Categorical(X["origin"], wrong, ordered=True),
         heat=pd.cut(X[ROAST], [0, 204, 216, 999], labels=["low", "medium", "high"]).astype(str),
     ).drop(columns=ROAST)
-    with pytest.warns(DataWarning, match="run against the direction or order of 'origin', 'alt"):
+    with warns("against_direction", ["origin", ALTITUDE]):
         found = ChoquetRanker.auto(directions={ALTITUDE: "cost"}).fit(table, y)
     assert (found.directions_[ALTITUDE], found.directions_["defects"]) == ("cost", "cost")
     assert by_level(found, table, ALTITUDE).is_monotonic_decreasing
@@ -106,7 +103,7 @@ def test_only_named_shapes_bend_under_the_usual_scaling():
 
 
 def test_a_rare_level_is_shrunk_and_a_new_one_is_average(ranker):
-    with pytest.warns(DataWarning, match="'origin' counts as average in row 0, .* not seen 'Peru'"):
+    with warns("new_level", ["origin"], ["row 0", "'Peru'"]):
         new = ranker.utilities(X.head(2).assign(origin=["Peru", " kenya"]))["origin"]
     assert new[0] == pytest.approx(ranker.utilities(X)["origin"].mean())
     assert new[1] == pytest.approx(by_level(ranker, X, "origin")["Kenya"])
@@ -118,7 +115,7 @@ def test_a_rare_level_is_shrunk_and_a_new_one_is_average(ranker):
 
 
 def test_a_gap_that_was_never_seen_counts_as_average_aloud(ranker):
-    with pytest.warns(DataWarning, match=r"Gaps in 'altitude \(m\)' count as average"):
+    with warns("gaps_filled", [ALTITUDE]):
         gap = ranker.utilities(X.head(1).assign(**{ALTITUDE: np.nan}))[ALTITUDE][0]
     assert gap == pytest.approx(ranker.utilities(X)[ALTITUDE].mean())
     with collect_warnings() as said:
@@ -128,9 +125,9 @@ def test_a_gap_that_was_never_seen_counts_as_average_aloud(ranker):
 
 def test_a_column_of_names_gets_no_weight_and_no_place_in_the_model():
     named = X.assign(lot=[f"lot {i}" for i in X.index])
-    with pytest.warns(DataWarning, match="Left out 'lot', which is an identifier"):
+    with warns("identifier", ["lot"]):
         assert "lot" not in ChoquetRanker().fit(named, y).capacity_.criteria
-    with pytest.warns(DataWarning, match="'lot' has 500 different texts"):
+    with warns("too_many_levels", ["lot"], ["500"]):
         found = ChoquetRanker(directions={"lot": "free"}).fit(named, y)
     assert found.capacity_.shapley()["lot"] == 0
     assert "lot 7" not in found.fitted.model_dump_json()

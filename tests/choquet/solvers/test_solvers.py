@@ -3,11 +3,10 @@ import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 
-from capacitas import Capacity, ChoquetRanker, DataWarning, InputError
+from capacitas import Capacity, ChoquetRanker, InputError
 from capacitas.choquet.data.oracles import PairOracle
+from tests.choquet.findings import warns
 from tests.helpers import all_monotonicity_rows, all_pairs, graded_options, minimum_features
-
-pytestmark = pytest.mark.usefixtures("uncalibrated")
 
 
 def all_pairs_qp(X, y, k, C):
@@ -103,13 +102,13 @@ def test_cross_validation_regularises_noise_more_than_clean_data():
 
 
 def test_stopping_short_is_a_warning_with_the_gap():
-    with pytest.warns(ConvergenceWarning, match="gap of"):
+    with warns("not_converged", category=ConvergenceWarning):
         ranker = ChoquetRanker.classic(C=1e5, max_iter=3).fit(*graded_options(0))
     assert ranker.gap_ > 1e-3
     assert ranker.capacity_.is_monotone()
 
 
 def test_the_sufficient_condition_is_announced():
-    with pytest.warns(DataWarning, match="sufficient but not necessary"):
+    with warns("monotone_shortcut"):
         ranker = ChoquetRanker.classic(k=3, C=100).fit(*graded_options(0, rows=80, n=17))
     assert ranker.capacity_.is_monotone(1e-12)

@@ -45,18 +45,18 @@ class Bootstrap(Shown):
     ``level`` of the refits', and is widened to hold the truth about that often or more.
     """
 
-    def __init__(self, model: ChoquetModel, found: Refits) -> None:
+    def __init__(self, model: ChoquetModel, refits: Refits) -> None:
         designs = [
             Design([Curve(*map(np.array, curve)) for curve in curves], Subsets(len(curves), sets))
-            for curves, sets in zip(found.curves, found.sets, strict=True)
+            for curves, sets in zip(refits.curves, refits.sets, strict=True)
         ]
         if len(designs) == 1:
-            designs *= len(found.mobius)
-        self._model, self._saved = model, found
-        self._refits = list(zip(designs, map(np.array, found.mobius), strict=True))
-        rows, units = model.training.rows, found.units or model.training.rows
+            designs *= len(refits.mobius)
+        self._model, self._saved = model, refits
+        self._refits = list(zip(designs, map(np.array, refits.mobius), strict=True))
+        rows, units = model.training.rows, refits.units or model.training.rows
         criteria = sum(scale.varies for scale in model.scales)
-        self._sample = Sample(max(rows, units), units, criteria, found.worth or 1)
+        self._sample = Sample(max(rows, units), units, criteria, refits.worth or 1)
 
     @cached_property
     def capacities(self) -> list[Capacity]:
@@ -99,15 +99,15 @@ class Bootstrap(Shown):
         DataFrame, (criteria, 3)
             The ranker's ``shapley`` value, and the interval's ``low`` and ``high``.
         """
-        own, refits = self._model.capacity.shapley(), self._importances
-        possible = np.zeros(len(own)), np.array([scale.varies for scale in self._model.scales])
-        limits = known_limits(self._knowledge, [(i,) for i in range(len(own))], possible)
-        values, chance = own.to_numpy(), chance_weights(self._interactions).sum()
+        shapley, refits = self._model.capacity.shapley(), self._importances
+        possible = np.zeros(len(shapley)), np.array([scale.varies for scale in self._model.scales])
+        limits = known_limits(self._knowledge, [(i,) for i in range(len(shapley))], possible)
+        values, chance = shapley.to_numpy(), chance_weights(self._interactions).sum()
         undiluted = (values - chance * possible[1] / self._sample.criteria) / (1 - chance)
         low, high = self._sample.interval(
             values, refits, errors_of(refits), limits, level, undiluted
         )
-        return own.rename_axis("criterion").to_frame().assign(low=low, high=high)
+        return shapley.rename_axis("criterion").to_frame().assign(low=low, high=high)
 
     def interactions(self, level: float = 0.95) -> pd.DataFrame:
         """Intervals of the pairs' interactions.
@@ -125,7 +125,7 @@ class Bootstrap(Shown):
         """
         capacity, params = self._model.capacity, self._model.params
         pairs, names = np.triu_indices(len(capacity.criteria), 1), np.array(capacity.criteria)
-        own, refits = capacity.interactions().to_numpy()[pairs], self._interactions
+        fitted, refits = capacity.interactions().to_numpy()[pairs], self._interactions
         if _screens_pairs(self._model):
             errors = screened_errors(refits, errors_of(self._importances))
         else:
@@ -138,14 +138,14 @@ class Bootstrap(Shown):
         sets = list[tuple[int, ...]](combinations(range(len(names)), 2))
         limits = known_limits(self._knowledge, sets, (-most, most))
         chance = chance_weights(refits)
-        undiluted = (own - chance) / (1 - chance.sum())
-        low, high = self._sample.interval(own, refits, errors, limits, level, undiluted)
+        undiluted = (fitted - chance) / (1 - chance.sum())
+        low, high = self._sample.interval(fitted, refits, errors, limits, level, undiluted)
         if self.shortfall:
             weakest = np.clip(0, *limits)
             low, high = np.minimum(low, weakest), np.maximum(high, weakest)
         index = pd.MultiIndex.from_arrays([names[i] for i in pairs], names=["first", "second"])
         sure = (low > ZERO) | (high < -ZERO)
-        return pd.DataFrame({"interaction": own, "low": low, "high": high, "sure": sure}, index)
+        return pd.DataFrame({"interaction": fitted, "low": low, "high": high, "sure": sure}, index)
 
     def scores(self, X: Data) -> Floats:
         """Each refit's score of each row; NaN where the ranker gives none.
@@ -162,15 +162,15 @@ class Bootstrap(Shown):
         with collect_warnings():  # The ranker itself tells of clipped values.
             if shaped := self._saved.own_scales:
                 refits = zip(shaped, self.capacities, strict=True)
-                return np.array([c.integral(utilities_of(own, frame)) for own, c in refits])
+                return np.array([c.integral(utilities_of(scales, frame)) for scales, c in refits])
             straight = utilities_of(self._saved.scales, frame)
         scores = np.empty((len(self._refits), len(frame)))
         for chunk in chunks(len(frame), max(len(m) for _, m in self._refits), 4_000_000):
             rows, last = straight[chunk][:, self._saved.columns], None
-            for own, (design, mobius) in zip(scores, self._refits, strict=True):
+            for of_refit, (design, mobius) in zip(scores, self._refits, strict=True):
                 if design is not last:
                     features, last = design.features(rows), design
-                own[chunk] = mobius @ features
+                of_refit[chunk] = mobius @ features
         return scores
 
     def ranks(
@@ -195,16 +195,16 @@ class Bootstrap(Shown):
         check("top", top, Count)
         check("level", level, Share)
         with collect_warnings():
-            own = self._model.scores(X)
+            fitted = self._model.scores(X)
         rows = as_frame(X).index
         numbers = (Sets.one(rows) if sets is None else Sets(sets, rows)).numbers
-        places = np.vstack([self._sample.widened(own, self.scores(X), level), own])
+        places = np.vstack([self._sample.widened(fitted, self.scores(X), level), fitted])
         for scores in places:
             scores[:] = ranks_within(scores, numbers, self._model.tie)
         tails = [(1 - level) / 2, (1 + level) / 2]
         best, worst = np.quantile(places, tails, axis=0, method="inverted_cdf")
         best, worst = np.minimum(best, places[-1]), np.maximum(worst, places[-1])
-        chance = np.where(np.isnan(own), np.nan, (places <= top).mean(axis=0))
+        chance = np.where(np.isnan(fitted), np.nan, (places <= top).mean(axis=0))
         table = pd.DataFrame({"best": np.rint(best), "worst": np.rint(worst)}).astype("Int64")
         return table.assign(top=chance).set_axis(rows)
 

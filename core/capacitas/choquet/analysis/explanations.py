@@ -69,13 +69,13 @@ def least_improvements(
     values, worth = zip(*(s.improvements(row[s.name]) for s in model.scales), strict=True)
 
     def scores_at(steps: Ints) -> Floats:
-        moved = [own[step] for own, step in zip(worth, steps, strict=True)]
+        moved = [path[step] for path, step in zip(worth, steps, strict=True)]
         return capacity.integral(np.where(np.eye(len(moved)), moved, utilities))
 
     steps = _first(lambda steps: scores_at(steps) >= target, np.array([len(v) - 1 for v in values]))
     scores = scores_at(steps)
     needed = [
-        None if s < target else own[i] for own, i, s in zip(values, steps, scores, strict=True)
+        None if s < target else path[i] for path, i, s in zip(values, steps, scores, strict=True)
     ]
     columns = {
         "now": pd.array(row.astype(object).iloc[0].tolist(), dtype=object),

@@ -58,26 +58,32 @@ class Sample:
         return None
 
     def interval(
-        self, own: Floats, refits: Floats, errors: Floats, limits: Ends, level: float, *also: Floats
+        self,
+        fitted: Floats,
+        refits: Floats,
+        errors: Floats,
+        limits: Ends,
+        level: float,
+        *also: Floats,
     ) -> Ends:
-        """Student's interval about the ranker's ``own`` values, the refits' mean and any ``also``.
+        """Student's interval about the ``fitted`` values, the refits' mean and any ``also``.
 
-        It is cut to the ``limits``, but always holds ``own`` and the refits' middle ``level``.
+        It is cut to the ``limits``, but always holds ``fitted`` and the refits' middle ``level``.
         """
         check("level", level, Share)
         tails, mean = [(1 - level) / 2, (1 + level) / 2], refits.mean(axis=0)
         reach = self._reach(len(refits), tails[1]) * errors if self.units > 1 else np.inf
         first, last = np.quantile(refits, tails, axis=0)
-        low = np.clip(np.min([own, mean, *also], axis=0) - reach, *limits)
-        high = np.clip(np.max([own, mean, *also], axis=0) + reach, *limits)
-        return np.minimum.reduce([low, first, own]), np.maximum.reduce([high, last, own])
+        low = np.clip(np.min([fitted, mean, *also], axis=0) - reach, *limits)
+        high = np.clip(np.max([fitted, mean, *also], axis=0) + reach, *limits)
+        return np.minimum.reduce([low, first, fitted]), np.maximum.reduce([high, last, fitted])
 
-    def widened(self, own: Floats, refits: Floats, level: float) -> Floats:
-        """The refits' scores, spread as `interval` would: by turns about ``own`` and their mean."""
+    def widened(self, fitted: Floats, refits: Floats, level: float) -> Floats:
+        """The refits' scores, spread as `interval` would: about ``fitted`` or their mean."""
         quantile, mean = (1 + level) / 2, refits.mean(axis=0)
         times = self._reach(len(refits), quantile) / ndtri(quantile) if self.units > 1 else 1e3
         widened = (refits - mean) * times
-        widened[::2] += own
+        widened[::2] += fitted
         widened[1::2] += mean
         return np.asarray(widened)
 

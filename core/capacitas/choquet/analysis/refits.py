@@ -112,27 +112,27 @@ def _run(
     tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
     report = part(progress, 0, 1, "Refitting on resampled rows")
     done = run_each(partial(_run_some, refit), tasks, n_jobs=n_jobs, progress=report)
-    if len(found := [one for task in done for one in task]) < refits / 2:
+    if len(fits := [one for task in done for one in task]) < refits / 2:
         raise InputError("Most resamples give no model, so there are too few rows. Add more.")
-    if len(found) < refits:
+    if len(fits) < refits:
         warn(
-            f"{counted(refits - len(found), 'resample')} of {refits} gave no model, so the "
+            f"{counted(refits - len(fits), 'resample')} of {refits} gave no model, so the "
             "intervals are too narrow. More rows would help.",
             "too_few_rows",
         )
-    return found
+    return fits
 
 
 def _run_some(
     refit: _Refit, seeds: Sequence[np.random.SeedSequence], progress: Progress
 ) -> list[Any]:
-    found = []
+    fits = []
     for i, seed in enumerate(seeds):
         progress(i / len(seeds), "")
         with suppress(InputError), collect_warnings(), one_blas_thread():
             if (one := refit(np.random.default_rng(seed))) is not None:
-                found.append(one)
-    return found
+                fits.append(one)
+    return fits
 
 
 def _fit_resample(params: Params, data: Rows, random: np.random.Generator) -> ChoquetModel | None:
@@ -155,9 +155,9 @@ class _Refitter:
         thins = self._plan.params.max_interactions is not None
         if (sample := self._evidence.resampled(random)).grades.max() == 0:
             return None
-        own = self._design_for(sample) if thins or self._training.scaling == "learned" else None
-        w = self._weights(sample, own or self.design, None if thins else self._start)
-        return (own, w / w.sum()) if w.sum() > 0 else None
+        design = self._design_for(sample) if thins or self._training.scaling == "learned" else None
+        w = self._weights(sample, design or self.design, None if thins else self._start)
+        return (design, w / w.sum()) if w.sum() > 0 else None
 
     def _design_for(self, evidence: Evidence) -> Design:
         curves = fit_curves(self._training.scaling, evidence, self._training.k, silent)

@@ -116,7 +116,9 @@ class RobustAnalysis(Shown):
     def winning(self) -> pd.DataFrame:
         """(options, options): the share of samples in which the row's beats the column's."""
         scores = self._scores
-        return self._by_pair([(own[:, None] > scores + _NOISE).mean(axis=0) for own in scores.T])
+        return self._by_pair(
+            [(option[:, None] > scores + _NOISE).mean(axis=0) for option in scores.T]
+        )
 
     def next_question(self, skip: Collection[tuple[int, int]] = ()) -> tuple[int, int] | None:
         """The pair of options that the samples disagree on most.
@@ -151,7 +153,9 @@ class RobustAnalysis(Shown):
     @cached_property
     def _least_leads(self) -> Floats:
         """Each option's least lead over each other: exact, unless it is known to be negative."""
-        least = np.array([(own[:, None] - self._scores).min(axis=0) for own in self._scores.T])
+        least = np.array(
+            [(option[:, None] - self._scores).min(axis=0) for option in self._scores.T]
+        )
         for a, b in np.argwhere(least > -_NOISE):
             # Any capacity found on the way may show another lead to be negative, and save its LP.
             if a != b and least[a, b] > -_NOISE:

@@ -30,23 +30,23 @@ def called_equal(statements: Statements, rows: int) -> Ints:
 
 def contradictions(statements: Statements, names: pd.Index) -> list[str]:
     """A sentence for each of a few cycles, and one that counts what they leave unnamed."""
-    graph, found = _at_least_as_good(statements), list[str]()
+    graph, sentences = _at_least_as_good(statements), list[str]()
     unnamed = set(map(tuple, statements.pairs[in_a_cycle(statements)].tolist()))
     ties = {*map(frozenset, statements.pairs[statements.tied].tolist())}
     for first, second in _suspects(statements, graph):
         if (first, second) not in unnamed:
             continue
-        if len(found) == _MOST_CYCLES:
+        if len(sentences) == _MOST_CYCLES:
             more = counted(len(unnamed), "more statement is", "more statements are")
-            return [*found, f"{more} part of a contradiction too."]
+            return [*sentences, f"{more} part of a contradiction too."]
         cycle = [first, *_shortest_path(graph, second, first)]
         steps, called = [], option_names(names[cycle])
         for i in range(1, len(cycle)):
             if not (is_tie := i > 1 and frozenset(cycle[i - 1 : i + 1]) in ties):
                 unnamed.discard((cycle[i - 1], cycle[i]))
             steps.append(f"{'=' if is_tie else '>'} {called[i]}")
-        found.append(_in_words(called[0], steps))
-    return found
+        sentences.append(_in_words(called[0], steps))
+    return sentences
 
 
 def _at_least_as_good(statements: Statements) -> csr_array:

@@ -67,7 +67,7 @@ def _originals(data: Rows) -> Ints | None:
             return None
     first = np.unique(cells, return_index=True)[1]
     slips = len(np.unique(cells * len(cells) + data.grades)) / len(first) - 1
-    alike = np.prod([((np.bincount(own[first]) / len(first)) ** 2).sum() for own in codes])
+    alike = np.prod([((np.bincount(code[first]) / len(first)) ** 2).sum() for code in codes])
     are_fine = len(first) >= _LEAST_ROWS and len(first) * alike < _MOST_MEETINGS
     return cells if are_fine and slips <= _MOST_SLIPS else None
 
@@ -77,7 +77,7 @@ def distinct_rows(data: Rows, positions: Sequence[Floats], most: int) -> tuple[I
 
     They come in an order that only their values set, which also picks a sample from too many.
     """
-    apart = [own for own in (data.groups, data.periods) if own is not None]
+    apart = [key for key in (data.groups, data.periods) if key is not None]
     cells = pd.DataFrame(dict(enumerate([*positions, data.merit, *apart])), copy=False)
     hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
     _, first, which = np.unique(hashes, return_index=True, return_inverse=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Generic, Self, TypeAlias, TypeVar, cast
+from typing import Any, Generic, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -125,7 +125,8 @@ class Dataset(Generic[Options]):
 
     def with_utilities(self, utilities: Floats) -> "Evidence":
         """The same evidence on these (rows, criteria) utilities."""
-        return replace(cast(Evidence, self), options=utilities)
+        evidence: Evidence = replace(cast(Any, self), options=utilities)
+        return evidence
 
     def take(self, rows: Ints) -> Self:
         """These rows, and the statements among them."""

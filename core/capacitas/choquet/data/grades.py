@@ -62,7 +62,8 @@ class GradeScale(Record):
         merit = self.merit(target)
         codes = np.searchsorted(np.unique(merit[~np.isnan(merit)]), merit)
         codes[np.isnan(merit)] = -1
-        grades = pd.Categorical.from_codes(codes, pd.Index(self.classes), ordered=True)
+        dtype = pd.CategoricalDtype(pd.Index(self.classes), ordered=True)
+        grades = pd.Categorical.from_codes(codes, dtype=dtype)
         return pd.Series(grades, index=target.index, name=target.name)
 
 

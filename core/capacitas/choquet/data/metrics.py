@@ -62,11 +62,11 @@ def row_concordance(grades: Ints, scores: Floats, weights: Floats | None = None)
     noise, net = rounding_noise(scores), np.zeros(len(grades))
     for sign in (1, -1):  # Against the rows that score lower, then against those that score higher.
         order = np.argsort(sign * scores, kind="stable")
-        own = grades[order] if sign == 1 else grades.max() - grades[order]
+        ordered = grades[order] if sign == 1 else grades.max() - grades[order]
         ends = np.searchsorted(sign * scores[order], sign * scores[order] - noise)
         counts = None if weights is None else weights[order]
-        right = pairs_with_higher(own.max() - own, ends, counts)
-        net[order] += right - pairs_with_higher(own, ends, counts)
+        right = pairs_with_higher(ordered.max() - ordered, ends, counts)
+        net[order] += right - pairs_with_higher(ordered, ends, counts)
     return net / (4 * count_pairs(grades, weights))
 
 

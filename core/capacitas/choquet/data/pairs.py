@@ -60,16 +60,16 @@ def _higher_in_prefix_by_bits(
         is_one = (layer >> bit & 1).astype(bool)
         np.cumsum(is_one, out=ones_before[1:])
         zeros = len(grades) - ones_before[-1]
-        own = (grades >> bit & 1).astype(bool)
+        has_bit = (grades >> bit & 1).astype(bool)
         at_start, at_end = ones_before[start], ones_before[end]
         if weights is None:
-            counts += np.where(own, 0, at_end - at_start)
+            counts += np.where(has_bit, 0, at_end - at_start)
         else:
             weight_before = np.append(0, np.cumsum(weights * is_one))
-            counts += np.where(own, 0, weight_before[end] - weight_before[start])
+            counts += np.where(has_bit, 0, weight_before[end] - weight_before[start])
             weights = np.concatenate([weights[~is_one], weights[is_one]])
-        start = np.where(own, zeros + at_start, start - at_start)
-        end = np.where(own, zeros + at_end, end - at_end)
+        start = np.where(has_bit, zeros + at_start, start - at_start)
+        end = np.where(has_bit, zeros + at_end, end - at_end)
         layer = np.concatenate([layer[~is_one], layer[is_one]])
     return counts
 

@@ -86,8 +86,8 @@ class Sets:
 
 def varies_within(values: Floats | Ints, sets: Ints) -> Bools:
     """For each row, whether its set has two different values."""
-    own = pd.Series(values).groupby(sets)
-    return np.asarray(own.transform("max") > own.transform("min"))
+    by_set = pd.Series(values).groupby(sets)
+    return np.asarray(by_set.transform("max") > by_set.transform("min"))
 
 
 def apart(scores: Floats, sets: Ints) -> Floats:

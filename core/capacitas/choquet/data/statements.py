@@ -101,14 +101,14 @@ def read_statements(preferences: Data, indifferences: Data, index: pd.Index) -> 
 
     A preference may instead be text, which calls the rows by their ``index``.
     """
-    found, rows = list[tuple[int, int, bool]](), len(index)
+    judgements, rows = list[tuple[int, int, bool]](), len(index)
     reader = cache(lambda: StatementReader(index.map(as_text)))
     for name, chains in (("preferences", preferences), ("indifferences", indifferences)):
         chains = chains.to_numpy() if isinstance(chains, pd.DataFrame) else chains
         is_one = isinstance(chains, str) or not isinstance(chains, Iterable)
         for chain in () if chains is None else [chains] if is_one else chains:
             if isinstance(chain, str) and name == "preferences":
-                found += reader().from_text(chain)
+                judgements += reader().from_text(chain)
                 continue
             places = np.asarray(chain, dtype=object)
             whole = all(isinstance(place, int | np.integer) for place in places.flat)
@@ -119,5 +119,5 @@ def read_statements(preferences: Data, indifferences: Data, index: pd.Index) -> 
                 )
             if not all(0 <= place < rows for place in places):
                 raise InputError(f"{name} holds {chain!r}, but positions run from 0 to {rows - 1}.")
-            found += [(*pair, name == "indifferences") for pair in pairwise(places)]
-    return Statements.of(found)
+            judgements += [(*pair, name == "indifferences") for pair in pairwise(places)]
+    return Statements.of(judgements)

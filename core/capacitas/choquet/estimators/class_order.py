@@ -76,7 +76,7 @@ def _shown_order(
     def centred(columns: Floats) -> Floats:
         return np.asarray((columns - np.average(columns, axis=0, weights=weights)) * root)
 
-    design = centred(np.column_stack([_columns(*own) for own in values]))
+    design = centred(np.column_stack([_columns(*column) for column in values]))
     members = centred(np.eye(len(natural))[codes])
     covariances = design.T @ members
     explained = covariances.T @ np.linalg.solve(

@@ -118,7 +118,9 @@ class Guessed:
         grades = None if self.y is None else as_series(self.y)
         columns = {"time": self.time_column, "weight": self.sample_weight}
         named = {
-            role: as_text(own.name) for role, own in columns.items() if getattr(own, "name", None)
+            role: as_text(column.name)
+            for role, column in columns.items()
+            if getattr(column, "name", None)
         }
         written = self.frame.attrs.get(WRITTEN, {})
         model = with_schema(
@@ -139,16 +141,16 @@ class Guessed:
 
     def findings(self) -> list[Finding]:
         """Each guess, and how to undo it."""
-        found = [
+        findings = [
             one.reworded(f"{one} {_UNDOING.get(one.code, _KEEPING)}")
             for one in self.roles.findings(self.frame)
         ]
-        found += self.ticks.findings()
-        found += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
+        findings += self.ticks.findings()
+        findings += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
         for name, codes in self.data.codes.items() if self.params.codes is None else ():
             one = codes_finding(name, codes)
-            found.append(one.reworded(f"{one} codes={{}} undoes that."))
-        return found
+            findings.append(one.reworded(f"{one} codes={{}} undoes that."))
+        return findings
 
     @cached_property
     def _merit(self) -> Floats | None:
@@ -162,8 +164,8 @@ class Guessed:
         said, names = self.params.directions, list(self.frame.columns)
         if isinstance(said, dict):
             items = tuple(item_name(name, "") for name in names)
-            own = [key for key in said if key in names or not str(key).startswith(items)]
-            marked = self.params.changed(directions=dict.fromkeys(own, "peak"))
+            keys = [key for key in said if key in names or not str(key).startswith(items)]
+            marked = self.params.changed(directions=dict.fromkeys(keys, "peak"))
             ways = zip(names, wanted_directions(marked, names), strict=True)
             return [name for name, way in ways if way == "peak"]
         return [] if said in (None, "auto", "learned") else names
@@ -205,9 +207,9 @@ def warn_of_suggestions(params: Params, model: ChoquetModel) -> None:
         return
     names = [name for name in model.inputs if name not in (model.params.directions or ())]
     ways = [
-        f"{word} is better for {listed(own, most=12)}"
+        f"{word} is better for {listed(criteria, most=12)}"
         for word, way in (("more", "benefit"), ("less", "cost"))
-        if (own := [name for name in names if model.directions[name] == way])
+        if (criteria := [name for name in names if model.directions[name] == way])
     ]
     if ways:
         text = f"The grades suggest that {'; and '.join(ways)}. Give directions to settle it."

@@ -185,9 +185,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         if self.table_schema is not None:
             frame = self.table_schema.read(frame, self.weighty)
         for one in self.corrections:
-            if (found := frame[one.column].isin(one.old)).any():
+            if (affected := frame[one.column].isin(one.old)).any():
                 warn(
-                    f"{one} That holds for {in_rows(frame.index[found])}.",
+                    f"{one} That holds for {in_rows(frame.index[affected])}.",
                     "corrected",
                     [one.column],
                 )

@@ -28,16 +28,16 @@ def reasons(model: ChoquetModel, X: Data, sets: Data = None) -> pd.DataFrame:
     if model.spreads is None:
         warn(NO_TYPICAL_OPTION, "no_typical_option")
     utilities = model.utilities(X)
-    found = background_of(model).shapley(utilities.fillna(0).to_numpy())
-    found[utilities.isna().any(axis=1)] = np.nan
+    values = background_of(model).shapley(utilities.fillna(0).to_numpy())
+    values[utilities.isna().any(axis=1)] = np.nan
     if sets is not None:
-        found = centred(found, Sets(sets, utilities.index).numbers)
-    return pd.DataFrame(found, utilities.index, utilities.columns, copy=False)
+        values = centred(values, Sets(sets, utilities.index).numbers)
+    return pd.DataFrame(values, utilities.index, utilities.columns, copy=False)
 
 
-def importance(found: pd.DataFrame) -> pd.Series:
+def importance(table: pd.DataFrame) -> pd.Series:
     """Each criterion's share of the mean size of these `reasons`."""
-    if not (sizes := found.abs().mean()).sum() > 1e-12:
+    if not (sizes := table.abs().mean()).sum() > 1e-12:
         raise InputError(
             "No criterion moves the scores of these rows. Give complete rows that differ."
         )
@@ -49,12 +49,14 @@ def sub_scores(model: ChoquetModel, X: Data, groups: Mapping[str, str]) -> pd.Da
 
     ``groups`` maps criteria to their group's name. A group without weight has no sub-score.
     """
-    utilities, background, found = model.utilities(X), background_of(model), {}
+    utilities, background, by_group = model.utilities(X), background_of(model), {}
     rows = np.vstack([np.outer([0, 1], np.ones(len(model.scales))), utilities])
     for group in dict.fromkeys(groups[name] for name in model.inputs if name in groups):
         known = [i for i, name in enumerate(model.inputs) if groups.get(name) == group]
         expected = background.expected(np.nan_to_num(rows), known)
-        (worst, best), own = expected[:2], expected[2:]
+        (worst, best), scores = expected[:2], expected[2:]
         is_known = ~np.isnan(rows[2:, known]).any(axis=1) & (best - worst > model.tie)
-        found[group] = np.where(is_known, (own - worst) / max(best - worst, model.tie), np.nan)
-    return pd.DataFrame(found, utilities.index).clip(0, 1)
+        by_group[group] = np.where(
+            is_known, (scores - worst) / max(best - worst, model.tie), np.nan
+        )
+    return pd.DataFrame(by_group, utilities.index).clip(0, 1)

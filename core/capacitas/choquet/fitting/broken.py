@@ -57,7 +57,7 @@ def _warn_of_ties(
     shared = kinds.nunique().loc[lambda count: count > 1].index
     if len(shared):
         tied = (option_names(names[kinds.get_group(rank).index]) for rank in shared[:_MOST_TIES])
-        told = [listed(own, quote=False, most=4) for own in tied]
+        told = [listed(called, quote=False, most=4) for called in tied]
         if len(shared) > _MOST_TIES:
             told.append(f"those at {counted(len(shared) - _MOST_TIES, 'more rank')}")
         warn(

@@ -87,7 +87,8 @@ def fit_model(
         fitted = Fitted(
             scorer.evidence, scores[data.graded], scorer.degrees_of_freedom, refit, seed
         )
-        link = outcome.linked(fitted, part(progress, share, 1))
+        link: dict[str, Any] = {"grades": None, "link": None}
+        link |= outcome.linked(fitted, part(progress, share, 1))
     if scorer.certainty is not None and outcome.has_merit:
         warn_again(scorer.certainty.findings(list(scorer.capacity.criteria), outcome.noun))
     # Options that were said to be equal are so to the solver's tolerance.
@@ -101,7 +102,7 @@ def fit_model(
         tie=max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0)),
         spreads=spreads_of(scorer.evidence),
         certainty=scorer.certainty,
-        **{"grades": None, "link": None} | link,
+        **link,
     )
 
 
@@ -254,15 +255,15 @@ def _fit_capacity(
     progress = part(progress, 0.8 if candidates else 0, 1)
     curves = fit_curves(choice.scaling, evidence, choice.k, progress)
     design = plan.design(evidence, curves, choice.k, progress)
-    found = plan.prepare(evidence, design)(choice.value, params.tol, progress)
-    if found.w.sum() <= (0 if solver.iterates else 1e-6) or (
+    solution = plan.prepare(evidence, design)(choice.value, params.tol, progress)
+    if solution.w.sum() <= (0 if solver.iterates else 1e-6) or (
         solver.fits_backwards
-        and evidence.concordance(found.w @ design.features(evidence.options)) < 0.5
+        and evidence.concordance(solution.w @ design.features(evidence.options)) < 0.5
     ):
         raise evidence.outcome.no_signal(evidence, names)
-    _warn_of_shortcuts(found, cone := cone_of(plan.knowledge, design.subsets), params.tol)
+    _warn_of_shortcuts(solution, cone := cone_of(plan.knowledge, design.subsets), params.tol)
 
-    mobius, _ = cone.separate(found.w / found.w.sum())
+    mobius, _ = cone.separate(solution.w / solution.w.sum())
     capacity = capacity_of(design.subsets, mobius, plan.columns, [scale.name for scale in scales])
     training = Training(
         solver=params.solver,
@@ -270,10 +271,10 @@ def _fit_capacity(
         statements=len(evidence.statements),
         scaling=choice.scaling,
         k=choice.k,
-        objective=found.objective,
-        gap=found.gap,
-        objectives=found.objectives,
-        bounds=found.bounds,
+        objective=solution.objective,
+        gap=solution.gap,
+        objectives=solution.objectives,
+        bounds=solution.bounds,
         candidates=tuple(candidates),
         **{solver.trade_off: choice.value} if solver.trade_off else {},
     )

@@ -68,8 +68,10 @@ def read_dataset(
         no_merit = np.full(len(frame), np.nan)
         return Dataset(frame, no_merit, Judgements(), group, statements, codes=codes)
     weights = _weights_of(usable, weights)
-    own = None if weights is None else weights[target.notna().to_numpy()]
-    scale = learn_grades(target.dropna(), params.bins, params.binning, params.best_grade, own)
+    graded_weights = None if weights is None else weights[target.notna().to_numpy()]
+    scale = learn_grades(
+        target.dropna(), params.bins, params.binning, params.best_grade, graded_weights
+    )
     times = None if times is None else times[usable]
     data = Dataset(frame, scale.merit(target), Grades(scale), group, statements, weights)
     return replace(data, times=times, codes=codes, units=units)
@@ -79,9 +81,11 @@ def codes_in(params: Params, frame: pd.DataFrame) -> dict[str, tuple[float, ...]
     """The special codes of each column that has any: those that are set, or else a guess."""
     names = list(frame.columns)
     if params.codes is not None:
-        return {names[find_column(name, names)]: own for name, own in params.codes.items() if own}
+        return {
+            names[find_column(name, names)]: codes for name, codes in params.codes.items() if codes
+        }
     may_have = params.scaling != "none"
-    return {name: own for name in names if may_have and (own := special_codes(frame[name]))}
+    return {name: codes for name in names if may_have and (codes := special_codes(frame[name]))}
 
 
 def _read_times(time: Data, rows: pd.Index) -> Floats | None:
@@ -151,7 +155,7 @@ def _read_choices(
 def _weights_of(usable: Bools, weights: Floats | None) -> Floats | None:
     """Whole ones count as copies. Others are scaled to a mean of 1."""
     if weights is not None and ((weights := weights[usable]) % 1).any():
-        return weights / weights.mean()
+        weights = weights / weights.mean()
     return weights
 
 

@@ -46,9 +46,9 @@ def with_schema(
             utilities = model.utilities(data.options)
         more["unit_rows"] = _unit_rows(utilities[[field.name for field in fields]], data.groups)
     if model.grades is not None and grades is not None:
-        own = written_of(grades.name, written)
+        as_written = written_of(grades.name, written)
         more["target"] = Field.learned(
-            grades.rename(model.grades.name), model.grades.levels, (), own
+            grades.rename(model.grades.name), model.grades.levels, (), as_written
         )
     schema = Schema.of(fields=fields, **more, **named).signed(options)
     return model.model_copy(update={"table_schema": schema})

@@ -119,8 +119,8 @@ def select(
         paths = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
         simpler = _best(tried) if tried else None
         for j, scaling in enumerate(last):
-            own = slice(j * len(folds), (j + 1) * len(folds))
-            tried.append(result := _gather(trials[own], paths[own]))
+            block = slice(j * len(folds), (j + 1) * len(folds))
+            tried.append(result := _gather(trials[block], paths[block]))
             last[scaling] = result
         if simpler is not None:
             leader = _best(tried[-len(last) :])

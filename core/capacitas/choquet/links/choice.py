@@ -39,8 +39,8 @@ class ChoiceLink(Record):
 
 def chances_within(log_odds: Floats, sets: Ints) -> Floats:
     """The softmax of each set."""
-    own = pd.Series(log_odds)
-    odds = np.exp(own - own.groupby(sets).transform("max"))
+    logs = pd.Series(log_odds)
+    odds = np.exp(logs - logs.groupby(sets).transform("max"))
     return np.asarray(odds / odds.groupby(sets).transform("sum"))
 
 
@@ -56,16 +56,16 @@ class Stages:
     ) -> None:
         order = np.lexsort([-grades, sets])
         is_new_set = np.diff(sets[order], prepend=-1) != 0
-        own, set_starts = np.cumsum(is_new_set) - 1, np.flatnonzero(is_new_set)
+        set_of, set_starts = np.cumsum(is_new_set) - 1, np.flatnonzero(is_new_set)
         tier = np.cumsum(is_new_set | (np.diff(grades[order], prepend=0) != 0))
-        tier -= tier[set_starts][own]
-        last = np.maximum.reduceat(tier, set_starts)[own]
+        tier -= tier[set_starts][set_of]
+        last = np.maximum.reduceat(tier, set_starts)[set_of]
         tier = np.where(
             last > _MOST_STAGES, np.ceil(tier * _MOST_STAGES / np.maximum(last, 1)), tier
         )
         starts = np.flatnonzero(is_new_set | (np.diff(tier, prepend=0) != 0))
         sizes = np.diff(starts, append=len(order))
-        ends = np.append(set_starts[1:], len(order))[own[starts]]
+        ends = np.append(set_starts[1:], len(order))[set_of[starts]]
         is_choice = (starts + sizes < ends) & (is_new_set[starts] | (not first_only))
         picked = np.repeat(is_choice / (sizes if first_only else 1), sizes) * weights[order]
         #: How often each row was picked, and each stage's picks in all.

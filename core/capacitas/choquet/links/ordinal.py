@@ -54,10 +54,10 @@ class OrdinalLink(Record):
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         return high
 
-    def among_more(self, own: Ints, count: int) -> Self:
-        """For ``count`` grades, of which its ``own`` are some. The others have no chance."""
+    def among_more(self, present: Ints, count: int) -> Self:
+        """For ``count`` grades, of which it knows those ``present``. The others have no chance."""
         bounds = np.array([-1e9, *self.thresholds, 1e9])
-        thresholds = bounds[np.searchsorted(own, np.arange(count - 1), side="right")]
+        thresholds = bounds[np.searchsorted(present, np.arange(count - 1), side="right")]
         return self.model_copy(update={"thresholds": tuple(thresholds.tolist())})
 
     def score_for(self, chance: float, grade: int) -> float:
@@ -110,8 +110,8 @@ def fit_link(
             break  # Rounding hides any further gain.
     if point[-1] < 0:
         point = start
-    found = point[-1] / spread
-    return OrdinalLink(slope=found, thresholds=tuple(point[:-1] + found * centre))
+    raw_slope = point[-1] / spread
+    return OrdinalLink(slope=raw_slope, thresholds=tuple(point[:-1] + raw_slope * centre))
 
 
 def likelihood_ratio(
@@ -120,8 +120,8 @@ def likelihood_ratio(
     """Twice the log-likelihood that the link gains over the grades' shares alone: a χ²."""
     weights = np.ones(len(grades)) if weights is None else weights
     point, sizes = np.array([*link.thresholds, link.slope]), np.bincount(grades, weights) * 1.0
-    own = _log_likelihood(point, scores, grades, weights, sizes) + SLOPE_RATE * link.slope
-    return float(2 * (own - sizes @ np.log(sizes / sizes.sum())))
+    with_link = _log_likelihood(point, scores, grades, weights, sizes) + SLOPE_RATE * link.slope
+    return float(2 * (with_link - sizes @ np.log(sizes / sizes.sum())))
 
 
 def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Floats]:

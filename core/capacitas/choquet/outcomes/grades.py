@@ -84,8 +84,10 @@ class Grades(Outcome):
 
     def predictions(self, scores: Floats, sets: Sets) -> dict[str, Any]:
         grades = self.grades_at(scores)  # One row without a grade makes whole grades floats.
-        own = self.classes
-        is_whole = own.dtype.kind in "iuf" and not (own % 1).any() and (abs(own) < 2**53).all()
+        classes = self.classes
+        is_whole = (
+            classes.dtype.kind in "iuf" and not (classes % 1).any() and (abs(classes) < 2**53).all()
+        )
         return {"grade": pd.array(grades, dtype="Int64") if is_whole else grades}
 
     def next_cutoff(self, score: float) -> float:

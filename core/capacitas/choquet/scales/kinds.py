@@ -112,10 +112,10 @@ class Scale(Record):
 
     def off_the_curve(self) -> list[tuple[str, float, float | None]]:
         """Each code, and a gap if that was learned: in words, with its utility and any error."""
-        found = [(f"code {plain(code.value)}", code.utility, code.error) for code in self.codes]
+        points = [(f"code {plain(code.value)}", code.utility, code.error) for code in self.codes]
         if self.errors and self.knows_gaps:
-            found.append(("missing", self.fill or 0.0, self.errors[-1]))
-        return found
+            points.append(("missing", self.fill or 0.0, self.errors[-1]))
+        return points
 
     @property
     def span(self) -> tuple[Any, Any]:
@@ -325,6 +325,6 @@ def _round_values(low: float, high: float, least: int, is_whole: bool) -> Floats
 def utilities_of(scales: Sequence[Scale], frame: pd.DataFrame) -> Floats:
     """(rows, criteria) utilities of columns in the scales' order."""
     utilities = np.empty((len(scales), len(frame)))
-    for own, scale, (_, column) in zip(utilities, scales, frame.items(), strict=True):
-        own[:] = scale.apply(column)
+    for out, scale, (_, column) in zip(utilities, scales, frame.items(), strict=True):
+        out[:] = scale.apply(column)
     return utilities.T

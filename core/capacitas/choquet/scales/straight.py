@@ -137,8 +137,10 @@ def _placed_codes(
     apart, placed = utilities[on_line] - middle, []
     slope = apart @ (merit[on_line] - merit[on_line].mean()) / (apart @ apart) if apart.any() else 0
     for code in codes:
-        own = merit[(cells == code) & ~np.isnan(merit)]
-        shift = (own - merit[on_line].mean()).sum() / (len(own) + _RARE) / slope if slope > 0 else 0
+        coded = merit[(cells == code) & ~np.isnan(merit)]
+        shift = (
+            (coded - merit[on_line].mean()).sum() / (len(coded) + _RARE) / slope if slope > 0 else 0
+        )
         placed.append(Code(value=code, utility=float(np.clip(middle + shift, 0, 1))))
     return placed
 

@@ -54,7 +54,9 @@ def _sentences(knowledge: Any) -> tuple[str, ...] | None:
 
 def _codes(codes: Any) -> dict[str, tuple[float, ...]] | None:
     try:
-        return codes and {as_text(n): tuple(sorted({*map(float, own)})) for n, own in codes.items()}
+        return codes and {
+            as_text(n): tuple(sorted({*map(float, values)})) for n, values in codes.items()
+        }
     except (AttributeError, TypeError, ValueError):
         raise InputError("codes must list numbers by column: {'income': [-9, 9999]}.") from None
 
@@ -172,5 +174,7 @@ class Params(Record, Arguments, strict=True):
 
     def open_arguments(self) -> dict[str, Any]:
         """As `arguments`, with None for each that suits the method anyway."""
-        usual = (name for name, own in _usual(self.scaling).items() if own == getattr(self, name))
+        usual = (
+            name for name, value in _usual(self.scaling).items() if value == getattr(self, name)
+        )
         return self.arguments() | dict.fromkeys(usual)

@@ -50,15 +50,17 @@ class Certainty(Record):
         check("level", level, Share)
         names, z = capacity.criteria, float(ndtri((1 + level) / 2))
         first, second = np.triu_indices(len(names), 1)
-        found = np.zeros((2, len(names), len(names))) + np.array([0, np.inf])[:, None, None]
+        moments = np.zeros((2, len(names), len(names))) + np.array([0, np.inf])[:, None, None]
         for i, j, *figures in self.pairs:
-            found[:, i, j] = figures
-        estimates, errors = found[:, first, second]
-        own = capacity.interactions().to_numpy()[first, second]
+            moments[:, i, j] = figures
+        estimates, errors = moments[:, first, second]
+        in_model = capacity.interactions().to_numpy()[first, second]
         # A pair takes half of its interaction out of each of its two importances.
         ceilings = np.array([effect.reach + z * effect.reach_error for effect in self.effects])
         most = np.minimum(2 * np.minimum(ceilings[first], ceilings[second]), 1)
-        shown = np.where(np.abs(own) > _UNUSED, own, _mean_within(estimates, errors, most))
+        shown = np.where(
+            np.abs(in_model) > _UNUSED, in_model, _mean_within(estimates, errors, most)
+        )
         lower = np.minimum(np.clip(estimates - z * errors, -most, most), shown)
         upper = np.maximum(np.clip(estimates + z * errors, -most, most), shown)
         is_clear = _stand_out(estimates, errors, level) & (shown * np.sign(estimates) >= _UNSEEN)
@@ -72,7 +74,7 @@ class Certainty(Record):
                 "lower": lower,
                 "upper": upper,
                 "verdict": np.select([is_clear, is_small], [CLEAR, SMALL], CANNOT_TELL),
-                "own": np.where(np.abs(own) > _UNUSED, own, 0),
+                "own": np.where(np.abs(in_model) > _UNUSED, in_model, 0),
                 "needed": [
                     self._needed(w / z, s, SMALL_INTERACTION)
                     for w, s in zip(widths, shown, strict=True)
@@ -105,9 +107,9 @@ class Certainty(Record):
             ),
         }
         return [
-            Finding(text.replace("{}", listed(own, most=30)), code, own)
+            Finding(text.replace("{}", listed(criteria, most=30)), code, criteria)
             for verdict, (code, text) in sentences.items()
-            if (own := [n for n, e in named.items() if e.verdict == verdict and e.size_error])
+            if (criteria := [n for n, e in named.items() if e.verdict == verdict and e.size_error])
         ]
 
     def _needed(self, error: float, size: float, small: float) -> int:
@@ -118,9 +120,11 @@ class Certainty(Record):
 def exact_pairs(capacity: Capacity) -> pd.DataFrame:
     """As `Certainty.pair_table`, for a capacity that was given and so has no error."""
     table = pd.DataFrame(combinations(capacity.criteria, 2), columns=["first", "second"])
-    own = capacity.interactions().to_numpy()[np.triu_indices(len(capacity.criteria), 1)]
-    verdicts = np.where(np.abs(own) >= _UNSEEN, CLEAR, SMALL)
-    return table.assign(estimate=own, lower=own, upper=own, verdict=verdicts, own=own, needed=0)
+    values = capacity.interactions().to_numpy()[np.triu_indices(len(capacity.criteria), 1)]
+    verdicts = np.where(np.abs(values) >= _UNSEEN, CLEAR, SMALL)
+    return table.assign(
+        estimate=values, lower=values, upper=values, verdict=verdicts, own=values, needed=0
+    )
 
 
 def _mean_within(means: Floats, errors: Floats, most: Floats) -> Floats:

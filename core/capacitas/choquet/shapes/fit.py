@@ -117,8 +117,8 @@ def _forms(fit: JointFit, criteria: Sequence[Criterion], shapes: Sequence[Estima
     Where criteria overlap, each may be kept to a form only since another could make up for it. A
     learned direction is then turned, or else a learned curve set free, until they can.
     """
-    own = zip(criteria, shapes, strict=False)
-    forms = [choose_form(c.wanted, shape, ordered=c.is_ordered) for c, shape in own]
+    pairs = zip(criteria, shapes, strict=False)
+    forms = [choose_form(c.wanted, shape, ordered=c.is_ordered) for c, shape in pairs]
     forms, distance = fit.nearest([*forms, *map(free_form, shapes[len(criteria) :])])
     learned = [i for i, criterion in enumerate(criteria) if criterion.wanted == "learned"]
 

@@ -45,7 +45,9 @@ def judge_effects(
         inflation = _inflation(fit, fit.moves(whitened), (whitened**2).sum(axis=0), people)
     walds = np.array([_wald(estimate) for estimate in estimates]) / inflation
     tails, tails_alone = (
-        np.array([_tail(own, e.noise) for own, e in zip(statistics, estimates, strict=True)])
+        np.array(
+            [_tail(statistic, e.noise) for statistic, e in zip(statistics, estimates, strict=True)]
+        )
         for statistics in (walds, strengths / inflation)
     )
     # The evidence has chosen among a curve's parts, so each is a test of its own (Bonferroni).
@@ -85,7 +87,7 @@ def estimate_pairs(
     if total <= count * FLAT or len(varying) < 2:
         return []
     strongest = varying[np.argsort(-surface.sizes[varying], kind="stable")[:_MOST_CRITERIA]]
-    pairs, found = list(combinations(sorted(strongest.tolist()), 2)), []
+    pairs, estimated = list(combinations(sorted(strongest.tolist()), 2)), []
     for some in (pairs[chunk] for chunk in chunks(len(pairs), utilities.shape[1], 4_000_000)):
         columns = np.array([Term(pair, need_all=True).at_rows(utilities) for pair in some]).T
         gradient, information, explained = fit.extension(columns)
@@ -98,8 +100,8 @@ def estimate_pairs(
         variances = (slopes**2).sum(axis=0) + response**2 / precision
         if people is not None:
             variances *= _inflation(fit, columns - fit.moves(explained), information, people)
-        found += [(*p, e, v**0.5) for p, e, v in zip(some, estimates, variances, strict=True)]
-    return found
+        estimated += [(*p, e, v**0.5) for p, e, v in zip(some, estimates, variances, strict=True)]
+    return estimated
 
 
 def _indices(

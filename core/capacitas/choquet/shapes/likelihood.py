@@ -48,8 +48,8 @@ class UnitEffects:
     def tune(self, curvatures: Floats) -> None:
         """MacKay's update: the intercepts' squared size over their effective number."""
         count = (1 - 1 / self.variance / self.curvature(curvatures)).sum()
-        found = self.intercepts @ self.intercepts / max(count, 1e-9)
-        self.variance = float(np.clip(found, *_VARIANCES))
+        variance = self.intercepts @ self.intercepts / max(count, 1e-9)
+        self.variance = float(np.clip(variance, *_VARIANCES))
 
 
 class SetLikelihood(Likelihood):
@@ -119,17 +119,17 @@ class OrdinalLikelihood(StatementLikelihood):
         (_, hessian), curvatures, units = self._by_thresholds(), self._row_curvatures(), self._units
         diagonal = curvatures.sum(axis=0)
         if units is not None:
-            own, shared = self._by_units(units, curvatures)
-            hessian = hessian - shared.T / own @ shared
+            of_units, shared = self._by_units(units, curvatures)
+            hessian = hessian - shared.T / of_units @ shared
         root = np.zeros((len(hessian) + 2, len(hessian)))
         root[1:-1] = np.linalg.inv(np.linalg.cholesky(hessian)).T
         lower, upper = curvatures[:, :, None]
         low_rank = lower * root[self._grades] + upper * root[self._grades + 1]
         if units is None:
             return diagonal, low_rank
-        low_rank -= diagonal[:, None] * (shared @ root[1:-1] / own[:, None])[units.of_rows]
+        low_rank -= diagonal[:, None] * (shared @ root[1:-1] / of_units[:, None])[units.of_rows]
         cells = np.arange(len(diagonal)), units.of_rows
-        by_unit = csc_array((diagonal / np.sqrt(own)[units.of_rows], cells))
+        by_unit = csc_array((diagonal / np.sqrt(of_units)[units.of_rows], cells))
         return diagonal, csc_array(hstack([csc_array(low_rank), by_unit]))
 
     def _by_units(self, units: UnitEffects, curvatures: Floats) -> tuple[Floats, Floats]:
@@ -147,8 +147,11 @@ class OrdinalLikelihood(StatementLikelihood):
         """Their log-likelihood, and each row's chance of a lower grade and of a higher one."""
         if ((widths := thresholds[1:] - thresholds[:-1]) <= 0).any():
             return -np.inf, self._tails
-        bounds, own = np.concatenate([[-np.inf], thresholds, [np.inf]]), scores[: len(self._grades)]
-        margins = np.array([bounds[self._grades] - own, own - bounds[1:][self._grades]])
+        bounds, graded = (
+            np.concatenate([[-np.inf], thresholds, [np.inf]]),
+            scores[: len(self._grades)],
+        )
+        margins = np.array([bounds[self._grades] - graded, graded - bounds[1:][self._grades]])
         odds = np.exp(np.minimum(margins, _FAR))
         losses = np.log1p(odds) + np.maximum(margins - _FAR, 0)
         between = self._sizes[1:-1] @ np.log(-np.expm1(-widths))
@@ -175,11 +178,11 @@ class OrdinalLikelihood(StatementLikelihood):
         if (units := self._units) is None:
             step = np.linalg.solve(hessian, gradient)
             return step, np.zeros(0), float(step @ gradient)
-        own, shared = self._by_units(units, self._row_curvatures())
+        of_units, shared = self._by_units(units, self._row_curvatures())
         gradients = units.gradient(self._weights * np.subtract(*self._tails))
-        reduced = hessian - shared.T / own @ shared
-        step = np.linalg.solve(reduced, gradient + gradients / own @ shared)
-        moves = (gradients + shared @ step) / own
+        reduced = hessian - shared.T / of_units @ shared
+        step = np.linalg.solve(reduced, gradient + gradients / of_units @ shared)
+        moves = (gradients + shared @ step) / of_units
         return step, moves, float(step @ gradient + moves @ gradients)
 
     def _at(self, scores: Floats, thresholds: Floats, intercepts: Floats) -> tuple[float, Floats]:

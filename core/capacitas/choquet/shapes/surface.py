@@ -32,9 +32,9 @@ class Term(NamedTuple):
 
     def at_rows(self, utilities: Floats) -> Floats:
         """From (criteria, rows) utilities."""
-        own = [utilities[i] for i in self.members]
-        extreme = reduce(np.minimum if self.need_all else np.maximum, own)
-        return np.asarray(extreme - reduce(np.add, own) / len(own))
+        rows = [utilities[i] for i in self.members]
+        extreme = reduce(np.minimum if self.need_all else np.maximum, rows)
+        return np.asarray(extreme - reduce(np.add, rows) / len(rows))
 
     def mobius(self) -> dict[tuple[int, ...], int]:
         """The Möbius values of that minimum or maximum."""
@@ -116,8 +116,8 @@ class Surface:
         """(criteria, rows): what the terms add to the effect of a height."""
         slopes = np.zeros_like(self.utilities)
         for (members, need_all), weight in zip(self.terms, self.point[self.nodes :], strict=True):
-            own = self.utilities[list(members)]
-            decides = own == (own.min(axis=0) if need_all else own.max(axis=0))
+            of_members = self.utilities[list(members)]
+            decides = of_members == (of_members.min(axis=0) if need_all else of_members.max(axis=0))
             slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
         return slopes / np.maximum(self.ranges, FLAT)[:, None]
 
@@ -129,10 +129,10 @@ class Surface:
                 parts.append(axis.at_nodes(residuals))
                 continue
             extra = residuals * self._slopes[i]
-            own, upper = axis.at_nodes(residuals + extra), extra @ self.utilities[i]
-            own[self.shapes[i].argmax()] -= upper
-            own[self.shapes[i].argmin()] -= extra.sum() - upper
-            parts.append(own)
+            by_node, upper = axis.at_nodes(residuals + extra), extra @ self.utilities[i]
+            by_node[self.shapes[i].argmax()] -= upper
+            by_node[self.shapes[i].argmin()] -= extra.sum() - upper
+            parts.append(by_node)
         return np.concatenate([*parts, self._term_values @ residuals])
 
     def jacobian(self, precision: type = np.float64) -> Floats:
@@ -140,13 +140,13 @@ class Surface:
         utilities, rows = self.utilities, np.arange(self.utilities.shape[1])
         moves: Floats = np.zeros((len(self.point), len(rows)), precision)
         for i, (axis, block) in enumerate(zip(self.axes, self.blocks, strict=True)):
-            own, slope = moves[block], self._slopes[i]
-            far, cells = (1 + slope) * axis.share, own.reshape(-1)
+            by_node, slope = moves[block], self._slopes[i]
+            far, cells = (1 + slope) * axis.share, by_node.reshape(-1)
             cells[axis.right * len(rows) + rows] = far.astype(precision)
             cells[axis.left * len(rows) + rows] = (1 + slope - far).astype(precision)
             if slope.any():  # The lowest and the highest node set the scale of all the others.
-                own[self.shapes[i].argmax()] -= slope * utilities[i]
-                own[self.shapes[i].argmin()] -= slope * (1 - utilities[i])
+                by_node[self.shapes[i].argmax()] -= slope * utilities[i]
+                by_node[self.shapes[i].argmin()] -= slope * (1 - utilities[i])
         moves[self.nodes :] = self._term_values
         return moves.T
 

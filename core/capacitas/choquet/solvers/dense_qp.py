@@ -20,8 +20,8 @@ def solve_dual(
     rows · rowsᵀ.
     """
     is_large = _MANY_ROWS < len(rows) < rows.shape[1]
-    if is_large and (found := _by_blocks(gram, offsets, is_cut, C, start)) is not None:
-        return found
+    if is_large and (pivoted := _by_blocks(gram, offsets, is_cut, C, start)) is not None:
+        return pivoted
     if len(rows) < rows.shape[1]:
         rows = _in_own_span(gram)
     # DAQP needs a strictly convex objective, so ξ gets a proximal term around its last value and

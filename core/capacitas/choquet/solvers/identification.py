@@ -102,9 +102,11 @@ def _solver(task: Task, loss: Callable[[Any], Any] | None, *, normalised: bool =
             return Solution(*widest)
         program = program if normalised else Program(task.cone, normalised=False)
         margin = min(task.params.margin, widest[1] / 2) * cp.sum(program.mobius)
-        found = program.solve(cp.Minimize(loss(program.mobius)), ordered(program, margin), progress)
+        optimum = program.solve(
+            cp.Minimize(loss(program.mobius)), ordered(program, margin), progress
+        )
         # Where the solver's tolerance hides a very narrow set, the widest split is a point of it.
-        return Solution(*(found or widest))
+        return Solution(*(optimum or widest))
 
     return solve
 

@@ -49,8 +49,8 @@ def prepare(task: Task) -> Solve:
             *grades_apart(scores + slack, scores - slack, grades, margin),  # Eq. (11).
         ]
         objective = cp.Maximize(margin - gamma * pairs_of_row @ slack)  # Eq. (10).
-        if (found := program.solve(objective, constraints, progress)) is None:
+        if (optimum := program.solve(objective, constraints, progress)) is None:
             raise SolverError("The linear programme found no capacity. Try cutting planes.")
-        return Solution(*found)
+        return Solution(*optimum)
 
     return solve
