@@ -65,8 +65,8 @@ def test_rank_ranges_and_close_calls():
         for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]
     ]
     first, other = scored.option(0).name, scored.option(40).name
-    assert calls[0] == (f"A clear call: '{first}' is ahead of '{other}' in 40 of 40 refits.", True)
-    assert any(sentence.startswith("Too close to call") for sentence, _ in calls)
+    assert calls[0] == f"A clear call: '{first}' is ahead of '{other}' in 40 of 40 refits."
+    assert any(sentence.startswith("Too close to call") for sentence in calls)
 
 
 def test_groups_are_drawn_whole():

@@ -110,7 +110,7 @@ def test_it_holds_in_each_fold_and_its_cost_is_measured():
         assert_obeyed((model := fit_model(params, known, silent)).capacity)
         c_indices.append(unseen.concordance(model.scores(unseen.options)))
     evaluation = held_out.evaluate(params, data)
-    assert evaluation.model.c_index == pytest.approx(np.mean(c_indices))
+    np.testing.assert_allclose(evaluation.model.c_indices, c_indices)
     assert knowledge_finding(evaluation).startswith("The knowledge costs accuracy")
 
 

@@ -79,7 +79,7 @@ def test_a_direction_or_an_order_is_obeyed_against_the_data():
         origin=pd.Categorical(X["origin"], wrong, ordered=True),
         heat=pd.cut(X[ROAST], [0, 204, 216, 999], labels=["low", "medium", "high"]).astype(str),
     ).drop(columns=ROAST)
-    with warns("against_direction", ["origin", ALTITUDE]):
+    with warns("against_direction", ["origin", ALTITUDE, "heat"]):
         found = ChoquetRanker.auto(directions={ALTITUDE: "cost"}).fit(table, y)
     assert (found.directions_[ALTITUDE], found.directions_["defects"]) == ("cost", "cost")
     assert by_level(found, table, ALTITUDE).is_monotonic_decreasing
