@@ -64,21 +64,18 @@ def least_improvements(
         target = capacity.integral(one_option(model, rival)[1]) + model.tie * (1 + 1e-6)
     elif score is not None:
         target = np.asarray(score)
-    elif model.link is None:
-        raise InputError("This model has no grades to reach. Name a rival to pass.")
     else:
-        grade = model.link.grades(capacity.integral([utilities]))[0]
-        target = np.append(model.link.cutoffs(), 2)[grade]
+        target = np.asarray(model.outcome.next_cutoff(capacity.integral([utilities])[0]))
     values, worth = zip(*(s.improvements(row[s.name]) for s in model.scales), strict=True)
 
     def scores_at(steps: Ints) -> Floats:
-        moved = [own[step] for own, step in zip(worth, steps, strict=True)]
+        moved = [path[step] for path, step in zip(worth, steps, strict=True)]
         return capacity.integral(np.where(np.eye(len(moved)), moved, utilities))
 
     steps = _first(lambda steps: scores_at(steps) >= target, np.array([len(v) - 1 for v in values]))
     scores = scores_at(steps)
     needed = [
-        None if s < target else own[i] for own, i, s in zip(values, steps, scores, strict=True)
+        None if s < target else path[i] for path, i, s in zip(values, steps, scores, strict=True)
     ]
     columns = {
         "now": pd.array(row.astype(object).iloc[0].tolist(), dtype=object),

@@ -11,10 +11,7 @@ import pandas as pd
 from capacitas._util.arrays import Floats, Ints
 from capacitas._util.folds import Fold
 from capacitas.choquet.data.metrics import row_concordance
-from capacitas.choquet.data.oracles import (
-    Features,
-    Oracle,
-)
+from capacitas.choquet.data.oracles import Features, Oracle
 from capacitas.choquet.data.outcome import Outcome
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import credit_within, pairs_within
@@ -133,11 +130,10 @@ class Dataset(Generic[Options]):
 
     def take(self, rows: Ints) -> Self:
         """These rows, and the statements among them."""
+        options = self.options
         return replace(
             self,
-            options=self.options.iloc[rows]
-            if isinstance(self.options, pd.DataFrame)
-            else self.options[rows],
+            options=options.iloc[rows] if isinstance(options, pd.DataFrame) else options[rows],
             merit=self.merit[rows],
             groups=None if self.groups is None else self.groups[rows],
             statements=self.statements.among(rows),

@@ -1,6 +1,5 @@
 """How well scores agree with grades."""
 
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -63,12 +62,11 @@ def row_concordance(grades: Ints, scores: Floats, weights: Floats | None = None)
     noise, net = rounding_noise(scores), np.zeros(len(grades))
     for sign in (1, -1):  # Against the rows that score lower, then against those that score higher.
         order = np.argsort(sign * scores, kind="stable")
-        own = grades[order] if sign == 1 else grades.max() - grades[order]
+        ordered = grades[order] if sign == 1 else grades.max() - grades[order]
         ends = np.searchsorted(sign * scores[order], sign * scores[order] - noise)
-        pairs = partial(
-            pairs_with_higher, ends=ends, weights=None if weights is None else weights[order]
-        )
-        net[order] += pairs(own.max() - own) - pairs(own)
+        counts = None if weights is None else weights[order]
+        right = pairs_with_higher(ordered.max() - ordered, ends, counts)
+        net[order] += right - pairs_with_higher(ordered, ends, counts)
     return net / (4 * count_pairs(grades, weights))
 
 

@@ -60,8 +60,9 @@ class Statements:
         for i, pair in enumerate(shown.pairs):
             called = option_names(rows[pair] if shown.names is None else pd.Index(shown.names[i]))
             words.append((" = " if shown.tied[i] else " > ").join(called))
-        more = [f"{len(self) - len(shown):,} more"] * (len(self) > len(shown))
-        return listed(words + more, quote=False, most=MOST_NAMED + 1)
+        if len(self) > len(shown):
+            words.append(f"{len(self) - len(shown):,} more")
+        return listed(words, quote=False, most=MOST_NAMED + 1)
 
     def among(self, rows: Ints) -> "Statements":
         """Those about two of these rows, renumbered to their places among them."""
@@ -74,6 +75,11 @@ class Statements:
     def gaps(self, values: Floats) -> Floats:
         """First less second: of scores, or of (features, rows) as (statements, features)."""
         return (values[..., self.pairs[:, 0]] - values[..., self.pairs[:, 1]]).T
+
+    def at_rows(self, amounts: Floats, rows: int) -> Floats:
+        """The transpose of `gaps`: each amount for its first row, and negated for its second."""
+        first, second = (np.bincount(side, amounts, rows) for side in self.pairs.T)
+        return np.subtract(first, second, dtype=float)
 
     def credit(self, scores: Floats) -> Floats:
         """For each "better": 1 if the scores agree, ½ if they tie, else 0."""
@@ -95,14 +101,14 @@ def read_statements(preferences: Data, indifferences: Data, index: pd.Index) -> 
 
     A preference may instead be text, which calls the rows by their ``index``.
     """
-    found, rows = list[tuple[int, int, bool]](), len(index)
+    judgements, rows = list[tuple[int, int, bool]](), len(index)
     reader = cache(lambda: StatementReader(index.map(as_text)))
     for name, chains in (("preferences", preferences), ("indifferences", indifferences)):
         chains = chains.to_numpy() if isinstance(chains, pd.DataFrame) else chains
         is_one = isinstance(chains, str) or not isinstance(chains, Iterable)
         for chain in () if chains is None else [chains] if is_one else chains:
             if isinstance(chain, str) and name == "preferences":
-                found += reader().from_text(chain)
+                judgements += reader().from_text(chain)
                 continue
             places = np.asarray(chain, dtype=object)
             whole = all(isinstance(place, int | np.integer) for place in places.flat)
@@ -113,5 +119,5 @@ def read_statements(preferences: Data, indifferences: Data, index: pd.Index) -> 
                 )
             if not all(0 <= place < rows for place in places):
                 raise InputError(f"{name} holds {chain!r}, but positions run from 0 to {rows - 1}.")
-            found += [(*pair, name == "indifferences") for pair in pairwise(places)]
-    return Statements.of(found)
+            judgements += [(*pair, name == "indifferences") for pair in pairwise(places)]
+    return Statements.of(judgements)

@@ -75,14 +75,10 @@ class Guessed:
             are_named=self.named and has_names(self.X),
         )
         if not self.params.method.learns_shapes:  # The classic model has no categories.
-            roles = replace(
-                roles, guesses={n: g for n, g in roles.guesses.items() if g.role != "category"}
-            )
-        return (
-            roles
-            if len(roles.guesses) - len(roles.having("category")) < frame.shape[1]
-            else Roles()
-        )
+            others = {n: guess for n, guess in roles.guesses.items() if guess.role != "category"}
+            roles = replace(roles, guesses=others)
+        left_out = len(roles.guesses) - len(roles.having("category"))
+        return roles if left_out < frame.shape[1] else Roles()
 
     @cached_property
     def ticks(self) -> Ticks:
@@ -122,7 +118,9 @@ class Guessed:
         grades = None if self.y is None else as_series(self.y)
         columns = {"time": self.time_column, "weight": self.sample_weight}
         named = {
-            role: as_text(own.name) for role, own in columns.items() if getattr(own, "name", None)
+            role: as_text(column.name)
+            for role, column in columns.items()
+            if getattr(column, "name", None)
         }
         written = self.frame.attrs.get(WRITTEN, {})
         model = with_schema(
@@ -143,16 +141,16 @@ class Guessed:
 
     def findings(self) -> list[Finding]:
         """Each guess, and how to undo it."""
-        found = [
+        findings = [
             one.reworded(f"{one} {_UNDOING.get(one.code, _KEEPING)}")
             for one in self.roles.findings(self.frame)
         ]
-        found += self.ticks.findings()
-        found += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
+        findings += self.ticks.findings()
+        findings += map(giveaway_finding, (n for n in self._giveaways if n not in self._kept))
         for name, codes in self.data.codes.items() if self.params.codes is None else ():
             one = codes_finding(name, codes)
-            found.append(one.reworded(f"{one} codes={{}} undoes that."))
-        return found
+            findings.append(one.reworded(f"{one} codes={{}} undoes that."))
+        return findings
 
     @cached_property
     def _merit(self) -> Floats | None:
@@ -166,8 +164,8 @@ class Guessed:
         said, names = self.params.directions, list(self.frame.columns)
         if isinstance(said, dict):
             items = tuple(item_name(name, "") for name in names)
-            own = [key for key in said if key in names or not str(key).startswith(items)]
-            marked = self.params.changed(directions=dict.fromkeys(own, "peak"))
+            keys = [key for key in said if key in names or not str(key).startswith(items)]
+            marked = self.params.changed(directions=dict.fromkeys(keys, "peak"))
             ways = zip(names, wanted_directions(marked, names), strict=True)
             return [name for name, way in ways if way == "peak"]
         return [] if said in (None, "auto", "learned") else names
@@ -204,18 +202,14 @@ def best_end_doubts(y: Data) -> list[Finding]:
 
 def warn_of_suggestions(params: Params, model: ChoquetModel) -> None:
     """Show the directions that the grades suggested since none was given."""
-    if params.usual_direction() != "auto" or not model.outcome.has_merit:
+    are_all_given = isinstance(params.directions, str | list)
+    if are_all_given or params.usual_direction() != "auto" or not model.outcome.has_merit:
         return
-    said = params.directions
-    names = (
-        []
-        if isinstance(said, str | list)
-        else [n for n in model.inputs if n not in (model.params.directions or ())]
-    )
+    names = [name for name in model.inputs if name not in (model.params.directions or ())]
     ways = [
-        f"{word} is better for {listed(own, most=12)}"
+        f"{word} is better for {listed(criteria, most=12)}"
         for word, way in (("more", "benefit"), ("less", "cost"))
-        if (own := [name for name in names if model.directions[name] == way])
+        if (criteria := [name for name in names if model.directions[name] == way])
     ]
     if ways:
         text = f"The grades suggest that {'; and '.join(ways)}. Give directions to settle it."

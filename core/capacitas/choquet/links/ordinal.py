@@ -54,10 +54,10 @@ class OrdinalLink(Record):
             low, high = np.where(reached, low, middle), np.where(reached, middle, high)
         return high
 
-    def among_more(self, own: Ints, count: int) -> Self:
-        """For ``count`` grades, of which its ``own`` are some. The others have no chance."""
+    def among_more(self, present: Ints, count: int) -> Self:
+        """For ``count`` grades, of which it knows those ``present``. The others have no chance."""
         bounds = np.array([-1e9, *self.thresholds, 1e9])
-        thresholds = bounds[np.searchsorted(own, np.arange(count - 1), side="right")]
+        thresholds = bounds[np.searchsorted(present, np.arange(count - 1), side="right")]
         return self.model_copy(update={"thresholds": tuple(thresholds.tolist())})
 
     def score_for(self, chance: float, grade: int) -> float:
@@ -90,11 +90,8 @@ def fit_link(
     rows = standard, grades, weights, sizes
     start = np.append(logit(np.cumsum(sizes)[:-1] / sizes.sum()), 0.0)
     # If grade and score were jointly normal, this would be close.
-    r = np.clip(
-        standard * weights @ grades / sizes.sum() / np.cov(grades, aweights=weights, ddof=0) ** 0.5,
-        0,
-        0.99,
-    )
+    covariance = standard * weights @ grades / sizes.sum()
+    r = np.clip(covariance / np.cov(grades, aweights=weights, ddof=0) ** 0.5, 0, 0.99)
     point = np.append(start[:-1], 1.7 * r) / np.sqrt(1 - r**2)
     if slope is not None:
         point = np.append(start[:-1] * np.hypot(1, slope * spread / 1.7), slope * spread)
@@ -102,8 +99,8 @@ def fit_link(
             point[:-1] = np.array(near.thresholds) - near.slope * centre
     value = _log_likelihood(point, *rows)
     for _ in range(200):
-        step, promised = _newton_step(point, *rows, holds_slope=slope is not None)
-        if promised < 1e-10 * sizes.sum():
+        step, decrement = _newton_step(point, *rows, holds_slope=slope is not None)
+        if decrement < 1e-10 * sizes.sum():
             break
         for size in 0.5 ** np.arange(60):
             if (trial := _log_likelihood(point + size * step, *rows)) > value:
@@ -113,8 +110,8 @@ def fit_link(
             break  # Rounding hides any further gain.
     if point[-1] < 0:
         point = start
-    found = point[-1] / spread
-    return OrdinalLink(slope=found, thresholds=tuple(point[:-1] + found * centre))
+    raw_slope = point[-1] / spread
+    return OrdinalLink(slope=raw_slope, thresholds=tuple(point[:-1] + raw_slope * centre))
 
 
 def likelihood_ratio(
@@ -123,8 +120,8 @@ def likelihood_ratio(
     """Twice the log-likelihood that the link gains over the grades' shares alone: a χ²."""
     weights = np.ones(len(grades)) if weights is None else weights
     point, sizes = np.array([*link.thresholds, link.slope]), np.bincount(grades, weights) * 1.0
-    own = _log_likelihood(point, scores, grades, weights, sizes) + SLOPE_RATE * link.slope
-    return float(2 * (own - sizes @ np.log(sizes / sizes.sum())))
+    with_link = _log_likelihood(point, scores, grades, weights, sizes) + SLOPE_RATE * link.slope
+    return float(2 * (with_link - sizes @ np.log(sizes / sizes.sum())))
 
 
 def _margins(point: Floats, scores: Floats, grades: Ints) -> tuple[Floats, Floats]:
@@ -151,23 +148,26 @@ def _newton_step(
     """The step and the gain it promises. The Hessian is tridiagonal, bordered by the slope."""
     lower, upper = _margins(point, scores, grades)
     below, above = weights * expit(lower), weights * expit(-upper)
-    bend_below, bend_above = below * (1 - below / weights), above * (1 - above / weights)
+    curvature_below, curvature_above = below * (1 - below / weights), above * (1 - above / weights)
 
     def per_threshold(from_grade_under: Floats, from_grade_over: Floats) -> Floats:
         under, over = np.bincount(grades, from_grade_under), np.bincount(grades, from_grade_over)
         return np.asarray(under[:-1] + over[1:], dtype=float)
 
     odds = 1 / np.expm1(np.minimum(np.diff(point[:-1]), 700))
-    push, stiffness = np.pad(sizes[1:-1] * odds, 1), np.pad(sizes[1:-1] * odds * (1 + odds), 1)
-    gradient = per_threshold(above, -below) - np.diff(push)
-    diagonal = per_threshold(bend_above, bend_below) + stiffness[:-1] + stiffness[1:] + 1e-12
-    border = -per_threshold(bend_above * scores, bend_below * scores)
+    repulsion, coupling = np.pad(sizes[1:-1] * odds, 1), np.pad(sizes[1:-1] * odds * (1 + odds), 1)
+    gradient = per_threshold(above, -below) - np.diff(repulsion)
+    diagonal = (
+        per_threshold(curvature_above, curvature_below) + coupling[:-1] + coupling[1:] + 1e-12
+    )
+    border = -per_threshold(curvature_above * scores, curvature_below * scores)
     slope_gradient = (below - above) @ scores - SLOPE_RATE
-    corner = (bend_above + bend_below) @ scores**2 + 1e-6
+    corner = (curvature_above + curvature_below) @ scores**2 + 1e-6
 
-    bands = np.array([-stiffness[:-1], diagonal, -stiffness[1:]])
+    bands = np.array([-coupling[:-1], diagonal, -coupling[1:]])
     free, coupled = solve_banded((1, 1), bands, np.column_stack([gradient, border])).T
-    slope_step = (slope_gradient - border @ free) / (corner - border @ coupled)
-    slope_step *= not holds_slope
+    slope_step = (
+        0 if holds_slope else (slope_gradient - border @ free) / (corner - border @ coupled)
+    )
     step = np.append(free - coupled * slope_step, slope_step)
     return step, float(step @ np.append(gradient, slope_gradient))

@@ -45,7 +45,9 @@ def judge_effects(
         inflation = _inflation(fit, fit.moves(whitened), (whitened**2).sum(axis=0), people)
     walds = np.array([_wald(estimate) for estimate in estimates]) / inflation
     tails, tails_alone = (
-        np.array([_tail(own, e.noise) for own, e in zip(statistics, estimates, strict=True)])
+        np.array(
+            [_tail(statistic, e.noise) for statistic, e in zip(statistics, estimates, strict=True)]
+        )
         for statistics in (walds, strengths / inflation)
     )
     # The evidence has chosen among a curve's parts, so each is a test of its own (Bonferroni).
@@ -85,21 +87,21 @@ def estimate_pairs(
     if total <= count * FLAT or len(varying) < 2:
         return []
     strongest = varying[np.argsort(-surface.sizes[varying], kind="stable")[:_MOST_CRITERIA]]
-    pairs, found = list(combinations(sorted(strongest.tolist()), 2)), []
+    pairs, estimated = list(combinations(sorted(strongest.tolist()), 2)), []
     for some in (pairs[chunk] for chunk in chunks(len(pairs), utilities.shape[1], 4_000_000)):
         columns = np.array([Term(pair, need_all=True).at_rows(utilities) for pair in some]).T
-        pull, information, explained = fit.extension(columns)
+        gradient, information, explained = fit.extension(columns)
         precision = information + 1 / (_WIDE * total) ** 2
         # The index is the pair's weight over the sum of all ranges, and both of those move.
         values, slopes = _indices(surface, some, count, total)
         slopes = fit.whitened(slopes)
         response = 1 / total - (slopes * explained).sum(axis=0)
-        estimates = values + fit.pending() @ slopes + response * pull / precision
+        estimates = values + fit.pending() @ slopes + response * gradient / precision
         variances = (slopes**2).sum(axis=0) + response**2 / precision
         if people is not None:
             variances *= _inflation(fit, columns - fit.moves(explained), information, people)
-        found += [(*p, e, v**0.5) for p, e, v in zip(some, estimates, variances, strict=True)]
-    return found
+        estimated += [(*p, e, v**0.5) for p, e, v in zip(some, estimates, variances, strict=True)]
+    return estimated
 
 
 def _indices(

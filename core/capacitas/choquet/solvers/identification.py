@@ -84,7 +84,7 @@ def _solver(task: Task, loss: Callable[[Any], Any] | None, *, normalised: bool =
         constraints = statement_constraints(
             program.mobius, stated.gaps(features), stated.tied, lead
         )
-        if task.params.solving.obeys_grades and len(graded):
+        if task.params.solving.obeys_grades and task.evidence.outcome.has_merit:
             scores = features[:, graded].T @ program.mobius
             constraints += grades_apart(scores, scores, task.evidence.grades, lead)
         return constraints
@@ -102,9 +102,11 @@ def _solver(task: Task, loss: Callable[[Any], Any] | None, *, normalised: bool =
             return Solution(*widest)
         program = program if normalised else Program(task.cone, normalised=False)
         margin = min(task.params.margin, widest[1] / 2) * cp.sum(program.mobius)
-        found = program.solve(cp.Minimize(loss(program.mobius)), ordered(program, margin), progress)
+        optimum = program.solve(
+            cp.Minimize(loss(program.mobius)), ordered(program, margin), progress
+        )
         # Where the solver's tolerance hides a very narrow set, the widest split is a point of it.
-        return Solution(*(found or widest))
+        return Solution(*(optimum or widest))
 
     return solve
 
