@@ -329,7 +329,12 @@ class _Column:
             rows = self._table[strays[self._codes]]
             firsts = rows.iloc[:, 0]
             is_named = firsts.name != self.name and firsts.str.contains(r"^\D").all()
-            warn_of_strays(rows[self.name], expected, firsts if is_named else None)
+            warn_of_strays(
+                rows[self.name],
+                expected,
+                firsts if is_named else None,
+                "counts, unless the column is made a category,",
+            )
 
     def _report_units(self, values: Floats) -> None:
         if times := self.readings.times:

@@ -290,13 +290,16 @@ class Field(Record):
 
 
 def warn_of_strays(
-    texts: pd.Series, expected: str = "a number", row_names: pd.Series | None = None
+    texts: pd.Series,
+    expected: str = "a number",
+    row_names: pd.Series | None = None,
+    counts: str = "was read",
 ) -> None:
     """That these cells of a file are not what is ``expected``, and count as missing."""
     named = "" if row_names is None else f" ({listed(row_names, quote=False, most=5)})"
     warn(
         f"Column {quoted(texts.name)}, {in_rows(texts.index)}{named}: {listed(texts.unique())} is "
-        f"not {expected}, and was read as missing. Correct it in the file.",
+        f"not {expected}, and {counts} as missing. Correct it in the file.",
         "stray_text",
         [texts.name],
     )
