@@ -114,8 +114,8 @@ class ColumnFlags:
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
         kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
-        found = column_roles(table, choices, **kinds).guesses
-        for name, (role, _) in found.items():
+        guessed = column_roles(table, choices, **kinds).guesses
+        for name, (role, _) in guessed.items():
             choice = choices[name]
             if role == "criterion":
                 usual = "benefit" if self.cost and not automatic else None
@@ -145,9 +145,11 @@ class ColumnFlags:
     def _codes(self, table: Table) -> dict[str, tuple[float, ...]]:
         names, codes = list(table.frame.columns), {}
         for text in self.codes:
-            typed, equals, own = text.rpartition("=")
+            typed, equals, listing = text.rpartition("=")
             try:
-                numbers = {float(one.replace("−", "-")) for one in own.split(",") if one.strip()}
+                numbers = {
+                    float(one.replace("−", "-")) for one in listing.split(",") if one.strip()
+                }
             except ValueError:
                 equals = ""
             if not equals or not all(map(math.isfinite, numbers)):
@@ -208,35 +210,35 @@ takes_columns = flag_group("flags", ColumnFlags, *_FLAGS)
 
 def with_undoing(guesses: Iterable[Finding], **flags: str) -> list[Finding]:
     """Each with the flag that undoes it: by default --use, or else as these say by code."""
-    found = []
+    told = []
     for guess in guesses:
         if guess.code == "tick_box":
-            found.append(guess)
+            told.append(guess)
             continue
         name = shell_word(guess.columns[0])
         flag = flags.get(guess.code, "--use {}").format(name)
         undoing = f"{flag} undoes that." if guess.cure else "--use keeps it."
         if guess.code == "dates":
             undoing = "--time names the time."
-        found.append(
+        told.append(
             guess.reworded(f"{guess} {undoing}" if guess.cure else f"{guess[:-1]}; {undoing}")
         )
-    return found
+    return told
 
 
 def best_end(description: OptionDescription) -> list[Finding]:
     """Which end of the grade is taken as the best, and the flag that turns it."""
-    if (found := description.best_end) is None:
+    if (finding := description.best_end) is None:
         return []
     other = "highest" if description.with_role("grade")[0].direction == "cost" else "lowest"
-    return [found.reworded(f"{found} --best-grade {other} turns that.")]
+    return [finding.reworded(f"{finding} --best-grade {other} turns that.")]
 
 
 def guesses(description: OptionDescription) -> list[Finding]:
     """Each guess about the columns, with the flag that overrides it."""
     columns, frame = description.columns, description.table.frame
     has_numbers = all(frame[c.name].dtype.kind in "iuf" for c in description.with_role("time"))
-    found = with_undoing(
+    told = with_undoing(
         description.guesses,
         unit="--independent",
         special_codes="--codes {}=",
@@ -259,13 +261,13 @@ def guesses(description: OptionDescription) -> list[Finding]:
             if column.shape:
                 check += "; which end is better is learned, or set by --direction"
             code, text = "order", f"{how} {name}: {' < '.join(column.levels)}{check}."
-        if text and not any((one.code, one.column) == (code, column.name) for one in found):
-            found.append(Finding(text, code, [column.name]))
+        if text and not any((one.code, one.column) == (code, column.name) for one in told):
+            told.append(Finding(text, code, [column.name]))
     criteria = description.with_role("criterion") if description.graded else []
     if suggested := {
         c.name: c.direction for c in criteria if c.direction_suggested and not c.shape
     }:
         ways = ", ".join(f"{name} {way}" for name, way in suggested.items())
         text = f"Suggested directions: {ways}; --cost sets them."
-        found.append(Finding(text, "directions_suggested", suggested))
-    return found
+        told.append(Finding(text, "directions_suggested", suggested))
+    return told

@@ -100,5 +100,5 @@ def compare(
             write_file(Path(output, f"{name}.tex"), latex_text(shown).encode())
     if output is not None:
         write_file(Path(output, "splits.csv"), csv_bytes(splits_table(results)))
-    for name, found in results.items():
-        click.echo(f"{name}: {verdict(found)}")
+    for name, comparison in results.items():
+        click.echo(f"{name}: {verdict(comparison)}")

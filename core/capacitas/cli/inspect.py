@@ -106,8 +106,8 @@ def _of_options(description: OptionDescription, settings: Params) -> Sections:
         roles.append(Finding(f"Directions: {ways}.", "directions", given))
     yield "Roles", roles
     try:
-        found = list(map(with_cure_flag, description.findings(settings)))
-        yield "Audit", found or [Finding(all_clear(description.problem), "all_clear")]
+        audited = list(map(with_cure_flag, description.findings(settings)))
+        yield "Audit", audited or [Finding(all_clear(description.problem), "all_clear")]
     except InputError as fault:
         yield _unsettled(fault)
 

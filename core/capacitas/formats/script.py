@@ -38,7 +38,7 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         "import pandas as pd",
         "",
-        f"from capacitas import {'Capacity, ' * _needs_capacity(model)}ChoquetRanker, read_table",
+        f"from capacitas import {'Capacity, ' if _needs_capacity(model) else ''}ChoquetRanker, read_table",
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",
@@ -77,13 +77,13 @@ def _after_the_fit(model: ChoquetModel) -> Iterator[str]:
     if model.decision is not None:
         terms = dict(model.decision.policy)
         good = model.classes.tolist()[terms.pop("least_good")]
-        given = "".join(f", {name}={own!r}" for name, own in terms.items() if own is not None)
+        given = "".join(f", {name}={term!r}" for name, term in terms.items() if term is not None)
         yield f"ranker.set_rule(good={good!r}{given}, X=X)"
 
 
 def _correcting(one: Correction) -> str:
     cells, new = f"table[{one.column!r}]", "" if one.new is None else f", {one.new!r}"
-    plain = ".astype(object)" * isinstance(one.old[0], str)  # So that its levels are found anew.
+    plain = ".astype(object)" if isinstance(one.old[0], str) else ""  # Levels are found anew.
     return f"{cells} = {cells}{plain}.mask({cells}.isin({list(one.old)!r}){new})"
 
 
@@ -119,7 +119,7 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
     groups = description.problem.groups
     arguments = [
         f"{argument}=table[{column.name!r}]"
-        + ".ffill()" * (role == "group" and _was_filled(groups, description.table.frame))
+        + (".ffill()" if role == "group" and _was_filled(groups, description.table.frame) else "")
         for argument, role in _ARGUMENTS.items()
         for column in description.with_role(role)
     ]
@@ -135,5 +135,5 @@ def _call(description: OptionDescription, model: ChoquetModel) -> str:
     better, same = (
         [j[:2] for j in description.judgements if j.tied == tied] for tied in (False, True)
     )
-    arguments = [repr(better), *[f"indifferences={same!r}"] * bool(same), *arguments]
+    arguments = [repr(better), *([f"indifferences={same!r}"] if same else []), *arguments]
     return f"ranker.fit_preferences(X, {', '.join(arguments)})  # By row position, from 0."

@@ -70,10 +70,10 @@ def audit(
     """
     given = Given(model, X, y, sample_weight, groups, sets, time)
     if given.is_of_labels:
-        found = [*given.guesses(), *map(Finding.of, given.labels().warnings)]
+        findings = [*given.guesses(), *map(Finding.of, given.labels().warnings)]
     else:
-        found = [*given.guesses(), *given.options().findings(given.guessed.params)]
-    return findings_table(found)
+        findings = [*given.guesses(), *given.options().findings(given.guessed.params)]
+    return findings_table(findings)
 
 
 def evaluate(
@@ -118,18 +118,18 @@ def evaluate(
     if given.is_of_labels:
         return _of_labels(given, [], with_bar(progress))
     params = given.guessed.params
-    found = option_accuracy(given, params, with_bar(progress))
+    measured = option_accuracy(given, params, with_bar(progress))
     titles, table = (
-        held_out.titled(found, params.method),
-        held_out.accuracy_table(found, params.method),
+        held_out.titled(measured, params.method),
+        held_out.accuracy_table(measured, params.method),
     )
-    curves = {titles[own]: own.curve for own in (found.model, found.baseline)}
+    curves = {titles[accuracy]: accuracy.curve for accuracy in (measured.model, measured.baseline)}
     said = (
-        measure_of(found.outcome).finding(found),
-        knowledge_finding(found),
-        disputed_finding(found),
+        measure_of(measured.outcome).finding(measured),
+        knowledge_finding(measured),
+        disputed_finding(measured),
     )
-    splits = {title: own.c_indices for own, title in titles.items()}
+    splits = {title: accuracy.c_indices for accuracy, title in titles.items()}
     return _result(" ".join(filter(None, said)), splits, curves, table.iloc[:, 2:])
 
 
@@ -172,9 +172,9 @@ def compare(
     params, data = given.guessed.params, given.guessed.data
     n = data.options.shape[1]
     largest = comparison.usual_max_k(n) if max_k is None else max_k
-    found = comparison.compare(params, data, splits, min(largest, n), with_bar(progress))
-    by_split = found.by_method.join(found.by_k.add_prefix(f"{comparison.CHOQUET}, k = "))
-    return _result(verdict(found), by_split, None, None)
+    compared = comparison.compare(params, data, splits, min(largest, n), with_bar(progress))
+    by_split = compared.by_method.join(compared.by_k.add_prefix(f"{comparison.CHOQUET}, k = "))
+    return _result(verdict(compared), by_split, None, None)
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
@@ -185,21 +185,22 @@ def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
 
 def _of_later_rows(later: CheckResults, is_of_labels: bool) -> Evaluation:
     """One split, with its standard error; beside it what the model's own chances expected."""
-    found, error, expected = later.checked.judged.accuracy
-    means = pd.Series({"This model": found, "Expected": expected})
+    c_index, error, expected = later.checked.judged.accuracy
+    means = pd.Series({"This model": c_index, "Expected": expected})
     means, error = (2 * means - 1, 2 * error) if is_of_labels else (means, error)
     result = _result(str(later.findings[0]), means.to_frame().T, None, None)
     return replace(result, table=result.table.assign(sd=[error, 0.0]))
 
 
 def _of_labels(given: Given, others: Any, progress: Progress) -> Evaluation:
-    found, own = label_accuracy(given, others, progress), name_of(given.ranker)
+    accuracies, learner = label_accuracy(given, others, progress), name_of(given.ranker)
     titled = {
-        LEARNERS[name].title: found[name] for name in sorted(found, key=lambda name: name != own)
+        LEARNERS[name].title: accuracies[name]
+        for name in sorted(accuracies, key=lambda name: name != learner)
     }
     of_sets = {title: a.sets.mean() for title, a in titled.items() if a.sets is not None}
     return _result(
-        label_findings.comparison_finding(found),
+        label_findings.comparison_finding(accuracies),
         {title: a.taus for title, a in titled.items()},
         {title: a.rejection for title, a in titled.items()},
         pd.DataFrame(of_sets).T if of_sets else None,

@@ -71,10 +71,10 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
         frame = schema.ticks.applied(table.frame).copy(deep=False)
     if not {*model.inputs} <= {*frame.columns}:
         return table
-    own = [column for column in schema.fields if column.name not in schema.ticks.sources]
-    own += [schema.target] if schema.target and schema.target.name in frame else []
+    fields = [column for column in schema.fields if column.name not in schema.ticks.sources]
+    fields += [schema.target] if schema.target and schema.target.name in frame else []
     with collect_warnings(warnings):
-        for column in own:
+        for column in fields:
             frame[column.name] = _read(
                 column, table, answers.factors.get(column.name), is_grade=column is schema.target
             )
@@ -84,7 +84,7 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     if isinstance(model, ChoquetModel):
         _check_sets(model, frame, answers)
     frame.attrs = {READ_BY: schema.mark}
-    names = {column.name for column in own}
+    names = {column.name for column in fields}
 
     def kept(messages: list[str]) -> list[str]:  # The reader went by the file alone.
         return [one for one in messages if Finding.of(one).column not in names]
@@ -102,10 +102,10 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
 def needed_columns(model: ReadsColumns, columns: Sequence[str] = ()) -> list[str]:
     """The model's inputs, with a list in place of its items, unless those are among ``columns``."""
     sources = model.table_schema.ticks.sources if model.table_schema else {}
-    own = (
+    needed = (
         sources.get(name, name) if find(name, columns) is None else name for name in model.inputs
     )
-    return list(dict.fromkeys(own))
+    return list(dict.fromkeys(needed))
 
 
 def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
@@ -113,9 +113,9 @@ def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[s
     columns = list(table.frame.columns)
     if not model.named:  # Such a model takes columns in order.
         return [], columns
-    found = {name: find(name, columns) for name in needed_columns(model, columns)}
-    spare = [column for i, column in enumerate(columns) if i not in found.values()]
-    return [name for name, place in found.items() if place is None], spare
+    places = {name: find(name, columns) for name in needed_columns(model, columns)}
+    spare = [column for i, column in enumerate(columns) if i not in places.values()]
+    return [name for name, place in places.items() if place is None], spare
 
 
 def unknown_levels(model: ReadsColumns, table: Table) -> list[UnknownLevel]:
@@ -139,8 +139,8 @@ def _renamed(model: ReadsColumns, table: Table, sources: Mapping[str, str | None
         *(needed := needed_columns(model, columns)),
         *([schema.target.name] if schema and schema.target else []),
     ]
-    found = {columns[i]: name for name in wanted if (i := find(name, columns)) is not None}
-    names = found | {source: name for name, source in sources.items() if source}
+    renames = {columns[i]: name for name in wanted if (i := find(name, columns)) is not None}
+    names = renames | {source: name for name, source in sources.items() if source}
     frame = table.frame.rename(columns=names)
     for name in needed:
         if name in sources and name not in frame:

@@ -22,12 +22,12 @@ def rows_to_score(
     table, name = read, name or model.name_column
     frame = table.frame
     if isinstance(model, Learned):  # Rankings in the file are neither names nor features.
-        found = find_questions(table)
-        if found and found[0].layout == "long":
-            frame = read_rankings(table, found, RankingChoices(zero="unranked")).cases
-            name = name or found[0].columns[0]
+        questions = find_questions(table)
+        if questions and questions[0].layout == "long":
+            frame = read_rankings(table, questions, RankingChoices(zero="unranked")).cases
+            name = name or questions[0].columns[0]
         else:
-            answers = {c for question in found for c in (*question.columns, *question.extras)}
+            answers = {c for question in questions for c in (*question.columns, *question.extras)}
             answers -= {name or ""}
             frame = frame.drop(columns=list(answers - set(model.inputs)))
     columns = list(frame.columns)

@@ -180,8 +180,8 @@ class _Fit(Saved):
         accuracies = [accuracy.restore() for accuracy in self.accuracies]
         if self.folds:
             folds = tuple(fold.restore(len(self.model.classes)) for fold in self.folds)
-            own = self.evaluation["model"]
-            accuracies[own] = replace(accuracies[own], folds=folds)
+            place = self.evaluation["model"]
+            accuracies[place] = replace(accuracies[place], folds=folds)
         measured: dict[str, Any] = {name: accuracies[i] for name, i in self.evaluation.items()}
         description = self.description.restore(tables) if self.description else None
         if refits := Bootstrap(self.model, self.refits) if self.refits else None:
@@ -234,17 +234,21 @@ class _Compared(Saved):
 
     @classmethod
     def capture(cls, run: Compared, at_hand: Table) -> Self:
-        found, fields = run.comparison, {k: v for k, v in vars(run).items() if k != "comparison"}
-        fields |= {"by_method": found.by_method.to_dict("list"), "chosen_k": found.chosen_k}
+        result, fields = run.comparison, {k: v for k, v in vars(run).items() if k != "comparison"}
+        fields |= {"by_method": result.by_method.to_dict("list"), "chosen_k": result.chosen_k}
         fields |= {"fingerprint": None} if run.fingerprint == at_hand.fingerprint else {}
-        return cls(**fields, by_k=found.by_k.T.to_numpy().tolist())
+        return cls(**fields, by_k=result.by_k.T.to_numpy().tolist())
 
     def restore(self, at_hand: Table) -> Compared:
         by_k = pd.DataFrame(dict(enumerate(self.by_k, 1)))
-        found = Comparison(pd.DataFrame(self.by_method), by_k, self.chosen_k, self.settings.scaling)
-        verdict(found)  # Damage shows here, and not later.
+        comparison = Comparison(
+            pd.DataFrame(self.by_method), by_k, self.chosen_k, self.settings.scaling
+        )
+        verdict(comparison)  # Damage shows here, and not later.
         fingerprint = self.fingerprint or at_hand.fingerprint
-        return Compared(self.title, fingerprint, found, self.columns, self.settings, self.warnings)
+        return Compared(
+            self.title, fingerprint, comparison, self.columns, self.settings, self.warnings
+        )
 
 
 class SavedOptionStudy(Saved):

@@ -53,17 +53,17 @@ class Checked:
     ) -> "Checked":
         """For a `matched` table. A ``target`` names the grades, if not as the model does."""
         with blame(table.source):
-            found = cls(model, rows_to_score(columns_known(model), table)[0], source=table.title)
+            checked = cls(model, rows_to_score(columns_known(model), table)[0], source=table.title)
             if isinstance(model, LabelRanker):
-                return found._with_rankings(model, table)
+                return checked._with_rankings(model, table)
             schema = model.table_schema
-            truth = found.column(target or model.outcome.column, must=target is not None)
+            truth = checked.column(target or model.outcome.column, must=target is not None)
             return replace(
-                found,
+                checked,
                 truth=truth if truth is not None and truth.count() else None,
-                sets=model.outcome.sets_in(found.rows),
-                weights=found.column(schema.weight if schema else None),
-                times=found.column(schema.time if schema else None),
+                sets=model.outcome.sets_in(checked.rows),
+                weights=checked.column(schema.weight if schema else None),
+                times=checked.column(schema.time if schema else None),
             )
 
     @property
@@ -92,7 +92,9 @@ class Checked:
                 f"There are {len(self.rows)} rows but {len(cells)} values to split by."
             )
         other = replace(self, by=cells)
-        vars(other).update({n: own for n, own in vars(self).items() if n in ("judged", "_scores")})
+        vars(other).update(
+            {n: kept for n, kept in vars(self).items() if n in ("judged", "_scores")}
+        )
         return other
 
     @cached_property
@@ -110,10 +112,10 @@ class Checked:
         if isinstance(model, ChoquetModel):
             if np.isnan(self._scores).all():
                 raise InputError("No row has a score, so there is nothing to check. Fill them in.")
-            found = self._of_options(model)
+            came = self._of_options(model)
         else:
             truth = self.truth
-            found = (
+            came = (
                 outcomes.of_rankings(model, frame, truth)
                 if isinstance(truth, Preferences)
                 else None
@@ -124,7 +126,7 @@ class Checked:
                 if isinstance(model, ChoquetModel)
                 else shifts.of_labels(model, frame)
             )
-        return Judged(schema, len(frame), moved, found, is_fitted_table(known, frame))
+        return Judged(schema, len(frame), moved, came, is_fitted_table(known, frame))
 
     @cached_property
     def periods(self) -> pd.DataFrame | None:
@@ -147,7 +149,7 @@ class Checked:
         roles |= {name: "set" for name in self._sets.keys if name in roles}
         used = {"grade": self.truth, "time": self.times, "weight": self.weights}
         return roles | {
-            str(own.name): role for role, own in used.items() if isinstance(own, pd.Series)
+            str(cells.name): role for role, cells in used.items() if isinstance(cells, pd.Series)
         }
 
     def as_data(self) -> dict[str, Any]:
@@ -156,8 +158,8 @@ class Checked:
         tables = {"shifts": judged.shifts, "periods": self.periods, "groups": self.groups}
         tables["chances"] = judged.chances if judged.outcomes else None
         return judged.as_data() | {
-            name: None if own is None else json.loads(own.to_json(orient="index"))
-            for name, own in tables.items()
+            name: None if table is None else json.loads(table.to_json(orient="index"))
+            for name, table in tables.items()
         }
 
     def renewed(self) -> ChoquetModel | LabelRanker:
@@ -188,9 +190,9 @@ class Checked:
 
     def outcomes_by(self, cells: pd.Series) -> outcomes.Outcomes | None:
         """A column that differs within a set, such as a brand, splits options and not sets."""
-        own = self.judged.outcomes
+        of_cases = self.judged.outcomes
         varies = varies_within(pd.factorize(cells)[0], self._sets.numbers).any()
-        return own.of_options if own and own.of_options and varies else own
+        return of_cases.of_options if of_cases and of_cases.of_options and varies else of_cases
 
     def _of_options(self, model: ChoquetModel) -> outcomes.Outcomes | None:
         if not isinstance(truth := self.truth, pd.Series):
@@ -219,23 +221,23 @@ class Checked:
         said = schema.answers if (schema := model_of(model).table_schema) else {}
         described = LabelDescription(table, RankingChoices(unranked=model.unranked))
         title, layout = said.get("question"), said.get("layout")
-        asked = [(own.columns, own.layout) for own in described.questions]
+        asked = [(question.columns, question.layout) for question in described.questions]
         if layout is not None:  # As it was read for the fit, where the table has those columns.
-            same = [own.columns for own in described.questions if own.title == title]
+            same = [question.columns for question in described.questions if question.title == title]
             if {*said["columns"]} <= {*table.frame.columns}:
                 same.append(tuple(said["columns"]))
             asked = [(columns, layout) for columns in same] + asked
         for columns, layout in asked:
             try:
                 with collect_warnings():
-                    own = described.edited(
+                    reread = described.edited(
                         ranking=columns,
                         layout=layout,
                         zero=said.get("zero"),
                         labels=said.get("labels", {}),
                         write_ins=said.get("write_ins", "pool"),
                     )
-                    given, index = own.preferences, own.problem.features.index
+                    given, index = reread.preferences, reread.problem.features.index
             except InputError:
                 continue
             if (truth := _about_labels(given, model.labels_)) is not None:

@@ -48,12 +48,14 @@ def group_table(
     groups: pd.Categorical, accepted: Floats | None, outcomes: Outcomes | None
 ) -> pd.DataFrame:
     """A row a group, with 95 % intervals. ``accepted`` is 1, 0 or NaN for each row."""
-    found = []
+    table = []
     for code in range(len(groups.categories)):
         is_own: Bools = groups.codes == code
         row: dict[str, float] = {"rows": int(is_own.sum())}
-        if accepted is not None and len(own := accepted[is_own & ~np.isnan(accepted)]):
-            row |= _with_ends("accepted", own.mean(), *share_interval(own.mean(), len(own)))
+        if accepted is not None and len(verdicts := accepted[is_own & ~np.isnan(accepted)]):
+            row |= _with_ends(
+                "accepted", verdicts.mean(), *share_interval(verdicts.mean(), len(verdicts))
+            )
         if outcomes is not None and len(cases := np.flatnonzero(is_own[outcomes.rows])):
             predicted, counted, _ = outcomes.chances(cases).iloc[outcomes.main]
             weights = outcomes.weights[cases]
@@ -61,17 +63,17 @@ def group_table(
             row |= {"predicted": predicted} | _with_ends("counted", counted, *ends)
             c_index, error, _ = outcomes.accuracy(cases)
             row |= _with_ends("c_index", c_index, c_index - 1.96 * error, c_index + 1.96 * error)
-        found.append(row)
-    return pd.DataFrame(found, pd.Index(groups.categories))
+        table.append(row)
+    return pd.DataFrame(table, pd.Index(groups.categories))
 
 
 def group_finding(table: pd.DataFrame, accepts: str, event: str) -> str:
     """Who is accepted most and least, and where the chances miss, allowing for all groups."""
     told = []
-    if "accepted" in table and len(own := table.dropna(subset="accepted")) > 1:
+    if "accepted" in table and len(known := table.dropna(subset="accepted")) > 1:
         least, most = (
-            own.iloc[int(own["accepted_upper"].argmin())],
-            own.iloc[int(own["accepted_lower"].argmax())],
+            known.iloc[int(known["accepted_upper"].argmin())],
+            known.iloc[int(known["accepted_lower"].argmax())],
         )
         if least["accepted_upper"] < most["accepted_lower"]:
             told.append(
@@ -102,8 +104,8 @@ def _with_ends(name: str, value: float, lower: float, upper: float) -> dict[str,
 def _called_by_ends(numbers: pd.Series, order: pd.Series, cells: pd.Series) -> pd.Categorical:
     """Groups by their ``numbers``, each called by its first and last cell in this ``order``."""
     order, names = order.where(cells.notna().to_numpy()), {}
-    for number, own in order.dropna().groupby(numbers):
-        ends = cells.iloc[own.index[[int(own.argmin()), int(own.argmax())]]].tolist()
+    for number, times in order.dropna().groupby(numbers):
+        ends = cells.iloc[times.index[[int(times.argmin()), int(times.argmax())]]].tolist()
         texts = (plain(end) if isinstance(end, float) else str(end) for end in ends)
         names[number] = " to ".join(dict.fromkeys(text.removesuffix(" 00:00:00") for text in texts))
     return pd.Categorical(numbers.map(names), list(dict.fromkeys(names.values())))

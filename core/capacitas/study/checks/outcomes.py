@@ -119,7 +119,7 @@ def of_grades(model: ChoquetModel, later: Later) -> Outcomes:
     costs = None
     if decision is not None:
         actions, is_good = decision.actions(scores), np.ones(len(rows), dtype=bool)
-        if_good, if_bad = (decision.policy.costs(actions, own) for own in (is_good, ~is_good))
+        if_good, if_bad = (decision.policy.costs(actions, truth) for truth in (is_good, ~is_good))
         costs = if_good + (if_bad - if_good) * np.array([predicted[:, main], counted[:, main]])
     return Outcomes(
         "row",
@@ -184,12 +184,12 @@ def of_choices(model: ChoquetModel, later: Later) -> Outcomes:
     return Outcomes(
         "set",
         rows[first],
-        own := weights[rows][first],
+        set_weights := weights[rows][first],
         ["won by the favourite"],
         predicted[:, None],
         counted[:, None],
         (predicted * (1 - predicted))[:, None],
-        partial(_mean_accuracy, right, expected, own),
+        partial(_mean_accuracy, right, expected, set_weights),
         renewed,
         of_options=of_options,
     )
@@ -208,16 +208,18 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
             stated[:, :-1, :-1] = False
         ahead = stated & (forecast.positions[:, :, None] < forecast.positions[:, None, :])
         with np.errstate(invalid="ignore"):
-            of_labels = [(own * stated).sum(2) / stated.sum(2) for own in (forecast.pairwise, wins)]
+            of_labels = [
+                (each * stated).sum(2) / stated.sum(2) for each in (forecast.pairwise, wins)
+            ]
         pairs = np.maximum(ahead.sum((1, 2)), 1)
-        of_pairs = ((own * ahead).sum((1, 2)) / pairs for own in (wins, forecast.pairwise))
+        of_pairs = ((each * ahead).sum((1, 2)) / pairs for each in (wins, forecast.pairwise))
         parts.append([*of_labels, stated.sum(2), *of_pairs, pairs])
     predicted, counted, sizes, right, expected, pairs = map(
         np.concatenate, zip(*parts, strict=True)
     )
-    own = np.flatnonzero(sizes[:, : -1 if are_sets else None].any(axis=0))
-    labels = [quoted(known.labels[place]) for place in own]
-    predicted, counted = predicted[:, own], counted[:, own]
+    asked = np.flatnonzero(sizes[:, : -1 if are_sets else None].any(axis=0))
+    labels = [quoted(known.labels[place]) for place in asked]
+    predicted, counted = predicted[:, asked], counted[:, asked]
     return Outcomes(
         "answer",
         rows,
@@ -229,7 +231,7 @@ def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> 
         partial(_mean_accuracy, right, expected, known.weights * pairs),
         partial(renewed_ranker, model, frame, known),
         is_fixed=True,
-        sizes=sizes[:, own] * 1.0,
+        sizes=sizes[:, asked] * 1.0,
     )
 
 
@@ -259,16 +261,18 @@ def _mean_accuracy(right: Floats, expected: Floats, weights: Floats, cases: Ints
 def _graded_accuracy(data: Dataset[Floats], link: OrdinalLink, cases: Ints) -> Accuracy:
     """What is expected is the C-index of grades that are drawn by the model's own chances."""
     random = np.random.default_rng(0)
-    own = data.take(cases if len(cases) <= _MOST_ROWS else random.choice(cases, _MOST_ROWS, False))
-    scores, count = own.options[:, 0], min(-(-_LEAST_DRAWS // len(own.merit)), _MOST_DRAWINGS)
+    sample = data.take(
+        cases if len(cases) <= _MOST_ROWS else random.choice(cases, _MOST_ROWS, False)
+    )
+    scores, count = sample.options[:, 0], min(-(-_LEAST_DRAWS // len(sample.merit)), _MOST_DRAWINGS)
     latent = link.slope * scores + random.logistic(size=(count, len(scores)))
     drawn = [merit * 1.0 for merit in np.searchsorted(link.thresholds, latent) if np.ptp(merit)]
-    if not (np.ptp(own.merit) and drawn):
+    if not (np.ptp(sample.merit) and drawn):
         return Accuracy()
-    credit = own.credit(scores)
-    sizes = np.bincount(own.grades)[own.grades]
-    means = np.bincount(own.grades, credit)[own.grades] / sizes
-    expected = np.array([replace(own, merit=merit).concordance(scores) for merit in drawn])
+    credit = sample.credit(scores)
+    sizes = np.bincount(sample.grades)[sample.grades]
+    means = np.bincount(sample.grades, credit)[sample.grades] / sizes
+    expected = np.array([replace(sample, merit=merit).concordance(scores) for merit in drawn])
     # With few rows of a grade, their own spread says too little.
     least = max(0.25 / np.sqrt(len(scores) - sizes.max()), expected.std())
     error = max(float(np.linalg.norm(credit - means)), least)

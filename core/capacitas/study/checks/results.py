@@ -114,8 +114,10 @@ def _split(
         if column in table:
             ends = table[[column, f"{column}_lower", f"{column}_upper"]].to_numpy()
             shown[column.replace("c_index", "C-index")] = [
-                "" if np.isnan(own).any() else "{:{s}} ({:{s}}–{:{s}})".format(*own, s=style)
-                for own in ends
+                ""
+                if np.isnan(interval).any()
+                else "{:{s}} ({:{s}}–{:{s}})".format(*interval, s=style)
+                for interval in ends
             ]
     order = ["rows", "accepted", "predicted", "counted", "C-index"]
     drawn = next((column for column in ("counted", "accepted") if column in table), None)

@@ -30,8 +30,18 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
     schema = model.table_schema
     if schema is None or model.spreads is None:
         return pd.DataFrame()
-    means = np.array([np.dot(own.utilities, own.shares) for own in model.spreads])
-    squares = np.array([np.dot(np.square(own.utilities), own.shares) for own in model.spreads])
+    means = np.array(
+        [
+            np.dot(spread_of_rows.utilities, spread_of_rows.shares)
+            for spread_of_rows in model.spreads
+        ]
+    )
+    squares = np.array(
+        [
+            np.dot(np.square(spread_of_rows.utilities), spread_of_rows.shares)
+            for spread_of_rows in model.spreads
+        ]
+    )
     utilities, names = model.utilities(rows), [field.name for field in schema.fields]
     moves = utilities.mean() - means
     effects, spreads = moves * model.capacity.shapley(), np.sqrt(np.abs(squares - means**2))
@@ -52,13 +62,16 @@ def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
     schema, features = learned.table_schema, learned.features
     if schema is None or not features:
         return pd.DataFrame()
-    encoded, shares = encode(features, rows), {own.name: own.shares for own in schema.fields}
+    encoded, shares = encode(features, rows), {field.name: field.shares for field in schema.fields}
     moves, owners = encoded.mean(axis=0), np.array([f.name for f, _ in encoded_columns(features)])
     spreads = np.ones(len(moves))
     for feature in (feature for feature in features if feature.kind == "unordered"):
-        own = owners == feature.name
-        fitted = np.array(shares[feature.name] or moves[own])
-        moves[own], spreads[own] = moves[own] - fitted, np.sqrt(fitted * (1 - fitted) + 0.01)
+        of_feature = owners == feature.name
+        fitted = np.array(shares[feature.name] or moves[of_feature])
+        moves[of_feature], spreads[of_feature] = (
+            moves[of_feature] - fitted,
+            np.sqrt(fitted * (1 - fitted) + 0.01),
+        )
     sample = encoded[:: 1 + len(encoded) // _MOST_FORECASTS]
     chances = learned.calibrated_forecast(sample).pairwise
     standard = pd.Series(np.abs(moves / spreads)).groupby(owners).max()[learned.inputs]
@@ -75,7 +88,9 @@ def _table(
     schema: Schema, rows: pd.DataFrame, effects: pd.Series, standard: pd.Series
 ) -> pd.DataFrame:
     """``standard`` are the shifts in the columns' own standard deviations."""
-    table = pd.DataFrame([_described(own, rows[own.name]) for own in schema.fields], effects.index)
+    table = pd.DataFrame(
+        [_described(field, rows[field.name]) for field in schema.fields], effects.index
+    )
     is_shifted = (effects.abs() >= MATTERS) & (standard.abs() > _noise(schema, len(rows)))
     table = table.assign(effect=effects, shifted=is_shifted).rename_axis("column")
     return table.sort_values("effect", key=np.abs, ascending=False, kind="stable")
@@ -89,19 +104,19 @@ def _noise(schema: Schema, rows: int) -> float:
 
 def _described(field: Field, cells: pd.Series) -> dict[str, object]:
     """The median then and now, or the level whose share has changed most; gaps, and new levels."""
-    found: dict[str, object] = {"fitted": "", "now": ""}
-    found |= {"gaps fitted": np.nan if field.gaps is None else field.gaps}
-    found |= {"gaps now": cells.isna().mean(), "new levels": 0.0}
+    facts: dict[str, object] = {"fitted": "", "now": ""}
+    facts |= {"gaps fitted": np.nan if field.gaps is None else field.gaps}
+    facts |= {"gaps now": cells.isna().mean(), "new levels": 0.0}
     if field.levels is None:
         values = pd.Series(as_numbers(cells))
         medians = field.median, values[~values.isin(field.codes)].median()
         texts = ["" if pd.isna(median) else plain(median, 4, grouped=True) for median in medians]
-        return found | {"fitted": texts[0], "now": texts[1]}
+        return facts | {"fitted": texts[0], "now": texts[1]}
     places = level_codes(as_texts(cells), field.levels, strict=False)
-    found["new levels"] = (np.isnan(places) & cells.notna()).mean()
+    facts["new levels"] = (np.isnan(places) & cells.notna()).mean()
     if field.shares:
         shares = np.bincount(places[~np.isnan(places)].astype(int), minlength=len(field.levels))
         most = int(np.abs(shares / len(cells) - field.shares).argmax())
-        found["fitted"] = f"{field.shares[most]:.0%} {field.levels[most]}"
-        found["now"] = f"{shares[most] / len(cells):.0%} {field.levels[most]}"
-    return found
+        facts["fitted"] = f"{field.shares[most]:.0%} {field.levels[most]}"
+        facts["now"] = f"{shares[most] / len(cells):.0%} {field.levels[most]}"
+    return facts

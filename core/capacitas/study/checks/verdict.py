@@ -44,8 +44,8 @@ class Judged:
     @cached_property
     def accuracy(self) -> Accuracy:
         """Over all cases."""
-        own = self.outcomes
-        return Accuracy() if own is None else own.accuracy(np.arange(len(own.rows)))
+        outcomes = self.outcomes
+        return Accuracy() if outcomes is None else outcomes.accuracy(np.arange(len(outcomes.rows)))
 
     @cached_property
     def chances(self) -> pd.DataFrame:
@@ -68,8 +68,8 @@ class Judged:
     @cached_property
     def verdict(self) -> Verdict:
         """Enough outcomes overrule a shift: they show whether it did harm."""
-        found, expected = self.accuracy.c_index, self.accuracy.expected
-        if self._is_accuracy_off and expected - found >= _LEAD * (expected - 0.5):
+        c_index, expected = self.accuracy.c_index, self.accuracy.expected
+        if self._is_accuracy_off and expected - c_index >= _LEAD * (expected - 0.5):
             return "refit"
         if self.outcomes is not None and self.chances["off"].any():
             return "refit" if self.outcomes.is_fixed else "renew"
@@ -132,9 +132,9 @@ class Judged:
 
     @property
     def _is_accuracy_off(self) -> bool:
-        found, error, expected = self.accuracy
+        c_index, error, expected = self.accuracy
         least = max(self._critical(_FALSE_ALARMS[1]) * error * self._widening, _C_INDEX)
-        return bool(abs(found - expected) > least)
+        return bool(abs(c_index - expected) > least)
 
     def _critical(self, level: float) -> float:
         return float(-stdtrit(max(self.cases - 1, 1), level / 2))
@@ -144,20 +144,20 @@ class Judged:
         table, outcomes = self.chances, self.outcomes
         is_off = table["off"].any()
         place = int((table["z"] * table["off"]).argmax()) if is_off else outcomes.main
-        event, (predicted, found) = table.index[place], table[["predicted", "counted"]].iloc[place]
+        event, (predicted, share) = table.index[place], table[["predicted", "counted"]].iloc[place]
         text = (
             f"Of {counted(self.cases, outcomes.noun)}, it expected {predicted:.1%} {event}, and "
-            f"there were {found:.1%}"
+            f"there were {share:.1%}"
         )
         return f"{text}." if is_off else f"{text}: no share is clearly off by enough to matter."
 
     def _on_accuracy(self) -> str:
-        found, error, expected = self.accuracy
-        if np.isnan(found):
+        c_index, error, expected = self.accuracy
+        if np.isnan(c_index):
             return ""
         margin = "" if np.isnan(error) else f" (± {1.96 * error:.1%})"
         return (
-            f"It orders {found:.1%} of pairs rightly{margin}, where its chances expected "
+            f"It orders {c_index:.1%} of pairs rightly{margin}, where its chances expected "
             f"{expected:.1%}."
         )
 
@@ -165,8 +165,8 @@ class Judged:
         assert self.outcomes is not None
         if self.outcomes.costs is None:
             return ""
-        expected, found = np.average(self.outcomes.costs, 1, self.outcomes.weights)
-        return f"Its decisions cost {found:,.4g} a row, where it expected {expected:,.4g}."
+        expected, cost = np.average(self.outcomes.costs, 1, self.outcomes.weights)
+        return f"Its decisions cost {cost:,.4g} a row, where it expected {expected:,.4g}."
 
     def _on_shifts(self) -> str:
         if not len(self.shifts):
@@ -174,8 +174,12 @@ class Judged:
         if not (shifted := self.shifted):
             return f"In {counted(self.rows, 'row')}, nothing has clearly shifted enough to matter."
         table, told = self.shifts.loc[shifted], []
-        for name, own in table.head(3).iterrows():
-            ends = f" from {own['fitted']} to {own['now']}" if own["fitted"] and own["now"] else ""
+        for name, shift in table.head(3).iterrows():
+            ends = (
+                f" from {shift['fitted']} to {shift['now']}"
+                if shift["fitted"] and shift["now"]
+                else ""
+            )
             subject = "the mean score" if name == SCORE else listed([name])
             told.append(f"{subject} has moved{ends}")
         text = listed(told, quote=False)

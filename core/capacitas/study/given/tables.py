@@ -210,7 +210,7 @@ class Given:
         )
         weighting = "survey" if known.are_survey_weights else "counts"
         choices = RankingChoices(unranked=self.ranker.unranked, weighting=weighting)  # type: ignore[arg-type]
-        codes = {name: own for name, own in self.cases.codes.items() if name in roles}
+        codes = {name: numbers for name, numbers in self.cases.codes.items() if name in roles}
         rankings = Rankings(question, frame, positions, None, [], [])
         return LabelDescription(
             Table(SOURCE, frame, {}, [], []), choices, (rankings, CaseRoles(roles, (), codes))
