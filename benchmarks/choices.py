@@ -11,6 +11,7 @@ from sklearn.model_selection import GroupKFold
 
 from benchmarks.measure import Check, run_parts, seconds
 from capacitas import ChoquetRanker, DataWarning, read_table
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.links.choice import chances_within
 from capacitas.study.options.logit import logit_scores
@@ -27,7 +28,7 @@ def held_out(folder: Path, name: str) -> pd.Series:
     for train, test in GroupKFold(5, shuffle=True, random_state=0).split(X, groups=table["person"]):
         known = {"sets": sets.iloc[train], "groups": table["person"].iloc[train]}
         ranker = ChoquetRanker.auto().fit(X.iloc[train], chosen.iloc[train], **known)
-        data = read_dataset(ranker.fitted.params, X.iloc[train], chosen.iloc[train], **known)
+        data = read_dataset(fitted_model(ranker).params, X.iloc[train], chosen.iloc[train], **known)
         logit = chances_within(logit_scores(data, X.iloc[test]), sets.iloc[test].to_numpy())
         chances.iloc[test] = np.c_[ranker.predict_choice(X.iloc[test], sets.iloc[test]), logit]
     is_top = chances == chances.groupby(sets).transform("max")

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from benchmarks.measure import Check, run_parts, simulated_capacity
 from capacitas import ChoquetRanker, DataWarning, InputError
 from capacitas._util.progress import silent
+from capacitas.choquet.estimators.ranker import params_of
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.study.options.accuracy import beats_chance
@@ -58,7 +59,7 @@ def _beats_chance(kind: str, rows: int, seed: int) -> bool:
     warnings.simplefilter("ignore", DataWarning)
     random = np.random.default_rng(seed)
     X, y = random.random((rows, 3 + seed % 3)), random.permutation(rows) % (2 + seed % 4)
-    params = _RANKERS[kind]().checked_params()
+    params = params_of(_RANKERS[kind]())
     try:
         fit_model(params, data := read_dataset(params, X, y).unlinked, silent)
         return beats_chance(evaluate(params, data))

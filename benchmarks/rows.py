@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 from benchmarks.measure import Check, run_parts
 from benchmarks.simulated import Tables, drifting, interacting, recurring_units
 from capacitas import ChoquetRanker, DataWarning, evaluate
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.pairs import verdicts_of
 from capacitas.tables.reader import table_from_file
@@ -99,7 +100,7 @@ def pairs(folder: Path) -> list[Check]:
 def _noise_called_clear(rows: int, seed: int) -> dict[str, float]:
     X, noise = interacting(seed, rows, 0), interacting(seed + 1_000, rows, 0).add_prefix("noise ")
     ranker = ChoquetRanker().fit(X.join(noise.iloc[:, :-1]).drop(columns="grade"), X["grade"])
-    is_clear = pd.Series(verdicts_of(ranker.fitted)) == "clear"
+    is_clear = pd.Series(verdicts_of(fitted_model(ranker))) == "clear"
     return {"share": is_clear.filter(like="noise").mean()}
 
 

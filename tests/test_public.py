@@ -1,6 +1,6 @@
 """What programs may rely on, a line each in fixtures/public.txt.
 
-A released line stays. A member whose docstring starts with "Internal" is not public.
+A released line stays.
 """
 
 import doctest
@@ -45,10 +45,6 @@ def library():
                 yield from members(thing)
 
 
-def is_internal(member):
-    return (inspect.getdoc(member) or "").startswith("Internal")
-
-
 def owners(kind):
     """The arguments are in the constructor's line."""
     return [o for o in kind.__mro__ if o.__module__.startswith("capacitas") and o is not Arguments]
@@ -61,11 +57,7 @@ def members(kind):
             is_argument = name in getattr(owner, "__dataclass_fields__", ()) and hasattr(
                 owner, "fit"
             )
-            if not (
-                re.fullmatch(r"_.*|set_.*_request|labels_", name)
-                or is_internal(member)
-                or is_argument
-            ):
+            if not (re.fullmatch(r"_.*|set_.*_request|labels_", name) or is_argument):
                 is_method = inspect.isfunction(member) or inspect.ismethod(member)
                 yield f"{owner.__name__}.{name}{signature(member) if is_method else ''}"
 
@@ -116,7 +108,7 @@ def documented():
                 yield name, thing
             for owner in owners(thing) if isinstance(thing, type) else ():
                 for own in (own for own in vars(owner) if not re.match("_|set_.*_request", own)):
-                    if callable(member := getattr(owner, own)) and not is_internal(member):
+                    if callable(member := getattr(owner, own)):
                         yield f"{owner.__name__}.{own}", member
 
 

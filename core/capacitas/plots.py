@@ -16,7 +16,7 @@ from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.analysis.bootstrap import Bootstrap
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking import ChoquetPlackettLuce, PlackettLuce, PlackettLuceMixture
 from capacitas.notebook.measuring import Evaluation
@@ -196,7 +196,7 @@ def _plain(figure: go.Figure) -> go.Figure:
 def _of_options(model: Any) -> ChoquetModel:
     if not isinstance(ranker := ranker_in(model), ChoquetRanker):
         raise InputError("That is for a ranker of options, and this one ranks labels.")
-    return ranker.fitted
+    return fitted_model(ranker)
 
 
 def _drivers(model: Any, label: str | None) -> Drivers:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity, InputError
+from capacitas.capacity.capacity import terms_of
 from tests.helpers import FIXTURES, all_monotonicity_rows, random_capacity, sets_up_to
 
 KAPPALAB = json.loads((FIXTURES / "capacities.json").read_text())["capacities"]
@@ -118,4 +119,4 @@ def test_equal_capacities_are_equal_and_cannot_be_changed():
     assert capacity != Capacity.from_mobius({("a",): 0.4, ("b",): 0.6})
     assert capacity != Capacity.from_mobius(terms, ["b", "a"])  # They read an array differently.
     with pytest.raises(ValueError, match="read-only"):
-        capacity.coefficients[0] = 1
+        terms_of(capacity)[1][0] = 1

@@ -4,6 +4,7 @@ import pytest
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.uncertainty import call_finding
@@ -59,7 +60,7 @@ def test_rank_ranges_and_close_calls():
     assert ranks.loc[0].tolist() == [1, 1, 1.0]
     assert ranks.loc[1].isna().all()
     assert ranks["top"].sum() == pytest.approx(3)
-    scored = Scored.of(ranker.fitted, X, None)
+    scored = Scored.of(fitted_model(ranker), X, None)
     calls = [
         call_finding(found, scored.option(i), scored.option(j))
         for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]

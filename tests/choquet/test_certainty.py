@@ -10,6 +10,7 @@ from scipy.stats import truncnorm
 from benchmarks.simulated import graded, interacting, tariffs
 from capacitas import Capacity, ChoquetRanker, InputError, bootstrap, load_model
 from capacitas._util.progress import silent
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.links.choice import chances_within
 from capacitas.choquet.settings.params import Params
@@ -63,7 +64,7 @@ def test_intervals_hold_the_truth_and_few_pairs_are_falsely_clear(ranker):
 def test_few_rows_cannot_tell_and_many_show_that_a_pair_is_small(ranker):
     few = fitted(ranker, interacting(0, 60, 0)).pairs()
     assert set(few["verdict"]) == {"cannot tell"} and (few["estimate"].abs() > 0.005).mean() > 0.5
-    assert "rows would settle" in results_of(ranker.fitted).on_pairs
+    assert "rows would settle" in results_of(fitted_model(ranker)).on_pairs
     assert set(fitted(ranker, interacting(0, 4_000, 0)).pairs()["verdict"]) == {"small"}
 
 
@@ -87,7 +88,7 @@ def test_a_pair_of_weak_criteria_gets_its_mean_within_what_they_can_hold():
 
 
 def test_the_three_verdicts_differ_in_more_than_colour():
-    model = fitted(ChoquetRanker(), interacting(1, 900, 0.3)).fitted
+    model = fitted_model(fitted(ChoquetRanker(), interacting(1, 900, 0.3)))
     counts = (pairs := pairs_of(model))["verdict"].value_counts()
     figure = interaction_heatmap(model.capacity, pairs=pairs, for_print=True)
     bars = {bar.name: bar for bar in figure.select_traces({"type": "bar"})}
@@ -100,7 +101,7 @@ def test_noise_is_seldom_called_clear_and_a_real_effect_is():
     verdicts = []
     for seed in range(12):
         noise = interacting(seed + 100, 200, 0).drop(columns="grade").add_prefix("noise ")
-        model = fitted(ChoquetRanker(), interacting(seed, 200, 0).join(noise)).fitted
+        model = fitted_model(fitted(ChoquetRanker(), interacting(seed, 200, 0).join(noise)))
         verdicts.append(verdicts_of(model))
     is_clear = pd.DataFrame(verdicts) == "clear"
     assert is_clear[["a", "b", "c"]].all(axis=None)
@@ -136,7 +137,7 @@ def test_the_cutting_planes_keep_what_the_curves_found_and_say_what_they_certify
     assert ranker.gap_ <= ranker.tol
     assert (
         "the capacity, given the curves"
-        in results_of(ranker.fitted).chosen(["convergence"])[0].finding
+        in results_of(fitted_model(ranker)).chosen(["convergence"])[0].finding
     )
 
 

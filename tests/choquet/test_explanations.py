@@ -6,6 +6,7 @@ import pytest
 
 from capacitas import Capacity, ChoquetRanker, InputError, explain_gap, what_it_takes
 from capacitas.capacity.contrast import entangled_pairs, pair_surface
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.study.options.explanations import entanglement_warnings, gap_finding
 from tests.helpers import graded_options, mixed_options, random_capacity
 
@@ -51,7 +52,7 @@ def test_the_gap_is_split_as_by_enumerating_all_orders(seed):
 )
 def test_the_sentence_names_an_interaction_only_where_it_decides(mobius, a, b, words):
     ranker = given(Capacity.from_mobius(dict(zip(["x", "y", ("x", "y")], mobius, strict=True))))
-    sentence = gap_finding(ranker.fitted, {"B": named(ranker, b), "A": named(ranker, a)})
+    sentence = gap_finding(fitted_model(ranker), {"B": named(ranker, b), "A": named(ranker, a)})
     assert words in sentence
     assert ("interaction" in sentence) == bool(mobius[2])
 
@@ -109,5 +110,5 @@ def test_near_duplicates_are_told_of_and_independent_criteria_are_not():
     X, y = graded_options(0, rows=200)
     assert not entangled_pairs(X.to_numpy())
     X["twin"] = 50 * X["c1"] + np.random.default_rng(1).normal(0, 1, 200)
-    (message,) = entanglement_warnings(ChoquetRanker.classic(C=10).fit(X, y).fitted, X)
+    (message,) = entanglement_warnings(fitted_model(ChoquetRanker.classic(C=10).fit(X, y)), X)
     assert "Near-duplicates: 'c1' with 'twin'" in message

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from capacitas import Bootstrap, ChoquetRanker, bootstrap
+from capacitas.choquet.analysis.bootstrap import saved_form, shortfall_of
 from capacitas.choquet.analysis.intervals import Shortfall
 from capacitas.choquet.analysis.refits import Refits
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.helpers import INPUTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -36,7 +38,7 @@ def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
     X = pd.read_csv(INPUTS / "plain_mean.csv")
     y = X.pop("grade")
     found = refitted(ranker, X, y, refits=10)
-    assert found.shortfall == Shortfall(12, "row", 80)
+    assert shortfall_of(found) == Shortfall(12, "row", 80)
     assert not found.interactions(0.5)["sure"].any()
     assert holds(found.interactions(0.5), 0).all()
 
@@ -44,7 +46,7 @@ def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
 def test_small_tables_are_covered_and_absent_pairs_are_seldom_sure():
     found = [refitted(ChoquetRanker.classic(C=1e4), *table(seed, 20)) for seed in range(15)]
     pairs = pd.concat(one.interactions() for one in found)
-    assert not any(one.shortfall for one in found)
+    assert not any(shortfall_of(one) for one in found)
     assert pairs["sure"].mean() <= 0.1
     assert pairs["sure"].equals(~holds(pairs.round(8), 0))
     assert np.mean([holds(one.shapley(), 1 / 3) for one in found]) >= 0.92
@@ -93,8 +95,10 @@ def test_groups_count_and_not_their_rows_also_once_saved():
     ranker = ChoquetRanker.classic(C=1e4)
     assert refitted(ranker, X, y, groups=np.arange(200) % 20).interactions()["sure"]["a", "b"]
     found = refitted(ranker, X, y, groups=np.arange(200) % 4)
-    saved = Bootstrap(ranker.fitted, Refits.model_validate_json(found.refits.model_dump_json()))
-    assert saved.shortfall == found.shortfall == Shortfall(4, "group", 20)
+    saved = Bootstrap(
+        fitted_model(ranker), Refits.model_validate_json(saved_form(found).model_dump_json())
+    )
+    assert shortfall_of(saved) == shortfall_of(found) == Shortfall(4, "group", 20)
     assert not saved.interactions()["sure"].any()
 
 
@@ -107,10 +111,10 @@ def test_one_group_tells_nothing():
 def test_whole_weights_count_as_rows_unless_they_are_mere_copies():
     X, y = table(0, 12)
     copies = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, sample_weight=np.full(12, 5))
-    assert copies.shortfall.count == 12
+    assert shortfall_of(copies).count == 12
     X, y = X.iloc[np.arange(16) % 12], np.append(y, (y[:4] + 1) % 3)  # Some graders disagree.
     counts = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, sample_weight=np.full(16, 5))
-    assert counts.shortfall is None
+    assert shortfall_of(counts) is None
 
 
 def test_one_criterion_has_all_the_weight_and_no_pairs():
@@ -127,8 +131,8 @@ def test_a_rare_grade_makes_many_rows_too_few():
         refitted(ChoquetRanker.classic(C=1e4), X, merit.rank() > lower, refits=10)
         for lower in (50, 4)
     )
-    assert even.shortfall is None
-    assert rare.shortfall == Shortfall(100, "row", 470)  # 18 × 3 / (1 − .04³ − .96³)
+    assert shortfall_of(even) is None
+    assert shortfall_of(rare) == Shortfall(100, "row", 470)  # 18 × 3 / (1 − .04³ − .96³)
     assert not rare.interactions()["sure"].any()
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from capacitas import Capacity, ChoquetRanker, InputError, load_model
 from capacitas._util.errors import collect_warnings
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.choquet.findings import warns
 from tests.helpers import (
     all_monotonicity_rows,
@@ -195,5 +196,5 @@ def test_cutting_planes_take_more_conflicting_ties_than_can_be_set_aside():
             X, [(0, 1)], indifferences=list(combinations(range(2, 28), 2))
         )
     assert "takes them as noisy data" in " ".join(said)
-    assert ranker.fitted.training.statements == 326
+    assert fitted_model(ranker).training.statements == 326
     assert ranker.capacity_.shapley().tolist() == pytest.approx([1 / 3] * 3, abs=0.01)

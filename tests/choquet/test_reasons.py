@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, load_model
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitted.reasons import sub_scores
 from tests.choquet.findings import warns
 from tests.helpers import FIXTURES, coffees, graded_options, random_capacity
@@ -40,7 +41,7 @@ def test_reasons_are_shapley_values_against_independent_criteria(seed, k):
 
 def test_a_sub_score_runs_from_the_worst_to_the_best_of_its_group():
     ranker, X = given(1, 3)
-    found = sub_scores(ranker.fitted, X, {"c0": "first", "c2": "first", "gone": "other"})
+    found = sub_scores(fitted_model(ranker), X, {"c0": "first", "c2": "first", "gone": "other"})
     rows = [np.zeros(4), np.ones(4), *X.to_numpy()]
     worst, best, *own = (mean_score(ranker, X, row, (0, 2)) for row in rows)
     assert list(found) == ["first"]
@@ -63,7 +64,7 @@ def test_reasons_sum_exactly_on_any_table_and_outlast_saving(tmp_path):
 def test_many_rows_are_summed_up_by_few_points():
     ranker, X = given(3, 2, rows=3_000)
     shuffled = X.apply(np.random.default_rng(0).permutation)
-    assert max(len(spread.utilities) for spread in ranker.fitted.spreads) == 64
+    assert max(len(spread.utilities) for spread in fitted_model(ranker).spreads) == 64
     assert ranker.typical_score_ == pytest.approx(
         ranker.decision_function(shuffled).mean(), abs=3e-3
     )

@@ -8,6 +8,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from capacitas import ChoquetRanker
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.scales.kinds import AnyScale
 from tests.helpers import coffees, mixed_options
 
@@ -21,9 +22,9 @@ COFFEE, GRADES = coffees()
 def scales():
     bent = ChoquetRanker.classic(k=1, C=10, scaling="quantile", directions="auto").fit(X, y)
     return [
-        *bent.fitted.scales,
-        *ChoquetRanker.auto().fit(COFFEE, GRADES).fitted.scales,
-        *ChoquetRanker.classic(C=10, scaling="none").fit(X[["share"]], y).fitted.scales,
+        *fitted_model(bent).scales,
+        *fitted_model(ChoquetRanker.auto().fit(COFFEE, GRADES)).scales,
+        *fitted_model(ChoquetRanker.classic(C=10, scaling="none").fit(X[["share"]], y)).scales,
     ]
 
 

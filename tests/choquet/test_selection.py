@@ -10,6 +10,7 @@ from capacitas._util.progress import silent
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.selection import needs_larger_sets
 from capacitas.choquet.outcomes.grades import Grades
@@ -52,7 +53,7 @@ def test_a_learned_curve_keeps_its_direction_and_covers_levels_that_no_row_has()
     levels = pd.cut(X[:, 2], [-1, -0.5, 0.3, 0.6, 1, 2], labels=list("qzamb"))
     X = pd.DataFrame({"a": X[:, 0], "peaked": X[:, 1], "level": levels})
     ranker = ChoquetRanker(scaling="learned", directions="benefit", C=1e3).fit(X, y)
-    assert ranker.fitted.method.name == "classic"
+    assert fitted_model(ranker).method.name == "classic"
     assert (np.diff(ranker.utilities(X.sort_values("peaked"))["peaked"]) >= 0).all()
     utilities = ranker.utilities(X.head(5).assign(level=list("qzamb")))["level"]
     assert utilities.round(9).tolist()[:2] + utilities.round(9).tolist()[3:] == [0, 0, 1, 1]
@@ -110,7 +111,7 @@ def test_the_smallest_k_that_serves_is_chosen_and_the_search_stops(score, k):
     for seed in range(4):
         ranker = ChoquetRanker.classic(k="auto").fit(*simulated(score, n=6, noise=0.05, seed=seed))
         assert ranker.k_ == k
-        assert len(ranker.fitted.training.candidates) < 6
+        assert len(fitted_model(ranker).training.candidates) < 6
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -128,7 +129,7 @@ def test_among_many_criteria_the_search_stops_at_pairs_that_gain_nothing():
     ranker = ChoquetRanker.classic(k="auto").fit(
         *simulated(lambda X: X.sum(axis=1), n=12, noise=0.3)
     )
-    assert [candidate.k for candidate in ranker.fitted.training.candidates] == [1, 2]
+    assert [candidate.k for candidate in fitted_model(ranker).training.candidates] == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from capacitas.choquet.data.copies import merged_copies, with_copies_together
 from capacitas.choquet.data.dataset import MOST_COPIES
 from capacitas.choquet.data.metrics import concordance, row_concordance
 from capacitas.choquet.data.oracles import PairOracle
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.settings.params import Params
 from tests.helpers import mixed_options
@@ -44,8 +45,8 @@ def test_whole_weights_give_the_very_model_of_the_copies(ranker):
     ],
 )
 def test_weights_and_copies_agree_under_each_scaling_and_solver(ranker):
-    weighted = ranker.fit(X, MERIT, sample_weight=WEIGHTS).fitted
-    copied = ranker.fit(X.loc[COPIES], MERIT[COPIES]).fitted
+    weighted = fitted_model(ranker.fit(X, MERIT, sample_weight=WEIGHTS))
+    copied = fitted_model(ranker.fit(X.loc[COPIES], MERIT[COPIES]))
     np.testing.assert_allclose(weighted.scores(X), copied.scores(X), atol=1e-3)
     assert weighted.grades == copied.grades
     assert weighted.link.slope == pytest.approx(copied.link.slope, rel=1e-2)
@@ -58,8 +59,8 @@ def test_weights_too_many_to_copy_give_that_model_too(ranker):
     grades = (rows.min(axis=1) + rows["a"] + rng.integers(3, size=80)) // 3
     copies = rows.index.repeat(weights := 500 * WEIGHTS)
     assert len(copies) > MOST_COPIES
-    weighted = ranker.fit(rows, grades, sample_weight=weights).fitted
-    copied = ranker.fit(rows.loc[copies], grades[copies]).fitted
+    weighted = fitted_model(ranker.fit(rows, grades, sample_weight=weights))
+    copied = fitted_model(ranker.fit(rows.loc[copies], grades[copies]))
     np.testing.assert_allclose(weighted.scores(rows), copied.scores(rows), atol=1e-3)
     assert weighted.grades == copied.grades
     assert weighted.link.slope == pytest.approx(copied.link.slope, rel=1e-2)

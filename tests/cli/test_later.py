@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.simulated import graded
 from capacitas import ChoquetRanker, DataWarning, InputError, load_model, read_table
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.helpers import FIXTURES, ROOT, ranked_cases
 
 pytestmark = [
@@ -87,7 +88,7 @@ def test_a_category_keeps_its_cells_text(fit, score, levels, flags):
     table = table.assign(
         kind=np.array(levels)[which], grade=graded(rng, which % 2 + which / 4, 0.3)
     )
-    assert sorted(fit(table, *flags).fitted.scales[2].levels) == sorted(levels)
+    assert sorted(fitted_model(fit(table, *flags)).scales[2].levels) == sorted(levels)
     whole = score(table).table["score"]
     for rows in (table.drop_duplicates("kind"), table[table["kind"] == levels[1]].head(2)):
         found = score(rows)
@@ -168,7 +169,7 @@ def survey():
 
 def test_a_label_ranker_reads_later_cases_through_its_schema(fit, score):
     ranker, table = fit(survey(), *OF_LABELS), survey().iloc[:, :3]
-    assert ranker.fitted.features[2].levels == ["001", "002"]
+    assert fitted_model(ranker).features[2].levels == ["001", "002"]
     whole = score(table).table
     assert score(table[:2]).table.equals(whole[:2])
     for later, words in (

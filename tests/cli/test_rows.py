@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.simulated import graded, interacting
 from capacitas import load_model
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.helpers import FIXTURES
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -167,7 +168,7 @@ def test_each_special_code_is_a_level_beside_the_curve(fit, capacitas, flags):
 
 def test_codes_can_be_turned_off_or_named(fit):
     fit("special_codes.csv", "outcome", "--codes", "months_since_arrears=", "--codes", "income=20")
-    scales = load_model("m.json").fitted.scales
+    scales = fitted_model(load_model("m.json")).scales
     assert [[code.value for code in scale.codes] for scale in scales] == [[20], [], []]
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from capacitas import load_model
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.helpers import ROOT
 
 TENDERS = ROOT / "sample_data" / "simulated_tenders.csv"
@@ -24,11 +25,11 @@ def test_sets_are_fitted_scored_and_repeated_by_the_script(capacitas, monkeypatc
     assert "all rows count as one set" in capacitas("score", "m.json", "one.csv").err
     assert capacitas("export", "a", "--format", "script", "-o", "fit.py").status == 0
     monkeypatch.setattr(sys, "argv", ["fit.py", str(TENDERS)])
-    assert runpy.run_path("fit.py")["ranker"].fitted.choice == ranker.fitted.choice
+    assert fitted_model(runpy.run_path("fit.py")["ranker"]).choice == fitted_model(ranker).choice
 
 
 def test_sets_are_guessed_as_in_the_app_and_one_flag_undoes_that(capacitas):
     assert '--ignore "simulated tender" undoes that' in capacitas(*FIT).err
-    assert load_model("m.json").fitted.choice is not None
+    assert fitted_model(load_model("m.json")).choice is not None
     assert capacitas(*FIT, "--ignore", "simulated tender").status == 0
-    assert load_model("m.json").fitted.choice is None
+    assert fitted_model(load_model("m.json")).choice is None

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker, DataWarning, check, load_model
+from capacitas.choquet.estimators.ranker import ranker_holding
 from capacitas.formats.saved import open_saved, study_bytes
 from capacitas.formats.script import script_bytes
 from capacitas.label_ranking import ChoquetPlackettLuce
@@ -24,7 +25,7 @@ SURVEYS = FIXTURES / "surveys"
 
 
 def ranker_of(study):
-    return ChoquetRanker.holding(study.fit.model)
+    return ranker_holding(study.fit.model)
 
 
 @pytest.fixture(scope="module")

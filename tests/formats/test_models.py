@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from capacitas import ChoquetRanker, InputError, load_model, read_table
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.label_ranking import AutoLabelRanker, LabelRankingTree, LinearPlackettLuce
 from tests.helpers import INPUTS, graded_options, ranked_cases
 
@@ -91,4 +92,4 @@ def test_a_reopened_model_equals_the_one_that_was_saved(tmp_path):
         solver="min_distance", reference=near, directions=["benefit"] * 3
     )
     ranker.fit_preferences(X, [(int(X["c0"].argmax()), int(X["c0"].argmin()))]).save(tmp_path / "m")
-    assert load_model(tmp_path / "m").fitted == ranker.fitted
+    assert fitted_model(load_model(tmp_path / "m")) == fitted_model(ranker)

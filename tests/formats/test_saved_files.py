@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from capacitas import ChoquetRanker, InputError, load_model, read_table
+from capacitas import InputError, load_model, read_table
+from capacitas.choquet.estimators.ranker import ranker_holding
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import OF_STUDY, report_format
@@ -35,7 +36,7 @@ rows_in = cache(lambda folder: read_table(folder / "rows.csv"))
 def results_of(file, folder):
     rows, saved = rows_in(folder), open_file(file)
     fit, model = saved.fit, load_model(file) if file.suffix == ".json" else saved.model
-    model = ChoquetRanker.holding(model) if isinstance(model, ChoquetModel) else model
+    model = ranker_holding(model) if isinstance(model, ChoquetModel) else model
     methods = "decision_function", "predict", "predict_proba", "predict_pairwise"
     found = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
     if fit.description is not None:

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker
+from capacitas.choquet.estimators.ranker import fitted_model, ranker_holding
 from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
 from capacitas.formats.scorer.workbook import workbook_bytes
 from capacitas.study.options.description import OptionDescription
@@ -60,10 +61,12 @@ def case(name):
     if name.startswith("truths"):
         X, new = X.assign(ISO=X["quality"] > 2), new.assign(ISO=new["quality"] > 2)
         X["ISO"] = X["ISO"].map({True: "TRUE", False: "FALSE"}) if name == "truths" else X["ISO"]
-        model = ranker.set_params(bins=3).fit(X, 1e6 * (y.cat.codes + X["quality"] / 4)).fitted
+        model = fitted_model(
+            ranker.set_params(bins=3).fit(X, 1e6 * (y.cat.codes + X["quality"] / 4))
+        )
         policy = AcceptancePolicy(least_good=1, wrong_accept=3, review=0.05)
         decision = decide(policy, model.link, None, model.tie)
-        return ChoquetRanker.holding(model.changed(decision=decision)), new
+        return ranker_holding(model.changed(decision=decision)), new
     if name == "odd":
         odd = pd.qcut(X["quality"], 6, labels=ODD_LEVELS)
         X, new = (
@@ -75,8 +78,8 @@ def case(name):
         made = Correction("price", (99_999, 0)), Correction("days", (-3,), 20)
         made += Correction("service", ("hihg",), "high"), Correction("service", ("*",))
         new.loc[7, "service"], new.loc[8, "service"], new.loc[9, "price"] = "hihg", "*", np.nan
-        model = ranker.set_params(missing="median").fit(X, y).fitted
-        return ChoquetRanker.holding(model.changed(corrections=made)), new
+        model = fitted_model(ranker.set_params(missing="median").fit(X, y))
+        return ranker_holding(model.changed(corrections=made)), new
     if name == "codes":
         X.loc[y.cat.codes == 0, "price"] = X["price"].mask(X.index % 2 == 0, -9)
         new.loc[[7, 8], "price"] = -9, 99_999
@@ -84,7 +87,7 @@ def case(name):
     if name == "ticks":
         X, y = ticked_options(0)
         ranker = ChoquetRanker().fit(X, y)
-        new = ranker.fitted.columns_of(ticked_options(1, rows=40)[0]).astype(object)
+        new = fitted_model(ranker).columns_of(ticked_options(1, rows=40)[0]).astype(object)
         new.attrs = {}
         new["certified"] = ["X", None, " No", "ja", "0"] * 8
         return ranker, new
@@ -102,7 +105,7 @@ def recalculated(tmp_path_factory):
     office = needed("soffice", shutil.which("soffice"))
     folder, cases = tmp_path_factory.mktemp("office"), {name: case(name) for name in CASES}
     for name, (ranker, new) in cases.items():
-        book = opened(ranker.fitted, rows=70)
+        book = opened(fitted_model(ranker), rows=70)
         typos = [["abc", *new.iloc[5, 1:]], [*new.iloc[5, :-1], "unheard of"]]
         typos += [[1e9, 0.5, *new.iloc[5, 2:]]] if name == "minmax" else []
         for row, values in enumerate([*new.to_numpy().tolist(), *typos], FIRST):
@@ -124,7 +127,7 @@ def recalculated(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_the_formulas_equal_the_library(recalculated, name):
     ranker, new, sheet = recalculated[name]
-    expected, found = ranking_table(ranker.fitted, new), sheet.head(len(new))
+    expected, found = ranking_table(fitted_model(ranker), new), sheet.head(len(new))
     np.testing.assert_allclose(found["Score"], expected["score"], atol=1e-9, rtol=0)
     scored = expected["score"].notna()
     if name == "choices":
@@ -146,7 +149,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
 @pytest.mark.parametrize("name", ["truths", "truths as numbers"])
 def test_true_and_false_are_scored_and_a_class_has_its_range_and_decision(recalculated, name):
     ranker, new, sheet = recalculated[name]
-    expected = ranking_table(ranker.fitted, new).dropna()
+    expected = ranking_table(fitted_model(ranker), new).dropna()
     found = sheet.loc[expected.index]
     assert len(found) == 38 and ranker.capacity_.shapley()["ISO"] > 0.01
     assert found["Decision"].tolist() == expected["decision"].tolist()
@@ -173,7 +176,7 @@ def test_faults_are_named_and_give_no_score(recalculated):
 
 
 def test_names_stay_text_and_there_are_no_macros():
-    content = workbook_bytes(case("odd")[0].fitted)
+    content = workbook_bytes(fitted_model(case("odd")[0]))
     assert not [name for name in zipfile.ZipFile(io.BytesIO(content)).namelist() if "vba" in name]
     cells = [
         c for sheet in openpyxl.load_workbook(io.BytesIO(content)) for row in sheet for c in row
@@ -235,7 +238,7 @@ def used(tmp_path_factory):
     study = OptionStudy(description=OptionDescription(table_of(table.assign(grade=y))))
     study.fitting(measure=False).run()
     model = study.model.changed(corrections=(Correction("service", ("LOW",), "high"),))
-    choices = ChoquetRanker.classic(C=100).fit(X, y, sets=X.index // 4).fitted
+    choices = fitted_model(ChoquetRanker.classic(C=100).fit(X, y, sets=X.index // 4))
     plain = mixed_options(1, rows=12)[0].astype(object)
     plain.insert(0, "Name", [f"Option {i}" for i in range(12)])
     odd = plain.assign(

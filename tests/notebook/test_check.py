@@ -16,6 +16,7 @@ from capacitas import (
     read_table,
     report,
 )
+from capacitas.choquet.estimators.ranker import fitted_model, ranker_holding
 from capacitas.choquet.fitted.decisions import AcceptancePolicy, decide
 from capacitas.label_ranking import (
     AutoLabelRanker,
@@ -85,10 +86,12 @@ def test_grades_that_follow_another_rule_need_a_new_fit(ranker):
 
 def test_groups_by_a_column_that_the_model_does_not_use_equal_a_plain_count(ranker):
     policy = AcceptancePolicy(least_good=1, wrong_accept=12)
-    model = ranker.fitted.changed(decision=decide(policy, ranker.fitted.link, None, 1e-6))
+    model = fitted_model(ranker).changed(
+        decision=decide(policy, fitted_model(ranker).link, None, 1e-6)
+    )
     X, y = parts(loans(1, 2_000))
     found, scores = (
-        check(ChoquetRanker.holding(model), X, y, by="branch"),
+        check(ranker_holding(model), X, y, by="branch"),
         ranker.decision_function(X),
     )
     accepted = pd.Series(scores >= model.decision.accept_from)
@@ -197,7 +200,7 @@ def test_older_models_are_checked_with_what_they_have(version):
     for file in folder.glob("*.json"):
         if b"capacitas-model" in file.read_bytes()[:100]:
             model = load_model(file)
-            known = getattr(model, "ranker_", model).fitted
+            known = fitted_model(getattr(model, "ranker_", model))
             rows = {
                 f.name: [f.levels[0] if f.levels else f.high] * 300
                 for f in known.table_schema.fields
@@ -210,7 +213,9 @@ def test_a_saved_model_holds_summaries_and_no_rows(tmp_path):
     sizes = []
     for rows in (2_000, 20_000):
         ChoquetRanker().fit(*parts(loans(0, rows))).save(tmp_path / "m.json")
-        sizes.append(len(load_model(tmp_path / "m.json").fitted.table_schema.model_dump_json()))
+        sizes.append(
+            len(fitted_model(load_model(tmp_path / "m.json")).table_schema.model_dump_json())
+        )
     assert sizes[1] < 1.2 * sizes[0] < 4_000
 
 

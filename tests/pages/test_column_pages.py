@@ -5,6 +5,7 @@ import pytest
 
 from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.formats.saved import open_saved, study_bytes
+from capacitas.label_ranking.learned import model_of
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT, confounded
 
@@ -141,7 +142,7 @@ def test_numbers_can_be_categories_of_cases(visitor):
     study = visitor.space.labels
     study.change_settings(learners=("linear",))
     study.fitting(measure=False).run()
-    assert {f.name: f.kind for f in study.model.fitted.features}["region code"] == "unordered"
+    assert {f.name: f.kind for f in model_of(study.model).features}["region code"] == "unordered"
 
 
 def test_the_audit_points_to_the_role_category(visitor):

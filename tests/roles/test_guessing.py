@@ -6,6 +6,8 @@ import pytest
 
 from benchmarks.simulated import drifting, graded, interacting, recurring_units
 from capacitas import ChoquetRanker, DataWarning, audit, bootstrap, evaluate
+from capacitas.choquet.analysis.bootstrap import saved_form
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.roles.codes import special_codes
 from capacitas.roles.grade import is_best_when_lowest
 from capacitas.roles.guess import guess_roles
@@ -121,7 +123,7 @@ def test_chances_are_those_of_the_last_period():
 def test_the_bootstrap_draws_whole_units():
     X, y = parts(recurring_units(0, signal=0.5)[0])
     ranker = ChoquetRanker.classic(C=100).fit(X, y)
-    assert bootstrap(ranker, X, y, refits=10, n_jobs=1).refits.units == 60
+    assert saved_form(bootstrap(ranker, X, y, refits=10, n_jobs=1)).units == 60
 
 
 def test_each_guess_of_the_library_has_a_code_and_an_argument_that_undoes_it():
@@ -220,4 +222,4 @@ def test_rows_without_a_time_do_not_bring_the_drift_back():
     with pytest.warns(DataWarning) as caught:
         ranker = ChoquetRanker().fit(*parts(known))
     assert "no_time" in codes_in(caught)
-    assert ranker.directions_["price"] == "cost" and ranker.fitted.training.rows == 480
+    assert ranker.directions_["price"] == "cost" and fitted_model(ranker).training.rows == 480

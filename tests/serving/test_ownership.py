@@ -13,6 +13,7 @@ import pytest
 from pyarrow import feather
 
 from capacitas import ChoquetRanker, InputError
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.formats import store
 from capacitas.formats.saved import model_bytes, open_saved, study_bytes
 from capacitas.serving.visitors import Limits, Visitors
@@ -301,7 +302,7 @@ class Walk:
     def open_model(self):
         frame, marks = self.simulated("")
         X = frame[["b", "c"]].rename(columns={"b": min(marks)})
-        model = model_bytes(ChoquetRanker.classic(k=1, C=10).fit(X, frame["grade"]).fitted)
+        model = model_bytes(fitted_model(ChoquetRanker.classic(k=1, C=10).fit(X, frame["grade"])))
         self.visit.open(open_saved(model, "model.json"))
         self.begin(Expected(marks, None, model))
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from capacitas import ChoquetRanker, DataWarning, read_table
+from capacitas import DataWarning, read_table
 from capacitas._util.errors import Ambiguity
+from capacitas.choquet.estimators.ranker import ranker_holding
 from capacitas.choquet.settings.params import Params
 from capacitas.formats.csv_file import csv_text
 from capacitas.study.capacities import capacity_table, indices_table
@@ -31,7 +32,7 @@ def ranked(name, **choices):
 def fitted(name, scaling="minmax"):
     study = OptionStudy(description=described(name), settings=Params(scaling=scaling))
     study.fitting(measure=False).run()
-    return ChoquetRanker.holding(study.model), study.score(study.described.table)
+    return ranker_holding(study.model), study.score(study.described.table)
 
 
 def test_the_clean_case():

@@ -15,7 +15,7 @@ from pydantic import Field, model_validator
 
 from capacitas._util.arrays import Floats
 from capacitas._util.validation import Record
-from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.capacity import Capacity, terms_of
 
 _POINTS = 64
 Members = tuple[int, ...]
@@ -58,7 +58,8 @@ class Background:
     """The mean integral where some criteria are a row's, and the rest are drawn by ``spreads``."""
 
     def __init__(self, capacity: Capacity, spreads: Sequence[Spread]) -> None:
-        terms = zip(capacity.subsets.sets, capacity.coefficients.tolist(), strict=True)
+        subsets, mobius = terms_of(capacity)
+        terms = zip(subsets.sets, mobius.tolist(), strict=True)
         self._terms = {members: m for members, m in terms if m}
         self._levels = np.unique([0, 1, *(u for spread in spreads for u in spread.utilities)])
         self._above = np.array(

@@ -106,16 +106,6 @@ class Capacity(Shown):
         """The size of the largest set whose Möbius value is more than rounding noise."""
         return int(self._subsets.sizes[np.abs(self._mobius) > 1e-12].max(initial=1))
 
-    @property
-    def subsets(self) -> Subsets:
-        """Internal: the sets that have a Möbius value."""
-        return self._subsets
-
-    @property
-    def coefficients(self) -> Floats:
-        """Internal: those values, read-only."""
-        return self._mobius
-
     def mobius(self) -> dict[tuple[str, ...], float]:
         """The stored Möbius values, by size of set and then in the criteria's order.
 
@@ -349,14 +339,20 @@ def overview(capacity: Capacity) -> list[pd.DataFrame]:
     return tables
 
 
+def terms_of(capacity: Capacity) -> tuple[Subsets, Floats]:
+    """The sets that have a Möbius value, and those values, read-only."""
+    return capacity._subsets, capacity._mobius  # noqa: SLF001
+
+
 def checked(capacity: Kind) -> Kind:
     """The capacity, unless its values are not monotone or do not sum to 1."""
-    if abs((total := capacity.coefficients.sum()) - 1) > _TOLERANCE:
+    subsets, mobius = terms_of(capacity)
+    if abs((total := mobius.sum()) - 1) > _TOLERANCE:
         raise InputError(
             f"All criteria together weigh {total:.10g}, but must weigh 1. "
             "Divide every value by that sum."
         )
-    if violation := find_violation(capacity.subsets, capacity.coefficients, _TOLERANCE):
+    if violation := find_violation(subsets, mobius, _TOLERANCE):
         criterion, joined, gain = violation
         others = listed([capacity.criteria[j] for j in joined]) or "the empty set"
         raise InputError(

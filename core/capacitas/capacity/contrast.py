@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import beta
 
 from capacitas._util.arrays import Floats
-from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.capacity import Capacity, terms_of
 
 
 def gap_shares(capacity: Capacity, first: Floats, second: Floats) -> Floats:
@@ -14,7 +14,8 @@ def gap_shares(capacity: Capacity, first: Floats, second: Floats) -> Floats:
     needs the p criteria on which only the first row is above, and must do without the q on which
     only the second is. That game's Shapley values are B(p, q + 1) and −B(p + 1, q).
     """
-    members, mobius = capacity.subsets.members * 1.0, capacity.coefficients
+    subsets, mobius = terms_of(capacity)
+    members = subsets.members * 1.0
     shares, levels = np.zeros(len(first)), np.unique([0, *first, *second])
     for level, height in zip(levels, np.diff(levels), strict=False):
         ahead, behind = (first > level) & (second <= level), (second > level) & (first <= level)
@@ -30,13 +31,13 @@ def pair_surface(capacity: Capacity, first: str, second: str, grid: Floats) -> F
 
     Its four corners differ from a plane by exactly the pair's interaction index.
     """
-    subsets, surface = capacity.subsets, np.zeros((len(grid), len(grid)))
+    (subsets, mobius), surface = terms_of(capacity), np.zeros((len(grid), len(grid)))
     has = subsets.members[:, [capacity.criteria.index(first), capacity.criteria.index(second)]]
     kinds = np.column_stack([has, subsets.sizes - has.sum(axis=1)])
     for kind in np.unique(kinds, axis=0):
         cap = np.minimum(grid if kind[0] else 1.0, grid[:, None] if kind[1] else 1.0)
         mean_minimum = (1 - (1 - cap) ** (kind[2] + 1)) / (kind[2] + 1)
-        surface += capacity.coefficients[(kinds == kind).all(axis=1)].sum() * mean_minimum
+        surface += mobius[(kinds == kind).all(axis=1)].sum() * mean_minimum
     return surface
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from capacitas._util.errors import InputError, blame, warn
 from capacitas._util.files import MB, PathLike, read_file
 from capacitas._util.wording import in_rows, listed, quoted
-from capacitas.capacity.capacity import Capacity, checked
+from capacitas.capacity.capacity import Capacity, checked, terms_of
 from capacitas.capacity.monotonicity import MonotoneCone
 from capacitas.capacity.subsets import Subsets, zeta_transform
 from capacitas.tables.grid import ReadOptions
@@ -69,8 +69,8 @@ def capacity_from_bytes(content: bytes) -> Capacity:
             "capacity_incomplete",
             lacking,
         )
-    subsets = given.subsets
-    mobius = given.coefficients if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
+    subsets, stated = terms_of(given)
+    mobius = stated if column in _MOBIUS else _from_weights(given, sum(map(bool, sets)))
     monotone, _ = MonotoneCone(subsets).separate(mobius)
     off = max(abs(mobius.sum() - 1), np.abs(monotone - mobius).max())
     if 1e-9 < off <= _ROUNDING:
@@ -107,12 +107,12 @@ def _numbers(cells: pd.Series) -> pd.Series:
 
 def _from_weights(weights: Capacity, given: int) -> np.ndarray:
     """Möbius values from μ, which must be given for every set up to some size."""
-    subsets, n = weights.subsets, len(weights.criteria)
+    (subsets, values), n = terms_of(weights), len(weights.criteria)
     if n > 20 or given != len(every := Subsets.up_to(n, subsets.k)):
         raise InputError(
             f"Weights are needed for all sets of up to {subsets.k} of {listed(weights.criteria)}, "
             "and for at most 20 criteria. Add the others, or give Möbius values."
         )
     dense = np.zeros(2**n)
-    dense[every.masks] = weights.coefficients
+    dense[every.masks] = values
     return zeta_transform(dense, inverse=True)[every.masks]

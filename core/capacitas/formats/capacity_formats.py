@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from capacitas._util.errors import InputError
-from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.capacity import Capacity, terms_of
 from capacitas.capacity.subsets import Subsets, count_coefficients, zeta_transform
 
 _DECK = "http://www.decision-deck.org"
@@ -61,8 +61,8 @@ def fmtools_text(capacity: Capacity) -> bytes:
     """μ of all 2^n sets, one a line, in binary order: ∅, 1, 2, 12, 3, 13, …"""
     check_for_fmtools(capacity)
     n = len(capacity.criteria)
-    dense = np.zeros(2**n)
-    dense[capacity.subsets.masks] = capacity.coefficients
+    dense, (subsets, mobius) = np.zeros(2**n), terms_of(capacity)
+    dense[subsets.masks] = mobius
     weights = np.clip(zeta_transform(dense), 0, 1)
     weights[-1] = 1
     lines = [
@@ -104,9 +104,9 @@ def xmcda2_document(capacity: Capacity) -> bytes:
 
 def _every_term(capacity: Capacity) -> dict[tuple[int, ...], float]:
     """The Möbius values of all sets up to the largest that is stored, zeros included."""
-    stored = capacity.subsets
+    stored, mobius = terms_of(capacity)
     _check_count(count_coefficients(stored.n, stored.k), "this format")
-    values = dict(zip(stored.sets, capacity.coefficients.tolist(), strict=True))
+    values = dict(zip(stored.sets, mobius.tolist(), strict=True))
     return {members: values.get(members, 0.0) for members in Subsets.up_to(stored.n, stored.k).sets}
 
 

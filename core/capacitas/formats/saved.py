@@ -20,7 +20,7 @@ from capacitas._util.envelope import VERSION, as_json, enveloped, model_file
 from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.files import MB, PathLike, read_file
 from capacitas._util.wording import quoted
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, ranker_holding
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.settings.params import Params
@@ -109,7 +109,7 @@ def load_model(path: PathLike) -> ChoquetRanker | LabelRanker | CalibratedLabelR
                 "--format model."
             )
         model: ChoquetModel | LabelRanker = _unwrap(content, "model", _MODELS)
-    return ChoquetRanker.holding(model) if isinstance(model, ChoquetModel) else as_estimator(model)
+    return ranker_holding(model) if isinstance(model, ChoquetModel) else as_estimator(model)
 
 
 def open_file(path: PathLike) -> AnyStudy:

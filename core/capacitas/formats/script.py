@@ -38,7 +38,8 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         "import pandas as pd",
         "",
-        f"from capacitas import {'Capacity, ' if _needs_capacity(model) else ''}ChoquetRanker, read_table",
+        f"from capacitas import {'Capacity, ' if _needs_capacity(model) else ''}"
+        "ChoquetRanker, read_table",
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",

@@ -14,7 +14,7 @@ from capacitas._util.display import Shown
 from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, with_bar
 from capacitas.choquet.analysis.bootstrap import Bootstrap
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ranker_holding
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.formats.report import report_bytes
 from capacitas.label_ranking.calibrated import as_estimator
@@ -60,7 +60,7 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report of {len(self.html) / 1e6:.1f} MB: write it with .save('report.html')>"
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         look = 'sandbox="allow-scripts" width="760" height="700" style="border: 0"'
         return f'<iframe {look} srcdoc="{escape(self.html)}"></iframe>'
 
@@ -174,7 +174,7 @@ class Check(Shown, Report):
         ChoquetRanker, LabelRanker or CalibratedLabelRanker
         """
         if isinstance(model := self._checked.renewed(), ChoquetModel):
-            return ChoquetRanker.holding(model)
+            return ranker_holding(model)
         return as_estimator(model)
 
     def _display(self) -> tuple[str, list[pd.DataFrame]]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised, counted, listed, quoted
-from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.capacity import Capacity, terms_of
 from capacitas.choquet.analysis.intervals import Shortfall
 from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL
 
@@ -107,7 +107,8 @@ def _beyond_pairs(capacity: Capacity) -> str:
     """Weak pairs do not make a weighted mean: a median of three has no pair's interaction."""
     if capacity.k == 1:
         return ""
-    sizes, weights = capacity.subsets.sizes, np.abs(capacity.coefficients)
+    subsets, mobius = terms_of(capacity)
+    sizes, weights = subsets.sizes, np.abs(mobius)
     # No score is further than this from the mean that is weighted by the importances.
     if weights @ (1 - 1 / sizes) < 0.05:
         return ": the model is close to a weighted mean"
@@ -148,7 +149,7 @@ def surface_finding(capacity: Capacity, first: str, second: str) -> str:
 
 
 def intervals_finding(intervals: pd.DataFrame, shortfall: Shortfall | None = None) -> str:
-    """Whether the most important criterion stands clear of the rest. See `Bootstrap.shortfall`."""
+    """Whether the most important criterion stands clear of the rest. See `shortfall_of`."""
     if len(intervals) == 1:
         return "It has all the weight in every refit."
     if shortfall:

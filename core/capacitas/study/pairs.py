@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.wording import counted, listed, quoted
-from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.bootstrap import Bootstrap, shortfall_of
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.shapes.certainty import CANNOT_TELL, CLEAR, SMALL, SMALL_INTERACTION
 
@@ -28,7 +28,7 @@ def pairs_of(model: ChoquetModel | None, refits: Bootstrap | None = None) -> pd.
     found = refits.interactions()
     table = pd.DataFrame(found.index.tolist(), columns=["first", "second"])
     own, lower, upper = found[["interaction", "low", "high"]].to_numpy().T
-    is_small = (np.maximum(upper, -lower) <= SMALL_INTERACTION) & (refits.shortfall is None)
+    is_small = (np.maximum(upper, -lower) <= SMALL_INTERACTION) & (shortfall_of(refits) is None)
     verdict = np.select([found["sure"], is_small], [CLEAR, SMALL], CANNOT_TELL)
     return table.assign(estimate=own, lower=lower, upper=upper, verdict=verdict, own=own, needed=0)
 

@@ -13,6 +13,8 @@ from capacitas import (
     what_it_takes,
 )
 from capacitas._util.errors import collect_warnings
+from capacitas.choquet.analysis.bootstrap import saved_form
+from capacitas.choquet.estimators.ranker import fitted_model
 from tests.choquet.findings import warns
 from tests.helpers import coffees, confounded, graded_options
 
@@ -43,7 +45,7 @@ def test_what_was_planted_is_found_and_certified(ranker):
     utilities = ranker.utilities(X)
     assert utilities["defects"][X["defects"].isna()].max() < utilities["defects"].quantile(0.15)
     assert (utilities.min(axis=None), utilities.max(axis=None)) == (0, 1)
-    assert ranker.gap_ <= ranker.tol and len(ranker.fitted.training.bounds) == ranker.n_iter_
+    assert ranker.gap_ <= ranker.tol and len(fitted_model(ranker).training.bounds) == ranker.n_iter_
 
 
 def test_a_criterion_without_effect_is_named_and_has_no_weight():
@@ -130,7 +132,7 @@ def test_a_column_of_names_gets_no_weight_and_no_place_in_the_model():
     with warns("too_many_levels", ["lot"], ["500"]):
         found = ChoquetRanker(directions={"lot": "free"}).fit(named, y)
     assert found.capacity_.shapley()["lot"] == 0
-    assert "lot 7" not in found.fitted.model_dump_json()
+    assert "lot 7" not in fitted_model(found).model_dump_json()
 
 
 def test_a_number_that_acts_as_a_label_is_the_unit_unless_it_is_made_a_category():
@@ -200,13 +202,13 @@ def test_a_saved_model_scores_and_refits_alike(tmp_path):
     first = ChoquetRanker.auto(directions={ALTITUDE: "benefit", ROAST: "free"}).fit(X, y)
     first.save(tmp_path / "m.json")
     later = load_model(tmp_path / "m.json")
-    assert later.fitted == first.fitted == later.fit(X, y).fitted
+    assert fitted_model(later) == fitted_model(first) == fitted_model(later.fit(X, y))
 
 
 def test_what_it_takes_is_the_nearest_value_that_is_enough_and_never_a_gap():
     table = X.assign(defects=X["defects"].fillna(9).mask((y == "excellent") & (X.index % 4 > 0)))
     found, reached = ChoquetRanker.auto().fit(table, y), 0
-    assert found.fitted.scales[4].fill == 1
+    assert fitted_model(found).scales[4].fill == 1
     for row in range(0, 120, 3):
         option, rival = table.iloc[[row]], table.iloc[[row + 1]]
         target = found.decision_function(rival)[0]
@@ -232,7 +234,7 @@ def test_the_bootstrap_learns_the_shapes_anew(ranker):
     scores = refits.scores(X)
     assert min(np.corrcoef(own, ranker.decision_function(X))[0, 1] for own in scores) > 0.97
     assert refits.interactions()["sure"][ROAST, ALTITUDE]
-    assert len({own[2].utilities for own in refits.refits.own_scales}) == 8
+    assert len({own[2].utilities for own in saved_form(refits).own_scales}) == 8
 
 
 def test_the_robust_analysis_holds_the_fitted_shapes_fixed(ranker):

@@ -12,6 +12,7 @@ from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Dataset
 from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.shapes.axes import axis_of, knots_of
 from capacitas.choquet.shapes.forms import Estimate, choose_form
@@ -111,7 +112,7 @@ def test_the_band_of_a_curve_covers_the_truth():
         rng = np.random.default_rng(seed)
         x = rng.random(600)
         y = np.digitize(2 * np.sin(5 * x) + rng.logistic(size=600), [-1, 0, 1])
-        (scale,) = ChoquetRanker.auto(directions="free").fit(x[:, None], y).fitted.scales
+        (scale,) = fitted_model(ChoquetRanker.auto(directions="free").fit(x[:, None], y)).scales
         truth, found = np.sin(5 * np.array(scale.knots)), np.array(scale.utilities)
         residual = found - np.polyval(np.polyfit(truth, found, 1), truth)
         covered += list(np.abs(residual) <= 2 * np.array(scale.errors))

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from capacitas import ChoquetRanker
+from capacitas.choquet.estimators.ranker import fitted_model, params_of
 from capacitas.study.options import shares
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.scored import Scored
@@ -48,7 +49,7 @@ def test_sets_are_found_however_they_are_written(trips, form):
         **{"person": "group", "task": "set", "mode": "category", "income": "ignored"},
         **{"price": "criterion", "minutes": "criterion", "chosen": "grade"},
     }
-    data = description.dataset(description.params(ChoquetRanker.auto().checked_params()))
+    data = description.dataset(description.params(params_of(ChoquetRanker.auto())))
     assert (np.bincount(data.sets, data.grades) == 1).all() and data.sets.max() == 79
     assert not description.with_column("task", role="ignored").with_role("set")
 
@@ -60,7 +61,7 @@ def test_graded_tables_have_no_sets():
 
 
 def test_the_audit_tells_of_a_backward_flag_and_of_two_winners(trips):
-    table, settings = trips.head(240), ChoquetRanker.auto().checked_params()
+    table, settings = trips.head(240), params_of(ChoquetRanker.auto())
     backward = described(table.assign(chosen=2 - table["chosen"]))
     assert "Each set has just one 1" in backward.findings(settings)[0]
     double = described(
@@ -74,7 +75,7 @@ def test_what_a_change_is_worth_keeps_the_share(trips):
         trips[["price", "minutes"]], trips["chosen"], sets=trips[["person", "task"]]
     )
     rows = trips.head(3).assign(price=[30, 35, 40], minutes=[40, 35, 30])
-    scored = Scored.of(ranker.fitted, rows, rows["mode"])
+    scored = Scored.of(fitted_model(ranker), rows, rows["mode"])
     option, quicker = scored.option(0), {"price": 30, "minutes": 30}
     offset = shares.offset(scored.model, quicker, option.score, "price")
     assert offset == pytest.approx(5, rel=0.2)

@@ -10,6 +10,7 @@ from capacitas import Capacity, ChoquetRanker, InputError, what_it_takes
 from capacitas._util.wording import plain
 from capacitas.choquet.analysis.explanations import least_improvements
 from capacitas.choquet.data.metrics import concordance
+from capacitas.choquet.estimators.ranker import fitted_model, ranker_holding
 from capacitas.choquet.fitted.reasons import reasons as signed_reasons
 from capacitas.formats.exports import report_format
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
@@ -203,7 +204,7 @@ def test_a_share_that_ties_put_out_of_reach_is_explained():
 
 def test_one_row_and_rows_alike():
     X, y = graded_options(0)
-    model = ChoquetRanker.classic(C=100).fit(X, y).fitted
+    model = fitted_model(ChoquetRanker.classic(C=100).fit(X, y))
     one, alike = (Scored.of(model, X.iloc[rows].reset_index(), None) for rows in ([0], [0, 0, 0]))
     assert one.finding("t").startswith("The only scored option")
     assert alike.finding("t").startswith("All 3 scored options in t tie")
@@ -214,7 +215,7 @@ def test_one_row_and_rows_alike():
 @pytest.mark.parametrize("scaling", ["minmax", "shapes"])
 def test_what_it_takes_is_whole_and_reaches_the_grade_when_typed_in(file, scaling):
     study = fitted(pd.read_csv(INPUTS / file), measure=False, scaling=scaling)
-    scores, ranker, tried = scored(study), ChoquetRanker.holding(study.model), 0
+    scores, ranker, tried = scored(study), ranker_holding(study.model), 0
     for option in map(scores.option, range(0, len(scores.order), 5)):
         table = explanations.needs_table(what_it_takes(ranker, option.row)).dropna()
         for name, typed in zip(table["criterion"], table["needed"], strict=True):
@@ -231,7 +232,7 @@ def test_what_it_takes_is_whole_and_reaches_the_grade_when_typed_in(file, scalin
 def test_reasons_are_told_in_the_users_words():
     X = pd.DataFrame({"rent": [600, 1_400, 1_000, 1_000], "view": ["low", "high", "high", "low"]})
     mean = Capacity.from_mobius({("rent",): 0.6, ("view",): 0.4})
-    model = ChoquetRanker.classic(directions={"rent": "cost"}).use_capacity(mean, X).fitted
+    model = fitted_model(ChoquetRanker.classic(directions={"rent": "cost"}).use_capacity(mean, X))
     told = reasons.reason_columns(model, X, 5)
     assert told.loc[1].tolist() == [
         "rent 1,400 lowers the score by 0.300",
@@ -246,10 +247,10 @@ def test_reasons_are_told_in_the_users_words():
 def test_the_two_importances_are_told_apart_and_add_up_by_group():
     X = pd.DataFrame(np.random.default_rng(0).random((200, 3)), columns=[*"abc"])
     capacity = Capacity.from_mobius({("a",): 0.5, ("b",): 0.3, ("c",): 0.2})
-    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
+    model = fitted_model(ChoquetRanker.classic().use_capacity(capacity, X))
     assert reasons.difference_finding(model, reasons.importance_table(model, X)) is None
     X.loc[0, "a"] = 500
-    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
+    model = fitted_model(ChoquetRanker.classic().use_capacity(capacity, X))
     said = reasons.difference_finding(model, table := reasons.importance_table(model, X))
     assert (
         "not 50%: a Shapley value weighs its whole range" in said
@@ -263,7 +264,7 @@ def test_a_criterion_that_leads_only_on_the_rows_is_the_one_explained():
     X = pd.DataFrame(np.random.default_rng(0).random((400, 5)), columns=[*"abcde"])
     X["b"] = (2 * X["b"]).round() / 2 * (X.index % 2) + X["b"].round() * (1 - X.index % 2)
     capacity = Capacity.from_mobius({"a": 0.22, "b": 0.18, "c": 0.2, "d": 0.2, "e": 0.2})
-    model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
+    model = fitted_model(ChoquetRanker.classic().use_capacity(capacity, X))
     said = reasons.difference_finding(model, reasons.importance_table(model, X))
     assert "'b' moves the scores most" in said
     assert said.endswith("its Shapley value is 18%: they spread over more of its range.")

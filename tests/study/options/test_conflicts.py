@@ -12,6 +12,7 @@ from capacitas._util.errors import collect_warnings
 from capacitas._util.progress import silent
 from capacitas.choquet.data.contradictions import contradictions
 from capacitas.choquet.data.statements import Statements
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.study.options import robust
 from capacitas.study.options.broken import broken_table
@@ -116,7 +117,7 @@ def test_a_statement_about_a_row_without_a_score_is_named_but_not_called_broken(
 
 def test_a_gap_up_to_the_models_tie_breaks_better_and_keeps_as_good():
     X = pd.DataFrame({"a": [1, 0.5, 0.49, 0]})
-    model = ChoquetRanker.classic(k=1).fit_preferences(X, [(0, 1, 2)]).fitted
+    model = fitted_model(ChoquetRanker.classic(k=1).fit_preferences(X, [(0, 1, 2)]))
     for tie, broken in ((1e-6, "row 1 = row 2."), (0.02, "row 1 > row 2.")):
         with collect_warnings() as warnings:
             stated = Statements.of([(1, 2, False), (1, 2, True)])

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity, ChoquetRanker
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.study.figures.capacity import shapley_bars
 from capacitas.study.options import reasons
 from capacitas.study.options.fits import settings_summary
@@ -14,13 +15,13 @@ from tests.helpers import graded_options, results_of
 
 def test_a_group_of_one_has_the_per_cent_of_its_bar():
     capacity = Capacity.from_mobius({"a": 0.7221, "b": 0.2779})
-    model = ChoquetRanker.classic().use_capacity(capacity, [[0, 1], [1, 0]]).fitted
+    model = fitted_model(ChoquetRanker.classic().use_capacity(capacity, [[0, 1], [1, 0]]))
     table = replace(results_of(model), groups={"a": "A", "b": "B"}).chosen(["groups"])[0].printed()
     assert tuple(table[reasons.SHAPLEY]) == shapley_bars(capacity).data[0].text == ("72%", "28%")
 
 
 def test_a_setting_is_printed_without_the_noise_of_floats():
-    model = ChoquetRanker.classic(k=1, C=0.1 * 3_074).fit(*graded_options(0, rows=30)).fitted
+    model = fitted_model(ChoquetRanker.classic(k=1, C=0.1 * 3_074).fit(*graded_options(0, rows=30)))
     chosen = model.model_copy(update={"params": model.params.changed(C="auto")})
     given, found = (
         results_of(m).chosen(["settings"])[0].table["value"]["C"] for m in (model, chosen)

@@ -29,7 +29,7 @@ from capacitas.choquet.analysis.refits import Refits, resample
 from capacitas.choquet.data.sets import Sets, ranks_within
 from capacitas.choquet.data.statements import read_statements
 from capacitas.choquet.estimators.guessing import Guessed
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import capacity_of
 from capacitas.choquet.fitting.plan import Design
@@ -63,16 +63,6 @@ class Bootstrap(Shown):
         """One for each refit."""
         columns, names = self._saved.columns, self._model.inputs
         return [capacity_of(design.subsets, m, columns, names) for design, m in self._refits]
-
-    @property
-    def refits(self) -> Refits:
-        """Internal: all that was found, as it is saved."""
-        return self._saved
-
-    @property
-    def shortfall(self) -> Shortfall | None:
-        """Internal: what is lacking, if the rows or groups are too few to call a sign sure."""
-        return self._sample.shortfall
 
     @cached_property
     def _importances(self) -> Floats:
@@ -140,7 +130,7 @@ class Bootstrap(Shown):
         chance = chance_weights(refits)
         undiluted = (fitted - chance) / (1 - chance.sum())
         low, high = self._sample.interval(fitted, refits, errors, limits, level, undiluted)
-        if self.shortfall:
+        if self._sample.shortfall:
             weakest = np.clip(0, *limits)
             low, high = np.minimum(low, weakest), np.maximum(high, weakest)
         index = pd.MultiIndex.from_arrays([names[i] for i in pairs], names=["first", "second"])
@@ -223,6 +213,16 @@ def _screens_pairs(model: ChoquetModel) -> bool:
     return params.method.learns_shapes or params.max_interactions is not None or chose_none
 
 
+def saved_form(refits: Bootstrap) -> Refits:
+    """All that was found, as it is saved."""
+    return refits._saved  # noqa: SLF001
+
+
+def shortfall_of(refits: Bootstrap) -> Shortfall | None:
+    """What is lacking, if the rows or groups are too few to call a sign sure."""
+    return refits._sample.shortfall  # noqa: SLF001
+
+
 def bootstrap(
     ranker: ChoquetRanker,
     X: Data,
@@ -270,7 +270,7 @@ def bootstrap(
     if not isinstance(ranker, ChoquetRanker):
         raise InputError(f"bootstrap takes a fitted ChoquetRanker, not a {type(ranker).__name__}.")
     check("refits", refits, TwoOrMore)
-    model = ranker.fitted
+    model = fitted_model(ranker)
     statements = read_statements(preferences, indifferences, as_frame(X).index)
     with collect_warnings():  # The fit has told of the data's faults.
         given = model.given_columns or model.inputs

@@ -9,7 +9,7 @@ from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed
 from capacitas.capacity.contrast import gap_shares
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 
 
@@ -26,7 +26,7 @@ def explain_gap(ranker: ChoquetRanker, a: Data, b: Data) -> pd.Series:
     Series, (criteria,)
         The shares sum to the gap, and favour ``a`` only where it is the better one.
     """
-    return shares_of_gap(ranker.fitted, a, b)
+    return shares_of_gap(fitted_model(ranker), a, b)
 
 
 def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd.DataFrame:
@@ -46,7 +46,7 @@ def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd
         The value ``now``, the one ``needed`` and the ``score`` it gives. The last two are missing
         where even the best value of the fitted range falls short.
     """
-    return least_improvements(ranker.fitted, option, rival)
+    return least_improvements(fitted_model(ranker), option, rival)
 
 
 def shares_of_gap(model: ChoquetModel, a: Data, b: Data) -> pd.Series:

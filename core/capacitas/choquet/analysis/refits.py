@@ -15,6 +15,7 @@ from capacitas._util.parallel import one_blas_thread, run_each
 from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted
+from capacitas.capacity.capacity import terms_of
 from capacitas.choquet.analysis.intervals import grade_information
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.fitted.model import ChoquetModel, Training
@@ -81,8 +82,8 @@ def _refit_automatic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, An
         "scales": [],
         "columns": list(range(len(model.scales))),
         "curves": [[straight] * len(model.scales)] * len(models),
-        "sets": [refit.capacity.subsets.sets for refit in models],
-        "mobius": [refit.capacity.coefficients.tolist() for refit in models],
+        "sets": [terms_of(refit.capacity)[0].sets for refit in models],
+        "mobius": [terms_of(refit.capacity)[1].tolist() for refit in models],
         "own_scales": [list(refit.scales) for refit in models],
     }
 

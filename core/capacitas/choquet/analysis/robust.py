@@ -29,7 +29,7 @@ from capacitas.capacity.subsets import count_coefficients
 from capacitas.choquet.data import metrics
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.statements import Statements, read_statements
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, params_of
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.agreement import Agreement
 from capacitas.choquet.fitting.curves import fit_curves
@@ -200,8 +200,8 @@ def robust_analysis(
     [False, True, True]
     """
     check("samples", samples, Count)
-    model = ranker.fitted if hasattr(ranker, "fitted") else None
-    params = ranker.checked_params(graded=model is not None and model.method.learns_shapes)
+    model = fitted_model(ranker) if hasattr(ranker, "capacity_") else None
+    params = params_of(ranker, graded=model is not None and model.method.learns_shapes)
     if params.method.learns_shapes:
         frame, shapes = _automatic_input(model, X)
     else:

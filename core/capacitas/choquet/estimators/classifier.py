@@ -16,7 +16,7 @@ from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import in_rows, listed
 from capacitas.choquet.estimators.class_order import class_order
 from capacitas.choquet.estimators.guessing import Guessed
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, link_of, params_of
 from capacitas.choquet.fitting.reading import read_weights
 from capacitas.values.frames import as_frame, has_names, record_columns
 from capacitas.values.names import as_text
@@ -94,7 +94,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         self._refuse_gaps(frame)
         weights = None if sample_weight is None else read_weights(sample_weight, frame.index)
         classes, codes = np.unique(labels, return_inverse=True)
-        params = ranker.checked_params()
+        params = params_of(ranker)
         criteria = Guessed(params, X, codes).criteria
         order = class_order(params, criteria, y, classes, codes, weights, self.order)
         names = [as_text(label) for label in classes[order].tolist()]
@@ -121,7 +121,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         -------
         array, (rows, grades)
         """
-        scores, link = self._scores(X), self.ranker_.fitted.link
+        scores, link = self._scores(X), link_of(self.ranker_)
         probabilities = np.zeros((len(scores), len(self.classes_)))
         probabilities[:, self._columns] = link.probabilities(scores)
         return probabilities
@@ -154,7 +154,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         check_is_fitted(self)
         if len(self.classes_) > 2:
             return np.asarray(np.log(np.maximum(self.predict_proba(X), 1e-300)))
-        link = self.ranker_.fitted.link
+        link = link_of(self.ranker_)
         log_odds = link.slope * self._scores(X) - link.thresholds[0]
         return np.asarray(log_odds if self._columns[1] else -log_odds)
 
@@ -164,7 +164,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
 
     def _scores(self, X: Data) -> Floats:
         check_is_fitted(self)
-        self._refuse_gaps(self.ranker_.fitted.columns_of(X, "ChoquetClassifier"))
+        self._refuse_gaps(fitted_model(self.ranker_).columns_of(X, "ChoquetClassifier"))
         # A classifier must answer for a row with no values too.
         scores = self.ranker_.decision_function(X)
         return np.asarray(np.nan_to_num(scores, nan=self.ranker_.typical_score_))

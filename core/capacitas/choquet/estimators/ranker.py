@@ -29,6 +29,7 @@ from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.fitting.reading import read_dataset, read_weights
 from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.settings.arguments import Arguments
 from capacitas.choquet.settings.methods import CLASSIC
@@ -49,7 +50,7 @@ _CLASSIC: dict[str, Any] = {"scaling": CLASSIC.scaling}
 
 
 def _has_grades(ranker: "ChoquetRanker") -> bool:
-    if hasattr(ranker, "fitted") and not len((outcome := ranker.fitted.outcome).classes):
+    if hasattr(ranker, "capacity_") and not len((outcome := fitted_model(ranker).outcome).classes):
         other = "predict_choice" if outcome.keys else "decision_function for scores"
         raise AttributeError(f"This model has seen no grades, so use {other}.")
     return True
@@ -227,7 +228,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
                 "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
                 "use fit_preferences."
             )
-        given = Guessed(self.checked_params(), X, y, groups, time, sets, sample_weight)
+        given = Guessed(params_of(self), X, y, groups, time, sets, sample_weight)
         return self._adopt(self._fit(given, progress))
 
     def fit_preferences(
@@ -260,7 +261,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        params, frame = self.checked_params(graded=y is not None), as_frame(X)
+        params, frame = params_of(self, graded=y is not None), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
         given = Guessed(params, X, y, groups, time, None, sample_weight, statements)
         warn_of_broken(model := self._fit(given, progress), frame, statements)
@@ -278,7 +279,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        model = apply_capacity(self.checked_params(graded=False), capacity, X)
+        model = apply_capacity(params_of(self, graded=False), capacity, X)
         frame = matching_columns(X, model.inputs, by_name=has_names(X), owner="the capacity")
         return self._adopt(with_schema(model, frame, frame.attrs.get(WRITTEN, {})))
 
@@ -293,7 +294,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         DataFrame, (rows, criteria)
         """
-        return self.fitted.utilities(X)
+        return fitted_model(self).utilities(X)
 
     def decision_function(self, X: Data) -> Floats:
         """Each row's score: its Choquet integral, in [0, 1].
@@ -306,7 +307,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         array, (rows,)
         """
-        return self.fitted.scores(X)
+        return fitted_model(self).scores(X)
 
     @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict(self, X: Data) -> NDArray[Any]:
@@ -320,7 +321,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         array, (rows,)
         """
-        return Grades(self.fitted.grades, self.fitted.link).grades_at(self.decision_function(X))
+        model = fitted_model(self)
+        return Grades(model.grades, model.link).grades_at(model.scores(X))
 
     @available_if(_has_grades)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Data) -> Floats:
@@ -334,9 +336,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         array, (rows, grades)
         """
-        scores = self.decision_function(X)
-        assert self.fitted.link is not None
-        return self.fitted.link.probabilities(scores)
+        return link_of(self).probabilities(self.decision_function(X))
 
     def predict_choice(self, X: Data, sets: Data = None) -> Floats:
         """Each option's chance of being chosen from its set, calibrated to hold on new sets.
@@ -362,7 +362,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         scores, rows = self.decision_function(X), as_frame(X).index
         offered = Sets.one(rows) if sets is None else Sets(sets, rows)
-        return self.fitted.outcome.choice_chances(scores, offered)
+        return fitted_model(self).outcome.choice_chances(scores, offered)
 
     def set_rule(
         self,
@@ -392,7 +392,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         self
         """
         costs = {"wrong_accept": wrong_accept, "wrong_reject": wrong_reject, "review": review}
-        return self._adopt(self.fitted.deciding(self.fitted.policy(good, share=share, **costs), X))
+        model = fitted_model(self)
+        return self._adopt(model.deciding(model.policy(good, share=share, **costs), X))
 
     def decide(self, X: Data) -> NDArray[Any]:
         """Whether to "accept", "review" or "reject" each option, by the rule that is set.
@@ -413,7 +414,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.set_rule(wrong_accept=5).decide([[3], [36]]).tolist()
         ['reject', 'accept']
         """
-        if (decision := self.fitted.decision) is None:
+        if (decision := fitted_model(self).decision) is None:
             raise InputError("This model has no rule for decisions. Call set_rule first.")
         return decision.words(self.decision_function(X))
 
@@ -429,8 +430,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        made = corrections_of(corrections, self.fitted.inputs)
-        return self._adopt(self.fitted.model_copy(update={"corrections": made}))
+        made = corrections_of(corrections, fitted_model(self).inputs)
+        return self._adopt(fitted_model(self).model_copy(update={"corrections": made}))
 
     def pairs(self, level: float = 0.95) -> pd.DataFrame:
         """What the data shows of each pair's interaction, whether or not the model uses it.
@@ -447,7 +448,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
             where that has one; its ``lower`` and ``upper`` end; and the ``verdict``: "clear", or
             "small" if it lies within 0.05 of 0, or else "cannot tell".
         """
-        if (table := self.fitted.pair_table(level)) is None:
+        if (table := fitted_model(self).pair_table(level)) is None:
             raise InputError(
                 "This model holds no intervals: it is from an earlier release, or has several "
                 "hundred criteria. Fit it again, with fewer if so."
@@ -477,7 +478,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.typical_score_, ranker.reasons([[1]]).round(2).to_dict("list")
         (0.5, {'x1': [-0.3]})
         """
-        return reasons(self.fitted, X, sets)
+        return reasons(fitted_model(self), X, sets)
 
     def importance(self, X: Data, *, sets: Data = None) -> pd.Series:
         """How much each criterion moves the scores of these rows: its share of their `reasons`.
@@ -500,7 +501,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     @property
     def typical_score_(self) -> float:
         """The mean score of options whose criteria are each drawn from the training rows."""
-        return background_of(self.fitted).mean
+        return background_of(fitted_model(self)).mean
 
     def explain(self, X: Data) -> pd.DataFrame:
         """Each row's whole score, split among the criteria. For what sets it apart, see `reasons`.
@@ -513,7 +514,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         DataFrame, (rows, criteria)
         """
-        return self.fitted.capacity.contributions(self.utilities(X))
+        return fitted_model(self).capacity.contributions(self.utilities(X))
 
     def score(self, X: Data, y: Data, sample_weight: Data = None, *, sets: Data = None) -> float:
         """The C-index on the rows that have a score and a grade.
@@ -531,18 +532,17 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         -------
         float
         """
+        model = fitted_model(self)
         if sets is not None:
             with collect_warnings():
-                rows = self.fitted.columns_of(X)
-                data = read_dataset(
-                    self.fitted.params, rows, y, sample_weight=sample_weight, sets=sets
-                )
-                return data.concordance(self.fitted.scores(data.options))
-        if self.fitted.outcome.keys:
+                rows = model.columns_of(X)
+                data = read_dataset(model.params, rows, y, sample_weight=sample_weight, sets=sets)
+                return data.concordance(model.scores(data.options))
+        if model.outcome.keys:
             raise InputError("This model compares options within their set. Pass sets= too.")
         with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
-        scale = self.fitted.grades
+        scale = model.grades
         merit = as_ordinal(y)[0] if scale is None else scale.merit(as_series(y))
         weights = None if sample_weight is None else read_weights(sample_weight, as_frame(X).index)
         if len(merit) == len(scores) and (lacking := np.isnan(scores + merit)).any():
@@ -564,23 +564,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         ----------
         path : str or Path
         """
-        write_file(path, model_file("choquet_ranker", self.fitted))
-
-    @property
-    def fitted(self) -> ChoquetModel:
-        """Internal: the last fit's model. A later fit replaces it, and never changes it."""
-        check_is_fitted(self)
-        return self._model
-
-    @classmethod
-    def holding(cls, model: ChoquetModel) -> Self:
-        """Internal: a ranker that is as if it had fitted this model."""
-        return cls._adopt(cls(**model.params.open_arguments()), model)
-
-    def checked_params(self, *, graded: bool = True) -> Params:
-        """Internal: the settings as they are now, for a fit with or without grades."""
-        params = Params.of(**{name: getattr(self, name) for name in Params.model_fields})
-        return params.for_data(graded=graded)
+        write_file(path, model_file("choquet_ranker", fitted_model(self)))
 
     def _fit(self, given: Guessed, progress: Progress | bool) -> ChoquetModel:
         warn_again(given.findings())
@@ -604,7 +588,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
     def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
         if not hasattr(self, "capacity_"):
             return None
-        model, training = self.fitted, self.fitted.training
+        model, training = self._model, self._model.training
         importance, *pairs = overview(model.capacity)
         importance.insert(0, "direction", pd.Series(model.directions))
         rows = counted(training.rows, "row")
@@ -618,3 +602,27 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         tags.target_tags.required = True
         tags.input_tags.allow_nan = True
         return tags
+
+
+def fitted_model(ranker: ChoquetRanker) -> ChoquetModel:
+    """The last fit's model. A later fit replaces it, and never changes it."""
+    check_is_fitted(ranker)
+    return ranker._model  # noqa: SLF001
+
+
+def link_of(ranker: ChoquetRanker) -> OrdinalLink:
+    """That of a ranker that was fitted on grades."""
+    link = fitted_model(ranker).link
+    assert link is not None
+    return link
+
+
+def ranker_holding(model: ChoquetModel) -> ChoquetRanker:
+    """A ranker that is as if it had fitted this model."""
+    return ChoquetRanker(**model.params.open_arguments())._adopt(model)  # noqa: SLF001
+
+
+def params_of(ranker: ChoquetRanker, *, graded: bool = True) -> Params:
+    """Its settings as they are now, checked, for a fit with or without grades."""
+    params = Params.of(**{name: getattr(ranker, name) for name in Params.model_fields})
+    return params.for_data(graded=graded)

@@ -15,7 +15,7 @@ from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted, listed
 from capacitas.capacity.background import Spread
-from capacitas.capacity.capacity import Capacity, checked
+from capacitas.capacity.capacity import Capacity, checked, terms_of
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
 from capacitas.capacity.subsets import Subsets
@@ -123,7 +123,7 @@ def _fit_classic(
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
     if bends := sum(len(scale.knots) - 2 for scale in scales if scale.is_curved):
         evidence = evidence.with_utilities(utilities_of(scales, data.options))
-    count = (np.abs(capacity.coefficients) > TIE).sum()
+    count = (np.abs(terms_of(capacity)[1]) > TIE).sum()
     count += bends if training.scaling == "learned" else 0
     # The hinge loss has no likelihood, so the certainty is that of rising curves on the same
     # utilities. Straight lines would take a curve that they lack for an interaction.

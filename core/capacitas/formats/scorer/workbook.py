@@ -7,6 +7,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from capacitas._util.errors import collect_warnings
+from capacitas.capacity.capacity import terms_of
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.links.ordinal import ALWAYS
@@ -51,7 +52,8 @@ class _Scorer:
 
     def __init__(self, book: Any, model: ChoquetModel) -> None:
         capacity, self._model, self._n = model.capacity, model, len(model.scales)
-        pairs = zip(capacity.subsets.sets, capacity.coefficients.tolist(), strict=True)
+        subsets, mobius = terms_of(capacity)
+        pairs = zip(subsets.sets, mobius.tolist(), strict=True)
         self._terms = {members: m for members, m in pairs if m or len(members) == 1}
         more = model.outcome.column, class_spans(model), model.decision
         self._note = self._n + 3 + sum(map(bool, more))

@@ -11,7 +11,7 @@ from pydantic import Field, NonNegativeFloat
 
 from capacitas._util.bounds import Count, TwoOrMore
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.bootstrap import Bootstrap, saved_form
 from capacitas.choquet.analysis.refits import Refits
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import spreads_of
@@ -166,7 +166,7 @@ class _Fit(Saved):
                 "description": _Description.capture(fit.description, tables),
                 "accuracies": accuracies,
                 "evaluation": {name: accuracies.index(one) for name, one in measured.items()},
-                "refits": fit.refits and fit.refits.refits,
+                "refits": fit.refits and saved_form(fit.refits),
                 "folds": list(
                     map(_Fold.capture, fit.evaluation.model.folds if fit.evaluation else ())
                 ),

@@ -12,7 +12,7 @@ from capacitas._util.errors import Finding, InputError, collect_warnings
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.estimators.classifier import ChoquetClassifier
 from capacitas.choquet.estimators.guessing import Guessed, best_end_doubts
-from capacitas.choquet.estimators.ranker import ChoquetRanker
+from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, params_of
 from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.label_ranking.calibrated import CalibratedLabelRanker, as_preferences
 from capacitas.label_ranking.guessing import GuessedCases, guess_cases
@@ -79,7 +79,7 @@ class Given:
         """What the ranker's last fit left, if it has had one."""
         if not hasattr(ranker := self.ranker, "labels_" if self.is_of_labels else "capacity_"):
             return None
-        return model_of(ranker) if self.is_of_labels else ranker.fitted
+        return model_of(ranker) if self.is_of_labels else fitted_model(ranker)
 
     @property
     def is_of_labels(self) -> bool:
@@ -103,7 +103,7 @@ class Given:
     @cached_property
     def guessed(self) -> Guessed:
         """For a ranker of options."""
-        params, fitted = self.ranker.checked_params(), self.fitted
+        params, fitted = params_of(self.ranker), self.fitted
         if fitted is not None and bool(fitted.outcome.keys) == (self.sets is None):
             raise InputError("Give sets if the ranker was fitted with sets, and only then.")
         frame = as_frame(self.X)

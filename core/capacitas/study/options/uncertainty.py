@@ -4,7 +4,7 @@ import pandas as pd
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import quoted
-from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.analysis.bootstrap import Bootstrap, shortfall_of
 from capacitas.choquet.data.metrics import TIE
 from capacitas.study.capacities import too_few
 from capacitas.study.options.scored import Option
@@ -32,8 +32,8 @@ def call_finding(refits: Bootstrap, a: Option, b: Option) -> Finding:
         return Finding(f"A tie: {count}.", "tie")
     if ahead < _AGREEING * len(gaps):
         return Finding(f"Too close to call: {count}.", "close_call")
-    if refits.shortfall:
-        return Finding(f"{count}, but {too_few(refits.shortfall, 'for sure')}.", "too_few_rows")
+    if shortfall := shortfall_of(refits):
+        return Finding(f"{count}, but {too_few(shortfall, 'for sure')}.", "too_few_rows")
     return Finding(f"A clear call: {count}.", "clear_call")
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from capacitas._util.wording import listed
+from capacitas.choquet.analysis.bootstrap import shortfall_of
 from capacitas.study import capacity_sections
 from capacitas.study.capacities import (
     higher_order_table,
@@ -36,7 +37,7 @@ def importance(results: Worked, *, for_print: bool = False) -> Section:
     sureness = (
         []
         if refits is None or intervals is None
-        else [intervals_finding(intervals, refits.shortfall)]
+        else [intervals_finding(intervals, shortfall_of(refits))]
     )
     unclear = " ".join(one for one in results.on_effects if one.code != "against_direction")
     return replace(section, finding=first, more=[*sureness, *more], base=unclear)
