@@ -10,6 +10,7 @@ import pytest
 from benchmarks.simulated import graded
 from capacitas import ChoquetRanker, DataWarning, InputError, load_model, read_table
 from capacitas.choquet.estimators.ranker import fitted_model
+from capacitas.label_ranking.learned import model_of
 from tests.helpers import FIXTURES, ROOT, ranked_cases
 
 pytestmark = [
@@ -169,7 +170,7 @@ def survey():
 
 def test_a_label_ranker_reads_later_cases_through_its_schema(fit, score):
     ranker, table = fit(survey(), *OF_LABELS), survey().iloc[:, :3]
-    assert fitted_model(ranker).features[2].levels == ["001", "002"]
+    assert model_of(ranker).features[2].levels == ["001", "002"]
     whole = score(table).table
     assert score(table[:2]).table.equals(whole[:2])
     for later, words in (

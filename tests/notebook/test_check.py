@@ -24,6 +24,7 @@ from capacitas.label_ranking import (
     LinearPlackettLuce,
     kendall_tau,
 )
+from capacitas.label_ranking.learned import model_of
 from tests.helpers import FIXTURES, ranked_cases, ticked_cases
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
@@ -200,7 +201,8 @@ def test_older_models_are_checked_with_what_they_have(version):
     for file in folder.glob("*.json"):
         if b"capacitas-model" in file.read_bytes()[:100]:
             model = load_model(file)
-            known = fitted_model(getattr(model, "ranker_", model))
+            ranker = getattr(model, "ranker_", model)
+            known = fitted_model(ranker) if isinstance(ranker, ChoquetRanker) else model_of(ranker)
             rows = {
                 f.name: [f.levels[0] if f.levels else f.high] * 300
                 for f in known.table_schema.fields

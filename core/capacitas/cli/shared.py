@@ -91,7 +91,7 @@ def one_of(*values: str) -> dict[str, Any]:
 
 def shell_word(value: str) -> str:
     """A value as one argument. Unlike single quotes, double ones work in cmd too."""
-    if re.fullmatch(r"\w[\w.-]*", value):
+    if re.fullmatch(r"\w[\w.=-]*", value):
         return value
     if os.name != "nt" and re.search(r'[$`"\\!]', value):
         return shlex.quote(value)
