@@ -7,11 +7,9 @@ import streamlit as st
 
 from capacitas import Capacity
 from capacitas.study import capacity_sections
-from capacitas.study.capacities import surface_finding
 from capacitas.study.figures.capacity import strongest_interaction
-from capacitas.study.figures.surface import surface_contours, surface_table
 from capacitas.study.section import Section
-from pages.components import section_view, text, widgets
+from pages.components import section_view, text
 
 
 def show(
@@ -25,37 +23,22 @@ def show(
     few = len(capacity.criteria) <= 7 and max(map(len, capacity.criteria)) <= 18
     clicked: list[list[int]] = st.session_state.setdefault("clicked_cell", [])
     hint = "Click a cell to see how that pair works together in the model."
+    hinted = [
+        replace(s, note=f"{s.note} {hint}") if s.name == "interactions" and s.draw else s
+        for s in sections
+    ]
     section_view.show_all(
-        [
-            replace(own, note=f"{own.note} {hint}")
-            if own.name == "interactions" and own.draw
-            else own
-            for own in sections
-        ],
+        hinted,
         ("importance", "interactions") if few else (),
         for_print=for_print,
         clicks={"interactions": clicked.append},
     )
     if clicked:
-        first, second = (capacity.criteria[i] for i in clicked.pop())
-        _surface(capacity, first, second, ticks, for_print)
-
-
-@st.dialog("How the pair works together", width="medium")
-def _surface(
-    capacity: Capacity,
-    first: str,
-    second: str,
-    ticks: Callable[[str], Mapping[float, str]],
-    for_print: bool,
-) -> None:
-    text.finding(surface_finding(capacity, first, second))
-    surface = surface_table(capacity, first, second)
-    drawing = surface_contours(
-        surface, {first: ticks(first), second: ticks(second)}, for_print=for_print
-    )
-    widgets.figure(drawing, "score_surface", surface.rename_axis("utility"), for_print=for_print)
-    st.caption("Each line joins equal scores, averaged over all values of the other criteria.")
+        axes = {capacity.criteria[i]: ticks(capacity.criteria[i]) for i in clicked.pop()}
+        pair = capacity_sections.surface(capacity, axes, for_print=for_print)
+        st.dialog(pair.title, width="medium")(section_view.show)(
+            pair, for_print=for_print, is_titled=False
+        )
 
 
 def side_by_side(

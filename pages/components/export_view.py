@@ -61,7 +61,7 @@ def analysis(study: AnyStudy) -> None:
     """The whole analysis, which can be saved from the moment that there is a table."""
     if study.description is not None:
         st.subheader("To carry on later")
-        late = " The fit under way is not in it yet." * workspace().is_fitting
+        late = " The fit under way is not in it yet." if workspace().is_fitting else ""
         file(ANALYSIS._replace(about=f"{ANALYSIS.about} Open it on the Data page.{late}"), study)
 
 

@@ -1,27 +1,13 @@
 """Compare: the Choquet ranker and its rivals on identical splits, as in the paper's tables."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.study.options import comparison_tables as comparison
-from capacitas.study.options.figures.curves import k_plot
-from pages.components import controls, fit_settings, routes, status, text, widgets
+from pages.components import controls, fit_settings, routes, section_view, status, text, widgets
 from pages.components.state import action, workspace
-
-ABOUT = {
-    "table2_methods": (
-        "Held-out C-index, mean ± sd, with the rank in brackets (the paper's Table 2). The Choquet "
-        "ranker picks its k, up to the largest, on each training half. RankSVM and boosting are "
-        "black boxes."
-    ),
-    "table3_wins": (
-        "How often the row's method beats the column's, with the sign test (Table 3). It takes at "
-        "least six data sets to reach p < 0.05."
-    ),
-    "table4_by_k": "The Choquet ranker at each fixed k; a star marks the best (Table 4).",
-}
 
 space = workspace()
 study = space.options
@@ -57,21 +43,13 @@ if not (runs := comparison.by_title(space.comparisons())):
     st.stop()
 
 if (run := study.compared) is not None:
-    found = run.comparison
-    st.subheader(text.literal(next(title for title in runs if runs[title] is run)), anchor=False)
-    st.caption(f"{len(found.by_k)} splits; the Choquet ranker has {SCALINGS[found.scaling]}.")
     if not study.is_current(run):
         st.warning(
             "Stale: the columns or settings have changed since this comparison.",
             icon=":material/history:",
         )
-    text.warnings(run.warnings)
-    text.finding(comparison.verdict(found))
-    widgets.figure(
-        k_plot(found),
-        "c_index_by_k",
-        found.by_k.add_prefix("k=").join(found.by_method).rename_axis("split"),
-    )
+    title = next(title for title in runs if runs[title] is run)
+    section_view.show(comparison.verdict_section(title, run))
 
 if runs.keys() != {run.title for run in runs.values()}:
     text.info("Some data sets share a name. If one corrects another, leave the older one out.")
@@ -89,18 +67,14 @@ if len(runs) > 1:
 by_file = {file: run.comparison for file, run in runs.items() if run.fingerprint not in left_out}
 if not by_file:
     st.stop()
-if len({found.scaling for found in by_file.values()}) > 1:
+if len({compared.scaling for compared in by_file.values()}) > 1:
     text.warnings(["The Choquet ranker does not have the same scaling on all these data sets."])
-for name, table in comparison.all_tables(by_file).items():
-    st.subheader(comparison.TITLES[name])
-    st.markdown(ABOUT[name])
-    # With few data sets a table reads better on its side.
-    turned = name == "table2_methods" and len(by_file) <= 3
-    st.dataframe(
-        table.set_index("data set").T.rename_axis("method") if turned else table,
-        hide_index=not turned,
-        width="content",
-    )
+for section in comparison.paper_sections(by_file):
+    name, table = section.name, section.table
+    assert table is not None
+    if name == "table2_methods" and len(by_file) <= 3:  # It then reads better on its side.
+        section = replace(section, table=table.set_index("data set").T.rename_axis("method"))
+    section_view.show(section)
     with st.container(horizontal=True):
         widgets.csv_download("CSV", f"{name}.csv", table.copy, type="tertiary")
         widgets.download(

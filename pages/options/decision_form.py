@@ -10,11 +10,6 @@ from pages.components import controls
 from pages.components.state import workspace
 
 _WAYS = "No rule", "At the least cost", "A share of the options"
-_COSTS = {
-    "wrong_accept": "Cost of accepting a bad one",
-    "wrong_reject": "Cost of rejecting a good one",
-    "review": "Cost of a review (0: no reviews)",
-}
 
 
 def decision_form(study: OptionStudy) -> None:
@@ -26,20 +21,13 @@ def decision_form(study: OptionStudy) -> None:
         share = study.last_share if way == _WAYS[2] else None
         study.set_policy(None if way == _WAYS[0] else study.last_policy(share=share))
 
+    def change(**fields: Any) -> None:
+        study.set_policy(study.last_policy(**fields))
+
     def control(widget: Any, label: str, field: str, *options: Any, **look: Any) -> None:
-        controls.edit(
-            widget,
-            label,
-            *options,
-            **{
-                "value": getattr(policy, field),
-                "apply": lambda new: study.set_policy(study.last_policy(**{field: new})),
-                "width": 215,
-            }
-            | look,
-            name=f"policy_{field}",
-            disabled=is_busy,
-        )
+        look = {"value": getattr(policy, field), "apply": lambda new: change(**{field: new})} | look
+        name = f"policy_{field}"
+        controls.edit(widget, label, *options, **look, name=name, width=215, disabled=is_busy)
 
     controls.edit(
         st.radio,
@@ -60,16 +48,16 @@ def decision_form(study: OptionStudy) -> None:
         wording = {grade: decisions.good_grades(model, grade) for grade in grades}
         control(st.selectbox, "Good means", "least_good", grades, format_func=wording.get)
         amount = {"min_value": 0.0, "max_value": 1e15, "step": 1.0, "format": "%.15g"}
-        for field in ("wrong_accept", "wrong_reject"):
-            control(st.number_input, _COSTS[field], field, **amount)
+        control(st.number_input, "Cost of accepting a bad one", "wrong_accept", **amount)
+        control(st.number_input, "Cost of rejecting a good one", "wrong_reject", **amount)
         if policy.share is None:
             about = "A review is taken to decide rightly. With 0, nothing is reviewed."
             control(
                 st.number_input,
-                _COSTS["review"],
+                "Cost of a review (0: no reviews)",
                 "review",
                 value=policy.review or 0.0,
-                apply=lambda new: study.set_policy(study.last_policy(review=new or None)),
+                apply=lambda new: change(review=new or None),
                 help=about,
                 **amount,
             )
@@ -79,7 +67,7 @@ def decision_form(study: OptionStudy) -> None:
                 "Share to accept, in %",
                 "share",
                 value=round(100 * policy.share, 6),
-                apply=lambda new: study.set_policy(study.last_policy(share=new / 100)),
+                apply=lambda new: change(share=new / 100),
                 **amount | {"min_value": 0.1, "max_value": 100.0},
             )
     st.caption(

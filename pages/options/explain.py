@@ -51,7 +51,7 @@ def pick(scores: Scored, label: str, place: int) -> Option:
 
 
 with st.container(horizontal=True):
-    titled = {f"{kind}: {own.source}": own for kind, own in tables.items()}
+    titled = {f"{kind}: {results.source}": results for kind, results in tables.items()}
     results = next(iter(titled.values()))
     if len(titled) > 1:
         key = space.key("explained")

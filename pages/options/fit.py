@@ -26,7 +26,7 @@ if not (description.has_evidence or study.given):
 def show_brief(results: OptionResults) -> None:
     """A report's first page, with the heatmap."""
     brief, model = results.at(BRIEF, is_measuring=space.busy), results.model
-    lines = (f"- **{own.title}.** {text.literal(' '.join(own.sentences))}" for own in brief)
+    lines = (f"- **{part.title}.** {text.literal(' '.join(part.sentences))}" for part in brief)
     st.markdown("\n".join(lines))
     text.warnings([caution for section in brief for caution in section.cautions])
     widgets.figure(capacity_overview(model.capacity, results.pairs, verdicts_of(model)), "overview")

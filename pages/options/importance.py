@@ -1,10 +1,11 @@
 """Importance and interaction: what the capacity says."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.components import capacity_view, section_view, status, text, widgets
+from pages.components import capacity_view, controls, section_view, status, text, widgets
 from pages.components.state import workspace
-from pages.options.groups import group_editor
 from pages.options.results import offer_refits, results_of
 
 space = workspace()
@@ -30,8 +31,21 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Groups of criteria", icon=":material/select:", key="grouping", on_change="rerun"
     )
     if grouping.open:
-        with grouping:
-            group_editor(study, capacity.criteria)
+        grouping.markdown(
+            "Give related criteria the same group name; each group gets an importance and a "
+            "sub-score."
+        )
+        with grouping.container(horizontal=True, width=440):
+            for name in capacity.criteria:
+                controls.edit(
+                    st.text_input,
+                    text.literal(name),
+                    value=study.groups.get(name, ""),
+                    apply=partial(study.set_group, name),
+                    name=f"group_{name}",
+                    placeholder="no group",
+                    width=200,
+                )
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
     offer_refits(fit, "intervals to the Shapley values")
 results = results_of(fit)

@@ -1,10 +1,13 @@
 """Judgements: state preferences and knowledge, and see what they settle."""
 
+from functools import partial
+
 import streamlit as st
 
-from pages.components import controls, fit_settings, routes, status, text
+from capacitas.study.options import robust
+from pages.components import controls, fit_settings, routes, section_view, status, text, widgets
 from pages.components.state import workspace
-from pages.options import preference_form, robust_view
+from pages.options import preference_form
 from pages.options.knowledge_form import knowledge_form
 
 space = workspace()
@@ -12,33 +15,33 @@ study = space.options
 st.title("Judgements")
 description = status.need_data(study)
 criteria = list(description.problem.options.columns)
-st.markdown(
-    "Say which options are better, and what you know about the criteria."
-    + " The model learns from this together with the grades." * description.graded
-)
+has_merit = description.outcome.has_merit
+together = " The model learns from this together with the grades." if has_merit else ""
+st.markdown(f"Say which options are better, and what you know about the criteria.{together}")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(len(criteria))
     fit_button, reason = st.container(width="content"), st.container(width="content")
     status.undo_button(study)
 with st.container():
-    outcome = robust_view.settlement(study)
+    with st.spinner("Working out what is settled"):
+        inputs = description, study.effective
+        settlement = space.cached("robust", inputs, lambda: robust.Settlement.of(*inputs))
     if assumed := description.assumed_directions:
         st.caption(text.literal(f"{assumed} Change that on the Data page."))
-    text.warnings([*description.contradictions, *outcome.warnings])
-    if outcome.conflict:
-        text.error(outcome.conflict)
+    text.warnings([*description.contradictions, *settlement.warnings])
+    if settlement.conflict:
+        text.error(settlement.conflict)
 
 
 def take_statements() -> None:
-    *asked, typed, uploaded = st.tabs(
-        ["Answer questions"] * (outcome.refusal is None) + ["Type", "Upload"]
-    )
+    questions = [] if settlement.refusal else ["Answer questions"]
+    *asked, typed, uploaded = st.tabs([*questions, "Type", "Upload"])
     for tab in asked:
         with tab:
-            if outcome.analysis is None:
+            if settlement.analysis is None:
                 st.markdown("First resolve the conflict in the knowledge.")
             else:
-                preference_form.question(study, outcome.analysis)
+                preference_form.question(study, settlement.analysis)
     with typed:
         preference_form.typing(study)
     with uploaded:
@@ -58,22 +61,32 @@ with knowledge:
     knowledge_form(study, criteria)
 preference_form.broken_by_fit(study)
 with fit_button:  # After the statements, which it must see.
-    can_fit = description.has_evidence and not outcome.conflict
+    can_fit = description.has_evidence and not settlement.conflict
     look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": not can_fit}
     controls.button("Fit a model", lambda: space.start(study.fitting()), routes.FIT, **look)
 if not can_fit:
-    first = "resolve the conflict" if outcome.conflict else "say that one option is better"
+    first = "resolve the conflict" if settlement.conflict else "say that one option is better"
     reason.caption(f"To fit, first {first}.")
 
-if not outcome.conflict:
-    st.subheader("What this settles")
-    if outcome.analysis is None:
-        st.markdown(text.literal(outcome.refusal))
-    else:
-        if description.graded:
-            st.caption(
-                "The grades only set each criterion's shape here."
-                if description.automatic
-                else "This leaves out the grades, but for any directions that they suggested."
-            )
-        robust_view.show(outcome.analysis)
+if settlement.conflict:
+    st.stop()
+st.subheader("What this settles")
+if (analysis := settlement.analysis) is None:
+    st.markdown(text.literal(settlement.refusal))
+    st.stop()
+if has_merit:
+    st.caption(
+        "The grades only set each criterion's shape here."
+        if description.automatic
+        else "This leaves out the grades, but for any directions that they suggested."
+    )
+settled, diagram = robust.necessary_order(analysis)
+section_view.words(settled)
+if diagram:
+    st.graphviz_chart(diagram)
+if settled.footnote:
+    st.caption(settled.footnote)
+relations = partial(robust.relation_table, analysis)
+widgets.csv_download("All pairs", "relations.csv", relations, type="tertiary")
+sections = robust.importance_ranges(analysis), robust.acceptability(analysis)
+section_view.show_all(sections, paired=[section.name for section in sections])

@@ -1,5 +1,6 @@
 """Stating which options are better: by answering, typing or uploading; and taking that back."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -9,12 +10,12 @@ from capacitas import InputError, RobustAnalysis
 from capacitas._util.errors import blame
 from capacitas._util.wording import counted
 from capacitas.study.figures.style import shortened
-from capacitas.study.options.broken import broken_table
+from capacitas.study.options.broken import broken_statements
 from capacitas.study.options.explanations import value_text
 from capacitas.study.options.robust import no_question_finding
 from capacitas.study.options.study import OptionStudy
 from capacitas.values.judgements import Judgement
-from pages.components import controls, text, widgets
+from pages.components import controls, section_view, text, widgets
 from pages.components.state import action, workspace
 
 
@@ -99,16 +100,11 @@ def broken_by_fit(study: OptionStudy) -> None:
     fit = study.fit
     if fit is None or (described := fit.description) is None or not described.judgements:
         return
-    table = workspace().cached("broken", (fit,), partial(broken_table, fit.model, described))
-    stated = counted(len(described.judgements), "statement")
-    since = f" Since then, {change}." if (change := study.stale(fit)) else ""
-    if table.empty:
-        st.markdown(f"The last fit keeps its {stated}.{since}")
-        return
-    st.markdown(f"**The last fit does not keep {len(table):,} of its {stated}.**{since}")
-    gap = st.column_config.NumberColumn(format="%.2g")
-    widgets.paged_table(table, "broken", column_config={"score gap": gap}, width="content")
-    widgets.csv_download("CSV", "broken_statements.csv", table.copy, type="tertiary")
+    section = workspace().cached("broken", (fit,), partial(broken_statements, fit.model, described))
+    since = [f"Since then, {change}."] if (change := study.stale(fit)) else []
+    section_view.show(replace(section, more=since))
+    if section.table is not None:
+        widgets.csv_download("CSV", "broken_statements.csv", section.table.copy, type="tertiary")
 
 
 def _state_from_file(study: OptionStudy, key: str) -> None:

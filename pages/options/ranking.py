@@ -72,10 +72,10 @@ def score_another_file() -> None:
 if fit.description is None:
     score_another_file()
 else:
-    own, another = st.tabs(
+    fitted, another = st.tabs(
         ["The fitted table", _LATER], default=_LATER if "other" in workspace().uploads else None
     )
-    with own:
+    with fitted:
         show(None, "ranked_options.csv")
     with another:
         score_another_file()

@@ -1,14 +1,14 @@
 """An option with other values."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from capacitas.study.options import explanations, shares
-from capacitas.study.options.figures.chances import share_bars
 from capacitas.study.options.scored import Option, Scored
-from pages.components import text, widgets
+from pages.components import section_view, text
 from pages.components.state import workspace
 
 
@@ -24,14 +24,14 @@ def what_if(scores: Scored, option: Option) -> None:
                 "placeholder": "missing",
                 "width": 190,
             }
-            label, own = text.literal(field.name), field.value
+            label, value = text.literal(field.name), field.value
             # Only a field whose default is None can be cleared, so its value comes by its state.
             if field.levels:
-                level = None if own is None else field.levels[int(own)]
+                level = None if value is None else field.levels[int(value)]
                 st.session_state.setdefault(look["key"], level)
                 values[field.name] = st.selectbox(label, field.levels, None, **look)
             else:
-                st.session_state.setdefault(look["key"], own)
+                st.session_state.setdefault(look["key"], value)
                 values[field.name] = st.number_input(
                     label, value=None, step=field.step, format="%.15g", **look
                 )
@@ -60,27 +60,13 @@ def _shares(one_set: Scored, option: Option, score: float, values: Mapping[str, 
     """The shares of choice once an option has these values, and what a change is worth."""
     model, (left, right) = one_set.model, st.columns(2, gap="large")
     with left:
-        st.subheader("Shares of choice", anchor=False)
-        table = shares.shares_table(one_set, option, score)
-        text.finding(shares.shares_finding(table, option.name))
-        widgets.figure(share_bars(table), "shares", table)
+        section_view.show(shares.shares_of_choice(one_set, option, score))
     if units := shares.units_of(model):
         with right:
-            st.subheader("What a change is worth", anchor=False)
-            unit = st.selectbox(
-                "In terms of", units, key=f"unit_{id(model)}", persist_state="session", width=240
-            )
-            if finding := shares.worth_finding(model, option, values, unit):
-                text.finding(finding)
-            worths = workspace().cached(
-                "worths",
-                (one_set, option.name, unit),
-                lambda: shares.worth_table(model, option, unit),
-            )
-            if len(worths):
-                widgets.paged_table(worths, "worths")
-            st.caption(
-                "Each change alone, from this option's own values. Offset by that much, the option "
-                "keeps its share. Another option may have other rates. Where Fit finds no clear "
-                "effect of a criterion, its rate may be noise."
-            )
+            heading, key = st.container(), f"unit_{id(model)}"
+            unit = st.selectbox("In terms of", units, key=key, persist_state="session", width=240)
+            inputs = one_set, option.name, unit
+            rates = workspace().cached("worths", inputs, lambda: shares.worths(model, option, unit))
+            heading.subheader(rates.title, anchor=False)
+            finding = shares.worth_finding(model, option, values, unit)
+            section_view.show(replace(rates, finding=finding), is_titled=False)

@@ -8,6 +8,7 @@ from capacitas import SolverError
 from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.exports import OF_CAPACITY
 from capacitas.formats.saved import model_bytes, study_bytes
+from capacitas.study.options import fits
 from capacitas.study.options import study as option_study
 from capacitas.study.samples import samples
 from capacitas.study.section import BRIEF
@@ -140,7 +141,7 @@ def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
     def fail(*args, **kwargs):
         raise SolverError("It broke.")
 
-    monkeypatch.setattr("capacitas.study.options.study.fit_model", fail)
+    monkeypatch.setattr("capacitas.study.options.fits.fit_model", fail)
     assert "It broke. The last good model" in fitted.click("Fit").says("error")
     assert fitted.space.options.fit is good
     assert not fitted.set("selectbox", "Scaling", "minmax").says("error")
@@ -148,13 +149,14 @@ def test_a_failed_fit_keeps_the_last_good_model(fitted, monkeypatch):
 
 def hold(monkeypatch, step):
     """Makes a step of the fit wait for the second event. The first tells that it has begun."""
-    real, begun, go_on = getattr(option_study, step), threading.Event(), threading.Event()
+    module = fits if step == "fit_model" else option_study
+    real, begun, go_on = getattr(module, step), threading.Event(), threading.Event()
 
     def held(*arguments, **keywords):
         begun.set()
         return go_on.wait(60) and real(*arguments, **keywords)
 
-    monkeypatch.setattr(option_study, step, held)
+    monkeypatch.setattr(module, step, held)
     return begun, go_on
 
 

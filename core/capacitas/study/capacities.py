@@ -1,13 +1,11 @@
 """A capacity as tables and sentences. Both jobs show capacities."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import InputError
 from capacitas._util.wording import capitalised, counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.analysis.intervals import Shortfall
@@ -74,16 +72,16 @@ def interaction_finding(
         values = pairs["estimate"].where(pairs["verdict"] == CLEAR, 0).to_numpy()
     is_clear = np.array([name not in doubted for name in names])
     values = values * (is_clear[first] & is_clear[second])
-    found, has_ties = [], False
+    clauses, has_ties = [], False
     for signed in (values, -values):
         if signed[best := signed.argmax()] >= NEGLIGIBLE:
             pair = _relation(capacity, names[first[best]], names[second[best]], values[best])
             equals = int((signed > signed[best] - _ALIKE).sum()) - 1
-            likewise = f", and likewise for {counted(equals, 'other pair')}" * (equals > 0)
-            found.append(f"{pair} ({values[best]:+.2f}){likewise}")
+            likewise = f", and likewise for {counted(equals, 'other pair')}" if equals else ""
+            clauses.append(f"{pair} ({values[best]:+.2f}){likewise}")
             has_ties |= equals > 0
-    if found:
-        text = ", while ".join(found)
+    if clauses:
+        text = ", while ".join(clauses)
         return f"{capitalised(text)}." if has_ties else f"Above all, {text}."
     if doubted or (pairs is not None and (pairs["verdict"] == CANNOT_TELL).any()):
         return "No pair of criteria is shown to interact much."
@@ -191,29 +189,3 @@ def indices_table(capacity: Capacity, directions: Mapping[Any, str] | None = Non
         columns += [capacity.veto(), capacity.favour()]
     pairs = capacity.interactions().add_prefix("interaction with ")
     return pd.concat([*columns, pairs], axis=1).rename_axis("criterion").reset_index()
-
-
-def higher_order_table(capacity: Capacity) -> pd.DataFrame:
-    """The interaction index of sets of three or more criteria, strongest first."""
-    sets = [names for names in capacity.mobius() if len(names) > 2]
-    table = pd.DataFrame(
-        {
-            "criteria": [" + ".join(names) for names in sets],
-            "size": [len(names) for names in sets],
-            "interaction": np.array([capacity.interaction(names) for names in sets]),
-        }
-    )
-    return table.sort_values("interaction", key=np.abs, ascending=False, ignore_index=True)
-
-
-def shape_table(capacity: Capacity) -> pd.DataFrame:
-    """Orness, entropy and variance. One that cannot be had for this capacity is left out."""
-    rows = []
-    for index, meaning in (
-        (capacity.orness, "0: the weakest criterion decides; 1: the strongest does"),
-        (capacity.entropy, "0: one criterion decides each score; 1: all count equally"),
-        (capacity.variance, "0: all count equally; 1: one criterion decides each score"),
-    ):
-        with suppress(InputError):
-            rows.append((index.__name__, index(), meaning))
-    return pd.DataFrame(rows, columns=["index", "value", "meaning"])

@@ -4,12 +4,15 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.contrast import pair_surface
 from capacitas.choquet.shapes.certainty import CANNOT_TELL
-from capacitas.study.capacities import importance_finding, interaction_finding
+from capacitas.study.capacities import importance_finding, interaction_finding, surface_finding
 from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
+from capacitas.study.figures.surface import surface_contours
 from capacitas.study.pairs import KEY
 from capacitas.study.section import Section
 
@@ -76,4 +79,20 @@ def interactions(
         draw=partial(interaction_heatmap, capacity, groups, **look, for_print=for_print),
         style="z.2f",
         styles={"rows_needed": ",.0f"},
+    )
+
+
+def surface(
+    capacity: Capacity, axes: Mapping[str, Mapping[float, str]], *, for_print: bool = False
+) -> Section:
+    """The mean score over two criteria, of which the first runs across. See `surface_contours`."""
+    (first, second), grid = axes, np.arange(41) / 40
+    table = pd.DataFrame(pair_surface(capacity, first, second, grid), grid, grid)
+    return Section(
+        "score_surface",
+        "How the pair works together",
+        surface_finding(capacity, first, second),
+        note="Each line joins equal scores, averaged over all values of the other criteria.",
+        table=table.rename_axis("utility"),
+        draw=partial(surface_contours, table, axes, for_print=for_print),
     )

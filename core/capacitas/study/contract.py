@@ -203,10 +203,8 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
 
     def renew(self, model: Any, source: str) -> None:
         """Go on with the model in use, whose chances have been renewed on this file."""
-        fit, note = (
-            self.fitted,
-            f"The chances were renewed on {source}, and are no longer the fit's.",
-        )
+        fit = self.fitted
+        note = f"The chances were renewed on {source}, and are no longer the fit's."
         warnings = (*fit.warnings, Finding(note, "renewed"))
         self.fit = replace(self._with_model(fit, model), warnings=warnings)
 

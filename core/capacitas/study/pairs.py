@@ -25,12 +25,14 @@ def pairs_of(model: ChoquetModel | None, refits: Bootstrap | None = None) -> pd.
         return model.pair_table()
     if refits is None:
         return None
-    found = refits.interactions()
-    table = pd.DataFrame(found.index.tolist(), columns=["first", "second"])
-    own, lower, upper = found[["interaction", "low", "high"]].to_numpy().T
+    intervals = refits.interactions()
+    table = pd.DataFrame(intervals.index.tolist(), columns=["first", "second"])
+    index, lower, upper = intervals[["interaction", "low", "high"]].to_numpy().T
     is_small = (np.maximum(upper, -lower) <= SMALL_INTERACTION) & (refits.shortfall is None)
-    verdict = np.select([found["sure"], is_small], [CLEAR, SMALL], CANNOT_TELL)
-    return table.assign(estimate=own, lower=lower, upper=upper, verdict=verdict, own=own, needed=0)
+    verdict = np.select([intervals["sure"], is_small], [CLEAR, SMALL], CANNOT_TELL)
+    return table.assign(
+        estimate=index, lower=lower, upper=upper, verdict=verdict, own=index, needed=0
+    )
 
 
 def verdicts_of(model: ChoquetModel) -> dict[str, str]:

@@ -52,11 +52,11 @@ def pair_rejection_curve(
     thresholds = np.unique([0, *np.quantile(np.append(np.concatenate(gaps), 0), shares)]) + noise
     right, wrong = np.array(
         [
-            np.sum([pairs_beyond(*fold, gap, own) for fold, own in weighted], axis=0)
+            np.sum([pairs_beyond(*fold, gap, counts) for fold, counts in weighted], axis=0)
             for gap in thresholds[::-1]
         ]
     ).T
-    pairs = sum(count_pairs(grades, own) for (grades, _), own in weighted)
+    pairs = sum(count_pairs(grades, counts) for (grades, _), counts in weighted)
     ties = pairs - right[-1] - wrong[-1]
     return _on_grid(
         np.append(right + wrong, pairs),
@@ -94,9 +94,16 @@ def review_advice(
         return f"Reviewing {which} gains nothing: {figures}."
     if gain < 1.64 * noise:
         needed = rounded_up(size * (2 * noise / max(gain, 0.02)) ** 2)
-        cure = f" About {needed:,} {cases} would tell." * (needed > size)
+        cure = f" About {needed:,} {cases} would tell." if needed > size else ""
         return f"Reviewing {which} may not help: {figures}, which is within noise.{cure}"
     return f"Review {which}: {figures}."
+
+
+def advice(which: str, right: pd.Series, rejected: int, size: int) -> str:
+    """Whether to review these cases, given the share ``right`` at each per cent rejected."""
+    before, after = per_cent(right[0]), per_cent(right[rejected])
+    figures = f"the rest are {after} right, against {before} with no review"
+    return review_advice(which, figures, right[0], right[rejected], rejected, size)
 
 
 def review_section(

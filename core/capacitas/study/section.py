@@ -108,7 +108,7 @@ class Results(ABC):
     @classmethod
     def names(cls) -> list[str]:
         """Of the sections that can follow the brief."""
-        return [make.__name__ for at, own in cls.PLACES.items() if at != BRIEF for make in own]
+        return list(cls._after_brief())
 
     @classmethod
     def usual_names(cls) -> list[str]:
@@ -128,15 +128,20 @@ class Results(ABC):
                     f"There is no section {quoted(name)}. Choose from {listed(known, most=40)}."
                 )
             wanted.add(known[place])
-        makers = (make for at, own in self.PLACES.items() if at != BRIEF for make in own)
-        return list(filter(None, (self._made(m, controls) for m in makers if m.__name__ in wanted)))
+        makers = (make for name, make in self._after_brief().items() if name in wanted)
+        return list(filter(None, (self._made(make, controls) for make in makers)))
+
+    @classmethod
+    def _after_brief(cls) -> dict[str, Maker]:
+        places = (makers for place, makers in cls.PLACES.items() if place != BRIEF)
+        return {make.__name__: make for makers in places for make in makers}
 
     @cached_property
     def _last(self) -> dict[Maker, tuple[dict[str, Any], Section | None]]:
         return {}
 
     def _made(self, make: Maker, controls: Mapping[str, Any]) -> Section | None:
-        taken = {name: own for name, own in controls.items() if name in signature(make).parameters}
+        taken = {name: controls[name] for name in controls.keys() & signature(make).parameters}
         if make not in self._last or self._last[make][0] != taken:
             with collect_warnings():  # Those of the reading and the fit are among the results.
                 self._last[make] = taken, make(self, **taken)

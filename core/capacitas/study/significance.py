@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from capacitas._util.arrays import Floats, Ints
@@ -49,3 +50,8 @@ def paired_margin(pieces: Floats) -> float:
     if (count := len(pieces)) < 2:
         return float("inf")
     return float(stdtrit(count - 1, 0.975) * pieces.std(ddof=1) * np.sqrt(count))
+
+
+def is_noise(gains: pd.Series) -> bool:
+    """Whether the sum of the rows' gains is within two standard errors of 0."""
+    return bool(abs(gains.sum()) <= 2 * np.sqrt((gains**2).sum()))

@@ -81,7 +81,7 @@ def test_what_a_change_is_worth_keeps_the_share(trips):
     assert "'minutes' is worth" in shares.worth_finding(scored.model, option, quicker, "price")
     for price, stays in ((30, False), (30 + offset, True)):
         new = scored.what_if(option, quicker | {"price": price})[0]
-        table = shares.shares_table(scored, option, new.score)
+        table = shares.shares_of_choice(scored, option, new.score).table
         changed = rows.assign(price=[price, 35, 40], minutes=[30, 35, 30])
         np.testing.assert_allclose(table["then"][rows["mode"]], ranker.predict_choice(changed))
         assert np.allclose(table["now"], table["then"]) == stays

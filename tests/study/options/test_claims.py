@@ -1,6 +1,7 @@
 """The sentences about a fit, against plain counts and on awkward tables. All data is simulated."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,15 @@ from capacitas.choquet.data.metrics import concordance
 from capacitas.choquet.fitted.reasons import reasons as signed_reasons
 from capacitas.formats.exports import report_format
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
-from capacitas.study.options import chances, decisions, explanations, reasons
-from capacitas.study.options.scored import Scored
+from capacitas.study.options import decisions, explanations, reasons
+from capacitas.study.options.results import OptionResults
+from capacitas.study.options.scored import Scored, call_finding
+from capacitas.study.options.sections import held_out, ranking, rule
 from capacitas.study.options.study import OptionStudy
-from capacitas.study.options.uncertainty import call_finding
 from capacitas.study.pairs import pairs_of
 from capacitas.study.significance import chance_deviation
 from capacitas.values.judgements import Judgement
-from tests.helpers import FIXTURES, INPUTS, graded_options, table_of
+from tests.helpers import FIXTURES, INPUTS, graded_options, results_of, table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 
@@ -37,6 +39,10 @@ def scored(study):
     return Scored.of_table(study.model, study.described.table)
 
 
+def results_in(study):
+    return OptionResults(study.fit)
+
+
 @pytest.fixture
 def loans():
     X, y = graded_options(1, rows=300, grades=4, noise=0.12)
@@ -44,15 +50,15 @@ def loans():
 
 
 def test_the_confusion_matrix_and_the_curves_equal_a_plain_count(loans):
-    model, folds = loans.model, loans.fit.evaluation.model.folds
+    results, folds = results_in(loans), loans.fit.evaluation.model.folds
     truth, said = (np.concatenate([getattr(f, n) for f in folds]) for n in ("grades", "predicted"))
-    table = chances.confusion_table(model, folds)
+    confusion = held_out.confusion(results)
+    table, sentence = confusion.table, confusion.finding
     assert table.sum(axis=1).to_dict() == {"good": 225, "bad": 75}
     assert table.loc["bad", "good"] == (said > truth).sum()
-    sentence = chances.confusion_finding(model, loans.fit.evaluation.model)
     assert f"right for {(truth == said).sum()} of 300 rows" in sentence
     assert "The base rate is 75%: always saying 'good' gets 225 right" in sentence
-    points, roc = chances.calibration_table(chances.pooled(folds)), chances.roc_table(folds)
+    points, roc = held_out.calibration(results).table, held_out.roc(results).table
     assert points["rows"] @ points["right"] == pytest.approx((truth == said).sum())
     area = np.trapezoid(roc["found"], roc.index)
     assert area == pytest.approx(loans.fit.evaluation.model.c_indices.mean(), abs=0.01)
@@ -60,7 +66,7 @@ def test_the_confusion_matrix_and_the_curves_equal_a_plain_count(loans):
 
 def test_costs_equal_a_plain_count_and_the_rule_is_kept(loans):
     loans.set_policy(loans.last_policy(wrong_accept=10, wrong_reject=2, review=0.8))
-    table = decisions.cost_table(loans.model, loans.fit.evaluation.model.folds)
+    table = rule.rule(results_in(loans)).table
     counted = table[["wrongly accepted", "wrongly rejected", "reviewed"]] @ [10, 2, 0.8] / 300
     np.testing.assert_allclose(table["cost a row"], counted)
     assert table["cost a row"].idxmin() == "Your rule"
@@ -73,7 +79,7 @@ def test_costs_equal_a_plain_count_and_the_rule_is_kept(loans):
     for content in (model_bytes(loans.model), study_bytes(loans)):
         assert open_saved(content, "file").score(loans.described.table).equals(results)
     reopened = open_saved(study_bytes(loans), "file").fit
-    assert decisions.cost_table(reopened.model, reopened.evaluation.model.folds).equals(table)
+    assert rule.rule(OptionResults(reopened)).table.equals(table)
     assert reopened.evaluation.chance_margin == loans.fit.evaluation.chance_margin
     assert b"a review costs 0.8" in report_format().make(loans)
 
@@ -98,12 +104,11 @@ def test_chance_spreads_the_c_index_as_is_assumed():
 def test_noise_is_not_taken_for_a_finding(rows, words):
     X = pd.DataFrame(np.random.default_rng(3).random((rows, 4)), columns=[*"abcd"])
     study = fitted(X.assign(grade=np.arange(rows) % 3))
-    said = " ".join([*study.findings(study.fit), *study.cautions(study.fit)])
-    assert words in said and "may be noise" in said
+    cautions = study.cautions(study.fit)
+    said = " ".join([*study.findings(study.fit), *cautions])
+    assert words in said and cautions[0].code == "may_be_noise"
     assert bool(re.search(r"About \d+ rows would help", said)) == (rows == 20)
-    assert "not shown to do better" in chances.confusion_finding(
-        study.model, study.fit.evaluation.model
-    )
+    assert "not shown to do better" in held_out.confusion(results_in(study)).finding
     assert b"may be noise" in report_format().make(study)
 
 
@@ -113,10 +118,8 @@ def test_noise_is_not_taken_for_a_finding(rows, words):
 )
 def test_a_review_is_advised_only_where_it_gains(rest, size, words):
     curve = pd.DataFrame({"accuracy": np.append(0.7, np.full(90, rest))})
-    own = chances.with_own_cutoffs(curve, np.linspace(0.1, 1, size))
-    assert words in chances.row_review_finding(own, 20)
-    alike = chances.with_own_cutoffs(curve, np.full(size, 0.6))
-    assert chances.row_review_finding(alike, 20).startswith("No cut-off")
+    assert words in held_out.review_by_confidence(curve, np.linspace(0.1, 1, size), 20)[1]
+    assert held_out.review_by_confidence(curve, np.full(size, 0.6), 20)[1].startswith("No cut-off")
 
 
 def test_options_that_are_said_to_be_equal_share_a_rank():
@@ -141,7 +144,7 @@ def test_a_tie_in_the_refits_is_called_a_tie():
     study.resampling(10, n_jobs=1).run()
     scores = scored(study)
     sentence = call_finding(study.fit.refits, scores.option(0), scores.option(1))
-    assert sentence.startswith("A tie") and "ahead in 0" not in sentence
+    assert sentence.code == "tie" and "ahead in 0" not in sentence
 
 
 def test_twelve_rows_are_too_few_for_a_sure_sign_or_a_clear_call():
@@ -185,19 +188,20 @@ def test_costs_and_a_share_outlast_a_change_of_mind(loans):
 
 def test_a_rule_that_barely_beats_rejecting_all_says_so(loans):
     loans.set_policy(loans.last_policy(share=0.01))
-    folds = loans.fit.evaluation.model.folds
-    assert "“Accept all” costs no more" in decisions.cost_finding(loans.model, folds)
+    assert "“Accept all” costs no more" in rule.rule(results_in(loans)).more[-1]
     loans.set_policy(loans.last_policy(share=0.01, wrong_accept=50))
-    folds = folds[:2]  # Each accepts one row, so too little is saved to tell.
-    assert "“Reject all” needs no model" in decisions.cost_finding(loans.model, folds)
+    whole = loans.fit.evaluation
+    two_folds = replace(whole.model, folds=whole.model.folds[:2])  # Too little is saved to tell.
+    loans.fit = replace(loans.fit, evaluation=replace(whole, model=two_folds))
+    assert "“Reject all” needs no model" in rule.rule(results_in(loans)).more[-1]
 
 
 def test_a_share_that_ties_put_out_of_reach_is_explained():
     study = fitted(pd.DataFrame({"a": [1, 2, 3] * 5, "b": [1, 2, 3] * 5, "grade": [0, 0, 1] * 5}))
     study.set_policy(study.last_policy(share=0.1))
-    actions = scored(study).results["decision"]
-    assert "nearest to 10%" in decisions.share_caveat(study.model.decision, actions)
-    table = decisions.cost_table(study.model, study.fit.evaluation.model.folds)
+    section = rule.rule(results_in(study))
+    assert "nearest to 10%" in section.more[1]
+    table = section.table
     assert table.loc["Your rule"].equals(table.loc["Reject all"])
 
 
@@ -207,7 +211,7 @@ def test_one_row_and_rows_alike():
     one, alike = (Scored.of(model, X.iloc[rows].reset_index(), None) for rows in ([0], [0, 0, 0]))
     assert one.finding("t").startswith("The only scored option")
     assert alike.finding("t").startswith("All 3 scored options in t tie")
-    assert "only one option" in explanations.top_finding(one.top_contributions(5))
+    assert "only one option" in ranking.top_of_the_list(results_of(model), scored=one).finding
 
 
 @pytest.mark.parametrize("file", ["sites.csv", "lots.csv"])
@@ -216,8 +220,8 @@ def test_what_it_takes_is_whole_and_reaches_the_grade_when_typed_in(file, scalin
     study = fitted(pd.read_csv(INPUTS / file), measure=False, scaling=scaling)
     scores, ranker, tried = scored(study), ChoquetRanker.holding(study.model), 0
     for option in map(scores.option, range(0, len(scores.order), 5)):
-        table = explanations.needs_table(what_it_takes(ranker, option.row)).dropna()
-        for name, typed in zip(table["criterion"], table["needed"], strict=True):
+        needs = explanations.needs_section("", "", what_it_takes(ranker, option.row), "")
+        for name, typed in needs.table.dropna()["needed"].items():
             assert "e+" not in typed
             if name in ("sites", "best before", "revenue"):
                 new, _ = scores.what_if(option, option.row.iloc[0].to_dict() | {name: int(typed)})
@@ -250,12 +254,12 @@ def test_the_two_importances_are_told_apart_and_add_up_by_group():
     assert reasons.difference_finding(model, reasons.importance_table(model, X)) is None
     X.loc[0, "a"] = 500
     model = ChoquetRanker.classic().use_capacity(capacity, X).fitted
-    said = reasons.difference_finding(model, table := reasons.importance_table(model, X))
+    said = reasons.difference_finding(model, reasons.importance_table(model, X))
     assert (
         "not 50%: a Shapley value weighs its whole range" in said
         and "'b' moves their scores most" in said
     )
-    groups = reasons.group_table(table, {"a": "g", "c": "g"})
+    groups = replace(results_of(model), groups={"a": "g", "c": "g"}).chosen(["groups"])[0].table
     assert groups[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "(no group)": 0.3})
 
 

@@ -14,8 +14,8 @@ from capacitas.choquet.data.contradictions import contradictions
 from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.study.options import robust
-from capacitas.study.options.broken import broken_table
-from capacitas.study.options.fits import Settlement
+from capacitas.study.options.broken import broken_statements
+from capacitas.study.options.robust import Settlement
 from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import table_from_file
 from capacitas.values.judgements import Judgement
@@ -67,7 +67,7 @@ def test_the_page_sets_aside_what_the_fit_breaks_and_both_name_it(stated, settin
     study = study_of("candidates.csv", stated, **settings)
     page, fit = settlement_of(study), fit_of(study)
     assert page.analysis.set_aside == broken_pairs(fit) != []
-    assert len(broken_table(fit.model, fit.description)) == len(page.analysis.set_aside)
+    assert len(broken_statements(fit.model, fit.description).table) == len(page.analysis.set_aside)
     for a, b in page.analysis.set_aside:
         for warnings in (page.warnings, fit.warnings):
             assert " ".join(warnings).count(f"'C{a + 1}' > 'C{b + 1}'") == 1
@@ -97,7 +97,7 @@ def test_thousands_of_noisy_statements_give_a_short_warning_and_a_whole_table():
     stated = [Judgement(*sorted(p, key=lambda i: rng.normal(-merit[i], 0.3))) for p in pairs]
     study = study_of(X, stated, C=100.0)
     fit = fit_of(study)
-    count, table = len(broken_pairs(fit)), broken_table(fit.model, fit.description)
+    count, table = len(broken_pairs(fit)), broken_statements(fit.model, fit.description).table
     assert len(table) == count > 300
     assert table["score gap"].is_monotonic_decreasing
     assert f"breaks {count} of 3,000" in fit.warnings[-1]
@@ -111,7 +111,9 @@ def test_a_statement_about_a_row_without_a_score_is_named_but_not_called_broken(
     fit = fit_of(study_of("sites.csv", stated, missing="drop"))
     assert "without a score: 'Supplier 08' > 'Supplier 01'." in fit.warnings[-1]
     assert "breaks" not in " ".join(fit.warnings)
-    assert broken_table(fit.model, fit.description)["in the model"].tolist() == ["One has no score"]
+    assert broken_statements(fit.model, fit.description).table["in the model"].tolist() == [
+        "One has no score"
+    ]
 
 
 def test_a_gap_up_to_the_models_tie_breaks_better_and_keeps_as_good():
@@ -182,7 +184,7 @@ def analysis_of(rows, stated=None, **settings):
 def test_ties_at_the_top_are_called_ties(rows, top, first):
     analysis = analysis_of(rows)
     assert robust.settled_finding(analysis).endswith(top)
-    assert first in robust.acceptability_finding(robust.acceptability_table(analysis))
+    assert first in robust.acceptability(analysis).finding
     pairs = robust.relation_table(analysis)
     assert (pairs["share of samples"][pairs["necessary"]] == 1).all()
 

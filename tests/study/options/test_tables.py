@@ -1,15 +1,15 @@
 import pandas as pd
 import pytest
 
-from capacitas import Capacity
+from capacitas import Capacity, ChoquetRanker
 from capacitas.formats.csv_file import csv_text
 from capacitas.study.capacities import (
     capacity_table,
-    higher_order_table,
     importance_finding,
     indices_table,
     interaction_finding,
 )
+from tests.helpers import results_of
 
 CAPACITY = Capacity.from_mobius(
     {"a": 0.4, "b": 0.3, "c": 0.1, ("a", "b"): -0.2, ("a", "b", "c"): 0.4}
@@ -31,7 +31,9 @@ def test_names_cannot_act_as_formulas_while_numbers_stay_numbers():
 def test_the_capacity_table_has_both_forms():
     pair = capacity_table(CAPACITY).iloc[3]
     assert pair.tolist() == ["a", "b", "", -0.2, pytest.approx(0.5), pytest.approx(0)]
-    assert higher_order_table(CAPACITY).to_numpy().tolist() == [["a + b + c", 3, 0.4]]
+    model = ChoquetRanker.classic().use_capacity(CAPACITY, [[0, 0, 0], [1, 1, 1]]).fitted
+    (larger,) = results_of(model).chosen(["larger_sets"])
+    assert larger.table.reset_index().to_numpy().tolist() == [["a + b + c", 3, 0.4]]
     assert indices_table(CAPACITY)["shapley"].sum() == pytest.approx(1)
 
 

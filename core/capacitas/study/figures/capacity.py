@@ -40,7 +40,7 @@ def shapley_bars(
     """
     values = largest_first(capacity.shapley().clip(lower=0))[:count]
     figure, order = named_bars(values, "Shapley value", for_print=for_print), values.index
-    places = np.arange(len(order)) - 0.2 * (on_rows is not None)
+    places = np.arange(len(order)) - (0 if on_rows is None else 0.2)
     labels = _with_verdicts(figure.data[0], order, verdicts)
     figure.update_traces(text=labels)
     if intervals is not None:

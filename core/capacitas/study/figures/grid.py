@@ -30,8 +30,8 @@ def in_a_grid(figures: Mapping[str, go.Figure]) -> go.Figure:
             axis, (start, end) = layout.get(f"{old[0]}axis{old[1:]}", {}), ends[old[0]]
             domain = [start + share * (end - start) for share in axis.get("domain", (0, 1))]
             anchor = renamed[axis.get("anchor", "y" if old[0] == "x" else "x")]
-            own = axis | {"domain": domain, "anchor": anchor, "automargin": False}
-            grid.update_layout({f"{new[0]}axis{new[1:]}": own})
+            placed = axis | {"domain": domain, "anchor": anchor, "automargin": False}
+            grid.update_layout({f"{new[0]}axis{new[1:]}": placed})
         for trace in figure.data:
             grid.add_trace(
                 trace.update(xaxis=renamed[trace.xaxis or "x"], yaxis=renamed[trace.yaxis or "y"])

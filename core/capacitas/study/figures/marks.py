@@ -57,7 +57,8 @@ def named_bars(
     )
     figure.update_yaxes(axis, autorange="reversed")
     low, high = min(0, values.min()), max(0, values.max())
-    reach = [low - 0.2 * (high - low) * (low < 0), high + 0.2 * (high - low)]
+    room = 0.2 * (high - low)
+    reach = [low - room if low < 0 else 0, high + room]
     return figure.update_xaxes(title=title, tickformat=style, range=reach)
 
 

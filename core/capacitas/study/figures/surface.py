@@ -2,25 +2,16 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.contrast import pair_surface
 from capacitas.study.figures.style import BLUES, literal, new_figure, shortened
-
-
-def surface_table(capacity: Capacity, first: str, second: str) -> pd.DataFrame:
-    """The mean score by utility: of the second criterion down, and of the first across."""
-    grid = np.arange(41) / 40
-    return pd.DataFrame(pair_surface(capacity, first, second, grid), grid, grid)
 
 
 def surface_contours(
     surface: pd.DataFrame, axes: Mapping[str, Mapping[float, str]], *, for_print: bool = False
 ) -> go.Figure:
-    """A `surface_table`. ``axes`` gives each of the two criteria's own values at some utilities."""
+    """Mean scores by utility. ``axes`` gives each criterion's own values at some utilities."""
     figure = new_figure(420, for_print=for_print)
     figure.add_contour(
         z=surface.to_numpy(),

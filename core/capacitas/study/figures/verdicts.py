@@ -90,8 +90,9 @@ def _cover(
     """A bar over each cell, or over each run of them. Without any, only the legend has it."""
     bars = []
     for i, row in enumerate(cells):
-        for _, own in groupby(np.flatnonzero(row) - joins * np.arange(row.sum())):
-            bars.append((i, len(list(own))))
+        columns = np.flatnonzero(row)
+        runs = groupby(columns - np.arange(len(columns)) if joins else columns)
+        bars += [(i, len(list(run))) for _, run in runs]
     rows, widths = np.array(bars, dtype=int).reshape(-1, 2).T
     starts = np.nonzero(cells)[1][np.cumsum(widths) - widths]
     figure.add_bar(

@@ -74,8 +74,8 @@ def rival_finding(model: ChoquetModel, evaluation: Evaluation) -> str | None:
     if evaluation.rival is None:
         return None
     is_automatic = model.method == AUTOMATIC
-    own, rival = evaluation.model.c_indices, evaluation.rival.c_indices
-    automatic, classic = (own, rival) if is_automatic else (rival, own)
+    this, rival = evaluation.model.c_indices, evaluation.rival.c_indices
+    automatic, classic = (this, rival) if is_automatic else (rival, this)
     name = "The classic model (monotone, min–max)" if is_automatic else "This classic model"
     opening = (
         f"{name} orders {classic.mean():.1%} of held-out pairs rightly, and the automatic one "
@@ -93,7 +93,7 @@ def disputed_finding(evaluation: Evaluation) -> str | None:
     """The accuracy with and without any columns that seem made from the grade."""
     if evaluation.otherwise is None:
         return None
-    figures = [own.c_indices.mean() for own in (evaluation.model, evaluation.otherwise)]
+    figures = [accuracy.c_indices.mean() for accuracy in (evaluation.model, evaluation.otherwise)]
     used, unused = figures if evaluation.uses_disputed else figures[::-1]
     return (
         f"With {listed(evaluation.disputed)}, likely made from the grade, {used:.1%} of held-out "
@@ -106,8 +106,10 @@ def knowledge_finding(evaluation: Evaluation) -> str | None:
     """What obeying the knowledge costs, if there is any."""
     if evaluation.unconstrained is evaluation.model:
         return None
-    own, free = evaluation.model.c_indices, evaluation.unconstrained.c_indices
-    figures = f"{own.mean():.1%} of held-out pairs are right with it, and {free.mean():.1%} without"
+    obeying, free = evaluation.model.c_indices, evaluation.unconstrained.c_indices
+    figures = (
+        f"{obeying.mean():.1%} of held-out pairs are right with it, and {free.mean():.1%} without"
+    )
     gain, margin = evaluation.model.lead_over(evaluation.unconstrained)
     effect = "helps" if gain > 0 else "costs accuracy"
     if abs(gain) < 0.005:

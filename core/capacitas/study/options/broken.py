@@ -8,11 +8,12 @@ from capacitas._util.wording import counted
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting import broken
 from capacitas.study.options.description import OptionDescription
+from capacitas.study.section import Section
 
 LISTED_IN_FULL = "The app's Judgements page lists them all after a fit."
 
 
-def broken_table(model: ChoquetModel, description: OptionDescription) -> pd.DataFrame:
+def broken_statements(model: ChoquetModel, description: OptionDescription) -> Section:
     """Those that the ranking goes against, the widest miss first; then any that it cannot judge."""
     stated, labels = description.statements, description.labels
     leads = broken.leads_under(model, description.problem.options, stated)
@@ -26,7 +27,12 @@ def broken_table(model: ChoquetModel, description: OptionDescription) -> pd.Data
         "One has no score",
     )
     words = [description.judgements[row].in_words(labels) for row in rows]
-    return pd.DataFrame({"statement": words, "in the model": outcome, "score gap": np.abs(lead)})
+    table = pd.DataFrame({"statement": words, "in the model": outcome, "score gap": np.abs(lead)})
+    told, count = ("broken", "What the last fit keeps"), counted(len(stated), "statement")
+    if table.empty:
+        return Section(*told, f"The last fit keeps its {count}.")
+    finding = f"The last fit does not keep {len(table):,} of its {count}."
+    return Section(*told, finding, table=table, style=".2g")
 
 
 def warn_of_broken(model: ChoquetModel, description: OptionDescription) -> None:

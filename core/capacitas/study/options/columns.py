@@ -14,16 +14,10 @@ from capacitas._util.wording import listed, quoted
 from capacitas.choquet.fitting.reading import with_blanks_unchosen
 from capacitas.roles.codes import special_codes, without_codes
 from capacitas.roles.columns import MOST_LEVELS, is_ordered
-from capacitas.roles.grade import (
-    is_best_when_lowest,
-    order_of_outcomes,
-)
+from capacitas.roles.grade import is_best_when_lowest, order_of_outcomes
 from capacitas.roles.guess import Roles
 from capacitas.roles.names import sounds_like_a_cost
-from capacitas.roles.sets import (
-    numbers_of,
-    set_keys,
-)
+from capacitas.roles.sets import numbers_of, set_keys
 from capacitas.roles.time import as_times, periods_of
 from capacitas.tables.reader import Table
 from capacitas.values.frames import (
@@ -128,15 +122,10 @@ def describe_columns(
     criteria = [column for column in columns if column.role in CRITERIA]
     keys, sets = set_columns(frame, columns), None
     if keys is not None:
-        frame, sets = (
-            frame.assign(**{grade.name: with_blanks_unchosen(frame[grade.name])}),
-            numbers_of(keys),
-        )
-        grade = (
-            replace(grade, levels=None, order_suggested=False)
-            if holds_numbers(frame[grade.name])
-            else grade
-        )
+        frame = frame.assign(**{grade.name: with_blanks_unchosen(frame[grade.name])})
+        sets = numbers_of(keys)
+        if holds_numbers(frame[grade.name]):
+            grade = replace(grade, levels=None, order_suggested=False)
     elif time := next((column for column in columns if column.role == "time"), None):
         with suppress(InputError):  # A fault in it is named when the problem is built.
             sets = periods_of(as_times(frame[time.name]))
@@ -169,7 +158,7 @@ def with_items(
     criteria: Sequence[Column], ticks: Ticks, frame: pd.DataFrame, grade: Column | None
 ) -> list[Column]:
     """Each list as its items, whose directions are its own or else are suggested."""
-    found = []
+    expanded = []
     for column in criteria:
         items = [
             replace(column, name=item_name(column.name, item))
@@ -177,8 +166,8 @@ def with_items(
         ]
         if items and grade is not None:
             items = _suggested(items, frame, grade.merit(frame), None, None)
-        found += items or [column]
-    return found
+        expanded += items or [column]
+    return expanded
 
 
 def set_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame | None:
@@ -198,7 +187,7 @@ def _as_chosen(
     shape: Shape | None = None
     if automatic and not is_grade and direction is None:
         shape = said if said == "peak" or said == "free" else "learned"
-    levels, unplaced = choice.levels or _own_levels(cells), list[str]()
+    levels, unplaced = choice.levels or _levels_in(cells), list[str]()
     if choice.levels:
         present = distinct_levels(cells.dropna().drop_duplicates().astype(object))
         unplaced = [value for value in present if find_level(value, choice.levels) is None]
@@ -249,7 +238,7 @@ def _suggested(
     ]
 
 
-def _own_levels(cells: pd.Series) -> tuple[str, ...] | None:
+def _levels_in(cells: pd.Series) -> tuple[str, ...] | None:
     if holds_numbers(cells):
         return None
     if len(levels := distinct_levels(cells)) > MOST_LEVELS:

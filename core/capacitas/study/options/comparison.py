@@ -152,10 +152,10 @@ def _on_split(
             by_method[BOOSTING] = accuracy(boosting_scores(evidence, unseen, seed))
         for name, scores in measure_of(data.outcome).rivals(training, test.options).items():
             by_method[name] = accuracy(scores)
+        by_k = {k: params.changed(k=k) for k in range(1, max_k + 1)}
         fixed = {
-            k: mean if (own := params.changed(k=k)) == plain else choquet(own)
-            for k in range(1, max_k + 1)
+            k: mean if settings == plain else choquet(settings) for k, settings in by_k.items()
         }
         chosen = fixed[1] if max_k == 1 else choquet(params.changed(k="auto"))
         chosen_k, by_method[CHOQUET] = chosen if chosen[0] <= max_k else fixed[max_k]
-    return by_method, {k: found for k, (_, found) in fixed.items()}, chosen_k, troubles
+    return by_method, {k: c_index for k, (_, c_index) in fixed.items()}, chosen_k, troubles

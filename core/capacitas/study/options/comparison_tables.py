@@ -1,15 +1,20 @@
 """Comparisons, by data set, as the paper's Tables 2, 3 and 4; and one's verdict."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
+from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.study.options.comparison import BOOSTING, CHOQUET, WEIGHTED_MEAN, Comparison
+from capacitas.study.options.figures.curves import k_plot
 from capacitas.study.options.fits import Compared
+from capacitas.study.section import Section
 from capacitas.study.significance import noise_margin
 
 Comparisons: TypeAlias = Mapping[str, Comparison]
@@ -18,6 +23,18 @@ TITLES = {
     "table2_methods": "All methods",
     "table3_wins": "Wins over the data sets",
     "table4_by_k": "By k",
+}
+_ABOUT = {
+    "table2_methods": (
+        "Held-out C-index, mean ± sd, with the rank in brackets (the paper's Table 2). The Choquet "
+        "ranker picks its k, up to the largest, on each training half. RankSVM and boosting are "
+        "black boxes."
+    ),
+    "table3_wins": (
+        "How often the row's method beats the column's, with the sign test (Table 3). It takes at "
+        "least six data sets to reach p < 0.05."
+    ),
+    "table4_by_k": "The Choquet ranker at each fixed k; a star marks the best (Table 4).",
 }
 # Differences of the C-index: too slight to speak of, and too large to leave in doubt.
 _SLIGHT, _LARGE = 0.002, 0.03
@@ -33,6 +50,26 @@ def all_tables(comparisons: Comparisons) -> dict[str, pd.DataFrame]:
         **wins,
         "table4_by_k": k_table(comparisons),
     }
+
+
+def paper_sections(comparisons: Comparisons) -> list[Section]:
+    """`all_tables`, each with how to read it."""
+    tables = all_tables(comparisons).items()
+    return [Section(name, TITLES[name], _ABOUT[name], table=table) for name, table in tables]
+
+
+def verdict_section(title: str, run: Compared) -> Section:
+    """One data set's verdict, and its C-index by k."""
+    comparison = run.comparison
+    return Section(
+        "c_index_by_k",
+        title,
+        verdict(comparison),
+        f"{len(comparison.by_k)} splits; the Choquet ranker has {SCALINGS[comparison.scaling]}.",
+        table=comparison.by_k.add_prefix("k=").join(comparison.by_method).rename_axis("split"),
+        draw=partial(k_plot, comparison),
+        cautions=run.warnings,
+    )
 
 
 def methods_table(comparisons: Comparisons) -> pd.DataFrame:
@@ -77,14 +114,14 @@ def k_table(comparisons: Comparisons) -> pd.DataFrame:
 def verdict(comparison: Comparison) -> str:
     """Whether interactions pay, and how the model stands beside the black box."""
     results = comparison.by_method
-    own, additive = results[CHOQUET], comparison.by_k[1]
+    choquet, additive = results[CHOQUET], comparison.by_k[1]
     standing = {1: "ahead of", 0: "within noise of", -1: "behind"}[
-        _clear_difference(own, results[BOOSTING])
+        _clear_difference(choquet, results[BOOSTING])
     ]
     is_repeat = additive.equals(results[WEIGHTED_MEAN]) or comparison.by_k.shape[1] == 1
     k_one = "" if is_repeat else f"{additive.mean():.3f} at k = 1 and "
     return (
-        f"{_on_interactions(comparison)}: the Choquet ranker's C-index is {own.mean():.3f}, "
+        f"{_on_interactions(comparison)}: the Choquet ranker's C-index is {choquet.mean():.3f}, "
         f"against {k_one}{results[WEIGHTED_MEAN].mean():.3f} for a weighted mean, and it is "
         f"{standing} gradient boosting ({results[BOOSTING].mean():.3f})."
     )
@@ -92,12 +129,11 @@ def verdict(comparison: Comparison) -> str:
 
 def _on_interactions(comparison: Comparison) -> str:
     results, by_k = comparison.by_method, comparison.by_k
-    own, additive = results[CHOQUET], by_k[1]
+    choquet, additive = results[CHOQUET], by_k[1]
     if by_k.shape[1] == 1:
         return "With 1 as the largest k, interactions were not tried"
-    if (larger := [k for k in comparison.chosen_k if k > 1]) and _clear_difference(
-        own, additive
-    ) > 0:
+    larger = [k for k in comparison.chosen_k if k > 1]
+    if larger and _clear_difference(choquet, additive) > 0:
         return f"Interactions help here, most often at k = {np.bincount(larger).argmax()}"
     if all(_clear_difference(column, 0.5) <= 0 for _, column in results.items()):
         return "No method is clearly better than chance (0.5) on these splits"
@@ -105,7 +141,7 @@ def _on_interactions(comparison: Comparison) -> str:
     best = by_k[by_k.iloc[:, 1:].mean().idxmax()]
     if _clear_difference(best, additive) > 0:
         return f"Interactions help at a fixed k = {best.name}, but not clearly when k is chosen"
-    if max(own.mean(), best.mean()) - additive.mean() > _SLIGHT:
+    if max(choquet.mean(), best.mean()) - additive.mean() > _SLIGHT:
         return "Interactions may help, but the difference is within noise"
     gains = (best - additive).to_numpy()
     if gains.mean() + noise_margin(gains, 0.5) > _LARGE:
@@ -128,16 +164,14 @@ def latex_text(table: pd.DataFrame) -> str:
 
 def _clear_difference(first: pd.Series, second: pd.Series | float) -> int:
     differences = (first - second).to_numpy()
-    return int(np.sign(differences.mean())) * bool(
-        abs(differences.mean()) > max(noise_margin(differences, 0.5), _SLIGHT)
-    )
+    is_clear = abs(differences.mean()) > max(noise_margin(differences, 0.5), _SLIGHT)
+    return int(np.sign(differences.mean())) if is_clear else 0
 
 
 def _means(comparisons: Comparisons) -> pd.DataFrame:
     """Rounded as they are printed, so that equal figures share a rank."""
-    return pd.DataFrame([c.by_method.mean().rename(name) for name, c in comparisons.items()]).round(
-        4
-    )
+    means = [c.by_method.mean().rename(name) for name, c in comparisons.items()]
+    return pd.DataFrame(means).round(4)
 
 
 def _spread(values: pd.Series) -> str:
@@ -151,6 +185,8 @@ def _by_data_set(cells: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
 
 def by_title(runs: Sequence[Compared]) -> dict[str, Compared]:
     """Each data set under its file's name; a second of that name is "name (2)"."""
-    titles = [run.title for run in runs]
-    counts = [titles[: i + 1].count(title) for i, title in enumerate(titles)]
-    return {run.title + f" ({n})" * (n > 1): run for run, n in zip(runs, counts, strict=True)}
+    counts, titled = Counter[str](), {}
+    for run in runs:
+        counts[run.title] += 1
+        titled[f"{run.title} ({counts[run.title]})" if counts[run.title] > 1 else run.title] = run
+    return titled

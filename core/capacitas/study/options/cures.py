@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from capacitas._util.errors import Finding
 from capacitas._util.wording import quoted
 from capacitas.study.cure import Cure
 from capacitas.study.options.columns import Column
@@ -14,6 +15,11 @@ from capacitas.values.names import as_text, misspelt
 
 IGNORE = Cure("Ignore it", {"role": "ignored"})
 AS_CATEGORY = Cure("Mark it as a category", {"role": "category"})
+
+
+def attached(finding: Finding, cure: Cure | None) -> Finding:
+    """The same finding, with this cure."""
+    return Finding(finding, finding.code, finding.columns, cure)
 
 
 def reversal(column: Column, label: str | None = None) -> Cure:

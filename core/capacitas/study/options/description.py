@@ -8,14 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from capacitas._util.errors import Finding, InputError, blame, collect_warnings
+from capacitas._util.errors import Finding, InputError, blame
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.data.contradictions import contradictions
 from capacitas.choquet.data.dataset import Rows
-from capacitas.choquet.data.grades import learn_grades
 from capacitas.choquet.data.outcome import Outcome
-from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
+from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.schema import with_schema
@@ -24,22 +23,16 @@ from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.outcomes.judgements import Judgements
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
-from capacitas.roles.guess import Roles, giveaways
+from capacitas.roles.guess import Roles
 from capacitas.study.contract import ColumnView
 from capacitas.study.corrections import kept_rows, without_gone_levels
 from capacitas.study.names import option_labels
-from capacitas.study.options.audit import audit
-from capacitas.study.options.columns import (
-    CRITERIA,
-    Choice,
-    Column,
-    Role,
-    describe_columns,
-    ticks_in,
-)
-from capacitas.study.options.guesses import best_end, guesses, on_ticks
+from capacitas.study.options.audit.audited import Audited
+from capacitas.study.options.columns import CRITERIA, Choice, Column, describe_columns
+from capacitas.study.options.guesses import best_end, guesses
+from capacitas.study.options.measures import measure_of
 from capacitas.study.options.problem import Problem, build_problem
-from capacitas.study.options.roles import column_roles
+from capacitas.study.options.roles import column_roles, name_column
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import holds_numbers
@@ -77,12 +70,11 @@ class OptionDescription:
         if automatic == self.automatic:
             return self
         choices = dict(self.choices)
-        if self.graded and not automatic:
+        if not automatic and self.outcome.has_merit:
             before, after = (self._roles(automatic=way).guesses for way in (True, False))
-            for name in (
-                n for n in before if (before[n][0], after[n][0]) == ("criterion", "ignored")
-            ):
-                choices[name] = replace(choices.get(name, Choice()), role="criterion")
+            for name in before:
+                if (before[name].role, after[name].role) == ("criterion", "ignored"):
+                    choices[name] = replace(choices.get(name, Choice()), role="criterion")
         return self.edited(choices=choices, automatic=automatic)
 
     def judged(self, judgements: Iterable[Judgement]) -> "OptionDescription":
@@ -104,24 +96,19 @@ class OptionDescription:
     @cached_property
     def best_end(self) -> Finding | None:
         """Which end of the grade is the best, once the table can be fitted."""
-        grade, grades = self.problem.grade, self.problem.grades
-        return None if grade is None or grades is None else best_end(grade, grades.to_frame())
+        return best_end(self.problem) if self.outcome.has_merit else None
 
     @cached_property
     def guesses(self) -> list[Finding]:
         """See `guesses`."""
-        return [
-            *guesses(self.table.frame, self.columns, self.choices),
-            *on_ticks(ticks_in(self.table, self.columns)),
-        ]
+        return list(guesses(self.table, self.columns, self.choices))
 
     def otherwise(self) -> "OptionDescription | None":
         """With the columns left out as made from the grade, or without any that are in."""
         problem, role = self.problem, "criterion"
         names = [column.name for column in self.columns if column.reason == FROM_GRADE]
-        if not names and problem.grade is not None and problem.grades is not None:
-            merit, role = problem.grade.merit(problem.grades.to_frame()), "ignored"
-            names = giveaways(problem.options, merit)
+        if not names:
+            names, role = problem.giveaways, "ignored"
         if not names or (role == "ignored" and len(names) == len(problem.criteria)):
             return None
         return reduce(lambda described, name: described.with_column(name, role=role), names, self)
@@ -129,12 +116,7 @@ class OptionDescription:
     @cached_property
     def problem(self) -> Problem:
         """What a ranker is fitted on. Raises `InputError` while the description will not do."""
-        problem = build_problem(self.table, self.columns, graded=self.graded)
-        if problem.sets is not None:
-            with collect_warnings():  # The audit and the fit tell of these.
-                known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
-                read_dataset(Params(codes={}), *known, problem.weights, problem.sets)
-        return problem
+        return build_problem(self.table, self.columns, graded=self.graded)
 
     def completed(self, model: ChoquetModel, data: Rows | None) -> ChoquetModel:
         """A model that was fitted on this ``data``, with what it keeps of the table."""
@@ -143,10 +125,10 @@ class OptionDescription:
         named["others"] = [name for name in table.frame.columns if name not in model.inputs]
         named["ticks"] = problem.ticks
         model = with_schema(model, problem.options, table.written, data, problem.grades, **named)
-        own = tuple(one for one in table.corrections if one.column in model.inputs)
-        return model.changed(name_column=self.name_column, corrections=own)
+        corrections = tuple(one for one in table.corrections if one.column in model.inputs)
+        return model.changed(name_column=self.name_column, corrections=corrections)
 
-    @property
+    @cached_property
     def outcome(self) -> Outcome:
         """The kind that a fit would learn from."""
         if not self.graded:
@@ -156,7 +138,7 @@ class OptionDescription:
     @property
     def has_evidence(self) -> bool:
         """Whether there is anything to learn from."""
-        return self.graded or bool(self.judgements)
+        return self.outcome.has_merit or bool(self.judgements)
 
     @property
     def guessed_orders(self) -> dict[str, str]:
@@ -185,9 +167,7 @@ class OptionDescription:
     @property
     def name_column(self) -> str | None:
         """The column that names the rows, or else their units."""
-        named = {view.role: view.name for view in reversed(self.column_views())}
-        has_units = self.graded and "set" not in named
-        return named.get("name", named.get("group") if has_units else None)
+        return name_column(self.column_views(), graded=self.graded)
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -210,9 +190,9 @@ class OptionDescription:
     @property
     def assumed_directions(self) -> str | None:
         """A warning about the directions that neither the user nor any grades have given."""
-        assumed = [
-            c for c in self.with_role("criterion") if c.direction_suggested and not self.graded
-        ]
+        if self.outcome.has_merit:
+            return None
+        assumed = [column for column in self.with_role("criterion") if column.direction_suggested]
         ways = [
             f"{word} is better for {listed(names, most=12)}"
             for word, way in (("more", "benefit"), ("less", "cost"))
@@ -228,9 +208,7 @@ class OptionDescription:
         with blame("The capacity's criteria do not match the table"):
             wanted = {names[find_column(name, names)] for name in capacity.criteria}
         ungraded = self.edited(graded=False, automatic=False)
-        roles: dict[str, Role] = {
-            c.name: "ignored" if c.role in CRITERIA else c.role for c in ungraded.columns
-        }
+        roles = {c.name: "ignored" if c.role in CRITERIA else c.role for c in ungraded.columns}
         roles |= dict.fromkeys(wanted, "criterion")
         choices = {n: replace(self.choices.get(n, Choice()), role=r) for n, r in roles.items()}
         return ungraded.edited(choices=choices)
@@ -240,15 +218,9 @@ class OptionDescription:
         _ = self.problem
 
     def findings(self, settings: Params) -> list[Finding]:
-        """What in a graded table deserves a look before fitting."""
-        if self.problem.grades is None:
-            return []
-        grades, classes = self.problem.grades.dropna(), None
-        if settings.bins is not None:
-            with suppress(InputError), collect_warnings():  # The fit itself will tell of these.
-                scale = learn_grades(grades, settings.bins, settings.binning, "highest")
-                classes = scale.label(grades)
-        return audit(self.problem, self.table.frame, classes)
+        """What in the table deserves a look before fitting."""
+        view = Audited(self.problem, self.table.frame, settings)
+        return [finding for check in measure_of(self.outcome).checks for finding in check(view)]
 
     def with_role(self, *roles: str) -> list[Column]:
         """The columns that have one of these roles."""
@@ -257,7 +229,7 @@ class OptionDescription:
     @property
     def roles_on_offer(self) -> Sequence[str]:
         """What a column can be."""
-        return [role for role in _ROLES if self.graded or role not in _NEED_GRADES]
+        return [role for role in _ROLES if self.outcome.has_merit or role not in _NEED_GRADES]
 
     def column_views(self) -> list[ColumnView]:
         """All columns. While a choice is at fault there are no guesses, but it can be mended."""
@@ -325,16 +297,15 @@ class OptionDescription:
         if not self.judgements:
             return moved, ""
         if self.name_column is not None and moved.name_column == renamed.get(self.name_column, ""):
-            found = dict(zip(moved.labels, range(len(new)), strict=True))
-            places = [found.get(label, -1) for label in self.labels]
+            place_of = dict(zip(moved.labels, range(len(new)), strict=True))
+            places = [place_of.get(label, -1) for label in self.labels]
         else:
             places = kept_rows(old[list(renamed)], new[list(renamed.values())])
         followed = (Judgement(places[a], places[b], tied) for a, b, tied in self.judgements)
         kept = tuple(judgement for judgement in followed if min(judgement[:2]) >= 0)
         count = f"{len(kept):,} of {counted(len(self.judgements), 'statement')}"
-        return replace(
-            moved, judgements=kept
-        ), f" Kept {count}: those whose options are still there."
+        note = f" Kept {count}: those whose options are still there."
+        return replace(moved, judgements=kept), note
 
     def change_since(self, earlier: "OptionDescription") -> str | None:
         """See `Description`. Confirming a guess is no change."""
@@ -365,15 +336,9 @@ class OptionDescription:
     def dataset(self, params: Params, options: pd.DataFrame | None = None) -> Rows:
         """What a model is fitted on; with other ``options`` in place of the criteria's columns."""
         problem = self.problem
-        known = (
-            problem.grades,
-            problem.groups,
-            self.statements,
-            problem.weights,
-            problem.sets,
-            problem.times,
-        )
-        return read_dataset(params, problem.options if options is None else options, *known)
+        options = problem.options if options is None else options
+        facts = problem.grades, problem.groups, self.statements, problem.weights, problem.sets
+        return read_dataset(params, options, *facts, problem.times)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.
@@ -381,7 +346,7 @@ class OptionDescription:
         Held-out figures need this: a suggestion has seen the held-out grades.
         """
         options, directions = self.problem.options.copy(deep=False), dict(params.directions)
-        for column in self.problem.criteria if self.graded else ():
+        for column in self.problem.criteria if self.outcome.has_merit else ():
             cells = options[column.name]
             if column.role == "category":  # Or its codes would be read as numbers.
                 names = [f"{level} ({i})" for i, level in enumerate(cells.cat.categories)]

@@ -3,12 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas.choquet.data.outcome import Outcome
 from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.study.significance import noise_margin, paired_margin
+
+#: Confidences are given to so many decimals, so that a cut-off picks the same rows everywhere.
+DECIMALS = 3
+#: The columns of `Measure.confidences`, as `rejection_curve` takes them.
+CONFIDENCES = ["confidence", "right", "weights"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,15 @@ class Accuracy:
     def curve(self) -> pd.DataFrame:
         """That of the grades, or else of the order."""
         return self.pair_curve if self.grade_curve is None else self.grade_curve
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The rows of all ``folds``, with their `Measure.confidences` and grades."""
+        fields = "grades", "predicted", "confidence", "weights"
+        rows = pd.DataFrame(
+            {name: np.concatenate([getattr(fold, name) for fold in self.folds]) for name in fields}
+        )
+        return rows.assign(right=(rows["grades"] == rows["predicted"]).astype(float))
 
     def lead_over(self, other: "Accuracy") -> tuple[float, float]:
         """In the C-index, and the half-width of its 95 % interval by a paired test of the units."""
@@ -95,3 +110,9 @@ class Evaluation:
         if self.units is None:
             return self.cases if self.is_later else f"{self.cases} it has not seen"
         return f"new {self.units}" if self.cases == "rows" else f"{self.cases} of new {self.units}"
+
+
+def weighted_mean(cases: pd.DataFrame | None, column: str) -> float:
+    """Over held-out cases, which have ``weights``."""
+    assert cases is not None
+    return float(np.average(cases[column], weights=cases["weights"]))

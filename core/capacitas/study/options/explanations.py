@@ -16,6 +16,7 @@ from capacitas.choquet.analysis.explanations import one_option, shares_of_gap
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.shapes.certainty import CLEAR
+from capacitas.study.section import Section
 from capacitas.values.names import as_text
 
 
@@ -26,23 +27,10 @@ def value_text(value: object, digits: int = 7) -> str:
     return "missing" if value is None or value is pd.NA else str(value)
 
 
-#: A value that is to be typed in again must not be rounded.
-_in_full = partial(value_text, digits=15)
-
-
-def top_finding(parts: pd.DataFrame) -> str:
-    """Where the best options differ most."""
-    spread = parts.max() - parts.min()
-    if len(parts) == 1:
-        return "There is only one option, so there is nothing to compare."
-    if spread.max() < 0.0005:
-        return "These options owe their scores to the same things."
-    return f"Among these {len(parts)}, the share of {quoted(spread.idxmax())} differs most."
-
-
 def gap_table(model: ChoquetModel, a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
     """By criterion: the values of ``A`` and ``B``, and its ``share`` of A's lead."""
-    values = {side: _texts(one_option(model, row)[0]) for side, row in (("A", a), ("B", b))}
+    rows = {"A": one_option(model, a)[0], "B": one_option(model, b)[0]}
+    values = {side: row.astype(object).iloc[0].map(value_text) for side, row in rows.items()}
     table = pd.DataFrame(values).assign(share=shares_of_gap(model, a, b)).rename_axis("criterion")
     return table.sort_values("share", ascending=False, kind="stable")
 
@@ -60,13 +48,13 @@ def gap_finding(model: ChoquetModel, options: dict[str, pd.DataFrame]) -> str:
         return f"{quoted(table.index[row])} ({table['A'].iloc[row]} against {table['B'].iloc[row]})"
 
     lead = f"{gap:.3f}" if gap >= 0.0005 else "less than 0.001"
-    found = f"{quoted(winner)} is ahead of {quoted(loser)} by {lead}, above all on {cited(0)}"
+    text = f"{quoted(winner)} is ahead of {quoted(loser)} by {lead}, above all on {cited(0)}"
     if table["share"].iloc[-1] >= -TIE:
-        return f"{found}; nothing that counts speaks for {quoted(loser)}."
+        return f"{text}; nothing that counts speaks for {quoted(loser)}."
     deciding = _deciding_interaction(
         capacity, utilities[winner], utilities[loser], winner, model.pair_table()
     )
-    return f"{found}, although it is behind on {cited(-1)}.{deciding}"
+    return f"{text}, although it is behind on {cited(-1)}.{deciding}"
 
 
 def _deciding_interaction(
@@ -80,11 +68,8 @@ def _deciding_interaction(
     interactions = np.nan_to_num(capacity.interactions().to_numpy())
     gains = interactions * (abs(behind[:, None] - behind) - abs(ahead[:, None] - ahead)) / 2
     i, j = np.unravel_index(gains.argmax(), gains.shape)
-    higher = (
-        float(capacity.integral(ahead) - capacity.integral(behind))
-        - by_importance
-        - gains.sum() / 2
-    )
+    lead = float(capacity.integral(ahead) - capacity.integral(behind))
+    higher = lead - by_importance - gains.sum() / 2
     if gains[i, j] <= TIE or (higher > gains[i, j] and by_importance + gains.sum() / 2 <= 0):
         return f"{opening}interactions among three or more criteria decide."
     first, second = quoted(capacity.criteria[i]), quoted(capacity.criteria[j])
@@ -98,11 +83,12 @@ def _deciding_interaction(
     return f"{opening}an interaction decides: {why}.{doubt}"
 
 
-def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
-    """`what_it_takes` for reading: what can be reached comes first."""
+def needs_section(name: str, title: str, needs: pd.DataFrame, goal: str) -> Section:
+    """`least_improvements`, with those that would do first. ``goal`` is such as "be accepted"."""
     reachable = needs["score"].notna()
+    in_full = needs["needed"].map(partial(value_text, digits=15))  # It is to be typed in again.
     steps = [
-        f"{'+' * (needed > now)}{plain(needed - now)}"
+        f"{'+' if needed > now else ''}{plain(needed - now)}"
         if isinstance(needed, float) and not isinstance(now, str) and pd.notna([now, needed]).all()
         else ""
         for now, needed in zip(needs["now"], needs["needed"], strict=True)
@@ -110,22 +96,17 @@ def needs_table(needs: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "now": needs["now"].map(value_text),
-            "needed": needs["needed"].map(_in_full).where(reachable, "not reachable"),
+            "needed": in_full.where(reachable, "not reachable"),
             "change": steps,
             "new score": needs["score"],
         }
     )
-    return pd.concat([table[reachable], table[~reachable]]).reset_index()
-
-
-def needs_finding(needs: pd.DataFrame, goal: str) -> str:
-    """Which single improvements would do. ``goal`` is such as "reach a better grade"."""
-    ways = needs[needs["score"].notna()]
-    if ways.empty:
-        return f"No single criterion can improve enough to {goal}."
-    changes = [f"{quoted(name)} at {_in_full(value)}" for name, value in ways["needed"].items()]
-    more = ", or one of the others below" if len(changes) > 3 else ""
-    return f"To {goal}, it needs {' or '.join(changes[:3])}{more}."
+    finding = f"No single criterion can improve enough to {goal}."
+    if changes := [f"{quoted(at)} at {value}" for at, value in in_full[reachable].items()]:
+        more = ", or one of the others below" if len(changes) > 3 else ""
+        finding = f"To {goal}, it needs {' or '.join(changes[:3])}{more}."
+    table = pd.concat([table[reachable], table[~reachable]])
+    return Section(name, title, finding, table=table, style=".3f")
 
 
 class Field(NamedTuple):
@@ -169,9 +150,5 @@ def entanglement_warnings(model: ChoquetModel, rows: pd.DataFrame) -> list[str]:
         f"The interaction of {listed(nested, quote=False, most=4)} cannot be identified, as one of "
         "the two is nearly always the weaker. Quantile scaling may help.",
     ]
-    found = zip(messages, (twins, nested), strict=True)
-    return [Finding(message, "entangled") for message, pairs in found if pairs]
-
-
-def _texts(row: pd.DataFrame) -> pd.Series:
-    return row.astype(object).iloc[0].map(value_text)
+    with_pairs = zip(messages, (twins, nested), strict=True)
+    return [Finding(message, "entangled") for message, pairs in with_pairs if pairs]

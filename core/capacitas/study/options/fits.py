@@ -1,44 +1,27 @@
-"""What the work on options leaves: fits, comparisons of methods, and what statements settle."""
+"""What the work on options leaves: fits, and comparisons of methods."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
-from capacitas._util.arrays import Bools
-from capacitas._util.errors import InputError, SolverError, collect_warnings, warn
-from capacitas._util.progress import silent
+from capacitas._util.errors import collect_warnings
+from capacitas._util.progress import Progress
+from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted
-from capacitas.capacity.conflicts import possible_ks
-from capacitas.capacity.knowledge import read_knowledge
+from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.analysis.bootstrap import Bootstrap
-from capacitas.choquet.analysis.robust import MOST_OPTIONS, RobustAnalysis, analyse
-from capacitas.choquet.data.statements import MOST_NAMED
+from capacitas.choquet.analysis.refits import resample
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitting.broken import are_broken, broken_in_words, leads_under
-from capacitas.choquet.fitting.fit import fit_model
-from capacitas.choquet.fitting.sizes import ks_to_try
-from capacitas.choquet.fitting.tuning import takes_as_noise
-from capacitas.choquet.settings.arguments import FIXED_SCALINGS, SCALINGS
+from capacitas.choquet.fitting.fit import apply_capacity, fit_model
+from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Fit
-from capacitas.study.options.broken import LISTED_IN_FULL
+from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.columns import Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.evaluation import Evaluation
-
-_WITH_GRADES = (
-    "Setting aside holds only for the analysis below. A fit also learns from the grades, so it may "
-    "break other statements, and names them."
-)
-_ON_OTHER_SCALES = (
-    "Setting aside holds only for the analysis below. A fit has other scales, so it may set aside "
-    "other statements, and names them."
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,6 +32,32 @@ class OptionFit(Fit[OptionDescription, Params]):
     evaluation: Evaluation | None = None
     refits: Bootstrap | None = None
 
+    @classmethod
+    def of(
+        cls,
+        description: OptionDescription,
+        settings: Params,
+        given: Capacity | None,
+        n_jobs: int | None,
+        progress: Progress,
+    ) -> Self:
+        """A fit to all rows. For a ``given`` capacity, only the scales are learned."""
+        params, data = description.params(settings.changed(n_jobs=n_jobs)), None
+        with collect_warnings() as warnings:
+            if given is None:
+                data = description.dataset(params)
+                model = fit_model(params, data, progress, is_final=True)
+            else:
+                model = apply_capacity(params, given, description.problem.options)
+            warn_of_broken(model, description)
+        return cls(
+            model=description.completed(model, data),
+            source=description.table.title,
+            description=description,
+            settings=settings,
+            warnings=tuple(warnings),
+        )
+
     @property
     def title(self) -> str:
         """Its data and settings, in a line."""
@@ -58,6 +67,17 @@ class OptionFit(Fit[OptionDescription, Params]):
     def can_resample(self) -> bool:
         """Whether a bootstrap is lacking, and can be had."""
         return self.refits is None and self.description is not None and self.model.outcome.has_merit
+
+    def resampled(self, refits: int, seed: int | None, n_jobs: int, progress: Progress) -> Self:
+        """With a bootstrap, by default from the model's seed."""
+        model = self.model
+        assert self.description is not None
+        with collect_warnings():  # The fit has told of the data's faults.
+            data = self.description.dataset(model.params)
+        with collect_warnings(list(self.warnings)) as warnings:
+            seed = seed_of(model.params.random_state if seed is None else seed)
+            bootstrap = Bootstrap(model, resample(model, data, refits, seed, n_jobs, progress))
+        return replace(self, refits=bootstrap, warnings=tuple(warnings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,74 +90,6 @@ class Compared:
     columns: list[Column]
     settings: Params
     warnings: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Settlement:
-    """A robust analysis; or a ``conflict`` in the knowledge, or else the ``refusal`` of one."""
-
-    analysis: RobustAnalysis | None = None
-    conflict: str | None = None
-    refusal: str | None = None
-    warnings: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, description: OptionDescription, settings: Params) -> Self:
-        """What the judgements and the knowledge settle. Grades only set any shapes."""
-        options, k = description.problem.options, settings.k
-        try:
-            if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
-                ks = ks_to_try(1, len(names), k if k == "auto" else min(k, len(names)))
-                possible_ks(knowledge, len(names), ks)
-        except InputError as fault:
-            return cls(conflict=str(fault))
-        if not description.outcome.takes_statements:
-            return cls(refusal="This analysis is of statements, which choice sets do not take.")
-        try:
-            with collect_warnings() as warnings:
-                stated = description.statements
-                params, shapes = description.params(settings), None
-                if params.method.learns_shapes and len(options) <= MOST_OPTIONS:
-                    with collect_warnings():  # A fit tells of these.
-                        data = description.judged(()).dataset(params)
-                        shapes = fit_model(params, data.unlinked, silent).scales
-                is_noise = not description.graded and takes_as_noise(params, stated)
-                analysis = analyse(
-                    params,
-                    options,
-                    stated,
-                    shapes=shapes,
-                    labels=description.labels,
-                    given_up=partial(_broken_by_fit, description, params) if is_noise else None,
-                )
-                if analysis.set_aside and description.graded:
-                    warn(_WITH_GRADES, "statements_set_aside")
-                elif analysis.set_aside and not is_noise and params.scaling not in FIXED_SCALINGS:
-                    warn(_ON_OTHER_SCALES, "statements_set_aside")
-                _ = analysis.necessary, analysis.shapley
-        except (InputError, SolverError) as fault:
-            return cls(refusal=str(fault))
-        return cls(analysis, warnings=warnings)
-
-
-def _broken_by_fit(description: OptionDescription, params: Params) -> Bools:
-    """The statements that a fit would break, so that the analysis does without the same ones."""
-    options, stated = description.problem.options, description.statements
-    try:
-        model = fit_model(params, description.dataset(params), silent)
-    except InputError as fault:
-        warn(str(fault), "no_model")
-        return np.zeros(len(stated), dtype=bool)
-    broken = are_broken(stated, leads := leads_under(model, options, stated))
-    if broken.any():
-        warn(
-            "The analysis below sets aside what the fit breaks, which is "
-            f"{broken_in_words(stated, leads, options.index)}."
-            + f" {LISTED_IN_FULL}"
-            * int(broken.sum() > MOST_NAMED),
-            "statements_set_aside",
-        )
-    return broken
 
 
 def settings_summary(model: ChoquetModel) -> str:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-import pandas as pd
-
 from capacitas._util.errors import Finding
 from capacitas._util.wording import quoted
 from capacitas.roles.guess import Guess, Roles, codes_finding
 from capacitas.study.cure import Cure
 from capacitas.study.options import cures
-from capacitas.study.options.columns import Choice, Column
+from capacitas.study.options.columns import Choice, Column, ticks_in
+from capacitas.study.options.problem import Problem
+from capacitas.tables.reader import Table
 from capacitas.values.frames import holds_numbers
 from capacitas.values.names import as_text
-from capacitas.values.ticks import Ticks
 
 _AS_CRITERION = {"role": "criterion"}
 _UNDOING = {
@@ -24,10 +22,11 @@ _UNDOING = {
 }
 
 
-def best_end(grade: Column, frame: pd.DataFrame) -> Finding:
+def best_end(problem: Problem) -> Finding:
     """Which end of the grade is taken as the best."""
-    merit, cells = grade.merit(frame), frame[grade.name]
-    best, worst = (as_text(cells.iloc[int(end(merit))]) for end in (np.nanargmax, np.nanargmin))
+    grade, grades, merit = problem.grade, problem.grades, problem.merit
+    assert grade is not None and grades is not None
+    best, worst = (as_text(grades.iloc[int(end)]) for end in (merit.argmax(), merit.argmin()))
     text = f"In {quoted(grade.name)}, the best is {best} and the worst is {worst}."
     if best == worst:
         text = f"In {quoted(grade.name)}, {best} marks the best."
@@ -37,31 +36,28 @@ def best_end(grade: Column, frame: pd.DataFrame) -> Finding:
 
 
 def guesses(
-    frame: pd.DataFrame, columns: Sequence[Column], choices: Mapping[str, Choice]
+    table: Table, columns: Sequence[Column], choices: Mapping[str, Choice]
 ) -> Iterator[Finding]:
-    """Those about what a row is, and about columns that are left out or hold codes."""
+    """Those about what a row is, and about columns that are left out, or hold codes or ticks."""
+    frame = table.frame
     said = {name: choices.get(name, Choice()) for name in frame.columns}
     guessed = {c.name: Guess(c.role, c.reason) for c in columns if said[c.name].role is None}
     roles = Roles(guessed, tuple(column.name for column in columns if column.marks_unit))
-    for found in roles.findings(frame):
-        cure = _UNDOING.get(found.code)
-        if found.code == "time":
-            is_number = holds_numbers(frame[found.columns[0]])
+    for guess in roles.findings(frame):
+        cure = _UNDOING.get(guess.code)
+        if guess.code == "time":
+            is_number = holds_numbers(frame[guess.columns[0]])
             cure = Cure("It is a criterion", _AS_CRITERION) if is_number else cures.IGNORE
-        elif found.code == "category" and not holds_numbers(frame[found.columns[0]]):
+        elif guess.code == "category" and not holds_numbers(frame[guess.columns[0]]):
             continue
-        yield Finding(found, found.code, found.columns, cure)
+        yield cures.attached(guess, cure)
     for column in columns:
         if column.codes and said[column.name].codes is None:
-            found = codes_finding(column.name, column.codes)
-            yield Finding(found, found.code, found.columns, Cure("Use as amounts", {"codes": ()}))
-
-
-def on_ticks(ticks: Ticks) -> Iterator[Finding]:
-    """A tick box can mean nothing else."""
-    for found in ticks.findings():
-        cure = Cure("Take each cell whole", _AS_CRITERION) if found.code == "list" else None
-        yield Finding(found, found.code, found.columns, cure)
+            cure = Cure("Use as amounts", {"codes": ()})
+            yield cures.attached(codes_finding(column.name, column.codes), cure)
+    for guess in ticks_in(table, columns).findings():  # A tick box can mean nothing else.
+        cure = Cure("Take each cell whole", _AS_CRITERION) if guess.code == "list" else None
+        yield cures.attached(guess, cure)
 
 
 def overruled(choices: Mapping[str, Choice], *, independent: bool) -> Iterator[Finding]:

@@ -46,8 +46,8 @@ def evaluate(
     A ``rival`` is the other method's model, and ``otherwise`` has or lacks the columns that seem
     made from the grade.
     """
-    how = measure_of(data.outcome)
-    if shortfall := how.shortfall(data.statements):
+    measuring = measure_of(data.outcome)
+    if shortfall := measuring.shortfall(data.statements):
         raise InputError(shortfall)
     if not (folds := held_out_folds(params, data)):
         raise InputError(
@@ -55,62 +55,57 @@ def evaluate(
             "It takes at least two rows, in different groups, in each of two grades."
         )
 
-    unlinked, linked = data.unlinked, how.linked(data)
+    linked = measuring.linked(data)
     bare = replace(with_copies_together(data), options=data.options.iloc[:, :0])
     if bare.groups is None:
         bare = replace(bare, groups=np.arange(len(bare.merit)))
     tests = [bare.split(fold)[1] for fold in folds]
     is_straight = not params.method.learns_shapes and params.scaling in ("minmax", "none")
 
-    def measure(
-        start: float, end: float, activity: str, own: Params, rows: Rows = unlinked
-    ) -> Accuracy:
-        work = partial(how.predict, own.changed(n_jobs=1), rows)
-        report = part(progress, start, end, activity)
-        return how.summarise(run_each(work, folds, n_jobs=params.n_jobs, progress=report), tests)
+    def measure(start: float, end: float, what: str, settings: Params, rows: Rows) -> Accuracy:
+        work = partial(measuring.predict, settings.changed(n_jobs=1), rows)
+        report = part(progress, start, end, f"Measuring {what}")
+        return measuring.summarise(
+            run_each(work, folds, n_jobs=params.n_jobs, progress=report), tests
+        )
 
     split = 0.25 if params.knowledge else 0.5
-    model = free = additive = measure(0, split, "Measuring held-out accuracy", params, linked)
+    model = free = additive = measure(0, split, "held-out accuracy", params, linked)
     if params.knowledge:
-        free = measure(
-            split, 0.5, "Measuring it without the knowledge", params.changed(knowledge=None)
-        )
+        unconstrained = params.changed(knowledge=None)
+        free = measure(split, 0.5, "it without the knowledge", unconstrained, data.unlinked)
     # A baseline must bear noise, and owes nothing to the knowledge.
     solver = DEFAULT_SOLVER if params.solving.obeys_grades else params.solver
     baseline = params.changed(k=1, knowledge=None, solver=solver)
     if params.k != 1:
-        additive = measure(
-            0.5,
-            0.65,
-            "Measuring it without interactions",
-            baseline,
-            linked if is_straight else unlinked,
-        )
+        rows = linked if is_straight else data.unlinked
+        additive = measure(0.5, 0.65, "it without interactions", baseline, rows)
 
     def mean() -> Accuracy:
-        plain = baseline.monotone(scaling="minmax")
-        return measure(0.65, 0.75, "Measuring the weighted mean", plain, linked)
+        return measure(0.65, 0.75, "the weighted mean", baseline.monotone(scaling="minmax"), linked)
 
-    beside, other = how.baseline(data, folds, (lambda: additive) if is_straight else mean), None
+    beside, other = (
+        measuring.baseline(data, folds, (lambda: additive) if is_straight else mean),
+        None,
+    )
     if rival is not None:
-        activity = f"Measuring the {rival[0].method.name} model"
-        other = measure(0.75, 0.95, activity, rival[0], rival[1].unlinked)
+        other = measure(
+            0.75, 0.95, f"the {rival[0].method.name} model", rival[0], rival[1].unlinked
+        )
     size, margin = chance_of(data, folds)
     if data.units is not None and model.pieces is not None:  # A unit's rows do not err one by one.
         error = np.linalg.norm(model.pieces - model.pieces.mean())
         margin = max(margin, _BEYOND_CHANCE * float(error))
-    found = Evaluation(data.outcome, model, additive, beside, free, other, size, margin)
-    found = replace(found, is_later=_are_later(data, folds), units=data.units)
+    evaluation = Evaluation(data.outcome, model, additive, beside, free, other, size, margin)
+    evaluation = replace(evaluation, is_later=_are_later(data, folds), units=data.units)
     if otherwise is None or len(otherwise[1].merit) != len(data.merit):
-        return found
-    own, others = data.options.columns, otherwise[1].options.columns
+        return evaluation
+    used, others = data.options.columns, otherwise[1].options.columns
     return replace(
-        found,
-        disputed=tuple(own.symmetric_difference(others, sort=False)),
-        uses_disputed=len(own) > len(others),
-        otherwise=measure(
-            0.95, 1, "Measuring it with other columns", otherwise[0], otherwise[1].unlinked
-        ),
+        evaluation,
+        disputed=tuple(used.symmetric_difference(others, sort=False)),
+        uses_disputed=len(used) > len(others),
+        otherwise=measure(0.95, 1, "it with other columns", otherwise[0], otherwise[1].unlinked),
     )
 
 
@@ -144,8 +139,8 @@ def accuracy_table(evaluation: Evaluation, method: Method) -> pd.DataFrame:
     """A row a model: the ``mean`` and ``sd`` of its C-index, and any other measures."""
     figures = measure_of(evaluation.outcome).figures
     rows = {
-        title: {"mean": own.c_indices.mean(), "sd": own.c_indices.std(ddof=1)} | figures(own)
-        for own, title in titled(evaluation, method).items()
+        title: {"mean": one.c_indices.mean(), "sd": one.c_indices.std(ddof=1)} | figures(one)
+        for one, title in titled(evaluation, method).items()
     }
     return pd.DataFrame(rows).T.rename_axis("model")
 
@@ -159,7 +154,7 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
         "other_method_c_index": evaluation.rival,
         f"c_index_{disputed}_disputed": evaluation.otherwise,
     }
-    figures = {name: float(own.c_indices.mean()) for name, own in measured.items() if own}
+    figures = {name: float(one.c_indices.mean()) for name, one in measured.items() if one}
     more = measure_of(evaluation.outcome).figures(evaluation.model)
     figures |= {name.replace(" ", "_"): figure for name, figure in more.items()}
     return figures | {"question": evaluation.question, "size": evaluation.size}

@@ -76,13 +76,13 @@ class JudgementReader(StatementReader):
             rows = rows.iloc[int(stating.argmax()) :]
         else:
             raise InputError(f"No statements were found. {_FORMS}")
-        found = []
+        stated = []
         for row, parts in zip(rows.index, rows.to_numpy().tolist(), strict=True):
             with blame(in_rows([row])):
-                found += self.from_text(parts[0]) if len(parts) == 1 else self._chain(parts)
-        if not found:
+                stated += self.from_text(parts[0]) if len(parts) == 1 else self._chain(parts)
+        if not stated:
             raise InputError("There is a header but no statement under it. Add some.")
-        return once_each(found) if rows.shape[1] == 1 else found  # A table's rows may be votes.
+        return once_each(stated) if rows.shape[1] == 1 else stated  # A table's rows may be votes.
 
     def _ranking(self, names: pd.Series, ranks: pd.Series) -> list[Judgement]:
         places = pd.to_numeric(ranks[ranks != ""].str.replace(",", "."), errors="coerce")

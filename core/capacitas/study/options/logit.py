@@ -18,17 +18,17 @@ def logit_scores(known: Rows, options: pd.DataFrame) -> Floats:
     """The log-odds of these options, by a conditional logit fitted to the ``known`` sets."""
     assert known.sets is not None
     blocks = [_columns(cells, options[name]) for name, cells in known.options.items()]
-    own, other = (np.column_stack(side) for side in zip(*blocks, strict=True))
-    own = centred(own, known.sets)
-    spreads = np.where(own.std(axis=0) > 1e-12, own.std(axis=0), np.inf)
-    own, stages = own / spreads, Stages(known.grades, known.sets, known.row_weights)
+    design, new_design = (np.column_stack(side) for side in zip(*blocks, strict=True))
+    design = centred(design, known.sets)
+    spreads = np.where(design.std(axis=0) > 1e-12, design.std(axis=0), np.inf)
+    design, stages = design / spreads, Stages(known.grades, known.sets, known.row_weights)
 
     def loss(w: Floats) -> tuple[float, Floats]:
-        surprise = stages.picks - stages.counts @ stages.chances(scores := own @ w)
-        return _RIDGE * float(w @ w) / 2 - stages.value(scores), _RIDGE * w - surprise @ own
+        surprise = stages.picks - stages.counts @ stages.chances(scores := design @ w)
+        return _RIDGE * float(w @ w) / 2 - stages.value(scores), _RIDGE * w - surprise @ design
 
-    found = minimize(loss, np.zeros(own.shape[1]), jac=True, method="L-BFGS-B")
-    return np.asarray(other @ (found.x / spreads))
+    optimum = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B")
+    return np.asarray(new_design @ (optimum.x / spreads))
 
 
 def _columns(known: pd.Series, new: pd.Series) -> list[Floats]:
@@ -39,4 +39,4 @@ def _columns(known: pd.Series, new: pd.Series) -> list[Floats]:
         return [np.column_stack([np.nan_to_num(x - mean), np.isnan(x)]) for x in sides]
     levels = pd.Index(known.astype(object).value_counts().index[:_MOST_LEVELS])
     codes = (levels.get_indexer(pd.Index(cells.astype(object))) for cells in (known, new))
-    return [1.0 * (own[:, None] == np.arange(len(levels))) for own in codes]
+    return [1.0 * (side[:, None] == np.arange(len(levels))) for side in codes]

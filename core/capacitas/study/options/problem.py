@@ -8,7 +8,10 @@ import pandas as pd
 
 from capacitas._util.errors import Ambiguity, InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
-from capacitas.choquet.fitting.reading import read_weights, with_blanks_unchosen
+from capacitas.choquet.data.statements import NO_STATEMENTS
+from capacitas.choquet.fitting.reading import read_dataset, read_weights, with_blanks_unchosen
+from capacitas.choquet.settings.params import Params
+from capacitas.roles.guess import giveaways
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
 from capacitas.study.options.columns import (
@@ -44,6 +47,23 @@ class Problem:
         """The options, with any columns that tell their sets."""
         return self.options if self.sets is None else pd.concat([self.options, self.sets], axis=1)
 
+    @cached_property
+    def merit(self) -> pd.Series:
+        """The grade as a number that rises with it."""
+        assert self.grade is not None and self.grades is not None
+        return pd.Series(self.grade.merit(self.grades.to_frame()), self.options.index)
+
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """The criteria that are the grade in another form."""
+        return [] if self.grade is None else giveaways(self.options, self.merit.to_numpy())
+
+    @property
+    def is_lowest_said_best(self) -> bool:
+        """Whether the user has said so of the grade."""
+        grade = self.grade
+        return grade is not None and grade.direction == "cost" and not grade.direction_suggested
+
 
 def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> Problem:
     """Check the description, and put the columns in the form it gives them."""
@@ -55,8 +75,8 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         for roles in (CRITERIA, ["grade"], ["name"], ["group"], ["weight"])
     )
     if graded and len(grades) != 1:
-        found = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
-        raise InputError(f"{found} marked as the grade. Mark the one that says how good a row is.")
+        which = f"{listed([c.name for c in grades])} are all" if grades else "No column is"
+        raise InputError(f"{which} marked as the grade. Mark the one that says how good a row is.")
     if (sets := set_columns(frame, columns)) is not None and grades:
         frame = frame.assign(**{grades[0].name: with_blanks_unchosen(frame[grades[0].name])})
     if not criteria:
@@ -97,13 +117,10 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
     elif people is not None:
         names = names or groups
     elif marks := [column.name for column in columns if column.marks_unit]:
-        people = pd.Series(
-            unit_numbers(frame[marks]),
-            frame.index,
-        )
+        people = pd.Series(unit_numbers(frame[marks]), frame.index)
     time = next((frame[column.name] for column in columns if column.role == "time"), None)
     criteria = with_items(criteria, ticks, frame, grades[0] if grades else None)
-    return Problem(
+    problem = Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
         table.as_typed(names[0].name) if names else None,
@@ -115,6 +132,11 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         None if time is None else pd.Series(as_times(time), frame.index, name=time.name),
         ticks,
     )
+    if sets is not None:
+        with collect_warnings():  # The audit and the fit tell of these.
+            known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
+            read_dataset(Params(codes={}), *known, problem.weights, sets)
+    return problem
 
 
 def _typed(column: Column, frame: pd.DataFrame) -> pd.Series:

@@ -1,13 +1,11 @@
 """Reasons in the user's words, and how much each criterion moves the rows at hand."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas._util.errors import InputError, collect_warnings
-from capacitas._util.wording import listed, plain, quoted
+from capacitas._util.wording import plain, quoted
 from capacitas.choquet.analysis.explanations import one_option
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
@@ -56,18 +54,21 @@ def reason_columns(
     ``positions`` picks some of the rows.
     """
     positions = np.arange(len(rows)) if positions is None else positions
-    found, rows = np.nan_to_num(reasons_at(model, rows, positions).to_numpy()), rows.iloc[positions]
-    strengths = np.abs(found)
+    signed, rows = (
+        np.nan_to_num(reasons_at(model, rows, positions).to_numpy()),
+        rows.iloc[positions],
+    )
+    strengths = np.abs(signed)
     if model.decision:
         way = model.decision.actions(model.scores(rows)) - ACTIONS.index("review")
-        strengths += found * way[:, None] >= _SLIGHT
+        strengths += signed * way[:, None] >= _SLIGHT
     order = np.argsort(-strengths, axis=1, kind="stable")[:, :count]
     texts = np.full(order.shape, None, dtype=object)
-    for i, (name, cells) in enumerate(
+    for i, (name, (_, cells)) in enumerate(
         zip(model.inputs, model.columns_of(rows).items(), strict=True)
     ):
-        row, place = np.nonzero((order == i) & (np.abs(found[:, [i]]) >= _SLIGHT))
-        pairs = zip(cells[1].iloc[row].tolist(), found[row, i].tolist(), strict=True)
+        row, place = np.nonzero((order == i) & (np.abs(signed[:, [i]]) >= _SLIGHT))
+        pairs = zip(cells.iloc[row].tolist(), signed[row, i].tolist(), strict=True)
         texts[row, place] = [
             f"{name} {_value(cell, model.scales[i])} {_effect(reason)}" for cell, reason in pairs
         ]
@@ -78,9 +79,9 @@ def reason_table(model: ChoquetModel, rows: pd.DataFrame, position: int) -> pd.D
     """By criterion: one option's ``value`` and its ``reason``, the largest first."""
     row, _ = one_option(model, rows.iloc[[position]])
     values = list(map(_value, row.astype(object).iloc[0], model.scales))
-    found = reasons_at(model, rows, np.array([position])).to_numpy()[0]
+    signed = reasons_at(model, rows, np.array([position])).to_numpy()[0]
     table = pd.DataFrame(
-        {"value": values, "reason": found}, pd.Index(model.inputs, name="criterion")
+        {"value": values, "reason": signed}, pd.Index(model.inputs, name="criterion")
     )
     return table.sort_values("reason", key=np.abs, ascending=False, kind="stable")
 
@@ -146,7 +147,7 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
         model.inputs,
     )
     if excess.max() < 0.05:
-        wide = ": they spread over more of its range" * bool(widths[leader] > widths @ shapley)
+        wide = ": they spread over more of its range" if widths[leader] > widths @ shapley else ""
         return (
             f"On these rows, {quoted(leader)} moves the scores most ({on_rows.max():.0%}), though "
             f"its Shapley value is {shapley[leader]:.0%}{wide}."
@@ -155,15 +156,6 @@ def difference_finding(model: ChoquetModel, table: pd.DataFrame | None) -> str |
     # Without interactions, each importance would be the Shapley value times the rows' width.
     if shapley[name] * (1 - widths[name] / (widths @ shapley)) < excess[name] / 2:
         why = "it counts together with other criteria, which in these rows leave it less say"
-    return (
-        f"On these rows, {quoted(name)} has {on_rows[name]:.0%} and not {shapley[name]:.0%}: {why}."
-        + f" {quoted(leader)} moves their scores most ({on_rows.max():.0%})." * bool(leads)
-    )
-
-
-def group_table(table: pd.DataFrame, groups: Mapping[str, str]) -> pd.DataFrame:
-    """Importances by criterion, added up over each group and over those in none."""
-    by_group = table.groupby([groups.get(name, "(no group)") for name in table.index])
-    members = {group: listed(own.index, quote=False, most=8) for group, own in by_group}
-    sums = by_group.sum().sort_values(SHAPLEY, ascending=False, kind="stable")
-    return sums.assign(criteria=pd.Series(members)).rename_axis("group")
+    text = f"On these rows, {quoted(name)} has {on_rows[name]:.0%} and not {shapley[name]:.0%}"
+    first = f" {quoted(leader)} moves their scores most ({on_rows.max():.0%})." if leads else ""
+    return f"{text}: {why}.{first}"

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from capacitas.study.options.sections import brief, data, held_out, model, ranking
+from capacitas.study.options.sections import brief, data, held_out, model, ranking, rule
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import ACCURACY, BRIEF
 
@@ -23,7 +23,7 @@ class OptionResults(Worked):
         ACCURACY: (held_out.accuracy,),
         "chances": (held_out.confusion, held_out.calibration, held_out.roc),
         "review": (held_out.rows_to_review, held_out.close_calls),
-        "rule": (held_out.rule,),
+        "rule": (rule.rule,),
         "ranking": (ranking.ranking,),
         "data": (data.data, data.statements, data.knowledge),
         "solver": (data.selection, data.convergence, data.settings),

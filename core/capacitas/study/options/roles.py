@@ -1,6 +1,6 @@
 """Each column's role in a table of options: what the user has said, and guesses for the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from capacitas.roles.grade import guess_grade, holds_places, is_called_grade
 from capacitas.roles.guess import Guess, Roles, guess_roles
 from capacitas.roles.sets import guess_sets, is_called_chosen, numbers_of, roles_beside, set_keys
 from capacitas.roles.tally import Tally
+from capacitas.study.contract import ColumnView
 from capacitas.study.options.columns import CRITERIA, Choice, Role
 from capacitas.tables.reader import Table
 from capacitas.values.frames import level_codes
@@ -55,7 +56,7 @@ def column_roles(
         if name not in roles
         for reason in [records.get(name) or reason_to_ignore(frame[name], as_it_comes=automatic)]
     }
-    found = Roles()
+    structure = Roles()
     if graded and (grade := having("grade")) is not None:
         kept = {name for name in said if said[name] in CRITERIA} | table.directions.keys()
         kept |= {name for name, choice in choices.items() if choice.direction or choice.levels}
@@ -66,7 +67,7 @@ def column_roles(
             or (guess.reason and records.get(name) in (None, IDENTIFIER))
         ]
         sets = having("set") and set_keys(frame, str(having("set")), having("group"))
-        found = guess_roles(
+        structure = guess_roles(
             frame[[name for name in frame.columns if name in others]],
             _merit(frame[grade], choices.get(grade, Choice()), has_sets=sets is not None),
             kept,
@@ -74,12 +75,12 @@ def column_roles(
             finds_unit=not independent and having("group") is None,
             finds_time=having("time") is None,
         )
-    marks, guesses = found.marks, dict[str, Guess]()
+    marks, guesses = structure.marks, dict[str, Guess]()
     for name in plain.keys() & set(table.texts.columns) if graded else ():
         is_open = plain[name].role == "criterion" and name not in table.directions
         if is_open and are_typed_as_codes(table.texts[name], frame[name]):
             guesses[name] = Guess("category")
-    for name, guess in found.guesses.items():
+    for name, guess in structure.guesses.items():
         if name in said:  # It names the rows, and can tell their units all the same.
             marks += (name,) if guess.role == "group" else ()
         elif guess.role in ("group", "time") or name in plain:
@@ -102,6 +103,13 @@ def column_roles(
     return Roles({name: whole[name] for name in frame.columns}, marks)
 
 
+def name_column(views: Sequence[ColumnView], *, graded: bool) -> str | None:
+    """The column that names the rows, or else their units."""
+    named = {view.role: view.name for view in reversed(views)}
+    has_units = graded and "set" not in named
+    return named.get("name", named.get("group") if has_units else None)
+
+
 def _merit(grades: pd.Series, choice: Choice, *, has_sets: bool) -> np.ndarray:
     """In their order as far as that is known. Which end is best does not matter here."""
     if choice.levels:
@@ -116,17 +124,15 @@ def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role]) -> dict[str, Guess]:
     free = [name for name in frame.columns if name not in said]
     called = [*filter(is_called_chosen, free), *(n for n in free if holds_places(frame[n]))]
     if "set" not in named:
-        last = (
-            ()
-            if any(map(is_called_chosen, called)) or "grade" in named
-            else filter(None, [guess_grade(frame, free)])
-        )
+        is_told = any(map(is_called_chosen, called)) or "grade" in named
+        last = () if is_told else filter(None, [guess_grade(frame, free)])
         flags = [named["grade"]] if "grade" in named else [*called, *last]
-        if (found := guess_sets(frame, flags)) is None:
+        if (flag_and_set := guess_sets(frame, flags)) is None:
             return {}
-        if found[1] in said:
-            return {} if "grade" in named else {found[0]: Guess("grade")}
-        called, named["set"], guessed[found[1]] = [found[0]], found[1], Guess("set")
+        flag, column = flag_and_set
+        if column in said:
+            return {} if "grade" in named else {flag: Guess("grade")}
+        called, named["set"], guessed[column] = [flag], column, Guess("set")
     if called and "grade" not in named:
         guessed[called[0]] = Guess("grade")
     free = [name for name in free if name not in guessed]

@@ -2,30 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Ints
-from capacitas._util.errors import blame, collect_warnings
-from capacitas._util.wording import THIS_FORM
+from capacitas._util.arrays import Floats, Ints
+from capacitas._util.errors import Finding, blame, collect_warnings
+from capacitas._util.wording import THIS_FORM, quoted
 from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitted.reasons import sub_scores
+from capacitas.choquet.links.ordinal import MANY_GRADES
+from capacitas.study.capacities import too_few
 from capacitas.study.names import names_in, option_labels, with_names
 from capacitas.study.options.measures import measure_of
-from capacitas.study.options.reasons import reason_table
-from capacitas.study.options.tables import (
-    details,
-    has_probabilities,
-    ranking_table,
-    with_columns,
-    with_set_columns,
-)
+from capacitas.study.options.reasons import reason_columns
+from capacitas.study.options.tables import ranking_table, with_columns
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
+
+#: The share of refits that must agree for a call to be made: one side of a 95 % interval.
+_AGREEING = 0.975
 
 
 @dataclass(frozen=True)
@@ -66,22 +66,21 @@ class Scored:
             results = with_names(ranking_table(model, rows), names)
         ranks = results["rank"].to_numpy(dtype=float, na_value=np.nan)
         order = np.argsort(ranks, kind="stable")[: results["score"].count()]
-        return cls(
-            model,
-            rows,
-            option_labels(rows.index, names),
-            results,
-            order,
-            list(dict.fromkeys(warnings)),
-            sets,
-        )
+        labels = option_labels(rows.index, names)
+        return cls(model, rows, labels, results, order, list(dict.fromkeys(warnings)), sets)
 
     @classmethod
-    def of_table(cls, model: ChoquetModel, table: Table) -> Self:
-        """For a table as it was read."""
+    def of_table(cls, model: ChoquetModel, table: Table, name: str | None = None) -> Self:
+        """For a table as it was read. The column ``name`` names the rows in place of the usual."""
         with collect_warnings() as warnings, blame(table.source):
-            found = cls.of(model, *rows_to_score(model, table))
-        return replace(found, warnings=warnings + found.warnings)
+            scored = cls.of(model, *rows_to_score(model, table, name))
+        return replace(scored, warnings=warnings + scored.warnings)
+
+    @property
+    def confidence(self) -> Floats | None:
+        """See `Measure.confidence`."""
+        scores = self.results["score"].to_numpy()
+        return measure_of(self.model.outcome).confidence(self.model, scores)
 
     def finding(self, source: str) -> str:
         """Who comes first, or how clear the sets' favourites are."""
@@ -89,28 +88,20 @@ class Scored:
             return f"No row of {source} could be scored."
         return measure_of(self.model.outcome).ranking_finding(self.results, self.sets, source)
 
-    def rank_ranges(self, refits: Bootstrap, top: int) -> pd.DataFrame:
-        """See `Bootstrap.ranks`."""
-        return refits.ranks(self.rows, top, sets=self.sets.numbers)
-
     def of_set(self, number: int) -> Self:
         """The rows of one choice set."""
         if not self.sets.numbers.any():
             return self
-        own, names = self.sets.numbers == number, names_in(self.results)
-        return self.of(self.model, self.rows[own], None if names is None else names[own])
-
-    def reasons(self, option: Option) -> pd.DataFrame:
-        """Its `reason_table`."""
-        return reason_table(self.model, self.rows, option.position)
+        members, names = self.sets.numbers == number, names_in(self.results)
+        return self.of(self.model, self.rows[members], None if names is None else names[members])
 
     def option(self, place: int) -> Option:
         """The option at this place from the top, counting from 0."""
         row = int(self.order[place])
-        own = self.results.iloc[row]
-        grade = own["grade"] if len(self.model.classes) else None
-        name, score, rank = str(self.labels[row]), float(own["score"]), int(own["rank"])
-        decision = own["decision"] if self.model.decision else None
+        result = self.results.iloc[row]
+        grade = result["grade"] if len(self.model.classes) else None
+        name, score, rank = str(self.labels[row]), float(result["score"]), int(result["rank"])
+        decision = result["decision"] if self.model.decision else None
         return Option(name, self.rows.iloc[[row]], row, score, rank, grade, decision)
 
     def what_if(self, option: Option, values: dict[str, object]) -> tuple[Option | None, list[str]]:
@@ -128,27 +119,72 @@ class Scored:
         if not groups.keys() & set(self.model.inputs):
             return table
         with collect_warnings():
-            found = sub_scores(self.model, self.rows.loc[table.index], groups)
-        return with_columns(table, found.round(3).add_prefix("sub-score: "), after="score")
+            by_group = sub_scores(self.model, self.rows.loc[table.index], groups)
+        return with_columns(table, by_group.round(3).add_prefix("sub-score: "), after="score")
 
-    def with_details(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The same with any probabilities and the largest reasons, for a download."""
-        with collect_warnings():
-            found = details(
-                self.model, self.rows, probabilities=has_probabilities(self.model), reasons=3
+    def with_details(
+        self, table: pd.DataFrame, *, probabilities: bool | None = None, reasons: int = 3
+    ) -> pd.DataFrame:
+        """The same with the largest reasons, and by default the probabilities of a few grades."""
+        model, scores = self.model, self.results["score"].to_numpy()
+        if probabilities or (probabilities is None and 0 < len(model.classes) <= MANY_GRADES):
+            columns = measure_of(model.outcome).probabilities(model, scores)
+            table = with_columns(table, pd.DataFrame(columns, self.rows.index))
+        with collect_warnings():  # Scoring has told of gaps and clipped values.
+            return (
+                with_columns(table, reason_columns(model, self.rows, reasons)) if reasons else table
             )
-        return with_columns(table, found)
 
-    def for_export(self, groups: Mapping[str, str]) -> pd.DataFrame:
-        """All results in the rows' own order, with their sets, sub-scores and details."""
-        results = self.with_details(self.with_sub_scores(self.results, groups))
-        return with_set_columns(results, self.sets)
+    def for_export(self, groups: Mapping[str, str], **details: Any) -> pd.DataFrame:
+        """All results in the rows' own order, behind their sets. See `with_details`."""
+        results, keys = self.with_sub_scores(self.results, groups), self.sets.keys
+        results = self.with_details(results, **details).drop(columns=keys.columns, errors="ignore")
+        return pd.concat([keys, results], axis=1)
 
-    def top_contributions(self, count: int) -> pd.DataFrame:
-        """(options, criteria) contributions of the best options, in rank order."""
-        best = self.order[:count]
-        with collect_warnings():  # Scoring has told of these rows' gaps.
-            parts = self.model.capacity.contributions(self.model.utilities(self.rows.iloc[best]))
-        shapley = self.model.capacity.shapley()
-        by_importance = shapley.sort_values(ascending=False, kind="stable").index
-        return parts[by_importance].set_axis(self.labels[best].rename("(option)"))
+    def ranked(self, values: pd.DataFrame) -> pd.DataFrame:
+        """For reading: best first within each set, with confidences and the rows' ``values``."""
+        model, results = self.model, self.results
+        if (names := names_in(results)) is None:
+            names = results.index.to_series(name="row")
+        table = results.filter(["rank", "score", "chance"])
+        if (confidence := self.confidence) is not None:
+            table["predicted grade"], table["confidence"] = results["grade"], confidence
+        if model.decision is not None:
+            table["decision"] = results["decision"]
+        table.insert(1, "name" if names.name in table else names.name, names)
+        rest = values.drop(columns=[str(names.name)], errors="ignore")
+        known = [model.outcome.column, *model.directions]
+        rest = rest[
+            sorted(rest, key=lambda name: known.index(name) if name in known else len(known))
+        ]
+        rest = rest.rename(columns={name: f"{name} (in the file)" for name in table.columns})
+        table = pd.concat([table, rest], axis=1)
+        with collect_warnings():  # Scoring tells if the sets are lacking.
+            sets = model.outcome.sets_in(values)
+        keys = sets.keys.rename(
+            columns={n: f"{n} (in the file)" for n in sets.keys if f"{n} (in the file)" in table}
+        )
+        table = pd.concat([keys, table.drop(columns=keys.columns)], axis=1)
+        return table.iloc[
+            np.lexsort([table["rank"].to_numpy(float, na_value=np.inf), sets.numbers])
+        ]
+
+
+def call_finding(refits: Bootstrap, a: Option, b: Option) -> Finding:
+    """Whether the lead of one of two options survives resampling."""
+    winner, loser = (a, b) if a.rank <= b.rank else (b, a)
+    gaps = refits.scores(winner.row)[:, 0] - refits.scores(loser.row)[:, 0]
+    ahead, behind, of = int((gaps > TIE).sum()), int((gaps < -TIE).sum()), f"of {len(gaps)} refits"
+    first, second, ties = quoted(winner.name), quoted(loser.name), len(gaps) - ahead - behind
+    if ties == len(gaps) and a.rank == b.rank:
+        return Finding(f"A tie: {first} and {second} score the same in all {ties} refits.", "tie")
+    count = f"{first} is ahead of {second} in {ahead} {of}"
+    if ties:
+        count += f", and they tie in {ties}"
+    if a.rank == b.rank:
+        return Finding(f"A tie: {count}.", "tie")
+    if ahead < _AGREEING * len(gaps):
+        return Finding(f"Too close to call: {count}.", "close_call")
+    if refits.shortfall:
+        return Finding(f"{count}, but {too_few(refits.shortfall, 'for sure')}.", "too_few_rows")
+    return Finding(f"A clear call: {count}.", "clear_call")

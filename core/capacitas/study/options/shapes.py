@@ -68,29 +68,28 @@ class ShapeView:
         )
         if kind == _GAPS:
             special = "a code" if self.scale.codes else "missing"
-            found = f"What counts is mostly whether it is {special}."
+            text = f"What counts is mostly whether it is {special}."
         elif self.scale.levels:
-            found = "Best: {}. Worst: {}.".format(
+            text = "Best: {}. Worst: {}.".format(
                 *(listed(e, quote=False, most=3) for e in (best, worst))
             )
         elif kind in (_MORE, _LESS):
             rising = points[:: 1 if kind == _MORE else -1]
             middle = (utilities.min() + utilities.max()) / 2
             half = _shown(np.interp(middle, rising["utility"], rising["value"].astype(float)), 3)
-            found = (
-                kind + f"; half the effect lies on each side of {half}" * (len(points) > 2) + "."
-            )
+            halves = f"; half the effect lies on each side of {half}" if len(points) > 2 else ""
+            text = f"{kind}{halves}."
         elif kind == _PEAK:
-            found = f"{kind}: best near {best[len(best) // 2]}."
+            text = f"{kind}: best near {best[len(best) // 2]}."
         else:
-            found = f"{kind}: best near {best[0]}, and worst near {worst[0]}."
+            text = f"{kind}: best near {best[0]}, and worst near {worst[0]}."
         for value, gap in zip(self.gap["value"], self.gap["utility"], strict=True):
             how = (
                 "is worse than any value" if gap < utilities.min() else f"has the utility {gap:.2f}"
             )
             how = "is better than any value" if gap > utilities.max() else how
-            found += f" {'A gap' if value == 'missing' else value.capitalize()} {how}."
-        return found
+            text += f" {'A gap' if value == 'missing' else value.capitalize()} {how}."
+        return text
 
 
 def _kind(scale: Scale) -> str:
@@ -105,14 +104,9 @@ def _kind(scale: Scale) -> str:
     return _PEAK if scale.direction == "peak" else "No single direction"
 
 
-def has_shapes(model: ChoquetModel) -> bool:
-    """Whether its scales are more than straight lines."""
-    return model.method.learns_shapes or any(scale.is_curved for scale in model.scales)
-
-
 def without_effect(model: ChoquetModel) -> list[str]:
     """The criteria that never change a score."""
-    return [str(name) for name, own in model.capacity.shapley().items() if own < _NO_WEIGHT]
+    return [str(name) for name, weight in model.capacity.shapley().items() if weight < _NO_WEIGHT]
 
 
 def shape_views(model: ChoquetModel, options: pd.DataFrame | None) -> list[ShapeView]:
@@ -179,50 +173,46 @@ def shapes_in_brief(model: ChoquetModel) -> list[str]:
     return [Finding(text, "shapes")] if text else []
 
 
-def surprises(model: ChoquetModel, problem: Problem) -> list[str]:
+def surprises(model: ChoquetModel, problem: Problem, merit: Floats) -> list[str]:
     """Where a direction that came from the data goes against a column's name or its own trend."""
-    if problem.grades is None or model.grades is None:
-        return []
     step = 1 + len(problem.options) // _MOST_ROWS
     with collect_warnings():
         utilities = model.utilities(problem.options.iloc[::step])
-    merit, shapley = model.grades.merit(problem.grades.iloc[::step]), model.capacity.shapley()
-    times, found, unsure = problem.times, list[str](), _not_shown(model)
+    merit, shapley = merit[::step], model.capacity.shapley()
+    times, findings, unsure = problem.times, list[str](), _not_shown(model)
     periods = None if times is None else periods_of(times.iloc[::step].to_numpy())
     # A user who says that the lowest grade is best may well have marks that run the same way.
-    heeds_names = problem.grade is not None and (
-        problem.grade.direction_suggested or problem.grade.direction == "benefit"
-    )
+    heeds_names = not problem.is_lowest_said_best
     for column, scale in zip(problem.criteria, model.scales, strict=True):
         if not (column.direction_suggested and scale.varies) or shapley[scale.name] < 0.005:
             continue
         if scale.name in unsure:  # It has its one verdict.
             continue
-        name, own = quoted(scale.name), utilities[scale.name]
+        name, utility = quoted(scale.name), utilities[scale.name]
         way = "more" if scale.direction == "benefit" else "less"
-        trend = rank_correlation(own.to_numpy(), merit, periods) * np.sqrt(len(merit))
+        trend = rank_correlation(utility.to_numpy(), merit, periods) * np.sqrt(len(merit))
         if trend < -_CLEAR:
-            pulls = (utilities * shapley).apply(own.cov).drop(scale.name)
+            covariances = (utilities * shapley).apply(utility.cov).drop(scale.name)
             claim = (
                 f"the values of {name} that the model prefers go with worse grades"
                 if scale.levels or not scale.is_monotone
                 else f"{way} {name} goes with worse grades, yet the model finds {way} better"
             )
             why = (
-                f" Rows that do well on it tend to do badly on {quoted(pulls.idxmin())}, and the"
-                if (pulls < 0).any()
+                f" Rows that do well on it tend to do badly on {quoted(covariances.idxmin())}, and the"
+                if (covariances < 0).any()
                 else " The"
             )
             text = f"On its own, {claim}.{why} model compares rows that are otherwise equal."
-            found.append(Finding(text, "against_own_trend", [scale.name]))
+            findings.append(Finding(text, "against_own_trend", [scale.name]))
         elif trend > _CLEAR and heeds_names and _is_against_name(scale):
             text = (
                 f"The model finds {way} {name} better, against what its name suggests. It may "
                 "stand in for something that the table lacks. If you know better, set its "
                 "direction, or which end of the grade is best."
             )
-            found.append(Finding(text, "against_name", [scale.name]))
-    return found
+            findings.append(Finding(text, "against_name", [scale.name]))
+    return findings
 
 
 def _is_against_name(scale: Scale) -> bool:

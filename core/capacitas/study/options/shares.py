@@ -1,6 +1,7 @@
 """What a change to an option does to the shares of choice, and what it is worth."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,34 +11,33 @@ from capacitas._util.wording import listed, plain, quoted
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.roles.names import words_of
 from capacitas.study.options.explanations import fields_of
+from capacitas.study.options.figures.chances import share_bars
 from capacitas.study.options.scored import Option, Scored
+from capacitas.study.section import Section
 
 _MONEY = {"price", "cost", "fee", "rent", "fare", "salary", "wage", "bid"}
 _POINTS, _MOST_LEVELS = 2_001, 6
 
 
-def shares_table(one_set: Scored, option: Option, score: float) -> pd.DataFrame:
-    """Each option's share of choice ``now``, and ``then``, when this one has another score."""
-    scores, now = one_set.results["score"], one_set.results["chance"].to_numpy()
+def shares_of_choice(one_set: Scored, option: Option, score: float) -> Section:
+    """Each option's share ``now``, and ``then``, when this one has another score."""
+    scores, name = one_set.results["score"], quoted(option.name)
     changed = scores.mask(scores.index == option.row.index[0], score).to_numpy()
     with collect_warnings():  # Scoring has told of gaps.
-        then = one_set.model.outcome.predictions(changed, one_set.sets)["chance"]
-    table = pd.DataFrame({"now": now, "then": then}, one_set.labels.rename("option"))
-    return table.iloc[one_set.order]
-
-
-def shares_finding(table: pd.DataFrame, name: str) -> str:
-    """How far the option's share moves, and whose moves most in return."""
-    now, then = table.loc[name].to_numpy()
-    if abs(then - now) < 0.0005:
-        return f"{quoted(name)} has a share of {now:.1%}. Change a value to see the shares move."
-    moves = (table["then"] - table["now"]).drop(name)
-    other = moves.abs().idxmax()
-    return (
-        f"The share of {quoted(name)} {'rises' if then > now else 'falls'} from {now:.1%} to "
-        f"{then:.1%}. {quoted(other)} {'loses' if then > now else 'gains'} most: "
-        f"{100 * moves.abs().max():.1f} points."
-    )
+        chances = one_set.model.outcome.predictions(changed, one_set.sets)["chance"]
+    columns = {"now": one_set.results["chance"].to_numpy(), "then": chances}
+    table = pd.DataFrame(columns, one_set.labels.rename("option")).iloc[one_set.order]
+    now, then = table.loc[option.name].to_numpy()
+    finding = f"{name} has a share of {now:.1%}. Change a value to see the shares move."
+    if abs(then - now) >= 0.0005:
+        moves = (table["then"] - table["now"]).drop(option.name).abs()
+        finding = (
+            f"The share of {name} {'rises' if then > now else 'falls'} from {now:.1%} to "
+            f"{then:.1%}. {quoted(moves.idxmax())} {'loses' if then > now else 'gains'} most: "
+            f"{100 * moves.max():.1f} points."
+        )
+    draw = partial(share_bars, table)
+    return Section("shares", "Shares of choice", finding, table=table, draw=draw)
 
 
 def units_of(model: ChoquetModel) -> list[str]:
@@ -65,7 +65,7 @@ def offset(
     return float(crossings[np.abs(crossings).argmin()]) if len(at) else None
 
 
-def own_values(model: ChoquetModel, option: Option) -> dict[str, object]:
+def current_values(model: ChoquetModel, option: Option) -> dict[str, object]:
     """As a form has them."""
     return {
         field.name: field.levels[int(field.value)]
@@ -77,40 +77,49 @@ def own_values(model: ChoquetModel, option: Option) -> dict[str, object]:
 
 def worth_finding(
     model: ChoquetModel, option: Option, values: Mapping[str, object], unit: str
-) -> str | None:
+) -> str:
     """What the changes in a form are worth, other than any to the unit itself."""
-    own = own_values(model, option)
-    if not (changed := [name for name in own if name != unit and values[name] != own[name]]):
-        return None
+    before = current_values(model, option)
+    if not (changed := [name for name in before if name != unit and values[name] != before[name]]):
+        return ""
     opening = f"The change to {listed(changed)}"
-    found = offset(model, {**values, unit: own[unit]}, option.score, unit)
-    if found is None:
+    amount = offset(model, {**values, unit: before[unit]}, option.score, unit)
+    if amount is None:
         return f"{opening} cannot be offset by any {quoted(unit)} that the model has seen."
-    if found == 0:
+    if amount == 0:
         return f"{opening} makes no difference to this option."
     return (
-        f"{opening} is worth {_amount(abs(found))} in {quoted(unit)}: with that much "
-        f"{'more' if found > 0 else 'less'}, {quoted(option.name)} would keep its share."
+        f"{opening} is worth {_amount(abs(amount))} in {quoted(unit)}: with that much "
+        f"{'more' if amount > 0 else 'less'}, {quoted(option.name)} would keep its share."
     )
 
 
-def worth_table(model: ChoquetModel, option: Option, unit: str) -> pd.DataFrame:
+def worths(model: ChoquetModel, option: Option, unit: str) -> Section:
     """For a step in each other criterion, the change in ``unit`` that would offset it."""
-    own, rows = own_values(model, option), []
+    before, rows = current_values(model, option), []
     for field, scale in zip(fields_of(model, option.row), model.scales, strict=True):
         if field.name == unit or field.value is None or not scale.varies:
             continue
         step = field.step * (1 if field.value + field.step <= scale.knots[-1] else -1)
         changes: dict[str, object] = {_signed(step): field.value + step}
         if field.levels:
-            others = [level for level in field.levels if level != own[field.name]]
+            others = [level for level in field.levels if level != before[field.name]]
             changes = {f"to {level}": level for level in others[:_MOST_LEVELS]}
         for change, value in changes.items():
-            found = offset(model, own | {field.name: value}, option.score, unit)
+            amount = offset(model, before | {field.name: value}, option.score, unit)
             rows.append(
-                (field.name, change, "beyond the range" if found is None else _signed(found))
+                (field.name, change, "beyond the range" if amount is None else _signed(amount))
             )
-    return pd.DataFrame(rows, columns=["criterion", "change", f"offset by {unit}"])
+    return Section(
+        "worths",
+        "What a change is worth",
+        note="Each change alone, from this option's own values. Offset by that much, the option "
+        "keeps its share. Another option may have other rates. Where Fit finds no clear effect of "
+        "a criterion, its rate may be noise.",
+        table=pd.DataFrame(rows, columns=["criterion", "change", f"offset by {unit}"])
+        if rows
+        else None,
+    )
 
 
 def _amount(size: float) -> str:

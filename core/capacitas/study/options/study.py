@@ -8,18 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from capacitas._util.errors import InputError, blame, collect_warnings, warn_again
+from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress
-from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.knowledge import read_knowledge
-from capacitas.choquet.analysis.bootstrap import Bootstrap
-from capacitas.choquet.analysis.refits import resample
 from capacitas.choquet.fitted.decisions import AcceptancePolicy
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitting.fit import apply_capacity, fit_model
+from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.choquet.fitting.sizes import check_size
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS, Arguments
 from capacitas.choquet.settings.methods import AUTOMATIC, Method
@@ -29,7 +26,6 @@ from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
-from capacitas.study.options.broken import warn_of_broken
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
@@ -39,8 +35,6 @@ from capacitas.study.options.judgements import JudgementReader, joined
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.sections import brief
-from capacitas.study.options.tables import details, with_columns, with_set_columns
-from capacitas.study.scoring import rows_to_score
 from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
@@ -163,9 +157,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def take_back(self, judgements: Collection[Judgement]) -> None:
         """Remove these judgements."""
         kept = (j for j in self.described.judgements if j not in judgements)
-        self.edit(
-            f"taking back {counted(len(judgements), 'statement')}", self.described.judged(kept)
-        )
+        what = f"taking back {counted(len(judgements), 'statement')}"
+        self.edit(what, self.described.judged(kept))
 
     def know(self, sentence: str) -> None:
         """Add to the knowledge."""
@@ -179,15 +172,6 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         with self.undoable(f"removing {quoted(sentence)}"):
             known = self.settings.knowledge or ()
             self.change_settings(knowledge=[other for other in known if other != sentence])
-
-    @property
-    def applies_given(self) -> bool:
-        """Whether a fit would take the opened capacity as it is, having nothing to learn from."""
-        return (
-            self.given is not None
-            and not self.described.has_evidence
-            and self.effective.reference is None
-        )
 
     def describe_for_given(self) -> None:
         """Take the table as ungraded, with the opened capacity's criteria, if it can be."""
@@ -205,9 +189,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     @property
     def given_scaling(self) -> str:
         """The scaling that is set, unless it needs grades."""
-        return (
-            self.settings.scaling if self.settings.scaling in FIXED_SCALINGS else FIXED_SCALINGS[0]
-        )
+        scaling = self.settings.scaling
+        return scaling if scaling in FIXED_SCALINGS else FIXED_SCALINGS[0]
 
     @property
     def effective(self) -> Params:
@@ -227,7 +210,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def adopt(self, fit: OptionFit) -> None:
         """A new fit of the same grades keeps the last one's policy, with cut-offs of its own."""
         last, policy = self.fit, self.policy
-        self.earlier, self.fit = self._past(), fit
+        if last is not None:
+            self.earlier = ((last.title, last.model.capacity), *self.earlier)[:_REMEMBERED_FITS]
+        self.fit = fit
         if last is None or policy is None or fit.description is None:
             return
         if _grades_of(last.model) == _grades_of(fit.model):
@@ -244,8 +229,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     @property
     def holds_work(self) -> bool:
-        is_own = self.groups or self.given or self.comparisons or not self.graded
-        return super().holds_work or bool(is_own)
+        has_more = any([self.groups, self.given, self.comparisons, not self.graded])
+        return super().holds_work or has_more
 
     @property
     def policy(self) -> AcceptancePolicy | None:
@@ -274,18 +259,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     ) -> Work[OptionFit]:
         """The last fit's bootstrap, by default with its own seed."""
         fit = self.fitted
-        model, description = fit.model, fit.description
-        assert description is not None
-
-        def compute(progress: Progress, preview: object) -> OptionFit:
-            with collect_warnings():  # The fit has told of the data's faults.
-                data = description.dataset(model.params)
-            with collect_warnings(list(fit.warnings)) as warnings:
-                own = seed_of(model.params.random_state if seed is None else seed)
-                found = resample(model, data, refits, own, n_jobs, progress)
-            return replace(fit, refits=Bootstrap(model, found), warnings=tuple(warnings))
-
-        return Work(compute, partial(setattr, self, "fit"), all_cores=True)
+        return Work(
+            lambda progress, _: fit.resampled(refits, seed, n_jobs, progress),
+            partial(setattr, self, "fit"),
+            all_cores=True,
+        )
 
     @property
     def largest_k(self) -> int:
@@ -295,19 +273,17 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def comparing(self, n_jobs: int | None = None) -> Work[Compared]:
         """The methods on this table. It replaces an earlier result on the same values."""
-        description, settings, splits, max_k = (
-            self.described,
-            self.effective,
-            self.splits,
-            self.largest_k,
-        )
+        description, settings = self.described, self.effective
+        splits, max_k = self.splits, self.largest_k
 
         def compute(progress: Progress, preview: object) -> Compared:
             with collect_warnings() as warnings:
                 params = description.params(settings.changed(n_jobs=n_jobs))
-                found = compare(*description.judged(()).unguessed(params), splits, max_k, progress)
+                results = compare(
+                    *description.judged(()).unguessed(params), splits, max_k, progress
+                )
             table, columns = description.table, description.columns
-            return Compared(table.title, table.fingerprint, found, columns, settings, warnings)
+            return Compared(table.title, table.fingerprint, results, columns, settings, warnings)
 
         def keep(run: Compared) -> None:
             self.comparisons = tuple({c.fingerprint: c for c in (*self.comparisons, run)}.values())
@@ -323,12 +299,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def is_current(self, run: Compared) -> bool:
         """Whether comparing again would repeat it. It tries every k, so k may differ."""
-        now = (
-            self.described.columns,
-            self.effective.changed(k=run.settings.k),
-            (self.splits, self.largest_k),
+        return (
+            run.columns == self.described.columns
+            and run.settings == self.effective.changed(k=run.settings.k)
+            and run.comparison.by_k.shape == (self.splits, self.largest_k)
         )
-        return (run.columns, run.settings, run.comparison.by_k.shape) == now
 
     def drop_comparison(self, run: Compared) -> None:
         """Take one data set out of the comparisons."""
@@ -376,21 +351,16 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         reasons: int = 0,
     ) -> pd.DataFrame:
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
-        with blame(table.source):
-            rows, names = rows_to_score(self.model, table, name)
-            scored = Scored.of(self.model, rows, names)
+        scored = Scored.of_table(self.model, table, name)
         warn_again(scored.warnings)
-        more = details(self.model, rows, probabilities=probabilities, reasons=reasons)
-        return with_set_columns(with_columns(scored.results, more), scored.sets)
+        if reasons and self.model.spreads is None:
+            warn(NO_TYPICAL_OPTION, "no_typical_option")
+        return scored.for_export({}, probabilities=probabilities, reasons=reasons)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:
             raise InputError("This model ranks options, so it has no labels. Drop --label.")
         return self.fitted.model.capacity
-
-    def _past(self) -> tuple[tuple[str, Capacity], ...]:
-        last = [] if self.fit is None else [(self.fit.title, self.fit.model.capacity)]
-        return (*last, *self.earlier)[:_REMEMBERED_FITS]
 
     def _with_model(self, fit: OptionFit, model: ChoquetModel) -> OptionFit:
         return replace(fit, model=model)
@@ -404,27 +374,10 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         self.describe(OptionDescription(table, graded=graded))
 
     def _fitter(self, n_jobs: int | None) -> Callable[[Progress], OptionFit]:
+        """With nothing to learn from, an opened capacity is taken as it is."""
         description, settings = self.described, self.effective
-        given = self.given if self.applies_given else None
-
-        def fit(progress: Progress) -> OptionFit:
-            params = description.params(settings.changed(n_jobs=n_jobs))
-            with collect_warnings() as warnings:
-                data = None if given else description.dataset(params)
-                if data is not None:
-                    model = fit_model(params, data, progress, is_final=True)
-                elif given is not None:
-                    model = apply_capacity(params, given, description.problem.options)
-                warn_of_broken(model, description)
-            return OptionFit(
-                model=description.completed(model, data),
-                source=description.table.title,
-                description=description,
-                settings=settings,
-                warnings=tuple(warnings),
-            )
-
-        return fit
+        learns = description.has_evidence or settings.reference is not None
+        return partial(OptionFit.of, description, settings, None if learns else self.given, n_jobs)
 
     def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
         if fit.model.is_given or fit.description is None:
@@ -440,8 +393,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         with suppress(InputError), collect_warnings():
             if changed := described.otherwise():
                 otherwise = changed.unguessed(changed.params(params))
-        found = evaluate(*described.unguessed(params), progress, rival, otherwise)
-        return replace(fit, evaluation=found)
+        evaluation = evaluate(*described.unguessed(params), progress, rival, otherwise)
+        return replace(fit, evaluation=evaluation)
 
 
 def _grades_of(model: ChoquetModel) -> object:

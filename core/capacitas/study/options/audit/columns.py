@@ -59,8 +59,8 @@ def copies(view: Audited) -> Iterator[Finding]:
 
 
 def grade_in_disguise(view: Audited) -> Iterator[Finding]:
-    for found in map(giveaway_finding, view.giveaways):
-        yield Finding(found, found.code, found.columns, cures.IGNORE)
+    for name in view.problem.giveaways:
+        yield cures.attached(giveaway_finding(name), cures.IGNORE)
 
 
 def _upside_down(view: Audited) -> Finding | None:
@@ -75,7 +75,7 @@ def _upside_down(view: Audited) -> Finding | None:
     counted_votes = votes[True] if len(votes[True]) > 1 else votes[True] | votes[False]
     against = [name for name, vote in counted_votes.items() if vote < 0]
     weights = np.array(list(counted_votes.values()))
-    grade, worst = view.grade, as_text(view.grades.iloc[int(view.merit.argmin())])
+    grade, worst = view.grade, as_text(view.grades.iloc[int(view.problem.merit.argmin())])
     if len(against) < 2 or -weights[weights < 0].sum() < 0.8 * np.abs(weights).sum():
         return None
     text = (
@@ -117,7 +117,7 @@ def not_monotone(view: Audited) -> Iterator[Finding]:
         ):
             continue
         cure = "An automatic fit can learn its shape"
-        cure += ", once it is marked as a category" * bool(column.levels)
+        cure += ", once it is marked as a category" if column.levels else ""
         if len(edges := np.unique(values)) > 5:
             edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
         grades = rankdata(merit) / len(merit)
@@ -144,7 +144,7 @@ def outliers(view: Audited) -> Iterator[Finding]:
         if column.levels is not None or (odd := outliers_in(values)) is None:
             continue
         where = view.called(odd.values.index)
-        them = f"the outlier{'s' * (odd.values.nunique() > 1)} {odd.which}"
+        them = f"the outlier{'s' if odd.values.nunique() > 1 else ''} {odd.which}"
         if column.shape:
             text = f"{name} is far from {odd.usual} in {where}. Check {them}."
         else:

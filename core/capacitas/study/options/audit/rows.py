@@ -21,7 +21,7 @@ _BY_CHANCE = 0.05
 
 def sets(view: Audited) -> Iterator[Finding]:
     assert view.sets is not None
-    merit, numbers = view.merit.to_numpy(), view.sets.numbers
+    merit, numbers = view.problem.merit.to_numpy(), view.sets.numbers
     with collect_warnings() as warnings:
         kept = view.sets.with_a_choice(merit, np.isfinite(merit))
     yield from map(Finding.of, warnings)
@@ -34,7 +34,7 @@ def sets(view: Audited) -> Iterator[Finding]:
         chosen = kept & (merit == merit[kept].max())
         several = kept & (np.bincount(numbers, chosen)[numbers] > 1)
         if several.any() and (np.bincount(numbers, kept & ~chosen)[numbers[kept]] == 1).all():
-            worst = as_text(view.grades.iloc[int(view.merit.argmin())])
+            worst = as_text(view.grades.iloc[int(view.problem.merit.argmin())])
             text = (
                 f"Each set has just one {worst}, which now counts as not chosen. Is it the choice?"
             )
@@ -54,7 +54,7 @@ def sets(view: Audited) -> Iterator[Finding]:
 
 def repeated_rows(view: Audited) -> Iterator[Finding]:
     """Rows that are alike in every column of the table, where chance would hardly make them so."""
-    if not (repeats := view.frame.duplicated() & view.merit.notna()).any():
+    if not (repeats := view.frame.duplicated() & view.problem.merit.notna()).any():
         return
     counts = (
         cells.value_counts(normalize=True, dropna=False)
@@ -74,9 +74,9 @@ def tiny_classes(view: Audited) -> Iterator[Finding]:
     sizes = view.classes.value_counts()
     tiny = sizes[(sizes > 0) & (sizes < (3 if len(view.classes) < 50 else 5))]
     if len(tiny) and len(sizes) <= 20:
-        found = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
+        classes = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
         yield Finding(
-            f"Tiny classes are hard to predict: {listed(found, quote=False)}. Add rows "
+            f"Tiny classes are hard to predict: {listed(classes, quote=False)}. Add rows "
             "of those grades, or give these rows a neighbouring one.",
             "tiny_class",
             [view.grade.name],
@@ -101,19 +101,21 @@ def dominance(view: Audited) -> Iterator[Finding]:
     signs = {
         column.name: 1 if column.direction == "benefit" else -1
         for column in view.problem.criteria
-        if column.name not in view.giveaways  # Those would excuse any grade.
+        if column.name not in view.problem.giveaways  # Those would excuse any grade.
     }
     values = view.values.loc[rows, list(signs)].to_numpy() * list(signs.values())
-    merit = view.merit[rows].to_numpy()
+    merit = view.problem.merit[rows].to_numpy()
     wronged = np.zeros(len(rows), dtype=int)
     for chunk in chunks(len(rows), values.size, 10_000_000):
-        own = values[chunk, None, :]
-        dominates = (own >= values).all(axis=2) & (own > values).any(axis=2)
+        some = values[chunk, None, :]
+        dominates = (some >= values).all(axis=2) & (some > values).any(axis=2)
         wronged[chunk] = (dominates & (merit[chunk, None] < merit)).sum(axis=1)
     if wronged.any():
         worst = rows[np.argsort(-wronged, kind="stable")[: np.count_nonzero(wronged)]]
-        among = f"Among {len(rows):,} sampled rows, " if len(rows) < view.merit.count() else ""
-        but = f" but {listed(view.giveaways)}" if view.giveaways else ""
+        among = (
+            f"Among {len(rows):,} sampled rows, " if len(rows) < view.problem.merit.count() else ""
+        )
+        but = f" but {listed(view.problem.giveaways)}" if view.problem.giveaways else ""
         check = "that grade" if len(worst) == 1 else "those grades, the worst case being first"
         yield Finding(
             f"{among}{counted(len(worst), 'option is', 'options are')} at least as good as another "

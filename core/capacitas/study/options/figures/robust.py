@@ -48,7 +48,7 @@ def acceptability_heatmap(table: pd.DataFrame, most: int) -> go.Figure:
         xgap=2,
         ygap=2,
         text=[
-            [f"{100 * share:.0f}" * (share > 0.005) for share in row]
+            [f"{100 * share:.0f}" if share > 0.005 else "" for share in row]
             for row in shown.to_numpy().tolist()
         ],
         texttemplate="%{text}",

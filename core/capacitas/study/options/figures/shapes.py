@@ -23,7 +23,7 @@ def shape_plot(view: ShapeView, *, for_print: bool = False) -> go.Figure:
     figure.update_layout(
         showlegend=False, margin={"t": 8, "l": 4, "r": 4, "b": 4}, font_size=12, bargap=0.25
     )
-    strip = (_STRIP + 0.02) * (len(view.values) > 0)
+    strip = _STRIP + 0.02 if len(view.values) else 0
     hidden = {"visible": False, "rangemode": "tozero"}
     if view.scale.levels:
         figure.update_layout(

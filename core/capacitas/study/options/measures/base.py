@@ -1,7 +1,7 @@
 """What the results of a study ask of an outcome."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -15,12 +15,15 @@ from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.links.ordinal import MANY_GRADES
 from capacitas.choquet.settings.params import Params
 from capacitas.study.checks.outcomes import Later, Outcomes
 from capacitas.study.names import names_in, option_labels
 from capacitas.study.options.accuracy import pairs_right_finding
-from capacitas.study.options.chances import advice
+from capacitas.study.options.audit import Check
 from capacitas.study.options.evaluation import Accuracy, Evaluation
+from capacitas.study.options.problem import Problem
+from capacitas.study.rejection import advice
 
 
 class Measure(ABC):
@@ -39,6 +42,8 @@ class Measure(ABC):
     top: ClassVar[int] = 5
     #: Why importance on the rows is not the Shapley value, if the outcome itself explains that.
     narrower_range: ClassVar[str] = ""
+    #: What the audit looks for before a fit.
+    checks: ClassVar[Sequence[Check]] = ()
 
     def shortfall(self, statements: Statements) -> str | None:
         """Why there is too little to hold any out."""
@@ -95,6 +100,25 @@ class Measure(ABC):
     def names(self, model: ChoquetModel, rows: pd.DataFrame, sets: Sets) -> pd.Series | None:
         """What to call options that have no names."""
         return None
+
+    def confidence(self, model: ChoquetModel, scores: Floats) -> Floats | None:
+        """The probability of each predicted grade, rounded as it is shown."""
+        return None
+
+    def probabilities(self, model: ChoquetModel, scores: Floats) -> dict[str, Floats]:
+        """Columns to add on request."""
+        raise InputError(
+            f"Probabilities need a model of 2 to {MANY_GRADES} grades, and this one has "
+            f"{len(model.classes):,}. Fit on grades, cut into classes if they are many."
+        )
+
+    def class_edges(self, model: ChoquetModel) -> Sequence[float]:
+        """Those of a grade that was cut into classes."""
+        return ()
+
+    def surprises(self, model: ChoquetModel, problem: Problem) -> list[str]:
+        """What the model has learned against the look of its data."""
+        return []
 
     def ranking_finding(self, results: pd.DataFrame, sets: Sets, source: str) -> str:
         """Who comes first in a table of results, of which some have a score."""

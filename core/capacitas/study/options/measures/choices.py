@@ -21,7 +21,8 @@ from capacitas.choquet.links.choice import chances_within
 from capacitas.choquet.settings.params import Params
 from capacitas.study.checks.outcomes import Later, Outcomes, of_choices
 from capacitas.study.options.accuracy import beats_chance
-from capacitas.study.options.evaluation import Accuracy, Evaluation
+from capacitas.study.options.audit import OF_CHOICES
+from capacitas.study.options.evaluation import CONFIDENCES, Accuracy, Evaluation, weighted_mean
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.options.measures.base import Measure
 from capacitas.study.rejection import rejection_curve, review_advice
@@ -44,6 +45,7 @@ class OfChoices(Measure):
     )
     closest, hits, top = "Least clear sets", "favourites are chosen", 1
     narrower_range = "of which a set spans only a part"
+    checks = OF_CHOICES
 
     def predict(self, params: Params, data: Rows, fold: Fold, progress: Progress) -> Chosen:
         known, unseen = data.split(fold)
@@ -54,14 +56,12 @@ class OfChoices(Measure):
         return set_results(unseen, np.zeros(len(fold.test)), 0)
 
     def summarise(self, folds: list[Chosen], tests: list[Rows]) -> Accuracy:
-        sets = pd.concat(
-            [own.assign(fold=i) for i, (_, own) in enumerate(folds)], ignore_index=True
-        )
-        curve = rejection_curve(*sets[["confidence", "right", "weights"]].to_numpy().T)
-        pieces = by_unit(
-            sets.pop("credit").to_numpy() / len(folds), sets["unit"].to_numpy(dtype=int)
-        )
-        return Accuracy(np.array([c for c, _ in folds]), None, curve, choices=sets, pieces=pieces)
+        c_indices, by_fold = zip(*folds, strict=True)
+        sets = pd.concat([some.assign(fold=i) for i, some in enumerate(by_fold)], ignore_index=True)
+        curve = rejection_curve(*sets[CONFIDENCES].to_numpy().T)
+        credit = sets.pop("credit").to_numpy() / len(folds)
+        pieces = by_unit(credit, sets["unit"].to_numpy(dtype=int))
+        return Accuracy(np.array(c_indices), None, curve, choices=sets, pieces=pieces)
 
     def baseline(self, data: Rows, folds: list[Fold], mean: Callable[[], Accuracy]) -> Accuracy:
         parts = map(data.split, folds)
@@ -82,24 +82,25 @@ class OfChoices(Measure):
 
     def finding(self, evaluation: Evaluation) -> str:
         """The hit rate and log loss, beside a blind guess's and a conditional logit's."""
-        own, logit = evaluation.model, evaluation.baseline
-        gain, margin = _saved_loss(own, logit)
+        model, logit = evaluation.model.choices, evaluation.baseline.choices
+        assert model is not None and logit is not None
+        gain, margin = _saved_loss(model, logit)
         verdict = "the model is clearly " + ("better" if gain > 0 else "worse")
         if abs(gain) <= max(margin, _SAME_LOSS):
             verdict = "the difference is within noise"
         doubt = "" if beats_chance(evaluation) else " The model is not shown to beat chance."
-        hits = [
-            per_cent(_mean(*pair)) for pair in ((own, "right"), (logit, "right"), (own, "guess"))
-        ]
+        hits, logit_hits = (per_cent(weighted_mean(sets, "right")) for sets in (model, logit))
+        loss, logit_loss = (weighted_mean(sets, "loss") for sets in (model, logit))
         return (
             f"In {evaluation.size:,} {evaluation.question}, the model picks the chosen option "
-            f"{hits[0]} of the time, against {hits[1]} for a conditional logit and {hits[2]} for a "
-            f"blind guess. Its log loss is {_mean(own, 'loss'):.3f}, against the logit's "
-            f"{_mean(logit, 'loss'):.3f}: {verdict}.{doubt}"
+            f"{hits} of the time, against {logit_hits} for a conditional logit and "
+            f"{per_cent(weighted_mean(model, 'guess'))} for a blind guess. Its log loss is "
+            f"{loss:.3f}, against the logit's {logit_loss:.3f}: {verdict}.{doubt}"
         )
 
     def figures(self, accuracy: Accuracy) -> dict[str, float]:
-        return {"hit rate": _mean(accuracy, "right"), "log loss": _mean(accuracy, "loss")}
+        sets = accuracy.choices
+        return {"hit rate": weighted_mean(sets, "right"), "log loss": weighted_mean(sets, "loss")}
 
     def confidences(self, accuracy: Accuracy) -> pd.DataFrame | None:
         return accuracy.choices
@@ -125,6 +126,10 @@ class OfChoices(Measure):
             if len(scale.levels or ()) > 2 and not pairs.duplicated().any():
                 return cells
         return None
+
+    def probabilities(self, model: ChoquetModel, scores: Floats) -> dict[str, Floats]:
+        """None more: a choice's chance is always given."""
+        return {}
 
     def ranking_finding(self, results: pd.DataFrame, sets: Sets, source: str) -> str:
         """How many sets there are, and how clear their favourites."""
@@ -166,15 +171,8 @@ def set_results(unseen: Rows, scores: Floats, slope: float) -> Chosen:
     )
 
 
-def _mean(accuracy: Accuracy, column: str) -> float:
-    assert accuracy.choices is not None
-    return float(np.average(accuracy.choices[column], weights=accuracy.choices["weights"]))
-
-
-def _saved_loss(own: Accuracy, other: Accuracy) -> tuple[float, float]:
+def _saved_loss(sets: pd.DataFrame, others: pd.DataFrame) -> tuple[float, float]:
     """By how much the log loss is lower, and the margin of that by a paired test of who chose."""
-    sets, others = own.choices, other.choices
-    assert sets is not None and others is not None
     gains, shares = others["loss"] - sets["loss"], sets["weights"] / sets["weights"].sum()
     units = sets.get("unit", sets.index.to_series()).to_numpy(dtype=int)  # Older files have none.
     gain = float(gains @ shares)

@@ -44,9 +44,9 @@ class OfJudgements(Measure):
     def summarise(self, folds: list[tuple[Floats, Floats]], tests: list[Rows]) -> Accuracy:
         gaps, right = zip(*folds, strict=True)
         curve = rejection_curve(np.abs(np.concatenate(gaps)), np.concatenate(right))
-        credit = np.concatenate([(own - 0.5) / len(own) / len(folds) for own in right])
+        credit = np.concatenate([(hits - 0.5) / len(hits) / len(folds) for hits in right])
         pieces = by_unit(credit, np.arange(len(credit)))
-        return Accuracy(np.array([own.mean() for own in right]), None, curve, pieces=pieces)
+        return Accuracy(np.array([hits.mean() for hits in right]), None, curve, pieces=pieces)
 
     def chance_deviation(self, data: Rows, tested: Ints) -> float:
         return float(0.5 / len(tested) ** 0.5)

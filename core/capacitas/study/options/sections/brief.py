@@ -8,10 +8,10 @@ from capacitas._util.errors import Finding
 from capacitas.study.figures.capacity import shapley_bars
 from capacitas.study.figures.marks import largest_first
 from capacitas.study.options.accuracy import disputed_finding
+from capacitas.study.options.scored import call_finding
 from capacitas.study.options.sections.ranking import RANKING_STYLES, best_rows
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.shapes import shapes_in_brief
-from capacitas.study.options.uncertainty import call_finding
 from capacitas.study.pairs import verdicts_of
 from capacitas.study.section import Section
 

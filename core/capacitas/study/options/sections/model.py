@@ -1,22 +1,19 @@
 """What the model has learned."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
+from capacitas._util.errors import InputError
 from capacitas._util.wording import listed
 from capacitas.study import capacity_sections
-from capacitas.study.capacities import (
-    higher_order_table,
-    indices_table,
-    intervals_finding,
-    shape_table,
-)
+from capacitas.study.capacities import indices_table, intervals_finding
 from capacitas.study.options import reasons
 from capacitas.study.options.figures.shapes import shape_plot
 from capacitas.study.options.sections.worked import Worked
-from capacitas.study.options.shapes import has_shapes, shape_views, without_effect
+from capacitas.study.options.shapes import shape_views, without_effect
 from capacitas.study.pairs import verdicts_of
 from capacitas.study.section import Section
 
@@ -32,14 +29,11 @@ def importance(results: Worked, *, for_print: bool = False) -> Section:
         verdicts=verdicts_of(results.model),
         for_print=for_print,
     )
-    first, *more = results.on_importance
-    sureness = (
-        []
-        if refits is None or intervals is None
-        else [intervals_finding(intervals, refits.shortfall)]
-    )
+    first, *more = list[str](results.on_importance)
+    if refits and intervals is not None:
+        more.insert(0, intervals_finding(intervals, refits.shortfall))
     unclear = " ".join(one for one in results.on_effects if one.code != "against_direction")
-    return replace(section, finding=first, more=[*sureness, *more], base=unclear)
+    return replace(section, finding=first, more=more, base=unclear)
 
 
 def interactions(results: Worked, *, for_print: bool = False) -> Section:
@@ -55,35 +49,37 @@ def groups(results: Worked) -> Section | None:
     if not results.groups.keys() & set(results.model.inputs):
         return None
     alone = results.model.capacity.shapley().to_frame(reasons.SHAPLEY)
-    table = reasons.group_table(
-        alone if results.weights is None else results.weights, results.groups
-    )
+    weights = alone if results.weights is None else results.weights
+    by_group = weights.groupby([results.groups.get(name, "(no group)") for name in weights.index])
+    members = {group: listed(rows.index, quote=False, most=8) for group, rows in by_group}
+    sums = by_group.sum().sort_values(reasons.SHAPLEY, ascending=False, kind="stable")
+    table = sums.assign(criteria=pd.Series(members)).rename_axis("group")
     note = "The ranking gives each option's sub-score on each group."
     return Section("groups", "Groups of criteria", note=note, table=table, style=".0%")
 
 
 def larger_sets(results: Worked) -> Section | None:
     """Where k is above 2."""
-    if (table := higher_order_table(results.model.capacity)).empty:
+    capacity = results.model.capacity
+    if not (sets := [names for names in capacity.mobius() if len(names) > 2]):
         return None
+    rows = [(" + ".join(names), len(names), capacity.interaction(names)) for names in sets]
+    table = pd.DataFrame(rows, columns=["criteria", "size", "interaction"])
     return Section(
         "larger_sets",
         "Interactions of three or more criteria",
         "Strongest first. A positive index means that the whole set adds more than its smaller "
         "parts explain; a negative one, less.",
-        table=table.set_index("criteria"),
+        table=table.set_index("criteria").sort_values("interaction", key=abs, ascending=False),
         styles={"interaction": "+z.3f"},
     )
 
 
 def shapes(results: Worked, *, for_print: bool = False) -> Section:
     """A small plot for each criterion, the weightiest first. Straight lines are not drawn."""
-    model, described, told = (
-        results.model,
-        results.fit.description,
-        ("shapes", "How each criterion counts"),
-    )
-    if not has_shapes(model):
+    model, described = results.model, results.fit.description
+    told = "shapes", "How each criterion counts"
+    if not (model.method.learns_shapes or any(scale.is_curved for scale in model.scales)):
         return Section(*told, "Each criterion counts in a straight line from worst to best.")
     notes = [
         "Utility runs from 0 for the worst to 1 for the best, with the other criteria held equal."
@@ -92,6 +88,7 @@ def shapes(results: Worked, *, for_print: bool = False) -> Section:
         notes.append("Bands and whiskers are two standard errors each way.")
     if described is not None:
         notes.append("The grey bars show where the rows lie.")
+    views = shape_views(model, described.problem.options if described else None)
     parts = [
         Section(
             f"shape_{i}",
@@ -102,9 +99,7 @@ def shapes(results: Worked, *, for_print: bool = False) -> Section:
             draw=partial(shape_plot, view, for_print=for_print),
             is_small=True,
         )
-        for i, view in enumerate(
-            shape_views(model, described.problem.options if described else None)
-        )
+        for i, view in enumerate(views)
     ]
     idle = without_effect(model)
     more = [f"No weight in the score: {listed(idle, most=100)}."] if idle else []
@@ -113,8 +108,16 @@ def shapes(results: Worked, *, for_print: bool = False) -> Section:
 
 def indices(results: Worked) -> Section:
     """Banzhaf values, veto and favour, and the indices of the whole capacity."""
-    capacity = results.model.capacity
-    whole = Section("whole", "The whole capacity", table=shape_table(capacity), style=".3f")
+    capacity, rows = results.model.capacity, []
+    for index, meaning in (
+        (capacity.orness, "0: the weakest criterion decides; 1: the strongest does"),
+        (capacity.entropy, "0: one criterion decides each score; 1: all count equally"),
+        (capacity.variance, "0: all count equally; 1: one criterion decides each score"),
+    ):
+        with suppress(InputError):  # It cannot be had for every capacity.
+            rows.append((index.__name__, index(), meaning))
+    table = pd.DataFrame(rows, columns=["index", "value", "meaning"])
+    whole = Section("whole", "The whole capacity", table=table, style=".3f")
     return Section(
         "indices",
         "Banzhaf, veto and favour",

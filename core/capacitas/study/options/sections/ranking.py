@@ -12,31 +12,36 @@ import pandas as pd
 from capacitas._util.wording import LONGEST_QUOTED, quoted
 from capacitas.choquet.analysis.explanations import least_improvements
 from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
+from capacitas.study.figures.marks import largest_first
 from capacitas.study.figures.style import distinctly_shortened
-from capacitas.study.options import explanations, tables
 from capacitas.study.options.decisions import rule_text
+from capacitas.study.options.explanations import gap_finding, gap_table, needs_section, value_text
 from capacitas.study.options.figures.explanations import (
     gap_waterfall,
     reason_waterfall,
     stacked_contributions,
 )
-from capacitas.study.options.reasons import reason_columns, reason_finding
-from capacitas.study.options.scored import Option, Scored
+from capacitas.study.options.reasons import reason_columns, reason_finding, reason_table
+from capacitas.study.options.scored import Option, Scored, call_finding
 from capacitas.study.options.sections.worked import Worked
-from capacitas.study.options.uncertainty import ABOUT_RANGES, call_finding, with_rank_ranges
+from capacitas.study.options.tables import class_spans, with_columns
 from capacitas.study.section import Section
 
 RANKING_STYLES = dict.fromkeys(["score", "chance", "confidence"], ".3f")
+_ABOUT_RANGES = (
+    "The rank range and the chance of the top come from the same rankings: those of refits on "
+    "resamples, spread to allow for the error that they share. A range holds 95% of them."
+)
 
 
 def best_rows(results: Worked, most: int) -> pd.DataFrame:
     """The first rows of the ranking for print: with the main reason, and no criterion's value."""
     model, scored = results.model, results.scored
     given = scored.rows.filter([*model.outcome.keys, str(model.outcome.column)])
-    table = tables.ranked_table(model, scored.results, given).head(most)
+    table = scored.ranked(given).head(most)
     main = reason_columns(model, scored.rows, 1, scored.rows.index.get_indexer(table.index))
     table = table.drop(columns="confidence", errors="ignore").rename_axis(None)
-    return tables.with_columns(table, main.set_axis(["main reason"], axis=1))
+    return with_columns(table, main.set_axis(["main reason"], axis=1))
 
 
 def ranking(results: Worked, *, top: int | None = None, most: int | None = None) -> Section | None:
@@ -46,20 +51,25 @@ def ranking(results: Worked, *, top: int | None = None, most: int | None = None)
     if results.table is None:
         return None
     model, scored, refits = results.model, results.scored, results.fit.refits
-    if most is None:
-        table = tables.ranked_table(model, scored.results, results.table.as_shown())
-    else:
-        table = best_rows(results, most)
+    table = scored.ranked(results.table.as_shown()) if most is None else best_rows(results, most)
     table, top = scored.with_sub_scores(table, results.groups), top or results.measure.top
+    rows, notes = len(scored.rows), []
     if refits is not None:
-        table = with_rank_ranges(table, scored.rank_ranges(refits, top), top)
-    rows = len(scored.rows)
+        ranges = refits.ranks(scored.rows, top, sets=scored.sets.numbers)
+        best, worst = (ranges[end].astype("str") for end in ("best", "worst"))
+        span = best.where(best == worst, best + " to " + worst)
+        columns = {"rank range": span, f"chance of top {top}": ranges["top"]}
+        table = with_columns(table, pd.DataFrame(columns), after="score")
+        notes.append(_ABOUT_RANGES)
+    if spans := class_spans(model):
+        classes = "; ".join(f"{number} is {covered}" for number, covered in spans.items())
+        notes.append(f"Classes of {quoted(model.outcome.column)}: {classes}.")
     return Section(
         "ranking",
         "Ranking",
         scored.finding(results.source),
         f"These are the first {len(table):,} of {rows:,}." if len(table) < rows else "",
-        f"{ABOUT_RANGES if refits else ''} {tables.class_ranges(model)}".strip(),
+        " ".join(notes),
         table.rename_axis(None),
         styles=RANKING_STYLES | {f"chance of top {top}": ".0%"},
         more=results.on_rule,
@@ -89,7 +99,7 @@ def reasons(
     if (scored := scored or _first_set(results)) is None:
         return None
     model, a = results.model, a or scored.option(0)
-    table, whom = scored.reasons(a), model.outcome.yardstick
+    table, whom = reason_table(model, scored.rows, a.position), model.outcome.yardstick
     typical = a.score - table["reason"].sum()
     sets = f"In the set {scored.sets.names()[0]}." if scored.sets.keys.shape[1] else ""
     decided = model.decision and f"The decision is to {a.decision} it. {rule_text(model.decision)}"
@@ -114,11 +124,11 @@ def a_against_b(
     if (pair := _pair(results, a, b)) is None or pair[0].position == pair[1].position:
         return None
     (a, b), refits = pair, results.fit.refits
-    table = explanations.gap_table(results.model, a.row, b.row)
+    table = gap_table(results.model, a.row, b.row)
     return Section(
         "a_against_b",
         "One against the other",
-        explanations.gap_finding(results.model, {a.name: a.row, b.name: b.row}),
+        gap_finding(results.model, {a.name: a.row, b.name: b.row}),
         table=table,
         draw=partial(gap_waterfall, table, a.name, b.name),
         style="+z.3f",
@@ -134,28 +144,24 @@ def what_it_takes(
         return None
     (a, b), model, parts = pair, results.model, []
     if a.grade is not None:
-        title = f"{a.name}, predicted to be {explanations.value_text(a.grade)}"
+        title = f"{a.name}, predicted to be {value_text(a.grade)}"
         if model.decision and a.decision != "accept":
             needs = least_improvements(model, a.row, score=model.decision.accept_from)
             decided = f"Your rule's decision is to {a.decision} it."
-            parts.append(replace(_needs("accepted", title, needs, "be accepted"), base=decided))
+            parts.append(
+                replace(needs_section("accepted", title, needs, "be accepted"), base=decided)
+            )
         elif a.grade == model.classes[-1]:
             parts.append(Section("grade", title, "That is the best grade."))
         else:
-            parts.append(
-                _needs("grade", title, least_improvements(model, a.row), "reach a better grade")
-            )
+            needs = least_improvements(model, a.row)
+            parts.append(needs_section("grade", title, needs, "reach a better grade"))
     if a.position != b.position:
         behind, ahead = (b, a) if a.rank < b.rank else (a, b)
         needs, goal = least_improvements(model, behind.row, ahead.row), f"pass {quoted(ahead.name)}"
-        parts.append(_needs("rival", f"{behind.name}, against {ahead.name}", needs, goal))
+        parts.append(needs_section("rival", f"{behind.name}, against {ahead.name}", needs, goal))
     note = "Each row changes one criterion alone, up to the best value that the model has seen."
     return Section("what_it_takes", "What it would take", note=note, parts=parts)
-
-
-def _needs(name: str, title: str, needs: pd.DataFrame, goal: str) -> Section:
-    table = explanations.needs_table(needs).set_index("criterion")
-    return Section(name, title, explanations.needs_finding(needs, goal), table=table, style=".3f")
 
 
 def top_of_the_list(
@@ -164,11 +170,20 @@ def top_of_the_list(
     """Stacked contributions in rank order."""
     if (scored := scored or _first_set(results)) is None:
         return None
-    parts = scored.top_contributions(count)
+    capacity, best = results.model.capacity, scored.order[:count]
+    parts = capacity.contributions(results.model.utilities(scored.rows.iloc[best]))
+    parts = parts[largest_first(capacity.shapley()).index]
+    parts.index = scored.labels[best].rename("(option)")
+    spread = parts.max() - parts.min()
+    finding = f"Among these {len(parts)}, the share of {quoted(spread.idxmax())} differs most."
+    if len(parts) == 1:
+        finding = "There is only one option, so there is nothing to compare."
+    elif spread.max() < 0.0005:
+        finding = "These options owe their scores to the same things."
     return Section(
         "top_of_the_list",
         "The top of the list",
-        explanations.top_finding(parts),
+        finding,
         note="Each bar splits an option's whole score among the criteria.",
         table=parts,
         draw=partial(stacked_contributions, parts),

@@ -7,16 +7,18 @@ from functools import cached_property
 import pandas as pd
 
 from capacitas._util.errors import Finding, collect_warnings
+from capacitas._util.wording import counted, listed
+from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.accuracy import HELPS, chance_caveat, interaction_verdict
-from capacitas.study.options.decisions import counts_text, rule_text
+from capacitas.study.options.decisions import rule_text
+from capacitas.study.options.evaluation import Accuracy
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.measures import Measure, measure_of
 from capacitas.study.options.reasons import difference_finding, importance_table
 from capacitas.study.options.scored import Scored
-from capacitas.study.options.shapes import surprises
 from capacitas.study.pairs import pairs_of, verdicts_finding, verdicts_of
 from capacitas.study.section import Results
 from capacitas.tables.reader import Table
@@ -48,6 +50,12 @@ class Worked(Results):
     @property
     def source(self) -> str:
         return self.fit.source if self.table is None else self.table.title
+
+    @property
+    def held_out_grades(self) -> Accuracy | None:
+        """The model's accuracy, if it has predicted the grades of rows that were held out."""
+        evaluation = self.fit.evaluation
+        return evaluation.model if evaluation and evaluation.model.folds else None
 
     @cached_property
     def scored(self) -> Scored:
@@ -97,8 +105,11 @@ class Worked(Results):
         """Any rule's cut-offs, and what they make of the table."""
         if (decision := self.model.decision) is None or self.table is None:
             return []
-        counts = counts_text(self.scored.results["decision"], self.source)
-        return [Finding(f"{rule_text(decision)} {counts}", "rule")]
+        counts = self.scored.results["decision"].value_counts()
+        done = [f"{action}s {counts[action]:,}" for action in ACTIONS[::-1] if action in counts]
+        options = counted(counts.sum(), "scored option")
+        text = f"Of {options} in {self.source}, that {listed(done, quote=False)}."
+        return [Finding(f"{rule_text(decision)} {text}", "rule")]
 
     @cached_property
     def may_be_noise(self) -> list[Finding]:
@@ -115,4 +126,5 @@ class Worked(Results):
         with collect_warnings():
             entangled = entanglement_warnings(model, described.problem.options)
         against = (one for one in self.on_effects if one.code == "against_direction")
-        return [*self.may_be_noise, *entangled, *against, *surprises(model, described.problem)]
+        surprises = self.measure.surprises(model, described.problem)
+        return [*self.may_be_noise, *entangled, *against, *surprises]
