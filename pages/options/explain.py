@@ -55,9 +55,8 @@ with st.container(horizontal=True):
     results = next(iter(titled.values()))
     if len(titled) > 1:
         key = space.key("explained")
-        results = titled[
-            st.selectbox("Table", list(titled), key=key, persist_state="session", width=260)
-        ]
+        title = st.selectbox("Table", list(titled), key=key, persist_state="session", width=260)
+        results = titled[title]
     with text.stopping_at_faults():
         scores = results.scored
     if scores.sets.numbers.any():

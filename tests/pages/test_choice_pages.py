@@ -20,6 +20,9 @@ def test_the_whole_job_on_the_tenders(visitor):
     assert "least clear sets" in visitor.go(routes.RELIABILITY).says()
     for page in (routes.DATA, routes.IMPORTANCE, routes.JUDGEMENTS, routes.COMPARE, routes.EXPORT):
         assert not visitor.go(page).says("error")
+    visitor.app.session_state["explanation"] = "What if"
+    assert visitor.go(routes.EXPLAIN).figures == 1
+    assert visitor.app.dataframe[0].value.columns[-1].startswith("offset by")
     fit = visitor.space.options.fitted
     exported = Scored.of_table(fit.model, fit.description.table).for_export({})
     assert list(exported.columns[:5]) == ["simulated tender", "bid", "score", "rank", "chance"]

@@ -5,11 +5,20 @@ import pytest
 
 from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
 from capacitas.formats.saved import open_saved, study_bytes
+from capacitas.label_ranking.learned import model_of
 from pages.components import routes
 from tests.helpers import INPUTS, ROOT, confounded
 
 COFFEE = ROOT / "sample_data" / "simulated_coffee.csv"
 SUPPORT = ["office hours", "email only", "round the clock"]
+
+
+def first_rows(path, count):
+    """As an upload."""
+    return path.name, "".join(path.read_text().splitlines(keepends=True)[: count + 1])
+
+
+QUARTER = first_rows(INPUTS / "quarter.csv", 50)
 
 
 def utilities(visitor, name):
@@ -44,7 +53,9 @@ def test_the_sample_works_on_every_page_and_a_new_level_stops_nothing(visitor):
 
 
 def test_a_direction_is_picked_and_outlasts_the_classic_model(visitor):
-    visitor.upload(COFFEE).edit("defects", direction="benefit").edit("sack (kg)", direction="peak")
+    visitor.upload(*first_rows(COFFEE, 120)).edit("defects", direction="benefit").edit(
+        "sack (kg)", direction="peak"
+    )
     study = visitor.click("Fit a model").space.options
     assert [study.model.directions[name] for name in ("defects", "sack (kg)")] == [
         "benefit",
@@ -79,21 +90,18 @@ def test_a_new_level_waits_for_its_place(visitor):
 
 
 def test_one_click_says_that_1_is_the_best_grade(visitor):
-    assert "1 may be the best grade" in visitor.upload(INPUTS / "one_is_best.csv").says("warning")
+    assert "1 may be the best grade" in visitor.upload(
+        *first_rows(INPUTS / "one_is_best.csv", 60)
+    ).says("warning")
     assert "best grade" not in visitor.click("1 is the best grade").says("warning")
     model = visitor.click("Fit a model").space.options.model
     assert (model.classes[-1], model.directions["Unit price"]) == (1, "cost")
-    assert (
-        "best grade"
-        not in visitor.go(routes.DATA).upload(INPUTS / "quarter.csv").click("Start afresh").says()
-    )
+    assert "best grade" not in visitor.go(routes.DATA).upload(*QUARTER).click("Start afresh").says()
 
 
 @pytest.mark.parametrize("automatic", [True, False])
 def test_levels_have_one_order_and_an_edit_of_it_takes_effect(visitor, automatic):
-    visitor.upload(INPUTS / "quarter.csv").space.options.set_method(
-        AUTOMATIC if automatic else CLASSIC
-    )
+    visitor.upload(*QUARTER).space.options.set_method(AUTOMATIC if automatic else CLASSIC)
     assert not [
         box for box in visitor.settle().app.selectbox if box.label == "Direction of Support"
     ]
@@ -118,7 +126,7 @@ def test_the_likelier_roles_are_guessed_and_said(visitor):
 
 @pytest.mark.parametrize("automatic", [True, False])
 def test_numbers_can_be_categories_of_options(visitor, automatic):
-    table = pd.read_csv(COFFEE)
+    table = pd.read_csv(COFFEE).head(200)
     table["origin"] = table["origin"].map({"Brazil": 1, "Ethiopia": 2, "Vietnam": 3}).fillna(10)
     visitor.upload("codes.csv", table.to_csv(index=False)).space.options.set_method(
         AUTOMATIC if automatic else CLASSIC
@@ -141,7 +149,7 @@ def test_numbers_can_be_categories_of_cases(visitor):
     study = visitor.space.labels
     study.change_settings(learners=("linear",))
     study.fitting(measure=False).run()
-    assert {f.name: f.kind for f in study.model.fitted.features}["region code"] == "unordered"
+    assert {f.name: f.kind for f in model_of(study.model).features}["region code"] == "unordered"
 
 
 def test_the_audit_points_to_the_role_category(visitor):

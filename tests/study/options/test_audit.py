@@ -18,10 +18,16 @@ def frame():
     )
 
 
-def audit(frame, bins=None, **choices):
-    return " ".join(
-        OptionDescription(Table("t", frame, {}, [], []), choices).findings(Params.of(bins=bins))
-    )
+def findings(frame, bins=None, **choices):
+    return OptionDescription(Table("t", frame, {}, [], []), choices).findings(Params.of(bins=bins))
+
+
+def codes(frame, **choices):
+    return [finding.code for finding in findings(frame, **choices)]
+
+
+def audit(frame, **choices):
+    return " ".join(findings(frame, **choices))
 
 
 def test_a_sound_table_has_no_findings(frame):
@@ -29,37 +35,45 @@ def test_a_sound_table_has_no_findings(frame):
 
 
 @pytest.mark.parametrize(
-    ("change", "choices", "finding"),
+    ("change", "choices", "code", "names"),
     [
-        (lambda f: f.assign(site=1), {"site": Choice("criterion")}, "'site' is constant"),
+        (lambda f: f.assign(site=1), {"site": Choice("criterion")}, "constant", "'site'"),
         (
             lambda f: f.assign(n=np.arange(300)),
             {"n": Choice("criterion")},
-            "'n' looks like an identifier",
+            "identifier",
+            "'n'",
         ),
-        (lambda f: f.assign(euros=f.price * 1.1), {}, "'euros' duplicates 'price'"),
-        (lambda f: f.assign(sum=f.grade + f.price / 2), {}, "'sum' gives the grade away"),
-        (lambda f: f, {"price": Choice(direction="benefit")}, "'price' is set as a benefit"),
-        (lambda f: f.assign(grade=4 - f.grade), {}, "1 may be the best grade"),
-        (lambda f: f.rename(columns={"grade": "rank"}), {}, "3 may be the best grade"),
+        (
+            lambda f: f.assign(euros=f.price * 1.1),
+            {},
+            "duplicate_column",
+            "'euros' duplicates 'price'",
+        ),
+        (lambda f: f.assign(sum=f.grade + f.price / 2), {}, "made_from_grade", "'sum'"),
+        (lambda f: f, {"price": Choice(direction="benefit")}, "against_trend", "'price'"),
+        (lambda f: f.assign(grade=4 - f.grade), {}, "may_be_upside_down", "1 may"),
+        (lambda f: f.rename(columns={"grade": "rank"}), {}, "may_be_upside_down", "3 may"),
         (
             lambda f: f.assign(heat=(4 - f.grade + f.price) * np.resize([1, -1], 300)),
             {},
-            "'heat' is not monotone",
+            "not_monotone",
+            "'heat'",
         ),
-        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, 55)), {}, "outlier 55 in row 7"),
-        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, np.inf)), {}, "infinite in row 7"),
-        (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "in every column in row 300"),
-        (lambda f: f.assign(grade=f.grade.mask(f.index == 7, 4)), {}, "'4' (1 row)"),
+        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, 55)), {}, "outlier", "55 in row 7"),
+        (lambda f: f.assign(speed=f.speed.mask(f.index == 7, np.inf)), {}, "infinite", "row 7"),
+        (lambda f: pd.concat([f, f[:1]], ignore_index=True), {}, "duplicate_rows", "row 300"),
+        (lambda f: f.assign(grade=f.grade.mask(f.index == 7, 4)), {}, "tiny_class", "'4' (1 row)"),
         (
             lambda f: pd.concat([f, pd.DataFrame([[1, 1, 0, 1]], [300], f.columns)]),
             {},
-            "graded lower: row 300",
+            "dominance",
+            ": row 300",
         ),
     ],
 )
-def test_each_fault_is_found(frame, change, choices, finding):
-    assert finding in audit(change(frame), **choices)
+def test_each_fault_is_found(frame, change, choices, code, names):
+    assert any(one.code == code and names in one for one in findings(change(frame), **choices))
 
 
 def test_declaring_that_one_is_best_settles_the_suspicion(frame):
@@ -68,8 +82,8 @@ def test_declaring_that_one_is_best_settles_the_suspicion(frame):
 
 def test_tiny_classes_are_those_after_cutting(frame):
     skewed = frame.assign(grade=np.exp(3 * (frame.quality + frame.speed - frame.price)))
-    assert "Tiny" not in audit(skewed)
-    assert "Tiny" in audit(skewed, bins=8)
+    assert "tiny_class" not in codes(skewed)
+    assert "tiny_class" in codes(skewed, bins=8)
 
 
 def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
@@ -87,12 +101,12 @@ def test_names_help_to_guess_directions_and_the_order_of_grades(frame):
 )
 def test_a_rare_level_may_be_a_typo(frame, common, rare, is_typo):
     levels = [rare, *[common, "other"] * 150][:300]
-    assert ("If it means" in audit(frame.assign(reply=levels))) == is_typo
+    assert ("typo" in codes(frame.assign(reply=levels))) == is_typo
 
 
 def test_one_far_row_does_not_make_columns_duplicates(frame):
     frame.loc[7, ["quality", "speed"]] = 5_000
-    assert "duplicates" not in audit(frame)
+    assert "duplicate_column" not in codes(frame)
 
 
 def test_rows_without_a_grade_are_not_duplicates(frame):
@@ -103,10 +117,10 @@ def test_rows_without_a_grade_are_not_duplicates(frame):
 def test_each_odd_value_is_given_as_the_file_has_it(frame):
     frame.loc[[7, 8], "speed"] = -512, 4096
     frame.loc[[7, 9], "price"] = -28123002, 30083557
-    found = audit(frame)
-    assert "the outliers -512 and 4096 in rows 7 and 8" in found
-    assert "the outliers -28123002 and 30083557 in rows 7 and 9" in found
-    assert "0%" not in found
+    said = audit(frame)
+    assert "the outliers -512 and 4096 in rows 7 and 8" in said
+    assert "the outliers -28123002 and 30083557 in rows 7 and 9" in said
+    assert "0%" not in said
 
 
 def test_a_row_without_a_name_is_not_called_nan(frame):

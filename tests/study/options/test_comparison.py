@@ -99,7 +99,7 @@ def test_rivals_are_measured_where_no_weighted_mean_can_be_fitted():
     with collect_warnings() as warnings:
         found = compare(params.changed(directions="benefit"), data, splits=2, max_k=1)
     assert found.by_method.mean()[["Weighted mean", "RankSVM d=1"]].tolist() == [0.5, 1]
-    assert "only 12 rows, too few" in warnings[0]
+    assert warnings[0].code == "too_few_rows" and "12 rows" in warnings[0]
     assert "could not be fitted counts as chance" in warnings[1]
 
 

@@ -13,23 +13,23 @@ from tests.helpers import graded_options, table_of
 
 X, Y = graded_options(0, rows=200, noise=0.1)
 CLEAN, ROWS = X.assign(grade=Y), np.arange(200)
-# A fault in a table, a word of its finding, and its cure.
+# A fault in a table, the code of its finding, and its cure.
 FAULTS = {
-    "copy": (CLEAN.assign(again=2 * X["c0"]), "duplicates", "Ignore it"),
-    "leak": (CLEAN.assign(bonus=Y + X["c0"] / 9), "gives the grade away", "Ignore it"),
-    "slips": (CLEAN.assign(c1=X["c1"].mask(ROWS < 2, -512)), "-512", "as missing"),
-    "outlier": (CLEAN.assign(c1=X["c1"].mask(ROWS == 7, 512)), "512", "'512' as missing"),
+    "copy": (CLEAN.assign(again=2 * X["c0"]), "duplicate_column", "Ignore it"),
+    "leak": (CLEAN.assign(bonus=Y + X["c0"] / 9), "made_from_grade", "Ignore it"),
+    "slips": (CLEAN.assign(c1=X["c1"].mask(ROWS < 2, -512)), "outlier", "'-512' as missing"),
+    "outlier": (CLEAN.assign(c1=X["c1"].mask(ROWS == 7, 512)), "outlier", "'512' as missing"),
     "typo": (
         CLEAN.assign(site=np.where(ROWS == 9, "Nortehrn", np.where(ROWS % 2, "Northern", "South"))),
-        "level of its own",
+        "typo",
         "'Nortehrn' as 'Northern'",
     ),
     "swapped letters": (
         CLEAN.assign(site=np.where(ROWS == 9, "Claen", np.where(ROWS % 2, "Clean", "Faulty"))),
-        "level of its own",
+        "typo",
         "'Claen' as 'Clean'",
     ),
-    "tiny class": (CLEAN.assign(grade=np.where(ROWS == 4, 7, Y)), "Tiny classes", "'7' as '2'"),
+    "tiny class": (CLEAN.assign(grade=np.where(ROWS == 4, 7, Y)), "tiny_class", "'7' as '2'"),
 }
 
 
@@ -41,31 +41,31 @@ def studied(frame, *, automatic=True):
     return space
 
 
-def found(study, words):
-    return [f for f in study.described.findings(study.settings) if words in f]
+def with_code(study, code):
+    return [f for f in study.described.findings(study.settings) if f.code == code]
 
 
 @pytest.mark.parametrize("automatic", [True, False])
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_cure_ends_its_finding_and_undo_brings_it_back(fault, automatic):
-    frame, words, label = FAULTS[fault]
+    frame, code, label = FAULTS[fault]
     study = studied(frame, automatic=automatic).options
-    before, (finding,) = study.described, found(study, words)
+    before, (finding,) = study.described, with_code(study, code)
     assert label in finding.cure.label
     study.cure(finding.column, finding.cure)
-    assert not found(study, words) and not found(open_saved(study_bytes(study), "a"), words)
+    assert not with_code(study, code) and not with_code(open_saved(study_bytes(study), "a"), code)
     study.undo()
-    assert study.described is before and found(study, words) == [finding]
+    assert study.described is before and with_code(study, code) == [finding]
 
 
 def test_a_wrong_direction_and_a_hump_are_cured():
     hump = CLEAN.assign(heat=(Y / 2 + X["c0"] / 3) * np.where(ROWS % 2, 1, -1))
     study = studied(hump, automatic=False).options
     study.edit_column("c1", direction="cost")
-    for words in ("Check its direction", "not monotone"):
-        (finding,) = found(study, words)
+    for code in ("against_trend", "not_monotone"):
+        (finding,) = with_code(study, code)
         study.cure(finding.column, finding.cure)
-        assert not found(study, words)
+        assert not with_code(study, code)
     assert study.method == AUTOMATIC
     study.undo()
     assert study.method == CLASSIC and study.last_edit == "the change to 'c1'"
@@ -75,7 +75,7 @@ def test_a_correction_is_told_makes_the_fit_stale_and_follows_a_corrected_file()
     frame = FAULTS["slips"][0]
     study = (space := studied(frame)).options
     study.fitting(measure=False).run()
-    study.cure("c1", found(study, "-512")[0].cure)
+    study.cure("c1", with_code(study, "outlier")[0].cure)
     assert study.stale(study.fit)
     assert "'-512' in 'c1' counts as missing" in str(*space.table.corrections)
     space.use_table(table_of(frame.assign(c1=frame["c1"].mask(ROWS == 50, -512))))
@@ -85,9 +85,9 @@ def test_a_correction_is_told_makes_the_fit_stale_and_follows_a_corrected_file()
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("fault", ["slips", "typo", "tiny class"])
 def test_the_script_makes_the_same_corrections(fault, tmp_path, monkeypatch):
-    frame, words, _ = FAULTS[fault]
+    frame, code, _ = FAULTS[fault]
     study = studied(frame).options
-    (finding,) = found(study, words)
+    (finding,) = with_code(study, code)
     study.cure(finding.column, finding.cure)
     study.fitting(measure=False).run()
     monkeypatch.chdir(tmp_path)
@@ -121,10 +121,10 @@ def test_undo_goes_back_through_columns_and_judgements_but_not_to_another_table(
 def test_a_correction_holds_for_scored_and_later_files_until_it_is_taken_back():
     frame = FAULTS["slips"][0]
     study = (space := studied(frame)).options
-    study.cure("c1", found(study, "-512")[0].cure)
+    study.cure("c1", with_code(study, "outlier")[0].cure)
     study.fitting(measure=False).run()
-    own = study.score(study.described.table)["score"]
-    assert study.score(table_of(frame.rename(columns=str.upper)))["score"].equals(own)
+    scores = study.score(study.described.table)["score"]
+    assert study.score(table_of(frame.rename(columns=str.upper)))["score"].equals(scores)
     for later in (CLEAN, frame):
         space.use_table(table_of(later))
     opened = open_saved(study_bytes(space.options), "a")
@@ -137,16 +137,16 @@ def test_without_its_typo_a_column_is_a_known_scale_again():
     scale = ["poor", "fair", "good", "excellent"]
     words = np.where(np.isin(ROWS, [7, 11]), "excelent", np.resize(scale, 200))
     study = studied(CLEAN.assign(service=words)).options
-    study.cure("service", found(study, "level of its own")[0].cure)
+    study.cure("service", with_code(study, "typo")[0].cure)
     cells = study.described.table.frame["service"]
     assert cells.cat.ordered and list(cells.cat.categories) == scale
 
 
 @pytest.mark.parametrize("fault", ["slips", "typo"])
 def test_a_correction_holds_in_the_model_file(fault, tmp_path):
-    frame, words, _ = FAULTS[fault]
+    frame, code, _ = FAULTS[fault]
     study = studied(frame).options
-    (finding,) = found(study, words)
+    (finding,) = with_code(study, code)
     study.cure(finding.column, finding.cure)
     fit = study.fitting(measure=False).run()
     (tmp_path / "model.json").write_bytes(model_bytes(fit.model))

@@ -199,7 +199,8 @@ def surprises(model: ChoquetModel, problem: Problem, merit: Floats) -> list[str]
                 else f"{way} {name} goes with worse grades, yet the model finds {way} better"
             )
             why = (
-                f" Rows that do well on it tend to do badly on {quoted(covariances.idxmin())}, and the"
+                " Rows that do well on it tend to do badly on "
+                f"{quoted(covariances.idxmin())}, and the"
                 if (covariances < 0).any()
                 else " The"
             )

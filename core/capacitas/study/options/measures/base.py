@@ -124,10 +124,9 @@ class Measure(ABC):
         """Who comes first in a table of results, of which some have a score."""
         first = results[results["rank"].eq(1).fillna(False)]
         names = names_in(first)
-        is_named = names is not None and not names.hasnans
-        who = (
-            listed(option_labels(first.index, names), most=3) if is_named else in_rows(first.index)
-        )
+        who = in_rows(first.index)
+        if names is not None and not names.hasnans:
+            who = listed(option_labels(first.index, names), most=3)
         count, score = int(results["rank"].count()), f"{first['score'].iloc[0]:.3f}"
         if count == 1:
             return f"The only scored option in {source}, {who}, scores {score}."

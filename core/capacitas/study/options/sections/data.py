@@ -128,10 +128,11 @@ def settings(results: Worked) -> Section:
     model, refits, rows = results.model, results.fit.refits, {}
     params = model.params
     for name in ("scaling", "missing") if model.is_given else filter(params.bears_on_fit, SETTINGS):
-        if (value := getattr(params, name)) == "auto":
-            rows[name] = f"{_setting_text(getattr(model.training, name))} (chosen from the data)"
-        elif value is not None and (name != "binning" or params.bins):
-            rows[name] = _setting_text(value)
+        is_chosen = getattr(params, name) == "auto"
+        value = getattr(model.training if is_chosen else params, name)
+        if is_chosen or (value is not None and (name != "binning" or params.bins)):
+            text = f"{value:.12g}" if isinstance(value, float) else str(value)
+            rows[name] = f"{text} (chosen from the data)" if is_chosen else text
     rows.setdefault("solver", "none: the capacity was given")
     return Section(
         "settings",
@@ -140,7 +141,3 @@ def settings(results: Worked) -> Section:
         f"The model was refitted on {len(refits.capacities)} resamples." if refits else "",
         table=pd.Series(rows, name="value").rename_axis("setting").to_frame(),
     )
-
-
-def _setting_text(value: object) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
