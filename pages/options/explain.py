@@ -51,13 +51,12 @@ def pick(scores: Scored, label: str, place: int) -> Option:
 
 
 with st.container(horizontal=True):
-    titled = {f"{kind}: {own.source}": own for kind, own in tables.items()}
+    titled = {f"{kind}: {results.source}": results for kind, results in tables.items()}
     results = next(iter(titled.values()))
     if len(titled) > 1:
         key = space.key("explained")
-        results = titled[
-            st.selectbox("Table", list(titled), key=key, persist_state="session", width=260)
-        ]
+        title = st.selectbox("Table", list(titled), key=key, persist_state="session", width=260)
+        results = titled[title]
     with text.stopping_at_faults():
         scores = results.scored
     if scores.sets.numbers.any():

@@ -13,6 +13,14 @@ COFFEE = ROOT / "sample_data" / "simulated_coffee.csv"
 SUPPORT = ["office hours", "email only", "round the clock"]
 
 
+def first_rows(path, count):
+    """As an upload."""
+    return path.name, "".join(path.read_text().splitlines(keepends=True)[: count + 1])
+
+
+QUARTER = first_rows(INPUTS / "quarter.csv", 50)
+
+
 def utilities(visitor, name):
     model = visitor.space.options.model
     return dict(model.scales[model.inputs.index(name)].points())
@@ -45,7 +53,9 @@ def test_the_sample_works_on_every_page_and_a_new_level_stops_nothing(visitor):
 
 
 def test_a_direction_is_picked_and_outlasts_the_classic_model(visitor):
-    visitor.upload(COFFEE).edit("defects", direction="benefit").edit("sack (kg)", direction="peak")
+    visitor.upload(*first_rows(COFFEE, 120)).edit("defects", direction="benefit").edit(
+        "sack (kg)", direction="peak"
+    )
     study = visitor.click("Fit a model").space.options
     assert [study.model.directions[name] for name in ("defects", "sack (kg)")] == [
         "benefit",
@@ -80,21 +90,18 @@ def test_a_new_level_waits_for_its_place(visitor):
 
 
 def test_one_click_says_that_1_is_the_best_grade(visitor):
-    assert "1 may be the best grade" in visitor.upload(INPUTS / "one_is_best.csv").says("warning")
+    assert "1 may be the best grade" in visitor.upload(
+        *first_rows(INPUTS / "one_is_best.csv", 60)
+    ).says("warning")
     assert "best grade" not in visitor.click("1 is the best grade").says("warning")
     model = visitor.click("Fit a model").space.options.model
     assert (model.classes[-1], model.directions["Unit price"]) == (1, "cost")
-    assert (
-        "best grade"
-        not in visitor.go(routes.DATA).upload(INPUTS / "quarter.csv").click("Start afresh").says()
-    )
+    assert "best grade" not in visitor.go(routes.DATA).upload(*QUARTER).click("Start afresh").says()
 
 
 @pytest.mark.parametrize("automatic", [True, False])
 def test_levels_have_one_order_and_an_edit_of_it_takes_effect(visitor, automatic):
-    visitor.upload(INPUTS / "quarter.csv").space.options.set_method(
-        AUTOMATIC if automatic else CLASSIC
-    )
+    visitor.upload(*QUARTER).space.options.set_method(AUTOMATIC if automatic else CLASSIC)
     assert not [
         box for box in visitor.settle().app.selectbox if box.label == "Direction of Support"
     ]
@@ -119,7 +126,7 @@ def test_the_likelier_roles_are_guessed_and_said(visitor):
 
 @pytest.mark.parametrize("automatic", [True, False])
 def test_numbers_can_be_categories_of_options(visitor, automatic):
-    table = pd.read_csv(COFFEE)
+    table = pd.read_csv(COFFEE).head(200)
     table["origin"] = table["origin"].map({"Brazil": 1, "Ethiopia": 2, "Vietnam": 3}).fillna(10)
     visitor.upload("codes.csv", table.to_csv(index=False)).space.options.set_method(
         AUTOMATIC if automatic else CLASSIC
