@@ -1,27 +1,19 @@
 """``capacitas check``."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
 import click
 
 from capacitas._util.errors import blame
 from capacitas._util.files import write_file
-from capacitas.cli.as_json import print_object, takes_json
 from capacitas.cli.shared import (
+    Reader,
     check_outputs,
-    later_table,
     notes_after,
+    print_json,
     reading_findings,
-    reads_tables,
     saved_fit,
     say,
+    takes_json,
 )
-
-if TYPE_CHECKING:
-    from capacitas.tables.reader import Table
 
 
 @click.command()
@@ -32,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--report", metavar="HTML", help="Also write a report, with figures.")
 @click.option("--renew", metavar="MODEL", help="Also write the model with its chances renewed.")
 @takes_json
-@reads_tables
+@Reader.passed_as("reader")
 def check(
     model: str,
     file: str,
@@ -41,7 +33,7 @@ def check(
     report: str | None,
     renew: str | None,
     as_json: bool,
-    read: Callable[..., Table],
+    reader: Reader,
 ) -> None:
     """Measure a saved MODEL, as it is, on the later rows of FILE.
 
@@ -53,7 +45,7 @@ def check(
     from capacitas.study.checks.results import CheckResults
 
     check_outputs([model, file], [report, renew])
-    table = later_table(study := open_file(model), model, file, read)
+    table = reader.later_table(file, study := open_file(model), model)
     with notes_after(table) as warnings:
         saved_fit(study)
         checked = Checked.of_table(study.model, table, target)
@@ -69,7 +61,7 @@ def check(
         say(f"Saved {renew}, with the same ranking and renewed chances.")
     if as_json:
         findings = [*results.findings, *reading_findings(table), *warnings]
-        print_object(checked.roles, findings, checked.as_data())
+        print_json(checked.roles, findings, checked.as_data())
     else:
         advice = " --renew NEW_MODEL does that." if judged.verdict == "renew" and not renew else ""
         click.echo(f"{judged.findings[0]}{advice} {judged.finding('fitted_rows')}".strip())

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from capacitas._util.errors import Finding, InputError
 from capacitas._util.wording import listed, quoted
-from capacitas.cli.shared import flag_group, named_columns, shell_word
+from capacitas.cli.shared import Flags, flag, named_columns, shell_word
 from capacitas.values.names import find_column
 
 if TYPE_CHECKING:
@@ -20,74 +20,49 @@ if TYPE_CHECKING:
     from capacitas.tables.reader import Table
 
 _WAYS = ("benefit", "cost", "peak", "free", "learned")
-_FLAGS = (
-    click.option("--target", metavar="COL", help="The column with the grades."),
-    click.option(
-        "--cost",
-        multiple=True,
-        metavar="A,B",
-        help="Criteria in which less is better. The others are learned; with --classic they are "
+
+
+class ColumnFlags(Flags):
+    """What the user says of the columns."""
+
+    target: str | None = flag("The column with the grades.", "COL")
+    cost: Sequence[str] = flag(
+        "Criteria in which less is better. The others are learned; with --classic they are "
         "benefits (--cost= for none). Without it, the file's direction row counts, or else "
         "directions come from the grades.",
-    ),
-    click.option(
-        "--direction",
+        "A,B",
         multiple=True,
-        metavar="COL=WAY",
-        help="One criterion's: benefit or cost; unless --classic, also peak, free or learned. "
+    )
+    direction: Sequence[str] = flag(
+        "One criterion's: benefit or cost; unless --classic, also peak, free or learned. "
         "Repeat it.",
-    ),
-    click.option("--category", multiple=True, metavar="A,B", help="Columns of codes in no order."),
-    click.option("--weight", metavar="COL", help="The column with each row's weight."),
-    click.option("--ignore", multiple=True, metavar="A,B", help="Columns to leave out."),
-    click.option("--use", multiple=True, metavar="A,B", help="Columns to keep despite a guess."),
-    click.option("--name", metavar="COL", help="The column that names the rows."),
-    click.option("--set", metavar="COL", help="Only rows that share its value are compared."),
-    click.option("--group", metavar="COL", help="Rows that share its value are never split."),
-    click.option(
-        "--independent", is_flag=True, help="No unit recurs, whatever the rows look like."
-    ),
-    click.option("--time", metavar="COL", help="The column that tells when each row was graded."),
-    click.option(
-        "--codes",
+        "COL=WAY",
         multiple=True,
-        metavar="COL=-9,999",
-        help="A column's numbers that are codes and no amounts (COL= for none). Repeat it.",
-    ),
-    click.option(
-        "--levels",
+    )
+    category: Sequence[str] = flag("Columns of codes in no order.", "A,B", multiple=True)
+    weight: str | None = flag("The column with each row's weight.", "COL")
+    ignore: Sequence[str] = flag("Columns to leave out.", "A,B", multiple=True)
+    use: Sequence[str] = flag("Columns to keep despite a guess.", "A,B", multiple=True)
+    name: str | None = flag("The column that names the rows.", "COL")
+    set: str | None = flag("Only rows that share its value are compared.", "COL")
+    group: str | None = flag("Rows that share its value are never split.", "COL")
+    independent: bool = flag("No unit recurs, whatever the rows look like.", is_flag=True)
+    time: str | None = flag("The column that tells when each row was graded.", "COL")
+    codes: Sequence[str] = flag(
+        "A column's numbers that are codes and no amounts (COL= for none). Repeat it.",
+        "COL=-9,999",
         multiple=True,
-        metavar='"COL=A<B<C"',
-        help="The order of a text column, from least to most. Repeat it for more columns.",
-    ),
-    click.option(
-        "--best-grade",
-        type=click.Choice(["highest", "lowest"]),
-        help="'lowest' if grade 1 is the best. By default the highest, unless the grade is a rank "
+    )
+    levels: Sequence[str] = flag(
+        "The order of a text column, from least to most. Repeat it for more columns.",
+        '"COL=A<B<C"',
+        multiple=True,
+    )
+    best_grade: str | None = flag(
+        "'lowest' if grade 1 is the best. By default the highest, unless the grade is a rank "
         "or an event to avoid.",
-    ),
-)
-
-
-@dataclass(frozen=True)
-class ColumnFlags:
-    """The flags' values."""
-
-    target: str | None
-    cost: Sequence[str]
-    direction: Sequence[str]
-    category: Sequence[str]
-    weight: str | None
-    ignore: Sequence[str]
-    use: Sequence[str]
-    name: str | None
-    set: str | None
-    group: str | None
-    independent: bool
-    time: str | None
-    codes: Sequence[str]
-    levels: Sequence[str]
-    best_grade: str | None
+        type=click.Choice(["highest", "lowest"]),
+    )
 
     def describe(
         self, table: Table, *, graded: bool = True, automatic: bool = False
@@ -114,17 +89,13 @@ class ColumnFlags:
         for name, levels in self.orders(table).items():
             choices[name] = replace(choices[name], levels=levels)
         kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
-        guessed = column_roles(table, choices, **kinds).guesses
-        for name, (role, _) in guessed.items():
-            choice = choices[name]
+        usual = "benefit" if self.cost and not automatic else None
+        for name, (role, _) in column_roles(table, choices, **kinds).guesses.items():
             if role == "criterion":
-                usual = "benefit" if self.cost and not automatic else None
-                choice = replace(choice, direction=ways.get(name, usual))
+                choices[name] = replace(choices[name], direction=ways.get(name, usual))
             elif role == "grade" and self.best_grade:
-                choice = replace(
-                    choice, direction="cost" if self.best_grade == "lowest" else "benefit"
-                )
-            choices[name] = choice
+                way: Any = "cost" if self.best_grade == "lowest" else "benefit"
+                choices[name] = replace(choices[name], direction=way)
         return OptionDescription(
             table, choices, graded, automatic=automatic, independent=self.independent
         )
@@ -146,10 +117,9 @@ class ColumnFlags:
         names, codes = list(table.frame.columns), {}
         for text in self.codes:
             typed, equals, listing = text.rpartition("=")
+            parts = listing.replace("−", "-").split(",")
             try:
-                numbers = {
-                    float(one.replace("−", "-")) for one in listing.split(",") if one.strip()
-                }
+                numbers = {float(part) for part in parts if part.strip()}
             except ValueError:
                 equals = ""
             if not equals or not all(map(math.isfinite, numbers)):
@@ -181,19 +151,22 @@ class ColumnFlags:
         return ways
 
     def _roles(self, names: list[str], costs: list[str]) -> dict[str, Role]:
+        def single(typed: str | None) -> list[str]:
+            return [names[find_column(typed, names)]] if typed else []
+
+        stated: dict[Role, list[str]] = {
+            "grade": single(self.target),
+            "name": single(self.name),
+            "set": single(self.set),
+            "group": single(self.group),
+            "time": single(self.time),
+            "weight": single(self.weight),
+            "category": named_columns(self.category, names),
+            "ignored": named_columns(self.ignore, names),
+            "criterion": named_columns(self.use, names) + costs,
+        }
         roles: dict[str, Role] = {}
-        stated: tuple[tuple[Role, list[str]], ...] = (
-            ("grade", [names[find_column(self.target, names)]] if self.target else []),
-            ("name", [names[find_column(self.name, names)]] if self.name else []),
-            ("set", [names[find_column(self.set, names)]] if self.set else []),
-            ("group", [names[find_column(self.group, names)]] if self.group else []),
-            ("time", [names[find_column(self.time, names)]] if self.time else []),
-            ("weight", [names[find_column(self.weight, names)]] if self.weight else []),
-            ("category", named_columns(self.category, names)),
-            ("ignored", named_columns(self.ignore, names)),
-            ("criterion", named_columns(self.use, names) + costs),
-        )
-        for role, columns in stated:
+        for role, columns in stated.items():
             for column in columns:
                 if roles.setdefault(column, role) != role:
                     cure = "Name it in one flag only."
@@ -205,25 +178,15 @@ class ColumnFlags:
         return roles
 
 
-takes_columns = flag_group("flags", ColumnFlags, *_FLAGS)
-
-
-def with_undoing(guesses: Iterable[Finding], **flags: str) -> list[Finding]:
-    """Each with the flag that undoes it: by default --use, or else as these say by code."""
-    told = []
-    for guess in guesses:
-        if guess.code == "tick_box":
-            told.append(guess)
-            continue
-        name = shell_word(guess.columns[0])
-        flag = flags.get(guess.code, "--use {}").format(name)
-        undoing = f"{flag} undoes that." if guess.cure else "--use keeps it."
-        if guess.code == "dates":
-            undoing = "--time names the time."
-        told.append(
-            guess.reworded(f"{guess} {undoing}" if guess.cure else f"{guess[:-1]}; {undoing}")
-        )
-    return told
+def with_undoing(guess: Finding, **flags: str) -> Finding:
+    """Followed by the flag that undoes it: by default --use, or else as these say by code."""
+    if guess.code == "tick_box":
+        return guess
+    undo = flags.get(guess.code, "--use {}").format(shell_word(guess.columns[0]))
+    undoing = f"{undo} undoes that." if guess.cure else "--use keeps it."
+    if guess.code == "dates":
+        undoing = "--time names the time."
+    return guess.reworded(f"{guess} {undoing}" if guess.cure else f"{guess[:-1]}; {undoing}")
 
 
 def best_end(description: OptionDescription) -> list[Finding]:
@@ -238,12 +201,9 @@ def guesses(description: OptionDescription) -> list[Finding]:
     """Each guess about the columns, with the flag that overrides it."""
     columns, frame = description.columns, description.table.frame
     has_numbers = all(frame[c.name].dtype.kind in "iuf" for c in description.with_role("time"))
-    told = with_undoing(
-        description.guesses,
-        unit="--independent",
-        special_codes="--codes {}=",
-        time="--use {}" if has_numbers else "--ignore {}",
-    )
+    undo_time = "--use {}" if has_numbers else "--ignore {}"
+    flags = {"unit": "--independent", "special_codes": "--codes {}=", "time": undo_time}
+    told = [with_undoing(guess, **flags) for guess in description.guesses]
     for column in columns:
         name, text = quoted(column.name), ""
         if column.role == "name":
@@ -264,9 +224,8 @@ def guesses(description: OptionDescription) -> list[Finding]:
         if text and not any((one.code, one.column) == (code, column.name) for one in told):
             told.append(Finding(text, code, [column.name]))
     criteria = description.with_role("criterion") if description.graded else []
-    if suggested := {
-        c.name: c.direction for c in criteria if c.direction_suggested and not c.shape
-    }:
+    suggested = {c.name: c.direction for c in criteria if c.direction_suggested and not c.shape}
+    if suggested:
         ways = ", ".join(f"{name} {way}" for name, way in suggested.items())
         text = f"Suggested directions: {ways}; --cost sets them."
         told.append(Finding(text, "directions_suggested", suggested))

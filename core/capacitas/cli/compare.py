@@ -1,10 +1,7 @@
 """``capacitas compare``."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,12 +9,9 @@ from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
 from capacitas._util.progress import part
 from capacitas._util.wording import quoted
-from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
-from capacitas.cli.ranker_flags import Workers, params_of, takes_settings, takes_workers
-from capacitas.cli.shared import check_outputs, notes_after, progress_bar, reads_tables, say
-
-if TYPE_CHECKING:
-    from capacitas.tables.reader import Table
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
+from capacitas.cli.ranker_flags import Workers, params_of, takes_settings
+from capacitas.cli.shared import Reader, check_outputs, notes_after, progress_bar, say
 
 
 @click.command(context_settings={"show_default": True})
@@ -25,10 +19,10 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", metavar="FOLDER", help="Write the tables there, as CSV and LaTeX.")
 @click.option("--splits", type=int, default=20, help="Half/half splits; the paper has 100.")
 @click.option("--max-k", type=int, help="The largest k to try; by default, up to 300 coefficients.")
-@takes_columns
+@ColumnFlags.passed_as("flags")
 @takes_settings("k")
-@takes_workers
-@reads_tables
+@Workers.passed_as("workers")
+@Reader.passed_as("reader")
 def compare(
     files: tuple[str, ...],
     output: str | None,
@@ -37,24 +31,18 @@ def compare(
     flags: ColumnFlags,
     settings: dict[str, Any],
     workers: Workers,
-    read: Callable[[str], Table],
+    reader: Reader,
 ) -> None:
     """Compare the Choquet ranker with its rivals on each of FILES, on identical splits."""
     from capacitas.formats.csv_file import csv_bytes
     from capacitas.study.labels.description import LabelDescription
+    from capacitas.study.options import comparison_tables as tables
     from capacitas.study.options.comparison import usual_max_k
-    from capacitas.study.options.comparison_tables import (
-        TITLES,
-        all_tables,
-        latex_text,
-        splits_table,
-        verdict,
-    )
     from capacitas.study.options.study import OptionStudy
 
     described, results, chosen = {}, {}, params_of(settings, workers.seed)
     for file in files:  # A fault in the last file should not wait for the work on the first.
-        table = read(file)
+        table = reader.table(file)
         with blame(file):
             if flags.target is None and LabelDescription(table).is_evident:
                 raise InputError(
@@ -64,7 +52,7 @@ def compare(
             described[file] = flags.describe(table, automatic=chosen.chosen_method.learns_shapes)
             described[file].check()
     if output is not None:
-        results_there = [f"{name}.{kind}" for name in TITLES for kind in ("csv", "tex")]
+        results_there = [f"{name}.{kind}" for name in tables.TITLES for kind in ("csv", "tex")]
         check_outputs(files, [Path(output, name) for name in (*results_there, "splits.csv")])
         try:
             Path(output).mkdir(parents=True, exist_ok=True)
@@ -87,18 +75,15 @@ def compare(
             warn_again(run.warnings)
             results[Path(file).name if distinct else file] = run.comparison
     for file, description in described.items():
-        for guess in [
-            f"{quoted(description.with_role('grade')[0].name)} is the grade.",
-            *best_end(description),
-            *guesses(description),
-        ]:
+        grade = f"{quoted(description.with_role('grade')[0].name)} is the grade."
+        for guess in [grade, *best_end(description), *guesses(description)]:
             say(f"Note: {file}: {guess}")
-    for name, shown in all_tables(results).items():
-        click.echo(f"{TITLES[name]}\n{shown.to_string(index=False)}\n")
+    for name, shown in tables.all_tables(results).items():
+        click.echo(f"{tables.TITLES[name]}\n{shown.to_string(index=False)}\n")
         if output is not None:
             write_file(Path(output, f"{name}.csv"), csv_bytes(shown))
-            write_file(Path(output, f"{name}.tex"), latex_text(shown).encode())
+            write_file(Path(output, f"{name}.tex"), tables.latex_text(shown).encode())
     if output is not None:
-        write_file(Path(output, "splits.csv"), csv_bytes(splits_table(results)))
+        write_file(Path(output, "splits.csv"), csv_bytes(tables.splits_table(results)))
     for name, comparison in results.items():
-        click.echo(f"{name}: {verdict(comparison)}")
+        click.echo(f"{name}: {tables.verdict(comparison)}")

@@ -6,7 +6,7 @@ import click
 
 from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
-from capacitas.cli.ranker_flags import Workers, takes_workers
+from capacitas.cli.ranker_flags import Workers
 from capacitas.cli.shared import check_outputs, named_columns, notes_after, progress_bar, saved_fit
 
 FORMATS = (
@@ -36,7 +36,7 @@ FORMATS = (
 @click.option(
     "--theme", multiple=True, metavar="NAME=A,B", help="For the report: a group of criteria."
 )
-@takes_workers
+@Workers.passed_as("workers")
 def export(
     saved: str,
     form: str,
@@ -81,10 +81,11 @@ def export(
             for name, _, criteria in (text.partition("=") for text in theme):
                 for criterion in named_columns([criteria], study.model.inputs):
                     study.set_group(criterion, name)
-            if bootstrap and not chosen.refusal(study):
+            chosen.check(study)
+            if bootstrap:
                 with workers.running() as n_jobs, progress_bar() as progress:
                     done = study.resampling(bootstrap, workers.seed, n_jobs or -1).run(progress)
                 warn_again(done.warnings[len(fit.warnings) :])
-            content = chosen.checked(study)
+            content = chosen.make(study)
     write_file(output, content)
     click.echo(f"Saved {output}.", err=True)

@@ -1,35 +1,29 @@
 """``capacitas fit``."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from capacitas._util.errors import Finding, InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
-from capacitas.cli import remedy_flags
-from capacitas.cli.as_json import print_json, takes_json
-from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
-from capacitas.cli.expertise_flags import Expertise, takes_expertise
-from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings, takes_workers
-from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.remedy_flags import Rule, takes_cures, takes_rule
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
+from capacitas.cli.option_flags import OptionFlags
+from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings
+from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses
 from capacitas.cli.shared import (
+    Reader,
     check_outputs,
     notes_after,
     one_of,
+    print_json,
     progress_bar,
     reading_findings,
-    reads_tables,
+    roles_of,
     say,
+    takes_json,
 )
-
-if TYPE_CHECKING:
-    from capacitas.tables.reader import Table
 
 # The keys of the learners' catalogue, which takes too long to import for the sake of --help.
 LEARNERS = (
@@ -38,33 +32,10 @@ LEARNERS = (
     "binary-relevance",
 )
 _ONLY_FOR = {
-    "labels": (
-        "ranking",
-        "layout",
-        "unranked",
-        "zero",
-        "relabel",
-        "write_ins",
-        "weighting",
-        "learner",
-    ),
+    "labels": (*RankingFlags.__annotations__, "learner"),
     "options": (
-        "target",
-        "set",
-        "cost",
-        "direction",
-        "auto",
-        "classic",
-        "time",
-        "codes",
-        "independent",
-        "best_grade",
-        *FLAGGED,
-        "preferences",
-        "know",
-        "capacity",
-        "cure",
-        *Rule.__annotations__,
+        *("target", "set", "cost", "direction", "auto", "classic", "time", "codes", "independent"),
+        *("best_grade", *FLAGGED, *OptionFlags.__annotations__),
     ),
 }
 
@@ -78,26 +49,22 @@ _ONLY_FOR = {
 @click.option(
     "--analysis", metavar="FILE", help="Also save data, choices and results, as one file."
 )
-@takes_columns
+@ColumnFlags.passed_as("flags")
 @takes_settings()
-@takes_expertise
-@takes_cures
-@takes_rule
-@takes_rankings
+@OptionFlags.passed_as("options")
+@RankingFlags.passed_as("rankings")
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
-@takes_workers
+@Workers.passed_as("workers")
 @click.option("--evaluate/--no-evaluate", default=True, help="Measure held-out accuracy.")
 @takes_json
-@reads_tables
+@Reader.passed_as("reader")
 def fit(
     file: str,
     output: str,
     analysis: str | None,
     task: str,
-    expertise: Expertise,
-    cure: tuple[str, ...],
-    rule: Rule,
-    read: Callable[[str], Table],
+    options: OptionFlags,
+    reader: Reader,
     flags: ColumnFlags,
     rankings: RankingFlags,
     learner: str,
@@ -111,25 +78,19 @@ def fit(
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
-    check_outputs([file, expertise.preferences, expertise.capacity], [output, analysis])
+    check_outputs([file, options.preferences, options.capacity], [output, analysis])
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
-    table = read(file)
+    table = reader.table(file)
     with notes_after(table) as warnings, workers.running() as n_jobs, progress_bar() as progress:
         if task == "options":
-            if (
-                settings["auto"]
-                and flags.target is None
-                and (expertise.preferences or expertise.capacity)
-            ):
+            is_ungraded = flags.target is None and (options.preferences or options.capacity)
+            if settings["auto"] and is_ungraded:
                 raise InputError("--auto learns the shapes from grades. Add --target, or drop it.")
-            study: Any = expertise.study(table, flags, params_of(settings, workers.seed))
-            with blame(file):
-                cured = remedy_flags.cure(study, cure)
+            study: Any = options.study(table, flags, params_of(settings, workers.seed))
         else:
-            study = LabelStudy(
-                settings=LabelSettings(learners=(learner,), seed=workers.seed), picked=learner
-            )
+            label_settings = LabelSettings(learners=(learner,), seed=workers.seed)
+            study = LabelStudy(settings=label_settings, picked=learner)
             with blame(file):
                 study.describe(rankings.describe(table, flags))
                 if not study.effective.learners:
@@ -141,9 +102,9 @@ def fit(
             write_file(output, model_bytes(study.model_of(fit)))
 
         with blame(file):  # The model is saved as soon as it exists, before it is measured.
+            cured = options.apply_cures(study)
             study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
-            if task == "options":
-                rule.apply(study)
+            options.apply_rule(study)
         save(done := study.fitted)
         if analysis is not None:
             write_file(analysis, study_bytes(study))
@@ -158,7 +119,7 @@ def fit(
         say(f"Note: {note}")
     if as_json:
         said = [*first, *reading_findings(table), *notes, *warnings, *results]
-        print_json(described, said, study.figures(done))
+        print_json(roles_of(described), said, study.figures(done))
     else:
         click.echo("\n".join([*first, f"Saved {output}: {study.summary_of(done)}.", *results]))
 

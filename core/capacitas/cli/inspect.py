@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
@@ -11,18 +11,24 @@ import click
 
 from capacitas._util.errors import Finding, InputError, blame, collect_warnings
 from capacitas._util.wording import counted, quoted
-from capacitas.cli.as_json import print_json, takes_json
-from capacitas.cli.column_flags import ColumnFlags, best_end, guesses, takes_columns
+from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
+from capacitas.cli.option_flags import cure_name
 from capacitas.cli.ranker_flags import params_of
-from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses, takes_rankings
-from capacitas.cli.remedy_flags import with_cure_flag
-from capacitas.cli.shared import fault_message, reading_findings, reads_tables
+from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses
+from capacitas.cli.shared import (
+    Reader,
+    fault_message,
+    print_json,
+    reading_findings,
+    roles_of,
+    shell_word,
+    takes_json,
+)
 
 if TYPE_CHECKING:
     from capacitas.choquet.settings.params import Params
     from capacitas.study.labels.description import LabelDescription
     from capacitas.study.options.description import OptionDescription
-    from capacitas.tables.reader import Table
 
 Sections = Iterator[tuple[str, Iterable[str]]]
 
@@ -35,9 +41,9 @@ Sections = Iterator[tuple[str, Iterable[str]]]
 @click.option("--classic", is_flag=True, help="As a classic fit would take the columns.")
 @click.option("--auto", is_flag=True, help="As an automatic fit would, which is the default.")
 @takes_json
-@takes_columns
-@takes_rankings
-@reads_tables
+@ColumnFlags.passed_as("flags")
+@RankingFlags.passed_as("rankings")
+@Reader.passed_as("reader")
 def inspect(
     file: str,
     task: str | None,
@@ -46,14 +52,14 @@ def inspect(
     as_json: bool,
     flags: ColumnFlags,
     rankings: RankingFlags,
-    read: Callable[[str], Table],
+    reader: Reader,
 ) -> None:
     """Show what was read from FILE, every guess made, and what to check before fitting."""
     from capacitas.roles.columns import contents_of
     from capacitas.roles.grade import is_called_grade
 
     settings = params_of({"auto": auto, "classic": classic}, 0)
-    table = read(file)
+    table = reader.table(file)
     frame = table.frame
     with blame(file), collect_warnings() as warnings:
         labels = rankings.describe(table, flags)
@@ -75,7 +81,7 @@ def inspect(
         with suppress(InputError), collect_warnings(warnings):  # A section tells of any fault.
             counts = figures()
         said = [line for _, lines in sections for line in lines]
-        print_json(described, [*said, *reading_findings(table), *warnings], counts)
+        print_json(roles_of(described), [*said, *reading_findings(table), *warnings], counts)
         return
     click.echo(f"{file}: {counted(len(frame), 'row')}, {counted(frame.shape[1], 'column')}.")
     click.echo(f"A row is taken as {kind}; --task changes that.")
@@ -106,10 +112,17 @@ def _of_options(description: OptionDescription, settings: Params) -> Sections:
         roles.append(Finding(f"Directions: {ways}.", "directions", given))
     yield "Roles", roles
     try:
-        audited = list(map(with_cure_flag, description.findings(settings)))
+        audited = list(map(_with_cure_flag, description.findings(settings)))
         yield "Audit", audited or [Finding(all_clear(description.problem), "all_clear")]
     except InputError as fault:
         yield _unsettled(fault)
+
+
+def _with_cure_flag(finding: Finding) -> Finding:
+    if finding.cure is None:
+        return finding
+    name = shell_word(cure_name(finding))
+    return finding.reworded(f"{finding} ({finding.cure.label}: --cure {name})")
 
 
 def _of_labels(description: LabelDescription) -> Sections:

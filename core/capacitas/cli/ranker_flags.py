@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,12 +10,21 @@ from click.core import ParameterSource
 from capacitas._util.errors import InputError
 from capacitas.choquet.settings.arguments import SETTINGS, Arguments
 from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC
-from capacitas.cli.shared import Command, flag_group
+from capacitas.cli.shared import Command, Flags, flag, flag_group
 
 if TYPE_CHECKING:
     from capacitas.choquet.settings.params import Params
 
 FLAGGED = [name for name, setting in SETTINGS.items() if setting.flag]
+
+
+_METHODS = {
+    "classic": flag("The paper's model: each criterion is a straight line.", is_flag=True),
+    "auto": flag(
+        "The automatic model, the default. It learns directions, peaks, levels and gaps.",
+        is_flag=True,
+    ),
+}
 
 
 def _flag(name: str) -> Any:
@@ -25,25 +33,13 @@ def _flag(name: str) -> Any:
     if setting.choices:
         how = {"type": click.Choice(list(setting.choices))}
     how |= {} if default is None else {"default": default}
-    return click.option(f"--{name.replace('_', '-')}", name, help=setting.help, **how)
-
-
-_METHODS = (
-    click.option(
-        "--classic", is_flag=True, help="The paper's model: each criterion is a straight line."
-    ),
-    click.option(
-        "--auto",
-        is_flag=True,
-        help="The automatic model, the default. It learns directions, peaks, levels and gaps.",
-    ),
-)
+    return flag(setting.help, **how)
 
 
 def takes_settings(*but: str) -> Callable[[Command], Command]:
     """Gives a command a flag for each of the ranker's settings, as the dict ``settings``."""
-    flags = (_flag(name) for name in FLAGGED if name not in but)
-    return flag_group("settings", dict[str, Any], *_METHODS, *flags)
+    flags = {name: _flag(name) for name in FLAGGED if name not in but}
+    return flag_group("settings", dict, _METHODS | flags)
 
 
 def params_of(settings: dict[str, Any], seed: int) -> "Params":
@@ -66,13 +62,12 @@ def params_of(settings: dict[str, Any], seed: int) -> "Params":
     return params.for_data()
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(Flags):
     """The seed of folds and splits, and where they run."""
 
-    seed: int
-    jobs: int | None
-    scheduler: str | None
+    seed: int = flag("Seeds the folds and splits.", type=click.IntRange(0), default=0)
+    jobs: int | None = flag("Folds or splits to fit at once; -1 for every core.", type=int)
+    scheduler: str | None = flag("Run them on this Dask cluster.", "ADDRESS")
 
     @contextmanager
     def running(self) -> Iterator[int | None]:
@@ -98,12 +93,3 @@ class Workers:
             ) from None
         with client, parallel_config(backend="dask"):
             yield self.jobs or -1
-
-
-takes_workers = flag_group(
-    "workers",
-    Workers,
-    click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the folds and splits."),
-    click.option("--jobs", type=int, help="Folds or splits to fit at once; -1 for every core."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run them on this Dask cluster."),
-)

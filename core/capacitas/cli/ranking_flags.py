@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import click
@@ -12,7 +11,7 @@ import click
 from capacitas._util.errors import Finding, InputError
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.cli.column_flags import ColumnFlags, with_undoing
-from capacitas.cli.shared import flag_group, named_columns, one_of, shell_word
+from capacitas.cli.shared import Flags, flag, named_columns, one_of, shell_word
 from capacitas.values.names import find
 
 if TYPE_CHECKING:
@@ -22,17 +21,36 @@ if TYPE_CHECKING:
     from capacitas.tables.reader import Table
 
 
-@dataclass(frozen=True)
-class RankingFlags:
-    """The flags' values."""
+class RankingFlags(Flags):
+    """What the user says of the rankings."""
 
-    ranking: str | None
-    layout: Layout | None
-    unranked: str | None
-    zero: str | None
-    relabel: Sequence[str]
-    write_ins: Literal["pool", "keep"]
-    weighting: Literal["counts", "survey"] | None
+    ranking: str | None = flag("Labels: the ranking's columns, or its question.", "A,B,C")
+    layout: Layout | None = flag(
+        "Labels: a column a label (points: most is best) or a place; one cell; long; "
+        "sets, for 0/1 columns and tick-all-that-apply cells; or best-worst, for the best's, the "
+        "worst's and any shown.",
+        type=click.Choice(
+            ["positions", "points", "orderings", "cell", "long", "sets", "best-worst"]
+        ),
+    )
+    unranked: str | None = flag(
+        "Labels: whether an unranked label was not seen, or is below the ranked ones.",
+        type=click.Choice(["unseen", "lower"]),
+    )
+    zero: str | None = flag("Labels: what 0 means.", type=click.Choice(["first", "unranked"]))
+    relabel: Sequence[str] = flag(
+        "Labels: rename one; to another's name, to merge them; or to nothing, to drop it.",
+        "OLD=NEW",
+        multiple=True,
+    )
+    write_ins: Literal["pool", "keep"] = flag(
+        "Labels: whether rare answers after a form's own become one label, Other.",
+        **one_of("pool", "keep"),
+    )
+    weighting: Literal["counts", "survey"] | None = flag(
+        "Labels: whether weights count people, or are survey weights.",
+        type=click.Choice(["counts", "survey"]),
+    )
 
     def describe(self, table: Table, columns: ColumnFlags) -> LabelDescription:
         """The table's rankings as the flags have them, and as guessed where they are silent."""
@@ -48,72 +66,27 @@ class RankingFlags:
             "person": named_columns([columns.group or ""], names),
             "weight": named_columns([columns.weight or ""], names),
         }
-        roles = {name: role for role, chosen in stated.items() for name in chosen}
         choices = RankingChoices(
-            None,
-            self.layout,
-            self.zero,
-            self.unranked,
-            roles,
-            columns.orders(table),
-            {},
-            self.write_ins,
-            self.weighting,
+            layout=self.layout,
+            zero=self.zero,
+            unranked=self.unranked,
+            roles={name: role for role, chosen in stated.items() for name in chosen},
+            levels=columns.orders(table),
+            write_ins=self.write_ins,
+            weighting=self.weighting,
         )
         description = LabelDescription(table, choices)
         if self.ranking is not None:
             titles = [question.title for question in description.questions]
-            title = find(self.ranking, titles)
-            ranking = (
-                tuple(named_columns([self.ranking], names)) if title is None else titles[title]
-            )
-            description = description.edited(ranking=ranking)
+            place = find(self.ranking, titles)
+            asked = tuple(named_columns([self.ranking], names)) if place is None else titles[place]
+            description = description.edited(ranking=asked)
         for text in self.relabel:
             old, equals, new = text.rpartition("=")
             if not equals:
                 raise InputError(f"--relabel takes OLD=NEW, or OLD= to drop; not {quoted(text)}.")
             description = description.relabelled(old.strip(), new)
         return description
-
-
-takes_rankings = flag_group(
-    "rankings",
-    RankingFlags,
-    click.option(
-        "--ranking", metavar="A,B,C", help="Labels: the ranking's columns, or its question."
-    ),
-    click.option(
-        "--layout",
-        type=click.Choice(
-            ["positions", "points", "orderings", "cell", "long", "sets", "best-worst"]
-        ),
-        help="Labels: a column a label (points: most is best) or a place; one cell; long; "
-        "sets, for 0/1 columns and tick-all-that-apply cells; or best-worst, for the best's, the "
-        "worst's and any shown.",
-    ),
-    click.option(
-        "--unranked",
-        type=click.Choice(["unseen", "lower"]),
-        help="Labels: whether an unranked label was not seen, or is below the ranked ones.",
-    ),
-    click.option("--zero", type=click.Choice(["first", "unranked"]), help="Labels: what 0 means."),
-    click.option(
-        "--relabel",
-        multiple=True,
-        metavar="OLD=NEW",
-        help="Labels: rename one; to another's name, to merge them; or to nothing, to drop it.",
-    ),
-    click.option(
-        "--write-ins",
-        **one_of("pool", "keep"),
-        help="Labels: whether rare answers after a form's own become one label, Other.",
-    ),
-    click.option(
-        "--weighting",
-        type=click.Choice(["counts", "survey"]),
-        help="Labels: whether weights count people, or are survey weights.",
-    ),
-)
 
 
 def ranking_guesses(description: LabelDescription) -> list[Finding]:
@@ -129,17 +102,13 @@ def ranking_guesses(description: LabelDescription) -> list[Finding]:
             for other in description.other_questions
         ),
     ]
-    lines += (guessed := with_undoing(description.guesses))
+    lines += (guessed := list(map(with_undoing, description.guesses)))
     for name, (role, _) in description.roles.items():
         if role in ("name", "person", "weight") and not any(name in g.columns for g in guessed):
             lines.append(f"{quoted(name)} is each row's {role}; --use makes it a feature.")
     with suppress(InputError):  # A question may still be open.
         lines.append(description.answers.base())
-    features = [
-        name for name, (role, _) in description.roles.items() if role in ("feature", "category")
-    ]
-    lines.append(
-        f"{counted(len(features), 'feature')}: "
-        f"{listed(features, most=20) or 'only a consensus can be learned'}."
-    )
+    features = [n for n, (role, _) in description.roles.items() if role in ("feature", "category")]
+    which = listed(features, most=20) or "only a consensus can be learned"
+    lines.append(f"{counted(len(features), 'feature')}: {which}.")
     return [Finding.of(line, "reading") for line in lines]

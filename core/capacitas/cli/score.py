@@ -1,19 +1,12 @@
 """``capacitas score``."""
 
-from __future__ import annotations
-
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import click
 
 from capacitas._util.errors import InputError, blame
-from capacitas.cli.shared import later_table, notes_after, reads_tables, saved_fit
+from capacitas.cli.shared import Reader, notes_after, saved_fit
 from capacitas.values.names import find_column
-
-if TYPE_CHECKING:
-    from capacitas.tables.reader import Table
 
 
 @click.command()
@@ -32,21 +25,16 @@ if TYPE_CHECKING:
     default=0,
     help="Add each option's N largest reasons.",
 )
-@reads_tables
+@Reader.passed_as("reader")
 def score(
-    model: str,
-    file: str,
-    name: str | None,
-    probabilities: bool,
-    reasons: int,
-    read: Callable[..., Table],
+    model: str, file: str, name: str | None, probabilities: bool, reasons: int, reader: Reader
 ) -> None:
     """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
     from capacitas.formats.csv_file import csv_text
     from capacitas.formats.saved import open_file
     from capacitas.study.options.study import OptionStudy
 
-    table = later_table(study := open_file(model), model, file, read)
+    table = reader.later_table(file, study := open_file(model), model)
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,59 +29,78 @@ from capacitas._util.progress import Progress, silent
 from capacitas.values.names import find, find_column
 
 if TYPE_CHECKING:
+    from capacitas.study.contract import Description
     from capacitas.tables.reader import Table
 
 Command = Callable[..., None]
 
 
+def flag(help: str, metavar: str | None = None, **how: Any) -> Any:
+    """The arguments of `click.option`, but for its name."""
+    return {"help": help, "metavar": metavar, **how}
+
+
 def flag_group(
-    argument: str, kind: Callable[..., object], *flags: Any
+    argument: str, kind: Callable[..., object], flags: Mapping[str, Any]
 ) -> Callable[[Command], Command]:
     """A decorator that gives a command these flags, as one argument: ``kind(**their values)``."""
-
-    def probe() -> None:
-        """Takes the flags only to learn their names."""
-
-    names = [
-        flag.name
-        for flag in click.command()(functools.reduce(lambda f, flag: flag(f), flags, probe)).params
-    ]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_flags(**arguments: Any) -> None:
-            given = {str(name): arguments.pop(str(name)) for name in names}
+            given = {name: arguments.pop(name) for name in flags}
             command(**{argument: kind(**given)}, **arguments)
 
-        for flag in reversed(flags):
-            with_flags = flag(with_flags)
+        for name, how in reversed(list(flags.items())):
+            with_flags = click.option(f"--{name.replace('_', '-')}", name, **how)(with_flags)
         return with_flags
 
     return decorate
 
 
-def _reader(
-    sheet: Any, header_row: Any, separator: Any, decimal: Any, encoding: Any
-) -> Callable[..., Table]:
-    from capacitas.tables.grid import ReadOptions
-    from capacitas.tables.reader import table_from_file
+class Flags:
+    """A subclass declares each of its attributes as a `flag`. An instance has their values."""
 
-    options = ReadOptions(sheet, header_row, separator, decimal, encoding)
-    return functools.partial(table_from_file, options=options)
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+
+    @classmethod
+    def passed_as(cls, argument: str) -> Callable[[Command], Command]:
+        """A decorator that gives a command these flags, as an instance in that argument."""
+        return flag_group(argument, cls, {name: vars(cls)[name] for name in cls.__annotations__})
 
 
-reads_tables = flag_group(
-    "read",
-    _reader,
-    click.option("--sheet", help="The sheet of a workbook."),
-    click.option(
-        "--header-row", type=click.IntRange(0), metavar="N", help="The header's row; 0 for none."
-    ),
-    click.option("--separator", help="The character between cells, or 'tab'."),
-    click.option(
-        "--decimal", type=click.Choice([".", ","]), help="The decimal mark, for the likes of 1,234."
-    ),
-    click.option("--encoding", help="The text encoding, if it is an unusual one."),
+class Reader(Flags):
+    """How files of tables are read."""
+
+    sheet: str | None = flag("The sheet of a workbook.")
+    header_row: int | None = flag("The header's row; 0 for none.", "N", type=click.IntRange(0))
+    separator: str | None = flag("The character between cells, or 'tab'.")
+    decimal: str | None = flag(
+        "The decimal mark, for the likes of 1,234.", type=click.Choice([".", ","])
+    )
+    encoding: str | None = flag("The text encoding, if it is an unusual one.")
+
+    def table(self, file: str, *, is_later: bool = False) -> Table:
+        """The table in a file."""
+        from capacitas.tables.grid import ReadOptions
+        from capacitas.tables.reader import table_from_file
+
+        return table_from_file(file, ReadOptions(**vars(self)), is_later=is_later)
+
+    def later_table(self, file: str, study: Any, model: str) -> Table:
+        """The same through the schema of a study, which was opened from the file ``model``."""
+        from capacitas.study.matching import matched
+
+        with blame(model):
+            columns = study.columns
+        table = self.table(file, is_later=True)
+        with blame(file):
+            return matched(columns, table)
+
+
+takes_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object in place of the prose."
 )
 
 
@@ -127,17 +147,6 @@ def saved_fit(study: Any) -> Any:
     return fit
 
 
-def later_table(study: Any, model: str, file: str, read: Callable[..., Table]) -> Table:
-    """A file, read through the schema of a study's model."""
-    from capacitas.study.matching import matched
-
-    with blame(model):
-        columns = study.columns
-    table = read(file, is_later=True)
-    with blame(file):
-        return matched(columns, table)
-
-
 def say(message: str) -> None:
     """Tell the user something, off the standard output."""
     click.echo(message, err=True)
@@ -149,12 +158,19 @@ def reading_findings(table: Table) -> list[Finding]:
     return [*notes, *(Finding.of(warning, "reading_doubt") for warning in table.warnings)]
 
 
-def tell_reading(table: Table) -> None:
-    """Print what the reader decided and what it warns of."""
-    for note in table.notes:
-        say(f"Note: {table.source}: {note}")
-    for warning in table.warnings:
-        say(f"Warning: {table.source}: {warning}")
+def roles_of(description: Description) -> dict[str, str]:
+    """What each column is taken for."""
+    roles = dict.fromkeys(description.table.frame.columns, "ranking")
+    with suppress(InputError):  # A finding says so.
+        roles |= {view.name: view.role for view in description.column_views()}
+    return roles
+
+
+def print_json(roles: Mapping[str, str], findings: Iterable[str], figures: dict[str, Any]) -> None:
+    """The keys that every command gives, and any ``figures``, such as those of `Study.figures`."""
+    said = [Finding.of(one).as_data() for one in dict.fromkeys(findings)]
+    whole = {"rows": None, "sets": None, "roles": roles, "findings": said, "held_out": {}}
+    click.echo(json.dumps(whole | figures, indent=2))
 
 
 @contextmanager
@@ -169,7 +185,10 @@ def notes_after(*tables: Table) -> Iterator[list[str]]:
             raise
         raise InputError(f"{fault} This may be why: {doubts[0]}") from None
     for table in tables:
-        tell_reading(table)
+        for note in table.notes:
+            say(f"Note: {table.source}: {note}")
+        for warning in table.warnings:
+            say(f"Warning: {table.source}: {warning}")
     for warning in warnings:
         say(f"Warning: {warning}")
 

@@ -28,22 +28,15 @@ class Format(NamedTuple, Generic[Source]):
     file: str
     about: str
     make: Callable[[Source], bytes]
-    check: Callable[[Source], None] | None = None
+    check: Callable[[Source], None] = lambda _: None
 
     def refusal(self, source: Source) -> str | None:
         """Why this file cannot be made, if that can be told at once."""
         try:
-            if self.check is not None:
-                self.check(source)
+            self.check(source)
         except InputError as fault:
             return str(fault)
         return None
-
-    def checked(self, source: Source) -> bytes:
-        """The file, or the refusal as an `InputError`."""
-        if self.check is not None:
-            self.check(source)
-        return self.make(source)
 
 
 OF_CAPACITY: dict[str, Format[Capacity]] = {
