@@ -1,7 +1,6 @@
 """A capacity in the files of other programs: kappalab, Rfmtool and pyfmtools, and XMCDA."""
 
 import re
-from collections.abc import Iterable
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -36,11 +35,11 @@ def kappalab_script(capacity: Capacity) -> bytes:
     """An R script. Sets go by size and then lexicographically, the empty one first."""
     check_for_kappalab(capacity)
     n, mobius = len(capacity.criteria), _every_term(capacity)
-    values = ",\n".join(
-        "  " + ", ".join(map(repr, row))
-        for size in range(max(map(len, mobius)) + 1)
-        for row in _lines([m for s, m in {(): 0.0, **mobius}.items() if len(s) == size])
-    )
+    k, rows = max(map(len, mobius)), []
+    for size in range(k + 1):
+        terms = [repr(m) for members, m in {(): 0.0, **mobius}.items() if len(members) == size]
+        rows += ["  " + ", ".join(terms[start : start + 4]) for start in range(0, len(terms), 4)]
+    values = ",\n".join(rows)
     script = f"""\
 # A capacity from Capacitas, as Moebius values: the empty set, single criteria, pairs, and so on.
 # It takes utilities from 0 to 1, more being better, in the order of `criteria`.
@@ -49,7 +48,7 @@ library(kappalab)
 criteria <- c({", ".join(map(_r_string, capacity.criteria))})
 mobius <- Mobius.capacity(c(
 {values}
-), {n}, {max(map(len, mobius))})
+), {n}, {k})
 
 print(setNames(Shapley.value(mobius), criteria))
 # The score of one option: Choquet.integral(mobius, utilities). The set function: zeta(mobius).
@@ -77,7 +76,7 @@ def fmtools_text(capacity: Capacity) -> bytes:
 
 def xmcda_document(capacity: Capacity) -> bytes:
     """XMCDA 4: the Möbius value of each set of criteria."""
-    root = _with_criteria(Element("xmcda", xmlns=f"{_DECK}/2021/XMCDA-4.0.0"), capacity)
+    root = _root("xmcda", {"xmlns": f"{_DECK}/2021/XMCDA-4.0.0"}, capacity)
     sets = SubElement(root, "criteriaSets")
     values = SubElement(root, "criteriaSetsValues", mcdaConcept="mobiusCapacity")
     for members, mobius in _every_term(capacity).items():
@@ -91,10 +90,8 @@ def xmcda_document(capacity: Capacity) -> bytes:
 
 def xmcda2_document(capacity: Capacity) -> bytes:
     """The same in XMCDA 2, as diviz and RXMCDA read it."""
-    root = Element("xmcda:XMCDA", {"xmlns:xmcda": f"{_DECK}/2009/XMCDA-2.0.0"})
-    values = SubElement(
-        _with_criteria(root, capacity), "criteriaValues", mcdaConcept="mobiusCapacity"
-    )
+    root = _root("xmcda:XMCDA", {"xmlns:xmcda": f"{_DECK}/2009/XMCDA-2.0.0"}, capacity)
+    values = SubElement(root, "criteriaValues", mcdaConcept="mobiusCapacity")
     for members, mobius in _every_term(capacity).items():
         entry = SubElement(values, "criterionValue")
         _add_members(SubElement(entry, "criteriaSet"), members)
@@ -118,17 +115,14 @@ def _check_count(count: int, what: str) -> None:
         )
 
 
-def _lines(values: list[float]) -> Iterable[list[float]]:
-    return (values[start : start + 4] for start in range(0, len(values), 4))
-
-
 def _r_string(text: str) -> str:
     """In ASCII, so that it reads the same in any locale."""
     escaped = re.sub(r'[^ -~]|["\\]', lambda mark: f"\\U{{{ord(mark[0]):x}}}", text)
     return f'"{escaped}"'
 
 
-def _with_criteria(root: Element, capacity: Capacity) -> Element:
+def _root(tag: str, namespace: dict[str, str], capacity: Capacity) -> Element:
+    root = Element(tag, namespace)
     criteria = SubElement(root, "criteria")
     for i, name in enumerate(capacity.criteria, 1):
         SubElement(criteria, "criterion", id=f"c{i}", name=_NOT_IN_XML.sub(" ", name))

@@ -29,8 +29,8 @@ def script_bytes(fit: OptionFit) -> bytes:
     if typed := typed_categories(table, description.columns):
         reading += f", text={typed!r}"
     frame, sources = table.as_categories(typed), problem.ticks.sources
-    grade = next(iter(description.with_role("grade")), None)
     inputs = dict.fromkeys(sources.get(column.name, column.name) for column in problem.criteria)
+    needs_capacity = model.params.reference is not None or model.is_given
     lines = [
         f'"""Repeats a fit made with Capacitas {__version__}. Usage: python fit.py [DATA FILE]"""',
         "",
@@ -38,34 +38,22 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         "import pandas as pd",
         "",
-        f"from capacitas import {'Capacity, ' if _needs_capacity(model) else ''}"
-        "ChoquetRanker, read_table",
+        f"from capacitas import {'Capacity, ' if needs_capacity else ''}ChoquetRanker, read_table",
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",
         *map(_correcting, table.corrections),
-        *(
-            line
-            for column in (*problem.criteria, *filter(None, [grade]))
-            if column.name not in sources
-            for line in _ordering(frame, column)
-        ),
-        f"X = table[{list(inputs)!r}]",
-        "",
-        "ranker = ChoquetRanker(",
     ]
+    for column in (*problem.criteria, *description.with_role("grade")[:1]):
+        if column.levels is not None and column.name not in sources:
+            lines.append(_ordering(frame, column, column.levels))
+    lines += [f"X = table[{list(inputs)!r}]", "", "ranker = ChoquetRanker("]
     defaults = Params().arguments() | dict.fromkeys(["k", "missing", "best_grade", "random_state"])
     for name, value in model.params.arguments().items():
         if name != "n_jobs" and value != defaults[name]:
             lines.append(f"    {name}={_code(value)},".replace("\n", "\n" + " " * (len(name) + 5)))
-    lines += [
-        ")",
-        _call(description, model),
-        *_after_the_fit(model),
-        "",
-        "print(ranker.capacity_.shapley())",
-        'ranker.save("reproduced_model.json")',
-    ]
+    lines += [")", _call(description, model), *_after_the_fit(model), ""]
+    lines += ["print(ranker.capacity_.shapley())", 'ranker.save("reproduced_model.json")']
     return ("\n".join(lines) + "\n").encode()
 
 
@@ -88,44 +76,37 @@ def _correcting(one: Correction) -> str:
     return f"{cells} = {cells}{plain}.mask({cells}.isin({list(one.old)!r}){new})"
 
 
-def _needs_capacity(model: ChoquetModel) -> bool:
-    return model.params.reference is not None or model.is_given
-
-
 def _code(value: object) -> str:
     if isinstance(value, Capacity):
         return f"Capacity.from_mobius({_code(value.mobius())})"
     return pformat(value, width=80, sort_dicts=False)
 
 
-def _ordering(frame: pd.DataFrame, column: Column) -> list[str]:
-    if column.levels is None:
-        return []
+def _ordering(frame: pd.DataFrame, column: Column, levels: tuple[str, ...]) -> str:
     cells = frame[column.name].dropna().drop_duplicates()
-    spelled = dict(zip(cells.tolist(), as_levels(cells, column.levels).tolist(), strict=True))
+    spelled = dict(zip(cells.tolist(), as_levels(cells, levels).tolist(), strict=True))
     source = f"table[{column.name!r}]"
     if any(cell != level for cell, level in spelled.items()):
         source += f".astype(object).map({spelled!r})"
-    order = f"{list(column.levels)!r}, ordered={not column.is_unordered}"
-    return [f"table[{column.name!r}] = pd.Categorical({source}, {order})"]
-
-
-def _was_filled(groups: pd.Series | None, frame: pd.DataFrame) -> bool:
-    return groups is not None and bool(groups.count() > frame[groups.name].count())
+    order = f"{list(levels)!r}, ordered={not column.is_unordered}"
+    return f"table[{column.name!r}] = pd.Categorical({source}, {order})"
 
 
 def _call(description: OptionDescription, model: ChoquetModel) -> str:
     if model.is_given:
         return f"ranker.use_capacity({_code(model.capacity)}, X)"
-    groups = description.problem.groups
+    groups, frame = description.problem.groups, description.table.frame
+    was_filled = (
+        groups is not None and groups.name in frame and groups.count() > frame[groups.name].count()
+    )
     arguments = [
         f"{argument}=table[{column.name!r}]"
-        + (".ffill()" if role == "group" and _was_filled(groups, description.table.frame) else "")
+        + (".ffill()" if role == "group" and was_filled else "")
         for argument, role in _ARGUMENTS.items()
         for column in description.with_role(role)
     ]
     if marks := [column.name for column in description.columns if column.marks_unit]:
-        if description.table.frame[marks].notna().all(axis=None):  # Else the fit finds them.
+        if frame[marks].notna().all(axis=None):  # Else the fit finds them.
             arguments.append(f"groups=table.groupby({marks!r}, sort=False).ngroup()")
     elif groups is None and description.graded:
         arguments.append("groups=False")

@@ -32,9 +32,8 @@ from capacitas._util.files import MB, write_file
 from capacitas._util.validation import Record
 from capacitas._util.wording import quoted
 from capacitas.formats.saved import NewerFormat, study_envelope, study_from
-from capacitas.formats.v3.table import tables_of
 from capacitas.study.uploads import Answer, Upload
-from capacitas.study.workspace import LastSave, Workspace
+from capacitas.study.workspace import LastSave, Workspace, tables_of
 from capacitas.tables.grid import ReadOptions
 from capacitas.tables.reader import Table
 
@@ -127,9 +126,7 @@ class BrowserStore:
 
     def fault(self) -> str | None:
         """Why nothing can be saved, if that is plain beforehand."""
-        nearest = next(
-            path for path in (self.folder, *self.folder.parents) if os.path.lexists(path)
-        )
+        nearest = next(filter(os.path.lexists, [self.folder, *self.folder.parents]))
         if os.path.isdir(nearest) and os.access(nearest, os.W_OK):  # noqa: PTH112 (it never raises)
             return None
         return "The folder for studies cannot be written."
@@ -194,12 +191,13 @@ class BrowserStore:
         for slot, upload in work.later_uploads.items():
             if not os.path.lexists(study / upload.checksum):
                 new[upload.checksum] = upload.content
-            state["uploads"][slot] = _SavedUpload.of(
+            saved = _SavedUpload.of(
                 name=upload.name,
                 file=upload.checksum,
                 options=upload.options,
                 answers=upload.answers,
-            ).model_dump()
+            )
+            state["uploads"][slot] = saved.model_dump()
         about = {"title": work.title, "rows": work.rows, "compared": bool(work.options.comparisons)}
         new[_ABOUT] = json.dumps(about).encode()
         new[_STATE] = gzip.compress(json.dumps(state).encode(), 1)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_float, is_integer
 from xlsxwriter import Workbook
 
 from capacitas._util.wording import capitalised
@@ -84,9 +85,7 @@ class _Writer:
             if self._row >= self._sheet_rows:
                 self._line(names, self._head)
             for column, (cell, look, sign) in enumerate(zip(cells, looks, signs, strict=True)):
-                if (pd.api.types.is_float(cell) or pd.api.types.is_integer(cell)) and math.isfinite(
-                    cell
-                ):
+                if (is_float(cell) or is_integer(cell)) and math.isfinite(cell):
                     self.sheets[-1].write_number(self._row, column, cell, look[sign])
                 elif not pd.isna(cell):
                     self.sheets[-1].write_string(self._row, column, str(cell))

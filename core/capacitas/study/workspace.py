@@ -97,9 +97,7 @@ class Workspace:
     @property
     def tables(self) -> set[Table]:
         """Those at hand, and those that were fitted."""
-        studies: tuple[AnyStudy, ...] = self.options, self.labels
-        described = (d for s in studies for d in (s.description, s.fit and s.fit.description))
-        return {description.table for description in described if description}
+        return {*tables_of(self.options), *tables_of(self.labels)}
 
     @property
     def study(self) -> AnyStudy:
@@ -291,6 +289,12 @@ class Workspace:
         if self.job is not None:
             self.job.cancel()
         self.job = None
+
+
+def tables_of(study: AnyStudy) -> list[Table]:
+    """The table at hand, and the one that was fitted if that is another."""
+    described = study.description, study.fit and study.fit.description
+    return list(dict.fromkeys(description.table for description in described if description))
 
 
 def _same_rows(first: Table | None, second: Table) -> bool:

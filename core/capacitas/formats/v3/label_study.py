@@ -10,12 +10,13 @@ from pydantic import Field
 from capacitas._util.errors import InputError
 from capacitas._util.wording import quoted
 from capacitas.formats.v3.label_model import restored_ranker
-from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source
 from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.label_ranking.model_file import SavedLabelModel
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.study import LabelFit, LabelSettings, LabelStudy
+from capacitas.study.workspace import tables_of
 from capacitas.tables.rankings.answers import CaseRole, RankingChoices, Rankings
 from capacitas.tables.rankings.problem import CaseRoles
 from capacitas.tables.rankings.question import Layout, Question
@@ -37,13 +38,12 @@ class _Rankings(Saved):
 
     @classmethod
     def capture(cls, rankings: Rankings, rows: pd.Index) -> Self:
-        said = vars(rankings) | vars(rankings.question)
-        fields = {name: said[name] for name in cls.model_fields}
-        if rankings.question.layout != "long" and rankings.cases.index.equals(rows):
-            fields["cases"] = None
-        return cls.model_validate(
-            fields | {"chains": None if rankings.chains is None else rankings.chains.tolist()}
-        )
+        question = rankings.question
+        are_rows = question.layout != "long" and rankings.cases.index.equals(rows)
+        chains = None if rankings.chains is None else rankings.chains.tolist()
+        asked = {"title": question.title, "layout": question.layout, "columns": question.columns}
+        cases = None if are_rows else rankings.cases
+        return cls.read_from(rankings, **asked, cases=cases, chains=chains)
 
     def restore(self, frame: pd.DataFrame) -> Rankings:
         cases = frame.drop(columns=list(self.columns)) if self.cases is None else self.cases
@@ -70,10 +70,8 @@ class _Description(Saved):
     def capture(cls, described: LabelDescription, tables: list[Table]) -> Self:
         settled: dict[str, Any] = {"rankings": None, "roles": {}, "marks": (), "codes": {}}
         with suppress(InputError):
-            settled = {
-                "rankings": _Rankings.capture(described.rankings, described.table.frame.index),
-                **described.case_roles._asdict(),
-            }
+            rankings = _Rankings.capture(described.rankings, described.table.frame.index)
+            settled = {"rankings": rankings, **described.case_roles._asdict()}
         return cls(table=tables.index(described.table), choices=described.choices, **settled)
 
     def restore(self, tables: list[Table]) -> LabelDescription:
@@ -107,8 +105,7 @@ class _Fit(Saved):
     def capture(cls, fit: LabelFit, tables: list[Table]) -> Self:
         models = {name: SavedLabelModel.capture(model) for name, model in fit.models.items()}
         description = fit.description and _Description.capture(fit.description, tables)
-        fields = {name: getattr(fit, name) for name in cls.model_fields}
-        return cls.model_validate(fields | {"models": models, "description": description})
+        return cls.read_from(fit, models=models, description=description)
 
     def restore(self, tables: list[Table]) -> LabelFit:
         measured: dict[str, Any] = {
@@ -137,13 +134,10 @@ class SavedLabelStudy(Saved):
     @classmethod
     def capture(cls, study: LabelStudy) -> Self:
         """Only a model that was opened from a file is without a table."""
-        tables, fit = tables_of(study), study.fit
-        parts = {
-            "tables": tables,
-            "description": study.description and _Description.capture(study.description, tables),
-            "fit": fit and _Fit.capture(fit, tables),
-        }
-        return cls.model_validate(parts | {"settings": study.settings, "picked": study.picked})
+        tables = tables_of(study)
+        description = study.description and _Description.capture(study.description, tables)
+        fit = study.fit and _Fit.capture(study.fit, tables)
+        return cls.read_from(study, tables=tables, description=description, fit=fit)
 
     def restore(self) -> LabelStudy:
         """The inverse of `capture`. Damage raises `ValueError`."""
@@ -152,10 +146,8 @@ class SavedLabelStudy(Saved):
         if self.description is None and self.fit is None:
             raise ValueError("it has neither a table nor a model")
         tables = [Table(**dict(table)) for table in self.tables]
-        fit, description = (
-            self.fit.restore(tables) if self.fit else None,
-            self.description.restore(tables) if self.description else None,
-        )
+        fit = self.fit.restore(tables) if self.fit else None
+        description = self.description.restore(tables) if self.description else None
         return LabelStudy(
             description=description, settings=self.settings, fit=fit, picked=self.picked
         )

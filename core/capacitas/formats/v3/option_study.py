@@ -17,25 +17,22 @@ from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import spreads_of
 from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.choquet.settings.params import Params, SavedCapacity
-from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source, tables_of
+from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source
 from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.evaluation import Accuracy, Evaluation, FoldPrediction
 from capacitas.study.options.fits import Compared, OptionFit
-from capacitas.study.options.held_out import (
-    chance_of,
-    held_out_folds,
-)
+from capacitas.study.options.held_out import chance_of, held_out_folds
 from capacitas.study.options.study import OptionStudy
+from capacitas.study.workspace import tables_of
 from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
 _Measure: TypeAlias = Literal[
     "model", "additive", "baseline", "unconstrained", "rival", "otherwise"
 ]
-_AS_THEY_ARE = "settings", "groups", "given", "earlier", "splits", "max_k", "offers_automatic"
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
 _MARGIN_OF_ONE = 1.1
 
@@ -52,19 +49,11 @@ class _Description(Saved):
     independent: bool
 
     @classmethod
-    def capture(cls, described: OptionDescription | None, tables: list[Table]) -> Self | None:
-        if described is None:
-            return None
+    def capture(cls, described: OptionDescription, tables: list[Table]) -> Self:
         settled = None
         with suppress(InputError):
             settled = described.columns
-        return cls.model_validate(
-            {
-                name: getattr(described, name)
-                for name in ("choices", "graded", "judgements", "automatic", "independent")
-            }
-            | {"table": tables.index(described.table), "columns": settled}
-        )
+        return cls.read_from(described, table=tables.index(described.table), columns=settled)
 
     def restore(self, tables: list[Table]) -> OptionDescription:
         table = tables[self.table]
@@ -72,15 +61,9 @@ class _Description(Saved):
             raise ValueError("the columns' description does not match the table")
         if not all(0 <= row < len(table.frame) for j in self.judgements for row in j[:2]):
             raise ValueError("a statement names a row that is not in the table")
-        settled = tuple(self.columns or ()) or None
+        judgements, settled = tuple(self.judgements), tuple(self.columns or ()) or None
         return OptionDescription(
-            table,
-            self.choices,
-            self.graded,
-            tuple(self.judgements),
-            settled,
-            self.automatic,
-            self.independent,
+            table, self.choices, self.graded, judgements, settled, self.automatic, self.independent
         )
 
 
@@ -95,12 +78,8 @@ class _Fold(Saved):
     @classmethod
     def capture(cls, fold: FoldPrediction) -> Self:
         weights = None if (fold.weights == 1).all() else fold.weights.tolist()
-        return cls(
-            grades=fold.grades.tolist(),
-            scores=fold.scores.tolist(),
-            weights=weights,
-            link=fold.link,
-        )
+        grades, scores = fold.grades.tolist(), fold.scores.tolist()
+        return cls(grades=grades, scores=scores, weights=weights, link=fold.link)
 
     def restore(self, classes: int) -> FoldPrediction:
         weights = self.weights or [1.0] * len(self.grades)
@@ -156,24 +135,19 @@ class _Fit(Saved):
 
     @classmethod
     def capture(cls, fit: OptionFit, tables: list[Table]) -> Self:
-        measured = {
-            name: one for name in get_args(_Measure) if (one := getattr(fit.evaluation, name, None))
-        }
+        evaluation = fit.evaluation
+        measured = {n: one for n in get_args(_Measure) if (one := getattr(evaluation, n, None))}
         accuracies = list(dict.fromkeys(measured.values()))
-        return cls.model_validate(
-            vars(fit)
-            | {
-                "description": _Description.capture(fit.description, tables),
-                "accuracies": accuracies,
-                "evaluation": {name: accuracies.index(one) for name, one in measured.items()},
-                "refits": fit.refits and saved_form(fit.refits),
-                "folds": list(
-                    map(_Fold.capture, fit.evaluation.model.folds if fit.evaluation else ())
-                ),
-                "question": fit.evaluation,
-                "size": fit.evaluation and fit.evaluation.size,
-                "chance_margin": fit.evaluation and fit.evaluation.chance_margin,
-            }
+        return cls.read_from(
+            fit,
+            description=fit.description and _Description.capture(fit.description, tables),
+            accuracies=accuracies,
+            evaluation={name: accuracies.index(one) for name, one in measured.items()},
+            refits=fit.refits and saved_form(fit.refits),
+            folds=list(map(_Fold.capture, evaluation.model.folds)) if evaluation else [],
+            question=evaluation,
+            size=evaluation and evaluation.size,
+            chance_margin=evaluation and evaluation.chance_margin,
         )
 
     def restore(self, tables: list[Table]) -> OptionFit:
@@ -269,15 +243,13 @@ class SavedOptionStudy(Saved):
     @classmethod
     def capture(cls, study: OptionStudy) -> Self:
         """Only a model that was opened from a file is without a table."""
-        tables, fit = tables_of(study), study.fit
-        return cls.model_validate(
-            {name: getattr(study, name) for name in _AS_THEY_ARE}
-            | {
-                "tables": tables,
-                "description": _Description.capture(study.description, tables),
-                "fit": fit and _Fit.capture(fit, tables),
-                "comparisons": [_Compared.capture(run, tables[0]) for run in study.comparisons],
-            }
+        tables = tables_of(study)
+        return cls.read_from(
+            study,
+            tables=tables,
+            description=study.description and _Description.capture(study.description, tables),
+            fit=study.fit and _Fit.capture(study.fit, tables),
+            comparisons=[_Compared.capture(run, tables[0]) for run in study.comparisons],
         )
 
     def restore(self) -> OptionStudy:
@@ -285,9 +257,9 @@ class SavedOptionStudy(Saved):
         if self.description is None and self.fit is None:
             raise ValueError("it has neither a table nor a model")
         tables = [Table(**dict(table)) for table in self.tables]
-        return OptionStudy(
-            **{name: getattr(self, name) for name in _AS_THEY_ARE},
-            description=self.description.restore(tables) if self.description else None,
-            fit=self.fit.restore(tables) if self.fit else None,
-            comparisons=tuple(run.restore(tables[0]) for run in self.comparisons),
-        )
+        restored: dict[str, Any] = {
+            "description": self.description.restore(tables) if self.description else None,
+            "fit": self.fit.restore(tables) if self.fit else None,
+            "comparisons": tuple(run.restore(tables[0]) for run in self.comparisons),
+        }
+        return OptionStudy(**{name: value for name, value in self if name != "tables"} | restored)

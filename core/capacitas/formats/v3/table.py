@@ -1,7 +1,7 @@
 """Tables, with their types."""
 
 from pathlib import PurePath
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,19 @@ from pydantic import Field, PlainSerializer, PlainValidator
 
 from capacitas._util.validation import Record
 from capacitas.formats import v1
-from capacitas.study.contract import Study
 from capacitas.tables.grid import ReadOptions
-from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.suggestions import Direction
 
 
 class Saved(Record, from_attributes=True):
     """A part of a file. Unknown fields and non-finite numbers are damage."""
+
+    @classmethod
+    def read_from(cls, original: object, /, **converted: Any) -> Self:
+        """With these fields, and the ``original``'s attributes for the others."""
+        same = {name: getattr(original, name) for name in cls.model_fields if name not in converted}
+        return cls.model_validate(same | converted)
 
 
 def _series_data(cells: pd.Series) -> dict[str, Any]:
@@ -46,9 +50,9 @@ def _frame(data: Any) -> pd.DataFrame:
         if dtype in ("category", "ordered"):
             dtype = pd.CategoricalDtype(pd.Index(cells.categories), ordered=dtype == "ordered")
         series.append(pd.Series(cells.values, dtype=object, name=cells.name).astype(dtype))
-    return pd.DataFrame({cells.name: cells for cells in series[1:]}, series[0].index).set_axis(
-        pd.Index(series[0])
-    )
+    index, *columns = series
+    frame = pd.DataFrame({cells.name: cells for cells in columns}, index.index)
+    return frame.set_axis(pd.Index(index))
 
 
 SavedFrame: TypeAlias = Annotated[
@@ -72,9 +76,3 @@ class SavedTable(Saved):
     texts: SavedFrame
     corrections: tuple[Correction, ...]
     originals: SavedFrame
-
-
-def tables_of(study: Study[Any, Any, Any]) -> list[Table]:
-    """The table at hand, and the one that was fitted if that is another."""
-    described = study.description, study.fit and study.fit.description
-    return list(dict.fromkeys(description.table for description in described if description))
