@@ -21,11 +21,8 @@ def kept_columns(before: Table | None, table: Table) -> dict[str, str] | None:
     if before is None or 2 * len(set(kept.values())) <= max(len(old), len(new)):
         return None
     for name, now in zip(old, new, strict=False):  # The same values in the same place are renamed.
-        if (
-            name not in kept
-            and now not in kept.values()
-            and before.frame[name].equals(table.frame[now])
-        ):
+        are_unmatched = name not in kept and now not in kept.values()
+        if are_unmatched and before.frame[name].equals(table.frame[now]):
             kept[name] = now
     return kept
 

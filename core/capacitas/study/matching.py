@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,16 +16,10 @@ from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.tables.reader import Table
 from capacitas.tables.values import whole_if_possible
 from capacitas.values.fields import Field, Mismatch, warn_of_strays
-from capacitas.values.frames import (
-    as_texts,
-    distinct_levels,
-    find_level,
-    holds_numbers,
-    place_between,
-)
+from capacitas.values.frames import as_texts, holds_numbers
 from capacitas.values.missing import always_missing
 from capacitas.values.names import find
-from capacitas.values.schema import READ_BY
+from capacitas.values.schema import READ_BY, Schema
 
 #: What a fit of either job knows of its columns.
 ReadsColumns: TypeAlias = ChoquetModel | Learned
@@ -44,15 +38,6 @@ class Answers:
     levels: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
 
 
-class UnknownLevel(NamedTuple):
-    """A value of an ordered column, the rows that have it, and the levels that the model knows."""
-
-    column: str
-    value: str
-    rows: pd.Index
-    known: Sequence[str]
-
-
 def columns_known(model: ChoquetModel | LabelRanker) -> ReadsColumns:
     """The part of a model that reads columns."""
     return model if isinstance(model, ChoquetModel) else model_of(model)
@@ -66,7 +51,7 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     schema, answers = model.table_schema, answers or Answers()
     if schema is None or table.frame.attrs.get(READ_BY) == schema.mark:
         return table
-    table = _renamed(model, table, answers.columns)
+    table = _renamed(model, schema, table, answers.columns)
     with collect_warnings() as warnings:
         frame = schema.ticks.applied(table.frame).copy(deep=False)
     if not {*model.inputs} <= {*frame.columns}:
@@ -75,14 +60,13 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     fields += [schema.target] if schema.target and schema.target.name in frame else []
     with collect_warnings(warnings):
         for column in fields:
-            frame[column.name] = _read(
-                column, table, answers.factors.get(column.name), is_grade=column is schema.target
-            )
+            factor = answers.factors.get(column.name)
+            frame[column.name] = _read(column, table, factor, is_grade=column is schema.target)
     for (name, value), level in answers.levels.items():
         frame[name] = (cells := as_texts(frame[name])).mask(cells == value, level)
     schema.refuse_blanks(frame, [name for name in model.weighty if name not in answers.columns])
     if isinstance(model, ChoquetModel):
-        _check_sets(model, frame, answers)
+        _check_sets(model, schema, frame, answers)
     frame.attrs = {READ_BY: schema.mark}
     names = {column.name for column in fields}
 
@@ -90,9 +74,8 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
         return [one for one in messages if Finding.of(one).column not in names]
 
     # The cells keep their texts, so that results show what the user wrote.
-    texts = table.texts.reindex(frame.index).drop(
-        columns=list(schema.ticks.sources), errors="ignore"
-    )
+    texts = table.texts.drop(columns=list(schema.ticks.sources), errors="ignore")
+    texts = texts.reindex(frame.index)
     for name in {name for name, _ in answers.levels}:
         texts[name] = table.texts_of(name)
     table = replace(table, notes=kept(table.notes), warnings=kept(table.warnings) + warnings)
@@ -118,27 +101,13 @@ def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[s
     return [name for name, place in places.items() if place is None], spare
 
 
-def unknown_levels(model: ReadsColumns, table: Table) -> list[UnknownLevel]:
-    """Every value of a `matched` table for which the model has no place."""
-    corrected = {(c.column, old) for c in getattr(model, "corrections", ()) for old in c.old}
-    return [
-        UnknownLevel(name, value, cells.index[cells == value], known)
-        for name, known in model.orders.items()
-        if name in table.frame
-        for cells in [as_texts(table.frame[name])]
-        for value in distinct_levels(cells)[:100]
-        if find_level(value, known) is None and (name, value) not in corrected
-        if place_between(value, known) is None
-    ]
-
-
-def _renamed(model: ReadsColumns, table: Table, sources: Mapping[str, str | None]) -> Table:
+def _renamed(
+    model: ReadsColumns, schema: Schema, table: Table, sources: Mapping[str, str | None]
+) -> Table:
     """With the model's names. One of its inputs that has no source is empty."""
-    schema, columns = model.table_schema, list(table.frame.columns)
-    wanted = [
-        *(needed := needed_columns(model, columns)),
-        *([schema.target.name] if schema and schema.target else []),
-    ]
+    columns = list(table.frame.columns)
+    needed = needed_columns(model, columns)
+    wanted = [*needed, schema.target.name] if schema.target else needed
     renames = {columns[i]: name for name in wanted if (i := find(name, columns)) is not None}
     names = renames | {source: name for name, source in sources.items() if source}
     frame = table.frame.rename(columns=names)
@@ -173,17 +142,13 @@ def _read(column: Field, table: Table, factor: float | None, *, is_grade: bool) 
     if strays.any():
         warn_of_strays(texts[strays])
     read = pd.Series(whole_if_possible(values), cells.index, name=column.name)
-    return (
-        column.checked(read)
-        if factor is None
-        else read.mask(~read.isin(column.codes), read * factor)
-    )
+    if factor is None:
+        return column.checked(read)
+    return read.mask(~read.isin(column.codes), read * factor)
 
 
-def _check_sets(model: ChoquetModel, frame: pd.DataFrame, answers: Answers) -> None:
+def _check_sets(model: ChoquetModel, schema: Schema, frame: pd.DataFrame, answers: Answers) -> None:
     """Rows without any key are one set, unless they are too many and another column may be one."""
-    if (schema := model.table_schema) is None:
-        return
     columns = list(frame.columns)
     places = {name: find(name, columns) for name in model.outcome.keys}
     absent = [name for name, i in places.items() if i is None and name not in answers.columns]

@@ -58,9 +58,8 @@ def profile(cells: pd.Series, levels: Sequence[str], merit: Floats | None) -> Pr
         count, places = _MOST_BARS, (values - low) / (high - low)
         bar = np.minimum(places * count, count - 1)
     first, last = (levels[int(end)] if levels else plain(end, 4) for end in (low, high))
-    trend = (
-        [] if merit is None else _trend(places, merit, known, by_value=len(distinct) <= _MOST_BARS)
-    )
+    by_value = len(distinct) <= _MOST_BARS
+    trend = [] if merit is None else _trend(places, merit, known, by_value=by_value)
     bars = np.bincount(bar.astype(int), minlength=count) / len(values)
     return Profile(bars.tolist(), (first, last), trend, is_ordered)
 
@@ -69,9 +68,8 @@ def _trend(
     places: Floats, merit: Floats, known: np.ndarray, *, by_value: bool
 ) -> list[tuple[float, float]]:
     ranks = pd.Series(merit).rank()
-    points = pd.DataFrame(
-        {"place": places, "grade": ((ranks - 0.5) / ranks.count())[known]}
-    ).dropna()
+    percentiles = (ranks - 0.5) / ranks.count()
+    points = pd.DataFrame({"place": places, "grade": percentiles[known]}).dropna()
     if points.empty:
         return []
     groups = points["place"].to_numpy()

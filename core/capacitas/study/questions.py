@@ -1,14 +1,15 @@
 """What must be asked about a later table, and what the answers make of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from capacitas._util.errors import InputError
 from capacitas._util.wording import in_rows, quoted
-from capacitas.study.matching import Answers, ReadsColumns, absent_columns, matched, unknown_levels
+from capacitas.study.matching import Answers, ReadsColumns, absent_columns, matched
 from capacitas.study.uploads import Answer
 from capacitas.tables.reader import Table
 from capacitas.values.fields import Mismatch
+from capacitas.values.frames import as_texts, distinct_levels, find_level, place_between
 
 _MOST_QUESTIONS = 12
 _MISSING, _NO_SETS = "(treat as missing)", "(do without it)"
@@ -91,19 +92,25 @@ def _matched(
         if not (settled := matching.ask([question], said)):
             return None
         answers = _with(answers, settled[0])
-    levels = [
-        Question(
-            "level",
-            one.column,
-            f"{quoted(one.value)} in {quoted(one.column)} ({in_rows(one.rows)}) counts as",
-            [*one.known, _MISSING],
-            one.value,
-        )
-        for one in unknown_levels(model, read)
-    ]
+    levels = list(_unknown_levels(model, read))
     if placed := {(one.column, one.level): one.choice for one in matching.ask(levels, said)}:
         return matched(model, table, replace(answers, levels=placed))
     return read
+
+
+def _unknown_levels(model: ReadsColumns, table: Table) -> Iterator[Question]:
+    """One for every value of a `matched` table for which the model has no place."""
+    corrected = {(c.column, old) for c in getattr(model, "corrections", ()) for old in c.old}
+    for name, known in model.orders.items():
+        if name not in table.frame:
+            continue
+        cells = as_texts(table.frame[name])
+        for value in distinct_levels(cells)[:100]:
+            is_known = find_level(value, known) is not None or (name, value) in corrected
+            if not is_known and place_between(value, known) is None:
+                rows = in_rows(cells.index[cells == value])
+                text = f"{quoted(value)} in {quoted(name)} ({rows}) counts as"
+                yield Question("level", name, text, [*known, _MISSING], value)
 
 
 def _which(column: str) -> str:

@@ -92,9 +92,8 @@ class Checked:
                 f"There are {len(self.rows)} rows but {len(cells)} values to split by."
             )
         other = replace(self, by=cells)
-        vars(other).update(
-            {n: kept for n, kept in vars(self).items() if n in ("judged", "_scores")}
-        )
+        for name in vars(self).keys() & {"judged", "_scores"}:
+            vars(other)[name] = vars(self)[name]
         return other
 
     @cached_property
@@ -113,19 +112,14 @@ class Checked:
             if np.isnan(self._scores).all():
                 raise InputError("No row has a score, so there is nothing to check. Fill them in.")
             came = self._of_options(model)
+            with collect_warnings():  # Scoring has told of these rows' faults.
+                moved = shifts.of_options(model, schema, frame, self._scores)
         else:
-            truth = self.truth
-            came = (
-                outcomes.of_rankings(model, frame, truth)
-                if isinstance(truth, Preferences)
-                else None
-            )
-        with collect_warnings():  # Scoring has told of these rows' faults.
-            moved = (
-                shifts.of_options(model, frame, self._scores)
-                if isinstance(model, ChoquetModel)
-                else shifts.of_labels(model, frame)
-            )
+            came = None
+            if isinstance(self.truth, Preferences):
+                came = outcomes.of_rankings(model, frame, self.truth)
+            with collect_warnings():
+                moved = shifts.of_labels(model, schema, frame)
         return Judged(schema, len(frame), moved, came, is_fitted_table(known, frame))
 
     @cached_property
@@ -201,12 +195,9 @@ class Checked:
             raise InputError(
                 f"There are {len(self.rows)} rows but {len(truth)} grades; give one a row."
             )
-        index = self.rows.index
-        weights = (
-            np.ones(len(index))
-            if self.weights is None
-            else read_weights(self.weights, index, truth)
-        )
+        weights = np.ones(len(truth))
+        if self.weights is not None:
+            weights = read_weights(self.weights, self.rows.index, truth)
         times = None if self.times is None else pd.Series(as_times(self.times))
         filled = None if times is None else times.fillna(times.median()).to_numpy()
         later = outcomes.Later(self._scores, truth, weights, self._sets.numbers, filled)
@@ -241,9 +232,8 @@ class Checked:
             except InputError:
                 continue
             if (truth := _about_labels(given, model.labels_)) is not None:
-                return replace(
-                    self, rows=self.rows[~self.rows.index.duplicated()].loc[index], truth=truth
-                )
+                rows = self.rows[~self.rows.index.duplicated()].loc[index]
+                return replace(self, rows=rows, truth=truth)
         if described.questions:
             warn(f"No answers about {listed(model.labels_)} could be read.", "no_outcomes")
         return self

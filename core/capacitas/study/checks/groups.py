@@ -21,9 +21,8 @@ def by_value(cells: pd.Series) -> pd.Categorical:
     """Numbers with many values are cut into quarters, and the rarest of many texts are pooled."""
     if holds_numbers(cells) and cells.nunique() > MOST_VALUES:
         values = pd.Series(as_numbers(cells))
-        groups = _called_by_ends(
-            pd.qcut(values, 4, labels=False, duplicates="drop"), values, values
-        )
+        quarters = pd.qcut(values, 4, labels=False, duplicates="drop")
+        groups = _called_by_ends(quarters, values, values)
     else:
         texts = as_texts(cells).reset_index(drop=True)
         common = texts.value_counts().index[:_MOST_GROUPS]
@@ -50,13 +49,12 @@ def group_table(
     """A row a group, with 95 % intervals. ``accepted`` is 1, 0 or NaN for each row."""
     table = []
     for code in range(len(groups.categories)):
-        is_own: Bools = groups.codes == code
-        row: dict[str, float] = {"rows": int(is_own.sum())}
-        if accepted is not None and len(verdicts := accepted[is_own & ~np.isnan(accepted)]):
-            row |= _with_ends(
-                "accepted", verdicts.mean(), *share_interval(verdicts.mean(), len(verdicts))
-            )
-        if outcomes is not None and len(cases := np.flatnonzero(is_own[outcomes.rows])):
+        is_member: Bools = groups.codes == code
+        row: dict[str, float] = {"rows": int(is_member.sum())}
+        if accepted is not None and len(verdicts := accepted[is_member & ~np.isnan(accepted)]):
+            share = verdicts.mean()
+            row |= _with_ends("accepted", share, *share_interval(share, len(verdicts)))
+        if outcomes is not None and len(cases := np.flatnonzero(is_member[outcomes.rows])):
             predicted, counted, _ = outcomes.chances(cases).iloc[outcomes.main]
             weights = outcomes.weights[cases]
             ends = share_interval(counted, weights.sum() ** 2 / (weights @ weights))
@@ -71,10 +69,8 @@ def group_finding(table: pd.DataFrame, accepts: str, event: str) -> str:
     """Who is accepted most and least, and where the chances miss, allowing for all groups."""
     told = []
     if "accepted" in table and len(known := table.dropna(subset="accepted")) > 1:
-        least, most = (
-            known.iloc[int(known["accepted_upper"].argmin())],
-            known.iloc[int(known["accepted_lower"].argmax())],
-        )
+        least = known.iloc[int(known["accepted_upper"].argmin())]
+        most = known.iloc[int(known["accepted_lower"].argmax())]
         if least["accepted_upper"] < most["accepted_lower"]:
             told.append(
                 f"The share that it {accepts} is {most['accepted']:.0%} in {listed([most.name])}, "

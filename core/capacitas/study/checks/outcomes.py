@@ -113,9 +113,9 @@ def of_grades(model: ChoquetModel, later: Later) -> Outcomes:
         f"graded {quoted(as_text(scale.classes[c - 1]))}{' or worse' if c > 1 else ''}"
         for c in cuts
     ]
-    data = Dataset(
-        scores[:, None], grades * 1.0, Grades(), weights=None if np.ptp(weights) == 0 else weights
-    )
+    unequal = None if np.ptp(weights) == 0 else weights
+    data = Dataset(scores[:, None], grades * 1.0, Grades(), weights=unequal)
+    data = replace(data, times=None if times is None else times[rows])
     costs = None
     if decision is not None:
         actions, is_good = decision.actions(scores), np.ones(len(rows), dtype=bool)
@@ -129,9 +129,7 @@ def of_grades(model: ChoquetModel, later: Later) -> Outcomes:
         predicted,
         counted,
         predicted * (1 - predicted),
-        partial(
-            _graded_accuracy, replace(data, times=None if times is None else times[rows]), link
-        ),
+        partial(_graded_accuracy, data, link),
         partial(_with_new_link, model, scores, grades, weights),
         main,
         costs=costs,
@@ -142,17 +140,14 @@ def of_choices(model: ChoquetModel, later: Later) -> Outcomes:
     """The pairs are those of the option that was chosen, or placed first, with each other one."""
     (scores, y, weights, sets, _), link = later, model.choice
     assert link is not None
-    merit = as_ordinal(with_blanks_unchosen(y))[0] * (
-        -1 if model.params.best_grade == "lowest" else 1
-    )
+    sign = -1 if model.params.best_grade == "lowest" else 1
+    merit = sign * as_ordinal(with_blanks_unchosen(y))[0]
     usable = np.where(np.isnan(scores) | (weights == 0), np.nan, merit)
     if not len(rows := np.flatnonzero(varies_within(usable, sets) & ~np.isnan(usable))):
         _refuse_none("set has an option that was chosen over another")
     scores, merit, sets = scores[rows], merit[rows], dense_grades(sets[rows])
-    chances, first = (
-        chances_within(link.slope * scores, sets),
-        np.unique(sets, return_index=True)[1],
-    )
+    chances = chances_within(link.slope * scores, sets)
+    first = np.unique(sets, return_index=True)[1]
     ahead, behind = (ranks_within(way * scores, sets, model.tie) - 1 for way in (1, -1))
     credit = 0.5 + (behind - ahead) / (np.bincount(sets)[sets] - 1) / 2
 
@@ -261,9 +256,9 @@ def _mean_accuracy(right: Floats, expected: Floats, weights: Floats, cases: Ints
 def _graded_accuracy(data: Dataset[Floats], link: OrdinalLink, cases: Ints) -> Accuracy:
     """What is expected is the C-index of grades that are drawn by the model's own chances."""
     random = np.random.default_rng(0)
-    sample = data.take(
-        cases if len(cases) <= _MOST_ROWS else random.choice(cases, _MOST_ROWS, False)
-    )
+    if len(cases) > _MOST_ROWS:
+        cases = random.choice(cases, _MOST_ROWS, replace=False)
+    sample = data.take(cases)
     scores, count = sample.options[:, 0], min(-(-_LEAST_DRAWS // len(sample.merit)), _MOST_DRAWINGS)
     latent = link.slope * scores + random.logistic(size=(count, len(scores)))
     drawn = [merit * 1.0 for merit in np.searchsorted(link.thresholds, latent) if np.ptp(merit)]

@@ -67,9 +67,8 @@ def shifts(results: "CheckResults") -> Section | None:
     if not len((judged := results.checked.judged).shifts):
         return None
     table = judged.shifts.drop(columns="shifted")
-    table = table.drop(
-        columns=[name for name in table.columns[2:-1] if not (table[name] > 0).any()]
-    )
+    empty = [name for name in table.columns[2:-1] if not (table[name] > 0).any()]
+    table = table.drop(columns=empty)
     effects = table["effect"].fillna(0).sort_values(key=np.abs, ascending=False)
     return Section(
         "shifts",
@@ -109,30 +108,24 @@ def _split(
     if outcomes := checked.outcomes_by(cells):
         event = outcomes.events[outcomes.main]
         about.append(f"Predicted and counted are the share {event}.")
-    shown = table[[column for column in ("rows", "predicted") if column in table]].copy()
+    shown = table.filter(["rows", "accepted", "predicted", "counted", "c_index"])
     for column, style in (("accepted", ".0%"), ("counted", ".1%"), ("c_index", ".2f")):
         if column in table:
             ends = table[[column, f"{column}_lower", f"{column}_upper"]].to_numpy()
-            shown[column.replace("c_index", "C-index")] = [
-                ""
-                if np.isnan(interval).any()
-                else "{:{s}} ({:{s}}–{:{s}})".format(*interval, s=style)
-                for interval in ends
+            shown[column] = [
+                "" if np.isnan(row).any() else "{:{s}} ({:{s}}–{:{s}})".format(*row, s=style)
+                for row in ends
             ]
-    order = ["rows", "accepted", "predicted", "counted", "C-index"]
-    drawn = next((column for column in ("counted", "accepted") if column in table), None)
-    draw = (
-        partial(_intervals, table, drawn, "Share")
-        if drawn
-        else partial(named_bars, table["rows"], "Rows", ",.0f")
-    )
+    draw = partial(named_bars, table["rows"], "Rows", ",.0f")
+    if drawn := next((column for column in ("counted", "accepted") if column in table), None):
+        draw = partial(_intervals, table, drawn, "Share")
     return Section(
         name,
         f"By {table.index.name}",
         groups.group_finding(table, accepts, event),
         " ".join(about),
         "In brackets are 95% intervals.",
-        shown[[column for column in order if column in shown]],
+        shown.rename(columns={"c_index": "C-index"}),
         draw,
         ",.0f",
         {"predicted": ".1%"},

@@ -22,26 +22,17 @@ _FALSE_ALARMS = 0.05
 _MOST_FORECASTS = 300
 
 
-def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.DataFrame:
+def of_options(
+    model: ChoquetModel, schema: Schema, rows: pd.DataFrame, scores: Floats
+) -> pd.DataFrame:
     """A criterion's effect is its Shapley value times the change of its mean utility.
 
     A model of format version 1 has kept nothing to compare with.
     """
-    schema = model.table_schema
-    if schema is None or model.spreads is None:
+    if model.spreads is None:
         return pd.DataFrame()
-    means = np.array(
-        [
-            np.dot(spread_of_rows.utilities, spread_of_rows.shares)
-            for spread_of_rows in model.spreads
-        ]
-    )
-    squares = np.array(
-        [
-            np.dot(np.square(spread_of_rows.utilities), spread_of_rows.shares)
-            for spread_of_rows in model.spreads
-        ]
-    )
+    means = np.array([np.dot(one.utilities, one.shares) for one in model.spreads])
+    squares = np.array([np.dot(np.square(one.utilities), one.shares) for one in model.spreads])
     utilities, names = model.utilities(rows), [field.name for field in schema.fields]
     moves = utilities.mean() - means
     effects, spreads = moves * model.capacity.shapley(), np.sqrt(np.abs(squares - means**2))
@@ -56,11 +47,10 @@ def of_options(model: ChoquetModel, rows: pd.DataFrame, scores: Floats) -> pd.Da
     return table.loc[[SCORE, *table.index[:-1]]].astype({"effect": float, "shifted": bool})
 
 
-def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
+def of_labels(model: LabelRanker, schema: Schema, rows: pd.DataFrame) -> pd.DataFrame:
     """A feature's effect is how far the mean chances of pairs move, once it is moved back."""
     learned = model_of(model)
-    schema, features = learned.table_schema, learned.features
-    if schema is None or not features:
+    if not (features := learned.features):
         return pd.DataFrame()
     encoded, shares = encode(features, rows), {field.name: field.shares for field in schema.fields}
     moves, owners = encoded.mean(axis=0), np.array([f.name for f, _ in encoded_columns(features)])
@@ -68,10 +58,8 @@ def of_labels(model: LabelRanker, rows: pd.DataFrame) -> pd.DataFrame:
     for feature in (feature for feature in features if feature.kind == "unordered"):
         of_feature = owners == feature.name
         fitted = np.array(shares[feature.name] or moves[of_feature])
-        moves[of_feature], spreads[of_feature] = (
-            moves[of_feature] - fitted,
-            np.sqrt(fitted * (1 - fitted) + 0.01),
-        )
+        moves[of_feature] -= fitted
+        spreads[of_feature] = np.sqrt(fitted * (1 - fitted) + 0.01)
     sample = encoded[:: 1 + len(encoded) // _MOST_FORECASTS]
     chances = learned.calibrated_forecast(sample).pairwise
     standard = pd.Series(np.abs(moves / spreads)).groupby(owners).max()[learned.inputs]
@@ -88,9 +76,8 @@ def _table(
     schema: Schema, rows: pd.DataFrame, effects: pd.Series, standard: pd.Series
 ) -> pd.DataFrame:
     """``standard`` are the shifts in the columns' own standard deviations."""
-    table = pd.DataFrame(
-        [_described(field, rows[field.name]) for field in schema.fields], effects.index
-    )
+    facts = [_described(field, rows[field.name]) for field in schema.fields]
+    table = pd.DataFrame(facts, effects.index)
     is_shifted = (effects.abs() >= MATTERS) & (standard.abs() > _noise(schema, len(rows)))
     table = table.assign(effect=effects, shifted=is_shifted).rename_axis("column")
     return table.sort_values("effect", key=np.abs, ascending=False, kind="stable")

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import logit, stdtrit
 
 from capacitas._util.errors import Finding
-from capacitas._util.wording import counted, listed, per_cent
+from capacitas._util.wording import capitalised, counted, listed, per_cent
 from capacitas.study.checks.outcomes import Accuracy, Outcomes
 from capacitas.study.checks.shifts import SCORE
 from capacitas.values.schema import Schema
@@ -85,14 +85,12 @@ class Judged:
     @cached_property
     def findings(self) -> list[Finding]:
         """The verdict with its reason, and then the rest."""
-        said = {
-            "shift": self._on_shifts(),
-            "gaps": self._on_gaps(),
-            "new_levels": self._on_levels(),
-        }
+        said = {"shift": self._on_shifts()}
+        if len(self.shifts):
+            said |= {"gaps": self._on_gaps(), "new_levels": self._on_levels()}
         reason = said["shift"]
         if self.outcomes is not None:
-            on_chances, on_accuracy = self._on_chances(), self._on_accuracy()
+            on_chances, on_accuracy = self._on_chances(self.outcomes), self._on_accuracy()
             said = {"chances": on_chances, "accuracy": on_accuracy, "cost": self._on_cost()} | said
             if self.chances["off"].any() and (self.verdict == "renew" or not self._is_accuracy_off):
                 reason = on_chances
@@ -139,9 +137,8 @@ class Judged:
     def _critical(self, level: float) -> float:
         return float(-stdtrit(max(self.cases - 1, 1), level / 2))
 
-    def _on_chances(self) -> str:
-        assert self.outcomes is not None
-        table, outcomes = self.chances, self.outcomes
+    def _on_chances(self, outcomes: Outcomes) -> str:
+        table = self.chances
         is_off = table["off"].any()
         place = int((table["z"] * table["off"]).argmax()) if is_off else outcomes.main
         event, (predicted, share) = table.index[place], table[["predicted", "counted"]].iloc[place]
@@ -162,8 +159,7 @@ class Judged:
         )
 
     def _on_cost(self) -> str:
-        assert self.outcomes is not None
-        if self.outcomes.costs is None:
+        if self.outcomes is None or self.outcomes.costs is None:
             return ""
         expected, cost = np.average(self.outcomes.costs, 1, self.outcomes.weights)
         return f"Its decisions cost {cost:,.4g} a row, where it expected {expected:,.4g}."
@@ -175,29 +171,23 @@ class Judged:
             return f"In {counted(self.rows, 'row')}, nothing has clearly shifted enough to matter."
         table, told = self.shifts.loc[shifted], []
         for name, shift in table.head(3).iterrows():
-            ends = (
-                f" from {shift['fitted']} to {shift['now']}"
-                if shift["fitted"] and shift["now"]
-                else ""
-            )
+            then, now = shift["fitted"], shift["now"]
+            ends = f" from {then} to {now}" if then and now else ""
             subject = "the mean score" if name == SCORE else listed([name])
             told.append(f"{subject} has moved{ends}")
         text = listed(told, quote=False)
         if shifted == [SCORE] and len(self.shifts) > 1:
             text += f", above all through {listed(self.shifts.index[1:2])}"
         more = f" So have {len(shifted) - 3} more." if len(shifted) > 3 else ""
-        return f"{text[0].upper()}{text[1:]}.{more}"
+        return f"{capitalised(text)}.{more}"
 
     def _on_gaps(self) -> str:
-        if not len(table := self.shifts):
-            return ""
-        more = table[table["gaps now"] - table["gaps fitted"].fillna(0) >= _NOTABLE]["gaps now"]
+        now, fitted = self.shifts["gaps now"], self.shifts["gaps fitted"].fillna(0)
+        more = now[now - fitted >= _NOTABLE]
         told = [f"{listed([name])} ({per_cent(share)})" for name, share in more.items()]
         return f"Gaps have become common in {listed(told, quote=False)}." if told else ""
 
     def _on_levels(self) -> str:
-        if not len(table := self.shifts):
-            return ""
-        new = table[table["new levels"] > 0]["new levels"]
-        told = [f"{listed([name])} ({share:.1%} of rows)" for name, share in new.items()]
+        new = self.shifts["new levels"]
+        told = [f"{listed([name])} ({share:.1%} of rows)" for name, share in new[new > 0].items()]
         return f"There are new levels in {listed(told, quote=False)}." if told else ""
