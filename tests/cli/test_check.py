@@ -96,8 +96,8 @@ def test_answers_are_read_as_they_were_for_the_fit(capacitas):
         X.join(pd.DataFrame(5 - Y, columns=list("wxyz"))).to_csv(name, index=False)
     flags = "--layout", "points", "--ranking", "w,x,y,z", "--relabel", "w=Tea"
     capacitas("fit", "t.csv", "--task", "labels", "--learner", "linear", *flags, *QUICK)
-    found = json.loads(capacitas("check", "m.json", "later.csv", "--json").out)
-    assert found["verdict"] == "holds" and found["held_out"]["c_index"] > 0.9
-    assert found["chances"]["with 'Tea' ahead in a pair"]["counted"] > 0.4
+    report = json.loads(capacitas("check", "m.json", "later.csv", "--json").out)
+    assert report["verdict"] == "holds" and report["held_out"]["c_index"] > 0.9
+    assert report["chances"]["with 'Tea' ahead in a pair"]["counted"] > 0.4
     X.assign(label_Tea=1 * (Y[:, 0] < 3), label_x=1 * (Y[:, 1] < 3)).to_csv("s.csv", index=False)
     assert capacitas("check", "m.json", "s.csv").status == 2

@@ -91,10 +91,10 @@ def test_a_category_keeps_its_cells_text(fit, score, levels, flags):
     assert sorted(fitted_model(fit(table, *flags)).scales[2].levels) == sorted(levels)
     whole = score(table).table["score"]
     for rows in (table.drop_duplicates("kind"), table[table["kind"] == levels[1]].head(2)):
-        found = score(rows)
+        scored = score(rows)
         assert (
-            found.table["score"].tolist() == whole[rows.index].tolist()
-            and "not seen" not in found.err
+            scored.table["score"].tolist() == whole[rows.index].tolist()
+            and "not seen" not in scored.err
         )
 
 
@@ -103,8 +103,8 @@ def test_the_library_refuses_a_number_that_may_be_two_categories(fit, score):
     ranker = fit(table.assign(grade=table["grade"] + table.index % 2))
     with pytest.raises(InputError, match=r"may be '1.1' and '1.10'.*text=\['kind'\]"):
         ranker.decision_function(read_table("t.csv"))
-    found = ranker.decision_function(read_table("t.csv", text=["kind"]))
-    assert found.tolist() == score(table).table["score"].tolist()
+    scores = ranker.decision_function(read_table("t.csv", text=["kind"]))
+    assert scores.tolist() == score(table).table["score"].tolist()
 
 
 def test_the_decimal_mark_of_the_fit_holds_for_a_later_file(fit, score):
@@ -125,9 +125,11 @@ def test_other_units_are_converted_where_that_is_certain(fit, score, in_library)
         (ranker := ChoquetRanker().fit(X.drop(columns="grade"), X["grade"])).save("m.json")
     later = pd.DataFrame({"on time": table["on time"] / 100})
     later["weight"] = (table["weight"] / 0.45359237).map("{:.6f} lb".format)
-    found, right = score(later), ranker.decision_function(table)
-    np.testing.assert_allclose(found.table["score"], right, atol=1e-6)
-    assert "from lb to kg" in found.err and "to %" in found.err and "was dropped" not in found.err
+    scored, right = score(later), ranker.decision_function(table)
+    np.testing.assert_allclose(scored.table["score"], right, atol=1e-6)
+    assert (
+        "from lb to kg" in scored.err and "to %" in scored.err and "was dropped" not in scored.err
+    )
     for rows in (
         later,
         read_table("later.csv"),
@@ -155,8 +157,8 @@ def test_a_unit_that_cannot_be_converted_is_refused(fit, score, fitted, later, w
 
 def test_a_value_a_little_out_of_range_is_scored_and_flagged(fit, score):
     fit(table := options())
-    found = score(table.assign(weight=table["weight"] + 60))
-    assert found.table["score"].count() == 200 and "'weight' lies beyond the range" in found.err
+    scored = score(table.assign(weight=table["weight"] + 60))
+    assert scored.table["score"].count() == 200 and "'weight' lies beyond the range" in scored.err
 
 
 def survey():
@@ -189,9 +191,9 @@ def test_a_new_level_of_a_known_scale_lies_between_its_neighbours_or_at_the_end(
     table = pd.read_csv(FILES / "ratings.csv")
     fit(table, *flags)
     scale = ["D", "CCC", "B", "BB", "BB+", "BBB", "AA", "AAA"]
-    found = score(pd.DataFrame({"rating": scale, "support": "medium", "price": 100}))
-    d, ccc, b, bb, plus, bbb, aa, aaa = found.table["score"]
-    assert d == ccc == b < bb < plus < bbb < aa == aaa and "between 'BB' and 'BBB'" in found.err
+    scored = score(pd.DataFrame({"rating": scale, "support": "medium", "price": 100}))
+    d, ccc, b, bb, plus, bbb, aa, aaa = scored.table["score"]
+    assert d == ccc == b < bb < plus < bbb < aa == aaa and "between 'BB' and 'BBB'" in scored.err
 
 
 def test_a_missing_key_of_the_sets_is_refused(fit, score):
@@ -206,8 +208,8 @@ def test_a_missing_key_of_the_sets_is_refused(fit, score):
 
 def test_rows_without_a_column_of_sets_are_one_set(fit, score):
     fit(ROOT / "sample_data" / "simulated_tenders.csv", "--target", "won")
-    found = score(FILES / "one_tender.csv")
-    assert len(found.out.splitlines()) == 6 and found.table["chance"].sum() == pytest.approx(1)
+    scored = score(FILES / "one_tender.csv")
+    assert len(scored.out.splitlines()) == 6 and scored.table["chance"].sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("blank", [["weight"], ["on time", "weight"]])
@@ -238,8 +240,8 @@ def test_one_rule_says_what_is_the_same_text(fit, score):
     fit(table.assign(area=np.where(table["grade"] + table.index % 3 > 3, "Côte d'Azur", "Alsace")))
     spellings = ["Côte d'Azur", "Côte d’Azur", "CÔTE  D'AZUR.", "Co\u0302te d'Azur"]
     for area in spellings[1:]:
-        found = score(pd.DataFrame({"on time": 80, "weight": 90, "area": [area]}))
-        assert found.table.equals(
+        scored = score(pd.DataFrame({"on time": 80, "weight": 90, "area": [area]}))
+        assert scored.table.equals(
             score(pd.DataFrame({"on time": 80, "weight": 90, "area": spellings[:1]})).table
         )
 
@@ -288,9 +290,9 @@ def test_any_rows_in_any_order_and_format_score_as_in_the_whole(fit, score, seed
         rows = rng.permutation(120)[:size]
         status, out, err = score(table.iloc[rows], "later.xlsx" if i % 2 else "later.csv")
         assert status == 0, err
-        found = pd.read_csv(io.StringIO(out), float_precision="round_trip")
-        assert found["name"].tolist() == table["name"][rows].tolist()
-        np.testing.assert_allclose(found.iloc[:, 1 : 1 + whole.shape[1]], whole[rows], atol=1e-12)
+        printed = pd.read_csv(io.StringIO(out), float_precision="round_trip")
+        assert printed["name"].tolist() == table["name"][rows].tolist()
+        np.testing.assert_allclose(printed.iloc[:, 1 : 1 + whole.shape[1]], whole[rows], atol=1e-12)
 
 
 def one_column(name, low, high, form):
@@ -316,14 +318,14 @@ def one_column(name, low, high, form):
 )
 def test_a_unit_in_a_cell_or_header_is_obeyed(fit, score, name, low, high, form, later, same):
     ranker = fit(one_column(name, low, high, form), "--classic")
-    found = score(pd.DataFrame({name: later, "other": 0.5}))
+    scored = score(pd.DataFrame({name: later, "other": 0.5}))
     if same is None:
-        assert found.status == 2 and name in found.err
+        assert scored.status == 2 and name in scored.err
         with pytest.raises(InputError):
             ranker.decision_function(read_table("later.csv"))
     else:
         expected = score(pd.DataFrame({name: same, "other": 0.5}), "same.csv").table["score"]
-        assert found.table["score"].equals(expected)
+        assert scored.table["score"].equals(expected)
         np.testing.assert_allclose(ranker.decision_function(pd.read_csv("later.csv")), expected)
 
 

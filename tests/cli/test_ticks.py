@@ -31,9 +31,9 @@ def ranker_of(study):
 @pytest.fixture(scope="module")
 def study():
     X, y = ticked_options(0)
-    found = OptionStudy(description=OptionDescription(table_of(X.join(y))))
-    found.fitting(n_jobs=1).run()
-    return found
+    fitted = OptionStudy(description=OptionDescription(table_of(X.join(y))))
+    fitted.fitting(n_jobs=1).run()
+    return fitted
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,10 @@ def test_a_ticked_box_drives_its_label(file):
         assert (first.feature.name, first.helps) == (feature, "yes")
     table = pd.read_csv(SURVEYS / file)
     X, Y = table.iloc[:, 5:], table.iloc[:, 1:5]
-    own = ChoquetPlackettLuce().fit(X, Y)
-    assert Drivers(own, "Rank these [Park]").each[0].feature.name == "Pets - Dog"
+    learner = ChoquetPlackettLuce().fit(X, Y)
+    assert Drivers(learner, "Rank these [Park]").each[0].feature.name == "Pets - Dog"
     unticked = X[X["Pets - Dog"].isna()]
-    np.testing.assert_array_equal(own.predict(unticked), own.predict(X)[unticked.index])
+    np.testing.assert_array_equal(learner.predict(unticked), learner.predict(X)[unticked.index])
 
 
 def test_a_list_is_a_yes_or_no_an_item():

@@ -20,13 +20,13 @@ CAPACITY = Capacity.from_mobius({tuple(s): value * UNIT for s, value in SPELLED.
 def test_kappalab_gets_sets_by_size_with_the_empty_one_first():
     script = OF_CAPACITY["kappalab"].make(CAPACITY).decode()
     values, n, k = re.search(r"Mobius.capacity\(c\((.*)\), (\d), (\d)\)", script, re.S).groups()
-    found = np.array(values.split(","), dtype=float) / UNIT
-    np.testing.assert_allclose(found, [0, 1, 2, 3, 4, 12, 13, 14, 23, 0, 34, 126, 124, 0, 0])
+    mobius = np.array(values.split(","), dtype=float) / UNIT
+    np.testing.assert_allclose(mobius, [0, 1, 2, 3, 4, 12, 13, 14, 23, 0, 34, 126, 124, 0, 0])
     assert (n, k) == ("4", "3")
 
 
 def test_fmtools_gets_weights_in_binary_order():
-    found = np.loadtxt(io.BytesIO(OF_CAPACITY["fmtools"].make(CAPACITY)))
+    weights = np.loadtxt(io.BytesIO(OF_CAPACITY["fmtools"].make(CAPACITY)))
     order = [
         "",
         "a",
@@ -45,7 +45,7 @@ def test_fmtools_gets_weights_in_binary_order():
         "bcd",
         "abcd",
     ]
-    np.testing.assert_allclose(found, [CAPACITY.weight(list(s)) for s in order])
+    np.testing.assert_allclose(weights, [CAPACITY.weight(list(s)) for s in order])
 
 
 def test_xmcda_is_valid_and_holds_each_set():
@@ -56,11 +56,11 @@ def test_xmcda_is_valid_and_holds_each_set():
         s.get("id"): "".join(names[i.text] for i in s.iter("{*}criterionID"))
         for s in root.iter("{*}criteriaSet")
     }
-    found = {
+    terms = {
         sets[v[0].text]: round(float(v.findtext(".//{*}real")) / UNIT)
         for v in root.iter("{*}criteriaSetValues")
     }
-    assert found == dict.fromkeys(["bd", "acd", "bcd"], 0) | SPELLED
+    assert terms == dict.fromkeys(["bd", "acd", "bcd"], 0) | SPELLED
 
 
 def test_xmcda_2_has_one_value_a_set():

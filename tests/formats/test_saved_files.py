@@ -38,28 +38,28 @@ def results_of(file, folder):
     fit, model = saved.fit, load_model(file) if file.suffix == ".json" else saved.model
     model = ranker_holding(model) if isinstance(model, ChoquetModel) else model
     methods = "decision_function", "predict", "predict_proba", "predict_pairwise"
-    found = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
+    results = {name: getattr(model, name)(rows) for name in methods if hasattr(model, name)}
     if fit.description is not None:
-        found["size"] = fit.description.table.frame.shape
+        results["size"] = fit.description.table.frame.shape
         if isinstance(saved, LabelStudy):
-            found["stated"] = fit.description.preferences.totals
-            found["taus"] = [accuracy.taus for accuracy in fit.comparison.values()]
+            results["stated"] = fit.description.preferences.totals
+            results["taus"] = [accuracy.taus for accuracy in fit.comparison.values()]
         elif fit.description.graded:
-            found["c_indices"] = fit.evaluation.model.c_indices
-            found["refits"] = fit.refits.scores(rows)
+            results["c_indices"] = fit.evaluation.model.c_indices
+            results["refits"] = fit.refits.scores(rows)
             if fit.model.choice:
-                found["chances"] = model.predict_choice(rows)
-                found["losses"] = fit.evaluation.baseline.choices["loss"]
+                results["chances"] = model.predict_choice(rows)
+                results["losses"] = fit.evaluation.baseline.choices["loss"]
             else:
-                found["compared"] = saved.compared.comparison.by_method
-    return {name: np.asarray(values).ravel().tolist() for name, values in found.items()}
+                results["compared"] = saved.compared.comparison.by_method
+    return {name: np.asarray(values).ravel().tolist() for name, values in results.items()}
 
 
 @each_file
 def test_a_saved_file_gives_the_same_results(file):
-    found = results_of(file, file.parent)
+    results = results_of(file, file.parent)
     for name, expected in EXPECTED[file].items():
-        assert found[name] == pytest.approx(expected, abs=1e-9), name
+        assert results[name] == pytest.approx(expected, abs=1e-9), name
 
 
 @pytest.mark.parametrize(
@@ -152,10 +152,10 @@ def test_an_analysis_opens_though_its_table_would_now_be_refused(file, monkeypat
     checking(monkeypatch, refuse)
     saved, rows = open_saved(study_bytes(open_file(file)), "again"), rows_in(file.parent)
     if isinstance(saved, OptionStudy):
-        name, found = "decision_function", saved.model.scores(rows)
+        name, predicted = "decision_function", saved.model.scores(rows)
     else:
-        name, found = "predict_pairwise", saved.model.predict_pairwise(rows)
-    assert np.ravel(found) == pytest.approx(EXPECTED[file][name], abs=1e-9)
+        name, predicted = "predict_pairwise", saved.model.predict_pairwise(rows)
+    assert np.ravel(predicted) == pytest.approx(EXPECTED[file][name], abs=1e-9)
 
 
 @pytest.mark.parametrize(

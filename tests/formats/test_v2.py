@@ -38,8 +38,8 @@ def test_the_schema_holds_all_of_a_file(file):
 def test_the_schema_imports_nothing_of_the_package_but_version_1():
     nodes = ast.walk(ast.parse(Path(v2.__file__).read_text("utf-8")))
     imports = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-    own = [line.split()[1] for line in imports if "capacitas" in line or "from ." in line]
-    assert own == ["capacitas.formats.v1"]
+    of_package = [line.split()[1] for line in imports if "capacitas" in line or "from ." in line]
+    assert of_package == ["capacitas.formats.v1"]
 
 
 def test_settings_that_are_left_out_are_those_of_version_2():

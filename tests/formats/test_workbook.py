@@ -127,15 +127,17 @@ def recalculated(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_the_formulas_equal_the_library(recalculated, name):
     ranker, new, sheet = recalculated[name]
-    expected, found = ranking_table(fitted_model(ranker), new), sheet.head(len(new))
-    np.testing.assert_allclose(found["Score"], expected["score"], atol=1e-9, rtol=0)
+    expected, in_sheet = ranking_table(fitted_model(ranker), new), sheet.head(len(new))
+    np.testing.assert_allclose(in_sheet["Score"], expected["score"], atol=1e-9, rtol=0)
     scored = expected["score"].notna()
     if name == "choices":
-        np.testing.assert_allclose(found["Chance"], expected["chance"], atol=1e-9)
+        np.testing.assert_allclose(in_sheet["Chance"], expected["chance"], atol=1e-9)
     elif name == "no grades":
-        assert "Grade" not in found
+        assert "Grade" not in in_sheet
     else:
-        assert found["Grade"][scored].tolist() == pytest.approx(expected["grade"][scored].tolist())
+        assert in_sheet["Grade"][scored].tolist() == pytest.approx(
+            expected["grade"][scored].tolist()
+        )
     if name not in (
         "odd",
         "minmax",
@@ -143,18 +145,18 @@ def test_the_formulas_equal_the_library(recalculated, name):
         "codes",
         "ticks",
     ):  # There a row with a typo is scored too.
-        assert found["Rank"][scored].tolist() == expected["rank"][scored].tolist()
+        assert in_sheet["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 
 
 @pytest.mark.parametrize("name", ["truths", "truths as numbers"])
 def test_true_and_false_are_scored_and_a_class_has_its_range_and_decision(recalculated, name):
     ranker, new, sheet = recalculated[name]
     expected = ranking_table(fitted_model(ranker), new).dropna()
-    found = sheet.loc[expected.index]
-    assert len(found) == 38 and ranker.capacity_.shapley()["ISO"] > 0.01
-    assert found["Decision"].tolist() == expected["decision"].tolist()
-    assert set(found["Decision"]) == {"accept", "review", "reject"}
-    ends = found["Range"].str.removeprefix("over ").str.split(" to ", expand=True).astype(int)
+    in_sheet = sheet.loc[expected.index]
+    assert len(in_sheet) == 38 and ranker.capacity_.shapley()["ISO"] > 0.01
+    assert in_sheet["Decision"].tolist() == expected["decision"].tolist()
+    assert set(in_sheet["Decision"]) == {"accept", "review", "reject"}
+    ends = in_sheet["Range"].str.removeprefix("over ").str.split(" to ", expand=True).astype(int)
     np.testing.assert_allclose(ends[0], ranker.bin_edges_[expected["grade"] - 1], atol=1)
     np.testing.assert_allclose(ends[1], ranker.bin_edges_[expected["grade"]], atol=1)
 
@@ -265,30 +267,30 @@ def used(tmp_path_factory):
         "flat": (choices.changed(choice=choices.choice.changed(slope=1e-4)), plain),
         "sorted": (choices, plain),
     }
-    for name, (own, rows) in cases.items():
-        filled(own, rows, folder / f"{name}.xlsx")
+    for name, (fitted, rows) in cases.items():
+        filled(fitted, rows, folder / f"{name}.xlsx")
     convert = [*office, "--convert-to", "xlsx", "--outdir", folder / "out", *folder.glob("*.xlsx")]
     subprocess.run(convert, check=True, timeout=300)
     (folder / "profile/user/basic/Standard/Module1.xba").write_text(MACRO)
     macro = f'macro:///Standard.Module1.Main("{(folder / "out" / "sorted.xlsx").as_uri()}")'
     subprocess.run([*office, macro], check=True, timeout=300)
-    found = {}
-    for name, (own, _) in cases.items():
+    outcomes = {}
+    for name, (fitted, _) in cases.items():
         sheet = pd.read_excel(
             folder / "out" / f"{name}.xlsx", header=FIRST - 2, keep_default_na=False
         )
         sheet = sheet[sheet["Name"] != ""].reset_index(drop=True)
         file = table_from_bytes(sheet.iloc[:, :5].to_csv(index=False).encode(), "t", is_later=True)
-        found[name] = Scored.of_table(own, file).results, sheet.replace("", np.nan)
-    return found
+        outcomes[name] = Scored.of_table(fitted, file).results, sheet.replace("", np.nan)
+    return outcomes
 
 
 @pytest.mark.parametrize("name", ["odd", "flat", "sorted"])
 def test_in_use_it_equals_the_command(used, name):
     expected, sheet = used[name]
     for column in {"score", "rank", "chance"} & set(expected):
-        found = sheet[column.capitalize()].astype(float)
-        np.testing.assert_allclose(found, expected[column].astype(float), atol=1e-9)
+        calculated = sheet[column.capitalize()].astype(float)
+        np.testing.assert_allclose(calculated, expected[column].astype(float), atol=1e-9)
     assert sheet["Score"].count() == (11 if name == "odd" else 12)
 
 

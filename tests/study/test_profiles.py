@@ -4,18 +4,17 @@ import pytest
 
 from capacitas.study.profiles import profile
 
-RANDOM = np.random.default_rng(0)
-
 
 def test_bars_are_a_histogram():
-    found = profile(cells := pd.Series(RANDOM.lognormal(size=500)), (), None)
-    assert found.bars == pytest.approx(np.histogram(cells, 16)[0] / 500)
+    cells = pd.Series(np.random.default_rng(0).lognormal(size=500))
+    spread = profile(cells, (), None)
+    assert spread.bars == pytest.approx(np.histogram(cells, 16)[0] / 500)
 
 
 def test_whole_steps_have_a_bar_each_and_a_far_value_stands_apart():
     assert profile(pd.Series([1, 2, 2, 5, None]), (), None).bars == [0.25, 0.5, 0, 0, 0.25]
-    found = profile(pd.Series([1, 2, 3, -999]), (), None)
-    assert (found.bars, found.ends) == ([0.25, *[0] * 14, 0.75], ("-999", "3"))
+    spread = profile(pd.Series([1, 2, 3, -999]), (), None)
+    assert (spread.bars, spread.ends) == ([0.25, *[0] * 14, 0.75], ("-999", "3"))
 
 
 def test_levels_go_in_their_order_and_categories_by_count():
@@ -27,10 +26,10 @@ def test_levels_go_in_their_order_and_categories_by_count():
 
 
 def test_the_trend_shows_a_rise_a_hump_and_nothing():
-    x = RANDOM.random(2000)
+    x, noise = np.random.default_rng(0).random((2, 2000))
     rise, hump, flat = (
         np.array(profile(pd.Series(x), (), merit).trend)[:, 1]
-        for merit in (x, -abs(x - 0.5), RANDOM.random(2000))
+        for merit in (x, -abs(x - 0.5), noise)
     )
     assert (np.diff(rise) > 0).all() and hump.argmax() in (3, 4) and np.ptp(flat) < 0.1
 
