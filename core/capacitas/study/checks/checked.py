@@ -195,7 +195,7 @@ class Checked:
             raise InputError(
                 f"There are {len(self.rows)} rows but {len(truth)} grades; give one a row."
             )
-        weights = np.ones(len(truth))
+        weights: Floats = np.ones(len(truth))
         if self.weights is not None:
             weights = read_weights(self.weights, self.rows.index, truth)
         times = None if self.times is None else pd.Series(as_times(self.times))

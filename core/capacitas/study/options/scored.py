@@ -185,6 +185,6 @@ def call_finding(refits: Bootstrap, a: Option, b: Option) -> Finding:
         return Finding(f"A tie: {count}.", "tie")
     if ahead < _AGREEING * len(gaps):
         return Finding(f"Too close to call: {count}.", "close_call")
-    if shortfall_of(refits):
-        return Finding(f"{count}, but {too_few(shortfall_of(refits), 'for sure')}.", "too_few_rows")
+    if shortfall := shortfall_of(refits):
+        return Finding(f"{count}, but {too_few(shortfall, 'for sure')}.", "too_few_rows")
     return Finding(f"A clear call: {count}.", "clear_call")
