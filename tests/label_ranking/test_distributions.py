@@ -10,8 +10,7 @@ from scipy.optimize import approx_fprime, minimize, minimize_scalar
 from capacitas import DataWarning, InputError
 from capacitas.label_ranking import Mallows, PlackettLuce, distance, positions_from_orderings
 from capacitas.label_ranking.abstention import above, order_strengths
-from capacitas.label_ranking.luce_batch import fit_samples
-from capacitas.label_ranking.luce_likelihood import LuceLoss
+from capacitas.label_ranking.luce_likelihood import LuceLoss, fit_samples
 from capacitas.label_ranking.preferences import Preferences
 from tests.helpers import FIXTURES, all_rankings, is_partial_order
 

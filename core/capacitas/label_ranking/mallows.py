@@ -1,14 +1,16 @@
 """Mallows' distribution over rankings."""
 
+from functools import cache
+from itertools import permutations
 from typing import Literal, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp, softmax
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, warn
 from capacitas._util.validation import check, seed_of
-from capacitas.label_ranking import mallows_enumerated as enumerated
 from capacitas.label_ranking import mallows_kendall as kendall
 from capacitas.label_ranking.extensions import extension_probability, rankings_of
 from capacitas.label_ranking.preferences import Preferences
@@ -16,6 +18,8 @@ from capacitas.label_ranking.rankings import DISTANCES, complete_positions, posi
 
 #: Up to this many labels, the centre under Kendall's distance is exactly Kemeny's.
 EXACT_LABELS = 14
+# Under any other distance all rankings are listed.
+_MOST_LISTED_LABELS = 8
 
 
 class Mallows:
@@ -69,7 +73,7 @@ class Mallows:
             )
             prior = 0.5
         if metric != "kendall":
-            return cls(*enumerated.fit(preferences, metric, prior), metric)
+            return cls(*_fit_by_listing(preferences, metric, prior), metric)
         wins, weights = preferences.wins[None], preferences.weights[None]
         centres = kendall.fit_centres(wins, weights, exact_up_to=EXACT_LABELS)
         return cls(centres[0], kendall.fit_theta(wins, weights, centres, prior=prior)[0])
@@ -91,7 +95,7 @@ class Mallows:
             chances = [extension_probability(row, self._next_chance) for row in wins]
         else:
             every = self._all_probabilities()
-            chances = [every[enumerated.extensions(row)].sum() for row in wins]
+            chances = [every[_extensions(row)].sum() for row in wins]
         return np.array(chances).reshape(np.shape(positions)[:-1])[()]
 
     def pairwise(self) -> Floats:
@@ -103,7 +107,7 @@ class Mallows:
         """
         if self.metric == "kendall":
             return np.asarray(kendall.pairwise(self.centre[None], np.array([self.theta]))[0])
-        rankings = enumerated.all_rankings(len(self.centre))
+        rankings = _all_rankings(len(self.centre))
         ahead = np.sign(rankings[:, None, :] - rankings[:, :, None])
         return (1 + np.tensordot(self._all_probabilities(), ahead, 1)) / 2
 
@@ -121,7 +125,7 @@ class Mallows:
         """
         random, n = np.random.default_rng(seed_of(random_state)), len(self.centre)
         if self.metric != "kendall":
-            rankings = enumerated.all_rankings(n).astype(int)
+            rankings = _all_rankings(n).astype(int)
             return random.choice(rankings, size, p=self._all_probabilities())
         places, left = np.zeros((size, n)), np.ones((size, n), dtype=bool)
         for place in range(n):
@@ -134,10 +138,9 @@ class Mallows:
         return f"Mallows({self.centre.tolist()}, {self.theta:.6g}, {self.metric!r})"
 
     def _all_probabilities(self) -> Floats:
-        rankings = enumerated.all_rankings(len(self.centre))
-        return np.asarray(
-            softmax(-self.theta * DISTANCES[self.metric](rankings, self.centre * 1.0))
-        )
+        rankings = _all_rankings(len(self.centre))
+        distances = DISTANCES[self.metric](rankings, self.centre * 1.0)
+        return np.asarray(softmax(-self.theta * distances))
 
     def _next_chance(self, remaining: Bools) -> Floats:
         """Under Kendall's distance a label is next at a cost of θ for each better one it passes."""
@@ -148,8 +151,50 @@ class Mallows:
 
 def _check_metric(metric: str, n_labels: int) -> None:
     check("metric", metric, Literal["kendall", "footrule", "spearman"])
-    if metric != "kendall" and n_labels > enumerated.MOST_LABELS:
+    if metric != "kendall" and n_labels > _MOST_LISTED_LABELS:
         raise InputError(
-            f"The {metric} model lists all rankings, and is limited to {enumerated.MOST_LABELS} "
+            f"The {metric} model lists all rankings, and is limited to {_MOST_LISTED_LABELS} "
             "labels. Use metric='kendall'."
         )
+
+
+@cache
+def _all_rankings(n: int) -> Floats:
+    """(n!, n) positions."""
+    return np.array(list(permutations(range(1, n + 1))), dtype=float)
+
+
+def _extensions(wins: Bools) -> Ints:
+    """Which of `_all_rankings` agree with an (n, n) partial order."""
+    rankings = _all_rankings(len(wins))
+    kept = np.arange(len(rankings))
+    for better, worse in np.argwhere(wins):
+        kept = kept[rankings[kept, better] < rankings[kept, worse]]
+    return kept
+
+
+def _fit_by_listing(preferences: Preferences, metric: str, prior: float) -> tuple[Ints, float]:
+    """The centre, by the talk's variant of EM, and the θ that is likeliest with it."""
+    rankings, measure = _all_rankings(len(preferences.labels)), DISTANCES[metric]
+    weights, options = preferences.weights, [_extensions(wins) for wins in preferences.wins]
+    centre = kendall.borda_positions(preferences.wins[None], weights[None])[0].astype(float)
+    for _ in range(kendall.MOST_EM_ROUNDS):
+        distances = measure(rankings, centre)
+        completed = [kept[distances[kept].argmin()] for kept in options]
+        mass = np.bincount(completed, weights)
+        totals = sum(mass[i] * measure(rankings, rankings[i]) for i in np.flatnonzero(mass))
+        if np.min(totals) >= weights @ distances[completed] - 1e-9:
+            break
+        centre = rankings[np.argmin(totals)]
+
+    values, kind = np.unique(measure(rankings, centre), return_inverse=True)
+    counts = np.array([np.bincount(kind[kept], minlength=len(values)) for kept in options])
+    everything = np.bincount(kind)
+
+    def loss(theta: float) -> float:
+        normaliser = logsumexp(-theta * values, b=everything)
+        fitted = weights @ (logsumexp(-theta * values, b=counts, axis=1) - normaliser)
+        return float(prior * (theta * values[kind].mean() + normaliser) - fitted)
+
+    best = minimize_scalar(loss, bounds=(0, kendall.MOST_THETA), options={"xatol": 1e-9})
+    return centre.astype(int), float(best.x)

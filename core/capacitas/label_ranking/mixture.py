@@ -17,8 +17,8 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.parallel import one_blas_thread
 from capacitas._util.validation import check_arguments, seed_of
 from capacitas.label_ranking.luce_choices import Choices
+from capacitas.label_ranking.luce_likelihood import WEAK_PRIOR
 from capacitas.label_ranking.preferences import Preferences, in_label_order
-from capacitas.label_ranking.worths import WEAK_PRIOR
 
 MOST_CLASSES = 8
 # The classes are sought among at most this many different people, and then fitted to all.
@@ -28,7 +28,7 @@ _STARTS, _FIRST_STEPS, _MOST_STEPS = 6, 12, 500
 
 @dataclass(eq=False, repr=False)
 class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
-    """Segments result in the rankings themselves: classes of people who rank alike.
+    """Segments found in the rankings themselves: classes of people who rank alike.
 
     Parameters
     ----------
@@ -78,9 +78,8 @@ class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
         """
         stated = Preferences.from_positions(Y, self.unranked, sample_weight)
         check_arguments(self)
-        mixture = fit_mixture(
-            stated.answered_by(groups, weighting), self.n_classes, self.random_state
-        )
+        stated = stated.answered_by(groups, weighting)
+        mixture = fit_mixture(stated, self.n_classes, self.random_state)
         self.shares_, self.worths_, self.bic_ = mixture
         self.labels_, self.n_classes_ = list(stated.labels), len(self.shares_)
         return self
@@ -102,9 +101,8 @@ class PlackettLuceMixture(Shown, BaseEstimator):  # type: ignore[misc]
         stated = Preferences.from_positions(in_label_order(Y, self.labels_), self.unranked)
         if len(stated.labels) != len(self.labels_):
             raise InputError(f"Y must have a column for each of the {len(self.labels_)} labels.")
-        return Mixture(self.shares_, self.worths_, self.bic_).memberships(
-            stated.answered_by(groups)
-        )
+        mixture = Mixture(self.shares_, self.worths_, self.bic_)
+        return mixture.memberships(stated.answered_by(groups))
 
     def predict(self, Y: Data, *, groups: Data = None) -> Ints:
         """Each row's likeliest class, from 0.

@@ -12,10 +12,9 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.validation import seed_of
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.extensions import extension_probability, rankings_of
-from capacitas.label_ranking.luce_batch import fit_samples
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
-from capacitas.label_ranking.worths import WEAK_PRIOR, Worths, fit_worths
+from capacitas.label_ranking.worths import Worths, fit_worths
 
 
 class PlackettLuce(Shown):
@@ -154,12 +153,3 @@ class PlackettLuce(Shown):
 
 def _next_chance(skills: Floats, remaining: Bools) -> Floats:
     return np.asarray(skills / (remaining @ skills)[:, None])
-
-
-def pooled_log_skills(preferences: Preferences) -> Floats:
-    """One set of log-skills for all rows, finite whatever they say."""
-    rows = preferences.merged()
-    everyone, level = np.arange(len(rows))[None], np.zeros(len(rows.labels))
-    return np.asarray(
-        fit_samples(rows, everyone, rows.weights[None], prior=WEAK_PRIOR, towards=level)[0]
-    )

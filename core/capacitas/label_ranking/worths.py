@@ -12,11 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError, warn
 from capacitas.label_ranking.luce_choices import Choices
+from capacitas.label_ranking.luce_likelihood import WEAK_PRIOR
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.significance import real_pairs
 
-#: The precision of a normal prior on log-worths, where the likelihood has no maximum.
-WEAK_PRIOR = 0.1
 _MOST_STEPS, _LONGEST_STEP = 200, 2.0
 # Fewer people than this may agree by luck, which hides their spread.
 _FEW_PEOPLE = 20
@@ -48,15 +47,10 @@ class Worths:
         alone = np.eye(len(self.labels), dtype=bool)
         slopes = alone - softmax(np.where(alone, -np.inf, self.log_worths), axis=1)
         errors = np.sqrt(np.einsum("ab,bc,ac->a", slopes, self.covariance, slopes))
-        centre, reach = (
-            logit(self.shares),
-            stdtrit(self.degrees_of_freedom, (1 + level) / 2) * errors,
-        )
-        table = {
-            "worth": self.shares,
-            "lower": expit(centre - reach),
-            "upper": expit(centre + reach),
-        }
+        centre = logit(self.shares)
+        reach = stdtrit(self.degrees_of_freedom, (1 + level) / 2) * errors
+        lower, upper = expit([centre - reach, centre + reach])
+        table = {"worth": self.shares, "lower": lower, "upper": upper}
         return pd.DataFrame(table, pd.Index(self.labels, name="label"))
 
     def clearly_ahead(self) -> Bools:

@@ -12,7 +12,6 @@ from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.mallows import EXACT_LABELS
-from capacitas.label_ranking.plackett_luce import pooled_log_skills
 from capacitas.label_ranking.preferences import Preferences
 
 
@@ -51,7 +50,8 @@ def _forecast(pairwise: Floats, positions: Ints, rows: Floats) -> Forecast:
 
 def overall_pairwise(preferences: Preferences) -> Floats:
     """P(a before b) over all rows. Plackett-Luce speaks for pairs that are rarely compared."""
-    return smoothed(preferences.totals, luce_likelihood.pairwise(pooled_log_skills(preferences)), 1)
+    log_skills = luce_likelihood.pooled_log_skills(preferences)
+    return smoothed(preferences.totals, luce_likelihood.pairwise(log_skills), 1)
 
 
 def smoothed(support: Floats, fallback: Floats, weight: float) -> Floats:

@@ -19,8 +19,7 @@ from capacitas.label_ranking import mallows_kendall
 from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.linear import luce_forecast
-from capacitas.label_ranking.luce_batch import fit_samples
-from capacitas.label_ranking.plackett_luce import pooled_log_skills
+from capacitas.label_ranking.luce_likelihood import fit_samples, pooled_log_skills
 from capacitas.label_ranking.preferences import Preferences
 
 _COUNTS = (5, 10, 20, 40, 80, 160)
@@ -70,9 +69,8 @@ class _Neighbors(LabelRanker):
             return best
         reach = min(_COUNTS[-1] + 1 + most_rows, len(known))
         distances, near = _index(examples.rows).kneighbors(examples.rows[trial], reach)
-        others = np.argsort(person[near] == person[trial, None], axis=1, kind="stable")[
-            :, :-most_rows
-        ]
+        is_same_person = person[near] == person[trial, None]
+        others = np.argsort(is_same_person, axis=1, kind="stable")[:, :-most_rows]
         distances, near = (np.take_along_axis(a, others, axis=1) for a in (distances, near))
         for i, count in enumerate(_COUNTS):
             progress(i / len(_COUNTS), f"Trying {count} neighbours")
