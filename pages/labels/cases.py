@@ -1,5 +1,7 @@
 """Choosing the learner, and the case to predict for: a row of a table, or one typed in."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -29,16 +31,11 @@ def choose_learner(study: LabelStudy, fit: LabelFit) -> None:
     )
 
 
-def held_out(study: LabelStudy, fit: LabelFit) -> Predictions:
-    """For the fitted rows, by the learner in use."""
-    with st.spinner("Predicting each row by a model that has not seen it"):
-        return fit.predictions(study.learner_of(fit))
-
-
 def fitted_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]:
     """The predictions for the fitted table, one of its rows, and what to say of that row."""
     assert fit.description is not None
-    predictions, rankings = held_out(study, fit), fit.description.rankings
+    with st.spinner("Predicting each row by a model that has not seen it"):
+        predictions = fit.predictions(study.learner_of(fit))
     names = None if predictions.names is None else predictions.names.iloc[predictions.cases]
     key = f"fitted_row_{id(fit.description)}"
     row = int(predictions.cases[_pick_row(predictions.rows[predictions.cases], names, key)])
@@ -48,34 +45,24 @@ def fitted_row(study: LabelStudy, fit: LabelFit) -> tuple[Predictions, int, str]
     )
     if not fit.description.answers.named[row].any():
         return predictions, row, "The row itself has no answer."
-    return predictions, row, f"The row itself, which {seen}, says {rankings.in_words(row)}."
+    answer = fit.description.rankings.in_words(row)
+    return predictions, row, f"The row itself, which {seen}, says {answer}."
 
 
 def typed_case(model: LabelRanker) -> pd.DataFrame:
     """A form with a field a feature, starting from typical values."""
     values: dict[str, object] = {}
+    look: dict[str, Any] = {"persist_state": "session", "width": 172}
     with st.container(horizontal=True):
         for feature in model_of(model).features:
             label, key = text.literal(feature.name), f"case_{id(model)}_{feature.name}"
             if feature.kind == "number":
                 values[feature.name] = st.number_input(
-                    label,
-                    value=feature.median,
-                    step=feature.step,
-                    format="%g",
-                    key=key,
-                    persist_state="session",
-                    width=172,
+                    label, value=feature.median, step=feature.step, format="%g", key=key, **look
                 )
             else:
-                values[feature.name] = st.selectbox(
-                    label,
-                    feature.levels,
-                    int(feature.median),
-                    key=key,
-                    persist_state="session",
-                    width=172,
-                )
+                usual = int(feature.median)
+                values[feature.name] = st.selectbox(label, feature.levels, usual, key=key, **look)
     return pd.DataFrame(values, index=[1])
 
 

@@ -43,9 +43,9 @@ def test_any_ranker_learns_sets_and_ranks_them_first(name, tmp_path):
 
 def test_binary_relevance_is_scikit_learns():
     X, Y = ticked_cases(0)
-    own = CalibratedLabelRanker(BinaryRelevance()).fit(X, Y).predict_proba(X)
+    ours = CalibratedLabelRanker(BinaryRelevance()).fit(X, Y).predict_proba(X)
     theirs = MultiOutputClassifier(LogisticRegression()).fit(scale(X), Y).predict_proba(scale(X))
-    np.testing.assert_allclose(own, np.array(theirs)[:, :, 1].T, atol=1e-3)
+    np.testing.assert_allclose(ours, np.array(theirs)[:, :, 1].T, atol=1e-3)
 
 
 def test_it_takes_a_grid_search_unknown_cells_and_constant_labels():

@@ -86,8 +86,8 @@ def test_a_planted_calibration_is_found():
     rng = np.random.default_rng(0)
     chances = expit(rng.exponential(4, 50_000))
     right = rng.random(len(chances)) < Calibration(0.5, 0.8).pairwise(chances)
-    found = Calibration.fit([Calls(chances, right * 1.0, np.ones(len(chances)))], SLOPES)
-    assert (found.slope, found.share) == pytest.approx((0.5, 0.8), abs=0.05)
+    fitted = Calibration.fit([Calls(chances, right * 1.0, np.ones(len(chances)))], SLOPES)
+    assert (fitted.slope, fitted.share) == pytest.approx((0.5, 0.8), abs=0.05)
 
 
 @pytest.mark.parametrize("name", ["consensus", "tree", "auto"])

@@ -96,12 +96,12 @@ def test_the_batch_fit_minimises_the_likelihood_of_each_sample(unranked):
         rng.random((6, 8)),
         rng.normal(size=5),
     )
-    found = fit_samples(known, members, weights, prior=0.05, towards=towards)
+    fitted = fit_samples(known, members, weights, prior=0.05, towards=towards)
 
     def penalised(loss, point):
         return loss(np.tile(point, (8, 1)))[0] + 0.05 * ((point - towards) ** 2).sum() / 2
 
-    for rows, weight, log_skills in zip(members, weights, found, strict=True):
+    for rows, weight, log_skills in zip(members, weights, fitted, strict=True):
         loss = LuceLoss(Preferences(known.labels, known.wins[rows], weight))
         np.testing.assert_allclose(
             log_skills, minimize(partial(penalised, loss), towards).x, atol=2e-3

@@ -108,23 +108,25 @@ def test_text_and_missing_features_and_a_round_trip_through_a_file(learner, tmp_
     assert ("no training rows" in note) == (not warnings)
     loaded, new = load_model(tmp_path / "model.json"), X.assign(colour=["pink", *colour[1:]])
     assert (type(loaded), loaded.labels_) == (type(learner), ["Tea", "Cola", "Juice"])
-    with pytest.warns(DataWarning, match="does not know 'pink'"):
+    with pytest.warns(DataWarning, match="'pink'") as caught:
         np.testing.assert_array_equal(loaded.predict_pairwise(new), learner.predict_pairwise(new))
+    assert "unknown_level" in [warning.message.code for warning in caught]
 
 
 @pytest.mark.parametrize(
-    ("statements", "message"),
+    ("statements", "code", "named"),
     [
-        (["A>B", "A>B", "C>D", "D>C"], r"\{A, B\} and \{C, D\} are never compared"),
-        (["A>B>C"] * 4, "'C' never wins"),
-        (["A>B, C>D", "B ≻ A", "A>B, B>C, C>A", ""], "cycle in row 2"),
-        (["A>B", "", "", ""], "Left out 3 rows"),
+        (["A>B", "A>B", "C>D", "D>C"], "never_compared", "{A, B} and {C, D}"),
+        (["A>B>C"] * 4, "kept_finite", "'C'"),
+        (["A>B, C>D", "B ≻ A", "A>B, B>C, C>A", ""], "cycle", "row 2"),
+        (["A>B", "", "", ""], "rows_left_out", "3 rows"),
     ],
 )
-def test_degenerate_data_gives_finite_results_and_a_warning(learner, statements, message):
+def test_degenerate_data_gives_finite_results_and_a_warning(learner, statements, code, named):
     X = np.arange(4.0)[:, None]
-    with pytest.warns(DataWarning, match=message):
+    with pytest.warns(DataWarning) as caught:
         learner.fit_preferences(X, statements)
+    assert any(w.message.code == code and named in str(w.message) for w in caught)
     pairwise = learner.predict_pairwise(X)
     assert ((pairwise > 0) & (pairwise < 1)).all()
     assert np.isfinite(learner.predict_first(X)).all()
@@ -134,8 +136,9 @@ def test_degenerate_data_gives_finite_results_and_a_warning(learner, statements,
 def test_unanimous_neighbours_are_told_of_and_the_file_says_what_it_holds(kind, tmp_path):
     X, Y = np.arange(20.0)[:, None], np.repeat([[2, 3, 1], [2, 1, 3]], 10, axis=0)
     model = kind(n_neighbors=3).fit(X, Y)
-    with pytest.warns(DataWarning, match="unanimous for 1 of 1"):
+    with pytest.warns(DataWarning, match="1 of 1") as caught:
         assert 0.75 < model.predict_confidence([[0]])[0] < 1
+    assert "unanimous" in [warning.message.code for warning in caught]
     with pytest.warns(DataWarning) as caught:
         model.save(tmp_path / "model.json")
     assert "holds_data" in [warning.message.code for warning in caught]
@@ -258,8 +261,8 @@ def test_the_weights_of_a_blend_agree_with_cvxpy():
         ]
         w = cp.Variable(4, nonneg=True)
         cp.Problem(cp.Minimize(cp.sum_squares(errors @ w)), [cp.sum(w) == 1]).solve()
-        found = blend_weights([errors.T @ errors], np.ones(4, bool), 0)
-        np.testing.assert_allclose(found, w.value, atol=1e-4)
+        weights = blend_weights([errors.T @ errors], np.ones(4, bool), 0)
+        np.testing.assert_allclose(weights, w.value, atol=1e-4)
 
 
 def test_a_blend_is_the_mean_of_its_members_and_is_saved_whole(tmp_path):

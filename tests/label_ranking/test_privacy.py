@@ -42,13 +42,13 @@ def boxes(arrays, features):
     """(nodes, 2, features): the least and the greatest values that reach each node."""
     mean, spread = (np.array([f[key] for f in features]) for key in ("mean", "spread"))
     whole = [[f[end] for f in features] for end in ("low", "high")]
-    found = np.tile(whole, (len(arrays["left"]), 1, 1))
+    bounds = np.tile(whole, (len(arrays["left"]), 1, 1))
     for node in np.flatnonzero(arrays["left"] >= 0):
         left, right, column = (arrays[key][node] for key in ("left", "right", "column"))
-        found[[left, right]] = found[node]
+        bounds[[left, right]] = bounds[node]
         cut = arrays["threshold"][node] * spread[column] + mean[column]
-        found[left, 1, column] = found[right, 0, column] = cut
-    return found
+        bounds[left, 1, column] = bounds[right, 0, column] = cut
+    return bounds
 
 
 def share_recovered(path, X, Y):
@@ -62,13 +62,13 @@ def share_recovered(path, X, Y):
         arrays = {name: unpacked(array) for name, array in learner["arrays"].items()}
         if "left" not in arrays:
             continue
-        found = boxes(arrays, file["features"])
+        bounds = boxes(arrays, file["features"])
         if "leaves" in arrays:
-            own = found[arrays["leaves"].reshape(-1, file["rows"])]
-            rows = (own[:, :, 0].max(axis=0) + own[:, :, 1].min(axis=0)) / 2
+            by_tree = bounds[arrays["leaves"].reshape(-1, file["rows"])]
+            rows = (by_tree[:, :, 0].max(axis=0) + by_tree[:, :, 1].min(axis=0)) / 2
             rankings = 1 + arrays["wins"].sum(axis=1)
         else:
-            rows = found[arrays["left"] < 0].mean(axis=1)
+            rows = bounds[arrays["left"] < 0].mean(axis=1)
             rankings = load_model(path).predict(pd.DataFrame(rows, columns=X.columns))
         guesses |= set(map(tuple, np.column_stack([rows[:, :2].round(), rankings])))
     return np.mean([tuple(row) in guesses for row in np.column_stack([X[["age", "ill"]], Y])])

@@ -14,8 +14,8 @@ NAN = np.nan
 
 def test_the_worked_example_of_the_talk():
     metrics = ("kendall", "spearman", "footrule", "hamming")
-    found = [lr.distance([1, 2, 3, 4], [1, 4, 2, 3], metric) for metric in metrics]
-    assert found == pytest.approx([2, 6**0.5, 4, 3])
+    distances = [lr.distance([1, 2, 3, 4], [1, 4, 2, 3], metric) for metric in metrics]
+    assert distances == pytest.approx([2, 6**0.5, 4, 3])
 
 
 def test_positions_and_orderings_are_not_mixed_up():
@@ -61,15 +61,16 @@ def test_the_most_probable_extension_equals_enumeration(unranked):
     rng, rankings = np.random.default_rng(0), all_rankings(5)
     positions = np.where(rng.random((150, 5)) < 0.4, NAN, rng.integers(1, 9, (150, 5)))
     wins, centres = Preferences.from_positions(positions, unranked).wins, rng.choice(rankings, 150)
-    for stated, centre, found in zip(wins, centres, nearest_extensions(wins, centres), strict=True):
+    for stated, centre, full in zip(wins, centres, nearest_extensions(wins, centres), strict=True):
         fits = ~(stated & (rankings[:, :, None] > rankings[:, None, :])).any(axis=(1, 2))
-        assert found.tolist() in rankings[fits].tolist()
-        assert lr.distance(found, centre) == lr.distance(rankings[fits], centre).min()
+        assert full.tolist() in rankings[fits].tolist()
+        assert lr.distance(full, centre) == lr.distance(rankings[fits], centre).min()
 
 
 def test_statements_imply_their_closure_and_cycles_stay_as_stated():
-    with pytest.warns(DataWarning, match="cycle in row 2"):
+    with pytest.warns(DataWarning, match="row 2") as caught:
         stated = Preferences.from_statements(["A>B>C", [("C", "A")], "A>B, B>C, C>A", None])
+    assert "cycle" in [warning.message.code for warning in caught]
     assert stated.labels == ("A", "B", "C")
     assert stated.wins.sum(axis=(1, 2)).tolist() == [3, 1, 3, 0]
     assert stated.sequential.tolist() == [True, True, False, True]

@@ -46,8 +46,8 @@ def test_the_likelihood_of_ties_and_its_derivatives_agree_with_enumeration():
 
 def test_the_worths_maximise_the_enumerated_likelihood():
     Y = tied_and_incomplete(30)
-    found = minimize(lambda u: -sum(np.log(enumerated(y, np.exp(u))) for y in Y), np.zeros(5))
-    np.testing.assert_allclose(PlackettLuce.fit(Y).summary()["worth"], softmax(found.x), atol=1e-4)
+    best = minimize(lambda u: -sum(np.log(enumerated(y, np.exp(u))) for y in Y), np.zeros(5))
+    np.testing.assert_allclose(PlackettLuce.fit(Y).summary()["worth"], softmax(best.x), atol=1e-4)
 
 
 def test_two_labels_have_the_interval_of_a_proportion():
@@ -112,6 +112,8 @@ def test_one_class_is_found_where_there_is_one_and_two_where_there_are_two():
     mixture = PlackettLuceMixture().fit(Y := np.vstack([first, second]))
     np.testing.assert_allclose(mixture.shares_, [0.7, 0.3], atol=0.07)
     np.testing.assert_allclose(mixture.worths_, [WORTHS, WORTHS[::-1]], atol=0.08)
-    chances = np.array([[enumerated(y * 1.0, own) for own in mixture.worths_] for y in Y[::50]])
+    chances = np.array(
+        [[enumerated(y * 1.0, worths) for worths in mixture.worths_] for y in Y[::50]]
+    )
     chances *= mixture.shares_
     np.testing.assert_allclose(mixture.predict_proba(Y[::50]), chances / chances.sum(1)[:, None])

@@ -38,10 +38,8 @@ class Calls(NamedTuple):
         weights = truth.weights[row] / np.bincount(row, counts).clip(1)[row]
         kept = np.random.default_rng(0).permutation(np.flatnonzero(counts))[:_MOST_PAIRS]
         row, better, worse = row[kept], better[kept], worse[kept]
-        right, chances = (
-            positions[row, better] < positions[row, worse],
-            pairwise[row, better, worse],
-        )
+        right = positions[row, better] < positions[row, worse]
+        chances = pairwise[row, better, worse]
         return cls(np.where(right, chances, 1 - chances), right * 1.0, weights[kept])
 
 

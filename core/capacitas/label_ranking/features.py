@@ -94,11 +94,9 @@ def learn_feature(column: pd.Series, codes: Sequence[float] = ()) -> Feature:
             f"The numbers in {quoted(name)} differ by less than {_LEAST_RANGE:g}, which is too "
             "little to compute with. Multiply them, take their logarithm, or ignore the column."
         )
-    spread = float(known.std()) if np.ptp(known) > 0 else 1.0
-    moments = {"median": float(np.median(known)), "mean": float(known.mean()), "spread": spread}
-    return feature.model_copy(
-        update=moments | {"low": float(known.min()), "high": float(known.max())}
-    )
+    moments = {"low": known.min(), "high": known.max(), "mean": known.mean()}
+    moments |= {"median": np.median(known), "spread": known.std() if np.ptp(known) > 0 else 1}
+    return feature.model_copy(update={name: float(value) for name, value in moments.items()})
 
 
 def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
@@ -109,10 +107,9 @@ def encode(features: Sequence[Feature], frame: pd.DataFrame) -> Floats:
         if feature.kind == "unordered":
             blocks.append(values == np.arange(feature.width))
         else:
-            far = (
-                np.abs(values[:, 0] - (feature.low + feature.high) / 2) > feature.high - feature.low
-            )
-            if feature.kind == "number" and feature.high > feature.low and far.any():
+            span = feature.high - feature.low
+            far = np.abs(values[:, 0] - (feature.low + feature.high) / 2) > span
+            if feature.kind == "number" and span > 0 and far.any():
                 warn(
                     f"{quoted(feature.name)} is far outside the range that the model was fitted on "
                     f"({feature.low:g} to {feature.high:g}) in {in_rows(frame.index[far])}. Check "

@@ -55,9 +55,8 @@ def set_metrics(truth: Preferences, positions: Ints) -> pd.Series:
 
 def leads(preferences: Preferences) -> Floats:
     """(rows, labels): wins less losses, from −1 to 1; NaN without any. In sets, with the split."""
-    wins, losses = preferences.beaten * 1.0, preferences.beaten_by * 1.0
     if has_split(preferences.labels):
         wins, losses = preferences.wins[:, :, -1] * 1.0, preferences.wins[:, -1] * 1.0
         return np.asarray(np.where(wins + losses > 0, wins - losses, np.nan))
     rivals = np.where(preferences.involved, preferences.involved.sum(axis=1)[:, None] - 1, np.nan)
-    return np.asarray((wins - losses) / rivals)
+    return np.asarray((preferences.beaten - preferences.beaten_by) / rivals)

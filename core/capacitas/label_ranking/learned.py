@@ -140,25 +140,6 @@ class Learned:
         """The levels of each column that takes no others."""
         return {f.name: f.levels for f in self.features if f.kind == "ordered"}
 
-    def with_schema(
-        self, frame: pd.DataFrame, known: Preferences, written: Mapping[str, Any], **named: Any
-    ) -> Self:
-        """After a final fit. The arguments are as for a model of options."""
-        fields = [
-            Field.learned(
-                frame[feature.name],
-                None if feature.kind == "number" else feature.levels,
-                feature.codes,
-                written_of(feature.name, written),
-            )
-            for feature in self.features
-        ]
-        cases = int(known.informative.sum())
-        people = cases if known.people is None else len(np.unique(known.people[known.informative]))
-        named |= dict.fromkeys(["design_effect", "unit_rows"], cases / people)
-        schema = Schema.of(fields=fields, cases=cases, **named)
-        return replace(self, table_schema=schema.signed(frame))
-
     def calibrated_forecast(self, rows: Floats) -> Forecast:
         """All predictions for encoded rows."""
         by, raw = Calibration(*self.arrays.get("calibration", ())), self.forecast(rows)
@@ -207,6 +188,21 @@ def model_of(ranker: Any) -> Learned:
 def set_model(ranker: Any, learned: Learned) -> None:
     """Have a ranker predict with this, which is a completed model of its own."""
     setattr(ranker, _ATTRIBUTE, learned)
+
+
+def record_schema(
+    ranker: Any, frame: pd.DataFrame, known: Preferences, written: Mapping[str, Any], **named: Any
+) -> None:
+    """After a final fit. The arguments are as for the schema of a model of options."""
+    learned, fields = model_of(ranker), []
+    for feature in learned.features:
+        name, levels = feature.name, None if feature.kind == "number" else feature.levels
+        fields.append(Field.learned(frame[name], levels, feature.codes, written_of(name, written)))
+    cases = int(known.informative.sum())
+    people = cases if known.people is None else len(np.unique(known.people[known.informative]))
+    named |= dict.fromkeys(["design_effect", "unit_rows"], cases / people)
+    schema = Schema.of(fields=fields, cases=cases, **named)
+    set_model(ranker, replace(learned, table_schema=schema.signed(frame)))
 
 
 def recalibrate(ranker: Any, calibration: Calibration) -> None:

@@ -46,9 +46,8 @@ class Choices:
         packed = np.packbits(np.hstack([picked, rest]), axis=1)
         keys = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel()
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        made = (
-            people @ csr_array((np.ones(len(row)), (row, which)), (len(preferences), len(first)))
-        ).tocsc()
+        by_row = csr_array((np.ones(len(row)), (row, which)), (len(preferences), len(first)))
+        made = (people @ by_row).tocsc()
         picked, rest = picked[first], rest[first]
         self._shape, self._blocks = (people.shape[0], rest.shape[1]), []
         for size in np.unique(sizes := picked.sum(axis=1)):
@@ -128,9 +127,8 @@ def _chance(log_odds: Floats, *, with_curvatures: bool = False) -> tuple[Floats,
     if with_curvatures:
         apart = elasticity - slopes[..., None]
         curvatures = (apart * mass[..., None, :]) @ apart.swapaxes(-1, -2)
-        curvatures += np.einsum("...aq,...q->...a", elasticity * (1 - elasticity - x), mass)[
-            ..., None
-        ] * np.eye(size)
+        diagonal = np.einsum("...aq,...q->...a", elasticity * (1 - elasticity - x), mass)
+        curvatures += diagonal[..., None] * np.eye(size)
     return (top + np.log(total))[..., 0], slopes, curvatures
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas.label_ranking.extensions import nearest_extensions
 from capacitas.label_ranking.kemeny import kemeny_positions
-from capacitas.label_ranking.rankings import positions_by
+from capacitas.label_ranking.rankings import positions_by, wins_of
 
 MOST_THETA = 20.0
 MOST_EM_ROUNDS = 50
@@ -49,12 +49,10 @@ def fit_centres(wins: Bools, weights: Floats, *, exact_up_to: int) -> Ints:
         now = centres[moving]
         full = nearest_extensions(wins[moving].reshape(-1, n, n), np.repeat(now, rows, axis=0))
         full = full.reshape(-1, rows, n)
-        support = _support(full[..., :, None] < full[..., None, :], weights[moving])
+        support = _support(wins_of(full), weights[moving])
         proposed = kemeny_positions(support, exact_up_to=exact_up_to)
         # Only a strict gain moves a centre, so the rounds cannot go in circles.
-        change = (proposed[:, :, None] < proposed[:, None, :]) * 1.0 - (
-            now[:, :, None] < now[:, None, :]
-        )
+        change = wins_of(proposed) * 1.0 - wins_of(now)
         gains = (support * change).sum(axis=(1, 2)) > 1e-9 * weights[moving].sum(axis=1)
         moving = moving[gains]
         centres[moving] = proposed[gains]

@@ -14,7 +14,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.folds import Fold, shuffled_folds
 from capacitas._util.validation import check
 from capacitas._util.wording import counted, in_rows, listed, quoted
-from capacitas.label_ranking.rankings import as_floats
+from capacitas.label_ranking.rankings import as_floats, wins_of
 from capacitas.label_ranking.respondents import Respondents
 from capacitas.values.frames import group_numbers, has_names
 from capacitas.values.names import as_text, find
@@ -56,8 +56,7 @@ class Preferences:
             )
         if unranked == "lower":
             positions = np.nan_to_num(positions, nan=np.inf)
-        wins = positions[:, :, None] < positions[:, None, :]
-        return cls(labels, wins, _checked_weights(weights, len(wins)))
+        return cls(labels, wins_of(positions), _checked_weights(weights, len(positions)))
 
     @classmethod
     def from_statements(
@@ -217,7 +216,7 @@ class Preferences:
 
     def taus(self, positions: Ints) -> Floats:
         """Each row's Kendall τ with predicted positions; NaN if it orders nothing."""
-        right = (self.wins & (positions[:, :, None] < positions[:, None, :])).sum(axis=(1, 2))
+        right = (self.wins & wins_of(positions)).sum(axis=(1, 2))
         pairs = self.wins.sum(axis=(1, 2))
         return np.where(pairs > 0, 2 * right / np.maximum(pairs, 1) - 1, np.nan)
 

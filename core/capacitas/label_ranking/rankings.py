@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Data, Floats, Ints
+from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError
 from capacitas._util.validation import check
 
@@ -132,6 +132,11 @@ def orderings_from_positions(positions: Data) -> list[list[int]]:
 def positions_by(merit: Floats) -> Ints:
     """Positions from 1 in which more merit comes first; ties go to the earlier label."""
     return np.argsort(np.argsort(-merit, axis=-1, kind="stable"), axis=-1) + 1
+
+
+def wins_of(positions: Floats | Ints) -> Bools:
+    """Whether label a is before label b: (…, n) → (…, n, n)."""
+    return positions[..., :, None] < positions[..., None, :]
 
 
 def complete_positions(positions: Data) -> Floats:

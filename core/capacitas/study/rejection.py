@@ -50,13 +50,9 @@ def pair_rejection_curve(
     noise = max(rounding_noise(scores) for _, scores in folds)
     shares = np.linspace(0, 1, _THRESHOLDS, endpoint=False)[1:]
     thresholds = np.unique([0, *np.quantile(np.append(np.concatenate(gaps), 0), shares)]) + noise
-    right, wrong = np.array(
-        [
-            np.sum([pairs_beyond(*fold, gap, own) for fold, own in weighted], axis=0)
-            for gap in thresholds[::-1]
-        ]
-    ).T
-    pairs = sum(count_pairs(grades, own) for (grades, _), own in weighted)
+    by_fold = [[pairs_beyond(*fold, gap, w) for gap in thresholds[::-1]] for fold, w in weighted]
+    right, wrong = np.sum(by_fold, axis=0).T
+    pairs = sum(count_pairs(grades, w) for (grades, _), w in weighted)
     ties = pairs - right[-1] - wrong[-1]
     return _on_grid(
         np.append(right + wrong, pairs),
@@ -94,7 +90,7 @@ def review_advice(
         return f"Reviewing {which} gains nothing: {figures}."
     if gain < 1.64 * noise:
         needed = rounded_up(size * (2 * noise / max(gain, 0.02)) ** 2)
-        cure = f" About {needed:,} {cases} would tell." * (needed > size)
+        cure = f" About {needed:,} {cases} would tell." if needed > size else ""
         return f"Reviewing {which} may not help: {figures}, which is within noise.{cure}"
     return f"Review {which}: {figures}."
 

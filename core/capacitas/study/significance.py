@@ -39,9 +39,8 @@ def share_interval(share: Any, count: Any) -> tuple[Any, Any]:
 
 def by_unit(credit: Floats, units: Ints) -> Floats:
     """Rows' shares of a figure, summed by unit. Many units are pooled, so that few are kept."""
-    return np.bincount(np.unique(units, return_inverse=True)[1] % _MOST_PIECES, credit).astype(
-        float
-    )
+    piece = np.unique(units, return_inverse=True)[1] % _MOST_PIECES
+    return np.bincount(piece, credit).astype(float)
 
 
 def paired_margin(pieces: Floats) -> float:

@@ -122,12 +122,12 @@ def test_segments_seldom_differ_by_chance_and_a_planted_difference_is_found():
 
 def test_fitted_rows_get_held_out_predictions_under_their_ids():
     fit = study_of("survey.csv", "forest").fitted
-    found = fit.predictions("forest")
-    table, known = found.table(0.8), fit.description.preferences
+    predictions = fit.predictions("forest")
+    table, known = predictions.table(0.8), fit.description.preferences
     assert table.columns[0] == "Response ID"
     assert set(table["prediction"]) == {"held out"}
     assert table["confidence"].median() < 0.9
-    taus = known.usable().taus(found.forecast.positions[known.informative])
+    taus = known.usable().taus(predictions.forecast.positions[known.informative])
     by_fold = [taus[fold.test].mean() for fold in known.usable().folds(5, 0)]
     np.testing.assert_allclose(by_fold, fit.comparison["forest"].taus)
     refitted = replace(fit, comparison=None).predictions("forest")

@@ -79,15 +79,15 @@ def test_counts_give_about_the_margin_of_repeated_rows():
 def test_verdicts_go_by_people_and_without_their_pieces_by_folds():
     X, Y = ticked_cases(0)
     learners = LEARNERS | {"binary-relevance": lr.BinaryRelevance()}
-    found = compare_learners(learners, X, as_preferences(Y, None), calibrated=False)
+    comparison = compare_learners(learners, X, as_preferences(Y, None), calibrated=False)
     uneven, small = np.array([0, 0, 0, 0, 0.5]), np.array([-0.001, 0.001] * 50)
-    base = found["consensus"]
+    base = comparison["consensus"]
     base = replace(base, taus=np.full(5, 0.2), pieces=0 * small, loss_pieces=0 * small)
     sets = base.sets.assign(**{"ranking loss": base.sets["ranking loss"] - uneven})
     better = replace(base, taus=base.taus + uneven, sets=sets, pieces=small, loss_pieces=small)
-    found = {"consensus": base, "binary-relevance": base, "linear": better}
-    assert comparison_finding(found).endswith("the features help.")
-    assert sets_finding(found).endswith("a clear gain.")
-    older = {name: replace(a, pieces=None, loss_pieces=None) for name, a in found.items()}
+    comparison = {"consensus": base, "binary-relevance": base, "linear": better}
+    assert comparison_finding(comparison).endswith("the features help.")
+    assert sets_finding(comparison).endswith("a clear gain.")
+    older = {name: replace(a, pieces=None, loss_pieces=None) for name, a in comparison.items()}
     assert comparison_finding(older).endswith("within noise.")
     assert sets_finding(older).endswith("within noise.")

@@ -20,9 +20,9 @@ TOP_3 = pd.read_csv(FIXTURES / "surveys" / "top3.csv", dtype=str).dropna(subset=
 def test_codes_are_split_by_value_whatever_their_name(name, first):
     file = TOP_3.drop(columns="Region").assign(**{name: TOP_3["Region"].astype(int) + first - 1})
     study = study_of(file, unranked="lower")
-    found = split(study, name)
-    assert list(found.sizes.index) == [str(first + i) for i in range(12)]
-    assert f"'Fig' does better for '{first + 2}'" in found.headline
+    segments = split(study, name)
+    assert list(segments.sizes.index) == [str(first + i) for i in range(12)]
+    assert f"'Fig' does better for '{first + 2}'" in segments.headline
     assert len(split(study, "Income").sizes) == 4
 
 
@@ -53,16 +53,17 @@ def test_tasks_side_by_side_are_one_case_a_person():
     for task, rows in long.groupby("task"):
         for end in ("best", "worst"):
             wide[f"Task {task} {end}"] = rows[rows[end] == 1].set_index("respondent")["item"]
-    found = study_of(wide.reset_index(), "linear").fit.predictions("linear")
-    assert list(found.rows[found.cases]) == list(range(2, 42))
+    predictions = study_of(wide.reset_index(), "linear").fit.predictions("linear")
+    assert list(predictions.rows[predictions.cases]) == list(range(2, 42))
 
 
 def test_a_new_code_is_named_as_it_was_typed():
     model = study_of(
         TOP_3[["1st choice", "2nd choice", "3rd choice", "Region"]], "linear", unranked="lower"
     ).model
-    with pytest.warns(DataWarning, match="does not know '13' "):
+    with pytest.warns(DataWarning, match="'13'") as caught:
         model.predict(pd.DataFrame({"Region": [13.0, 2.0]}))
+    assert "unknown_level" in [warning.message.code for warning in caught]
 
 
 def test_memberships_beyond_a_sheets_last_row_go_on_to_the_next():

@@ -82,9 +82,9 @@ class AutoLabelRanker(LabelRanker):
         work = partial(_try, candidates, sample)
         trials = run_each(work, folds, n_jobs=self.n_jobs, progress=report)
         taus = sum((trial.taus for trial in trials), np.zeros((2, len(candidates))))
-        scores, on_own_rows = taus / max(len(folds), 1)
+        scores, on_seen_rows = taus / max(len(folds), 1)
         is_flexible = np.array([isinstance(c, BoostedRanker | NetworkRanker) for c in candidates])
-        recalls = is_flexible & (on_own_rows - scores > _MOST_RECALL) & (self.candidates is None)
+        recalls = is_flexible & (on_seen_rows - scores > _MOST_RECALL) & (self.candidates is None)
         best = int(np.argmax(np.where(recalls, -np.inf, scores)))
         # One that cannot be saved must not keep a model from being saved, unless it is the best.
         may_join = np.array([i == best or _can_be_saved(c) for i, c in enumerate(candidates)])

@@ -28,6 +28,7 @@ from capacitas.label_ranking.learned import (
     Learned,
     model_of,
     recalibrate,
+    record_schema,
     set_model,
 )
 from capacitas.label_ranking.model_file import label_model_bytes
@@ -317,9 +318,9 @@ def fit_guessing(
     warn_again(findings)
     if people is not None and len(as_frame(X)) == len(preferences):
         preferences = preferences.answered_by(people, "counts")
-    learned = model_of(fit_checked(ranker, features, preferences, progress, codes=codes))
+    fit_checked(ranker, features, preferences, progress, codes=codes)
     written = as_frame(X).attrs.get(WRITTEN, {})
-    set_model(ranker, learned.with_schema(as_frame(features), preferences, written, ticks=ticks))
+    record_schema(ranker, as_frame(features), preferences, written, ticks=ticks)
     return ranker
 
 

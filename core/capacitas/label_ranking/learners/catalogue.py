@@ -47,6 +47,8 @@ LEARNERS = {
 BASELINES = BASELINE, RELEVANCE = "consensus", "binary-relevance"
 #: These store rows, or can learn them by heart, so a user must pick them by name.
 BY_NAME_ONLY = ("neighbors", "neighbors-mallows", "tree", "forest", "boosted", "network")
+#: The learners that can do without features.
+FEATURELESS = (BASELINE, "auto")
 
 
 def make_learner(name: str, **settings: Any) -> LabelRanker:
@@ -77,7 +79,3 @@ def title_of(model: LabelRanker) -> str:
     members = sorted(members, key=lambda member: -member[0])
     parts = [f"{weight:.0%} {title_of(member)}" for weight, member in members]
     return f"{title} ({' + '.join(parts)})" if parts else title
-
-
-#: The learners that can do without features.
-FEATURELESS = (BASELINE, "auto")

@@ -26,12 +26,7 @@ from capacitas.label_ranking.features import Feature, encoded_columns
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
 from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.label_ranking.learners.curves import (
-    Curves,
-    learn_curves,
-    packed,
-    unpacked,
-)
+from capacitas.label_ranking.learners.curves import Curves, learn_curves, packed, unpacked
 from capacitas.label_ranking.learners.linear import (
     INTERCEPT_PENALTY,
     descend,
@@ -122,7 +117,7 @@ class ChoquetPlackettLuce(LabelRanker):
         categories = [f"{f.name}: {category}" for f, category in columns if category is not None]
         mix = arrays["mix"]
         self.alpha_ = float(arrays["alpha"])
-        curves = dict(unpacked(arrays))
+        curves = unpacked(arrays)
         ways = np.where(arrays["signs"].T > 0, "benefit", "cost")
         for at, curve in curves.items():
             ways[at] = curve.direction
@@ -196,7 +191,10 @@ class _Problem:
         lower = np.where(np.arange(len(penalty)) < size, 0, -np.inf)[:, None]
 
         def penalised(point: Floats) -> tuple[float, Floats]:
-            value, slope = self._loss(self._log_skills(mixer.weights(point[:size]), point[size:]))
+            weights, log_skills = mixer.weights(point[:size]), self._additive @ point[size:]
+            for labels, table in self._tables:
+                log_skills[:, labels] += table @ weights[:, labels]
+            value, slope = self._loss(log_skills)
             by_weights = np.empty_like(self._centres)
             for labels, table in self._tables:
                 by_weights[:, labels] = table.T @ slope[:, labels]
@@ -209,12 +207,6 @@ class _Problem:
         mix, additive = self._point[:size], self._point[size:].copy()
         additive[0] -= (self._centres * mixer.weights(mix)).sum(axis=0)
         return self._frozen | {"mix": mix, "additive": additive, "alpha": np.array(float(alpha))}
-
-    def _log_skills(self, weights: Floats, additive: Floats) -> Floats:
-        log_skills = self._additive @ additive
-        for labels, table in self._tables:
-            log_skills[:, labels] += table @ weights[:, labels]
-        return np.asarray(log_skills)
 
 
 def _curves(examples: Examples, progress: Progress) -> Curves:
@@ -243,15 +235,11 @@ def _choose_alpha(examples: Examples, curves: Curves, progress: Progress) -> flo
     ]
     best, best_loss = 1.0, np.inf
     for i, alpha in enumerate(_ALPHAS if trials else ()):
-        report = part(
-            progress, i / len(_ALPHAS), i / len(_ALPHAS), f"Trying a penalty of {alpha:g}"
-        )
-        loss = sum(
-            LuceLoss(test.preferences)(
-                _log_skills(problem.solve(alpha, 1e-6, report), curves, ordered, test.rows)
-            )[0]
-            for problem, test in trials
-        )
+        done, loss = i / len(_ALPHAS), 0.0
+        report = part(progress, done, done, f"Trying a penalty of {alpha:g}")
+        for problem, test in trials:
+            arrays = problem.solve(alpha, 1e-6, report)
+            loss += LuceLoss(test.preferences)(_log_skills(arrays, curves, ordered, test.rows))[0]
         if loss >= best_loss:
             break
         best, best_loss = alpha, loss
@@ -293,7 +281,6 @@ def _capacity(mix: Floats, names: list[str]) -> Capacity | None:
     shares, n = mix / mix.sum(), len(names)
     (least, most), (first, second) = np.split(shares[n:], 2), np.triu_indices(n, 1)
     singles = shares[:n] + np.bincount(first, most, n) + np.bincount(second, most, n)
-    pairs = {(names[i], names[j]): m for i, j, m in zip(first, second, least - most, strict=True)}
-    return Capacity.from_mobius(
-        {**{(name,): m for name, m in zip(names, singles, strict=True)}, **pairs}, names
-    )
+    mobius: dict[tuple[str, ...], float] = {(names[i],): m for i, m in enumerate(singles)}
+    mobius |= {(names[i], names[j]): m for i, j, m in zip(first, second, least - most, strict=True)}
+    return Capacity.from_mobius(mobius, names)

@@ -1,6 +1,6 @@
 """Learned scales for the features whose effect on a label is clearly no straight line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -56,11 +56,9 @@ def learn_curves(
         report = part(progress, i / len(labels), (i + 1) / len(labels))
         features = np.flatnonzero(is_curved[:, label])
         scales = _scales(examples, columns[features], lead[:, label], report)
-        curves |= {
-            (int(label), int(feature)): scale
-            for feature, scale in zip(features, scales, strict=True)
-            if scale.errors is not None
-        }
+        for feature, scale in zip(features, scales, strict=True):
+            if scale.errors is not None:
+                curves[int(label), int(feature)] = scale
     return curves
 
 
@@ -93,18 +91,16 @@ def packed(curves: Curves) -> Arrays:
     return {"curves": np.array(heads), "points": np.concatenate(points)}
 
 
-def unpacked(arrays: Arrays) -> Iterator[tuple[tuple[int, int], Scale]]:
+def unpacked(arrays: Arrays) -> Curves:
     """The inverse of `packed`. Damage raises `ValueError`."""
-    start = 0
+    start, curves = 0, {}
     for label, feature, count, way in arrays.get("curves", np.zeros((0, 4))).tolist():
         knots, utilities, errors = map(tuple, arrays["points"][start : start + count].T.tolist())
         start += count
-        yield (
-            (label, feature),
-            NumberScale(
-                name="", direction=_DIRECTIONS[way], knots=knots, utilities=utilities, errors=errors
-            ),
+        curves[label, feature] = NumberScale(
+            name="", direction=_DIRECTIONS[way], knots=knots, utilities=utilities, errors=errors
         )
+    return curves
 
 
 def curves_of(learned: Learned, label: str) -> dict[str, Scale]:
@@ -112,7 +108,7 @@ def curves_of(learned: Learned, label: str) -> dict[str, Scale]:
     features = [feature for feature in learned.features if feature.kind != "unordered"]
     return {
         features[i].name: _in_table_units(curve, features[i])
-        for (place, i), curve in unpacked(learned.arrays)
+        for (place, i), curve in unpacked(learned.arrays).items()
         if learned.labels[place] == label
     }
 

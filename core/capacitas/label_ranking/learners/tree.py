@@ -62,9 +62,9 @@ class LabelRankingTree(LabelRanker):
             if is_leaf or level == depth:
                 best = [self.labels_[label] for label in np.argsort(positions[node])]
                 ranking = [f"{place}. {label}" for place, label in enumerate(best[:5], 1)]
-                size = counted(int(arrays["rows"][node]), "row") + (
-                    "" if is_leaf else ", split further"
-                )
+                size = counted(int(arrays["rows"][node]), "row")
+                if not is_leaf:
+                    size += ", split further"
                 if len(best) > 5:
                     ranking.append("…")
                 nodes[node] = "\n".join([*ranking, f"({size})"])
@@ -107,11 +107,8 @@ class LabelRankingTree(LabelRanker):
                 # The parent speaks for pairs that the child's rows rarely compare.
                 support = known.take(members[[child]].indices).totals
                 pairwise[child] = smoothed(support, pairwise[node], 1)
-        sizes = {
-            "rows": grown.tree_.n_node_samples.copy(),
-            "people": members @ people_in_rows(known),
-        }
-        return splits | sizes | {"pairwise": pairwise}
+        rows, people = grown.tree_.n_node_samples.copy(), members @ people_in_rows(known)
+        return splits | {"rows": rows, "people": people, "pairwise": pairwise}
 
     def _completed(self, learned: Learned) -> Learned:
         check_splits(learned)

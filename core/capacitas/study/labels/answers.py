@@ -86,20 +86,17 @@ class Answers:
             self.kind == "best-worst" and len(self.labels) > 2 and self.named.sum(axis=1).max() <= 2
         )
 
-    @property
-    def are_people(self) -> bool:
-        """Whether what is counted is other than the table's rows."""
-        known = self.preferences
-        return known.people is not None or bool(self.weight_name and not known.are_survey_weights)
-
     def count(self, rows: Bools) -> int:
         """The people who gave these rows."""
         respondents = self.preferences.respondents
         return round(float(respondents.heads[np.unique(respondents.person[rows])].sum()))
 
     def in_words(self, count: int) -> str:
-        """``12 people``, or ``12 rows``."""
-        return counted(count, "person", "people") if self.are_people else counted(count, "row")
+        """``12 rows``; or ``12 people``, where what is counted is other than the table's rows."""
+        known = self.preferences
+        if known.people is not None or (self.weight_name and not known.are_survey_weights):
+            return counted(count, "person", "people")
+        return counted(count, "row")
 
     def base(self, *, comparing: bool = False) -> str:
         """Who is counted, who is not, and the weights. ``comparing`` needs two labels in order."""
@@ -154,12 +151,11 @@ class Answers:
         known, others = self.preferences, self.named.sum(axis=1, keepdims=True) - 1
         return (known.beaten == others) & (others > 0), (known.beaten_by == others) & (others > 0)
 
-    def mean(self, values: Floats) -> Floats:
-        """Each column's, weighted, over the rows that tell."""
-        told = self.preferences.weights @ ~np.isnan(values)
-        return np.asarray(self.preferences.weights @ np.nan_to_num(values)) / np.where(
-            told > 0, told, np.nan
-        )
+    def mean(self, values: Floats, among: Bools | bool = True) -> Floats:
+        """Each column's, weighted, over those rows ``among`` these that tell."""
+        weights = self.preferences.weights * among
+        told = weights @ ~np.isnan(values)
+        return np.asarray(weights @ np.nan_to_num(values) / np.where(told > 0, told, np.nan))
 
     @cached_property
     def places(self) -> pd.DataFrame:

@@ -75,8 +75,7 @@ class Classes:
         return [self._portrait(name) for name in self.shares.index]
 
     def _portrait(self, name: str) -> str:
-        worths = self.worths.loc[name]
-        assert isinstance(worths, pd.Series)
+        worths = self.worths.T[name]
         taste = (
             f"{name} holds about {self.shares[name]:.0%}, and is the likeliest class of "
             f"{self.answers.in_words(self.sizes[name])}. Its highest worth is that of "
@@ -116,16 +115,12 @@ class Classes:
         all_real, rows = real_among(np.concatenate([p for *_, p in tables])), []
         for column, mass, p_values in tables:
             real, all_real = all_real[: len(mass)], all_real[len(mass) :]
-            real = mirrored(
-                real, np.repeat(mass.sum(axis=1).to_numpy()[:, None] > 0, real.shape[1], 1)
-            )
+            real = mirrored(real, mass.sum(axis=1).to_numpy()[:, None] > 0)
+            of_all = mass.sum(axis=1) / mass.to_numpy().sum()
             for i, name in enumerate(self.shares.index):
                 tested = 0 if len(self.shares) == 2 else i
                 p = pd.Series(p_values[:, tested]).ffill().to_numpy()
-                shares = {
-                    "of the class": mass[i] / mass[i].sum(),
-                    "of all": mass.sum(axis=1) / mass.to_numpy().sum(),
-                }
+                shares = {"of the class": mass[i] / mass[i].sum(), "of all": of_all}
                 keys = {"class": name, "column": column, "segment": mass.index.astype("str")}
                 rows.append(pd.DataFrame(keys | shares | {"real": real[:, tested], "p": p}))
         return pd.concat(rows, ignore_index=True)
@@ -138,6 +133,5 @@ class Classes:
         likeliest = np.array(self.shares.index)[self.chances.argmax(axis=1)]
         table.insert(0, "class", np.where(np.isnan(self.chances[:, 0]), "", likeliest))
         table = with_names(table, index.to_series(name="row") if names is None else names)
-        return table[
-            ~pd.Series(self.answers.preferences.respondents.person).duplicated().to_numpy()
-        ]
+        person = pd.Series(self.answers.preferences.respondents.person)
+        return table[~person.duplicated().to_numpy()]

@@ -188,14 +188,10 @@ class LabelDescription:
                 stated = Preferences.from_positions(rankings.positions, unranked, weights)
             stated = stated.answered_by(self.problem.people, self.problem.weighting)
             stated.usable().warn_of_gaps()
-            for name in filter(
-                is_called_weight, self.problem.features.columns if weights is None else []
-            ):
-                warn(
-                    f"{quoted(name)} is a feature. If it weighs the rows, give it that role.",
-                    "may_be_weight",
-                    [name],
-                )
+            for name in self.problem.features.columns:
+                if weights is None and is_called_weight(name):
+                    advice = "If it weighs the rows, give it that role."
+                    warn(f"{quoted(name)} is a feature. {advice}", "may_be_weight", [name])
             for column, cells in self.problem.features.select_dtypes("number").items():
                 if odd := outliers_in(cells.astype(float)):
                     warn(

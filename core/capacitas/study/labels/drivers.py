@@ -51,11 +51,9 @@ class Driver(NamedTuple):
         name = self.feature.name
         if not self._is_a_way:
             return f"{name}: {self.helps}"
-        return (
-            f"{self.helps} “{name}”"
-            if "?" in name or len(name) > _SHORT_NAME
-            else f"{self.helps} {name}"
-        )
+        if "?" in name or len(name) > _SHORT_NAME:
+            name = f"“{name}”"
+        return f"{self.helps} {name}"
 
     @property
     def _is_a_way(self) -> bool:
@@ -92,22 +90,21 @@ class Drivers:
                 helps = _helpful(feature, ways[feature.name], self.curves.get(feature.name))
                 drivers.append(Driver(feature, helps, swings.get(feature.name, 0.0)))
             elif feature.levels:
-                by_level, effects = (
-                    effects.to_numpy()[: feature.width],
-                    effects.iloc[feature.width :],
-                )
-                drivers.append(
-                    Driver(feature, _best_levels(feature, by_level), float(np.ptp(by_level)))
-                )
+                by_level = effects.to_numpy()[: feature.width]
+                effects, helps = effects.iloc[feature.width :], _best_levels(feature, by_level)
+                drivers.append(Driver(feature, helps, float(np.ptp(by_level))))
         return sorted(drivers, key=lambda driver: -driver.swing)
+
+    @property
+    def _moving(self) -> list[Driver]:
+        return [driver for driver in self.each if driver.swing > np.log(_LEAST_ODDS)]
 
     @cached_property
     def clear(self) -> list[Driver]:
         """Those whose link with the label is more than chance, allowing for their number."""
-        moving = [driver for driver in self.each if driver.swing > np.log(_LEAST_ODDS)]
         if self.rows is None:
-            return moving
-        return [d for d in moving if self._p_value(d.feature) * len(self.each) < LEVEL]
+            return self._moving
+        return [d for d in self._moving if self._p_value(d.feature) * len(self.each) < LEVEL]
 
     @property
     def finding(self) -> str:
@@ -129,9 +126,8 @@ class Drivers:
         """Which of the figures' features may be noise, and which go the other way in the rows."""
         if self.rows is None:
             return ["The model was opened without its table, so noise cannot be told from effects."]
-        shown = [d for d in self.each if d.swing > np.log(_LEAST_ODDS)]
-        notable = [d for d in shown if d.swing >= shown[0].swing / 3]
-        doubted = [driver.feature.name for driver in shown if driver not in self.clear]
+        notable = [d for d in self._moving if d.swing >= self.each[0].swing / 3]
+        doubted = [driver.feature.name for driver in self._moving if driver not in self.clear]
         reversed_ = [driver.phrase for driver in notable if self._is_reversed(driver)]
         caveats = []
         if doubted:
@@ -247,12 +243,8 @@ def _helpful(feature: Feature, way: str, curve: Scale | None) -> str:
     turns = np.flatnonzero(np.diff(above >= 0))
     crossings = knots[turns] + np.diff(knots)[turns] * above[turns] / -np.diff(above)[turns]
     digits = 1 - int(np.floor(np.log10(feature.spread)))
-    ends = [
-        None,
-        *(plain(round(x, digits), grouped=abs(x) >= 10_000) for x in crossings.tolist()),
-        None,
-    ]
-    stretches = list(pairwise(ends))[int(above[0] < 0) :: 2]
+    ends = [plain(round(x, digits), grouped=abs(x) >= 10_000) for x in crossings.tolist()]
+    stretches = list(pairwise([None, *ends, None]))[int(above[0] < 0) :: 2]
     if len(stretches) > 2:
         return "in several stretches"
     return " or ".join(

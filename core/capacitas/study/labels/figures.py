@@ -129,11 +129,9 @@ def missing_labels_plot(taus: pd.DataFrame, baseline: str) -> go.Figure:
     """τ against the share of training labels deleted; a line a learner."""
     figure = new_figure(400)
     for i, (name, column) in enumerate(taus.items()):
-        line = (
-            {"color": GREY, "dash": "dash"}
-            if name == baseline
-            else {"color": SERIES[i % len(SERIES)]}
-        )
+        line = {"color": SERIES[i % len(SERIES)]}
+        if name == baseline:
+            line = {"color": GREY, "dash": "dash"}
         figure.add_scatter(
             x=column.index, y=column, name=literal(name), line=line, marker={"symbol": i, "size": 8}
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from capacitas._util.arrays import Floats
 from capacitas._util.wording import counted, quoted
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learned import model_of
@@ -37,10 +38,15 @@ def best_learner(comparison: Mapping[str, LabelAccuracy]) -> str:
 
 
 def tau_margin(first: LabelAccuracy, second: LabelAccuracy) -> float:
-    """How far two learners' τ can differ by chance: paired by person, else by fold."""
-    if first.pieces is None or second.pieces is None:
-        return noise_margin(first.taus - second.taus, 1 / len(first.taus))
-    return paired_margin(first.pieces - second.pieces)
+    """How far two learners' τ can differ by chance."""
+    return _margin(first.taus - second.taus, first.pieces, second.pieces)
+
+
+def _margin(gains: Floats, pieces: Floats | None, other: Floats | None) -> float:
+    """Paired by person; or without both learners' pieces, by the folds' ``gains``."""
+    if pieces is None or other is None:
+        return noise_margin(gains, 1 / len(gains))
+    return paired_margin(pieces - other)
 
 
 def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
@@ -55,11 +61,7 @@ def sets_finding(comparison: Mapping[str, LabelAccuracy]) -> str:
         return "Lower losses are better, and a higher F1."
     best = min(others, key=lambda name: losses[name].mean())
     gains = losses[RELEVANCE] - losses[best]
-    pieces, other = comparison[best].loss_pieces, comparison[RELEVANCE].loss_pieces
-    if pieces is None or other is None:
-        margin = noise_margin(gains, 1 / len(gains))
-    else:
-        margin = paired_margin(pieces - other)
+    margin = _margin(gains, comparison[best].loss_pieces, comparison[RELEVANCE].loss_pieces)
     verdict = "a clear gain" if gains.mean() > 0 else "clearly worse"
     if abs(gains.mean()) <= margin:
         verdict = "within noise"

@@ -14,15 +14,11 @@ from capacitas._util.validation import Record
 from capacitas._util.wording import listed
 from capacitas.label_ranking.learned import model_of
 from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.label_ranking.learners.catalogue import (
-    LEARNERS,
-)
+from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import Fit
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.labels.held_out import (
-    LabelAccuracy,
-)
+from capacitas.study.labels.held_out import LabelAccuracy
 from capacitas.study.labels.predictions import Predictions
 
 Value = TypeVar("Value")
@@ -63,14 +59,10 @@ class LabelFit(Fit[LabelDescription, LabelSettings]):
         """For the fitted rows, each held out. The first call may fit the learner's folds again."""
         assert self.description is not None and self.settings is not None
         if learner not in self._held_out:
-            described, model = self.description, self.models[learner]
             self._held_out.clear()
+            model, measured = self.models[learner], (self.comparison or {}).get(learner)
             self._held_out[learner] = Predictions.held_out(
-                model,
-                described.problem,
-                described.preferences,
-                self.settings.seed,
-                (self.comparison or {}).get(learner),
+                model, *self.data, self.description.problem.names, self.settings.seed, measured
             )
         return self._held_out[learner]
 

@@ -106,22 +106,16 @@ def held_out_forecast(
     Folds whose forecasts were not kept when they were ``measured`` are fitted again.
     """
     rows, truth, folds = _dealt(features, preferences, seed)
-    parts, places = list[Forecast](), np.full(len(features), -1)
-
-    def add(forecast: Forecast, tested: Ints) -> None:
-        places[tested] = sum(len(before.first) for before in parts) + np.arange(len(tested))
-        parts.append(forecast)
-
-    for fold, kept in zip_longest(folds, measured.forecasts if measured else ()):
-        training, tested = (
-            (features.iloc[rows[fold.train]], truth.take(fold.train)),
-            rows[fold.test],
-        )
-        add(kept or _forecast(model, *training, features.iloc[tested], True, silent), tested)
-    if len(rest := np.flatnonzero(places < 0)):
+    parts = [
+        kept or _forecast(model, features.iloc[rows], truth, fold, True, silent)
+        for fold, kept in zip_longest(folds, measured.forecasts if measured else ())
+    ]
+    tested = [row for fold in folds for row in rows[fold.test]]
+    if len(rest := np.setdiff1d(np.arange(len(features)), tested)):
         with collect_warnings():
-            add(model_of(model).whole_forecast(features.iloc[rest]), rest)
-    joined = Forecast.joined(parts)
+            parts.append(model_of(model).whole_forecast(features.iloc[rest]))
+    joined, places = Forecast.joined(parts), np.empty(len(features), dtype=int)
+    places[[*tested, *rest]] = np.arange(len(joined.first))
     whole = Forecast(joined.pairwise[places], joined.positions[places], joined.first[places])
     person = preferences.respondents.person
     has_taught = np.isin(person, person[preferences.informative])
@@ -142,7 +136,7 @@ def _forecast(
     learner: LabelRanker,
     features: pd.DataFrame,
     known: Preferences,
-    new: pd.DataFrame,
+    fold: Fold,
     calibrated: bool,
     progress: Progress,
 ) -> Forecast:
@@ -150,8 +144,9 @@ def _forecast(
         model = clone(learner)
         if "n_jobs" in model.get_params():  # The folds have the workers.
             model.set_params(n_jobs=1)
-        fit_checked(model, features, known, progress, calibrated=calibrated)
-        return model_of(model).whole_forecast(new)
+        training = features.iloc[fold.train], known.take(fold.train)
+        fit_checked(model, *training, progress, calibrated=calibrated)
+        return model_of(model).whole_forecast(features.iloc[fold.test])
 
 
 def missing_label_experiment(
@@ -163,20 +158,12 @@ def missing_label_experiment(
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """(per cent deleted, learners) held-out τ. Only training rows lose labels."""
+    compare = partial(compare_learners, learners, features, preferences, calibrated=False)
     taus, steps = [], len(MISSING_SHARES)
     for i, share in enumerate(MISSING_SHARES):
-        report = part(
-            progress, i / steps, (i + 1) / steps, f"Fitting with {share}% of labels missing"
-        )
-        comparison = compare_learners(
-            learners,
-            features,
-            preferences,
-            seed=seed,
-            deleted=share / 100,
-            calibrated=False,
-            progress=report,
-        )
+        activity = f"Fitting with {share}% of labels missing"
+        report = part(progress, i / steps, (i + 1) / steps, activity)
+        comparison = compare(seed=seed, deleted=share / 100, progress=report)
         taus.append({name: accuracy.taus.mean() for name, accuracy in comparison.items()})
     return pd.DataFrame(taus, MISSING_SHARES)
 
@@ -190,15 +177,13 @@ def _predict_fold(
     fold: Fold,
     progress: Progress,
 ) -> _HeldOut:
-    training, test = seen.take(fold.train), truth.take(fold.test)
+    test = truth.take(fold.test)
     progress(0, "")
     pairs = np.zeros((3, len(THRESHOLDS)))
     pairs[2] = test.totals.sum()
-    if not training.informative.any():  # Nothing is left to learn from, which counts as chance.
+    if not seen.informative[fold.train].any():  # With nothing to learn from, τ is that of chance.
         return _HeldOut(np.zeros(len(test)), np.full(len(test), 0.5), test.weights, pairs)
-    forecast = _forecast(
-        learner, features.iloc[fold.train], training, features.iloc[fold.test], calibrated, progress
-    )
+    forecast = _forecast(learner, features, seen, fold, calibrated, progress)
     strengths = abstention.order_strengths(forecast.pairwise)
     row, better, worse = np.nonzero(test.wins)
     for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):

@@ -22,7 +22,6 @@ from capacitas.study.labels.held_out import LabelAccuracy, held_out_forecast
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
 from capacitas.study.section import Section
-from capacitas.tables.rankings.problem import RankingProblem
 from capacitas.tables.reader import Table
 from capacitas.values.frames import empty_rows
 from capacitas.values.statements import SPLIT
@@ -72,18 +71,15 @@ class CasePrediction:
     def by_label(self) -> Section:
         """Each label's chance of coming first, or for sets that of applying."""
         if SPLIT in self.pairwise:
-            chances, axis = (
-                self.pairwise[SPLIT].drop(SPLIT).rename("chance"),
-                "Chance that it applies",
-            )
-            told = "relevance", "Label by label", "The chance that each is ahead of the cut-off."
+            chances = self.pairwise[SPLIT].drop(SPLIT).rename("chance")
+            name, title, axis = "relevance", "Label by label", "Chance that it applies"
+            finding = "The chance that each is ahead of the cut-off."
         else:
-            chances, axis = self.first, "Chance of coming first"
-            best = (
-                f"{quoted(chances.idxmax())} is the likeliest first choice ({chances.max():.0%})."
-            )
-            told = "first_choice", "First choice", best
-        return Section(*told, table=chances.to_frame(), draw=partial(named_bars, chances, axis))
+            chances, best = self.first, quoted(self.first.idxmax())
+            name, title, axis = "first_choice", "First choice", "Chance of coming first"
+            finding = f"{best} is the likeliest first choice ({chances.max():.0%})."
+        draw = partial(named_bars, chances, axis)
+        return Section(name, title, finding, table=chances.to_frame(), draw=draw)
 
     @property
     def by_pair(self) -> Section:
@@ -106,10 +102,8 @@ class CasePrediction:
         strengths = abstention.order_strengths(self.pairwise.to_numpy()[None])[0]
         order = abstention.above(strengths, threshold)
         pairs = counted(len(order) * (len(order) - 1) // 2, "pair")
-        return (
-            order,
-            f"The model is more than {threshold:.0%} sure of {order.sum()} of the {pairs}.",
-        )
+        finding = f"The model is more than {threshold:.0%} sure of {order.sum()} of the {pairs}."
+        return order, finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +115,9 @@ class Predictions:
     names: pd.Series | None
     forecast: Forecast
     warnings: list[str]
+    #: The positions of the rows to list: a person's tasks would only repeat each other.
+    cases: Ints
     is_held_out: Bools | None = None
-    #: The rows to list: a person's tasks would only repeat each other.
-    is_listed: Bools | None = None
     #: Blanks the results of a file's rows that have no values.
     blanked: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
 
@@ -132,7 +126,7 @@ class Predictions:
         """For new cases."""
         with collect_warnings() as warnings:
             forecast = model_of(model).whole_forecast(rows)
-        return cls(model.labels_, rows.index, names, forecast, warnings)
+        return cls(model.labels_, rows.index, names, forecast, warnings, np.arange(len(rows)))
 
     @classmethod
     def of_file(cls, model: LabelRanker, table: Table) -> Self:
@@ -147,29 +141,19 @@ class Predictions:
     def held_out(
         cls,
         model: LabelRanker,
-        problem: RankingProblem,
+        features: pd.DataFrame,
         known: Preferences,
+        names: pd.Series | None,
         seed: int,
         measured: LabelAccuracy | None,
     ) -> Self:
         """For the fitted rows, on the folds of the held-out accuracy."""
-        features = problem.features
         forecast, is_held_out = held_out_forecast(model, features, known, seed, measured)
-        cases = pd.concat(
-            [pd.Series(known.respondents.person), features.reset_index(drop=True)], axis=1
-        )
+        people = pd.Series(known.respondents.person)
+        rows = pd.concat([people, features.reset_index(drop=True)], axis=1)
         answered_first = np.argsort(~known.informative, kind="stable")
-        is_listed = ~cases.iloc[answered_first].duplicated().sort_index().to_numpy()
-        return cls(
-            model.labels_, features.index, problem.names, forecast, [], is_held_out, is_listed
-        )
-
-    @property
-    def cases(self) -> Ints:
-        """The positions of the rows to choose from: one for all of a person's tasks."""
-        return (
-            np.arange(len(self.rows)) if self.is_listed is None else np.flatnonzero(self.is_listed)
-        )
+        cases = np.sort(rows.iloc[answered_first].drop_duplicates().index)
+        return cls(model.labels_, features.index, names, forecast, [], cases, is_held_out)
 
     def case(self, row: int) -> CasePrediction:
         """By its position."""
@@ -193,8 +177,7 @@ class Predictions:
             table["prediction"] = np.where(self.is_held_out, "held out", "seen in the fit")
         names = self.rows.to_series(name="row") if self.names is None else self.names
         with collect_warnings():
-            table = with_names(self.blanked(table), names)
-        return table if self.is_listed is None else table[self.is_listed]
+            return with_names(self.blanked(table), names).iloc[self.cases]
 
     def _sure_pairs(self, threshold: float) -> list[str]:
         orders = abstention.above(abstention.order_strengths(self.forecast.pairwise), threshold)

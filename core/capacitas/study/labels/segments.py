@@ -95,15 +95,8 @@ class Segments:
         segments = as_segments(column, people)
         names = pd.Index(segments.cat.categories, name="segment")
         inside = [(segments == name).to_numpy() for name in names]
-        means, others = (
-            np.array(
-                [
-                    answers.mean(np.where((rows == side)[:, None], answers.values, np.nan))
-                    for rows in inside
-                ]
-            )
-            for side in (True, False)
-        )
+        means = np.array([answers.mean(answers.values, rows) for rows in inside])
+        others = np.array([answers.mean(answers.values, ~rows) for rows in inside])
         p_values = p_values_by_segment(answers.values, segments, people)
         real = mirrored(real_among(p_values), ~np.isnan(means))
         marks = np.where(real, np.sign(means - others) * answers.measure.sign, 0).astype(int)
@@ -113,10 +106,6 @@ class Segments:
         )
         sizes = pd.Series([answers.count(rows & answers.given) for rows in inside], names)
         return cls(answers, segments, within, rest, signs, chances, sizes)
-
-    def answers_of(self, segment: str) -> Answers:
-        """One segment's."""
-        return self.answers.take((self.of_rows == segment).to_numpy())
 
     @property
     def has_marks(self) -> bool:

@@ -12,7 +12,7 @@ from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.label_ranking.learned import model_of, set_model
+from capacitas.label_ranking.learned import model_of, record_schema
 from capacitas.label_ranking.learners.base import LabelRanker, fit_checked
 from capacitas.label_ranking.learners.catalogue import (
     BASELINE,
@@ -26,15 +26,9 @@ from capacitas.label_ranking.learners.catalogue import (
 from capacitas.label_ranking.learners.choquet import ChoquetPlackettLuce
 from capacitas.study.contract import Study
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.labels.findings import (
-    best_learner,
-    model_summary,
-)
+from capacitas.study.labels.findings import best_learner, model_summary
 from capacitas.study.labels.fits import LabelFit, LabelSettings
-from capacitas.study.labels.held_out import (
-    compare_learners,
-    missing_label_experiment,
-)
+from capacitas.study.labels.held_out import compare_learners, missing_label_experiment
 from capacitas.study.labels.predictions import position_table, without_empty_rows
 from capacitas.study.labels.results import LabelResults
 from capacitas.study.names import with_names
@@ -110,13 +104,9 @@ class LabelStudy(Study[LabelDescription, LabelSettings, LabelFit]):
         if fit is not None:
             return LabelResults(fit.description, fit, self.learner_of(fit))
         now, then = self.described, None if self.fit is None else self.fit.description
-        if (
-            then is None
-            or then.table.fingerprint != now.table.fingerprint
-            or now.change_since(then)
-        ):
-            return LabelResults(now)
-        return LabelResults(now, self.fitted, self.learner_of(self.fitted))
+        if then and then.table.fingerprint == now.table.fingerprint and not now.change_since(then):
+            return LabelResults(now, self.fitted, self.learner_of(self.fitted))
+        return LabelResults(now)
 
     def findings(self, fit: LabelFit) -> list[str]:
         said = []
@@ -177,28 +167,21 @@ def _fit_learners(
     """One learner's limit is only a warning, unless it stops them all."""
     names = list(dict.fromkeys([*description.baselines, *settings.learners]))
     problem, name_column = description.problem, description.name_column
-    models, faults = {}, []
+    rows, models, faults = (problem.features, description.preferences), {}, []
     with collect_warnings(list(description.warnings)) as warnings:
         for i, name in enumerate(names):
-            report = part(
-                progress, i / len(names), (i + 1) / len(names), f"Fitting: {LEARNERS[name].title}"
-            )
+            activity = f"Fitting: {LEARNERS[name].title}"
+            report = part(progress, i / len(names), (i + 1) / len(names), activity)
             learner = make_learner(
                 name, unranked=problem.unranked, random_state=settings.seed, n_jobs=n_jobs
             )
-            rows = problem.features, description.preferences
             try:
                 fit_checked(learner, *rows, report, name_column, codes=description.case_roles.codes)
-                learned = model_of(learner).with_schema(
-                    *rows,
-                    description.table.written,
-                    ticks=problem.ticks,
-                    answers=description.reading,
-                )
+                written, reading = description.table.written, description.reading
+                record_schema(learner, *rows, written, ticks=problem.ticks, answers=reading)
             except InputError as fault:
                 faults.append(str(fault))
             else:
-                set_model(learner, learned)
                 models[name] = learner
     if faults and not models.keys() & set(settings.learners or names):
         raise InputError(faults[-1])

@@ -218,8 +218,7 @@ def head_to_head(
     marks = 1 * beats - 1 * beats.T.to_numpy()
     draw, base = partial(figures.wins_heatmap, shares, marks), answers.base(comparing=True)
     meetings = Section("meetings", "Answers that order each pair", table=met, style=",.0f")
-    told, parts = (
-        ("head_to_head", "Head to head", finding, base, note),
-        [meetings] if in_full else [],
+    parts, title = [meetings] if in_full else [], "Head to head"
+    return Section(
+        "head_to_head", title, finding, base, note, shares, draw, ".0%", marks=marks, parts=parts
     )
-    return Section(*told, shares, draw, ".0%", marks=marks, parts=parts)

@@ -67,7 +67,8 @@ class Worked(Results):
         """All of them, or those of a ``segment``: a feature and one of its values."""
         if segment is None:
             return self.described.answers
-        return self.split(segment[0]).answers_of(segment[1])
+        by, value = segment
+        return self.described.answers.take((self.split(by).of_rows == value).to_numpy())
 
     @property
     def classes(self) -> Classes | None:
