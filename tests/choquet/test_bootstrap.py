@@ -16,11 +16,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")
 def test_a_warm_refit_equals_a_cold_fit_of_the_same_rows():
     X, y = graded_options(0)
     ranker = ChoquetRanker.classic(C=10_000, scaling="none", tol=1e-8).fit(X, y)
-    found = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
+    refitted = bootstrap(ranker, X, y, refits=2, random_state=5, n_jobs=1)
     random = np.random.default_rng(np.random.SeedSequence(5).spawn(2)[1])
     sample = Dataset(X.to_numpy(), y * 1.0, Grades()).resampled(random)
     cold = ChoquetRanker.classic(**ranker.get_params()).fit(sample.options, sample.merit)
-    np.testing.assert_allclose(found.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3)
+    np.testing.assert_allclose(
+        refitted.scores(X)[1], cold.decision_function(X.to_numpy()), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,25 +46,25 @@ def test_only_a_planted_interaction_has_a_sure_sign():
         + 3 * X[["c0", "c1"]].min(axis=1)
         + np.random.default_rng(1).normal(0, 0.3, 300)
     )
-    found = bootstrap(ChoquetRanker.classic(C=1e4).fit(X, y), X, y, refits=60, n_jobs=1)
-    assert found.interactions()["sure"].tolist() == [True, False, False]
-    shapley, truth = found.shapley(0.99), np.array([2.5, 2.5, 1]) / 6
+    refitted = bootstrap(ChoquetRanker.classic(C=1e4).fit(X, y), X, y, refits=60, n_jobs=1)
+    assert refitted.interactions()["sure"].tolist() == [True, False, False]
+    shapley, truth = refitted.shapley(0.99), np.array([2.5, 2.5, 1]) / 6
     assert ((shapley["low"] < truth) & (truth < shapley["high"])).all()
-    assert all(capacity.is_monotone() for capacity in found.capacities)
+    assert all(capacity.is_monotone() for capacity in refitted.capacities)
 
 
 def test_rank_ranges_and_close_calls():
     X, y = graded_options(0, rows=80)
     ranker = ChoquetRanker.classic(C=100, missing="drop").fit(X, y)
-    found = bootstrap(ranker, X, y, refits=40, n_jobs=1)
+    refitted = bootstrap(ranker, X, y, refits=40, n_jobs=1)
     X.loc[0], X.loc[1, "c0"] = 1.0, np.nan
-    ranks = found.ranks(X, top=3)
+    ranks = refitted.ranks(X, top=3)
     assert ranks.loc[0].tolist() == [1, 1, 1.0]
     assert ranks.loc[1].isna().all()
     assert ranks["top"].sum() == pytest.approx(3)
     scored = Scored.of(fitted_model(ranker), X, None)
     calls = [
-        call_finding(found, scored.option(i), scored.option(j))
+        call_finding(refitted, scored.option(i), scored.option(j))
         for i, j in [(0, 40), *((i, i + 1) for i in range(30, 36))]
     ]
     first, other = scored.option(0).name, scored.option(40).name
@@ -100,11 +102,11 @@ def test_a_strong_penalty_does_not_make_absent_interactions_sure():
 def test_a_bootstrap_stays_as_it_is_when_its_ranker_is_refitted():
     X, y = graded_options(0)
     ranker = ChoquetRanker.classic(C=100).fit(X, y)
-    found = bootstrap(ranker, X, y, refits=5, n_jobs=1)
-    before = found.shapley(), found.interactions(), found.ranks(X)
+    refitted = bootstrap(ranker, X, y, refits=5, n_jobs=1)
+    before = refitted.shapley(), refitted.interactions(), refitted.ranks(X)
     ranker.set_params(k=1, scaling="quantile").fit(X[["c2", "c0"]], X["c2"] > 0.5)
     for old, new in zip(
-        before, (found.shapley(), found.interactions(), found.ranks(X)), strict=True
+        before, (refitted.shapley(), refitted.interactions(), refitted.ranks(X)), strict=True
     ):
         pd.testing.assert_frame_equal(old, new)
 

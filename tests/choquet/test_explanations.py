@@ -75,8 +75,8 @@ def test_what_it_takes_is_enough_and_a_step_less_is_not(scaling, has_rival):
         return grades.index(ranker.predict(changed)[0]) > grades.index(ranker.predict(row)[0])
 
     for row in (X.iloc[[i]] for i in range(14)):
-        found = what_it_takes(ranker, row, rival if has_rival else None)
-        for name, (now, needed, score) in found.iterrows():
+        needs = what_it_takes(ranker, row, rival if has_rival else None)
+        for name, (now, needed, score) in needs.iterrows():
             best = {"price": 0, "days": 0, "quality": 1e3, "service": "high"}[name]
             seen.add(np.isnan(score))
             assert reaches(row, name, best if np.isnan(score) else needed) != np.isnan(score)

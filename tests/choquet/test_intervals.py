@@ -37,32 +37,32 @@ def holds(intervals, truth):
 def test_twelve_rows_of_a_plain_mean_are_too_few(ranker):
     X = pd.read_csv(INPUTS / "plain_mean.csv")
     y = X.pop("grade")
-    found = refitted(ranker, X, y, refits=10)
-    assert shortfall_of(found) == Shortfall(12, "row", 80)
-    assert not found.interactions(0.5)["sure"].any()
-    assert holds(found.interactions(0.5), 0).all()
+    resampled = refitted(ranker, X, y, refits=10)
+    assert shortfall_of(resampled) == Shortfall(12, "row", 80)
+    assert not resampled.interactions(0.5)["sure"].any()
+    assert holds(resampled.interactions(0.5), 0).all()
 
 
 def test_small_tables_are_covered_and_absent_pairs_are_seldom_sure():
-    found = [refitted(ChoquetRanker.classic(C=1e4), *table(seed, 20)) for seed in range(15)]
-    pairs = pd.concat(one.interactions() for one in found)
-    assert not any(shortfall_of(one) for one in found)
+    resampled = [refitted(ChoquetRanker.classic(C=1e4), *table(seed, 20)) for seed in range(15)]
+    pairs = pd.concat(one.interactions() for one in resampled)
+    assert not any(shortfall_of(one) for one in resampled)
     assert pairs["sure"].mean() <= 0.1
     assert pairs["sure"].equals(~holds(pairs.round(8), 0))
-    assert np.mean([holds(one.shapley(), 1 / 3) for one in found]) >= 0.92
+    assert np.mean([holds(one.shapley(), 1 / 3) for one in resampled]) >= 0.92
 
 
 def test_intervals_are_nested_and_stay_in_range():
     X, y = table(0, 24, noise=0.2)
-    found = refitted(ChoquetRanker.classic(C=100), X.assign(same=1.0), y)
-    for intervals, least in ((found.shapley, 0), (found.interactions, -1)):
+    resampled = refitted(ChoquetRanker.classic(C=100), X.assign(same=1.0), y)
+    for intervals, least in ((resampled.shapley, 0), (resampled.interactions, -1)):
         narrow, wide = intervals(0.5), intervals(0.999)
         ends = [wide["low"], narrow["low"], narrow.iloc[:, 0], narrow["high"], wide["high"]]
         assert (
             np.diff([np.full(len(wide), least), *ends, np.ones(len(wide))], axis=0) > -1e-9
         ).all()
-    assert found.shapley().loc["same"].tolist() == [0, 0, 0]
-    ranks = found.ranks(X.assign(same=1.0), level=0.999)
+    assert resampled.shapley().loc["same"].tolist() == [0, 0, 0]
+    ranks = resampled.ranks(X.assign(same=1.0), level=0.999)
     assert (ranks["best"].min(), ranks["worst"].max()) == (1, 24)
 
 
@@ -84,28 +84,28 @@ def test_intervals_keep_to_the_knowledge(rows):
     ranker = ChoquetRanker.classic(
         C=100, knowledge=[*said, "the importance of c is between 0.3 and 0.35"]
     )
-    found = refitted(ranker, *table(0, rows, noise=0.1))
-    assert found.interactions()["sure"].tolist() == [True, False, False]
-    assert not found.interactions().loc["a", "c"].any()
-    assert found.shapley().loc["c"].between(0.3 - 1e-8, 0.35 + 1e-8).all()
+    resampled = refitted(ranker, *table(0, rows, noise=0.1))
+    assert resampled.interactions()["sure"].tolist() == [True, False, False]
+    assert not resampled.interactions().loc["a", "c"].any()
+    assert resampled.shapley().loc["c"].between(0.3 - 1e-8, 0.35 + 1e-8).all()
 
 
 def test_groups_count_and_not_their_rows_also_once_saved():
     X, y = table(0, 200, both=0.6)
     ranker = ChoquetRanker.classic(C=1e4)
     assert refitted(ranker, X, y, groups=np.arange(200) % 20).interactions()["sure"]["a", "b"]
-    found = refitted(ranker, X, y, groups=np.arange(200) % 4)
+    resampled = refitted(ranker, X, y, groups=np.arange(200) % 4)
     saved = Bootstrap(
-        fitted_model(ranker), Refits.model_validate_json(saved_form(found).model_dump_json())
+        fitted_model(ranker), Refits.model_validate_json(saved_form(resampled).model_dump_json())
     )
-    assert shortfall_of(saved) == shortfall_of(found) == Shortfall(4, "group", 20)
+    assert shortfall_of(saved) == shortfall_of(resampled) == Shortfall(4, "group", 20)
     assert not saved.interactions()["sure"].any()
 
 
 def test_one_group_tells_nothing():
     X, y = table(0, 40)
-    found = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, groups=np.zeros(40))
-    assert found.shapley()[["low", "high"]].to_numpy().tolist() == [[0, 1]] * 3
+    resampled = refitted(ChoquetRanker.classic(C=100), X, y, refits=3, groups=np.zeros(40))
+    assert resampled.shapley()[["low", "high"]].to_numpy().tolist() == [[0, 1]] * 3
 
 
 def test_whole_weights_count_as_rows_unless_they_are_mere_copies():
@@ -119,9 +119,9 @@ def test_whole_weights_count_as_rows_unless_they_are_mere_copies():
 
 def test_one_criterion_has_all_the_weight_and_no_pairs():
     X, _ = table(0, 30)
-    found = refitted(ChoquetRanker.classic(C=100), X[["a"]], X["a"] > 0.5, refits=3)
-    assert found.shapley().loc["a"].tolist() == [1, 1, 1]
-    assert found.interactions().empty
+    resampled = refitted(ChoquetRanker.classic(C=100), X[["a"]], X["a"] > 0.5, refits=3)
+    assert resampled.shapley().loc["a"].tolist() == [1, 1, 1]
+    assert resampled.interactions().empty
 
 
 def test_a_rare_grade_makes_many_rows_too_few():
@@ -142,6 +142,6 @@ def test_intervals_allow_for_chance_pairs_that_dilute_a_dominant_criterion():
         random = np.random.default_rng(seed)
         X = random.random((200, 5))
         y = pd.qcut(X[:, 0] * 0.8 + X[:, 1] * 0.2 + random.normal(0, 0.24, 200), 5, labels=False)
-        found = refitted(ChoquetRanker.classic(C=1e4, scaling="none"), X, y).shapley()
-        held.append(holds(found, 0.8).iloc[0])
+        resampled = refitted(ChoquetRanker.classic(C=1e4, scaling="none"), X, y).shapley()
+        held.append(holds(resampled, 0.8).iloc[0])
     assert sum(held) >= 10

@@ -28,20 +28,20 @@ def margin_with(X, k, strict, weak=()):
     rows += [np.append(features[a] - features[b], -1) for a, b in strict]
     rows += [np.append(features[a] - features[b], 0) for a, b in weak]
     last = np.eye(len(rows[0]))[-1]
-    found = linprog(-last, -np.array(rows), np.zeros(len(rows)), [1 - last], [1], (None, 1e3))
-    return -found.fun if found.success else -1
+    optimum = linprog(-last, -np.array(rows), np.zeros(len(rows)), [1 - last], [1], (None, 1e3))
+    return -optimum.fun if optimum.success else -1
 
 
 @pytest.mark.parametrize("seed", range(9))
 def test_the_relations_are_those_of_each_pairs_own_lp(seed):
     k = 1 + seed % 3
     X, stated = case(seed, k)
-    found = robust_analysis(ChoquetRanker.classic(k=k, scaling="none"), X, stated)
+    analysis = robust_analysis(ChoquetRanker.classic(k=k, scaling="none"), X, stated)
     for a, b in permutations(range(7), 2):
-        assert found.necessary.iloc[a, b] == (margin_with(X, k, [*stated, (b, a)]) < 1e-9)
-        assert found.possible.iloc[a, b] == (margin_with(X, k, stated, [(a, b)]) > 1e-9)
-    assert (found.winning.to_numpy()[found.necessary.to_numpy().T] == 0).all()
-    np.testing.assert_allclose(found.acceptability.sum(axis=1), 1)
+        assert analysis.necessary.iloc[a, b] == (margin_with(X, k, [*stated, (b, a)]) < 1e-9)
+        assert analysis.possible.iloc[a, b] == (margin_with(X, k, stated, [(a, b)]) > 1e-9)
+    assert (analysis.winning.to_numpy()[analysis.necessary.to_numpy().T] == 0).all()
+    np.testing.assert_allclose(analysis.acceptability.sum(axis=1), 1)
 
 
 @pytest.mark.parametrize("n", [2, 5, 20])
@@ -81,14 +81,14 @@ def test_the_fewest_statements_are_set_aside(seed):
     X = rng.random((6, 3))
     stated = [tuple(rng.choice(6, 2, replace=False).tolist()) for _ in range(7)] + [(0, 1), (1, 0)]
     with warns("statements_set_aside", naming=["the fewest possible"]):
-        found = robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
+        analysis = robust_analysis(ChoquetRanker.classic(scaling="none"), X, stated)
     most = max(
         r
         for r in range(1, 9)
         if any(margin_with(X, 2, kept) > 1e-4 for kept in combinations(stated, r))
     )
-    assert len(found.set_aside) == 9 - most
-    assert all(found.necessary.iloc[pair] for pair in stated if pair not in found.set_aside)
+    assert len(analysis.set_aside) == 9 - most
+    assert all(analysis.necessary.iloc[pair] for pair in stated if pair not in analysis.set_aside)
 
 
 def test_answering_the_suggested_questions_settles_the_ranking():
@@ -98,11 +98,11 @@ def test_answering_the_suggested_questions_settles_the_ranking():
     scores = random_capacity(rng, 3, 2).integral(X)
     ranker = ChoquetRanker.classic(scaling="none", missing="drop")
     with collect_warnings():
-        while pair := (found := robust_analysis(ranker, X, stated)).next_question():
-            assert found.next_question([pair]) != pair
+        while pair := (analysis := robust_analysis(ranker, X, stated)).next_question():
+            assert analysis.next_question([pair]) != pair
             stated.append(sorted(pair, key=lambda i: -scores[i]))
     assert len(stated) < 14
-    assert found.scores.sort_values().index.tolist() == np.argsort(scores)[:7].tolist()
+    assert analysis.scores.sort_values().index.tolist() == np.argsort(scores)[:7].tolist()
 
 
 @pytest.mark.parametrize(("n", "k"), [(64, 1), (9, 2), (7, 3), (6, 6)])
@@ -122,18 +122,18 @@ def test_a_fitted_ranker_lends_the_directions_and_orders_that_it_found():
     )
     ranker = ChoquetRanker.classic(C=100, directions="auto").fit(worded, y)
     given = ChoquetRanker.classic(directions={"price": "cost", "days": "cost"})
-    found, expected = robust_analysis(ranker, worded[:8]), robust_analysis(given, X[:8])
-    pd.testing.assert_frame_equal(found.necessary, expected.necessary)
-    pd.testing.assert_series_equal(found.scores, expected.scores)
+    analysis, expected = robust_analysis(ranker, worded[:8]), robust_analysis(given, X[:8])
+    pd.testing.assert_frame_equal(analysis.necessary, expected.necessary)
+    pd.testing.assert_series_equal(analysis.scores, expected.scores)
 
 
 def test_without_a_fit_the_statements_suggest_directions_aloud():
     X = pd.DataFrame({"price": [1, 2, 3, 4, 2.5], "size": [9, 7, 8, 2, 1]})
     with warns("directions_suggested", naming=["for 'price'."]):
-        found = robust_analysis(ChoquetRanker.classic(directions="auto"), X, [(0, 1, 2, 3)])
+        analysis = robust_analysis(ChoquetRanker.classic(directions="auto"), X, [(0, 1, 2, 3)])
     expected = robust_analysis(
         ChoquetRanker.classic(directions={"price": "cost"}), X, [(0, 1, 2, 3)]
     )
-    pd.testing.assert_frame_equal(found.necessary, expected.necessary)
+    pd.testing.assert_frame_equal(analysis.necessary, expected.necessary)
     with pytest.raises(InputError, match="there are neither"):
         robust_analysis(ChoquetRanker.classic(directions="auto"), X)

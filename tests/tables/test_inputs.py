@@ -18,6 +18,7 @@ from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.study import OptionStudy
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.reader import table_from_file
+from tests.choquet.findings import warns
 from tests.helpers import INPUTS
 
 
@@ -55,8 +56,10 @@ def test_the_same_scores(name):
     assert (
         fitted(f"suppliers_{name}")[1]["score"].tolist() == fitted("suppliers")[1]["score"].tolist()
     )
-    own, clean = (fitted(file, "shapes")[1]["score"] for file in (f"suppliers_{name}", "suppliers"))
-    np.testing.assert_allclose(own, clean, atol=1e-12)
+    scores, clean = (
+        fitted(file, "shapes")[1]["score"] for file in (f"suppliers_{name}", "suppliers")
+    )
+    np.testing.assert_allclose(scores, clean, atol=1e-12)
 
 
 def test_grades_in_words_whatever_their_case():
@@ -85,7 +88,7 @@ def test_the_audit():
 
 
 def test_a_typo_is_named_by_row():
-    with pytest.warns(DataWarning, match=r"'price', row 6 \(Delta\): '11OO'"):
+    with warns("stray_text", ["price"], ["row 6", "Delta", "11OO"], DataWarning):
         price = read_table(INPUTS / "suppliers_typo.csv")["price"]
     assert (price.dtype, price.isna().sum()) == (float, 1)
 

@@ -72,7 +72,11 @@ def test_a_column_of_rising_chains_is_a_ranking_and_one_of_bounds_is_not():
     frame = pd.DataFrame({"bmi": ["BMI < 25", "BMI < 30"] * 2, "q": ["A < B < C", "C < A < B"] * 2})
     described = LabelDescription(table_of(frame))
     assert [question.columns for question in described.questions] == [("q",)]
-    assert described.rankings.first_rows(2) == ["Row 2: C > B > A", "Row 3: B > A > C"]
+    assert described.rankings.first_rows() == [
+        "Row 2: C > B > A",
+        "Row 3: B > A > C",
+        "Row 4: C > B > A",
+    ]
 
 
 @pytest.mark.parametrize("sign", [">=", "<=", "≥", "≤", "is at least as good as"])

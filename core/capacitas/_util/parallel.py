@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from numbers import Real
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
@@ -50,11 +50,7 @@ def run_each(
 _lock = threading.Lock()
 _limit = ExitStack()
 _inside = 0
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+_thread_pools = cache(ThreadpoolController)
 
 
 @contextmanager

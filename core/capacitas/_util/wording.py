@@ -1,15 +1,9 @@
 """Small pieces of English for messages."""
 
 from collections import Counter
-from collections.abc import Iterable, Sized
+from collections.abc import Collection, Iterable
 from itertools import islice
 from math import ceil, floor, isfinite, log10
-from typing import Any, Protocol
-
-
-class _Items(Iterable[Any], Sized, Protocol):
-    """Anything that can be counted and walked."""
-
 
 #: A longer name loses its middle in a sentence.
 LONGEST_QUOTED = 60
@@ -33,7 +27,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
+def listed(items: Collection[object], *, quote: bool = True, most: int = 6) -> str:
     """``'a', 'b' and 'c'``; a long list ends in ``and 12 more``."""
     shown = islice(items, most)
     words = quoted_apart(shown) if quote else list(map(str, shown))
@@ -46,7 +40,7 @@ def listed(items: _Items, *, quote: bool = True, most: int = 6) -> str:
 THIS_FORM = "this form"
 
 
-def in_rows(labels: _Items) -> str:
+def in_rows(labels: Collection[object]) -> str:
     """``row 5``, ``rows 5, 8 and 13``; or just `THIS_FORM`."""
     if len(labels) == 1 and str(next(iter(labels))) == THIS_FORM:
         return THIS_FORM

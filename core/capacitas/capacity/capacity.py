@@ -1,6 +1,6 @@
 """The capacity on named criteria."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,8 +17,6 @@ from capacitas.values.frames import as_numbers, matching_columns
 
 #: Values by set of criteria. A key is a tuple or frozenset of names, or one name.
 BySet: TypeAlias = Mapping[Any, float]
-Index = TypeVar("Index", float, Floats)
-
 Kind = TypeVar("Kind", bound="Capacity")
 
 _TOLERANCE = 1e-9
@@ -244,7 +242,7 @@ class Capacity(Shown):
         -------
         float
         """
-        return self._of_several(indices.orness)
+        return indices.orness(*self._compared_terms())
 
     def veto(self) -> pd.Series:
         """From 0 to 1: how far a low value of each criterion forces a low score.
@@ -253,7 +251,7 @@ class Capacity(Shown):
         -------
         Series, (criteria,)
         """
-        return self._by_criterion(self._of_several(indices.veto), "veto")
+        return self._by_criterion(indices.veto(*self._compared_terms()), "veto")
 
     def favour(self) -> pd.Series:
         """From 0 to 1: how far a high value of each criterion forces a high score.
@@ -262,7 +260,7 @@ class Capacity(Shown):
         -------
         Series, (criteria,)
         """
-        return self._by_criterion(self._of_several(indices.favour), "favour")
+        return self._by_criterion(indices.favour(*self._compared_terms()), "favour")
 
     def entropy(self) -> float:
         """From 0 if one criterion decides each score to 1 for the plain mean.
@@ -271,7 +269,7 @@ class Capacity(Shown):
         -------
         float
         """
-        return self._of_several(indices.entropy)
+        return indices.entropy(*self._compared_terms())
 
     def variance(self) -> float:
         """From 0 for the plain mean to 1 if one criterion decides each score.
@@ -280,7 +278,7 @@ class Capacity(Shown):
         -------
         float
         """
-        return self._of_several(indices.variance)
+        return indices.variance(*self._compared_terms())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Capacity) and self._key() == Capacity._key(other)
@@ -298,10 +296,10 @@ class Capacity(Shown):
         criteria = counted(len(self._criteria), "criterion", "criteria")
         return f"A {self.k}-additive capacity on {criteria}.", overview(self)
 
-    def _of_several(self, index: Callable[[Subsets, Floats], Index]) -> Index:
+    def _compared_terms(self) -> tuple[Subsets, Floats]:
         if len(self._criteria) < 2:
             raise InputError("This index compares criteria, so it needs at least two.")
-        return index(self._subsets, self._mobius)
+        return self._subsets, self._mobius
 
     def _by_criterion(self, values: Floats, name: str) -> pd.Series:
         return pd.Series(values, index=list(self._criteria), name=name)

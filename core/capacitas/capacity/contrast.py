@@ -1,5 +1,7 @@
 """Reading a capacity through two rows, or through two criteria."""
 
+from itertools import combinations
+
 import numpy as np
 from scipy.special import beta
 
@@ -50,13 +52,11 @@ def entangled_pairs(utilities: Floats) -> list[tuple[int, int, float]]:
     rows, entangled = rows[:: 1 + len(rows) // 2_000], []
     if len(rows) < 4:
         return []
-    varying = np.flatnonzero(rows.std(axis=0) > 0)
-    for place, i in enumerate(varying):
-        for j in varying[place + 1 :]:
-            pair = rows[:, [i, j]]
-            least, plane = pair.min(axis=1), np.column_stack([pair, np.ones(len(rows))])
-            rest = least - plane @ np.linalg.lstsq(plane, least, rcond=1e-9)[0]
-            # Independent criteria leave 0.4 of their spread, and a correlation of 0.95 leaves 0.1.
-            if rest.std() < 0.1 * pair.std(axis=0).min():
-                entangled.append((int(i), int(j), float(np.corrcoef(pair[:, 0], pair[:, 1])[0, 1])))
+    for i, j in combinations(np.flatnonzero(rows.std(axis=0) > 0).tolist(), 2):
+        pair = rows[:, [i, j]]
+        least, plane = pair.min(axis=1), np.column_stack([pair, np.ones(len(rows))])
+        rest = least - plane @ np.linalg.lstsq(plane, least, rcond=1e-9)[0]
+        # Independent criteria leave 0.4 of their spread, and a correlation of 0.95 leaves 0.1.
+        if rest.std() < 0.1 * pair.std(axis=0).min():
+            entangled.append((i, j, float(np.corrcoef(pair[:, 0], pair[:, 1])[0, 1])))
     return entangled

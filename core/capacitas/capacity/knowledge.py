@@ -68,14 +68,11 @@ class Knowledge:
     def subsets(self, n: int, k: int) -> Subsets:
         """The sets of up to k criteria that may interact."""
         every = Subsets.up_to(n, k)
-        allowed = np.ones(len(every), dtype=bool)
-        for claim in (claim for claim in self.claims if claim.apart):
-            first, second = every.members[:, claim.first], every.members[:, claim.second]
-            allowed &= ~(first.any(axis=1) & second.any(axis=1))
-        for claim in self.claims:  # A criterion of no importance cannot interact either.
-            if len(claim.first) == 1 and not claim.second and claim.high == 0:
-                allowed &= ~every.members[:, claim.first[0]]
-        return every if allowed.all() else Subsets(n, (every.sets[t] for t in allowed.nonzero()[0]))
+        # A criterion of no importance cannot interact either.
+        alone = (c for c in self.claims if len(c.first) == 1 and not c.second)
+        idle = {claim.first[0] for claim in alone if claim.high == 0}
+        allowed = [s for s in every.sets if idle.isdisjoint(s) and self.allows(s)]
+        return every if len(allowed) == len(every) else Subsets(n, allowed)
 
     def allows(self, members: tuple[int, ...]) -> bool:
         """Whether no claim keeps these criteria apart."""

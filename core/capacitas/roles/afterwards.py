@@ -17,7 +17,25 @@ _LEAST_ROWS, _MOST_GRADES, _MOST_ROWS = 30, 12, 20_000
 _MOST_OVERRIDDEN, _MOST_OF_THE_REST = 0.05, 1 / 6
 
 
-def is_known_afterwards(column: Tally, grades: Grades) -> bool:
+def leak_of(column: Tally, columns: Sequence[Tally], grades: Grades) -> str | None:
+    """Any reason to leave it out. A number that was cut into the grades stays, unless a total."""
+    if _is_known_afterwards(column, grades):
+        return AFTERWARDS
+    is_made = _is_grade_recoded(column, grades) or (
+        _is_cut_into_grades(column, grades) and _is_total_of(column, columns)
+    )
+    return FROM_GRADE if is_made else None
+
+
+def gives_grade_away(column: Tally, grades: Grades) -> bool:
+    """Whether a column is the grade in another form, or what the grade was cut from."""
+    cells = np.unique(column.places[grades.rows] * grades.count + grades.places)
+    # Among few rows, each grade may have a value of its own by chance.
+    is_the_grade = len(cells) == len(column.values) == grades.count <= len(grades.rows) / 3
+    return is_the_grade or _is_grade_recoded(column, grades) or _is_cut_into_grades(column, grades)
+
+
+def _is_known_afterwards(column: Tally, grades: Grades) -> bool:
     """Whether a column is filled only on one side of a cut of the grades.
 
     A gap is a value like any other. A 0 or a "none" may stand for one, if most of a side is filled.
@@ -33,13 +51,7 @@ def is_known_afterwards(column: Tally, grades: Grades) -> bool:
     return len(blank) > 0 and _is_one_sided(known & (places != blank[0]), classes, 0.6)
 
 
-def is_grade_itself(column: Tally, grades: Grades) -> bool:
-    """Whether each grade has a value of its own. Among few rows that may be chance."""
-    cells = np.unique(column.places[grades.rows] * grades.count + grades.places)
-    return len(cells) == len(column.values) == grades.count <= len(grades.rows) / 3
-
-
-def is_grade_recoded(column: Tally, grades: Grades) -> bool:
+def _is_grade_recoded(column: Tally, grades: Grades) -> bool:
     """Whether each of a column's few values all but settles the grade."""
     kinds, most = len(column.values), grades.count if column.is_ordered else 2 * _MOST_GRADES
     if len(grades.rows) < _LEAST_ROWS or not 0 < kinds <= min(most, len(grades.rows) / 5):
@@ -51,7 +63,7 @@ def is_grade_recoded(column: Tally, grades: Grades) -> bool:
     return _sorts_nearly_all(table.max(axis=1).sum(), grades.places, _MOST_OVERRIDDEN / 2)
 
 
-def is_cut_into_grades(column: Tally, grades: Grades) -> bool:
+def _is_cut_into_grades(column: Tally, grades: Grades) -> bool:
     """Whether cut-offs on a column give the grades, but for a few that were overridden."""
     known = column.known[grades.rows]
     if not column.is_ordered or known.sum() < max(_LEAST_ROWS, len(known) / 2):
@@ -68,10 +80,10 @@ def is_cut_into_grades(column: Tally, grades: Grades) -> bool:
     return _sorts_nearly_all(right[-1], classes, _MOST_OVERRIDDEN)
 
 
-def is_total_of(column: Tally, others: Sequence[Tally]) -> bool:
-    """Whether several of these numbers together, and none alone, give a column's own."""
+def _is_total_of(column: Tally, columns: Sequence[Tally]) -> bool:
+    """Whether several other numbers together, and none alone, give a column's own."""
     rows = np.flatnonzero(column.known)[:_MOST_ROWS]
-    parts = [_standard(other)[rows] for other in others if other.is_ordered]
+    parts = [_standard(c)[rows] for c in columns if c.is_ordered and c is not column]
     if len(parts) < 2 or (degrees_of_freedom := len(rows) - len(parts) - 1) < _LEAST_ROWS / 2:
         return False
     total, table = _standard(column)[rows], np.column_stack(parts)

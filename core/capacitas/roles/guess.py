@@ -11,15 +11,7 @@ from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import Finding
 from capacitas._util.wording import counted, listed, plain, quoted
 from capacitas.roles import units
-from capacitas.roles.afterwards import (
-    AFTERWARDS,
-    FROM_GRADE,
-    is_cut_into_grades,
-    is_grade_itself,
-    is_grade_recoded,
-    is_known_afterwards,
-    is_total_of,
-)
+from capacitas.roles.afterwards import AFTERWARDS, FROM_GRADE, gives_grade_away, leak_of
 from capacitas.roles.codes import holds_codes
 from capacitas.roles.columns import DATES, IDENTIFIER, MOST_LEVELS, is_identifier
 from capacitas.roles.tally import Grades, Tally
@@ -149,7 +141,7 @@ def guess_roles(
         column
         for column in _of_sets(free, sets)
         if units.is_id(column, by_row, of_people=of_people)
-        or (seeks_traits and _is_nominal(column) and units.has_traits(column, columns))
+        or (seeks_traits and units.has_traits(column, columns))
     ]
     recurring = [c for c in ids if sets is None or len(c.values) <= sets.max()]  # Over sets.
     unit, marks = units.choose_unit(recurring, by_row) if finds_unit else None, []
@@ -172,7 +164,9 @@ def guess_roles(
         marks = []  # Codes that act as keys are categories.
     if grades is not None:
         usable = [c for c in columns if guesses.get(c.name, Guess("category")).role == "category"]
-        guesses |= _leaks(usable, grades, kept)
+        leaks = {c.name: leak_of(c, usable, grades) for c in usable if c.name not in kept}
+        if sum(map(bool, leaks.values())) < len(usable):  # Something must be left to learn from.
+            guesses |= {name: Guess("ignored", reason) for name, reason in leaks.items() if reason}
     in_order = {c.name: guesses[c.name] for c in columns if c.name in guesses}
     return Roles(in_order, tuple(mark.name for mark in marks))
 
@@ -183,8 +177,7 @@ def giveaways(frame: pd.DataFrame, merit: Floats) -> list[str]:
     if (grades := Grades.of(merit[rows])) is None:
         return []
     columns = (Tally.of(cells) for _, cells in frame.iloc[rows].items())
-    signs = is_grade_itself, is_grade_recoded, is_cut_into_grades
-    return [column.name for column in columns if any(sign(column, grades) for sign in signs)]
+    return [column.name for column in columns if gives_grade_away(column, grades)]
 
 
 def _of_sets(columns: list[Tally], sets: Ints | None) -> list[Tally]:
@@ -193,10 +186,6 @@ def _of_sets(columns: list[Tally], sets: Ints | None) -> list[Tally]:
         return columns
     first = np.unique(sets, return_index=True)[1][sets]
     return [c for c in columns if ((c.places == c.places[first]) | ~c.known).all()]
-
-
-def _is_nominal(column: Tally) -> bool:
-    return not column.is_ordered or holds_codes(column.cells)
 
 
 def _are_few(column: Tally) -> bool:
@@ -212,17 +201,3 @@ def _id_among(marks: list[Tally], free: list[Tally]) -> str | None:
         if not mark.is_ordered or (units.are_serial(mark) and not holds_codes(mark.cells)):
             return mark.name
     return None
-
-
-def _leaks(columns: list[Tally], grades: Grades, kept: Collection[str]) -> dict[str, Guess]:
-    """A number that was cut into the grades stays, unless it is the total of other columns."""
-    leaks = {}
-    for column in (column for column in columns if column.name not in kept):
-        others = [other for other in columns if other is not column]
-        if is_known_afterwards(column, grades):
-            leaks[column.name] = Guess("ignored", AFTERWARDS)
-        elif is_grade_recoded(column, grades) or (
-            is_cut_into_grades(column, grades) and is_total_of(column, others)
-        ):
-            leaks[column.name] = Guess("ignored", FROM_GRADE)
-    return leaks if len(leaks) < len(columns) else {}

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import chdtr
 
 from capacitas._util.arrays import Floats, Ints
+from capacitas.roles.codes import holds_codes
 from capacitas.roles.columns import is_identifier
 from capacitas.roles.names import is_called, words_of
 from capacitas.roles.tally import Grades, Tally
@@ -117,7 +118,9 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
 
 
 def has_traits(column: Tally, columns: Sequence[Tally]) -> bool:
-    """Whether two or more fine numbers hardly vary among the rows that share a value."""
+    """Whether two or more fine numbers hardly vary among the rows that share a text or code."""
+    if column.is_ordered and not holds_codes(column.cells):
+        return False
     count, rows = len(column.values), np.flatnonzero(column.known)[:_SAMPLE_ROWS]
     if count < _FEWEST_IDS or column.sizes.mean() < 2 or not len(rows):
         return False

@@ -69,13 +69,14 @@ class Export:
         return start if has_total else len(self.names)
 
 
-def starts_header(rows: list[list[str]]) -> bool:
-    """Whether the first of these rows names the columns of an export with several header rows."""
-    names, below = rows[0], rows[1:]
-    if not below or sum(map(bool, names)) < 2:
-        return False
-    is_survey = _qualtrics_rows(names, below) or _is_surveymonkey(names, below)
-    return bool(is_survey) or _is_signed(_BALLOTS, names)
+def header_start(rows: list[list[str]]) -> int | None:
+    """Which of a table's first rows names the columns of an export with several header rows."""
+    for i, names in enumerate(rows[:-1][:5]):
+        below = rows[i + 1 : i + 4]
+        is_survey = _qualtrics_rows(names, below) or _is_surveymonkey(names, below)
+        if sum(map(bool, names)) > 1 and (is_survey or _is_signed(_BALLOTS, names)):
+            return i
+    return None
 
 
 def read_export(

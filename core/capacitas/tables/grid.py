@@ -89,8 +89,7 @@ def filled(cells: pd.DataFrame) -> Bools:
 
 def spread_right(headings: list[str]) -> list[str]:
     """Each empty heading as the one before it, as if they were merged."""
-    spread: Iterator[str] = accumulate(headings, lambda before, heading: heading or before)
-    return list(spread)
+    return list(accumulate(headings, lambda before, heading: heading or before))
 
 
 def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

@@ -11,7 +11,7 @@ import pandas as pd
 from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, warn
 from capacitas._util.wording import in_rows, quoted
-from capacitas.tables.exports import Export, read_export, read_variables, starts_header
+from capacitas.tables.exports import Export, header_start, read_export, read_variables
 from capacitas.tables.grid import Grid, filled, spread_right
 from capacitas.values.missing import maybe_missing
 from capacitas.values.numbers import bare_numbers
@@ -64,7 +64,8 @@ def split_header(grid: Grid, header_row: int | None, notes: list[str]) -> Body:
         return Body(*_named(export.body if export else cells, grid.header, notes, export), True)
     sample = FirstRows(cells)
     if header_row is None:
-        header_row = _export_header(sample) or _find_header(sample)
+        start = header_start(sample.texts[:8].tolist())
+        header_row = _find_header(sample) if start is None else int(sample.rows[start])
     elif header_row and header_row not in cells.index:
         raise InputError(f"Row {header_row} is empty, so it cannot be the header. Choose another.")
     first = header_row or _first_wide_row(sample)
@@ -148,13 +149,6 @@ def _find_header(sample: FirstRows) -> int:
         "no_header",
     )
     return 0
-
-
-def _export_header(sample: FirstRows) -> int | None:
-    """The row at which a tool's header starts, where it has several rows."""
-    rows = sample.texts[:8].tolist()
-    starts = (i for i in range(min(5, len(rows))) if starts_header(rows[i : i + 4]))
-    return next((int(sample.rows[i]) for i in starts), None)
 
 
 def _spanned(names: list[str]) -> Bools:

@@ -199,9 +199,9 @@ def place_between(value: object, levels: Sequence[str]) -> float | None:
     return float(np.clip(before - 0.5, 0, len(levels) - 1))
 
 
-def as_ordinal(y: Data, *, name: str = "grade") -> tuple[Floats, list[str] | None]:
+def as_ordinal(y: Data) -> tuple[Floats, list[str] | None]:
     """Grades as numbers that rise with them, NaN where missing; and their levels, if text."""
-    column = as_series(y, name=name)
+    column = as_series(y)
     if holds_numbers(column):
         return as_numbers(column), None
     levels = evident_order(column)

@@ -89,9 +89,9 @@ def test_a_planted_capacity_is_recovered(solver):
     planted = {"x1": 0.35, "x2": 0.3, "x3": 0.1, "x4": 0.15, ("x1", "x2"): -0.2, ("x3", "x4"): 0.3}
     capacity, X = Capacity.from_mobius(planted), np.random.default_rng(0).random((600, 4))
     y = np.floor(capacity.integral(X) * 10)
-    found = ChoquetRanker.classic(scaling="none", solver=solver, gamma=100).fit(X, y).capacity_
-    np.testing.assert_allclose(found.shapley(), capacity.shapley(), atol=0.02)
-    np.testing.assert_allclose(found.interactions(), capacity.interactions(), atol=0.04)
+    learned = ChoquetRanker.classic(scaling="none", solver=solver, gamma=100).fit(X, y).capacity_
+    np.testing.assert_allclose(learned.shapley(), capacity.shapley(), atol=0.02)
+    np.testing.assert_allclose(learned.interactions(), capacity.interactions(), atol=0.04)
 
 
 def test_cross_validation_regularises_noise_more_than_clean_data():

@@ -116,7 +116,9 @@ class Bootstrap(Shown):
         capacity, params = self._model.capacity, self._model.params
         pairs, names = np.triu_indices(len(capacity.criteria), 1), np.array(capacity.criteria)
         fitted, refits = capacity.interactions().to_numpy()[pairs], self._interactions
-        if _screens_pairs(self._model):
+        chose_none = params.k == "auto" and self._model.training.k == 1
+        if params.method.learns_shapes or params.max_interactions is not None or chose_none:
+            # The data decided that some pairs may not interact.
             errors = screened_errors(refits, errors_of(self._importances))
         else:
             errors = errors_of(refits)
@@ -205,12 +207,6 @@ class Bootstrap(Shown):
         return line, [self.shapley(), sure] if len(sure) else [self.shapley()]
 
     __repr__ = Shown.__str__
-
-
-def _screens_pairs(model: ChoquetModel) -> bool:
-    """Whether the data decided that some pairs may not interact."""
-    params, chose_none = model.params, model.params.k == "auto" and model.training.k == 1
-    return params.method.learns_shapes or params.max_interactions is not None or chose_none
 
 
 def saved_form(refits: Bootstrap) -> Refits:

@@ -64,9 +64,9 @@ class Sample:
         errors: Floats,
         limits: Ends,
         level: float,
-        *also: Floats,
+        undiluted: Floats,
     ) -> Ends:
-        """Student's interval about the ``fitted`` values, the refits' mean and any ``also``.
+        """Student's interval about ``fitted``, the refits' mean and the ``undiluted`` values.
 
         It is cut to the ``limits``, but always holds ``fitted`` and the refits' middle ``level``.
         """
@@ -74,8 +74,8 @@ class Sample:
         tails, mean = [(1 - level) / 2, (1 + level) / 2], refits.mean(axis=0)
         reach = self._reach(len(refits), tails[1]) * errors if self.units > 1 else np.inf
         first, last = np.quantile(refits, tails, axis=0)
-        low = np.clip(np.min([fitted, mean, *also], axis=0) - reach, *limits)
-        high = np.clip(np.max([fitted, mean, *also], axis=0) + reach, *limits)
+        low = np.clip(np.min([fitted, mean, undiluted], axis=0) - reach, *limits)
+        high = np.clip(np.max([fitted, mean, undiluted], axis=0) + reach, *limits)
         return np.minimum.reduce([low, first, fitted]), np.maximum.reduce([high, last, fitted])
 
     def widened(self, fitted: Floats, refits: Floats, level: float) -> Floats:

@@ -68,7 +68,22 @@ def resample(
         raise InputError("Give sets if the ranker was fitted with sets, and only then.")
     data = data.outcome.observations(data)
     drawn = len(data.graded if data.graded_groups is None else np.unique(data.graded_groups))
-    run = partial(_run, refits=refits, seed=seed, n_jobs=n_jobs, progress=progress)
+
+    def run(refit: _Refit) -> list[Any]:
+        seeds = np.random.SeedSequence(seed).spawn(refits)
+        tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
+        report = part(progress, 0, 1, "Refitting on resampled rows")
+        done = run_each(partial(_run_some, refit), tasks, n_jobs=n_jobs, progress=report)
+        if len(fits := [one for task in done for one in task]) < refits / 2:
+            raise InputError("Most resamples give no model, so there are too few rows. Add more.")
+        if len(fits) < refits:
+            warn(
+                f"{counted(refits - len(fits), 'resample')} of {refits} gave no model, so the "
+                "intervals are too narrow. More rows would help.",
+                "too_few_rows",
+            )
+        return fits
+
     refit = _refit_automatic if model.method.learns_shapes else _refit_classic
     units = None if drawn == model.training.rows else drawn
     return Refits(**refit(model, data, run), units=units, worth=grade_information(data.grades))
@@ -105,28 +120,10 @@ def _refit_classic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, Any]
     }
 
 
-def _run(
-    refit: _Refit, refits: int, seed: int, n_jobs: int | None, progress: Progress
-) -> list[Any]:
-    """The refits that give a model."""
-    seeds = np.random.SeedSequence(seed).spawn(refits)
-    tasks = [seeds[start : start + _A_TASK] for start in range(0, refits, _A_TASK)]
-    report = part(progress, 0, 1, "Refitting on resampled rows")
-    done = run_each(partial(_run_some, refit), tasks, n_jobs=n_jobs, progress=report)
-    if len(fits := [one for task in done for one in task]) < refits / 2:
-        raise InputError("Most resamples give no model, so there are too few rows. Add more.")
-    if len(fits) < refits:
-        warn(
-            f"{counted(refits - len(fits), 'resample')} of {refits} gave no model, so the "
-            "intervals are too narrow. More rows would help.",
-            "too_few_rows",
-        )
-    return fits
-
-
 def _run_some(
     refit: _Refit, seeds: Sequence[np.random.SeedSequence], progress: Progress
 ) -> list[Any]:
+    """The refits that give a model."""
     fits = []
     for i, seed in enumerate(seeds):
         progress(i / len(seeds), "")

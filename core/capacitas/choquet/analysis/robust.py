@@ -30,7 +30,6 @@ from capacitas.choquet.data import metrics
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.statements import Statements, read_statements
 from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, params_of
-from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.agreement import Agreement
 from capacitas.choquet.fitting.curves import fit_curves
 from capacitas.choquet.fitting.plan import Plan
@@ -64,8 +63,8 @@ class RobustAnalysis(Shown):
         statements: tuple[Statements, Statements],
         sampling: tuple[int, int],
     ) -> None:
-        (kept, self._aside), self.k = statements, k
-        self.set_aside = [(int(a), int(b)) for a, b in rows[self._aside.pairs]]
+        (kept, aside), self.k = statements, k
+        self.set_aside = [(int(a), int(b)) for a, b in rows[aside.pairs]]
         self._index, self._criteria, self._positions = utilities.index, utilities.columns, rows
         self._subsets = subsets = knowledge.subsets(utilities.shape[1], k)
         self._features, self._sampling = subsets.features(utilities.to_numpy()), sampling
@@ -195,38 +194,27 @@ def robust_analysis(
     Examples
     --------
     >>> from capacitas import ChoquetRanker, robust_analysis
-    >>> found = robust_analysis(ChoquetRanker(k=1), [[1, 0], [0, 1], [0.5, 0.5]], [(0, 1)])
-    >>> found.necessary.loc[2].tolist()
+    >>> analysis = robust_analysis(ChoquetRanker(k=1), [[1, 0], [0, 1], [0.5, 0.5]], [(0, 1)])
+    >>> analysis.necessary.loc[2].tolist()
     [False, True, True]
     """
     check("samples", samples, Count)
     model = fitted_model(ranker) if hasattr(ranker, "capacity_") else None
     params = params_of(ranker, graded=model is not None and model.method.learns_shapes)
+    shapes = None
     if params.method.learns_shapes:
-        frame, shapes = _automatic_input(model, X)
+        if model is None:
+            raise InputError(
+                "The robust analysis takes the shapes as fixed, and this ranker has learned none "
+                "yet. Fit it first, or give each criterion as a benefit or a cost."
+            )
+        frame, shapes = model.columns_of(X), model.scales
+    elif model is not None and (model.outcome.has_merit or "auto" in params.stated_directions):
+        params, frame = _as_scaled(params, model.columns_of(X), model.scales)
     else:
-        (params, frame), shapes = _classic_input(params, model, X), None
+        frame = as_frame(X)
     stated = read_statements(preferences, indifferences, frame.index)
     return analyse(params, frame, stated, samples, shapes)
-
-
-def _automatic_input(model: ChoquetModel | None, X: Data) -> tuple[pd.DataFrame, Sequence[Scale]]:
-    """The criteria's columns, and their shapes."""
-    if model is None:
-        raise InputError(
-            "The robust analysis takes the shapes as fixed, and this ranker has learned none yet. "
-            "Fit it first, or give each criterion as a benefit or a cost."
-        )
-    return model.columns_of(X), model.scales
-
-
-def _classic_input(
-    params: Params, model: ChoquetModel | None, X: Data
-) -> tuple[Params, pd.DataFrame]:
-    """The settings and the columns, with any directions and orders that a fit has suggested."""
-    if model is not None and (model.outcome.has_merit or "auto" in params.stated_directions):
-        return _as_scaled(params, model.columns_of(X), model.scales)
-    return params, as_frame(X)
 
 
 def analyse(

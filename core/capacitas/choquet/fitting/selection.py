@@ -107,7 +107,6 @@ def select(
     """The choice, and all that was tried. Each list of options starts with the simplest."""
     tried: list[_Result] = []
     last: dict[str, _Result | None] = dict.fromkeys(plan.scalings)
-    work = partial(_try, plan)
     for i, k in enumerate(ks):
         trials = [
             trial
@@ -116,7 +115,7 @@ def select(
         ]
         share = (0.0, 1.0) if len(ks) == 1 else (1 - 0.6**i, 1 - 0.6 ** (i + 1))
         report = part(progress, *share, f"Cross-validating k = {k}")
-        paths = run_each(work, trials, n_jobs=plan.params.n_jobs, progress=report)
+        paths = run_each(partial(_try, plan), trials, n_jobs=plan.params.n_jobs, progress=report)
         simpler = _best(tried) if tried else None
         for j, scaling in enumerate(last):
             block = slice(j * len(folds), (j + 1) * len(folds))

@@ -12,6 +12,7 @@ import numpy as np
 from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress, silent
 from capacitas.capacity.monotonicity import MonotoneCone
+from capacitas.capacity.subsets import StreamedFeatures
 from capacitas.choquet.data.oracles import Cut, Oracle, PairOracle
 from capacitas.choquet.solvers.master import master_for
 from capacitas.choquet.solvers.newton import Guesses, Newton, is_worthwhile
@@ -21,11 +22,16 @@ from capacitas.choquet.solvers.protocol import Solution, Solve, Task
 # grows after a step that improves the objective, and shrinks after one that does not.
 _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.3, 0.02, 0.5
 _GROW, _SHRINK = 1.5, 0.5
+# Beyond this, features are quicker to work out anew than to keep.
+_MOST_KEPT_CELLS = 3_000_000
 
 
 def prepare(task: Task) -> Solve:
     """The solver for a monotone capacity."""
-    oracle = task.evidence.oracle(task.streamed_features())
+    subsets, options = task.cone.subsets, task.evidence.options
+    are_kept = len(options) * len(subsets) <= _MOST_KEPT_CELLS
+    features = task.features() if are_kept else StreamedFeatures(subsets, options)
+    oracle = task.evidence.oracle(features)
     return CuttingPlane(oracle, task.cone, task.params.max_iter, task.start, task.centre).solve
 
 

@@ -30,98 +30,73 @@ class Proposal(NamedTuple):
     bound: float
 
 
-class WorkingSet:
-    """Constraints ``row · w + (ξ if it is a cut) ≥ offset``, with their last multipliers.
+class Master:
+    """A working set of constraints ``row · w + (ξ if it is a cut) ≥ offset``, with multipliers.
 
-    ``gram`` holds the rows' inner products.
+    Cuts stay valid when C changes. A monotonicity row joins once a solution has violated it;
+    without a cone, w is free.
     """
 
-    def __init__(self, known: Floats) -> None:
-        # The first is ξ ≥ 0. It and the known rows stay for good.
-        self._lasting = 1 + len(known)
-        self.rows: Floats = np.zeros((1, known.shape[1]))
-        self.gram: Floats = np.zeros((1, 1))
-        self.offsets: Floats = np.zeros(1)
-        self.is_cut: Bools = np.ones(1, dtype=bool)
-        self.multipliers: Floats = np.zeros(1)
+    def __init__(self, cone: MonotoneCone | None, centre: Floats) -> None:
+        self._cone, self._centre = cone, centre
+        self._rows: Floats = np.zeros((1, len(centre)))  # The first constraint is ξ ≥ 0.
+        self._gram: Floats = np.zeros((1, 1))  # The rows' inner products.
+        self._offsets: Floats = np.zeros(1)
+        self._is_cut: Bools = np.ones(1, dtype=bool)
+        self._multipliers: Floats = np.zeros(1)
         self._idle: Ints = np.zeros(1, dtype=int)
-        self.add(known)
-
-    def add(self, rows: Floats, offset: float | None = None) -> None:
-        """Add cuts with an offset, or else monotonicity rows."""
-        if not (count := len(rows)):
-            return
-        self.rows = np.concatenate([self.rows, rows])
-        border = rows @ self.rows.T
-        gram = np.empty((len(self.rows),) * 2)
-        gram[:-count, :-count], gram[-count:], gram[:, -count:] = self.gram, border, border.T
-        self.gram = gram
-        self.offsets = np.concatenate([self.offsets, [offset or 0.0] * count])
-        self.is_cut = np.concatenate([self.is_cut, [offset is not None] * count])
-        self.multipliers = np.concatenate([self.multipliers, np.zeros(count)])
-        self._idle = np.concatenate([self._idle, np.zeros(count, dtype=int)])
-
-    def forget_idle(self) -> None:
-        """Drop the constraints that have long been inactive."""
-        self._idle = np.where(self.multipliers > 0, 0, self._idle + 1)
-        self._idle[: self._lasting] = 0
-        if not (keep := self._idle <= _PATIENCE).all():
-            self.rows, self.offsets = self.rows[keep], self.offsets[keep]
-            self.is_cut, self.multipliers = self.is_cut[keep], self.multipliers[keep]
-            self._idle, self.gram = self._idle[keep], self.gram[keep][:, keep]
-
-
-class Master:
-    """A working set of cuts, which stay valid when C changes. Here w is free, not monotone."""
-
-    def __init__(self, known: Floats, centre: Floats) -> None:
-        self._set, self._centre = WorkingSet(known), centre
+        if cone is not None:
+            self._append(cone.known)
+        self._lasting = len(self._rows)
 
     def add(self, cut: Cut) -> None:
-        """Take one more cut into account."""
-        self._set.forget_idle()
-        self._set.add(cut.slope[None], cut.offset)
+        """Take one more cut into account, and drop the constraints that have long been inactive."""
+        self._idle = np.where(self._multipliers > 0, 0, self._idle + 1)
+        self._idle[: self._lasting] = 0
+        if not (keep := self._idle <= _PATIENCE).all():
+            self._rows, self._offsets = self._rows[keep], self._offsets[keep]
+            self._is_cut, self._multipliers = self._is_cut[keep], self._multipliers[keep]
+            self._idle, self._gram = self._idle[keep], self._gram[keep][:, keep]
+        self._append(cut.slope[None], cut.offset)
 
     def expect(self, rows: Floats) -> None:
         """Hear of monotonicity rows that are likely to bind."""
+        same = rows @ self._rows.T == np.maximum(rows.sum(axis=1)[:, None], self._gram.diagonal())
+        self._append(rows[~same.any(axis=1)])
 
     def solve(self, C: float) -> Proposal:
         """The next point to try."""
-        held = self._set
-        offsets = held.offsets - held.rows @ self._centre  # The same problem in w − centre.
-        held.multipliers = solve_dual(
-            held.rows, held.gram, offsets, held.is_cut, C, held.multipliers
+        offsets = self._offsets - self._rows @ self._centre  # The same problem in w − centre.
+        self._multipliers = solve_dual(
+            self._rows, self._gram, offsets, self._is_cut, C, self._multipliers
         )
-        move = held.multipliers @ held.rows
-        return Proposal(self._centre + move, float(held.multipliers @ offsets - move @ move / 2))
+        move = self._multipliers @ self._rows
+        w, bound = self._centre + move, float(self._multipliers @ offsets - move @ move / 2)
+        if self._cone is not None:
+            w, violated = self._cone.separate(w)
+            self._append(violated)
+        return Proposal(w, bound)
+
+    def _append(self, rows: Floats, offset: float | None = None) -> None:
+        """Cuts with an offset, or else monotonicity rows."""
+        if not (count := len(rows)):
+            return
+        self._rows = np.concatenate([self._rows, rows])
+        border = rows @ self._rows.T
+        gram = np.empty((len(self._rows),) * 2)
+        gram[:-count, :-count], gram[-count:], gram[:, -count:] = self._gram, border, border.T
+        self._gram = gram
+        self._offsets = np.concatenate([self._offsets, [offset or 0.0] * count])
+        self._is_cut = np.concatenate([self._is_cut, [offset is not None] * count])
+        self._multipliers = np.concatenate([self._multipliers, np.zeros(count)])
+        self._idle = np.concatenate([self._idle, np.zeros(count, dtype=int)])
 
 
 def master_for(cone: MonotoneCone | None, centre: Floats) -> Master:
     """The quickest master for these monotonicity constraints, if any."""
-    if cone is None:
-        return Master(np.zeros((0, len(centre))), centre)
-    if cone.enumerated or cone.subsets.n <= _FEW_CRITERIA or centre.any():
-        return LazyMaster(cone, centre)
+    if cone is None or cone.enumerated or cone.subsets.n <= _FEW_CRITERIA or centre.any():
+        return Master(cone, centre)
     return SeparableMaster(cone)
-
-
-class LazyMaster(Master):
-    """Adds a monotonicity constraint once a solution has violated it."""
-
-    def __init__(self, cone: MonotoneCone, centre: Floats) -> None:
-        super().__init__(cone.known, centre)
-        self._cone = cone
-
-    def expect(self, rows: Floats) -> None:
-        held = self._set
-        same = rows @ held.rows.T == np.maximum(rows.sum(axis=1)[:, None], held.gram.diagonal())
-        held.add(rows[~same.any(axis=1)])
-
-    def solve(self, C: float) -> Proposal:
-        w, bound = super().solve(C)
-        monotone, violated = self._cone.separate(w)
-        self._set.add(violated)
-        return Proposal(monotone, bound)
 
 
 class SeparableMaster(Master):
@@ -132,24 +107,28 @@ class SeparableMaster(Master):
     smooth and piecewise quadratic in (α, λ), and a Newton step on it is one small QP.
     """
 
+    _cone: MonotoneCone
+
     def __init__(self, cone: MonotoneCone) -> None:
-        super().__init__(cone.known, np.zeros(len(cone.subsets)))
-        self._cone = cone
+        super().__init__(cone, np.zeros(len(cone.subsets)))
         self._members = cone.subsets.members.astype(float)
         self._single = cone.subsets.sizes == 1
         self._prices: Floats = np.zeros(cone.subsets.n)
 
+    def expect(self, rows: Floats) -> None:
+        """The tightest rows already stand for them."""
+
     def solve(self, C: float) -> Proposal:
-        held, n = self._set, len(self._prices)
-        offsets = np.concatenate([held.offsets, np.zeros(n)])
-        is_cut = np.append(held.is_cut, np.zeros(n, dtype=bool))
-        point = np.concatenate([held.multipliers, self._prices])
-        point *= C / max(C, float(held.multipliers @ held.is_cut))
+        n = len(self._prices)
+        offsets = np.concatenate([self._offsets, np.zeros(n)])
+        is_cut = np.append(self._is_cut, np.zeros(n, dtype=bool))
+        point = np.concatenate([self._multipliers, self._prices])
+        point *= C / max(C, float(self._multipliers @ self._is_cut))
         now = self._at(point)
         for _ in range(_NEWTON_STEPS):
             tightest = self._members.T * (self._single | (now.w < 0))
             moving = self._single | (now.w != 0) | ~now.w.any()
-            rows = np.concatenate([held.rows, tightest])[:, moving]
+            rows = np.concatenate([self._rows, tightest])[:, moving]
             step = solve_dual(rows, rows @ rows.T, offsets, is_cut, C, point) - point
             trials = ((size, self._at(point + size * step)) for size in 0.5 ** np.arange(40))
             size, then = next((t for t in trials if t[1].bound > now.bound), (0.0, now))
@@ -157,13 +136,13 @@ class SeparableMaster(Master):
             point, now = point + size * step, then
             if same_piece:
                 break
-        held.multipliers, self._prices = point[:-n], point[-n:]
+        self._multipliers, self._prices = point[:-n], point[-n:]
         return Proposal(self._cone.separate(now.w)[0], now.bound)
 
     def _at(self, point: Floats) -> Proposal:
         """The w that minimises the Lagrangian at (α, λ), and the dual's value there."""
-        cuts = len(self._set.offsets)
-        slope = point[:cuts] @ self._set.rows
+        cuts = len(self._offsets)
+        slope = point[:cuts] @ self._rows
         lifted = slope + self._members @ point[cuts:]
         w = np.where(self._single | (lifted < 0), lifted, np.maximum(slope, 0))
-        return Proposal(w, float(point[:cuts] @ self._set.offsets - w @ w / 2))
+        return Proposal(w, float(point[:cuts] @ self._offsets - w @ w / 2))

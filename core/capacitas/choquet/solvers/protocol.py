@@ -7,12 +7,8 @@ from typing import TypeAlias
 from capacitas._util.arrays import Floats
 from capacitas._util.progress import Progress
 from capacitas.capacity.monotonicity import MonotoneCone
-from capacitas.capacity.subsets import StreamedFeatures
 from capacitas.choquet.data.dataset import Evidence
-from capacitas.choquet.data.oracles import Features
 from capacitas.choquet.settings.params import Params
-
-_MOST_KEPT_CELLS = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +29,6 @@ class Task:
     def features(self) -> Floats:
         """(sets, rows)."""
         return self.cone.subsets.features(self.evidence.options)
-
-    def streamed_features(self) -> Features:
-        """`features`, which beyond some size are quicker to work out anew than to keep."""
-        if len(self.evidence.options) * len(self.cone.subsets) <= _MOST_KEPT_CELLS:
-            return self.features()
-        return StreamedFeatures(self.cone.subsets, self.evidence.options)
 
 
 @dataclass(frozen=True)

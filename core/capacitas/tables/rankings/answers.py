@@ -109,9 +109,9 @@ class Rankings:
         rest = f" (not ranked: {listed(unranked, quote=False, most=3)})" if unranked else ""
         return words + rest if words else "nothing is ranked"
 
-    def first_rows(self, count: int = 3) -> list[str]:
+    def first_rows(self) -> list[str]:
         """The first answers read back, for the user to check."""
-        return [f"Row {row}: {self.in_words(i)}" for i, row in enumerate(self.cases.index[:count])]
+        return [f"Row {row}: {self.in_words(i)}" for i, row in enumerate(self.cases.index[:3])]
 
 
 def read_rankings(table: Table, questions: list[Question], choices: RankingChoices) -> Rankings:

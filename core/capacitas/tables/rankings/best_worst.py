@@ -116,13 +116,12 @@ def _with_labels(cells: pd.DataFrame) -> pd.DataFrame:
 
 def ends_in(cells: pd.DataFrame) -> np.ndarray:
     """1 where a cell says best, 3 where it says worst, 2 for any other word, 0 if it is empty."""
-
-    def of(column: pd.Series) -> np.ndarray:
+    columns = []
+    for _, column in cells.items():
         codes, texts = pd.factorize(column)
         ends = [3 if is_titled("worst", t) else 1 if is_titled("best", t) else 2 for t in texts]
-        return np.array([*ends, 0])[codes]
-
-    return np.column_stack([of(column) for _, column in cells.items()])
+        columns.append(np.array([*ends, 0])[codes])
+    return np.column_stack(columns)
 
 
 def is_by_label(cells: pd.DataFrame) -> bool:
