@@ -89,9 +89,8 @@ def interactions(
     """
     names = list((capacity := _capacity(model, label)).criteria)
     framed = {names[find_column(name, names)]: group for name, group in (groups or {}).items()}
-    return _plain(
-        interaction_heatmap(capacity, framed, pairs=pairs_of(_if_of_options(model), refits))
-    )
+    pairs = pairs_of(_if_of_options(model), refits)
+    return _plain(interaction_heatmap(capacity, framed, pairs=pairs))
 
 
 def shapes(model: Any, X: Data = None, *, label: str | None = None) -> go.Figure:
@@ -108,8 +107,7 @@ def shapes(model: Any, X: Data = None, *, label: str | None = None) -> go.Figure
     -------
     Figure
     """
-    if isinstance(ranker_in(model), ChoquetRanker):
-        fitted = _of_options(model)
+    if fitted := _if_of_options(model):
         views = shape_views(fitted, None if X is None else fitted.columns_of(X))
     else:
         drivers, frame = _drivers(model, label), None if X is None else as_frame(X)
@@ -140,11 +138,8 @@ def reasons(model: Any, X: Data, row: int = 0) -> go.Figure:
     fitted, frame = _of_options(model), as_frame(X)
     if not isinstance(row, Integral) or not -len(frame) <= row < len(frame):
         raise InputError(f"row is a position from 0 to {len(frame) - 1}, not {row!r}.")
-    name = (
-        as_text(frame.index[row])
-        if frame.index.dtype.kind not in "iu"
-        else f"row {frame.index[row]}"
-    )
+    label = frame.index[row]
+    name = f"row {label}" if frame.index.dtype.kind in "iu" else as_text(label)
     rows, row = frame.reset_index(drop=True), row % len(frame)
     table = reason_table(fitted, rows, row)
     with collect_warnings():

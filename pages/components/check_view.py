@@ -28,8 +28,8 @@ def show(study: AnyStudy, model: Any, table: Table) -> None:
     with text.stopping_at_faults():
         whole, warnings = cached("check", (model, table), partial(_checked, model, table))
     say, icon = _LOOKS[whole.judged.verdict]
-    said = f"{whole.judged.findings[0]} {whole.judged.finding('fitted_rows')}"
-    say(text.literal(said), icon=icon)
+    verdict = f"{whole.judged.findings[0]} {whole.judged.finding('fitted_rows')}"
+    say(text.literal(verdict), icon=icon)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = st.selectbox(
             "Also by the values of",
@@ -42,11 +42,11 @@ def show(study: AnyStudy, model: Any, table: Table) -> None:
             "not use.",
             width=280,
         )
-        told = [*table.warnings, *warnings]
+        cautions = [*table.warnings, *warnings]
         results = cached(
             "check_by",
             (whole, by),
-            lambda: CheckResults(whole.split_by(whole.typed(table, by)), told),
+            lambda: CheckResults(whole.split_by(whole.typed(table, by)), cautions),
         )
         if whole.judged.verdict == "renew":
             renew = action(lambda: study.renew(whole.renewed(), table.title))

@@ -4,7 +4,7 @@ Only plain widgets will do. The browser sends a data editor's edit late, and a c
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,8 +37,11 @@ def edit(
 ) -> None:
     """Draw a widget that shows ``value``, and calls ``apply`` with any other.
 
-    An entry that ``apply`` refuses stays, with its fault below it or in the container ``faults``.
+    Choices may come as a mapping to their wording. An entry that ``apply`` refuses stays, with its
+    fault below it or in the container ``faults``.
     """
+    if options and isinstance(options[0], Mapping):
+        look["format_func"], options = options[0].get, (list(options[0]),)
     space, controls = workspace(), st.session_state.setdefault("controls", {})
     name = space.key(name or label)
     control = controls.setdefault(name, _Control(value, value))
@@ -73,17 +76,12 @@ def edit(
             text.error(control.refusal)
 
 
-def begin_page() -> None:
-    """Call this before a page is drawn."""
-    st.session_state["drawn"] = []
-
-
 def button(
     label: str, act: Callable[[], object] = lambda: None, page: str | None = None, **look: Any
 ) -> None:
     """It acts and may go to a ``page``, once no entry drawn before it stands refused.
 
-    A reload ends a page's script, so the click is left with the visit for `do_request`.
+    A reload ends a page's script, so the click is left with the visit for `begin_page`.
     """
     space, drawn = workspace(), list(st.session_state["drawn"])
 
@@ -98,8 +96,18 @@ def button(
     st.button(label, on_click=action(setattr, space, "request", request), **look)
 
 
-def do_request() -> None:
+def quiet_button(
+    label: str, icon: str | None, act: Callable[..., object], *arguments: Any, **look: Any
+) -> None:
+    """One with no frame, which edits the study. Its label may hold a user's words."""
+    icon = icon and f":material/{icon}:"
+    on_click = action(act, *arguments)
+    st.button(text.literal(label), icon=icon, type="tertiary", on_click=on_click, **look)
+
+
+def begin_page() -> None:
     """Do what a `button` asked for, now that the edits that came with its click are made."""
+    st.session_state["drawn"] = []
     space = workspace()
     request, space.request = space.request, None
     try:

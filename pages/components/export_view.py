@@ -24,15 +24,9 @@ def file(form: Format[Source], source: Source, prefix: str = "", **look: Any) ->
     refusal = form.refusal(source)
     button, about = st.columns([1, 3], vertical_alignment="center")
     about.markdown(text.literal(refusal or form.about))
+    make, look = partial(form.make, source), {"width": "stretch", **look}
     with button:
-        widgets.download(
-            form.title,
-            prefix + form.file,
-            partial(form.make, source),
-            width="stretch",
-            disabled=bool(refusal),
-            **look,
-        )
+        widgets.download(form.title, prefix + form.file, make, disabled=bool(refusal), **look)
 
 
 def report(study: AnyStudy, kind: type[Results]) -> None:
@@ -82,11 +76,8 @@ def model(study: AnyStudy, privacy: str) -> None:
 
 def table(title: str, about: str, make: Callable[[], pd.DataFrame], prefix: str = "") -> None:
     """One table as CSV."""
-    file(
-        Format(f"{title} (CSV)", f"{title.lower()}.csv", about, lambda _: csv_bytes(make())),
-        None,
-        prefix,
-    )
+    name = f"{title.lower()}.csv"
+    file(Format(f"{title} (CSV)", name, about, lambda _: csv_bytes(make())), None, prefix)
 
 
 def capacity_files(capacity: Capacity, directions: Mapping[Any, str], prefix: str = "") -> None:

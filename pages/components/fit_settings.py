@@ -26,8 +26,8 @@ def setting(name: str, among: Sequence[str] | None = None, /, **look: Any) -> No
 
     look = {"value": getattr(study.settings, name), "apply": apply, "help": about.help} | look
     if about.choices:
-        look["format_func"] = lambda choice: capitalised(about.choices[choice])
-        controls.edit(st.selectbox, about.title, list(among or about.choices), **look)
+        choices = {choice: capitalised(about.choices[choice]) for choice in among or about.choices}
+        controls.edit(st.selectbox, about.title, choices, **look)
     else:
         look["value"] = "" if look["value"] in ("auto", None) else as_text(look["value"])
         empty = {"auto": "chosen from the data", None: "no limit"}.get(default, str(default))
@@ -52,13 +52,9 @@ def choose_method() -> None:
 def choose_scaling() -> None:
     """Shapes are on offer only where they can be learned."""
     study = workspace().options
-    ways = [way for way in SCALINGS if way != "shapes" or study.can_be_automatic]
-    setting(
-        "scaling",
-        sorted(ways, key=lambda way: way != "shapes"),
-        value=study.effective.scaling,
-        width=270,
-    )
+    ways = [way for way in SCALINGS if way != "shapes"]
+    ways = ["shapes", *ways] if study.can_be_automatic else ways
+    setting("scaling", ways, value=study.effective.scaling, width=270)
 
 
 def choose_k(n: int) -> None:
@@ -75,13 +71,13 @@ def choose_k(n: int) -> None:
             return f"k = {k}: {meaning}" + (", where the data shows it" if k > 1 else "")
         return f"k = {k}: {meaning} ({count_coefficients(n, k):,} coefficients)"
 
+    choices: list[int | str] = [*range(1, n + 1), "auto"]
     controls.edit(
         st.selectbox,
         "How many criteria may interact (k-additivity)",
-        [*range(1, n + 1), "auto"],
+        {k: describe(k) for k in choices},
         value="auto" if study.settings.k == "auto" else min(study.settings.k, n),
         apply=lambda k: study.change_settings(k=k),
-        format_func=describe,
         width=420,
     )
 

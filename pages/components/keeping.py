@@ -77,10 +77,8 @@ def recent_studies() -> None:
         for entry in entries:
             with st.container(horizontal=True, vertical_alignment="center", gap="small"):
                 title = text.literal(shortened(entry.title, 40))
-                reopen = action(_reopen, entry.identity)
-                st.button(
-                    title, f"open_{entry.identity}", icon=":material/history:", on_click=reopen
-                )
+                key, reopen = f"open_{entry.identity}", action(_reopen, entry.identity)
+                st.button(title, key, icon=":material/history:", on_click=reopen)
                 used = datetime.fromtimestamp(entry.used, UTC) - offset
                 rows = "" if entry.rows is None else f"{counted(entry.rows, 'row')} · "
                 st.caption(f"{rows}{used:%Y-%m-%d %H:%M}", width="content")

@@ -78,7 +78,7 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
 def run() -> None:
     """Draw the menu and the chosen page. Pages that do not fit are hidden, but answer links."""
     with (space := arrive()).lock:
-        controls.do_request()
+        controls.begin_page()
         _draw(space)
 
 
@@ -98,7 +98,6 @@ def _draw(space: Workspace) -> None:
     st.html(_STYLE)
     keeping.notices()
     keeping.sidebar()
-    controls.begin_page()
     page.run()
 
 

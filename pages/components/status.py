@@ -28,14 +28,8 @@ def undo_button(study: Study[Any, Any, Any]) -> None:
         else:
             workspace().notice = "Another tab has made an edit since, so nothing was undone."
 
-    st.button(
-        text.literal(f"Undo {what}") if what else "Undo",
-        "undo",
-        icon=":material/undo:",
-        type="tertiary",
-        disabled=what is None,
-        on_click=action(undo),
-    )
+    label = f"Undo {what}" if what else "Undo"
+    controls.quiet_button(label, "undo", undo, key="undo", disabled=what is None)
 
 
 def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
@@ -47,6 +41,17 @@ def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
             space.start(work())
 
     controls.button(label, start, type="primary", icon=":material/play_arrow:", disabled=space.busy)
+
+
+def fit_button(study: Study[Any, Any, Any], *, disabled: bool = False) -> None:
+    """It starts a fit, and goes to the page that will show it."""
+    space = workspace()
+    look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": disabled}
+    controls.button("Fit a model", lambda: space.start(study.fitting()), _fit_page(study), **look)
+
+
+def _fit_page(study: Study[Any, Any, Any]) -> str:
+    return routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT
 
 
 def work(study: Study[Any, Any, Fitted]) -> Fitted | None:
@@ -78,9 +83,14 @@ def _progress(job: Job, has_preview: bool, is_drawn: Callable[[], bool]) -> None
         st.button("Cancel", key="cancel", on_click=job.cancel)
 
 
+def link(page: str, label: str) -> None:
+    """To another page."""
+    st.page_link(page, label=label, icon=":material/arrow_forward:")
+
+
 def stop_with_link(page: str, title: str) -> NoReturn:
     """End the page with a link to what comes first."""
-    st.page_link(page, label=f"Go to {title}", icon=":material/arrow_forward:")
+    link(page, f"Go to {title}")
     st.stop()
 
 
@@ -108,7 +118,7 @@ def need_fit(study: Study[Any, Any, Fitted], *, named: bool = True) -> Fitted:
     if fit is None:
         need_data(study)
         text.info("First fit a model to the data.")
-        stop_with_link(routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT, "Fit")
+        stop_with_link(_fit_page(study), "Fit")
     provenance(study, fit, named=named)
     return fit
 

@@ -14,7 +14,7 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import DATA, WAITING, Upload
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
-from pages.components import departures, routes, text
+from pages.components import controls, departures, routes, text
 from pages.components.state import action, visitors, workspace
 
 _MOST_NOTES = 5
@@ -47,11 +47,8 @@ def table_uploader(slot: str, label: str) -> Table | None:
     if (upload := space.uploads.get(slot)) is None:
         return None
     if file is None and slot != DATA:  # After a reload or a visit to another page.
-        remove = action(space.uploads.pop, slot, None)
-        label = text.literal(f"Remove {upload.name}")
-        st.button(
-            label, f"remove_{slot}", icon=":material/close:", type="tertiary", on_click=remove
-        )
+        remove = partial(space.uploads.pop, slot, None)
+        controls.quiet_button(f"Remove {upload.name}", "close", remove, key=f"remove_{slot}")
     if isinstance(question := upload.fault, Ambiguity):
         ask(question, slot, partial(_read_again, upload))
     elif upload.fault is not None:
@@ -113,8 +110,8 @@ def reading_report(table: Table, take_back: Callable[[Correction], None] | None 
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(text.literal(correction), width="content")
             if take_back is not None:
-                key, undo = f"take_back_{i}_{hash(correction)}", action(take_back, correction)
-                st.button("Take back", key, type="tertiary", on_click=undo)
+                key = f"take_back_{i}_{hash(correction)}"
+                controls.quiet_button("Take back", None, take_back, correction, key=key)
     if notes := table.notes:
         st.caption(text.bullets(notes[:_MOST_NOTES]))
     if more := notes[_MOST_NOTES:]:
@@ -130,10 +127,9 @@ def reading_form(slot: str) -> None:
     with st.expander("Read the file differently"), st.form(form, border=False):
         row = st.container(horizontal=True)
         auto: dict[str, Any] = {"placeholder": "automatic"}
+        header = row.number_input("Header row (0: none)", 0, value=options.header_row, **auto)
         answers = {
-            "header_row": row.number_input(
-                "Header row (0: none)", 0, value=options.header_row, **auto
-            ),
+            "header_row": header,
             "separator": row.text_input("Separator, or 'tab'", options.separator, **auto) or None,
             "decimal": row.text_input("Decimal mark", options.decimal, 1, **auto) or None,
             "encoding": row.text_input("Encoding", options.encoding, **auto) or None,

@@ -108,9 +108,8 @@ def pager(count: int, size: int, name: str, things: str) -> slice:
     if pages > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             width = 44 * (min(pages, 5) + 2)  # Left to itself, it shows only the current page.
-            page = st.pagination(
-                pages, max_visible_pages=5, width=width, key=f"page_{name}_{pages}"
-            )
+            key = f"page_{name}_{pages}"
+            page = st.pagination(pages, max_visible_pages=5, width=width, key=key)
             first, last = (page - 1) * size + 1, min(page * size, count)
             st.caption(f"{first:,} to {last:,} of {count:,} {things}", width="content")
     return slice((page - 1) * size, page * size)

@@ -118,7 +118,7 @@ def _glance(
 def _controls(
     study: AnyStudy, view: ColumnView, column: Column | None, cells: list[Any], faults: Any
 ) -> None:
-    def choice(field: str, options: Any, **look: Any) -> None:
+    def choice(field: str, options: Any) -> None:
         controls.edit(
             st.selectbox,
             text.literal(f"{field.capitalize()} of {view.name}"),
@@ -128,20 +128,14 @@ def _controls(
             name=f"{type(study).__name__}_{field}_{view.name}",
             faults=faults,
             label_visibility="collapsed",
-            **look,
         )
 
     with cells[0]:
         choice("role", study.described.roles_on_offer)
     if view.direction is not None:
-        learns = (
-            isinstance(study, OptionStudy)
-            and study.method.learns_shapes
-            and view.role == "criterion"
-        )
-        ways = _SHAPES if learns else _DIRECTIONS
+        learns = isinstance(study, OptionStudy) and study.method.learns_shapes
         with cells[1]:
-            choice("direction", list(ways), format_func=ways.get)
+            choice("direction", _SHAPES if learns and view.role == "criterion" else _DIRECTIONS)
     elif view.order is not None and (column is not None or not isinstance(study, OptionStudy)):
         with cells[1]:
             _order(study, view, column)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from capacitas._util.errors import Finding
 from capacitas.study.workspace import AnyStudy
@@ -17,14 +18,18 @@ def guess_list(study: AnyStudy, guesses: Iterable[Finding]) -> None:
     with st.container(border=True, gap="xsmall", key="guesses"):
         st.caption("What it takes your table to be")
         for i, guess in enumerate(shown):
-            said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
-            said.markdown(text.literal(guess))
-            with offered:
-                cure_button(study, guess, f"guess_{i}", ":material/swap_horiz:")
+            place = beside_cure(study, guess, f"guess_{i}", ":material/swap_horiz:")
+            place.markdown(text.literal(guess))
 
 
-def cure_button(study: AnyStudy, finding: Finding, name: str, icon: str) -> None:
-    """With the cure in the key, a second click cannot take the next one, or undo this one."""
-    key = f"{name}_{hash((finding.column, repr(finding.cure)))}"
-    apply = action(study.cure, finding.column or "", finding.cure)
-    st.button(text.literal(finding.cure.label), key, on_click=apply, icon=icon, width="stretch")
+def beside_cure(study: AnyStudy, finding: Finding, name: str, icon: str) -> DeltaGenerator:
+    """The place for a finding's words, beside a button for any cure.
+
+    With the cure in the key, a second click cannot take the next one, or undo this one.
+    """
+    words, offer = st.columns([8.1, 3.2], vertical_alignment="center")
+    if (cure := finding.cure) is not None:
+        key = f"{name}_{hash((finding.column, repr(cure)))}"
+        apply = action(study.cure, finding.column or "", cure)
+        offer.button(text.literal(cure.label), key, on_click=apply, icon=icon, width="stretch")
+    return words

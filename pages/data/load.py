@@ -13,9 +13,9 @@ from capacitas.study.labels.study import LabelStudy
 from capacitas.study.samples import samples
 from capacitas.study.uploads import DATA, WAITING
 from capacitas.study.workspace import AnyStudy
-from pages.components import controls, departures, keeping, routes, text, widgets
+from pages.components import controls, departures, keeping, routes, status, text, widgets
 from pages.components.fit_settings import setting
-from pages.components.state import action, visitors, workspace
+from pages.components.state import visitors, workspace
 from pages.components.uploads import open_file, reading_form, reading_report, table_uploader
 from pages.data.option_form import option_form
 from pages.data.ranking_form import ranking_form
@@ -65,11 +65,10 @@ def ask_task() -> None:
     controls.edit(
         st.radio,
         "What is a row of your table?",
-        list(TASKS),
+        TASKS,
         value=space.row_kind,
         apply=space.choose_row_kind,
         name="row_kind",
-        format_func=TASKS.__getitem__,
         captions=EXAMPLES,
         horizontal=True,
     )
@@ -103,29 +102,16 @@ def offer_way_back() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if space.carried:
             st.caption(text.literal(space.carried), width="content")
-            st.button(
-                "Start afresh",
-                help="Take this for another table: forget those choices, and guess anew.",
-                type="tertiary",
-                icon=":material/restart_alt:",
-                on_click=action(space.start_afresh),
-            )
+            about = "Take this for another table: forget those choices, and guess anew."
+            controls.quiet_button("Start afresh", "restart_alt", space.start_afresh, help=about)
         if space.previous is not None:
-            label = text.literal(f"Back to {space.previous.title} as it was")
-            st.button(
-                label, type="tertiary", icon=":material/history:", on_click=action(space.go_back)
-            )
+            label = f"Back to {space.previous.title} as it was"
+            controls.quiet_button(label, "history", space.go_back)
 
 
 def offer_next_step(study: AnyStudy) -> None:
     if isinstance(study, LabelStudy) or study.graded:
-        controls.button(
-            "Fit a model",
-            lambda: space.start(study.fitting()),
-            routes.LABEL_FIT if isinstance(study, LabelStudy) else routes.FIT,
-            type="primary",
-            icon=":material/play_arrow:",
-        )
+        status.fit_button(study)
         if isinstance(study, LabelStudy):
             controls.button("See the answers", page=routes.LABEL_OVERVIEW)
         return

@@ -21,7 +21,7 @@ from pages.components import controls, status, text
 from pages.components.fit_settings import choose_k, choose_method, flag_too_large, setting
 from pages.components.state import action, workspace
 from pages.data.column_table import column_table
-from pages.data.guess_list import cure_button, guess_list
+from pages.data.guess_list import beside_cure, guess_list
 from pages.data.level_order import level_order
 
 
@@ -37,18 +37,16 @@ def option_form(study: OptionStudy) -> bool:
     with st.container():
         if problem is not None and description.graded:
             undone = overruled(description.choices, independent=description.independent)
-            guess_list(
-                study, [*filter(None, [description.best_end]), *description.guesses, *undone]
-            )
+            best_end = filter(None, [description.best_end])
+            guess_list(study, [*best_end, *description.guesses, *undone])
     if problem is not None:
         inputs = description, settings.bins, settings.binning
         findings = workspace().cached("audit", inputs, lambda: description.findings(settings))
     with st.container(gap="xsmall"):
         _guesses(description, is_settled=problem is not None)
         if flagged := list(dict.fromkeys(f.column for f in findings if f.column)):
-            st.markdown(
-                f":orange[:material/warning:] {text.literal(f'Look at {listed(flagged)}.')}"
-            )
+            advice = text.literal(f"Look at {listed(flagged)}.")
+            st.markdown(f":orange[:material/warning:] {advice}")
     with st.container(horizontal=True, gap="medium"):
         if study.can_be_automatic:
             choose_method()
@@ -93,23 +91,20 @@ def _problem(study: OptionStudy) -> Problem | None:
 
 
 def _finding(study: OptionStudy, finding: Finding, number: int) -> None:
-    said, offered = st.columns([8.1, 3.2], vertical_alignment="center")
-    said.warning(text.literal(finding), icon=":material/warning:")
-    if finding.cure is not None:
-        with offered:
-            cure_button(study, finding, f"cure_{number}", ":material/build:")
+    place = beside_cure(study, finding, f"cure_{number}", ":material/build:")
+    place.warning(text.literal(finding), icon=":material/warning:")
 
 
 def _guesses(description: OptionDescription, *, is_settled: bool) -> None:
-    said = [description.guessed_roles or ""]
+    sentences = [description.guessed_roles or ""]
     if is_settled:
         criteria = description.with_role("criterion")
         if assumed := description.assumed_directions:
             text.warnings([f"{assumed} Correct any that is wrong below."])
         elif guessed := [c.name for c in criteria if c.direction_suggested and not c.shape]:
-            said.append(f"The grades suggested the directions of {listed(guessed, most=4)}.")
-    if any(said):
-        st.caption(text.literal(" ".join(said)))
+            sentences.append(f"The grades suggested the directions of {listed(guessed, most=4)}.")
+    if any(sentences):
+        st.caption(text.literal(" ".join(sentences)))
 
 
 def _ask_order(study: OptionStudy, column: Column) -> None:
@@ -139,13 +134,12 @@ def _ask_place(study: OptionStudy, column: Column, question: Ambiguity) -> None:
     controls.edit(
         st.selectbox,
         text.literal(f"Where does {quoted(level)} belong?"),
-        list(range(len(places))),
+        dict(enumerate(places)),
         value=None,
         apply=lambda place: study.edit(
             f"placing {quoted(level)}", study.described.placed(column.name, level, place)
         ),
         name=f"place_{column.name}_{level}",
-        format_func=places.__getitem__,
         width=480,
     )
 
@@ -160,11 +154,10 @@ def _grade_classes(study: OptionStudy, grades: pd.Series) -> None:
         controls.edit(
             st.radio,
             text.literal(f"The grade {name} has {distinct:,} values. Use it:"),
-            list(ways),
+            {way: capitalised(wording) for way, wording in ways.items()},
             value=settings.binning if settings.bins else "",
             apply=study.cut_grade,
             name="binning",
-            format_func=lambda way: capitalised(ways[way]),
             horizontal=True,
         )
         if settings.bins:
@@ -178,15 +171,15 @@ def _missing_values(study: OptionStudy, problem: Problem) -> None:
     if rows := int(gaps.any(axis=1).sum()):
         ways = SETTINGS["missing"].choices
         fixed = [way for way in ways if way != "learned"]
+        offered = ["learned", *fixed] if study.method.learns_shapes else fixed
         controls.edit(
             st.radio,
             f"Criteria have {counted(int(gaps.to_numpy().sum()), 'missing value')}, "
             f"in {counted(rows, 'row')} of {len(gaps):,}:",
-            ["learned", *fixed] if study.method.learns_shapes else fixed,
+            {way: capitalised(ways[way]) for way in offered},
             value=study.effective.missing,
             apply=lambda missing: study.change_settings(missing=missing),
             name="missing",
-            format_func=lambda way: capitalised(ways[way]),
             horizontal=True,
         )
     if problem.grades is not None and (ungraded := int(problem.grades.isna().sum())):

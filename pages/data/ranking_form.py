@@ -1,5 +1,7 @@
 """The Data page for cases with rankings: where the ranking is, and what the other columns are."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas import InputError
@@ -12,7 +14,6 @@ from pages.components import controls, status, text
 from pages.components.uploads import ask
 from pages.data.column_table import column_table
 from pages.data.guess_list import guess_list
-from pages.data.label_form import label_form
 
 _LAYOUTS: dict[Layout, str] = {
     "positions": "A column a label, holding its position",
@@ -51,17 +52,16 @@ def ranking_form(study: LabelStudy) -> bool:
     st.container(border=True).text("\n".join(rankings.first_rows()))
     if rankings.notes:
         st.caption(text.bullets(rankings.notes))
-    label_form(study)
+    _labels(study)
     _where(study, expanded=False)
     if rankings.incomplete:
         controls.edit(
             st.radio,
             f"Labels are left unranked in {counted(rankings.incomplete, 'row')}. Why?",
-            list(UNRANKED),
+            {way: meaning.capitalize() for way, meaning in UNRANKED.items()},
             value=description.choices.unranked,
             apply=lambda unranked: study.choose(unranked=unranked),
             name="unranked",
-            format_func=lambda value: UNRANKED[value].capitalize(),
         )
     with st.container():
         guess_list(study, description.guesses)
@@ -88,11 +88,10 @@ def _base(study: LabelStudy) -> None:
         controls.edit(
             st.radio,
             text.literal(f"What is {quoted(problem.weights.name)}?"),
-            list(_WEIGHTINGS),
+            _WEIGHTINGS,
             value=problem.weighting,
             apply=lambda weighting: study.choose(weighting=weighting),
             name="weighting",
-            format_func=_WEIGHTINGS.__getitem__,
         )
     st.caption(text.literal(study.described.answers.base()))
 
@@ -134,9 +133,8 @@ def _where(study: LabelStudy, *, expanded: bool) -> None:
             placeholder="automatic",
         )
         if st.form_submit_button("Read the ranking again"):
-            study.edit(
-                "where the ranking is", study.described.asking(tuple(columns) or None, layout)
-            )
+            asking = study.described.asking(tuple(columns) or None, layout)
+            study.edit("where the ranking is", asking)
             st.rerun()
 
 
@@ -149,3 +147,56 @@ def _features(study: LabelStudy) -> None:
         column_table(study)
     if not study.described.may_have_features:
         text.info("With no features, you get the overview and one consensus ranking.")
+
+
+def _labels(study: LabelStudy) -> None:
+    """Renaming, merging and dropping: a row for each label as the file has it."""
+    described = study.described
+    read, choices = described.as_read, described.choices
+
+    def rename(label: str, name: str) -> None:
+        renamed = study.described.relabelled(label, name.strip() or label)
+        study.edit(f"renaming {quoted(label)}", renamed)
+
+    def keep(label: str, is_kept: bool) -> None:
+        what = f"{'keeping' if is_kept else 'dropping'} {quoted(label)}"
+        study.edit(what, study.described.relabelled(label, label if is_kept else ""))
+
+    with st.expander("Rename, merge or drop labels", key="label_form"):
+        st.caption("Labels that get the same name become one. Untick a label to drop it.")
+        for label, rows in read.label_counts.items():
+            name = choices.labels.get(label, label)
+            key = f"{read.question.title}_{label}"
+            left, right = st.columns(2, vertical_alignment="center")
+            faults = st.empty()
+            with left:
+                controls.edit(
+                    st.checkbox,
+                    f"{text.literal(label)}&ensp;:gray[:small[{counted(rows, 'row')}]]",
+                    value=bool(name),
+                    apply=partial(keep, label),
+                    name=f"keep_{key}",
+                    faults=faults,
+                )
+            with right:
+                controls.edit(
+                    st.text_input,
+                    text.literal(f"New name of {label}"),
+                    value="" if name == label else name,
+                    apply=partial(rename, label),
+                    name=f"rename_{key}",
+                    faults=faults,
+                    placeholder="new name" if name else "dropped",
+                    disabled=not name,
+                    label_visibility="collapsed",
+                )
+        if read.are_sets and len(read.question.columns) == 1:
+            controls.edit(
+                st.toggle,
+                "Pool write-ins as “Other”",
+                value=choices.write_ins == "pool",
+                apply=lambda pool: study.edit(
+                    "the change to write-ins", study.described.pooling(pool)
+                ),
+                name="write_ins",
+            )

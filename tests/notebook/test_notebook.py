@@ -64,12 +64,12 @@ def test_the_audit_takes_directions_from_the_model_and_names_from_the_index():
             rows,
             y.astype(str).to_numpy(),
         )
-        .groupby("column")["finding"]
+        .groupby("column")[["code", "finding"]]
         .agg(" ".join)
     )
-    assert "gives the grade away" in found["leak"]
-    assert "(S7)" in found["price"]
-    assert "set as a cost" in found["quality"]
+    assert "made_from_grade" in found["code"]["leak"].split()
+    assert "(S7)" in found["finding"]["price"]
+    assert "against_trend" in found["code"]["quality"].split()
     assert "quality" not in audit(RANKER, rows, y)["column"].tolist()
 
 

@@ -119,18 +119,13 @@ def evaluate(
         return _of_labels(given, [], with_bar(progress))
     params = given.guessed.params
     measured = option_accuracy(given, params, with_bar(progress))
-    titles, table = (
-        held_out.titled(measured, params.method),
-        held_out.accuracy_table(measured, params.method),
-    )
+    titles = held_out.titled(measured, params.method)
+    table = held_out.accuracy_table(measured, params.method)
     curves = {titles[accuracy]: accuracy.curve for accuracy in (measured.model, measured.baseline)}
-    said = (
-        measure_of(measured.outcome).finding(measured),
-        knowledge_finding(measured),
-        disputed_finding(measured),
-    )
+    first = measure_of(measured.outcome).finding(measured)
+    sentences = first, knowledge_finding(measured), disputed_finding(measured)
     splits = {title: accuracy.c_indices for accuracy, title in titles.items()}
-    return _result(" ".join(filter(None, said)), splits, curves, table.iloc[:, 2:])
+    return _result(" ".join(filter(None, sentences)), splits, curves, table.iloc[:, 2:])
 
 
 def compare(
@@ -216,6 +211,5 @@ def _result(
     splits = pd.DataFrame(by_model).rename_axis("split")
     table = pd.DataFrame({"mean": splits.mean(), "sd": splits.std()}).rename_axis("model")
     rejection = pd.DataFrame({name: curve["accuracy"] for name, curve in (curves or {}).items()})
-    return Evaluation(
-        finding, table if more is None else table.join(more), splits, rejection if curves else None
-    )
+    table = table if more is None else table.join(more)
+    return Evaluation(finding, table, splits, rejection if curves else None)

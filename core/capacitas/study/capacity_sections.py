@@ -11,8 +11,7 @@ from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import pair_surface
 from capacitas.choquet.shapes.certainty import CANNOT_TELL
 from capacitas.study.capacities import importance_finding, interaction_finding, surface_finding
-from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars
-from capacitas.study.figures.surface import surface_contours
+from capacitas.study.figures.capacity import interaction_heatmap, shapley_bars, surface_contours
 from capacitas.study.pairs import KEY
 from capacitas.study.section import Section
 

@@ -39,14 +39,7 @@ class Sample:
         if self.task == "labels":
             space.labels.choose(**self.settings)
         elif self.costs is not None:
-            choices = {
-                name: Choice(
-                    None,
-                    "cost" if name in self.costs else "benefit",
-                    tuple(self.levels.get(name, ())) or None,
-                )
-                for name in table.frame.columns
-            }
+            choices = {name: self._choice(name) for name in table.frame.columns}
             study.settings = Params.of(**{"scaling": CLASSIC.scaling} | self.settings)
             study.groups = dict(self.groups)
             study.describe(OptionDescription(table, choices, graded=not self.judgements))
@@ -58,6 +51,10 @@ class Sample:
             study.state(self.judgements)
         else:
             space.start(space.study.fitting())
+
+    def _choice(self, name: str) -> Choice:
+        levels = tuple(self.levels.get(name, ())) or None
+        return Choice(None, "cost" if name in (self.costs or ()) else "benefit", levels)
 
 
 @cache

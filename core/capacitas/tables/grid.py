@@ -89,7 +89,7 @@ def filled(cells: pd.DataFrame) -> Bools:
 
 def spread_right(headings: list[str]) -> list[str]:
     """Each empty heading as the one before it, as if they were merged."""
-    return list(accumulate(headings, lambda before, heading: heading or before))
+    return [*accumulate(headings, lambda before, heading: heading or before, initial="")][1:]
 
 
 def _chunks(rows: Iterable[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

@@ -71,7 +71,8 @@ class Master:
             self._rows, self._gram, offsets, self._is_cut, C, self._multipliers
         )
         move = self._multipliers @ self._rows
-        w, bound = self._centre + move, float(self._multipliers @ offsets - move @ move / 2)
+        w: Floats = self._centre + move
+        bound = float(self._multipliers @ offsets - move @ move / 2)
         if self._cone is not None:
             w, violated = self._cone.separate(w)
             self._append(violated)

@@ -1,4 +1,4 @@
-"""Figures of a capacity: Shapley bars and the interaction heatmap."""
+"""Figures of a capacity: Shapley bars, the interaction heatmap, and the score over a pair."""
 
 from collections.abc import Mapping
 from itertools import groupby
@@ -17,7 +17,18 @@ from capacitas.study.figures.marks import (
     named_bars,
     named_heatmap,
 )
-from capacitas.study.figures.style import GREY, ORANGE, in_lines, literal, text_width
+from capacitas.study.figures.style import (
+    BLUES,
+    END_LABELS,
+    GREY,
+    ORANGE,
+    in_lines,
+    literal,
+    new_figure,
+    shortened,
+    text_width,
+    whiskers,
+)
 from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
 _PALE = "#b4bac4"
@@ -45,21 +56,16 @@ def shapley_bars(
     figure.update_traces(text=labels)
     if intervals is not None:
         ends = intervals.loc[order]
-        reach = {
-            "array": ends["high"] - ends["shapley"],
-            "arrayminus": ends["shapley"] - ends["low"],
-        }
-        figure.update_traces(error_x=reach | {"color": ORANGE, "thickness": 2}, textposition="none")
+        errors = whiskers(ends["shapley"], ends["low"], ends["high"], color=ORANGE, thickness=2)
+        figure.update_traces(error_x=errors, textposition="none")
         figure.add_scatter(
             x=ends["high"],
             y=places,
             showlegend=False,
             text=[f"  {label}" for label in labels],
-            mode="text",
-            textposition="middle right",
             hovertext=[f"{low:z.1%} to {high:z.1%}" for _, low, high in ends.to_numpy()],
             hoverinfo="text",
-            cliponaxis=False,
+            **END_LABELS,
         )
         most = max(most, ends["high"].max())
     if on_rows is not None:
@@ -78,13 +84,13 @@ def shapley_bars(
 
 def _with_verdicts(bars: go.Bar, names: pd.Index, verdicts: Mapping[str, str] | None) -> list[str]:
     """Hatch the bars whose share the data cannot tell. Gives each bar's label."""
-    said = [(verdicts or {}).get(name, CLEAR) for name in names]
-    shapes = ["/" if verdict in (CANNOT_TELL, "overlaps") else "" for verdict in said]
+    by_bar = [(verdicts or {}).get(name, CLEAR) for name in names]
+    shapes = ["/" if verdict in (CANNOT_TELL, "overlaps") else "" for verdict in by_bar]
     if any(shapes):
         bars.marker.pattern = {"shape": shapes, "size": 6, "solidity": 0.35}
     return [
         text if verdict == CLEAR else f"{text} ({_VERDICTS.get(verdict, verdict)})"
-        for text, verdict in zip(bars.text, said, strict=True)
+        for text, verdict in zip(bars.text, by_bar, strict=True)
     ]
 
 
@@ -124,9 +130,8 @@ def _frame_groups(figure: go.Figure, groups: list[str], *, for_print: bool) -> N
     titles = {group: in_lines(group, room[group] // 6) for group in sizes}
     fits = all(t.count("<br>") < 2 and text_width([t]) <= room[g] for g, t in titles.items())
     look = {"y": -0.5, "yanchor": "bottom", "showarrow": False}
-    line = (
-        {"color": "black", "width": 2, "dash": "dash"} if for_print else {"color": GREY, "width": 3}
-    )
+    dashed = {"color": "black", "width": 2, "dash": "dash"}
+    line = dashed if for_print else {"color": GREY, "width": 3}
     for number, (group, size) in enumerate(sizes.items(), 1):
         low = groups.index(group) - 0.5
         figure.add_shape(type="rect", x0=low, x1=low + size, y0=low, y1=low + size, line=line)
@@ -150,10 +155,8 @@ def _points(
     """A heatmap takes no clicks, so an unseen point in each cell does."""
     heatmap, places = figure.data[0], [capacity.criteria.index(name) for name in names]
     rows, columns = np.nonzero(~np.eye(len(names), dtype=bool))
-    hover = [
-        f"{heatmap.customdata[i][j]}: {heatmap.z[i][j]:z.3f}"
-        for i, j in zip(rows, columns, strict=True)
-    ]
+    cells = zip(rows, columns, strict=True)
+    hover = [f"{heatmap.customdata[i][j]}: {heatmap.z[i][j]:z.3f}" for i, j in cells]
     if pairs is not None:
         more = list(map(_verdict_in_words, pairs.to_dict("records")))
         hover = list(hover + as_matrix(pairs.assign(more=more), "more", names, "")[rows, columns])
@@ -195,14 +198,11 @@ def capacity_overview(
     beside = 28 if few else 110  # A few cells can also give up some of their width.
     figure = _heatmap(capacity, list(values.index), pairs, None, beside, for_print=False)
     figure.add_trace(bars.data[0].update(xaxis="x2", showlegend=False, width=0.6))
+    reach = (2 if few else 1.5) * values.max()
     share = max(0.16, 0.4 - 0.03 * len(values))
     return figure.update_layout(
         xaxis={"domain": [share + 0.02, 1]},
-        xaxis2={
-            "domain": [0, share],
-            "range": [0, (2 if few else 1.5) * values.max()],
-            "visible": False,
-        },
+        xaxis2={"domain": [0, share], "range": [0, reach], "visible": False},
         yaxis={"anchor": "x2"},
         margin_t=32 if pairs is None else 56,
         annotations=[
@@ -227,14 +227,11 @@ def _heatmap(
     if pairs is not None:
         values = pd.DataFrame(as_matrix(pairs, "estimate", names, np.nan), names, names)
         reach = max([2 * SMALL_INTERACTION, *pairs["estimate"].abs()])
+    below, above = "either will do<br>(redundant)", "need both<br>(complementary)"
     figure = named_heatmap(
         values,
         span=(-reach, reach),
-        ticks=[
-            f"−{reach:.2f}<br>either will do<br>(redundant)",
-            "0",
-            f"+{reach:.2f}<br>need both<br>(complementary)",
-        ],
+        ticks=[f"−{reach:.2f}<br>{below}", "0", f"+{reach:.2f}<br>{above}"],
         joiner="and",
         style="+.2f" if for_print else ".2f",  # Grey does not tell the sign.
         beside=beside,
@@ -248,3 +245,31 @@ def _heatmap(
     figure.update_traces(hoverinfo="skip", hovertemplate=None, selector={"type": "heatmap"})
     figure.add_trace(points).update_layout(hoverdistance=-1)
     return figure
+
+
+def surface_contours(
+    surface: pd.DataFrame, axes: Mapping[str, Mapping[float, str]], *, for_print: bool = False
+) -> go.Figure:
+    """Mean scores by utility. ``axes`` gives each criterion's own values at some utilities."""
+    figure = new_figure(420, for_print=for_print)
+    figure.add_contour(
+        z=surface.to_numpy(),
+        x=surface.columns,
+        y=surface.index,
+        colorscale=[[0, "#fff"], [1, "#aaa"]] if for_print else BLUES,
+        ncontours=12,
+        contours={"showlabels": True, "labelfont": {"color": "#1a1a1a"}},
+        line={"color": "#333", "smoothing": 0},
+        showscale=False,
+        hovertemplate="Mean score %{z:.3f}<extra></extra>",
+    )
+    updates = figure.update_xaxes, figure.update_yaxes
+    for update, (name, ticks) in zip(updates, axes.items(), strict=True):
+        update(
+            title=f"{literal(shortened(name, 34))} (worse → better)",
+            tickvals=list(ticks),
+            ticktext=[literal(shortened(text, 14)) for text in ticks.values()],
+            constrain="domain",
+            range=[0, 1],
+        )
+    return figure.update_yaxes(scaleanchor="x").update_layout(margin_t=10)

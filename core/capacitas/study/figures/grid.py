@@ -9,6 +9,7 @@ from capacitas.study.figures.style import literal, new_figure, shortened
 _COLUMNS, _ROW_HEIGHT = 3, 280
 # Shares of a cell that are left for the ticks and the title.
 _LEFT, _RIGHT, _BELOW, _ABOVE = 0.27, 0.03, 0.16, 0.12
+_TITLE = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
 
 
 def in_a_grid(figures: Mapping[str, go.Figure]) -> go.Figure:
@@ -33,15 +34,9 @@ def in_a_grid(figures: Mapping[str, go.Figure]) -> go.Figure:
             placed = axis | {"domain": domain, "anchor": anchor, "automargin": False}
             grid.update_layout({f"{new[0]}axis{new[1:]}": placed})
         for trace in figure.data:
-            grid.add_trace(
-                trace.update(xaxis=renamed[trace.xaxis or "x"], yaxis=renamed[trace.yaxis or "y"])
-            )
-        place = {
-            "x": sum(ends["x"]) / 2,
-            "y": ends["y"][1],
-            "xanchor": "center",
-            "yanchor": "bottom",
-        }
+            trace.update(xaxis=renamed[trace.xaxis or "x"], yaxis=renamed[trace.yaxis or "y"])
+            grid.add_trace(trace)
+        place = {"x": sum(ends["x"]) / 2, "y": ends["y"][1]}
         text = f"<b>{literal(shortened(title, 36))}</b>"
-        grid.add_annotation(text=text, xref="paper", yref="paper", showarrow=False, **place)
+        grid.add_annotation(text=text, **place, **_TITLE, showarrow=False)
     return grid.update_layout(width=360 * columns)

@@ -10,6 +10,7 @@ from capacitas.study.figures.style import (
     BLUE,
     DIVERGING,
     GREYS,
+    LABELLED_BARS,
     PHONE_WIDTH,
     distinctly_shortened,
     in_lines,
@@ -46,12 +47,10 @@ def named_bars(
     figure.add_bar(
         x=values.to_numpy(),
         y=np.arange(len(values)),
-        orientation="h",
         marker_color="#555" if for_print else BLUE,
         # Rounded here, as sentences are: a browser would round a half the other way.
         text=[format(value, style) for value in values],
-        textposition="outside",
-        cliponaxis=False,
+        **LABELLED_BARS,
         customdata=[literal(name) for name in values.index],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
     )
@@ -77,15 +76,10 @@ def named_heatmap(
     ``beside`` is the pixels that the caller needs for more marks.
     """
     rows, n = matrix.shape
-    values = matrix.to_numpy()
-    printed = [
-        ["" if np.isnan(v) else format(v, re.sub(r"^\+?", r"\g<0>z", style)) for v in row]
-        for row in values
-    ]
+    style = re.sub(r"^\+?", r"\g<0>z", style)
+    printed = matrix.map(lambda value: "" if np.isnan(value) else format(value, style))
     if n > 12:  # A leading zero or a per-cent sign goes, to leave room.
-        printed = [
-            [re.sub(r"\b0\.|%", lambda m: m[0][1:], text) for text in row] for row in printed
-        ]
+        printed = printed.map(lambda text: re.sub(r"\b0\.|%", lambda m: m[0][1:], text))
     across = name_axis(matrix.columns, *((30, 2) if n <= 14 else (44, 1)))
     down = name_axis(matrix.index, *((30, 2) if rows <= 20 else (44, 1)))
     longest, row_height = text_width(across["ticktext"]), 46
@@ -100,13 +94,13 @@ def named_heatmap(
         for_print=for_print,
     )
     figure.add_heatmap(
-        z=values,
+        z=matrix.to_numpy(),
         zmin=span[0],
         zmax=span[1],
         colorscale=GREYS if for_print else DIVERGING,
         xgap=2,
         ygap=2,
-        text=printed,
+        text=printed.to_numpy().tolist(),
         texttemplate="%{text}",
         textfont={
             "size": 12 if n <= 8 else 11 if n <= 14 else 9 if n <= 24 else None,
@@ -133,10 +127,6 @@ def named_heatmap(
             "outlinewidth": 0,
         },
     )
-    figure.update_xaxes(
-        across,
-        range=[-0.55, n - 0.45],
-        autotickangles=[0, -45, -90] if longest <= 110 else [0, -90],
-    )
-    figure.update_yaxes(down, range=[rows - 0.45, -0.55])
-    return figure
+    angles = [0, -45, -90] if longest <= 110 else [0, -90]
+    figure.update_xaxes(across, range=[-0.55, n - 0.45], autotickangles=angles)
+    return figure.update_yaxes(down, range=[rows - 0.45, -0.55])

@@ -18,7 +18,5 @@ def rejection_plot(
     figure.update_layout(hovermode="x unified", showlegend=True)
     figure.update_xaxes(title=x_title, ticksuffix="%", range=[-1, curves.index[-1] + 1])
     low, high = curves.to_numpy().min(), curves.to_numpy().max()
-    figure.update_yaxes(
-        title=y_title, tickformat=style, range=[low - 0.01, min(high + 0.01, 1.003)]
-    )
-    return figure
+    reach = [low - 0.01, min(high + 0.01, 1.003)]
+    return figure.update_yaxes(title=y_title, tickformat=style, range=reach)

@@ -28,6 +28,12 @@ _ON_DARK = {
 }
 #: The pixels that a page has for a figure on a phone, which is 390 wide.
 PHONE_WIDTH = 358
+#: For horizontal bars whose values are printed beyond their ends.
+LABELLED_BARS = {"orientation": "h", "textposition": "outside", "cliponaxis": False}
+#: For a scatter trace that is only text, to the right of its points.
+END_LABELS = {"mode": "text", "textposition": "middle right", "cliponaxis": False}
+#: For a heatmap of amounts from 0, with no colour key.
+BLUE_CELLS = {"zmin": 0, "colorscale": BLUES, "showscale": False, "xgap": 2, "ygap": 2}
 #: For a cell that is clearly above or below the rest.
 MARKS = {1: "▲", -1: "▼", 0: ""}
 SERIES = [BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#b8a400", "#9467bd"]
@@ -128,6 +134,11 @@ def new_figure(height: int, *, least_width: int = 0, for_print: bool = False) ->
 def line_style(*, is_baseline: bool) -> dict[str, Any]:
     """A model's curve is bold, and a baseline's is grey and dashed."""
     return {"color": GREY, "dash": "dash"} if is_baseline else {"color": BLUE, "width": 3}
+
+
+def whiskers(middle: Any, low: Any, high: Any, **look: Any) -> dict[str, Any]:
+    """Error bars that reach from ``low`` to ``high``."""
+    return {"array": high - middle, "arrayminus": middle - low, **look}
 
 
 def mark(figure: go.Figure, x: float, y: float) -> None:

@@ -19,9 +19,8 @@ HATCHING = {"shape": "/", "size": 7, "solidity": 0.16, "fgcolor": _FAINT, "bgcol
 
 def as_matrix(pairs: pd.DataFrame, column: str, names: list[str], diagonal: Any) -> NDArray[Any]:
     """A column of the table of pairs, in both halves of a square."""
-    first, second = (
-        pd.Index(names).get_indexer(pd.Index(pairs[end])) for end in ("first", "second")
-    )
+    place_of = pd.Index(names).get_indexer
+    first, second = place_of(pd.Index(pairs["first"])), place_of(pd.Index(pairs["second"]))
     matrix = np.full((len(names), len(names)), diagonal, dtype=pairs[column].to_numpy().dtype)
     matrix[first, second] = matrix[second, first] = pairs[column].to_numpy()
     return matrix
@@ -41,13 +40,8 @@ def mark_verdicts(
     # In grey, only a clear cell has a tint.
     faded.update(opacity=0 if for_print else 0.3, showscale=not is_clear.any())
     hatching = HATCHING | {"fgcolor": "#aaa"} if for_print else HATCHING
-    _cover(
-        figure,
-        is_clear,
-        CLEAR,
-        {"line": {"color": "black" if for_print else _INK, "width": 2.5}},
-        joins=False,
-    )
+    framed = {"line": {"color": "black" if for_print else _INK, "width": 2.5}}
+    _cover(figure, is_clear, CLEAR, framed, joins=False)
     tinted = {"color": _FAINT, "opacity": 0.4, "line_width": 0}
     outlined = {"line": {"color": "#bbb", "width": 1}}
     _cover(figure, is_small, SMALL, outlined if for_print else tinted, joins=False)
@@ -57,31 +51,19 @@ def mark_verdicts(
         look = {"mode": "text", "showlegend": False, "hoverinfo": "skip", "textfont_size": size}
         figure.add_scatter(x=columns, y=rows, text=texts[rows, columns], **look)
     rows, columns = np.nonzero(as_matrix(pairs, "own", names, 0))
+    size, rim = 7 if len(names) <= 12 else 5, {"color": "white", "width": 1}
     figure.add_scatter(
         x=columns + 0.36,
         y=rows - 0.3,
         mode="markers",
-        marker={
-            "color": "black",
-            "size": 7 if len(names) <= 12 else 5,
-            "line": {"color": "white", "width": 1},
-        },
+        marker={"color": "black", "size": size, "line": rim},
         name="in the model",
         showlegend=len(rows) > 0,
         hoverinfo="skip",
     )
-    legend = {
-        "xref": "container",
-        "font": {"size": 12},
-        "yref": "container",
-        "y": 1,
-        "yanchor": "top",
-        "itemclick": False,
-        "itemdoubleclick": False,
-    }
-    figure.update_layout(
-        showlegend=True, barmode="overlay", legend=legend, height=figure.layout.height + 30
-    )
+    figure.update_legends(xref="container", yref="container", y=1, yanchor="top", font_size=12)
+    figure.update_legends(itemclick=False, itemdoubleclick=False)
+    figure.update_layout(showlegend=True, barmode="overlay", height=figure.layout.height + 30)
 
 
 def _cover(

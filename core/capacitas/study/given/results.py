@@ -37,9 +37,8 @@ def option_accuracy(given: Given, params: Params, progress: Progress) -> evaluat
     """Also with or without any columns that seem made from the grade."""
     with collect_warnings():
         other = given.guessed.disputed()
-    return held_out.evaluate(
-        params, given.guessed.data, progress, None, (params, other) if other else None
-    )
+    otherwise = (params, other) if other else None
+    return held_out.evaluate(params, given.guessed.data, progress, otherwise=otherwise)
 
 
 def label_accuracy(given: Given, others: Any, progress: Progress) -> dict[str, LabelAccuracy]:
@@ -158,9 +157,8 @@ def _with_rankings(checked: Checked, given: Given) -> Checked:
     if has_split(model.labels_):
         known = as_preferences(in_label_order(y, model.labels_[:-1], SET_PREFIX), weights)
     else:
-        known = Preferences.from_positions(
-            in_label_order(y, model.labels_), model.unranked, weights
-        )
+        positions = in_label_order(y, model.labels_)
+        known = Preferences.from_positions(positions, model.unranked, weights)
     if known.wins.shape[:2] != (len(checked.rows), len(model.labels_)):
         raise InputError("y must have a row for each row of X, and a column for each label.")
     return replace(checked, truth=replace(known, labels=tuple(model.labels_)))

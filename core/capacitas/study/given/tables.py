@@ -93,9 +93,8 @@ class Given:
             raise InputError("y is needed: the grades, choices or rankings of the rows of X.")
         if not isinstance(self.model, ChoquetClassifier):
             return self.y
-        fitted = (
-            self.model if hasattr(self.model, "order_") else clone(self.model).fit(self.X, self.y)
-        )
+        is_fitted = hasattr(self.model, "order_")
+        fitted = self.model if is_fitted else clone(self.model).fit(self.X, self.y)
         order = [as_text(grade) for grade in fitted.order_.tolist()]
         order = order[:: -1 if self.ranker.best_grade == "lowest" else 1]
         return as_levels(as_series(self.y), order)
@@ -137,9 +136,8 @@ class Given:
         if isinstance(self.model, CalibratedLabelRanker):
             known = as_preferences(self.grades, self.sample_weight)
         else:
-            known = Preferences.from_positions(
-                self.grades, self.ranker.unranked, self.sample_weight
-            )
+            unranked = self.ranker.unranked
+            known = Preferences.from_positions(self.grades, unranked, self.sample_weight)
         if len(known) != len(self.frame):
             raise InputError(f"There are {len(self.frame)} rows but {len(known)} rankings.")
         return known.answered_by(self.cases.people)
@@ -149,18 +147,12 @@ class Given:
         with collect_warnings():  # What is wrong is said as a fit would say it.
             params, data = self.guessed.params, self.guessed.data
         frame, choices = self._typed(), dict[str, Choice]()
-        for name, way in zip(
-            frame.columns, wanted_directions(params, list(frame.columns)), strict=True
-        ):
-            is_code = isinstance(frame[name].dtype, pd.CategoricalDtype) and holds_numbers(
-                frame[name]
-            )
-            said: Any = None if way in ("auto", "learned") else way
-            choices[name] = Choice(
-                "category" if is_code and params.method.learns_shapes else "criterion",
-                said,
-                codes=tuple(data.codes.get(name, ())),
-            )
+        ways = wanted_directions(params, list(frame.columns))
+        for name, way in zip(frame.columns, ways, strict=True):
+            is_code = frame[name].dtype == "category" and holds_numbers(frame[name])
+            role: Role = "category" if is_code and params.method.learns_shapes else "criterion"
+            direction: Any = None if way in ("auto", "learned") else way
+            choices[name] = Choice(role, direction, codes=tuple(data.codes.get(name, ())))
         sets = None if self.sets is None else Sets(self.sets, frame.index)
         others: dict[Role, Data] = {
             "grade": _with_known_order(as_series(self.grades)),
@@ -173,15 +165,10 @@ class Given:
         }
         for role, values in others.items():
             if values is not None:
-                choices[_add(frame, values, role)] = Choice(
-                    role, self._end if role == "grade" else None
-                )
-        return OptionDescription(
-            Table(SOURCE, frame, {}, [], []),
-            choices,
-            automatic=params.method.learns_shapes,
-            independent=True,
-        )
+                end = self._end if role == "grade" else None
+                choices[_add(frame, values, role)] = Choice(role, end)
+        table, automatic = Table(SOURCE, frame, {}, [], []), params.method.learns_shapes
+        return OptionDescription(table, choices, automatic=automatic, independent=True)
 
     @property
     def _end(self) -> Direction | None:
@@ -202,19 +189,17 @@ class Given:
         roles |= {_add(frame, v, role): (role, "") for role, v in others.items() if v is not None}
         are_sets = isinstance(self.model, CalibratedLabelRanker)
         cells = pd.DataFrame(self.y).to_numpy(dtype=float, na_value=float("nan"))
-        positions = pd.DataFrame(
-            around_split(cells) if are_sets else cells, frame.index, list(known.labels)
-        )
-        question = Question(
-            "Ticks" if are_sets else "Ranking", "sets" if are_sets else "positions", known.labels
-        )
+        cells = around_split(cells) if are_sets else cells
+        positions = pd.DataFrame(cells, frame.index, list(known.labels))
+        question = Question("Ranking", "positions", known.labels)
+        if are_sets:
+            question = Question("Ticks", "sets", known.labels)
         weighting = "survey" if known.are_survey_weights else "counts"
         choices = RankingChoices(unranked=self.ranker.unranked, weighting=weighting)  # type: ignore[arg-type]
         codes = {name: numbers for name, numbers in self.cases.codes.items() if name in roles}
         rankings = Rankings(question, frame, positions, None, [], [])
-        return LabelDescription(
-            Table(SOURCE, frame, {}, [], []), choices, (rankings, CaseRoles(roles, (), codes))
-        )
+        table = Table(SOURCE, frame, {}, [], [])
+        return LabelDescription(table, choices, (rankings, CaseRoles(roles, (), codes)))
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -236,27 +221,22 @@ class Given:
 
     def _typed(self) -> pd.DataFrame:
         frame = self.frame if self._names is None else self.frame.reset_index(drop=True)
-        return pd.DataFrame(
-            {name: _with_known_order(cells) for name, cells in frame.items()}, frame.index
-        )
+        columns = {name: _with_known_order(cells) for name, cells in frame.items()}
+        return pd.DataFrame(columns, frame.index)
 
 
 def _with_known_order(cells: pd.Series) -> pd.Series:
     """As `read_table` gives a column."""
     if holds_numbers(cells):
-        return (
-            cells.astype(float) if cells.dtype.kind in "bO" and cells.dtype != "category" else cells
-        )
+        is_untyped = cells.dtype.kind in "bO" and cells.dtype != "category"
+        return cells.astype(float) if is_untyped else cells
     return cells if (levels := evident_order(cells)) is None else as_levels(cells, levels)
 
 
 def _add(frame: pd.DataFrame, values: Data, role: str) -> str:
     """Add a column under its own name if that is free, and give the name."""
-    cells = (
-        pd.Series(values, frame.index)
-        if pd.api.types.is_scalar(values)
-        else as_series(values, name=role)
-    )
+    is_scalar = pd.api.types.is_scalar(values)
+    cells = pd.Series(values, frame.index) if is_scalar else as_series(values, name=role)
     name = as_text(role if cells.name is None else cells.name)
     while name in frame:
         name += f" ({role})"

@@ -5,39 +5,35 @@ import plotly.graph_objects as go
 
 from capacitas.study.figures.style import (
     BLUE,
-    BLUES,
+    BLUE_CELLS,
     GREY,
+    LABELLED_BARS,
     line_style,
     literal,
     name_axis,
     new_figure,
+    whiskers,
 )
 
 
 def _against_diagonal(diagonal: str, x_title: str, y_title: str) -> go.Figure:
     figure = new_figure(340)
-    figure.add_scatter(
-        x=[0, 1],
-        y=[0, 1],
-        name=diagonal,
-        mode="lines",
-        line=line_style(is_baseline=True),
-        hoverinfo="skip",
-    )
+    line = line_style(is_baseline=True)
+    figure.add_scatter(x=[0, 1], y=[0, 1], name=diagonal, mode="lines", line=line, hoverinfo="skip")
     axis = {"tickformat": ".0%", "range": [-0.02, 1.02], "dtick": 0.2}
     return figure.update_xaxes(axis, title=x_title).update_yaxes(axis, title=y_title)
 
 
-def calibration_plot(table: pd.DataFrame, cases: str = "rows") -> go.Figure:
+def calibration_plot(table: pd.DataFrame, cases: str) -> go.Figure:
     """From a `calibration_table`."""
-    reach = {"array": table["high"] - table["right"], "arrayminus": table["right"] - table["low"]}
+    errors = whiskers(table["right"], table["low"], table["high"], color=BLUE)
     return _against_diagonal("As sure as right", "Confidence", "Right").add_scatter(
         x=table.index,
         y=table["right"],
         name="This model, with 95% intervals",
         mode="markers",
         marker={"color": BLUE, "size": 9},
-        error_y=reach | {"color": BLUE, "thickness": 1.5, "width": 0},
+        error_y=errors | {"thickness": 1.5, "width": 0},
         customdata=table["rows"],
         hovertemplate="%{customdata:,} " + cases + ": %{x:.0%} sure, %{y:.0%} right<extra></extra>",
     )
@@ -61,11 +57,7 @@ def confusion_plot(table: pd.DataFrame) -> go.Figure:
     figure = new_figure(max(340, 110 + 28 * len(table)), least_width=130 + 36 * len(table))
     figure.add_heatmap(
         z=table.to_numpy(),
-        zmin=0,
-        colorscale=BLUES,
-        showscale=False,
-        xgap=2,
-        ygap=2,
+        **BLUE_CELLS,
         texttemplate="%{z:,.0f}",
         textfont={"size": 13},
         customdata=[[f"{literal(a)}, taken for {literal(b)}" for b in table] for a in table.index],
@@ -85,15 +77,12 @@ def share_bars(table: pd.DataFrame) -> go.Figure:
             x=table[name],
             y=list(range(len(table))),
             name=title,
-            orientation="h",
             marker_color=colour,
             text=[f"{share:.1%}" for share in table[name]],
-            textposition="outside",
-            cliponaxis=False,
+            **LABELLED_BARS,
             hoverinfo="skip",
         )
     figure.update_yaxes(name_axis(table.index, 28, 2), autorange="reversed")
-    figure.update_xaxes(
-        title="Share of choice", tickformat=".0%", range=[0, table.to_numpy().max() * 1.2]
-    )
+    reach = [0, table.to_numpy().max() * 1.2]
+    figure.update_xaxes(title="Share of choice", tickformat=".0%", range=reach)
     return figure.update_layout(showlegend=True)

@@ -19,11 +19,9 @@ def convergence_plot(history: pd.DataFrame) -> go.Figure:
         )
     # The first iterates can be far off, and would flatten the rest.
     top = min(history["objective"].max(), 3 * history["objective"].iloc[-1])
-    figure.update_traces(marker_size=4)
-    figure.update_layout(hovermode="x unified")
+    figure.update_traces(marker_size=4).update_layout(hovermode="x unified")
     figure.update_xaxes(title="Cutting planes")
-    figure.update_yaxes(title="Objective (lower is better)", range=[0, top * 1.05])
-    return figure
+    return figure.update_yaxes(title="Objective (lower is better)", range=[0, top * 1.05])
 
 
 def k_plot(comparison: Comparison) -> go.Figure:
@@ -39,18 +37,13 @@ def k_plot(comparison: Comparison) -> go.Figure:
     )
     means = comparison.by_method.mean()
     kernel = str(means.filter(like="RankSVM").idxmax())
+    across = [0.7, by_k.shape[1] + 0.3]
     for method, colour, dash in (
         (WEIGHTED_MEAN, GREY, "dash"),
         (kernel, SERIES[2], "dot"),
         (BOOSTING, ORANGE, "dashdot"),
     ):
-        line = {"color": colour, "dash": dash}
-        figure.add_scatter(
-            x=[0.7, by_k.shape[1] + 0.3],
-            y=[means[method]] * 2,
-            name=method,
-            mode="lines",
-            line=line,
-        )
+        level, line = [means[method]] * 2, {"color": colour, "dash": dash}
+        figure.add_scatter(x=across, y=level, name=method, mode="lines", line=line)
     figure.update_xaxes(title="k: the most criteria that may interact", tickvals=by_k.columns)
     return figure.update_yaxes(title="Held-out C-index", hoverformat=".4f")

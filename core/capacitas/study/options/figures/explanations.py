@@ -8,7 +8,9 @@ from capacitas._util.wording import counted
 from capacitas.choquet.data.metrics import TIE
 from capacitas.study.figures.style import (
     BLUE,
+    END_LABELS,
     GREY,
+    LABELLED_BARS,
     ORANGE,
     SERIES,
     distinctly_shortened,
@@ -45,11 +47,9 @@ def stacked_contributions(parts: pd.DataFrame) -> go.Figure:
         x=reach,
         y=places,
         text=[f" {score:.3f}" for score in parts.sum(axis=1)],
-        mode="text",
-        textposition="middle right",
         showlegend=False,
         hoverinfo="skip",
-        cliponaxis=False,
+        **END_LABELS,
     )
     legend = {"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "traceorder": "normal"}
     figure.update_layout(barmode="relative", legend=legend, margin_t=10)
@@ -67,13 +67,10 @@ def gap_waterfall(table: pd.DataFrame, a: str, b: str) -> go.Figure:
     ]
     figure = _waterfall([*names, "Difference in score"], list(table["share"]))
     right, left = map(literal, distinctly_shortened([a, b], 22))
-    title = f"← for {left}    ·    for {right} →"
-    return figure.update_xaxes(title=title)
+    return figure.update_xaxes(title=f"← for {left}    ·    for {right} →")
 
 
-def reason_waterfall(
-    table: pd.DataFrame, name: str, typical: float, whom: str = "a typical option"
-) -> go.Figure:
+def reason_waterfall(table: pd.DataFrame, name: str, typical: float, whom: str) -> go.Figure:
     """From a `reason_table`: the steps from a typical option's score to this one's."""
     shown = table[table["reason"].abs() >= 0.0005].head(_MOST_STEPS)
     names = [f"{shortened(str(c), 40)}: {shortened(v, 24)}" for c, v in shown["value"].items()]
@@ -94,24 +91,14 @@ def _waterfall(names: list[str], steps: list[float], start: float | None = None)
         x=steps,
         base=ends[:-1],
         y=first + np.arange(len(steps)),
-        orientation="h",
         text=[f"{step:+z.3f}" for step in steps],
-        textposition="outside",
-        cliponaxis=False,
+        **LABELLED_BARS,
         marker_color=[BLUE if step > 0 else ORANGE for step in steps],
         width=0.7,
     )
-    for i, end in enumerate(ends):
-        line = {"color": GREY, "width": 1}
-        figure.add_shape(
-            type="line",
-            x0=end,
-            x1=end,
-            y0=max(first + i - 1, 0),
-            y1=first + i,
-            line=line,
-            layer="below",
-        )
+    joint = {"type": "line", "line": {"color": GREY, "width": 1}, "layer": "below"}
+    for row, end in enumerate(ends, first):
+        figure.add_shape(x0=end, x1=end, y0=max(row - 1, 0), y1=row, **joint)
     totals = ends[[0, -1]][1 - first :]
     figure.add_scatter(
         x=totals,
