@@ -98,6 +98,23 @@ def tenders(count: int = 240) -> pd.DataFrame:
     return pd.DataFrame(bids)
 
 
+def jury(proposals: int = 60, judges: int = 12) -> pd.DataFrame:
+    """Judges differ in harshness. A good overall grade needs both novelty and feasibility."""
+    random = np.random.default_rng(3)
+    merit = random.normal(size=(proposals, 4)) * 0.9 + random.normal(size=(proposals, 1)) * 0.45
+    proposal = np.repeat(np.arange(proposals), 3)
+    judge = np.concatenate([random.choice(judges, 3, replace=False) for _ in range(proposals)])
+    harshness = random.normal(size=judges)[judge] * 0.6
+    seen = merit[proposal] + random.normal(size=(len(judge), 4)) * 0.5
+    overall = seen @ [0.15, 0.1, 0.25, 0.1] + 0.5 * seen[:, :2].min(axis=1) - harshness
+    marks = (5 + 1.5 * (seen - harshness[:, None])).round().clip(1, 9).astype(int)
+    table = pd.DataFrame(marks, columns=["Novelty", "Feasibility", "Impact", "Clarity"])
+    table.insert(0, "Proposal", [f"Proposal {number + 1:02}" for number in proposal])
+    table.insert(1, "Judge", [f"Judge {number + 1:02}" for number in judge])
+    grades = 3.2 + overall + random.normal(size=len(judge)) * 0.4
+    return table.assign(Overall=grades.round().clip(1, 5).astype(int))
+
+
 def survey_export(rows: int = 300) -> pd.DataFrame:
     """Some of the simulated commuters, under the three header rows that Qualtrics writes."""
     people = commuting().head(rows)
@@ -122,4 +139,5 @@ if __name__ == "__main__":
     commuting().to_csv(folder / "simulated_commuting_survey.csv", index=False)
     coffees().to_csv(folder / "simulated_coffee.csv", index=False)
     tenders().to_csv(folder / "simulated_tenders.csv", index=False)
+    jury().to_csv(folder / "simulated_jury.csv", index=False)
     survey_export().to_csv(folder / "simulated_survey_export.csv", index=False)

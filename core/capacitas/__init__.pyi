@@ -19,6 +19,8 @@ from .notebook.measuring import Evaluation as Evaluation
 from .notebook.measuring import audit as audit
 from .notebook.measuring import compare as compare
 from .notebook.measuring import evaluate as evaluate
+from .notebook.panels import Standings as Standings
+from .notebook.panels import standings as standings
 from .notebook.reporting import Check as Check
 from .notebook.reporting import Report as Report
 from .notebook.reporting import check as check

@@ -60,7 +60,7 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
     else:
         from_file = not has_table and space.options.fit is not None
         path = {
-            routes.JUDGEMENTS: not from_file and not space.options.graded,
+            routes.JUDGEMENTS: not (from_file or space.options.graded or _is_panel(space)),
             routes.FIT: not from_file,
             routes.IMPORTANCE: True,
             routes.RANKING: True,
@@ -75,6 +75,11 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
     return [routes.DATA, *filter(path.get, path)], list(filter(closer.get, closer))
 
 
+def _is_panel(space: Workspace) -> bool:
+    described = space.options.description
+    return space.task == "options" and described is not None and described.is_panel
+
+
 def run() -> None:
     """Draw the menu and the chosen page. Pages that do not fit are hidden, but answer links."""
     with (space := arrive()).lock:
@@ -85,8 +90,9 @@ def run() -> None:
 def _draw(space: Workspace) -> None:
     path, closer = menu(space)
     hidden = [file for file in PAGES if file not in path + closer]
+    titles = {routes.RANKING: "Standings"} if _is_panel(space) else {}
     sections = {
-        "": [_page(file, shown=file in path) for file in path + hidden],
+        "": [_page(file, titles.get(file), shown=file in path) for file in path + hidden],
         "Look closer": [_page(file, shown=True) for file in closer],
     }
     # Our own icon must come first: for a page's Material one, the browser would ask another host.
@@ -101,11 +107,11 @@ def _draw(space: Workspace) -> None:
     page.run()
 
 
-def _page(file: str, *, shown: bool) -> st.Page:
-    title, icon, address = PAGES[file]
+def _page(file: str, title: str | None = None, *, shown: bool) -> st.Page:
+    usual_title, icon, address = PAGES[file]
     return st.Page(
         file,
-        title=title,
+        title=title or usual_title,
         icon=f":material/{icon}:",
         url_path=address,
         default=address is None,

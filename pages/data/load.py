@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from capacitas import InputError
 from capacitas._util.wording import counted
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS
 from capacitas.study.labels.study import LabelStudy
+from capacitas.study.options.study import OptionStudy
 from capacitas.study.samples import samples
 from capacitas.study.uploads import DATA, WAITING
 from capacitas.study.workspace import AnyStudy
@@ -42,6 +44,7 @@ def offer_samples() -> None:
         for sample in (sample for sample in samples(SAMPLES) if sample.task == task):
             with row.container(width=142, gap="xsmall"):
                 shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
+                shown = routes.RANKING if sample.is_panel else shown
                 page = shown if task == "options" else routes.LABEL_DRIVERS
                 controls.button(sample.title, partial(sample.open, space), page, width="stretch")
                 st.caption(sample.about)
@@ -110,13 +113,18 @@ def offer_way_back() -> None:
 
 
 def offer_next_step(study: AnyStudy) -> None:
+    if isinstance(study, OptionStudy) and study.described.is_panel:
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
+        label = "Fit a model" if study.graded else "Rank the entries"
+        controls.button(label, lambda: space.start(study.fitting()), routes.RANKING, **look)
+        return
     if isinstance(study, LabelStudy) or study.graded:
         status.fit_button(study)
         if isinstance(study, LabelStudy):
             controls.button("See the answers", page=routes.LABEL_OVERVIEW)
         return
-    look = "secondary" if study.given else "primary"
-    controls.button("Say which are better", page=routes.JUDGEMENTS, type=look)
+    kind = "secondary" if study.given else "primary"
+    controls.button("Say which are better", page=routes.JUDGEMENTS, type=kind)
     if study.given is not None and not study.described.judgements:
         setting(
             "scaling", FIXED_SCALINGS, value=study.given_scaling, name="given_scaling", width=270

@@ -35,7 +35,7 @@ def option_form(study: OptionStudy) -> bool:
         problem = _problem(study)
     findings: list[Finding] = []
     with st.container():
-        if problem is not None and description.graded:
+        if problem is not None and (description.graded or description.is_panel):
             undone = overruled(description.choices, independent=description.independent)
             best_end = filter(None, [description.best_end])
             guess_list(study, [*best_end, *description.guesses, *undone])
@@ -69,6 +69,8 @@ def option_form(study: OptionStudy) -> bool:
     if problem.grades is not None and not findings:
         st.caption(all_clear(problem))
     _missing_values(study, problem)
+    if problem.is_panel and not description.graded:
+        _weights(study)
     if problem.grades is not None:
         _grade_classes(study, problem.grades)
     return True
@@ -163,6 +165,28 @@ def _grade_classes(study: OptionStudy, grades: pd.Series) -> None:
         if settings.bins:
             with st.container(width=220):
                 setting("bins")
+
+
+def _weights(study: OptionStudy) -> None:
+    """Of a panel's marks."""
+    st.markdown("**Weights.** With no overall grade to learn them from, they are yours to give.")
+    with st.container(horizontal=True):
+        for name, weight in study.described.weights.items():
+            controls.edit(
+                st.number_input,
+                text.literal(name),
+                value=weight,
+                apply=partial(_weigh, study, name),
+                name=f"weight_{name}",
+                min_value=0.0,
+                step=1.0,
+                format="%g",
+                width=150,
+            )
+
+
+def _weigh(study: OptionStudy, name: str, weight: float) -> None:
+    study.edit_column(name, weight=weight)
 
 
 def _missing_values(study: OptionStudy, problem: Problem) -> None:

@@ -1,5 +1,7 @@
 """Export: files for a committee, for next time, and for other programs."""
 
+from functools import partial
+
 import streamlit as st
 
 from capacitas.formats.exports import OF_STUDY, tables_format
@@ -8,9 +10,12 @@ from capacitas.study.options.shapes import scales_table
 from pages.components import export_view
 from pages.components.state import workspace
 from pages.options.results import offer_refits, results_of
+from pages.options.standings_view import letters_switch
 
 study = workspace().options
 st.title("Export")
+if study.asked.letters or (study.description and study.description.is_panel):
+    letters_switch(study, "export")
 export_view.analysis(study)
 fit = export_view.kept_fit(study)
 
@@ -30,8 +35,10 @@ if fit.description is not None:
     export_view.file(OF_STUDY["script"], study)
 
 st.subheader("Tables")
-if fit.description is not None:
-    results = results_of(fit)
+if standings := (results := results_of(fit)).standings:
+    about = "For each entry: score, interval, ranks, chance of the top, and reasons."
+    export_view.table("Standings", about, partial(standings.for_export, study.asked.top, 3))
+elif fit.description is not None:
     about = "For each option, in the file's order: score, rank, reasons, and any grade and chances."
     export_view.table("Ranking", about, lambda: results.scored.for_export(results.groups))
 about = "For each criterion: the utility of each level, or the corners of its curve."

@@ -15,7 +15,7 @@ study = space.options
 st.title("Fit")
 description = status.need_data(study)
 problem = description.problem
-if not (description.has_evidence or study.given):
+if not (description.has_evidence or study.given or description.is_panel):
     text.info(
         "This table has no grades, so there is nothing to learn from yet. Say which options are "
         "better, or mark a grade column on the Data page."

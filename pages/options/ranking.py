@@ -10,15 +10,17 @@ from capacitas.tables.reader import Table
 from pages.components import check_view, routes, section_view, status, text, widgets
 from pages.components.matching_form import table_for
 from pages.components.state import workspace
+from pages.options import standings_view
 from pages.options.results import offer_refits, results_of
 
 _LATER = "Score another file"
 study = workspace().options
-st.title("Ranking")
+st.title("Standings" if study.description and study.description.is_panel else "Ranking")
 fit = status.need_fit(study)
 with st.container():
     text.warnings(results_of(fit).may_be_noise)
-    offer_refits(fit, "each option's rank range and chance of being in the top few")
+    if fit.standings is None:
+        offer_refits(fit, "each option's rank range and chance of being in the top few")
     if fit.model.is_given and fit.description is None and fit.model.training.scaling == "none":
         st.markdown(
             "A capacity alone scores utilities from 0 to 1. For a table in its own units, upload "
@@ -30,7 +32,11 @@ with st.container():
 def show(later: Table | None, file: str) -> None:
     results, top = results_of(fit, later), None
     with text.stopping_at_faults():
+        standings = results.standings and results.standings.panel
         text.warnings(results.scored.warnings)
+    if standings:
+        standings_view.show(study, results, file)
+        return
     if fit.refits is not None:
         label = "How many places count as the top"
         top = st.number_input(label, 1, value=results.measure.top, key=f"top_{file}", width=220)

@@ -46,6 +46,7 @@ class ColumnFlags(Flags):
     name: str | None = flag("The column that names the rows.", "COL")
     set: str | None = flag("Only rows that share its value are compared.", "COL")
     group: str | None = flag("Rows that share its value are never split.", "COL")
+    person: str | None = flag("The column that tells who judged, or who chose.", "COL")
     independent: bool = flag("No unit recurs, whatever the rows look like.", is_flag=True)
     time: str | None = flag("The column that tells when each row was graded.", "COL")
     codes: Sequence[str] = flag(
@@ -156,9 +157,10 @@ class ColumnFlags(Flags):
 
         stated: dict[Role, list[str]] = {
             "grade": single(self.target),
-            "name": single(self.name),
+            "name": [name for name in single(self.name) if name not in single(self.group)],
             "set": single(self.set),
             "group": single(self.group),
+            "person": single(self.person),
             "time": single(self.time),
             "weight": single(self.weight),
             "category": named_columns(self.category, names),
@@ -202,7 +204,12 @@ def guesses(description: OptionDescription) -> list[Finding]:
     columns, frame = description.columns, description.table.frame
     has_numbers = all(frame[c.name].dtype.kind in "iuf" for c in description.with_role("time"))
     undo_time = "--use {}" if has_numbers else "--ignore {}"
-    flags = {"unit": "--independent", "special_codes": "--codes {}=", "time": undo_time}
+    flags = {
+        "unit": "--independent",
+        "special_codes": "--codes {}=",
+        "time": undo_time,
+        "panel": "--ignore {}",
+    }
     told = [with_undoing(guess, **flags) for guess in description.guesses]
     for column in columns:
         name, text = quoted(column.name), ""

@@ -6,6 +6,7 @@ import click
 
 from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
+from capacitas.cli.option_flags import LETTERS, TOP
 from capacitas.cli.ranker_flags import Workers
 from capacitas.cli.shared import check_outputs, named_columns, notes_after, progress_bar, saved_fit
 
@@ -36,6 +37,8 @@ FORMATS = (
 @click.option(
     "--theme", multiple=True, metavar="NAME=A,B", help="For the report: a group of criteria."
 )
+@click.option("--top", metavar="N", type=click.IntRange(1), help=TOP)
+@click.option("--letters", is_flag=True, help=LETTERS)
 @Workers.passed_as("workers")
 def export(
     saved: str,
@@ -46,6 +49,8 @@ def export(
     title: str | None,
     section: tuple[str, ...],
     theme: tuple[str, ...],
+    top: int | None,
+    letters: bool,
     workers: Workers,
 ) -> None:
     """Write a SAVED model, analysis or capacity CSV in a form for other programs.
@@ -74,6 +79,10 @@ def export(
         if is_survey and theme:
             raise InputError("A survey has no criteria to group. Drop --theme.")
         fit: Any = None if is_survey and form in OF_RESULTS else saved_fit(study)
+        if top or letters:
+            if is_survey or fit.standings is None:
+                raise InputError("--top and --letters are for the analysis of a panel. Drop them.")
+            study.ask(top=top or study.asked.top, letters=letters or study.asked.letters)
         if form in OF_CAPACITY:
             content = OF_CAPACITY[form].make(study.capacity(label))
         else:

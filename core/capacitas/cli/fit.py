@@ -107,7 +107,7 @@ def fit(
             options.apply_rule(study)
         save(done := study.fitted)
         if analysis is not None:
-            write_file(analysis, study_bytes(study))
+            write_file(analysis, study_bytes(study.for_sharing()))
         warn_again([*done.warnings, *study.cautions(done)])
         if task == "options" and (assumed := study.described.assumed_directions):
             warn(f"{assumed} --cost sets the directions.", "directions_suggested")

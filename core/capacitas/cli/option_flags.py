@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from capacitas._util.errors import Finding, InputError, blame
 from capacitas._util.files import read_file
 from capacitas._util.wording import listed, quoted
 from capacitas.cli.shared import Flags, flag
-from capacitas.values.names import find
+from capacitas.values.names import find, find_column
 
 if TYPE_CHECKING:
     from capacitas.choquet.settings.params import Params
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from capacitas.study.options.study import OptionStudy
     from capacitas.tables.reader import Table
 
+TOP = "For a panel: how many are to be funded. By default a quarter, and at most ten."
+LETTERS = "For a panel: letters in place of the judges' names."
 _COST: dict[str, Any] = {"type": click.FloatRange(0), "metavar": "COST"}
 
 
@@ -37,6 +40,9 @@ class OptionFlags(Flags):
         "CODE[=COL]",
         multiple=True,
     )
+    weights: str | None = flag("For a panel with no overall grade; else all are 1.", "A=2,B=1")
+    top: int | None = flag(TOP, "N", type=click.IntRange(1))
+    letters: bool = flag(LETTERS, is_flag=True)
     good: str | None = flag("For a rule: the least grade that is good.", "GRADE")
     wrong_accept: float | None = flag("Of accepting a bad option; by default 1.", **_COST)
     wrong_reject: float | None = flag("Of rejecting a good one; by default 1.", **_COST)
@@ -49,11 +55,15 @@ class OptionFlags(Flags):
     def study(self, table: Table, flags: ColumnFlags, settings: Params) -> OptionStudy:
         """The table and settings under these flags."""
         from capacitas.formats.capacity_csv import read_capacity
+        from capacitas.study.options.roles import lacks_overall
         from capacitas.study.options.study import OptionStudy
         from capacitas.tables import limits
 
         graded = flags.target is not None
-        if not graded and not (self.preferences or self.capacity):
+        is_panel = bool(self.weights or flags.person) or lacks_overall(table)
+        if graded and self.weights:
+            raise InputError("With --target the weights are learned. Drop it, or --weights.")
+        if not graded and not (self.preferences or self.capacity or is_panel):
             raise InputError(
                 f"{table.source}: Which column holds the grades? Add --target with one of "
                 f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
@@ -73,10 +83,44 @@ class OptionFlags(Flags):
             description = flags.describe(table, graded=graded, automatic=automatic)
             study.describe(description.for_capacity(as_it_is) if as_it_is else description)
             study.described.check()
+            self._set_panel(study)
         if self.preferences is not None:
             with blame(self.preferences):
                 study.state(read_file(self.preferences, limits.MOST_BYTES))
         return study
+
+    def _set_panel(self, study: OptionStudy) -> None:
+        described = study.described
+        needs_one = (
+            self.weights
+            or self.top
+            or self.letters
+            or not (described.has_evidence or self.preferences or study.given)
+        )
+        if needs_one and not described.is_panel:
+            raise InputError(
+                "No entry has sheets of several judges, as standings need. Name their columns with "
+                "--group and --person; or add --target, and drop --weights, --top and --letters."
+            )
+        study.ask(top=self.top, letters=self.letters)
+        marks = list(described.weights)
+        for pair in re.findall(r"(.+?)=([^,]*),?", self.weights or "") or (
+            [(self.weights, "")] if self.weights else []
+        ):
+            if not re.fullmatch(r"\s*\d+\.?\d*\s*%?|\s*\.\d+", pair[1]):
+                raise InputError(
+                    f"--weights takes A=2,B=1, with no weight below 0; not {quoted(self.weights)}."
+                )
+            study.edit_column(
+                marks[find_column(pair[0].strip(), marks)], weight=float(pair[1].rstrip("% "))
+            )
+        unnamed = [
+            name for name in marks if self.weights and study.described.choices[name].weight is None
+        ]
+        if unnamed:
+            raise InputError(
+                f"--weights has none for {listed(unnamed)}. Add them; 0 leaves a mark out."
+            )
 
     def apply_cures(self, study: OptionStudy) -> list[Finding]:
         """Apply each in turn, as its button would. Gives what was done."""

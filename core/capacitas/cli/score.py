@@ -5,6 +5,7 @@ import sys
 import click
 
 from capacitas._util.errors import InputError, blame
+from capacitas.cli.option_flags import TOP
 from capacitas.cli.shared import Reader, notes_after, saved_fit
 from capacitas.values.names import find_column
 
@@ -25,11 +26,21 @@ from capacitas.values.names import find_column
     default=0,
     help="Add each option's N largest reasons.",
 )
+@click.option("--top", metavar="N", type=click.IntRange(1), help=TOP)
 @Reader.passed_as("reader")
 def score(
-    model: str, file: str, name: str | None, probabilities: bool, reasons: int, reader: Reader
+    model: str,
+    file: str,
+    name: str | None,
+    probabilities: bool,
+    reasons: int,
+    top: int | None,
+    reader: Reader,
 ) -> None:
-    """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV."""
+    """Print what a saved MODEL, or analysis, says of each row of FILE, as CSV.
+
+    For a panel's sheets, it prints a row an entry.
+    """
     from capacitas.formats.csv_file import csv_text
     from capacitas.formats.saved import open_file
     from capacitas.study.options.study import OptionStudy
@@ -42,6 +53,7 @@ def score(
         with blame(model):
             saved_fit(study)
         if isinstance(study, OptionStudy):
+            study.ask(top=top or study.asked.top)
             results = study.score(table, name, probabilities=probabilities, reasons=reasons)
         elif probabilities or reasons:
             raise InputError(

@@ -165,5 +165,5 @@ ANALYSIS: Format[AnyStudy] = Format(
     "Whole analysis",
     "analysis.capacitas",
     "Your data, choices and settings as they are now, with any model.",
-    study_bytes,
+    lambda study: study_bytes(study.for_sharing()),
 )

@@ -17,7 +17,13 @@ from capacitas.study.options.fits import OptionFit
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_levels
 
-_ARGUMENTS = {"y": "grade", "sample_weight": "weight", "groups": "group", "time": "time"}
+_ARGUMENTS = {
+    "y": "grade",
+    "sample_weight": "weight",
+    "groups": "group",
+    "time": "time",
+    "people": "person",
+}
 
 
 def script_bytes(fit: OptionFit) -> bytes:
@@ -38,7 +44,8 @@ def script_bytes(fit: OptionFit) -> bytes:
         "",
         "import pandas as pd",
         "",
-        f"from capacitas import {'Capacity, ' if needs_capacity else ''}ChoquetRanker, read_table",
+        f"from capacitas import {'Capacity, ' if needs_capacity else ''}ChoquetRanker, read_table"
+        + (", standings" if problem.is_panel else ""),
         "",
         f"path = sys.argv[1] if len(sys.argv) > 1 else {PurePath(table.source).name!r}",
         f"table = read_table(path{reading})",
@@ -53,6 +60,14 @@ def script_bytes(fit: OptionFit) -> bytes:
         if name != "n_jobs" and value != defaults[name]:
             lines.append(f"    {name}={_code(value)},".replace("\n", "\n" + " " * (len(name) + 5)))
     lines += [")", _call(description, model), *_after_the_fit(model), ""]
+    if problem.is_panel:
+        keys = {"y": "grade", "options": "group", "people": "person", "sample_weight": "weight"}
+        given = (
+            f"{key}=table[{c.name!r}]"
+            for key, role in keys.items()
+            for c in description.with_role(role)
+        )
+        lines.append(f"print(standings(ranker, X, {', '.join(given)}))")
     lines += ["print(ranker.capacity_.shapley())", 'ranker.save("reproduced_model.json")']
     return ("\n".join(lines) + "\n").encode()
 

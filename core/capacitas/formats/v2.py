@@ -448,6 +448,7 @@ def _field(name: str, levels: list[str] | None, low: float, high: float) -> dict
 def _schema(fields: list[dict[str, Any]], rows: int, cases: int) -> dict[str, Any]:
     """What the scales or features tell of the table."""
     unknown = dict.fromkeys(["target", "time", "weight", "largest_set", "scores", "fingerprint"])
+    unknown |= {"person": None, "entry": None}
     return {
         "fields": fields,
         "ticks": {"boxes": [], "lists": {}},
@@ -493,11 +494,12 @@ _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _ChoquetModel: _choquet_model,
     _LabelModel: _label_model,
     _Feature: lambda _: {"codes": []},
-    _Choice: lambda _: {"codes": None},
+    _Choice: lambda _: {"codes": None, "weight": None},
     _Column: lambda _: {"codes": [], "marks_unit": False},
     _OptionDescription: lambda _: {"independent": False},
     _Accuracy: lambda _: {"pieces": None},
     _OptionFit: lambda fit: _option_fit(fit) | {"question": None},
+    _OptionStudy: lambda _: {"asked": {"top": None, "letters": False}},
     _LabelDescription: lambda _: {"marks": [], "codes": {}},
     LabelAccuracy: lambda _: {"pieces": None, "loss_pieces": None},
 }

@@ -52,6 +52,7 @@ def audit(
     groups: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
 ) -> pd.DataFrame:
     """What a fit would guess, and what deserves a look: leaks, outliers, wrong directions.
 
@@ -59,7 +60,7 @@ def audit(
     ----------
     model : ChoquetRanker, ChoquetClassifier or a label ranker
         Fitted or not. Its settings say how the data is read.
-    X, y, sample_weight, groups, sets, time : as in its ``fit``
+    X, y, sample_weight, groups, sets, time, people : as in its ``fit``
         For labels, ``groups`` tells who gave each row.
 
     Returns
@@ -68,7 +69,7 @@ def audit(
         The ``column`` that each is about, if any; the ``finding`` in words; its ``code``; and any
         ``cure`` that the app offers.
     """
-    given = Given(model, X, y, sample_weight, groups, sets, time)
+    given = Given(model, X, y, sample_weight, groups, sets, time, people)
     if given.is_of_labels:
         findings = [*given.guesses(), *map(Finding.of, given.labels().warnings)]
     else:
@@ -85,6 +86,7 @@ def evaluate(
     groups: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
     progress: Progress | bool = False,
 ) -> Evaluation:
     """Held-out accuracy beside a baseline. The whole fit is repeated on each of five folds.
@@ -97,7 +99,7 @@ def evaluate(
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, sets, time : as in `audit`
+    model, X, y, sample_weight, groups, sets, time, people : as in `audit`
     progress : True for a bar, or as in `ChoquetRanker.fit`
 
     Returns
@@ -111,7 +113,7 @@ def evaluate(
     >>> evaluate(ChoquetRanker.classic(C=1000), X, y).table.index.tolist()
     ['This model', 'Weighted mean']
     """
-    given = Given(model, X, y, sample_weight, groups, sets, time)
+    given = Given(model, X, y, sample_weight, groups, sets, time, people)
     if is_later(given):
         return _of_later_rows(check_of(given), given.is_of_labels)
     warn_again(given.guesses())
@@ -137,6 +139,7 @@ def compare(
     groups: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
     splits: int = 10,
     max_k: int | None = None,
     progress: Progress | bool = False,
@@ -149,7 +152,7 @@ def compare(
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, sets, time : as in `audit`
+    model, X, y, sample_weight, groups, sets, time, people : as in `audit`
     splits, max_k : int
         For grades: the number of splits, and the largest k; by default as large as stays quick.
     progress : as in `evaluate`
@@ -158,7 +161,7 @@ def compare(
     -------
     Evaluation
     """
-    given = Given(model, X, y, sample_weight, groups, sets, time)
+    given = Given(model, X, y, sample_weight, groups, sets, time, people)
     warn_again(given.guesses())
     if given.is_of_labels:
         if (splits, max_k) != (10, None):

@@ -23,6 +23,7 @@ from capacitas.study.checks.checked import Checked
 from capacitas.study.checks.results import CheckResults
 from capacitas.study.given.results import check_of, is_later, results_of
 from capacitas.study.given.tables import Given
+from capacitas.study.options.asked import Asked
 from capacitas.study.section import BRIEF, Results, Section
 
 
@@ -74,17 +75,20 @@ def report(
     groups: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
     refits: Bootstrap | None = None,
     title: str | None = None,
     sections: Sequence[str] | None = None,
     themes: Mapping[str, Sequence[str]] | None = None,
+    top: int | None = None,
+    letters: bool = False,
     progress: Progress | bool = False,
 ) -> Report:
     """The app's report, with held-out accuracy. If the model is not fitted, a copy is.
 
     Parameters
     ----------
-    model, X, y, sample_weight, groups, sets, time : as in `audit`
+    model, X, y, sample_weight, groups, sets, time, people : as in `audit`
         For a fitted model and rows other than its own, the report is that of `check`.
     refits : Bootstrap or None
         For options: adds intervals and rank ranges.
@@ -93,16 +97,20 @@ def report(
         Those that follow the first page; by default the usual ones.
     themes : mapping from a name to criteria, or None
         For options: groups of criteria, each of which gets an importance and a sub-score.
+    top, letters : int or None, and bool
+        For a panel: how many are to be funded, and whether letters stand for the judges.
     progress : as in `evaluate`
 
     Returns
     -------
     Report
     """
-    given = Given(model, X, y, sample_weight, groups, sets, time)
+    given = Given(model, X, y, sample_weight, groups, sets, time, people)
     if is_later(given):
         return Report(check_of(given), title, sections)
-    return Report(results_of(given, refits, themes or {}, with_bar(progress)), title, sections)
+    asked = Asked.of(top=top, letters=letters)
+    results = results_of(given, refits, themes or {}, asked, with_bar(progress))
+    return Report(results, title, sections)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -16,7 +16,7 @@ from capacitas.roles.codes import holds_codes
 from capacitas.roles.columns import DATES, IDENTIFIER, MOST_LEVELS, is_identifier
 from capacitas.roles.tally import Grades, Tally
 from capacitas.roles.time import guess_time, holds_dates
-from capacitas.values.frames import holds_numbers
+from capacitas.values.frames import filled_down, holds_numbers, key_numbers
 
 _MOST_ROWS = 20_000
 # Codes with fewer rows each than this, on average, cannot be learned as categories.
@@ -63,6 +63,12 @@ class Roles:
         """Each guess in words, without how to undo it: that differs from place to place."""
         if (groups := self.groups_in(frame)) is not None:
             yield self._on_units(groups)
+        for name in self.having("person"):
+            text = (
+                f"{quoted(name)} tells who judged, and is no criterion. The rows are the sheets of "
+                f"{key_numbers(frame[name]).max() + 1:,} judges, whose habits are allowed for."
+            )
+            yield Finding(text, "panel", [name])
         for name in self.having("time"):
             text = (
                 f"{quoted(name)} is the time: rows are compared with those of their own period, "
@@ -84,14 +90,14 @@ class Roles:
                 yield Finding(text, code, some)
 
     def _on_units(self, groups: pd.Series) -> Finding:
-        count, names = groups.nunique(), self.marks or self.having("group")
+        count, names = key_numbers(groups).max() + 1, self.marks or self.having("group")
         if self.marks:
             same = "the same" if len(names) == 1 else "exactly the same"
             how = f"Rows with {same} {listed(names, most=4)} are taken for one unit, of {count:,}"
         else:
             noun = units.unit_noun(names[0]) or "units"
             how = f"{quoted(names[0])} tells {count:,} {noun} apart, and is no criterion"
-        rows = f"about {counted(max(round(groups.count() / count), 2), 'row')} each"
+        rows = f"about {counted(max(round(filled_down(groups).count() / count), 2), 'row')} each"
         text = f"{how}. They have {rows}, which count together and are held out together."
         return Finding(text, "unit", names)
 

@@ -144,7 +144,7 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
 
     def edit_column(self, name: str, **changes: Any) -> None:
         """As `Description.with_column`."""
-        what = "role" if "role" in changes else "order" if "levels" in changes else "direction"
+        what = "order" if "levels" in changes else next(iter(changes))
         self.edit(f"the {what} of {quoted(name)}", self.described.with_column(name, **changes))
 
     def cure(self, column: str, cure: Cure) -> None:
@@ -228,6 +228,10 @@ class Study(ABC, Generic[Described, Settings, Fitted]):
             return "values have been corrected" if is_as_read else "other data has been loaded"
         change = self.description.change_since(fit.description)
         return change or (None if fit.settings == self.effective else "the settings have changed")
+
+    def for_sharing(self) -> Self:
+        """As an analysis file is to hold it."""
+        return self
 
     def note_on(self, fit: Fitted) -> str | None:
         """Why the model in use is not the one that the user asked for, if it is not."""

@@ -29,6 +29,7 @@ class Sample:
     levels: dict[str, list[str]] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
     judgements: str = ""
+    is_panel: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
     def open(self, space: Workspace) -> None:

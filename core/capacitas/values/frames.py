@@ -221,6 +221,24 @@ def group_numbers(groups: Data, rows: int) -> Ints:
     return np.where(codes < 0, rows + np.arange(rows), codes)
 
 
+def key_numbers(cells: pd.Series) -> Ints:
+    """A number for each name, whatever its letter case and spaces, and −1 for none.
+
+    A name that stands only on the first of its rows holds for them all.
+    """
+    codes, values = pd.factorize(filled_down(cells))
+    if values.dtype.kind in "iufb":
+        return codes
+    return np.append(pd.factorize(np.array(list(map(folded, values)), dtype=object))[0], -1)[codes]
+
+
+def people_numbers(people: Data, rows: int, noun: str = "people") -> Ints:
+    """`key_numbers`, in which a row without a name is by itself."""
+    if len(numbers := key_numbers(as_series(people, name=noun))) != rows:
+        raise InputError(f"There are {rows} rows but {len(numbers)} {noun}; give one a row.")
+    return np.where(numbers < 0, rows + np.arange(rows), numbers)
+
+
 def as_series(y: Data, *, name: str = "grade") -> pd.Series:
     """One column of values, from a Series, a Categorical, a list or an (n, 1) table."""
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:

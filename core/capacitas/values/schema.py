@@ -27,7 +27,8 @@ class Schema(Record):
 
     ``ticks`` says which inputs are a yes or a no that comes from a tick box or a list.
     ``answers`` says how a survey's question was read.
-    ``others`` names the table's remaining columns, among them any ``time`` and ``weight``. The
+    ``others`` names the table's remaining columns, among them any ``time`` and ``weight``, and
+    a ``person`` with, for a panel, the ``entry``. The
     chances rest on so many ``cases``, of which ``design_effect`` count as one independent case.
     A column's mean rests on ``unit_rows`` rows for each independent one.
     ``scores`` are the mean and standard deviation of the rows' scores. The ``fingerprint`` tells
@@ -41,6 +42,8 @@ class Schema(Record):
     others: tuple[str, ...] = ()
     time: str | None = None
     weight: str | None = None
+    person: str | None = None
+    entry: str | None = None
     rows: int = 0
     cases: int
     design_effect: float = 1.0

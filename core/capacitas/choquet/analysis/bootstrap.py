@@ -229,6 +229,7 @@ def bootstrap(
     groups: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
     preferences: Data = None,
     indifferences: Data = None,
     random_state: Any = 0,
@@ -246,7 +247,7 @@ def bootstrap(
     ranker : fitted ChoquetRanker
     X, y : as the ranker was fitted on, (rows, criteria) and (rows,)
     refits : int
-    sample_weight, groups, sets, time, preferences, indifferences : as in the ranker's fit
+    sample_weight, groups, sets, time, people, preferences, indifferences : as in the ranker's fit
         Whole groups or sets are drawn, and so are statements.
     random_state, n_jobs, progress : as for the ranker
         A seed gives the same result on any number of workers. By default every core is used.
@@ -271,10 +272,8 @@ def bootstrap(
     with collect_warnings():  # The fit has told of the data's faults.
         given = model.given_columns or model.inputs
         frame = matching_columns(X, given, by_name=model.named, owner="ChoquetRanker")
-        guessed = Guessed(
-            model.params, frame, y, groups, time, sets, sample_weight, statements, model.named
-        )
-        data = guessed.read(model.columns_of(X))
+        facts = groups, time, sets, sample_weight, statements, model.named, people
+        data = Guessed(model.params, frame, y, *facts).read(model.columns_of(X))
     return Bootstrap(
         model, resample(model, data, refits, seed_of(random_state), n_jobs, with_bar(progress))
     )

@@ -59,6 +59,8 @@ def _originals(data: Rows) -> Ints | None:
     """A number for each graded row that its copies share, if mere copies overstate the evidence."""
     if not data.outcome.has_merit or (data.weights is None and len(data.graded) > MOST_COPIES):
         return None
+    if data.people is not None:  # Two people who agree are two observations.
+        return None
     cells, codes = np.zeros(len(data.graded), dtype=np.int64), []
     for _, column in data.options.items():
         codes.append(pd.factorize(column.iloc[data.graded], use_na_sentinel=False)[0])
@@ -77,7 +79,7 @@ def distinct_rows(data: Rows, positions: Sequence[Floats], most: int) -> tuple[I
 
     They come in an order that only their values set, which also picks a sample from too many.
     """
-    apart = [key for key in (data.groups, data.periods) if key is not None]
+    apart = [key for key in (data.groups, data.periods, data.people) if key is not None]
     cells = pd.DataFrame(dict(enumerate([*positions, data.merit, *apart])), copy=False)
     hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy()[data.graded]
     _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
@@ -97,6 +99,7 @@ def distinct_rows(data: Rows, positions: Sequence[Floats], most: int) -> tuple[I
         merit=np.append(data.merit[rows[: len(kept)]], np.full(len(named), np.nan)),
         weights=np.append(weights[kept], np.ones(len(named))),
         groups=None if data.groups is None else data.groups[rows],
+        people=None if data.people is None else data.people[rows],
         times=None if data.periods is None or data.times is None else data.times[rows],
         statements=replace(data.statements, pairs=len(kept) + pairs),
     )

@@ -46,6 +46,8 @@ class Dataset(Generic[Options]):
     codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     #: What the groups are called, in the plural, if rows were given any.
     units: str | None = None
+    #: Who graded, or who chose.
+    people: Ints | None = None
 
     @property
     def unlinked(self) -> Self:
@@ -140,6 +142,7 @@ class Dataset(Generic[Options]):
             weights=None if self.weights is None else self.weights[rows],
             sets=None if self.sets is None else dense_grades(self.sets[rows]),
             times=None if self.times is None else self.times[rows],
+            people=None if self.people is None else self.people[rows],
         )
 
     def as_copies(self) -> Self:

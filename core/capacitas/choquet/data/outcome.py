@@ -121,8 +121,8 @@ class Outcome(ABC):
         """How many rows a model of it has learned from."""
         return len(data.graded)
 
-    def people(self, data: "Rows") -> Ints | None:
-        """Whose each row is, where the likelihood does not allow for that."""
+    def clusters(self, data: "Rows") -> Ints | None:
+        """Which rows err together, where the likelihood does not allow for that."""
         return None
 
     def facts(self, data: "Rows") -> dict[str, Any]:

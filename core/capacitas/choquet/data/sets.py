@@ -8,8 +8,8 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.data.metrics import TIE, ranks, row_concordance
 from capacitas.choquet.data.pairs import count_pairs
-from capacitas.values.frames import as_series, filled_down
-from capacitas.values.names import as_text, folded
+from capacitas.values.frames import as_series, filled_down, key_numbers
+from capacitas.values.names import as_text
 
 
 class Sets:
@@ -26,14 +26,11 @@ class Sets:
         self.keys = (pd.concat(filled, axis=1) if filled else self.keys).set_axis(rows)
         self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
         for name, cells in self.keys.items():
-            codes, values = pd.factorize(cells)
-            if (codes < 0).any():
+            if ((codes := key_numbers(cells)) < 0).any():
                 raise InputError(
                     f"{quoted(name)} is empty in {in_rows(rows[codes < 0])}. Give every option its "
                     "set, or remove those rows."
                 )
-            if values.dtype.kind not in "iufb":  # "T1" and "t1 " are one set.
-                codes = pd.factorize(np.array([folded(as_text(v)) for v in values]))[0][codes]
             self.numbers = pd.factorize(self.numbers * len(rows) + codes)[0]
 
     @classmethod

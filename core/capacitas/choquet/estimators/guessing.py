@@ -21,7 +21,15 @@ from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
 from capacitas.roles.grade import is_best_when_lowest
-from capacitas.roles.guess import Roles, codes_finding, giveaway_finding, giveaways, guess_roles
+from capacitas.roles.guess import (
+    Guess,
+    Roles,
+    codes_finding,
+    giveaway_finding,
+    giveaways,
+    guess_roles,
+)
+from capacitas.roles.panel import OF_ENTRY, guess_panel, roles_in_panel
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
 from capacitas.values.names import as_text
 from capacitas.values.schema import WRITTEN
@@ -29,9 +37,11 @@ from capacitas.values.ticks import LIST, Ticks, item_name, kind_of
 
 _UNDOING = {
     "unit": "Pass groups=False if the rows are independent.",
+    "panel": "people=False undoes that.",
     "time": "time=False undoes that.",
     "dates": "If one is the time, pass it as time.",
 }
+_LEFT_OUT = "ignored", "group", "time", "person"
 _KEEPING = "Name it in directions to use it as it is."
 
 
@@ -39,7 +49,7 @@ _KEEPING = "Name it in directions to use it as it is."
 class Guessed:
     """A column that ``params`` gives a direction is a criterion, whatever it looks like.
 
-    ``groups`` and ``time`` are guessed if they are None, and are done without if False.
+    ``groups``, ``time`` and ``people`` are guessed if they are None, and are done without if False.
     """
 
     params: Params
@@ -52,6 +62,7 @@ class Guessed:
     statements: Statements = NO_STATEMENTS
     #: False if X has only been given names such as x1 on the way.
     named: bool = True
+    people: Data = None
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -65,20 +76,47 @@ class Guessed:
         if merit is None:
             return Roles()
         sets = None if self.sets is None else Sets(self.sets, frame.index).numbers
+        of_panel = self._panel_roles if sets is None else {}
         roles = guess_roles(
-            frame,
+            frame.drop(columns=list(of_panel)),
             merit,
             self._kept,
             sets=sets,
-            finds_unit=self.groups is None,
-            finds_time=self.time is None,
+            finds_unit=self.groups is None and not self.panel,
+            finds_time=self.time is None and not self.panel,
             are_named=self.named and has_names(self.X),
         )
+        roles = replace(roles, guesses=of_panel | dict(roles.guesses))
         if not self.params.method.learns_shapes:  # The classic model has no categories.
             others = {n: guess for n, guess in roles.guesses.items() if guess.role != "category"}
             roles = replace(roles, guesses=others)
         left_out = len(roles.guesses) - len(roles.having("category"))
         return roles if left_out < frame.shape[1] else Roles()
+
+    @cached_property
+    def panel(self) -> tuple[pd.Series, pd.Series] | None:
+        """The entries and the judges, if rows are their sheets."""
+        if self.sets is not None or self.groups is False or self.people is False:
+            return None
+        given = [
+            None if one is None else as_series(one, name="") for one in (self.groups, self.people)
+        ]
+        are_whole = all(one is None or len(one) == len(self.frame) for one in given)
+        return guess_panel(self._free, *given) if are_whole else None  # Reading names the fault.
+
+    @property
+    def _free(self) -> pd.DataFrame:
+        is_named = self.named and has_names(self.X)
+        return self.frame.drop(columns=self._kept) if is_named else self.frame.iloc[:, :0]
+
+    @property
+    def _panel_roles(self) -> dict[str, Guess]:
+        if self.panel is None:
+            return {}
+        given = zip(("group", "person"), self.panel, (self.groups, self.people), strict=True)
+        keys = {str(cells.name): Guess(role) for role, cells, said in given if said is None}
+        others = roles_in_panel(self._free.drop(columns=list(keys)), *self.panel)
+        return keys | {name: Guess("ignored", g.reason or OF_ENTRY) for name, g in others.items()}
 
     @cached_property
     def ticks(self) -> Ticks:
@@ -93,7 +131,7 @@ class Guessed:
     @cached_property
     def criteria(self) -> pd.DataFrame:
         """The columns that are learned from."""
-        return self._columns(self.roles.having("ignored", "group", "time"))
+        return self._columns(self.roles.having(*_LEFT_OUT))
 
     @cached_property
     def data(self) -> Rows:
@@ -110,6 +148,11 @@ class Guessed:
         """As given or guessed."""
         return next((self.frame[name] for name in self.roles.having("time")), _or_none(self.time))
 
+    @property
+    def person_column(self) -> Data:
+        """As given or guessed."""
+        return next((self.frame[n] for n in self.roles.having("person")), _or_none(self.people))
+
     def fit(self, progress: Progress) -> ChoquetModel:
         """The final model. It takes X with all its columns, or with the criteria alone."""
         model = fit_model(
@@ -117,6 +160,7 @@ class Guessed:
         )
         grades = None if self.y is None else as_series(self.y)
         columns = {"time": self.time_column, "weight": self.sample_weight}
+        columns |= {"person": self.person_column, "entry": self.panel and self.panel[0]}
         named = {
             role: as_text(column.name)
             for role, column in columns.items()
@@ -132,7 +176,7 @@ class Guessed:
 
     def disputed(self) -> Rows | None:
         """The data with the columns that were left out as made from the grade, or without any."""
-        guesses, left_out = self.roles.guesses, self.roles.having("ignored", "group", "time")
+        guesses, left_out = self.roles.guesses, self.roles.having(*_LEFT_OUT)
         if names := [name for name in left_out if guesses[name].reason == FROM_GRADE]:
             return self.read(self._columns([n for n in left_out if n not in names]))
         if (names := self._giveaways) and len(names) < self.criteria.shape[1]:
@@ -186,7 +230,7 @@ class Guessed:
     def read(self, options: pd.DataFrame) -> Rows:
         """The data with these columns as its criteria."""
         given = self.group_column, self.statements, self.sample_weight, self.sets, self.time_column
-        return read_dataset(self.params, options, self.y, *given)
+        return read_dataset(self.params, options, self.y, *given, self.person_column)
 
 
 def best_end_doubts(y: Data) -> list[Finding]:

@@ -193,6 +193,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         groups: Data = None,
         sets: Data = None,
         time: Data = None,
+        people: Data = None,
         progress: Progress | bool = silent,
     ) -> Self:
         """Learn from graded options, or from choices. A fit that fails changes nothing.
@@ -216,6 +217,9 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         time : array, (rows,); None; or False
             Dates, or numbers that rise with time. Rows are compared with those of their period.
             With None, any time is found in X.
+        people : array, (rows,); None; or False
+            Who graded, whose habits are then kept out of the model; or with ``sets``, who chose.
+            With None, they are found in X. The entries of a panel are its ``groups``.
         progress : bool or callable
             True shows a bar. A callable gets the share done and the activity, and may raise.
 
@@ -228,7 +232,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
                 "ChoquetRanker requires y to be passed, but the target y is None. Without grades, "
                 "use fit_preferences."
             )
-        given = Guessed(params_of(self), X, y, groups, time, sets, sample_weight)
+        given = Guessed(params_of(self), X, y, groups, time, sets, sample_weight, people=people)
         return self._adopt(self._fit(given, progress))
 
     def fit_preferences(
@@ -263,7 +267,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         params, frame = params_of(self, graded=y is not None), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
-        given = Guessed(params, X, y, groups, time, None, sample_weight, statements)
+        given = Guessed(params, X, y, groups, time, None, sample_weight, statements, people=False)
         warn_of_broken(model := self._fit(given, progress), frame, statements)
         return self._adopt(model)
 

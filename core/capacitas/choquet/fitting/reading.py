@@ -21,7 +21,7 @@ from capacitas.choquet.settings.params import Params
 from capacitas.roles.codes import special_codes
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_noun
-from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
+from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers, people_numbers
 from capacitas.values.names import find_column
 
 #: Fewer choices than this tell little.
@@ -37,6 +37,7 @@ def read_dataset(
     sample_weight: Data = None,
     sets: Data = None,
     time: Data = None,
+    people: Data = None,
 ) -> Rows:
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
     frame, target = as_frame(X), None if y is None else as_series(y)
@@ -47,7 +48,11 @@ def read_dataset(
             target = target.mask(undated)
             text = f"The grade counts as missing in {in_rows(frame.index[undated])}, with no time."
             warn(f"{text} Fill that in to learn from them.", "no_time")
+    person = None if people is None else people_numbers(people, len(frame))
+    groups = people if groups is None and sets is not None else groups
     units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
+    if people is not None and groups is not None:
+        groups = people_numbers(groups, len(frame), "groups")
     grades = target if sets is None else None
     weights = None if sample_weight is None else read_weights(sample_weight, frame.index, grades)
     if sets is not None:
@@ -74,7 +79,8 @@ def read_dataset(
     )
     times = None if times is None else times[usable]
     data = Dataset(frame, scale.merit(target), Grades(scale), group, statements, weights)
-    return replace(data, times=times, codes=codes, units=units)
+    person = None if person is None else person[usable]
+    return replace(data, times=times, codes=codes, units=units, people=person)
 
 
 def codes_in(params: Params, frame: pd.DataFrame) -> dict[str, tuple[float, ...]]:

@@ -68,7 +68,7 @@ class Choices(Outcome):
         sets = dense_grades(self.blocks(data)[rows] * (copy.max() + 1) + copy)
         return replace(data.take(rows), sets=sets)
 
-    def people(self, data: Rows) -> Ints | None:
+    def clusters(self, data: Rows) -> Ints | None:
         people = None if data.groups is None else dense_grades(data.groups)
         return people if people is not None and people.max() < self.blocks(data).max() else None
 

@@ -18,7 +18,8 @@ from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.data.metrics import concordance
 from capacitas.choquet.data.oracles import Features, MixedOracle, Oracle, PairOracle, SetOracle
 from capacitas.choquet.data.outcome import Fitted, Outcome
-from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.data.pairs import dense_grades
+from capacitas.choquet.data.sets import Sets, pairs_within
 from capacitas.choquet.links.calibration import calibrated_link
 from capacitas.choquet.links.ordinal import NEVER, OrdinalLink
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
@@ -26,7 +27,7 @@ from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 
 @dataclass(frozen=True, eq=False)
 class Grades(Outcome):
-    """Every row is compared with every other, or with those of its period."""
+    """Every row is compared with every other, or with those of its period or its judge."""
 
     noun, case, source = "grade", "row", "past grading"
 
@@ -42,6 +43,8 @@ class Grades(Outcome):
             return MixedOracle(data.statements, by_grade, data.graded, data.graded_weights.sum())
         if data.periods is not None:
             return SetOracle(features, data.grades, data.periods, data.pair_weights)
+        if data.people is not None and pairs_within(data.grades, data.people, None) > data.size:
+            return SetOracle(features, data.grades, data.people, data.pair_weights)
         return by_grade
 
     def likelihood(self, data: Rows) -> Likelihood:
@@ -57,6 +60,10 @@ class Grades(Outcome):
 
     def credit(self, data: Dataset[Any], scores: Floats) -> Floats:
         return 2 * data.row_credit(scores)  # Each pair counts in two rows.
+
+    def clusters(self, data: Rows) -> Ints | None:
+        """Where the likelihood has a term for each judge, it has none for each entry."""
+        return None if data.people is None or data.groups is None else dense_grades(data.groups)
 
     def observations(self, data: Rows) -> Rows:
         return merged_copies(data)

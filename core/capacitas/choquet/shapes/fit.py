@@ -84,7 +84,7 @@ def learn_shapes(
         [e.mass @ f.nearest**2 / e.mass.sum() for e, f in zip(estimates, forms[:n], strict=False)]
     )
     is_slight = (sizes < _SLIGHT**2 * sizes.sum()) & outcome.has_merit
-    people = outcome.people(sample)
+    people = outcome.clusters(sample)
     if with_certainty:
         effects = judge_effects(fit, estimates[:n], forms[:n], strengths, people)
     fit.hold_to(forms, np.pad(unclear & is_slight, (0, len(forms) - n)))

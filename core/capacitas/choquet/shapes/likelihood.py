@@ -29,12 +29,12 @@ class UnitEffects:
         self.variance = _FIRST_VARIANCE
 
     @classmethod
-    def of(cls, groups: Ints | None) -> "UnitEffects | None":
+    def of(cls, groups: Ints | None, least: int = _LEAST_UNITS) -> "UnitEffects | None":
         """None where too few rows repeat a unit to tell its intercept from their noise."""
         if groups is None:
             return None
         of_rows = dense_grades(groups)
-        has_enough = _LEAST_UNITS <= of_rows.max() + 1 <= len(groups) / _LEAST_ROWS_A_UNIT
+        has_enough = least <= of_rows.max() + 1 <= len(groups) / _LEAST_ROWS_A_UNIT
         return cls(of_rows) if has_enough else None
 
     def gradient(self, gradients: Floats) -> Floats:
@@ -87,7 +87,7 @@ class StatementLikelihood(Likelihood):
 class OrdinalLikelihood(StatementLikelihood):
     """Proportional odds for the graded rows, which must come first, beside any statements.
 
-    Where groups recur, each has an intercept, which like the thresholds is kept at its best.
+    Each judge, or else each group that recurs, has an intercept, which is kept at its best.
     """
 
     def __init__(self, evidence: Rows) -> None:
@@ -99,6 +99,8 @@ class OrdinalLikelihood(StatementLikelihood):
         self._steps = np.diff(np.eye(len(self._thresholds)), axis=0)
         self._tails: Floats = np.zeros((2, len(self._grades)))
         self._units = UnitEffects.of(evidence.graded_groups)
+        if evidence.people is not None:
+            self._units = UnitEffects.of(evidence.people[evidence.graded], least=2)
 
     def tune(self) -> bool:
         if self._units is not None:

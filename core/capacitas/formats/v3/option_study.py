@@ -18,6 +18,7 @@ from capacitas.choquet.fitting.fit import spreads_of
 from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.choquet.settings.params import Params, SavedCapacity
 from capacitas.formats.v3.table import Figures, Saved, SavedFrame, SavedTable, Source
+from capacitas.study.options.asked import Asked
 from capacitas.study.options.columns import Choice, Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.comparison_tables import verdict
@@ -239,6 +240,7 @@ class SavedOptionStudy(Saved):
     splits: TwoOrMore
     max_k: Count | None
     offers_automatic: bool
+    asked: Asked
 
     @classmethod
     def capture(cls, study: OptionStudy) -> Self:

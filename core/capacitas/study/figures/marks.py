@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from capacitas.study.figures.style import (
     BLUE,
     DIVERGING,
+    GREY,
     GREYS,
     LABELLED_BARS,
     PHONE_WIDTH,
@@ -18,6 +19,7 @@ from capacitas.study.figures.style import (
     name_axis,
     new_figure,
     text_width,
+    whiskers,
 )
 
 #: A heatmap of up to so many columns is made to fit a phone.
@@ -130,3 +132,30 @@ def named_heatmap(
     angles = [0, -45, -90] if longest <= 110 else [0, -90]
     figure.update_xaxes(across, range=[-0.55, n - 0.45], autotickangles=angles)
     return figure.update_yaxes(down, range=[rows - 0.45, -0.55])
+
+
+def interval_plot(
+    table: pd.DataFrame, title: str, style: str, line: float | None = None, about_line: str = ""
+) -> go.Figure:
+    """A dot on an interval for each row. The columns are the value, and its two ends."""
+    middle, low, high = (column for _, column in table.items())
+    axis, is_short = name_axis(table.index, 28, 1 + (len(table) < 16)), len(table) < 16
+    least = text_width(axis["ticktext"]) + 180
+    figure = new_figure(100 + len(table) * (34 if is_short else 22), least_width=least)
+    figure.add_scatter(
+        x=middle,
+        y=np.arange(len(table)),
+        mode="markers",
+        marker={"color": BLUE, "size": 10},
+        error_x=whiskers(middle, low, high, color=BLUE, thickness=2, width=0),
+        hovertext=[
+            f"{literal(name)}: {value:{style}} ({start:{style}} to {end:{style}})"
+            for name, value, start, end in table.itertuples()
+        ],
+        hoverinfo="text",
+    )
+    if line is not None:
+        look = {"color": GREY, "dash": "dot", "width": 1}
+        figure.add_vline(line, line=look, annotation_text=about_line, annotation_position="top")
+    figure.update_yaxes(axis | {"showgrid": True}, range=[len(table) - 0.5, -0.5])
+    return figure.update_xaxes(title=literal(title), zeroline=False)

@@ -26,8 +26,9 @@ from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
 from capacitas.study.labels.results import LabelResults
 from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options import evaluation, held_out
+from capacitas.study.options.asked import Asked
 from capacitas.study.options.fits import OptionFit
-from capacitas.study.options.results import OptionResults
+from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import Results
 from capacitas.values.frames import as_frame, as_series
 from capacitas.values.names import find_column
@@ -58,6 +59,7 @@ def results_of(
     given: Given,
     refits: Bootstrap | None,
     themes: Mapping[str, Sequence[str]],
+    asked: Asked,
     progress: Progress,
 ) -> Results:
     """With held-out accuracy. If the model is not fitted, a copy is."""
@@ -74,7 +76,7 @@ def results_of(
         return LabelResults(fit.description, fit, name_of(given.ranker))
     names = fit.model.inputs
     groups = {names[find_column(n, names)]: t for t, members in themes.items() for n in members}
-    return OptionResults(replace(fit, refits=refits), groups)
+    return OptionStudy(groups=groups, asked=asked).results(replace(fit, refits=refits))
 
 
 def _option_fit(given: Given, progress: Progress) -> OptionFit:

@@ -68,6 +68,7 @@ class Given:
     groups: Data
     sets: Data
     time: Data
+    people: Data = None
 
     @property
     def ranker(self) -> Any:
@@ -111,12 +112,12 @@ class Given:
         elif fitted is not None and fitted.named:
             frame = frame[list(fitted.given_columns)]
         known = self.grades, self.groups, self.time, self.sets, self.sample_weight
-        return Guessed(params, frame, *known, named=has_names(self.X))
+        return Guessed(params, frame, *known, named=has_names(self.X), people=self.people)
 
     @cached_property
     def cases(self) -> GuessedCases:
         """For a label ranker."""
-        return guess_cases(self.X, self.groups)
+        return guess_cases(self.X, self.people if self.groups is None else self.groups)
 
     def guesses(self) -> list[Finding]:
         """What was guessed about X, and how to undo it."""
@@ -159,6 +160,7 @@ class Given:
             "set": sets
             and pd.Series(sets.names(), name=", ".join(map(str, sets.keys))).iloc[sets.numbers],
             "group": self.guessed.group_column,
+            "person": self.guessed.person_column,
             "time": self.guessed.time_column,
             "weight": self.sample_weight,
             "name": self._names,

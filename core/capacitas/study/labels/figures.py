@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
-from capacitas.study.figures.marks import named_bars, named_heatmap
+from capacitas.study.figures.marks import interval_plot, named_bars, named_heatmap
 from capacitas.study.figures.style import (
     BLUE,
     DIVERGING,
@@ -17,7 +17,6 @@ from capacitas.study.figures.style import (
     mark,
     name_axis,
     new_figure,
-    text_width,
 )
 
 
@@ -50,30 +49,9 @@ def place_bars(shares: pd.DataFrame) -> go.Figure:
 def worth_plot(summary: pd.DataFrame) -> go.Figure:
     """Each label's worth as a dot on its interval, the highest on top."""
     summary = summary.sort_values("worth", ascending=False, kind="stable")
-    axis, worth = name_axis(summary.index, 28, 1 + (len(summary) < 16)), summary["worth"]
-    height = 100 + len(summary) * (34 if len(summary) < 16 else 22)
-    figure = new_figure(height, least_width=text_width(axis["ticktext"]) + 180)
-    reach = {"array": summary["upper"] - worth, "arrayminus": worth - summary["lower"]}
-    figure.add_scatter(
-        x=worth,
-        y=np.arange(len(summary)),
-        mode="markers",
-        marker={"color": BLUE, "size": 10},
-        error_x=reach | {"color": BLUE, "thickness": 2, "width": 0},
-        hovertext=[
-            f"{literal(name)}: {share:.1%} ({low:.1%} to {high:.1%})"
-            for name, share, low, high in summary[["worth", "lower", "upper"]].itertuples()
-        ],
-        hoverinfo="text",
-    )
-    line = {"color": GREY, "dash": "dot", "width": 1}
-    figure.add_vline(
-        1 / len(summary), line=line, annotation_text="all equal", annotation_position="top"
-    )
-    figure.update_yaxes(axis | {"showgrid": True}, range=[len(summary) - 0.5, -0.5])
-    return figure.update_xaxes(
-        title="Worth", tickformat="~%", range=[0, summary["upper"].max() * 1.05]
-    )
+    ends = summary[["worth", "lower", "upper"]]
+    figure = interval_plot(ends, "Worth", ".1%", 1 / len(summary), "all equal")
+    return figure.update_xaxes(tickformat="~%", range=[0, summary["upper"].max() * 1.05])
 
 
 def wins_heatmap(shares: pd.DataFrame, marks: pd.DataFrame | None = None) -> go.Figure:

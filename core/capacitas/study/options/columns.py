@@ -34,7 +34,7 @@ from capacitas.values.suggestions import Direction, suggest_together
 from capacitas.values.ticks import LIST, TICK_BOX, Ticks, as_answers, item_name
 
 Role: TypeAlias = Literal[
-    "name", "criterion", "category", "grade", "set", "group", "time", "weight", "ignored"
+    "name", "criterion", "category", "grade", "set", "group", "person", "time", "weight", "ignored"
 ]
 Shape: TypeAlias = Literal["learned", "peak", "free"]
 #: The roles of the columns that a capacity is on.
@@ -49,6 +49,8 @@ class Choice:
     direction: Direction | Shape | None = None
     levels: tuple[str, ...] | None = None
     codes: tuple[float, ...] | None = None
+    #: That of a mark, where a panel gives no overall grade.
+    weight: float | None = None
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def describe_columns(
     ]
     grade = next((column for column in columns if column.role == "grade"), None)
     if grade is None:
-        return list(map(_by_name, columns))
+        # A high mark for "risk" is a good one.
+        return columns if roles.having("person") else list(map(_by_name, columns))
     criteria = [column for column in columns if column.role in CRITERIA]
     keys, sets = set_columns(frame, columns), None
     if keys is not None:

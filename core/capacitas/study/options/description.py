@@ -39,8 +39,9 @@ from capacitas.values.frames import holds_numbers
 from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
-_ROLES = ("criterion", "category", "grade", "name", "set", "group", "time", "weight", "ignored")
-_NEED_GRADES = ("category", "grade", "set", "group", "time", "weight")
+_OF_ONE_COLUMN = "grade", "name", "set", "group", "person", "time", "weight"
+_ROLES = (*CRITERIA, *_OF_ONE_COLUMN, "ignored")
+_NEED_GRADES = "category", "grade", "set", "time", "weight"
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +122,8 @@ class OptionDescription:
     def completed(self, model: ChoquetModel, data: Rows | None) -> ChoquetModel:
         """A model that was fitted on this ``data``, with what it keeps of the table."""
         table, problem = self.table, self.problem
-        named: dict[str, Any] = {c.role: c.name for c in self.with_role("time", "weight")}
+        named: dict[str, Any] = {c.role: c.name for c in self.with_role("time", "weight", "person")}
+        named["entry"] = next((c.name for c in self.with_role("group") if problem.is_panel), None)
         named["others"] = [name for name in table.frame.columns if name not in model.inputs]
         named["ticks"] = problem.ticks
         model = with_schema(model, problem.options, table.written, data, problem.grades, **named)
@@ -139,6 +141,21 @@ class OptionDescription:
     def has_evidence(self) -> bool:
         """Whether there is anything to learn from."""
         return self.outcome.has_merit or bool(self.judgements)
+
+    @property
+    def is_panel(self) -> bool:
+        """Whether the rows are judges' sheets, and can be fitted as described."""
+        with suppress(InputError):
+            return self.problem.is_panel
+        return False
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Of each mark, for a panel that gives no overall grade."""
+        said = {
+            c.name: self.choices.get(c.name, Choice()).weight for c in self.with_role(*CRITERIA)
+        }
+        return {name: 1.0 if weight is None else weight for name, weight in said.items()}
 
     @property
     def guessed_orders(self) -> dict[str, str]:
@@ -276,7 +293,7 @@ class OptionDescription:
         choices = dict(self.choices)
         if "levels" in changes:
             changes.setdefault("direction", "benefit" if changes["levels"] else None)
-        if (role := changes.get("role")) in ("grade", "name", "set", "group", "time", "weight"):
+        if (role := changes.get("role")) in _OF_ONE_COLUMN:
             choices |= {n: replace(c, role=None) for n, c in choices.items() if c.role == role}
         return self.edited(
             choices=choices | {name: replace(choices.get(name, Choice()), **changes)}
@@ -338,7 +355,7 @@ class OptionDescription:
         problem = self.problem
         options = problem.options if options is None else options
         facts = problem.grades, problem.groups, self.statements, problem.weights, problem.sets
-        return read_dataset(params, options, *facts, problem.times)
+        return read_dataset(params, options, *facts, problem.times, problem.people)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.
@@ -363,6 +380,7 @@ def _reading(described: OptionDescription) -> list[object]:
     views: list[object] = [view[:4] for view in described.column_views()]
     with suppress(InputError):
         views += [(column.codes, column.marks_unit) for column in described.columns]
+        views += [] if described.graded else list(described.weights.values())
     return views
 
 

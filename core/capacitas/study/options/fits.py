@@ -1,6 +1,7 @@
 """What the work on options leaves: fits, and comparisons of methods."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from capacitas._util.errors import collect_warnings
@@ -22,6 +23,8 @@ from capacitas.study.options.columns import Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.evaluation import Evaluation
+from capacitas.study.options.letters import lettered
+from capacitas.study.options.standings import Standings
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +34,14 @@ class OptionFit(Fit[OptionDescription, Params]):
     model: ChoquetModel
     evaluation: Evaluation | None = None
     refits: Bootstrap | None = None
+    #: Of a panel. They follow from the model and the table, and are not saved.
+    standings: Standings | None = None
+
+    def __post_init__(self) -> None:
+        if self.standings is None and self.description and self.description.is_panel:
+            object.__setattr__(
+                self, "standings", Standings.of(self.model, self.description.problem)
+            )
 
     @classmethod
     def of(
@@ -50,13 +61,22 @@ class OptionFit(Fit[OptionDescription, Params]):
             else:
                 model = apply_capacity(params, given, description.problem.options)
             warn_of_broken(model, description)
-        return cls(
+        fit = cls(
             model=description.completed(model, data),
             source=description.table.title,
             description=description,
             settings=settings,
             warnings=tuple(warnings),
         )
+        if fit.standings is not None:
+            progress(1, "Allowing for the judges")
+            _ = fit.standings.panel.crossed
+        return fit
+
+    @cached_property
+    def lettered(self) -> Self:
+        """With letters in place of the judges' names."""
+        return replace(self, description=lettered(self.description), standings=None)
 
     @property
     def title(self) -> str:

@@ -16,6 +16,7 @@ from capacitas.values.names import as_text
 _AS_CRITERION = {"role": "criterion"}
 _UNDOING = {
     "unit": Cure("The rows are independent", independent=True),
+    "panel": Cure("They are no judges", {"role": "ignored"}),
     "category": Cure("Use them as amounts", _AS_CRITERION),
     "known_afterwards": Cure("It is known beforehand", _AS_CRITERION),
     "made_from_grade": Cure("Use it all the same", _AS_CRITERION),

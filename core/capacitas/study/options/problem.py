@@ -12,6 +12,7 @@ from capacitas.choquet.data.statements import NO_STATEMENTS
 from capacitas.choquet.fitting.reading import read_dataset, read_weights, with_blanks_unchosen
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.guess import giveaways
+from capacitas.roles.panel import is_panel
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
 from capacitas.study.options.columns import (
@@ -23,7 +24,7 @@ from capacitas.study.options.columns import (
     with_items,
 )
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_levels, filled_down
+from capacitas.values.frames import as_levels, filled_down, key_numbers
 from capacitas.values.ticks import Ticks
 
 
@@ -41,6 +42,14 @@ class Problem:
     sets: pd.DataFrame | None = None
     times: pd.Series | None = None
     ticks: Ticks = field(default_factory=Ticks)
+    people: pd.Series | None = None
+
+    @cached_property
+    def is_panel(self) -> bool:
+        """Whether the rows are sheets: of ``people`` on the entries in ``groups``."""
+        if self.sets is not None or self.people is None or self.groups is None:
+            return False
+        return is_panel(key_numbers(self.groups), key_numbers(self.people))
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -80,7 +89,10 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
     if (sets := set_columns(frame, columns)) is not None and grades:
         frame = frame.assign(**{grades[0].name: with_blanks_unchosen(frame[grades[0].name])})
     if not criteria:
-        raise InputError("No column is a criterion. Mark at least one, with numbers or levels.")
+        cure = "Mark at least one, with numbers or levels."
+        if any(column.role == "person" for column in columns):
+            cure += " Where judges give one mark only, take it as a criterion, with no grade."
+        raise InputError(f"No column is a criterion. {cure}")
     if grades and (distinct := frame[grades[0].name].nunique()) < 2:
         raise InputError(
             f"{'Every row has the same' if distinct else 'No row has a'} grade in "
@@ -111,26 +123,29 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         raise InputError(
             f"{listed([g.name for g in groups])} are all marked as the group. Keep one."
         )
-    people = table.as_typed(groups[0].name) if graded and groups else None
-    if people is not None and sets is not None:
-        people = filled_down(people)
-    elif people is not None:
-        names = names or groups
+    people = next(
+        (filled_down(table.as_typed(c.name)) for c in columns if c.role == "person"), None
+    )
+    units = table.as_typed(groups[0].name) if groups and (graded or people is not None) else None
+    if units is not None:
+        units = units if sets is None and people is None else filled_down(units)
+        names = names or (groups if sets is None else [])
     elif marks := [column.name for column in columns if column.marks_unit]:
-        people = pd.Series(unit_numbers(frame[marks]), frame.index)
+        units = pd.Series(unit_numbers(frame[marks]), frame.index)
     time = next((frame[column.name] for column in columns if column.role == "time"), None)
     criteria = with_items(criteria, ticks, frame, grades[0] if grades else None)
     problem = Problem(
         pd.DataFrame({column.name: _typed(column, frame) for column in criteria}, copy=False),
         tuple(criteria),
         table.as_typed(names[0].name) if names else None,
-        people,
+        units,
         grades[0] if grades else None,
         _typed(grades[0], frame) if grades else None,
         frame[weights[0].name] if weights else None,
         sets,
         None if time is None else pd.Series(as_times(time), frame.index, name=time.name),
         ticks,
+        people,
     )
     if sets is not None:
         with collect_warnings():  # The audit and the fit tell of these.

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from capacitas.study.options.sections import brief, data, held_out, model, ranking, rule
+from capacitas.study.options.sections import brief, data, held_out, model, panel, ranking, rule
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import ACCURACY, BRIEF
 
@@ -13,6 +13,9 @@ class OptionResults(Worked):
     TITLE = "Ranking report"
     PLACES: ClassVar = {
         BRIEF: (brief.leaders, brief.drivers, brief.together, brief.sureness, brief.cautions),
+        "standings": (panel.standings,),
+        "who judged": (panel.who_judged, panel.trust),
+        "judges": (panel.judges,),
         "importance": (model.importance, model.interactions, model.groups, model.larger_sets),
         "shapes": (model.shapes,),
         "indices": (model.indices,),

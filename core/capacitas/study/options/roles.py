@@ -7,9 +7,10 @@ import pandas as pd
 
 from capacitas.choquet.fitting.reading import with_blanks_unchosen
 from capacitas.roles.codes import are_typed_as_codes
-from capacitas.roles.columns import IDENTIFIER, guess_name, reason_to_ignore
+from capacitas.roles.columns import IDENTIFIER, guess_name, is_ordered, reason_to_ignore
 from capacitas.roles.grade import guess_grade, holds_places, is_called_grade
 from capacitas.roles.guess import Guess, Roles, guess_roles
+from capacitas.roles.panel import OF_ENTRY, TOTAL, guess_overall, guess_panel, roles_in_panel
 from capacitas.roles.sets import guess_sets, is_called_chosen, numbers_of, roles_beside, set_keys
 from capacitas.roles.tally import Tally
 from capacitas.study.contract import ColumnView
@@ -32,6 +33,7 @@ def column_roles(
     said: dict[str, Role] = {name: c.role for name, c in choices.items() if c.role is not None}
     if not graded:
         named = [name for name in frame.columns if name not in said and is_called_grade(name)]
+        named = named if len(named) < sum(is_ordered(cells) for _, cells in frame.items()) else []
         needless = [name for name in said if said[name] in ("grade", "set", "time", "weight")]
         said |= dict.fromkeys([*named, *needless], "ignored")
     roles = {name: Guess(role) for name, role in said.items()}
@@ -41,15 +43,26 @@ def column_roles(
     def having(role: str) -> str | None:
         return next((name for name, guess in roles.items() if guess.role == role), None)
 
+    def unsettled() -> list[str]:
+        return [name for name in frame.columns if name not in roles and name not in records]
+
     def name_the_rows() -> None:
         free = [n for n in frame.columns if n not in roles and records.get(n) in (None, IDENTIFIER)]
         if having("name") is None and (name := guess_name(frame[free])) is not None:
             roles[name] = Guess("name")
 
-    name_the_rows()
-    free = [name for name in frame.columns if name not in roles and name not in records]
-    if graded and having("grade") is None and (grade := guess_grade(frame, free)) is not None:
-        roles[grade] = Guess("grade")
+    panel = None if independent or having("set") else _panel(table, unsettled(), said)
+    if panel:
+        roles |= {str(panel[0].name): Guess("group"), str(panel[1].name): Guess("person")}
+    else:
+        name_the_rows()
+    if graded and having("grade") is None:
+        grade = (panel and guess_overall(frame[unsettled()])) or guess_grade(frame, unsettled())
+        roles |= {} if grade is None else {grade: Guess("grade")}
+    if panel:
+        for name, guess in roles_in_panel(frame[unsettled()], *panel).items():
+            is_spare = guess.role == "name" and (having("name") or not _are_codes(panel[0]))
+            roles[name] = Guess("ignored", OF_ENTRY) if is_spare else guess
     plain = {
         name: Guess("ignored", reason) if reason else Guess("criterion")
         for name in frame.columns
@@ -64,7 +77,7 @@ def column_roles(
             name
             for name, guess in (roles | plain).items()
             if guess.role in (*CRITERIA, "name")
-            or (guess.reason and records.get(name) in (None, IDENTIFIER))
+            or (guess.reason and name in plain and records.get(name) in (None, IDENTIFIER))
         ]
         sets = having("set") and set_keys(frame, str(having("set")), having("group"))
         structure = guess_roles(
@@ -73,7 +86,7 @@ def column_roles(
             kept,
             sets=numbers_of(sets) if isinstance(sets, pd.DataFrame) else None,
             finds_unit=not independent and having("group") is None,
-            finds_time=having("time") is None,
+            finds_time=having("time") is None and not panel,
         )
     marks, guesses = structure.marks, dict[str, Guess]()
     for name in plain.keys() & set(table.texts.columns) if graded else ():
@@ -106,8 +119,35 @@ def column_roles(
 def name_column(views: Sequence[ColumnView], *, graded: bool) -> str | None:
     """The column that names the rows, or else their units."""
     named = {view.role: view.name for view in reversed(views)}
-    has_units = graded and "set" not in named
+    has_units = (graded or "person" in named) and "set" not in named
     return named.get("name", named.get("group") if has_units else None)
+
+
+def lacks_overall(table: Table) -> bool:
+    """Whether a table is a panel's sheets, with marks and no overall grade."""
+    free = [name for name in table.frame.columns if name not in table.records]
+    if (panel := _panel(table, free, {})) is None:
+        return False
+    rest = table.frame[[name for name in free if name not in (panel[0].name, panel[1].name)]]
+    others = roles_in_panel(rest, *panel)
+    # Where judges give only a grade, it may be learned from what describes the entries.
+    kept = [name for name in rest if name not in others or others[name].reason == TOTAL]
+    return guess_overall(rest[kept]) is None
+
+
+def _panel(
+    table: Table, free: list[str], said: Mapping[str, Role]
+) -> tuple[pd.Series, pd.Series] | None:
+    """The column that is said to name the rows may be that of the entries."""
+    named, frame = {role: name for name, role in said.items()}, table.frame
+    entry, person = (frame[named[role]] if role in named else None for role in ("group", "person"))
+    free = [*(name for name in said if said[name] == "name"), *free]
+    return guess_panel(frame[free], entry, person)
+
+
+def _are_codes(cells: pd.Series) -> bool:
+    """Such as 17 and P-017, which a reader would rather have a title for."""
+    return holds_numbers(cells) or bool(cells.dropna().astype("str").str.fullmatch(r"\S*\d").all())
 
 
 def _merit(grades: pd.Series, choice: Choice, *, has_sets: bool) -> np.ndarray:

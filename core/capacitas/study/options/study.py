@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -26,19 +26,24 @@ from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
+from capacitas.study.options.asked import Asked
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import Compared, OptionFit, settings_summary
 from capacitas.study.options.held_out import as_data, evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
+from capacitas.study.options.letters import lettered, with_letters
 from capacitas.study.options.results import OptionResults
+from capacitas.study.options.roles import lacks_overall
 from capacitas.study.options.scored import Scored
-from capacitas.study.options.sections import brief
+from capacitas.study.options.sections import brief, panel
+from capacitas.study.options.standings import Standings, mean_of_marks
 from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.judgements import Judgement
+from capacitas.values.names import find
 
 _REMEMBERED_FITS = 7
 
@@ -58,6 +63,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     comparisons: tuple[Compared, ...] = ()
     splits: int = 10
     max_k: int | None = None
+    asked: Asked = field(default_factory=Asked)
     _expects_grades: bool = True
     #: Whether a classic fit is measured beside the automatic one, as the reverse always is.
     offers_automatic: bool = False
@@ -326,13 +332,40 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def summary_of(self, fit: OptionFit) -> str:
         return settings_summary(fit.model)
 
-    def results(self, fit: OptionFit) -> OptionResults:
-        """With the groups as they are now."""
-        return OptionResults(fit, dict(self.groups))
+    def results(self, fit: OptionFit, later: Table | None = None) -> OptionResults:
+        """With the groups, and what is asked, as they are now."""
+        if self.asked.letters:
+            fit, person = fit.lettered, fit.model.table_schema and fit.model.table_schema.person
+            if (
+                later
+                and person
+                and (place := find(person, names := list(later.frame.columns))) is not None
+            ):
+                later = with_letters(later, names[place])
+        return OptionResults(fit, dict(self.groups), later, self.asked)
+
+    def ask(self, **changes: Any) -> None:
+        """Change what is `asked` of the results."""
+        self.asked = self.asked.changed(**changes)
+
+    def for_sharing(self) -> Self:
+        if not self.asked.letters:
+            return self
+        fit = self.fit and self.fit.lettered
+        is_same = fit and self.fitted.description is self.description
+        described = fit.description if fit and is_same else lettered(self.description)
+        return replace(
+            self, description=described, fit=fit, asked=self.asked.changed(letters=False)
+        )
 
     def findings(self, fit: OptionFit) -> list[str]:
         results = self.results(fit)
-        sections = [*results.at(BRIEF)[:-1], *results.at(ACCURACY), *results.at("rule")]
+        sections = [
+            *results.at(BRIEF)[:-1],
+            *results.at("judges"),
+            *results.at(ACCURACY),
+            *results.at("rule"),
+        ]
         return list(dict.fromkeys(told for section in sections for told in section.sentences))
 
     def figures(self, fit: OptionFit) -> dict[str, Any]:
@@ -353,6 +386,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
         scored = Scored.of_table(self.model, table, name)
         warn_again(scored.warnings)
+        if standings := Standings.of_table(self.model, table, name):
+            if probabilities:
+                raise InputError(
+                    "A panel's entries have chances of the top, and none of a grade. Drop --probabilities."
+                )
+            entries = standings.for_export(self.asked.top, reasons)
+            warn_again(panel.cautions(standings))
+            return entries
         if reasons and self.model.spreads is None:
             warn(NO_TYPICAL_OPTION, "no_typical_option")
         return scored.for_export({}, probabilities=probabilities, reasons=reasons)
@@ -363,10 +404,13 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return self.fitted.model.capacity
 
     def _with_model(self, fit: OptionFit, model: ChoquetModel) -> OptionFit:
-        return replace(fit, model=model)
+        return replace(fit, model=model, standings=None)
 
     def _start_afresh(self, table: Table) -> None:
         graded = self.graded or any(map(is_called_grade, table.frame.columns))
+        if self.description and self.description.is_panel:  # That it had no grades was a guess.
+            graded = True
+        graded, self.asked = graded and not lacks_overall(table), Asked()
         # Data sets are compared under one scaling.
         scaling = self.settings.scaling if self.comparisons else "shapes"
         self.description, self.offers_automatic = None, True
@@ -377,7 +421,10 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """With nothing to learn from, an opened capacity is taken as it is."""
         description, settings = self.described, self.effective
         learns = description.has_evidence or settings.reference is not None
-        return partial(OptionFit.of, description, settings, None if learns else self.given, n_jobs)
+        given = None if learns else self.given
+        if description.is_panel and not learns and given is None:
+            given = mean_of_marks(description.problem.options, description.weights)
+        return partial(OptionFit.of, description, settings, given, n_jobs)
 
     def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
         if fit.model.is_given or fit.description is None:

@@ -1,5 +1,6 @@
 """What a board reads first: who leads, why, how sure that is, and what to beware of."""
 
+from dataclasses import replace
 from functools import partial
 
 import plotly.graph_objects as go
@@ -9,6 +10,7 @@ from capacitas.study.figures.capacity import shapley_bars
 from capacitas.study.figures.marks import largest_first
 from capacitas.study.options.accuracy import disputed_finding
 from capacitas.study.options.scored import call_finding
+from capacitas.study.options.sections import panel
 from capacitas.study.options.sections.ranking import RANKING_STYLES, best_rows
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.shapes import shapes_in_brief
@@ -22,6 +24,8 @@ def leaders(results: Worked) -> Section | None:
     """The first few by name, and what any rule decides."""
     if (described := results.fit.description) is None:
         return None
+    if section := panel.leaders(results, _MOST):
+        return replace(section, more=list(filter(None, [described.best_end])))
     scored = results.scored
     told = [Finding(scored.finding(results.source), "ranking"), *filter(None, [described.best_end])]
     return Section(
@@ -71,13 +75,17 @@ def sureness(results: Worked, *, is_measuring: bool = False) -> Section:
         first = Finding(results.measure.finding(fit.evaluation), "accuracy")
         if disputed := disputed_finding(fit.evaluation):
             more.append(Finding(disputed, "with_and_without"))
-    if fit.refits and not results.scored.sets.numbers.any() and len(results.scored.order) > 1:
+    if trust := panel.trust(results):
+        first, more = Finding.of(trust.finding), [first, *more]
+    elif fit.refits and not results.scored.sets.numbers.any() and len(results.scored.order) > 1:
         more.append(call_finding(fit.refits, results.scored.option(0), results.scored.option(1)))
     return Section("sureness", "How good it is", first, more=more)
 
 
 def _why_unmeasured(results: Worked, is_measuring: bool) -> str:
     model, described = results.model, results.fit.description
+    if model.is_given and described and described.is_panel:
+        return "With no overall grade, the weights of the marks are given, and not learned."
     if model.is_given:
         return "The capacity was given, so there is no accuracy to measure."
     if is_measuring:
@@ -90,7 +98,8 @@ def cautions(results: Worked) -> Section:
     """The gravest first: that it may be noise, then the data's faults, then the fit's."""
     fit, model = results.fit, results.model
     audit = fit.description.findings(model.params) if fit.description else []
-    said = dict.fromkeys([*results.may_be_noise, *audit, *fit.warnings, *results.doubts])
+    of_panel = panel.cautions(results.standings) if results.standings else []
+    said = dict.fromkeys([*results.may_be_noise, *of_panel, *audit, *fit.warnings, *results.doubts])
     return Section(
         "cautions",
         "What to beware of",

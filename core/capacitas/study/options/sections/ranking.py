@@ -48,7 +48,7 @@ def ranking(results: Worked, *, top: int | None = None, most: int | None = None)
     """Every option with its values, or for print the first ``most``. ``top`` is how many places
     count as the top, if there are refits.
     """
-    if results.table is None:
+    if results.table is None or results.standings:
         return None
     model, scored, refits = results.model, results.scored, results.fit.refits
     table = scored.ranked(results.table.as_shown()) if most is None else best_rows(results, most)
@@ -87,7 +87,8 @@ def _pair(results: Worked, a: Option | None, b: Option | None) -> tuple[Option, 
 
 
 def _first_set(results: Worked) -> Scored | None:
-    if results.table is None or not len((scored := results.scored).order):
+    """None for a panel, whose best sheets need not be those of its best entries."""
+    if results.table is None or results.standings or not len((scored := results.scored).order):
         return None
     return scored.of_set(scored.sets.numbers[scored.order[0]])
 

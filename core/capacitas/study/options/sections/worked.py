@@ -6,12 +6,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from capacitas._util.errors import Finding, collect_warnings
+from capacitas._util.errors import Finding, blame, collect_warnings
 from capacitas._util.wording import counted, listed
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.accuracy import HELPS, chance_caveat, interaction_verdict
+from capacitas.study.options.asked import Asked
 from capacitas.study.options.decisions import rule_text
 from capacitas.study.options.evaluation import Accuracy
 from capacitas.study.options.explanations import entanglement_warnings
@@ -19,6 +20,7 @@ from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.measures import Measure, measure_of
 from capacitas.study.options.reasons import difference_finding, importance_table
 from capacitas.study.options.scored import Scored
+from capacitas.study.options.standings import Standings
 from capacitas.study.pairs import pairs_of, verdicts_finding, verdicts_of
 from capacitas.study.section import Results
 from capacitas.tables.reader import Table
@@ -31,6 +33,7 @@ class Worked(Results):
     fit: OptionFit
     groups: Mapping[str, str] = field(default_factory=dict)
     later: Table | None = None
+    asked: Asked = field(default_factory=Asked)
 
     @property
     def model(self) -> ChoquetModel:
@@ -62,6 +65,14 @@ class Worked(Results):
         """Raises `InputError` if the table does not suit the model."""
         assert self.table is not None
         return Scored.of_table(self.model, self.table)
+
+    @cached_property
+    def standings(self) -> Standings | None:
+        """Those of the table, if it is a panel's sheets."""
+        if self.later is None:
+            return self.fit.standings
+        with collect_warnings(self.scored.warnings), blame(self.later.source):
+            return Standings.of_table(self.model, self.later)
 
     @cached_property
     def weights(self) -> pd.DataFrame | None:

@@ -1,0 +1,1 @@
+"""How people differ, as normal effects whose spread is learned by Gibbs sampling."""

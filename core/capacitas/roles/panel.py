@@ -1,0 +1,167 @@
+"""Guessing that a table's rows are judges' sheets: who judged, and which entry."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.arrays import Ints
+from capacitas.roles.columns import is_ordered, is_whole, reason_to_ignore
+from capacitas.roles.grade import is_called_grade
+from capacitas.roles.guess import Guess
+from capacitas.roles.names import is_called, words_of
+from capacitas.roles.tally import Tally
+from capacitas.roles.time import as_times, guess_time, holds_dates
+from capacitas.values.frames import holds_numbers, key_numbers
+
+#: Reasons to leave a column out.
+OF_JUDGE, OF_ENTRY = "the same on all of a judge's sheets", "the same on all of an entry's sheets"
+TOTAL = "a total or a verdict, and no mark"
+_MOST_COLUMNS, _MOST_TEXTS, _SAMPLE_ROWS = 60, 6, 2_000
+# Marks have at most so many values, or else lie between 0 and 10.
+_MOST_MARKS = 21
+# The shares of sheets: whose entry has another; whose judge has another; that repeat no pair.
+_LEAST_SHARED, _LEAST_RECURRING, _LEAST_UNIQUE = 0.3, 0.1, 0.9
+# Chance would have a judge meet an entry twice at least so often, for it to tell that none does.
+_LEAST_MEETINGS = 3
+_LEAST_SIGNS = 3
+
+
+def is_panel(entries: Ints, judges: Ints) -> bool:
+    """Whether some entry has sheets of two people, and there is another entry. −1 is no name."""
+    entries, judges = (side[(entries >= 0) & (judges >= 0)] for side in (entries, judges))
+    return 1 < len(np.unique(entries)) < len(np.unique(entries * len(judges) * 2 + judges))
+
+
+def guess_panel(
+    frame: pd.DataFrame, entry: pd.Series | None, person: pd.Series | None
+) -> tuple[pd.Series, pd.Series] | None:
+    """The entries and the judges. What is not given is a column of the frame."""
+    if entry is not None and person is not None:
+        return (entry, person) if is_panel(key_numbers(entry), key_numbers(person)) else None
+    columns = [cells for _, cells in frame.iloc[:, :_MOST_COLUMNS].items()]
+    called = [c for c in columns if is_called(c.name, "judge") and is_whole(c.head(_SAMPLE_ROWS))]
+    has_marks = _are_marks(frame.iloc[:_SAMPLE_ROWS, :_MOST_COLUMNS])
+    if person is None and not called and not has_marks:
+        return None
+    texts = [cells for cells in columns if _may_name(cells)][:_MOST_TEXTS]
+    named = [c for c in columns if is_called(c.name, "entry") and is_whole(c.head(_SAMPLE_ROWS))]
+    people = [person] if person is not None else called or texts
+    entries = [entry] if entry is not None else [*named, *texts]
+    numbers = {id(cells): key_numbers(cells) for cells in (*entries, *people)}
+    likeliest = []
+    for of_entries, of_judges in product(entries, people):
+        pair = numbers[id(of_entries)], numbers[id(of_judges)]
+        if (signs := _signs_of_design(*pair)) is None:
+            continue
+        is_judge = person is not None or bool(called) or _names_judges(of_judges)
+        signs += has_marks + is_judge + is_called(of_entries.name, "entry")
+        if person is not None or (
+            signs >= _LEAST_SIGNS and (is_judge or np.ptp(pair[0]) > np.ptp(pair[1]))
+        ):
+            order = is_judge, pair[0].max(), signs, not holds_numbers(of_entries)
+            likeliest.append((order, of_entries, of_judges))
+    if not likeliest:
+        return None
+    _, of_entries, of_judges = max(likeliest, key=lambda one: one[0])
+    is_history = person is None and _spans_periods(columns, numbers[id(of_entries)])
+    return None if is_history else (of_entries, of_judges)
+
+
+def guess_overall(frame: pd.DataFrame) -> str | None:
+    """Beside other marks, the one that is called the whole verdict, or is last and unlike them."""
+    marks = [name for name in frame.columns if is_ordered(frame[name]) and frame[name].count()]
+    called = [name for name in marks if is_called_grade(name) or is_called(name, "overall")]
+    if len(marks) < 2:
+        return None
+    if called:
+        return max(reversed(called), key=lambda n: (is_called_grade(n), "overall" in words_of(n)))
+    *tops, last = (frame[name].max() if holds_numbers(frame[name]) else -1 for name in marks)
+    are_alike = len(tops) > 1 and max(tops) - min(tops) <= 0.25 * abs(max(tops))
+    return marks[-1] if are_alike and not 0.6 <= last / (max(tops) or 1) <= 1.6 else None
+
+
+def roles_in_panel(frame: pd.DataFrame, entry: pd.Series, person: pd.Series) -> dict[str, Guess]:
+    """For the columns that are no marks. The frame has neither the keys nor the grade."""
+    entries, judges, roles = key_numbers(entry), key_numbers(person), dict[str, Guess]()
+    of_entries, marks = [], []
+    for name, cells in frame.items():
+        if (count := cells.nunique()) > 1 and _is_constant(cells, entries):
+            of_entries.append(str(name))
+            if count == entries.max() + 1 and not is_ordered(cells):
+                roles[str(name)] = Guess("ignored" if "name" in dict(roles.values()) else "name")
+        elif count > 1 and _is_constant(cells, judges):
+            roles[str(name)] = Guess("ignored", OF_JUDGE)
+        elif is_ordered(cells) and reason_to_ignore(cells, as_it_comes=True) is None:
+            marks.append(str(name))
+    totals = [name for name in marks if is_called_grade(name) or is_called(name, "overall")]
+    if has_marks := len(totals) < len(marks):
+        roles |= dict.fromkeys(totals, Guess("ignored", TOTAL))
+    # Without marks, what describes the entries is all there is to learn from.
+    for name in of_entries:
+        if roles.get(name, Guess("ignored" if has_marks else "")).role == "ignored":
+            roles[name] = Guess("ignored", OF_ENTRY)
+    return roles
+
+
+def _is_constant(cells: pd.Series, keys: Ints) -> bool:
+    """Whether a column has one value for each key, of which many recur."""
+    counts = cells.groupby(keys).agg(["nunique", "count"]).drop(-1, errors="ignore")
+    is_told = counts["count"].max() > 1 or (
+        counts["count"].sum() * 2 <= len(cells) <= 10 * counts["count"].sum()
+    )
+    return bool(counts["nunique"].max() == 1 and is_told)
+
+
+def _are_marks(frame: pd.DataFrame) -> bool:
+    numbers = [
+        c
+        for _, c in frame.items()
+        if c.dtype.kind in "iuf" and not is_called(c.name, "entry", "judge")
+    ]
+    marks = sum(c.nunique() <= _MOST_MARKS or c.dropna().between(0, 10).all() for c in numbers)
+    return marks >= max(2 * len(numbers) / 3, 1)
+
+
+def _may_name(cells: pd.Series) -> bool:
+    if is_ordered(cells) or is_called(cells.name, "judge", "year", "period", "task", "date"):
+        return False
+    return not holds_dates(Tally.of(cells.head(_SAMPLE_ROWS)))
+
+
+def _names_judges(cells: pd.Series) -> bool:
+    """Such as Judge A and Judge B."""
+    words = (words_of(value).rstrip("0123456789").split()[:1] for value in cells.dropna().head(20))
+    return all(is_called("".join(first), "judge") for first in words)
+
+
+def _signs_of_design(entries: Ints, judges: Ints) -> int | None:
+    """None unless each judge marks an entry once. Else 1 if that is no chance, and 1 more if
+    not all judges mark all entries, as a factorial design would have it.
+    """
+    if not is_panel(entries, judges):
+        return None
+    entries, judges = (side[(entries >= 0) & (judges >= 0)] for side in (entries, judges))
+    sheets, loads = np.bincount(entries), np.bincount(judges)
+    recurs, repeats = (
+        loads[judges] > 1,
+        len(entries) - len(np.unique(entries * len(loads) + judges)),
+    )
+    if (
+        (sheets[entries] > 1).mean() < _LEAST_SHARED
+        or recurs.mean() < _LEAST_RECURRING
+        or repeats > (1 - _LEAST_UNIQUE) * recurs.sum()
+    ):
+        return None
+    meetings = sheets @ (sheets - 1) / 2 * (loads @ loads) / len(judges) ** 2
+    is_planned = bool(meetings >= max(_LEAST_MEETINGS, 5 * repeats))
+    return is_planned + int(is_planned and len(entries) < 0.8 * len(sheets) * len(loads))
+
+
+def _spans_periods(columns: Sequence[pd.Series], entries: Ints) -> bool:
+    """A supplier that another person grades each year has a history, and not several sheets."""
+    if (time := guess_time(map(Tally.of, columns))) is None:
+        return False
+    times = pd.Series(as_times(next(c for c in columns if c.name == time))).groupby(entries)
+    return bool((times.max() - times.min())[times.size() > 1].median() >= 1)

@@ -1,0 +1,307 @@
+"""What a panel's sheets show: the standings, what hung on who judged, the judges, and how far to trust it."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from capacitas._util.errors import Finding
+from capacitas._util.wording import counted, listed, per_cent, quoted
+from capacitas.choquet.analysis.standings import LEAST_SHARED, LEAST_TO_WEIGH
+from capacitas.study.figures.marks import interval_plot
+from capacitas.study.options.sections.worked import Worked
+from capacitas.study.options.standings import Standings
+from capacitas.study.section import Section
+from capacitas.values.names import as_text
+
+# An entry is sure of its side of the line with this chance.
+_SURE = 0.9
+_SPLIT_LEVEL, _MOST_DRAWN, _MOST_LISTED, _MOST_REVIEWS = 0.05, 30, 50, 5
+# A judge whose verdicts correlate less than this with the others' is named.
+_LOW_AGREEMENT = 0.2
+_CANNOT_TELL = "cannot tell"
+
+
+def _section(name: str, title: str, finding: str, table: pd.DataFrame, **more: object) -> Section:
+    """Whole numbers have no decimals, and chances are in per cent."""
+    styles = {str(n): ",d" for n in table.select_dtypes("integer")}
+    styles |= {n: ".0%" for n in table.columns if n.startswith("chance")} | {"harshness": "+z.2f"}
+    shown = None if table.empty else table
+    return replace(Section(name, title, finding, table=shown, style="z.2f", styles=styles), **more)  # type: ignore[arg-type]
+
+
+def standings(results: Worked, *, most: int | None = None) -> Section | None:
+    """A row an entry, or for print the first ``most``."""
+    if (sheets := results.standings) is None:
+        return None
+    table, places = sheets.table(results.asked.top), sheets.panel.places(results.asked.top)
+    (what, worst, best), chances = sheets.unit, table[f"chance of top {places}"]
+    first = table[table["rank"] == 1]
+    _, fair, low, high = first.iloc[0, :4]
+    lead = "comes first" if len(first) == 1 else "share the first place"
+    sure = int((chances[table["rank"] <= places] >= _SURE).sum())
+    drawn = table.iloc[: min(max(2 * places, 12), _MOST_DRAWN), 1:4]
+    line = table.iloc[places - 1 : places + 1, 1].mean() if places < len(table) else None
+    axis = f"Fair {what}" + (", where lower is better" if best < worst else "")
+    return _section(
+        "standings",
+        "Standings",
+        Finding(
+            f"Of {len(table):,} {sheets.noun}, {listed(first.index, most=3)} {lead}, with a fair "
+            f"{what} of {fair:.2f} ({low:.2f} to {high:.2f}). Of the top {places:,}, {sure:,} "
+            f"{'has' if sure == 1 else 'have'} a chance of {_SURE:.0%} or more of belonging there.",
+            "standings",
+        ),
+        table.iloc[:most],
+        base=f"These are the first {most:,} of {len(table):,}."
+        if most and most < len(table)
+        else "",
+        note=f"A fair {what} is what the average judge would give, going by all of an entry's "
+        "sheets. With few sheets it is drawn towards the middle. Intervals and rank ranges hold 95%.",
+        draw=partial(interval_plot, drawn, axis, ".2f", line, f"top {places}"),
+        is_shown=True,
+        cautions=cautions(sheets),
+    )
+
+
+def leaders(results: Worked, most: int) -> Section | None:
+    """The same for a first page."""
+    if (
+        (section := standings(results)) is None
+        or section.table is None
+        or results.standings is None
+    ):
+        return None
+    sheets = results.standings
+    reasons = pd.Series(sheets.largest_reasons()[:, 0], sheets.labels, name="main reason")
+    table = section.table.iloc[:most, [0, 1, 4, 5, 7]].join(reasons)
+    return Section(
+        "leaders",
+        "The standings",
+        section.finding,
+        table=table,
+        style=section.style,
+        styles=section.styles,
+    )
+
+
+def cautions(sheets: Standings) -> list[str]:
+    """Of sheets that were left out, and of judges whom nothing links."""
+    if (count := sheets.panel.circles.max() + 1) == 1:
+        return sheets.warnings
+    of_entries = (
+        pd.Series(sheets.panel.circles[sheets.panel.judges]).groupby(sheets.panel.entries).first()
+    )
+    text = (
+        f"The judges fall into {count:,} sets that share no entry; the largest has "
+        f"{of_entries.value_counts().max():,} of the {len(of_entries):,} {sheets.noun}. Judges of "
+        "different sets cannot be compared, so ranks across sets assume that each set is about "
+        "as harsh as the others. A few shared entries would settle it."
+    )
+    return [*sheets.warnings, Finding(text, "unlinked_judges")]
+
+
+def who_judged(results: Worked) -> Section | None:
+    """The entries near the line, and those on which the judges differ."""
+    if (sheets := results.standings) is None:
+        return None
+    panel, top = sheets.panel, results.asked.top
+    table, places = sheets.table(top), panel.places(top)
+    (what, worst, best), chance = sheets.unit, f"chance of top {places}"
+    by_entry = pd.DataFrame(
+        {"harshness": -panel.crossed.leniency[panel.judges] * abs(best - worst)}
+    )
+    by_entry = by_entry.assign(verdict=sheets.in_units(panel.verdicts)).groupby(panel.entries)
+    more = {
+        "harshness": by_entry["harshness"].mean(),
+        f"lowest {what}": by_entry["verdict"].min(),
+        f"highest {what}": by_entry["verdict"].max(),
+        "split": panel.splits(),
+        "gain": panel.gains(top),
+    }
+    table = table.join(pd.DataFrame(more).set_axis(sheets.labels))
+    is_in, plain = table["rank"] <= places, table["rank by mean"]
+    last_of_tie = plain + plain.map(plain.value_counts()) - 1
+    gained, lost = table[is_in & (plain > places)], table[~is_in & (last_of_tie <= places)]
+    moves = [
+        f"{listed(rows.index)} {verb}"
+        for rows, verb in ((gained, "in"), (lost, "out"))
+        if len(rows)
+    ]
+    crossing = f"Against the plain mean, the standings move {', and '.join(moves)}."
+    if not moves:
+        crossing = (
+            f"No entry that the plain mean puts inside or outside the top {places} changes sides."
+        )
+    close = table[table[chance].between(1 - _SURE, _SURE, inclusive="neither")]
+    split = table[table["split"] < _SPLIT_LEVEL].sort_values("split", kind="stable")
+    worth = table[table["gain"] > 0.001].nlargest(_MOST_REVIEWS, "gain")
+
+    def part(
+        name: str, title: str, rows: pd.DataFrame, columns: list[str], some: str, none: str
+    ) -> Section:
+        finding = Finding(some if len(rows) else none, name)
+        cut = f"These are the first {_MOST_LISTED}." if len(rows) > _MOST_LISTED else ""
+        return _section(name, title, finding, rows[["rank", *columns]][:_MOST_LISTED], base=cut)
+
+    parts = [
+        part(
+            "crossing",
+            "Across the line",
+            pd.concat([gained, lost]),
+            ["rank by mean", chance, "harshness"],
+            f"{crossing} It allows for the marks, and for the mean harshness of an entry's judges.",
+            crossing,
+        ),
+        part(
+            "too_close",
+            "Too close to call",
+            close,
+            ["rank range", chance],
+            f"For {len(close):,} of the {len(table):,}, the chance of the top {places} lies between {1 - _SURE:.0%} and {_SURE:.0%}: other judges might have decided otherwise.",
+            f"Every entry is at least {_SURE:.0%} sure of its side of the line.",
+        ),
+        part(
+            "split",
+            "The judges split",
+            split,
+            [f"lowest {what}", f"highest {what}", "sheets"],
+            f"Harshness apart, they differ most on {listed(split.index)}. About one entry in {1 / _SPLIT_LEVEL:.0f} would show that much by chance.",
+            "On no entry do they differ by much more than usual.",
+        ),
+        part(
+            "one_more",
+            "Where one more review helps most",
+            worth,
+            [chance, "sheets"],
+            f"Another sheet would do most to get the top {places} right for {listed(worth.index)}, in that order.",
+            f"No single further sheet is likely to change the top {places}.",
+        ),
+    ]
+    return Section("who_judged", "What depended on who judged", parts=parts)
+
+
+def judges(results: Worked, *, most: int | None = None) -> Section | None:
+    """A row a judge, the harshest first; for print, the ``most`` furthest from the average."""
+    if (sheets := results.standings) is None:
+        return None
+    panel, (what, worst, best) = sheets.panel, sheets.unit
+    names = pd.Index(
+        [as_text(name) if pd.notna(name) else "(no name)" for name in panel.judge_names],
+        name="judge",
+    )
+    people, signs = panel.people.set_axis(names), panel.other_weights.set_axis(names)
+    table = (people.iloc[:, :3] * abs(best - worst)).set_axis(["harshness", "from", "to"], axis=1)
+    is_thin = people["harshness"].isna() | (people["rows"] < LEAST_SHARED)
+    verdicts = [people["lower"] > 0, people["upper"] < 0, is_thin]
+    table["verdict"] = np.select(verdicts, ["harsh", "lenient", _CANNOT_TELL], "not clearly either")
+    table["sheets"], table["agreement"] = people["rows"], people["agreement"]
+    table["weighs"] = [_weighing(row) for _, row in signs.iterrows()]
+    table = table.sort_values("harshness", ascending=False, kind="stable")
+    distance = table["harshness"].abs().rank(ascending=False, method="first", na_option="bottom")
+    drawn = table[distance <= _MOST_DRAWN].iloc[:, :3].dropna()
+    is_cut = most is not None and len(table) > most
+    return _section(
+        "judges",
+        "The judges",
+        Finding(_on_harshness(table, what), "harshness"),
+        table[distance <= (most or len(table))],
+        more=[
+            Finding(_on_agreement(table), "agreement"),
+            Finding(_on_weights(table), "other_weights"),
+        ],
+        base=f"These are the {most:,} of {len(table):,} who are furthest from the average."
+        if is_cut
+        else "",
+        note=f"Harshness is how much worse a judge's {what} is than the average judge's for the "
+        "same entry. Only shared entries show it, so a judge of strong entries is not called "
+        "lenient. Agreement is the correlation with the mean of the others.",
+        draw=partial(interval_plot, drawn, "Lenient ← harshness → harsh", "+.2f", 0, "average")
+        if len(drawn)
+        else None,
+        is_shown=True,
+    )
+
+
+def _weighing(signs: pd.Series) -> str:
+    ways = [
+        f"{listed(signs.index[signs == s])} {word}"
+        for s, word in ((1, "more"), (-1, "less"))
+        if (signs == s).any()
+    ]
+    return "; ".join(ways) or ("as the rest" if signs.count() else _CANNOT_TELL)
+
+
+def _on_harshness(table: pd.DataFrame, what: str) -> str:
+    said = []
+    for verdict, rows in table.iloc[np.argsort(-table["harshness"].abs().to_numpy())].groupby(
+        "verdict"
+    ):
+        if verdict in ("harsh", "lenient"):
+            size = f"{abs(rows['harshness'].iloc[0]):.2f} in the {what}"
+            how = (
+                f"is clearly {verdict}, by"
+                if len(rows) == 1
+                else f"are clearly {verdict}, by up to"
+            )
+            said.append(f"{listed(rows.index)} {how} {size}.")
+    unknown = int((table["verdict"] == _CANNOT_TELL).sum())
+    if not said and unknown < len(table):
+        said.append("No judge is shown to be harsher or more lenient than the rest.")
+    if unknown:
+        said.append(
+            f"For {unknown:,} of {counted(len(table), 'judge')} there are too few shared sheets to tell."
+        )
+    return " ".join(said)
+
+
+def _on_agreement(table: pd.DataFrame) -> str:
+    if (known := table["agreement"].dropna().sort_values()).empty:
+        return f"It cannot tell how well a judge agrees with the rest: that takes {LEAST_SHARED} shared entries."
+    text = f"Agreement with the rest runs from {known.min():z.2f} to {known.max():z.2f}."
+    low = known.index[known < _LOW_AGREEMENT]
+    return f"{text} It is below {_LOW_AGREEMENT} for {listed(low)}." if len(low) else text
+
+
+def _on_weights(table: pd.DataFrame) -> str:
+    if (told := table["weighs"][table["weighs"] != _CANNOT_TELL]).empty:
+        return (
+            "It cannot tell whether anyone weighs the criteria otherwise: that takes "
+            f"{LEAST_TO_WEIGH} sheets of a judge, with several marks and an overall grade."
+        )
+    clear = [f"{quoted(name)} weighs {how}" for name, how in told[told != "as the rest"].items()]
+    if not clear:
+        return f"Of the {counted(len(told), 'judge')} with enough sheets, none clearly weighs the criteria otherwise."
+    return f"Compared with the rest, {listed(clear, quote=False)}."
+
+
+def trust(results: Worked) -> Section | None:
+    """Agreement, and reliability with these sheets and with one more."""
+    if (sheets := results.standings) is None:
+        return None
+    panel, top = sheets.panel, results.asked.top
+    shares, options, places = panel.trust, panel.options(top), panel.places(top)
+    right = options["chance_top"].nlargest(places).sum()
+    word = ("low", "moderate", "good")[
+        np.searchsorted([0.6, 0.8], round(shares["reliability"], 2), side="right")
+    ]
+    reliability = (
+        f"With {panel.sheets.mean():.2g} sheets an entry, the reliability of the standings is "
+        f"{shares['reliability']:.2f}, which is {word}; with one more it would be "
+        f"{shares['with one more']:.2f}. About {right:,.0f} of the top {places:,} can be expected "
+        "to belong there."
+    )
+    agreement = (
+        f"Two judges' sheets on one entry correlate at {shares['agreement']:.2f}, and at "
+        f"{shares['consistency']:.2f} once harshness is allowed for. So "
+        f"{per_cent(1 - shares['agreement'])} of the variance in single sheets is not the entry's."
+    )
+    return Section(
+        "trust",
+        "How far the panel can be trusted",
+        Finding(reliability, "reliability"),
+        note="Reliability is the share of the variance among entries that the standings capture: 1 "
+        "is perfect. The correlations are intraclass correlations.",
+        more=[Finding(agreement, "panel_agreement")],
+    )

@@ -1,0 +1,58 @@
+"""A panel's standings, with how many are to be funded and the switch for letters."""
+
+import streamlit as st
+
+from capacitas.formats.exports import report_format
+from capacitas.study.options.letters import letters_of
+from capacitas.study.options.results import OptionResults
+from capacitas.study.options.study import OptionStudy
+from pages.components import controls, section_view, widgets
+
+_VIEWS = {
+    "Standings": "standings",
+    "What depended on who judged": "who judged",
+    "The judges": "judges",
+}
+
+
+def letters_switch(study: OptionStudy, name: str) -> None:
+    """One for all that is shown of the results, and all that is exported."""
+    controls.edit(
+        st.toggle,
+        "Letters in place of the judges' names",
+        value=study.asked.letters,
+        apply=lambda letters: study.ask(letters=letters),
+        name=f"letters_{name}",
+        help="In the results and in every file that you export. The Data page keeps the names.",
+    )
+
+
+def show(study: OptionStudy, results: OptionResults, file: str) -> None:
+    """The results must have standings."""
+    standings, top = results.standings, study.asked.top
+    assert standings is not None
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        controls.edit(
+            st.number_input,
+            "How many are to be funded",
+            value=standings.panel.places(top),
+            apply=lambda count: study.ask(top=count),
+            name=f"top_{file}",
+            min_value=1,
+            max_value=len(standings.labels),
+            width=200,
+        )
+        letters_switch(study, file)
+        if results.later is None:
+            report = report_format()
+            widgets.download(report.title, report.file, lambda: report.make(study), type="primary")
+        widgets.csv_download("Standings (CSV)", file, lambda: standings.for_export(top, 3))
+    for tab, place in zip(st.tabs(list(_VIEWS)), _VIEWS.values(), strict=True):
+        with tab:
+            section_view.show_all(results.at(place))
+    described = study.fitted.description if study.fit else None
+    if study.asked.letters and results.later is None and described and described.is_panel:
+        person = described.with_role("person")[0].name
+        key = described.table.as_typed(person).groupby(letters_of(described.table, person)).first()
+        with tab, st.expander("Who is who, for your eyes only"):
+            widgets.paged_table(key.rename_axis("letter").to_frame(), "key", hide_index=False)
