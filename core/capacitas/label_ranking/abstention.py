@@ -1,18 +1,11 @@
-"""Saying less than a full ranking: confidence, and partial orders by thresholding."""
+"""Saying less than a full ranking: partial orders by thresholding."""
 
 from numbers import Real
 
 import numpy as np
 
-from capacitas._util.arrays import Bools, Floats, Ints
+from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError
-from capacitas.label_ranking.rankings import wins_of
-
-
-def confidence(pairwise: Floats, positions: Ints) -> Floats:
-    """The expected share of label pairs that each predicted ranking has right; ½ is guessing."""
-    n = positions.shape[1]
-    return np.asarray((pairwise * wins_of(positions)).sum(axis=(1, 2)) / (n * (n - 1) / 2))
 
 
 def order_strengths(pairwise: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import astuple, dataclass, replace
+from math import comb
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from capacitas.label_ranking.calibration import SLOPES, Calibration, Calls
 from capacitas.label_ranking.features import Feature, encode
 from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.preferences import Preferences
+from capacitas.label_ranking.rankings import wins_of
 from capacitas.values.fields import Field
 from capacitas.values.frames import matching_columns
 from capacitas.values.schema import Schema, written_of
@@ -61,6 +63,16 @@ class Forecast:
     positions: Ints
     first: Floats
     unanimous: Bools | None = None
+
+    @property
+    def confidence(self) -> Floats:
+        """The expected share of label pairs that each ranking has right; ½ is guessing."""
+        right = (self.pairwise * wins_of(self.positions)).sum(axis=(1, 2))
+        return np.asarray(right / comb(self.positions.shape[1], 2))
+
+    def take(self, rows: Ints) -> "Forecast":
+        """Some of the rows' chances and positions."""
+        return Forecast(self.pairwise[rows], self.positions[rows], self.first[rows])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

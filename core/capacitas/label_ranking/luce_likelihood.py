@@ -105,12 +105,13 @@ def fit_samples(
         reach[length < _LAST_STEP] = 0
         if not reach.any():
             return now
-    warn(
-        "Some Plackett-Luce estimates did not converge.",
-        "not_converged",
-        category=ConvergenceWarning,
-    )
+    warn_unconverged("Some Plackett-Luce estimates did not converge.")
     return now
+
+
+def warn_unconverged(text: str) -> None:
+    """Say that a search for the maximum ran out of steps."""
+    warn(text, "not_converged", category=ConvergenceWarning)
 
 
 class _Samples:

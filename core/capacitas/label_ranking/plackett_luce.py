@@ -142,7 +142,7 @@ class PlackettLuce(Shown):
         return positions_by(np.log(self.skills) + noise)
 
     def _display(self) -> tuple[str, list[pd.DataFrame]] | None:
-        if getattr(self, "_worths", None) is None:
+        if self._worths is None:
             return None
         table = self.summary().sort_values("worth", ascending=False, kind="stable")
         return "Plackett-Luce worths, with 95% intervals.", [table]

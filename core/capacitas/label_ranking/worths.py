@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit, softmax, stdtr, stdtrit
-from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Bools, Floats
-from capacitas._util.errors import InputError, warn
+from capacitas._util.errors import InputError
 from capacitas.label_ranking.luce_choices import Choices
-from capacitas.label_ranking.luce_likelihood import WEAK_PRIOR
+from capacitas.label_ranking.luce_likelihood import WEAK_PRIOR, warn_unconverged
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.significance import real_pairs
 
@@ -102,9 +101,5 @@ def _maximise(choices: Choices, n: int, prior: float) -> tuple[Floats, Floats, F
             step /= 2
         point = point + step
     else:
-        warn(
-            "The Plackett-Luce worths had not settled when the steps ran out.",
-            "not_converged",
-            category=ConvergenceWarning,
-        )
+        warn_unconverged("The Plackett-Luce worths had not settled when the steps ran out.")
     return point, scores, information

@@ -72,7 +72,7 @@ def learn_policy(
     if len(actions := list(simulator.actions)) < 2:
         raise InputError("The simulator must offer two or more actions.")
     random, counts = np.random.default_rng(seed_of(random_state)), list[int]()
-    trial = _Trial(simulator, compare or _by_total, horizon, significance, random)
+    trial = _Trial(simulator, compare or _by_total, horizon, rollouts, significance, random)
     current: LabelRanker | None = None
     seen, stated, weights = list[Any](), list[list[tuple[int, int]]](), np.zeros(0)
     progress = with_bar(progress)
@@ -80,7 +80,7 @@ def learn_policy(
         report = part(progress, i / iterations, (i + 1) / iterations, f"Iteration {i + 1}")
         episodes = roll_out(simulator, current, trial.starts(states), horizon, exploration, silent)
         sampled = [episode.states[random.integers(len(episode.outcomes))] for episode in episodes]
-        preferred = trial.preferences(current, sampled, rollouts, exploration, report)
+        preferred = trial.preferences(current, sampled, exploration, report)
         counts.append(sum(map(len, preferred)))
         if not counts[-1]:
             break
@@ -109,6 +109,7 @@ class _Trial:
     simulator: Simulator
     compare: Compare
     horizon: int
+    rollouts: int
     significance: float
     random: np.random.Generator
 
@@ -117,15 +118,10 @@ class _Trial:
         return [(self.simulator.start(self.random), None, seed) for seed in seeds]
 
     def preferences(
-        self,
-        ranker: LabelRanker | None,
-        states: list[Any],
-        rollouts: int,
-        exploration: float,
-        progress: Progress,
+        self, ranker: LabelRanker | None, states: list[Any], exploration: float, progress: Progress
     ) -> list[list[tuple[int, int]]]:
         """For each state, the clear (better, worse) pairs of first actions."""
-        actions, preferred = range(len(self.simulator.actions)), []
+        actions, rollouts, preferred = range(len(self.simulator.actions)), self.rollouts, []
         for chunk in chunks(len(states), len(actions) * rollouts * self.horizon, _STEPS_AT_ONCE):
             seeds = self.random.integers(2**62, size=(len(states[chunk]), rollouts))
             starts = [

@@ -184,7 +184,7 @@ class LabelRanker(Shown, BaseEstimator):  # type: ignore[misc]
         -------
         array, (rows,)
         """
-        return model_of(self).collect(X, lambda f: abstention.confidence(f.pairwise, f.positions))
+        return model_of(self).collect(X, lambda forecast: forecast.confidence)
 
     def predict_partial(self, X: Data, threshold: float = 0.8) -> Bools:
         """Whether a is before b with more than this probability: a proper partial order.

@@ -44,8 +44,8 @@ class ConsensusRanker(LabelRanker):
 
 
 def _forecast(pairwise: Floats, positions: Ints, rows: Floats) -> Forecast:
-    one, same = Forecast.from_pairwise(pairwise[None]), np.zeros(len(rows), dtype=int)
-    return Forecast(one.pairwise[same], positions[None][same], one.first[same])
+    one = replace(Forecast.from_pairwise(pairwise[None]), positions=positions[None])
+    return one.take(np.zeros(len(rows), dtype=int))
 
 
 def overall_pairwise(preferences: Preferences) -> Floats:

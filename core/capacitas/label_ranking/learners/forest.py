@@ -57,9 +57,8 @@ class LabelRankingForest(LabelRanker):
         work = partial(
             _grow, examples.rows.astype(np.float32), split_targets(known), known.weights, leaf_rows
         )
-        seeds = np.random.default_rng(seed_of(self.random_state)).integers(
-            2**31, size=self.n_estimators
-        )
+        random = np.random.default_rng(seed_of(self.random_state))
+        seeds = random.integers(2**31, size=self.n_estimators)
         trees = run_each(work, seeds.tolist(), n_jobs=self.n_jobs, progress=progress)
         rest = {"wins": known.wins, "weights": known.weights, "overall": overall_pairwise(known)}
         return joined(trees) | rest

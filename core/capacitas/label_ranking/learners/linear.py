@@ -7,18 +7,16 @@ from functools import partial
 import numpy as np
 from scipy.optimize import Bounds, brentq, minimize, minimize_scalar
 from scipy.special import expit, softmax
-from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Floats
 from capacitas._util.bounds import Positive
-from capacitas._util.errors import warn
 from capacitas._util.progress import Progress, silent
 from capacitas.label_ranking import luce_likelihood
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.pooling import without_rare_values
-from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss
+from capacitas.label_ranking.luce_likelihood import LuceLoss, PairLoss, warn_unconverged
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
 
@@ -78,11 +76,7 @@ def descend(
         flat, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
     if result.status == 1:
-        warn(
-            "The fit had not converged when its steps ran out. Raise alpha.",
-            "not_converged",
-            category=ConvergenceWarning,
-        )
+        warn_unconverged("The fit had not converged when its steps ran out. Raise alpha.")
     return np.asarray(result.x.reshape(start.shape))
 
 

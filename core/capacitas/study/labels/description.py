@@ -1,6 +1,6 @@
 """A table of cases with rankings, and what the user has said about it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -61,6 +61,8 @@ class LabelDescription:
     table: Table
     choices: RankingChoices = field(default_factory=RankingChoices)
     settled: tuple[Rankings, CaseRoles] | None = None
+    #: What a column that holds no ranking can be.
+    roles_on_offer = get_args(CaseRole)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -202,11 +204,6 @@ class LabelDescription:
                         [str(column)],
                     )
         return stated, [*rankings.warnings, *warnings]
-
-    @property
-    def roles_on_offer(self) -> Sequence[str]:
-        """What a column that holds no ranking can be."""
-        return get_args(CaseRole)
 
     @property
     def name_column(self) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, TypeVar
 
+import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
@@ -18,7 +19,7 @@ from capacitas.label_ranking.learners.catalogue import LEARNERS
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.study.contract import Fit
 from capacitas.study.labels.description import LabelDescription
-from capacitas.study.labels.held_out import LabelAccuracy
+from capacitas.study.labels.held_out import LabelAccuracy, held_out_forecast
 from capacitas.study.labels.predictions import Predictions
 
 Value = TypeVar("Value")
@@ -57,14 +58,21 @@ class LabelFit(Fit[LabelDescription, LabelSettings]):
 
     def predictions(self, learner: str) -> Predictions:
         """For the fitted rows, each held out. The first call may fit the learner's folds again."""
-        assert self.description is not None and self.settings is not None
         if learner not in self._held_out:
             self._held_out.clear()
-            model, measured = self.models[learner], (self.comparison or {}).get(learner)
-            self._held_out[learner] = Predictions.held_out(
-                model, *self.data, self.description.problem.names, self.settings.seed, measured
-            )
+            self._held_out[learner] = self._predicted(learner)
         return self._held_out[learner]
+
+    def _predicted(self, learner: str) -> Predictions:
+        assert self.description is not None and self.settings is not None
+        model, measured = self.models[learner], (self.comparison or {}).get(learner)
+        (features, known), names = self.data, self.description.problem.names
+        forecast, unseen = held_out_forecast(model, features, known, self.settings.seed, measured)
+        people = pd.Series(known.respondents.person)
+        rows = pd.concat([people, features.reset_index(drop=True)], axis=1)
+        answered_first = np.argsort(~known.informative, kind="stable")
+        cases = np.sort(rows.iloc[answered_first].drop_duplicates().index)
+        return Predictions(model.labels_, features.index, names, forecast, [], cases, unseen)
 
     def find(self, kind: type[Value]) -> Value | None:
         """The model of one class, be it part of an automatic blend."""

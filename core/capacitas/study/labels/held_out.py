@@ -116,10 +116,9 @@ def held_out_forecast(
             parts.append(model_of(model).whole_forecast(features.iloc[rest]))
     joined, places = Forecast.joined(parts), np.empty(len(features), dtype=int)
     places[[*tested, *rest]] = np.arange(len(joined.first))
-    whole = Forecast(joined.pairwise[places], joined.positions[places], joined.first[places])
     person = preferences.respondents.person
     has_taught = np.isin(person, person[preferences.informative])
-    return whole, ~has_taught | (preferences.informative & bool(folds))
+    return joined.take(places), ~has_taught | (preferences.informative & bool(folds))
 
 
 def _dealt(
@@ -188,27 +187,23 @@ def _predict_fold(
     row, better, worse = np.nonzero(test.wins)
     for side, strength in enumerate((strengths[row, better, worse], strengths[row, worse, better])):
         pairs[side] = [test.weights[row] @ abstention.above(strength, q) for q in THRESHOLDS]
-    confidence = abstention.confidence(forecast.pairwise, forecast.positions)
     sets = set_metrics(test, forecast.positions) if has_split(test.labels) else None
     kept = forecast if forecast.pairwise.size <= _MOST_KEPT else None
     losses = None if sets is None else ranking_losses(test, forecast.positions)
     taus = test.taus(forecast.positions)
-    return _HeldOut(taus, confidence, test.weights, pairs, sets, kept, losses)
-
-
-def _pieces(values: Floats, weights: Floats, people: Ints, are_dealt: bool) -> Floats:
-    """Each person's error in a weighted mean. A row that was dealt counts independent people."""
-    errors = (values - np.average(values, weights=weights)) / weights.sum()
-    return by_unit(errors * (np.sqrt(weights) if are_dealt else weights), people)
+    return _HeldOut(taus, forecast.confidence, test.weights, pairs, sets, kept, losses)
 
 
 def _summarise(folds: list[_HeldOut], people: Ints, are_dealt: bool) -> LabelAccuracy:
     taus = np.concatenate([fold.taus for fold in folds])
     weights = np.concatenate([fold.weights for fold in folds])
     losses = [fold.losses for fold in folds if fold.losses is not None]
-    loss_pieces = None
-    if len(losses) == len(folds):
-        loss_pieces = _pieces(np.concatenate(losses), weights, people, are_dealt)
+
+    def pieces(values: Floats) -> Floats:
+        """Each person's error in a weighted mean. A dealt row counts independent people."""
+        errors = (values - np.average(values, weights=weights)) / weights.sum()
+        return by_unit(errors * (np.sqrt(weights) if are_dealt else weights), people)
+
     concordant, discordant, stated = np.sum([fold.pairs for fold in folds], axis=0)
     sets = [fold.sets for fold in folds if fold.sets is not None]
     ordered = concordant + discordant
@@ -222,6 +217,6 @@ def _summarise(folds: list[_HeldOut], people: Ints, are_dealt: bool) -> LabelAcc
         pd.DataFrame(curve, THRESHOLDS),
         pd.DataFrame(sets) if sets else None,
         tuple(fold.forecast for fold in folds),
-        _pieces(taus, weights, people, are_dealt),
-        loss_pieces,
+        pieces(taus),
+        pieces(np.concatenate(losses)) if len(losses) == len(folds) else None,
     )

@@ -15,10 +15,9 @@ from capacitas.label_ranking import abstention
 from capacitas.label_ranking.label_sets import SET_PREFIX, chosen, has_split, without_split
 from capacitas.label_ranking.learned import Forecast, model_of
 from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.label_ranking.preferences import PREFIX, Preferences
+from capacitas.label_ranking.preferences import PREFIX
 from capacitas.study.figures.marks import named_bars
 from capacitas.study.labels.figures import wins_heatmap
-from capacitas.study.labels.held_out import LabelAccuracy, held_out_forecast
 from capacitas.study.names import with_names
 from capacitas.study.scoring import rows_to_score
 from capacitas.study.section import Section
@@ -137,39 +136,19 @@ class Predictions:
         predictions.warnings.extend(warnings)
         return replace(predictions, blanked=partial(without_empty_rows, model=model, rows=rows))
 
-    @classmethod
-    def held_out(
-        cls,
-        model: LabelRanker,
-        features: pd.DataFrame,
-        known: Preferences,
-        names: pd.Series | None,
-        seed: int,
-        measured: LabelAccuracy | None,
-    ) -> Self:
-        """For the fitted rows, on the folds of the held-out accuracy."""
-        forecast, is_held_out = held_out_forecast(model, features, known, seed, measured)
-        people = pd.Series(known.respondents.person)
-        rows = pd.concat([people, features.reset_index(drop=True)], axis=1)
-        answered_first = np.argsort(~known.informative, kind="stable")
-        cases = np.sort(rows.iloc[answered_first].drop_duplicates().index)
-        return cls(model.labels_, features.index, names, forecast, [], cases, is_held_out)
-
     def case(self, row: int) -> CasePrediction:
         """By its position."""
-        labels, forecast = pd.Index(self.labels, name="(label)"), self.forecast
-        order, one = labels[np.argsort(forecast.positions[row])], slice(row, row + 1)
-        return CasePrediction(
-            pd.DataFrame(forecast.pairwise[row], labels, labels).loc[order, order],
-            pd.Series(forecast.first[row], labels, name="first"),
-            float(abstention.confidence(forecast.pairwise[one], forecast.positions[one])[0]),
-        )
+        labels, one = pd.Index(self.labels, name="(label)"), self.forecast.take(np.array([row]))
+        order = labels[np.argsort(one.positions[0])]
+        pairwise = pd.DataFrame(one.pairwise[0], labels, labels).loc[order, order]
+        first = pd.Series(one.first[0], labels, name="first")
+        return CasePrediction(pairwise, first, float(one.confidence[0]))
 
     def table(self, threshold: float) -> pd.DataFrame:
         """Each row's name or number, confidence, positions and sure pairs; for sets, chances."""
         forecast = self.forecast
         table = position_table(forecast.positions, self.labels, self.rows)
-        table.insert(0, "confidence", abstention.confidence(forecast.pairwise, forecast.positions))
+        table.insert(0, "confidence", forecast.confidence)
         if has_split(self.labels):
             table[[f"chance_{label}" for label in self.labels[:-1]]] = forecast.pairwise[:, :-1, -1]
         table[f"pairs surer than {threshold:.0%}"] = self._sure_pairs(threshold)

@@ -83,8 +83,9 @@ def effects(one: Drivers) -> list[Section]:
     return [categories, *ordered] if one.ordered_share < 0.5 else [*ordered, categories]
 
 
-def _by_title(results: Worked) -> Mapping[str, LabelAccuracy]:
-    return {LEARNERS[name].title: measured for name, measured in results.comparison.items()}
+def _by_title(results: Worked, *names: str) -> Mapping[str, LabelAccuracy]:
+    """The accuracy of these learners, or of all."""
+    return {LEARNERS[name].title: results.comparison[name] for name in names or results.comparison}
 
 
 def accuracy(results: Worked) -> Section | None:
@@ -141,10 +142,6 @@ def missing_labels(results: Worked) -> Section | None:
     )
 
 
-def _beside_baseline(results: Worked) -> Mapping[str, LabelAccuracy]:
-    return {LEARNERS[name].title: results.comparison[name] for name in (results.learner, BASELINE)}
-
-
 def rows_to_review(results: Worked, *, rejected: int = USUAL_REJECTED) -> Section | None:
     """τ on the rest, once people review the rows that the learner in use is least sure of."""
     if not results.comparison:
@@ -161,7 +158,7 @@ def rows_to_review(results: Worked, *, rejected: int = USUAL_REJECTED) -> Sectio
         gain = f"on the rest τ is {taus[rejected]:.3f}, against {taus[0]:.3f} with no review"
         spread = float(measured.taus.std() * np.sqrt(size / max(len(measured.taus) - 1, 1)))
         finding = review_advice(which, gain, taus[0], taus[rejected], rejected, size, spread=spread)
-    curves = {title: a.rejection for title, a in _beside_baseline(results).items()}
+    curves = {t: a.rejection for t, a in _by_title(results, results.learner, BASELINE).items()}
     axes = "Least sure rows reviewed", "Kendall's τ on the rest"
     return review_section(*told, finding, curves, rejected, axes, ".2f")
 
@@ -170,7 +167,7 @@ def open_pairs(results: Worked, *, threshold: float = USUAL_THRESHOLD) -> Sectio
     """The completeness–correctness curve, read at one threshold."""
     if not results.comparison:
         return None
-    curves = {title: a.partial_orders for title, a in _beside_baseline(results).items()}
+    curves = {t: a.partial_orders for t, a in _by_title(results, results.learner, BASELINE).items()}
     table = results.comparison[results.learner].partial_orders
     completeness, correctness = (table[name][threshold] for name in table.columns)
     finding = f"The model is never more than {threshold:.0%} sure of a pair."
