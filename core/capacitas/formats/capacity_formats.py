@@ -8,7 +8,7 @@ import numpy as np
 
 from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity, terms_of
-from capacitas.capacity.subsets import Subsets, count_coefficients, zeta_transform
+from capacitas.capacity.subsets import Subsets, count_coefficients
 
 _DECK = "http://www.decision-deck.org"
 _MOST_VALUES = 2**20
@@ -59,10 +59,8 @@ print(setNames(Shapley.value(mobius), criteria))
 def fmtools_text(capacity: Capacity) -> bytes:
     """μ of all 2^n sets, one a line, in binary order: ∅, 1, 2, 12, 3, 13, …"""
     check_for_fmtools(capacity)
-    n = len(capacity.criteria)
-    dense, (subsets, mobius) = np.zeros(2**n), terms_of(capacity)
-    dense[subsets.masks] = mobius
-    weights = np.clip(zeta_transform(dense), 0, 1)
+    n, (subsets, mobius) = len(capacity.criteria), terms_of(capacity)
+    weights = np.clip(subsets.set_function(mobius), 0, 1)
     weights[-1] = 1
     lines = [
         "# A capacity from Capacitas: each set's weight, in binary order (0, 1, 2, 12, 3, ...).",

@@ -18,11 +18,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import pandas as pd
 import pyarrow as pa
 from filelock import BaseFileLock, FileLock
 from pyarrow import feather
@@ -318,12 +318,9 @@ def _checked(study: Path, name: str) -> bytes:
 
 
 def _restored(state: dict[str, Any], files: dict[str, bytes]) -> Workspace:
-    frames = dict[str, pd.DataFrame]()
+    read_frame = cache(lambda name: feather.read_feather(pa.BufferReader(files[name])))
     for data in _tables(state):
-        for part, name in ((part, data[part]) for part in _FRAMES):
-            if name not in frames:
-                frames[name] = feather.read_feather(pa.BufferReader(files[name]))
-            data[part] = frames[name]
+        data.update({part: read_frame(data[part]) for part in _FRAMES})
     work = Workspace.holding(list(map(study_from, state["studies"])), state["task"])
     for slot, saved in _uploads(state).items():
         upload = Upload(saved.name, files[saved.file], saved.options, answers=saved.answers)

@@ -398,11 +398,11 @@ def _upgraded(value: Any) -> Any:
     """Plain data, with `_CHANGES` made to each part after those to the parts inside it."""
     if isinstance(value, Part):
         fields = type(value).model_fields
-        part = {n: own if fields[n].annotation is Any else _upgraded(own) for n, own in value}
+        part = {n: item if fields[n].annotation is Any else _upgraded(item) for n, item in value}
         change = _CHANGES.get(type(value))
         return part | change(part) if change else part
     if isinstance(value, dict):
-        return {key: _upgraded(own) for key, own in value.items()}
+        return {key: _upgraded(item) for key, item in value.items()}
     return list(map(_upgraded, value)) if isinstance(value, list | tuple) else value
 
 
@@ -432,9 +432,12 @@ def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
 def _label_model(model: dict[str, Any]) -> dict[str, Any]:
     fields = [
         _field(
-            own["name"], None if own["kind"] == "number" else own["levels"], own["low"], own["high"]
+            feature["name"],
+            None if feature["kind"] == "number" else feature["levels"],
+            feature["low"],
+            feature["high"],
         )
-        for own in model["features"]
+        for feature in model["features"]
     ]
     return {"table_schema": _schema(fields, model["rows"], model["rows"])}
 

@@ -23,7 +23,7 @@ def solve_dual(
     if is_large and (pivoted := _by_blocks(gram, offsets, is_cut, C, start)) is not None:
         return pivoted
     if len(rows) < rows.shape[1]:
-        rows = _in_own_span(gram)
+        rows = _in_row_space(gram)
     # DAQP needs a strictly convex objective, so ξ gets a proximal term around its last value and
     # is rescaled to make the Hessian the identity. As ξ settles, Σα returns to C.
     weights = start * is_cut
@@ -80,7 +80,7 @@ def _by_blocks(
     return None
 
 
-def _in_own_span(gram: Floats) -> Floats:
+def _in_row_space(gram: Floats) -> Floats:
     """Rows with these inner products, in no more dimensions than they span."""
     lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-150)[:, None]
     factor, pivots, rank, _ = dpstrf(gram / lengths / lengths.T, lower=True)

@@ -31,6 +31,7 @@ RANK_SVMS = {1: "RankSVM d=1", 2: "RankSVM d=2", 3: "RankSVM d=3"}
 _MOST_COEFFICIENTS = 300
 _MOST_KERNEL_FEATURES = 2_000
 _FEW_ROWS = 15
+_AS_CHANCE = "A model that could not be fitted counts as chance"
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +92,8 @@ def compare(
             "method_left_out",
         )
     work = partial(_on_split, params.changed(knowledge=None, n_jobs=1), data, max_k, degrees, seed)
-    results = run_each(
-        work,
-        halves,
-        n_jobs=params.n_jobs,
-        progress=part(progress, 0, 1, "Fitting every method on each split"),
-    )
+    report = part(progress, 0, 1, "Fitting every method on each split")
+    results = run_each(work, halves, n_jobs=params.n_jobs, progress=report)
     by_method, by_k, chosen_k, troubles = zip(*results, strict=True)
     warn_again(chain(*troubles))
     return Comparison(pd.DataFrame(by_method), pd.DataFrame(by_k), list(chosen_k), params.scaling)
@@ -125,7 +122,7 @@ def _on_split(
         try:
             model = fit_model(settings, training, report())
         except InputError as error:  # Such a split counts as chance; skipping it would flatter.
-            troubles.append(f"A model that could not be fitted counts as chance: {error}")
+            troubles.append(f"{_AS_CHANCE}: {error}")
             return 1, 0.5
         if model.training.gap > params.tol:
             troubles.append("In some splits the solver stopped short of the tolerance.")
@@ -134,28 +131,24 @@ def _on_split(
 
     with collect_warnings(), one_blas_thread():
         plain = params.monotone(k=1, scaling="none" if params.scaling == "none" else "minmax")
-        by_method = dict.fromkeys(
-            [WEIGHTED_MEAN, *map(RANK_SVMS.__getitem__, degrees), CHOQUET, BOOSTING], 0.5
-        )
+        svms = [RANK_SVMS[degree] for degree in degrees]
+        by_method = dict.fromkeys([WEIGHTED_MEAN, *svms, CHOQUET, BOOSTING], 0.5)
         _, by_method[WEIGHTED_MEAN] = mean = choquet(plain)
         try:  # The weighted mean's directions, level orders and scaling serve the rivals too.
             scales, _ = learn_scales(plain, training)
             known, unseen = (utilities_of(scales, side.options) for side in (training, test))
         except InputError as error:
-            troubles.append(f"A model that could not be fitted counts as chance: {error}")
+            troubles.append(f"{_AS_CHANCE}: {error}")
         else:
             evidence = training.with_utilities(known)
             for degree in degrees:
-                by_method[RANK_SVMS[degree]] = accuracy(
-                    rank_svm_scores(evidence, unseen, degree, seed, report())
-                )
+                scores = rank_svm_scores(evidence, unseen, degree, seed, report())
+                by_method[RANK_SVMS[degree]] = accuracy(scores)
             by_method[BOOSTING] = accuracy(boosting_scores(evidence, unseen, seed))
         for name, scores in measure_of(data.outcome).rivals(training, test.options).items():
             by_method[name] = accuracy(scores)
         by_k = {k: params.changed(k=k) for k in range(1, max_k + 1)}
-        fixed = {
-            k: mean if settings == plain else choquet(settings) for k, settings in by_k.items()
-        }
+        fixed = {k: mean if at_k == plain else choquet(at_k) for k, at_k in by_k.items()}
         chosen = fixed[1] if max_k == 1 else choquet(params.changed(k="auto"))
         chosen_k, by_method[CHOQUET] = chosen if chosen[0] <= max_k else fixed[max_k]
     return by_method, {k: c_index for k, (_, c_index) in fixed.items()}, chosen_k, troubles

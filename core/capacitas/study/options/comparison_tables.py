@@ -44,12 +44,10 @@ _LATEX = {"±": r"$\pm$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "
 
 def all_tables(comparisons: Comparisons) -> dict[str, pd.DataFrame]:
     """By file name. Wins are counted only over several data sets."""
-    wins = {"table3_wins": wins_table(comparisons)} if len(comparisons) > 1 else {}
-    return {
-        "table2_methods": methods_table(comparisons),
-        **wins,
-        "table4_by_k": k_table(comparisons),
-    }
+    tables = {"table2_methods": methods_table(comparisons)}
+    if len(comparisons) > 1:
+        tables["table3_wins"] = wins_table(comparisons)
+    return tables | {"table4_by_k": k_table(comparisons)}
 
 
 def paper_sections(comparisons: Comparisons) -> list[Section]:
@@ -115,9 +113,8 @@ def verdict(comparison: Comparison) -> str:
     """Whether interactions pay, and how the model stands beside the black box."""
     results = comparison.by_method
     choquet, additive = results[CHOQUET], comparison.by_k[1]
-    standing = {1: "ahead of", 0: "within noise of", -1: "behind"}[
-        _clear_difference(choquet, results[BOOSTING])
-    ]
+    lead = _clear_difference(choquet, results[BOOSTING])
+    standing = {1: "ahead of", 0: "within noise of", -1: "behind"}[lead]
     is_repeat = additive.equals(results[WEIGHTED_MEAN]) or comparison.by_k.shape[1] == 1
     k_one = "" if is_repeat else f"{additive.mean():.3f} at k = 1 and "
     return (

@@ -154,10 +154,8 @@ def necessary_order(analysis: RobustAnalysis) -> tuple[Section, str | None]:
     order = (necessary & ~equal)[np.ix_(first, first)]
     some = f"the {len(best)} of {count} options with the best mean score"
     if order.any() or len(names) < len(best):  # Loose boxes would look ranked.
-        diagram, base = (
-            hasse_diagram(names, order),
-            f"These are {some}." if count > len(best) else "",
-        )
+        diagram = hasse_diagram(names, order)
+        base = f"These are {some}." if count > len(best) else ""
     else:
         among = f" among {some}" if count > len(best) else ""
         diagram, base = None, f"There is no arrow to draw yet{among}."
