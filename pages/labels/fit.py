@@ -48,9 +48,7 @@ with answer:
     cases.choose_learner(study, fit)
     if study.picked not in fit.models and (note := findings.passed_over_note(fit.comparison)):
         st.caption(text.literal(note))
-    st.page_link(
-        routes.LABEL_PREDICTIONS, label="See its predictions", icon=":material/arrow_forward:"
-    )
+    status.link(routes.LABEL_PREDICTIONS, "See its predictions")
 
 section_view.show_all(results_of(fit).at("missing labels"))
 if fit.experiment is None:

@@ -48,11 +48,7 @@ with answer:
         st.stop()
     status.provenance(study, fit, offer_refit=False)
     show_brief(results := results_of(fit))
-    st.page_link(
-        routes.IMPORTANCE,
-        label="Look closer at what it has learned",
-        icon=":material/arrow_forward:",
-    )
+    status.link(routes.IMPORTANCE, "Look closer at what it has learned")
     section_view.show_all(results.at(ACCURACY))
 heading.subheader("Fit another model")
 other = fit.model.method.other

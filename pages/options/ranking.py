@@ -24,7 +24,7 @@ with st.container():
             "A capacity alone scores utilities from 0 to 1. For a table in its own units, upload "
             "it on the Data page, as options without a grade, and check the directions there."
         )
-        st.page_link(routes.DATA, label="Go to Data", icon=":material/arrow_forward:")
+        status.link(routes.DATA, "Go to Data")
 
 
 def show(later: Table | None, file: str) -> None:

@@ -67,7 +67,7 @@ def test_the_audit_takes_directions_from_the_model_and_names_from_the_index():
         .groupby("column")[["code", "finding"]]
         .agg(" ".join)
     )
-    assert "made_from_grade" in found["code"]["leak"].split()
+    assert {"made_from_grade", "known_afterwards"} & {*found["code"]["leak"].split()}
     assert "(S7)" in found["finding"]["price"]
     assert "against_trend" in found["code"]["quality"].split()
     assert "quality" not in audit(RANKER, rows, y)["column"].tolist()

@@ -213,11 +213,16 @@ def as_ordinal(y: Data) -> tuple[Floats, list[str] | None]:
     return level_codes(column, levels), levels
 
 
+def one_a_row(values: Data, rows: int, noun: str) -> pd.Series:
+    """`as_series`, for so many rows."""
+    if len(column := as_series(values, name=noun)) != rows:
+        raise InputError(f"There are {rows} rows but {len(column)} {noun}s; give one a row.")
+    return column
+
+
 def group_numbers(groups: Data, rows: int) -> Ints:
     """A number for each row's group. A row without one is a group of its own."""
-    codes = pd.factorize(as_series(groups, name="group"))[0]
-    if len(codes) != rows:
-        raise InputError(f"There are {rows} rows but {len(codes)} groups; give one a row.")
+    codes = pd.factorize(one_a_row(groups, rows, "group"))[0]
     return np.where(codes < 0, rows + np.arange(rows), codes)
 
 

@@ -271,10 +271,8 @@ def bootstrap(
     with collect_warnings():  # The fit has told of the data's faults.
         given = model.given_columns or model.inputs
         frame = matching_columns(X, given, by_name=model.named, owner="ChoquetRanker")
-        guessed = Guessed(
-            model.params, frame, y, groups, time, sets, sample_weight, statements, model.named
-        )
-        data = guessed.read(model.columns_of(X))
+        facts = groups, time, sets, sample_weight, statements, model.named
+        data = Guessed(model.params, frame, y, *facts).read(model.columns_of(X))
     return Bootstrap(
         model, resample(model, data, refits, seed_of(random_state), n_jobs, with_bar(progress))
     )

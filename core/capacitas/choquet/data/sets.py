@@ -8,7 +8,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.data.metrics import TIE, ranks, row_concordance
 from capacitas.choquet.data.pairs import count_pairs
-from capacitas.values.frames import as_series, filled_down
+from capacitas.values.frames import filled_down, one_a_row
 from capacitas.values.names import as_text, folded
 
 
@@ -16,14 +16,9 @@ class Sets:
     """Each row's set, by number from 0 in the order of the table, from one column or several."""
 
     def __init__(self, keys: Data, rows: pd.Index) -> None:
-        is_table = isinstance(keys, pd.DataFrame)
-        self.keys: pd.DataFrame = keys if is_table else as_series(keys, name="set").to_frame()
-        if len(self.keys) != len(rows):
-            raise InputError(
-                f"There are {len(rows)} rows but {len(self.keys)} sets; give one a row."
-            )
-        filled = [filled_down(cells) for _, cells in self.keys.items()]
-        self.keys = (pd.concat(filled, axis=1) if filled else self.keys).set_axis(rows)
+        columns = [c for _, c in keys.items()] if isinstance(keys, pd.DataFrame) else [keys]
+        filled = [filled_down(one_a_row(cells, len(rows), "set")) for cells in columns]
+        self.keys = pd.concat(filled, axis=1).set_axis(rows) if filled else pd.DataFrame(index=rows)
         self.numbers: Ints = np.zeros(len(rows), dtype=np.int64)
         for name, cells in self.keys.items():
             codes, values = pd.factorize(cells)

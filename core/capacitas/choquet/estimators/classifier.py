@@ -18,7 +18,7 @@ from capacitas.choquet.estimators.class_order import class_order
 from capacitas.choquet.estimators.guessing import Guessed
 from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, link_of, params_of
 from capacitas.choquet.fitting.reading import read_weights
-from capacitas.values.frames import as_frame, has_names, record_columns
+from capacitas.values.frames import as_frame, has_names, one_a_row, record_columns
 from capacitas.values.names import as_text
 
 _MOST_ROWS = 5_000
@@ -82,10 +82,7 @@ class ChoquetClassifier(Shown, ClassifierMixin, BaseEstimator):  # type: ignore[
         if ranker.bins is not None:
             raise InputError("A classifier predicts y's own classes. Cut y first, and drop bins.")
         frame, labels = as_frame(X), column_or_1d(np.asarray(y), warn=True)
-        if len(labels) != len(frame):
-            raise InputError(
-                f"There are {len(frame)} rows but {len(labels)} grades; give one a row."
-            )
+        one_a_row(labels, len(frame), "grade")
         if (gaps := pd.isna(labels)).any():
             raise InputError(
                 f"Input y contains NaN, in {in_rows(frame.index[gaps])}. Leave those out."

@@ -38,9 +38,9 @@ from capacitas.values.corrections import corrections_of
 from capacitas.values.frames import (
     as_frame,
     as_ordinal,
-    as_series,
     has_names,
     matching_columns,
+    one_a_row,
     record_columns,
 )
 from capacitas.values.schema import WRITTEN
@@ -533,29 +533,22 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         float
         """
         model = fitted_model(self)
-        if sets is not None:
-            with collect_warnings():
+        with collect_warnings():  # Held-out rows beyond the training range are to be expected.
+            if sets is not None:
                 rows = model.columns_of(X)
                 data = read_dataset(model.params, rows, y, sample_weight=sample_weight, sets=sets)
                 return data.concordance(model.scores(data.options))
-        if model.outcome.keys:
-            raise InputError("This model compares options within their set. Pass sets= too.")
-        with collect_warnings():  # Held-out rows beyond the training range are to be expected.
             scores = self.decision_function(X)
-        scale = model.grades
-        merit = as_ordinal(y)[0] if scale is None else scale.merit(as_series(y))
-        weights = None if sample_weight is None else read_weights(sample_weight, as_frame(X).index)
-        if len(merit) == len(scores) and (lacking := np.isnan(scores + merit)).any():
-            warn(
-                f"The C-index leaves out {counted(int(lacking.sum()), 'row')} with missing values.",
-                "rows_left_out",
-            )
-            merit, scores = merit[~lacking], scores[~lacking]
-            weights = None if weights is None else weights[~lacking]
-        plain = c_index(merit, scores)  # Which checks them.
-        return (
-            plain if weights is None else concordance(dense_grades(merit), scores, weights=weights)
-        )
+        model.outcome.given_sets(None, pd.DataFrame())  # A model of choices refuses to go without.
+        y, weights = one_a_row(y, len(scores), "grade"), None
+        merit = as_ordinal(y)[0] if model.grades is None else model.grades.merit(y)
+        if not (known := ~np.isnan(scores + merit)).all():
+            lacking = counted(int((~known).sum()), "row")
+            warn(f"The C-index leaves out {lacking} with missing values.", "rows_left_out")
+        c_index(merit[known], scores[known])  # Which checks them.
+        if sample_weight is not None:
+            weights = read_weights(sample_weight, as_frame(X).index)[known]
+        return concordance(dense_grades(merit[known]), scores[known], weights=weights)
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, for `load_model`, the app and the command line.

@@ -80,13 +80,9 @@ def fit_model(
     share = 1 if outcome.column is None else 0.8
     with one_blas_thread():
         scorer = fit(params, data, part(progress, 0, share), with_certainty=is_final)
-        scores, seed = (
-            scorer.capacity.integral(scorer.evidence.options),
-            seed_of(params.random_state),
-        )
-        fitted = Fitted(
-            scorer.evidence, scores[data.graded], scorer.degrees_of_freedom, refit, seed
-        )
+        scores, seed = scorer.capacity.integral(scorer.evidence.options), params.random_state
+        graded = scorer.evidence, scores[data.graded], scorer.degrees_of_freedom
+        fitted = Fitted(*graded, refit, seed_of(seed))
         link: dict[str, Any] = {"grades": None, "link": None}
         link |= outcome.linked(fitted, part(progress, share, 1))
     if scorer.certainty is not None and outcome.has_merit:

@@ -21,7 +21,7 @@ from capacitas.choquet.settings.params import Params
 from capacitas.roles.codes import special_codes
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_noun
-from capacitas.values.frames import as_frame, as_numbers, as_series, group_numbers
+from capacitas.values.frames import as_frame, as_numbers, group_numbers, one_a_row
 from capacitas.values.names import find_column
 
 #: Fewer choices than this tell little.
@@ -39,8 +39,10 @@ def read_dataset(
     time: Data = None,
 ) -> Rows:
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
-    frame, target = as_frame(X), None if y is None else as_series(y)
-    times, codes = _read_times(time, frame.index), codes_in(params, frame)
+    frame = as_frame(X)
+    target = None if y is None else one_a_row(y, len(frame), "grade")
+    times = None if time is None else as_times(one_a_row(time, len(frame), "time"))
+    codes = codes_in(params, frame)
     if times is not None and (undated := np.isnan(times)).any():
         times = np.where(undated, np.nanmedian(times), times)
         if target is not None and sets is None:
@@ -86,14 +88,6 @@ def codes_in(params: Params, frame: pd.DataFrame) -> dict[str, tuple[float, ...]
         }
     may_have = params.scaling != "none"
     return {name: codes for name in names if may_have and (codes := special_codes(frame[name]))}
-
-
-def _read_times(time: Data, rows: pd.Index) -> Floats | None:
-    if time is None:
-        return None
-    if len(column := as_series(time, name="time")) != len(rows):
-        raise InputError(f"There are {len(rows)} rows but {len(column)} times; give one a row.")
-    return as_times(column)
 
 
 def with_blanks_unchosen(target: pd.Series) -> pd.Series:
@@ -163,8 +157,7 @@ def read_weights(sample_weight: Data, rows: pd.Index, grades: pd.Series | None =
     """A weight of 0 or more for each of these rows. One without a grade needs none."""
     if np.isscalar(sample_weight):
         sample_weight = np.full(len(rows), sample_weight)
-    if len(column := as_series(sample_weight, name="weight")) != len(rows):
-        raise InputError(f"There are {len(rows)} rows but {len(column)} weights; give one a row.")
+    column = one_a_row(sample_weight, len(rows), "weight")
     weights = as_numbers(column.set_axis(rows))
     if grades is not None and len(grades) == len(rows):
         weights = np.where(np.isnan(weights) & grades.isna(), 0, weights)
@@ -187,8 +180,6 @@ def _usable_rows(
     keep_ungraded: bool,
 ) -> Bools:
     """The rows to fit on, with a warning about any others."""
-    if target is not None and len(target) != len(frame):
-        raise InputError(f"There are {len(frame)} rows but {len(target)} grades; give one a row.")
     if frame.empty:
         raise InputError("There is nothing to fit. Give some rows, and at least one criterion.")
     usable = np.ones(len(frame), dtype=bool) if weights is None else weights > 0

@@ -147,10 +147,8 @@ class OrdinalLikelihood(StatementLikelihood):
         """Their log-likelihood, and each row's chance of a lower grade and of a higher one."""
         if ((widths := thresholds[1:] - thresholds[:-1]) <= 0).any():
             return -np.inf, self._tails
-        bounds, graded = (
-            np.concatenate([[-np.inf], thresholds, [np.inf]]),
-            scores[: len(self._grades)],
-        )
+        bounds = np.concatenate([[-np.inf], thresholds, [np.inf]])
+        graded = scores[: len(self._grades)]
         margins = np.array([bounds[self._grades] - graded, graded - bounds[1:][self._grades]])
         odds = np.exp(np.minimum(margins, _FAR))
         losses = np.log1p(odds) + np.maximum(margins - _FAR, 0)

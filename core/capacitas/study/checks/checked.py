@@ -28,6 +28,7 @@ from capacitas.study.options.measures import measure_of
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.reader import Table
+from capacitas.values.frames import one_a_row
 from capacitas.values.names import find, find_column
 
 
@@ -191,10 +192,7 @@ class Checked:
     def _of_options(self, model: ChoquetModel) -> outcomes.Outcomes | None:
         if not isinstance(truth := self.truth, pd.Series):
             return None
-        if len(truth) != len(self.rows):
-            raise InputError(
-                f"There are {len(self.rows)} rows but {len(truth)} grades; give one a row."
-            )
+        truth = one_a_row(truth, len(self.rows), "grade")
         weights: Floats = np.ones(len(truth))
         if self.weights is not None:
             weights = read_weights(self.weights, self.rows.index, truth)

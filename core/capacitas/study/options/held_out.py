@@ -84,14 +84,8 @@ def evaluate(
     def mean() -> Accuracy:
         return measure(0.65, 0.75, "the weighted mean", baseline.monotone(scaling="minmax"), linked)
 
-    beside, other = (
-        measuring.baseline(data, folds, (lambda: additive) if is_straight else mean),
-        None,
-    )
-    if rival is not None:
-        other = measure(
-            0.75, 0.95, f"the {rival[0].method.name} model", rival[0], rival[1].unlinked
-        )
+    beside = measuring.baseline(data, folds, (lambda: additive) if is_straight else mean)
+    other = rival and measure(0.75, 0.95, "the other method", rival[0], rival[1].unlinked)
     size, margin = chance_of(data, folds)
     if data.units is not None and model.pieces is not None:  # A unit's rows do not err one by one.
         error = np.linalg.norm(model.pieces - model.pieces.mean())

@@ -54,10 +54,8 @@ def reason_columns(
     ``positions`` picks some of the rows.
     """
     positions = np.arange(len(rows)) if positions is None else positions
-    signed, rows = (
-        np.nan_to_num(reasons_at(model, rows, positions).to_numpy()),
-        rows.iloc[positions],
-    )
+    signed = np.nan_to_num(reasons_at(model, rows, positions).to_numpy())
+    rows = rows.iloc[positions]
     strengths = np.abs(signed)
     if model.decision:
         way = model.decision.actions(model.scores(rows)) - ACTIONS.index("review")

@@ -91,9 +91,8 @@ class Audited:
     @cached_property
     def sets(self) -> Sets | None:
         """Any choice sets."""
-        return (
-            None if self.problem.sets is None else Sets(self.problem.sets, self.problem.merit.index)
-        )
+        keys = self.problem.sets
+        return None if keys is None else Sets(keys, keys.index)
 
     def called(self, rows: pd.Index) -> str:
         """Rows by number, and by name if they have one."""

@@ -52,9 +52,7 @@ class OfGrades(Measure):
         if data.outcome.column is None:
             link = _NO_LINK
         else:
-            link = link or fit_link(
-                np.zeros(len(known.grades)), known.grades, known.pair_weights, 0
-            )
+            link = link or fit_link(0.0 * known.grades, known.grades, known.pair_weights, 0)
             link = link.among_more(np.unique(data.grades[fold.train]), data.grades.max() + 1)
         return FoldPrediction(data.grades[fold.test], scores, unseen.row_weights, link, trouble)
 
