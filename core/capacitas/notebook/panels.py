@@ -26,7 +26,7 @@ class Standings(Shown):
     and its ``plain_rank`` by the mean grade. ``people`` has a row a judge: the ``harshness`` with
     its ``lower`` and ``upper`` end, the number of ``rows``, and the ``agreement`` with the rest.
     What cannot be told is NaN. ``trust`` has the panel's ``agreement``, its ``consistency`` once
-    harshness is allowed for, and the ``reliability`` of the ranking now and ``with one more`` sheet.
+    harshness is allowed for, and the ranking's ``reliability``, now and ``with one more`` sheet.
     """
 
     options: pd.DataFrame

@@ -121,7 +121,7 @@ def _are_marks(frame: pd.DataFrame) -> bool:
         if c.dtype.kind in "iuf" and not is_called(c.name, "entry", "judge")
     ]
     marks = sum(c.nunique() <= _MOST_MARKS or c.dropna().between(0, 10).all() for c in numbers)
-    return marks >= max(2 * len(numbers) / 3, 1)
+    return bool(marks >= max(2 * len(numbers) / 3, 1))
 
 
 def _may_name(cells: pd.Series) -> bool:

@@ -64,7 +64,7 @@ class Panel:
             utilities = model.utilities(X)
         expected, grades = _values(model, utilities, y)
         of_judges = people_numbers(judges, len(X))
-        of_entries = people_numbers(entries, len(X), "options")
+        of_entries = people_numbers(entries, len(X), "option")
         weights = np.ones(len(X)) if weights is None else weights
         usable = np.isfinite(expected) & (weights > 0)
         if (nameless := usable & (of_entries >= len(X))).any():
@@ -122,7 +122,7 @@ class Panel:
     @cached_property
     def sheets(self) -> Floats:
         """How many each entry has."""
-        return np.bincount(self.entries, self.weights)
+        return np.bincount(self.entries, self.weights).astype(float)
 
     @property
     def plain_means(self) -> Floats:
@@ -277,8 +277,6 @@ def _values(
         return scores, np.full(len(scores), np.nan)
     merits, grid = grade_merits(model), np.linspace(0, 1, 201)
     grades = np.full(len(scores), np.nan) if y is None else model.grades.merit(y)
-    if len(grades) != len(scores):
-        raise InputError(f"There are {len(scores)} rows but {len(grades)} grades; give one a row.")
     grades, steps = ((side - merits[0]) / np.ptp(merits) for side in (grades, merits))
     expected = np.interp(scores, grid, model.link.probabilities(grid) @ steps)
     return np.where(np.isnan(scores), grades, expected), grades
@@ -287,7 +285,9 @@ def _values(
 def _by_content(entries: Ints, judges: Ints, content: Floats) -> tuple[Ints, Ints]:
     of_entries = np.bincount(entries, content)
     of_judges = np.bincount(judges, content * (1 + of_entries[entries]))
-    of_entries += np.bincount(entries, (1 + content) * of_judges[judges]) / of_judges.size
+    of_entries = (
+        of_entries + np.bincount(entries, (1 + content) * of_judges[judges]) / of_judges.size
+    )
     first, second = (
         np.argsort(np.argsort(key.round(7), kind="stable")) for key in (of_entries, of_judges)
     )
@@ -297,7 +297,8 @@ def _by_content(entries: Ints, judges: Ints, content: Floats) -> tuple[Ints, Int
 def _names(cells: pd.Series, rows: Ints, numbers: Ints) -> pd.Index:
     """Each as the table first has it."""
     first = pd.Series(rows).groupby(numbers).min().to_numpy()
-    return pd.Index(filled_down(cells).iloc[first].tolist(), name=cells.name)
+    names: pd.Index = pd.Index(filled_down(cells).iloc[first].tolist(), name=cells.name)
+    return names
 
 
 def _ends(draws: np.ndarray) -> Floats:

@@ -9,7 +9,7 @@ from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.roles.columns import is_ordered
 from capacitas.roles.panel import guess_panel, roles_in_panel
 from capacitas.study.options.standings import Standings, mean_of_marks
-from capacitas.values.frames import as_frame, as_series
+from capacitas.values.frames import as_frame, one_a_row
 
 
 def standings_of(
@@ -29,19 +29,13 @@ def standings_of(
             ranker.fit(X, grades, groups=entries, people=judges, sample_weight=counts)
         else:
             X = marks = _marks(frame, entries, judges)
-            ranker.use_capacity(mean_of_marks(marks, dict.fromkeys(marks, 1.0)), marks)
+            ranker.use_capacity(mean_of_marks(marks, {}), marks)
     model = fitted_model(ranker)
     return Standings(model, model.columns_of(X), grades, entries, judges, counts)
 
 
 def _beside(frame: pd.DataFrame, values: Data, noun: str) -> pd.Series | None:
-    if values is None:
-        return None
-    if len(cells := as_series(values, name=noun)) != len(frame):
-        raise InputError(
-            f"There are {len(frame)} rows but {len(cells)} values of {noun}; give one a row."
-        )
-    return cells.set_axis(frame.index)
+    return None if values is None else one_a_row(values, len(frame), noun).set_axis(frame.index)
 
 
 def _marks(frame: pd.DataFrame, entries: pd.Series, judges: pd.Series) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from capacitas.roles.tally import Tally
 from capacitas.study.contract import ColumnView
 from capacitas.study.options.columns import CRITERIA, Choice, Role
 from capacitas.tables.reader import Table
-from capacitas.values.frames import level_codes
+from capacitas.values.frames import holds_numbers, level_codes
 from capacitas.values.ticks import LIST, kind_of
 
 

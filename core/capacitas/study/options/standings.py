@@ -1,4 +1,4 @@
-"""A panel's standings in the user's units, and the mean of marks where there is no overall grade."""
+"""A panel's standings in the user's units, and its rule where there is no overall grade."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -73,8 +73,8 @@ class Standings:
             or not is_panel(*(key_numbers(table.frame[n]) for n in (entry, person)))
         ):
             warn(
-                f"Standings take several people's sheets on an entry, by {listed(wanted[:2])}. This "
-                "table has none such, so each row is scored by itself, and no judge is allowed for.",
+                f"Standings take several people's sheets on an entry, by {listed(wanted[:2])}. "
+                "This table has none, so each row is scored alone, and no judge is allowed for.",
                 "no_panel",
             )
             return None
@@ -169,7 +169,7 @@ class Standings:
         return table.sort_values("rank", kind="stable")
 
     def largest_reasons(self) -> np.ndarray:
-        """(entries, criteria), such as "strong on 'Pitch'", from the mean over an entry's sheets."""
+        """(entries, criteria), such as "strong on 'Pitch'", by the mean of an entry's sheets."""
         with collect_warnings():
             by_sheet = reasons(self.model, self.marks.iloc[self.panel.rows])
         means = by_sheet.groupby(self.panel.entries).mean().fillna(0)
@@ -182,9 +182,9 @@ class Standings:
 
 def mean_of_marks(marks: pd.DataFrame, weights: Mapping[str, float]) -> Capacity:
     """Marks of one scale count by the point, as in a plain mean; any others by their range."""
-    if min(weights.values()) < 0 or not sum(weights.values()) > 0:
-        raise InputError("A weight cannot be negative, and at least one must be above 0.")
     shares = pd.Series({name: weights.get(name, 1.0) for name in marks.columns})
+    if shares.min() < 0 or not shares.sum() > 0:
+        raise InputError("A weight cannot be negative, and at least one must be above 0.")
     if all(cells.dtype.kind in "iuf" for _, cells in marks.items()):
         tops = marks.abs().max()
         shares *= marks.max() - marks.min() if tops.max() <= _ONE_SCALE * tops.min() else 1

@@ -389,7 +389,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         if standings := Standings.of_table(self.model, table, name):
             if probabilities:
                 raise InputError(
-                    "A panel's entries have chances of the top, and none of a grade. Drop --probabilities."
+                    "A panel's entries have no chances of a grade. Drop --probabilities."
                 )
             entries = standings.for_export(self.asked.top, reasons)
             warn_again(panel.cautions(standings))

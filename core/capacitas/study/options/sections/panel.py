@@ -1,4 +1,4 @@
-"""What a panel's sheets show: the standings, what hung on who judged, the judges, and how far to trust it."""
+"""What a panel's sheets show: the standings, the judges, and how far they can be trusted."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,8 @@ from capacitas.values.names import as_text
 # An entry is sure of its side of the line with this chance.
 _SURE = 0.9
 _SPLIT_LEVEL, _MOST_DRAWN, _MOST_LISTED, _MOST_REVIEWS = 0.05, 30, 50, 5
+# Of the scale of grades: what a further sheet must promise to be worth naming.
+_LEAST_GAIN = 0.001
 # A judge whose verdicts correlate less than this with the others' is named.
 _LOW_AGREEMENT = 0.2
 _CANNOT_TELL = "cannot tell"
@@ -58,7 +60,7 @@ def standings(results: Worked, *, most: int | None = None) -> Section | None:
         if most and most < len(table)
         else "",
         note=f"A fair {what} is what the average judge would give, going by all of an entry's "
-        "sheets. With few sheets it is drawn towards the middle. Intervals and rank ranges hold 95%.",
+        "sheets. With few, it is drawn towards the middle. Intervals and rank ranges hold 95%.",
         draw=partial(interval_plot, drawn, axis, ".2f", line, f"top {places}"),
         is_shown=True,
         cautions=cautions(sheets),
@@ -106,80 +108,80 @@ def who_judged(results: Worked) -> Section | None:
     """The entries near the line, and those on which the judges differ."""
     if (sheets := results.standings) is None:
         return None
-    panel, top = sheets.panel, results.asked.top
-    table, places = sheets.table(top), panel.places(top)
-    (what, worst, best), chance = sheets.unit, f"chance of top {places}"
-    by_entry = pd.DataFrame(
-        {"harshness": -panel.crossed.leniency[panel.judges] * abs(best - worst)}
-    )
-    by_entry = by_entry.assign(verdict=sheets.in_units(panel.verdicts)).groupby(panel.entries)
-    more = {
-        "harshness": by_entry["harshness"].mean(),
-        f"lowest {what}": by_entry["verdict"].min(),
-        f"highest {what}": by_entry["verdict"].max(),
-        "split": panel.splits(),
-        "gain": panel.gains(top),
-    }
-    table = table.join(pd.DataFrame(more).set_axis(sheets.labels))
+    panel, top, (what, worst, best) = sheets.panel, results.asked.top, sheets.unit
+    verdicts = pd.Series(sheets.in_units(panel.verdicts)).groupby(panel.entries)
+    harshness = pd.Series(-panel.crossed.leniency[panel.judges] * abs(best - worst))
+    more = {"harshness": harshness.groupby(panel.entries).mean()}
+    more |= {f"lowest {what}": verdicts.min(), f"highest {what}": verdicts.max()}
+    facts = pd.DataFrame(more).assign(split=panel.splits(), gain=panel.gains(top))
+    table = sheets.table(top).join(facts.set_axis(sheets.labels))
+    parts = [make(table, panel.places(top)) for make in (_crossing, _too_close, _split, _one_more)]
+    return Section("who_judged", "What depended on who judged", parts=parts)
+
+
+def _part(name: str, title: str, finding: str, rows: pd.DataFrame, *columns: str) -> Section:
+    """It shows the rank, and the columns that start with any of these words."""
+    shown = rows[["rank", *(n for start in columns for n in rows.columns if n.startswith(start))]]
+    cut = f"These are the first {_MOST_LISTED}." if len(rows) > _MOST_LISTED else ""
+    return _section(name, title, Finding(finding, name), shown[:_MOST_LISTED], base=cut)
+
+
+def _crossing(table: pd.DataFrame, places: int) -> Section:
+    """Entries whose plain means tie across the line are on neither side of it."""
     is_in, plain = table["rank"] <= places, table["rank by mean"]
     last_of_tie = plain + plain.map(plain.value_counts()) - 1
-    gained, lost = table[is_in & (plain > places)], table[~is_in & (last_of_tie <= places)]
+    moved = {
+        "into": table[is_in & (plain > places)],
+        "out of": table[~is_in & (last_of_tie <= places)],
+    }
     moves = [
-        f"{listed(rows.index)} {verb}"
-        for rows, verb in ((gained, "in"), (lost, "out"))
-        if len(rows)
+        f"{listed(rows.index)} {way} the top {places}" for way, rows in moved.items() if len(rows)
     ]
-    crossing = f"Against the plain mean, the standings move {', and '.join(moves)}."
+    finding = f"Allowing for harshness and for the marks moves {', and '.join(moves)}."
     if not moves:
-        crossing = (
-            f"No entry that the plain mean puts inside or outside the top {places} changes sides."
-        )
-    close = table[table[chance].between(1 - _SURE, _SURE, inclusive="neither")]
-    split = table[table["split"] < _SPLIT_LEVEL].sort_values("split", kind="stable")
-    worth = table[table["gain"] > 0.001].nlargest(_MOST_REVIEWS, "gain")
+        finding = f"No entry that the plain mean puts in or out of the top {places} changes sides."
+    if len(tied := table[(plain <= places) & (last_of_tie > places)]):
+        finding += f" The plain mean leaves {len(tied):,} tied across the line."
+    part = _part(
+        "crossing",
+        "Across the line",
+        finding,
+        pd.concat(moved.values()),
+        "rank by",
+        "chance",
+        "harshness",
+    )
+    return replace(part, note="Harshness is the mean of the entry's judges." if moves else "")
 
-    def part(
-        name: str, title: str, rows: pd.DataFrame, columns: list[str], some: str, none: str
-    ) -> Section:
-        finding = Finding(some if len(rows) else none, name)
-        cut = f"These are the first {_MOST_LISTED}." if len(rows) > _MOST_LISTED else ""
-        return _section(name, title, finding, rows[["rank", *columns]][:_MOST_LISTED], base=cut)
 
-    parts = [
-        part(
-            "crossing",
-            "Across the line",
-            pd.concat([gained, lost]),
-            ["rank by mean", chance, "harshness"],
-            f"{crossing} It allows for the marks, and for the mean harshness of an entry's judges.",
-            crossing,
-        ),
-        part(
-            "too_close",
-            "Too close to call",
-            close,
-            ["rank range", chance],
-            f"For {len(close):,} of the {len(table):,}, the chance of the top {places} lies between {1 - _SURE:.0%} and {_SURE:.0%}: other judges might have decided otherwise.",
-            f"Every entry is at least {_SURE:.0%} sure of its side of the line.",
-        ),
-        part(
-            "split",
-            "The judges split",
-            split,
-            [f"lowest {what}", f"highest {what}", "sheets"],
-            f"Harshness apart, they differ most on {listed(split.index)}. About one entry in {1 / _SPLIT_LEVEL:.0f} would show that much by chance.",
-            "On no entry do they differ by much more than usual.",
-        ),
-        part(
-            "one_more",
-            "Where one more review helps most",
-            worth,
-            [chance, "sheets"],
-            f"Another sheet would do most to get the top {places} right for {listed(worth.index)}, in that order.",
-            f"No single further sheet is likely to change the top {places}.",
-        ),
-    ]
-    return Section("who_judged", "What depended on who judged", parts=parts)
+def _too_close(table: pd.DataFrame, places: int) -> Section:
+    rows = table[table[f"chance of top {places}"].between(1 - _SURE, _SURE, inclusive="neither")]
+    finding = (
+        f"For {len(rows):,} of the {len(table):,}, the chance of the top {places} lies between "
+        f"{1 - _SURE:.0%} and {_SURE:.0%}: other judges might have decided otherwise."
+    )
+    if rows.empty:
+        finding = f"Every entry is at least {_SURE:.0%} sure of its side of the line."
+    return _part("too_close", "Too close to call", finding, rows, "rank range", "chance")
+
+
+def _split(table: pd.DataFrame, places: int) -> Section:
+    rows = table[table["split"] < _SPLIT_LEVEL].sort_values("split", kind="stable")
+    finding = (
+        f"Harshness apart, they differ most on {listed(rows.index)}. About one entry in "
+        f"{1 / _SPLIT_LEVEL:.0f} would show that much by chance."
+    )
+    if rows.empty:
+        finding = "On no entry do they differ by much more than usual."
+    return _part("split", "Where the judges split", finding, rows, "lowest", "highest", "sheets")
+
+
+def _one_more(table: pd.DataFrame, places: int) -> Section:
+    rows = table[table["gain"] > _LEAST_GAIN].nlargest(_MOST_REVIEWS, "gain")
+    finding = f"Another sheet would do most to get the top {places} right for {listed(rows.index)}."
+    if rows.empty:
+        finding = f"No single further sheet is likely to change the top {places}."
+    return _part("one_more", "Where one more review helps most", finding, rows, "chance", "sheets")
 
 
 def judges(results: Worked, *, most: int | None = None) -> Section | None:
@@ -235,30 +237,27 @@ def _weighing(signs: pd.Series) -> str:
 
 def _on_harshness(table: pd.DataFrame, what: str) -> str:
     said = []
-    for verdict, rows in table.iloc[np.argsort(-table["harshness"].abs().to_numpy())].groupby(
-        "verdict"
-    ):
-        if verdict in ("harsh", "lenient"):
-            size = f"{abs(rows['harshness'].iloc[0]):.2f} in the {what}"
+    for verdict in ("harsh", "lenient"):
+        sizes = table["harshness"][table["verdict"] == verdict].abs().sort_values(ascending=False)
+        if len(sizes):
             how = (
                 f"is clearly {verdict}, by"
-                if len(rows) == 1
+                if len(sizes) == 1
                 else f"are clearly {verdict}, by up to"
             )
-            said.append(f"{listed(rows.index)} {how} {size}.")
+            said.append(f"{listed(sizes.index)} {how} {sizes.max():.2f} in the {what}.")
     unknown = int((table["verdict"] == _CANNOT_TELL).sum())
     if not said and unknown < len(table):
         said.append("No judge is shown to be harsher or more lenient than the rest.")
     if unknown:
-        said.append(
-            f"For {unknown:,} of {counted(len(table), 'judge')} there are too few shared sheets to tell."
-        )
+        some = f"{unknown:,} of {counted(len(table), 'judge')}"
+        said.append(f"For {some} there are too few shared sheets to tell.")
     return " ".join(said)
 
 
 def _on_agreement(table: pd.DataFrame) -> str:
     if (known := table["agreement"].dropna().sort_values()).empty:
-        return f"It cannot tell how well a judge agrees with the rest: that takes {LEAST_SHARED} shared entries."
+        return f"It cannot tell who agrees with the rest: that takes {LEAST_SHARED} shared entries."
     text = f"Agreement with the rest runs from {known.min():z.2f} to {known.max():z.2f}."
     low = known.index[known < _LOW_AGREEMENT]
     return f"{text} It is below {_LOW_AGREEMENT} for {listed(low)}." if len(low) else text
@@ -272,7 +271,9 @@ def _on_weights(table: pd.DataFrame) -> str:
         )
     clear = [f"{quoted(name)} weighs {how}" for name, how in told[told != "as the rest"].items()]
     if not clear:
-        return f"Of the {counted(len(told), 'judge')} with enough sheets, none clearly weighs the criteria otherwise."
+        return (
+            f"None of the {len(told):,} with enough sheets clearly weighs the criteria otherwise."
+        )
     return f"Compared with the rest, {listed(clear, quote=False)}."
 
 
