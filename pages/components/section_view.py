@@ -9,7 +9,7 @@ from capacitas.study.section import Section
 from pages.components import text, widgets
 
 # In characters: the cells of a table that can stand beside its figure.
-_NARROW = 40
+_NARROW, _FEW_COLUMNS = 40, 6
 # The browser takes about a tenth of a second to draw each figure.
 _PARTS_A_PAGE = 6
 _MOST_PARAGRAPHS = 4
@@ -67,7 +67,8 @@ def words(section: Section) -> None:
 
 
 def _is_narrow(section: Section) -> bool:
-    printed = section.printed()
+    if (printed := section.printed()).shape[1] > _FEW_COLUMNS:
+        return False
     widths = (max(map(len, cells)) for _, cells in printed.items())
     return max(len(str(name)) for name in printed.index) <= 20 and sum(widths) <= _NARROW
 

@@ -1,11 +1,14 @@
 """A panel's standings, with how many are to be funded and the switch for letters."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from capacitas.formats.exports import report_format
 from capacitas.study.options.letters import letters_of
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.study import OptionStudy
+from capacitas.study.section import Section
 from pages.components import controls, section_view, widgets
 
 _VIEWS = {
@@ -25,6 +28,12 @@ def letters_switch(study: OptionStudy, name: str) -> None:
         name=f"letters_{name}",
         help="In the results and in every file that you export. The Data page keeps the names.",
     )
+
+
+def _keyed(section: Section, file: str) -> Section:
+    """The fitted table's and a later one's stand on one page."""
+    parts = [_keyed(part, file) for part in section.parts]
+    return replace(section, name=f"{section.name}_of_{file.removesuffix('.csv')}", parts=parts)
 
 
 def show(study: OptionStudy, results: OptionResults, file: str) -> None:
@@ -49,7 +58,8 @@ def show(study: OptionStudy, results: OptionResults, file: str) -> None:
         widgets.csv_download("Standings (CSV)", file, lambda: standings.for_export(top, 3))
     for tab, place in zip(st.tabs(list(_VIEWS)), _VIEWS.values(), strict=True):
         with tab:
-            section_view.show_all(results.at(place))
+            for i, section in enumerate(results.at(place)):
+                section_view.show(_keyed(section, file), is_titled=i > 0)
     described = study.fitted.description if study.fit else None
     if study.asked.letters and results.later is None and described and described.is_panel:
         person = described.with_role("person")[0].name

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import chdtrc, ndtr, stdtr
+from scipy.special import chdtrc, ndtr
 
 from capacitas._util.arrays import Floats, Ints, chunks
 from capacitas._util.errors import InputError, collect_warnings, warn
@@ -22,12 +22,13 @@ from capacitas.choquet.data.metrics import ranks
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.people.crossed import Crossed, fit_crossed
+from capacitas.choquet.people.weighing import other_weights
 from capacitas.roles.panel import is_panel
 from capacitas.values.frames import filled_down, people_numbers
 from capacitas.values.suggestions import centred
 
-#: The fewest sheets from which a judge's agreement, and the weights of a judge, can be told.
-LEAST_SHARED, LEAST_TO_WEIGH = 5, 10
+#: The fewest shared entries from which a judge's agreement can be told.
+LEAST_SHARED = 5
 _LEVEL, _USUAL_TOP = 0.05, 10
 _TIE = 1e-9
 
@@ -163,29 +164,11 @@ class Panel:
     def other_weights(self) -> pd.DataFrame:
         """(judges, criteria): 1 where a judge clearly weighs it more than the others do, −1 less.
 
-        It is NaN where that cannot be told. Each judge's grades are regressed on the rule's and on
-        one criterion, so a wider use of the scale does not count.
+        It is NaN where that cannot be told.
         """
         rows = np.isfinite(self.grades) & self.utilities.notna().all(axis=1).to_numpy()
-        judges, count = self.judges[rows], len(self.judge_names)
-        by_judge = csr_array(
-            (np.ones(len(judges)), (judges, np.arange(len(judges)))), (count, len(judges))
-        )
         values = np.column_stack([self.expected, self.grades, self.utilities])[rows]
-        values, sheets = centred(values, judges), by_judge.sum(axis=1)[:, None]
-        rule, degrees = values[:, :1], np.maximum(sheets - 3, 0)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            along = np.nan_to_num(by_judge @ (values * rule) / (by_judge @ rule**2))
-            _, grades, marks = np.split(values - rule * along[judges], [1, 2], axis=1)
-            sizes, products = by_judge @ marks**2, by_judge @ (marks * grades)
-            rest = sizes.sum(axis=0) - sizes
-            gaps = products / sizes - (products.sum(axis=0) - products) / rest
-            errors = by_judge @ grades**2 - np.nan_to_num(products**2 / sizes)
-            pooled = errors[degrees[:, 0] > 0].sum(axis=0) / degrees.sum()
-            t = gaps / np.sqrt(np.maximum(errors / degrees, pooled) * (1 / sizes + 1 / rest))
-        is_told = (sheets >= LEAST_TO_WEIGH) & (np.minimum(sizes, rest) > _TIE) & np.isfinite(t)
-        is_clear = 2 * stdtr(degrees.sum(), -np.abs(t)) * is_told.sum() < _LEVEL
-        signs = np.where(is_told, np.sign(t) * is_clear, np.nan)
+        signs = other_weights(values, self.judges[rows], len(self.judge_names))
         return pd.DataFrame(signs, self.judge_names, self.utilities.columns)
 
     def splits(self) -> Floats:

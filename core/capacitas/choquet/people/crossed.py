@@ -96,6 +96,7 @@ def fit_crossed(
                 spread = before - before.mean(axis=0)
                 whole = of_entries.covariance + spread.T @ spread / len(spread)
                 covariances += [whole, of_judges.covariance, noise.covariance]
+    draws += merits - draws.mean(axis=0)  # The means of expectations have less noise.
     mean, square = moments / _DRAWS
     errors = np.sqrt(np.maximum(square - mean**2, 0))
     return Crossed(merits, draws, mean, errors, covariances / _DRAWS)

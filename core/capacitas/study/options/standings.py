@@ -141,13 +141,16 @@ class Standings:
         options = panel.options(top).set_axis(self.labels)
         ends = self.in_units(options[["lower", "upper"]].to_numpy())
         best, worst = (options[end].astype("str") for end in ("best_rank", "worst_rank"))
+        chances = options["chance_top"]  # Rounding must not promise certainty.
         columns = {
             "rank": options["rank"],
             f"fair {what}": self.in_units(options["score"]),
             "from": ends.min(axis=1),
             "to": ends.max(axis=1),
             "rank range": best.where(best == worst, best + " to " + worst),
-            f"chance of top {panel.places(top)}": options["chance_top"],
+            f"chance of top {panel.places(top)}": chances.mask(
+                chances.between(0.99, 1, "left"), 0.99
+            ),
             f"mean {what}": self.in_units(panel.plain_means),
             "rank by mean": options["plain_rank"],
             "sheets": np.bincount(panel.entries),

@@ -73,7 +73,7 @@ def repeated_rows(view: Audited) -> Iterator[Finding]:
 def tiny_classes(view: Audited) -> Iterator[Finding]:
     sizes = view.classes.value_counts()
     tiny = sizes[(sizes > 0) & (sizes < (3 if len(view.classes) < 50 else 5))]
-    if len(tiny) and len(sizes) <= 20:
+    if len(tiny) and len(sizes) <= 20 and not view.problem.is_panel:
         classes = [f"{quoted(grade)} ({counted(size, 'row')})" for grade, size in tiny.items()]
         yield Finding(
             f"Tiny classes are hard to predict: {listed(classes, quote=False)}. Add rows "

@@ -24,7 +24,7 @@ def leaders(results: Worked) -> Section | None:
     """The first few by name, and what any rule decides."""
     if (described := results.fit.description) is None:
         return None
-    if section := panel.leaders(results, _MOST):
+    if section := panel.leaders(results):
         return replace(section, more=list(filter(None, [described.best_end])))
     scored = results.scored
     told = [Finding(scored.finding(results.source), "ranking"), *filter(None, [described.best_end])]

@@ -8,7 +8,8 @@ import pandas as pd
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import counted, listed, per_cent, quoted
-from capacitas.choquet.analysis.standings import LEAST_SHARED, LEAST_TO_WEIGH
+from capacitas.choquet.analysis.standings import LEAST_SHARED
+from capacitas.choquet.people.weighing import LEAST_TO_WEIGH
 from capacitas.study.figures.marks import interval_plot
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.standings import Standings
@@ -67,8 +68,8 @@ def standings(results: Worked, *, most: int | None = None) -> Section | None:
     )
 
 
-def leaders(results: Worked, most: int) -> Section | None:
-    """The same for a first page."""
+def leaders(results: Worked) -> Section | None:
+    """The same for a first page: those of the top, but at least five and at most ten."""
     if (
         (section := standings(results)) is None
         or section.table is None
@@ -77,6 +78,7 @@ def leaders(results: Worked, most: int) -> Section | None:
         return None
     sheets = results.standings
     reasons = pd.Series(sheets.largest_reasons()[:, 0], sheets.labels, name="main reason")
+    most = np.clip(sheets.panel.places(results.asked.top), 5, 10)
     table = section.table.iloc[:most, [0, 1, 4, 5, 7]].join(reasons)
     return Section(
         "leaders",
