@@ -115,6 +115,27 @@ def jury(proposals: int = 60, judges: int = 12) -> pd.DataFrame:
     return table.assign(Overall=grades.round().clip(1, 5).astype(int))
 
 
+def bikes(people: int = 300, tasks: int = 10) -> pd.DataFrame:
+    """Three electric bikes or none. Commuters mostly want range, and the others a low price."""
+    random, rows = np.random.default_rng(4), people * tasks * 4
+    person, task, option = np.unravel_index(np.arange(rows), (people, tasks, 4))
+    commutes, age = random.random(people) < 0.4, random.integers(18, 75, people)
+    wants_range = (random.random(people) < np.where(commutes, 0.85, 0.15))[person]
+    tastes = random.normal(size=(people, 4))[person] * 0.35
+    brand, price = random.integers(3, size=rows), random.choice([900, 1200, 1500, 1800], rows)
+    reach, years = random.choice([40, 70, 100], rows), random.choice([1, 3], rows)
+    merit = np.where(wants_range, 3.2, 0.5) * np.log(reach / 70) + (0.2 + tastes[:, 0] / 3) * years
+    merit += np.where(wants_range, 0.8, 3.2) * np.exp(tastes[:, 1] / 2) * (1350 - price) / 900
+    merit += (0.5 + tastes[:, 2]) * (brand == 0) - 0.3 * (brand == 2)
+    merit = np.where(option == 3, 0.3 + 2 * tastes[:, 3], merit) + random.gumbel(size=rows)
+    bike = {"brand": np.array(["Alder", "Birch", "Cedar"])[brand], "price": price}
+    table = pd.DataFrame(bike | {"range (km)": reach, "warranty (years)": years}).convert_dtypes()
+    keys = {"person": person + 1, "task": task + 1, "age": age[person]}
+    keys["commutes"] = np.where(commutes, "yes", "no")[person]
+    chosen = merit == merit.reshape(-1, 4).max(axis=1).repeat(4)
+    return pd.DataFrame(keys).join(table[option < 3]).assign(chosen=chosen.astype(int))
+
+
 def survey_export(rows: int = 300) -> pd.DataFrame:
     """Some of the simulated commuters, under the three header rows that Qualtrics writes."""
     people = commuting().head(rows)
@@ -140,4 +161,5 @@ if __name__ == "__main__":
     coffees().to_csv(folder / "simulated_coffee.csv", index=False)
     tenders().to_csv(folder / "simulated_tenders.csv", index=False)
     jury().to_csv(folder / "simulated_jury.csv", index=False)
+    bikes().to_csv(folder / "simulated_bikes.csv", index=False)
     survey_export().to_csv(folder / "simulated_survey_export.csv", index=False)

@@ -10,6 +10,7 @@ from .choquet.analysis.explanations import explain_gap as explain_gap
 from .choquet.analysis.explanations import what_it_takes as what_it_takes
 from .choquet.analysis.robust import RobustAnalysis as RobustAnalysis
 from .choquet.analysis.robust import robust_analysis as robust_analysis
+from .choquet.analysis.simulation import simulate as simulate
 from .choquet.data.metrics import c_index as c_index
 from .choquet.estimators.classifier import ChoquetClassifier as ChoquetClassifier
 from .choquet.estimators.ranker import ChoquetRanker as ChoquetRanker

@@ -15,6 +15,8 @@ PAGES = {
     routes.FIT: ("Fit", "tune", "fit"),
     routes.IMPORTANCE: ("Importance and interaction", "grid_on", "importance"),
     routes.RANKING: ("Ranking", "format_list_numbered", "ranking"),
+    routes.TASTES: ("Tastes", "groups", "tastes"),
+    routes.SIMULATOR: ("Simulator", "storefront", "simulator"),
     routes.EXPLAIN: ("Explain", "lightbulb", "explain"),
     routes.RELIABILITY: ("Reliability", "verified", "reliability"),
     routes.COMPARE: ("Compare methods", "balance", "compare"),
@@ -59,10 +61,14 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         closer = {routes.LABEL_RELIABILITY: has_table}
     else:
         from_file = not has_table and space.options.fit is not None
+        has_tastes = bool(space.options.fit and space.options.fit.choosers)
+        has_tastes |= has_table and bool(space.options.described.outcome.case == "set")
         path = {
             routes.JUDGEMENTS: not (from_file or space.options.graded or _is_panel(space)),
             routes.FIT: not from_file,
             routes.IMPORTANCE: True,
+            routes.TASTES: has_tastes,
+            routes.SIMULATOR: has_tastes,
             routes.RANKING: True,
             routes.EXPORT: True,
         }

@@ -44,7 +44,9 @@ def offer_samples() -> None:
         for sample in (sample for sample in samples(SAMPLES) if sample.task == task):
             with row.container(width=142, gap="xsmall"):
                 shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
-                shown = routes.RANKING if sample.is_panel else shown
+                shown = {"standings": routes.RANKING, "tastes": routes.TASTES}.get(
+                    sample.page, shown
+                )
                 page = shown if task == "options" else routes.LABEL_DRIVERS
                 controls.button(sample.title, partial(sample.open, space), page, width="stretch")
                 st.caption(sample.about)

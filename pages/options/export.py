@@ -41,6 +41,8 @@ if standings := (results := results_of(fit)).standings:
 elif fit.description is not None:
     about = "For each option, in the file's order: score, rank, reasons, and any grade and chances."
     export_view.table("Ranking", about, lambda: results.scored.for_export(results.groups))
+if OF_STUDY["tastes"].refusal(study) is None:
+    export_view.file(OF_STUDY["tastes"], study)
 about = "For each criterion: the utility of each level, or the corners of its curve."
 export_view.table("Scales", about, lambda: scales_table(fit.model))
 export_view.capacity_files(fit.model.capacity, fit.model.directions)

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from capacitas.formats.exports import report_format
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.results import OptionResults
+from capacitas.study.options.study import OptionStudy
 from capacitas.tables.reader import Table
+from pages.components import widgets
 from pages.components.state import action, workspace
 
 
@@ -27,3 +30,10 @@ def offer_refits(fit: OptionFit, gain: str, label: str = "How sure is this?") ->
             on_click=action(lambda: space.start(space.options.resampling())),
             disabled=space.busy,
         )
+
+
+def offer_report(study: OptionStudy, results: OptionResults) -> None:
+    """With the usual sections. The Export page has the choice."""
+    if results.fit.description is not None:
+        report = report_format()
+        widgets.download(report.title, report.file, lambda: report.make(study), type="primary")

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from capacitas.formats.exports import report_format
 from capacitas.study.options.letters import letters_of
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import Section
 from pages.components import controls, section_view, widgets
+from pages.options.results import offer_report
 
 _VIEWS = {
     "Standings": "standings",
@@ -53,8 +53,7 @@ def show(study: OptionStudy, results: OptionResults, file: str) -> None:
         )
         letters_switch(study, file)
         if results.later is None:
-            report = report_format()
-            widgets.download(report.title, report.file, lambda: report.make(study), type="primary")
+            offer_report(study, results)
         widgets.csv_download("Standings (CSV)", file, lambda: standings.for_export(top, 3))
     for tab, place in zip(st.tabs(list(_VIEWS)), _VIEWS.values(), strict=True):
         with tab:

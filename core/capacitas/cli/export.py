@@ -6,13 +6,13 @@ import click
 
 from capacitas._util.errors import InputError, blame, warn_again
 from capacitas._util.files import write_file
-from capacitas.cli.option_flags import LETTERS, TOP
+from capacitas.cli.asked_flags import AskedFlags
 from capacitas.cli.ranker_flags import Workers
 from capacitas.cli.shared import check_outputs, named_columns, notes_after, progress_bar, saved_fit
 
 FORMATS = (
     *("xlsx", "csv", "kappalab", "fmtools", "xmcda", "xmcda2"),
-    *("report", "text", "tables", "script", "model"),
+    *("report", "text", "tables", "script", "tastes", "model"),
 )
 
 
@@ -37,8 +37,7 @@ FORMATS = (
 @click.option(
     "--theme", multiple=True, metavar="NAME=A,B", help="For the report: a group of criteria."
 )
-@click.option("--top", metavar="N", type=click.IntRange(1), help=TOP)
-@click.option("--letters", is_flag=True, help=LETTERS)
+@AskedFlags.passed_as("asked")
 @Workers.passed_as("workers")
 def export(
     saved: str,
@@ -49,8 +48,7 @@ def export(
     title: str | None,
     section: tuple[str, ...],
     theme: tuple[str, ...],
-    top: int | None,
-    letters: bool,
+    asked: AskedFlags,
     workers: Workers,
 ) -> None:
     """Write a SAVED model, analysis or capacity CSV in a form for other programs.
@@ -79,10 +77,7 @@ def export(
         if is_survey and theme:
             raise InputError("A survey has no criteria to group. Drop --theme.")
         fit: Any = None if is_survey and form in OF_RESULTS else saved_fit(study)
-        if top or letters:
-            if is_survey or fit.standings is None:
-                raise InputError("--top and --letters are for the analysis of a panel. Drop them.")
-            study.ask(top=top or study.asked.top, letters=letters or study.asked.letters)
+        asked.apply(study)
         if form in OF_CAPACITY:
             content = OF_CAPACITY[form].make(study.capacity(label))
         else:

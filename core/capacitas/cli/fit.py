@@ -8,6 +8,7 @@ from click.core import ParameterSource
 
 from capacitas._util.errors import Finding, InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
+from capacitas.cli.asked_flags import AskedFlags
 from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
 from capacitas.cli.option_flags import OptionFlags
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings
@@ -52,6 +53,7 @@ _ONLY_FOR = {
 @ColumnFlags.passed_as("flags")
 @takes_settings()
 @OptionFlags.passed_as("options")
+@AskedFlags.passed_as("asked")
 @RankingFlags.passed_as("rankings")
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @Workers.passed_as("workers")
@@ -64,6 +66,7 @@ def fit(
     analysis: str | None,
     task: str,
     options: OptionFlags,
+    asked: AskedFlags,
     reader: Reader,
     flags: ColumnFlags,
     rankings: RankingFlags,
@@ -78,7 +81,9 @@ def fit(
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
-    check_outputs([file, options.preferences, options.capacity], [output, analysis])
+    check_outputs(
+        [file, options.preferences, options.capacity, *asked.products], [output, analysis]
+    )
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = reader.table(file)
@@ -105,6 +110,7 @@ def fit(
             cured = options.apply_cures(study)
             study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
             options.apply_rule(study)
+        asked.apply(study)
         save(done := study.fitted)
         if analysis is not None:
             write_file(analysis, study_bytes(study.for_sharing()))

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from capacitas.study.options.study import OptionStudy
     from capacitas.tables.reader import Table
 
-TOP = "For a panel: how many are to be funded. By default a quarter, and at most ten."
-LETTERS = "For a panel: letters in place of the judges' names."
 _COST: dict[str, Any] = {"type": click.FloatRange(0), "metavar": "COST"}
 
 
@@ -41,8 +39,6 @@ class OptionFlags(Flags):
         multiple=True,
     )
     weights: str | None = flag("For a panel with no overall grade; else all are 1.", "A=2,B=1")
-    top: int | None = flag(TOP, "N", type=click.IntRange(1))
-    letters: bool = flag(LETTERS, is_flag=True)
     good: str | None = flag("For a rule: the least grade that is good.", "GRADE")
     wrong_accept: float | None = flag("Of accepting a bad option; by default 1.", **_COST)
     wrong_reject: float | None = flag("Of rejecting a good one; by default 1.", **_COST)
@@ -91,18 +87,12 @@ class OptionFlags(Flags):
 
     def _set_panel(self, study: OptionStudy) -> None:
         described = study.described
-        needs_one = (
-            self.weights
-            or self.top
-            or self.letters
-            or not (described.has_evidence or self.preferences or study.given)
-        )
+        needs_one = self.weights or not (described.has_evidence or self.preferences or study.given)
         if needs_one and not described.is_panel:
             raise InputError(
                 "No entry has sheets of several judges, as standings need. Name their columns with "
-                "--group and --person; or add --target, and drop --weights, --top and --letters."
+                "--group and --person; or add --target, and drop any --weights."
             )
-        study.ask(top=self.top, letters=self.letters)
         marks = list(described.weights)
         for pair in re.findall(r"(.+?)=([^,]*),?", self.weights or "") or (
             [(self.weights, "")] if self.weights else []

@@ -5,7 +5,7 @@ import sys
 import click
 
 from capacitas._util.errors import InputError, blame
-from capacitas.cli.option_flags import TOP
+from capacitas.cli.asked_flags import TOP
 from capacitas.cli.shared import Reader, notes_after, saved_fit
 from capacitas.values.names import find_column
 

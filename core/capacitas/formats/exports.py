@@ -99,6 +99,14 @@ def _of_options_with_data(study: AnyStudy) -> None:
     _with_data(study)
 
 
+def _with_personal_tastes(study: Any) -> None:
+    _of_options_with_data(study)
+    if study.model.tastes is None or study.model.tastes.differ != "yes":
+        raise InputError(
+            "There are no personal tastes: they take several choices from people who differ."
+        )
+
+
 def _results(study: AnyStudy) -> Results:
     """A survey needs no fit."""
     return study.results() if isinstance(study, LabelStudy) else study.results(study.fitted)
@@ -153,6 +161,13 @@ OF_STUDY: dict[str, Format[Any]] = {
         "Repeats this fit from your original file.",
         lambda study: script_bytes(study.fitted),
         _of_options_with_data,
+    ),
+    "tastes": Format(
+        "Personal tastes (CSV)",
+        "personal_tastes.csv",
+        "A row a person, by name: segment, part-worths, and whether the answers look random.",
+        lambda study: csv_bytes(study.fitted.choosers.personal_table()),
+        _with_personal_tastes,
     ),
     "model": Format(
         "Model (JSON)",

@@ -502,7 +502,9 @@ _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _OptionDescription: lambda _: {"independent": False},
     _Accuracy: lambda _: {"pieces": None},
     _OptionFit: lambda fit: _option_fit(fit) | {"question": None},
-    _OptionStudy: lambda _: {"asked": {"top": None, "letters": False}},
+    _OptionStudy: lambda _: {
+        "asked": {"top": None, "letters": False, "money": None, "scenarios": {}}
+    },
     _LabelDescription: lambda _: {"marks": [], "codes": {}},
     LabelAccuracy: lambda _: {"pieces": None, "loss_pieces": None},
 }

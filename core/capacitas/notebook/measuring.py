@@ -127,7 +127,7 @@ def evaluate(
     first = measure_of(measured.outcome).finding(measured)
     sentences = first, knowledge_finding(measured), disputed_finding(measured)
     splits = {title: accuracy.c_indices for accuracy, title in titles.items()}
-    return _result(" ".join(filter(None, sentences)), splits, curves, table.iloc[:, 2:])
+    return replace(_result(" ".join(filter(None, sentences)), splits, curves, None), table=table)
 
 
 def compare(

@@ -82,6 +82,8 @@ def report(
     themes: Mapping[str, Sequence[str]] | None = None,
     top: int | None = None,
     letters: bool = False,
+    money: str | None = None,
+    scenarios: Mapping[str, Data] | None = None,
     progress: Progress | bool = False,
 ) -> Report:
     """The app's report, with held-out accuracy. If the model is not fitted, a copy is.
@@ -99,6 +101,8 @@ def report(
         For options: groups of criteria, each of which gets an importance and a sub-score.
     top, letters : int or None, and bool
         For a panel: how many are to be funded, and whether letters stand for the judges.
+    money, scenarios : str or None, and a mapping from a name to a DataFrame or None
+        For choices: the criterion in which worth is told, and products to simulate, by their index.
     progress : as in `evaluate`
 
     Returns
@@ -108,8 +112,8 @@ def report(
     given = Given(model, X, y, sample_weight, groups, sets, time, people)
     if is_later(given):
         return Report(check_of(given), title, sections)
-    asked = Asked.of(top=top, letters=letters)
-    results = results_of(given, refits, themes or {}, asked, with_bar(progress))
+    asked = Asked.of(top=top, letters=letters, money=money)
+    results = results_of(given, refits, themes or {}, asked, scenarios or {}, with_bar(progress))
     return Report(results, title, sections)
 
 

@@ -18,7 +18,8 @@ from capacitas.tables.reader import table_from_bytes
 class Sample:
     """An entry of samples.toml. Columns that are not among any ``costs`` are benefits.
 
-    Without ``costs`` it opens as an upload does, and is fitted automatically.
+    Without ``costs`` it opens as an upload does, and is fitted automatically. It may open on a
+    ``page`` of its own.
     """
 
     title: str
@@ -29,7 +30,7 @@ class Sample:
     levels: dict[str, list[str]] = field(default_factory=dict)
     groups: dict[str, str] = field(default_factory=dict)
     judgements: str = ""
-    is_panel: bool = False
+    page: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
 
     def open(self, space: Workspace) -> None:

@@ -48,6 +48,8 @@ class Dataset(Generic[Options]):
     units: str | None = None
     #: Who graded, or who chose.
     people: Ints | None = None
+    #: What is known of those who chose.
+    traits: pd.DataFrame | None = None
 
     @property
     def unlinked(self) -> Self:
@@ -143,6 +145,7 @@ class Dataset(Generic[Options]):
             sets=None if self.sets is None else dense_grades(self.sets[rows]),
             times=None if self.times is None else self.times[rows],
             people=None if self.people is None else self.people[rows],
+            traits=None if self.traits is None else self.traits.iloc[rows],
         )
 
     def as_copies(self) -> Self:

@@ -174,7 +174,19 @@ class Outcome(ABC):
         """A model's fields that turn scores into chances which hold on new rows."""
         return {}
 
+    def completed(self, data: "Rows", scores: Callable[[pd.DataFrame], Floats]) -> dict[str, Any]:
+        """A linked model's fields that need rows which were no `observations`."""
+        return {}
+
     # A model
+    def readable(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The criteria's columns, before their schema reads them."""
+        return frame
+
+    @property
+    def none(self) -> float | None:
+        """The score of a row with no values, if that stands for taking none."""
+        return None
 
     @property
     def column(self) -> str | None:

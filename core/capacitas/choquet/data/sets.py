@@ -9,7 +9,10 @@ from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.data.metrics import TIE, ranks, row_concordance
 from capacitas.choquet.data.pairs import count_pairs
 from capacitas.values.frames import filled_down, key_numbers, one_a_row
-from capacitas.values.names import as_text
+from capacitas.values.names import as_text, folded
+
+# The least share of the sets that offer taking none.
+_LEAST_WITH_NONE = 0.2
 
 
 class Sets:
@@ -108,3 +111,33 @@ def ranks_within(scores: Floats, sets: Ints, tie: float = TIE) -> Floats:
         return ranks(scores, tie)
     overall = pd.Series(ranks(scores + (np.nanmax(np.abs(scores), initial=1) * 2 + 1) * sets, tie))
     return np.asarray(overall - overall.groupby(sets).transform("min") + 1)
+
+
+def none_in(frame: pd.DataFrame, sets: Ints) -> tuple[Bools, tuple[str, str] | None]:
+    """The rows that stand for taking none, and any column and text that call them so.
+
+    They have no other values, and many sets have just one of them.
+    """
+    filled, label = frame.notna().to_numpy(), None
+    is_none = ~filled.any(axis=1)
+    for i, (name, cells) in enumerate(frame.items() if frame.shape[1] > 1 else ()):
+        alone = filled[:, i] & (filled.sum(axis=1) == 1)
+        if alone.any() and (cells == cells[alone].iloc[0]).fillna(False).tolist() == alone.tolist():
+            is_none, label = is_none | alone, (str(name), as_text(cells[alone].iloc[0]))
+            break
+    counts = np.bincount(sets, is_none)
+    if counts.max() == 1 and counts.sum() >= max(_LEAST_WITH_NONE * len(counts), 3):
+        return is_none, label
+    return np.zeros(len(frame), dtype=bool), None
+
+
+def without_label(frame: pd.DataFrame, label: tuple[str, str] | None) -> pd.DataFrame:
+    """With no value at all in the rows that only a label calls none."""
+    if label is None or label[0] not in frame:
+        return frame
+    cells, frame = frame[label[0]], frame.copy(deep=False)
+    is_alone = (frame.notna().sum(axis=1) == 1).to_numpy()
+    frame[label[0]] = cells.mask(is_alone & (cells.astype(object).map(folded) == folded(label[1])))
+    if cells.dtype == "category":
+        frame[label[0]] = frame[label[0]].cat.remove_unused_categories()
+    return frame

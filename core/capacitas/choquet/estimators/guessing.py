@@ -6,9 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from capacitas._util.arrays import Data, Floats
+from capacitas._util.arrays import Data, Floats, Ints
 from capacitas._util.errors import Finding, InputError, collect_warnings, warn
-from capacitas._util.progress import Progress
+from capacitas._util.progress import Progress, part
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.sets import Sets
@@ -17,9 +17,11 @@ from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.reading import read_dataset, with_blanks_unchosen
 from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.fitting.tastes import Personal, with_tastes
 from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
+from capacitas.roles.choosers import roles_of_choosers
 from capacitas.roles.grade import is_best_when_lowest
 from capacitas.roles.guess import (
     Guess,
@@ -30,7 +32,7 @@ from capacitas.roles.guess import (
     guess_roles,
 )
 from capacitas.roles.panel import OF_ENTRY, guess_panel, roles_in_panel
-from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names
+from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, one_a_row
 from capacitas.values.names import as_text
 from capacitas.values.schema import WRITTEN
 from capacitas.values.ticks import LIST, Ticks, item_name, kind_of
@@ -41,7 +43,7 @@ _UNDOING = {
     "time": "time=False undoes that.",
     "dates": "If one is the time, pass it as time.",
 }
-_LEFT_OUT = "ignored", "group", "time", "person"
+_LEFT_OUT = "ignored", "group", "time", "person", "trait"
 _KEEPING = "Name it in directions to use it as it is."
 
 
@@ -76,7 +78,7 @@ class Guessed:
         if merit is None:
             return Roles()
         sets = None if self.sets is None else Sets(self.sets, frame.index).numbers
-        of_panel = self._panel_roles if sets is None else {}
+        of_panel = self._panel_roles if sets is None else self._trait_roles(sets)
         roles = guess_roles(
             frame.drop(columns=list(of_panel)),
             merit,
@@ -118,6 +120,20 @@ class Guessed:
         others = roles_in_panel(self._free.drop(columns=list(keys)), *self.panel)
         return keys | {name: Guess("ignored", g.reason or OF_ENTRY) for name, g in others.items()}
 
+    def _trait_roles(self, sets: Ints) -> dict[str, Guess]:
+        """Who chose, unless that is given; and what is known of them."""
+        if self.people is False:
+            return {}
+        given = _or_none(self.groups) if self.people is None else self.people
+        frame = self.frame.drop(columns=self._kept)
+        people = None if given is None else one_a_row(given, len(frame), "person")
+        return roles_of_choosers(
+            frame,
+            sets,
+            people,
+            finds_person=self.groups is None and self.named and has_names(self.X),
+        )
+
     @cached_property
     def ticks(self) -> Ticks:
         """A list that has a direction is taken whole, and so are the lists of an array."""
@@ -153,11 +169,15 @@ class Guessed:
         """As given or guessed."""
         return next((self.frame[n] for n in self.roles.having("person")), _or_none(self.people))
 
-    def fit(self, progress: Progress) -> ChoquetModel:
-        """The final model. It takes X with all its columns, or with the criteria alone."""
+    def fit(self, progress: Progress) -> tuple[ChoquetModel, Personal | None]:
+        """The final model, which takes X with all its columns or the criteria alone; and any
+        personal tastes.
+        """
+        is_named = self.named and has_names(self.X)
         model = fit_model(
-            self.params, self.data, progress, named=self.named and has_names(self.X), is_final=True
+            self.params, self.data, part(progress, 0, 0.8), named=is_named, is_final=True
         )
+        model, personal = with_tastes(model, self.data, part(progress, 0.8, 1))
         grades = None if self.y is None else as_series(self.y)
         columns = {"time": self.time_column, "weight": self.sample_weight}
         columns |= {"person": self.person_column, "entry": self.panel and self.panel[0]}
@@ -171,8 +191,8 @@ class Guessed:
             model, self.criteria, written, self.data, grades, ticks=self.ticks, **named
         )
         if model.inputs == list(self.frame.columns):
-            return model
-        return model.model_copy(update={"given_columns": tuple(self.frame.columns)})
+            return model, personal
+        return model.model_copy(update={"given_columns": tuple(self.frame.columns)}), personal
 
     def disputed(self) -> Rows | None:
         """The data with the columns that were left out as made from the grade, or without any."""
@@ -230,7 +250,8 @@ class Guessed:
     def read(self, options: pd.DataFrame) -> Rows:
         """The data with these columns as its criteria."""
         given = self.group_column, self.statements, self.sample_weight, self.sets, self.time_column
-        return read_dataset(self.params, options, self.y, *given, self.person_column)
+        traits = self.frame[names] if (names := self.roles.having("trait")) else None
+        return read_dataset(self.params, options, self.y, *given, self.person_column, traits)
 
 
 def best_end_doubts(y: Data) -> list[Finding]:

@@ -23,12 +23,15 @@ from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.data.statements import read_statements
 from capacitas.choquet.estimators.guessing import Guessed, best_end_doubts, warn_of_suggestions
+from capacitas.choquet.estimators.people import KnownPeople
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitted.reasons import background_of, importance, reasons
+from capacitas.choquet.fitted.worths import part_worths, trade_offs
 from capacitas.choquet.fitting.broken import warn_of_broken
 from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.fitting.reading import read_dataset, read_weights
 from capacitas.choquet.fitting.schema import with_schema
+from capacitas.choquet.fitting.tastes import Personal
 from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.settings.arguments import Arguments
@@ -54,6 +57,12 @@ def _has_grades(ranker: "ChoquetRanker") -> bool:
         other = "predict_choice" if outcome.keys else "decision_function for scores"
         raise AttributeError(f"This model has seen no grades, so use {other}.")
     return True
+
+
+def _has_chances(ranker: "ChoquetRanker") -> bool:
+    return bool(hasattr(ranker, "capacity_") and fitted_model(ranker).outcome.keys) or _has_grades(
+        ranker
+    )
 
 
 class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
@@ -233,7 +242,10 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
                 "use fit_preferences."
             )
         given = Guessed(params_of(self), X, y, groups, time, sets, sample_weight, people=people)
-        return self._adopt(self._fit(given, progress))
+        model, personal = self._fit(given, progress)
+        self._adopt(model)
+        self._people = KnownPeople.of(model, given, personal)
+        return self
 
     def fit_preferences(
         self,
@@ -268,7 +280,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         params, frame = params_of(self, graded=y is not None), as_frame(X)
         statements = read_statements(preferences, indifferences, frame.index)
         given = Guessed(params, X, y, groups, time, None, sample_weight, statements, people=False)
-        warn_of_broken(model := self._fit(given, progress), frame, statements)
+        warn_of_broken(model := self._fit(given, progress)[0], frame, statements)
+        self._people = None
         return self._adopt(model)
 
     def use_capacity(self, capacity: Capacity, X: Data) -> Self:
@@ -285,7 +298,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         model = apply_capacity(params_of(self, graded=False), capacity, X)
         frame = matching_columns(X, model.inputs, by_name=has_names(X), owner="the capacity")
-        return self._adopt(with_schema(model, frame, frame.attrs.get(WRITTEN, {})))
+        model, self._people = with_schema(model, frame, frame.attrs.get(WRITTEN, {})), None
+        return self._adopt(model)
 
     def utilities(self, X: Data) -> pd.DataFrame:
         """X as the capacity sees it: each criterion in [0, 1], more being better.
@@ -328,21 +342,30 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         model = fitted_model(self)
         return Grades(model.grades, model.link).grades_at(model.scores(X))
 
-    @available_if(_has_grades)  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Data) -> Floats:
+    @available_if(_has_chances)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Data, *, sets: Data = None, people: Data = None) -> Floats:
         """The probability of each grade in ``classes_``, calibrated to hold on new rows.
+
+        For a model of choices, it is `predict_choice`.
 
         Parameters
         ----------
         X : DataFrame or array, (rows, criteria)
+        sets : as in `predict_choice`
+        people : array, (rows,), or None
+            Who grades. One whom the fit has not seen, or none, is any of its people.
 
         Returns
         -------
         array, (rows, grades)
         """
-        return link_of(self).probabilities(self.decision_function(X))
+        if sets is not None or not len(fitted_model(self).classes):
+            return self.predict_choice(X, sets, people=people)
+        chances = link_of(self).probabilities(scores := self.decision_function(X))
+        known = None if people is None else getattr(self, "_people", None)
+        return chances if known is None else known.grades(scores, people, chances)
 
-    def predict_choice(self, X: Data, sets: Data = None) -> Floats:
+    def predict_choice(self, X: Data, sets: Data = None, *, people: Data = None) -> Floats:
         """Each option's chance of being chosen from its set, calibrated to hold on new sets.
 
         Parameters
@@ -350,6 +373,9 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         X : DataFrame or array, (rows, criteria)
         sets : as in `fit`
             Without them, all rows are one set.
+        people : array, (rows,), or None
+            Who chooses. One whom the fit has not seen, or none, gets the population's chances, with
+            any traits that X has. A saved model knows nobody.
 
         Returns
         -------
@@ -364,9 +390,41 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.predict_choice([[3], [3], [6]], sets=["a", "a", "b"]).tolist()
         [0.5, 0.5, 1.0]
         """
-        scores, rows = self.decision_function(X), as_frame(X).index
-        offered = Sets.one(rows) if sets is None else Sets(sets, rows)
-        return fitted_model(self).outcome.choice_chances(scores, offered)
+        model, rows = fitted_model(self), as_frame(X).index
+        chances = model.chances(X, offered := Sets.one(rows) if sets is None else Sets(sets, rows))
+        known = None if people is None else getattr(self, "_people", None)
+        return (
+            chances if known is None else known.choices(model.features(X), offered, people, chances)
+        )
+
+    def part_worths(self) -> pd.DataFrame:
+        """For a model of choices: what each level, or some values of a number, add to the log-odds.
+
+        Returns
+        -------
+        DataFrame, (values, 6)
+            The ``criterion`` and its ``value``; the median person's ``worth``, against the
+            criterion's mean; the ``lower`` and ``upper`` end of its 95 % interval; and its
+            ``spread``, the standard deviation among people.
+        """
+        return part_worths(fitted_model(self))
+
+    def trade_offs(self, unit: str) -> pd.DataFrame:
+        """For a model of choices: what each step of the other criteria is worth to the median person.
+
+        Parameters
+        ----------
+        unit : str
+            A criterion of numbers, such as the price. Its slope is that among its usual values.
+
+        Returns
+        -------
+        DataFrame, (steps, 6)
+            The ``criterion``, and the step's ``start`` and ``end``; its ``worth``, which is above 0
+            for a gain; and the ``lower`` and ``upper`` end of a 95 % interval. They are infinite if
+            the unit is not shown to matter.
+        """
+        return trade_offs(fitted_model(self), unit)
 
     def set_rule(
         self,
@@ -563,13 +621,15 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         write_file(path, model_file("choquet_ranker", fitted_model(self)))
 
-    def _fit(self, given: Guessed, progress: Progress | bool) -> ChoquetModel:
+    def _fit(
+        self, given: Guessed, progress: Progress | bool
+    ) -> tuple[ChoquetModel, Personal | None]:
         warn_again(given.findings())
         if self.best_grade is None and given.y is not None:
             warn_again(best_end_doubts(given.y))
-        model = given.fit(with_bar(progress))
+        model, personal = given.fit(with_bar(progress))
         warn_of_suggestions(given.params, model)
-        return model
+        return model, personal
 
     def _adopt(self, model: ChoquetModel) -> Self:
         self._model, training, edges = model, model.training, model.grades and model.grades.edges
@@ -605,6 +665,12 @@ def fitted_model(ranker: ChoquetRanker) -> ChoquetModel:
     """The last fit's model. A later fit replaces it, and never changes it."""
     check_is_fitted(ranker)
     return ranker._model  # noqa: SLF001
+
+
+def personal_of(ranker: ChoquetRanker) -> Personal | None:
+    """The tastes of the people whom its last fit has seen, if they differ."""
+    known: KnownPeople | None = getattr(ranker, "_people", None)
+    return known and known.personal
 
 
 def link_of(ranker: ChoquetRanker) -> OrdinalLink:

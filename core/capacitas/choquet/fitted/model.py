@@ -16,12 +16,14 @@ from capacitas.capacity.background import Spread
 from capacitas.choquet.data.grades import GradeScale
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.outcome import Outcome
+from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.decisions import AcceptancePolicy, Decision, decide
-from capacitas.choquet.links.choice import ChoiceLink
+from capacitas.choquet.links.choice import ChoiceLink, chances_within
 from capacitas.choquet.links.ordinal import OrdinalLink
 from capacitas.choquet.outcomes.choices import Choices
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.outcomes.judgements import Judgements
+from capacitas.choquet.people.tastes import Tastes, Term, features_of
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
 from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.choquet.settings.methods import Method
@@ -102,6 +104,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     given_columns: tuple[str, ...] = ()
     #: Every later table is read through it. The model of a fold has none.
     table_schema: Schema | None = None
+    #: Of those who made any choices. A model of an older format has none.
+    tastes: Tastes | None = None
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -121,6 +125,8 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             raise ValueError("its certainty speaks of criteria that it does not have")
         if self.table_schema and any(f.name not in self.inputs for f in self.table_schema.fields):
             raise ValueError("its schema speaks of a column that is no criterion")
+        if self.tastes and len(self.tastes.points) != len(self.scales):
+            raise ValueError("its tastes speak of criteria that it does not have")
         if any(one.column not in self.inputs for one in self.corrections):
             raise ValueError("a correction speaks of a column that is no criterion")
         if self.decision and self.decision.policy.least_good > (thresholds or 0):
@@ -131,7 +137,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     def outcome(self) -> Outcome:
         """What it was learned from, with its link."""
         if self.choice is not None:
-            return Choices(self.choice)
+            return Choices(self.choice, self.choice.none is not None)
         return Judgements() if self.grades is None else Grades(self.grades, self.link)
 
     @property
@@ -182,6 +188,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
             X = matching_columns(X, self.given_columns, by_name=False, owner=owner)
         X = self.table_schema.itemised(X) if self.table_schema else X
         frame = matching_columns(X, self.inputs, by_name=self.named, owner=owner)
+        frame = self.outcome.readable(frame)
         if self.table_schema is not None:
             frame = self.table_schema.read(frame, self.weighty)
         for one in self.corrections:
@@ -202,11 +209,11 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         utilities = pd.DataFrame(values, frame.index, self.inputs, copy=False)
         if (empty := self._empty_rows(frame)).any():
             utilities[empty] = np.nan
-            rows = frame.index[empty]
-            warn(
-                f"No score for {counted(len(rows), 'row')} with no values ({in_rows(rows)}).",
-                "no_score",
+            rows = (
+                f"{counted(int(empty.sum()), 'row')} with no values ({in_rows(frame.index[empty])})"
             )
+            if self.outcome.none is None:
+                warn(f"No score for {rows}.", "no_score")
             frame = frame[~empty]
         if (gaps := utilities[~empty].isna() if empty.any() else utilities.isna()).any(axis=None):
             rows = frame.index[gaps.any(axis=1)]
@@ -235,7 +242,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         return utilities
 
     def _empty_rows(self, frame: pd.DataFrame) -> Bools:
-        """Among choices, only gaps may be "none of these". With one criterion it is a gap."""
+        """With one criterion it is a gap, and so it may be to an older model of choices."""
+        if self.outcome.none is not None:
+            return empty_rows(frame)
         may_be_none = bool(self.outcome.keys) and all(scale.knows_gaps for scale in self.scales)
         if self.table_schema is None or may_be_none or len(self.scales) == 1:
             return np.zeros(len(frame), dtype=bool)
@@ -243,7 +252,44 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
 
     def scores(self, X: Data) -> Floats:
         """The paper's eq. (9): each row's utility U is the Choquet integral of its criteria."""
-        return np.clip(self.capacity.integral(self.utilities(X)), 0, 1)
+        scores = np.clip(self.capacity.integral(self.utilities(X)), 0, 1)
+        return (
+            scores
+            if (none := self.outcome.none) is None
+            else np.where(self.is_none(X), none, scores)
+        )
+
+    def is_none(self, X: Data) -> Bools:
+        """Which rows stand for taking none."""
+        with collect_warnings():  # Scoring tells of faults.
+            return empty_rows(self.columns_of(X)) & (self.outcome.none is not None)
+
+    def features(self, X: Data, terms: Sequence[Term] | None = None) -> Floats:
+        """(rows, terms): what the weights of its `tastes` multiply. NaN for a row with no score."""
+        terms = terms or self.known_tastes.terms
+        with collect_warnings():  # Scoring tells of faults.
+            frame, utilities = self.columns_of(X), self.utilities(X).to_numpy()
+        wanted = {term.criterion for term in terms if term.contrast is not None}
+        positions = {i: self.scales[i].positions(frame.iloc[:, i]) for i in wanted}
+        scores, is_none = self.capacity.integral(utilities), self.is_none(X)
+        features = features_of(terms, self.scales, positions, utilities, scores, is_none)
+        return np.where((np.isnan(scores) & ~is_none)[:, None], np.nan, features)
+
+    @property
+    def known_tastes(self) -> Tastes:
+        """Raises `InputError` if it has none."""
+        if self.tastes is None:
+            raise InputError("That takes a model of choices from this release. Fit one with sets.")
+        return self.tastes
+
+    def chances(self, X: Data, sets: Sets) -> Floats:
+        """Of each option's being chosen by a new person, with any traits that X has."""
+        chances, frame = self.outcome.choice_chances(self.scores(X), sets), as_frame(X)
+        if self.given_columns and not self.named and frame.shape[1] == len(self.given_columns):
+            frame = frame.set_axis(list(self.given_columns), axis=1)
+        if self.tastes is None or (weights := self.tastes.by_traits(frame, sets.numbers)) is None:
+            return chances
+        return chances_within((self.features(X) * weights).sum(axis=1), sets.numbers)
 
     def policy(self, good: object = None, **terms: Any) -> AcceptancePolicy:
         """``good`` is the least grade that counts as good; by default, the better half are."""

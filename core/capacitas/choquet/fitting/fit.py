@@ -70,7 +70,7 @@ def fit_model(
     """
     fit = _fit_automatic if params.method.learns_shapes else _fit_classic
     outcome = data.outcome
-    rows, data = outcome.row_count(data), outcome.observations(data)
+    whole, data = data, outcome.observations(data)
 
     def refit(fold: Fold, progress: Progress) -> Floats:
         rough = params.changed(tol=max(params.tol, ROUGH_TOL), **scorer.settled)
@@ -89,17 +89,19 @@ def fit_model(
         warn_again(scorer.certainty.findings(list(scorer.capacity.criteria), outcome.noun))
     # Options that were said to be equal are so to the solver's tolerance.
     gaps = np.abs(data.statements.gaps(scores))[data.statements.tied]
-    return ChoquetModel(
+    model = ChoquetModel(
         params=_with_named_directions(params, scorer.capacity.criteria),
         named=named,
         scales=_with_whole_steps(scorer.scales, data.options),
         capacity=scorer.capacity,
-        training=scorer.training.model_copy(update={"rows": rows}),
+        training=scorer.training.model_copy(update={"rows": outcome.row_count(whole)}),
         tie=max(TIE, 1.01 * gaps[gaps < min(params.tol, _WIDEST_TIE)].max(initial=0)),
         spreads=spreads_of(scorer.evidence),
         certainty=scorer.certainty,
         **link,
     )
+    with collect_warnings():  # Reading the data has told of gaps.
+        return model.model_copy(update=model.outcome.completed(whole, model.scores))
 
 
 def spreads_of(evidence: Evidence) -> tuple[Spread, ...]:

@@ -10,8 +10,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.data.dataset import Dataset, Rows
 from capacitas.choquet.data.grades import learn_grades
-from capacitas.choquet.data.pairs import dense_grades
-from capacitas.choquet.data.sets import Sets, varies_within
+from capacitas.choquet.data.sets import Sets, none_in, varies_within, without_label
 from capacitas.choquet.data.statements import NO_STATEMENTS, Statements
 from capacitas.choquet.links.choice import ChoiceLink
 from capacitas.choquet.outcomes.choices import Choices
@@ -44,6 +43,7 @@ def read_dataset(
     sets: Data = None,
     time: Data = None,
     people: Data = None,
+    traits: pd.DataFrame | None = None,
 ) -> Rows:
     """The usable rows of what a user passes. With statements, rows that have no grade stay in."""
     frame = as_frame(X)
@@ -56,8 +56,12 @@ def read_dataset(
             target = target.mask(undated)
             text = f"The grade counts as missing in {in_rows(frame.index[undated])}, with no time."
             warn(f"{text} Fill that in to learn from them.", "no_time")
+    if sets is not None:  # Those who chose are the groups, and the other way round.
+        groups, people = (
+            (people if groups is None else groups),
+            (groups if people is None else people),
+        )
     person = None if people is None else people_numbers(people, len(frame))
-    groups = people if groups is None and sets is not None else groups
     units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
     if people is not None and groups is not None:
         groups = people_numbers(groups, len(frame), "group")
@@ -68,8 +72,11 @@ def read_dataset(
             raise InputError(
                 "Sets are learned from their choices alone. Drop the statements, or the sets."
             )
-        data = _read_choices(params, frame, target, Sets(sets, frame.index), groups, weights, times)
-        return replace(data, codes=codes, units=units)
+        whole = Dataset(
+            frame, np.zeros(0), Choices(), None, weights=weights, times=times, codes=codes
+        )
+        whole = replace(whole, units=units, people=person, traits=traits)
+        return _read_choices(params, whole, target, Sets(sets, frame.index), groups)
     usable = _usable_rows(frame, target, params.missing, weights, keep_ungraded=len(statements) > 0)
     group = None if groups is None else group_numbers(groups, len(usable))[usable]
     if not usable.all():
@@ -107,19 +114,24 @@ def with_blanks_unchosen(target: pd.Series) -> pd.Series:
     return target.notna().astype(int) if target.nunique() == 1 and target.hasnans else target
 
 
-def _read_choices(
-    params: Params,
-    frame: pd.DataFrame,
-    target: pd.Series,
-    sets: Sets,
-    groups: Data,
-    weights: Floats | None,
-    times: Floats | None,
-) -> Rows:
-    target, numbers = with_blanks_unchosen(target), sets.numbers
+def _read_choices(params: Params, whole: Rows, target: pd.Series, sets: Sets, groups: Data) -> Rows:
+    """``whole`` has all the rows, and as yet no merit, sets or groups."""
+    target, numbers, frame, weights = (
+        with_blanks_unchosen(target),
+        sets.numbers,
+        whole.options,
+        whole.weights,
+    )
     group = numbers if groups is None else group_numbers(groups, len(frame))
-    group = np.where(group >= len(frame), len(frame) + numbers, group)  # A set without one.
-    if (split := varies_within(group, numbers)).any():
+    group, people = (
+        None if keys is None else np.where(keys >= len(frame), len(frame) + numbers, keys)
+        for keys in (group, whole.people)
+    )  # A set without one is by itself.
+    if any(
+        (split := varies_within(keys, numbers)).any()
+        for keys in (group, people)
+        if keys is not None
+    ):
         raise InputError(
             f"The group changes within {sets.called(split)}. If each group numbers its sets anew, "
             "let both columns tell the set. Otherwise drop the group."
@@ -128,12 +140,23 @@ def _read_choices(
         raise InputError(
             f"The weight changes within {sets.called(uneven)}. Give a set's options one weight."
         )
-    usable = _usable_rows(frame, target, params.missing, weights, keep_ungraded=False)
+    is_none, label = none_in(frame, numbers)
+    frame = without_label(frame, label)
+    usable = is_none & target.notna().to_numpy() & (weights is None or weights > 0)
+    others = (
+        frame[~is_none],
+        target[~is_none],
+        params.missing,
+        None if weights is None else weights[~is_none],
+    )
+    usable[~is_none] = _usable_rows(*others, keep_ungraded=False)
     scale = learn_grades(target[usable], params.bins, params.binning, params.best_grade)
     usable = sets.with_a_choice(merit := scale.merit(target), usable)
-    frame, numbers = frame[usable], dense_grades(numbers[usable])
+    whole = replace(whole, options=frame, merit=merit, groups=group, sets=numbers, people=people)
+    data = whole.take(np.flatnonzero(usable))
+    frame, numbers, times = data.options.copy(deep=False), np.asarray(data.sets), data.times
     if times is not None:  # A set has one time.
-        times = pd.Series(times[usable]).groupby(numbers).transform("min").to_numpy()
+        times = pd.Series(times).groupby(numbers).transform("min").to_numpy()
     if fixed := [
         n for n, cells in frame.items() if not varies_within(pd.factorize(cells)[0], numbers).any()
     ]:
@@ -154,8 +177,14 @@ def _read_choices(
         )
     columns = tuple(map(str, sets.keys.columns))
     link = ChoiceLink(name=str(target.name), columns=columns, sets=numbers.max() + 1, slope=0)
-    data = Dataset(frame, merit[usable], Choices(link), group[usable], sets=numbers, times=times)
-    return replace(data, weights=_weights_of(usable, weights))
+    link = link.changed(none=0.0, none_label=label) if is_none.any() else link
+    return replace(
+        data,
+        options=frame,
+        outcome=Choices(link, bool(is_none.any())),
+        times=times,
+        weights=_weights_of(usable, weights),
+    )
 
 
 def _weights_of(usable: Bools, weights: Floats | None) -> Floats | None:

@@ -9,7 +9,7 @@ from pydantic import Field
 from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
 
-from capacitas._util.arrays import Floats, Ints
+from capacitas._util.arrays import Bools, Floats, Ints
 from capacitas._util.errors import warn
 from capacitas._util.validation import Record
 from capacitas.choquet.links.ordinal import SLOPE_RATE
@@ -20,12 +20,18 @@ _MOST_STAGES = 12
 
 
 class ChoiceLink(Record):
-    """``name`` is the column of choices, ``columns`` tell the set, and ``sets`` were fitted."""
+    """``name`` is the column of choices, ``columns`` tell the set, and ``sets`` were fitted.
+
+    Where taking ``none`` was on offer, that is the score of a row with no values. One column may
+    call such a row by a ``none_label``.
+    """
 
     name: str
     columns: tuple[str, ...]
     sets: int
     slope: float = Field(ge=0)
+    none: float | None = None
+    none_label: tuple[str, str] | None = None
 
     def chances(self, scores: Floats, sets: Ints) -> Floats:
         """A row without a score has none, and takes no share."""
@@ -38,10 +44,10 @@ class ChoiceLink(Record):
 
 
 def chances_within(log_odds: Floats, sets: Ints) -> Floats:
-    """The softmax of each set."""
-    logs = pd.Series(log_odds)
-    odds = np.exp(logs - logs.groupby(sets).transform("max"))
-    return np.asarray(odds / odds.groupby(sets).transform("sum"))
+    """The softmax of each set: of a column, or of each of several."""
+    logs = pd.DataFrame(log_odds)
+    odds = pd.DataFrame(np.exp(logs - logs.groupby(sets).transform("max")))
+    return np.asarray(odds / odds.groupby(sets).transform("sum")).reshape(log_odds.shape)
 
 
 class Stages:
@@ -107,3 +113,13 @@ def fit_slope(scores: Floats, grades: Ints, sets: Ints, weights: Floats) -> tupl
 
     slope = minimize_scalar(loss, bounds=(0, 200), method="bounded", options={"xatol": 1e-4}).x
     return float(slope / spread), 2 * (stages.value(slope * standard) - stages.value(0 * standard))
+
+
+def fit_none(log_odds: Floats, is_none: Bools, stages: Stages) -> float:
+    """The likeliest log-odds of taking none, beside these of the other rows."""
+    middle = float(log_odds[~is_none].mean())
+
+    def loss(lead: float) -> float:
+        return lead**2 / 50 - stages.value(np.where(is_none, middle + lead, log_odds))
+
+    return middle + float(minimize_scalar(loss, bounds=(-30, 30), method="bounded").x)

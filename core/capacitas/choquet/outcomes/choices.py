@@ -1,8 +1,8 @@
 """Options that were on offer together, of which one was chosen or all were placed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,17 @@ from capacitas.choquet.data.likelihood import Likelihood
 from capacitas.choquet.data.oracles import Features, Oracle, SetOracle
 from capacitas.choquet.data.outcome import AnyData, Fitted, Outcome
 from capacitas.choquet.data.pairs import dense_grades
-from capacitas.choquet.data.sets import Sets
+from capacitas.choquet.data.sets import Sets, varies_within, without_label
 from capacitas.choquet.links.calibration import calibrated_slope
-from capacitas.choquet.links.choice import ChoiceLink, Stages
+from capacitas.choquet.links.choice import ChoiceLink, Stages, fit_none
 from capacitas.choquet.settings.solvers import Solver
 from capacitas.choquet.shapes.likelihood import SetLikelihood
+from capacitas.values.frames import empty_rows
 from capacitas.values.names import find
 from capacitas.values.suggestions import centred
+
+# So that None can have its share by a score, however little the scores tell.
+_LEAST_SLOPE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,36 @@ class Choices(Outcome):
     freest_curve = "smooth"  # An exact price often tells which option was bought, and not why.
 
     link: ChoiceLink | None = None
+    #: Whether rows without values stand for taking none. It holds without a link too.
+    has_none: bool = False
+
+    @property
+    def unlinked(self) -> Self:
+        return type(self)(has_none=self.has_none)
+
+    def observations(self, data: Rows) -> Rows:
+        """Under a logit, the choices among the other options tell their worth without None."""
+        if not self.has_none:
+            return data
+        merit = np.where(empty_rows(data.options), np.nan, data.merit)
+        if not (kept := np.isfinite(merit) & varies_within(merit, self.blocks(data))).any():
+            raise InputError("No set has an option chosen over another, but for None. Add some.")
+        return data.take(np.flatnonzero(kept))
+
+    def completed(self, data: Rows, scores: Callable[[pd.DataFrame], Floats]) -> dict[str, Any]:
+        if self.link is None or self.link.none is None:
+            return {}
+        stages = Stages(data.grades, self.blocks(data), data.row_weights, first_only=True)
+        slope = max(self.link.slope, _LEAST_SLOPE)
+        none = fit_none(slope * scores(data.options), empty_rows(data.options), stages) / slope
+        return {"choice": self.link.changed(slope=slope, none=none)}
+
+    def readable(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return without_label(frame, self.link and self.link.none_label)
+
+    @property
+    def none(self) -> float | None:
+        return self.link.none if self.link else None
 
     def blocks(self, data: Dataset[Any]) -> Ints:
         assert data.sets is not None

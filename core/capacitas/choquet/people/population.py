@@ -4,8 +4,6 @@ import numpy as np
 
 from capacitas._util.arrays import Floats
 
-# Degrees of freedom of the prior: with 2, every correlation is as likely as any other.
-_PRIOR_DEGREES = 2
 # Of the prior's variance. It keeps a covariance invertible where the data has no noise at all.
 _LEAST_SCATTER = 1e-6
 
@@ -14,10 +12,11 @@ class Population:
     """Its ``covariance`` has the prior of Huang and Wand (2013).
 
     Each standard deviation is half-t with the given scale, so the data can show that it is 0.
+    With 2 ``degrees`` of freedom every correlation is as likely as any other; more favour 0.
     """
 
-    def __init__(self, scales: Floats, random: np.random.Generator) -> None:
-        self._variances, self._random = scales**2, random
+    def __init__(self, scales: Floats, random: np.random.Generator, degrees: int = 2) -> None:
+        self._variances, self._random, self._degrees = scales**2, random, degrees
         self.covariance: Floats = np.diag(self._variances)
         self.precision: Floats = np.diag(1 / self._variances)
         #: A matrix R with R Rᵀ equal to the covariance.
@@ -30,14 +29,14 @@ class Population:
     def learn(self, deviations: Floats) -> None:
         """Draw the covariance, given (members, dimensions) deviations from their means."""
         count, size = deviations.shape
-        rates = _PRIOR_DEGREES * self.precision.diagonal() + 1 / self._variances
-        prior = 2 * _PRIOR_DEGREES * self._random.standard_gamma((_PRIOR_DEGREES + size) / 2, size)
+        rates = self._degrees * self.precision.diagonal() + 1 / self._variances
+        prior = 2 * self._degrees * self._random.standard_gamma((self._degrees + size) / 2, size)
         scatter = deviations.T @ deviations + np.diag(
             prior / rates + _LEAST_SCATTER * self._variances
         )
         # An inverse Wishart matrix, by Bartlett's decomposition.
         bartlett = np.tri(size, k=-1) * self._random.standard_normal((size, size))
-        degrees = _PRIOR_DEGREES + size - 1 + count - np.arange(size)
+        degrees = self._degrees + size - 1 + count - np.arange(size)
         bartlett.flat[:: size + 1] = np.sqrt(self._random.chisquare(degrees))
         self.root = np.linalg.cholesky(scatter) @ np.linalg.inv(bartlett).T
         self.covariance = self.root @ self.root.T

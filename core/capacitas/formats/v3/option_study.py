@@ -32,7 +32,14 @@ from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
 _Measure: TypeAlias = Literal[
-    "model", "additive", "baseline", "unconstrained", "rival", "otherwise"
+    "model",
+    "additive",
+    "baseline",
+    "unconstrained",
+    "rival",
+    "otherwise",
+    "known",
+    "known_baseline",
 ]
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
 _MARGIN_OF_ONE = 1.1

@@ -28,6 +28,7 @@ from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options import evaluation, held_out
 from capacitas.study.options.asked import Asked
 from capacitas.study.options.fits import OptionFit
+from capacitas.study.options.scenarios import scenario_of
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import Results
 from capacitas.values.frames import as_frame, as_series
@@ -60,6 +61,7 @@ def results_of(
     refits: Bootstrap | None,
     themes: Mapping[str, Sequence[str]],
     asked: Asked,
+    scenarios: Mapping[str, Data],
     progress: Progress,
 ) -> Results:
     """With held-out accuracy. If the model is not fitted, a copy is."""
@@ -76,12 +78,19 @@ def results_of(
         return LabelResults(fit.description, fit, name_of(given.ranker))
     names = fit.model.inputs
     groups = {names[find_column(n, names)]: t for t, members in themes.items() for n in members}
-    return OptionStudy(groups=groups, asked=asked).results(replace(fit, refits=refits))
+    study = OptionStudy(groups=groups, asked=asked, fit=replace(fit, refits=refits))
+    if asked.money is not None:
+        study.set_money(asked.money)
+    for name, products in scenarios.items():
+        index = (rows := as_frame(products)).index
+        named = None if index.dtype.kind in "iu" else index.to_series()
+        study.set_scenario(name, scenario_of(fit.model, rows, named))
+    return study.results(study.fitted)
 
 
 def _option_fit(given: Given, progress: Progress) -> OptionFit:
     described, evaluation = given.options(), None
-    model: Any = given.fitted or given.guessed.fit(part(progress, 0, 0.2))
+    model: Any = given.fitted or given.guessed.fit(part(progress, 0, 0.2))[0]
     if not model.is_given:
         with faults_as_warnings():
             evaluation = option_accuracy(given, model.params, part(progress, 0.2, 1))

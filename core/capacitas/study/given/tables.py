@@ -169,6 +169,8 @@ class Given:
             if values is not None:
                 end = self._end if role == "grade" else None
                 choices[_add(frame, values, role)] = Choice(role, end)
+        for name in self.guessed.roles.having("trait"):
+            choices[_add(frame, self.guessed.frame[name], "trait")] = Choice("trait")
         table, automatic = Table(SOURCE, frame, {}, [], []), params.method.learns_shapes
         return OptionDescription(table, choices, automatic=automatic, independent=True)
 

@@ -98,6 +98,9 @@ class Evaluation:
     disputed: tuple[str, ...] = ()
     uses_disputed: bool = False
     otherwise: Accuracy | None = None
+    #: Of sets of people whose other sets were learned from: the model's, and its baseline's.
+    known: Accuracy | None = None
+    known_baseline: Accuracy | None = None
 
     @property
     def cases(self) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from capacitas._util.errors import collect_warnings
-from capacitas._util.progress import Progress
+from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted
 from capacitas.capacity.capacity import Capacity
@@ -13,12 +13,14 @@ from capacitas.choquet.analysis.bootstrap import Bootstrap
 from capacitas.choquet.analysis.refits import resample
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import apply_capacity, fit_model
+from capacitas.choquet.fitting.tastes import with_tastes
 from capacitas.choquet.settings.arguments import SCALINGS
 from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
 from capacitas.study.contract import Fit
 from capacitas.study.options.broken import warn_of_broken
+from capacitas.study.options.choosers import Choosers
 from capacitas.study.options.columns import Column
 from capacitas.study.options.comparison import Comparison
 from capacitas.study.options.description import OptionDescription
@@ -36,8 +38,12 @@ class OptionFit(Fit[OptionDescription, Params]):
     refits: Bootstrap | None = None
     #: Of a panel. They follow from the model and the table, and are not saved.
     standings: Standings | None = None
+    #: Of a model of choices, likewise.
+    choosers: Choosers | None = None
 
     def __post_init__(self) -> None:
+        if self.choosers is None and self.model.tastes is not None:
+            object.__setattr__(self, "choosers", Choosers(self.model, self.description))
         if self.standings is None and self.description and self.description.is_panel:
             object.__setattr__(
                 self, "standings", Standings.of(self.model, self.description.problem)
@@ -54,15 +60,18 @@ class OptionFit(Fit[OptionDescription, Params]):
     ) -> Self:
         """A fit to all rows. For a ``given`` capacity, only the scales are learned."""
         params, data = description.params(settings.changed(n_jobs=n_jobs)), None
+        personal = None
         with collect_warnings() as warnings:
             if given is None:
                 data = description.dataset(params)
-                model = fit_model(params, data, progress, is_final=True)
+                model = fit_model(params, data, part(progress, 0, 0.8), is_final=True)
+                model, personal = with_tastes(model, data, part(progress, 0.8, 1))
             else:
                 model = apply_capacity(params, given, description.problem.options)
             warn_of_broken(model, description)
         fit = cls(
-            model=description.completed(model, data),
+            model=(model := description.completed(model, data)),
+            choosers=personal and Choosers(model, description, personal),
             source=description.table.title,
             description=description,
             settings=settings,

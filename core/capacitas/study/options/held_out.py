@@ -85,13 +85,17 @@ def evaluate(
         return measure(0.65, 0.75, "the weighted mean", baseline.monotone(scaling="minmax"), linked)
 
     beside = measuring.baseline(data, folds, (lambda: additive) if is_straight else mean)
-    other = rival and measure(0.75, 0.95, "the other method", rival[0], rival[1].unlinked)
+    other = rival and measure(0.75, 0.9, "the other method", rival[0], rival[1].unlinked)
     size, margin = chance_of(data, folds)
     if data.units is not None and model.pieces is not None:  # A unit's rows do not err one by one.
         error = np.linalg.norm(model.pieces - model.pieces.mean())
         margin = max(margin, _BEYOND_CHANCE * float(error))
     evaluation = Evaluation(data.outcome, model, additive, beside, free, other, size, margin)
     evaluation = replace(evaluation, is_later=_are_later(data, folds), units=data.units)
+    known = measuring.of_known_people(
+        params, data, part(progress, 0.9, 0.95, "Measuring known people")
+    )
+    evaluation = replace(evaluation, **known)
     if otherwise is None or len(otherwise[1].merit) != len(data.merit):
         return evaluation
     used, others = data.options.columns, otherwise[1].options.columns
@@ -131,10 +135,14 @@ def titled(evaluation: Evaluation, method: Method) -> dict[Accuracy, str]:
 
 def accuracy_table(evaluation: Evaluation, method: Method) -> pd.DataFrame:
     """A row a model: the ``mean`` and ``sd`` of its C-index, and any other measures."""
-    figures = measure_of(evaluation.outcome).figures
+    measure, titles = measure_of(evaluation.outcome), titled(evaluation, method)
+    if evaluation.known and evaluation.known_baseline:
+        titles[evaluation.known] = "This model, for known people"
+        titles[evaluation.known_baseline] = f"{measure.baseline_title}, for known people"
     rows = {
-        title: {"mean": one.c_indices.mean(), "sd": one.c_indices.std(ddof=1)} | figures(one)
-        for one, title in titled(evaluation, method).items()
+        title: {"mean": one.c_indices.mean(), "sd": pd.Series(one.c_indices).std()}
+        | measure.figures(one)
+        for one, title in titles.items()
     }
     return pd.DataFrame(rows).T.rename_axis("model")
 
@@ -151,4 +159,7 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
     figures = {name: float(one.c_indices.mean()) for name, one in measured.items() if one}
     more = measure_of(evaluation.outcome).figures(evaluation.model)
     figures |= {name.replace(" ", "_"): figure for name, figure in more.items()}
+    if evaluation.known:
+        more = measure_of(evaluation.outcome).figures(evaluation.known)
+        figures |= {f"known_{name.replace(' ', '_')}": figure for name, figure in more.items()}
     return figures | {"question": evaluation.question, "size": evaluation.size}

@@ -2,7 +2,17 @@
 
 from typing import ClassVar
 
-from capacitas.study.options.sections import brief, data, held_out, model, panel, ranking, rule
+from capacitas.study.options.sections import (
+    brief,
+    data,
+    held_out,
+    model,
+    panel,
+    ranking,
+    rule,
+    simulator,
+    tastes,
+)
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import ACCURACY, BRIEF
 
@@ -16,6 +26,10 @@ class OptionResults(Worked):
         "standings": (panel.standings,),
         "who judged": (panel.who_judged, panel.trust),
         "judges": (panel.judges,),
+        "part-worths": (tastes.part_worths,),
+        "trade-offs": (tastes.trade_offs,),
+        "people": (tastes.traits, tastes.segments),
+        "simulator": (simulator.simulator,),
         "importance": (model.importance, model.interactions, model.groups, model.larger_sets),
         "shapes": (model.shapes,),
         "indices": (model.indices,),

@@ -9,13 +9,12 @@ import pandas as pd
 from capacitas._util.errors import collect_warnings
 from capacitas._util.wording import listed, plain, quoted
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.roles.names import words_of
+from capacitas.roles.names import is_called
 from capacitas.study.options.explanations import fields_of
 from capacitas.study.options.figures.chances import share_bars
 from capacitas.study.options.scored import Option, Scored
 from capacitas.study.section import Section
 
-_MONEY = {"price", "cost", "fee", "rent", "fare", "salary", "wage", "bid"}
 _POINTS, _MOST_LEVELS = 2_001, 6
 
 
@@ -44,7 +43,7 @@ def units_of(model: ChoquetModel) -> list[str]:
     """The numbers in which another change can be told, with money first."""
     shapley = model.capacity.shapley()
     names = [s.name for s in model.scales if not s.levels and s.varies and shapley[s.name] > 0.005]
-    return sorted(names, key=lambda name: not _MONEY & set(words_of(name).split()))
+    return sorted(names, key=lambda name: (not is_called(name, "money"), -shapley[name]))
 
 
 def offset(

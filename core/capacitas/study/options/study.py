@@ -26,7 +26,7 @@ from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
-from capacitas.study.options.asked import Asked
+from capacitas.study.options.asked import Asked, Scenario
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
@@ -38,12 +38,13 @@ from capacitas.study.options.results import OptionResults
 from capacitas.study.options.roles import lacks_overall
 from capacitas.study.options.scored import Scored
 from capacitas.study.options.sections import brief, panel
+from capacitas.study.options.shares import units_of
 from capacitas.study.options.standings import Standings, mean_of_marks
 from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
 from capacitas.values.judgements import Judgement
-from capacitas.values.names import find
+from capacitas.values.names import find, find_column
 
 _REMEMBERED_FITS = 7
 
@@ -235,7 +236,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     @property
     def holds_work(self) -> bool:
-        has_more = any([self.groups, self.given, self.comparisons, not self.graded])
+        has_more = any(
+            [self.groups, self.given, self.comparisons, self.asked.scenarios, not self.graded]
+        )
         return super().holds_work or has_more
 
     @property
@@ -348,6 +351,20 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """Change what is `asked` of the results."""
         self.asked = self.asked.changed(**changes)
 
+    def set_money(self, criterion: str) -> None:
+        """Have worth told in this criterion."""
+        units = units_of(self.model)
+        if (name := self.model.inputs[find_column(criterion, self.model.inputs)]) not in units:
+            raise InputError(
+                f"Worth is told in a number that matters. Choose from {listed(units) or 'none'}."
+            )
+        self.ask(money=name)
+
+    def set_scenario(self, name: str, scenario: Scenario | None) -> None:
+        """Keep one under this name, or with None, remove it."""
+        scenarios = {**self.asked.scenarios, name: scenario}
+        self.ask(scenarios={name: one for name, one in scenarios.items() if one is not None})
+
     def for_sharing(self) -> Self:
         if not self.asked.letters:
             return self
@@ -363,6 +380,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         sections = [
             *results.at(BRIEF)[:-1],
             *results.at("judges"),
+            *(part for section in results.at("simulator") for part in section.parts),
             *results.at(ACCURACY),
             *results.at("rule"),
         ]

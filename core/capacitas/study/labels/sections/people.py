@@ -77,22 +77,13 @@ def classes(results: Worked, *, in_full: bool = False) -> Section | None:
     if len(classes.shares) == 1:
         return section
     names = [f"{name} ({share:.0%})" for name, share in classes.shares.items()]
-    parts = [
-        Section(f"class_{i}", f"Who is in class {i}", portrait)
-        for i, portrait in enumerate(classes.portraits, 1)
-    ]
-    if in_full and not classes.profile.empty:
-        clear = classes.profile["real"].map({True: "yes", False: "no"})
-        profile = classes.profile.drop(columns=["real", "p"]).assign(clear=clear)
-        parts.append(Section("profile", "Segments in each class", table=profile, style=".1%"))
     return replace(
-        section,
+        classes.described(section, in_full=in_full),
         note="Each row holds one class's worths, which sum to 100%. The number of classes has the "
         "lowest BIC. Classes summarise tastes that differ; they need not be separate groups.",
         table=pd.concat([classes.worths, classes.shares.rename("(share)")], axis=1),
         draw=partial(figures.class_heatmap, classes.worths.set_axis(names)),
         style=".1%",
-        parts=parts,
     )
 
 

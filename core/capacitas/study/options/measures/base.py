@@ -65,6 +65,10 @@ class Measure(ABC):
         """What the model stands beside. ``mean`` measures the weighted mean."""
         return mean()
 
+    def of_known_people(self, params: Params, data: Rows, progress: Progress) -> dict[str, Any]:
+        """Those fields of an `Evaluation`, where people have tastes."""
+        return {}
+
     def rivals(self, known: Rows, options: pd.DataFrame) -> dict[str, Floats]:
         """For a comparison: the options' scores by any methods that only this outcome has."""
         return {}

@@ -17,6 +17,7 @@ from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import fit_model
 from capacitas.choquet.fitting.reading import FEW_SETS
+from capacitas.choquet.fitting.tastes import LEAST_PEOPLE, with_tastes
 from capacitas.choquet.links.choice import chances_within
 from capacitas.choquet.settings.params import Params
 from capacitas.study.checks.outcomes import Later, Outcomes, of_choices
@@ -50,10 +51,27 @@ class OfChoices(Measure):
     def predict(self, params: Params, data: Rows, fold: Fold, progress: Progress) -> Chosen:
         known, unseen = data.split(fold)
         with collect_warnings(), suppress(InputError):
-            model = fit_model(params, known, progress)
-            slope = model.choice.slope if model.choice else 0
-            return set_results(unseen, model.scores(unseen.options), slope)
+            return _predicted(params, known, unseen, progress, personal=False)
         return set_results(unseen, np.zeros(len(fold.test)), 0)
+
+    def of_known_people(self, params: Params, data: Rows, progress: Progress) -> dict[str, Any]:
+        """Every fourth set of each person is held out, or of two or three the last."""
+        if data.people is None:
+            return {}
+        turns = pd.Series(data.sets).groupby(data.people).rank(method="dense")
+        last = turns.groupby(data.people).transform("max")
+        is_held = ((turns % 4 == 0) | ((turns == last) & last.between(2, 3))).to_numpy()
+        if len(np.unique(data.people[is_held])) < LEAST_PEOPLE:
+            return {}
+        known, unseen = data.take(np.flatnonzero(~is_held)), data.take(np.flatnonzero(is_held))
+        with collect_warnings(), suppress(InputError):
+            ours = _predicted(params, known, unseen, progress, personal=True)
+            logit = set_results(unseen, logit_scores(known, unseen.options), 1)
+            return {
+                "known": self.summarise([ours], []),
+                "known_baseline": self.summarise([logit], []),
+            }
+        return {}
 
     def summarise(self, folds: list[Chosen], tests: list[Rows]) -> Accuracy:
         c_indices, by_fold = zip(*folds, strict=True)
@@ -95,7 +113,7 @@ class OfChoices(Measure):
             f"In {evaluation.size:,} {evaluation.question}, the model picks the chosen option "
             f"{hits} of the time, against {logit_hits} for a conditional logit and "
             f"{per_cent(weighted_mean(model, 'guess'))} for a blind guess. Its log loss is "
-            f"{loss:.3f}, against the logit's {logit_loss:.3f}: {verdict}.{doubt}"
+            f"{loss:.3f}, against the logit's {logit_loss:.3f}: {verdict}.{doubt}{_on_known_people(evaluation)}"
         )
 
     def figures(self, accuracy: Accuracy) -> dict[str, float]:
@@ -142,6 +160,37 @@ class OfChoices(Measure):
 
     def later(self, model: ChoquetModel, rows: Later) -> Outcomes:
         return of_choices(model, rows)
+
+
+def _predicted(
+    params: Params, known: Rows, unseen: Rows, progress: Progress, *, personal: bool
+) -> Chosen:
+    """With the people's traits; and if ``personal``, with what their other sets have shown."""
+    model, tastes = with_tastes(
+        fit_model(params, known, progress), known, progress, personal=personal
+    )
+    rows, sets = unseen.options, Sets(unseen.sets, unseen.options.index)
+    if model.tastes is None and model.choice is not None:
+        return set_results(unseen, model.scores(rows), model.choice.slope)
+    chances = model.chances(
+        rows if unseen.traits is None else pd.concat([rows, unseen.traits], axis=1), sets
+    )
+    if tastes is not None:
+        of_people = tastes.chances(model.features(rows), sets.numbers, np.asarray(unseen.people))
+        chances = np.where(np.isnan(of_people), chances, of_people)
+    return set_results(unseen, np.log(np.maximum(chances, 1e-12)), 1)
+
+
+def _on_known_people(evaluation: Evaluation) -> str:
+    if evaluation.known is None or evaluation.known_baseline is None:
+        return ""
+    both = evaluation.known.choices, evaluation.known_baseline.choices
+    hits, logit_hits = (per_cent(weighted_mean(sets, "right")) for sets in both)
+    loss, logit_loss = (weighted_mean(sets, "loss") for sets in both)
+    return (
+        f" For people whose other answers it has seen, it picks {hits} against the logit's "
+        f"{logit_hits}, with a log loss of {loss:.3f} against {logit_loss:.3f}."
+    )
 
 
 def set_results(unseen: Rows, scores: Floats, slope: float) -> Chosen:

@@ -10,7 +10,7 @@ from capacitas.study.figures.capacity import shapley_bars
 from capacitas.study.figures.marks import largest_first
 from capacitas.study.options.accuracy import disputed_finding
 from capacitas.study.options.scored import call_finding
-from capacitas.study.options.sections import panel
+from capacitas.study.options.sections import panel, tastes
 from capacitas.study.options.sections.ranking import RANKING_STYLES, best_rows
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.shapes import shapes_in_brief
@@ -26,6 +26,8 @@ def leaders(results: Worked) -> Section | None:
         return None
     if section := panel.leaders(results):
         return replace(section, more=list(filter(None, [described.best_end])))
+    if section := tastes.leaders(results):
+        return section
     scored = results.scored
     told = [Finding(scored.finding(results.source), "ranking"), *filter(None, [described.best_end])]
     return Section(

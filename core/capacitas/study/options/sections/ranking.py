@@ -44,11 +44,17 @@ def best_rows(results: Worked, most: int) -> pd.DataFrame:
     return with_columns(table, main.set_axis(["main reason"], axis=1))
 
 
-def ranking(results: Worked, *, top: int | None = None, most: int | None = None) -> Section | None:
+def ranking(
+    results: Worked, *, top: int | None = None, most: int | None = None, in_full: bool = False
+) -> Section | None:
     """Every option with its values, or for print the first ``most``. ``top`` is how many places
-    count as the top, if there are refits.
+    count as the top, if there are refits. A choice study's tasks are in no report or workbook.
     """
-    if results.table is None or results.standings:
+    if (
+        results.table is None
+        or results.standings
+        or (results.is_choice_study and (most or in_full))
+    ):
         return None
     model, scored, refits = results.model, results.scored, results.fit.refits
     table = scored.ranked(results.table.as_shown()) if most is None else best_rows(results, most)
@@ -88,7 +94,9 @@ def _pair(results: Worked, a: Option | None, b: Option | None) -> tuple[Option, 
 
 def _first_set(results: Worked) -> Scored | None:
     """None for a panel, whose best sheets need not be those of its best entries."""
-    if results.table is None or results.standings or not len((scored := results.scored).order):
+    if results.table is None or results.standings or results.is_choice_study:
+        return None
+    if not len((scored := results.scored).order):
         return None
     return scored.of_set(scored.sets.numbers[scored.order[0]])
 

@@ -12,14 +12,17 @@ from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.study.capacities import importance_finding, interaction_finding
 from capacitas.study.options.accuracy import HELPS, chance_caveat, interaction_verdict
-from capacitas.study.options.asked import Asked
+from capacitas.study.options.asked import Asked, Scenario
+from capacitas.study.options.choosers import Choosers
 from capacitas.study.options.decisions import rule_text
 from capacitas.study.options.evaluation import Accuracy
 from capacitas.study.options.explanations import entanglement_warnings
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.measures import Measure, measure_of
 from capacitas.study.options.reasons import difference_finding, importance_table
+from capacitas.study.options.scenarios import EXAMPLE, example
 from capacitas.study.options.scored import Scored
+from capacitas.study.options.shares import units_of
 from capacitas.study.options.standings import Standings
 from capacitas.study.pairs import pairs_of, verdicts_finding, verdicts_of
 from capacitas.study.section import Results
@@ -73,6 +76,31 @@ class Worked(Results):
             return self.fit.standings
         with collect_warnings(self.scored.warnings), blame(self.later.source):
             return Standings.of_table(self.model, self.later)
+
+    @property
+    def choosers(self) -> Choosers | None:
+        """Those of a model that has tastes."""
+        return self.fit.choosers
+
+    @property
+    def is_choice_study(self) -> bool:
+        """Whether the fitted sets are people's answers, which a reader has no use for one by one."""
+        tastes, described = self.model.tastes, self.fit.description
+        if tastes is None or described is None or self.later is not None:
+            return False
+        return bool(tastes.tried or described.with_role("person", "group"))
+
+    @property
+    def money(self) -> str | None:
+        """The number in which worth is told: as asked, or else the likeliest."""
+        units = [] if self.model.tastes is None else units_of(self.model)
+        return self.asked.money if self.asked.money in units else next(iter(units), None)
+
+    @cached_property
+    def scenarios(self) -> dict[str, Scenario]:
+        """The user's, or else an example."""
+        problem = self.fit.description.problem if self.fit.description else None
+        return dict(self.asked.scenarios) or {EXAMPLE: example(self.model, problem)}
 
     @cached_property
     def weights(self) -> pd.DataFrame | None:
