@@ -6,18 +6,21 @@ from typing import Any
 
 import streamlit as st
 
-from capacitas._util.errors import Ambiguity, InputError
+from capacitas._util.errors import Ambiguity, Finding, InputError
 from capacitas._util.wording import capitalised, counted
 from capacitas.formats.saved import is_saved, open_saved
 from capacitas.serving.visit import Visit
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.uploads import DATA, WAITING, Upload
+from capacitas.tables.layouts.stacking import LAYOUT
 from capacitas.tables.reader import Table
+from capacitas.tables.workbook import ALL_SHEETS
 from capacitas.values.corrections import Correction
 from pages.components import controls, departures, routes, text
 from pages.components.state import action, visitors, workspace
 
 _MOST_NOTES = 5
+_STACKS = {None: "automatic", "judges": "a block a judge", "no": "as it is"}
 
 
 def table_uploader(slot: str, label: str) -> Table | None:
@@ -112,10 +115,34 @@ def reading_report(table: Table, take_back: Callable[[Correction], None] | None 
             if take_back is not None:
                 key = f"take_back_{i}_{hash(correction)}"
                 controls.quiet_button("Take back", None, take_back, correction, key=key)
-    if notes := table.notes:
+    notes = [note for note in table.notes if Finding.of(note).code != LAYOUT]
+    _layout_report(table, [note for note in table.notes if note not in notes])
+    if notes:
         st.caption(text.bullets(notes[:_MOST_NOTES]))
     if more := notes[_MOST_NOTES:]:
         st.expander(f"{counted(len(more), 'more note')} on the file").caption(text.bullets(more))
+
+
+def _layout_report(table: Table, notes: list[str]) -> None:
+    """How the rows shown came from the file's, with the way there and back while it is at hand."""
+    uploads = (one for one in workspace().uploads.values() if one.content)
+    upload = next((one for one in uploads if one.name == table.source), None)
+    if not notes and table.options.stack != "no":
+        return
+    with st.container(border=True):
+        words, offer = st.columns([8.1, 3.2], vertical_alignment="center")
+    words.markdown(text.bullets(notes or ["The file is read as it is, as you said."]))
+    if upload is not None:
+        sheet = None if upload.options.sheet == ALL_SHEETS else upload.options.sheet
+        offer.button(
+            "Read it as it is" if notes else "Look for a layout",
+            f"layout_{id(upload)}_{bool(notes)}",
+            on_click=action(
+                partial(_read_again, upload, stack="no" if notes else None, sheet=sheet)
+            ),
+            icon=":material/swap_horiz:",
+            width="stretch",
+        )
 
 
 def reading_form(slot: str) -> None:
@@ -123,6 +150,7 @@ def reading_form(slot: str) -> None:
     if (upload := workspace().uploads.get(slot)) is None or not upload.content:
         return
     options = upload.options
+    stack = list(_STACKS).index(options.stack)
     form = f"{slot}_form_{id(upload)}_{options}"
     with st.expander("Read the file differently"), st.form(form, border=False):
         row = st.container(horizontal=True)
@@ -133,7 +161,8 @@ def reading_form(slot: str) -> None:
             "separator": row.text_input("Separator, or 'tab'", options.separator, **auto) or None,
             "decimal": row.text_input("Decimal mark", options.decimal, 1, **auto) or None,
             "encoding": row.text_input("Encoding", options.encoding, **auto) or None,
-            "sheet": row.text_input("Sheet", options.sheet, **auto) or None,
+            "sheet": row.text_input("Sheet, or 'all'", options.sheet, **auto) or None,
+            "stack": row.selectbox("Layout", _STACKS, stack, _STACKS.__getitem__),
         }
         if st.form_submit_button("Read again"):
             _read_again(upload, **answers)

@@ -73,20 +73,30 @@ class Flags:
 class Reader(Flags):
     """How files of tables are read."""
 
-    sheet: str | None = flag("The sheet of a workbook.")
+    sheet: str | None = flag("The sheet of a workbook, or 'all'.")
     header_row: int | None = flag("The header's row; 0 for none.", "N", type=click.IntRange(0))
     separator: str | None = flag("The character between cells, or 'tab'.")
     decimal: str | None = flag(
         "The decimal mark, for the likes of 1,234.", type=click.Choice([".", ","])
     )
     encoding: str | None = flag("The text encoding, if it is an unusual one.")
+    stack: str | None = flag(
+        "Read a block of columns for each judge as rows; or 'no'. By default, where that is plain.",
+        type=click.Choice(["judges", "no"]),
+    )
 
     def table(self, file: str, *, is_later: bool = False) -> Table:
         """The table in a file."""
         from capacitas.tables.grid import ReadOptions
+        from capacitas.tables.layouts.stacking import LAYOUT
         from capacitas.tables.reader import table_from_file
 
-        return table_from_file(file, ReadOptions(**vars(self)), is_later=is_later)
+        table = table_from_file(file, ReadOptions(**vars(self)), is_later=is_later)
+        for i, note in enumerate(map(Finding.of, table.notes)):
+            if note.code == LAYOUT and self.stack is None:
+                table.notes[i] = note.reworded(f"{note} --stack no undoes that.")
+                break
+        return table
 
     def later_table(self, file: str, study: Any, model: str) -> Table:
         """The same through the schema of a study, which was opened from the file ``model``."""

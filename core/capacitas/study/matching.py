@@ -13,7 +13,8 @@ from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.learned import Learned, model_of
 from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.tables.reader import Table
+from capacitas.tables.layouts.long import stack_later_judges
+from capacitas.tables.reader import Table, laid_out
 from capacitas.tables.values import whole_if_possible
 from capacitas.values.fields import Field, Mismatch, warn_of_strays
 from capacitas.values.frames import as_texts, holds_numbers
@@ -51,7 +52,7 @@ def matched(model: ReadsColumns, table: Table, answers: Answers | None = None) -
     schema, answers = model.table_schema, answers or Answers()
     if schema is None or table.frame.attrs.get(READ_BY) == schema.mark:
         return table
-    table = _renamed(model, schema, table, answers.columns)
+    table = _renamed(model, schema, _in_layout(model, table), answers.columns)
     with collect_warnings() as warnings:
         frame = schema.ticks.applied(table.frame).copy(deep=False)
     if not {*model.inputs} <= {*frame.columns}:
@@ -93,6 +94,19 @@ def needed_columns(model: ReadsColumns, columns: Sequence[str] = ()) -> list[str
 
 def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
     """The model's columns that the table lacks, and the table's that the model does not use."""
+    return _absent(model, _in_layout(model, table))
+
+
+def _in_layout(model: ReadsColumns, table: Table) -> Table:
+    """Stacked, if the model's columns are not there otherwise."""
+    options, lacking = table.options, len(_absent(model, table)[0])
+    if not isinstance(model, ChoquetModel) or options.stack == "no" or not lacking:
+        return table
+    long = laid_out(table, stack_later_judges)
+    return long if len(_absent(model, long)[0]) < lacking else table
+
+
+def _absent(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:
     columns = list(table.frame.columns)
     if not model.named:  # Such a model takes columns in order.
         return [], columns

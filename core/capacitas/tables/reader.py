@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import PurePath
@@ -27,11 +27,14 @@ from capacitas.tables.datasets import dataset_kind, read_dataset
 from capacitas.tables.delimited import read_delimited
 from capacitas.tables.grid import Grid, ReadOptions
 from capacitas.tables.header import split_header
+from capacitas.tables.layouts.long import as_long
+from capacitas.tables.layouts.sheets import stack_sheets, which_sheet
+from capacitas.tables.layouts.stacking import Draft
 from capacitas.tables.preflib import is_preflib, read_preflib
 from capacitas.tables.special_rows import drop_other_rows, take_leading_rows
 from capacitas.tables.text import decode, unpack, unpacked
 from capacitas.tables.values import type_columns
-from capacitas.tables.workbook import is_workbook, read_workbook
+from capacitas.tables.workbook import Sheets, is_workbook, read_workbook
 from capacitas.values.corrections import Correction
 from capacitas.values.frames import as_texts, holds_numbers
 from capacitas.values.missing import always_missing, maybe_missing
@@ -47,6 +50,7 @@ _MOST_BLANKS, _SAMPLE_ROWS = 200, 5_000
 class Table:
     """What was read. ``frame`` is indexed by the file's row numbers, so messages can name them.
 
+    Where several rows have come from one, a letter tells them apart: ``12a``, ``12b``.
     ``notes`` tell each decision about the file's form, and ``warnings`` what may need mending.
     ``directions`` come from a direction row, and ``options`` are those it was read with.
     ``records`` are a survey tool's own columns, with what each is. ``texts`` holds the cells whose
@@ -64,6 +68,8 @@ class Table:
     corrections: tuple[Correction, ...] = ()
     #: The corrected columns, as they were read.
     originals: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: Whether it is a later file as it came. Only its model knows whether to stack it.
+    awaits_layout: bool = False
 
     def as_shown(self, *names: str | None) -> pd.DataFrame:
         """The frame for people to read: with its text columns, and these, `as_typed`."""
@@ -164,6 +170,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     text: Sequence[str] = (),
+    stack: str | None = None,
 ) -> pd.DataFrame:
     """A table in a file, perhaps gzipped, as a DataFrame.
 
@@ -177,12 +184,13 @@ def read_table(
     Parameters
     ----------
     source : a path, or an open file
-    sheet : the name of a workbook's sheet
+    sheet : the name of a workbook's sheet, or "all" for those that share a header
     header_row : the header's row, from 1; 0 if there is none
     separator : the character between cells
     decimal : "." or ",", for numbers such as 1,234 that could be either
     encoding : any that Python knows
     text : columns whose numbers are codes, such as 02115 or 1.10, to keep as they were typed
+    stack : "judges" for a row for each judge and entry, or "no" for the table as it is
 
     Returns
     -------
@@ -196,7 +204,7 @@ def read_table(
     {'price': [1.5, 2.25], 'on time': [95, 80]}
     """
     header_row = None if header_row is None else int(header_row)
-    options = ReadOptions(sheet, header_row, separator, decimal, encoding)
+    options = ReadOptions(sheet, header_row, separator, decimal, encoding, stack)
     if hasattr(source, "read"):
         content = source.read(limits.MOST_BYTES + 1)
         content = content.encode() if isinstance(content, str) else content
@@ -242,7 +250,8 @@ def table_from_bytes(
 def read_cells(content: bytes, options: ReadOptions) -> pd.DataFrame:
     """A file's cells as text, by row number, with no header taken off and no value interpreted."""
     check_size(len(content), limits.MOST_BYTES)
-    grid = _read_grid(io.BytesIO(content), options, [])
+    if not isinstance(grid := _read_grid(io.BytesIO(content), options, []), Grid):
+        raise which_sheet(grid)
     if grid.codes:  # Its header is in no row of its own.
         return pd.concat([pd.DataFrame([grid.header], dtype="str"), grid.cells])
     return grid.cells
@@ -252,25 +261,60 @@ def _read(
     file: IO[bytes], source: str, options: ReadOptions, keep_texts: bool, is_later: bool
 ) -> Table:
     notes: list[str] = []
+
+    def sheet(read: Callable[[list[str]], Grid]) -> Draft:
+        return _draft(read(said := list[str]()), options, said, is_later)
+
     with collect_warnings() as warnings:
-        grid = _read_grid(file, options, notes)
-        body = split_header(grid, options.header_row, notes)
-        cells, directions = body.cells, dict[str, Direction]()
-        if not (body.is_plain or cells.empty):
-            cells, directions = take_leading_rows(cells, notes)
-        if not (grid.header or cells.empty):
-            cells = drop_other_rows(cells, notes, keeps_names=is_later)
-        if cells.empty:
-            raise InputError("There is a header but no rows under it. Add the data.")
-        typed = partial(type_columns, cells, grid, notes=notes, keep_texts=keep_texts)
-        try:
-            frame, texts = typed(decimal=options.decimal or ("." if grid.header else None))
-        except Ambiguity:
-            if not is_later:
-                raise
-            frame, texts = typed(decimal=".")
-        notes = list(dict.fromkeys(notes))
-    return Table(source, frame, directions, notes, warnings, options, body.records, texts)
+        if isinstance(grid := _read_grid(file, options, notes), Grid):
+            draft = _draft(grid, options, notes, is_later)
+            draft = draft if is_later else as_long(draft, options)
+        else:
+            draft = stack_sheets({t: partial(sheet, read) for t, read in grid.items()}, options)
+            grid = Grid(draft.cells)
+        decimal = options.decimal or ("." if grid.header else None)
+        table = _typed(draft, grid.point_is_decimal, decimal, keep_texts, is_later)
+    return replace(table, source=source, warnings=warnings, options=options, awaits_layout=is_later)
+
+
+def laid_out(table: Table, layout: Callable[[Draft], Draft | None]) -> Table:
+    """A table in the layout that a model needs, as far as its columns allow."""
+    texts = {name: table.texts_of(name).fillna("") for name in table.frame.columns}
+    draft = Draft(pd.DataFrame(texts), table.records, table.directions, notes=tuple(table.notes))
+    if (long := layout(draft) or draft) is draft:
+        return replace(table, awaits_layout=False)
+    kept = (one for one in table.warnings if {*Finding.of(one).columns} <= {*long.cells.columns})
+    with collect_warnings(list(kept)) as warnings:
+        typed = _typed(long, True, table.options.decimal, keep_texts=True, is_later=True)
+    return replace(typed, source=table.source, warnings=warnings, options=table.options)
+
+
+def _draft(grid: Grid, options: ReadOptions, notes: list[str], is_later: bool) -> Draft:
+    body = split_header(grid, options.header_row, notes)
+    cells, directions = body.cells, dict[str, Direction]()
+    if not (body.is_plain or cells.empty):
+        cells, directions = take_leading_rows(cells, notes)
+    if not (grid.header or cells.empty):
+        cells = drop_other_rows(cells, notes, keeps_names=is_later)
+    if cells.empty:
+        raise InputError("There is a header but no rows under it. Add the data.")
+    return Draft(cells, body.records, directions, grid.levels, tuple(notes))
+
+
+def _typed(
+    draft: Draft, point_is_decimal: bool, decimal: str | None, keep_texts: bool, is_later: bool
+) -> Table:
+    notes = list(draft.notes)
+    grid = Grid(draft.cells, point_is_decimal=point_is_decimal, levels=draft.levels)
+    typed = partial(type_columns, draft.cells, grid, notes=notes, keep_texts=keep_texts)
+    try:
+        frame, texts = typed(decimal=decimal)
+    except Ambiguity:
+        if not is_later:
+            raise
+        frame, texts = typed(decimal=".")
+    notes = list(dict.fromkeys(notes))
+    return Table("", frame, draft.directions, notes, [], records=draft.records, texts=texts)
 
 
 def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
@@ -292,7 +336,7 @@ def _written(texts: pd.Series, cells: pd.Series) -> dict[str, Any]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid:
+def _read_grid(file: IO[bytes], options: ReadOptions, notes: list[str]) -> Grid | Sheets:
     with unpacked(file) as stream:
         start = stream.read(16)
         stream.seek(0)

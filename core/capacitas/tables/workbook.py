@@ -3,15 +3,16 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from capacitas._util.errors import Ambiguity, InputError, warn
+from capacitas._util.errors import InputError, warn
 from capacitas._util.files import MB, check_size
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.tables import limits
@@ -20,6 +21,10 @@ from capacitas.tables.isolated import isolated, open_workbook
 from capacitas.tables.sheet_facts import SheetFacts, XlsxFacts, read_book, read_ods_facts
 from capacitas.values.names import as_text, find
 
+#: For each sheet, what reads it and adds to the notes that it is given.
+Sheets: TypeAlias = dict[str, Callable[[list[str]], Grid]]
+#: In place of a sheet's name: all that share a header.
+ALL_SHEETS = "all"
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # From 24 hours on, calamine gives the durations of an .ods workbook as they are stored.
 _LONG_DURATION = re.compile(r"PT(\d{1,6})H(\d\d)M(\d\d(?:\.\d+)?)S")
@@ -31,21 +36,31 @@ def is_workbook(start: bytes) -> bool:
     return start.startswith((_ZIP, _OLD_OFFICE))
 
 
-def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
-    """The cells of one sheet, as last calculated. Several filled sheets are an `Ambiguity`."""
+def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid | Sheets:
+    """The cells of one sheet, as last calculated; or the filled sheets, if there are several."""
     is_old = file.read(4) == _OLD_OFFICE
-    try:
+    with _damage_named(is_old):
         if is_old:
             file.seek(0)
             content = file.read()
             isolated(partial(open_workbook, content), seconds=20 + len(content) / MB)
-            return _read_other(file, {}, sheet, notes)
-        archive = ZipFile(file)
-        size = sum(member.file_size for member in archive.infolist())
-        check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
-        if "content.xml" in archive.namelist():  # LibreOffice's.
-            return _read_other(file, read_ods_facts(archive), sheet, notes)
-        return _read_xlsx(file, archive, sheet, notes)
+            sheets = _other_sheets(file, {}, sheet, notes)
+        else:
+            archive = ZipFile(file)
+            size = sum(member.file_size for member in archive.infolist())
+            check_size(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the workbook")
+            if "content.xml" in archive.namelist():  # LibreOffice's.
+                sheets = _other_sheets(file, read_ods_facts(archive), sheet, notes)
+            else:
+                sheets = _xlsx_sheets(file, archive, sheet, notes)
+    sheets = {title: _damage_named(is_old)(read) for title, read in sheets.items()}
+    return sheets if len(sheets) > 1 else sheets.popitem()[1](notes)
+
+
+@contextmanager
+def _damage_named(is_old: bool) -> Iterator[None]:
+    try:
+        yield
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # Damage fails in any way, even as a panic of calamine's.
@@ -59,9 +74,9 @@ def read_workbook(file: IO[bytes], sheet: str | None, notes: list[str]) -> Grid:
         ) from error
 
 
-def _read_other(
+def _other_sheets(
     file: IO[bytes], facts: dict[str, SheetFacts], sheet: str | None, notes: list[str]
-) -> Grid:
+) -> Sheets:
     """An .ods workbook with its ``facts``; or an .xls one, whose sheets cannot be large."""
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
@@ -73,21 +88,31 @@ def _read_other(
         wide = (row for _, row in _values(load(title)) if len(row) - row.count("") > 1)
         return len(list(islice(wide, 2))) == 2
 
+    def read(title: str, notes: list[str]) -> Grid:
+        chosen = load(title)
+        return _grid(chosen, facts[title] if facts else SheetFacts(_merged(chosen)), set(), notes)
+
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    title = _choose(book.sheet_names, filter(holds_a_table, visible), sheet, notes)
-    chosen = load(title)
-    return _grid(chosen, facts[title] if facts else SheetFacts(_merged(chosen)), set(), notes)
+    titles = _choose(book.sheet_names, filter(holds_a_table, visible), sheet, notes)
+    return {title: partial(read, title) for title in titles}
 
 
-def _read_xlsx(file: IO[bytes], archive: ZipFile, sheet: str | None, notes: list[str]) -> Grid:
+def _xlsx_sheets(file: IO[bytes], archive: ZipFile, sheet: str | None, notes: list[str]) -> Sheets:
     book = read_book(archive)
+
+    @cache
+    def opened() -> CalamineWorkbook:
+        file.seek(0)
+        return CalamineWorkbook.from_filelike(file)
+
+    def read(title: str, notes: list[str]) -> Grid:
+        facts = XlsxFacts(archive, book, title)
+        chosen = opened().get_sheet_by_name(title, load_merged_cells=True)
+        facts.merged = _merged(chosen)
+        return _grid(chosen, facts, _uncalculated(chosen, facts, book.asks_recalculation), notes)
+
     filled = (t for t in book.visible if XlsxFacts(archive, book, t, glance=True).holds_a_table)
-    title = _choose(list(book.paths), filled, sheet, notes)
-    facts = XlsxFacts(archive, book, title)
-    file.seek(0)
-    chosen = CalamineWorkbook.from_filelike(file).get_sheet_by_name(title, load_merged_cells=True)
-    facts.merged = _merged(chosen)
-    return _grid(chosen, facts, _uncalculated(chosen, facts, book.asks_recalculation), notes)
+    return {t: partial(read, t) for t in _choose(list(book.paths), filled, sheet, notes)}
 
 
 def _grid(
@@ -114,21 +139,16 @@ def _merged(sheet: CalamineSheet) -> list[tuple[int, int, int]]:
     return [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in spans if bottom > top]
 
 
-def _choose(titles: list[str], filled: Iterable[str], wanted: str | None, notes: list[str]) -> str:
-    if wanted is not None:
-        if (position := find(wanted, titles)) is None:
-            raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(titles)}.")
+def _choose(
+    titles: list[str], filled: Iterable[str], wanted: str | None, notes: list[str]
+) -> list[str]:
+    if wanted is not None and (position := find(wanted, titles)) is not None:
         filled = [titles[position]]
-    if len(filled := list(filled)) > 1:
-        raise Ambiguity(
-            f"The workbook has tables on {len(filled)} sheets.",
-            "sheet",
-            {title: f"the sheet {quoted(title)}" for title in filled},
-        )
-    title = (filled or titles)[0]
-    if len(titles) > 1:
-        notes.append(f"Read the sheet {quoted(title)}.")
-    return title
+    elif wanted not in (None, ALL_SHEETS):
+        raise InputError(f"There is no sheet {quoted(wanted)}. Choose from {listed(titles)}.")
+    if len(chosen := list(filled) or [titles[0]]) == 1 < len(titles):
+        notes.append(f"Read the sheet {quoted(chosen[0])}.")
+    return chosen
 
 
 def _values(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:

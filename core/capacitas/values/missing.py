@@ -10,7 +10,7 @@ from capacitas.values.vocabulary import WORDS
 
 #: What Qualtrics writes for a question that was seen, but not answered.
 UNANSWERED = "-99"
-_AMONG_NUMBERS = [*WORDS["missing_among_numbers"], *WORDS["ballot_marks"]]
+_AMONG_NUMBERS = [*WORDS["missing_among_numbers"], *WORDS["ballot_marks"], *WORDS["conflicts"]]
 _ALWAYS, _MAYBE = (
     pa.array([*marks, *(mark.replace("'", "’") for mark in marks)])
     for marks in (WORDS["missing"], WORDS["missing"] + _AMONG_NUMBERS)

@@ -38,10 +38,13 @@ def steps_of(levels: list[str]) -> dict[str, int]:
 WORDS: dict[str, list[str]] = _FACTS["words"]
 TITLES = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in _FACTS["titles"].items()}
 _HEADERS = {kind: re.sub(r"\n *", "", pattern) for kind, pattern in _FACTS["headers"].items()}
-HEADERS = {
-    kind: re.compile(re.sub(r"<(\w+)>", lambda other: _HEADERS[other[1]], pattern))
-    for kind, pattern in _HEADERS.items()
-}
+
+
+def _in_full(kind: str) -> str:
+    return re.sub(r"<(\w+)>", lambda other: _in_full(other[1]), _HEADERS[kind])
+
+
+HEADERS = {kind: re.compile(_in_full(kind)) for kind in _HEADERS}
 TOOLS = {facts["name"]: Tool(**facts) for facts in _FACTS["tools"]}
 AMOUNTS, VERDICTS, NO_AND_YES = (
     [steps_of(scale.split(", ")) for scale in scales]
