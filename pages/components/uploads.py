@@ -20,7 +20,7 @@ from pages.components import controls, departures, routes, text
 from pages.components.state import action, visitors, workspace
 
 _MOST_NOTES = 5
-_STACKS = {None: "automatic", "judges": "a block a judge", "no": "as it is"}
+_STACKS = {None: "automatic", "judges": "judges' sheets", "choices": "choices", "no": "as it is"}
 
 
 def table_uploader(slot: str, label: str) -> Table | None:
@@ -135,7 +135,7 @@ def _layout_report(table: Table, notes: list[str]) -> None:
     if upload is not None:
         sheet = None if upload.options.sheet == ALL_SHEETS else upload.options.sheet
         offer.button(
-            "Read it as it is" if notes else "Look for a layout",
+            "Keep the file's layout" if notes else "Look for a layout",
             f"layout_{id(upload)}_{bool(notes)}",
             on_click=action(
                 partial(_read_again, upload, stack="no" if notes else None, sheet=sheet)
@@ -153,7 +153,7 @@ def reading_form(slot: str) -> None:
     stack = list(_STACKS).index(options.stack)
     form = f"{slot}_form_{id(upload)}_{options}"
     with st.expander("Read the file differently"), st.form(form, border=False):
-        row = st.container(horizontal=True)
+        row, below = st.container(horizontal=True), st.container(horizontal=True)
         auto: dict[str, Any] = {"placeholder": "automatic"}
         header = row.number_input("Header row (0: none)", 0, value=options.header_row, **auto)
         answers = {
@@ -161,8 +161,12 @@ def reading_form(slot: str) -> None:
             "separator": row.text_input("Separator, or 'tab'", options.separator, **auto) or None,
             "decimal": row.text_input("Decimal mark", options.decimal, 1, **auto) or None,
             "encoding": row.text_input("Encoding", options.encoding, **auto) or None,
-            "sheet": row.text_input("Sheet, or 'all'", options.sheet, **auto) or None,
-            "stack": row.selectbox("Layout", _STACKS, stack, _STACKS.__getitem__),
+            "sheet": below.text_input("Sheet, or 'all'", options.sheet, **auto) or None,
+            "stack": below.selectbox("Layout", _STACKS, stack, _STACKS.__getitem__),
+            "option_order": below.text_input(
+                "What choices 1, 2, … stand for", options.option_order, **auto
+            )
+            or None,
         }
         if st.form_submit_button("Read again"):
             _read_again(upload, **answers)

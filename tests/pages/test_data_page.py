@@ -6,6 +6,7 @@ from capacitas.choquet.settings.methods import CLASSIC
 from capacitas.formats.saved import study_bytes
 from pages.components import routes
 from tests.helpers import INPUTS, graded_options
+from tests.tables.choices import text, travel
 
 X, Y = graded_options(0, rows=200, noise=0.1)
 
@@ -74,3 +75,20 @@ def test_a_slip_in_a_text_grade_is_cured_before_the_order_is_asked(visitor):
         "Watch",
     ]
     assert "Develp" in visitor.click("Take back").levels()
+
+
+def test_a_wide_choice_file_is_stacked_until_a_click_keeps_its_layout(visitor):
+    visitor.upload("t.csv", text(frame := travel()))
+    assert visitor.space.options.described.first_sets
+    visitor.click("Keep the file's layout")
+    assert list(visitor.space.table.frame) == list(frame)
+    visitor.click("Look for a layout")
+    assert "option" in visitor.space.table.frame
+
+
+def test_wide_tasks_without_answers_are_offered_for_scoring(visitor):
+    visitor.with_a_fit("t.csv", text(frame := travel()))
+    visitor.go(routes.DATA)
+    visitor.upload("later.csv", text(frame.drop(columns="CHOICE")[:10]))
+    visitor.click("Score it with this model")
+    assert len(visitor.space.uploads["other"].matched.frame) == 30

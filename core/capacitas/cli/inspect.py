@@ -57,6 +57,7 @@ def inspect(
     """Show what was read from FILE, every guess made, and what to check before fitting."""
     from capacitas.roles.columns import contents_of
     from capacitas.roles.grade import is_called_grade
+    from capacitas.roles.sets import holds_choices
 
     settings = params_of({"auto": auto, "classic": classic}, 0)
     table = reader.table(file)
@@ -66,7 +67,9 @@ def inspect(
         if task is None and flags.target is None:
             is_graded = any(map(is_called_grade, frame.columns))
             has_ticks = any(question.layout == "sets" for question in labels.questions)
-            has_rankings = labels.is_evident or (has_ticks and not is_graded)
+            has_rankings = labels.is_evident or (
+                has_ticks and not (is_graded or holds_choices(frame))
+            )
             task = "labels" if has_rankings else None
         if task == "labels" or (task is None and rankings.ranking is not None):
             kind, described = "a case with a ranking of labels", cast("Any", labels)

@@ -81,9 +81,10 @@ class Reader(Flags):
     )
     encoding: str | None = flag("The text encoding, if it is an unusual one.")
     stack: str | None = flag(
-        "Read a block of columns for each judge as rows; or 'no'. By default, where that is plain.",
-        type=click.Choice(["judges", "no"]),
+        "Read a block of columns for each judge or option as rows; by default, if that is plain.",
+        type=click.Choice(["judges", "choices", "no"]),
     )
+    option_order: str | None = flag("The options that a choice's numbers stand for.", "A,B,C")
 
     def table(self, file: str, *, is_later: bool = False) -> Table:
         """The table in a file."""
@@ -93,7 +94,7 @@ class Reader(Flags):
 
         table = table_from_file(file, ReadOptions(**vars(self)), is_later=is_later)
         for i, note in enumerate(map(Finding.of, table.notes)):
-            if note.code == LAYOUT and self.stack is None:
+            if note.code == LAYOUT and self.stack is None and self.sheet is None:
                 table.notes[i] = note.reworded(f"{note} --stack no undoes that.")
                 break
         return table
@@ -134,7 +135,7 @@ def fault_message(fault: InputError) -> str:
         return str(fault)
     answers = [
         f"--{fault.option.replace('_', '-')} {shell_word(value)}"
-        + ("" if meaning in value else f" ({meaning})")
+        + ("" if meaning.replace(", then ", ",") in value else f" ({meaning})")
         for value, meaning in fault.choices.items()
     ]
     return f"{fault.cause} Add {' or '.join(answers)}."

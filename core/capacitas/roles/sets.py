@@ -1,7 +1,7 @@
 """Guessing that a table's rows are the options of choice sets, and what its columns then are."""
 
-import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,12 @@ from capacitas._util.arrays import Bools, Ints
 from capacitas.roles.columns import MOST_CATEGORIES, is_whole
 from capacitas.roles.grade import holds_places
 from capacitas.roles.guess import Guess
-from capacitas.roles.names import is_called, words_of
+from capacitas.roles.names import is_called
 from capacitas.values.frames import filled_down
+from capacitas.values.names import folded
+from capacitas.values.ticks import UNTICKED
+from capacitas.values.vocabulary import NO_AND_YES, WORDS
 
-_CHOSEN = re.compile(
-    r"(is |was )?(chosen|choice|chose|picked|selected|won|winner|awarded|hired|bought|purchased)"
-)
-_SET = re.compile(
-    r"(choice )?(set|task|tender|lot|post|vacancy|job|race|trip|case|situation|occasion|ch ?id)"
-    r"( (id|no|nr|num|number))?"
-)
-_OPTION = re.compile(r"(option|alt|alternative|concept|mode|brand)( ?(id|no|nr|num|number))?")
 # So many sets must have just one chosen, and they must be this share of all.
 _LEAST_SETS, _LEAST_SHARE = 6, 0.8
 _MOST_KEYS = 40
@@ -28,27 +23,57 @@ _MOST_KEYS = 40
 
 def is_called_chosen(name: str) -> bool:
     """Whether a header says which option was taken."""
-    return bool(_CHOSEN.fullmatch(words_of(name)))
+    return is_called(name, "chosen")
 
 
-def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, str] | None:
-    """The first of the ``flags`` that marks one row of each set, and the column of those sets.
+def guess_sets(frame: pd.DataFrame, flags: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The first of the ``flags`` that marks one row of each set, and the columns of those sets.
 
-    Sets may be numbered anew for each person.
+    Sets may be numbered anew for each person, whose column then comes first.
     """
     for flag in flags:
         if (picked := _picked(frame[flag])) is None or picked.sum() < _LEAST_SETS:
             continue
-        names = [str(name) for name in frame.columns[:_MOST_KEYS] if name != flag]
-        names.sort(key=lambda name: not _SET.fullmatch(words_of(name)))
-        keys = [[name] for name in names if is_whole(frame[name].head(1_000))]
-        keys += [
-            [a, b] for a in names if is_called(a, "unit") for b in names if is_called(b, "task")
-        ]
-        for key in keys:
+        others = [str(name) for name in frame.columns if name != flag]
+        names = sorted(others, key=lambda name: not is_called(name, "choice_set"))[:_MOST_KEYS]
+        names = [name for name in names if is_whole(frame[name].head(1_000))]
+        people = [name for name in others if is_called(name, "unit")]
+        people = people or (others[:1] if is_called_chosen(flag) else [])
+        tasks = [name for name in names if is_called(name, "task", "choice_set")] + others[:4]
+        pairs = [[a, b] for a in people for b in dict.fromkeys(tasks) if a != b]
+        for key in [[name] for name in names] + pairs:
             if _has_one_each(numbers_of(frame[key]), picked):
-                return flag, key[-1]
+                return flag, key
     return None
+
+
+def holds_choices(frame: pd.DataFrame) -> bool:
+    """Whether a column that is called so, or else the last, marks one row of each set."""
+    flags = list(filter(is_called_chosen, frame.columns)) or [frame.columns[-1]]
+    return guess_sets(frame, flags) is not None
+
+
+def named_keys(names: Sequence[str]) -> list[str]:
+    """By their headers alone, the column of sets, after that of any people."""
+    sets, people = ([n for n in names if is_called(n, kind)][:1] for kind in ("choice_set", "unit"))
+    return people + sets if sets else []
+
+
+def offer_column(frame: pd.DataFrame) -> str | None:
+    """The one that says with a yes or a no whether an option was on offer."""
+    called = (str(name) for name in frame.columns if is_called(name, "on_offer"))
+    return next((name for name in called if _holds_ticks(frame[name])), None)
+
+
+def _holds_ticks(cells: pd.Series) -> bool:
+    words = {folded(value).removesuffix(".0") for value in cells.dropna().unique()[:10]}
+    return words <= {"", *map(folded, [*UNTICKED, *WORDS["ticked"]]), *chain(*NO_AND_YES)}
+
+
+def says_no(cells: pd.Series) -> Bools:
+    """Which cells are a 0 or a no."""
+    noes = {"0.0", *map(folded, UNTICKED)}
+    return cells.isin([v for v in cells.dropna().unique() if folded(v) in noes]).to_numpy()
 
 
 def numbers_of(keys: pd.DataFrame) -> Ints:
@@ -102,6 +127,6 @@ def roles_beside(
         codes, values = pd.factorize(frame[name])
         if len(values) > 1 and sets.max() + 1 < len(sets) and (codes == codes[first]).all():
             roles[name] = Guess("ignored", "the same throughout each set")
-        elif _OPTION.fullmatch(words_of(name)) and 1 < len(values) <= MOST_CATEGORIES:
+        elif is_called(name, "option_column") and 1 < len(values) <= MOST_CATEGORIES:
             roles[name] = Guess("category")
     return roles

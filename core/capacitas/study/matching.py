@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +14,8 @@ from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.learned import Learned, model_of
 from capacitas.label_ranking.learners.base import LabelRanker
-from capacitas.tables.layouts.long import stack_later_judges
+from capacitas.tables.layouts.long import as_choices, as_judges
+from capacitas.tables.layouts.option_rows import NONE, Known
 from capacitas.tables.reader import Table, laid_out
 from capacitas.tables.values import whole_if_possible
 from capacitas.values.fields import Field, Mismatch, warn_of_strays
@@ -98,12 +100,24 @@ def absent_columns(model: ReadsColumns, table: Table) -> tuple[list[str], list[s
 
 
 def _in_layout(model: ReadsColumns, table: Table) -> Table:
-    """Stacked, if the model's columns are not there otherwise."""
+    """As one long table, unless the model then lacks more of its columns."""
     options, lacking = table.options, len(_absent(model, table)[0])
-    if not isinstance(model, ChoquetModel) or options.stack == "no" or not lacking:
+    if not isinstance(model, ChoquetModel) or options.stack == "no":
         return table
-    long = laid_out(table, stack_later_judges)
+    if model.outcome.keys and (lacking or table.awaits_layout):
+        known = Known(True, model.outcome.column, options.option_order, _has_none(model), True)
+        long = laid_out(table, partial(as_choices, known=known))
+        return long if len(_absent(model, long)[0]) <= lacking else table
+    long = laid_out(table, as_judges) if lacking else table
     return long if len(_absent(model, long)[0]) < lacking else table
+
+
+def _has_none(model: ChoquetModel) -> bool:
+    """Whether its sets offered None, a row of gaps."""
+    if (schema := model.table_schema) is None or not schema.largest_set:
+        return False
+    gaps = (f.gaps or 0 for f in schema.fields if NONE not in (f.levels or ()))
+    return min(gaps, default=0) * schema.largest_set >= 0.5
 
 
 def _absent(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:

@@ -54,7 +54,12 @@ class Upload:
             if _is_utf8(self.content):  # It has been saved anew, so another encoding garbles it.
                 said = replace(said, encoding=None)
             # The layout may have changed, while numbers and letters are written as before.
-            ways = said, replace(said, sheet=None, header_row=None, separator=None, stack=None)
+            ways = (
+                said,
+                replace(
+                    said, sheet=None, header_row=None, separator=None, stack=None, option_order=None
+                ),
+            )
             for options in (way for way in dict.fromkeys(ways) if way != ReadOptions()):
                 self.options = options
                 if (read := self.read()) and kept_columns(table, read):

@@ -17,8 +17,8 @@ from capacitas.tables import limits
 _CHUNK_CELLS = 500_000
 # Spaces of all kinds, and the invisible marks that copying and pasting leaves behind.
 _PADDING = " \t\r\n\u00a0\u2009\u202f\u200b\u200e\u200f\ufeff"
-#: What a table can be read as: judges' sheets, or just as it is.
-STACKS = ("judges", "no")
+#: What a table can be read as: judges' sheets, choices, or just as it is.
+STACKS = ("judges", "choices", "no")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class ReadOptions:
     """Answers to what a file may leave open. None means: work it out, or ask.
 
     ``header_row`` counts from 1, as a spreadsheet does; 0 says that there is no header.
-    ``stack`` is one of `STACKS`.
+    ``stack`` is one of `STACKS`. ``option_order`` lists the options that 1, 2, … stand for.
     """
 
     sheet: str | None = None
@@ -35,6 +35,7 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     stack: str | None = None
+    option_order: str | None = None
 
 
 @dataclass

@@ -171,6 +171,7 @@ def read_table(
     encoding: str | None = None,
     text: Sequence[str] = (),
     stack: str | None = None,
+    option_order: str | None = None,
 ) -> pd.DataFrame:
     """A table in a file, perhaps gzipped, as a DataFrame.
 
@@ -178,8 +179,8 @@ def read_table(
     Known scales become ordered categoricals, ``95%`` is 95, and a stray typo in a numeric column
     is missing, with a warning. ``attrs["notes"]`` lists every decision about the file's form, and
     ``attrs["directions"]`` holds a direction row. A model goes by the units in ``attrs``.
-    Where the file can be read in two ways, an
-    `InputError` names the argument that settles it.
+    Judges' sheets and choice files come as one long table, with a row for each sheet or option.
+    Where the file can be read in two ways, an `InputError` names the argument that settles it.
 
     Parameters
     ----------
@@ -190,7 +191,8 @@ def read_table(
     decimal : "." or ",", for numbers such as 1,234 that could be either
     encoding : any that Python knows
     text : columns whose numbers are codes, such as 02115 or 1.10, to keep as they were typed
-    stack : "judges" for a row for each judge and entry, or "no" for the table as it is
+    stack : "judges" or "choices" to read blocks of columns as rows, or "no"; by default, if plain
+    option_order : the options that a choice's numbers stand for, such as "train,bus,car"
 
     Returns
     -------
@@ -204,7 +206,7 @@ def read_table(
     {'price': [1.5, 2.25], 'on time': [95, 80]}
     """
     header_row = None if header_row is None else int(header_row)
-    options = ReadOptions(sheet, header_row, separator, decimal, encoding, stack)
+    options = ReadOptions(sheet, header_row, separator, decimal, encoding, stack, option_order)
     if hasattr(source, "read"):
         content = source.read(limits.MOST_BYTES + 1)
         content = content.encode() if isinstance(content, str) else content

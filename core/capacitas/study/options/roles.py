@@ -125,14 +125,16 @@ def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role]) -> dict[str, Guess]:
     called = [*filter(is_called_chosen, free), *(n for n in free if holds_places(frame[n]))]
     if "set" not in named:
         is_told = any(map(is_called_chosen, called)) or "grade" in named
-        last = () if is_told else filter(None, [guess_grade(frame, free)])
-        flags = [named["grade"]] if "grade" in named else [*called, *last]
+        last = () if is_told else filter(None, [guess_grade(frame, free), *free[-1:]])
+        flags = [named["grade"]] if "grade" in named else list(dict.fromkeys([*called, *last]))
         if (flag_and_set := guess_sets(frame, flags)) is None:
             return {}
-        flag, column = flag_and_set
+        flag, (*people, column) = flag_and_set
         if column in said:
             return {} if "grade" in named else {flag: Guess("grade")}
         called, named["set"], guessed[column] = [flag], column, Guess("set")
+        if people and people[0] in free and "group" not in named:
+            named["group"], guessed[people[0]] = people[0], Guess("group")
     if called and "grade" not in named:
         guessed[called[0]] = Guess("grade")
     free = [name for name in free if name not in guessed]

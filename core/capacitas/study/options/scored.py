@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats, Ints
-from capacitas._util.errors import Finding, blame, collect_warnings
-from capacitas._util.wording import THIS_FORM, quoted
+from capacitas._util.errors import Finding, blame, collect_warnings, warn
+from capacitas._util.wording import THIS_FORM, in_rows, quoted
 from capacitas.choquet.analysis.bootstrap import Bootstrap, shortfall_of
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.sets import Sets
@@ -21,7 +21,7 @@ from capacitas.study.names import names_in, option_labels, with_names
 from capacitas.study.options.measures import measure_of
 from capacitas.study.options.reasons import reason_columns
 from capacitas.study.options.tables import ranking_table, with_columns
-from capacitas.study.scoring import rows_to_score
+from capacitas.study.scoring import on_offer, rows_to_score
 from capacitas.tables.reader import Table
 
 #: The share of refits that must agree for a call to be made: one side of a 95 % interval.
@@ -45,7 +45,8 @@ class Option:
 class Scored:
     """``rows`` are what was scored, ``labels`` their names, and ``results`` a `ranking_table`.
 
-    ``order`` has the positions of the rows that have a score, best first.
+    ``order`` has the positions of the rows that have a score, best first. Where some options are
+    not on offer, ``listed`` has the sets and names of those and of the ``rows``, in their order.
     """
 
     model: ChoquetModel
@@ -55,6 +56,7 @@ class Scored:
     order: Ints
     warnings: list[str]
     sets: Sets
+    listed: pd.DataFrame | None = None
 
     @classmethod
     def of(cls, model: ChoquetModel, rows: pd.DataFrame, names: pd.Series | None) -> Self:
@@ -73,7 +75,16 @@ class Scored:
     def of_table(cls, model: ChoquetModel, table: Table, name: str | None = None) -> Self:
         """For a table as it was read. The column ``name`` names the rows in place of the usual."""
         with collect_warnings() as warnings, blame(table.source):
-            scored = cls.of(model, *rows_to_score(model, table, name))
+            rows, names = rows_to_score(model, table, name, offered_only=False)
+            if (offered := on_offer(model, rows)).all():
+                scored = cls.of(model, rows, names)
+            else:
+                scored = cls.of(model, rows[offered], None if names is None else names[offered])
+                sets, off = model.outcome.sets_in(rows), rows.index[~offered]
+                warn(f"Not on offer, and so with no chance: {in_rows(off)}.", "not_on_offer")
+                if names is None:
+                    names = measure_of(model.outcome).names(model, rows, sets)
+                scored = replace(scored, listed=with_names(sets.keys, names))
         return replace(scored, warnings=warnings + scored.warnings)
 
     @property
@@ -139,11 +150,17 @@ class Scored:
         """All results in the rows' own order, behind their sets. See `with_details`."""
         results, keys = self.with_sub_scores(self.results, groups), self.sets.keys
         results = self.with_details(results, **details).drop(columns=keys.columns, errors="ignore")
-        return pd.concat([keys, results], axis=1)
+        results = pd.concat([keys, results], axis=1)
+        if (listed := self.listed) is None:
+            return results
+        chances = results["chance"].reindex(listed.index, fill_value=0)
+        known = {str(name): cells for name, cells in listed.items() if name in results}
+        return results.reindex(listed.index).assign(**known, chance=chances)
 
     def ranked(self, values: pd.DataFrame) -> pd.DataFrame:
         """For reading: best first within each set, with confidences and the rows' ``values``."""
         model, results = self.model, self.results
+        values = values if self.listed is None else values.loc[self.rows.index]
         if (names := names_in(results)) is None:
             names = results.index.to_series(name="row")
         table = results.filter(["rank", "score", "chance"])

@@ -31,6 +31,16 @@ class Blocks:
         return [item for item, columns in self.items.items() if all(columns)]
 
     @property
+    def size(self) -> int:
+        """How many columns the `complete` items have."""
+        return len(self.labels) * len(self.complete)
+
+    @property
+    def attributes(self) -> list[str]:
+        """The items, but for what was on offer and what was chosen."""
+        return [item for item in self.items if not is_called(item, "on_offer", "chosen")]
+
+    @property
     def sources(self) -> dict[str, str]:
         """Each column's item."""
         return {name: item for item, names in self.items.items() for name in names if name}
@@ -39,6 +49,11 @@ class Blocks:
         """The other columns, each with its name beside the items and these ``new`` columns."""
         sources = self.sources
         return making_way([n for n in cells.columns if n not in sources], [*self.items, *new])
+
+    def of(self, item: str | None, cells: pd.DataFrame) -> pd.DataFrame:
+        """An item's cells, with a column for each block."""
+        names = [None] * len(self.labels) if item is None else self.items[item]
+        return pd.DataFrame({i: cells[n] if n else "" for i, n in enumerate(names)}, cells.index)
 
     def parts(self, cells: pd.DataFrame) -> list[pd.DataFrame]:
         """Each block's cells, under the items' names."""
@@ -71,7 +86,7 @@ def find_blocks(names: Sequence[str]) -> list[Blocks]:
     whole = [keys for keys in widths if not any(keys < k and n > 1 for k, n in widths.items())]
     whole.sort(key=lambda keys: -len(keys) * widths[keys])
     grids = filter(_has_items, (_grid(keys, splits) for keys in whole[:_MOST_GRIDS]))
-    return sorted(grids, key=lambda b: (-len(b.labels) * len(b.complete), len("".join(b.items))))
+    return sorted(grids, key=lambda b: (-b.size, len("".join(b.items))))
 
 
 def _has_items(blocks: Blocks) -> bool:

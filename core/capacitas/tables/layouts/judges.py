@@ -50,8 +50,7 @@ def _doubts(blocks: Blocks, head: pd.DataFrame) -> tuple[int, bool, bool, int]:
     items = [sources[name] for name in head.columns if name in sources]
     is_bracketed = all(name.endswith(tuple(f"({x})" for x in blocks.labels)) for name in sources)
     repeats = sum(map(str.__eq__, items, items[1:]))
-    size = len(blocks.labels) * len(blocks.complete)
-    return -size, not may_name_judges(blocks.labels), not is_bracketed, repeats
+    return -blocks.size, not may_name_judges(blocks.labels), not is_bracketed, repeats
 
 
 def _a_column_each(head: pd.DataFrame, *, is_forced: bool) -> Iterator[Blocks]:
@@ -86,7 +85,9 @@ def _is_plain(blocks: Blocks, head: pd.DataFrame, marks: pd.DataFrame, who: str 
     """Ordinary tables have grids too: of years, of a survey's items, of lengths and widths."""
     others = [n for n in blocks.beside(head) if not is_called(n, "summary")]
     has_grade, has_several = any(map(is_called_grade, others)), marks.shape[1] > 1
-    has_overall = any(is_called(item, "overall_mark") for item in marks)
+    has_criteria = any(is_called(item, "criterion") for item in marks)
+    overall = "mark_word" if has_criteria else "overall_mark"  # A total alone says little.
+    has_overall = any(is_called(item, overall) for item in marks)
     if any(is_called(name, "judge_column") for name in others):
         return False
     if _word_for(blocks, ["judge_word"]) or is_called(who, "judge_column"):
@@ -107,7 +108,6 @@ def _is_plain(blocks: Blocks, head: pd.DataFrame, marks: pd.DataFrame, who: str 
         return True
     if has_overall:
         return has_several or has_entries
-    has_criteria = any(is_called(item, "criterion") for item in marks)
     has_only_names = head[others[0]].is_unique and not any(
         bare_numbers(head[n]).any() for n in others
     )

@@ -65,7 +65,8 @@ def _alike(sheets: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         title: cells.set_axis(names, axis="columns")
         for title, cells in sheets.items()
         if 4 * len(headers[title] & usual) >= 3 * len(usual)
-        if len(set(names := [spellings.setdefault(folded(n), n) for n in cells])) == len(names)
+        if len(set(names := [spellings.setdefault(folded(n), n) for n in cells.columns]))
+        == len(names)
     }
 
 

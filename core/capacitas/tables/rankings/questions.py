@@ -13,6 +13,7 @@ from capacitas._util.wording import listed
 from capacitas.roles.columns import is_identifier, is_ordered
 from capacitas.roles.grade import is_called_grade
 from capacitas.roles.names import words_of
+from capacitas.roles.sets import holds_choices
 from capacitas.tables.rankings.best_worst import find_best_worst
 from capacitas.tables.rankings.cells import NO_VOTE, holds_statements, no_votes_among
 from capacitas.tables.rankings.headers import by_question, is_titled, places_of, stem_of
@@ -88,7 +89,7 @@ def is_about_labels(question: Question, table: Table) -> bool:
     is_plain = len(question.columns) == 1 or is_titled("sets", question.title)
     is_plain |= "?" in question.title or bool(table.records) or question.claim < Claim.TICKS
     others = table.frame.columns.drop(list(question.columns))
-    return is_plain and not any(map(is_called_grade, others))
+    return is_plain and not any(map(is_called_grade, others)) and not holds_choices(table.frame)
 
 
 def question_in(table: Table, names: tuple[str, ...]) -> Question:

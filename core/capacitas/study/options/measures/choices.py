@@ -23,6 +23,7 @@ from capacitas.study.checks.outcomes import Later, Outcomes, of_choices
 from capacitas.study.options.accuracy import beats_chance
 from capacitas.study.options.audit import OF_CHOICES
 from capacitas.study.options.evaluation import CONFIDENCES, Accuracy, Evaluation, weighted_mean
+from capacitas.study.options.in_words import option_names
 from capacitas.study.options.logit import logit_scores
 from capacitas.study.options.measures.base import Measure
 from capacitas.study.rejection import rejection_curve, review_advice
@@ -120,12 +121,9 @@ class OfChoices(Measure):
         return review_advice(which, figures, hits[0], hits[rejected], rejected, size, cases="sets")
 
     def names(self, model: ChoquetModel, rows: pd.DataFrame, sets: Sets) -> pd.Series | None:
-        """The first category that tells the options of each set apart, such as a brand."""
-        for scale, (_, cells) in zip(model.scales, model.columns_of(rows).items(), strict=True):
-            pairs = pd.DataFrame({"set": sets.numbers, "level": pd.factorize(cells)[0]})
-            if len(scale.levels or ()) > 2 and not pairs.duplicated().any():
-                return cells
-        return None
+        """By a category such as a brand, or else by the criteria that matter most."""
+        criteria, shapley = model.columns_of(rows), model.capacity.shapley()
+        return option_names(criteria[shapley.sort_values(ascending=False).index], sets.numbers)
 
     def probabilities(self, model: ChoquetModel, scores: Floats) -> dict[str, Floats]:
         """None more: a choice's chance is always given."""
