@@ -39,6 +39,10 @@ def option_form(study: OptionStudy) -> bool:
             undone = overruled(description.choices, independent=description.independent)
             best_end = filter(None, [description.best_end])
             guess_list(study, [*best_end, *description.guesses, *undone])
+            if description.first_sets:
+                box = st.container(border=True, gap="xsmall")
+                box.caption("The first sets, as they were read")
+                box.markdown(text.bullets(description.first_sets))
     if problem is not None:
         inputs = description, settings.bins, settings.binning
         findings = workspace().cached("audit", inputs, lambda: description.findings(settings))

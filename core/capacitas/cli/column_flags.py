@@ -229,4 +229,4 @@ def guesses(description: OptionDescription) -> list[Finding]:
         ways = ", ".join(f"{name} {way}" for name, way in suggested.items())
         text = f"Suggested directions: {ways}; --cost sets them."
         told.append(Finding(text, "directions_suggested", suggested))
-    return told
+    return told + description.first_sets

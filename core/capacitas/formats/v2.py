@@ -489,6 +489,7 @@ def _chance_deviation(fold: dict[str, Any]) -> float:
 #: The fields that version 3 adds to a kind of part, or holds otherwise, wherever that part occurs.
 _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _Settings: lambda _: {"codes": None},
+    _ReadOptions: lambda _: {"stack": None, "option_order": None},
     _Scale: lambda _: {"codes": []},
     _ChoquetModel: _choquet_model,
     _LabelModel: _label_model,

@@ -30,6 +30,7 @@ from capacitas.study.names import option_labels
 from capacitas.study.options.audit.audited import Audited
 from capacitas.study.options.columns import CRITERIA, Choice, Column, describe_columns
 from capacitas.study.options.guesses import best_end, guesses
+from capacitas.study.options.in_words import first_sets
 from capacitas.study.options.measures import measure_of
 from capacitas.study.options.problem import Problem, build_problem
 from capacitas.study.options.roles import column_roles, name_column
@@ -102,6 +103,13 @@ class OptionDescription:
     def guesses(self) -> list[Finding]:
         """See `guesses`."""
         return list(guesses(self.table, self.columns, self.choices))
+
+    @cached_property
+    def first_sets(self) -> list[Finding]:
+        """Any first choice sets in words, once the table can be fitted."""
+        with suppress(InputError):
+            return list(first_sets(self.problem))
+        return []
 
     def otherwise(self) -> "OptionDescription | None":
         """With the columns left out as made from the grade, or without any that are in."""

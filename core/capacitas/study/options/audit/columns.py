@@ -87,7 +87,8 @@ def _upside_down(view: Audited) -> Finding | None:
 
 
 def directions(view: Audited) -> Iterator[Finding]:
-    if view.grade.direction_suggested and (doubt := _upside_down(view)):
+    is_choice = view.sets is not None and view.grades.nunique() == 2  # Its sets tell the end.
+    if view.grade.direction_suggested and not is_choice and (doubt := _upside_down(view)):
         yield doubt
         return
     for column, values, _ in view.samples:
