@@ -1,7 +1,9 @@
-"""Choice studies: known people beside hierarchical Bayes, planted worths and segments, and scale."""
+"""Choice studies: known people beside hierarchical Bayes, planted truths, and scale."""
 
 import time
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +11,15 @@ import pandas as pd
 from scipy.special import softmax
 from scipy.stats import invwishart
 
-from capacitas import ChoquetRanker, read_table
+from benchmarks.measure import Check, run_parts, seconds
+from capacitas import ChoquetRanker, DataWarning, read_table
+from capacitas.choquet.analysis.segments import segment_chances
+from capacitas.choquet.estimators.ranker import personal_of
 
 SETS = ("electricity", "cameras", "cars_us", "train", "cracker")
 KEYS = ["person", "set", "chosen"]
+#: Planted worths, in money: of brands, and of an hour of battery.
+BRANDS, HOUR = {"Alder": 6.0, "Birch": 3.0, "Cedar": 0.0}, 0.5
 
 
 def split(folder: Path, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -22,11 +29,17 @@ def split(folder: Path, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[(task < 20) & (task % 4 != 3)], table[(task < 20) & (task % 4 == 3)]
 
 
+def fitted(table: pd.DataFrame) -> ChoquetRanker:
+    """With nothing set."""
+    X, chosen = table.drop(columns=KEYS), table["chosen"]
+    return ChoquetRanker().fit(X, chosen, sets=table["set"], people=table["person"])
+
+
 def ours(known: pd.DataFrame, unseen: pd.DataFrame) -> np.ndarray:
     """The chances of the unseen options."""
-    keys = {"sets": known["set"], "people": known["person"]}
-    ranker = ChoquetRanker().fit(known.drop(columns=KEYS), known["chosen"], **keys)
-    return ranker.predict_choice(unseen.drop(columns=KEYS), unseen["set"], people=unseen["person"])
+    return fitted(known).predict_choice(
+        unseen.drop(columns=KEYS), unseen["set"], people=unseen["person"]
+    )
 
 
 def linear_design(table: pd.DataFrame) -> pd.DataFrame:
@@ -85,3 +98,97 @@ def measured(
     start = time.process_time()
     chances = method(known, unseen)
     return [-np.log(chances[unseen["chosen"] == 1]).mean(), time.process_time() - start]
+
+
+def known_people(folder: Path) -> list[Check]:
+    """Print both by data set."""
+    rows = {
+        name: [*measured(ours, *parts), *measured(hierarchical_bayes, *parts)]
+        for name in SETS
+        for parts in [split(folder, name)]
+    }
+    table = pd.DataFrame(rows, ["ours", "seconds", "Bayes", "its seconds"]).T
+    print(pd.concat([table, (mean := table.mean()).to_frame("mean").T]).round(3).to_string())
+    worst, share = (table["ours"] - table["Bayes"]).max(), mean["seconds"] / mean["its seconds"]
+    return [
+        ("Mean log loss", f"{mean['ours']:.3f}", "≤ .623", mean["ours"] <= 0.623),
+        ("Most above hierarchical Bayes", f"{worst:.3f}", "≤ .03", worst <= 0.03),
+        ("Share of its time", f"{share:.2f}", "≤ .25", share <= 0.25),
+    ]
+
+
+def simulated(
+    seed: int, people: int = 200, tasks: int = 12, spread: float = 1, gap: float = 0
+) -> pd.DataFrame:
+    """The median person's worths are planted. A ``gap`` makes two segments."""
+    random, rows = np.random.default_rng(seed), people * tasks * 3
+    person, task = np.arange(rows) // (tasks * 3), np.arange(rows) // 3
+    table = pd.DataFrame({"person": person, "set": task, "brand": random.choice([*BRANDS], rows)})
+    table["price"], table["battery"] = (
+        random.choice([10, 15, 20, 25], rows),
+        random.choice([6, 12, 24], rows),
+    )
+    tastes = random.normal(size=(people, 4))[person] * spread * [0.04, 0.02, 0.6, 0.6]
+    side = np.where(person % 2, gap, -gap)
+    merit = (
+        -(0.12 + tastes[:, 0]) * table["price"]
+        + (0.12 * HOUR + tastes[:, 1] + 0.04 * side) * table["battery"]
+    )
+    merit += 0.12 * table["brand"].map(BRANDS) + (tastes[:, 2] + 1.5 * side) * (
+        table["brand"] == "Alder"
+    )
+    merit += tastes[:, 3] * (table["brand"] == "Birch") + random.gumbel(size=rows)
+    return table.assign(chosen=(merit == merit.groupby(task).transform("max")).astype(int))
+
+
+def covered(ranker: ChoquetRanker) -> list[bool]:
+    """Whether each step's interval holds its planted worth."""
+    steps = ranker.trade_offs("price")
+    worths = [
+        BRANDS[b] - BRANDS[a] if a in BRANDS else HOUR * (b - a)
+        for a, b in steps[["start", "end"]].to_numpy()
+    ]
+    return list(pd.Series(worths).between(steps["lower"], steps["upper"]))
+
+
+def segments(ranker: ChoquetRanker) -> int:
+    """How many it finds."""
+    return 1 if (personal := personal_of(ranker)) is None else segment_chances(personal).shape[1]
+
+
+def planted(folder: Path, studies: int = 100) -> list[Check]:
+    """Worths and segments, in 200 people with 12 tasks each."""
+    checks = []
+    for title, spread in (("differ", 1), ("are alike", 0)):
+        rankers = [fitted(simulated(seed, spread=spread)) for seed in range(studies)]
+        share, ones = (
+            np.mean([covered(one) for one in rankers]),
+            np.mean([segments(one) == 1 for one in rankers]),
+        )
+        personal = np.mean([bool(personal_of(one)) for one in rankers])
+        print(f"Where people {title}, {personal:.0%} of studies get personal tastes.")
+        checks.append(
+            (
+                f"Worths covered, where people {title}",
+                f"{share:.1%}",
+                "92 to 98%",
+                0.92 <= share <= 0.98,
+            )
+        )
+        checks.append((f"One segment, where people {title}", f"{ones:.0%}", "≥ 90%", ones >= 0.9))
+    twos = np.mean(
+        [segments(fitted(simulated(seed, spread=0.5, gap=1))) == 2 for seed in range(studies // 2)]
+    )
+    return [*checks, ("Two planted segments found", f"{twos:.0%}", "≥ 90%", twos >= 0.9)]
+
+
+def scale(folder: Path) -> list[Check]:
+    """People with 12 tasks each."""
+    small, large = (seconds(partial(fitted, simulated(0, people))) for people in (500, 5_000))
+    times = f"{large / small:.1f} times ({large:.1f} s against {small:.1f} s)"
+    return [("5,000 people against 500", times, "≤ 12", large <= 12 * small)]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", DataWarning)
+    run_parts(__doc__, known_people, planted, scale)

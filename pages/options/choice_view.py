@@ -13,9 +13,7 @@ def need_tastes(study: OptionStudy) -> OptionResults:
     """The results of a model that has tastes; without one the page ends here."""
     results = results_of(status.need_fit(study))
     if results.choosers is None:
-        text.info(
-            "This takes a model of choices from sets. If an earlier release fitted it, fit it again."
-        )
+        text.info("This takes a model of choices. If an earlier release fitted it, fit it again.")
         status.stop_with_link(routes.FIT, "Fit")
     text.warnings(results.may_be_noise)
     return results

@@ -67,6 +67,10 @@ with st.container(horizontal=True):
     a, b = pick(scores, "Option A", 0), pick(scores, "Option B", 1)
 
 
+if results.standings:
+    st.caption("These are single sheets, ranked among all sheets. For entries, see the standings.")
+
+
 def show(place: str, **controls: Any) -> None:
     sections = results.at(place, scored=scores, a=a, b=b, **controls)
     section_view.show_all(sections, is_titled=len(sections) > 1)

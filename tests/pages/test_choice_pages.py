@@ -6,6 +6,42 @@ from capacitas.study.options.scored import Scored
 from pages.components import routes
 
 
+def test_a_choice_study_shows_its_tastes_and_keeps_its_scenarios(visitor):
+    assert "price: 900" in visitor.click("Simulated bikes").app.dataframe[0].value.index
+    visitor.app.session_state["tastes"] = "Traits and segments"
+    study = visitor.settle().space.options
+    segments = study.fit.choosers.segments
+    assert len(segments.shares) == 2 and {*segments.profile.query("real")["column"]} == {"commutes"}
+
+    def shares():
+        return visitor.app.dataframe[0].value["share"].str.rstrip("%").astype(float)
+
+    visitor.go(routes.SIMULATOR).set("number_input", "price", 900)
+    cheap = shares()
+    visitor.set("number_input", "price", 5_000)
+    assert shares().iloc[0] < cheap.iloc[0] and "Nobody was shown" in visitor.says("warning")
+    visitor.set("text_input", "Its name", "Launch").click("Add a product").set(
+        "toggle", "none", False
+    )
+    assert len(shares()) == 4 and abs(shares().sum() - 100) < 0.3
+    products = "brand;price;range (km);warranty (years)\nalder;1200;70;1\nCedar;900;40;3\n"
+    visitor.upload("two.csv", products, "A row a product").click("Make it a scenario")
+    assert len(shares()) == 3
+    opened = open_saved(study_bytes(study), "kept")
+    assert list(opened.asked.scenarios) == ["Launch", "two"] and opened.asked == study.asked
+    assert b"Launch: shares" in report_format().make(opened)
+    assert list(visitor.click("Delete").space.options.asked.scenarios) == ["Launch"]
+    for page in (
+        routes.DATA,
+        routes.FIT,
+        routes.RANKING,
+        routes.EXPLAIN,
+        routes.RELIABILITY,
+        routes.EXPORT,
+    ):
+        assert not visitor.go(page).says("error")
+
+
 def test_the_whole_job_on_the_tenders(visitor):
     visitor.click("Simulated tenders").go(routes.FIT)
     assert "for a conditional logit" in visitor.says()

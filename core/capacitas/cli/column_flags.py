@@ -47,6 +47,7 @@ class ColumnFlags(Flags):
     set: str | None = flag("Only rows that share its value are compared.", "COL")
     group: str | None = flag("Rows that share its value are never split.", "COL")
     person: str | None = flag("The column that tells who judged, or who chose.", "COL")
+    trait: Sequence[str] = flag("Columns that describe who chose.", "A,B", multiple=True)
     independent: bool = flag("No unit recurs, whatever the rows look like.", is_flag=True)
     time: str | None = flag("The column that tells when each row was graded.", "COL")
     codes: Sequence[str] = flag(
@@ -164,6 +165,7 @@ class ColumnFlags(Flags):
             "time": single(self.time),
             "weight": single(self.weight),
             "category": named_columns(self.category, names),
+            "trait": named_columns(self.trait, names),
             "ignored": named_columns(self.ignore, names),
             "criterion": named_columns(self.use, names) + costs,
         }
@@ -182,7 +184,7 @@ class ColumnFlags(Flags):
 
 def with_undoing(guess: Finding, **flags: str) -> Finding:
     """Followed by the flag that undoes it: by default --use, or else as these say by code."""
-    if guess.code == "tick_box":
+    if guess.code in ("tick_box", "person", "trait"):
         return guess
     undo = flags.get(guess.code, "--use {}").format(shell_word(guess.columns[0]))
     undoing = f"{undo} undoes that." if guess.cure else "--use keeps it."

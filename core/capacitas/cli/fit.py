@@ -35,7 +35,18 @@ LEARNERS = (
 _ONLY_FOR = {
     "labels": (*RankingFlags.__annotations__, "learner"),
     "options": (
-        *("target", "set", "cost", "direction", "auto", "classic", "time", "codes", "independent"),
+        *(
+            "target",
+            "set",
+            "cost",
+            "direction",
+            "auto",
+            "classic",
+            "time",
+            "codes",
+            "independent",
+            "trait",
+        ),
         *("best_grade", *FLAGGED, *OptionFlags.__annotations__),
     ),
 }

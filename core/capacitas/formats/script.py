@@ -36,6 +36,7 @@ def script_bytes(fit: OptionFit) -> bytes:
         reading += f", text={typed!r}"
     frame, sources = table.as_categories(typed), problem.ticks.sources
     inputs = dict.fromkeys(sources.get(column.name, column.name) for column in problem.criteria)
+    inputs |= dict.fromkeys(column.name for column in description.with_role("trait"))
     needs_capacity = model.params.reference is not None or model.is_given
     lines = [
         f'"""Repeats a fit made with Capacitas {__version__}. Usage: python fit.py [DATA FILE]"""',

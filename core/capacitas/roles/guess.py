@@ -23,6 +23,8 @@ _MOST_ROWS = 20_000
 _ROWS_A_LEVEL = 2
 #: What becomes of a special code.
 AS_LEVELS, AS_MISSING = "gets a utility of its own", "counts as missing"
+#: Beside the role of a person, what tells one from a judge.
+CHOSE = "who chose"
 _MANY_CODES = "a column of codes, too many to learn from"
 _REASONS = {
     IDENTIFIER: ("identifier", ""),
@@ -64,11 +66,19 @@ class Roles:
         if (groups := self.groups_in(frame)) is not None:
             yield self._on_units(groups)
         for name in self.having("person"):
+            count = f"{key_numbers(frame[name]).max() + 1:,}"
+            if self.guesses[name].reason == CHOSE:
+                text = f"{quoted(name)} tells who chose. Each of the {count} is held out whole."
+                yield Finding(text, "person", [name])
+                continue
             text = (
                 f"{quoted(name)} tells who judged, and is no criterion. The rows are the sheets of "
-                f"{key_numbers(frame[name]).max() + 1:,} judges, whose habits are allowed for."
+                f"{count} judges, whose habits are allowed for."
             )
             yield Finding(text, "panel", [name])
+        if names := self.having("trait"):
+            text = "What describes who chose is no criterion, but may shift tastes"
+            yield Finding(f"{text}: {listed(names, most=20)}.", "trait", names)
         for name in self.having("time"):
             text = (
                 f"{quoted(name)} is the time: rows are compared with those of their own period, "

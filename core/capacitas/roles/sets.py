@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Bools, Ints
-from capacitas.roles.columns import MOST_CATEGORIES, is_whole
+from capacitas.roles.columns import is_whole
 from capacitas.roles.grade import holds_places
-from capacitas.roles.guess import Guess
 from capacitas.roles.names import is_called
 from capacitas.values.frames import filled_down
 from capacitas.values.names import folded
@@ -105,28 +104,3 @@ def set_keys(frame: pd.DataFrame, column: str, group: str | None) -> pd.DataFram
     sizes = np.bincount(numbers_of(both := frame[[group, column]]))
     is_split = len(sizes) > 1.5 * frame[column].nunique() and np.median(sizes) > 1
     return both if is_split else frame[[column]]
-
-
-def roles_beside(
-    frame: pd.DataFrame, column: str, free: Sequence[str], group: str | None
-) -> dict[str, Guess]:
-    """Roles, with reasons, for those ``free`` columns that the sets in ``column`` tell of."""
-    roles: dict[str, Guess] = {}
-    people = (
-        name
-        for name in free
-        if is_called(name, "unit")
-        and numbers_of(frame[[name, column]]).max()
-        == numbers_of(set_keys(frame, column, name)).max()
-    )
-    if group is None and (group := next(people, None)) is not None:
-        roles[group] = Guess("group")
-    sets = numbers_of(set_keys(frame, column, group))
-    first = np.unique(sets, return_index=True)[1][sets]
-    for name in (name for name in free if name not in roles):
-        codes, values = pd.factorize(frame[name])
-        if len(values) > 1 and sets.max() + 1 < len(sets) and (codes == codes[first]).all():
-            roles[name] = Guess("ignored", "the same throughout each set")
-        elif is_called(name, "option_column") and 1 < len(values) <= MOST_CATEGORIES:
-            roles[name] = Guess("category")
-    return roles

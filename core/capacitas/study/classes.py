@@ -18,7 +18,7 @@ from capacitas.study.section import Section
 
 @dataclass(frozen=True, eq=False)
 class PeopleInClasses(ABC):
-    """``chances`` is (rows, classes), NaN for a person who told nothing. ``worths`` has a row a class."""
+    """``chances`` is (rows, classes), NaN for who told nothing. ``worths`` has a row a class."""
 
     shares: pd.Series
     worths: pd.DataFrame

@@ -15,7 +15,7 @@ from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.learned import Learned, model_of
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.tables.layouts.long import as_choices, as_judges
-from capacitas.tables.layouts.option_rows import NONE, Known
+from capacitas.tables.layouts.option_rows import Known
 from capacitas.tables.reader import Table, laid_out
 from capacitas.tables.values import whole_if_possible
 from capacitas.values.fields import Field, Mismatch, warn_of_strays
@@ -105,19 +105,13 @@ def _in_layout(model: ReadsColumns, table: Table) -> Table:
     if not isinstance(model, ChoquetModel) or options.stack == "no":
         return table
     if model.outcome.keys and (lacking or table.awaits_layout):
-        known = Known(True, model.outcome.column, options.option_order, _has_none(model), True)
+        known = Known(
+            True, model.outcome.column, options.option_order, model.outcome.none is not None, True
+        )
         long = laid_out(table, partial(as_choices, known=known))
         return long if len(_absent(model, long)[0]) <= lacking else table
     long = laid_out(table, as_judges) if lacking else table
     return long if len(_absent(model, long)[0]) < lacking else table
-
-
-def _has_none(model: ChoquetModel) -> bool:
-    """Whether its sets offered None, a row of gaps."""
-    if (schema := model.table_schema) is None or not schema.largest_set:
-        return False
-    gaps = (f.gaps or 0 for f in schema.fields if NONE not in (f.levels or ()))
-    return min(gaps, default=0) * schema.largest_set >= 0.5
 
 
 def _absent(model: ReadsColumns, table: Table) -> tuple[list[str], list[str]]:

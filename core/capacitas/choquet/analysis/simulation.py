@@ -21,7 +21,7 @@ _DRAWS, _SIMULATED_PEOPLE, _MOST_CELLS = 150, 400, 200_000
 
 @dataclass(frozen=True, eq=False)
 class Crowd:
-    """(draws, people, terms) ``tastes``: of respondents, or else of people from their population."""
+    """(draws, people, terms) ``tastes``: of respondents, or else drawn from their population."""
 
     model: ChoquetModel
     tastes: Floats
@@ -45,7 +45,8 @@ class Crowd:
         """(draws, people, products)."""
         if not 0 < len(rows := as_frame(products).index) <= MOST_PRODUCTS:
             raise InputError(f"There are {len(rows):,} products. Give from 1 to {MOST_PRODUCTS}.")
-        if (lacking := np.isnan(features := self.model.features(products)).any(axis=1)).any():
+        features = self.model.features(products)
+        if (lacking := np.isnan(features.sum(axis=1))).any():
             raise InputError(f"A product lacks values, in {in_rows(rows[lacking])}. Fill them in.")
         return np.asarray(softmax(self.tastes @ features.T.astype(self.tastes.dtype), axis=2))
 

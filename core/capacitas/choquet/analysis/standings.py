@@ -266,7 +266,7 @@ def _values(
 
 
 def _by_content(entries: Ints, judges: Ints, content: Floats) -> tuple[Ints, Ints]:
-    of_entries = np.bincount(entries, content)
+    of_entries: Floats = np.bincount(entries, content).astype(float)
     of_judges = np.bincount(judges, content * (1 + of_entries[entries]))
     of_entries = (
         of_entries + np.bincount(entries, (1 + content) * of_judges[judges]) / of_judges.size

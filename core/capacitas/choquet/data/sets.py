@@ -8,7 +8,7 @@ from capacitas._util.errors import InputError, warn
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.choquet.data.metrics import TIE, ranks, row_concordance
 from capacitas.choquet.data.pairs import count_pairs
-from capacitas.values.frames import filled_down, key_numbers, one_a_row
+from capacitas.values.frames import empty_rows, filled_down, key_numbers, one_a_row
 from capacitas.values.names import as_text, folded
 
 # The least share of the sets that offer taking none.
@@ -119,7 +119,7 @@ def none_in(frame: pd.DataFrame, sets: Ints) -> tuple[Bools, tuple[str, str] | N
     They have no other values, and many sets have just one of them.
     """
     filled, label = frame.notna().to_numpy(), None
-    is_none = ~filled.any(axis=1)
+    is_none = empty_rows(frame)
     for i, (name, cells) in enumerate(frame.items() if frame.shape[1] > 1 else ()):
         alone = filled[:, i] & (filled.sum(axis=1) == 1)
         if alone.any() and (cells == cells[alone].iloc[0]).fillna(False).tolist() == alone.tolist():

@@ -40,6 +40,8 @@ from capacitas.values.ticks import LIST, Ticks, item_name, kind_of
 _UNDOING = {
     "unit": "Pass groups=False if the rows are independent.",
     "panel": "people=False undoes that.",
+    "person": "people=False undoes that.",
+    "trait": "Drop any that should not count.",
     "time": "time=False undoes that.",
     "dates": "If one is the time, pass it as time.",
 }
@@ -78,17 +80,17 @@ class Guessed:
         if merit is None:
             return Roles()
         sets = None if self.sets is None else Sets(self.sets, frame.index).numbers
-        of_panel = self._panel_roles if sets is None else self._trait_roles(sets)
+        of_people = self._panel_roles if sets is None else self._trait_roles(sets)
         roles = guess_roles(
-            frame.drop(columns=list(of_panel)),
+            frame.drop(columns=list(of_people)),
             merit,
             self._kept,
             sets=sets,
-            finds_unit=self.groups is None and not self.panel,
+            finds_unit=self.groups is None and not self.panel and sets is None,
             finds_time=self.time is None and not self.panel,
             are_named=self.named and has_names(self.X),
         )
-        roles = replace(roles, guesses=of_panel | dict(roles.guesses))
+        roles = replace(roles, guesses=of_people | dict(roles.guesses))
         if not self.params.method.learns_shapes:  # The classic model has no categories.
             others = {n: guess for n, guess in roles.guesses.items() if guess.role != "category"}
             roles = replace(roles, guesses=others)
@@ -122,16 +124,17 @@ class Guessed:
 
     def _trait_roles(self, sets: Ints) -> dict[str, Guess]:
         """Who chose, unless that is given; and what is known of them."""
-        if self.people is False:
-            return {}
-        given = _or_none(self.groups) if self.people is None else self.people
+        given = _or_none(self.groups if self.people is None else self.people)
         frame = self.frame.drop(columns=self._kept)
         people = None if given is None else one_a_row(given, len(frame), "person")
         return roles_of_choosers(
             frame,
             sets,
             people,
-            finds_person=self.groups is None and self.named and has_names(self.X),
+            finds_person=self.groups is None
+            and self.people is None
+            and self.named
+            and has_names(self.X),
         )
 
     @cached_property

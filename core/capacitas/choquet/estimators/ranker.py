@@ -410,7 +410,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         return part_worths(fitted_model(self))
 
     def trade_offs(self, unit: str) -> pd.DataFrame:
-        """For a model of choices: what each step of the other criteria is worth to the median person.
+        """For a model of choices: the median person's worth of steps in the other criteria.
 
         Parameters
         ----------
@@ -670,7 +670,7 @@ def fitted_model(ranker: ChoquetRanker) -> ChoquetModel:
 def personal_of(ranker: ChoquetRanker) -> Personal | None:
     """The tastes of the people whom its last fit has seen, if they differ."""
     known: KnownPeople | None = getattr(ranker, "_people", None)
-    return known and known.personal
+    return known.personal if known else None
 
 
 def link_of(ranker: ChoquetRanker) -> OrdinalLink:

@@ -137,7 +137,7 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     def outcome(self) -> Outcome:
         """What it was learned from, with its link."""
         if self.choice is not None:
-            return Choices(self.choice, self.choice.none is not None)
+            return Choices(self.choice)
         return Judgements() if self.grades is None else Grades(self.grades, self.link)
 
     @property
@@ -209,11 +209,9 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
         utilities = pd.DataFrame(values, frame.index, self.inputs, copy=False)
         if (empty := self._empty_rows(frame)).any():
             utilities[empty] = np.nan
-            rows = (
-                f"{counted(int(empty.sum()), 'row')} with no values ({in_rows(frame.index[empty])})"
-            )
             if self.outcome.none is None:
-                warn(f"No score for {rows}.", "no_score")
+                which = f"{counted(int(empty.sum()), 'row')} with no values"
+                warn(f"No score for {which} ({in_rows(frame.index[empty])}).", "no_score")
             frame = frame[~empty]
         if (gaps := utilities[~empty].isna() if empty.any() else utilities.isna()).any(axis=None):
             rows = frame.index[gaps.any(axis=1)]

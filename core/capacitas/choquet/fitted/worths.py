@@ -104,16 +104,14 @@ def trade_offs(model: ChoquetModel, unit: str) -> pd.DataFrame:
 
 
 def _drawn(profile: Profile, typical: Floats) -> Floats:
-    """(draws, points). The weights take the curve as known, so the error of its bends is added."""
+    """(draws, points). The weights take a curve as known. Where it bends, each bend is given the
+    error that its slope has.
+    """
     scale, points, draws = profile.scale, profile.points, typical @ profile.features.T
     utilities = scale.at(points)
-    is_bent = (
-        np.abs(np.polyval(np.polyfit(points, utilities, 1), points) - utilities).max() > _STRAIGHT
-    )
-    if scale.errors is None or scale.levels or not is_bent:
+    line = np.polyval(np.polyfit(points, utilities, 1), points)
+    if scale.levels or np.abs(line - utilities).max() < _STRAIGHT:
         return np.asarray(draws)
-    errors = np.interp(points, scale.knots, scale.errors[: len(scale.knots)])
-    noise = np.random.default_rng(0).standard_normal(draws.shape) * errors
     known = np.linalg.qr(np.column_stack([np.ones(len(points)), utilities]))[0]
-    height = np.ptp(draws.mean(axis=0)) / np.ptp(utilities)
-    return np.asarray(draws + height * (noise - noise @ known @ known.T))
+    noise = np.random.default_rng(0).standard_normal(draws.shape) * (draws @ known[:, 1]).std()
+    return np.asarray(draws + noise - noise @ known @ known.T)

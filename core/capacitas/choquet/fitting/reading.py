@@ -62,7 +62,8 @@ def read_dataset(
             (groups if people is None else people),
         )
     person = None if people is None else people_numbers(people, len(frame))
-    units = None if groups is None else unit_noun(getattr(groups, "name", "")) or "units"
+    usual = "units" if sets is None else "people"
+    units = None if groups is None else unit_noun(getattr(groups, "name", "")) or usual
     if people is not None and groups is not None:
         groups = people_numbers(groups, len(frame), "group")
     grades = target if sets is None else None
@@ -123,15 +124,12 @@ def _read_choices(params: Params, whole: Rows, target: pd.Series, sets: Sets, gr
         whole.weights,
     )
     group = numbers if groups is None else group_numbers(groups, len(frame))
+    people = group if whole.people is None else whole.people
+    # A set without one is by itself.
     group, people = (
-        None if keys is None else np.where(keys >= len(frame), len(frame) + numbers, keys)
-        for keys in (group, whole.people)
-    )  # A set without one is by itself.
-    if any(
-        (split := varies_within(keys, numbers)).any()
-        for keys in (group, people)
-        if keys is not None
-    ):
+        np.where(keys >= len(frame), len(frame) + numbers, keys) for keys in (group, people)
+    )
+    if (split := varies_within(group, numbers) | varies_within(people, numbers)).any():
         raise InputError(
             f"The group changes within {sets.called(split)}. If each group numbers its sets anew, "
             "let both columns tell the set. Otherwise drop the group."
@@ -152,7 +150,8 @@ def _read_choices(params: Params, whole: Rows, target: pd.Series, sets: Sets, gr
     usable[~is_none] = _usable_rows(*others, keep_ungraded=False)
     scale = learn_grades(target[usable], params.bins, params.binning, params.best_grade)
     usable = sets.with_a_choice(merit := scale.merit(target), usable)
-    whole = replace(whole, options=frame, merit=merit, groups=group, sets=numbers, people=people)
+    whole = replace(whole, options=frame, merit=merit, groups=group, sets=numbers)
+    whole = whole if whole.people is None else replace(whole, people=people)
     data = whole.take(np.flatnonzero(usable))
     frame, numbers, times = data.options.copy(deep=False), np.asarray(data.sets), data.times
     if times is not None:  # A set has one time.
@@ -181,7 +180,7 @@ def _read_choices(params: Params, whole: Rows, target: pd.Series, sets: Sets, gr
     return replace(
         data,
         options=frame,
-        outcome=Choices(link, bool(is_none.any())),
+        outcome=Choices(link),
         times=times,
         weights=_weights_of(usable, weights),
     )

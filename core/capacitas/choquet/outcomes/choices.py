@@ -38,16 +38,15 @@ class Choices(Outcome):
     freest_curve = "smooth"  # An exact price often tells which option was bought, and not why.
 
     link: ChoiceLink | None = None
-    #: Whether rows without values stand for taking none. It holds without a link too.
-    has_none: bool = False
 
     @property
     def unlinked(self) -> Self:
-        return type(self)(has_none=self.has_none)
+        """None has no score without a link."""
+        return type(self)() if self.none is None else self
 
     def observations(self, data: Rows) -> Rows:
         """Under a logit, the choices among the other options tell their worth without None."""
-        if not self.has_none:
+        if self.none is None:
             return data
         merit = np.where(empty_rows(data.options), np.nan, data.merit)
         if not (kept := np.isfinite(merit) & varies_within(merit, self.blocks(data))).any():
@@ -63,7 +62,7 @@ class Choices(Outcome):
         return {"choice": self.link.changed(slope=slope, none=none)}
 
     def readable(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return without_label(frame, self.link and self.link.none_label)
+        return without_label(frame, self.link.none_label if self.link else None)
 
     @property
     def none(self) -> float | None:

@@ -120,7 +120,7 @@ def features_of(
     alone = {term.criterion: term.alone for term in terms if term.criterion >= 0}
     columns = []
     for term in terms:
-        column = scores - utilities[:, list(alone)] @ list(alone.values())
+        column: Floats = scores - utilities[:, list(alone)] @ list(alone.values())
         if term.criterion >= 0:
             column = utilities[:, term.criterion]
         if term.contrast is not None:

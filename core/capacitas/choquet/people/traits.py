@@ -85,10 +85,8 @@ class Trait(Record):
                 ]
             )
         codes, values = pd.factorize(cells)
-        places = pd.Index(list(map(folded, self.levels))).get_indexer(
-            pd.Index(list(map(folded, values)), dtype=object)
-        )
-        places = np.append(places, -1)[codes][:, None]
+        known = {folded(level): place for place, level in enumerate(self.levels)}
+        places = np.array([*(known.get(folded(value), -1) for value in values), -1])[codes, None]
         return np.asarray(
             _SIZE * ((places == np.arange(self.width)) - np.array(self.shares)) * (places >= 0)
         )
@@ -100,20 +98,21 @@ def telling_traits(people: pd.DataFrame, gradients: Floats) -> list[Trait]:
     ``gradients`` are (people, terms). The test is Pillai's, with Bonferroni's correction.
     """
     traits = filter(None, (Trait.learned(cells) for _, cells in people.items()))
-    open_ = {trait: trait.columns(people[trait.name]) for trait in traits}
-    chosen, level, known = list[Trait](), _LEVEL / max(len(open_), 1), np.ones((len(people), 1))
-    while open_ and len(chosen) < _MOST_TRAITS:
+    untried = {trait: trait.columns(people[trait.name]) for trait in traits}
+    chosen, level = list[Trait](), _LEVEL / max(len(untried), 1)
+    known: Floats = np.ones((len(people), 1))
+    while untried and len(chosen) < _MOST_TRAITS:
         known = _basis(known)
         rest = _basis(gradients - known @ (known.T @ gradients))
         chances = {}
-        for trait, columns in open_.items():
+        for trait, columns in untried.items():
             new = _basis(columns - known @ (known.T @ columns))
             statistic = (len(people) - known.shape[1]) * ((new.T @ rest) ** 2).sum()
             chances[trait] = chi2.logsf(statistic, max(new.shape[1] * rest.shape[1], 1))
         if chances[best := min(chances, key=chances.__getitem__)] > np.log(level):
             break
         chosen.append(best)
-        known = np.hstack([known, open_.pop(best)])
+        known = np.hstack([known, untried.pop(best)])
     return chosen
 
 

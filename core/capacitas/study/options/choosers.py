@@ -40,7 +40,7 @@ class Segments(PeopleInClasses):
 
 @dataclass(frozen=True, eq=False)
 class Choosers:
-    """A model of choices with any table that it was fitted on. ``sampled`` is what that fit drew."""
+    """A model of choices, and any table that it was fitted on. That fit has ``sampled``."""
 
     model: ChoquetModel
     description: OptionDescription | None
@@ -105,9 +105,9 @@ class Choosers:
         )
 
     @cached_property
-    def guessers(self) -> Bools | None:
+    def guessers(self) -> Bools:
         """Whether each person's answers look random."""
-        return None if self.personal is None else looks_random(self.personal)
+        return np.zeros(0, dtype=bool) if self.personal is None else looks_random(self.personal)
 
     def personal_table(self) -> pd.DataFrame:
         """A row a person: segment, whether the answers look random, and part-worths."""

@@ -34,7 +34,17 @@ from capacitas.values.suggestions import Direction, suggest_together
 from capacitas.values.ticks import LIST, TICK_BOX, Ticks, as_answers, item_name
 
 Role: TypeAlias = Literal[
-    "name", "criterion", "category", "grade", "set", "group", "person", "time", "weight", "ignored"
+    "name",
+    "criterion",
+    "category",
+    "grade",
+    "set",
+    "group",
+    "person",
+    "trait",
+    "time",
+    "weight",
+    "ignored",
 ]
 Shape: TypeAlias = Literal["learned", "peak", "free"]
 #: The roles of the columns that a capacity is on.
@@ -176,7 +186,11 @@ def with_items(
 def set_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame | None:
     """Those that tell each row's choice set, if a column has that role."""
     named = {column.role: column.name for column in columns}
-    return set_keys(frame, named["set"], named.get("group")) if "set" in named else None
+    return (
+        set_keys(frame, named["set"], named.get("person") or named.get("group"))
+        if "set" in named
+        else None
+    )
 
 
 def _as_chosen(

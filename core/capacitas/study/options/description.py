@@ -41,8 +41,8 @@ from capacitas.values.judgements import Judgement
 from capacitas.values.names import find_column
 
 _OF_ONE_COLUMN = "grade", "name", "set", "group", "person", "time", "weight"
-_ROLES = (*CRITERIA, *_OF_ONE_COLUMN, "ignored")
-_NEED_GRADES = "category", "grade", "set", "time", "weight"
+_ROLES = (*CRITERIA, *_OF_ONE_COLUMN, "trait", "ignored")
+_NEED_GRADES = "category", "grade", "set", "trait", "time", "weight"
 
 
 @dataclass(frozen=True, eq=False)
@@ -363,7 +363,7 @@ class OptionDescription:
         problem = self.problem
         options = problem.options if options is None else options
         facts = problem.grades, problem.groups, self.statements, problem.weights, problem.sets
-        return read_dataset(params, options, *facts, problem.times, problem.people)
+        return read_dataset(params, options, *facts, problem.times, problem.people, problem.traits)
 
     def unguessed(self, params: Params) -> tuple[Params, Rows]:
         """Settings and data in which all that the grades suggested is left to be learned anew.

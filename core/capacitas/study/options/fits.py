@@ -71,7 +71,7 @@ class OptionFit(Fit[OptionDescription, Params]):
             warn_of_broken(model, description)
         fit = cls(
             model=(model := description.completed(model, data)),
-            choosers=personal and Choosers(model, description, personal),
+            choosers=Choosers(model, description, personal) if personal else None,
             source=description.table.title,
             description=description,
             settings=settings,

@@ -13,6 +13,7 @@ from capacitas.choquet.fitting.reading import read_dataset, read_weights, with_b
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.guess import giveaways
 from capacitas.roles.panel import is_panel
+from capacitas.roles.sets import numbers_of
 from capacitas.roles.time import as_times
 from capacitas.roles.units import unit_numbers
 from capacitas.study.options.columns import (
@@ -24,7 +25,7 @@ from capacitas.study.options.columns import (
     with_items,
 )
 from capacitas.tables.reader import Table
-from capacitas.values.frames import as_levels, filled_down, key_numbers
+from capacitas.values.frames import as_levels, filled_down, key_numbers, people_numbers
 from capacitas.values.ticks import Ticks
 
 
@@ -43,6 +44,7 @@ class Problem:
     times: pd.Series | None = None
     ticks: Ticks = field(default_factory=Ticks)
     people: pd.Series | None = None
+    traits: pd.DataFrame | None = None
 
     @cached_property
     def is_panel(self) -> bool:
@@ -146,12 +148,31 @@ def build_problem(table: Table, columns: Sequence[Column], *, graded: bool) -> P
         None if time is None else pd.Series(as_times(time), frame.index, name=time.name),
         ticks,
         people,
+        _traits(frame, columns, sets, units if people is None else people),
     )
     if sets is not None:
         with collect_warnings():  # The audit and the fit tell of these.
             known = problem.options, problem.grades, problem.groups, NO_STATEMENTS
-            read_dataset(Params(codes={}), *known, problem.weights, sets)
+            read_dataset(Params(codes={}), *known, problem.weights, sets, None, people)
     return problem
+
+
+def _traits(
+    frame: pd.DataFrame,
+    columns: Sequence[Column],
+    sets: pd.DataFrame | None,
+    people: pd.Series | None,
+) -> pd.DataFrame | None:
+    if not (names := [column.name for column in columns if column.role == "trait"]):
+        return None
+    if sets is None:
+        raise InputError(f"Traits need choice sets. Give {listed(names)} another role.")
+    whose = numbers_of(sets) if people is None else people_numbers(people, len(frame))
+    if varying := [name for name in names if frame[name].groupby(whose).nunique().max() > 1]:
+        raise InputError(
+            f"{listed(varying)} changes among one person's rows, so it is no trait. Ignore it."
+        )
+    return frame[names]
 
 
 def _typed(column: Column, frame: pd.DataFrame) -> pd.Series:

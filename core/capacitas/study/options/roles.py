@@ -1,17 +1,18 @@
 """Each column's role in a table of options: what the user has said, and guesses for the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from capacitas.choquet.fitting.reading import with_blanks_unchosen
+from capacitas.roles.choosers import roles_beside
 from capacitas.roles.codes import are_typed_as_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, is_ordered, reason_to_ignore
 from capacitas.roles.grade import guess_grade, holds_places, is_called_grade
-from capacitas.roles.guess import Guess, Roles, guess_roles
+from capacitas.roles.guess import CHOSE, Guess, Roles, guess_roles
 from capacitas.roles.panel import OF_ENTRY, TOTAL, guess_overall, guess_panel, roles_in_panel
-from capacitas.roles.sets import guess_sets, is_called_chosen, numbers_of, roles_beside, set_keys
+from capacitas.roles.sets import guess_sets, is_called_chosen, numbers_of, set_keys
 from capacitas.roles.tally import Tally
 from capacitas.study.contract import ColumnView
 from capacitas.study.options.columns import CRITERIA, Choice, Role
@@ -34,11 +35,13 @@ def column_roles(
     if not graded:
         named = [name for name in frame.columns if name not in said and is_called_grade(name)]
         named = named if len(named) < sum(is_ordered(cells) for _, cells in frame.items()) else []
-        needless = [name for name in said if said[name] in ("grade", "set", "time", "weight")]
+        needless = [
+            name for name in said if said[name] in ("grade", "set", "trait", "time", "weight")
+        ]
         said |= dict.fromkeys([*named, *needless], "ignored")
     roles = {name: Guess(role) for name, role in said.items()}
     if graded:
-        roles |= _of_sets(frame, said)
+        roles |= _of_sets(frame, said, records)
 
     def having(role: str) -> str | None:
         return next((name for name, guess in roles.items() if guess.role == role), None)
@@ -77,15 +80,22 @@ def column_roles(
             name
             for name, guess in (roles | plain).items()
             if guess.role in (*CRITERIA, "name")
-            or (guess.reason and name in plain and records.get(name) in (None, IDENTIFIER))
+            or (
+                guess.role == "ignored"
+                and guess.reason
+                and not (panel and name in roles)
+                and records.get(name) in (None, IDENTIFIER)
+            )
         ]
-        sets = having("set") and set_keys(frame, str(having("set")), having("group"))
+        sets = having("set") and set_keys(
+            frame, str(having("set")), having("person") or having("group")
+        )
         structure = guess_roles(
             frame[[name for name in frame.columns if name in others]],
             _merit(frame[grade], choices.get(grade, Choice()), has_sets=sets is not None),
             kept,
             sets=numbers_of(sets) if isinstance(sets, pd.DataFrame) else None,
-            finds_unit=not independent and having("group") is None,
+            finds_unit=not (independent or having("group") or sets is not None),
             finds_time=having("time") is None and not panel,
         )
     marks, guesses = structure.marks, dict[str, Guess]()
@@ -158,7 +168,9 @@ def _merit(grades: pd.Series, choice: Choice, *, has_sets: bool) -> np.ndarray:
     return np.where(tally.known, tally.places, np.nan)
 
 
-def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role]) -> dict[str, Guess]:
+def _of_sets(
+    frame: pd.DataFrame, said: Mapping[str, Role], records: Collection[str]
+) -> dict[str, Guess]:
     """The roles that follow from choice sets. Giving their column another role turns them off."""
     named, guessed = {role: name for name, role in said.items()}, dict[str, Guess]()
     free = [name for name in frame.columns if name not in said]
@@ -173,9 +185,14 @@ def _of_sets(frame: pd.DataFrame, said: Mapping[str, Role]) -> dict[str, Guess]:
         if column in said:
             return {} if "grade" in named else {flag: Guess("grade")}
         called, named["set"], guessed[column] = [flag], column, Guess("set")
-        if people and people[0] in free and "group" not in named:
-            named["group"], guessed[people[0]] = people[0], Guess("group")
+        if people and people[0] in free and not named.keys() & {"group", "person"}:
+            named["person"], guessed[people[0]] = people[0], Guess("person", CHOSE)
     if called and "grade" not in named:
         guessed[called[0]] = Guess("grade")
     free = [name for name in free if name not in guessed]
-    return guessed | roles_beside(frame, named["set"], free, named.get("group"))
+    beside = roles_beside(frame, named["set"], free, named.get("person") or named.get("group"))
+    return guessed | {
+        name: guess
+        for name, guess in beside.items()
+        if name not in records or guess.role == "person"
+    }

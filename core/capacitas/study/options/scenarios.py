@@ -24,13 +24,13 @@ EXAMPLE, NONE_OF_THESE = "Example", "(none of these)"
 def scenario_of(
     model: ChoquetModel, rows: pd.DataFrame, names: pd.Series | None = None
 ) -> Scenario:
-    """A product for each row. One with no values stands for taking none, and is left to the switch."""
+    """A product for each row that has values. Taking none is left to `Scenario.with_none`."""
     if len(rows) > MOST_PRODUCTS:
         raise InputError(
             f"There are {len(rows):,} products, and a scenario takes {MOST_PRODUCTS}. Give fewer."
         )
     with collect_warnings():  # The scenario marks what was not tested.
-        values, products = model.columns_of(rows), []
+        values, products = model.columns_of(rows), list[Product]()
     for i in np.flatnonzero(values.notna().any(axis=1)):
         cells = zip(model.scales, values.astype(object).iloc[i], strict=True)
         name = (

@@ -45,8 +45,8 @@ class Option:
 class Scored:
     """``rows`` are what was scored, ``labels`` their names, and ``results`` a `ranking_table`.
 
-    ``order`` has the positions of the rows that have a score, best first. Where some options are
-    not on offer, ``listed`` has the sets and names of those and of the ``rows``, in their order.
+    ``order`` has the positions of the options that have a score, best first; None is no option.
+    Where some are not on offer, ``listed`` has the sets and names of those and of the ``rows``.
     """
 
     model: ChoquetModel
@@ -68,6 +68,7 @@ class Scored:
             results = with_names(ranking_table(model, rows), names)
         ranks = results["rank"].to_numpy(dtype=float, na_value=np.nan)
         order = np.argsort(ranks, kind="stable")[: results["score"].count()]
+        order = order[~model.is_none(rows)[order]] if model.outcome.none is not None else order
         labels = option_labels(rows.index, names)
         return cls(model, rows, labels, results, order, list(dict.fromkeys(warnings)), sets)
 

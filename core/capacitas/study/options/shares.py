@@ -23,9 +23,10 @@ def shares_of_choice(one_set: Scored, option: Option, score: float) -> Section:
     scores, name = one_set.results["score"], quoted(option.name)
     changed = scores.mask(scores.index == option.row.index[0], score).to_numpy()
     with collect_warnings():  # Scoring has told of gaps.
-        chances = one_set.model.outcome.predictions(changed, one_set.sets)["chance"]
-    columns = {"now": one_set.results["chance"].to_numpy(), "then": chances}
-    table = pd.DataFrame(columns, one_set.labels.rename("option")).iloc[one_set.order]
+        chances = partial(one_set.model.outcome.choice_chances, sets=one_set.sets)
+        columns = {"now": chances(scores.to_numpy()), "then": chances(changed)}
+    table = pd.DataFrame(columns, one_set.labels.rename("option")).dropna()
+    table = table.sort_values("now", ascending=False, kind="stable")
     now, then = table.loc[option.name].to_numpy()
     finding = f"{name} has a share of {now:.1%}. Change a value to see the shares move."
     if abs(then - now) >= 0.0005:
@@ -49,7 +50,10 @@ def units_of(model: ChoquetModel) -> list[str]:
 def offset(
     model: ChoquetModel, values: Mapping[str, object], score: float, unit: str
 ) -> float | None:
-    """The least change in ``unit`` that gives these values that score, within the fitted range."""
+    """The least change in ``unit`` that gives these values that score.
+
+    Beyond the fitted range, the unit's mean slope is carried on.
+    """
     (scale,) = (scale for scale in model.scales if scale.name == unit)
     row = pd.DataFrame([values])
     if np.isnan(now := scale.positions(row[unit])[0]):
@@ -61,7 +65,12 @@ def offset(
         return 0.0
     at = np.flatnonzero((gaps[:-1] * gaps[1:] <= 0) & (gaps[:-1] != gaps[1:]))
     crossings = grid[at] + np.diff(grid)[at] * gaps[at] / -np.diff(gaps)[at] - now
-    return float(crossings[np.abs(crossings).argmin()]) if len(at) else None
+    if len(at):
+        return float(crossings[np.abs(crossings).argmin()])
+    slope, end = (gaps[-1] - gaps[0]) / np.ptp(grid), -1 if abs(gaps[-1]) < abs(gaps[0]) else 0
+    return (
+        None if abs(gaps[-1] - gaps[0]) <= model.tie else float(grid[end] - gaps[end] / slope - now)
+    )
 
 
 def current_values(model: ChoquetModel, option: Option) -> dict[str, object]:
@@ -84,7 +93,7 @@ def worth_finding(
     opening = f"The change to {listed(changed)}"
     amount = offset(model, {**values, unit: before[unit]}, option.score, unit)
     if amount is None:
-        return f"{opening} cannot be offset by any {quoted(unit)} that the model has seen."
+        return f"{opening} cannot be offset: {quoted(unit)} makes no difference here."
     if amount == 0:
         return f"{opening} makes no difference to this option."
     return (
@@ -106,15 +115,13 @@ def worths(model: ChoquetModel, option: Option, unit: str) -> Section:
             changes = {f"to {level}": level for level in others[:_MOST_LEVELS]}
         for change, value in changes.items():
             amount = offset(model, before | {field.name: value}, option.score, unit)
-            rows.append(
-                (field.name, change, "beyond the range" if amount is None else _signed(amount))
-            )
+            rows.append((field.name, change, "none would" if amount is None else _signed(amount)))
     return Section(
         "worths",
         "What a change is worth",
         note="Each change alone, from this option's own values. Offset by that much, the option "
-        "keeps its share. Another option may have other rates. Where Fit finds no clear effect of "
-        "a criterion, its rate may be noise.",
+        "keeps its share; beyond the tested range, the mean rate is carried on. Another option may "
+        "have other rates. The Tastes page has the median person's, with intervals.",
         table=pd.DataFrame(rows, columns=["criterion", "change", f"offset by {unit}"])
         if rows
         else None,

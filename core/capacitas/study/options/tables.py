@@ -16,6 +16,9 @@ def ranking_table(model: ChoquetModel, rows: pd.DataFrame) -> pd.DataFrame:
     sets = model.outcome.sets_in(rows)
     columns = {"score": scores, "rank": ranks_within(scores, sets.numbers, model.tie)}
     table = pd.DataFrame(columns | model.outcome.predictions(scores, sets), rows.index)
+    if model.tastes and model.tastes.traits:  # The score is the average person's.
+        table["chance"] = chances = model.chances(rows, sets)
+        table["rank"] = ranks_within(chances, sets.numbers, 1e-12)
     if model.decision is not None:
         table["decision"] = model.decision.words(scores)
     return table.astype({"rank": "Int64"})

@@ -114,7 +114,8 @@ class OfChoices(Measure):
             f"In {evaluation.size:,} {evaluation.question}, the model picks the chosen option "
             f"{hits} of the time, against {logit_hits} for a conditional logit and "
             f"{per_cent(weighted_mean(model, 'guess'))} for a blind guess. Its log loss is "
-            f"{loss:.3f}, against the logit's {logit_loss:.3f}: {verdict}.{doubt}{_on_known_people(evaluation)}"
+            f"{loss:.3f}, against the logit's {logit_loss:.3f}: {verdict}.{doubt}"
+            f"{_on_known_people(evaluation)}"
         )
 
     def figures(self, accuracy: Accuracy) -> dict[str, float]:
@@ -168,8 +169,8 @@ def _predicted(
         fit_model(params, known, progress), known, progress, personal=personal
     )
     rows, sets = unseen.options, Sets(unseen.sets, unseen.options.index)
-    if model.tastes is None and model.choice is not None:
-        return set_results(unseen, model.scores(rows), model.choice.slope)
+    if model.tastes is None:
+        return set_results(unseen, model.scores(rows), model.choice.slope if model.choice else 0)
     chances = model.chances(
         rows if unseen.traits is None else pd.concat([rows, unseen.traits], axis=1), sets
     )

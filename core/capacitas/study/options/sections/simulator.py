@@ -56,11 +56,13 @@ def _of_scenario(
     if (outside := untested(choosers.model, products)).any():
         table["not tested"] = outside
         text = (
-            f"Nobody was shown some values of {listed(outside.index[outside != ''])}. A number counts "
-            "as the nearest that was tested, and a level or a gap as average, so those shares are guesses."
+            f"Nobody was shown some values of {listed(outside.index[outside != ''])}. A number "
+            "counts as the nearest that was tested, and a level or a gap as average, so those "
+            "shares are guesses."
         )
         cautions.append(Finding(text, "untested"))
-    finding = f"{quoted(products.index[best])} has the largest share: {share:.1%} ({low:.1%} to {high:.1%})."
+    leader = quoted(products.index[best])
+    finding = f"{leader} has the largest share: {share:.1%} ({low:.1%} to {high:.1%})."
     shown = (
         products.astype(object).map(value_text, na_action="ignore").iloc[: len(scenario.products)]
     )
@@ -95,8 +97,8 @@ def _sources(
     beside = np.delete(crowd.shares(chances, choosers.weights)["share"].to_numpy(), focus)
     table = pd.DataFrame({"without it": without, "with it": beside}, rivals.index)
     table["part of its share"] = parts = (without - beside) / max((without - beside).sum(), 1e-12)
-    who = quoted(products.index[focus])
-    finding = f"{who} takes most from {quoted(rivals.index[parts.argmax()])}: {parts.max():.0%} of its share."
+    who, rival = quoted(products.index[focus]), quoted(rivals.index[parts.argmax()])
+    finding = f"{who} takes most from {rival}: {parts.max():.0%} of its share."
     title = f"From whom {products.index[focus]} takes its share"
     return Section(f"{key}_sources", title, Finding(finding, "sources"), table=table, style=".1%")
 
@@ -120,15 +122,15 @@ def _sweep(choosers: Choosers, products: pd.DataFrame, focus: int, money: str, k
     best, who = int(table["revenue"].argmax()), quoted(products.index[focus])
     edge = ", the end of this range" if best in (0, len(prices) - 1) else ""
     finding = (
-        f"As {quoted(money)} goes from {plain(prices[0], 4)} to {plain(prices[-1], 4)}, the share of "
-        f"{who} goes from {table['share'].iloc[0]:.0%} to {table['share'].iloc[-1]:.0%}. Revenue is "
-        f"highest at {plain(prices[best], 4)}{edge}."
+        f"As {quoted(money)} goes from {plain(prices[0], 4)} to {plain(prices[-1], 4)}, the share "
+        f"of {who} goes from {table['share'].iloc[0]:.0%} to {table['share'].iloc[-1]:.0%}. "
+        f"Revenue is highest at {plain(prices[best], 4)}{edge}."
     )
     return Section(
         f"{key}_sweep",
         f"{products.index[focus]}, by {money}",
         Finding(finding, "sweep"),
-        note=f"Revenue is the share times {quoted(money)}, for each person in the market. The rivals stay as they are.",
+        note=f"Revenue is the share times {quoted(money)}, a person. The rivals stay as they are.",
         table=table,
         draw=partial(sweep_plot, table),
         style=".1%",

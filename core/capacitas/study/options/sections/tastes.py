@@ -1,6 +1,7 @@
 """What a choice study shows of tastes: part-worths, worth in money, traits and segments."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,13 @@ _FEW_PEOPLE = 100
 
 def on_people(tastes: Tastes) -> Finding:
     """Whether they differ."""
-    beyond = ", beyond what their traits tell" if tastes.traits else ""
-    text = {
-        "yes": f"The {tastes.people:,} people differ in their tastes{beyond}, so each has personal ones.",
-        "no": f"The {tastes.people:,} people are not shown to differ{beyond}, so one model serves all.",
-        "cannot tell": "It cannot tell whether people differ: that takes several sets from each of many.",
-    }[tastes.differ]
-    return Finding(text, "people_" + {"yes": "differ", "no": "alike"}.get(tastes.differ, "unknown"))
+    who, beyond = f"The {tastes.people:,} people", ", beyond their traits" if tastes.traits else ""
+    if tastes.differ == "yes":
+        return Finding(f"{who} differ{beyond}, so each has personal tastes.", "people_differ")
+    if tastes.differ == "no":
+        return Finding(f"{who} are not shown to differ{beyond}: one model serves.", "people_alike")
+    text = f"It cannot tell whether people differ{beyond}: that takes several sets from each."
+    return Finding(text, "people_unknown")
 
 
 def part_worths(results: Worked) -> Section | None:
@@ -42,7 +43,7 @@ def part_worths(results: Worked) -> Section | None:
     ends = table[table["criterion"] == reach.idxmax()].sort_values("worth")["value"].iloc[[0, -1]]
     finding = (
         f"To the median person, {quoted(reach.idxmax())} makes the most difference: "
-        f"{' to '.join(map(value_text, ends))} adds {reach.max():.2f} to the log-odds of being chosen."
+        f"{' to '.join(map(value_text, ends))} adds {reach.max():.2f} to the log-odds."
     )
     more: list[str] = [on_people(tastes)]
     if spread.max() > 0.005:
@@ -78,26 +79,26 @@ def trade_offs(results: Worked) -> Section | None:
     starts, ends = (steps[side].map(value_text) for side in ("start", "end"))
     table = steps.iloc[:, 3:].set_axis(["worth", "from", "to"], axis=1)
     table.index = pd.Index(steps["criterion"] + ": " + starts + " → " + ends, name="step")
-    lengths = pd.to_numeric(steps["end"].where(steps["end"].map(type) == float)) - pd.to_numeric(
-        steps["start"].where(steps["start"].map(type) == float)
+    are_numbers = steps["end"].map(lambda value: isinstance(value, float))
+    lengths = (
+        (steps["end"][are_numbers] - steps["start"][are_numbers]).astype(float).reindex(steps.index)
     )
     if (lengths.fillna(1) != 1).any():
         table["worth a unit"] = (steps["worth"] / lengths).to_numpy()
     finding = f"No step is shown to be worth anything in {quoted(unit)}."
     if len(clear := table[table["from"] * table["to"] > 0]):
-        step, (worth, low, high) = next(
-            iter(clear.iloc[[clear["worth"].abs().argmax()], :3].iterrows())
-        )
+        step, worth, low, high, *each = max(clear.itertuples(), key=lambda row: abs(row[1]))
+        rate = f", or {_amount(each[0])} a unit" if each and each[0] == each[0] != worth else ""
         finding = (
-            f"The step worth most to the median person is {quoted(step)}: {_amount(worth)} in "
-            f"{quoted(unit)} ({_amount(low)} to {_amount(high)})."
+            f"The largest step to the median person is {quoted(step)}, worth {_amount(worth)} in "
+            f"{quoted(unit)} ({_amount(low)} to {_amount(high)}){rate}."
         )
     digits = int(np.clip(2 - np.log10(table["worth"].abs().max() or 1) // 1, 0, 8))
     return Section(
         *told,
         Finding(finding, "trade_offs"),
-        note=f"A step is worth as much of {quoted(unit)} as would offset it, at its usual values. A "
-        "loss has a worth below 0. Intervals hold 95%.",
+        note=f"A step is worth as much of {quoted(unit)} as would offset it, at its usual values. "
+        "A loss has a worth below 0. Intervals hold 95%.",
         table=table,
         draw=partial(interval_plot, table.iloc[:_MOST_DRAWN, :3], unit, f",.{digits}f", 0),
         style=f"z,.{digits}f",
@@ -136,14 +137,14 @@ def _by_trait(choosers: Choosers) -> pd.DataFrame:
     tastes, profiles, rows = choosers.model.known_tastes, choosers.profiles, []
     shifts, start = np.array(tastes.shifts), 1
     for trait in tastes.traits:
-        values = trait.levels or (trait.quantiles[1], trait.quantiles[-2])
+        values: Any = trait.levels or (trait.quantiles[1], trait.quantiles[-2])
         weights = shifts[0] + trait.columns(pd.Series(values)) @ shifts[start : start + trait.width]
         gains = (
             censored(weights, tastes.bounded) - censored(shifts[0], tastes.bounded)
         ) @ profiles.to_numpy().T
         shares, start = trait.shares or (np.nan, np.nan), start + trait.width
         for value, share, gain in zip(values, shares, gains, strict=True):
-            who = value if trait.levels else f"about {_amount(float(value))}"
+            who = value if trait.levels else f"about {_amount(value)}"
             rows.append(
                 (trait.name, who, share, flat_names(profiles.index)[gain.argmax()], gain.max())
             )
@@ -154,10 +155,10 @@ def segments(results: Worked, *, in_full: bool = False) -> Section | None:
     """Each segment's size and part-worths, and who is in it."""
     if (choosers := results.choosers) is None or (classes := choosers.segments) is None:
         return None
-    flagged, people = int(np.sum(choosers.guessers)), len(classes.chances)
+    flagged, people = int(choosers.guessers.sum()), len(classes.chances)
     guessing = (
-        f"The answers of {flagged:,} of {counted(people, 'person', 'people')} look random: guessing "
-        "explains them far better than anyone's tastes. They are still counted, and the file of "
+        f"The answers of {flagged:,} of {counted(people, 'person', 'people')} look random: "
+        "guessing explains them far better than anyone's tastes. They still count, and the file of "
         "personal tastes marks them."
     )
     more = [
@@ -169,10 +170,8 @@ def segments(results: Worked, *, in_full: bool = False) -> Section | None:
             if people < _FEW_PEOPLE
             else ""
         )
-        finding = Finding(
-            f"No separate segments stand out: tastes vary by degrees.{thin}", "one_segment"
-        )
-        return Section("segments", "Segments", finding, more=more)
+        finding = f"No separate segments stand out: tastes vary by degrees.{thin}"
+        return Section("segments", "Segments", Finding(finding, "one_segment"), more=more)
     table = classes.worths.T.set_axis(flat_names(classes.worths.columns))
     table.columns = pd.Index([f"{name} ({share:.0%})" for name, share in classes.shares.items()])
     finding = (
@@ -184,7 +183,7 @@ def segments(results: Worked, *, in_full: bool = False) -> Section | None:
         "segments",
         "Segments",
         Finding(finding, "segments"),
-        note="Mean part-worths. Segments summarise tastes that differ; they need not be separate groups.",
+        note="Mean part-worths. Segments summarise tastes; they need not be separate groups.",
         table=table,
         draw=partial(
             named_heatmap, table[:_MOST_DRAWN], span=(-reach, reach), ticks=ticks, joiner="for"

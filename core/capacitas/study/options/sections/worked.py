@@ -84,7 +84,7 @@ class Worked(Results):
 
     @property
     def is_choice_study(self) -> bool:
-        """Whether the fitted sets are people's answers, which a reader has no use for one by one."""
+        """Whether the fitted sets are people's answers, which no reader wants one by one."""
         tastes, described = self.model.tastes, self.fit.description
         if tastes is None or described is None or self.later is not None:
             return False
