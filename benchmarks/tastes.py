@@ -120,7 +120,7 @@ def known_people(folder: Path) -> list[Check]:
 def simulated(
     seed: int, people: int = 200, tasks: int = 12, spread: float = 1, gap: float = 0
 ) -> pd.DataFrame:
-    """The median person's worths are planted. A ``gap`` makes two segments."""
+    """The mean worths are planted. A ``gap`` makes two segments."""
     random, rows = np.random.default_rng(seed), people * tasks * 3
     person, task = np.arange(rows) // (tasks * 3), np.arange(rows) // 3
     table = pd.DataFrame({"person": person, "set": task, "brand": random.choice([*BRANDS], rows)})

@@ -195,7 +195,11 @@ def _weigh(study: OptionStudy, name: str, weight: float) -> None:
 
 def _missing_values(study: OptionStudy, problem: Problem) -> None:
     """Count the rows with gaps, and ask what to do with them."""
-    gaps = problem.options.isna()
+    gaps = problem.options[~problem.is_none].isna()
+    if count := int(problem.is_none.sum()):
+        st.caption(
+            f"The {count:,} rows without values stand for taking none, an option of its own."
+        )
     if rows := int(gaps.any(axis=1).sum()):
         ways = SETTINGS["missing"].choices
         fixed = [way for way in ways if way != "learned"]

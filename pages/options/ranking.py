@@ -40,7 +40,7 @@ def show(later: Table | None, file: str) -> None:
     if fit.refits is not None:
         label = "How many places count as the top"
         top = st.number_input(label, 1, value=results.measure.top, key=f"top_{file}", width=220)
-    ranking, *others = results.at("ranking", top=top)
+    ranking, *others = results.at("ranking", top=top, on_page=True)
     section_view.words(ranking)
     table, config = ranking.table, st.column_config
     assert table is not None

@@ -78,9 +78,9 @@ def test_the_sampler_finds_a_planted_population():
         X, (merit == merit.max(axis=1)[:, None]).ravel() * 1, sets, people, np.ones(14_400)
     )
     hierarchy = Hierarchy(tasks, np.ones((400, 1)), np.zeros(2, dtype=bool))
-    means, covariance, draws = hierarchy.sampled(hierarchy.pooled(), 0, lambda *_: None)
+    means, covariances, draws = hierarchy.sampled(hierarchy.pooled(), 0, lambda *_: None)
     np.testing.assert_allclose(means.mean(axis=0)[0], tastes.mean(axis=0), atol=0.08)
-    np.testing.assert_allclose(np.sqrt(covariance.diagonal()), [1, 0], atol=0.15)
+    np.testing.assert_allclose(np.sqrt(covariances.mean(axis=0).diagonal()), [1, 0], atol=0.15)
     low, high = np.quantile(draws[..., 0], [0.05, 0.95], axis=0)
     assert ((low < tastes[:, 0]) & (tastes[:, 0] < high)).mean() == pytest.approx(0.9, abs=0.05)
 
@@ -190,7 +190,7 @@ def test_those_who_guess_are_flagged_and_few_others():
 
 
 def test_held_out_figures_are_given_for_new_and_for_known_people():
-    table = simulated(0, people=60, spread=2)
+    table = simulated(0, people=120, spread=3)
     result = evaluate(
         ChoquetRanker(),
         table.drop(columns=KEYS),

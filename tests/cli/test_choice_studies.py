@@ -9,7 +9,11 @@ import pytest
 from capacitas import ChoquetRanker, load_model, read_table, report, simulate
 from tests.helpers import ROOT
 
-PRODUCTS = "name,brand,price,range (km),warranty (years)\n=Ours,Alder,1500,100,3\nTheirs,Birch,900,40,1\nDear,Oak,2500,70,1\n"
+PRODUCTS = """name,brand,price,range (km),warranty (years)
+=Ours,Alder,1500,100,3
+Theirs,Birch,900,40,1
+Dear,Oak,2500,70,1
+"""
 
 
 def test_a_study_goes_from_its_file_to_a_report_for_the_client(capacitas, monkeypatch):

@@ -1,6 +1,7 @@
 """Every file that can be exported."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from capacitas._util.errors import InputError
@@ -129,7 +130,8 @@ def text_format(title: str | None = None, names: Sequence[str] | None = None) ->
     def make(study: AnyStudy) -> bytes:
         results = _results(study)
         sections = [*results.at(BRIEF), *results.chosen(names)]
-        return "\n\n".join(map(str, [title or results.TITLE, *sections])).encode() + b"\n"
+        flat = (one for whole in sections for one in (replace(whole, parts=()), *whole.parts))
+        return "\n\n".join(map(str, [title or results.TITLE, *flat])).encode() + b"\n"
 
     return Format("Report (text)", "report.txt", "The report's words and tables.", make, _with_data)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from capacitas._util.arrays import Ints
 from capacitas.roles.columns import MOST_CATEGORIES, reason_to_ignore
-from capacitas.roles.guess import CHOSE, Guess
+from capacitas.roles.guess import CHOSE, OF_SET, Guess
 from capacitas.roles.names import is_called
 from capacitas.roles.sets import numbers_of, set_keys
 from capacitas.roles.tally import Tally
@@ -35,7 +35,7 @@ def roles_beside(
     roles |= roles_of_choosers(rest, sets, None if person is None else frame[person])
     for name in (name for name in free if name not in roles):
         if sets.max() + 1 < len(sets) and is_same_within(frame[name], sets):
-            roles[name] = Guess("ignored", "the same throughout each set")
+            roles[name] = Guess("ignored", OF_SET)
         elif is_called(name, "option_column") and 1 < frame[name].nunique() <= MOST_CATEGORIES:
             roles[name] = Guess("category")
     return roles
@@ -68,7 +68,7 @@ def roles_of_choosers(
             and not reason_to_ignore(each, as_it_comes=True)
         ):
             roles[column.name] = Guess("trait")
-    return roles if len(roles) < frame.shape[1] else {}
+    return roles
 
 
 def is_same_within(cells: pd.Series, keys: Ints) -> bool:

@@ -25,10 +25,12 @@ _ROWS_A_LEVEL = 2
 AS_LEVELS, AS_MISSING = "gets a utility of its own", "counts as missing"
 #: Beside the role of a person, what tells one from a judge.
 CHOSE = "who chose"
+OF_SET = "the same throughout each set"
 _MANY_CODES = "a column of codes, too many to learn from"
 _REASONS = {
     IDENTIFIER: ("identifier", ""),
     DATES: ("dates", ""),
+    OF_SET: ("constant_in_sets", ""),
     AFTERWARDS: ("known_afterwards", ": whether it is filled in gives the grade away"),
     FROM_GRADE: ("made_from_grade", ", or the grade from it: it sorts the grades by itself"),
 }

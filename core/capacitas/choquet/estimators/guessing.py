@@ -21,9 +21,10 @@ from capacitas.choquet.fitting.tastes import Personal, with_tastes
 from capacitas.choquet.scales.straight import wanted_directions
 from capacitas.choquet.settings.params import Params
 from capacitas.roles.afterwards import FROM_GRADE
-from capacitas.roles.choosers import roles_of_choosers
+from capacitas.roles.choosers import is_same_within, roles_of_choosers
 from capacitas.roles.grade import is_best_when_lowest
 from capacitas.roles.guess import (
+    OF_SET,
     Guess,
     Roles,
     codes_finding,
@@ -90,7 +91,12 @@ class Guessed:
             finds_time=self.time is None and not self.panel,
             are_named=self.named and has_names(self.X),
         )
-        roles = replace(roles, guesses=of_people | dict(roles.guesses))
+        of_sets = {
+            name: Guess("ignored", OF_SET)
+            for name in frame.columns.difference(self._kept, sort=False)
+            if sets is not None and is_same_within(frame[name], sets)
+        }
+        roles = replace(roles, guesses=of_sets | of_people | dict(roles.guesses))
         if not self.params.method.learns_shapes:  # The classic model has no categories.
             others = {n: guess for n, guess in roles.guesses.items() if guess.role != "category"}
             roles = replace(roles, guesses=others)

@@ -403,14 +403,14 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         DataFrame, (values, 6)
-            The ``criterion`` and its ``value``; the median person's ``worth``, against the
-            criterion's mean; the ``lower`` and ``upper`` end of its 95 % interval; and its
+            The ``criterion`` and its ``value``; its mean ``worth``, against the
+            criterion's other values; the ``lower`` and ``upper`` end of its 95 % interval; and its
             ``spread``, the standard deviation among people.
         """
         return part_worths(fitted_model(self))
 
     def trade_offs(self, unit: str) -> pd.DataFrame:
-        """For a model of choices: the median person's worth of steps in the other criteria.
+        """For a model of choices: what steps in the other criteria are worth on average.
 
         Parameters
         ----------

@@ -1,4 +1,8 @@
-"""What each value of a criterion is worth to the median person: in log-odds, and in money."""
+"""What each value of a criterion is worth on average: in log-odds, and in money.
+
+People's own ratios to a price weight need have no mean. So a worth in money is the change of price
+that leaves their mean utility as it was.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise

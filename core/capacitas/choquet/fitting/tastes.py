@@ -105,25 +105,23 @@ def _learned(
     if differ != "yes":
         root = hierarchy.error_root(tasks.information(censored(design @ means, bounded)))
         root = np.tensordot(centre, root.reshape(*means.shape, -1), 1)
-        moments = centre @ means, root @ root.T, means.T @ between @ means
+        average = censored(design @ means, bounded).mean(axis=0)
+        moments = average, root @ root.T, centre @ means, means.T @ between @ means
         return _tastes(facts, *moments)
     # A weight says how many people one stands for, and not how sure that one's choices are.
     usual = (np.bincount(whose, data.row_weights) / np.bincount(whose))[whose]
     tasks = Tasks(features, data.grades, data.sets, whose, data.row_weights / usual)
-    drawn, covariance, draws = replace(hierarchy, tasks=tasks).sampled(
-        means, seed_of(model.params.random_state), progress
-    )
-    typical, shifts = centre @ drawn, drawn.mean(axis=0)
-    moments = (
-        typical.mean(axis=0),
-        np.atleast_2d(np.cov(typical.T)),
-        covariance + shifts.T @ between @ shifts,
-    )
+    seed = seed_of(model.params.random_state)
+    drawn, covariances, draws = replace(hierarchy, tasks=tasks).sampled(means, seed, progress)
+    averages, means = np.array(list(map(hierarchy.average, drawn, covariances))), drawn.mean(axis=0)
+    spread = covariances.mean(axis=0) + means.T @ between @ means
+    moments = averages.mean(axis=0), np.atleast_2d(np.cov(averages.T)), centre @ means, spread
     return Personal(_tastes(facts, *moments), draws, tasks, people, rows)
 
 
-def _tastes(facts: dict[str, Any], mean: Floats, error: Floats, spread: Floats) -> Tastes:
-    return Tastes(**facts, mean=tuple(mean.tolist()), error=error.tolist(), spread=spread.tolist())
+def _tastes(facts: dict[str, Any], *moments: Floats) -> Tastes:
+    names = "mean", "error", "centre", "spread"
+    return Tastes(**facts | {name: one.tolist() for name, one in zip(names, moments, strict=True)})
 
 
 def _terms(model: ChoquetModel, data: Rows) -> tuple[list[Term], Floats]:

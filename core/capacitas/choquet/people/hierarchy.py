@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import ndtr
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.progress import Progress
@@ -74,7 +75,7 @@ class Hierarchy:
     def sampled(
         self, means: Floats, seed: int, progress: Progress
     ) -> tuple[Floats, Floats, Floats]:
-        """Draws of the means, the people's mean covariance, and draws of their weights.
+        """Draws of the means, of the people's covariance about them, and of their weights.
 
         Each step moves every person, draws the population, and then shifts it with all its
         people, which it could not do by itself where they hardly differ (Yu and Meng 2011). The
@@ -86,7 +87,7 @@ class Hierarchy:
         values, gradients = self.evaluate(tastes)
         sizes, size = np.full((len(design), 1), 0.8), 0.5
         loads, turn = np.linalg.eigh(design.T @ design)
-        drawn_means, drawn, covariance = [], [], np.zeros((terms, terms))
+        drawn: list[tuple[Floats, Floats, Floats]] = []
         information = self.tasks.information(censored(design @ means, self.bounded))
         for step in range(-_WARM_UP, _STEPS):
             if step % 40 == 0:
@@ -138,12 +139,17 @@ class Hierarchy:
             if step < 0:
                 sizes *= np.exp(0.1 * (moves[:, None] - _ACCEPTED))
                 size *= np.exp(0.1 * (is_shifted - _ACCEPTED))
-                continue
-            drawn_means.append(means)
-            covariance += population.covariance / _STEPS
-            if step % _THINNING == 0:
-                drawn.append(tastes.astype(np.float32))
-        return np.array(drawn_means), covariance, np.array(drawn)
+            elif step % _THINNING == 0:
+                drawn.append((means, population.covariance, tastes.astype(np.float32)))
+        of_means, covariances, of_people = map(np.array, zip(*drawn, strict=True))
+        return of_means, covariances, of_people
+
+    def average(self, means: Floats, covariance: Floats) -> Floats:
+        """The mean weights of a population, after censoring."""
+        centres, spreads = self.design @ means, np.sqrt(covariance.diagonal())
+        z = centres / spreads
+        above = centres * ndtr(z) + spreads * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+        return np.asarray(np.where(self.bounded, above, centres).mean(axis=0))
 
     def _posterior(self, means: Floats, values: Floats, gradients: Floats) -> tuple[float, Floats]:
         """Its logarithm and gradient in the means, from the people's likelihoods."""

@@ -38,8 +38,9 @@ class Term(Record):
 class Tastes(Record):
     """Weights are of the ``terms``, on the logit scale.
 
-    The median person's have this ``mean``, with the covariance ``error``. ``spread`` is the
-    covariance of all ``people``, traits included. Whether they ``differ`` beyond their traits shows
+    Their ``mean`` over all ``people`` is known up to the covariance ``error``. Before censoring
+    they lie about a ``centre`` with the covariance ``spread``, traits included.
+    Whether they ``differ`` beyond their traits shows
     only where they have several sets. A new person's chances go by ``shifts``: a row for everyone,
     and then one for each column of the ``traits``, which tell tastes among those ``tried``.
     ``points`` are where each criterion's worth is told.
@@ -48,6 +49,7 @@ class Tastes(Record):
     terms: tuple[Term, ...]
     mean: tuple[float, ...]
     error: Matrix
+    centre: tuple[float, ...]
     spread: Matrix
     people: int
     differ: Literal["yes", "no", "cannot tell"]
@@ -59,8 +61,10 @@ class Tastes(Record):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         count, width = len(self.terms), 1 + sum(trait.width for trait in self.traits)
-        shapes = [np.shape(one) for one in (self.mean, self.error, self.spread, self.shifts)]
-        if shapes != [(count,), (count, count), (count, count), (width, count)]:
+        shapes = [
+            np.shape(one) for one in (self.mean, self.centre, self.error, self.spread, self.shifts)
+        ]
+        if shapes != [(count,), (count,), (count, count), (count, count), (width, count)]:
             raise ValueError("each term needs one weight")
         if not all(NONE <= term.criterion < len(self.points) for term in self.terms):
             raise ValueError("a term speaks of a criterion that the model does not have")
@@ -72,12 +76,12 @@ class Tastes(Record):
         return np.array([term.is_bounded for term in self.terms])
 
     def typical(self, count: int) -> Floats:
-        """(count, terms) draws of the median person's weights."""
+        """(count, terms) draws of the mean weights."""
         return censored(self._normal(self.mean, self.error, count), self.bounded)
 
     def simulated(self, draws: int, people: int) -> Floats:
         """(draws, people, terms): people of the population, as far as that is known."""
-        means = self._normal(self.mean, self.error, draws)[:, None]
+        means = self._normal(self.centre, self.error, draws)[:, None]
         departures = self._normal(0 * np.array(self.mean), self.spread, people)
         return censored(means + departures, self.bounded)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import silent
-from capacitas._util.wording import listed, plain, quoted
+from capacitas._util.wording import plain, quoted
 from capacitas.choquet.analysis.segments import looks_random, segment_chances
 from capacitas.choquet.analysis.simulation import Crowd
 from capacitas.choquet.data.dataset import Rows
@@ -23,19 +23,30 @@ from capacitas.study.options.description import OptionDescription
 
 @dataclass(frozen=True, eq=False)
 class Segments(PeopleInClasses):
-    """``worths`` has a column for each criterion and value. ``everyone`` has those of all."""
+    """``worths`` has a column for each criterion and value, under this ``model``."""
 
-    everyone: pd.Series
+    model: ChoquetModel
 
     def taste(self, name: str) -> str:
-        gaps = self.worths.T[name] - self.everyone
-        leading = gaps.groupby(level=0).idxmax()[gaps.groupby(level=0).max().nlargest(2).index]
-        likes = listed(
-            [f"{quoted(value)} in {quoted(criterion)}" for criterion, value in leading], quote=False
-        )
-        return (
-            f"{name} holds about {self.shares[name]:.0%}. More than the rest, it goes for {likes}."
-        )
+        everyone = self.shares @ self.worths
+        said = leanings(self.model, everyone, (self.worths.T[name] - everyone).to_numpy())
+        both = " and ".join(words for words, _ in said[:2])
+        return f"{name} holds about {self.shares[name]:.0%}. Against the rest, it {both}."
+
+
+def leanings(model: ChoquetModel, everyone: pd.Series, gaps: Floats) -> list[tuple[str, float]]:
+    """How part-worths differ from everyone's, by criterion and in words. The largest is first."""
+    said = []
+    for criterion, some in pd.Series(gaps, everyone.index).groupby(level=0, sort=False):
+        usual, name = everyone[some.index], quoted(criterion)
+        words = f"cares {'more' if some @ usual > 0 else 'less'} about {name}"
+        if (
+            not model.scales[model.inputs.index(str(criterion))].is_monotone
+            or (some + usual) @ usual < 0
+        ):
+            words = f"likes {quoted(some.index[some.argmax()][1])} in {name} more"
+        said.append((words, float(some.abs().max())))
+    return sorted(said, key=lambda one: -one[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +112,7 @@ class Choosers:
             Respondents(weights, np.ones(len(rows)), np.arange(len(rows))),
             known,
             None if people is None else people[rows],
-            pd.Series(weights @ worths / weights.sum(), self.profiles.index),
+            self.model,
         )
 
     @cached_property

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from capacitas._util.arrays import Bools
 from capacitas._util.errors import Ambiguity, InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
+from capacitas.choquet.data.sets import none_in
 from capacitas.choquet.data.statements import NO_STATEMENTS
 from capacitas.choquet.fitting.reading import read_dataset, read_weights, with_blanks_unchosen
 from capacitas.choquet.settings.params import Params
@@ -52,6 +55,13 @@ class Problem:
         if self.sets is not None or self.people is None or self.groups is None:
             return False
         return is_panel(key_numbers(self.groups), key_numbers(self.people))
+
+    @cached_property
+    def is_none(self) -> Bools:
+        """Which rows of choice sets stand for taking none."""
+        if self.sets is None:
+            return np.zeros(len(self.options), dtype=bool)
+        return none_in(self.options, numbers_of(self.sets))[0]
 
     @cached_property
     def rows(self) -> pd.DataFrame:

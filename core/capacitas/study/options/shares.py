@@ -121,7 +121,7 @@ def worths(model: ChoquetModel, option: Option, unit: str) -> Section:
         "What a change is worth",
         note="Each change alone, from this option's own values. Offset by that much, the option "
         "keeps its share; beyond the tested range, the mean rate is carried on. Another option may "
-        "have other rates. The Tastes page has the median person's, with intervals.",
+        "have other rates. The Tastes page has the mean ones, with intervals.",
         table=pd.DataFrame(rows, columns=["criterion", "change", f"offset by {unit}"])
         if rows
         else None,

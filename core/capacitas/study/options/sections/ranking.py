@@ -45,16 +45,12 @@ def best_rows(results: Worked, most: int) -> pd.DataFrame:
 
 
 def ranking(
-    results: Worked, *, top: int | None = None, most: int | None = None, in_full: bool = False
+    results: Worked, *, top: int | None = None, most: int | None = None, on_page: bool = False
 ) -> Section | None:
     """Every option with its values, or for print the first ``most``. ``top`` is how many places
     count as the top, if there are refits. A choice study's tasks are in no report or workbook.
     """
-    if (
-        results.table is None
-        or results.standings
-        or (results.is_choice_study and (most or in_full))
-    ):
+    if results.table is None or results.standings or (results.is_choice_study and not on_page):
         return None
     model, scored, refits = results.model, results.scored, results.fit.refits
     table = scored.ranked(results.table.as_shown()) if most is None else best_rows(results, most)

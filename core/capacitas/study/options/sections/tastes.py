@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import counted, listed, plain, quoted
@@ -12,7 +13,7 @@ from capacitas.choquet.fitted import worths
 from capacitas.choquet.people.hierarchy import censored
 from capacitas.choquet.people.tastes import Tastes
 from capacitas.study.figures.marks import interval_plot, named_heatmap
-from capacitas.study.options.choosers import Choosers, flat_names, value_text
+from capacitas.study.options.choosers import Choosers, flat_names, leanings, value_text
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import Section
 
@@ -42,7 +43,7 @@ def part_worths(results: Worked) -> Section | None:
     reach, spread = by_criterion["worth"].agg(np.ptp), by_criterion["spread"].max()
     ends = table[table["criterion"] == reach.idxmax()].sort_values("worth")["value"].iloc[[0, -1]]
     finding = (
-        f"To the median person, {quoted(reach.idxmax())} makes the most difference: "
+        f"On average, {quoted(reach.idxmax())} makes the most difference: "
         f"{' to '.join(map(value_text, ends))} adds {reach.max():.2f} to the log-odds."
     )
     more: list[str] = [on_people(tastes)]
@@ -51,13 +52,13 @@ def part_worths(results: Worked) -> Section | None:
     table.index = flat_names(
         pd.MultiIndex.from_arrays([table.pop("criterion"), table.pop("value").map(value_text)])
     )
-    table.columns = pd.Index(["part-worth", "from", "to", "spread among people"])
+    table.columns = pd.Index(["part-worth", "from", "to", "spread"])
     return Section(
         "part_worths",
         "Part-worths",
         Finding(finding, "part_worths"),
         note="Each is against its criterion's mean, with a 95% interval. A lead of 0.7 doubles the "
-        "odds. The spread is a standard deviation.",
+        "odds. The spread is the standard deviation among people.",
         table=table if spread.max() > 0.005 else table.iloc[:, :3],
         draw=partial(interval_plot, table.iloc[:_MOST_DRAWN, :3], "Part-worth", "+.2f", 0),
         style="z.2f",
@@ -90,7 +91,7 @@ def trade_offs(results: Worked) -> Section | None:
         step, worth, low, high, *each = max(clear.itertuples(), key=lambda row: abs(row[1]))
         rate = f", or {_amount(each[0])} a unit" if each and each[0] == each[0] != worth else ""
         finding = (
-            f"The largest step to the median person is {quoted(step)}, worth {_amount(worth)} in "
+            f"On average, the largest step is {quoted(step)}, worth {_amount(worth)} in "
             f"{quoted(unit)} ({_amount(low)} to {_amount(high)}){rate}."
         )
     digits = int(np.clip(2 - np.log10(table["worth"].abs().max() or 1) // 1, 0, 8))
@@ -126,16 +127,17 @@ def traits(results: Worked) -> Section | None:
         "Traits",
         Finding(f"Tastes clearly go with {listed(names)}.", "traits", names),
         f"Beyond those, nothing is shown for {listed(rest, most=12)}." if rest else "",
-        "Each row gives the value whose part-worth gains most against everyone's, with the other "
+        "Each row gives the largest gap to everyone's part-worths, with the other "
         "traits held average. A trait goes with tastes; it need not cause them.",
         table,
-        styles={"share of people": ".0%", "by": "+.2f"},
+        styles={"share of people": ".0%", "by up to": ".2f"},
     )
 
 
 def _by_trait(choosers: Choosers) -> pd.DataFrame:
     tastes, profiles, rows = choosers.model.known_tastes, choosers.profiles, []
     shifts, start = np.array(tastes.shifts), 1
+    everyone = profiles @ censored(shifts[0], tastes.bounded)
     for trait in tastes.traits:
         values: Any = trait.levels or (trait.quantiles[1], trait.quantiles[-2])
         weights = shifts[0] + trait.columns(pd.Series(values)) @ shifts[start : start + trait.width]
@@ -145,10 +147,10 @@ def _by_trait(choosers: Choosers) -> pd.DataFrame:
         shares, start = trait.shares or (np.nan, np.nan), start + trait.width
         for value, share, gain in zip(values, shares, gains, strict=True):
             who = value if trait.levels else f"about {_amount(value)}"
-            rows.append(
-                (trait.name, who, share, flat_names(profiles.index)[gain.argmax()], gain.max())
-            )
-    return pd.DataFrame(rows, columns=["trait", "who", "share of people", "goes more for", "by"])
+            rows.append((trait.name, who, share, *leanings(choosers.model, everyone, gain)[0]))
+    return pd.DataFrame(
+        rows, columns=["trait", "who", "share of people", "against the rest", "by up to"]
+    )
 
 
 def segments(results: Worked, *, in_full: bool = False) -> Section | None:
@@ -178,20 +180,23 @@ def segments(results: Worked, *, in_full: bool = False) -> Section | None:
         f"People fall into {len(classes.shares)} segments with different tastes. On average, the "
         f"likeliest segment has a chance of {min(classes.chances.max(axis=1).mean(), 0.99):.0%}."
     )
-    reach, ticks = float(table.abs().to_numpy().max()), ["disliked", "average", "liked"]
     section = Section(
         "segments",
         "Segments",
         Finding(finding, "segments"),
         note="Mean part-worths. Segments summarise tastes; they need not be separate groups.",
         table=table,
-        draw=partial(
-            named_heatmap, table[:_MOST_DRAWN], span=(-reach, reach), ticks=ticks, joiner="for"
-        ),
+        draw=partial(_heatmap, table[:_MOST_DRAWN]),
         style="z.2f",
         more=more,
     )
     return classes.described(section, in_full=in_full)
+
+
+def _heatmap(worths: pd.DataFrame) -> go.Figure:
+    reach, ticks = float(worths.abs().to_numpy().max()), ["disliked", "average", "liked"]
+    figure = named_heatmap(worths, span=(-reach, reach), ticks=ticks, joiner="for")
+    return figure.update_layout(height=170 + 28 * len(worths))
 
 
 def leaders(results: Worked) -> Section | None:
