@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.model_selection import GroupKFold
 
 from benchmarks.measure import Check, run_parts, seconds
@@ -39,7 +38,7 @@ def held_out(folder: Path, name: str) -> pd.Series:
 
 def accuracy(folder: Path) -> list[Check]:
     """Print both by data set."""
-    table = pd.DataFrame(Parallel(-1)(delayed(held_out)(folder, name) for name in SETS))
+    table = pd.DataFrame([held_out(folder, name) for name in SETS])
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string())
     gains = table["logit loss"] - table["auto loss"]
     return [

@@ -91,6 +91,31 @@ def hierarchical_bayes(known: pd.DataFrame, unseen: pd.DataFrame, steps: int = 6
     return np.asarray(np.mean(chances, axis=0).ravel())
 
 
+def mixed_logit(known: pd.DataFrame, unseen: pd.DataFrame, draws: int = 5_000) -> np.ndarray:
+    """By xlogit, with independent normal weights, which each person's answers then weigh."""
+    from xlogit import MixedLogit
+
+    design, size = linear_design(pd.concat([known, unseen])), int(known.groupby("set").size().max())
+    names, model = list(design.columns), MixedLogit()
+    keys = {"ids": known["set"], "alts": known.groupby("set").cumcount(), "panels": known["person"]}
+    how = {"randvars": dict.fromkeys(names, "n"), "n_draws": 100, "skip_std_errs": True}
+    model.fit(design.loc[known.index], known["chosen"], names, **keys, **how, verbose=0)
+    means, spreads = np.split(model.coeff_, 2)
+    tastes = means + spreads * np.random.default_rng(0).normal(size=(draws, len(names)))
+
+    def chances(rows: pd.DataFrame) -> np.ndarray:
+        log_odds = (design.loc[rows.index].to_numpy() @ tastes.T).reshape(-1, size, draws)
+        return np.asarray(softmax(log_odds, axis=1).reshape(-1, draws))
+
+    answers = dict(list(known.groupby("person")))
+    return np.concatenate(
+        [
+            chances(rows) @ softmax(answers[person]["chosen"] @ np.log(chances(answers[person])))
+            for person, rows in unseen.groupby("person", sort=False)
+        ]
+    )
+
+
 def measured(
     method: Callable[..., np.ndarray], known: pd.DataFrame, unseen: pd.DataFrame
 ) -> list[float]:
@@ -115,6 +140,14 @@ def known_people(folder: Path) -> list[Check]:
         ("Most above hierarchical Bayes", f"{worst:.3f}", "≤ .03", worst <= 0.03),
         ("Share of its time", f"{share:.2f}", "≤ .25", share <= 0.25),
     ]
+
+
+def xlogit(folder: Path) -> list[Check]:
+    """Print its log loss and seconds by data set."""
+    rows = {name: measured(mixed_logit, *split(folder, name)) for name in SETS}
+    table = pd.DataFrame(rows, ["xlogit", "seconds"]).T
+    print(pd.concat([table, table.mean().to_frame("mean").T]).round(3).to_string())
+    return []
 
 
 def simulated(
@@ -191,4 +224,4 @@ def scale(folder: Path) -> list[Check]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", DataWarning)
-    run_parts(__doc__, known_people, planted, scale)
+    run_parts(__doc__, known_people, xlogit, planted, scale)
