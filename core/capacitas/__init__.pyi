@@ -4,10 +4,13 @@ from ._util.errors import InputError as InputError
 from ._util.errors import SolverError as SolverError
 from ._util.samples import sample_path as sample_path
 from .capacity.capacity import Capacity as Capacity
+from .capacity.themes import suggest_themes as suggest_themes
 from .choquet.analysis.bootstrap import Bootstrap as Bootstrap
 from .choquet.analysis.bootstrap import bootstrap as bootstrap
 from .choquet.analysis.explanations import explain_gap as explain_gap
 from .choquet.analysis.explanations import what_it_takes as what_it_takes
+from .choquet.analysis.firmness import firmness as firmness
+from .choquet.analysis.firmness import reweighted as reweighted
 from .choquet.analysis.robust import RobustAnalysis as RobustAnalysis
 from .choquet.analysis.robust import robust_analysis as robust_analysis
 from .choquet.data.metrics import c_index as c_index

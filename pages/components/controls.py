@@ -68,7 +68,7 @@ def edit(
     if is_choice:
         look["index"] = options[0].index(control.entry) if control.entry in options[0] else None
     else:
-        look["default" if widget == st.pills else "value"] = control.entry
+        look["default" if widget in (st.pills, st.multiselect) else "value"] = control.entry
     widget(label, *options, key=key, on_change=action(take), **look)
     st.session_state["drawn"].append(control)
     if control.refusal:

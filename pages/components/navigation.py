@@ -17,6 +17,7 @@ PAGES = {
     routes.RANKING: ("Ranking", "format_list_numbered", "ranking"),
     routes.EXPLAIN: ("Explain", "lightbulb", "explain"),
     routes.RELIABILITY: ("Reliability", "verified", "reliability"),
+    routes.ADOPT: ("Adopt", "gavel", "adopt"),
     routes.COMPARE: ("Compare methods", "balance", "compare"),
     routes.EXPORT: ("Export", "download", "export"),
     routes.LABEL_OVERVIEW: ("Overview", "bar_chart", "label-overview"),
@@ -69,6 +70,7 @@ def menu(space: Workspace) -> tuple[list[str], list[str]]:
         closer = {
             routes.EXPLAIN: has_table or from_file,
             routes.RELIABILITY: has_table,
+            routes.ADOPT: has_table or from_file,
             routes.COMPARE: has_table and space.options.graded,
             routes.JUDGEMENTS: has_table and space.options.graded,
         }

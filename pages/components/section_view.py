@@ -51,6 +51,8 @@ def show(
             widgets.figure(
                 section.draw(), section.name, section.table, for_print=for_print, on_click=on_click
             )
+    if section.code:
+        st.code(section.code, "sql", height=420)
     if section.footnote:
         left.caption(text.literal(section.footnote))
     _parts(section, for_print=for_print)

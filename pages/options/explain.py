@@ -11,6 +11,7 @@ from capacitas.study.options.scored import Option, Scored
 from pages.components import routes, section_view, status, text, widgets
 from pages.components.matching_form import matching_of
 from pages.components.state import workspace
+from pages.options.adopt_views import opened_themes, show_firmness
 from pages.options.results import offer_refits, results_of
 from pages.options.what_if import what_if
 
@@ -68,6 +69,8 @@ with st.container(horizontal=True):
 
 
 def show(place: str, **controls: Any) -> None:
+    if place in ("reasons", "a against b"):
+        controls["opened"] = opened_themes(results, "explained", [])
     sections = results.at(place, scored=scores, a=a, b=b, **controls)
     section_view.show_all(sections, is_titled=len(sections) > 1)
 
@@ -89,6 +92,7 @@ def top_of_the_list() -> None:
 views: dict[str, Callable[[], None]] = {
     "A's reasons": partial(show, "reasons"),
     "A against B": a_against_b,
+    "How firm is the winner": partial(show_firmness, results, scores),
     "What would it take": partial(show, "needs"),
     "What if": partial(what_if, scores, a),
     "The top of the list": top_of_the_list,

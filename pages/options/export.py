@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from capacitas.formats.exports import OF_STUDY, tables_format
+from capacitas.formats.exports import OF_STUDY, sql_format, tables_format
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.shapes import scales_table
 from pages.components import export_view
 from pages.components.state import workspace
+from pages.options.adopt_views import sql_choices
 from pages.options.results import offer_refits, results_of
 
 study = workspace().options
@@ -28,6 +29,7 @@ if fit.model.corrections:
 export_view.model(study, holds)
 if fit.description is not None:
     export_view.file(OF_STUDY["script"], study)
+export_view.file(sql_format(**sql_choices(fit)), study)
 
 st.subheader("Tables")
 if fit.description is not None:

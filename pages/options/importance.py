@@ -1,10 +1,8 @@
 """Importance and interaction: what the capacity says."""
 
-from functools import partial
-
 import streamlit as st
 
-from pages.components import capacity_view, controls, section_view, status, text, widgets
+from pages.components import capacity_view, routes, section_view, status, text, widgets
 from pages.components.state import workspace
 from pages.options.results import offer_refits, results_of
 
@@ -27,25 +25,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         persist_state="session",
         width=300,
     )
-    grouping = st.popover(
-        "Groups of criteria", icon=":material/select:", key="grouping", on_change="rerun"
-    )
-    if grouping.open:
-        grouping.markdown(
-            "Give related criteria the same group name; each group gets an importance and a "
-            "sub-score."
-        )
-        with grouping.container(horizontal=True, width=440):
-            for name in capacity.criteria:
-                controls.edit(
-                    st.text_input,
-                    text.literal(name),
-                    value=study.groups.get(name, ""),
-                    apply=partial(study.set_group, name),
-                    name=f"group_{name}",
-                    placeholder="no group",
-                    width=200,
-                )
+    st.page_link(routes.ADOPT, label="Themes of criteria", icon=":material/account_tree:")
     for_print = st.toggle("Greyscale, for print", key="for_print", persist_state="session")
     offer_refits(fit, "intervals to the Shapley values")
 results = results_of(fit)
@@ -56,7 +36,7 @@ with st.container():
 def show_capacity() -> None:
     if other in earlier:
         fits = {f"This fit, {fit.title}": capacity, other: earlier[other]}
-        capacity_view.side_by_side(fits, study.groups, for_print=for_print)
+        capacity_view.side_by_side(fits, results.groups, for_print=for_print)
         return
     scales = {scale.name: scale for scale in fit.model.scales}
     sections = results.at("importance", for_print=for_print)

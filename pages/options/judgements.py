@@ -58,7 +58,7 @@ with preferences:
     preference_form.listing(study)
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
-    knowledge_form(study, criteria)
+    knowledge_form(study, list(dict.fromkeys([*criteria, *(study.settings.themes or ())])))
 preference_form.broken_by_fit(study)
 with fit_button:  # After the statements, which it must see.
     can_fit = description.has_evidence and not settlement.conflict

@@ -10,9 +10,10 @@ from pages.components.state import action, workspace
 
 def results_of(fit: OptionFit, later: Table | None = None) -> OptionResults:
     """On the fitted table, or on a ``later`` one."""
-    inputs = fit, dict(workspace().options.groups), later
+    study = workspace().options
+    inputs = fit, study.settings.themes, study.settings.agreed, later
     slot = "results" if later is None else "later_results"
-    return workspace().cached(slot, inputs, lambda: OptionResults(*inputs))
+    return workspace().cached(slot, inputs, lambda: OptionResults(study.current(fit), later))
 
 
 def offer_refits(fit: OptionFit, gain: str, label: str = "How sure is this?") -> None:

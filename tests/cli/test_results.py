@@ -85,7 +85,7 @@ def test_an_unknown_cure_or_section_is_refused_with_those_that_exist(capacitas, 
 def test_a_report_opens_with_its_brief_and_has_the_chosen_sections_in_order(capacitas, table):
     printed = capacitas("fit", "t.csv", "--target", "grade", *SAVING).out
     results = OptionResults(open_file("a.capacitas").fit)
-    flags = "--title", "Bids <2027>", "--section", "settings,groups", "--theme", "Terms=price,days"
+    flags = "--title", "Bids <2027>", "--section", "settings,themes", "--theme", "Terms=price,days"
     for form in ("report", "text"):
         assert capacitas("export", "a.capacitas", "--format", form, *flags, "-o", form).status == 0
     page = html.unescape(Path("report").read_text("utf-8").split("<body>")[1])

@@ -102,12 +102,12 @@ def test_a_version_1_analysis_opens_whole_and_fresh():
     studies = {file.stem: open_file(file) for file in (SAVED / "1").glob("*.capacitas")}
     assert [name for name, study in studies.items() if study.stale(study.fit)] == []
     graded, labels = studies["graded"], studies["labels_positions"]
-    assert graded.settings == Params.of(
+    assert graded.settings.changed(themes=None) == Params.of(
         scaling="minmax", missing="drop", C=100, knowledge=["price matters more than days"]
     )
     assert graded.described.judgements == ((1, 0, False), (4, 5, True))
     assert graded.described.choices["price"].direction == "cost"
-    assert graded.groups == {"price": "terms", "days": "terms"}
+    assert graded.model.themes == {"terms": ["price", "days"]}
     assert graded.is_current(graded.compared)
     assert (labels.picked, labels.settings.learners) == ("tree", ("linear", "tree"))
     assert labels.fit.experiment.shape == (6, 3)
@@ -126,6 +126,12 @@ def test_a_version_1_analysis_is_fitted_and_saved_again(file, tmp_path):
     assert again.settings == open_file(file).settings
     assert again.described.table.frame.equals(old.description.table.frame)
     assert model_bytes(again.model) == model_bytes(study.model)
+
+
+def test_the_groups_of_a_version_2_analysis_are_its_themes():
+    study = open_file(SAVED / "2" / "graded.capacitas")
+    study.change_settings(k=study.fit.settings.k)
+    assert study.model.themes == {"terms": ["price", "days"]} and study.stale(study.fit) is None
 
 
 def checking(monkeypatch, check):

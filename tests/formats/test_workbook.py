@@ -27,7 +27,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::capacitas.DataWarning"),
 ]
 CASES = ["minmax", "quantile", "learned", "none", "k4", "odd", "many grades", "no grades", "shapes"]
-CASES += ["truths", "truths as numbers", "choices", "corrected", "codes", "ticks"]
+CASES += ["truths", "truths as numbers", "choices", "corrected", "codes", "ticks", "by hand"]
 ODD_LEVELS = ["=1+1", "a*", "A*", "<5", "10-14", "ab"]
 FIRST = 8
 
@@ -84,6 +84,10 @@ def case(name):
         X.loc[y.cat.codes == 0, "price"] = X["price"].mask(X.index % 2 == 0, -9)
         new.loc[[7, 8], "price"] = -9, 99_999
         return ChoquetRanker(codes={"price": [-9]}).fit(X, y), new
+    if name == "by hand":
+        curves = {"price": {"cap": 1400}, "days": {"points": {5: 1, 25: 0, None: 0.1}}}
+        curves |= {"service": {"points": {"medium": 0.9}}}
+        return ChoquetRanker(curves=curves).fit(X, y), new
     if name == "ticks":
         X, y = ticked_options(0)
         ranker = ChoquetRanker().fit(X, y)

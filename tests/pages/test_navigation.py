@@ -11,7 +11,10 @@ def test_the_first_path_stays_short(visitor):
     path = ["Data", "Fit", "Importance and interaction", "Ranking", "Export"]
     assert titles(visitor) == [path, []]
     visitor.upload(INPUTS / "suppliers.csv")
-    assert titles(visitor) == [path, ["Explain", "Reliability", "Compare methods", "Judgements"]]
+    assert titles(visitor) == [
+        path,
+        ["Explain", "Reliability", "Adopt", "Compare methods", "Judgements"],
+    ]
 
 
 def test_without_grades_judgements_come_first(visitor):
@@ -25,7 +28,7 @@ def test_a_model_file_hides_the_pages_that_need_its_data(visitor):
     visitor.upload(FIXTURES / "saved" / "1" / "graded.json", label="A model")
     assert titles(visitor) == [
         ["Data", "Importance and interaction", "Ranking", "Export"],
-        ["Explain"],
+        ["Explain", "Adopt"],
     ]
 
 

@@ -277,15 +277,10 @@ def test_comparisons_of_several_tables_add_up(fitted):
     assert not fitted.click(literal("Remove suppliers_words.csv")).app.dataframe
 
 
-def test_the_other_indices_and_the_groups_show_once_opened(fitted):
+def test_the_other_indices_show_once_opened(fitted):
     fitted.go(routes.IMPORTANCE)
     fitted.app.session_state["importance"] = "Banzhaf, veto, favour, orness"
-    fitted.app.session_state["grouping"] = True
-    said = fitted.settle().says()
-    assert "veto" in fitted.app.dataframe[0].value
-    assert "same group name" in said
-    fitted.find("text_input", "price").set_value(" Terms ").run()
-    assert fitted.space.options.groups == {"price": "Terms"}
+    assert "veto" in fitted.settle().app.dataframe[0].value
 
 
 def test_a_corrected_table_drops_a_typo_and_tells_of_a_changed_guess(visitor):
@@ -345,11 +340,12 @@ def test_a_wrong_upload_is_taken_back_with_one_click(fitted):
 def test_each_sentence_of_the_report_is_on_a_page(fitted):
     study = fitted.space.options
     study.set_policy(study.last_policy(wrong_accept=3))
-    study.set_group("price", "Terms")
+    study.set_themes({"Terms": ["price"]})
     views = {
         routes.FIT: [{"about_data": True, "about_solver": True}],
         routes.RANKING: [{}],
         routes.IMPORTANCE: [{}, {"importance": "How each criterion counts"}],
+        routes.ADOPT: [{}, {"adopting": "How firm is the winner"}],
         routes.RELIABILITY: [{}, {"reliability": "What to accept"}],
         routes.EXPLAIN: [{}, *({"explanation": t} for t in ("A against B", "The top of the list"))],
     }

@@ -55,10 +55,10 @@ def test_a_rule_is_set_changed_put_aside_and_brought_back(loans):
     assert (loans.go(routes.RANKING).app.dataframe[0].value["decision"] == "accept").sum() == 50
 
 
-def test_groups_get_an_importance_and_sub_scores(loans):
-    loans.space.options.groups = {"price": "terms", "days": "terms"}
-    groups = loans.go(routes.IMPORTANCE).app.dataframe[0].value
-    assert groups["on these rows"].str.rstrip("%").astype(int).sum() == 100
+def test_themes_get_an_importance_and_sub_scores(loans):
+    (study := loans.space.options).set_themes({"terms": ["price", "days"]})
+    themes = study.results(study.fit).chosen(["themes"])[0].table.query("criterion == ''")
+    assert themes["on these rows"].sum() == pytest.approx(1)
     assert loans.go(routes.RANKING).app.dataframe[0].value["sub-score: terms"].between(0, 1).all()
 
 

@@ -360,13 +360,13 @@ def test_opening_a_model_over_a_fit_can_be_taken_back(task):
     assert space.study.fit is fit
 
 
-def test_a_renamed_column_keeps_its_direction_and_group():
+def test_a_renamed_column_keeps_its_direction_and_theme():
     space = started("options")
     space.options.edit_column("CO2", direction="benefit")
-    space.options.set_group("CO2", "Green")
+    space.options.set_themes({"Green": ["CO2"]})
     space.use_table(table_of(QUARTER.rename(columns={"CO2": "Carbon"})))
     assert space.options.described.choices["Carbon"].direction == "benefit"
-    assert space.options.groups == {"Carbon": "Green"}
+    assert space.options.settings.themes == {"Green": ("Carbon",)}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from capacitas._util.errors import InputError
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.indices import interaction_weights
 from capacitas.capacity.subsets import Subsets
+from capacitas.capacity.themes import Blocks
 from capacitas.values.names import find
 
 #: How much "more" is, in importance or interaction, unless a sentence ends in "by 0.05".
@@ -45,7 +47,8 @@ _AND = "(?:,? and |, ?)"
 class Claim:
     """``low ≤ I(first) − I(second) ≤ high``, where one criterion's index I is its Shapley value.
 
-    If ``apart``, no set may instead hold criteria of both ``first`` and ``second``.
+    If ``apart``, no set may instead hold criteria of both ``first`` and ``second``. One about a
+    theme has neither, and bounds the sum of its ``terms``: indices of sets, each with a sign.
     """
 
     sentence: str
@@ -54,6 +57,12 @@ class Claim:
     low: float = -np.inf
     high: float = np.inf
     apart: bool = False
+    terms: tuple[tuple[tuple[int, ...], int], ...] = ()
+
+    @property
+    def signed_sets(self) -> tuple[tuple[tuple[int, ...], int], ...]:
+        """The terms of what it bounds, whether or not it is about a theme."""
+        return self.terms or tuple(t for t in ((self.first, 1), (self.second, -1)) if t[0])
 
 
 @dataclass(frozen=True)
@@ -88,17 +97,37 @@ class Knowledge:
         """Constraints ``row · w ≥ 0``. A bound is a share of Σw, so they hold at any scale of w."""
         rows = []
         for claim in (claim for claim in self.claims if not claim.apart):
-            index = interaction_weights(subsets, claim.first)
-            if claim.second:
-                index -= interaction_weights(subsets, claim.second)
+            index = sum(sign * interaction_weights(subsets, s) for s, sign in claim.signed_sets)
             rows += [index - claim.low] if claim.low > -np.inf else []
             rows += [claim.high - index] if claim.high < np.inf else []
         return np.array(rows).reshape(-1, len(subsets))
 
 
-def read_knowledge(sentences: Sequence[str] | None, criteria: Sequence[str]) -> Knowledge:
+def read_knowledge(
+    sentences: Sequence[str] | None, criteria: Sequence[str], themes: Blocks | None = None
+) -> Knowledge:
     """Sentences in one of the `FORMS`. Names match despite case and spaces, and may be quoted."""
-    return Knowledge(tuple(_read(sentence, list(criteria)) for sentence in sentences or ()))
+    named: dict[str, tuple[int, ...]] = {name: (i,) for i, name in enumerate(criteria)}
+    for theme, members in (themes or {}).items():
+        named.setdefault(theme, tuple(map(criteria.index, members)))
+    claims = (_read(sentence, list(named)) for sentence in sentences or ())
+    return Knowledge(tuple(_of_criteria(claim, list(named.values())) for claim in claims))
+
+
+def _of_criteria(claim: Claim, members: list[tuple[int, ...]]) -> Claim:
+    """A theme's importance, or interaction, is the sum of its ``members``'."""
+    sides = [[members[i] for i in side] for side in (claim.first, claim.second)]
+    first, second = (tuple(sorted(chain(*side))) for side in sides)
+    if any(len({*s}) < len(s) for s in ([first + second] if claim.apart else [first, second])):
+        raise InputError(
+            f"{quoted(claim.sentence)} names a theme and one of its own criteria. Name two "
+            "that do not overlap."
+        )
+    if claim.apart or len(first + second) == len(claim.first + claim.second):
+        return replace(claim, first=first, second=second)
+    signed = zip(sides, (1, -1), strict=True)
+    terms = ((tuple(sorted(s)), sign) for side, sign in signed if side for s in product(*side))
+    return replace(claim, first=(), second=(), terms=tuple(terms))
 
 
 def example_of(kind: str) -> str:

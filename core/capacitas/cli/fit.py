@@ -10,6 +10,7 @@ from capacitas._util.errors import Finding, InputError, blame, warn, warn_again
 from capacitas._util.files import write_file
 from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
 from capacitas.cli.option_flags import OptionFlags
+from capacitas.cli.policy_flags import PolicyFlags, ThemeFlags
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses
 from capacitas.cli.shared import (
@@ -36,6 +37,7 @@ _ONLY_FOR = {
     "options": (
         *("target", "set", "cost", "direction", "auto", "classic", "time", "codes", "independent"),
         *("best_grade", *FLAGGED, *OptionFlags.__annotations__),
+        *(*ThemeFlags.__annotations__, *PolicyFlags.__annotations__),
     ),
 }
 
@@ -52,6 +54,8 @@ _ONLY_FOR = {
 @ColumnFlags.passed_as("flags")
 @takes_settings()
 @OptionFlags.passed_as("options")
+@ThemeFlags.passed_as("themes")
+@PolicyFlags.passed_as("policy")
 @RankingFlags.passed_as("rankings")
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @Workers.passed_as("workers")
@@ -64,6 +68,8 @@ def fit(
     analysis: str | None,
     task: str,
     options: OptionFlags,
+    themes: ThemeFlags,
+    policy: PolicyFlags,
     reader: Reader,
     flags: ColumnFlags,
     rankings: RankingFlags,
@@ -78,7 +84,7 @@ def fit(
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
-    check_outputs([file, options.preferences, options.capacity], [output, analysis])
+    check_outputs([file, options.preferences, options.capacity, *themes.agreed], [output, analysis])
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = reader.table(file)
@@ -103,6 +109,9 @@ def fit(
 
         with blame(file):  # The model is saved as soon as it exists, before it is measured.
             cured = options.apply_cures(study)
+            if task == "options":
+                themes.apply(study)
+                policy.apply(study)
             study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
             options.apply_rule(study)
         save(done := study.fitted)

@@ -1,10 +1,12 @@
 """Every file that can be exported."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.fitted.sql import RUN_DIALECTS, sql_query
 from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
 from capacitas.formats.report import report_bytes
@@ -14,6 +16,7 @@ from capacitas.formats.script import script_bytes
 from capacitas.formats.tables import tables_bytes
 from capacitas.study.capacities import capacity_table
 from capacitas.study.labels.study import LabelStudy
+from capacitas.study.options.sections.query import USUAL_TABLE
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import BRIEF, Results
 from capacitas.study.workspace import AnyStudy
@@ -99,45 +102,66 @@ def _of_options_with_data(study: AnyStudy) -> None:
     _with_data(study)
 
 
-def _results(study: AnyStudy) -> Results:
+def _results(study: AnyStudy, places: int) -> Results:
     """A survey needs no fit."""
-    return study.results() if isinstance(study, LabelStudy) else study.results(study.fitted)
+    if isinstance(study, LabelStudy):
+        return study.results()
+    return replace(study.results(study.fitted), places=places)
 
 
-def report_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+def report_format(
+    title: str | None = None, names: Sequence[str] | None = None, places: int = 1
+) -> Format[Any]:
     """The report, with this title and these sections after its brief."""
     return Format(
         "Report (HTML)",
         "report.html",
         "A first page for a board, and the sections behind it. It prints, and works offline.",
-        lambda study: report_bytes(_results(study), title, names),
+        lambda study: report_bytes(_results(study, places), title, names),
         _with_data,
     )
 
 
-def text_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+def text_format(
+    title: str | None = None, names: Sequence[str] | None = None, places: int = 1
+) -> Format[Any]:
     """The same without figures."""
 
     def make(study: AnyStudy) -> bytes:
-        results = _results(study)
+        results = _results(study, places)
         sections = [*results.at(BRIEF), *results.chosen(names)]
         return "\n\n".join(map(str, [title or results.TITLE, *sections])).encode() + b"\n"
 
     return Format("Report (text)", "report.txt", "The report's words and tables.", make, _with_data)
 
 
-def tables_format(title: str | None = None, names: Sequence[str] | None = None) -> Format[Any]:
+def tables_format(
+    title: str | None = None, names: Sequence[str] | None = None, places: int = 1
+) -> Format[Any]:
     """The same as a workbook, by default with every section."""
     return Format(
         "Tables (Excel)",
         "tables.xlsx",
         "Every section on a sheet, with numbers in full. Some sheets list your rows.",
-        lambda study: tables_bytes(_results(study), title, names),
+        lambda study: tables_bytes(_results(study, places), title, names),
         _with_data,
     )
 
 
-#: Each takes a title and the names of sections.
+def sql_format(
+    table: str = USUAL_TABLE, dialect: str = RUN_DIALECTS[0], keep: Sequence[str] | None = None
+) -> Format[Any]:
+    """The query that scores this table."""
+    return Format(
+        "SQL",
+        "score.sql",
+        "One SELECT that scores a table in your database.",
+        lambda study: sql_query(study.model, table, dialect, keep).encode(),
+        _of_options,
+    )
+
+
+#: Each takes a title, the names of sections, and how many places are asked to be firm.
 OF_RESULTS = {"report": report_format, "text": text_format, "tables": tables_format}
 OF_STUDY: dict[str, Format[Any]] = {
     "xlsx": Format(
@@ -151,7 +175,7 @@ OF_STUDY: dict[str, Format[Any]] = {
         "Python script",
         "fit.py",
         "Repeats this fit from your original file.",
-        lambda study: script_bytes(study.fitted),
+        lambda study: script_bytes(study.current(study.fitted)),
         _of_options_with_data,
     ),
     "model": Format(

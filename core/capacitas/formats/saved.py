@@ -133,7 +133,9 @@ def open_saved(content: bytes, source: str) -> AnyStudy:
     if isinstance(model, LabelRanker):
         return LabelStudy(fit=LabelFit(models={name_of(model): model}, source=source))
     fit = OptionFit(model=model, source=source, warnings=tuple(warnings))
-    return OptionStudy(fit=fit, given=model.capacity if model.is_given else model.params.reference)
+    given = model.capacity if model.is_given else model.params.reference
+    settings = Params.of(themes=model.params.themes, agreed=model.params.agreed)
+    return OptionStudy(fit=fit, given=given, settings=settings)
 
 
 def _capacity_model(content: bytes, warnings: list[str]) -> Any:

@@ -8,6 +8,7 @@ from pprint import pformat
 import pandas as pd
 
 from capacitas import __version__
+from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.settings.params import Params
@@ -49,12 +50,22 @@ def script_bytes(fit: OptionFit) -> bytes:
             lines.append(_ordering(frame, column, column.levels))
     lines += [f"X = table[{list(inputs)!r}]", "", "ranker = ChoquetRanker("]
     defaults = Params().arguments() | dict.fromkeys(["k", "missing", "best_grade", "random_state"])
-    for name, value in model.params.arguments().items():
+    for name, value in _of_its_criteria(model).arguments().items():
         if name != "n_jobs" and value != defaults[name]:
             lines.append(f"    {name}={_code(value)},".replace("\n", "\n" + " " * (len(name) + 5)))
     lines += [")", _call(description, model), *_after_the_fit(model), ""]
     lines += ["print(ranker.capacity_.shapley())", 'ranker.save("reproduced_model.json")']
     return ("\n".join(lines) + "\n").encode()
+
+
+def _of_its_criteria(model: ChoquetModel) -> Params:
+    """A study keeps themes and agreed weights for columns that it leaves out. X has none such."""
+    params = model.params.changed(themes=model.themes)
+    try:
+        params.agreed_among(model.inputs)
+    except InputError:
+        return params.changed(agreed=None)
+    return params
 
 
 def _after_the_fit(model: ChoquetModel) -> Iterator[str]:

@@ -59,6 +59,8 @@ class _Writer:
         if section.table is not None:
             self._table(section, section.table)
             self._row += 1
+        for line in section.code.splitlines():
+            self._line([line])
         for part in section.parts:
             self.section(part)
 

@@ -400,7 +400,8 @@ def _upgraded(value: Any) -> Any:
         fields = type(value).model_fields
         part = {n: own if fields[n].annotation is Any else _upgraded(own) for n, own in value}
         change = _CHANGES.get(type(value))
-        return part | change(part) if change else part
+        changes = change(part) if change else {}  # It may also take a field out.
+        return part | changes
     if isinstance(value, dict):
         return {key: _upgraded(own) for key, own in value.items()}
     return list(map(_upgraded, value)) if isinstance(value, list | tuple) else value
@@ -474,6 +475,14 @@ def _option_fit(fit: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _option_study(study: dict[str, Any]) -> dict[str, Any]:
+    """Its groups of criteria are now a setting."""
+    themes: dict[str, list[str]] = {}
+    for criterion, group in study.pop("groups").items():
+        themes.setdefault(group, []).append(criterion)
+    return {"settings": study["settings"] | {"themes": themes or None}}
+
+
 def _chance_deviation(fold: dict[str, Any]) -> float:
     """The standard deviation of the C-index of scores in a random order (Kendall, 1970)."""
     weights, totals = fold["weights"] or [1.0] * len(fold["grades"]), defaultdict[int, float](float)
@@ -488,7 +497,7 @@ def _chance_deviation(fold: dict[str, Any]) -> float:
 
 #: The fields that version 3 adds to a kind of part, or holds otherwise, wherever that part occurs.
 _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
-    _Settings: lambda _: {"codes": None},
+    _Settings: lambda _: dict.fromkeys(["codes", "themes", "agreed", "agreed_margin", "curves"]),
     _Scale: lambda _: {"codes": []},
     _ChoquetModel: _choquet_model,
     _LabelModel: _label_model,
@@ -497,7 +506,8 @@ _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _Column: lambda _: {"codes": [], "marks_unit": False},
     _OptionDescription: lambda _: {"independent": False},
     _Accuracy: lambda _: {"pieces": None},
-    _OptionFit: lambda fit: _option_fit(fit) | {"question": None},
+    _OptionFit: lambda fit: _option_fit(fit) | {"question": None, "sides": {}},
+    _OptionStudy: _option_study,
     _LabelDescription: lambda _: {"marks": [], "codes": {}},
     LabelAccuracy: lambda _: {"pieces": None, "loss_pieces": None},
 }

@@ -92,7 +92,7 @@ def report(
     sections : list of str, or None
         Those that follow the first page; by default the usual ones.
     themes : mapping from a name to criteria, or None
-        For options: groups of criteria, each of which gets an importance and a sub-score.
+        For options: in place of the ranker's own.
     progress : as in `evaluate`
 
     Returns

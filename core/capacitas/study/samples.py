@@ -27,7 +27,6 @@ class Sample:
     task: str = "options"
     costs: list[str] | None = None
     levels: dict[str, list[str]] = field(default_factory=dict)
-    groups: dict[str, str] = field(default_factory=dict)
     judgements: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -41,7 +40,6 @@ class Sample:
         elif self.costs is not None:
             choices = {name: self._choice(name) for name in table.frame.columns}
             study.settings = Params.of(**{"scaling": CLASSIC.scaling} | self.settings)
-            study.groups = dict(self.groups)
             study.describe(OptionDescription(table, choices, graded=not self.judgements))
         else:
             study.set_method(AUTOMATIC)

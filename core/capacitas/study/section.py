@@ -27,7 +27,7 @@ class Section(Shown):
     The ``base`` says what was counted, and the ``note`` how to read it. ``styles`` are formats by
     column, and ``style`` that of any other. ``marks`` are 1, −1 or 0 for the table's cells. A
     figure stands for its table, unless that ``is_shown`` too. ``parts`` are sections within it.
-    One that ``is_small`` can stand beside another.
+    One that ``is_small`` can stand beside another. Any ``code`` is shown as it is.
     """
 
     name: str
@@ -45,6 +45,7 @@ class Section(Shown):
     cautions: Sequence[str] = ()
     parts: Sequence["Section"] = ()
     is_small: bool = False
+    code: str = ""
 
     @property
     def figure(self) -> go.Figure | None:
@@ -79,7 +80,7 @@ class Section(Shown):
 
     def _display(self) -> tuple[str, list[pd.DataFrame]]:
         parts = (f"{part.title}: {' '.join(part.sentences)}" for part in self.parts)
-        lines = [self.title, *self.sentences, *self.cautions, *parts]
+        lines = [self.title, *self.sentences, *self.cautions, *parts, *self.code.splitlines()]
         return "\n".join(lines), [] if self.table is None else [self.printed()]
 
     __repr__ = Shown.__str__

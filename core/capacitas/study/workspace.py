@@ -180,11 +180,12 @@ class Workspace:
 
     def _apply_capacity_to(self, table: Table) -> None:
         options = self.options
-        fit, given, groups = options.fit, options.given, options.groups
+        fit, given, themes = options.fit, options.given, options.settings.themes
         self._take(table, self.previous)
         options.drop_results()
         self.labels.drop_results()
-        options.fit, options.given, options.groups = fit, given, options.groups | groups
+        options.fit, options.given = fit, given
+        options.change_settings(themes=themes or options.settings.themes)
         options.describe_for_given()
         self.task = "options"
 

@@ -260,8 +260,9 @@ def test_the_two_importances_are_told_apart_and_add_up_by_group():
         "not 50%: a Shapley value weighs its whole range" in said
         and "'b' moves their scores most" in said
     )
-    groups = replace(results_of(model), groups={"a": "g", "c": "g"}).chosen(["groups"])[0].table
-    assert groups[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "(no group)": 0.3})
+    themed = model.changed(params=model.params.changed(themes={"g": ["a", "c"]}))
+    themes = results_of(themed).chosen(["themes"])[0].table.query("criterion == ''")
+    assert themes[reasons.SHAPLEY].to_dict() == pytest.approx({"g": 0.7, "b": 0.3})
 
 
 def test_a_criterion_that_leads_only_on_the_rows_is_the_one_explained():

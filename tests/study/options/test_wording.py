@@ -1,7 +1,5 @@
 """Numbers are rounded one way everywhere, and a sentence opens with what decided."""
 
-from dataclasses import replace
-
 import pandas as pd
 import pytest
 
@@ -13,10 +11,11 @@ from capacitas.study.options.fits import settings_summary
 from tests.helpers import graded_options, results_of
 
 
-def test_a_group_of_one_has_the_per_cent_of_its_bar():
+def test_a_theme_of_one_has_the_per_cent_of_its_bar():
     capacity = Capacity.from_mobius({"a": 0.7221, "b": 0.2779})
-    model = fitted_model(ChoquetRanker.classic().use_capacity(capacity, [[0, 1], [1, 0]]))
-    table = replace(results_of(model), groups={"a": "A", "b": "B"}).chosen(["groups"])[0].printed()
+    ranker = ChoquetRanker.classic(themes={"A": "a", "B": "b"})
+    model = fitted_model(ranker.use_capacity(capacity, [[0, 1], [1, 0]]))
+    table = results_of(model).chosen(["themes"])[0].printed()[::2]
     assert tuple(table[reasons.SHAPLEY]) == shapley_bars(capacity).data[0].text == ("72%", "28%")
 
 

@@ -1,5 +1,6 @@
 """How far a fitted ranker would change on other samples like its own."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -14,10 +15,12 @@ from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.progress import Progress, silent, with_bar
 from capacitas._util.validation import check, seed_of
 from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.knowledge import Knowledge, read_knowledge
+from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.subsets import Subsets
+from capacitas.capacity.themes import By
 from capacitas.choquet.analysis.intervals import (
     ZERO,
+    Ends,
     Sample,
     Shortfall,
     chance_weights,
@@ -33,7 +36,7 @@ from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import capacity_of
 from capacitas.choquet.fitting.plan import Design
-from capacitas.choquet.scales.curves import Curve
+from capacitas.choquet.scales.curves import Curve, through_curves
 from capacitas.choquet.scales.kinds import utilities_of
 from capacitas.values.frames import as_frame, matching_columns
 
@@ -75,29 +78,35 @@ class Bootstrap(Shown):
 
     @cached_property
     def _knowledge(self) -> Knowledge:
-        return read_knowledge(self._model.params.knowledge, self._model.inputs)
+        return self._model.params.claims(self._model.inputs)
 
-    def shapley(self, level: float = 0.95) -> pd.DataFrame:
+    def shapley(self, level: float = 0.95, *, by: By = "criterion") -> pd.DataFrame:
         """Intervals of the importances.
 
         Parameters
         ----------
         level : float
+        by : as in `ChoquetRanker.reasons`
 
         Returns
         -------
         DataFrame, (criteria, 3)
             The ranker's ``shapley`` value, and the interval's ``low`` and ``high``.
         """
-        shapley, refits = self._model.capacity.shapley(), self._importances
+        return self._weights(self._model.membership(by), level).rename_axis(by)
+
+    def _weights(self, members: pd.DataFrame, level: float) -> pd.DataFrame:
+        shapley, sums = self._model.capacity.shapley(), members.to_numpy()
         possible = np.zeros(len(shapley)), np.array([scale.varies for scale in self._model.scales])
         limits = known_limits(self._knowledge, [(i,) for i in range(len(shapley))], possible)
         values, chance = shapley.to_numpy(), chance_weights(self._interactions).sum()
         undiluted = (values - chance * possible[1] / self._sample.criteria) / (1 - chance)
+        values, refits = values @ sums, self._importances @ sums
+        limits = limits[0] @ sums, np.minimum(limits[1] @ sums, 1)
         low, high = self._sample.interval(
-            values, refits, errors_of(refits), limits, level, undiluted
+            values, refits, errors_of(refits), limits, level, undiluted @ sums
         )
-        return shapley.rename_axis("criterion").to_frame().assign(low=low, high=high)
+        return pd.DataFrame({"shapley": values, "low": low, "high": high}, members.columns)
 
     def interactions(self, level: float = 0.95) -> pd.DataFrame:
         """Intervals of the pairs' interactions.
@@ -212,6 +221,31 @@ class Bootstrap(Shown):
 def saved_form(refits: Bootstrap) -> Refits:
     """All that was found, as it is saved."""
     return refits._saved  # noqa: SLF001
+
+
+def weight_intervals(refits: Bootstrap, members: pd.DataFrame) -> pd.DataFrame:
+    """As `Bootstrap.shapley`, for the blocks of any `membership`."""
+    return refits._weights(members, 0.95)  # noqa: SLF001
+
+
+def score_intervals(refits: Bootstrap, fitted: Floats, of_refits: Floats) -> Ends:
+    """Of parts of a difference of scores, from their (refits, parts) values."""
+    limits = np.full(len(fitted), -1.0), np.ones(len(fitted))
+    sample = refits._sample  # noqa: SLF001
+    return sample.interval(fitted, of_refits, errors_of(of_refits), limits, 0.95, fitted)
+
+
+def utilities_by_refit(refits: Bootstrap, frame: pd.DataFrame) -> Iterator[Floats]:
+    """Each refit's (rows, criteria) utilities of the model's columns."""
+    saved = saved_form(refits)
+    if saved.own_scales:
+        yield from (utilities_of(scales, frame) for scales in saved.own_scales)
+        return
+    straight = utilities_of(saved.scales, frame)
+    for design, _ in refits._refits:  # noqa: SLF001
+        curved = straight.copy()
+        curved[:, saved.columns] = through_curves(design.curves, straight[:, saved.columns])
+        yield curved
 
 
 def shortfall_of(refits: Bootstrap) -> Shortfall | None:

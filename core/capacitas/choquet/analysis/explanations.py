@@ -9,24 +9,27 @@ from capacitas._util.arrays import Bools, Data, Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed
 from capacitas.capacity.contrast import gap_shares
+from capacitas.capacity.themes import By
 from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 
 
-def explain_gap(ranker: ChoquetRanker, a: Data, b: Data) -> pd.Series:
+def explain_gap(ranker: ChoquetRanker, a: Data, b: Data, *, by: By = "criterion") -> pd.Series:
     """Each criterion's share of the score of option ``a`` less that of ``b``.
 
     Parameters
     ----------
     ranker : fitted ChoquetRanker
     a, b : Series, one-row DataFrame or list, (criteria,)
+    by : as in `ChoquetRanker.reasons`
 
     Returns
     -------
     Series, (criteria,)
         The shares sum to the gap, and favour ``a`` only where it is the better one.
     """
-    return shares_of_gap(fitted_model(ranker), a, b)
+    model = fitted_model(ranker)
+    return (shares_of_gap(model, a, b) @ model.membership(by)).rename("share")
 
 
 def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd.DataFrame:

@@ -20,11 +20,10 @@ from capacitas.choquet.analysis.intervals import grade_information
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.fitted.model import ChoquetModel, Training
 from capacitas.choquet.fitting.curves import fit_curves
-from capacitas.choquet.fitting.fit import fit_model
+from capacitas.choquet.fitting.fit import classic_plan, fit_model
 from capacitas.choquet.fitting.plan import Design, Plan
 from capacitas.choquet.scales.curves import STRAIGHT
 from capacitas.choquet.scales.kinds import AnyScale
-from capacitas.choquet.scales.straight import learn_scales
 from capacitas.choquet.settings.params import Params
 
 #: Fits a resample that it draws itself, and gives None if that has no model.
@@ -106,9 +105,9 @@ def _refit_automatic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, An
 def _refit_classic(model: ChoquetModel, data: Rows, run: _Run) -> dict[str, Any]:
     """The capacity again, and any learned curves, on the same straight scales."""
     with collect_warnings(), one_blas_thread():
-        scales, evidence = learn_scales(model.params, data)
-        plan = Plan.of(model.params, scales)
-        refitter = _Refitter(plan.narrowed(evidence), plan, model.training)
+        plan, scales, evidence = classic_plan(model.params, data)
+        left_to_fit = {"scaling": plan.params.scaling} if model.params.curves else {}
+        refitter = _Refitter(plan.narrowed(evidence), plan, model.training.changed(**left_to_fit))
     refits = run(refitter)
     designs = [design for design, _ in refits if design] or [refitter.design]
     return {

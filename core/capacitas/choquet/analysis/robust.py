@@ -17,7 +17,6 @@ from capacitas._util.bounds import Auto, Count
 from capacitas._util.display import Shown
 from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.parallel import one_blas_thread
-from capacitas._util.progress import silent
 from capacitas._util.validation import check, seed_of
 from capacitas._util.wording import listed
 from capacitas.capacity.conflicts import LEAST_GAP, MOST_STATEMENTS, possible_ks
@@ -31,11 +30,10 @@ from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.statements import Statements, read_statements
 from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model, params_of
 from capacitas.choquet.fitting.agreement import Agreement
-from capacitas.choquet.fitting.curves import fit_curves
+from capacitas.choquet.fitting.by_hand import finished_scales
 from capacitas.choquet.fitting.plan import Plan
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.outcomes.grades import Grades
-from capacitas.choquet.scales.curves import through_curves
 from capacitas.choquet.scales.kinds import Scale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS
@@ -268,13 +266,13 @@ def _fixed_scales(params: Params, data: Rows) -> tuple[Sequence[Scale], Floats]:
     if "auto" in params.stated_directions:
         params, options = _as_scaled(params, data.options, _suggested_scales(params, data))
         data = replace(data, options=options)
-    scales, evidence = learn_scales(params, data)
     if params.scaling not in FIXED_SCALINGS:
         warn(
             "The robust analysis needs fixed scales, so it uses min–max scaling.", "scaling_changed"
         )
-    scaling = "quantile" if params.scaling == "quantile" else "minmax"
-    return scales, through_curves(fit_curves(scaling, evidence, 1, silent), evidence.options)
+        params = params.changed(scaling="minmax")
+    scales, evidence = finished_scales(params, data)
+    return scales, evidence.options
 
 
 def _as_scaled(

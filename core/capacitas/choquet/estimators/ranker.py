@@ -1,6 +1,6 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from capacitas._util.files import PathLike, write_file
 from capacitas._util.progress import Progress, silent, with_bar
 from capacitas._util.wording import counted, quoted
 from capacitas.capacity.capacity import Capacity, overview
+from capacitas.capacity.themes import By
 from capacitas.choquet.data.metrics import c_index, concordance
 from capacitas.choquet.data.pairs import dense_grades
 from capacitas.choquet.data.sets import Sets
@@ -25,7 +26,9 @@ from capacitas.choquet.data.statements import read_statements
 from capacitas.choquet.estimators.guessing import Guessed, best_end_doubts, warn_of_suggestions
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitted.reasons import background_of, importance, reasons
+from capacitas.choquet.fitted.sql import sql_query
 from capacitas.choquet.fitting.broken import warn_of_broken
+from capacitas.choquet.fitting.by_hand import check_names
 from capacitas.choquet.fitting.fit import apply_capacity
 from capacitas.choquet.fitting.reading import read_dataset, read_weights
 from capacitas.choquet.fitting.schema import with_schema
@@ -108,6 +111,17 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         The linear programme's weight of slack, at least 1.
     knowledge : list of str, or None
         Sentences that the capacity must obey, such as "price matters more than service".
+    themes : mapping from a name to criteria, or None
+        One level over the same capacity. Results can be read by theme, and knowledge can name one.
+    agreed : mapping from a criterion or theme to its weight, or None
+        What a report sets beside the learned Shapley values. Weights that sum to less than 1 leave
+        the rest to the criteria that they do not name; others are scaled to sum to 1.
+    agreed_margin : float or None
+        The fit keeps within this of each agreed weight. With 0 it adopts them, as a weighted mean
+        on the learned curves. With None they are only compared.
+    curves : mapping from a criterion to what is set by hand, or None
+        A "cap" or a "floor", beyond which the curve is flat; "flat" stretches, as pairs of ends;
+        and "points", from a number, a level or None for a gap to its utility.
     margin : float
         The lead in score that "better" means to "least_squares", "min_variance" and "min_distance".
     reference : Capacity or None
@@ -281,6 +295,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         model = apply_capacity(params_of(self, graded=False), capacity, X)
         frame = matching_columns(X, model.inputs, by_name=has_names(X), owner="the capacity")
+        check_names(model.params, model.inputs, list(as_frame(X).columns))
         return self._adopt(with_schema(model, frame, frame.attrs.get(WRITTEN, {})))
 
     def utilities(self, X: Data) -> pd.DataFrame:
@@ -455,7 +470,7 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
             )
         return table.drop(columns=["own", "needed"])
 
-    def reasons(self, X: Data, *, sets: Data = None) -> pd.DataFrame:
+    def reasons(self, X: Data, *, sets: Data = None, by: By = "criterion") -> pd.DataFrame:
         """How much each criterion raises or lowers each row's score, against a typical option.
 
         These are Shapley values against the training rows, each criterion being drawn by itself.
@@ -465,6 +480,8 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         X : DataFrame or array, (rows, criteria)
         sets : as in `fit`
             With them, a row is set against the mean of its own set.
+        by : "criterion" or "theme"
+            A theme has the sum of its criteria's. A criterion in no theme stands by itself.
 
         Returns
         -------
@@ -478,9 +495,10 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         >>> ranker.typical_score_, ranker.reasons([[1]]).round(2).to_dict("list")
         (0.5, {'x1': [-0.3]})
         """
-        return reasons(fitted_model(self), X, sets)
+        model = fitted_model(self)
+        return reasons(model, X, sets) @ model.membership(by)
 
-    def importance(self, X: Data, *, sets: Data = None) -> pd.Series:
+    def importance(self, X: Data, *, sets: Data = None, by: By = "criterion") -> pd.Series:
         """How much each criterion moves the scores of these rows: its share of their `reasons`.
 
         The capacity's Shapley value weighs a criterion's whole range instead, however few rows
@@ -489,14 +507,15 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : DataFrame or array, (rows, criteria)
-        sets : as in `reasons`
+        sets, by : as in `reasons`
 
         Returns
         -------
         Series, (criteria,)
             It sums to 1.
         """
-        return importance(self.reasons(X, sets=sets))
+        members = fitted_model(self).membership(by)
+        return (importance(self.reasons(X, sets=sets)) @ members).rename("importance")
 
     @property
     def typical_score_(self) -> float:
@@ -566,10 +585,31 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         """
         write_file(path, model_file("choquet_ranker", fitted_model(self)))
 
+    def to_sql(
+        self, table: str, *, dialect: str = "sqlite", keep: Sequence[str] | None = None
+    ) -> str:
+        """One SELECT that gives each row's ``score``, and any grade, chances and decision.
+
+        Parameters
+        ----------
+        table : str
+            The table or view with the criteria's columns, perhaps as ``schema.table``.
+        dialect : str
+            "sqlite", "duckdb", "postgres", or another that SQLGlot writes.
+        keep : list of str, or None
+            Its columns to put before the results; by default the rows' names, or else the criteria.
+
+        Returns
+        -------
+        str
+        """
+        return sql_query(fitted_model(self), table, dialect, keep)
+
     def _fit(self, given: Guessed, progress: Progress | bool) -> ChoquetModel:
         warn_again(given.findings())
         if self.best_grade is None and given.y is not None:
             warn_again(best_end_doubts(given.y))
+        check_names(given.params, list(given.criteria.columns), list(given.frame.columns))
         model = given.fit(with_bar(progress))
         warn_of_suggestions(given.params, model)
         return model

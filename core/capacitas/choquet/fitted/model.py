@@ -13,6 +13,7 @@ from capacitas._util.errors import InputError, collect_warnings, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import counted, in_rows, listed, quoted
 from capacitas.capacity.background import Spread
+from capacitas.capacity.themes import Blocks, By, blocks_by, membership, themes_among
 from capacitas.choquet.data.grades import GradeScale
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.outcome import Outcome
@@ -148,6 +149,15 @@ class ChoquetModel(Record, alias_generator=lambda n: _SAVED_AS.get(n, n), popula
     def inputs(self) -> list[str]:
         """The columns that it needs."""
         return list(self.capacity.criteria)
+
+    @property
+    def themes(self) -> Blocks:
+        """Each theme's criteria."""
+        return themes_among(self.params.themes, self.inputs)
+
+    def membership(self, by: By) -> pd.DataFrame:
+        """(criteria, criteria or themes) of 1 and 0. A criterion in no theme stands by itself."""
+        return membership(blocks_by(by, self.themes, self.inputs), self.inputs)
 
     @property
     def orders(self) -> dict[str, Sequence[str]]:

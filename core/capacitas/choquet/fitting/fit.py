@@ -18,17 +18,19 @@ from capacitas.capacity.background import Spread
 from capacitas.capacity.capacity import Capacity, checked, terms_of
 from capacitas.capacity.conflicts import cone_of, possible_ks
 from capacitas.capacity.monotonicity import MOST_ENUMERATED, MonotoneCone
+from capacitas.capacity.reweighting import weighted_mean
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.outcome import Fitted
 from capacitas.choquet.fitted.model import GIVEN, Candidate, ChoquetModel, Training
+from capacitas.choquet.fitting.by_hand import finished_scales, shapes_around
 from capacitas.choquet.fitting.curves import fit_curves, rising_shapes
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Plan
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.sizes import ks_to_try
 from capacitas.choquet.fitting.tuning import by_cross_validation, by_statements
-from capacitas.choquet.scales.curves import STRAIGHT, through_curves
+from capacitas.choquet.scales.curves import STRAIGHT
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales, wanted_directions
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS
@@ -69,6 +71,7 @@ def fit_model(
     One that ``is_final``, and so no fold's or resample's, also gets its certainty.
     """
     fit = _fit_automatic if params.method.learns_shapes else _fit_classic
+    fit = _fit_agreed if params.agreed_margin == 0 else fit
     outcome = data.outcome
     rows, data = outcome.row_count(data), outcome.observations(data)
 
@@ -115,12 +118,14 @@ def _fit_classic(
     params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
 ) -> _Scorer:
     """Straight scales, and then their curves, k and C as set or chosen."""
-    scales, evidence = learn_scales(params, data)
-    plan = Plan.of(params, scales)
+    if params.curves and params.scaling == "auto":
+        raise InputError("Curves are set by hand on one scaling. Choose one, in place of 'auto'.")
+    plan, scales, evidence = classic_plan(params, data, is_final=with_certainty)
     _check_evidence(params, scales, evidence)
     if len(plan.columns) < len(scales):
         data.outcome.warn_of_constants([scale.name for scale in scales if not scale.varies])
     scales, capacity, training = _fit_capacity(plan, scales, evidence, data.options.index, progress)
+    training = training.changed(scaling=params.scaling) if params.curves else training
     if bends := sum(len(scale.knots) - 2 for scale in scales if scale.is_curved):
         evidence = evidence.with_utilities(utilities_of(scales, data.options))
     count = (np.abs(terms_of(capacity)[1]) > TIE).sum()
@@ -134,6 +139,34 @@ def _fit_classic(
     return _Scorer(scales, capacity, training, evidence, count, certainty, settled)
 
 
+def classic_plan(
+    params: Params, data: Rows, *, is_final: bool = False
+) -> tuple[Plan, list[AnyScale], Evidence]:
+    """With the scales, and the data on them. Beside curves set by hand, no curve is left to fit."""
+    if not params.curves:
+        scales, evidence = learn_scales(params, data)
+        return Plan.of(params, scales), scales, evidence
+    scales, evidence = finished_scales(params, data, is_final=is_final)
+    straight = params if params.scaling == "none" else params.changed(scaling="minmax")
+    return Plan.of(straight, scales), scales, evidence
+
+
+def _fit_agreed(
+    params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
+) -> _Scorer:
+    """The learned curves, in the weighted mean that was agreed."""
+    fit = _fit_automatic if params.method.learns_shapes else _fit_classic
+    scorer = fit(params.changed(agreed_margin=None), data, progress, with_certainty=with_certainty)
+    capacity = weighted_mean(scorer.capacity, *params.agreed_among(scorer.capacity.criteria))
+    subsets, mobius = terms_of(capacity)
+    if with_certainty and (params.claims(capacity.criteria).rows(subsets) @ mobius < -TIE).any():
+        raise InputError(
+            "A weighted mean with the agreed weights breaks the knowledge. Allow a margin, or take "
+            "that knowledge back."
+        )
+    return scorer._replace(capacity=capacity, training=scorer.training.changed(k=1))
+
+
 def _fit_automatic(
     params: Params, data: Rows, progress: Progress, *, with_certainty: bool = False
 ) -> _Scorer:
@@ -145,7 +178,8 @@ def _fit_automatic(
             "each criterion as a benefit or a cost, with another scaling and way with gaps."
         )
     k = _MOST_SHAPED_K if params.k == "auto" else params.k
-    shapes = learn_shapes(params, data, k, part(progress, 0, 0.9), with_certainty=with_certainty)
+    learn = shapes_around if params.curves else learn_shapes
+    shapes = learn(params, data, k, part(progress, 0, 0.9), with_certainty=with_certainty)
     with collect_warnings():  # Shapes from a sample need not cover every value.
         evidence = data.with_utilities(utilities_of(shapes.scales, data.options))
     plan = _plan_near(shapes, params.changed(scaling="shapes"), evidence)
@@ -161,7 +195,7 @@ def _plan_near(shapes: Shapes, params: Params, evidence: Evidence) -> Plan:
         raise evidence.outcome.no_signal(evidence, [scale.name for scale in shapes.scales])
     if params.C == "auto":
         # The centre has the best of the grades already. Only what it may not obey needs them again.
-        is_bound = bool(params.knowledge) or len(evidence.statements) > 0
+        is_bound = params.binds_capacity or len(evidence.statements) > 0
         C = min(_C_A_ROW * evidence.size, _LARGEST_C) if is_bound else _C_AT_THE_CENTRE
         params = params.changed(C=C)
     return Plan.of(params, shapes.scales, shapes.idle).centred(shapes.mobius)
@@ -188,6 +222,8 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
             f"{params.scaling.capitalize()} scaling needs grades. With a given capacity, use "
             "min–max scaling, quantiles, or none."
         )
+    if params.agreed_margin is not None:
+        raise InputError("A given capacity is used as it is. Drop the margin of agreed weights.")
     names = checked(capacity).criteria
     frame = matching_columns(X, names, by_name=has_names(X), owner="the capacity")
     if has_names(X) and not isinstance(params.directions, str | None):
@@ -196,21 +232,19 @@ def apply_capacity(params: Params, capacity: Capacity, X: Data) -> ChoquetModel:
         params = params.changed(
             directions={name: ways[find_column(name, columns)] for name in names}
         )
-    scales, evidence = learn_scales(params, read_dataset(params, frame))
+    scales, evidence = finished_scales(params, read_dataset(params, frame))
     if constant := [scale.name for scale in scales if not scale.varies]:
         raise InputError(
             f"{listed(constant)} is the same in every row, so it has no scale from worst to "
             "best. Add rows in which it differs, or give values from 0 to 1 without scaling."
         )
-    curves = fit_curves(params.scaling, evidence, 1, silent)
-    scales = [scale.through(curve) for scale, curve in zip(scales, curves, strict=True)]
     return ChoquetModel(
         params=_with_named_directions(params, names),
         scales=_with_whole_steps(scales, frame),
         capacity=capacity,
         grades=None,
         link=None,
-        spreads=spreads_of(evidence.with_utilities(through_curves(curves, evidence.options))),
+        spreads=spreads_of(evidence),
         training=Training(
             solver=GIVEN, rows=len(evidence.merit), scaling=params.scaling, k=capacity.k
         ),

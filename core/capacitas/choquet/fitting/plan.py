@@ -11,7 +11,7 @@ from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress
 from capacitas.capacity.conflicts import cone_of, is_possible
-from capacitas.capacity.knowledge import Knowledge, read_knowledge
+from capacitas.capacity.knowledge import Knowledge
 from capacitas.capacity.subsets import Subsets
 from capacitas.choquet.data.dataset import Evidence
 from capacitas.choquet.scales.curves import Curve, through_curves
@@ -54,12 +54,12 @@ class Plan:
     def of(cls, params: Params, scales: Sequence[Scale], idle: Collection[int] = ()) -> Self:
         """Raises `InputError` if the settings speak of a criterion that does not exist."""
         given = params.reference if params.bears_on_fit("reference") else None
-        all_count = params.knowledge or given is not None  # Either may speak of any criterion.
+        all_count = params.binds_capacity or given is not None  # Either may name any criterion.
         columns = [i for i, s in enumerate(scales) if all_count or (s.varies and i not in idle)]
         names = [scales[i].name for i in columns]
         terms = {(name,): 1 / len(names) for name in names} if given is None else given.mobius()
         reference = {tuple(sorted(find_column(n, names) for n in s)): m for s, m in terms.items()}
-        return cls(params, columns, read_knowledge(params.knowledge, names), reference)
+        return cls(params, columns, params.claims(names), reference)
 
     def centred(self, mobius: Mapping[tuple[int, ...], float]) -> Self:
         """To stay near these values, by sets of all the criteria, and to keep to their sets."""
@@ -89,7 +89,7 @@ class Plan:
         """The sets of up to k criteria that may interact, thinned out to any limit."""
         n, most = len(curves), self.params.max_interactions
         if self.centre is not None:
-            said = [s for c in self.knowledge.claims if not c.apart for s in (c.first, c.second)]
+            said = [s for c in self.knowledge.claims if not c.apart for s, _ in c.signed_sets]
             wanted = (
                 s for s in (*self.centre, *said) if 1 < len(s) <= k and self.knowledge.allows(s)
             )

@@ -133,6 +133,10 @@ class Arguments:
         Setting("Cost of slack (γ)", "The linear programme's cost of slack; at least 1.", float),
     ] = "auto"
     knowledge: Sequence[str] | None = None
+    themes: Any = None
+    agreed: Any = None
+    agreed_margin: Annotated[float, Ge(0), Lt(1)] | None = None
+    curves: Any = None
     margin: Annotated[
         Share, Setting("Margin", "The least lead in score of an option that is better.", float)
     ] = 0.01

@@ -1,15 +1,25 @@
 """A ranker's settings once they are checked."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from math import inf
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
+import pandas as pd
 from pydantic import PlainSerializer, PlainValidator, field_validator, model_validator
 
 from capacitas._util.bounds import Auto
 from capacitas._util.errors import InputError
 from capacitas._util.parallel import check_jobs
 from capacitas._util.validation import Record, as_builtin, seed_of
+from capacitas._util.wording import listed
 from capacitas.capacity.capacity import Capacity
+from capacitas.capacity.knowledge import Claim, Knowledge, read_knowledge
+from capacitas.capacity.themes import Blocks, agreed_shares, themes_among
 from capacitas.choquet.settings.arguments import DIRECTIONS, SETTINGS, Arguments
+from capacitas.choquet.settings.hand_curves import HandCurve
 from capacitas.choquet.settings.methods import AUTOMATIC, CLASSIC, Method
 from capacitas.choquet.settings.solvers import SOLVERS, Solver
 from capacitas.values.names import as_text
@@ -61,6 +71,33 @@ def _codes(codes: Any) -> dict[str, tuple[float, ...]] | None:
         raise InputError("codes must list numbers by column: {'income': [-9, 9999]}.") from None
 
 
+def _themes(themes: Any) -> dict[str, tuple[str, ...]] | None:
+    try:
+        read = {
+            as_text(theme): tuple(dict.fromkeys(map(as_text, [m] if isinstance(m, str) else m)))
+            for theme, m in ({} if themes is None else themes).items()
+        }
+    except (AttributeError, TypeError):
+        raise InputError("themes must list criteria by name: {'Cost': ['price', 'tax']}.") from None
+    if twice := [name for name, count in Counter(chain(*read.values())).items() if count > 1]:
+        raise InputError(f"{listed(twice)} is in two themes. Keep each criterion in one.")
+    return read or None
+
+
+def _agreed(agreed: Any) -> dict[str, float] | None:
+    with suppress(AttributeError, TypeError, ValueError):
+        read = {as_text(name): float(w) for name, w in ({} if agreed is None else agreed).items()}
+        if all(0 <= weight < inf for weight in read.values()):
+            return read or None
+    raise InputError("agreed must give criteria or themes a weight of 0 or more: {'Cost': 0.4}.")
+
+
+def _curves(curves: Any) -> dict[str, HandCurve] | None:
+    if not isinstance(curves, Mapping | None):
+        raise InputError("curves must map criteria to what is set: {'age': {'cap': 60}}.")
+    return {as_text(n): HandCurve.read(n, given) for n, given in (curves or {}).items()} or None
+
+
 def _named_by(scaling: str) -> Method:
     return AUTOMATIC if scaling == AUTOMATIC.scaling else CLASSIC
 
@@ -84,10 +121,16 @@ class Params(Record, Arguments, strict=True):
     codes: dict[str, tuple[float, ...]] | None = None
     best_grade: Literal["highest", "lowest"] = "highest"
     reference: SavedCapacity | None = None
+    themes: dict[str, tuple[str, ...]] | None = None
+    agreed: dict[str, float] | None = None
+    curves: dict[str, HandCurve] | None = None
     _check_gamma = field_validator("gamma")(_bounded)
     _copy_directions = field_validator("directions", mode="before")(_copied)
     _check_knowledge = field_validator("knowledge", mode="before")(_sentences)
     _check_codes = field_validator("codes", mode="before")(_codes)
+    _check_themes = field_validator("themes", mode="before")(_themes)
+    _check_agreed = field_validator("agreed", mode="before")(_agreed)
+    _check_curves = field_validator("curves", mode="before")(_curves)
     _draw_seed = field_validator("random_state", mode="before")(_seed)
 
     @model_validator(mode="before")
@@ -98,6 +141,44 @@ class Params(Record, Arguments, strict=True):
             return given
         usual = _usual(given.get("scaling", Arguments.scaling))
         return given | {name: value for name, value in usual.items() if given.get(name) is None}
+
+    @model_validator(mode="after")
+    def _margin_has_weights(self) -> Self:
+        if self.agreed_margin is not None and not self.agreed:
+            raise InputError("A margin is about agreed weights. Give those too, or drop it.")
+        return self
+
+    def agreed_among(self, criteria: Sequence[str]) -> tuple[Blocks, pd.Series]:
+        """See `agreed_shares`."""
+        return agreed_shares(self.agreed or {}, themes_among(self.themes, criteria), criteria)
+
+    def claims(self, criteria: Sequence[str]) -> Knowledge:
+        """What a capacity on these must obey: the knowledge, and any margin of agreed weights."""
+        known = read_knowledge(self.knowledge, criteria, themes_among(self.themes, criteria))
+        if (margin := self.agreed_margin) is None:
+            return known
+        blocks, weights = self.agreed_among(criteria)
+        held = (
+            Claim(
+                f"{label} is within {margin:.1%} of its agreed {weight:.1%}",
+                first=(),
+                low=weight - margin,
+                high=weight + margin,
+                terms=tuple(((criteria.index(name),), 1) for name in blocks[label]),
+            )
+            for label, weight in zip(blocks, weights, strict=True)
+        )
+        return Knowledge((*known.claims, *held))
+
+    @property
+    def binds_capacity(self) -> bool:
+        """Whether it has any `claims`."""
+        return bool(self.knowledge) or self.agreed_margin is not None
+
+    def learning_freely(self) -> Self:
+        """Without the knowledge, its themes, agreed weights, or curves set by hand."""
+        dropped = "knowledge", "themes", "agreed", "agreed_margin", "curves"
+        return self.changed(**dict.fromkeys(dropped))
 
     @property
     def solving(self) -> Solver:
@@ -143,11 +224,12 @@ class Params(Record, Arguments, strict=True):
         """The classic model in place of the default, without grades or with another solver."""
         check_jobs(self.n_jobs)  # Not a validator: a saved file must open whatever it holds.
         is_possible = graded and self.solving.takes_shapes
-        keeps = is_possible or self._asks_for_shapes or not self.chosen_method.learns_shapes
-        return self if keeps else self.monotone()
+        if is_possible or self._asks_for_shapes or not self.chosen_method.learns_shapes:
+            return self
+        return self.monotone(curves=self.curves, agreed_margin=self.agreed_margin)
 
     def monotone(self, **changes: Any) -> Self:
-        """The nearest settings without shapes: suggested directions, and the median for gaps."""
+        """The nearest plain settings: suggested directions, median gaps, nothing set by hand."""
         said = self.directions
         if isinstance(said, str | None):
             said = "auto" if said in DIRECTIONS[3:] else said
@@ -156,6 +238,8 @@ class Params(Record, Arguments, strict=True):
             said = dict(zip(said, ways, strict=True)) if isinstance(said, dict) else ways
         nearest = {
             "directions": said,
+            "curves": None,
+            "agreed_margin": None,
             "scaling": CLASSIC.scaling if self.chosen_method.learns_shapes else self.scaling,
             "missing": "median" if self.missing == "learned" else self.missing,
         }
@@ -170,7 +254,9 @@ class Params(Record, Arguments, strict=True):
         """A copy, as the estimator takes them."""
         knowledge = self.knowledge and list(self.knowledge)
         copies = {"directions": _copied(self.directions), "codes": _copied(self.codes)}
-        return dict(self) | {"knowledge": knowledge} | copies
+        copies["themes"] = self.themes and {name: list(m) for name, m in self.themes.items()}
+        copies["curves"] = self.curves and {name: c.argument() for name, c in self.curves.items()}
+        return dict(self) | {"knowledge": knowledge, "agreed": _copied(self.agreed)} | copies
 
     def open_arguments(self) -> dict[str, Any]:
         """As `arguments`, with None for each that suits the method anyway."""

@@ -19,8 +19,9 @@ _SMOOTHNESS = 0.4
 # A level with this many rows has half the prior variance of a common one.
 _RARE = 4.0
 
-#: Heights follow a line, or the ranks; a smooth curve, or any; or each level has its own.
-Flexibility: TypeAlias = Literal["line", "ranks", "smooth", "curve", "levels"]
+#: Heights follow a line, or the ranks; a smooth curve, or any; or each level has its own. A line
+#: from 0 to 1 is for utilities that are given.
+Flexibility: TypeAlias = Literal["line", "ranks", "smooth", "curve", "levels", "given"]
 
 
 class Part(NamedTuple):

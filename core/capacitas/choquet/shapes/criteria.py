@@ -63,7 +63,9 @@ class Criterion:
 
     def axis(self, weights: Floats, criteria: int, *, learns_missing: bool) -> Axis:
         """As one of so many ``criteria``."""
-        if self.levels is None:
+        if self.flexibility == "given":
+            knots = np.array([0.0, 1.0])
+        elif self.levels is None:
             knots = knots_of(without_codes(self.positions, self.codes), weights, criteria)
         else:
             knots = np.arange(float(len(self.levels)))

@@ -1,6 +1,6 @@
 """From a table as it comes to its criteria's scales, and a first capacity on them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import InputError
 from capacitas._util.progress import Progress, part
-from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.scales.kinds import AnyScale
 from capacitas.choquet.scales.straight import resolved_directions
@@ -50,17 +49,27 @@ class Shapes:
 
 
 def learn_shapes(
-    params: Params, data: Rows, k: int, progress: Progress, *, with_certainty: bool = False
+    params: Params,
+    data: Rows,
+    k: int,
+    progress: Progress,
+    *,
+    with_certainty: bool = False,
+    given: Mapping[str, AnyScale] | None = None,
 ) -> Shapes:
     """Fit the shapes freely, add interactions, then hold each shape to its simplest form.
 
-    Any time has a curve too, after those of the criteria. It is left out of the score.
+    Any time has a curve too, after those of the criteria. It is left out of the score. A criterion
+    whose scale is ``given`` gets only a weight, and a straight scale of those utilities.
     """
     options, wanted = resolved_directions(params, data)
     criteria = [
         read_criterion(column, way, data, params)
         for (_, column), way in zip(options.items(), wanted, strict=True)
     ]
+    for i, name in enumerate(options.columns):
+        if given and name in given:
+            criteria[i] = Criterion(name, "benefit", given[name].apply(options[name]), "given")
     outcome = data.outcome
     rows, sample = outcome.sample(data, [criterion.positions for criterion in criteria], MOST_ROWS)
     criteria, n = [criterion.take(rows) for criterion in criteria], len(criteria)
@@ -69,7 +78,7 @@ def learn_shapes(
     freest: Any = outcome.freest_curve
     criteria = [replace(c, flexibility=freest) if c.flexibility == "curve" else c for c in criteria]
     fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.4))
-    knowledge = read_knowledge(params.knowledge, [criterion.name for criterion in criteria])
+    knowledge = params.claims([criterion.name for criterion in criteria])
     for i in range(_ROUNDS_OF_TERMS + min(max(k - 2, 0), 2)):
         if (terms := wanted_terms(fit, n, k, params.max_interactions, knowledge)) is None:
             break

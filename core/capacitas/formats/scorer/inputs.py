@@ -1,31 +1,35 @@
 """Formulas that read a typed cell as `capacitas score` reads a file's, and give its utility."""
 
 from collections import Counter
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import InputError, collect_warnings
+from capacitas._util.errors import collect_warnings
 from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.spellings import (
+    CORRECTED,
+    GAPS,
+    LEVEL,
+    LOOKALIKES,
+    after_corrections,
+    corrected_values,
+    field_of,
+    spellings_of,
+)
 from capacitas.choquet.scales.kinds import Scale
 from capacitas.formats.scorer.sheets import Sheets, place_in
 from capacitas.values.fields import Field
-from capacitas.values.frames import level_codes
-from capacitas.values.known_scales import other_steps
-from capacitas.values.missing import always_missing
-from capacitas.values.names import as_text, folded
+from capacitas.values.names import folded
 from capacitas.values.numbers import read_numbers
 from capacitas.values.ticks import ANSWERS, UNTICKED
 from capacitas.values.units import sizes_beside
-from capacitas.values.vocabulary import UNITS, WORDS
+from capacitas.values.vocabulary import UNITS
 
-#: What a cell can be, besides a number or a gap.
-CHECK, CORRECTED, NEW, LEVEL = "check", "corrected", "new", "level"
-_GAPS = [*filter(None, WORDS["missing"]), *WORDS["missing_among_numbers"]]
+#: What a cell can be, besides a number, a gap, or one of the meanings in `spellings`.
+CHECK, NEW = "check", "new"
 _SPACES = "\u00a0\u202f"
-_SPELLINGS = {" ": "", "_": "", "’": "'", "‘": "'", "–": "-", "—": "-"}
 _LONGEST_NUMBER = 30
 
 
@@ -41,23 +45,21 @@ class Inputs:
 
     def __init__(self, sheets: Sheets, model: ChoquetModel) -> None:
         self._sheets, self._model = sheets, model
-        self._fields = {f.name: f for f in model.table_schema.fields} if model.table_schema else {}
         self._ticks = model.table_schema.ticks.sources if model.table_schema else {}
-        (self._gaps,) = sheets.table({"marks for a gap": _GAPS})
+        (self._gaps,) = sheets.table({"marks for a gap": GAPS})
 
     def of(self, criterion: Scale, typed: str, kind: str) -> Input:
         """``typed`` is the user's cell, and ``kind`` the one that will hold `Input.kind`."""
         if not criterion.varies:
             return Input('""', "0")
-        plain = Field(name=criterion.name, levels=criterion.levels)
-        field, text = self._fields.get(criterion.name, plain), f'{typed}&""'
+        field, text = field_of(self._model, criterion), f'{typed}&""'
         for space in _SPACES:
             text = f'SUBSTITUTE({text},"{space}"," ")'
         text = self._sheets.step(f"{criterion.name}, as text", f"TRIM({text})")
         if criterion.name in self._ticks:
             return self._of_ticks(criterion, text)
         if criterion.levels:
-            return self._of_levels(criterion, field, text, kind)
+            return self._of_levels(criterion, text, kind)
         return self._of_numbers(criterion, self._number(field, typed, text), kind)
 
     def _of_ticks(self, criterion: Scale, text: str) -> Input:
@@ -66,9 +68,9 @@ class Inputs:
         is_no = f'OR({text}="",{place_in(words, f"EXACT({words},LOWER({text}))")}>0)'
         return Input(f'"{LEVEL}"', f"IF({is_no},{no},{yes})")
 
-    def _of_levels(self, criterion: Scale, field: Field, text: str, kind: str) -> Input:
+    def _of_levels(self, criterion: Scale, text: str, kind: str) -> Input:
         """An exact spelling goes before any other."""
-        spellings = self._spellings(criterion, field)
+        spellings = self._spellings(criterion)
         keys = Counter(folded(word) for word, (_, meaning) in spellings.items() if meaning == LEVEL)
         texts, known, utilities, kinds = self._sheets.table(
             {
@@ -84,7 +86,7 @@ class Inputs:
             }
         )
         key = text
-        for old, new in _SPELLINGS.items():
+        for old, new in LOOKALIKES.items():
             key = f'SUBSTITUTE({key},"{old}","{new}")'
         key = self._sheets.step(f"{criterion.name}, in any spelling", f"LOWER({key})")
         exact = place_in(texts, f"EXACT({texts},{text})")
@@ -98,30 +100,15 @@ class Inputs:
             f"IF({place}>0,INDEX({utilities},{place}),{other})",
         )
 
-    def _spellings(self, criterion: Scale, field: Field) -> dict[str, tuple[float | str, str]]:
-        """Each text that means something, with its utility and kind. The model itself is asked."""
-        levels = criterion.levels or ()
+    def _spellings(self, criterion: Scale) -> dict[str, tuple[float | str, str]]:
+        """`spellings_of`, in which what the model refuses is left to be checked."""
+        levels, known = criterion.levels or (), spellings_of(self._model, criterion)
+        spellings = {text: (_or_check(u), meaning) for text, (u, meaning) in known.items()}
         numbers = read_numbers(pd.Series(levels, dtype="str")).point
-        others = [*map(as_text, numbers[~np.isnan(numbers)].tolist()), *other_steps(levels)]
-        corrected = list(map(as_text, self._corrected(criterion)))
-        spellings: dict[str, tuple[float | str, str]] = {}
-        for text in dict.fromkeys([*levels, *corrected, *others, *(field.blanks or ()), *_GAPS]):
-            cells = pd.Series([text], dtype="str", name=criterion.name)
-            is_gap = text not in levels and always_missing(cells)[0]
-            value = np.nan if is_gap else field.as_levels(cells).iloc[0]
-            with suppress(InputError):  # What the model refuses is left to be checked.
-                meaning = CORRECTED if text in corrected else "" if pd.isna(value) else LEVEL
-                with collect_warnings() as warnings:
-                    utility = self._utility(criterion, value)
-                if "new_level" not in {getattr(one, "code", "") for one in warnings}:
-                    spellings[text] = utility, meaning
         for level, number in zip(levels, numbers.tolist(), strict=True):
             if level.endswith("%") and level in spellings and not np.isnan(number):
                 as_held = f"{number / 100:.12g}"  # By a cell that shows per cents.
                 spellings.setdefault(as_held, spellings[level])
-        truths = level_codes(pd.Series(["false", "true"]), levels, strict=False)
-        if not np.isnan(truths).any():  # Some programs hold FALSE and TRUE as 0 and 1.
-            spellings |= {str(i): spellings[levels[int(place)]] for i, place in enumerate(truths)}
         return spellings
 
     def _number(self, field: Field, typed: str, text: str) -> str:
@@ -176,10 +163,12 @@ class Inputs:
         knot, height, slope = (f"LOOKUP({x},{curve[0]},{column})" for column in curve)
         other = f'IF({number}="",{_constant(criterion.fill)},"{CHECK}")'
         utility = f"IF(ISNUMBER({number}),{height}+{slope}*({x}-{knot}),{other})"
-        if not (odd := [*self._corrected(criterion), *(code.value for code in criterion.codes)]):
+        odd = [*corrected_values(self._model, criterion), *(code.value for code in criterion.codes)]
+        if not odd:
             return Input(number, utility)
         with collect_warnings():
-            odd_utilities = [self._utility(criterion, value) for value in odd]
+            cells = (after_corrections(self._model, criterion, value) for value in odd)
+            odd_utilities = [_or_check(float(criterion.apply(cell)[0])) for cell in cells]
         values, utilities = self._sheets.table(
             {f"{criterion.name}, code or correction": odd, "utility": odd_utilities}
         )
@@ -189,15 +178,9 @@ class Inputs:
             f'IF({kind}="{CORRECTED}",INDEX({utilities},{place}),{utility})',
         )
 
-    def _corrected(self, criterion: Scale) -> list[float | str]:
-        corrections = (one for one in self._model.corrections if one.column == criterion.name)
-        return [value for one in corrections for value in one.old]
 
-    def _utility(self, criterion: Scale, value: object) -> float | str:
-        cells = pd.Series([value], name=criterion.name)
-        for one in self._model.corrections:
-            cells = one.apply(cells) if one.column == criterion.name else cells
-        return CHECK if np.isnan(utility := float(criterion.apply(cells)[0])) else utility
+def _or_check(utility: float) -> float | str:
+    return CHECK if np.isnan(utility) else utility
 
 
 def _constant(utility: float | None) -> str:

@@ -10,10 +10,11 @@ from capacitas._util.errors import collect_warnings
 from capacitas.capacity.capacity import terms_of
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitted.spellings import CORRECTED
 from capacitas.choquet.links.ordinal import ALWAYS
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.choquet.scales.kinds import Scale
-from capacitas.formats.scorer.inputs import CHECK, CORRECTED, NEW, Inputs
+from capacitas.formats.scorer.inputs import CHECK, NEW, Inputs
 from capacitas.formats.scorer.sheets import (
     FIRST,
     HEADER,

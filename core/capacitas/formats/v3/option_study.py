@@ -31,7 +31,15 @@ from capacitas.tables.reader import Table
 from capacitas.values.judgements import Judgement
 
 _Measure: TypeAlias = Literal[
-    "model", "additive", "baseline", "unconstrained", "rival", "otherwise"
+    "model",
+    "additive",
+    "baseline",
+    "unconstrained",
+    "rival",
+    "otherwise",
+    "unedited",
+    "learned",
+    "agreed",
 ]
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
 _MARGIN_OF_ONE = 1.1
@@ -128,6 +136,7 @@ class _Fit(Saved):
     accuracies: list[_Accuracy]
     evaluation: dict[_Measure, int]
     refits: Refits | None
+    sides: dict[Literal["learned", "agreed"], ChoquetModel]
     folds: list[_Fold]
     question: _Question | None
     size: Count | None
@@ -177,6 +186,7 @@ class _Fit(Saved):
             model=model,
             evaluation=Evaluation(model.outcome, **measured) if measured else None,
             refits=refits,
+            sides={str(side): one for side, one in self.sides.items()},
         )
 
     def _chance(self, description: OptionDescription | None) -> tuple[int, float]:
@@ -232,7 +242,6 @@ class SavedOptionStudy(Saved):
     description: _Description | None
     settings: Params
     fit: _Fit | None
-    groups: dict[str, str]
     given: SavedCapacity | None
     earlier: tuple[tuple[str, SavedCapacity], ...]
     comparisons: list[_Compared]

@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Data
 from capacitas._util.errors import InputError, collect_warnings, faults_as_warnings, warn_again
-from capacitas._util.progress import Progress, part
+from capacitas._util.progress import Progress, part, silent
 from capacitas._util.validation import seed_of
 from capacitas.choquet.analysis.bootstrap import Bootstrap
+from capacitas.choquet.fitting.by_hand import check_names
 from capacitas.choquet.settings.params import Params
 from capacitas.label_ranking.calibrated import as_preferences
 from capacitas.label_ranking.label_sets import SET_PREFIX, has_split
@@ -26,11 +27,11 @@ from capacitas.study.labels.held_out import LabelAccuracy, compare_learners
 from capacitas.study.labels.results import LabelResults
 from capacitas.study.labels.study import LabelFit, LabelSettings
 from capacitas.study.options import evaluation, held_out
+from capacitas.study.options.adopting import read_with, with_costs, with_sides
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.results import OptionResults
 from capacitas.study.section import Results
 from capacitas.values.frames import as_frame, as_series
-from capacitas.values.names import find_column
 
 
 def option_accuracy(given: Given, params: Params, progress: Progress) -> evaluation.Evaluation:
@@ -38,6 +39,7 @@ def option_accuracy(given: Given, params: Params, progress: Progress) -> evaluat
     with collect_warnings():
         other = given.guessed.disputed()
     otherwise = (params, other) if other else None
+    check_names(params, list(given.guessed.criteria.columns), list(as_frame(given.X).columns))
     return held_out.evaluate(params, given.guessed.data, progress, otherwise=otherwise)
 
 
@@ -72,9 +74,11 @@ def results_of(
     fit = replace(fit, warnings=tuple(warnings))
     if given.is_of_labels:
         return LabelResults(fit.description, fit, name_of(given.ranker))
-    names = fit.model.inputs
-    groups = {names[find_column(n, names)]: t for t, members in themes.items() for n in members}
-    return OptionResults(replace(fit, refits=refits), groups)
+    if themes:
+        check_names(params := fit.model.params.changed(themes=themes), fit.model.inputs)
+        if (fit := read_with(fit, params)).model.params != params:
+            raise InputError("The model obeys themes of its own. Drop themes, or fit with these.")
+    return OptionResults(replace(fit, refits=refits))
 
 
 def _option_fit(given: Given, progress: Progress) -> OptionFit:
@@ -82,17 +86,21 @@ def _option_fit(given: Given, progress: Progress) -> OptionFit:
     model: Any = given.fitted or given.guessed.fit(part(progress, 0, 0.2))
     if not model.is_given:
         with faults_as_warnings():
-            evaluation = option_accuracy(given, model.params, part(progress, 0.2, 1))
+            evaluation = option_accuracy(given, model.params, part(progress, 0.2, 0.9))
+            evaluation = with_costs(
+                evaluation, model.params, given.guessed.data, part(progress, 0.9, 1)
+            )
     model = model.model_copy(update={"named": True, "name_column": described.name_column})
     if keys := tuple(column.name for column in described.with_role("set")):
         model = model.changed(choice=model.choice.changed(columns=keys))
-    return OptionFit(
+    fit = OptionFit(
         source=SOURCE,
         description=described,
         settings=model.params,
         model=model,
         evaluation=evaluation,
     )
+    return with_sides(fit, given.guessed.data, silent) if model.params.agreed else fit
 
 
 def _label_fit(given: Given, progress: Progress) -> LabelFit:

@@ -1,9 +1,11 @@
 """What held-out accuracy shows, in words."""
 
+from collections.abc import Mapping
+
 from capacitas._util.wording import counted, listed, rounded_up
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.settings.methods import AUTOMATIC
-from capacitas.study.options.evaluation import Evaluation
+from capacitas.study.options.evaluation import Accuracy, Evaluation
 
 HELPS = "interactions help here"
 # Where chance can lift the C-index by more than this, finding nothing proves nothing.
@@ -117,6 +119,20 @@ def knowledge_finding(evaluation: Evaluation) -> str | None:
     elif abs(gain) <= margin:
         effect += ", though within noise"
     return f"The knowledge {effect}: {figures}."
+
+
+def paired_finding(evaluation: Evaluation, two: Mapping[str, Accuracy]) -> str:
+    """What the first of two named models gains or costs against the second."""
+    (first, one), (second, other) = two.items()
+    ours, theirs = (round(100 * measured.c_indices.mean(), 1) for measured in (one, other))
+    verdict = f"a clear {'gain' if ours > theirs else 'loss'} of {abs(ours - theirs):.1f} points"
+    gain, margin = one.lead_over(other)
+    if ours == theirs or abs(gain) <= margin:
+        verdict = "the difference is within noise"
+    return (
+        f"On {evaluation.question}, {ours:.1f}% of pairs are in the right order with {first}, and "
+        f"{theirs:.1f}% with {second}: {verdict}."
+    )
 
 
 def interaction_verdict(evaluation: Evaluation) -> str:

@@ -65,9 +65,10 @@ def compare(
         raise InputError("Methods are compared on grades or choices, and this table has none.")
     check("splits", splits, TwoOrMore)
     check("max_k", max_k, Count)
-    if params.knowledge:
+    if params.binds_capacity or params.curves:
         warn(
-            "The knowledge is left out, so that all methods learn from the grades alone.",
+            "The knowledge is left out, with any agreed weights and curves set by hand, so that "
+            "all methods learn from the grades alone.",
             "knowledge_left_out",
         )
     (rows, n), seed = data.options.shape, seed_of(params.random_state)
@@ -90,7 +91,9 @@ def compare(
             "features.",
             "method_left_out",
         )
-    work = partial(_on_split, params.changed(knowledge=None, n_jobs=1), data, max_k, degrees, seed)
+    work = partial(
+        _on_split, params.learning_freely().changed(n_jobs=1), data, max_k, degrees, seed
+    )
     results = run_each(
         work,
         halves,

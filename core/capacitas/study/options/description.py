@@ -16,6 +16,7 @@ from capacitas.choquet.data.dataset import Rows
 from capacitas.choquet.data.outcome import Outcome
 from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.fitted.model import ChoquetModel
+from capacitas.choquet.fitting.by_hand import hand_curves
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.schema import with_schema
 from capacitas.choquet.outcomes.choices import Choices
@@ -329,6 +330,7 @@ class OptionDescription:
         is_lowest = any(column.direction == "cost" for column in self.with_role("grade"))
         return settings.changed(
             directions=directions,
+            curves=hand_curves(settings, list(directions)),
             codes={c.name: c.codes for c in self.problem.criteria if c.codes},
             best_grade="lowest" if is_lowest else "highest",
         )
@@ -346,16 +348,20 @@ class OptionDescription:
         Held-out figures need this: a suggestion has seen the held-out grades.
         """
         options, directions = self.problem.options.copy(deep=False), dict(params.directions)
+        curves = hand_curves(params, list(options.columns))
         for column in self.problem.criteria if self.outcome.has_merit else ():
             cells = options[column.name]
             if column.role == "category":  # Or its codes would be read as numbers.
                 names = [f"{level} ({i})" for i, level in enumerate(cells.cat.categories)]
+                if column.name in curves and column.order_suggested:
+                    renamed = dict(zip(cells.cat.categories, names, strict=True))
+                    curves[column.name] = curves[column.name].with_levels_renamed(renamed)
                 cells = cells.cat.rename_categories(names)
             if column.order_suggested:
                 options[column.name] = cells.cat.as_unordered()
             if (column.direction_suggested or column.order_suggested) and not column.shape:
                 directions[column.name] = "auto"
-        return params.changed(directions=directions), self.dataset(params, options)
+        return params.changed(directions=directions, curves=curves), self.dataset(params, options)
 
 
 def _reading(described: OptionDescription) -> list[object]:

@@ -98,6 +98,10 @@ class Evaluation:
     disputed: tuple[str, ...] = ()
     uses_disputed: bool = False
     otherwise: Accuracy | None = None
+    #: The model without its curves set by hand; and with the learned and the agreed weights.
+    unedited: Accuracy | None = None
+    learned: Accuracy | None = None
+    agreed: Accuracy | None = None
 
     @property
     def cases(self) -> str:

@@ -1,6 +1,7 @@
 """What the work on options leaves: fits, and comparisons of methods."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from capacitas._util.errors import collect_warnings
@@ -26,11 +27,15 @@ from capacitas.study.options.evaluation import Evaluation
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OptionFit(Fit[OptionDescription, Params]):
-    """A Choquet model, its held-out accuracy and its bootstrap."""
+    """A Choquet model, its held-out accuracy and its bootstrap.
+
+    ``sides`` has the models of "learned" and of "agreed" weights, where they are not this one.
+    """
 
     model: ChoquetModel
     evaluation: Evaluation | None = None
     refits: Bootstrap | None = None
+    sides: Mapping[str, ChoquetModel] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -111,4 +116,10 @@ def settings_summary(model: ChoquetModel) -> str:
         what.append(counted(training.statements, "statement"))
     if params.knowledge:
         what.append(counted(len(params.knowledge), "piece of knowledge", "pieces of knowledge"))
+    if params.curves:
+        what.append(f"{counted(len(params.curves), 'curve')} set by hand")
+    if (margin := params.agreed_margin) is not None:
+        how.append(
+            f"within {100 * margin:g} points of agreed weights" if margin else "agreed weights"
+        )
     return f"{', '.join(how)}; {', '.join(what)}"

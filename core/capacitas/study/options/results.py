@@ -2,7 +2,19 @@
 
 from typing import ClassVar
 
-from capacitas.study.options.sections import brief, data, held_out, model, ranking, rule
+from capacitas.study.options.sections import (
+    agreed,
+    brief,
+    by_hand,
+    data,
+    firmness,
+    held_out,
+    model,
+    query,
+    ranking,
+    rule,
+    themes,
+)
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import ACCURACY, BRIEF
 
@@ -13,11 +25,15 @@ class OptionResults(Worked):
     TITLE = "Ranking report"
     PLACES: ClassVar = {
         BRIEF: (brief.leaders, brief.drivers, brief.together, brief.sureness, brief.cautions),
-        "importance": (model.importance, model.interactions, model.groups, model.larger_sets),
+        "importance": (model.importance, model.interactions, model.larger_sets),
+        "themes": (themes.themes, themes.theme_interactions),
+        "agreed": (agreed.agreed, agreed.agreed_changes),
         "shapes": (model.shapes,),
+        "by hand": (by_hand.curves_by_hand,),
         "indices": (model.indices,),
-        "reasons": (ranking.reasons,),
-        "a against b": (ranking.a_against_b,),
+        "reasons": (themes.theme_reasons, ranking.reasons),
+        "a against b": (themes.theme_a_against_b, ranking.a_against_b),
+        "firmness": (firmness.firmness, firmness.theme_firmness),
         "needs": (ranking.what_it_takes,),
         "top": (ranking.top_of_the_list,),
         ACCURACY: (held_out.accuracy,),
@@ -27,5 +43,9 @@ class OptionResults(Worked):
         "ranking": (ranking.ranking,),
         "data": (data.data, data.statements, data.knowledge),
         "solver": (data.selection, data.convergence, data.settings),
+        "sql": (query.sql,),
     }
-    EXTRAS = "indices", "what_it_takes", "rows_to_review", "close_calls", "selection", "convergence"
+    EXTRAS = (
+        *("indices", "what_it_takes", "rows_to_review", "close_calls"),
+        *("selection", "convergence", "sql"),
+    )

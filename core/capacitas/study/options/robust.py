@@ -12,7 +12,6 @@ from capacitas._util.errors import InputError, SolverError, collect_warnings, wa
 from capacitas._util.progress import silent
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.conflicts import possible_ks
-from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.analysis.robust import MOST_OPTIONS, RobustAnalysis, analyse
 from capacitas.choquet.data.statements import MOST_NAMED
 from capacitas.choquet.fitting.broken import are_broken, broken_in_words, leads_under
@@ -56,7 +55,7 @@ class Settlement:
         """What the judgements and the knowledge settle. Grades only set any shapes."""
         options, k = description.problem.options, settings.k
         try:
-            if knowledge := read_knowledge(settings.knowledge, names := list(options.columns)):
+            if knowledge := settings.claims(names := list(options.columns)):
                 ks = ks_to_try(1, len(names), k if k == "auto" else min(k, len(names)))
                 possible_ks(knowledge, len(names), ks)
         except InputError as fault:

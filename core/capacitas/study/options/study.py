@@ -1,6 +1,6 @@
 """The study of a table of options."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,15 +10,16 @@ import pandas as pd
 
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.jobs import Work
-from capacitas._util.progress import Progress
+from capacitas._util.progress import Progress, part
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
-from capacitas.capacity.knowledge import read_knowledge
 from capacitas.choquet.fitted.decisions import AcceptancePolicy
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.choquet.fitting.sizes import check_size
+from capacitas.choquet.scales.by_hand import set_by_hand
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS, Arguments
+from capacitas.choquet.settings.hand_curves import HandCurve
 from capacitas.choquet.settings.methods import AUTOMATIC, Method
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.settings.solvers import DEFAULT_SOLVER
@@ -26,6 +27,7 @@ from capacitas.roles.grade import is_called_grade
 from capacitas.study.contract import Study
 from capacitas.study.corrections import without_idle_corrections
 from capacitas.study.cure import Cure
+from capacitas.study.options import adopting
 from capacitas.study.options.columns import Choice
 from capacitas.study.options.comparison import compare, usual_max_k
 from capacitas.study.options.description import OptionDescription
@@ -45,14 +47,13 @@ _REMEMBERED_FITS = 7
 
 @dataclass(eq=False, kw_only=True)
 class OptionStudy(Study[OptionDescription, Params, OptionFit]):
-    """``groups`` names a group for some criteria, and ``given`` is a capacity opened from a file.
+    """``given`` is a capacity opened from a file.
 
     ``earlier`` has the capacities of the fits before the last, newest first. ``splits`` and
     ``max_k`` are the settings for ``comparisons`` of methods.
     """
 
     settings: Params = field(default_factory=Params)
-    groups: dict[str, str] = field(default_factory=dict)
     given: Capacity | None = None
     earlier: tuple[tuple[str, Capacity], ...] = ()
     comparisons: tuple[Compared, ...] = ()
@@ -108,8 +109,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return description.for_fit(automatic=method.learns_shapes)
 
     def use_table(self, table: Table, renamed: Mapping[str, str] | None = None) -> str:
-        kept = renamed or {}
-        self.groups = {kept[name]: group for name, group in self.groups.items() if name in kept}
+        self.settings = adopting.following(self.settings, renamed or {})
         note = super().use_table(table, renamed)
         if (narrowed := without_idle_corrections(self.described.table)) is not self.described.table:
             self.describe(self.described.edited(table=narrowed))
@@ -136,9 +136,74 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         bins = (self.settings.bins or 5) if binning else None
         self.change_settings(bins=bins, binning=binning or Arguments.binning)
 
-    def set_group(self, criterion: str, group: str) -> None:
-        """Put a criterion into a group, or with no name, into none."""
-        self.groups = {c: g for c, g in {**self.groups, criterion: group.strip()}.items() if g}
+    @property
+    def criteria(self) -> list[str]:
+        """Those of a fit now; without a table, those of the model."""
+        if self.description is None:
+            return self.fitted.model.inputs
+        return list(self.description.problem.options.columns)
+
+    def current(self, fit: OptionFit) -> OptionFit:
+        """The fit with the themes and agreed weights as they are now, if they leave it as it is."""
+        return adopting.read_with(fit, self.settings)
+
+    def stale(self, fit: OptionFit) -> str | None:
+        return super().stale(self.current(fit))
+
+    def revise(self, what: str, **changes: Any) -> None:
+        """`change_settings`, as a step that can be undone. A model alone cannot be fitted again."""
+        if self.description is not None:
+            with self.undoable(what):
+                self.change_settings(**changes)
+            return
+        settings = self.settings.changed(**changes)
+        params = adopting.read_with(self.fitted, settings).model.params
+        if any(getattr(params, name) != getattr(settings, name) for name in changes):
+            raise InputError("This model was fitted to obey that. Load its table to fit it again.")
+        self.settings = settings
+
+    def set_themes(self, themes: Mapping[str, Sequence[str]]) -> None:
+        """Give these themes these criteria, which leave any other. One without any is gone."""
+        for theme, members in themes.items():
+            if not theme.strip() or (theme in self.criteria and {*members} - {theme}):
+                raise InputError("A theme needs a name that no criterion has. Give it one.")
+        moved = {name for members in themes.values() for name in members}
+        others = {
+            t: [n for n in m if n not in moved] for t, m in (self.settings.themes or {}).items()
+        }
+        merged = others | {theme.strip(): list(members) for theme, members in themes.items()}
+        what = f"the change to {listed(themes, most=2)}"
+        self.revise(what, themes={theme: members for theme, members in merged.items() if members})
+
+    def set_agreed(self, weights: Mapping[str, float]) -> None:
+        """Take these as the agreed weights. Without any, no margin holds."""
+        if weights:
+            self.settings.changed(agreed=weights).agreed_among(self.criteria)
+        margin = self.settings.agreed_margin if weights else None
+        self.revise("the change to the agreed weights", agreed=weights, agreed_margin=margin)
+
+    def set_curve(self, criterion: str, more: Mapping[str, Any] | None) -> None:
+        """Add to what is set of a curve, given as in `ChoquetRanker`; with None, take it back."""
+        curves = dict(self.settings.curves or {})
+        if more is None:
+            curves.pop(criterion, None)
+        else:
+            model, options = self.fitted.model, self.described.problem.options
+            if criterion not in model.inputs or criterion not in options:
+                raise InputError(f"{quoted(criterion)} is not in the model. Fit it again first.")
+            scale = model.scales[model.inputs.index(criterion)]
+            curve = curves.get(criterion, HandCurve()).joined(HandCurve.read(criterion, more))
+            with collect_warnings():  # What cannot be set is refused now, and not by the next fit.
+                set_by_hand(scale, curve, options[criterion], self.effective.missing)
+            curves[criterion] = curve
+        self.revise(f"the change to the curve of {quoted(criterion)}", curves=curves)
+
+    def weighing(self) -> Work[OptionFit]:
+        """What the agreed weights would decide, and how accurate they are, beside the last fit."""
+        fit = self.current(self.fitted)
+        return Work(
+            lambda progress, _: adopting.weighed(fit, progress), partial(setattr, self, "fit")
+        )
 
     def state(self, statements: str | bytes | Iterable[Judgement]) -> None:
         """Add judgements: as typed, as the content of a file, or by position."""
@@ -162,7 +227,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     def know(self, sentence: str) -> None:
         """Add to the knowledge."""
-        read_knowledge([sentence], list(self.described.problem.options.columns))
+        self.settings.changed(knowledge=[sentence], agreed_margin=None).claims(self.criteria)
         with self.undoable(f"adding {quoted(sentence)}"):
             known = dict.fromkeys([*(self.settings.knowledge or ()), sentence])
             self.change_settings(knowledge=list(known))
@@ -229,7 +294,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
 
     @property
     def holds_work(self) -> bool:
-        has_more = any([self.groups, self.given, self.comparisons, not self.graded])
+        has_more = any([self.given, self.comparisons, not self.graded])
         return super().holds_work or has_more
 
     @property
@@ -301,7 +366,8 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """Whether comparing again would repeat it. It tries every k, so k may differ."""
         return (
             run.columns == self.described.columns
-            and run.settings == self.effective.changed(k=run.settings.k)
+            and run.settings.learning_freely()
+            == self.effective.changed(k=run.settings.k).learning_freely()
             and run.comparison.by_k.shape == (self.splits, self.largest_k)
         )
 
@@ -321,18 +387,19 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         return f"{told} The automatic one follows a peak or a free curve." if ways else None
 
     def model_of(self, fit: OptionFit) -> ChoquetModel:
-        return fit.model
+        return self.current(fit).model
 
     def summary_of(self, fit: OptionFit) -> str:
         return settings_summary(fit.model)
 
     def results(self, fit: OptionFit) -> OptionResults:
-        """With the groups as they are now."""
-        return OptionResults(fit, dict(self.groups))
+        """With the themes and agreed weights as they are now."""
+        return OptionResults(self.current(fit))
 
     def findings(self, fit: OptionFit) -> list[str]:
         results = self.results(fit)
         sections = [*results.at(BRIEF)[:-1], *results.at(ACCURACY), *results.at("rule")]
+        sections += results.chosen(["themes", "agreed", "curves_by_hand"])
         return list(dict.fromkeys(told for section in sections for told in section.sentences))
 
     def figures(self, fit: OptionFit) -> dict[str, Any]:
@@ -377,7 +444,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """With nothing to learn from, an opened capacity is taken as it is."""
         description, settings = self.described, self.effective
         learns = description.has_evidence or settings.reference is not None
-        return partial(OptionFit.of, description, settings, None if learns else self.given, n_jobs)
+        given = None if learns else self.given
+
+        def fit_all(progress: Progress) -> OptionFit:
+            share = 0.5 if settings.agreed else 1
+            fit = OptionFit.of(description, settings, given, n_jobs, part(progress, 0, share))
+            return adopting.weighed(fit, part(progress, share, 1)) if settings.agreed else fit
+
+        return fit_all
 
     def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
         if fit.model.is_given or fit.description is None:
@@ -393,7 +467,9 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         with suppress(InputError), collect_warnings():
             if changed := described.otherwise():
                 otherwise = changed.unguessed(changed.params(params))
-        evaluation = evaluate(*described.unguessed(params), progress, rival, otherwise)
+        held_out, share = described.unguessed(params), 0.8 if params.agreed or params.curves else 1
+        evaluation = evaluate(*held_out, part(progress, 0, share), rival, otherwise)
+        evaluation = adopting.with_costs(evaluation, *held_out, part(progress, share, 1))
         return replace(fit, evaluation=evaluation)
 
 

@@ -110,6 +110,8 @@ def _certificate(model: ChoquetModel) -> str:
     training, solver, tol = model.training, model.params.solving, model.params.tol
     if model.is_given:
         return "The capacity was given, so nothing was solved."
+    if model.params.agreed_margin == 0:
+        return "The weights were agreed. Only the curves, and a theme's split, were learned."
     if not solver.iterates:
         return f"Solved exactly, by {solver.title}: {solver.optimum} is {training.objective:z.4g}."
     short = "" if training.gap <= tol else f", short of the tolerance of {tol:.2%}"

@@ -45,20 +45,6 @@ def interactions(results: Worked, *, for_print: bool = False) -> Section:
     return replace(section, finding=results.on_pairs)
 
 
-def groups(results: Worked) -> Section | None:
-    """Importance by group of criteria."""
-    if not results.groups.keys() & set(results.model.inputs):
-        return None
-    alone = results.model.capacity.shapley().to_frame(reasons.SHAPLEY)
-    weights = alone if results.weights is None else results.weights
-    by_group = weights.groupby([results.groups.get(name, "(no group)") for name in weights.index])
-    members = {group: listed(rows.index, quote=False, most=8) for group, rows in by_group}
-    sums = by_group.sum().sort_values(reasons.SHAPLEY, ascending=False, kind="stable")
-    table = sums.assign(criteria=pd.Series(members)).rename_axis("group")
-    note = "The ranking gives each option's sub-score on each group."
-    return Section("groups", "Groups of criteria", note=note, table=table, style=".0%")
-
-
 def larger_sets(results: Worked) -> Section | None:
     """Where k is above 2."""
     capacity = results.model.capacity

@@ -76,17 +76,17 @@ def ranking(results: Worked, *, top: int | None = None, most: int | None = None)
     )
 
 
-def _pair(results: Worked, a: Option | None, b: Option | None) -> tuple[Option, Option] | None:
+def named_pair(results: Worked, a: Option | None, b: Option | None) -> tuple[Option, Option] | None:
     """With names that a sentence need not cut, and so cannot make alike."""
     if a is None or b is None:
-        if (scored := _first_set(results)) is None:
+        if (scored := first_set(results)) is None:
             return None
         a, b = scored.option(0), scored.option(min(1, len(scored.order) - 1))
     names = distinctly_shortened([a.name, b.name], LONGEST_QUOTED)
     return replace(a, name=names[0]), replace(b, name=names[1])
 
 
-def _first_set(results: Worked) -> Scored | None:
+def first_set(results: Worked) -> Scored | None:
     if results.table is None or not len((scored := results.scored).order):
         return None
     return scored.of_set(scored.sets.numbers[scored.order[0]])
@@ -96,7 +96,7 @@ def reasons(
     results: Worked, *, scored: Scored | None = None, a: Option | None = None
 ) -> Section | None:
     """What sets a score apart from the outcome's yardstick."""
-    if (scored := scored or _first_set(results)) is None:
+    if (scored := scored or first_set(results)) is None:
         return None
     model, a = results.model, a or scored.option(0)
     table, whom = reason_table(model, scored.rows, a.position), model.outcome.yardstick
@@ -121,7 +121,7 @@ def a_against_b(
     results: Worked, *, a: Option | None = None, b: Option | None = None
 ) -> Section | None:
     """Why one is ahead, and with refits whether that is sure."""
-    if (pair := _pair(results, a, b)) is None or pair[0].position == pair[1].position:
+    if (pair := named_pair(results, a, b)) is None or pair[0].position == pair[1].position:
         return None
     (a, b), refits = pair, results.fit.refits
     table = gap_table(results.model, a.row, b.row)
@@ -140,7 +140,7 @@ def what_it_takes(
     results: Worked, *, a: Option | None = None, b: Option | None = None
 ) -> Section | None:
     """The single improvements that would get A accepted or a better grade, or put one ahead."""
-    if (pair := _pair(results, a, b)) is None:
+    if (pair := named_pair(results, a, b)) is None:
         return None
     (a, b), model, parts = pair, results.model, []
     if a.grade is not None:
@@ -168,7 +168,7 @@ def top_of_the_list(
     results: Worked, *, scored: Scored | None = None, count: int = 10
 ) -> Section | None:
     """Stacked contributions in rank order."""
-    if (scored := scored or _first_set(results)) is None:
+    if (scored := scored or first_set(results)) is None:
         return None
     capacity, best = results.model.capacity, scored.order[:count]
     parts = capacity.contributions(results.model.utilities(scored.rows.iloc[best]))

@@ -1,7 +1,6 @@
 """What several sections need, worked out once."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
@@ -26,16 +25,21 @@ from capacitas.tables.reader import Table
 
 @dataclass(frozen=True, eq=False)
 class Worked(Results):
-    """A fit, with ``groups`` for some criteria. What is ranked is its table, or a ``later`` one."""
+    """A fit. What is ranked is its table, or a ``later`` one; its first few ``places`` matter."""
 
     fit: OptionFit
-    groups: Mapping[str, str] = field(default_factory=dict)
     later: Table | None = None
+    places: int = 1
 
     @property
     def model(self) -> ChoquetModel:
         """The fit's."""
         return self.fit.model
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """The theme of each criterion that has one."""
+        return {name: theme for theme, members in self.model.themes.items() for name in members}
 
     @property
     def measure(self) -> Measure:
