@@ -27,7 +27,9 @@ def show_themes() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             opened = opened_themes(results, "adopted", themes)
             offer_refits(fit, "intervals to the themes")
-        section_view.show_all(results.at("themes", opened=opened))
+        section_view.show_all(results.chosen(["themes"], opened=opened))
+        opened = opened_themes(results, "heatmap", [], "Open a theme in the heatmap")
+        section_view.show_all(results.chosen(["theme_interactions"], opened=opened))
 
 
 def show_agreed() -> None:

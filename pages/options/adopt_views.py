@@ -17,12 +17,14 @@ def _kept(name: str) -> dict[str, Any]:
     return {"key": workspace().key(name), "persist_state": "session"}
 
 
-def opened_themes(results: OptionResults, name: str, at_first: list[str]) -> list[str]:
+def opened_themes(
+    results: OptionResults, name: str, at_first: list[str], label: str = "Open a theme"
+) -> list[str]:
     """Those that show their criteria."""
     if not (themes := list(results.model.themes)):
         return []
     look = {"format_func": text.literal, **_kept(f"opened_{name}_{hash(tuple(themes))}")}
-    return st.pills("Open a theme", themes, selection_mode="multi", default=at_first, **look)
+    return st.pills(label, themes, selection_mode="multi", default=at_first, **look)
 
 
 def show_firmness(results: OptionResults, scored: Scored | None = None) -> None:
@@ -43,7 +45,7 @@ def sql_choices(fit: OptionFit) -> dict[str, Any]:
     model, schema = fit.model, fit.model.table_schema
     columns = [*usual_columns(model), *needed_columns(model), *(schema.others if schema else ())]
     with st.container(horizontal=True):
-        dialect = st.selectbox("Database, for SQL", DIALECTS, width=170, **_kept("dialect"))
+        dialect = st.selectbox("Database", DIALECTS, width=170, **_kept("dialect"))
         table = st.text_input("Table to score", placeholder=USUAL_TABLE, width=220, **_kept("sql"))
         keep = st.multiselect(
             "Columns to keep",

@@ -45,7 +45,13 @@ def curve_form(study: OptionStudy, results: OptionResults) -> None:
         if scale.levels:
             kinds = [_LEVEL] if scale.kind == "categories" else [_LEVEL, _FLAT]
         kinds += [_GAP] if model.params.missing == "learned" else []
-        kind = st.radio("Change", kinds, horizontal=True)
+        kind = st.radio(
+            "Change",
+            kinds,
+            horizontal=True,
+            key=space.key(f"change_of_{name}"),
+            persist_state="session",
+        )
         keys = [space.key(f"curve_{name}_{kind}_{label}") for label in _FIELDS[kind]]
         with st.container(horizontal=True):
             for label, key in zip(_FIELDS[kind], keys, strict=True):

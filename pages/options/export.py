@@ -29,6 +29,8 @@ if fit.model.corrections:
 export_view.model(study, holds)
 if fit.description is not None:
     export_view.file(OF_STUDY["script"], study)
+
+st.subheader("For a database")
 export_view.file(sql_format(**sql_choices(fit)), study)
 
 st.subheader("Tables")

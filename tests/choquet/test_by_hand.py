@@ -71,6 +71,19 @@ def test_another_curve_takes_over_what_a_cap_forbids():
     assert capped > free + 0.3
 
 
+def test_fixing_one_level_does_not_make_the_noise_of_the_others_count():
+    rng = np.random.default_rng(0)
+    options = pd.DataFrame(
+        {"a": rng.random(400), "kind": rng.choice([*"ghijklmnopqrstuvwxyz"], 400)}
+    )
+    grades = pd.qcut(options["a"] + rng.normal(0, 0.3, 400), 4, labels=False)
+    free, fixed = (
+        ChoquetRanker(curves=curves).fit(options, grades).capacity_.shapley()["kind"]
+        for curves in (None, {"kind": {"points": {"g": 0.5}}})
+    )
+    assert fixed < free + 0.01
+
+
 def test_a_category_a_gap_and_a_code_get_their_places():
     lots, grades = (part[:200] for part in coffees())
     lots = lots.assign(defects=lots["defects"].mask(lots.index % 9 == 0, -9))

@@ -92,7 +92,7 @@ def test_the_sections_agree_with_a_plain_count():
     adopted = ChoquetRanker.classic(**settings, agreed_margin=0).fit(options, grades)
     refits = bootstrap(learned, options, grades, refits=10, n_jobs=1)
     sections = report(learned, options, grades, refits=refits).sections
-    assert sections["agreed"].table["verdict"].tolist() == ["less in practice", "more in practice"]
+    assert sections["agreed"].table["verdict"].tolist() == ["clearly less", "clearly more"]
     changes = (learned.decide(options) != adopted.set_rule(wrong_accept=3).decide(options)).sum()
     assert f" {changes}:" in sections["agreed_changes"].sentences[-1]
     scores = np.sort(learned.decision_function(options))
@@ -104,7 +104,7 @@ def test_the_sections_agree_with_a_plain_count():
         assert ((table["low"] <= values) & (values <= table["high"])).all() and sections[
             name
         ].figure
-    across = learned.pairs().query("first < 'c2' <= second")["estimate"].sum()
+    across = learned.capacity_.interactions().loc[themes["One"], themes["Two"]].sum(axis=None)
     assert sections["theme_interactions"].table["estimate"].tolist() == pytest.approx([across])
     ends = sections["firmness"].table[["lower", "upper"]].stack().dropna()
     for (name, _), weight in ends.items():  # As they are printed.

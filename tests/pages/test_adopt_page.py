@@ -45,11 +45,12 @@ def test_a_curve_is_set_refused_and_taken_back(fitted):
     study = tab(fitted, "Curves by hand").space.options
     fitted.set("number_input", "Flat from", 0).click("Set it, and fit again")
     assert study.settings.curves is None
+    study.set_curve("Terms - price", {"cap": 900})  # The next one replaces it.
     tab(fitted, "Curves by hand").set("number_input", "Flat from", 1500)
     fitted.click("Set it, and fit again")
     assert study.model.scales[0].knots[1] == 1500 and study.fit.evaluation.unedited
     study.undo()
-    assert study.settings.curves is None and study.stale(study.fit)
+    assert study.settings.curves["Terms - price"].flat == ((900, None),) and study.stale(study.fit)
 
 
 def test_a_model_alone_gets_themes_and_sql(visitor):

@@ -155,7 +155,7 @@ def sql_format(
     return Format(
         "SQL",
         "score.sql",
-        "One SELECT that scores a table in your database.",
+        "It scores the table where it is. Run it, or make it a view.",
         lambda study: sql_query(study.model, table, dialect, keep).encode(),
         _of_options,
     )

@@ -232,7 +232,9 @@ def score_intervals(refits: Bootstrap, fitted: Floats, of_refits: Floats) -> End
     """Of parts of a difference of scores, from their (refits, parts) values."""
     limits = np.full(len(fitted), -1.0), np.ones(len(fitted))
     sample = refits._sample  # noqa: SLF001
-    return sample.interval(fitted, of_refits, errors_of(of_refits), limits, 0.95, fitted)
+    # Between two options with one value, a criterion's part is 0 in every refit, and exactly so.
+    errors = errors_of(of_refits) * of_refits.any(axis=0)
+    return sample.interval(fitted, of_refits, errors, limits, 0.95, fitted)
 
 
 def utilities_by_refit(refits: Bootstrap, frame: pd.DataFrame) -> Iterator[Floats]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from capacitas._util.wording import quoted
 from capacitas.capacity.themes import criteria_called
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.fitting.curves import fit_curves
-from capacitas.choquet.scales.by_hand import set_by_hand, stretches_of
+from capacitas.choquet.scales.by_hand import is_drawn, set_by_hand, stretches_of
 from capacitas.choquet.scales.kinds import AnyScale, utilities_of
 from capacitas.choquet.scales.straight import learn_scales
 from capacitas.choquet.settings.hand_curves import HandCurve
 from capacitas.choquet.settings.params import Params
+from capacitas.choquet.shapes.certainty import CLEAR
 from capacitas.choquet.shapes.fit import Shapes, learn_shapes
 from capacitas.values.frames import as_numbers, holds_numbers
 from capacitas.values.names import find, find_column
@@ -72,14 +74,36 @@ def finished_scales(
 def shapes_around(
     params: Params, data: Rows, k: int, progress: Progress, *, with_certainty: bool
 ) -> Shapes:
-    """Learn the shapes, change those that were set by hand, and learn the others again."""
-    first = learn_shapes(params, _without_stretches(params, data), k, part(progress, 0, 0.5))
-    given = _edited(params, first.scales, data, is_final=with_certainty)
-    with collect_warnings():  # The first pass has told of the columns.
-        shapes = learn_shapes(
-            params, data, k, part(progress, 0.5, 1), with_certainty=with_certainty, given=given
-        )
-    return replace(shapes, scales=[given.get(scale.name, scale) for scale in shapes.scales])
+    """Learn the shapes with their flat stretches, and again around any that were given points."""
+    rows, curves = _without_stretches(params, data), hand_curves(params, list(data.options.columns))
+    learn = partial(learn_shapes, params, rows, k, with_certainty=with_certainty)
+    edit = partial(_edited, params, data=data, is_final=with_certainty)
+    edited = edit((shapes := learn(part(progress, 0, 0.5))).scales)
+    if given := {name: scale for name, scale in edited.items() if curves[name].points}:
+        with collect_warnings():  # The first pass has told of the columns.
+            first, shapes = shapes, learn(part(progress, 0.5, 1), given=given)
+        for i, scale in enumerate(first.scales):
+            if scale.name in given and not is_drawn(scale, curves[scale.name]):
+                shapes = _no_surer_than(first, shapes, i)
+        edited = given | edit([scale for scale in shapes.scales if scale.name not in given])
+    return replace(shapes, scales=[edited.get(scale.name, scale) for scale in shapes.scales])
+
+
+def _no_surer_than(first: Shapes, second: Shapes, criterion: int) -> Shapes:
+    """The second pass takes a learned curve as known, noise and all. It may not gain by that."""
+    before, after = (
+        sum(value / len(term) for term, value in shapes.mobius.items() if criterion in term)
+        for shapes in (first, second)
+    )
+    mobius, certainty = dict(second.mobius), second.certainty
+    if after > before:
+        mobius[criterion,] = max(mobius[criterion,] - (after - before), 0)
+    if certainty and first.certainty and certainty.effects[criterion].verdict == CLEAR:
+        effects = list(certainty.effects)
+        effects[criterion] = first.certainty.effects[criterion]
+        certainty = certainty.changed(effects=effects)
+    degrees = max(first.degrees_of_freedom, second.degrees_of_freedom)
+    return replace(second, mobius=mobius, certainty=certainty, degrees_of_freedom=degrees)
 
 
 def _without_stretches(params: Params, data: Rows) -> Rows:

@@ -68,8 +68,7 @@ def set_by_hand(scale: AnyScale, curve: HandCurve, cells: pd.Series, missing: st
         raise InputError("It would tell no rows apart. Leave the criterion out, or set less.")
     rows = scale.positions(cells)
     rows = rows[~np.isnan(rows) & ~scale.are_codes(rows)]
-    on_curve = {at: points[at] for at in sorted(points) if not scale.are_codes(np.array(at))}
-    knots, heights = _curve_through(scale, curve, on_curve, rows)
+    knots, heights = _curve_through(scale, curve, rows)
     if not np.ptp(heights) and (np.ptp(scale.utilities) or curve.flat):
         raise InputError("It would be flat throughout. Leave the criterion out, or set less.")
     before, after = np.sort(scale.at(rows)), np.sort(np.interp(rows, knots, heights))
@@ -88,7 +87,7 @@ def set_by_hand(scale: AnyScale, curve: HandCurve, cells: pd.Series, missing: st
         direction=_direction(scale, heights),
         fill=fill if gap is None else gap,
         unseen=None if scale.unseen is None else average,
-        errors=_errors(scale, knots, on_curve, has_gap=gap is not None),
+        errors=_errors(scale, knots, curve, has_gap=gap is not None),
         codes=[
             code.changed(utility=points[code.value], error=0)
             if code.value in points
@@ -98,16 +97,20 @@ def set_by_hand(scale: AnyScale, curve: HandCurve, cells: pd.Series, missing: st
     )
 
 
-def _is_drawn(scale: AnyScale, points: dict[float, float]) -> bool:
+def _points_on(scale: AnyScale, curve: HandCurve) -> dict[float, float]:
+    """The utilities that are set, by rising position; without those of a gap or a code."""
+    points = sorted((position_of(v, scale.levels), u) for v, u in curve.points if v is not None)
+    return {at: utility for at, utility in points if not scale.are_codes(np.array(at))}
+
+
+def is_drawn(scale: AnyScale, curve: HandCurve) -> bool:
     """Two or more points of a number are its whole curve."""
-    return scale.levels is None and len(points) > 1
+    return scale.levels is None and len(_points_on(scale, curve)) > 1
 
 
-def _curve_through(
-    scale: AnyScale, curve: HandCurve, points: dict[float, float], rows: Floats
-) -> tuple[Floats, Floats]:
-    is_drawn = _is_drawn(scale, points)
-    line = (list(points), list(points.values())) if is_drawn else (scale.knots, scale.utilities)
+def _curve_through(scale: AnyScale, curve: HandCurve, rows: Floats) -> tuple[Floats, Floats]:
+    points, is_whole = _points_on(scale, curve), is_drawn(scale, curve)
+    line = (list(points), list(points.values())) if is_whole else (scale.knots, scale.utilities)
     knots = np.unique([*line[0], *points, rows.min(), rows.max(), *range(len(scale.levels or ()))])
     stretches = stretches_of(curve, scale.levels, knots[0], knots[-1])
     knots = np.union1d(knots, [end for stretch in stretches for end in stretch[:2]])
@@ -118,13 +121,13 @@ def _curve_through(
         if len(given := {u for at, u in points.items() if low <= at <= high}) > 1:
             raise InputError("Points of different utilities lie on a flat stretch. Drop one.")
         heights[inside], fixed[inside] = np.interp(anchor, *line), next(iter(given), np.nan)
-    if not is_drawn and np.ptp(heights):
+    if not is_whole and np.ptp(heights):
         heights = np.interp(heights, [heights.min(), heights.max()], span)
     if scale.levels is None and len(points) == 1:  # The curve bends to pass through it.
         ((at, utility),) = points.items()
         heights = np.interp(heights, [0, np.interp(at, knots, heights), 1], [0, utility, 1])
     heights = heights.round(12)  # Or rounding errors would break its form.
-    if scale.is_monotone and not is_drawn:  # What is not set keeps the order.
+    if scale.is_monotone and not is_whole:  # What is not set keeps the order.
         first, known = float(scale.direction == "cost"), pd.Series(fixed)
         bounds = np.sort([known.ffill().fillna(first), known.bfill().fillna(1 - first)], axis=0)
         heights = heights.clip(*bounds)
@@ -142,13 +145,13 @@ def _direction(scale: AnyScale, heights: Floats) -> str:
 
 
 def _errors(
-    scale: AnyScale, knots: Floats, points: dict[float, float], *, has_gap: bool
+    scale: AnyScale, knots: Floats, curve: HandCurve, *, has_gap: bool
 ) -> list[float] | None:
     """What is set has none."""
     if scale.errors is None and not has_gap:
         return None
     count = len(scale.knots)
     learned = scale.errors or (0.0,) * count
-    is_set = np.isin(knots, list(points)) | _is_drawn(scale, points)
+    is_set = np.isin(knots, list(_points_on(scale, curve))) | is_drawn(scale, curve)
     errors = np.where(is_set, 0, np.interp(knots, scale.knots, learned[:count]))
     return [*errors.tolist(), *([0.0] if has_gap else learned[count:])]

@@ -51,9 +51,13 @@ class HandCurve(Record):
         return {key: part for key, part in parts.items() if part}
 
     def joined(self, later: Self) -> Self:
-        """With the stretches of both. A later point replaces one of the same value."""
-        points = dict([*self.points, *later.points]).items()
-        return self.changed(flat=[*dict.fromkeys(self.flat + later.flat)], points=list(points))
+        """With what both set. A later cap, floor, point or whole curve replaces an earlier one."""
+        open_ends = {(low is None, high is None) for low, high in later.flat} - {(False, False)}
+        flat = [s for s in self.flat if (s[0] is None, s[1] is None) not in open_ends]
+        is_redrawn = sum(isinstance(value, float) for value, _ in later.points) > 1
+        points = {v: u for v, u in self.points if not (is_redrawn and isinstance(v, float))}
+        points.update(later.points)
+        return self.changed(flat=[*dict.fromkeys([*flat, *later.flat])], points=[*points.items()])
 
     def with_levels_renamed(self, names: Mapping[str, str]) -> Self:
         """With other names for the levels of its points."""

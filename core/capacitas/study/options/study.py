@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
+from capacitas._util.errors import InputError, blame, collect_warnings, warn, warn_again
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.wording import counted, listed, quoted
@@ -193,8 +194,10 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
                 raise InputError(f"{quoted(criterion)} is not in the model. Fit it again first.")
             scale = model.scales[model.inputs.index(criterion)]
             curve = curves.get(criterion, HandCurve()).joined(HandCurve.read(criterion, more))
-            with collect_warnings():  # What cannot be set is refused now, and not by the next fit.
-                set_by_hand(scale, curve, options[criterion], self.effective.missing)
+            # What no curve can keep is refused now, and not by the next fit.
+            line = scale.changed(direction="free", utilities=np.linspace(0, 1, len(scale.knots)))
+            with collect_warnings(), blame(f"The curve of {quoted(criterion)}"):
+                set_by_hand(line, curve, options[criterion], self.effective.missing)
             curves[criterion] = curve
         self.revise(f"the change to the curve of {quoted(criterion)}", curves=curves)
 

@@ -34,7 +34,7 @@ def theme_tree(
     is_theme, values = (table["criterion"] == "").to_numpy(), table.iloc[:, 1]
     names = distinctly_shortened(np.where(is_theme, table.index, table["criterion"]), 28)
     left, places = int(1.15 * text_width(names)) + _INDENT + 12, np.arange(len(table))
-    figure = new_figure(90 + (26 if len(table) > 8 else 38) * len(table), least_width=left + 170)
+    figure = new_figure(90 + (26 if len(table) > 8 else 38) * len(table), least_width=left + 150)
     low, high = table.get("low", values).clip(upper=0), table.get("high", values).clip(lower=0)
     figure.add_bar(
         x=values,

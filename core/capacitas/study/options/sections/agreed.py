@@ -20,7 +20,7 @@ from capacitas.study.options.sections.worked import Worked
 from capacitas.study.options.tables import ranking_table
 from capacitas.study.section import Section
 
-MORE, LESS, CLOSE = "more in practice", "less in practice", "close"
+MORE, LESS, CLOSE = "clearly more", "clearly less", "close"
 # An interval that lies within this of the agreed weight is close to it.
 _CLOSE = 0.05
 _MOST_CHANGES = 20
@@ -52,7 +52,7 @@ def agreed(results: Worked) -> Section | None:
     except InputError as fault:
         return Section(*names, cautions=[Finding(f"Among the agreed weights: {fault}", "agreed")])
     members, margin = membership(blocks, model.inputs), model.params.agreed_margin
-    table, told = weights.rename_axis("criterion or theme").to_frame("agreed"), list[str]()
+    table, told = weights.rename_axis("weight of").to_frame("agreed"), list[str]()
     if (learned := _side(results, "learned")) is not None:
         table["learned"] = learned.capacity.shapley() @ members
     if margin:
@@ -96,7 +96,7 @@ def _departures(table: pd.DataFrame) -> str:
     if "verdict" not in table:
         if gaps.max() < 0.005:
             return "The learned weights are the agreed ones, to within half a point."
-        return f"{widest} Without intervals, that may be chance."
+        return f"{widest} It takes intervals, with the learned weights in use, to rule out chance."
     ways = [
         f"{word} weight to {listed(names, quote=False, most=4)}"
         for word, verdict in (("more", MORE), ("less", LESS))
@@ -169,7 +169,9 @@ def agreed_changes(results: Worked, *, in_full: bool = False) -> Section | None:
     if moves.any():
         usual = np.quantile(moves[moves > 0], 0.5, method="higher")
         count = f"{np.count_nonzero(moves):,} of {counted(len(table), 'option')}"
-        told[1] = f"{count} change rank, at least half of them by {usual:,} or more."
+        told[1] = (
+            f"{count} change rank, at least half of them by {counted(int(usual), 'place')} or more."
+        )
     differs, note = np.zeros(len(table), dtype=bool), ""
     if "decision" in kinds:
         before, after = table["decision, learned"], table["decision, agreed"]

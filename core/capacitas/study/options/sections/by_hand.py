@@ -24,7 +24,7 @@ def curves_by_hand(results: Worked) -> Section | None:
     idle = [name for name in without_effect(model) if name in curves]
     text = (
         f"On the curve that you set, {listed(idle)} gets no weight, and so changes no score. To "
-        "give it one, add knowledge, or hold the fit to agreed weights."
+        "give it one, add knowledge of its importance, or adopt a weight for it."
     )
     drawn = (part for part in shapes(results).parts if part.title in curves)
     return Section(

@@ -73,5 +73,6 @@ def _section(results: Worked, scored: Scored | None, places: int, by: By) -> Sec
         table,
         partial(firmness_plot, table, what),
         ".1%",
+        is_shown=True,
         more=[f"No weight of {listed(firm)} changes it."] if len(firm) else [],
     )

@@ -6,6 +6,7 @@ The themes that are ``opened`` show their criteria; by default all do.
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from capacitas._util.wording import quoted
 from capacitas.capacity.background import Background, Spread
 from capacitas.capacity.capacity import Capacity
 from capacitas.capacity.contrast import gap_shares
+from capacitas.capacity.themes import blocks_by, membership
 from capacitas.choquet.analysis.bootstrap import (
     score_intervals,
     shortfall_of,
@@ -36,6 +38,10 @@ from capacitas.study.section import Section
 # Of the fitted rows, so many stand for each refit's typical option.
 _TYPICAL_ROWS = 500
 _SLIGHT = 0.0005
+_CELLS = (
+    "A cell sums those pairs of two themes that are clear or in the model. Its interval allows for "
+    "all their pairs, so one clear pair may not make it clear."
+)
 _SUMS = "A theme has the sum of its criteria's."
 
 
@@ -90,54 +96,57 @@ def themes(results: Worked, *, opened: Collection[str] | None = None) -> Section
     )
 
 
-def theme_interactions(results: Worked) -> Section | None:
-    """The heatmap of the sums over each two themes' pairs. Their intervals' ends add up too."""
+def theme_interactions(results: Worked, *, opened: Collection[str] | None = None) -> Section | None:
+    """The heatmap of the sums over each two themes' pairs. By default no theme is opened."""
     model = results.model
-    if not model.themes or (members := model.membership("theme")).shape[1] < 2:
+    closed = {theme: names for theme, names in model.themes.items() if theme not in (opened or ())}
+    blocks = blocks_by("theme" if closed else "criterion", closed, model.inputs)
+    if not model.themes or len(blocks) < 2:
         return None
-    names, (first, second) = members.columns, np.triu_indices(members.shape[1], 1)
-    sums = (members.T @ model.capacity.interactions().fillna(0) @ members).to_numpy()
-    mobius = dict(
-        zip(zip(names[first], names[second], strict=True), sums[first, second], strict=True)
-    )
-    alone = model.capacity.shapley() @ members - (sums.sum(axis=1) - sums.diagonal()) / 2
-    capacity, pairs = Capacity.from_mobius(alone.to_dict() | mobius, check=False), None
-    if (within := results.pairs) is not None:
-        ends = np.sort(
-            [members.loc[within[end]].to_numpy().argmax(axis=1) for end in ("first", "second")],
-            axis=0,
-        )
-        counted = within.assign(clear=within["verdict"] == CLEAR)
-        pairs = (
-            counted.groupby(list(ends))
-            .sum(numeric_only=True)
-            .loc[list(zip(first, second, strict=True))]
-        )
-        lower, upper = pairs["lower"].clip(-1, 1), pairs["upper"].clip(-1, 1)
-        is_clear = (pairs.pop("clear") > 0) & (lower * upper > 0)
-        is_small = np.maximum(upper, -lower) <= SMALL_INTERACTION
-        verdicts = np.select([is_clear, is_small], [CLEAR, SMALL], CANNOT_TELL)
-        pairs = pairs.assign(
-            lower=lower,
-            upper=upper,
-            verdict=verdicts,
-            needed=0,
-            estimate=pairs["estimate"].clip(-1, 1),
-        )
-        pairs = pairs.assign(first=names[first], second=names[second])[within.columns]
+    members = membership(blocks, model.inputs)
+    sums = members.T @ model.capacity.interactions().fillna(0) @ members
+    across = {(first, second): sums[first][second] for first, second in combinations(blocks, 2)}
+    alone = model.capacity.shapley() @ members - (sums.sum() - np.diag(sums)) / 2
+    capacity = Capacity.from_mobius(alone.to_dict() | across, check=False)
+    pairs = None if results.pairs is None else _summed_pairs(results.pairs, members)
     section = capacity_sections.interactions(capacity, pairs=pairs)
     finding = section.finding.replace("pair of criteria", "pair of themes")
     if capacity.k == 1 and pairs is None:
         finding = "No criteria of two different themes interact in this model."
-    return replace(
-        section,
-        name="theme_interactions",
-        title="Which themes go together",
-        finding=finding,
-        base="A cell sums the pairs of two themes, so one clear pair may not show in it.",
-        table=None
-        if section.table is None
-        else section.table.drop(columns="rows_needed", errors="ignore"),
+    if section.table is not None:
+        section = replace(section, table=section.table.drop(columns="rows_needed", errors="ignore"))
+    title = "Which themes go together"
+    return replace(section, name="theme_interactions", title=title, finding=finding, base=_CELLS)
+
+
+def _summed_pairs(pairs: pd.DataFrame, members: pd.DataFrame) -> pd.DataFrame:
+    """As `pairs_of`, for blocks. The ends add up, so an interval holds however its pairs covary."""
+    ends = np.sort(
+        [members.loc[pairs[end]].to_numpy().argmax(axis=1) for end in ("first", "second")], axis=0
+    )
+    is_clear = pairs["verdict"] == CLEAR
+    parts = pairs.assign(
+        clear=is_clear, count=1, used=pairs["estimate"].where(is_clear, pairs["own"])
+    )
+    sums = (
+        parts.groupby(list(ends))
+        .sum(numeric_only=True)
+        .loc[[*combinations(range(members.shape[1]), 2)]]
+    )
+    # The guesses at many pairs would add up to a large number that means nothing.
+    estimates = sums["used"].where(sums["count"] > 1, sums["estimate"])
+    lower, upper = (
+        sums["lower"].clip(lower=-1).clip(upper=estimates),
+        sums["upper"].clip(upper=1).clip(lower=estimates),
+    )
+    kinds = [
+        (sums["clear"] > 0) & (lower * upper > 0),
+        np.maximum(upper, -lower) <= SMALL_INTERACTION,
+    ]
+    table = pd.DataFrame(combinations(members.columns, 2), sums.index, ["first", "second"])
+    table = table.assign(estimate=estimates, lower=lower, upper=upper)
+    return table.assign(
+        verdict=np.select(kinds, [CLEAR, SMALL], CANNOT_TELL), own=sums["own"], needed=0
     )
 
 
@@ -174,6 +183,26 @@ def _largest_each_way(sums: pd.Series, up: str, down: str) -> str:
     return f"Above all, {', while '.join(told)}." if told else "No theme makes a difference."
 
 
+def _reasons_by_refit(results: Worked, scored: Scored, position: int) -> Floats:
+    """(refits, criteria), each against the typical option on its own curves."""
+    model, refits, described = results.model, results.fit.refits, results.fit.description
+    assert refits is not None and described is not None
+    rivals, known = (
+        model.outcome.rivals(scored.sets, np.array([position])),
+        described.problem.options,
+    )
+    rows, known = scored.rows.iloc[rivals], known.iloc[:: 1 + len(known) // _TYPICAL_ROWS]
+    frame = pd.concat([model.columns_of(rows), model.columns_of(known)], ignore_index=True)
+    sets, by_refit = model.outcome.sets_in(rows), []
+    for capacity, utilities in zip(
+        refits.capacities, utilities_by_refit(refits, frame), strict=True
+    ):
+        spreads = [Spread.from_rows(u[~np.isnan(u)]) for u in utilities[len(rows) :].T]
+        reasons = Background(capacity, spreads).shapley(np.nan_to_num(utilities[: len(rows)]))
+        by_refit.append(model.outcome.against_rivals(reasons, sets)[rivals == position])
+    return np.concatenate(by_refit)
+
+
 def theme_reasons(
     results: Worked,
     *,
@@ -182,24 +211,15 @@ def theme_reasons(
     opened: Collection[str] | None = None,
 ) -> Section | None:
     """They sum to the score less that of the outcome's yardstick."""
-    model, fit = results.model, results.fit
+    model = results.model
     if not model.themes or (scored := scored or first_set(results)) is None:
         return None
     a, of_refits = a or scored.option(0), None
     values = reasons_at(model, scored.rows, np.array([a.position])).iloc[0].rename("reason")
-    if fit.refits and fit.description:
-        rivals = model.outcome.rivals(scored.sets, np.array([a.position]))
-        rows, known = scored.rows.iloc[rivals], fit.description.problem.options
-        sets, known = model.outcome.sets_in(rows), known.iloc[:: 1 + len(known) // _TYPICAL_ROWS]
-        frame = pd.concat([model.columns_of(rows), model.columns_of(known)], ignore_index=True)
-        replicates = []
-        for capacity, utilities in zip(
-            fit.refits.capacities, utilities_by_refit(fit.refits, frame), strict=True
-        ):
-            spreads = [Spread.from_rows(u[~np.isnan(u)]) for u in utilities[len(rows) :].T]
-            reasons = Background(capacity, spreads).shapley(np.nan_to_num(utilities[: len(rows)]))
-            replicates.append(model.outcome.against_rivals(reasons, sets)[rivals == a.position])
-        of_refits = np.concatenate(replicates)
+    if results.fit.refits and results.fit.description:
+        if (key := (scored, a.position)) not in results.refit_reasons:
+            results.refit_reasons[key] = _reasons_by_refit(results, *key)
+        of_refits = results.refit_reasons[key]
     words = "theme_reasons", "Why it scores as it does, by theme", "What it adds to the score"
     section, sums = _split(results, values, of_refits, opened, words)
     typical = f"against {a.score - sums.sum():z.3f} for {model.outcome.yardstick}"

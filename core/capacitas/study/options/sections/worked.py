@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, collect_warnings
 from capacitas._util.wording import counted, listed
 from capacitas.choquet.fitted.decisions import ACTIONS
@@ -72,6 +73,11 @@ class Worked(Results):
         """The `importance_table` on the fitted rows, if they are at hand."""
         described = self.fit.description
         return importance_table(self.model, described.problem.rows) if described else None
+
+    @cached_property
+    def refit_reasons(self) -> dict[tuple[Scored, int], Floats]:
+        """Those that have been worked out so far, by table and row. Each takes seconds."""
+        return {}
 
     @cached_property
     def pairs(self) -> pd.DataFrame | None:
