@@ -39,7 +39,7 @@ def in_sqlite(rows: pd.DataFrame, query: str, table: str = "options") -> pd.Data
 def in_duckdb(rows: pd.DataFrame, query: str, table: str = "options") -> pd.DataFrame:
     """A `Database`."""
     with duckdb.connect(config={"threads": 1}) as connection:
-        return connection.register(table, rows).sql(query).df()
+        return pd.DataFrame(connection.register(table, rows).sql(query).df())
 
 
 @contextmanager

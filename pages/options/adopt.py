@@ -1,10 +1,12 @@
 """Adopt: themes, agreed weights, how firm the winner is, curves set by hand, and SQL."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from capacitas.formats.exports import sql_format
-from pages.components import export_view, routes, section_view, status, text, widgets
+from pages.components import controls, export_view, routes, section_view, status, text, widgets
 from pages.components.state import workspace
 from pages.options.adopt_views import opened_themes, show_firmness, sql_choices
 from pages.options.agreed_form import agreed_form, choose_weights
@@ -15,6 +17,15 @@ from pages.options.theme_form import theme_form
 space = workspace()
 study = space.options
 st.title("Adopt")
+if study.fit is None and (study.settings.curves or study.settings.agreed):
+    # They came with a corrected table, and may be why it cannot be fitted.
+    what, nothing = (
+        "curves and agreed weights",
+        dict.fromkeys(["curves", "agreed", "agreed_margin"]),
+    )
+    controls.button(
+        f"Take back the {what}", partial(study.revise, f"taking back the {what}", **nothing)
+    )
 results = results_of(fit := status.need_fit(study))
 if study.description is not None:
     status.need_data(study)

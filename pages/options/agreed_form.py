@@ -27,7 +27,10 @@ def agreed_form(study: OptionStudy) -> None:
     if themes:
         by_theme = list(blocks_by("theme", themes, criteria))
         is_by_criterion = any(name in criteria and name not in by_theme for name in agreed)
-        by = st.radio("Weigh", ["Themes", "Criteria"], int(is_by_criterion), horizontal=True)
+        about = "Typing a weight of one kind drops any of the other."
+        by = st.radio(
+            "Weigh", ["Themes", "Criteria"], int(is_by_criterion), horizontal=True, help=about
+        )
         names = by_theme if by == "Themes" else criteria
     unit = 1 if max(agreed.values(), default=0) > 1 else 100
 

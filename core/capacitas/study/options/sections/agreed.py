@@ -25,6 +25,7 @@ MORE, LESS, CLOSE = "clearly more", "clearly less", "close"
 _CLOSE = 0.05
 _MOST_CHANGES = 20
 _BY_THE_RULE = "Each side has chances of its own, and so its own cut-offs by your rule."
+_NO_INTERVALS = "Intervals need a model that uses the learned weights."
 _NO_DECISION = "No decision changes."
 
 
@@ -74,6 +75,7 @@ def agreed(results: Worked) -> Section | None:
     table = table.sort_values("agreed", ascending=False, kind="stable")
     return Section(
         *names,
+        base=_NO_INTERVALS if margin is not None and model.outcome.has_merit else "",
         note="A learned weight is a Shapley value: what going from worst to best adds, on the same "
         "curves. An agreed theme is split among its criteria as it was learned.",
         table=table,
@@ -96,7 +98,7 @@ def _departures(table: pd.DataFrame) -> str:
     if "verdict" not in table:
         if gaps.max() < 0.005:
             return "The learned weights are the agreed ones, to within half a point."
-        return f"{widest} It takes intervals, with the learned weights in use, to rule out chance."
+        return f"{widest} Without intervals, that may be chance."
     ways = [
         f"{word} weight to {listed(names, quote=False, most=4)}"
         for word, verdict in (("more", MORE), ("less", LESS))
