@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from capacitas.study.options.uncertainty import call_finding
 
 from capacitas import ChoquetRanker, InputError, bootstrap
 from capacitas.choquet.data.dataset import Dataset
 from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.outcomes.grades import Grades
-from capacitas.study.options.scored import Scored
+from capacitas.study.options.scored import Scored, call_finding
 from tests.helpers import graded_options, mixed_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::capacitas.DataWarning")

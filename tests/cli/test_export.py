@@ -91,7 +91,7 @@ def test_the_report_is_whole_and_keeps_names_as_text(capacitas, suppliers, tmp_p
         "Rank range",
     ):
         assert words in body
-    assert body.count("Plotly.newPlot") == 8
+    assert body.count("Plotly.newPlot") == 9
     assert "&lt;/script&gt;&lt;b&gt;x" in body
     assert "<b>x" not in body
     assert " src=" not in body

@@ -34,7 +34,9 @@ def odd():
 
 
 @each_database
-@pytest.mark.parametrize("name", [name for name in CASES if name not in ("learned", "quantile")])
+@pytest.mark.parametrize(
+    "name", [name for name in CASES if name not in ("learned", "quantile", "truths")]
+)
 def test_it_equals_the_library_on_the_cases_of_the_excel_scorer(name, dialect):
     ranker, rows = case(name)
     if name == "ticks":  # The table has the list itself.

@@ -148,6 +148,7 @@ def test_the_formulas_equal_the_library(recalculated, name):
         "shapes",
         "codes",
         "ticks",
+        "by hand",
     ):  # There a row with a typo is scored too.
         assert in_sheet["Rank"][scored].tolist() == expected["rank"][scored].tolist()
 

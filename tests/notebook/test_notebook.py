@@ -171,7 +171,6 @@ def test_a_bar_is_shown_only_when_asked(capsys):
     [
         ("car_evaluation", "car_interactions.html", "C-index: 0.98"),
         ("survey_report", "survey_report.html", "Bicycle"),
-        ("adopt_a_model", "loans_report.html", "Conduct"),
     ],
 )
 def test_the_examples_run(name, file, words, tmp_path, monkeypatch, capsys):

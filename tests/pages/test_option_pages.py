@@ -77,7 +77,7 @@ def test_the_whole_job_on_an_upload(fitted):
     assert "The base rate is" in fitted.go(routes.RELIABILITY).says()
     assert downloads(fitted.go(routes.EXPORT)) == [
         *("Whole analysis", "Report (HTML)", "Tables (Excel)", "Excel scorer"),
-        *("Model (JSON)", "Python script"),
+        *("Model (JSON)", "Python script", "SQL"),
         *("Ranking (CSV)", "Scales (CSV)", "Indices (CSV)"),
         *(form.title for form in OF_CAPACITY.values()),
     ]

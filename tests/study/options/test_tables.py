@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from capacitas import Capacity, ChoquetRanker
+from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.formats.csv_file import csv_text
 from capacitas.study.capacities import (
     capacity_table,
@@ -31,7 +32,7 @@ def test_names_cannot_act_as_formulas_while_numbers_stay_numbers():
 def test_the_capacity_table_has_both_forms():
     pair = capacity_table(CAPACITY).iloc[3]
     assert pair.tolist() == ["a", "b", "", -0.2, pytest.approx(0.5), pytest.approx(0)]
-    model = ChoquetRanker.classic().use_capacity(CAPACITY, [[0, 0, 0], [1, 1, 1]]).fitted
+    model = fitted_model(ChoquetRanker.classic().use_capacity(CAPACITY, [[0, 0, 0], [1, 1, 1]]))
     (larger,) = results_of(model).chosen(["larger_sets"])
     assert larger.table.reset_index().to_numpy().tolist() == [["a + b + c", 3, 0.4]]
     assert indices_table(CAPACITY)["shapley"].sum() == pytest.approx(1)

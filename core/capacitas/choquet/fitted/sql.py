@@ -121,7 +121,8 @@ def _results(model: ChoquetModel, in_set: str) -> dict[str, str]:
     results = {"score": "score"}
     if (link := model.link) is not None:
         grades = model.classes.tolist()
-        results["grade"] = _steps(link.cutoffs().tolist(), grades)
+        grade = _steps(link.cutoffs().tolist(), grades)
+        results["grade"] = f"CAST({grade} AS DOUBLE)" if isinstance(grades[0], float) else grade
         if len(grades) <= MANY_GRADES:
             at_least = ["1"]
             for threshold in link.thresholds:

@@ -72,7 +72,12 @@ def reading_of(model: ChoquetModel, scale: Scale, dialect: str) -> Reading:
         return Reading(column, "0")
     if scale.levels:
         return _of_levels(model, scale, _AS_TEXT.format(column))
-    return _of_numbers(model, scale, _AS_NUMBER.get(dialect, "CAST({} AS DOUBLE)").format(column))
+    as_number = _AS_NUMBER.get(dialect, "CAST({} AS DOUBLE)").format
+    if not field_of(model, scale).is_yes_or_no:
+        return _of_numbers(model, scale, as_number(column))
+    text = _AS_TEXT.format(column)  # It may be a boolean, which PostgreSQL casts to no double.
+    words = [(f"LOWER({text}) IN ('false', 'no')", 0), (f"LOWER({text}) IN ('true', 'yes')", 1)]
+    return _of_numbers(model, scale, case(words, as_number(text)))
 
 
 def _is_one_of(value: str, texts: Iterable[object]) -> str:

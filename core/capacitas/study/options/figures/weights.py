@@ -99,7 +99,9 @@ def _weights_figure(names: pd.Index, most: float) -> go.Figure:
     axis = name_axis(names, 24, lines=2)
     figure = new_figure(130 + 32 * len(names), least_width=text_width(axis["ticktext"]) + 190)
     figure.update_yaxes(axis | {"showgrid": True}, range=[len(names) - 0.5, -0.5])
-    return figure.update_xaxes(title="Weight", tickformat=".0%", hoverformat=".1%", range=[0, most])
+    return figure.update_xaxes(
+        title="Weight", tickformat=".0%", hoverformat=".1%", range=[-0.02 * most, 1.01 * most]
+    )
 
 
 def _marks(

@@ -8,8 +8,10 @@ from capacitas.choquet.fitting.by_hand import hand_curves
 from capacitas.study.options.accuracy import paired_finding
 from capacitas.study.options.sections.model import shapes
 from capacitas.study.options.sections.worked import Worked
-from capacitas.study.options.shapes import without_effect
 from capacitas.study.section import Section
+
+# A weight below this prints as 0.0%.
+_SLIGHT = 0.0005
 
 
 def curves_by_hand(results: Worked) -> Section | None:
@@ -21,9 +23,9 @@ def curves_by_hand(results: Worked) -> Section | None:
     if measured and measured.unedited:
         sides = {"what is set": measured.model, "every curve learned": measured.unedited}
         told.insert(0, Finding(paired_finding(measured, sides), "curve_cost"))
-    idle = [name for name in without_effect(model) if name in curves]
+    idle = [name for name in curves if model.capacity.shapley()[name] < _SLIGHT]
     text = (
-        f"On the curve that you set, {listed(idle)} gets no weight, and so changes no score. To "
+        f"On the curve that you set, {listed(idle)} gets next to no weight. To "
         "give it one, add knowledge of its importance, or adopt a weight for it."
     )
     drawn = (part for part in shapes(results).parts if part.title in curves)
