@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from capacitas.formats.exports import OF_STUDY, tables_format
+from capacitas.formats.exports import OF_STUDY, sql_format, tables_format
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.shapes import scales_table
 from pages.components import export_view
 from pages.components.state import workspace
+from pages.options.adopt_views import sql_choices
 from pages.options.results import offer_refits, results_of
 from pages.options.standings_view import letters_switch
 
@@ -33,6 +34,9 @@ if fit.model.corrections:
 export_view.model(study, holds)
 if fit.description is not None:
     export_view.file(OF_STUDY["script"], study)
+
+st.subheader("For a database")
+export_view.file(sql_format(**sql_choices(fit)), study)
 
 st.subheader("Tables")
 if standings := (results := results_of(fit)).standings:

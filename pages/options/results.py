@@ -14,7 +14,7 @@ from pages.components.state import action, workspace
 def results_of(fit: OptionFit, later: Table | None = None) -> OptionResults:
     """On the fitted table, or on a ``later`` one."""
     study = workspace().options
-    inputs = fit, dict(study.groups), later, study.asked
+    inputs = fit, study.settings.themes, study.settings.agreed, later, study.asked
     slot = "results" if later is None else "later_results"
     return workspace().cached(slot, inputs, lambda: study.results(fit, later))
 

@@ -1,4 +1,4 @@
-"""The flags that say what is asked of a panel's or a choice study's results."""
+"""The flags that say what is asked of the results."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -9,7 +9,7 @@ import click
 from capacitas._util.errors import InputError
 from capacitas.cli.shared import Flags, flag
 
-TOP = "For a panel: how many are to be funded. By default a quarter, and at most ten."
+TOP = "How many of the first places matter. By default one; for a panel a quarter, at most ten."
 
 
 class AskedFlags(Flags):
@@ -30,9 +30,9 @@ class AskedFlags(Flags):
         from capacitas.tables.grid import ReadOptions
         from capacitas.tables.reader import table_from_file
 
+        if self.letters and getattr(study.fit, "standings", None) is None:
+            raise InputError("--letters is for a panel, with its sheets. Drop it.")
         if self.top or self.letters:
-            if getattr(study.fit, "standings", None) is None:
-                raise InputError("--top and --letters are for a panel, with its sheets. Drop them.")
             study.ask(top=self.top or study.asked.top, letters=self.letters or study.asked.letters)
         if (self.money or self.products) and getattr(study.fit, "choosers", None) is None:
             raise InputError("--money and --products are for a model of choices. Drop them.")

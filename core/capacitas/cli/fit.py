@@ -11,6 +11,7 @@ from capacitas._util.files import write_file
 from capacitas.cli.asked_flags import AskedFlags
 from capacitas.cli.column_flags import ColumnFlags, best_end, guesses
 from capacitas.cli.option_flags import OptionFlags
+from capacitas.cli.policy_flags import PolicyFlags, ThemeFlags
 from capacitas.cli.ranker_flags import FLAGGED, Workers, params_of, takes_settings
 from capacitas.cli.ranking_flags import RankingFlags, ranking_guesses
 from capacitas.cli.shared import (
@@ -48,6 +49,7 @@ _ONLY_FOR = {
             "trait",
         ),
         *("best_grade", *FLAGGED, *OptionFlags.__annotations__),
+        *(*ThemeFlags.__annotations__, *PolicyFlags.__annotations__),
     ),
 }
 
@@ -65,6 +67,8 @@ _ONLY_FOR = {
 @takes_settings()
 @OptionFlags.passed_as("options")
 @AskedFlags.passed_as("asked")
+@ThemeFlags.passed_as("themes")
+@PolicyFlags.passed_as("policy")
 @RankingFlags.passed_as("rankings")
 @click.option("--learner", **one_of(*LEARNERS), help="Labels: the method.")
 @Workers.passed_as("workers")
@@ -78,6 +82,8 @@ def fit(
     task: str,
     options: OptionFlags,
     asked: AskedFlags,
+    themes: ThemeFlags,
+    policy: PolicyFlags,
     reader: Reader,
     flags: ColumnFlags,
     rankings: RankingFlags,
@@ -92,9 +98,8 @@ def fit(
     from capacitas.study.labels.study import LabelSettings, LabelStudy
 
     _refuse_flags_of_other_task(task)
-    check_outputs(
-        [file, options.preferences, options.capacity, *asked.products], [output, analysis]
-    )
+    inputs = file, options.preferences, options.capacity, *asked.products, *themes.agreed
+    check_outputs(inputs, [output, analysis])
     if analysis is not None and Path(analysis).resolve() == Path(output).resolve():
         raise InputError("--analysis and -o name the same file. Give each its own.")
     table = reader.table(file)
@@ -119,6 +124,9 @@ def fit(
 
         with blame(file):  # The model is saved as soon as it exists, before it is measured.
             cured = options.apply_cures(study)
+            if task == "options":
+                themes.apply(study)
+                policy.apply(study)
             study.fitting(measure=evaluate, n_jobs=n_jobs).run(progress, save)
             options.apply_rule(study)
         asked.apply(study)

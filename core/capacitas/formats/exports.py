@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from capacitas._util.errors import InputError
 from capacitas.capacity.capacity import Capacity
+from capacitas.choquet.fitted.sql import RUN_DIALECTS, sql_query
 from capacitas.formats import capacity_formats
 from capacitas.formats.csv_file import csv_bytes
 from capacitas.formats.report import report_bytes
@@ -15,6 +16,7 @@ from capacitas.formats.script import script_bytes
 from capacitas.formats.tables import tables_bytes
 from capacitas.study.capacities import capacity_table
 from capacitas.study.labels.study import LabelStudy
+from capacitas.study.options.sections.query import USUAL_TABLE
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import BRIEF, Results
 from capacitas.study.workspace import AnyStudy
@@ -147,7 +149,20 @@ def tables_format(title: str | None = None, names: Sequence[str] | None = None) 
     )
 
 
-#: Each takes a title and the names of sections.
+def sql_format(
+    table: str = USUAL_TABLE, dialect: str = RUN_DIALECTS[0], keep: Sequence[str] | None = None
+) -> Format[Any]:
+    """The query that scores this table."""
+    return Format(
+        "SQL",
+        "score.sql",
+        "It scores the table where it is. Run it, or make it a view.",
+        lambda study: sql_query(study.model, table, dialect, keep).encode(),
+        _of_options,
+    )
+
+
+#: Each takes a title, the names of sections, and how many places are asked to be firm.
 OF_RESULTS = {"report": report_format, "text": text_format, "tables": tables_format}
 OF_STUDY: dict[str, Format[Any]] = {
     "xlsx": Format(
@@ -161,7 +176,7 @@ OF_STUDY: dict[str, Format[Any]] = {
         "Python script",
         "fit.py",
         "Repeats this fit from your original file.",
-        lambda study: script_bytes(study.fitted),
+        lambda study: script_bytes(study.current(study.fitted)),
         _of_options_with_data,
     ),
     "tastes": Format(

@@ -400,7 +400,8 @@ def _upgraded(value: Any) -> Any:
         fields = type(value).model_fields
         part = {n: item if fields[n].annotation is Any else _upgraded(item) for n, item in value}
         change = _CHANGES.get(type(value))
-        return part | change(part) if change else part
+        changes = change(part) if change else {}  # It may also take a field out.
+        return part | changes
     if isinstance(value, dict):
         return {key: _upgraded(item) for key, item in value.items()}
     return list(map(_upgraded, value)) if isinstance(value, list | tuple) else value
@@ -425,6 +426,8 @@ def _choquet_model(model: dict[str, Any]) -> dict[str, Any]:
         "certainty": None,
         "given_columns": [],
         "schema": _schema(fields, model["training"]["rows"], cases),
+        "tastes": None,
+        "choice": model["choice"] and model["choice"] | {"none": None, "none_label": None},
     }
     return {"settings": settings} | added
 
@@ -478,6 +481,15 @@ def _option_fit(fit: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _option_study(study: dict[str, Any]) -> dict[str, Any]:
+    """Its groups of criteria are now a setting."""
+    themes: dict[str, list[str]] = {}
+    for criterion, group in study.pop("groups").items():
+        themes.setdefault(group, []).append(criterion)
+    asked: dict[str, Any] = {"top": None, "letters": False, "money": None, "scenarios": {}}
+    return {"settings": study["settings"] | {"themes": themes or None}, "asked": asked}
+
+
 def _chance_deviation(fold: dict[str, Any]) -> float:
     """The standard deviation of the C-index of scores in a random order (Kendall, 1970)."""
     weights, totals = fold["weights"] or [1.0] * len(fold["grades"]), defaultdict[int, float](float)
@@ -492,8 +504,8 @@ def _chance_deviation(fold: dict[str, Any]) -> float:
 
 #: The fields that version 3 adds to a kind of part, or holds otherwise, wherever that part occurs.
 _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
-    _Settings: lambda _: {"codes": None},
     _ReadOptions: lambda _: {"stack": None, "option_order": None},
+    _Settings: lambda _: dict.fromkeys(["codes", "themes", "agreed", "agreed_margin", "curves"]),
     _Scale: lambda _: {"codes": []},
     _ChoquetModel: _choquet_model,
     _LabelModel: _label_model,
@@ -502,10 +514,8 @@ _CHANGES: dict[type[Part], Callable[[dict[str, Any]], dict[str, Any]]] = {
     _Column: lambda _: {"codes": [], "marks_unit": False},
     _OptionDescription: lambda _: {"independent": False},
     _Accuracy: lambda _: {"pieces": None},
-    _OptionFit: lambda fit: _option_fit(fit) | {"question": None},
-    _OptionStudy: lambda _: {
-        "asked": {"top": None, "letters": False, "money": None, "scenarios": {}}
-    },
+    _OptionFit: lambda fit: _option_fit(fit) | {"question": None, "sides": {}},
+    _OptionStudy: _option_study,
     _LabelDescription: lambda _: {"marks": [], "codes": {}},
     LabelAccuracy: lambda _: {"pieces": None, "loss_pieces": None},
 }

@@ -98,9 +98,9 @@ def report(
     sections : list of str, or None
         Those that follow the first page; by default the usual ones.
     themes : mapping from a name to criteria, or None
-        For options: groups of criteria, each of which gets an importance and a sub-score.
+        For options: in place of the ranker's own.
     top, letters : int or None, and bool
-        For a panel: how many are to be funded, and whether letters stand for the judges.
+        How many of the first places matter, and for a panel whether letters stand for the judges.
     money, scenarios : str or None, and a mapping from a name to a DataFrame or None
         For choices: the criterion in which worth is told, and products to simulate, by their index.
     progress : as in `evaluate`

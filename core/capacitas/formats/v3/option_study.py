@@ -40,6 +40,9 @@ _Measure: TypeAlias = Literal[
     "otherwise",
     "known",
     "known_baseline",
+    "unedited",
+    "learned",
+    "agreed",
 ]
 # The chance margin of one case that is a toss of a coin. It falls with the root of their number.
 _MARGIN_OF_ONE = 1.1
@@ -136,6 +139,7 @@ class _Fit(Saved):
     accuracies: list[_Accuracy]
     evaluation: dict[_Measure, int]
     refits: Refits | None
+    sides: dict[Literal["learned", "agreed"], ChoquetModel]
     folds: list[_Fold]
     question: _Question | None
     size: Count | None
@@ -185,6 +189,7 @@ class _Fit(Saved):
             model=model,
             evaluation=Evaluation(model.outcome, **measured) if measured else None,
             refits=refits,
+            sides={str(side): one for side, one in self.sides.items()},
         )
 
     def _chance(self, description: OptionDescription | None) -> tuple[int, float]:
@@ -240,7 +245,6 @@ class SavedOptionStudy(Saved):
     description: _Description | None
     settings: Params
     fit: _Fit | None
-    groups: dict[str, str]
     given: SavedCapacity | None
     earlier: tuple[tuple[str, SavedCapacity], ...]
     comparisons: list[_Compared]

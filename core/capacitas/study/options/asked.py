@@ -22,7 +22,7 @@ class Scenario(Record):
 
 
 class Asked(Record):
-    """Of a panel: how many entries are the ``top``, and whether ``letters`` stand for judges.
+    """How many places are the ``top``, and whether ``letters`` stand for a panel's judges.
 
     Of a choice study: the criterion that is ``money``, and ``scenarios`` by name.
     """

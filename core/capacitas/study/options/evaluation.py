@@ -101,6 +101,10 @@ class Evaluation:
     #: Of sets of people whose other sets were learned from: the model's, and its baseline's.
     known: Accuracy | None = None
     known_baseline: Accuracy | None = None
+    #: The model without its curves set by hand; and with the learned and the agreed weights.
+    unedited: Accuracy | None = None
+    learned: Accuracy | None = None
+    agreed: Accuracy | None = None
 
     @property
     def cases(self) -> str:

@@ -3,15 +3,20 @@
 from typing import ClassVar
 
 from capacitas.study.options.sections import (
+    agreed,
     brief,
+    by_hand,
     data,
+    firmness,
     held_out,
     model,
     panel,
+    query,
     ranking,
     rule,
     simulator,
     tastes,
+    themes,
 )
 from capacitas.study.options.sections.worked import Worked
 from capacitas.study.section import ACCURACY, BRIEF
@@ -30,11 +35,15 @@ class OptionResults(Worked):
         "trade-offs": (tastes.trade_offs,),
         "people": (tastes.traits, tastes.segments),
         "simulator": (simulator.simulator,),
-        "importance": (model.importance, model.interactions, model.groups, model.larger_sets),
+        "importance": (model.importance, model.interactions, model.larger_sets),
+        "themes": (themes.themes, themes.theme_interactions),
+        "agreed": (agreed.agreed, agreed.agreed_changes),
         "shapes": (model.shapes,),
+        "by hand": (by_hand.curves_by_hand,),
         "indices": (model.indices,),
-        "reasons": (ranking.reasons,),
-        "a against b": (ranking.a_against_b,),
+        "reasons": (themes.theme_reasons, ranking.reasons),
+        "a against b": (themes.theme_a_against_b, ranking.a_against_b),
+        "firmness": (firmness.firmness, firmness.theme_firmness),
         "needs": (ranking.what_it_takes,),
         "top": (ranking.top_of_the_list,),
         ACCURACY: (held_out.accuracy,),
@@ -44,5 +53,9 @@ class OptionResults(Worked):
         "ranking": (ranking.ranking,),
         "data": (data.data, data.statements, data.knowledge),
         "solver": (data.selection, data.convergence, data.settings),
+        "sql": (query.sql,),
     }
-    EXTRAS = "indices", "what_it_takes", "rows_to_review", "close_calls", "selection", "convergence"
+    EXTRAS = (
+        *("indices", "what_it_takes", "rows_to_review", "close_calls"),
+        *("selection", "convergence", "sql"),
+    )

@@ -1,11 +1,11 @@
 """What several sections need, worked out once."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 
+from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, blame, collect_warnings
 from capacitas._util.wording import counted, listed
 from capacitas.choquet.fitted.decisions import ACTIONS
@@ -31,10 +31,9 @@ from capacitas.tables.reader import Table
 
 @dataclass(frozen=True, eq=False)
 class Worked(Results):
-    """A fit, with ``groups`` for some criteria. What is ranked is its table, or a ``later`` one."""
+    """A fit. What is ranked is its table, or a ``later`` one."""
 
     fit: OptionFit
-    groups: Mapping[str, str] = field(default_factory=dict)
     later: Table | None = None
     asked: Asked = field(default_factory=Asked)
 
@@ -42,6 +41,11 @@ class Worked(Results):
     def model(self) -> ChoquetModel:
         """The fit's."""
         return self.fit.model
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """The theme of each criterion that has one."""
+        return {name: theme for theme, members in self.model.themes.items() for name in members}
 
     @property
     def measure(self) -> Measure:
@@ -107,6 +111,11 @@ class Worked(Results):
         """The `importance_table` on the fitted rows, if they are at hand."""
         described = self.fit.description
         return importance_table(self.model, described.problem.rows) if described else None
+
+    @cached_property
+    def refit_reasons(self) -> dict[tuple[Scored, int], Floats]:
+        """Those that have been worked out so far, by table and row. Each takes seconds."""
+        return {}
 
     @cached_property
     def pairs(self) -> pd.DataFrame | None:
