@@ -1,5 +1,6 @@
 """Choice studies: known people beside hierarchical Bayes, planted truths, and scale."""
 
+import statistics
 import time
 import warnings
 from collections.abc import Callable
@@ -209,7 +210,7 @@ def planted(folder: Path, studies: int = 100) -> list[Check]:
             )
         )
         checks.append((f"One segment, where people {title}", f"{ones:.0%}", "≥ 90%", ones >= 0.9))
-    twos = np.mean(
+    twos = statistics.fmean(
         [segments(fitted(simulated(seed, spread=0.5, gap=1))) == 2 for seed in range(studies // 2)]
     )
     return [*checks, ("Two planted segments found", f"{twos:.0%}", "≥ 90%", twos >= 0.9)]

@@ -6,6 +6,7 @@ from statsmodels.discrete.conditional_models import ConditionalLogit
 
 from benchmarks.panels import MARKS
 from benchmarks.panels import simulated as panel
+from benchmarks.sql import in_sqlite
 from benchmarks.tastes import KEYS, covered, fitted, segments, simulated
 from capacitas import ChoquetRanker, InputError, evaluate, load_model, simulate
 from capacitas.choquet.analysis.segments import looks_random
@@ -177,6 +178,9 @@ def test_none_is_an_option_of_its_own(label, ranker):
     model = fitted_model(ranker)
     assert not any(scale.knows_gaps or "None" in (scale.levels or ()) for scale in model.scales)
     assert ranker.reasons(X)[is_none].isna().all(axis=None)
+    rows = X.assign(person=table["person"], task=table["task"], row=table.index)
+    queried = in_sqlite(rows, ranker.to_sql("t", keep=["row"]), "t").sort_values("row")
+    assert queried["chance"].to_numpy() == pytest.approx(shares, abs=1e-9)
     np.testing.assert_allclose(
         ranker.predict_choice(X[:3]), softmax(model.choice.slope * ranker.decision_function(X[:3]))
     )

@@ -94,3 +94,12 @@ def test_no_export_names_a_judge_once_letters_are_asked_for(capacitas, sheets):
     assert sorted(shared.sections["judges"].table.index) == [*"ABCDE"]
     assert "chance of top 3" in shared.sections["standings"].table
     assert capacitas("score", "a.capacitas", "t.csv").out == scores
+
+
+def test_agreed_weights_move_entries_and_not_sheets(sheets):
+    X, y = sheets.drop(columns=["overall", "mail"]), sheets["overall"]
+    ranker = ChoquetRanker(agreed={MARKS[-1]: 1}).fit(X, y)
+    sections = report(ranker, X, y, sections=["agreed_changes", "firmness"]).sections
+    changes = sections["agreed_changes"].table
+    assert "firmness" not in sections and changes.index.is_unique
+    assert set(changes.index) <= set(sheets["entry"]) and changes.max(axis=None) <= 24

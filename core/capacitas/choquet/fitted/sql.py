@@ -11,7 +11,7 @@ from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed, quoted
 from capacitas.choquet.fitted.decisions import ACTIONS
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitted.sql_columns import case, literal, name, reading_of
+from capacitas.choquet.fitted.sql_columns import case, is_blank, literal, name, reading_of
 from capacitas.choquet.links.ordinal import MANY_GRADES
 from capacitas.values.names import as_text
 
@@ -49,11 +49,11 @@ def sql_query(model: ChoquetModel, table: str, dialect: str, keep: Sequence[str]
     in_set = f"OVER (PARTITION BY {keys})" if keys else "OVER ()"
     results = _results(model, in_set)
     made = {column.lower() for column in results}
-    is_blank = case([(" AND ".join(f"{value} IS NULL" for value in readings), 1)], "0")
+    blank = case([(" AND ".join(is_blank(model, column) for column in model.inputs), 1)], "0")
     path = table.split(".") if re.fullmatch(r"\w+(\.\w+){1,2}", table) else [table]
     values = [f"t.{name(column)} AS {alias}" for column, alias in kept.items()]
     values += [f"{reading.value} AS {alias}" for alias, reading in readings.items()]
-    utilities = [f"{is_blank} AS {_IS_BLANK}"]
+    utilities = [f"{blank} AS {_IS_BLANK}"]
     utilities += [f"{reading.utility} AS {alias}" for alias, reading in readings.items()]
     shown = [
         f"{alias} AS {name(f'{column} (in the table)' if column.lower() in made else column)}"

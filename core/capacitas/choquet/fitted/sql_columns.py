@@ -80,6 +80,15 @@ def reading_of(model: ChoquetModel, scale: Scale, dialect: str) -> Reading:
     return _of_numbers(model, scale, case(words, as_number(text)))
 
 
+def is_blank(model: ChoquetModel, criterion: str) -> str:
+    """Whether its value is a gap, or the label of taking none."""
+    value, label = name(criterion), model.choice and model.choice.none_label
+    if not label or label[0] != criterion:
+        return f"{value} IS NULL"
+    texts = _keys(label[1], {" ": ""})
+    return f"({value} IS NULL OR {_is_one_of(_folded(_AS_TEXT.format(value), {' ': ''}), texts)})"
+
+
 def _is_one_of(value: str, texts: Iterable[object]) -> str:
     return f"{value} IN ({', '.join(map(literal, dict.fromkeys(texts)))})"
 
@@ -126,8 +135,6 @@ def _of_levels(model: ChoquetModel, scale: Scale, text: str) -> Reading:
         meant = None if pd.isna(new) else keys(as_text(new))[0]
         corrections.append((_is_one_of(text, [as_text(old), str(old)]), literal(meant)))
     key = text if is_exact else _folded(text, lookalikes)
-    if (label := model.choice and model.choice.none_label) and label[0] == scale.name:
-        corrections.append((_is_one_of(key, keys(label[1])), "NULL"))
     spellings = spellings_of(model, scale)
     marks = [s for s, (_, meaning) in spellings.items() if not meaning]
     # Where a gap counts as a new level does, its many marks need not be listed.

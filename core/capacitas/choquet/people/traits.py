@@ -84,9 +84,9 @@ class Trait(Record):
                     :, None
                 ]
             )
-        codes, values = pd.factorize(cells)
+        codes, seen = pd.factorize(cells)
         known = {folded(level): place for place, level in enumerate(self.levels)}
-        places = np.array([*(known.get(folded(value), -1) for value in values), -1])[codes, None]
+        places = np.array([*(known.get(folded(value), -1) for value in seen), -1])[codes, None]
         return np.asarray(
             _SIZE * ((places == np.arange(self.width)) - np.array(self.shares)) * (places >= 0)
         )

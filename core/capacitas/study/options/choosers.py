@@ -44,7 +44,7 @@ def leanings(model: ChoquetModel, everyone: pd.Series, gaps: Floats) -> list[tup
             not model.scales[model.inputs.index(str(criterion))].is_monotone
             or (some + usual) @ usual < 0
         ):
-            words = f"likes {quoted(some.index[some.argmax()][1])} in {name} more"
+            words = f"likes {quoted(some.index[int(some.argmax())][1])} in {name} more"
         said.append((words, float(some.abs().max())))
     return sorted(said, key=lambda one: -one[1])
 
