@@ -178,7 +178,7 @@ def test_none_is_an_option_of_its_own(label, ranker):
     model = fitted_model(ranker)
     assert not any(scale.knows_gaps or "None" in (scale.levels or ()) for scale in model.scales)
     assert ranker.reasons(X)[is_none].isna().all(axis=None)
-    rows = X.assign(person=table["person"], task=table["task"], row=table.index)
+    rows = X.assign(set=table["set"], row=table.index)
     queried = in_sqlite(rows, ranker.to_sql("t", keep=["row"]), "t").sort_values("row")
     assert queried["chance"].to_numpy() == pytest.approx(shares, abs=1e-9)
     np.testing.assert_allclose(

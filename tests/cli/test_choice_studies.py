@@ -67,7 +67,7 @@ def test_a_study_goes_from_its_file_to_a_report_for_the_client(capacitas, monkey
         sources["part of its share"].sum() == pytest.approx(1)
         and sweep["share"].is_monotonic_decreasing
     )
-    for faulty in (("--money", "brand"), ("--top", 3)):
+    for faulty in (("--money", "brand"), ("--letters",)):
         assert (
             capacitas("export", "a.capacitas", "--format", "text", "-o", "x", *faulty).status == 2
         )

@@ -137,7 +137,7 @@ def traits(results: Worked) -> Section | None:
 def _by_trait(choosers: Choosers) -> pd.DataFrame:
     tastes, profiles, rows = choosers.model.known_tastes, choosers.profiles, []
     shifts, start = np.array(tastes.shifts), 1
-    everyone = profiles @ censored(shifts[0], tastes.bounded)
+    everyone = pd.Series(profiles.to_numpy() @ censored(shifts[0], tastes.bounded), profiles.index)
     for trait in tastes.traits:
         values: Any = trait.levels or (trait.quantiles[1], trait.quantiles[-2])
         weights = shifts[0] + trait.columns(pd.Series(values)) @ shifts[start : start + trait.width]
