@@ -89,7 +89,7 @@ def evaluate(
     people: Data = None,
     progress: Progress | bool = False,
 ) -> Evaluation:
-    """Held-out accuracy beside a baseline. The whole fit is repeated on each of five folds.
+    """Held-out accuracy beside a baseline. The whole fit is repeated on up to five folds.
 
     A unit's rows are held out together, and with a time, later rows are. The baseline is the
     weighted mean for grades, a conditional logit for choices, and the consensus for labels. The

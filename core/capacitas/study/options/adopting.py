@@ -82,17 +82,14 @@ def with_costs(
             progress, i / len(variants), (i + 1) / len(variants), f"Measuring it as {name}"
         )
         known = evaluation.model if settings == params else getattr(evaluation, name)
-        measured[name] = known or _accuracy(settings, data, report)
+        measured[name] = known or _accuracy(settings, data, len(evaluation.model.c_indices), report)
     return replace(evaluation, **measured)
 
 
-def _accuracy(params: Params, data: Rows, progress: Progress) -> Accuracy:
+def _accuracy(params: Params, data: Rows, count: int, progress: Progress) -> Accuracy:
     """On the folds and units of `evaluate`, so that the two can be paired."""
-    measure, folds, units = (
-        measure_of(data.outcome),
-        held_out_folds(params, data),
-        with_copies_together(data),
-    )
+    measure, folds = measure_of(data.outcome), held_out_folds(params, data)[:count]
+    units = with_copies_together(data)
     units = replace(units, groups=np.arange(len(data.merit))) if units.groups is None else units
     predict = partial(measure.predict, params.changed(n_jobs=1), data.unlinked)
     predictions = run_each(predict, folds, n_jobs=params.n_jobs, progress=progress)

@@ -22,16 +22,32 @@ from capacitas.study.options.measures import measure_of
 
 # In standard deviations of independent folds. These share training rows, so noise goes further.
 _BEYOND_CHANCE = 2.2
+# A standard error of the C-index, under chance. That of a model which has learned is smaller.
+_PRECISE_ENOUGH = 0.01
 
 
 def held_out_folds(params: Params, data: Rows) -> list[Fold]:
-    """Those of `evaluate`; none if there are too few rows."""
+    """Those of `evaluate`, which may stop early; none if there are too few rows."""
     data, seed = with_copies_together(data), seed_of(params.random_state)
     if data.times is not None:
         times = data.times[data.graded]
         if folds := later_folds(data.grades, times, FOLDS, seed, data.graded_groups):
             return folds
     return data.folds(seed, FOLDS)
+
+
+def _enough(data: Rows, folds: list[Fold]) -> list[Fold]:
+    """The first that give a precise figure, and at least two. A unit counts as one case."""
+    if _are_later(data, folds) or not data.outcome.has_merit:  # Each tests something else.
+        return folds
+    units = with_copies_together(data).graded_groups
+    for count in range(2, len(folds)):
+        size, margin = chance_of(data, folds[:count])
+        tested = np.concatenate([fold.test for fold in folds[:count]])
+        repeats = 1 if units is None else max(size / len(np.unique(units[tested])), 1)
+        if margin * repeats**0.5 <= _BEYOND_CHANCE * _PRECISE_ENOUGH:
+            return folds[:count]
+    return folds
 
 
 def evaluate(
@@ -55,7 +71,7 @@ def evaluate(
             "It takes at least two rows, in different groups, in each of two grades."
         )
 
-    linked = measuring.linked(data)
+    folds, linked = _enough(data, folds), measuring.linked(data)
     bare = replace(with_copies_together(data), options=data.options.iloc[:, :0])
     if bare.groups is None:
         bare = replace(bare, groups=np.arange(len(bare.merit)))

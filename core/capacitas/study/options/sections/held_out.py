@@ -8,7 +8,6 @@ from sklearn.metrics import roc_curve
 
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding
-from capacitas._util.folds import FOLDS
 from capacitas._util.wording import counted, per_cent, quoted
 from capacitas.study.options.accuracy import knowledge_finding, rival_finding
 from capacitas.study.options.evaluation import DECIMALS, weighted_mean
@@ -36,10 +35,11 @@ def accuracy(results: Worked) -> Section | None:
         "knowledge_cost": knowledge_finding(evaluation),
         "method_cost": rival_finding(results.model, evaluation),
     }
+    folds = counted(len(evaluation.model.c_indices), "fold")
     return Section(
         "accuracy",
         "Accuracy",
-        base=f"Of {evaluation.question}, over up to {FOLDS} folds, each fitted anew.",
+        base=f"Of {evaluation.question}, over {folds}, each fitted anew.",
         note=results.measure.note,
         table=accuracy_table(evaluation, results.model.method).rename(columns={"mean": "C-index"}),
         style=".3f",
