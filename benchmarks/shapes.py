@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,29 +35,35 @@ def splits_of(X: pd.DataFrame, y: pd.Series) -> list[Split]:
     return [(X.iloc[a], y.iloc[a], X.iloc[b], y.iloc[b]) for a, b in halves]
 
 
-def _beside_boosting(split: Split) -> dict[str, float]:
-    """LightGBM's rounds are chosen by 3-fold early stopping."""
+def tuned_boosting(X: pd.DataFrame, y: pd.Series) -> Callable[[pd.DataFrame], Any]:
+    """LightGBM's scorer, with categories marked and its rounds chosen by 3-fold early stopping."""
     import lightgbm
 
-    X, y, new, truth = split
     texts = [name for name in X.columns if X[name].dtype == "str"]
     typed = {name: pd.CategoricalDtype(pd.Index(X[name].dropna().unique())) for name in texts}
     settings = {"objective": "l2", "learning_rate": 0.05, "num_leaves": 8, "min_data_in_leaf": 10}
     settings |= {"num_threads": 1, "verbose": -1}
+    rows, stop = lightgbm.Dataset(X.astype(typed), y), [lightgbm.early_stopping(50, verbose=False)]
+    tried = lightgbm.cv(settings, rows, 2_000, nfold=3, stratified=False, callbacks=stop)
+    model = lightgbm.train(settings, rows, len(tried["valid l2-mean"]))
+
+    def scores(new: pd.DataFrame) -> Any:
+        known = {name: new[name].where(new[name].isin(X[name])) for name in typed}
+        return model.predict(new.assign(**known).astype(typed))
+
+    return scores
+
+
+def _beside_boosting(split: Split) -> dict[str, float]:
+    import lightgbm  # noqa: F401  (Its import is not to be timed.)
+
+    X, y, new, truth = split
     ranker, boosted = ChoquetRanker.auto(), []
-
-    def boost() -> None:
-        rows, stop = (
-            lightgbm.Dataset(X.astype(typed), y),
-            [lightgbm.early_stopping(50, verbose=False)],
-        )
-        tried = lightgbm.cv(settings, rows, 2_000, nfold=3, stratified=False, callbacks=stop)
-        boosted.append(lightgbm.train(settings, rows, len(tried["valid l2-mean"])))
-
-    times = {"auto s": seconds(partial(ranker.fit, X, y)), "LightGBM s": seconds(boost)}
-    known = {name: new[name].where(new[name].isin(X[name])) for name in typed}
-    rival = c_index(truth, boosted[0].predict(new.assign(**known).astype(typed)))
-    return {"auto": ranker.score(new, truth), "LightGBM": rival, **times}
+    times = {
+        "auto s": seconds(partial(ranker.fit, X, y)),
+        "LightGBM s": seconds(lambda: boosted.append(tuned_boosting(X, y))),
+    }
+    return {"auto": ranker.score(new, truth), "LightGBM": c_index(truth, boosted[0](new)), **times}
 
 
 def mixed(folder: Path) -> list[Check]:
