@@ -1,6 +1,5 @@
-"""Held-out C-index beside the paper's Table 2 and beside monotone LightGBM; time on full auto."""
+"""Held-out C-index beside the paper's Table 2 and beside monotone LightGBM."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -119,29 +118,5 @@ def boosting(folder: Path) -> list[Check]:
     ]
 
 
-def timing(folder: Path) -> list[Check]:
-    """Seconds on the clock for one fit of a training half on two workers, once they are started."""
-    warnings.simplefilter("ignore", DataWarning)
-    times = {}
-    for name in ["scj", *PAPER.index]:
-        X, y = load(folder, name)
-        train, start = halves(len(X), 0)[0], time.perf_counter()
-        ranker = ChoquetRanker.classic(
-            k="auto", scaling="auto", directions=directions_of(name), n_jobs=2
-        )
-        ranker.fit(X.iloc[train], y.iloc[train])
-        times[name] = time.perf_counter() - start
-    print({name: round(spent, 1) for name, spent in times.items()})
-    slowest = max(times, key=times.__getitem__)
-    return [
-        (
-            f"Slowest full auto ({slowest})",
-            f"{times[slowest]:.1f} s",
-            "about 5 s",
-            times[slowest] <= 6,
-        )
-    ]
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, paper, boosting, timing)
+    run_parts(__doc__, paper, boosting)

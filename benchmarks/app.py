@@ -112,20 +112,16 @@ def _edits(page: Page, column: str) -> dict[str, float]:
     return times | {"edit: undo": wait(page, undo, ".st-key-undo button:disabled", "Undo")}
 
 
-def to_heatmap(browser: Browser, address: str, file: Path, *, is_on_fit_page: bool = True) -> float:
-    """Seconds from an upload. The first release shows its heatmap on another page."""
+def to_heatmap(browser: Browser, address: str, file: Path) -> float:
+    """Seconds from an upload to its heatmap."""
     page = browser.new_page(viewport={"width": 1400, "height": 1000})
     wait(page, partial(page.goto, address), "h3", "Or try a sample")
     start = time.perf_counter()
     upload(page, file)
     page.get_by_role("button", name="Fit a model").click(timeout=300_000)
-    if not is_on_fit_page:
-        page.get_by_text("On rows it has not seen").wait_for(timeout=300_000)
-        page.get_by_test_id("stSidebarNav").get_by_text("Importance and interaction").click()
     page.locator(".stMain .heatmaplayer image:visible").first.wait_for(timeout=300_000)
     spent = time.perf_counter() - start
-    if is_on_fit_page:  # Or the measuring would slow the next round.
-        page.get_by_role("button", name="Skip measuring").click()
+    page.get_by_role("button", name="Skip measuring").click()  # Or it would slow the next round.
     page.close()
     return spent
 
