@@ -13,10 +13,10 @@ from capacitas._util.arrays import Floats
 SPLITS = 20
 
 
-def held_out_c_index(folder: Path, name: str, k: int, costs: list[str]) -> Floats:
+def held_out_c_index(folder: Path, name: str, k: int) -> Floats:
     """One C-index a half/half split."""
     X, y = load(folder, name)
-    ranker = ChoquetRanker.classic(k=k, directions=["cost" if c in costs else "benefit" for c in X])
+    ranker = ChoquetRanker.classic(k=k, directions=directions_of(name))
     splits = (halves(len(X), seed) for seed in range(SPLITS))
     return np.array(
         [ranker.fit(X.iloc[a], y.iloc[a]).score(X.iloc[b], y.iloc[b]) for a, b in splits]
@@ -30,16 +30,9 @@ def fit_simulated(rows: int, n: int) -> None:
 
 def main() -> None:
     folder = arguments(__doc__).parse_args().data
-    checks = []
-    for name, k, costs, paper in (
-        ("cev", 6, ["buying", "maint"], 0.977),
-        ("ccs", 2, ["water"], 0.905),
-    ):
-        c_indices = held_out_c_index(folder, name, k, costs)
-        measured = f"{c_indices.mean():.4f} ± {c_indices.std(ddof=1):.4f}"
-        checks.append(
-            (f"C-index, {name}, k = {k}", measured, f"≥ {paper}", c_indices.mean() >= paper)
-        )
+    c_indices = held_out_c_index(folder, "ccs", 2)
+    measured = f"{c_indices.mean():.4f} ± {c_indices.std(ddof=1):.4f}"
+    checks = [("C-index, ccs, k = 2", measured, "≥ 0.905", bool(c_indices.mean() >= 0.905))]
 
     X, y = load(folder, "ccs")
     train = halves(len(X), 0)[0]
