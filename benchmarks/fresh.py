@@ -204,10 +204,10 @@ def main() -> None:
         with_mean = pd.concat([table, table.mean().to_frame("Mean").T])
         print(f"\n{title}\n{with_mean.round(digits).to_string()}")
     print("\nCapacitas less each peer, with the standard error over the tables")
-    for peer in accuracy.columns.drop("Capacitas"):
+    for peer in list(LEARNERS)[1:]:
         lead = accuracy["Capacitas"] - accuracy[peer]
         ahead = f"ahead on {(lead > 0).sum()} of {len(lead)}"
-        print(f"{peer!s}: {lead.mean():+.4f} ± {lead.sem():.4f}, {ahead}")
+        print(f"{peer}: {lead.mean():+.4f} ± {lead.sem():.4f}, {ahead}")
 
 
 if __name__ == "__main__":
