@@ -207,7 +207,7 @@ def main() -> None:
     for peer in list(LEARNERS)[1:]:
         lead = accuracy["Capacitas"] - accuracy[peer]
         ahead = f"ahead on {(lead > 0).sum()} of {len(lead)}"
-        print(f"{peer}: {lead.mean():+.4f} ± {lead.sem():.4f}, {ahead}")
+        print(f"{peer}: {lead.mean():+.4f} ± {lead.std() / len(lead) ** 0.5:.4f}, {ahead}")
 
 
 if __name__ == "__main__":
