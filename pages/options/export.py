@@ -15,7 +15,7 @@ from pages.options.standings_view import letters_switch
 
 study = workspace().options
 st.title("Export")
-if study.asked.letters or (study.description and study.description.is_panel):
+if (study.fit and study.fit.standings) or (study.description and study.description.is_panel):
     letters_switch(study, "export")
 export_view.analysis(study)
 fit = export_view.kept_fit(study)

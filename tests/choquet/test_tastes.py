@@ -8,7 +8,7 @@ from benchmarks.panels import MARKS
 from benchmarks.panels import simulated as panel
 from benchmarks.sql import in_sqlite
 from benchmarks.tastes import KEYS, covered, fitted, segments, simulated
-from capacitas import ChoquetRanker, InputError, evaluate, load_model, simulate
+from capacitas import ChoquetRanker, InputError, evaluate, load_model, report, simulate
 from capacitas.choquet.analysis.segments import looks_random
 from capacitas.choquet.estimators.ranker import fitted_model, personal_of
 from capacitas.choquet.people.hierarchy import Hierarchy
@@ -221,3 +221,16 @@ def test_a_known_judge_gets_chances_of_their_own():
         for people in (unseen["judge"], ["nobody"] * 150, None)
     ]
     assert losses[0] < losses[1] - 0.02 and losses[1] == losses[2]
+
+
+def test_a_price_and_words_have_worths_and_tasters_are_people_who_number_their_sets_anew():
+    table = simulated(0, people=20, tasks=12)
+    X = table[["brand", "price"]].assign(taster=[f"Taster {chr(65 + i)}" for i in table["person"]])
+    X["survey weight"] = 0.5 + table["person"] / 20
+    ranker = ChoquetRanker().fit(X, table["chosen"], sets=table["set"])
+    assert "Taster" not in fitted_model(ranker).model_dump_json()
+    assert not fitted_model(ranker).tastes.tried
+    worths = report(ranker, X, table["chosen"], sets=table["set"]).sections["trade_offs"].table
+    assert len(worths) == X["brand"].nunique() - 1
+    anew = ranker.predict_choice(X, table["set"] % 12, people=X["taster"])
+    assert anew.sum() == pytest.approx(240)

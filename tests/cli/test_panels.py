@@ -11,6 +11,9 @@ import pytest
 
 from benchmarks.panels import MARKS, simulated
 from capacitas import ChoquetRanker, load_model, report, standings
+from capacitas.formats.saved import study_bytes
+from capacitas.study.options.study import OptionStudy
+from tests.helpers import table_of
 
 NAMES = ["Heron", "Ibis", "Jackdaw", "Kestrel", "Linnet"]
 FIT = "fit", "t.csv", "-o", "m.json", "--analysis", "a.capacitas", "--no-evaluate"
@@ -103,3 +106,25 @@ def test_agreed_weights_move_entries_and_not_sheets(sheets):
     changes = sections["agreed_changes"].table
     assert "firmness" not in sections and changes.index.is_unique
     assert set(changes.index) <= set(sheets["entry"]) and changes.max(axis=None) <= 24
+
+
+def test_a_judge_keeps_one_letter_and_has_one_also_when_said_to_be_no_judge(sheets):
+    study = OptionStudy()
+    study.use_table(table_of(sheets))
+    study.fitting(measure=False).run()
+    study.ask(letters=True)
+    letters = study.results(study.fitted).standings.judges
+    later = sheets.assign(overall=sheets["overall"].to_numpy()[::-1])
+    later.loc[0, "judge"] = "Merlin"
+    again = study.results(study.fitted, table_of(later)).standings.judges
+    assert again.tolist() == ["F", *letters[1:]]
+    study.edit_column("judge", role="ignored")
+    content = gzip.decompress(study_bytes(study.for_sharing()))
+    assert not [name for name in NAMES if name.encode() in content]
+
+
+def test_marks_where_less_is_better_are_not_taken_the_other_way(capacitas, sheets):
+    (X := sheets.drop(columns=["overall", "mail"])).to_csv("t.csv", index=False)
+    assert "--cost" in capacitas(*FIT, "--best-grade", "lowest").err
+    highest, lowest = (standings(ChoquetRanker(best_grade=end), X) for end in ("highest", "lowest"))
+    assert lowest.options.index[0] == highest.options.index[-1]

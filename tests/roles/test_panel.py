@@ -57,11 +57,48 @@ def test_merged_cells_are_filled_down():
     )
 
 
-def test_marks_alone_have_no_grade_unless_the_last_is_unlike_them():
-    table = sheets()[["entry", "judge", *MARKS, "overall"]]
-    assert not lacks_overall(table_of(table))
-    assert lacks_overall(table_of(table.drop(columns="overall")))
-    assert not lacks_overall(table_of(table.assign(mine=table.pop("overall") * 20)))
+@pytest.mark.parametrize(
+    ("headers", "grade"),
+    [
+        (["Novelty", "Method", "Overall (1-10)"], "Overall (1-10)"),
+        (["Novelty", "Method", "Impact score"], "Impact score"),
+        (["Overall liking", "Aroma liking", "Taste liking"], "Overall liking"),
+        (["Novelty", "Recommendation", "Confidence"], "Recommendation"),
+        (["Novelty", "Method", "Impact"], None),
+        (["Novelty score", "Method score", "Impact score"], None),
+        (["Novelty", "Method", "Confidence"], None),
+        (["Overall design", "Total cost of ownership", "Impact"], None),
+    ],
+)
+def test_only_what_is_called_the_whole_verdict_is_the_grade(headers, grade):
+    table = sheets()[["entry", "judge", *MARKS[:3]]].set_axis(["entry", "judge", *headers], axis=1)
+    table[headers[-1]] *= 3
+    assert lacks_overall(table_of(table)) == (grade is None)
+    assert grade is None or roles(table)[grade] == "grade"
+
+
+@pytest.mark.parametrize("headers", [("supplier", "product"), ("candidate", "position")])
+def test_a_table_with_two_keys_and_no_sign_of_a_judge_is_no_panel(headers):
+    table = sheets().rename(columns=dict(zip(["entry", "judge"], headers, strict=True)))
+    assert "person" not in roles(table).values()
+
+
+def test_remarks_and_other_judges_are_neither_marks_nor_names():
+    table = sheets()
+    table["Comment"] = ("U finds " + table["entry"] + " sound").mask(table["entry"].duplicated())
+    table["Second reader"] = table["judge"].sample(frac=1, random_state=0).to_numpy()
+    table["Recommendation"] = np.where(
+        table["overall"] > table["overall"].median(), "fund", "maybe"
+    )
+    guessed = roles(table)
+    assert [guessed[name] for name in table.columns[-3:]] == ["ignored"] * 3
+
+
+def test_a_form_s_addresses_and_a_second_round_make_a_panel():
+    table = sheets()
+    assert roles(pd.concat([table, table.head(20).assign(overall=3)]))["judge"] == "person"
+    form = table.assign(judge=table["judge"] + "@example.org", Timestamp="2026-03-06 06:00:00")
+    assert roles(form.rename(columns={"judge": "Email Address"}))["Email Address"] == "person"
 
 
 def test_a_history_and_cases_that_one_person_handles_are_no_panels():
@@ -79,5 +116,9 @@ def test_a_history_and_cases_that_one_person_handles_are_no_panels():
 
 def test_only_the_jury_among_the_samples_is_a_panel():
     files = (ROOT / "sample_data").glob("*.csv")
-    panels = [file.stem for file in files if "person" in roles(read_table(file)).values()]
+    panels = [
+        file.stem
+        for file in files
+        if OptionDescription(table_of(read_table(file)), automatic=True).is_panel
+    ]
     assert panels == ["simulated_jury"]

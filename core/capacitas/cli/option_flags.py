@@ -59,11 +59,13 @@ class OptionFlags(Flags):
         is_panel = bool(self.weights or flags.person) or lacks_overall(table)
         if graded and self.weights:
             raise InputError("With --target the weights are learned. Drop it, or --weights.")
+        if not graded and flags.best_grade:
+            raise InputError("--best-grade goes with --target. For marks, name them in --cost.")
         if not graded and not (self.preferences or self.capacity or is_panel):
             raise InputError(
                 f"{table.source}: Which column holds the grades? Add --target with one of "
                 f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
-                "--capacity; or --task labels if rows hold rankings."
+                "--capacity; or --person for judges' marks; or --task labels for rankings."
             )
         settings = settings.for_data(graded=graded)
         given = None if self.capacity is None else read_capacity(self.capacity)

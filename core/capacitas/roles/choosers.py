@@ -13,7 +13,10 @@ from capacitas.roles.sets import numbers_of, set_keys
 from capacitas.roles.tally import Tally
 from capacitas.roles.time import guess_time
 from capacitas.roles.units import are_serial, is_id
+from capacitas.roles.weights import guess_weights
 from capacitas.values.frames import people_numbers
+
+_WEIGHT = "likely a weight, which counts once it is given that role"
 
 
 def roles_beside(
@@ -51,7 +54,7 @@ def roles_of_choosers(
     roles, time = dict[str, Guess](), guess_time(fixed)
     if people is None and finds_person:
         recurring = (c for c in fixed if len(c.values) <= sets.max() and c.name != time)
-        if ids := [c for c in recurring if is_id(c, None)]:
+        if ids := [c for c in recurring if is_id(c, None, of_people=True)]:
             people = max(ids, key=lambda c: (is_called(c.name, "unit"), len(c.values))).cells
             roles[str(people.name)] = Guess("person", CHOSE)
     whose = sets if people is None else people_numbers(people, len(frame))
@@ -62,10 +65,12 @@ def roles_of_choosers(
             *roles,
         )
         is_key |= len(column.values) == len(each) and (not column.is_number or are_serial(column))
-        if (
+        if guess_weights(each.to_frame()):
+            roles[column.name] = Guess("ignored", _WEIGHT)
+        elif (
             not is_key
             and is_same_within(column.cells, whose)
-            and not reason_to_ignore(each, as_it_comes=True)
+            and not reason_to_ignore(each, as_it_comes=people is not None or column.is_number)
         ):
             roles[column.name] = Guess("trait")
     return roles

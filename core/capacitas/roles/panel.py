@@ -1,6 +1,7 @@
 """Guessing that a table's rows are judges' sheets: who judged, and which entry."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from itertools import product
 
 import numpy as np
@@ -17,15 +18,15 @@ from capacitas.values.frames import holds_numbers, key_numbers
 
 #: Reasons to leave a column out.
 OF_JUDGE, OF_ENTRY = "the same on all of a judge's sheets", "the same on all of an entry's sheets"
-TOTAL = "a total or a verdict, and no mark"
+TOTAL, NO_MARK = "a total or a verdict, and no mark", "about the sheet, and no mark"
 _MOST_COLUMNS, _MOST_TEXTS, _SAMPLE_ROWS = 60, 6, 2_000
 # Marks have at most so many values, or else lie between 0 and 10.
 _MOST_MARKS = 21
 # The shares of sheets: whose entry has another; whose judge has another; that repeat no pair.
-_LEAST_SHARED, _LEAST_RECURRING, _LEAST_UNIQUE = 0.3, 0.1, 0.9
+_LEAST_SHARED, _LEAST_RECURRING, _LEAST_UNIQUE = 0.3, 0.1, 0.5
 # Chance would have a judge meet an entry twice at least so often, for it to tell that none does.
 _LEAST_MEETINGS = 3
-_LEAST_SIGNS = 3
+_LEAST_SIGNS = 2
 
 
 def is_panel(entries: Ints, judges: Ints) -> bool:
@@ -55,12 +56,12 @@ def guess_panel(
         pair = numbers[id(of_entries)], numbers[id(of_judges)]
         if (signs := _signs_of_design(*pair)) is None:
             continue
-        is_judge = person is not None or bool(called) or _names_judges(of_judges)
-        signs += has_marks + is_judge + is_called(of_entries.name, "entry")
+        signs += has_marks + is_called(of_entries.name, "entry")
+        # Any table of suppliers by products has this design, so something must tell of judges.
         if person is not None or (
-            signs >= _LEAST_SIGNS and (is_judge or np.ptp(pair[0]) > np.ptp(pair[1]))
+            signs >= _LEAST_SIGNS and (called or _names_judges(of_judges, of_entries.name))
         ):
-            order = is_judge, pair[0].max(), signs, not holds_numbers(of_entries)
+            order = pair[0].max(), signs, not holds_numbers(of_entries)
             likeliest.append((order, of_entries, of_judges))
     if not likeliest:
         return None
@@ -70,16 +71,24 @@ def guess_panel(
 
 
 def guess_overall(frame: pd.DataFrame) -> str | None:
-    """Beside other marks, the one that is called the whole verdict, or is last and unlike them."""
+    """Beside other marks, the one that is called the whole verdict."""
     marks = [name for name in frame.columns if is_ordered(frame[name]) and frame[name].count()]
-    called = [name for name in marks if is_called_grade(name) or is_called(name, "overall")]
-    if len(marks) < 2:
-        return None
-    if called:
-        return max(reversed(called), key=lambda n: (is_called_grade(n), "overall" in words_of(n)))
-    *tops, last = (frame[name].max() if holds_numbers(frame[name]) else -1 for name in marks)
-    are_alike = len(tops) > 1 and max(tops) - min(tops) <= 0.25 * abs(max(tops))
-    return marks[-1] if are_alike and not 0.6 <= last / (max(tops) or 1) <= 1.6 else None
+    called = _totals(marks)[::-1] if len(marks) > 1 else []
+    return max(called, key=lambda n: (is_called_grade(n), "overall" in words_of(n)), default=None)
+
+
+def _totals(marks: Sequence[str]) -> list[str]:
+    """A header that only hints at one must follow the marks, and end otherwise than they do."""
+    words = {name: words_of(name.partition("(")[0]) for name in marks}
+    words = {name: text for name, text in words.items() if not is_called(text, "no_mark")}
+    endings, totals, is_last = Counter(text.rpartition(" ")[2] for text in words.values()), [], True
+    for name, text in reversed(words.items()):
+        start, _, ending = text.rpartition(" ")
+        is_plain = is_called_grade(name) or is_called(text, "overall_mark", "summary")
+        is_hint = is_called(text, "overall") and (not start or (is_last and endings[ending] == 1))
+        is_last = is_last and (is_plain or is_hint)
+        totals += [name] if is_plain or is_hint else []
+    return totals[::-1]
 
 
 def roles_in_panel(frame: pd.DataFrame, entry: pd.Series, person: pd.Series) -> dict[str, Guess]:
@@ -87,15 +96,22 @@ def roles_in_panel(frame: pd.DataFrame, entry: pd.Series, person: pd.Series) -> 
     entries, judges, roles = key_numbers(entry), key_numbers(person), dict[str, Guess]()
     of_entries, marks = [], []
     for name, cells in frame.items():
-        if (count := cells.nunique()) > 1 and _is_constant(cells, entries):
+        is_text = not is_ordered(cells)
+        if is_called(name, "no_mark") or (is_text and is_called(name, "remark")):
+            roles[str(name)] = Guess("ignored", NO_MARK)
+        elif (count := cells.nunique()) > 1 and _is_constant(cells, entries):
             of_entries.append(str(name))
-            if count == entries.max() + 1 and not is_ordered(cells):
+            if count == entries.max() + 1 and is_text:
                 roles[str(name)] = Guess("ignored" if "name" in dict(roles.values()) else "name")
         elif count > 1 and _is_constant(cells, judges):
             roles[str(name)] = Guess("ignored", OF_JUDGE)
-        elif is_ordered(cells) and reason_to_ignore(cells, as_it_comes=True) is None:
+        elif is_text and is_called(name, "overall"):
+            roles[str(name)] = Guess("ignored", TOTAL)
+        elif is_text and (reason_to_ignore(cells) or cells.isin(person.dropna()).mean() > 0.5):
+            roles[str(name)] = Guess("ignored", NO_MARK)
+        elif not is_text and reason_to_ignore(cells, as_it_comes=True) is None:
             marks.append(str(name))
-    totals = [name for name in marks if is_called_grade(name) or is_called(name, "overall")]
+    totals = _totals(marks)
     if has_marks := len(totals) < len(marks):
         roles |= dict.fromkeys(totals, Guess("ignored", TOTAL))
     # Without marks, what describes the entries is all there is to learn from.
@@ -130,10 +146,19 @@ def _may_name(cells: pd.Series) -> bool:
     return not holds_dates(Tally.of(cells.head(_SAMPLE_ROWS)))
 
 
-def _names_judges(cells: pd.Series) -> bool:
-    """Such as Judge A and Judge B."""
-    words = (words_of(value).rstrip("0123456789").split()[:1] for value in cells.dropna().head(20))
-    return all(is_called("".join(first), "judge") for first in words)
+def _names_judges(cells: pd.Series, entries: Hashable) -> bool:
+    """Such as Judge A, Dr B or an address; or, beside entries so called, two names each."""
+    values = [str(value).strip() for value in cells.dropna().head(20)]
+    words = (words_of(value).rstrip("0123456789").split()[:1] for value in values)
+    return (
+        all(is_called("".join(first), "judge") for first in words)
+        or all("@" in value or is_called(value, "titled_person") for value in values)
+        or (is_called(entries, "entry_column") and all(map(_is_full_name, values)))
+    )
+
+
+def _is_full_name(text: str) -> bool:
+    return " " in text and text[0].isupper() and text.split()[-1].istitle() and text[-1].isalpha()
 
 
 def _signs_of_design(entries: Ints, judges: Ints) -> int | None:

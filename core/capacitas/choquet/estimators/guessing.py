@@ -32,7 +32,7 @@ from capacitas.roles.guess import (
     giveaways,
     guess_roles,
 )
-from capacitas.roles.panel import OF_ENTRY, guess_panel, roles_in_panel
+from capacitas.roles.panel import OF_ENTRY, OF_JUDGE, guess_panel, roles_in_panel
 from capacitas.values.frames import as_frame, as_ordinal, as_series, has_names, one_a_row
 from capacitas.values.names import as_text
 from capacitas.values.schema import WRITTEN
@@ -122,7 +122,8 @@ class Guessed:
     @property
     def _panel_roles(self) -> dict[str, Guess]:
         if self.panel is None:
-            return {}
+            name = getattr(self.people, "name", None)
+            return {str(name): Guess("ignored", OF_JUDGE)} if name in self._free else {}
         given = zip(("group", "person"), self.panel, (self.groups, self.people), strict=True)
         keys = {str(cells.name): Guess(role) for role, cells, said in given if said is None}
         others = roles_in_panel(self._free.drop(columns=list(keys)), *self.panel)

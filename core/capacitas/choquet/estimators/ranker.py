@@ -45,6 +45,7 @@ from capacitas.values.frames import (
     as_frame,
     as_ordinal,
     has_names,
+    key_numbers,
     matching_columns,
     one_a_row,
     record_columns,
@@ -406,7 +407,11 @@ class ChoquetRanker(Shown, Arguments, BaseEstimator):  # type: ignore[misc]
         [0.5, 0.5, 1.0]
         """
         model, rows = fitted_model(self), as_frame(X).index
-        chances = model.chances(X, offered := Sets.one(rows) if sets is None else Sets(sets, rows))
+        offered = Sets.one(rows) if sets is None else Sets(sets, rows)
+        if people is not None and not np.isscalar(people):  # Each may number the sets anew.
+            whose = key_numbers(one_a_row(people, len(rows), "person"))
+            offered = Sets(pd.DataFrame({"set": offered.numbers, "person": whose}), rows)
+        chances = model.chances(X, offered)
         known = None if people is None else getattr(self, "_people", None)
         return (
             chances if known is None else known.choices(model.features(X), offered, people, chances)

@@ -131,8 +131,8 @@ def _read_choices(params: Params, whole: Rows, target: pd.Series, sets: Sets, gr
     )
     if (split := varies_within(group, numbers) | varies_within(people, numbers)).any():
         raise InputError(
-            f"The group changes within {sets.called(split)}. If each group numbers its sets anew, "
-            "let both columns tell the set. Otherwise drop the group."
+            f"The group changes within {sets.called(split)}. If each person numbers the sets anew, "
+            "let both columns tell the set. Otherwise drop the group, or the people."
         )
     if weights is not None and (uneven := varies_within(weights, numbers)).any():
         raise InputError(

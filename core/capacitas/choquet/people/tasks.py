@@ -34,7 +34,7 @@ class Tasks:
         self._gaps = np.ascontiguousarray(by_term[:, others] - by_term[:, None, order[picks]])
         self._is_rival = (slots < rivals).astype(np.float32)
         ties = np.minimum(tier_end, set_start + _MOST_PICKS) - tier_start
-        self._weights = (weights[order] / ties)[picks]
+        self._weights = weights[order][picks] / ties[picks]
         self._person = people[order[picks]]
         self._sets = np.unique(sets[order[picks]], return_inverse=True)[1]
         self._starts = np.flatnonzero(np.diff(self._person, prepend=-1))

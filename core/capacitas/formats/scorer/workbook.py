@@ -136,7 +136,8 @@ class _Scorer:
         if model.choice is not None:
             odds = f"EXP({model.choice.slope:.15E}*({score}-MAX({every})))"
             odds = sheets.step("odds", f'IF(ISNUMBER({score}),{odds},"")')
-            results["Chance"] = f"{odds}/SUM({sheets.whole(sheets.free - 1)})", 1
+            title = "Chance" if model.choice.none is None else "Chance, if one is taken"
+            results[title] = f"{odds}/SUM({sheets.whole(sheets.free - 1)})", 1
         if model.link is not None:
             grades = model.classes.tolist()
             (example_grade,) = Grades(model.grades, model.link).grades_at(example).tolist()
@@ -153,7 +154,7 @@ class _Scorer:
             results["Decision"] = action, decision.words(example)[0]
         for column, (title, (formula, first)) in enumerate(results.items(), self._n + 1):
             guarded = f'IF({cell(self._complete)}=1,{formula},"")'
-            look = "score" if title in ("Score", "Chance") else "result"
+            look = "score" if title.startswith(("Score", "Chance")) else "result"
             sheets.fill(column, title, guarded, look, first)
             sheets.front.set_column(column, column, 26 if title == "Range" else 11)
         sheets.fill(self._note, "Note", self._noted(), "note")

@@ -29,6 +29,8 @@ def standings_of(
             ranker.fit(X, grades, groups=entries, people=judges, sample_weight=counts)
         else:
             X = marks = _marks(frame, entries, judges)
+            if ranker.best_grade == "lowest" and ranker.directions is None:
+                ranker.set_params(directions="cost")
             ranker.use_capacity(mean_of_marks(marks, {}), marks)
     model = fitted_model(ranker)
     return Standings(model, model.columns_of(X), grades, entries, judges, counts)

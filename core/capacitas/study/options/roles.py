@@ -11,6 +11,7 @@ from capacitas.roles.codes import are_typed_as_codes
 from capacitas.roles.columns import IDENTIFIER, guess_name, is_ordered, reason_to_ignore
 from capacitas.roles.grade import guess_grade, holds_places, is_called_grade
 from capacitas.roles.guess import CHOSE, Guess, Roles, guess_roles
+from capacitas.roles.names import is_called
 from capacitas.roles.panel import OF_ENTRY, TOTAL, guess_overall, guess_panel, roles_in_panel
 from capacitas.roles.sets import guess_sets, is_called_chosen, numbers_of, set_keys
 from capacitas.roles.tally import Tally
@@ -152,6 +153,10 @@ def _panel(
     named, frame = {role: name for name, role in said.items()}, table.frame
     entry, person = (frame[named[role]] if role in named else None for role in ("group", "person"))
     free = [*(name for name in said if said[name] == "name"), *free]
+    # A form's own column may tell who judged, but not in place of one that was turned down.
+    addresses = [name for name in frame.columns if name not in said and "mail" in name.lower()]
+    free = [name for name in free if name not in addresses]
+    free += [] if any(is_called(name, "judge") for name in said) else addresses
     return guess_panel(frame[free], entry, person)
 
 

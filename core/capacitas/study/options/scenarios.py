@@ -10,11 +10,12 @@ from capacitas._util.wording import listed
 from capacitas.choquet.analysis.simulation import MOST_PRODUCTS
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.scales.kinds import Scale
+from capacitas.roles.names import is_called
 from capacitas.study.options.asked import Product, Scenario
 from capacitas.study.options.problem import Problem
 from capacitas.study.scoring import rows_to_score
 from capacitas.tables.reader import Table
-from capacitas.values.names import as_text
+from capacitas.values.names import as_text, find
 from capacitas.values.schema import READ_BY
 
 #: The name of the scenario that stands in until the user has one, and of the row for taking none.
@@ -55,7 +56,11 @@ def scenario_of(
 def scenario_in(model: ChoquetModel, table: Table) -> Scenario:
     """The same for a file, all of whose rows compete."""
     with blame(table.source), collect_warnings():
-        table = replace(table, frame=table.frame.assign(**dict.fromkeys(model.outcome.keys, 1)))
+        # A product has no place in a set, which then counts as average.
+        names = [n for n in model.inputs if is_called(n, "option_number")]
+        places = {n: np.nan for n in names if find(n, list(table.frame.columns)) is None}
+        frame = table.frame.assign(**places, **dict.fromkeys(model.outcome.keys, 1))
+        table = replace(table, frame=frame)
         return scenario_of(model, *rows_to_score(model, table))
 
 

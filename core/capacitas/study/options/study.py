@@ -36,7 +36,7 @@ from capacitas.study.options.description import OptionDescription
 from capacitas.study.options.fits import Compared, OptionFit, settings_summary
 from capacitas.study.options.held_out import as_data, evaluate
 from capacitas.study.options.judgements import JudgementReader, joined
-from capacitas.study.options.letters import lettered, with_letters
+from capacitas.study.options.letters import key_of, lettered, person_of, with_letters
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.roles import lacks_overall
 from capacitas.study.options.scored import Scored
@@ -406,13 +406,14 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         """With the themes, the agreed weights and what is asked, as they are now."""
         fit = self.current(fit)
         if self.asked.letters:
-            fit, person = fit.lettered, fit.model.table_schema and fit.model.table_schema.person
-            if (
-                later
-                and person
-                and (place := find(person, names := list(later.frame.columns))) is not None
-            ):
-                later = with_letters(later, names[place])
+            described, person = (
+                fit.description,
+                fit.model.table_schema and fit.model.table_schema.person,
+            )
+            names, fit = list(later.frame.columns) if later else [], fit.lettered
+            if later and person and (place := find(person, names)) is not None:
+                known = key_of(described.table, person) if described else None
+                later = with_letters(later, names[place], known=known)
         return OptionResults(fit, later, self.asked)
 
     def ask(self, **changes: Any) -> None:
@@ -438,7 +439,11 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
             return self
         fit = self.fit and self.fit.lettered
         is_same = fit and self.fitted.description is self.description
-        described = fit.description if fit and is_same else lettered(self.description)
+        described = (
+            fit.description
+            if fit and is_same
+            else lettered(self.description, person_of(fit and fit.description))
+        )
         return replace(
             self, description=described, fit=fit, asked=self.asked.changed(letters=False)
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import Finding
-from capacitas._util.wording import counted, listed, per_cent, quoted
+from capacitas._util.wording import counted, listed, per_cent, plain, quoted
 from capacitas.choquet.analysis.standings import LEAST_SHARED
 from capacitas.choquet.people.weighing import LEAST_TO_WEIGH
 from capacitas.study.figures.marks import interval_plot
@@ -23,6 +23,7 @@ _SPLIT_LEVEL, _MOST_DRAWN, _MOST_LISTED, _MOST_REVIEWS = 0.05, 30, 50, 5
 _LEAST_GAIN = 0.001
 # A judge whose verdicts correlate less than this with the others' is named.
 _LOW_AGREEMENT = 0.2
+_LEAST_ENTRIES = 5
 _CANNOT_TELL = "cannot tell"
 
 
@@ -44,6 +45,12 @@ def standings(results: Worked, *, most: int | None = None) -> Section | None:
     _, fair, low, high = first.iloc[0, :4]
     lead = "comes first" if len(first) == 1 else "share the first place"
     sure = int((chances[table["rank"] <= places] >= _SURE).sum())
+    how_sure = (
+        f"Of the top {places:,}, {sure or 'none'} {'has' if sure < 2 else 'have'} a chance of "
+        f"{_SURE:.0%} or more of belonging there."
+    )
+    if places == 1:
+        how_sure = f"Its chance of being the best is {chances.iloc[0]:.0%}."
     drawn = table.iloc[: min(max(2 * places, 12), _MOST_DRAWN), 1:4]
     line = table.iloc[places - 1 : places + 1, 1].mean() if places < len(table) else None
     axis = f"Fair {what}" + (", where lower is better" if best < worst else "")
@@ -52,8 +59,7 @@ def standings(results: Worked, *, most: int | None = None) -> Section | None:
         "Standings",
         Finding(
             f"Of {len(table):,} {sheets.noun}, {listed(first.index, most=3)} {lead}, with a fair "
-            f"{what} of {fair:.2f} ({low:.2f} to {high:.2f}). Of the top {places:,}, {sure:,} "
-            f"{'has' if sure == 1 else 'have'} a chance of {_SURE:.0%} or more of belonging there.",
+            f"{what} of {fair:.2f} ({low:.2f} to {high:.2f}). {how_sure}",
             "standings",
         ),
         table.iloc[:most],
@@ -130,10 +136,10 @@ def _part(name: str, title: str, finding: str, rows: pd.DataFrame, *columns: str
 
 def _crossing(table: pd.DataFrame, places: int) -> Section:
     """Entries whose plain means tie across the line are on neither side of it."""
-    is_in, plain = table["rank"] <= places, table["rank by mean"]
-    last_of_tie = plain + plain.map(plain.value_counts()) - 1
+    is_in, by_mean = table["rank"] <= places, table["rank by mean"]
+    last_of_tie = by_mean + by_mean.map(by_mean.value_counts()) - 1
     moved = {
-        "into": table[is_in & (plain > places)],
+        "into": table[is_in & (by_mean > places)],
         "out of": table[~is_in & (last_of_tie <= places)],
     }
     moves = [
@@ -142,7 +148,7 @@ def _crossing(table: pd.DataFrame, places: int) -> Section:
     finding = f"Allowing for harshness and for the marks moves {', and '.join(moves)}."
     if not moves:
         finding = f"No entry that the plain mean puts in or out of the top {places} changes sides."
-    if len(tied := table[(plain <= places) & (last_of_tie > places)]):
+    if len(tied := table[(by_mean <= places) & (last_of_tie > places)]):
         finding += f" The plain mean leaves {len(tied):,} tied across the line."
     part = _part(
         "crossing",
@@ -198,8 +204,8 @@ def judges(results: Worked, *, most: int | None = None) -> Section | None:
     people, signs = panel.people.set_axis(names), panel.other_weights.set_axis(names)
     table = (people.iloc[:, :3] * abs(best - worst)).set_axis(["harshness", "from", "to"], axis=1)
     is_thin = people["harshness"].isna() | (people["rows"] < LEAST_SHARED)
-    verdicts = [people["lower"] > 0, people["upper"] < 0, is_thin]
-    table["verdict"] = np.select(verdicts, ["harsh", "lenient", _CANNOT_TELL], "not clearly either")
+    verdicts = [is_thin, people["lower"] > 0, people["upper"] < 0]
+    table["verdict"] = np.select(verdicts, [_CANNOT_TELL, "harsh", "lenient"], "not clearly either")
     table["sheets"], table["agreement"] = people["rows"], people["agreement"]
     table["weighs"] = [_weighing(row) for _, row in signs.iterrows()]
     table = table.sort_values("harshness", ascending=False, kind="stable")
@@ -274,7 +280,7 @@ def _on_weights(table: pd.DataFrame) -> str:
     clear = [f"{quoted(name)} weighs {how}" for name, how in told[told != "as the rest"].items()]
     if not clear:
         return (
-            f"None of the {len(told):,} with enough sheets clearly weighs the criteria otherwise."
+            f"No judge clearly weighs the criteria otherwise, of {len(told):,} with enough sheets."
         )
     return f"Compared with the rest, {listed(clear, quote=False)}."
 
@@ -289,12 +295,16 @@ def trust(results: Worked) -> Section | None:
     word = ("low", "moderate", "good")[
         np.searchsorted([0.6, 0.8], round(shares["reliability"], 2), side="right")
     ]
+    each = plain(round(panel.sheets.mean(), 1))
     reliability = (
-        f"With {panel.sheets.mean():.2g} sheets an entry, the reliability of the standings is "
+        f"With {each} sheets an entry, the reliability of the standings is "
         f"{shares['reliability']:.2f}, which is {word}; with one more it would be "
-        f"{shares['with one more']:.2f}. About {right:,.0f} of the top {places:,} can be expected "
-        "to belong there."
+        f"{shares['with one more']:.2f}."
     )
+    if places > 1:
+        reliability += f" About {right:,.0f} of the top {places:,} can be expected to belong there."
+    if len(options) < _LEAST_ENTRIES:
+        reliability = f"It cannot tell how reliable it is: that takes {_LEAST_ENTRIES} entries."
     agreement = (
         f"Two judges' sheets on one entry correlate at {shares['agreement']:.2f}, and at "
         f"{shares['consistency']:.2f} once harshness is allowed for. So "
@@ -306,5 +316,5 @@ def trust(results: Worked) -> Section | None:
         Finding(reliability, "reliability"),
         note="Reliability is the share of the variance among entries that the standings capture: 1 "
         "is perfect. The correlations are intraclass correlations.",
-        more=[Finding(agreement, "panel_agreement")],
+        more=[Finding(agreement, "panel_agreement")] if len(options) >= _LEAST_ENTRIES else [],
     )

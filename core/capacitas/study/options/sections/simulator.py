@@ -8,6 +8,7 @@ import pandas as pd
 from capacitas._util.arrays import Floats
 from capacitas._util.errors import Finding, InputError
 from capacitas._util.wording import listed, plain, quoted
+from capacitas.roles.names import is_called
 from capacitas.study.figures.marks import interval_plot
 from capacitas.study.options.asked import Scenario
 from capacitas.study.options.choosers import Choosers, value_text
@@ -24,10 +25,12 @@ def simulator(results: Worked, *, shown: str | None = None) -> Section | None:
     scenarios = results.asked.scenarios if shown is None else {shown: results.scenarios[shown]}
     if (choosers := results.choosers) is None or not scenarios:
         return None
-    parts = []
+    parts, money = [], results.money
+    if money != results.asked.money and not is_called(money, "money"):
+        money = None  # Another number brings no revenue.
     for i, (name, scenario) in enumerate(scenarios.items()):
         try:
-            parts += _of_scenario(choosers, scenario, results.money, f"scenario_{i}", name)
+            parts += _of_scenario(choosers, scenario, money, f"scenario_{i}", name)
         except InputError as fault:  # It may have been made for another model.
             parts.append(
                 Section(f"scenario_{i}", name, cautions=[Finding(str(fault), "scenario_failed")])

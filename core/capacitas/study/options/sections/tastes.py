@@ -29,7 +29,7 @@ def on_people(tastes: Tastes) -> Finding:
         return Finding(f"{who} differ{beyond}, so each has personal tastes.", "people_differ")
     if tastes.differ == "no":
         return Finding(f"{who} are not shown to differ{beyond}: one model serves.", "people_alike")
-    text = f"It cannot tell whether people differ{beyond}: that takes several sets from each."
+    text = f"It cannot tell whether people differ{beyond}: that takes many, with several sets each."
     return Finding(text, "people_unknown")
 
 
@@ -81,9 +81,8 @@ def trade_offs(results: Worked) -> Section | None:
     table = steps.iloc[:, 3:].set_axis(["worth", "from", "to"], axis=1)
     table.index = pd.Index(steps["criterion"] + ": " + starts + " → " + ends, name="step")
     are_numbers = steps["end"].map(lambda value: isinstance(value, float))
-    lengths = (
-        (steps["end"][are_numbers] - steps["start"][are_numbers]).astype(float).reindex(steps.index)
-    )
+    spans = steps.loc[are_numbers, ["start", "end"]].astype(float).reindex(steps.index)
+    lengths = spans["end"] - spans["start"]
     if (lengths.fillna(1) != 1).any():
         table["worth a unit"] = (steps["worth"] / lengths).to_numpy()
     finding = f"No step is shown to be worth anything in {quoted(unit)}."

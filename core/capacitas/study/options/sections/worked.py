@@ -128,6 +128,11 @@ class Worked(Results):
         model, difference = self.model, difference_finding(self.model, self.weights)
         first = importance_finding(model.capacity, difference, verdicts_of(model))
         said = {"importance": first, "importance_on_rows": difference}
+        if self.fit.standings and model.is_given:
+            said["given_weights"] = (
+                "These weights were not learned. Marks of one scale count by the point, so one "
+                "that varies more matters more; marks of different scales count by their range."
+            )
         return [Finding(text, code) for code, text in said.items() if text]
 
     @cached_property
