@@ -1,14 +1,12 @@
 """Splitting rows for cross-validation.
 
-scikit-learn's `PredefinedSplit` cuts the folds. Its shuffling splitters cannot deal the rows: they
-refuse a stratum of one row, and would change the model that a given seed leads to.
+scikit-learn's splitters refuse a stratum of one row, and would change the model of a given seed.
 """
 
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import PredefinedSplit
 
 from capacitas._util.arrays import Floats, Ints
 
@@ -90,7 +88,9 @@ def _units(rows: int, groups: Ints | None) -> Ints:
 
 
 def _cut(test_fold: Ints) -> list[Fold]:
-    return [Fold(*sides) for sides in PredefinedSplit(test_fold).split()]
+    """Rows of the fold −1 are never tested."""
+    tests = (test_fold == fold for fold in np.unique(test_fold[test_fold >= 0]))
+    return [Fold(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
 
 
 def _is_mixed(fold: Fold, strata: Ints) -> bool:

@@ -45,7 +45,10 @@ def check(
     from capacitas.study.checks.results import CheckResults
 
     check_outputs([model, file], [report, renew])
-    table = reader.later_table(file, study := open_file(model), model)
+    study = open_file(model)
+    with blame(model):
+        columns = study.columns
+    table = reader.later_table(file, columns)
     with notes_after(table) as warnings:
         saved_fit(study)
         checked = Checked.of_table(study.model, table, target)

@@ -1,10 +1,12 @@
 """``capacitas score``."""
 
 import sys
+from typing import Any
 
 import click
 
 from capacitas._util.errors import InputError, blame
+from capacitas._util.files import read_file
 from capacitas.cli.asked_flags import TOP
 from capacitas.cli.shared import Reader, notes_after, saved_fit
 from capacitas.values.names import find_column
@@ -41,20 +43,22 @@ def score(
 
     For a panel's sheets, it prints a row an entry.
     """
+    from capacitas.choquet.fitted.model import ChoquetModel
     from capacitas.formats.csv_file import csv_text
-    from capacitas.formats.saved import open_file
-    from capacitas.study.options.study import OptionStudy
+    from capacitas.study.options.scores import scores_of
 
-    table = reader.later_table(file, study := open_file(model), model)
+    study, columns = _opened(model)
+    table = reader.later_table(file, columns)
     if name is not None:
         with blame(file):
             find_column(name, list(table.frame.columns))
     with notes_after(table):
-        with blame(model):
-            saved_fit(study)
-        if isinstance(study, OptionStudy):
-            study.ask(top=top or study.asked.top)
-            results = study.score(table, name, probabilities=probabilities, reasons=reasons)
+        if study is not None:
+            with blame(model):
+                saved_fit(study)
+        if isinstance(columns, ChoquetModel):
+            top = top or (study and study.asked.top)
+            results = scores_of(columns, table, name, top, probabilities, reasons)
         elif probabilities or reasons:
             raise InputError(
                 f"{model} ranks labels, and --probabilities and --reasons are for options. "
@@ -64,3 +68,19 @@ def score(
             results = study.score(table, name)
     sys.stdout.buffer.write(csv_text(results).encode())
     sys.stdout.flush()
+
+
+def _opened(path: str) -> tuple[Any, Any]:
+    """Any study, and its model's `ReadsColumns`. A model of options opens sooner without one."""
+    from capacitas._util.envelope import MOST_BYTES, current_record
+    from capacitas.choquet.fitted.model import ChoquetModel
+
+    with blame(path):
+        content = read_file(path, MOST_BYTES)
+    if (model := current_record(content, "choquet_ranker", ChoquetModel)) is not None:
+        return None, model
+    from capacitas.formats.saved import open_saved
+
+    study = open_saved(content, path)
+    with blame(path):
+        return study, study.columns

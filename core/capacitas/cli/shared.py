@@ -99,12 +99,10 @@ class Reader(Flags):
                 break
         return table
 
-    def later_table(self, file: str, study: Any, model: str) -> Table:
-        """The same through the schema of a study, which was opened from the file ``model``."""
+    def later_table(self, file: str, columns: Any) -> Table:
+        """The same through the schema of a model."""
         from capacitas.study.matching import matched
 
-        with blame(model):
-            columns = study.columns
         table = self.table(file, is_later=True)
         with blame(file):
             return matched(columns, table)

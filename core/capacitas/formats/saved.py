@@ -16,9 +16,9 @@ from typing import Any, cast
 import numpy as np
 from pydantic import ValidationError
 
-from capacitas._util.envelope import VERSION, as_json, enveloped, model_file
+from capacitas._util.envelope import MOST_BYTES, VERSION, as_json, enveloped, model_file
 from capacitas._util.errors import InputError, blame, collect_warnings
-from capacitas._util.files import MB, PathLike, read_file
+from capacitas._util.files import PathLike, read_file
 from capacitas._util.wording import quoted
 from capacitas.choquet.estimators.ranker import ChoquetRanker, ranker_holding
 from capacitas.choquet.fitted.model import ChoquetModel
@@ -39,7 +39,6 @@ from capacitas.study.options.study import OptionStudy
 from capacitas.study.workspace import AnyStudy
 from capacitas.tables.text import unpack, unpacked
 
-MOST_BYTES = 500 * MB
 _CURE = "Use an unedited copy, or fit again and save that."
 _MODELS: dict[str, Any] = {"choquet_ranker": ChoquetModel, "label_ranker": SavedLabelModel}
 _STUDIES: dict[str, Any] = {"options": SavedOptionStudy, "labels": SavedLabelStudy}

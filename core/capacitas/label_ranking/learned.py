@@ -9,7 +9,6 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from capacitas._util.arrays import Bools, Data, Floats, Ints, chunks
 from capacitas._util.errors import InputError, warn
@@ -192,6 +191,8 @@ class Learned:
 
 def model_of(ranker: Any) -> Learned:
     """What a label ranker's last fit left. The package works with this."""
+    from sklearn.utils.validation import check_is_fitted
+
     check_is_fitted(ranker)
     learned: Learned = getattr(ranker, _ATTRIBUTE)
     return learned

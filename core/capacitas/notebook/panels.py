@@ -13,7 +13,6 @@ from capacitas._util.validation import check
 from capacitas._util.wording import counted
 from capacitas.choquet.estimators.ranker import ChoquetRanker
 from capacitas.study.given.panels import standings_of
-from capacitas.study.options.sections.panel import cautions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,6 +82,6 @@ def standings(
     check("top", top, Count | None)
     sheets = standings_of(ranker, X, y, options, people, sample_weight)
     panel = sheets.panel
-    warn_again(cautions(sheets))
+    warn_again(sheets.cautions)
     entries = panel.options(top).sort_values("rank", kind="stable")
     return Standings(entries, panel.people.sort_values("harshness", ascending=False), panel.trust)

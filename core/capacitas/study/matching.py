@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from capacitas._util.wording import listed, quoted
 from capacitas.choquet.data.sets import Sets
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.label_ranking.learned import Learned, model_of
-from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.tables.layouts.long import as_choices, as_judges
 from capacitas.tables.layouts.option_rows import Known
 from capacitas.tables.reader import Table, laid_out
@@ -23,6 +22,9 @@ from capacitas.values.frames import as_texts, holds_numbers
 from capacitas.values.missing import always_missing
 from capacitas.values.names import find
 from capacitas.values.schema import READ_BY, Schema
+
+if TYPE_CHECKING:
+    from capacitas.label_ranking.learners.base import LabelRanker
 
 #: What a fit of either job knows of its columns.
 ReadsColumns: TypeAlias = ChoquetModel | Learned
@@ -41,7 +43,7 @@ class Answers:
     levels: Mapping[tuple[str, str], str | None] = field(default_factory=dict)
 
 
-def columns_known(model: ChoquetModel | LabelRanker) -> ReadsColumns:
+def columns_known(model: "ChoquetModel | LabelRanker") -> ReadsColumns:
     """The part of a model that reads columns."""
     return model if isinstance(model, ChoquetModel) else model_of(model)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -31,14 +31,15 @@ from capacitas.choquet.analysis.intervals import (
 from capacitas.choquet.analysis.refits import Refits, resample
 from capacitas.choquet.data.sets import Sets, ranks_within
 from capacitas.choquet.data.statements import read_statements
-from capacitas.choquet.estimators.guessing import Guessed
-from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.choquet.fitting.fit import capacity_of
 from capacitas.choquet.fitting.plan import Design
 from capacitas.choquet.scales.curves import Curve, through_curves
 from capacitas.choquet.scales.kinds import utilities_of
 from capacitas.values.frames import as_frame, matching_columns
+
+if TYPE_CHECKING:
+    from capacitas.choquet.estimators.ranker import ChoquetRanker
 
 
 class Bootstrap(Shown):
@@ -256,7 +257,7 @@ def shortfall_of(refits: Bootstrap) -> Shortfall | None:
 
 
 def bootstrap(
-    ranker: ChoquetRanker,
+    ranker: "ChoquetRanker",
     X: Data,
     y: Data = None,
     *,
@@ -300,6 +301,9 @@ def bootstrap(
     >>> bootstrap(ranker, X, y, refits=10, n_jobs=1).shapley().columns.tolist()
     ['shapley', 'low', 'high']
     """
+    from capacitas.choquet.estimators.guessing import Guessed
+    from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
+
     if not isinstance(ranker, ChoquetRanker):
         raise InputError(f"bootstrap takes a fitted ChoquetRanker, not a {type(ranker).__name__}.")
     check("refits", refits, TwoOrMore)

@@ -1,6 +1,7 @@
 """Why one option is ahead of another, and what would change that."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,13 @@ from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import listed
 from capacitas.capacity.contrast import gap_shares
 from capacitas.capacity.themes import By
-from capacitas.choquet.estimators.ranker import ChoquetRanker, fitted_model
 from capacitas.choquet.fitted.model import ChoquetModel
 
+if TYPE_CHECKING:
+    from capacitas.choquet.estimators.ranker import ChoquetRanker
 
-def explain_gap(ranker: ChoquetRanker, a: Data, b: Data, *, by: By = "criterion") -> pd.Series:
+
+def explain_gap(ranker: "ChoquetRanker", a: Data, b: Data, *, by: By = "criterion") -> pd.Series:
     """Each criterion's share of the score of option ``a`` less that of ``b``.
 
     Parameters
@@ -28,11 +31,13 @@ def explain_gap(ranker: ChoquetRanker, a: Data, b: Data, *, by: By = "criterion"
     Series, (criteria,)
         The shares sum to the gap, and favour ``a`` only where it is the better one.
     """
+    from capacitas.choquet.estimators.ranker import fitted_model
+
     model = fitted_model(ranker)
     return (shares_of_gap(model, a, b) @ model.membership(by)).rename("share")
 
 
-def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd.DataFrame:
+def what_it_takes(ranker: "ChoquetRanker", option: Data, rival: Data = None) -> pd.DataFrame:
     """The least improvement of each criterion alone that reaches a better grade, or passes a rival.
 
     Whole numbers move in whole steps, and other numbers in round ones of at most a thousandth of
@@ -49,6 +54,8 @@ def what_it_takes(ranker: ChoquetRanker, option: Data, rival: Data = None) -> pd
         The value ``now``, the one ``needed`` and the ``score`` it gives. The last two are missing
         where even the best value of the fitted range falls short.
     """
+    from capacitas.choquet.estimators.ranker import fitted_model
+
     return least_improvements(fitted_model(ranker), option, rival)
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
 
 from capacitas._util.arrays import Data, Floats
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
@@ -324,6 +323,8 @@ def _warn_of_shortcuts(solution: Solution, cone: MonotoneCone, tol: float) -> No
             "monotone_shortcut",
         )
     if solution.gap > tol:
+        from sklearn.exceptions import ConvergenceWarning
+
         warn(
             f"The solver stopped after {counted(len(solution.objectives), 'iteration')} with a gap "
             f"of {solution.gap:.2g}, short of the tolerance {tol:g}. The model is usable but not "

@@ -5,8 +5,8 @@ P(i | set) = exp(slope · score_i) / Σ_j exp(slope · score_j).
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import Field
-from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Bools, Floats, Ints
@@ -111,7 +111,9 @@ def fit_slope(scores: Floats, grades: Ints, sets: Ints, weights: Floats) -> tupl
     def loss(slope: float) -> float:
         return SLOPE_RATE * slope - stages.value(slope * standard)
 
-    slope = minimize_scalar(loss, bounds=(0, 200), method="bounded", options={"xatol": 1e-4}).x
+    slope = scipy.optimize.minimize_scalar(
+        loss, bounds=(0, 200), method="bounded", options={"xatol": 1e-4}
+    ).x
     return float(slope / spread), 2 * (stages.value(slope * standard) - stages.value(0 * standard))
 
 
@@ -122,4 +124,6 @@ def fit_none(log_odds: Floats, is_none: Bools, stages: Stages) -> float:
     def loss(lead: float) -> float:
         return lead**2 / 50 - stages.value(np.where(is_none, middle + lead, log_odds))
 
-    return middle + float(minimize_scalar(loss, bounds=(-30, 30), method="bounded").x)
+    return middle + float(
+        scipy.optimize.minimize_scalar(loss, bounds=(-30, 30), method="bounded").x
+    )

@@ -6,7 +6,7 @@ A ``bounded`` weight is censored at 0 (Train and Sonnier 2005). Features have a 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import ndtr
 
 from capacitas._util.arrays import Bools, Floats
@@ -48,7 +48,9 @@ class Hierarchy:
             value, gradient = self._posterior(means, *self.evaluate(self.design @ means))
             return -value, -gradient @ root
 
-        best = minimize(loss, np.zeros(start.size), jac=True, method="L-BFGS-B", tol=1e-7)
+        best = scipy.optimize.minimize(
+            loss, np.zeros(start.size), jac=True, method="L-BFGS-B", tol=1e-7
+        )
         return np.asarray(start + (root @ best.x).reshape(start.shape))
 
     def error_root(self, information: Floats) -> Floats:

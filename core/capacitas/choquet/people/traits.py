@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from pydantic import model_validator
-from scipy.stats import chi2
 
 from capacitas._util.arrays import Floats
 from capacitas._util.validation import Record
@@ -108,7 +108,7 @@ def telling_traits(people: pd.DataFrame, gradients: Floats) -> list[Trait]:
         for trait, columns in untried.items():
             new = _basis(columns - known @ (known.T @ columns))
             statistic = (len(people) - known.shape[1]) * ((new.T @ rest) ** 2).sum()
-            chances[trait] = chi2.logsf(statistic, max(new.shape[1] * rest.shape[1], 1))
+            chances[trait] = scipy.stats.chi2.logsf(statistic, max(new.shape[1] * rest.shape[1], 1))
         if chances[best := min(chances, key=chances.__getitem__)] > np.log(level):
             break
         chosen.append(best)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,12 @@ from capacitas.choquet.links.ordinal import OrdinalLink, fit_link
 from capacitas.choquet.outcomes.grades import Grades
 from capacitas.label_ranking.label_sets import has_split
 from capacitas.label_ranking.learned import model_of, renewed_ranker
-from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.values.frames import as_ordinal
 from capacitas.values.names import as_text
+
+if TYPE_CHECKING:
+    from capacitas.label_ranking.learners.base import LabelRanker
 
 _MOST_CUTS = 9
 # A C-index is measured on at most so many rows, and its expectation is drawn for at least so many.
@@ -69,7 +71,7 @@ class Outcomes:
     counted: Floats
     variances: Floats
     accuracy: Callable[[Ints], Accuracy]
-    renewed: Callable[[], ChoquetModel | LabelRanker]
+    renewed: Callable[[], "ChoquetModel | LabelRanker"]
     main: int = 0
     is_fixed: bool = False
     #: Each case's cost under any rule for decisions: as expected, and as counted.
@@ -190,7 +192,7 @@ def of_choices(model: ChoquetModel, later: Later) -> Outcomes:
     )
 
 
-def of_rankings(model: LabelRanker, frame: pd.DataFrame, known: Preferences) -> Outcomes:
+def of_rankings(model: "LabelRanker", frame: pd.DataFrame, known: Preferences) -> Outcomes:
     """Each label's event is that it wins a pair; in sets of labels, that it applies."""
     if not len(rows := np.flatnonzero(known.informative & (known.weights > 0))):
         _refuse_none("row puts one label before another")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 
 from capacitas._util.arrays import Floats
 from capacitas.choquet.data.dataset import Rows
@@ -27,7 +27,7 @@ def logit_scores(known: Rows, options: pd.DataFrame) -> Floats:
         surprise = stages.picks - stages.counts @ stages.chances(scores := design @ w)
         return _RIDGE * float(w @ w) / 2 - stages.value(scores), _RIDGE * w - surprise @ design
 
-    optimum = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B")
+    optimum = scipy.optimize.minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B")
     return np.asarray(new_design @ (optimum.x / spreads))
 
 

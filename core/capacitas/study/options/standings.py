@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.arrays import Floats
-from capacitas._util.errors import InputError, collect_warnings, warn
+from capacitas._util.errors import Finding, InputError, collect_warnings, warn
 from capacitas._util.wording import listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.analysis.standings import Panel
@@ -129,6 +129,22 @@ class Standings:
                 worst, best = by_point @ ends / by_point.sum()
                 return "mark", worst, best
         return "score", 0.0, 1.0
+
+    @property
+    def cautions(self) -> list[str]:
+        """Of sheets that were left out, and of judges whom nothing links."""
+        if (count := self.panel.circles.max() + 1) == 1:
+            return self.warnings
+        of_entries = (
+            pd.Series(self.panel.circles[self.panel.judges]).groupby(self.panel.entries).first()
+        )
+        text = (
+            f"The judges fall into {count:,} sets that share no entry; the largest has "
+            f"{of_entries.value_counts().max():,} of the {len(of_entries):,} {self.noun}. Judges "
+            "of different sets cannot be compared, so ranks across sets assume that each set is "
+            "about as harsh as the others. A few shared entries would settle it."
+        )
+        return [*self.warnings, Finding(text, "unlinked_judges")]
 
     def in_units(self, scores: Floats | pd.Series) -> Floats:
         """Scores as the judges would give them."""

@@ -9,14 +9,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from capacitas._util.errors import InputError, blame, collect_warnings, warn, warn_again
+from capacitas._util.errors import InputError, blame, collect_warnings
 from capacitas._util.jobs import Work
 from capacitas._util.progress import Progress, part
 from capacitas._util.wording import counted, listed, quoted
 from capacitas.capacity.capacity import Capacity
 from capacitas.choquet.fitted.decisions import AcceptancePolicy
 from capacitas.choquet.fitted.model import ChoquetModel
-from capacitas.choquet.fitted.reasons import NO_TYPICAL_OPTION
 from capacitas.choquet.fitting.sizes import check_size
 from capacitas.choquet.scales.by_hand import set_by_hand
 from capacitas.choquet.settings.arguments import FIXED_SCALINGS, Arguments
@@ -39,10 +38,10 @@ from capacitas.study.options.judgements import JudgementReader, joined
 from capacitas.study.options.letters import key_of, lettered, person_of, with_letters
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.roles import lacks_overall
-from capacitas.study.options.scored import Scored
-from capacitas.study.options.sections import brief, panel
+from capacitas.study.options.scores import scores_of
+from capacitas.study.options.sections import brief
 from capacitas.study.options.shares import units_of
-from capacitas.study.options.standings import Standings, mean_of_marks
+from capacitas.study.options.standings import mean_of_marks
 from capacitas.study.section import ACCURACY, BRIEF
 from capacitas.tables.reader import Table
 from capacitas.values.corrections import Correction
@@ -50,6 +49,9 @@ from capacitas.values.judgements import Judgement
 from capacitas.values.names import find, find_column
 
 _REMEMBERED_FITS = 7
+
+# On more rows, the classic model is measured only if it is the one chosen.
+_MOST_ROWS_BESIDE_CLASSIC = 2_000
 
 
 @dataclass(eq=False, kw_only=True)
@@ -476,19 +478,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         reasons: int = 0,
     ) -> pd.DataFrame:
         """If asked, with each grade's probability, and so many of each row's largest reasons."""
-        scored = Scored.of_table(self.model, table, name)
-        warn_again(scored.warnings)
-        if standings := Standings.of_table(self.model, table, name):
-            if probabilities:
-                raise InputError(
-                    "A panel's entries have no chances of a grade. Drop --probabilities."
-                )
-            entries = standings.for_export(self.asked.top, reasons)
-            warn_again(panel.cautions(standings))
-            return entries
-        if reasons and self.model.spreads is None:
-            warn(NO_TYPICAL_OPTION, "no_typical_option")
-        return scored.for_export({}, probabilities=probabilities, reasons=reasons)
+        return scores_of(self.model, table, name, self.asked.top, probabilities, reasons)
 
     def capacity(self, label: str | None = None) -> Capacity:
         if label is not None:
@@ -527,9 +517,12 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
     def _measured(self, fit: OptionFit, progress: Progress, n_jobs: int | None) -> OptionFit:
         if fit.model.is_given or fit.description is None:
             return fit
-        described, params, rival = fit.description, fit.model.params, None
+        described, params, rival = fit.description, (model := fit.model).params, None
         other = OptionStudy(description=described, settings=params)
-        if described.automatic or (self.offers_automatic and other.can_be_automatic):
+        is_quick = described.automatic and model.training.rows <= _MOST_ROWS_BESIDE_CLASSIC
+        if is_quick or (
+            not described.automatic and self.offers_automatic and other.can_be_automatic
+        ):
             other.set_method(other.method.other)
             with suppress(InputError), collect_warnings():
                 other.check_size()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import scipy
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas.tables.rankings.headers import LAST, place_in
@@ -63,7 +63,10 @@ def shares_in_order(places: Floats) -> tuple[float, float]:
     if not (ranked > 1).any():
         return 0.0, 0.0
     gaps, filled = np.isnan(ranked), np.nan_to_num(ranked, nan=np.inf)
-    ways = {way: rankdata(filled, way, axis=1) for way in ("ordinal", "min", "average", "dense")}
+    ways = {
+        way: scipy.stats.rankdata(filled, way, axis=1)
+        for way in ("ordinal", "min", "average", "dense")
+    }
     shares = [float((gaps | (ranked == ranks)).all(axis=1).mean()) for ranks in ways.values()]
     return shares[0], max(shares)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import scipy
 
 from capacitas._util.errors import Finding
 from capacitas._util.wording import listed, quoted
@@ -121,7 +121,7 @@ def not_monotone(view: Audited) -> Iterator[Finding]:
         cure += ", once it is marked as a category" if column.levels else ""
         if len(edges := np.unique(values)) > 5:
             edges = np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8], method="lower"))
-        grades = rankdata(merit) / len(merit)
+        grades = scipy.stats.rankdata(merit) / len(merit)
         groups = np.unique(np.searchsorted(edges, values), return_inverse=True)[1]
         sizes = np.bincount(groups)
         means = np.bincount(groups, grades) / sizes

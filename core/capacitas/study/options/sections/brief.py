@@ -100,7 +100,7 @@ def cautions(results: Worked) -> Section:
     """The gravest first: that it may be noise, then the data's faults, then the fit's."""
     fit, model = results.fit, results.model
     audit = fit.description.findings(model.params) if fit.description else []
-    of_panel = panel.cautions(results.standings) if results.standings else []
+    of_panel = results.standings.cautions if results.standings else []
     said = dict.fromkeys([*results.may_be_noise, *of_panel, *audit, *fit.warnings, *results.doubts])
     return Section(
         "cautions",

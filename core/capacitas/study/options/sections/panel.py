@@ -12,7 +12,6 @@ from capacitas.choquet.analysis.standings import LEAST_SHARED
 from capacitas.choquet.people.weighing import LEAST_TO_WEIGH
 from capacitas.study.figures.marks import interval_plot
 from capacitas.study.options.sections.worked import Worked
-from capacitas.study.options.standings import Standings
 from capacitas.study.section import Section
 from capacitas.values.names import as_text
 
@@ -70,7 +69,7 @@ def standings(results: Worked, *, most: int | None = None) -> Section | None:
         "sheets. With few, it is drawn towards the middle. Intervals and rank ranges hold 95%.",
         draw=partial(interval_plot, drawn, axis, ".2f", line, f"top {places}"),
         is_shown=True,
-        cautions=cautions(sheets),
+        cautions=sheets.cautions,
     )
 
 
@@ -94,22 +93,6 @@ def leaders(results: Worked) -> Section | None:
         style=section.style,
         styles=section.styles,
     )
-
-
-def cautions(sheets: Standings) -> list[str]:
-    """Of sheets that were left out, and of judges whom nothing links."""
-    if (count := sheets.panel.circles.max() + 1) == 1:
-        return sheets.warnings
-    of_entries = (
-        pd.Series(sheets.panel.circles[sheets.panel.judges]).groupby(sheets.panel.entries).first()
-    )
-    text = (
-        f"The judges fall into {count:,} sets that share no entry; the largest has "
-        f"{of_entries.value_counts().max():,} of the {len(of_entries):,} {sheets.noun}. Judges of "
-        "different sets cannot be compared, so ranks across sets assume that each set is about "
-        "as harsh as the others. A few shared entries would settle it."
-    )
-    return [*sheets.warnings, Finding(text, "unlinked_judges")]
 
 
 def who_judged(results: Worked) -> Section | None:
