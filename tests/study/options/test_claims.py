@@ -13,9 +13,11 @@ from capacitas.choquet.analysis.explanations import least_improvements
 from capacitas.choquet.data.metrics import concordance
 from capacitas.choquet.estimators.ranker import fitted_model, ranker_holding
 from capacitas.choquet.fitted.reasons import reasons as signed_reasons
+from capacitas.choquet.fitting.reading import read_dataset
+from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import report_format
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
-from capacitas.study.options import decisions, explanations, reasons
+from capacitas.study.options import decisions, explanations, held_out, reasons
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.scored import Scored, call_finding
 from capacitas.study.options.sections import held_out, ranking, rule
@@ -295,3 +297,17 @@ def test_too_few_rows_to_hold_any_out_are_too_few_to_tell():
     assert "3 rows are too few to tell" in " ".join(
         [*study.findings(study.fit), *study.cautions(study.fit)]
     )
+
+
+@pytest.mark.parametrize(
+    ("rows", "share", "units", "folds"),
+    [(500, 0.5, None, 5), (12_000, 0.5, None, 2), (12_000, 0.02, None, 5), (12_000, 0.5, 300, 5)],
+)
+def test_folds_stop_once_the_figure_is_precise(rows, share, units, folds):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"a": random.random(rows)})
+    y = X["a"] + random.normal(0, 0.3, rows)
+    groups = units and np.arange(rows) % units
+    params = Params.of(k=1, C=1, scaling="minmax", directions="benefit")
+    data = read_dataset(params, X, (y > y.quantile(1 - share)).astype(int), groups)
+    assert len(held_out.evaluate(params, data).model.c_indices) == folds
