@@ -56,6 +56,19 @@ def test_kemeny_equals_enumeration_and_local_search_beats_borda(n):
     assert np.isclose(searched, best).mean() > 0.8
 
 
+def test_local_search_makes_the_best_move_until_none_gains():
+    supports = np.random.default_rng(0).random((6, 12, 12))
+    for support, found in zip(supports, kemeny_positions(supports, exact_up_to=0), strict=True):
+        order, last = np.argsort(support.sum(axis=0) - support.sum(axis=1)), None
+        while not np.array_equal(order, last):
+            moves = [
+                np.insert(np.delete(order, i), j, order[i]) for i in range(12) for j in range(12)
+            ]
+            values = [np.triu(support[np.ix_(move, move)], 1).sum() for move in moves]
+            order, last = moves[np.argmax(values)], order
+        np.testing.assert_array_equal(np.argsort(found), order)
+
+
 @pytest.mark.parametrize("unranked", ["unseen", "lower"])
 def test_the_most_probable_extension_equals_enumeration(unranked):
     rng, rankings = np.random.default_rng(0), all_rankings(5)

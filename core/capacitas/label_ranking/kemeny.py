@@ -48,14 +48,19 @@ def _local_search(margins: Floats, positions: Ints) -> Ints:
     orderings, open_cases = np.argsort(positions, axis=1), np.arange(len(margins))
     while len(open_cases):
         order = orderings[open_cases]
-        placed = margins[open_cases[:, None, None], order[:, :, None], order[:, None, :]]
-        # passed[i, j]: the margin of the label in place i over those in places before j.
-        passed = np.pad(np.cumsum(placed, axis=2), ((0, 0), (0, 0), (1, 0)))
-        gains = (passed.diagonal(axis1=1, axis2=2)[:, :, None] - passed).reshape(len(order), -1)
-        improves = gains.max(axis=1) > 1e-9
-        moved, gap = np.divmod(gains.argmax(axis=1)[improves], n + 1)
-        open_cases, order = open_cases[improves], order[improves]
+        case = np.arange(len(order))
+        # ahead[gap, case, label]: the margin over a label of those in the places before a gap.
+        ahead = margins[open_cases, np.vstack([order[:, 0], order.T])]
+        ahead[0] = 0
+        for gap in range(n):  # Several times quicker than cumsum.
+            ahead[gap + 1] += ahead[gap]
+        now = ahead[np.arange(n), case[:, None], order]
+        gains = ahead.max(axis=0)[case[:, None], order] - now
+        case = np.flatnonzero(gains.max(axis=1) > 1e-9)
+        moved = gains.argmax(axis=1)[case]
+        gaps = (ahead[:, case, order[case, moved]] - now[case, moved]).argmax(axis=0)
+        open_cases, order = open_cases[case], order[case]
         keys = np.tile(np.arange(n, dtype=float), (len(order), 1))
-        keys[np.arange(len(order)), moved] = gap - 0.5
+        keys[np.arange(len(order)), moved] = gaps - 0.5
         orderings[open_cases] = np.take_along_axis(order, np.argsort(keys, axis=1), axis=1)
     return np.argsort(orderings, axis=1) + 1
