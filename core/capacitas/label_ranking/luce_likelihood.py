@@ -56,18 +56,22 @@ class LuceLoss:
     """The negative log-likelihood of each row at its own (rows, n) log-skills, and its gradient."""
 
     def __init__(self, preferences: Preferences) -> None:
-        sequential = preferences.sequential[:, None, None]
-        self._beaten = preferences.wins & sequential
-        self._weights = preferences.weights[:, None]
-        self._pairs = PairLoss(preferences.wins & ~sequential, preferences.weights)
+        order, place, self._filled, picked = preferences.by_place
+        sequential, (n, rows) = preferences.sequential, order.shape
+        self._picks = picked * (preferences.weights * sequential)
+        self._by_place = order + n * np.arange(rows)
+        self._by_label = (place * rows + np.arange(rows)).T.copy()
+        self._onward = np.triu(np.ones((n, n)))
+        self._pairs = PairLoss(preferences.wins & ~sequential[:, None, None], preferences.weights)
 
     def __call__(self, log_skills: Floats) -> tuple[float, Floats]:
-        skills = skills_of(log_skills)
-        totals = skills + np.einsum("rab,rb->ra", self._beaten, skills)
-        exposure = 1 / totals + np.einsum("ra,rab->rb", 1 / totals, self._beaten)
+        skills = skills_of(log_skills).take(self._by_place)
+        present = skills * self._filled
+        totals = np.maximum(self._onward @ present, skills)  # An empty place has no total.
+        by_place = present * (self._onward.T @ (self._picks / totals)) - self._picks
         loss, gradient = self._pairs(log_skills)
-        loss += float((self._weights * np.log(totals / skills)).sum())
-        return loss, gradient + self._weights * (skills * exposure - 1)
+        loss += float((self._picks * np.log(totals / skills)).sum())
+        return loss, gradient + by_place.take(self._by_label)
 
 
 def pooled_log_skills(preferences: Preferences) -> Floats:

@@ -154,7 +154,8 @@ class Preferences:
     def merged(self) -> Self:
         """Equal rows as one, with their weights added."""
         packed = np.packbits(self.wins.reshape(len(self), -1), axis=1)
-        _, first, group = np.unique(packed, axis=0, return_index=True, return_inverse=True)
+        keys = np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel()
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.bincount(group, self.weights).astype(float)
         return replace(self, wins=self.wins[first], weights=weights, people=None)
 
@@ -186,8 +187,10 @@ class Preferences:
     @cached_property
     def tiered(self) -> Bools:
         """The rows that are one ranking, perhaps with ties, and not loose statements."""
-        implied = (self.beaten[:, :, None] > self.beaten[:, None, :]) & self.involved[:, None, :]
-        return np.asarray((implied == self.wins).all(axis=(1, 2)))
+        wrong = self.beaten[:, :, None] > self.beaten[:, None, :]
+        wrong &= self.involved[:, None, :]
+        wrong ^= self.wins
+        return np.asarray(~wrong.any(axis=(1, 2)))
 
     @cached_property
     def sequential(self) -> Bools:
