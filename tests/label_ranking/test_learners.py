@@ -5,6 +5,7 @@ import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -14,11 +15,14 @@ from sklearn.utils import estimator_checks
 from capacitas import DataWarning, InputError, load_model
 from capacitas import label_ranking as lr
 from capacitas._util.errors import collect_warnings
+from capacitas._util.progress import silent
+from capacitas.label_ranking.features import learn_feature
 from capacitas.label_ranking.learned import model_of
-from capacitas.label_ranking.learners.auto import blend_weights
-from capacitas.label_ranking.learners.base import Examples
+from capacitas.label_ranking.learners.auto import _try, blend_weights
+from capacitas.label_ranking.learners.base import Examples, fit_checked, fit_encoded
 from capacitas.label_ranking.learners.catalogue import LEARNERS, make_learner
 from capacitas.label_ranking.learners.network import NetworkLoss
+from capacitas.label_ranking.learners.splits import leaves_of
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
 from tests.helpers import is_partial_order, ranked_cases
@@ -278,6 +282,38 @@ def test_a_blend_is_the_mean_of_its_members_and_is_saved_whole(tmp_path):
         np.testing.assert_allclose(blend.predict_pairwise(X), mean, atol=1e-12)
         assert all(map(is_partial_order, blend.predict_partial(X, threshold=0.5)))
     pd.testing.assert_series_equal(opened.weights_, model.weights_)
+
+
+def test_a_blend_of_many_labels_is_weighed_on_all_held_out_rows():
+    # So many rows and labels are forecast in batches, and only the first of those are ranked.
+    X, Y = ranked_cases(0, rows=1000, labels=75, noise=3)
+    candidates = [lr.ConsensusRanker(), lr.LinearPlackettLuce()]
+    known = Preferences.from_positions(Y)
+    examples = Examples(list(map(learn_feature, (X.a, X.b))), X.to_numpy(), known)
+    fold = known.folds(2, 0)[0]
+    trial, test = _try(candidates, examples, fold, silent), examples.take(fold.test)
+    errors = []
+    for candidate, tau in zip(candidates, trial.taus[0], strict=True):
+        fitted = fit_encoded(candidate, examples.take(fold.train), silent, calibrated=False)
+        forecast = model_of(fitted).forecast(test.rows)
+        assert tau == pytest.approx(test.preferences.mean_tau(forecast.positions), abs=0.02)
+        errors.append(1 - forecast.pairwise[test.preferences.wins])
+    np.testing.assert_allclose(trial.products, np.inner(errors, errors) / (75 * 74 / 2))
+
+
+def test_a_boosted_step_is_newtons_however_many_rows_there_are():
+    X, Y = ranked_cases(0, rows=600, labels=40)
+    weights = np.random.default_rng(0).integers(1, 4, len(Y))
+    known = Preferences.from_positions(np.ceil(Y / 2), weights=weights)
+    model = lr.BoostedRanker(n_estimators=1, max_leaves=3)
+    arrays = model_of(fit_checked(model, X, known, calibrated=False)).arrays
+    leaves = leaves_of(arrays, ((X - X.mean()) / X.std(ddof=0)).to_numpy())
+    (first, second), chances = np.triu_indices(40, 1), expit(arrays["start"])
+    for leaf in np.unique(leaves):
+        totals = known.take(leaves == leaf).totals
+        won, met = totals[first, second], (totals + totals.T)[first, second]
+        newton = np.clip((won - met * chances) / (met * chances * (1 - chances) + 1), -4, 4)
+        np.testing.assert_allclose(arrays["steps"][leaf], 0.2 * 32 * newton, atol=0.501)
 
 
 def test_the_gradient_of_the_network_is_that_of_its_loss():

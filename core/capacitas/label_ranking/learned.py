@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import astuple, dataclass, replace
+from functools import cached_property, partial
 from math import comb
 from typing import Any, Self, TypeVar
 
@@ -56,13 +57,19 @@ class Examples:
 class Forecast:
     """P(a before b), (rows, n, n); positions, (rows, n); and P(a is first), (rows, n).
 
-    ``unanimous`` marks rows whose certainty only a prior holds back.
+    ``unanimous`` marks rows whose certainty only a prior holds back. ``ranking`` is the positions,
+    or a search for them, which with many labels costs far more than the chances do.
     """
 
     pairwise: Floats
-    positions: Ints
+    ranking: Ints | Callable[[], Ints]
     first: Floats
     unanimous: Bools | None = None
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Each label's, from 1."""
+        return self.ranking() if callable(self.ranking) else self.ranking
 
     @property
     def confidence(self) -> Floats:
@@ -98,8 +105,8 @@ class Forecast:
         """For a learner with no model of whole rankings."""
         # Price et al.'s coupling of pairwise probabilities, exact under Plackett-Luce.
         first = 1 / (1 / np.maximum(pairwise, 1e-9) - 1).sum(axis=2)
-        positions = kemeny_positions(pairwise, exact_up_to=0)
-        return cls(pairwise, positions, first / first.sum(axis=1, keepdims=True))
+        search = partial(kemeny_positions, pairwise, exact_up_to=0)
+        return cls(pairwise, search, first / first.sum(axis=1, keepdims=True))
 
 
 def _cannot_forecast(rows: Floats) -> Forecast:

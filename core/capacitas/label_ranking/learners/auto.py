@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.optimize import nnls
 from sklearn.base import clone
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, chunks
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.folds import Fold
 from capacitas._util.parallel import run_each
@@ -18,6 +18,7 @@ from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import listed
 from capacitas.label_ranking.calibration import Calibration, Calls
+from capacitas.label_ranking.kemeny import kemeny_positions
 from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned, model_of
 from capacitas.label_ranking.learners.base import LabelRanker, fit_encoded
 from capacitas.label_ranking.learners.boosted import BoostedRanker
@@ -35,6 +36,8 @@ _LEAST_WEIGHT = 0.03
 _MOST_RECALL = 0.2
 # Chances of pairs that a fold keeps of each candidate, to calibrate the blend.
 _MOST_KEPT = 250_000
+# With many labels, ranking a row is slow and its τ is steady. A fold's τ then needs only so many.
+_ENOUGH_RANKED = 200
 
 
 @dataclass(eq=False, repr=False)
@@ -128,7 +131,7 @@ def _forecast(members: Sequence[tuple[float, LabelRanker]], rows: Floats) -> For
     for weight, member in members:
         forecast = model_of(member).calibrated_forecast(rows)
         pairwise, first = pairwise + weight * forecast.pairwise, first + weight * forecast.first
-    return Forecast(pairwise, Forecast.from_pairwise(pairwise).positions, first)
+    return Forecast(pairwise, partial(kemeny_positions, pairwise, exact_up_to=0), first)
 
 
 def blend_weights(products: Sequence[Floats], may_join: np.ndarray, best: int) -> Floats:
@@ -170,7 +173,7 @@ def _can_be_saved(candidate: LabelRanker) -> bool:
 class _Trial(NamedTuple):
     """Each candidate's τ, the products of their errors, and some rows' forecasts, on a fold.
 
-    ``taus`` is (2, candidates): on the held-out rows, and on as many of the training rows.
+    ``taus`` is (2, candidates): on held-out rows, and on as many of the training rows.
     """
 
     taus: Floats
@@ -196,20 +199,35 @@ def _try(
     candidates: Sequence[LabelRanker], examples: Examples, fold: Fold, progress: Progress
 ) -> _Trial:
     training, test = examples.take(fold.train), examples.take(fold.test)
-    seen = training.take(np.random.default_rng(0).permutation(len(fold.train))[: len(fold.test)])
-    stated, taus, errors = np.nonzero(test.preferences.wins), [], []
-    kept, pairwise = slice(_MOST_KEPT // len(test.preferences.labels) ** 2), []
-    for i, candidate in enumerate(candidates):
-        report = part(progress, i / len(candidates), (i + 1) / len(candidates))
-        with collect_warnings():  # The final fit gives those that matter.
-            fitted = model_of(fit_encoded(clone(candidate), training, report, calibrated=False))
-            forecast, recalled = fitted.forecast(test.rows), fitted.forecast(seen.rows).positions
-        pairwise.append(forecast.pairwise[kept].copy())
-        taus.append(
-            (test.preferences.mean_tau(forecast.positions), seen.preferences.mean_tau(recalled))
+    cells, models = len(test.preferences.labels) ** 2, []
+    kept, products = slice(_MOST_KEPT // cells), np.zeros((len(candidates), len(candidates)))
+    pairwise, ranked = [], []
+    with collect_warnings():  # The final fit gives those that matter.
+        for i, candidate in enumerate(candidates):
+            report = part(progress, i / len(candidates), (i + 1) / len(candidates))
+            fitted = fit_encoded(clone(candidate), training, report, calibrated=False)
+            models.append(model_of(fitted))
+        for batch in chunks(len(fold.test), cells):
+            progress(1, "")
+            forecasts = [model.forecast(test.rows[batch]) for model in models]
+            products += _error_products(forecasts, test.preferences.take(batch))
+            if batch.start == 0:
+                pairwise = [forecast.pairwise[kept] for forecast in forecasts]
+            if batch.start < _ENOUGH_RANKED:
+                ranked.append([forecast.positions for forecast in forecasts])
+        on_new = np.hstack(ranked)
+        seen = training.take(
+            np.random.default_rng(0).permutation(len(fold.train))[: len(on_new[0])]
         )
-        errors.append(1 - forecast.pairwise[stated])
+        batches = [seen.rows[batch] for batch in chunks(len(seen.rows), cells)]
+        on_seen = [np.vstack([m.forecast(rows).positions for rows in batches]) for m in models]
+    truth = test.preferences.take(slice(len(on_new[0])))
+    taus = [list(map(truth.mean_tau, on_new)), list(map(seen.preferences.mean_tau, on_seen))]
+    return _Trial(np.array(taus), products, np.array(pairwise), test.preferences.take(kept))
+
+
+def _error_products(forecasts: Sequence[Forecast], truth: Preferences) -> Floats:
+    errors = np.array([1 - forecast.pairwise[truth.wins] for forecast in forecasts])
+    pairs = truth.beaten.sum(axis=1)
     # As in τ, a row counts the same however many pairs it states.
-    weights = (test.preferences.weights / np.bincount(stated[0]))[stated[0]]
-    products = np.array(errors) * weights @ np.transpose(errors)
-    return _Trial(np.transpose(taus), products, np.array(pairwise), test.preferences.take(kept))
+    return np.asarray(errors * np.repeat(truth.weights / pairs, pairs) @ errors.T)

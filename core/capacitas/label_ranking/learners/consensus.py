@@ -44,7 +44,7 @@ class ConsensusRanker(LabelRanker):
 
 
 def _forecast(pairwise: Floats, positions: Ints, rows: Floats) -> Forecast:
-    one = replace(Forecast.from_pairwise(pairwise[None]), positions=positions[None])
+    one = replace(Forecast.from_pairwise(pairwise[None]), ranking=positions[None])
     return one.take(np.zeros(len(rows), dtype=int))
 
 
