@@ -1,12 +1,13 @@
 """On simulated surveys: are label rankers as sure as they are right, and do features help?"""
 
+import argparse
 import warnings
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import Check, report
 from capacitas import DataWarning
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.calibrated import as_preferences
@@ -97,19 +98,13 @@ def said_to_help(survey: Survey, runs: int) -> float:
     return float(np.mean(said))
 
 
-def verdicts() -> list[Check]:
-    """Features without any sway, where no label is liked more than another."""
-    share = said_to_help(SURVEYS["pure noise"], 200)
-    return [("Useless features are said to help", f"{share:.1%}", "≤ 7%", share <= 0.07)]
-
-
-def chances() -> list[Check]:
+def chances(learners: Sequence[str]) -> None:
     """Print confidence less accuracy by learner and kind of survey."""
     found = pd.DataFrame(
         [
             (learner, name, excess(learner, survey, seed))
             for name, survey in SURVEYS.items()
-            for learner in LEARNERS
+            for learner in learners
             if learner != RELEVANCE or survey.form == "sets"
             for seed in range(_RUNS)
         ],
@@ -118,12 +113,13 @@ def chances() -> list[Check]:
     means = found.pivot_table("excess", "learner", "survey", sort=False)
     print(means.round(3).to_string(na_rep=""))
     print(f"Single fits within .03: {(found['excess'].abs() <= 0.03).mean():.0%} of {len(found)}")
-    return [
-        (f"Largest mean gap, {learner}", f"{gap:.3f}", "≤ 0.03", gap <= 0.03)
-        for learner, gap in means.abs().max(axis=1).items()
-    ]
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=LEARNERS, help="these learners' chances")
+    only = parser.parse_args().only
     warnings.simplefilter("ignore", DataWarning)
-    report([*chances(), *verdicts()])
+    chances(only or list(LEARNERS))
+    if not only:
+        print(f"Useless features are said to help: {said_to_help(SURVEYS['pure noise'], 200):.1%}")

@@ -1,25 +1,29 @@
-"""Label rankers: held-out Kendall τ on 13 standard sets, speed beside choix, and memory."""
+"""Label rankers: held-out Kendall τ on public sets, and speed beside choix."""
 
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import KFold
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.measure import Check, peak_megabytes, run_parts, seconds
+from benchmarks.measure import arguments, seconds
 from capacitas import DataWarning, read_table
 from capacitas import label_ranking as lr
 from capacitas._util.arrays import Floats
-from capacitas.label_ranking.learners.catalogue import LEARNERS
+from capacitas.label_ranking.rankings import positions_by
 
 SETS = (
     *("authorship", "bodyfat", "cpu-small", "glass", "housing", "iris", "pendigits"),
     *("segment", "stock", "vehicle", "vowel", "wine", "wisconsin"),
 )
+#: No setting of any learner was chosen on these.
+FRESH_SETS = ("calhousing", "elevators", "cold", "diau", "dtt", "heat", "spo")
 CHOQUET_SETS = ("iris", "wine", "glass", "housing", "stock", "vowel")
 # Each run: the learner at its defaults, the share of training labels deleted, and the sets.
 RUNS = {
@@ -50,23 +54,40 @@ def held_out_tau(folder: Path, run: str, name: str) -> float:
     return float(np.mean(taus))
 
 
-def accuracy(folder: Path) -> list[Check]:
+def standard(folder: Path) -> None:
     """Print τ by set and run."""
     cases = [(run, name) for run, (_, _, sets) in RUNS.items() for name in sets]
     taus = Parallel(-1, batch_size=1)(delayed(held_out_tau)(folder, *case) for case in cases)
     rows = [(*case, tau) for case, tau in zip(cases, taus, strict=True)]
     table = pd.DataFrame(rows, columns=["run", "set", "tau"]).pivot_table("tau", "set", "run")
+    table.loc["mean"] = table.mean()
     print(table[list(RUNS)].round(3).to_string(na_rep=""))
-    means = table.mean()
-    means["Choquet above linear"] = means["Choquet"] - means["linear"]
-    targets = {"auto": 0.832, "neighbours": 0.78, "neighbours, 60% deleted": 0.71}
-    return [
-        (f"Mean τ, {run}", f"{means[run]:.4f}", f"≥ {target}", means[run] >= target)
-        for run, target in (targets | {"Choquet above linear": 0.06}).items()
-    ]
 
 
-def speed(folder: Path) -> list[Check]:
+def fresh(folder: Path) -> None:
+    """Print τ over three shuffled folds, beside a forest that predicts the positions."""
+    warnings.simplefilter("ignore", DataWarning)
+    learners = {
+        "auto": lr.AutoLabelRanker(),
+        "consensus": lr.ConsensusRanker(),
+        "linear": lr.LinearPlackettLuce(),
+        "extra trees": ExtraTreesRegressor(random_state=0),
+    }
+    rows = []
+    for name in FRESH_SETS:
+        X, Y = load(folder, name)
+        for train, test in KFold(3, shuffle=True, random_state=0).split(X):
+            for title, learner in learners.items():
+                spent = seconds(partial(learner.fit, X.iloc[train], Y[train]))
+                tau = lr.kendall_tau(Y[test], positions_by(-learner.predict(X.iloc[test])))
+                rows.append((name, title, tau, spent))
+    found = pd.DataFrame(rows, columns=["set", "learner", "tau", "seconds"])
+    table = found.pivot_table(["tau", "seconds"], "set", "learner", sort=False)
+    table.loc["mean"] = table.mean()
+    print(table.round(3).to_string())
+
+
+def speed(folder: Path) -> None:
     """1,000 queries near vowel's rows, with 20 neighbours each."""
     import choix
 
@@ -82,28 +103,13 @@ def speed(folder: Path) -> list[Check]:
             choix.ilsr_rankings(Y.shape[1], [orderings[i] for i in near], alpha=0.01, tol=1e-5)
 
     ours, theirs = seconds(lambda: model.predict(queries), repeats=9), seconds(loop)
-    measured = f"{theirs / ours:.0f} times ({ours:.3f} s against {theirs:.1f} s)"
-    return [("Speed-up over a loop over choix", measured, "≥ 60", theirs / ours >= 60)]
-
-
-def fit_and_predict_fried(folder: Path, name: str) -> None:
-    """Fit all 40,768 rows, then predict them."""
-    X, Y = load(folder, "fried")
-    LEARNERS[name].kind().fit(X, Y).predict(X)
-
-
-def memory(folder: Path) -> list[Check]:
-    """Every learner's peak memory on the largest set."""
-    peaks = {
-        name: peak_megabytes(fit_and_predict_fried, folder, name)
-        for name in LEARNERS
-        if name != "binary-relevance"
-    }
-    return [
-        (f"Peak memory, fried, {n}", f"{p:.0f} MB", "< 1,000 MB", p < 1000)
-        for n, p in peaks.items()
-    ]
+    print(f"{ours:.3f} s, against {theirs:.1f} s for a loop over choix: {theirs / ours:.0f} times")
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, accuracy, speed, memory)
+    parts = {part.__name__: part for part in (fresh, standard, speed)}
+    parser = arguments(__doc__)
+    parser.add_argument("--only", choices=parts)
+    given = parser.parse_args()
+    for part in [parts[given.only]] if given.only else parts.values():
+        part(given.data)

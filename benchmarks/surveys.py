@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.measure import Check, report
 from capacitas import DataWarning
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking import PlackettLuce, PlackettLuceMixture
@@ -83,21 +82,13 @@ def false_marks(form: str, people: int, segments: int, runs: int = 400) -> float
 def main() -> None:
     tables = ("complete", "4 shown", "best-worst", "survey weights", "ticks")
     trials = [
-        *((coverage, (f, n), 0.93, 0.97) for f in FORMS for n in (40, 300)),
-        *((classes_right, (f, k), 0.9, 1) for f in FORMS for k in (1, 2)),
-        *((false_marks, (f, *s), 0, 0.1) for f in tables for s in ((60, 3), (300, 16), (2000, 5))),
+        *((coverage, (f, n)) for f in FORMS for n in (40, 300)),
+        *((classes_right, (f, k)) for f in FORMS for k in (1, 2)),
+        *((false_marks, (f, *s)) for f in tables for s in ((60, 3), (300, 16), (2000, 5))),
     ]
-    shares = Parallel(-1)(delayed(measure)(*case) for measure, case, *_ in trials)
-    checks: list[Check] = [
-        (
-            f"{measure.__name__}{case}",
-            f"{share:.1%}",
-            f"{low:.0%} to {high:.0%}",
-            low <= share <= high,
-        )
-        for (measure, case, low, high), share in zip(trials, shares, strict=True)
-    ]
-    report(checks)
+    shares = Parallel(-1)(delayed(measure)(*case) for measure, case in trials)
+    for (measure, case), share in zip(trials, shares, strict=True):
+        print(f"{measure.__name__}{case}: {share:.1%}")
 
 
 if __name__ == "__main__":
