@@ -17,7 +17,7 @@ from capacitas.label_ranking.learned import Arrays, Examples, Forecast, Learned
 from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise
 from capacitas.label_ranking.learners.pooling import ENOUGH, people_in_rows
-from capacitas.label_ranking.learners.splits import check_splits, joined, leaves_of, splits_of
+from capacitas.label_ranking.learners.splits import check_splits, grow, joined, leaves_of
 from capacitas.label_ranking.preferences import Preferences
 
 _RATE, _PENALTY = 0.2, 1.0
@@ -65,8 +65,7 @@ class BoostedRanker(LabelRanker):
         fit, trees = _PairFit(known, start), []
         for i in range(self.n_estimators):
             progress(i / self.n_estimators, "Growing trees")
-            grower.fit(rows, fit.by_label(), sample_weight=people, check_input=False)
-            tree, leaves = splits_of(grower), grower.apply(rows, check_input=False)
+            tree, leaves = grow(grower, rows, fit.by_label(), people)
             trees.append(tree | {"steps": fit.step(leaves, len(tree["left"]))})
         return joined(trees) | {"start": start}
 
@@ -96,7 +95,7 @@ class _PairFit:
 
     def step(self, leaves: Ints, nodes: int) -> Ints:
         """Take a Newton step in each leaf, and give it as (nodes, pairs) multiples of `_STEP`."""
-        slopes, curvatures = np.zeros((2, nodes, self._signs.shape[1]), np.float32)
+        slopes, curvatures = np.zeros((2, nodes, self._of_labels.shape[1]), np.float32)
         for batch in self._batches:
             residuals = self._residuals(batch)
             entries = self._weights[batch], leaves[batch], np.arange(len(residuals) + 1)
@@ -116,7 +115,7 @@ class _PairFit:
         with np.errstate(over="ignore"):  # In place, this takes a fraction of the time of expit.
             np.exp(odds, out=odds)
         odds += 1
-        return np.divide(signs, odds, out=odds)
+        return np.asarray(np.divide(signs, odds, out=odds))
 
 
 def _forecast(arrays: Arrays, labels: int, rows: Floats) -> Forecast:

@@ -18,10 +18,10 @@ from capacitas.label_ranking.learners.base import LabelRanker
 from capacitas.label_ranking.learners.consensus import overall_pairwise, smoothed
 from capacitas.label_ranking.learners.splits import (
     check_splits,
+    grow,
     joined,
     leaves_of,
     split_targets,
-    splits_of,
 )
 
 # Each tree casts one vote in all. The overall preferences get this many votes a tree.
@@ -93,5 +93,5 @@ def _grow(
 ) -> Arrays:
     progress(0, "Growing trees")
     tree = ExtraTreeRegressor(min_samples_leaf=leaf_rows, random_state=seed)
-    tree.fit(rows, targets, sample_weight=weights)
-    return splits_of(tree) | {"leaves": tree.apply(rows).astype(np.int32)}
+    splits, leaves = grow(tree, rows, targets, weights)
+    return splits | {"leaves": leaves.astype(np.int32)}

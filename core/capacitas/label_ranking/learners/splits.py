@@ -7,6 +7,7 @@ else to ``right[i]``. A leaf has no children (−1). Children come after their p
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.features import encoded_columns
@@ -32,6 +33,16 @@ def splits_of(regressor: Any) -> Arrays:
     left, right = tree.children_left.astype(np.int32), tree.children_right.astype(np.int32)
     column = np.maximum(tree.feature, 0).astype(np.int32)
     return {"left": left, "right": right, "column": column, "threshold": tree.threshold.copy()}
+
+
+def grow(regressor: Any, rows: Floats, targets: Floats, weights: Floats) -> tuple[Arrays, Ints]:
+    """A new tree's splits, and the leaf of each row. The rows are in single precision.
+
+    On a small table, scikit-learn's checks of each tree's input take longer than the tree.
+    """
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        regressor.fit(rows, targets, sample_weight=weights, check_input=False)
+    return splits_of(regressor), regressor.tree_.apply(rows)
 
 
 def joined(trees: list[Arrays]) -> Arrays:
