@@ -1,4 +1,4 @@
-"""On simulated surveys: are label rankers as sure as they are right, and do features help?"""
+"""On simulated surveys: are label rankers as sure as they are right?"""
 
 import argparse
 import warnings
@@ -12,11 +12,9 @@ from capacitas import DataWarning
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.calibrated import as_preferences
 from capacitas.label_ranking.learners.base import fit_checked
-from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, RELEVANCE, make_learner
+from capacitas.label_ranking.learners.catalogue import LEARNERS, RELEVANCE
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
-from capacitas.study.labels.findings import comparison_finding
-from capacitas.study.labels.held_out import compare_learners
 
 
 class Survey(NamedTuple):
@@ -86,18 +84,6 @@ def excess(learner: str, survey: Survey, seed: int) -> float:
     )
 
 
-def said_to_help(survey: Survey, runs: int) -> float:
-    """The share of surveys in which the best of four learners is said to beat the consensus."""
-    names = BASELINE, "linear", "neighbors", "tree", "forest"
-    learners, said = {name: make_learner(name, n_estimators=10) for name in names}, []
-    for seed in range(runs):
-        X, merits, person = simulate(survey, survey.people, np.random.default_rng(seed))
-        known = answers(survey.form, merits).answered_by(person)
-        found = compare_learners(learners, X, known, calibrated=False)
-        said.append(comparison_finding(found).endswith("the features help."))
-    return float(np.mean(said))
-
-
 def chances(learners: Sequence[str]) -> None:
     """Print confidence less accuracy by learner and kind of survey."""
     found = pd.DataFrame(
@@ -117,9 +103,6 @@ def chances(learners: Sequence[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=LEARNERS, help="these learners' chances")
-    only = parser.parse_args().only
+    parser.add_argument("--only", nargs="+", choices=LEARNERS, default=list(LEARNERS))
     warnings.simplefilter("ignore", DataWarning)
-    chances(only or list(LEARNERS))
-    if not only:
-        print(f"Useless features are said to help: {said_to_help(SURVEYS['pure noise'], 200):.1%}")
+    chances(parser.parse_args().only)
