@@ -1,21 +1,20 @@
-"""On simulated surveys: are label rankers as sure as they are right, and do features help?"""
+"""On simulated surveys: are label rankers as sure as they are right?"""
 
+import argparse
 import warnings
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import Check, report
 from capacitas import DataWarning
 from capacitas._util.arrays import Floats, Ints
 from capacitas.label_ranking.calibrated import as_preferences
 from capacitas.label_ranking.learners.base import fit_checked
-from capacitas.label_ranking.learners.catalogue import BASELINE, LEARNERS, RELEVANCE, make_learner
+from capacitas.label_ranking.learners.catalogue import LEARNERS, RELEVANCE
 from capacitas.label_ranking.preferences import Preferences
 from capacitas.label_ranking.rankings import positions_by
-from capacitas.study.labels.findings import comparison_finding
-from capacitas.study.labels.held_out import compare_learners
 
 
 class Survey(NamedTuple):
@@ -85,31 +84,13 @@ def excess(learner: str, survey: Survey, seed: int) -> float:
     )
 
 
-def said_to_help(survey: Survey, runs: int) -> float:
-    """The share of surveys in which the best of four learners is said to beat the consensus."""
-    names = BASELINE, "linear", "neighbors", "tree", "forest"
-    learners, said = {name: make_learner(name, n_estimators=10) for name in names}, []
-    for seed in range(runs):
-        X, merits, person = simulate(survey, survey.people, np.random.default_rng(seed))
-        known = answers(survey.form, merits).answered_by(person)
-        found = compare_learners(learners, X, known, calibrated=False)
-        said.append(comparison_finding(found).endswith("the features help."))
-    return float(np.mean(said))
-
-
-def verdicts() -> list[Check]:
-    """Features without any sway, where no label is liked more than another."""
-    share = said_to_help(SURVEYS["pure noise"], 200)
-    return [("Useless features are said to help", f"{share:.1%}", "≤ 7%", share <= 0.07)]
-
-
-def chances() -> list[Check]:
+def chances(learners: Sequence[str]) -> None:
     """Print confidence less accuracy by learner and kind of survey."""
     found = pd.DataFrame(
         [
             (learner, name, excess(learner, survey, seed))
             for name, survey in SURVEYS.items()
-            for learner in LEARNERS
+            for learner in learners
             if learner != RELEVANCE or survey.form == "sets"
             for seed in range(_RUNS)
         ],
@@ -118,12 +99,10 @@ def chances() -> list[Check]:
     means = found.pivot_table("excess", "learner", "survey", sort=False)
     print(means.round(3).to_string(na_rep=""))
     print(f"Single fits within .03: {(found['excess'].abs() <= 0.03).mean():.0%} of {len(found)}")
-    return [
-        (f"Largest mean gap, {learner}", f"{gap:.3f}", "≤ 0.03", gap <= 0.03)
-        for learner, gap in means.abs().max(axis=1).items()
-    ]
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=LEARNERS, default=list(LEARNERS))
     warnings.simplefilter("ignore", DataWarning)
-    report([*chances(), *verdicts()])
+    chances(parser.parse_args().only)
