@@ -17,7 +17,8 @@ from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.settings.params import Params
 from capacitas.formats.exports import report_format
 from capacitas.formats.saved import model_bytes, open_file, open_saved, study_bytes
-from capacitas.study.options import decisions, explanations, held_out, reasons
+from capacitas.study.options import decisions, explanations, reasons
+from capacitas.study.options.held_out import evaluate as on_folds
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.scored import Scored, call_finding
 from capacitas.study.options.sections import held_out, ranking, rule
@@ -310,4 +311,4 @@ def test_folds_stop_once_the_figure_is_precise(rows, share, units, folds):
     groups = units and np.arange(rows) % units
     params = Params.of(k=1, C=1, scaling="minmax", directions="benefit")
     data = read_dataset(params, X, (y > y.quantile(1 - share)).astype(int), groups)
-    assert len(held_out.evaluate(params, data).model.c_indices) == folds
+    assert len(on_folds(params, data).model.c_indices) == folds

@@ -49,7 +49,13 @@ class OptionFit(Fit[OptionDescription, Params]):
     def __post_init__(self) -> None:
         if self.choosers is None and self.model.tastes is not None:
             object.__setattr__(self, "choosers", Choosers(self.model, self.description))
-        if self.standings is None and self.description and self.description.is_panel:
+        has_entries = self.model.table_schema and self.model.table_schema.entry
+        if (
+            self.standings is None
+            and has_entries
+            and self.description
+            and self.description.is_panel
+        ):
             object.__setattr__(
                 self, "standings", Standings.of(self.model, self.description.problem)
             )
