@@ -33,6 +33,7 @@ PAGES = {
 # A table's own CSV button is hidden, since it would let a name become a spreadsheet formula.
 _STYLE = """<style>
 .stMainBlockContainer { padding-top: 3.5rem; max-width: 84rem; }
+@media (max-width: 640px) { .stMainBlockContainer h1 { font-size: 2rem; } }
 button[aria-label="Download as CSV"] { display: none; }
 [class*="st-key-scrolls_"] { overflow: auto hidden; }
 [class*="st-key-cards_"] {

@@ -40,11 +40,13 @@ def show(
         st.subheader(text.literal(f"{section.title}: {of}" if of else section.title), anchor=False)
     words(section)
     left = right = st.container()
-    if section.shows_table and section.draw and _is_narrow(section):
-        left, right = st.columns(2, gap="large")
+    is_beside = bool(section.shows_table and section.draw and _is_narrow(section))
+    if is_beside:
+        is_full = section.printed().shape[1] >= _FEW_COLUMNS - 1
+        left, right = st.columns([3, 2] if is_full else 2, gap="medium")
     if section.shows_table:
         with left:
-            _table(section)
+            _table(section, "stretch" if is_beside else "content")
     if section.draw is not None:
         on_click = (clicks or {}).get(section.name)
         with right:
@@ -75,7 +77,7 @@ def _is_narrow(section: Section) -> bool:
     return max(len(str(name)) for name in printed.index) <= 20 and sum(widths) <= _NARROW
 
 
-def _table(section: Section) -> None:
+def _table(section: Section, width: str) -> None:
     assert section.table is not None
     numbers = st.column_config.TextColumn(alignment="right")
     widgets.paged_table(
@@ -84,7 +86,7 @@ def _table(section: Section) -> None:
         visible=20,
         hide_index=section.table.index.name is None,
         column_config=dict.fromkeys(section.table.select_dtypes("number").columns, numbers),
-        width="stretch" if section.draw else "content",
+        width=width,
     )
 
 

@@ -40,9 +40,9 @@ space = workspace()
 def offer_samples() -> None:
     for task, heading in (("options", "Options"), ("labels", "Cases with rankings")):
         st.markdown(f"**{heading}**")
-        row = st.container(horizontal=True, gap="xsmall")
+        row = st.container(horizontal=True)
         for sample in (sample for sample in samples(SAMPLES) if sample.task == task):
-            with row.container(width=142, gap="xsmall"):
+            with row.container(width=150, gap="xsmall"):
                 shown = routes.JUDGEMENTS if sample.judgements else routes.IMPORTANCE
                 shown = {"standings": routes.RANKING, "tastes": routes.TASTES}.get(
                     sample.page, shown

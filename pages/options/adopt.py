@@ -16,7 +16,8 @@ from pages.options.theme_form import theme_form
 
 space = workspace()
 study = space.options
-st.title("Adopt")
+title_row = st.container(horizontal=True, vertical_alignment="bottom")
+title_row.title("Adopt", width="stretch")
 if study.fit is None and (study.settings.curves or study.settings.agreed):
     # They came with a corrected table, and may be why it cannot be fitted.
     what, nothing = (
@@ -29,7 +30,8 @@ if study.fit is None and (study.settings.curves or study.settings.agreed):
 results = results_of(fit := status.need_fit(study))
 if study.description is not None:
     status.need_data(study)
-    status.undo_button(study)
+    with title_row:
+        status.undo_button(study)
 
 
 def show_themes() -> None:
@@ -86,4 +88,6 @@ views = {
     "Curves by hand": show_curves,
     "SQL": show_sql,
 }
+if results.standings:  # They say how firm each place is.
+    del views["How firm is the winner"]
 widgets.tabs(views, "adopting")

@@ -29,9 +29,6 @@ def opened_themes(
 
 def show_firmness(results: OptionResults, scored: Scored | None = None) -> None:
     """By theme, if there are any, or by criterion."""
-    if results.standings:
-        text.info("For a panel, the standings say how firm each place is.")
-        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         places = st.number_input("Places that count as the top", 1, width=200, **_kept("places"))
         names = ["theme_firmness", "firmness"] if results.model.themes else ["firmness"]

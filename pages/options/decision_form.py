@@ -26,8 +26,8 @@ def decision_form(study: OptionStudy) -> None:
 
     def control(widget: Any, label: str, field: str, *options: Any, **look: Any) -> None:
         look = {"value": getattr(policy, field), "apply": lambda new: change(**{field: new})} | look
-        name = f"policy_{field}"
-        controls.edit(widget, label, *options, **look, name=name, width=215, disabled=is_busy)
+        name, look["width"] = f"policy_{field}", 215 if field == "review" else 190
+        controls.edit(widget, label, *options, **look, name=name, disabled=is_busy)
 
     controls.edit(
         st.radio,

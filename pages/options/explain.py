@@ -101,4 +101,6 @@ views: dict[str, Callable[[], None]] = {
     "What if": partial(what_if, scores, a),
     "The top of the list": top_of_the_list,
 }
+if results.standings:  # They say how firm each place is.
+    del views["How firm is the winner"]
 widgets.tabs(views, "explanation")

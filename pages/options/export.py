@@ -15,10 +15,12 @@ from pages.options.standings_view import letters_switch
 
 study = workspace().options
 st.title("Export")
+which_model = st.container()
 if study.asked.letters or (study.description and study.description.is_panel):
     letters_switch(study, "export")
 export_view.analysis(study)
-fit = export_view.kept_fit(study)
+with which_model:  # After the analysis, which needs no model.
+    fit = export_view.kept_fit(study)
 
 st.subheader("To share")
 if fit.description is not None:

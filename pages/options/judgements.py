@@ -16,8 +16,15 @@ st.title("Judgements")
 description = status.need_data(study)
 criteria = list(description.problem.options.columns)
 has_merit = description.outcome.has_merit
-together = " The model learns from this together with the grades." if has_merit else ""
-st.markdown(f"Say which options are better, and what you know about the criteria.{together}")
+takes_statements = description.outcome.takes_statements
+if takes_statements:
+    together = " The model learns from this together with the grades." if has_merit else ""
+    st.markdown(f"Say which options are better, and what you know about the criteria.{together}")
+else:
+    st.markdown(
+        "Say what you know about the criteria. To say which option is better, add a set to the "
+        "table: choice sets take no statements."
+    )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit_settings.choose_k(len(criteria))
     fit_button, reason = st.container(width="content"), st.container(width="content")
@@ -48,14 +55,15 @@ def take_statements() -> None:
         preference_form.uploading(study)
 
 
-preferences, knowledge = st.columns(2, gap="large")
-with preferences:
-    st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
-    if description.outcome.takes_statements:
-        take_statements()
-    else:
-        st.markdown("Choice sets take no statements. Add a set to the table for each.")
-    preference_form.listing(study)
+if takes_statements or description.judgements:  # Any from before the sets can still be removed.
+    preferences, knowledge = st.columns(2, gap="large")
+    with preferences:
+        st.subheader("Preferences", help="Data to learn from; a few may be wrong.")
+        if takes_statements:
+            take_statements()
+        preference_form.listing(study)
+else:
+    knowledge = st.container(width=520)
 with knowledge:
     st.subheader("Knowledge", help="It holds exactly. 'More' means by at least 0.01.")
     knowledge_form(study, list(dict.fromkeys([*criteria, *(study.settings.themes or ())])))
@@ -68,7 +76,7 @@ if not can_fit:
     first = "resolve the conflict" if settlement.conflict else "say that one option is better"
     reason.caption(f"To fit, first {first}.")
 
-if settlement.conflict:
+if settlement.conflict or not takes_statements:
     st.stop()
 st.subheader("What this settles")
 if (analysis := settlement.analysis) is None:

@@ -107,7 +107,7 @@ if not study.asked.scenarios:
     )
 with st.container(horizontal=True):
     for place, product in enumerate(scenario.products):
-        with st.container(border=True, width=190, gap="xsmall"):
+        with st.container(border=True, width=170, gap="xsmall"):  # Two abreast on a phone.
             card(place, product)
     more = scenario.products[-1].changed(name=f"Product {len(scenario.products) + 1}")
     add = partial(change, products=(*scenario.products, more), focus=len(scenario.products))

@@ -40,7 +40,7 @@ def show(study: OptionStudy, results: OptionResults, file: str) -> None:
     """The results must have standings."""
     standings, top = results.standings, study.asked.top
     assert standings is not None
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.edit(
             st.number_input,
             "How many are to be funded",
