@@ -7,7 +7,7 @@ import pytest
 from capacitas.cli.main import run
 from tests.helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,11 @@ def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_walk_throughs_name_labels_that_the_app_has():
+    files = [*ROOT.glob("pages/**/*.py"), *ROOT.glob("core/capacitas/formats/exports.py")]
+    source = "".join(f.read_text("utf-8") for f in [*files, ROOT / "sample_data/samples.toml"])
+    for page in (ROOT / "docs" / "start").glob("*.md"):
+        for label in re.findall(r"\*\*(.+?)\*\*", page.read_text("utf-8")):
+            assert f'"{label.removesuffix(" (CSV)")}' in source, f"{page.name}: {label}"
