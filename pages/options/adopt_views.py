@@ -31,9 +31,9 @@ def show_firmness(results: OptionResults, scored: Scored | None = None) -> None:
     """By theme, if there are any, or by criterion."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         places = st.number_input("Places that count as the top", 1, width=200, **_kept("places"))
-        names = ["theme_firmness", "firmness"] if results.model.themes else ["firmness"]
-        wording = {"theme_firmness": "Theme", "firmness": "Criterion"}
-        name = st.radio("By", names, format_func=wording.__getitem__, horizontal=True)
+        name, wording = "firmness", {"theme_firmness": "Theme", "firmness": "Criterion"}
+        if results.model.themes:
+            name = st.radio("By", list(wording), format_func=wording.__getitem__, horizontal=True)
     sections = results.chosen([name], scored=scored, places=int(places))
     section_view.show_all(sections, is_titled=False)
     if not sections:
