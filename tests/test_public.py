@@ -20,7 +20,16 @@ from tests.helpers import FIXTURES, ROOT
 
 MODULES = "capacitas", "capacitas.label_ranking", "capacitas.plots", "capacitas.policy_iteration"
 # Only the library makes these, so their constructors are not public.
-RESULTS = "Bootstrap", "Capacity", "Check", "Evaluation", "Policy", "Report", "RobustAnalysis"
+RESULTS = (
+    "Bootstrap",
+    "Capacity",
+    "Check",
+    "Evaluation",
+    "Policy",
+    "Report",
+    "RobustAnalysis",
+    "Standings",
+)
 
 
 def signature(function):

@@ -150,8 +150,13 @@ def test_what_cannot_be_learned_from_is_named():
     assert "1 set ('lone') with only one option" in said
     assert "1 set ('T7') in which no option is chosen" in said
     codes = [(w.message.code, w.message.args[0].columns) for w in caught]
-    assert ("constant_in_sets", ("budget",)) in codes and ("constant", ("budget",)) not in codes
-    assert ranker.capacity_.shapley()["budget"] == 0
+    assert ("trait", ("budget",)) in codes and ("constant", ("budget",)) not in codes
+    assert "budget" not in ranker.capacity_.criteria
+    with pytest.warns(DataWarning) as caught:
+        kept = ChoquetRanker.classic(C=100, directions="benefit")
+        kept.fit(X.assign(budget=np.sqrt(sets)), chosen, sets=names)
+    assert "constant_in_sets" in [w.message.code for w in caught]
+    assert kept.capacity_.shapley()["budget"] == 0
     gapped = X.assign(a=X["a"].mask((sets == 3) & chosen))
     with warns("sets_left_out", naming=["1 set ('3')"]):
         ranker.fit(gapped, places == 1, sets=sets)

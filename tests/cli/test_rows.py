@@ -150,7 +150,7 @@ def test_the_best_end_is_said_first_and_one_that_is_given_is_trusted(fit, capaci
 
 def test_identifiers_are_no_criteria_and_reviews_that_are_alike_are_no_duplicates(fit, reviews):
     said = fit(reviews, "overall")
-    assert (said["roles"]["proposal"], said["roles"]["reviewer"]) == ("group", "ignored")
+    assert (said["roles"]["proposal"], said["roles"]["reviewer"]) == ("group", "person")
     assert "duplicate_rows" not in {one["code"] for one in said["findings"]}
 
 

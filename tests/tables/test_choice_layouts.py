@@ -54,7 +54,7 @@ def test_a_random_long_table_comes_back_from_its_wide_form(read, header, answer,
     assert_same(table.frame, long, table.frame.columns.drop("option"))
     assert list(table.frame.index[:2]) == ["2a", "2b"]
     assert [roles(table)[name] for name in ("person", "task", "choice")] == [
-        "group",
+        "person",
         "set",
         "grade",
     ]
@@ -87,7 +87,7 @@ def test_availability_unanswered_tasks_and_attributes_that_an_option_lacks(read)
     ]
     assert not long["HE"][long["option"].str.lower() == "car"].any()
     assert roles(table) == {
-        **{"set": "set", "ID": "group", "INCOME": "ignored", "option": "category", "AV": "ignored"},
+        **{"set": "set", "ID": "person", "INCOME": "trait", "option": "category", "AV": "ignored"},
         **{"TT": "criterion", "CO": "criterion", "HE": "criterion", "CHOICE": "grade"},
     }
     assert [one.code for one in described(table).first_sets] == ["first_sets"] * 2

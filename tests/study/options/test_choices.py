@@ -46,7 +46,7 @@ def test_sets_are_found_however_they_are_written(trips, form):
     description = described(FORMS[form](trips.head(240)))
     roles = {view.name: view.role for view in description.column_views()}
     assert roles == {
-        **{"person": "group", "task": "set", "mode": "category", "income": "ignored"},
+        **{"person": "person", "task": "set", "mode": "category", "income": "trait"},
         **{"price": "criterion", "minutes": "criterion", "chosen": "grade"},
     }
     data = description.dataset(description.params(params_of(ChoquetRanker.auto())))

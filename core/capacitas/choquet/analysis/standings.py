@@ -4,6 +4,7 @@ A sheet has two values: the grade that the rule expects from its marks, and what
 to that. Both run on the scale of the grades, from 0 for the worst to 1 for the best.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -89,7 +90,7 @@ class Panel:
                 f"{counted(len(lost), 'entry has', 'entries have')} no marks and no rank: {where}."
             )
             warn(text, "no_marks")
-        content = expected[rows] + np.e * np.nan_to_num(grades[rows], nan=-1)
+        content = expected[rows] + math.e * np.nan_to_num(grades[rows], nan=-1)
         of_entries, of_judges = _by_content(*pair, content)
         order = np.lexsort([content, of_judges, of_entries])
         rows, of_entries, of_judges = rows[order], of_entries[order], of_judges[order]

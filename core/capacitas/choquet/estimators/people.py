@@ -74,9 +74,10 @@ class KnownPeople:
 def _habits(model: ChoquetModel, data: Rows, count: int) -> tuple[Floats, OrdinalLink]:
     """Each judge's mean grade beyond what the scores explain, as far as it is more than chance."""
     with collect_warnings():
-        scores = model.scores(data.options)
+        scores = model.scores(data.options)[data.graded]
+    scores = np.where(np.isnan(scores), np.nanmean(scores), scores)  # A sheet may have no marks.
     judges, merit = (
-        np.minimum(np.asarray(data.people), count),
+        np.minimum(np.asarray(data.people)[data.graded], count),
         ndtri(pd.Series(data.grades).rank().to_numpy() / (len(scores) + 1)),
     )
     apart = centred(scores, judges)

@@ -127,7 +127,7 @@ def _sweep(choosers: Choosers, products: pd.DataFrame, focus: int, money: str, k
     finding = (
         f"As {quoted(money)} goes from {plain(prices[0], 4)} to {plain(prices[-1], 4)}, the share "
         f"of {who} goes from {table['share'].iloc[0]:.0%} to {table['share'].iloc[-1]:.0%}. "
-        f"Revenue is highest at {plain(prices[best], 4)}{edge}."
+        f"Revenue is highest where it is {plain(prices[best], 4)}{edge}."
     )
     return Section(
         f"{key}_sweep",
