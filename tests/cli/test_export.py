@@ -86,7 +86,7 @@ def test_the_report_is_whole_and_keeps_names_as_text(capacitas, suppliers, tmp_p
         "What to beware of",
         "Weighted mean",
         "biases included",
-        "<td>random_state</td><td>0</td>",
+        ">random_state</td><td>0</td>",
         "scikit-learn",
         "Rank range",
     ):

@@ -444,7 +444,7 @@ class OptionStudy(Study[OptionDescription, Params, OptionFit]):
         described = (
             fit.description
             if fit and is_same
-            else lettered(self.description, person_of(fit and fit.description))
+            else lettered(self.description, person_of(fit.description if fit else None))
         )
         return replace(
             self, description=described, fit=fit, asked=self.asked.changed(letters=False)
