@@ -86,7 +86,7 @@ def mixed(folder: Path) -> list[Check]:
             "≥ −.025",
             lead.min() >= -0.025,
         ),
-        ("CPU time over LightGBM's", f"{ratio:.1f}", "≤ 2", ratio <= 2),
+        ("CPU time over LightGBM's", f"{ratio:.1f}", "≤ 1", ratio <= 1),
     ]
 
 

@@ -195,10 +195,8 @@ def planted(folder: Path, studies: int = 100) -> list[Check]:
     checks = []
     for title, spread in (("differ", 1), ("are alike", 0)):
         rankers = [fitted(simulated(seed, spread=spread)) for seed in range(studies)]
-        share, ones = (
-            np.mean([covered(one) for one in rankers]),
-            np.mean([segments(one) == 1 for one in rankers]),
-        )
+        share = float(np.mean([covered(one) for one in rankers]))
+        ones = statistics.fmean(segments(one) == 1 for one in rankers)
         personal = np.mean([bool(personal_of(one)) for one in rankers])
         print(f"Where people {title}, {personal:.0%} of studies get personal tastes.")
         checks.append(

@@ -7,8 +7,6 @@ from functools import cache
 from numbers import Real
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from capacitas._util.errors import InputError
@@ -34,6 +32,8 @@ def run_each(
     progress: Progress = silent,
 ) -> list[Result]:
     """``work(task, progress)`` for each task, in order, through joblib's active backend."""
+    from joblib.parallel import Parallel, delayed, get_active_backend  # Scoring does without it.
+
     check_jobs(n_jobs)
     streams = get_active_backend()[0].supports_return_generator  # "multiprocessing" does not.
     parallel = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")

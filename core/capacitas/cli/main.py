@@ -1,5 +1,6 @@
 """The entry point. Commands import the library only when they run, so help comes at once."""
 
+import gc
 import io
 import os
 import sys
@@ -35,6 +36,7 @@ def main() -> None:
     """Run the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(20_000)  # Imports make many objects, and little garbage.
     sys.exit(run(sys.argv[1:]))
 
 

@@ -25,6 +25,7 @@ from capacitas.study.rejection import pair_rejection_curve, rejection_curve
 from capacitas.study.significance import by_unit, chance_deviation
 from capacitas.values.names import as_text
 
+_MOST_ROWS_IN_CURVE = 10_000
 _NO_LINK = OrdinalLink(slope=0, thresholds=())
 
 
@@ -64,7 +65,8 @@ class OfGrades(Measure):
         pairs, weights = [], list[Floats | None]()
         for fold, test in zip(folds, tests, strict=True):
             periods = np.zeros(len(fold.scores)) if test.periods is None else test.periods
-            for within in (periods == period for period in np.unique(periods)):
+            some = np.random.default_rng(0).permutation(len(periods)) < _MOST_ROWS_IN_CURVE
+            for within in (some & (periods == period) for period in np.unique(periods[some])):
                 pairs.append((fold.grades[within], fold.scores[within]))
                 weights.append(None if test.weights is None else fold.weights[within])
         pieces = by_unit(np.concatenate(credits) / len(folds), units)
