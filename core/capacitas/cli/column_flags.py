@@ -92,7 +92,9 @@ class ColumnFlags(Flags):
             choices[name] = replace(choices[name], levels=levels)
         kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
         usual = "benefit" if self.cost and not automatic else None
-        for name, (role, _) in column_roles(table, choices, **kinds).guesses.items():
+        has_directions = ways or self.best_grade
+        guessed = column_roles(table, choices, **kinds).guesses if has_directions else {}
+        for name, (role, _) in guessed.items():
             if role == "criterion":
                 choices[name] = replace(choices[name], direction=ways.get(name, usual))
             elif role == "grade" and self.best_grade:

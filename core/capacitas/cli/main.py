@@ -37,7 +37,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name must not fail on a narrow encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(20_000)  # Imports make many objects, and little garbage.
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # Nor need they be searched for it at the end.
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import pyreadstat
 
 from capacitas._util.errors import InputError
 from capacitas._util.files import check_size
@@ -88,6 +87,8 @@ def _read_parquet(file: IO[bytes], notes: list[str]) -> Grid:
 
 
 def _read_labelled(file: IO[bytes], kind: str, encoding: str | None, notes: list[str]) -> Grid:
+    import pyreadstat  # Slow to load, and seldom needed.
+
     reader: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     read = partial(reader, file, encoding=encoding, output_format="dict")
     metadata = isolated(partial(read, metadataonly=True, user_missing=True))[1]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Floats, Ints
 from capacitas._util.errors import InputError, collect_warnings
 from capacitas._util.wording import in_rows, listed
 from capacitas.choquet.data.grades import learn_grades
@@ -81,12 +81,17 @@ class Audited:
 
     def trend(self, name: str) -> float:
         """A criterion's rank correlation with the grade, within any sets or periods."""
+        values, merit, sets = self._for_trends
+        return rank_correlation(values[name].to_numpy(), merit, sets)
+
+    @cached_property
+    def _for_trends(self) -> tuple[pd.DataFrame, Floats, Ints | None]:
         rows = self.sample(_MOST_ROWS) if self.sets is None else self.problem.merit.index
         sets = None if self.sets is None else self.sets.numbers
         if sets is None and (times := self.problem.times) is not None:
             sets = periods_of(times[rows].to_numpy())
-        values = self.values[name][rows].replace([np.inf, -np.inf], np.nan)
-        return rank_correlation(values.to_numpy(), self.problem.merit[rows].to_numpy(), sets)
+        values = self.values.loc[rows].replace([np.inf, -np.inf], np.nan)
+        return values, self.problem.merit[rows].to_numpy(), sets
 
     @cached_property
     def sets(self) -> Sets | None:
