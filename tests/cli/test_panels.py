@@ -128,3 +128,10 @@ def test_marks_where_less_is_better_are_not_taken_the_other_way(capacitas, sheet
     assert "--cost" in capacitas(*FIT, "--best-grade", "lowest").err
     highest, lowest = (standings(ChoquetRanker(best_grade=end), X) for end in ("highest", "lowest"))
     assert lowest.options.index[0] == highest.options.index[-1]
+
+
+def test_a_misspelt_judge_is_named(capacitas, sheets):
+    sheets.loc[sheets.index[sheets["judge"] == "Heron"][0], "judge"] = "Heronn"
+    capacitas(*FIT, "--target", "overall")
+    sheets.to_csv("next.csv", index=False)
+    assert "'Heronn'" in capacitas("score", "m.json", "next.csv").err

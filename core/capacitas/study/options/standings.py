@@ -20,6 +20,7 @@ from capacitas.roles.panel import is_panel
 from capacitas.roles.units import unit_noun
 from capacitas.study.matching import matched
 from capacitas.study.names import option_labels
+from capacitas.study.options.cures import typos_in
 from capacitas.study.options.problem import Problem
 from capacitas.tables.reader import Table
 from capacitas.values.frames import filled_down, key_numbers
@@ -27,6 +28,8 @@ from capacitas.values.names import as_text, find
 
 # Marks are of one scale if the highest of each are no further apart than this factor.
 _ONE_SCALE = 2
+# Among more, names are alike by chance.
+_FEW_JUDGES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +135,14 @@ class Standings:
 
     @property
     def cautions(self) -> list[str]:
-        """Of sheets that were left out, and of judges whom nothing links."""
-        if (count := self.panel.circles.max() + 1) == 1:
-            return self.warnings
+        """Of sheets that were left out, of misspelt judges, and of those whom nothing links."""
+        count, are_few = self.panel.circles.max() + 1, len(self.panel.judge_names) <= _FEW_JUDGES
+        said = [*self.warnings]
+        for name, meant in typos_in(self.judges).items() if are_few else ():
+            text = f"{quoted(name)} counts as another judge than {quoted(meant)}."
+            said.append(Finding(f"{text} If that is a typo, correct the file.", "typo"))
+        if count == 1:
+            return said
         of_entries = (
             pd.Series(self.panel.circles[self.panel.judges]).groupby(self.panel.entries).first()
         )
@@ -144,7 +152,7 @@ class Standings:
             "of different sets cannot be compared, so ranks across sets assume that each set is "
             "about as harsh as the others. A few shared entries would settle it."
         )
-        return [*self.warnings, Finding(text, "unlinked_judges")]
+        return [*said, Finding(text, "unlinked_judges")]
 
     def in_units(self, scores: Floats | pd.Series) -> Floats:
         """Scores as the judges would give them."""
@@ -155,7 +163,9 @@ class Standings:
         """For reading: a row an entry, the best first."""
         panel, what = self.panel, self.unit[0]
         options = panel.options(top).set_axis(self.labels)
-        ends = self.in_units(options[["lower", "upper"]].to_numpy())
+        scores = options[["score"]].to_numpy()  # An interval ends where the scale does.
+        within = np.minimum(scores, 0), np.maximum(scores, 1)
+        ends = self.in_units(options[["lower", "upper"]].to_numpy().clip(*within))
         best, worst = (options[end].astype("str") for end in ("best_rank", "worst_rank"))
         chances = options["chance_top"]  # Rounding must not promise certainty.
         columns = {
