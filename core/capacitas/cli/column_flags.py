@@ -92,7 +92,7 @@ class ColumnFlags(Flags):
             choices[name] = replace(choices[name], levels=levels)
         kinds = {"graded": graded, "automatic": automatic, "independent": self.independent}
         usual = "benefit" if self.cost and not automatic else None
-        has_directions = ways or self.best_grade
+        has_directions = ways or usual or self.best_grade
         guessed = column_roles(table, choices, **kinds).guesses if has_directions else {}
         for name, (role, _) in guessed.items():
             if role == "criterion":
