@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from capacitas._util.errors import InputError
 from pages.components import text
@@ -56,7 +57,10 @@ def edit(
 
     def take() -> None:
         # Reading one key would end this callback if a newer message has come, and lose the edit.
-        control.entry = st.session_state.to_dict()[key]
+        entry = st.session_state.to_dict()[key]
+        if entry == control.entry:  # A late message from a page that was left repeats its widgets.
+            return
+        control.entry = entry
         try:
             apply(control.entry)
             control.value, control.refusal = control.entry, None
@@ -74,6 +78,16 @@ def edit(
     if control.refusal:
         with faults or st.container():
             text.error(control.refusal)
+
+
+def new_file(key: str) -> UploadedFile | None:
+    """In an uploader's callback, its file; but only once, since a late message repeats it."""
+    state = st.session_state.to_dict()
+    file: UploadedFile | None = state[key]
+    if file is None or file.file_id == state.get(f"{key}_taken"):
+        return None
+    st.session_state[f"{key}_taken"] = file.file_id
+    return file
 
 
 def button(

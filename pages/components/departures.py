@@ -52,6 +52,12 @@ def note(tab: str, visit: "Visit") -> None:
         _tabs[context.session_id] = _Tab(tab, visit, state, time.monotonic())
 
 
+def page_asked_for() -> str | None:
+    """The page that the browser's message names. Streamlit tells that only to a whole run."""
+    context = get_script_run_ctx()
+    return None if context is None else context.page_script_hash
+
+
 def release(file: UploadedFile) -> None:
     """Free an upload whose widget is gone. Streamlit would keep it until the tab is closed."""
     context = get_script_run_ctx()

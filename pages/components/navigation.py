@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from capacitas.study.workspace import Workspace
-from pages.components import controls, keeping, routes
+from pages.components import controls, keeping, progress, routes
 from pages.components.state import arrive
 
 # Each page's title, icon and address. The addresses are public, and must keep working.
@@ -111,6 +111,7 @@ def _draw(space: Workspace) -> None:
         st.switch_page(wanted)
     st.set_page_config(page_title=f"{page.title} · Capacitas")
     st.html(_STYLE)
+    progress.prepare(page)
     keeping.notices()
     keeping.sidebar()
     page.run()

@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from capacitas._util.errors import InputError
-from capacitas._util.jobs import Job, Work
+from capacitas._util.jobs import Work
 from capacitas.study.contract import Described, Fitted, Study
 from capacitas.study.labels.study import LabelStudy
-from pages.components import controls, routes, text
+from pages.components import controls, progress, routes, text
 from pages.components.state import action, workspace
 
 _SETTINGS = (
@@ -62,25 +62,13 @@ def work(study: Study[Any, Any, Fitted]) -> Fitted | None:
     # One slot whatever the state, so that the page below keeps its place.
     with st.container():
         if job is not None and busy:
-            _progress(job, job.preview is not None, lambda: space.shown(study) is fit)
+            progress.show(job, lambda: space.shown(study) is fit)
         elif job is not None and job.outcome == "failed":
             text.error(f"{job.error}{kept}")
     if job is not None and job.outcome == "cancelled":
         st.toast(f"Cancelled.{kept}", icon=":material/cancel:")
         space.forget_outcome()
     return fit
-
-
-@st.fragment(run_every=0.3)
-def _progress(job: Job, has_preview: bool, is_drawn: Callable[[], bool]) -> None:
-    if not job.running or not is_drawn() or has_preview != (job.preview is not None):
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.share, text.literal(job.activity))
-        if has_preview:
-            about = "Keep the new model now, without its held-out accuracy."
-            st.button("Skip measuring", on_click=job.keep_preview, help=about, type="tertiary")
-        st.button("Cancel", key="cancel", on_click=job.cancel)
 
 
 def link(page: str, label: str) -> None:

@@ -32,14 +32,12 @@ def table_uploader(slot: str, label: str) -> Table | None:
     key = space.key(f"{slot}_file")
 
     def take() -> None:
-        # A browser may send the same file again, with a late message from a page it has left.
-        file, taken = st.session_state.to_dict()[key], st.session_state.get(f"{key}_taken")
-        if file is None:
+        state = st.session_state.to_dict()
+        if state[key] is None:
             upload = space.uploads.get(slot)
-            if taken and upload and not (slot == DATA and upload.table):
+            if state.get(f"{key}_taken") and upload and not (slot == DATA and upload.table):
                 del space.uploads[slot]
-        elif file.file_id != taken:
-            st.session_state[f"{key}_taken"] = file.file_id
+        elif (file := controls.new_file(key)) is not None:
             _take(space, slot, Upload(file.name, file.getvalue(), is_later=slot != DATA))
             if space.key(f"{slot}_file") != key:
                 departures.release(file)

@@ -56,7 +56,7 @@ def agreed_form(study: OptionStudy) -> None:
 
     def take_file(key: str) -> None:
         try:
-            if (file := st.session_state.to_dict()[key]) is not None:
+            if (file := controls.new_file(key)) is not None:
                 with blame(file.name):
                     weights = weights_from_file(file.getvalue())
                     study.settings.changed(agreed=weights).agreed_among(criteria)

@@ -109,7 +109,7 @@ def broken_by_fit(study: OptionStudy) -> None:
 
 def _state_from_file(study: OptionStudy, key: str) -> None:
     try:
-        if (file := st.session_state.to_dict()[key]) is not None:
+        if (file := controls.new_file(key)) is not None:
             with blame(file.name):
                 study.state(file.getvalue())
     except InputError as fault:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from benchmarks.browser import choose, download, go, upload
 from capacitas import ChoquetRanker, load_model, read_capacity, read_table
@@ -116,26 +117,52 @@ def test_the_main_job_from_an_upload_to_the_exported_capacity(tab, tmp_path):
     )
 
 
-def test_downloads_follow_each_other_while_a_progress_bar_is_polled(tab, tmp_path):
-    page, file, sockets = tab(figures=False), ROOT / "sample_data" / "cpu.csv", []
-    page.on("websocket", lambda socket: sockets.append(socket))
+def test_polls_of_a_progress_bar_undo_no_page_turn_and_no_download(tab, tmp_path):
+    page, file, clicks, polls = tab(figures=False), ROOT / "sample_data" / "cpu.csv", [], []
+
+    def connect(socket):
+        server = socket.connect_to_server()
+
+        def pass_on(frame):
+            run = (message := BackMsg.FromString(frame)).rerun_script
+            if any(widget.trigger_value for widget in run.widget_states.widgets):
+                clicks.append(run)
+            elif run.is_auto_rerun and clicks[-1].page_script_hash != clicks[0].page_script_hash:
+                if not polls:  # A busy browser's still names the page it has left, and its widgets.
+                    left = clicks[0].widget_states.widgets
+                    run.widget_states.widgets.extend(w for w in left if not w.trigger_value)
+                    run.page_script_hash = clicks[0].page_script_hash
+                polls.append(run)
+            server.send(message.SerializeToString())
+
+        socket.on_message(pass_on)
+
+    def await_polls(count):
+        wanted = len(polls) + count
+        while len(polls) < wanted:
+            expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+    page.route_web_socket("**/stream", connect)
     page.reload()
     upload(page, file)
+    page.get_by_role("combobox", name="Role of").first.wait_for()
     page.get_by_role("button", name="Fit a model").dblclick()
     expect(page.get_by_text("On rows it has not seen")).to_be_visible()
     go(page, "Compare methods")
     page.get_by_label("Splits").fill("100")
     page.get_by_role("button", name="Compare").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    await_polls(3)
+    expect(page.locator("h1")).to_contain_text("Compare")
     go(page, "Export")
     for label in ("Model (JSON)", "Ranking (CSV)"):
         (fetched := download(page, label)).save_as(tmp_path / fetched.suggested_filename)
-    for _ in range(3):  # As over a slow connection, polls run before the browser asks for the file.
-        sockets[-1].wait_for_event("framesent")
+    await_polls(3)  # As over a slow connection, they run before the browser asks for the file.
     assert page.request.get(fetched.url).ok
     page.get_by_role("button", name="Cancel").click()
     scores = load_model(tmp_path / "model.json").decision_function(read_table(file))
     assert scores.tolist() == read_table(tmp_path / "ranking.csv")["score"].tolist()
+    go(page, "Data")
+    expect(page.get_by_role("button", name="Undo", exact=True)).to_be_disabled()
 
 
 def test_names_appear_as_typed(tab):
