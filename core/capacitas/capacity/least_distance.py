@@ -2,7 +2,7 @@
 
 import daqp
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dtrtrs
 
 from capacitas._util.arrays import Floats
 
@@ -27,9 +27,9 @@ def shortest_solution(rows: Floats, floors: Floats) -> Floats | None:
 
 def whitened(factor: Floats, vectors: Floats) -> Floats:
     """L⁻¹ · vectors, for the lower Cholesky factor L of a precision matrix."""
-    return np.asarray(solve_triangular(factor, vectors, lower=True, check_finite=False))
+    return dtrtrs(factor, vectors, lower=True)[0] if vectors.size else vectors
 
 
 def unwhitened(factor: Floats, vectors: Floats) -> Floats:
     """L⁻ᵀ · vectors: `whitened` steps in the original coordinates."""
-    return np.asarray(solve_triangular(factor, vectors, lower=True, trans="T", check_finite=False))
+    return dtrtrs(factor, vectors, lower=True, trans=1)[0] if vectors.size else vectors

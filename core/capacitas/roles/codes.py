@@ -16,6 +16,7 @@ _LONG = np.array(
     + [float(f"{'9' * digits}.{end}") for digits in range(2, 7) for end in (9, 99)]
 )
 _SHORT, _BEYOND_A_SCALE = np.arange(-9, 0), (7, 8, 9)
+_SUSPECTS = frozenset([*_LONG, *-_LONG, *_SHORT, *_BEYOND_A_SCALE])
 _LEAST_ROWS, _LEAST_VALUES, _MOST_CODES = 8, 3, 5
 _SAMPLE_ROWS = 5_000
 
@@ -51,13 +52,13 @@ def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
 
 def special_codes(cells: pd.Series) -> tuple[float, ...]:
     """The values such as −9 or 999 that stand apart from a column's real amounts."""
-    if cells.dtype.kind not in "iuf" or cells.count() < _LEAST_ROWS:
+    if cells.dtype.kind not in "iuf":
         return ()
     values = cells.to_numpy(dtype=float, na_value=np.nan)
-    suspects = np.concatenate([_LONG, -_LONG, _SHORT, _BEYOND_A_SCALE])
-    has_odd_end = np.isin([np.nanmin(values), np.nanmax(values)], suspects).any()
-    if not has_odd_end:  # Only a heap could be a code, and a sample shows that.
-        values = values[:: 1 + len(values) // _SAMPLE_ROWS]
+    if len(values) - np.isnan(values).sum() < _LEAST_ROWS:
+        return ()
+    if _SUSPECTS.isdisjoint([np.fmin.reduce(values), np.fmax.reduce(values)]):
+        values = values[:: 1 + len(values) // _SAMPLE_ROWS]  # Only a heap could be a code.
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     ordinary = distinct[~np.isin(np.abs(distinct), _LONG) & ~np.isin(distinct, _SHORT)]
     if len(ordinary) < _LEAST_VALUES or _are_price_points(ordinary):

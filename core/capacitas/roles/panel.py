@@ -136,7 +136,8 @@ def _are_marks(frame: pd.DataFrame) -> bool:
         for _, c in frame.items()
         if c.dtype.kind in "iuf" and not is_called(c.name, "entry", "judge")
     ]
-    marks = sum(c.nunique() <= _MOST_MARKS or c.dropna().between(0, 10).all() for c in numbers)
+    distinct = (pd.unique(c.dropna().to_numpy(dtype=float)) for c in numbers)
+    marks = sum(len(v) <= _MOST_MARKS or (v.min() >= 0 and v.max() <= 10) for v in distinct)
     return bool(marks >= max(2 * len(numbers) / 3, 1))
 
 

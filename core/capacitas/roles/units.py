@@ -107,7 +107,7 @@ def is_id(column: Tally, grades: Grades | None, *, of_people: bool = False) -> b
         is_sparse = grades and sizes.mean() <= 4 and design_effect(grades, column.units) > 1.5
         return is_many and bool(are_even(sizes) or _are_coded(column) or are_few_each or is_sparse)
     span = np.ptp(column.values) + 1
-    # Chance would have residuals some of the numbers out.
+    # Chance would have left some of the numbers out.
     is_gapless = len(sizes) == span and span * np.exp(-sizes.mean()) > 10
     is_laid_out = is_gapless or (is_many and are_even(sizes) and are_serial(column))
     if is_named and is_laid_out:

@@ -61,7 +61,8 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
                 f"There is no column {listed(absent)}, which the model needs. Add it"
                 + (f", or rename one of {listed(spare)}." if spare else ".")
             )
-        frame = frame.iloc[:, list(places.values())]
+        if list(places.values()) != list(range(len(columns))):
+            frame = frame.iloc[:, list(places.values())]
     elif len(columns) != len(names):
         raise InputError(
             f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
@@ -88,7 +89,7 @@ def holds_numbers(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> Floats:
     """A column as floats, NaN where missing. Text and infinite cells are refused by row."""
     numeric = column
-    if not is_numeric_dtype(column.dtype):
+    if column.dtype.kind not in "iuf" and not is_numeric_dtype(column.dtype):
         numeric = pd.to_numeric(column.astype(object), errors="coerce")
         if (text := numeric.isna() & column.notna()).any():
             raise InputError(
@@ -105,9 +106,15 @@ def as_numbers(column: pd.Series) -> Floats:
     return values
 
 
+def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """As `pd.factorize`, which takes longer over an index of the values than to find them."""
+    codes, values = column.array.factorize()
+    return codes, np.asarray(values, dtype=object).tolist()
+
+
 def as_texts(column: pd.Series) -> pd.Series:
     """A column's values as a user would type them; NaN where missing."""
-    codes, values = pd.factorize(column)
+    codes, values = _factorized(column)
     texts = pd.array([as_text(value) for value in values], dtype="str")
     return pd.Series(texts.take(codes, allow_fill=True), column.index, name=column.name)
 
@@ -116,7 +123,7 @@ def distinct_levels(column: pd.Series) -> list[str]:
     """A text column's values: its categories, or else in order of appearance."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return [as_text(level) for level in column.dtype.categories]
-    return list(dict.fromkeys(as_text(value) for value in column.dropna().unique()))
+    return list(dict.fromkeys(as_text(value) for value in _factorized(column)[1]))
 
 
 def evident_order(column: pd.Series) -> list[str] | None:
@@ -138,8 +145,11 @@ def level_codes(
 
     A further level of their known scale may be placed ``between`` them, with a warning.
     """
-    codes, values = pd.factorize(column)
+    codes, values = _factorized(column)
     positions = []
+    places = {level: place for place, level in reversed(list(enumerate(levels)))}
+    if all(as_text(value) in places for value in values):
+        return np.array([*(places[as_text(value)] for value in values), np.nan])[codes]
     keys = {folded(level) for level in levels}
     may_be_known = known_steps(levels) is not None
     for code, value in enumerate(values):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -29,15 +30,18 @@ _MOST_ITEMS, _LEAST_ROWS, _MOST_TEXTS = 30, 3, 5_000
 
 def kind_of(cells: pd.Series) -> str | None:
     """`TICK_BOX`, `LIST` or neither."""
-    if (values := cells.dropna().iloc[:_MOST_TEXTS].unique()).size == 1 and cells.hasnans:
+    if cells.hasnans and (values := cells.dropna().iloc[:_MOST_TEXTS].unique()).size == 1:
         return TICK_BOX if cells.nunique() == 1 and folded(values[0]) not in _UNTICKED else None
     return LIST if not holds_numbers(cells) and items_in(cells) else None
 
 
 def items_in(cells: pd.Series) -> tuple[str, ...]:
     """The commonest items; none unless the cells are lists of varying length from a few items."""
-    counts = cells.dropna().iloc[:_MOST_TEXTS].value_counts().loc[lambda totals: totals > 0]
-    if not any(_SEPARATOR.search(as_text(text)) for text in counts.index[:100]):
+    which, values = cells.array.factorize()
+    totals = np.bincount(which[which >= 0][:_MOST_TEXTS])
+    order = np.argsort(-totals, kind="stable")
+    counts = dict(zip(values.take(order).tolist(), totals[order].tolist(), strict=True))
+    if not any(_SEPARATOR.search(as_text(text)) for text in islice(counts, 100)):
         return ()
     rows, texts, spelt, sizes = Counter[str](), Counter[str](), dict[str, str](), set()
     for text, count in counts.items():

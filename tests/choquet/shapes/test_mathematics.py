@@ -14,7 +14,7 @@ from capacitas.choquet.data.oracles import PairOracle
 from capacitas.choquet.data.statements import Statements
 from capacitas.choquet.estimators.ranker import fitted_model
 from capacitas.choquet.outcomes.grades import Grades
-from capacitas.choquet.shapes.axes import axis_of, knots_of
+from capacitas.choquet.shapes.axes import Design, axis_of, knots_of
 from capacitas.choquet.shapes.forms import Estimate, choose_form
 from capacitas.choquet.shapes.likelihood import OrdinalLikelihood
 from capacitas.choquet.shapes.surface import Surface, Term
@@ -30,7 +30,7 @@ def surface_of(seed):
         axes.append(axis_of(values, np.ones(40), knots, "curve", learns_missing=True))
     terms = [Term((0, 1), True), Term((1, 2), False), Term((0, 1, 2), False)]
     heights = rng.normal(size=sum(axis.size for axis in axes))
-    return Surface(axes, terms, np.append(heights, rng.random(3) / 3))
+    return Surface(Design(axes), terms, np.append(heights, rng.random(3) / 3))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -40,7 +40,9 @@ def test_the_surface_is_a_choquet_integral_and_its_jacobian_is_right(seed):
     terms = {tuple(f"c{i}" for i in s): m / total for s, m in surface.mobius().items()}
     integral = Capacity.from_mobius(terms).integral(surface.utilities.T)
     assert np.ptp(surface.scores - total * integral) < 1e-12
-    numeric = approx_fprime(surface.point, lambda p: Surface(surface.axes, surface.terms, p).scores)
+    numeric = approx_fprime(
+        surface.point, lambda p: Surface(surface.design, surface.terms, p).scores
+    )
     np.testing.assert_allclose(surface.jacobian(), numeric, atol=1e-5)
     pulls = np.random.default_rng(seed).normal(size=len(numeric))
     np.testing.assert_allclose(surface.gradient(pulls), pulls @ surface.jacobian(), atol=1e-10)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from capacitas._util.arrays import Floats
+from capacitas._util.arrays import Bools, Floats
 from capacitas._util.errors import InputError
 from capacitas._util.validation import check
 from capacitas._util.wording import listed, quoted
@@ -156,16 +156,20 @@ def _lacks_order(column: pd.Series) -> bool:
     if holds_numbers(column) or evident_order(column) is not None:
         return False
     # Reading mostly numbers as numbers will name the stray cell.
-    return bool(_are_numbers(column).mean() <= 0.5)
+    return bool(are_numbers(column).mean() <= 0.5)
 
 
-def _are_numbers(column: pd.Series) -> pd.Series:
-    return pd.to_numeric(pd.Series(distinct_levels(column)), errors="coerce").notna()
+def are_numbers(column: pd.Series) -> Bools:
+    """For each of a column's `distinct_levels`."""
+    texts = np.array(distinct_levels(column), dtype=object)
+    return np.asarray(pd.notna(pd.to_numeric(texts, errors="coerce")))
 
 
 def ordered_positions(column: pd.Series) -> tuple[Floats, list[str] | None]:
     """A column's numbers, even as text; or each cell's place among its levels, and those."""
-    if _lacks_order(column):
+    if holds_numbers(column):
+        return as_numbers(column), None
+    if (levels := evident_order(column)) is None and _lacks_order(column):
         raise InputError(
             f"Column {quoted(column.name)} holds text with no known order: "
             f"{listed(distinct_levels(column))}. If it names the rows, leave it out. Otherwise "
@@ -173,6 +177,6 @@ def ordered_positions(column: pd.Series) -> tuple[Floats, list[str] | None]:
             "ordered=True); or let each level have its own utility, with the direction 'free'."
         )
     declared = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered
-    is_text = not holds_numbers(column) and (declared or not _are_numbers(column).all())
-    levels = evident_order(column) if is_text else None
-    return as_numbers(column) if levels is None else level_codes(column, levels), levels
+    if levels is None or (not declared and are_numbers(column).all()):
+        return as_numbers(column), None
+    return level_codes(column, levels), levels

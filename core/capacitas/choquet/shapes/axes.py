@@ -6,9 +6,11 @@ The nodes are the knots of a curve, or the levels; then any special codes; and l
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
 
@@ -85,6 +87,7 @@ class Axis:
         near = np.bincount(self.left, amounts - far, self.size)
         return np.asarray(near + np.bincount(self.right, far, self.size))
 
+    @cached_property
     def parts(self) -> list[Part]:
         """The prior. Each part averages 0 over the rows that have a value."""
         count, parts = len(self.knots), list[Part]()
@@ -121,11 +124,34 @@ class Axis:
 
     def _centred(self, kernel: Floats) -> Floats:
         shares = self.knot_mass / self.knot_mass.sum()
-        centring = np.eye(len(shares)) - shares
-        kernel = centring @ kernel @ centring.T
+        means = kernel @ shares
+        kernel = kernel - means - (means - shares @ means)[:, None]
         # A rare value must not get a vast prior for being rare.
         spread = max(shares @ kernel.diagonal(), 0.05 * kernel.diagonal().max())
-        return np.pad(kernel / spread, (0, self.codes + 1))
+        whole = np.zeros((self.size, self.size))
+        whole[: len(kernel), : len(kernel)] = kernel / spread
+        return whole
+
+
+class Design:
+    """All the ``axes``. Their ``blocks`` are where each one's heights are among all the nodes.
+
+    ``matrix`` is (rows, nodes), and gives each row's sum of heights.
+    """
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        ends = list(accumulate((axis.size for axis in axes), initial=0))
+        self.axes, self.starts, self.nodes = axes, np.array(ends[:-1]), ends[-1]
+        self.blocks = [slice(*bounds) for bounds in pairwise(ends)]
+        rows = len(axes[0].left)
+        nodes, shares = np.empty((2 * len(axes), rows), np.int32), np.empty((2 * len(axes), rows))
+        for i, axis in enumerate(axes):
+            nodes[2 * i], nodes[2 * i + 1] = axis.left + ends[i], axis.right + ends[i]
+            shares[2 * i], shares[2 * i + 1] = 1 - axis.share, axis.share
+        starts = np.arange(rows + 1, dtype=np.int32) * len(nodes)
+        self.matrix = csr_array((shares.T.ravel(), nodes.T.ravel(), starts), (rows, self.nodes))
+        self.matrix.eliminate_zeros()
+        self.transposed = self.matrix.T
 
 
 def knots_of(positions: Floats, weights: Floats, criteria: int) -> Floats:

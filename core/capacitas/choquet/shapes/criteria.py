@@ -18,7 +18,7 @@ from capacitas.choquet.scales.kinds import (
     LevelScale,
     NumberScale,
 )
-from capacitas.choquet.scales.straight import ordered_positions
+from capacitas.choquet.scales.straight import are_numbers, ordered_positions
 from capacitas.choquet.settings.params import Params
 from capacitas.choquet.shapes.axes import Axis, Flexibility, axis_of, knots_of
 from capacitas.choquet.shapes.surface import FLAT
@@ -52,7 +52,9 @@ class Criterion:
 
     def varies(self, missing: str) -> bool:
         """Whether it tells any rows apart, with this way with missing values."""
-        return pd.Series(self.positions).nunique(dropna=missing != "learned") > 1
+        low, high = np.fmin.reduce(self.positions), np.fmax.reduce(self.positions)
+        has_gaps = missing == "learned" and low == high and np.isnan(self.positions).any()
+        return bool(low < high or has_gaps)
 
     def take(self, rows: Ints) -> Self:
         """For these rows. If none has a value, it is as if they all had the same."""
@@ -94,11 +96,9 @@ class Criterion:
         utilities = (heights - heights.min()) / np.ptp(heights)
         curve, errors = utilities[:count], errors / np.ptp(heights)
         average = float(np.clip(shares @ curve, 0, 1))
-        fills = {
-            "learned": utilities[-1] if has_gaps else average,
-            "median": np.quantile(curve, 0.5, weights=shares, method="inverted_cdf"),
-            "worst": curve.min(),
-        }
+        fills = {"learned": utilities[-1] if has_gaps else average, "worst": curve.min()}
+        if missing == "median":
+            fills[missing] = np.quantile(curve, 0.5, weights=shares, method="inverted_cdf")
         codes = [
             Code(value=code, utility=utilities[node], error=None if is_flat else errors[node])
             for node, code in enumerate(self.codes, count)
@@ -149,8 +149,7 @@ def _is_category(column: pd.Series) -> bool:
         return is_typed
     if (order := evident_order(column)) is not None:
         return are_letters(order)  # Plans A to D need not be marks.
-    texts = pd.Series(column.dropna().unique(), dtype=object)
-    is_number = pd.to_numeric(texts, errors="coerce").notna()
+    is_number = are_numbers(column)
     # Among many numbers, a word is a stray cell.
     is_numeric = is_number.all() or (is_number.mean() > 0.5 and len(is_number) > _FEW_LEVELS)
     return is_typed or not is_numeric

@@ -51,7 +51,7 @@ def judge_effects(
         for statistics in (walds, strengths / inflation)
     )
     # The evidence has chosen among a curve's parts, so each is a test of its own (Bonferroni).
-    tails *= [1 + sum(not part.plain for part in axis.parts()) for axis in surface.axes[:count]]
+    tails *= [1 + sum(not part.plain for part in axis.parts) for axis in surface.axes[:count]]
     overlaps = (tails_alone < _FALSE_DISCOVERIES / count) & (
         strengths > _OVERLAP * walds * inflation
     )

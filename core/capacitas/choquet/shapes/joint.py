@@ -1,30 +1,22 @@
-"""The most probable surface, by Gauss–Newton steps, with priors whose sizes the evidence sets.
-
-Each part of a shape has its added variance, updated as by MacKay (1992): the part's squared size
-over its effective number of parameters. One that the data does not need shrinks to nothing.
-"""
+"""The most probable surface, by Gauss–Newton steps."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag, cholesky
+from scipy.linalg import block_diag
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from capacitas._util.arrays import Bools, Floats
 from capacitas._util.progress import Progress
 from capacitas.capacity.least_distance import unwhitened, whitened
 from capacitas.choquet.data.likelihood import Likelihood
-from capacitas.choquet.shapes.axes import Axis
+from capacitas.choquet.shapes.axes import Axis, Design
 from capacitas.choquet.shapes.forms import Estimate, Form, least_shift
+from capacitas.choquet.shapes.prior import Prior, root_and_dual
 from capacitas.choquet.shapes.surface import FLAT, Surface, Term
 
-# A part's variance on the logit scale: at first, on being revived, and at most.
-_FIRST_PLAIN, _FIRST_OTHER, _REVIVED, _LARGEST = 0.3, 0.03, 0.003, 100.0
-# In effective parameters: the belief that a plain part is of the usual size, and a part too small
-# to keep.
-_POOLING, _NEGLIGIBLE = 2.0, 0.02
 # A change of the log-likelihood below this ends the steps.
 _SETTLED = 0.3
 # Points that differ by less than this are the same.
@@ -48,27 +40,20 @@ class Extension(NamedTuple):
 
 
 class JointFit:
-    """Holds the current ``surface``, whose point is basis · z, with z standard normal a priori.
+    """Holds the current ``surface``, whose point is standard normal a priori in z.
 
     ``residuals`` are the log-likelihood's gradient in each row's score.
     """
 
     def __init__(self, axes: Sequence[Axis], likelihood: Likelihood) -> None:
-        self.surface = Surface(axes, [], np.zeros(sum(axis.size for axis in axes)))
+        self.surface = Surface(Design(axes), [], np.zeros(sum(axis.size for axis in axes)))
         self._likelihood = likelihood
-        self._parts = [(i, part) for i, axis in enumerate(axes) for part in axis.parts()]
-        self._parts_of = [
-            [j for j, (owner, _) in enumerate(self._parts) if owner == i] for i in range(len(axes))
-        ]
-        self._part_roots: dict[int, Floats] = {}
-        self._plain = np.array([part.plain for _, part in self._parts])
-        self._variances: Floats = np.where(self._plain, _FIRST_PLAIN, _FIRST_OTHER)
+        self._prior = Prior(self.surface)
         self._form_rows = np.zeros((0, self.surface.nodes))
-        self._term_variance = 0.0
         self._value = likelihood.value(self.surface.scores)
         for _ in range(_FIRST_TUNINGS):  # Units get all that they share, before criteria claim it.
             self._tune_likelihood()
-        self._set_basis()
+        self._prior.set_basis(self.surface)
         self._expand()
 
     def run(self, steps: int, progress: Progress, *, tune: bool) -> None:
@@ -89,13 +74,13 @@ class JointFit:
         old, nodes = self.surface, self.surface.nodes
         weights = dict(zip(old.terms, old.point[nodes:], strict=True))
         point = np.append(old.point[:nodes], [weights.get(term, 0.0) for term in terms])
-        self._variances = np.maximum(self._variances, _REVIVED)
-        self._move_to(Surface(old.axes, terms, point))
+        self._prior.revive()
+        self._move_to(Surface(old.design, terms, point))
 
     def hold_to(self, forms: Sequence[Form], flat: Bools) -> None:
         """From now on each shape keeps its form, and some stay ``flat``."""
         self._form_rows = block_diag(*(form.rows for form in forms))
-        self._variances = np.where(flat[[i for i, _ in self._parts]], 0, self._variances)
+        self._prior.flatten(flat)
         self._move_to(self._with(forms, flat))
 
     def strengths(self, forms: Sequence[Form]) -> Floats:
@@ -110,22 +95,23 @@ class JointFit:
 
     def estimates(self) -> list[Estimate]:
         """Each criterion's shape as it is now, and how well it is known."""
-        spread, shapes = whitened(self._factor, self._basis.T), []
-        for axis, block in zip(self.surface.axes, self.surface.blocks, strict=True):
-            root = _root(spread[:, block].T @ spread[:, block])
-            by_prior = self._inverse[:, block] @ root
+        spread, shapes = self._spread(), []
+        for axis, block in zip(self.surface.axes, self._prior.blocks, strict=False):
+            of_axis = spread[block.columns.start :, block.columns] @ block.root.T
+            root = root_and_dual(of_axis.T @ of_axis)[0]
+            by_prior = block.dual.T @ root
             noise = np.eye(root.shape[1]) - by_prior.T @ by_prior
-            heights = self.surface.point[block]
+            heights = self.surface.point[block.rows]
             shapes.append(Estimate(heights, root, noise, axis.mass, len(axis.knots)))
         return shapes
 
     def nearest(self, forms: Sequence[Form]) -> tuple[list[Form], float]:
         """The forms with the nearest heights that keep them all at once, and their χ²."""
         rows, surface = block_diag(*(form.rows for form in forms)), self.surface
-        reduced = whitened(self._factor, self._basis[: surface.nodes].T @ rows.T).T
+        reduced = self.whitened(np.pad(rows.T, ((0, len(surface.terms)), (0, 0)))).T
         if (shift := least_shift(reduced, -rows @ surface.point[: surface.nodes])) is None:
             return list(forms), sum(form.distance for form in forms)
-        point = surface.point + self._basis @ unwhitened(self._factor, shift)
+        point = surface.point + self._prior.points(unwhitened(self._factor, shift))
         moved = [f._replace(nearest=point[b]) for f, b in zip(forms, surface.blocks, strict=True)]
         return moved, float(shift @ shift)
 
@@ -143,21 +129,20 @@ class JointFit:
     def score_tests(self, columns: Floats) -> Floats:
         """How many standard errors each (rows, count) column's weight would be from 0, if added."""
         gradient, information, _ = self.extension(columns)
-        return np.asarray(gradient / np.sqrt(information + 1 / self._term_variance))
+        return np.asarray(gradient / np.sqrt(information + 1 / self._prior.term_variance))
 
     def whitened(self, gradients: Floats) -> Floats:
         """(point, count) gradients of functions, as vectors whose products are covariances."""
-        return whitened(self._factor, self._basis.T @ gradients)
+        return whitened(self._factor, self._prior.turned(gradients))
 
     def pending(self) -> Floats:
         """The step that the fit would take if nothing held it, as `whitened` gradients take it."""
-        return whitened(
-            self._factor, self._basis.T @ self._gradient - self._inverse @ self.surface.point
-        )
+        slope = self._prior.turned(self._gradient) - self._prior.standard(self.surface.point)
+        return whitened(self._factor, slope)
 
     def moves(self, steps: Floats) -> Floats:
         """How each row's score follows such steps: (z, count) → (rows, count)."""
-        return self.surface.jacobian() @ (self._basis @ unwhitened(self._factor, steps))
+        return self.surface.jacobian() @ self._prior.points(unwhitened(self._factor, steps))
 
     def _tune_likelihood(self) -> bool:
         if is_tuned := self._likelihood.tune():
@@ -172,33 +157,8 @@ class JointFit:
     def _move_to(self, surface: Surface) -> None:
         self.surface = _within_ranges(surface)
         self._value = self._likelihood.value(self.surface.scores)
-        self._set_basis()
+        self._prior.set_basis(self.surface)
         self._expand()
-
-    def _set_basis(self) -> None:
-        if not self.surface.terms:  # A term is expected to be somewhat less than the main effects.
-            largest = np.sort(self.surface.ranges)[-4:]
-            self._term_variance = 0.3 * float(np.mean(largest**2)) + FLAT
-        terms = np.eye(len(self.surface.terms)) * self._term_variance**0.5
-        self._roots = [*map(self._root_of, range(len(self.surface.axes))), terms]
-        self._basis, row, column = np.zeros(np.sum([r.shape for r in self._roots], axis=0)), 0, 0
-        for root in self._roots:  # SciPy's block_diag would slow a small fit by a twentieth.
-            self._basis[row : row + len(root), column : column + root.shape[1]] = root
-            row, column = row + len(root), column + root.shape[1]
-        self._inverse = (self._basis / (self._basis**2).sum(axis=0)).T  # It has orthogonal columns.
-
-    def _root_of(self, axis: int) -> Floats:
-        """Of its prior. Where one part is left, that only changes in size."""
-        live = [j for j in self._parts_of[axis] if self._variances[j] > 0]
-        if len(live) == 1:
-            return np.asarray(self._part_root(live[0]) * self._variances[live[0]] ** 0.5)
-        zero = np.zeros((self.surface.axes[axis].size,) * 2)
-        return _root(sum((self._variances[j] * self._parts[j][1].covariance for j in live), zero))
-
-    def _part_root(self, j: int) -> Floats:
-        if j not in self._part_roots:
-            self._part_roots[j] = _root(self._parts[j][1].covariance)
-        return self._part_roots[j]
 
     def _expand(self, *, afresh: bool = True) -> None:
         scores = self.surface.scores
@@ -213,75 +173,53 @@ class JointFit:
             self._curvature = expansion
             self._factors = added, subtracted = expansion.factors(jacobian)
             self._hessian = (added.T @ added).astype(float) - subtracted.T @ subtracted
-        self._factorise()
-
-    def _factorise(self) -> None:
-        """The posterior's precision in z, and the linear term of its quadratic model."""
-        self._basis_hessian = self._turned(self._hessian)
-        precision = self._turned(self._basis_hessian.T)
-        precision.flat[:: len(precision) + 1] += 1
-        self._factor = cholesky(precision.T, lower=True, overwrite_a=True, check_finite=False)
+            self._factorise()
         self._linear_term = self._gradient + self._hessian @ self.surface.point
 
-    def _turned(self, columns: Floats) -> Floats:
-        """basisᵀ · columns, a block at a time."""
-        starts = accumulate(map(len, self._roots), initial=0)
-        return np.concatenate(
-            [r.T @ columns[s : s + len(r)] for r, s in zip(self._roots, starts, strict=False)]
-        )
+    def _factorise(self) -> None:
+        """The Cholesky factor of the posterior's precision in z."""
+        precision = self._prior.precision(self._hessian)
+        self._factor, failed = dpotrf(precision, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("The posterior's precision is not positive definite.")
+
+    def _spread(self) -> Floats:
+        """The lower triangular S for which SᵀS is the posterior's covariance in z."""
+        return dtrtri(self._factor, lower=True)[0] if len(self._factor) else self._factor
 
     def _tune(self) -> None:
-        explained = whitened(self._factor, self._basis_hessian)
-        if self.surface.terms:  # Constraints bind, so the quadratic model's added optimum misleads.
-            residual = (self._inverse @ self.surface.point) @ self._inverse
+        spread = self._spread()
+        if self.surface.terms:  # Constraints bind, so the quadratic model's own optimum misleads.
+            z = self._prior.standard(self.surface.point)
         else:
-            residual = self._linear_term - self.whitened(self._linear_term) @ explained
-        blocks = self.surface.blocks
-        left = [self._hessian[b, b] - explained[:, b].T @ explained[:, b] for b in blocks]
-        fitted = [residual[blocks[i]] @ p.covariance @ residual[blocks[i]] for i, p in self._parts]
-        expected = [np.vdot(left[i], part.covariance) for i, part in self._parts]
-        sizes = self._variances**2 * np.maximum(fitted, 0)
-        counts = self._variances * np.maximum(expected, 0)
-        usual = (sizes[self._plain].sum() + _FIRST_PLAIN) / (counts[self._plain].sum() + 1)
-        prior_counts = _POOLING * self._plain
-        variances = (sizes + prior_counts * usual) / (counts + prior_counts + 1e-12)
-        self._variances = np.minimum(variances, _LARGEST) * (self._plain | (counts > _NEGLIGIBLE))
-        self._set_basis()
+            z = spread @ self._prior.turned(self._linear_term) @ spread
+        self._prior.tune(z, spread)
+        self._prior.set_basis(self.surface)
         self._factorise()
 
     def _step(self) -> None:
         old = self.surface
         target = self.whitened(self._linear_term)
-        forms = np.hstack([self._form_rows, np.zeros((len(self._form_rows), len(old.terms)))])
-        rows: Floats = np.concatenate([forms, old.capacity_rows()])
-        if len(rows):
-            rows = self.whitened(rows.T).T
+        if old.terms or len(self._form_rows):
+            forms = np.hstack([self._form_rows, np.zeros((len(self._form_rows), len(old.terms)))])
+            rows = self.whitened(np.concatenate([forms, old.capacity_rows()]).T).T
             if (shift := least_shift(rows, -rows @ target)) is None:
                 return  # The point is allowed as it is, and the cutting planes are yet to come.
             target = target + shift
         optimum = unwhitened(self._factor, target)
 
         def gain_at(z: Floats) -> float:
-            self.surface = _within_ranges(replace(old, point=self._basis @ z))
+            self.surface = _within_ranges(replace(old, point=self._prior.points(z)))
             self._value = self._likelihood.value(self.surface.scores)
             return float(self._value - z @ z / 2)
 
-        start = self._inverse @ old.point
+        start = self._prior.standard(old.point)
         # Only a part that has shrunk away moves the start off the point.
-        is_same = np.abs(self._basis @ start - old.point).max() < _ROUNDING
+        is_same = np.abs(self._prior.points(start) - old.point).max() < _ROUNDING
         least = self._value - start @ start / 2 if is_same else gain_at(start)
         for size in (1, 0.5, 0.25, 0.1, 0):
             if gain_at(start + size * (optimum - start)) >= least:
                 break
-
-
-def _root(covariance: Floats) -> Floats:
-    """R with orthogonal columns, as few as will do, such that R Rᵀ is the covariance."""
-    if not covariance.any():
-        return covariance[:, :0]
-    values, vectors = np.linalg.eigh(covariance)
-    kept = values > max(1e-7 * values[-1], 1e-12)
-    return np.asarray(vectors[:, kept] * np.sqrt(values[kept]))
 
 
 def _within_ranges(surface: Surface) -> Surface:

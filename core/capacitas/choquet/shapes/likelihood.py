@@ -95,6 +95,8 @@ class OrdinalLikelihood(StatementLikelihood):
         self._weights = evidence.graded_weights
         self._grades = coarse_grades(evidence.grades, _MOST_CLASSES, self._weights)
         self._sizes = np.bincount(self._grades, self._weights)
+        #: Each row's two thresholds, among all of them between −∞ and ∞.
+        self._sides = np.array([self._grades, self._grades + 1])
         self._thresholds = logit(np.cumsum(self._sizes)[:-1] / self._sizes.sum())
         self._steps = np.diff(np.eye(len(self._thresholds)), axis=0)
         self._tails: Floats = np.zeros((2, len(self._grades)))
@@ -108,7 +110,7 @@ class OrdinalLikelihood(StatementLikelihood):
         return self._units is not None
 
     def value(self, scores: Floats) -> float:
-        return super().value(scores) + self._settle(scores)
+        return self._settle(scores) + (super().value(scores) if len(self._stated) else 0)
 
     def expand(self, scores: Floats) -> Expansion:
         stated, (below, above) = super().expand(scores), self._tails
@@ -150,27 +152,24 @@ class OrdinalLikelihood(StatementLikelihood):
         if ((widths := thresholds[1:] - thresholds[:-1]) <= 0).any():
             return -np.inf, self._tails
         bounds = np.concatenate([[-np.inf], thresholds, [np.inf]])
-        graded = scores[: len(self._grades)]
-        margins = np.array([bounds[self._grades] - graded, graded - bounds[1:][self._grades]])
+        margins = bounds.take(self._sides) - scores[: len(self._grades)]
+        margins[1] *= -1
         odds = np.exp(np.minimum(margins, _FAR))
-        losses = np.log1p(odds) + np.maximum(margins - _FAR, 0)
+        losses = np.maximum(np.log1p(odds), margins)
         between = self._sizes[1:-1] @ np.log(-np.expm1(-widths))
         return float(between - (losses @ self._weights).sum()), odds / (1 + odds)
 
     def _by_thresholds(self) -> tuple[Floats, Floats]:
         """The gradient and curvature in the thresholds."""
-        gradients, curvatures = self._weights * self._tails, self._row_curvatures()
-
-        def gathered(from_over: Floats, from_under: Floats) -> Floats:
-            over, under = (np.bincount(self._grades, side) for side in (from_over, from_under))
-            return np.asarray(under[:-1] + over[1:], dtype=float)
-
-        steps = self._steps
+        gradients, sides, steps = self._weights * self._tails, self._sides.ravel(), self._steps
+        curvatures = gradients * (1 - self._tails)
+        gradients[0] *= -1
         odds = 1 / np.expm1(np.minimum(steps @ self._thresholds, 700))
         repulsion = self._sizes[1:-1] * odds
-        hessian = np.diag(gathered(*curvatures) + 1e-9 * self._sizes.sum())
-        hessian += steps.T * (repulsion * (1 + odds)) @ steps
-        return gathered(-gradients[0], gradients[1]) + repulsion @ steps, hessian
+        hessian = steps.T * (repulsion * (1 + odds)) @ steps
+        diagonal = np.bincount(sides, curvatures.ravel())[1:-1] + 1e-9 * self._sizes.sum()
+        hessian.flat[:: len(hessian) + 1] += diagonal
+        return np.bincount(sides, gradients.ravel())[1:-1] + repulsion @ steps, hessian
 
     def _newton_step(self) -> tuple[Floats, Floats, float]:
         """That of the thresholds, that of any intercepts, and twice the gain that they promise."""

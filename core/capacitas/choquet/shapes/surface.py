@@ -9,16 +9,16 @@ heights covers its part Σ_{T∋i} w_T / |T| in the terms.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import accumulate, combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from capacitas._util.arrays import Floats
-from capacitas.choquet.shapes.axes import Axis
+from capacitas.choquet.shapes.axes import Axis, Design
 
 #: A range of heights below this, on the logit scale, is no effect.
 FLAT = 1e-4
@@ -30,8 +30,8 @@ class Term(NamedTuple):
     members: tuple[int, ...]
     need_all: bool
 
-    def at_rows(self, utilities: Floats) -> Floats:
-        """From (criteria, rows) utilities."""
+    def at_rows(self, utilities: Floats | Mapping[int, Floats]) -> Floats:
+        """From each criterion's utilities."""
         rows = [utilities[i] for i in self.members]
         extreme = reduce(np.minimum if self.need_all else np.maximum, rows)
         return np.asarray(extreme - reduce(np.add, rows) / len(rows))
@@ -48,20 +48,24 @@ class Term(NamedTuple):
 class Surface:
     """``point`` holds every axis's heights, and then each term's weight."""
 
-    axes: Sequence[Axis]
+    design: Design
     terms: Sequence[Term]
     point: Floats
 
-    @cached_property
+    @property
+    def axes(self) -> Sequence[Axis]:
+        """One a criterion."""
+        return self.design.axes
+
+    @property
     def blocks(self) -> list[slice]:
         """Where each axis's heights are in the point."""
-        ends = accumulate((axis.size for axis in self.axes), initial=0)
-        return [slice(*bounds) for bounds in pairwise(ends)]
+        return self.design.blocks
 
     @property
     def nodes(self) -> int:
         """The number of heights."""
-        return self.blocks[-1].stop or 0
+        return self.design.nodes
 
     @cached_property
     def ranges(self) -> Floats:
@@ -73,13 +77,16 @@ class Surface:
         return self._by_axis(np.minimum)
 
     def _by_axis(self, extreme: np.ufunc) -> Floats:
-        return extreme.reduceat(self.point[: self.nodes], [block.start for block in self.blocks])
+        return extreme.reduceat(self.point[: self.nodes], self.design.starts)
 
     @cached_property
     def shapes(self) -> list[Floats]:
         """Each criterion's utility at its nodes."""
-        ends = zip(self.blocks, self._lowest, np.maximum(self.ranges, FLAT), strict=True)
-        return [(self.point[block] - lowest) / span for block, lowest, span in ends]
+        return list(map(self._shape, range(len(self.axes))))
+
+    def _shape(self, i: int) -> Floats:
+        heights = self.point[self.blocks[i]]
+        return np.asarray((heights - self._lowest[i]) / max(self.ranges[i], FLAT))
 
     @cached_property
     def utilities(self) -> Floats:
@@ -92,9 +99,15 @@ class Surface:
         return np.asarray(self.ranges * self.utilities.std(axis=1))
 
     @cached_property
+    def _members(self) -> dict[int, Floats]:
+        """The `utilities` of the criteria in terms."""
+        members = {i for term in self.terms for i in term.members}
+        return {i: self.axes[i].at_rows(self._shape(i)) for i in sorted(members)}
+
+    @cached_property
     def _term_values(self) -> Floats:
-        rows = self.utilities.shape[1]
-        return np.array([term.at_rows(self.utilities) for term in self.terms]).reshape(-1, rows)
+        values = [term.at_rows(self._members) for term in self.terms]
+        return np.array(values).reshape(-1, self.design.matrix.shape[0])
 
     @cached_property
     def claims(self) -> Floats:
@@ -107,58 +120,56 @@ class Surface:
     @cached_property
     def scores(self) -> Floats:
         """Each row's."""
-        lowest = self._lowest.sum()
-        terms = self.point[self.nodes :] @ self._term_values
-        return np.asarray(lowest + np.maximum(self.ranges, FLAT) @ self.utilities + terms)
+        heights, weights = self.point[: self.nodes], self.point[self.nodes :]
+        return np.asarray(self.design.matrix @ heights + weights @ self._term_values)
 
     @cached_property
-    def _slopes(self) -> Floats:
-        """(criteria, rows): what the terms add to the effect of a height."""
-        slopes = np.zeros_like(self.utilities)
+    def _slopes(self) -> dict[int, Floats]:
+        """For the criteria in terms, by row: what the terms add to the effect of a height."""
+        slopes = {i: np.zeros_like(utilities) for i, utilities in self._members.items()}
         for (members, need_all), weight in zip(self.terms, self.point[self.nodes :], strict=True):
-            of_members = self.utilities[list(members)]
+            of_members = np.array([self._members[i] for i in members])
             decides = of_members == (of_members.min(axis=0) if need_all else of_members.max(axis=0))
-            slopes[list(members)] += weight * (decides / decides.sum(axis=0) - 1 / len(members))
-        return slopes / np.maximum(self.ranges, FLAT)[:, None]
+            shares = decides / decides.sum(axis=0) - 1 / len(members)
+            for i, share in zip(members, shares, strict=True):
+                slopes[i] += weight / max(self.ranges[i], FLAT) * share
+        return slopes
 
     def gradient(self, residuals: Floats) -> Floats:
         """``residuals @ jacobian()``, without that matrix."""
-        parts = []
-        for i, axis in enumerate(self.axes):
-            if not self.claims[i].any():
-                parts.append(axis.at_nodes(residuals))
-                continue
-            extra = residuals * self._slopes[i]
-            by_node, upper = axis.at_nodes(residuals + extra), extra @ self.utilities[i]
-            by_node[self.shapes[i].argmax()] -= upper
-            by_node[self.shapes[i].argmin()] -= extra.sum() - upper
-            parts.append(by_node)
-        return np.concatenate([*parts, self._term_values @ residuals])
+        by_node = self.design.transposed @ residuals
+        for i, slope in self._slopes.items():
+            extra, block = residuals * slope, self.blocks[i]
+            upper = extra @ self._members[i]
+            by_node[block] += self.axes[i].at_nodes(extra)
+            by_node[block][self.point[block].argmax()] -= upper
+            by_node[block][self.point[block].argmin()] -= extra.sum() - upper
+        return np.concatenate([by_node, self._term_values @ residuals])
 
     def jacobian(self, precision: type = np.float64) -> Floats:
         """(rows, point): how the scores move with the point."""
-        utilities, rows = self.utilities, np.arange(self.utilities.shape[1])
+        rows = np.arange(self.design.matrix.shape[0])
         moves: Floats = np.zeros((len(self.point), len(rows)), precision)
         for i, (axis, block) in enumerate(zip(self.axes, self.blocks, strict=True)):
-            by_node, slope = moves[block], self._slopes[i]
+            by_node, slope = moves[block], self._slopes.get(i, 0.0)
             far, cells = (1 + slope) * axis.share, by_node.reshape(-1)
             cells[axis.right * len(rows) + rows] = far.astype(precision)
             cells[axis.left * len(rows) + rows] = (1 + slope - far).astype(precision)
-            if slope.any():  # The lowest and the highest node set the scale of all the others.
-                by_node[self.shapes[i].argmax()] -= slope * utilities[i]
-                by_node[self.shapes[i].argmin()] -= slope * (1 - utilities[i])
+            if i in self._slopes:  # The lowest and the highest node set the scale of the others.
+                by_node[self.point[block].argmax()] -= slope * self._members[i]
+                by_node[self.point[block].argmin()] -= slope * (1 - self._members[i])
         moves[self.nodes :] = self._term_values
         return moves.T
 
     def capacity_rows(self) -> Floats:
         """Constraints ``row · point ≥ 0`` under which the score stays a Choquet integral."""
-        rows = np.zeros((len(self.axes), len(self.point)))
-        rows[:, self.nodes :] = -self.claims
-        for row, block, shape in zip(rows, self.blocks, self.shapes, strict=True):
-            row[block][shape.argmax()] += 1
-            row[block][shape.argmin()] -= 1
-        signs = np.eye(len(self.terms), len(self.point), self.nodes)
-        return np.concatenate([rows[self.claims.any(axis=1)], signs])
+        members = np.flatnonzero(self.claims.any(axis=1))
+        rows = np.zeros((len(members), len(self.point)))
+        rows[:, self.nodes :] = -self.claims[members]
+        for row, block in zip(rows, (self.blocks[i] for i in members), strict=True):
+            row[block][self.point[block].argmax()] += 1
+            row[block][self.point[block].argmin()] -= 1
+        return np.concatenate([rows, np.eye(len(self.terms), len(self.point), self.nodes)])
 
     def mobius(self) -> dict[tuple[int, ...], float]:
         """The integral's Möbius values, on the logit scale."""
