@@ -29,9 +29,11 @@ def leak_of(column: Tally, columns: Sequence[Tally], grades: Grades) -> str | No
 
 def gives_grade_away(column: Tally, grades: Grades) -> bool:
     """Whether a column is the grade in another form, or what the grade was cut from."""
-    cells = np.unique(column.places[grades.rows] * grades.count + grades.places)
+    cells = column.places[grades.rows] * grades.count + grades.places
     # Among few rows, each grade may have a value of its own by chance.
-    is_the_grade = len(cells) == len(column.values) == grades.count <= len(grades.rows) / 3
+    is_the_grade = (
+        len(grades.rows) / 3 >= len(column.values) == grades.count == len(np.unique(cells))
+    )
     return is_the_grade or _is_grade_recoded(column, grades) or _is_cut_into_grades(column, grades)
 
 
