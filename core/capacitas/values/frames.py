@@ -20,7 +20,7 @@ _LARGEST = 1e150
 def as_frame(X: Data) -> pd.DataFrame:
     """X with text as column names; those of an array are ``x1``, ``x2``, …"""
     if isinstance(X, pd.DataFrame):
-        frame = X.set_axis([as_text(name) for name in X.columns], axis="columns")
+        frame = _with_names(X, [as_text(name) for name in X.columns.tolist()])
         if frame.columns.has_duplicates:
             twice = frame.columns[frame.columns.duplicated()].unique()
             raise InputError(f"More than one column is named {listed(twice)}. Rename them.")
@@ -52,7 +52,7 @@ def record_columns(estimator: Any, names: Sequence[str], *, named: bool) -> None
 def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str) -> pd.DataFrame:
     """The columns of X that a model was fitted on: by name if both have names, else by position."""
     frame = as_frame(X)
-    columns = list(frame.columns)
+    columns = frame.columns.tolist()
     if isinstance(X, pd.DataFrame) and (by_name or set(names) <= set(columns)):
         places = {name: place for name in names if (place := find(name, columns)) is not None}
         if absent := [name for name in names if name not in places]:
@@ -68,7 +68,13 @@ def matching_columns(X: Data, names: Sequence[str], *, by_name: bool, owner: str
             f"X has {len(columns)} features, but {owner} is expecting {len(names)} features as "
             f"input. Give the columns {listed(names, most=12)}, in that order."
         )
-    return frame.set_axis(list(names), axis="columns")
+    return _with_names(frame, list(names))
+
+
+def _with_names(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """A new index of names takes longer to make and search than a small table takes to score."""
+    is_same = frame.columns.name is None and frame.columns.tolist() == names
+    return frame.copy(deep=False) if is_same else frame.set_axis(names, axis="columns")
 
 
 def empty_rows(frame: pd.DataFrame) -> Bools:
