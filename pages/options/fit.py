@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from capacitas.study.figures.capacity import capacity_overview
 from capacitas.study.options.results import OptionResults
-from capacitas.study.pairs import verdicts_of
 from capacitas.study.section import ACCURACY, BRIEF
-from pages.components import controls, fit_settings, routes, section_view, status, text, widgets
+from pages.components import controls, fit_settings, routes, section_view, status, text
 from pages.components.state import workspace
-from pages.options.results import results_of
+from pages.options.results import results_of, show_overview
 
 space = workspace()
 study = space.options
@@ -25,11 +23,11 @@ if not (description.has_evidence or study.given or description.is_panel):
 
 def show_brief(results: OptionResults) -> None:
     """A report's first page, with the heatmap."""
-    brief, model = results.at(BRIEF, is_measuring=space.busy), results.model
+    brief = results.at(BRIEF, is_measuring=space.busy)
     lines = (f"- **{part.title}.** {text.literal(' '.join(part.sentences))}" for part in brief)
     st.markdown("\n".join(lines))
     text.warnings([caution for section in brief for caution in section.cautions])
-    widgets.figure(capacity_overview(model.capacity, results.pairs, verdicts_of(model)), "overview")
+    show_overview(results)
 
 
 answer, heading = st.container(), st.container()

@@ -3,9 +3,11 @@
 import streamlit as st
 
 from capacitas.formats.exports import report_format
+from capacitas.study.figures.capacity import capacity_overview
 from capacitas.study.options.fits import OptionFit
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.study import OptionStudy
+from capacitas.study.pairs import verdicts_of
 from capacitas.tables.reader import Table
 from pages.components import widgets
 from pages.components.state import action, workspace
@@ -37,3 +39,9 @@ def offer_report(study: OptionStudy, results: OptionResults) -> None:
     if results.fit.description is not None:
         report = report_format()
         widgets.download(report.title, report.file, lambda: report.make(study), type="primary")
+
+
+def show_overview(results: OptionResults) -> None:
+    """The heatmap, with each criterion's importance."""
+    model = results.model
+    widgets.figure(capacity_overview(model.capacity, results.pairs, verdicts_of(model)), "overview")

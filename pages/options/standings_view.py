@@ -8,8 +8,8 @@ from capacitas.study.options.letters import letters_of
 from capacitas.study.options.results import OptionResults
 from capacitas.study.options.study import OptionStudy
 from capacitas.study.section import Section
-from pages.components import controls, section_view, widgets
-from pages.options.results import offer_report
+from pages.components import controls, section_view, text, widgets
+from pages.options.results import offer_report, show_overview
 
 _VIEWS = {
     "Standings": "standings",
@@ -55,10 +55,15 @@ def show(study: OptionStudy, results: OptionResults, file: str) -> None:
         if results.later is None:
             offer_report(study, results)
         widgets.csv_download("Standings (CSV)", file, lambda: standings.for_export(top, 3))
-    for tab, place in zip(st.tabs(list(_VIEWS)), _VIEWS.values(), strict=True):
+    for tab, place in zip(tabs := st.tabs(list(_VIEWS)), _VIEWS.values(), strict=True):
         with tab:
             for i, section in enumerate(results.at(place)):
                 section_view.show(_keyed(section, file), is_titled=i > 0)
+    if results.later is None and not results.model.is_given:
+        with tabs[0]:
+            st.subheader("The panel's rule")
+            st.markdown(text.literal(" ".join([results.on_importance[0], results.on_pairs])))
+            show_overview(results)
     described = study.fitted.description if study.fit else None
     if study.asked.letters and results.later is None and described and described.is_panel:
         person = described.with_role("person")[0].name

@@ -54,7 +54,7 @@ def test_an_unknown_grade_order_names_the_flag_that_settles_it(capacitas):
     ("arguments", "message"),
     [
         (("fit", "absent.csv", *FIT), "absent.csv: The file cannot be read"),
-        (("fit", SUPPLIERS, "-o", "model.json"), "Add --target"),
+        (("fit", SUPPLIERS, "-o", "model.json"), "Add --target with one of 'grade'"),
         (("fit", SUPPLIERS, "--target", "grad", "-o", "model.json"), "Did you mean 'grade'?"),
         (("fit", SUPPLIERS, *FIT, "--classic", "--cost", "on_time,service"), "backwards"),
         (("fit", SUPPLIERS, *FIT, "--solver", "lp", "--gamma", 0.1), "unbounded"),

@@ -13,6 +13,7 @@ JURY = ROOT / "sample_data" / "simulated_jury.csv"
 def test_one_click_leads_from_the_sample_to_its_standings(visitor):
     table = visitor.click("Simulated jury").app.dataframe[0].value
     assert visitor.app.title[0].value == "Standings" and table.index.is_unique and len(table) == 60
+    assert '"heatmap"' in visitor.app.tabs[1].get("plotly_chart")[-1].proto.spec
     assert "chance of top 4" in visitor.set("number_input", "funded", 4).app.dataframe[0].value
     study = visitor.set("toggle", "Letters", True).space.options
     assert "Judge 0" not in visitor.says()

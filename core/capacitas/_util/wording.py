@@ -61,6 +61,11 @@ def plain(value: float, digits: int = 7, *, grouped: bool = False) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def roughly(value: float) -> str:
+    """A number to three significant digits, also in its whole part."""
+    return plain(float(f"{value:.3g}"), grouped=True)
+
+
 def per_cent(share: float) -> str:
     """Near the top, rounding must not promise perfection."""
     return f"{floor(share * 1000 + 1e-6) / 10:g}%" if share > 0.98 else f"{share:.0%}"

@@ -51,6 +51,7 @@ class OptionFlags(Flags):
     def study(self, table: Table, flags: ColumnFlags, settings: Params) -> OptionStudy:
         """The table and settings under these flags."""
         from capacitas.formats.capacity_csv import read_capacity
+        from capacitas.roles.grade import guess_grade
         from capacitas.study.options.roles import lacks_overall
         from capacitas.study.options.study import OptionStudy
         from capacitas.tables import limits
@@ -62,9 +63,11 @@ class OptionFlags(Flags):
         if not graded and flags.best_grade:
             raise InputError("--best-grade goes with --target. For marks, name them in --cost.")
         if not graded and not (self.preferences or self.capacity or is_panel):
+            likeliest = guess_grade(table.frame, list(table.frame.columns))
+            names = sorted(table.frame.columns, key=lambda name: name != likeliest)
             raise InputError(
                 f"{table.source}: Which column holds the grades? Add --target with one of "
-                f"{listed(table.frame.columns, most=12)}; or, without grades, --preferences or "
+                f"{listed(names, most=12)}; or, without grades, --preferences or "
                 "--capacity; or --person for judges' marks; or --task labels for rankings."
             )
         settings = settings.for_data(graded=graded)

@@ -31,6 +31,8 @@ from capacitas.study.figures.style import (
 )
 from capacitas.study.figures.verdicts import as_matrix, mark_verdicts
 
+# The share of the bars' width that a letter of a label takes, in half a page.
+_A_LETTER = 0.03
 _PALE = "#b4bac4"
 _VERDICTS = {"against": "runs the other way", "overlaps": "overlaps with others"}
 
@@ -79,7 +81,10 @@ def shapley_bars(
         )
         most = max(most, on_rows.max())
     figure.update_layout(showlegend=on_rows is not None)
-    return figure.update_xaxes(range=[0, max(values.max(), most) * 1.15])
+    most = max(values.max(), most) * 1.15
+    starts = values if intervals is None else intervals.loc[order, "high"]
+    with_labels = starts / np.maximum(1 - _A_LETTER * np.array([*map(len, labels)]), 0.5)
+    return figure.update_xaxes(range=[0, max(most, with_labels.max())])
 
 
 def _with_verdicts(bars: go.Bar, names: pd.Index, verdicts: Mapping[str, str] | None) -> list[str]:

@@ -44,7 +44,10 @@ def leanings(model: ChoquetModel, everyone: pd.Series, gaps: Floats) -> list[tup
             not model.scales[model.inputs.index(str(criterion))].is_monotone
             or (some + usual) @ usual < 0
         ):
-            words = f"likes {quoted(some.index[int(some.argmax())][1])} in {name} more"
+            liked = some.index[int(some.argmax())][1]
+            words = f"likes {quoted(liked)} in {name} more"
+            if isinstance(liked, float):
+                words = f"likes {name} near {value_text(liked)} more"
         said.append((words, float(some.abs().max())))
     return sorted(said, key=lambda one: -one[1])
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from capacitas._util.errors import collect_warnings
-from capacitas._util.wording import listed, plain, quoted
+from capacitas._util.wording import listed, quoted, roughly
 from capacitas.choquet.fitted.model import ChoquetModel
 from capacitas.roles.names import is_called
 from capacitas.study.options.explanations import fields_of
@@ -97,7 +97,7 @@ def worth_finding(
     if amount == 0:
         return f"{opening} makes no difference to this option."
     return (
-        f"{opening} is worth {_amount(abs(amount))} in {quoted(unit)}: with that much "
+        f"{opening} is worth {roughly(abs(amount))} in {quoted(unit)}: with that much "
         f"{'more' if amount > 0 else 'less'}, {quoted(option.name)} would keep its share."
     )
 
@@ -128,9 +128,5 @@ def worths(model: ChoquetModel, option: Option, unit: str) -> Section:
     )
 
 
-def _amount(size: float) -> str:
-    return plain(float(f"{size:.3g}"), grouped=True)
-
-
 def _signed(change: float) -> str:
-    return ("+" if change > 0 else "−" if change < 0 else "") + _amount(abs(change))
+    return ("+" if change > 0 else "−" if change < 0 else "") + roughly(abs(change))

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from capacitas._util.errors import Finding
-from capacitas._util.wording import counted, listed, plain, quoted
+from capacitas._util.wording import counted, listed, quoted, roughly
 from capacitas.choquet.fitted import worths
 from capacitas.choquet.people.hierarchy import censored
 from capacitas.choquet.people.tastes import Tastes
@@ -88,10 +88,10 @@ def trade_offs(results: Worked) -> Section | None:
     finding = f"No step is shown to be worth anything in {quoted(unit)}."
     if len(clear := table[table["from"] * table["to"] > 0]):
         step, worth, low, high, *each = max(clear.itertuples(), key=lambda row: abs(row[1]))
-        rate = f", or {_amount(each[0])} a unit" if each and each[0] == each[0] != worth else ""
+        rate = f", or {roughly(each[0])} a unit" if each and each[0] == each[0] != worth else ""
         finding = (
-            f"On average, the largest step is {quoted(step)}, worth {_amount(worth)} in "
-            f"{quoted(unit)} ({_amount(low)} to {_amount(high)}){rate}."
+            f"On average, the largest step is {quoted(step)}, worth {roughly(worth)} in "
+            f"{quoted(unit)} ({roughly(low)} to {roughly(high)}){rate}."
         )
     digits = int(np.clip(2 - np.log10(table["worth"].abs().max() or 1) // 1, 0, 8))
     return Section(
@@ -105,10 +105,6 @@ def trade_offs(results: Worked) -> Section | None:
         styles={"worth a unit": "z,.3g"},
         is_shown=True,
     )
-
-
-def _amount(size: float) -> str:
-    return plain(float(f"{size:.3g}"), grouped=True)
 
 
 def traits(results: Worked) -> Section | None:
@@ -145,7 +141,7 @@ def _by_trait(choosers: Choosers) -> pd.DataFrame:
         ) @ profiles.to_numpy().T
         shares, start = trait.shares or (np.nan, np.nan), start + trait.width
         for value, share, gain in zip(values, shares, gains, strict=True):
-            who = value if trait.levels else f"about {_amount(value)}"
+            who = value if trait.levels else f"about {roughly(value)}"
             rows.append((trait.name, who, share, *leanings(choosers.model, everyone, gain)[0]))
     return pd.DataFrame(
         rows, columns=["trait", "who", "share of people", "against the rest", "by up to"]
