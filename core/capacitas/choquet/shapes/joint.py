@@ -185,7 +185,9 @@ class JointFit:
 
     def _spread(self) -> Floats:
         """The lower triangular S for which SᵀS is the posterior's covariance in z."""
-        return dtrtri(self._factor, lower=True)[0] if len(self._factor) else self._factor
+        return (
+            np.asarray(dtrtri(self._factor, lower=True)[0]) if len(self._factor) else self._factor
+        )
 
     def _tune(self) -> None:
         spread = self._spread()
