@@ -15,6 +15,8 @@ _LEAST_ROWS, _MOST_GRADES, _MOST_ROWS = 30, 12, 20_000
 # Of the rows that a column does not sort rightly: the most there may be, and the most as a share
 # of those that are not of the commonest grade.
 _MOST_OVERRIDDEN, _MOST_OF_THE_REST = 0.05, 1 / 6
+# Of the rank correlation that grades cut from a column have: less than overriding so few can leave.
+_FAR_FROM_SORTING = 0.4
 
 
 def leak_of(column: Tally, columns: Sequence[Tally], grades: Grades) -> str | None:
@@ -73,6 +75,9 @@ def _is_cut_into_grades(column: Tally, grades: Grades) -> bool:
     trend = column.ranks[grades.rows] @ grades.ranks / known.sum()
     if grades.count > _MOST_GRADES:
         return bool(abs(trend) > 0.98)
+    most = np.sqrt(1 - ((np.bincount(grades.places) / len(known)) ** 3).sum())
+    if known.all() and abs(trend) < _FAR_FROM_SORTING * most:
+        return False
     places, classes = column.places[grades.rows][known], grades.places[known]
     # The most rows up to each value that rising cut-offs can get right, one grade after another.
     right = np.zeros(len(column.values) + 1)

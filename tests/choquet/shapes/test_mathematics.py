@@ -26,7 +26,7 @@ def surface_of(seed):
     rng, axes = np.random.default_rng(seed), []
     for _ in range(3):
         values = np.where(rng.random(40) < 0.1, np.nan, rng.random(40))
-        knots = knots_of(values, np.ones(40), 200)
+        knots = knots_of(values, np.ones(40), 4)
         axes.append(axis_of(values, np.ones(40), knots, "curve", learns_missing=True))
     terms = [Term((0, 1), True), Term((1, 2), False), Term((0, 1, 2), False)]
     heights = rng.normal(size=sum(axis.size for axis in axes))

@@ -7,15 +7,18 @@ from typing import Any, cast
 import numpy as np
 
 from capacitas._util.errors import InputError, collect_warnings, warn
-from capacitas._util.progress import Progress
+from capacitas._util.progress import Progress, silent
 from capacitas.choquet.data.dataset import Evidence, Rows
 from capacitas.choquet.scales.curves import STRAIGHT, Curve, quantile_curve
 from capacitas.choquet.scales.kinds import Scale
 from capacitas.choquet.settings.params import Params
+from capacitas.choquet.shapes.certainty import Certainty
 from capacitas.choquet.shapes.fit import Shapes, learn_shapes
 from capacitas.values.frames import as_frame
 
 _MOST_ROWS = 10_000
+# Curves that only keep a bend from passing for an interaction do that as well with so few pieces.
+_ROUGH_PIECES = 8
 
 
 def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> list[Curve]:
@@ -23,7 +26,7 @@ def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> 
     if scaling not in ("quantile", "learned"):
         return [STRAIGHT] * evidence.options.shape[1]
     if scaling == "learned":
-        if shapes := rising_shapes(evidence, min(k, 2), progress):
+        if shapes := _rising_shapes(evidence, min(k, 2), progress):
             return [_as_curve(scale) for scale in shapes.scales]
         warn(
             "There are too many criteria to learn curves, so they are quantiles.", "scaling_changed"
@@ -31,14 +34,18 @@ def fit_curves(scaling: str, evidence: Evidence, k: int, progress: Progress) -> 
     return [quantile_curve(column, evidence.weights) for column in evidence.options.T]
 
 
-def rising_shapes(
-    evidence: Evidence, k: int, progress: Progress, *, with_certainty: bool = False
-) -> Shapes | None:
+def certainty_on(evidence: Evidence) -> Certainty | None:
+    """The hinge loss has no likelihood, so this is that of rising curves on the same utilities."""
+    shapes = _rising_shapes(evidence, 2, silent, with_certainty=True, pieces=_ROUGH_PIECES)
+    return shapes.certainty if shapes else None
+
+
+def _rising_shapes(evidence: Evidence, k: int, progress: Progress, **how: Any) -> Shapes | None:
     """The shapes of these utilities, each held to rise. None if there are too many criteria."""
     sample, params = evidence.thinned(_MOST_ROWS), Params(directions="benefit")
     rows: Rows = replace(cast(Any, sample), options=as_frame(sample.options), codes={})
     with collect_warnings(), suppress(InputError):
-        return learn_shapes(params, rows, k, progress, with_certainty=with_certainty)
+        return learn_shapes(params, rows, k, progress, **how)
     return None
 
 

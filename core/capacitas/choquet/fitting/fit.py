@@ -10,7 +10,7 @@ from capacitas._util.arrays import Data, Floats
 from capacitas._util.errors import InputError, collect_warnings, warn, warn_again
 from capacitas._util.folds import Fold
 from capacitas._util.parallel import one_blas_thread
-from capacitas._util.progress import Progress, part, silent
+from capacitas._util.progress import Progress, part
 from capacitas._util.validation import seed_of
 from capacitas._util.wording import counted, listed
 from capacitas.capacity.background import Spread
@@ -24,7 +24,7 @@ from capacitas.choquet.data.metrics import TIE
 from capacitas.choquet.data.outcome import Fitted
 from capacitas.choquet.fitted.model import GIVEN, Candidate, ChoquetModel, Training
 from capacitas.choquet.fitting.by_hand import finished_scales, shapes_around
-from capacitas.choquet.fitting.curves import fit_curves, rising_shapes
+from capacitas.choquet.fitting.curves import certainty_on, fit_curves
 from capacitas.choquet.fitting.plan import ROUGH_TOL, Plan
 from capacitas.choquet.fitting.reading import read_dataset
 from capacitas.choquet.fitting.sizes import ks_to_try
@@ -127,12 +127,9 @@ def _fit_classic(
         evidence = evidence.with_utilities(utilities_of(scales, data.options))
     count = (np.abs(terms_of(capacity)[1]) > TIE).sum()
     count += bends if training.scaling == "learned" else 0
-    # The hinge loss has no likelihood, so the certainty is that of rising curves on the same
-    # utilities. Straight lines would take a curve that they lack for an interaction.
-    shapes = rising_shapes(evidence, 2, silent, with_certainty=True) if with_certainty else None
+    certainty = certainty_on(evidence) if with_certainty else None
     chosen = filter(None, ["k", "scaling", params.solving.trade_off])
     settled = {name: getattr(training, name) for name in chosen}
-    certainty = shapes.certainty if shapes else None
     return _Scorer(scales, capacity, training, evidence, count, certainty, settled)
 
 

@@ -14,8 +14,6 @@ from scipy.sparse import csr_array
 
 from capacitas._util.arrays import Floats, Ints
 
-# A curve has this many pieces, or fewer where the criteria would otherwise have too many in all.
-_PIECES, _FEWEST_PIECES, _ALL_PIECES = 24, 4, 900
 _TAILS = (0.01, 0.99)
 _SMOOTHNESS = 0.4
 # A level with this many rows has half the prior variance of a common one.
@@ -154,11 +152,10 @@ class Design:
         self.transposed = self.matrix.T
 
 
-def knots_of(positions: Floats, weights: Floats, criteria: int) -> Floats:
+def knots_of(positions: Floats, weights: Floats, pieces: int) -> Floats:
     """Where a number's curve may bend: at each value if there are few, else at quantiles."""
     known = ~np.isnan(positions)
     distinct = np.unique(positions[known])
-    pieces = min(max(_ALL_PIECES // criteria, _FEWEST_PIECES), _PIECES)
     if len(distinct) <= pieces + 1:
         return distinct
     shares = np.append(np.linspace(0, 1, pieces + 1), _TAILS)

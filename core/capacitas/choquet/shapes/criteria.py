@@ -63,12 +63,12 @@ class Criterion:
             return replace(self, positions=np.zeros(len(rows)), levels=None, codes=())
         return replace(self, positions=positions)
 
-    def axis(self, weights: Floats, criteria: int, *, learns_missing: bool) -> Axis:
-        """As one of so many ``criteria``."""
+    def axis(self, weights: Floats, pieces: int, *, learns_missing: bool) -> Axis:
+        """A number's curve gets at most so many ``pieces``, and two for its tails."""
         if self.flexibility == "given":
             knots = np.array([0.0, 1.0])
         elif self.levels is None:
-            knots = knots_of(without_codes(self.positions, self.codes), weights, criteria)
+            knots = knots_of(without_codes(self.positions, self.codes), weights, pieces)
         else:
             knots = np.arange(float(len(self.levels)))
         knots = np.unique(knots[[0, -1]]) if self.flexibility == "line" else knots

@@ -26,6 +26,8 @@ from capacitas.choquet.shapes.terms import wanted_terms
 #: The shapes are learned from at most this many different rows.
 MOST_ROWS = 30_000
 MOST_NODES = 3_000
+# A curve has this many pieces, or fewer where the criteria would otherwise have too many in all.
+PIECES, _FEWEST_PIECES, _ALL_PIECES = 24, 4, 900
 _ROUNDS_OF_TERMS = 2
 # An effect is unclear below this χ², plus what its degrees of freedom and the number of criteria
 # would give by chance. It then gets no weight if its standard deviation is also below this share
@@ -56,6 +58,7 @@ def learn_shapes(
     *,
     with_certainty: bool = False,
     given: Mapping[str, AnyScale] | None = None,
+    pieces: int = PIECES,
 ) -> Shapes:
     """Fit the shapes freely, add interactions, then hold each shape to its simplest form.
 
@@ -77,7 +80,7 @@ def learn_shapes(
         return Shapes([criterion.constant() for criterion in criteria], {}, frozenset())
     freest: Any = outcome.freest_curve
     criteria = [replace(c, flexibility=freest) if c.flexibility == "curve" else c for c in criteria]
-    fit = _additive_fit(criteria, sample, params, part(progress, 0, 0.4))
+    fit = _additive_fit(criteria, sample, params, pieces, part(progress, 0, 0.4))
     knowledge = params.claims([criterion.name for criterion in criteria])
     for i in range(_ROUNDS_OF_TERMS + min(max(k - 2, 0), 2)):
         if (terms := wanted_terms(fit, n, k, params.max_interactions, knowledge)) is None:
@@ -146,10 +149,11 @@ def _forms(fit: JointFit, criteria: Sequence[Criterion], shapes: Sequence[Estima
 
 
 def _additive_fit(
-    criteria: Sequence[Criterion], sample: Rows, params: Params, progress: Progress
+    criteria: Sequence[Criterion], sample: Rows, params: Params, pieces: int, progress: Progress
 ) -> JointFit:
     learns = params.missing == "learned"
-    axes = [c.axis(sample.row_weights, len(criteria), learns_missing=learns) for c in criteria]
+    pieces = min(max(_ALL_PIECES // len(criteria), _FEWEST_PIECES), pieces)
+    axes = [c.axis(sample.row_weights, pieces, learns_missing=learns) for c in criteria]
     if (nodes := sum(axis.size for axis in axes)) > MOST_NODES:
         raise InputError(
             f"The shapes of these {len(axes):,} criteria need {nodes:,} points and levels, and the "
@@ -163,5 +167,5 @@ def _additive_fit(
 
 
 def _time_axis(times: Floats, weights: Floats) -> Axis:
-    knots = knots_of(times, weights, criteria=1)
+    knots = knots_of(times, weights, PIECES)
     return axis_of(times, weights, knots, "curve", learns_missing=False)
