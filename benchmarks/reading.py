@@ -81,11 +81,9 @@ def scaling(folder: Path) -> list[Check]:
     for rows in (100_000, 1_000_000):
         X, grades = simulated_options(rows, 10)
         words = np.array(["very poor", "poor", "fair", "good", "excellent"])[grades]
-        table = pd.DataFrame(X).add_prefix("c").assign(grade=words)
+        table = pd.DataFrame(X.round(6)).add_prefix("c").assign(grade=words)
         path = folder / f"{rows}.csv"
-        table.set_axis("option " + table.index.astype(str)).to_csv(
-            path, float_format="%.6f", index_label="name"
-        )
+        table.set_axis("option " + table.index.astype(str)).to_csv(path, index_label="name")
         costs[rows] = seconds(partial(read_table, path), 3), peak_megabytes(read_table, path)
         print(
             f"{rows:,} rows, {path.stat().st_size / 1e6:.0f} MB: {costs[rows][0]:.1f} s, "

@@ -18,7 +18,7 @@ from capacitas import InputError, read_table
 from capacitas.choquet.settings.params import Params
 from capacitas.study.labels.description import LabelDescription
 from capacitas.study.options.description import OptionDescription
-from capacitas.tables.plain_numbers import PLAIN, plain_numbers
+from capacitas.tables.plain_numbers import PLAIN, plain_numbers, reprinted
 from capacitas.tables.rankings.answers import RankingChoices
 from capacitas.tables.rankings.question import Layout
 from tests.helpers import FIXTURES, INPUTS
@@ -211,6 +211,16 @@ def test_the_quick_way_for_numbers_takes_just_the_plain_ones():
     for cell in map("".join, (p for n in range(5) for p in product("-.01/", repeat=n))):
         found = plain_numbers(pd.Series(["7", cell, "2.5"], dtype="str"), set())
         assert (found is not None) == bool(re.fullmatch(f"({PLAIN})?", cell)), cell
+
+
+@pytest.mark.parametrize("cell", ["5.6e-05", "-1e-12", "1e5", "1e-3", "e", "1e-05e", "--1e-05"])
+def test_tiny_numbers_as_python_writes_them_take_the_quick_way(cell):
+    cells = pd.Series(["7", cell, "", "2.5"], dtype="str")
+    values = plain_numbers(cells, set())
+    assert (values is not None) == (cell in ("5.6e-05", "-1e-12"))
+    if values is not None:
+        np.testing.assert_array_equal(values, [7, float(cell), np.nan, 2.5])
+        assert reprinted(cells, values).dropna().tolist() == [cell]
 
 
 def test_a_long_column_of_names_keeps_its_gaps():

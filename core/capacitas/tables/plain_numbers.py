@@ -12,14 +12,22 @@ from capacitas._util.arrays import Floats, Ints
 
 PLAIN = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?"
 # Of plain numbers, those that would not print as they were typed.
-REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}"
+REPRINTED = r"\.[0-9]*0$|^-?0\.0000|.{17}|e"
+# As Python and R write numbers below 0.0001.
+_TINY = r"^-?[1-9](?:\.[0-9]+)?e-(?:0[5-9]|[1-9][0-9])$"
 _GROUPED_OR_WHOLE = r"^(?:-?[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*)$"
 
 
 def plain_numbers(cells: pd.Series, marks: set[str]) -> Floats | None:
-    """None unless all cells match `PLAIN` or are empty. It adds their decimal mark to ``marks``."""
-    texts, has_point, given = _arrow(cells), False, 0
-    for data, starts, stops in _filled_spans(texts):
+    """None unless all cells are `PLAIN`, tiny or empty. It adds their decimal mark to ``marks``."""
+    texts = usual = _arrow(cells)
+    if any(data.max() == ord("e") for data, _, _ in _filled_spans(texts)):
+        is_tiny = pc.match_substring(texts, "e")
+        if not pc.all(pc.match_substring_regex(texts.filter(is_tiny), _TINY)).as_py():
+            return None
+        usual = texts.filter(pc.invert(is_tiny))
+    has_point, given = False, len(texts) - len(usual)
+    for data, starts, stops in _filled_spans(usual):
         if data.min() < ord("-") or data.max() > ord("9"):
             return None
         heads = data.take(starts)
@@ -36,10 +44,10 @@ def plain_numbers(cells: pd.Series, marks: set[str]) -> Floats | None:
         values = np.concatenate(known.cast(pa.float64()).chunks)
     except pa.ArrowInvalid:
         return None
-    if (np.abs(values) >= 1e15).any():
+    if (np.abs(values) >= 1e15).any() or (usual is not texts and not has_point):
         return None
     if has_point:
-        parts = texts[:1_000], texts  # The first rows mostly settle it.
+        parts = usual[:1_000], usual  # The first rows mostly settle it.
         if all(pc.all(pc.match_substring_regex(part, _GROUPED_OR_WHOLE)).as_py() for part in parts):
             return None
         marks.add(".")

@@ -54,7 +54,8 @@ def sets(view: Audited) -> Iterator[Finding]:
 
 def repeated_rows(view: Audited) -> Iterator[Finding]:
     """Rows that are alike in every column of the table, where chance would hardly make them so."""
-    if not (repeats := view.frame.duplicated() & view.problem.merit.notna()).any():
+    rows = pd.util.hash_pandas_object(view.frame, index=False)
+    if not (repeats := rows.duplicated() & view.problem.merit.notna()).any():
         return
     counts = (
         cells.value_counts(normalize=True, dropna=False)
