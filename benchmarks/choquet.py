@@ -1,5 +1,6 @@
 """The Choquet ranker's accuracy beside the paper's, its speed beside cvxpy, and its memory."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from benchmarks.contestants import C, all_pairs_qp
 from benchmarks.measure import arguments, peak_megabytes, report, seconds, simulated_options
 from benchmarks.ordinal_sets import directions_of, halves, load
-from capacitas import ChoquetRanker
+from capacitas import ChoquetRanker, DataWarning
 from capacitas._util.arrays import Floats
 
 SPLITS = 20
@@ -25,10 +26,12 @@ def held_out_c_index(folder: Path, name: str, k: int) -> Floats:
 
 def fit_simulated(rows: int, n: int) -> None:
     """A classic fit with every setting at its default."""
+    warnings.simplefilter("ignore", DataWarning)
     ChoquetRanker.classic().fit(*simulated_options(rows, n))
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", DataWarning)
     folder = arguments(__doc__).parse_args().data
     c_indices = held_out_c_index(folder, "ccs", 2)
     measured = f"{c_indices.mean():.4f} ± {c_indices.std(ddof=1):.4f}"

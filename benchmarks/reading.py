@@ -17,6 +17,7 @@ import xlsxwriter
 from benchmarks.measure import Check, arguments, peak_megabytes, report, seconds, simulated_options
 from capacitas import InputError, read_table
 from capacitas.cli.main import run
+from capacitas.tables.grid import ReadOptions
 from capacitas.tables.rankings.questions import find_questions, is_about_labels
 from capacitas.tables.reader import table_from_file
 
@@ -39,7 +40,7 @@ def plain_reading(path: Path) -> pd.DataFrame:
 
 def agrees(path: Path) -> bool:
     """Whether rows, column types and values are the same, and rankings are found where they are."""
-    table = table_from_file(path)
+    table = table_from_file(path, ReadOptions(stack="no"))
     ours, plain = table.frame, plain_reading(path)
     ranked = path.parent.name in ("label_ranking", "multilabel") or path.suffix in (
         *_PREFLIB,
