@@ -42,8 +42,9 @@ def _poll(job: Job, has_preview: bool, is_drawn: Callable[[], bool]) -> None:
     if not job.running or not is_drawn() or has_preview != (job.preview is not None):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.share, text.literal(job.activity))
+        # On the right, these would take the second half of a double click on a page's main button.
+        st.button("Cancel", key="cancel", on_click=job.cancel)
         if has_preview:
             about = "Keep the new model now, without its held-out accuracy."
             st.button("Skip measuring", on_click=job.keep_preview, help=about, type="tertiary")
-        st.button("Cancel", key="cancel", on_click=job.cancel)
+        st.progress(job.share, text.literal(job.activity))

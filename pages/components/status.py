@@ -43,11 +43,20 @@ def start_button(label: str, work: Callable[[], Work[Any]]) -> None:
     controls.button(label, start, type="primary", icon=":material/play_arrow:", disabled=space.busy)
 
 
-def fit_button(study: Study[Any, Any, Any], *, disabled: bool = False) -> None:
-    """It starts a fit, and goes to the page that will show it."""
+def fit_button(
+    study: Study[Any, Any, Any],
+    label: str = "Fit a model",
+    page: str | None = None,
+    *,
+    disabled: bool = False,
+) -> None:
+    """It starts a fit, and goes to the page that will show it. It ends no other kind of work."""
     space = workspace()
+    if (job := space.job) is not None and space.busy and not space.is_fitting:
+        progress.show(job, lambda: True)
+        disabled = True
     look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": disabled}
-    controls.button("Fit a model", lambda: space.start(study.fitting()), _fit_page(study), **look)
+    controls.button(label, lambda: space.start(study.fitting()), page or _fit_page(study), **look)
 
 
 def _fit_page(study: Study[Any, Any, Any]) -> str:

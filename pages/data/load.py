@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -116,9 +115,8 @@ def offer_way_back() -> None:
 
 def offer_next_step(study: AnyStudy) -> None:
     if isinstance(study, OptionStudy) and study.described.is_panel:
-        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
         label = "Fit a model" if study.graded else "Rank the entries"
-        controls.button(label, lambda: space.start(study.fitting()), routes.RANKING, **look)
+        status.fit_button(study, label, routes.RANKING)
         return
     if isinstance(study, LabelStudy) or study.graded:
         status.fit_button(study)

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from capacitas.study.options import robust
-from pages.components import controls, fit_settings, routes, section_view, status, text, widgets
+from pages.components import fit_settings, section_view, status, text, widgets
 from pages.components.state import workspace
 from pages.options import preference_form
 from pages.options.knowledge_form import knowledge_form
@@ -70,8 +70,7 @@ with knowledge:
 preference_form.broken_by_fit(study)
 with fit_button:  # After the statements, which it must see.
     can_fit = description.has_evidence and not settlement.conflict
-    look = {"type": "primary", "icon": ":material/play_arrow:", "disabled": not can_fit}
-    controls.button("Fit a model", lambda: space.start(study.fitting()), routes.FIT, **look)
+    status.fit_button(study, disabled=not can_fit)
 if not can_fit:
     first = "resolve the conflict" if settlement.conflict else "say that one option is better"
     reason.caption(f"To fit, first {first}.")

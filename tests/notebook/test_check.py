@@ -117,6 +117,17 @@ def test_groups_by_a_column_that_the_model_does_not_use_equal_a_plain_count(rank
     assert len(found.figures) == 3 and "By branch" in found.html
 
 
+@pytest.mark.parametrize("noise", [0.2, 1.0])
+def test_the_stated_error_is_near_the_spread_of_the_c_index(noise):
+    X = interacting(0, 400, 0.3, noise)
+    ranker, measured = ChoquetRanker().fit(X.drop(columns="grade"), X["grade"]), []
+    later = interacting(1, 3_000, 0.3, noise)
+    for _, rows in later.groupby(later.index // 100):
+        measured.append(check(ranker, rows.drop(columns="grade"), rows["grade"]).accuracy)
+    c_indices, errors, _ = np.transpose(measured)
+    assert 0.8 < errors.mean() / c_indices.std(ddof=1) < 2
+
+
 def test_with_a_time_there_is_a_row_a_period():
     known, later = drifting(0)
     periods = check(ChoquetRanker().fit(*parts(known)), *parts(later)).periods

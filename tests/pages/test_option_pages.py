@@ -178,6 +178,17 @@ def test_cancel_keeps_the_last_model_with_its_curves_and_says_so_once(fitted, mo
     assert fitted.click("Fit again").space.options.model.training.k == 3
 
 
+def test_the_data_page_shows_a_running_comparison_and_does_not_end_it(fitted, monkeypatch):
+    begun, go_on = hold(monkeypatch, "compare")
+    fitted.space.start(fitted.space.options.comparing())
+    assert begun.wait(60)
+    fitted.app.switch_page(routes.DATA).run()
+    assert fitted.find("button", "Fit a model").disabled
+    fitted.find("button", "Cancel").click().run()
+    go_on.set()
+    assert not fitted.settle().find("button", "Fit a model").disabled
+
+
 def test_a_click_that_arrives_while_a_fit_runs_starts_no_other(fitted, monkeypatch):
     begun, go_on = hold(monkeypatch, "fit_model")
     fitted.space.start(fitted.space.options.fitting())

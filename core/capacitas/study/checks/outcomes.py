@@ -32,8 +32,9 @@ if TYPE_CHECKING:
     from capacitas.label_ranking.learners.base import LabelRanker
 
 _MOST_CUTS = 9
-# A C-index is measured on at most so many rows, and its expectation is drawn for at least so many.
-_MOST_ROWS, _LEAST_DRAWS, _MOST_DRAWINGS = 20_000, 10_000, 100
+# A C-index is measured on at most so many rows. Its expectation is drawn for so many rows in all,
+# but at most so many times over.
+_MOST_ROWS, _LEAST_DRAWS, _MOST_DRAWINGS = 20_000, 10_000, 25
 
 
 class Accuracy(NamedTuple):
@@ -270,10 +271,13 @@ def _graded_accuracy(data: Dataset[Floats], link: OrdinalLink, cases: Ints) -> A
     sizes = np.bincount(sample.grades)[sample.grades]
     means = np.bincount(sample.grades, credit)[sample.grades] / sizes
     expected = np.array([replace(sample, merit=merit).concordance(scores) for merit in drawn])
-    # With few rows of a grade, their own spread says too little.
-    least = max(0.25 / np.sqrt(len(scores) - sizes.max()), expected.std())
-    error = max(float(np.linalg.norm(credit - means)), least)
-    return Accuracy(0.5 + float(credit.sum()) / 2, error, float(expected.mean()))
+    # With few rows of a grade, their own spread says too little. A row's share of right pairs then
+    # has about this variance, which is less the nearer the C-index is to 1.
+    c_index = 0.5 + float(credit.sum()) / 2
+    level = np.clip(min(c_index, expected.mean()), 0.75, 0.99)
+    least = np.sqrt(level * (1 - level) / 3 / (len(scores) - sizes.max()))
+    error = max(float(np.linalg.norm(credit - means)), least, expected.std())
+    return Accuracy(c_index, error, float(expected.mean()))
 
 
 def _with_new_link(
