@@ -95,7 +95,7 @@ def holds_numbers(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> Floats:
     """A column as floats, NaN where missing. Text and infinite cells are refused by row."""
     numeric = column
-    if column.dtype.kind not in "iuf" and not is_numeric_dtype(column.dtype):
+    if not is_numeric_dtype(column.dtype):
         numeric = pd.to_numeric(column.astype(object), errors="coerce")
         if (text := numeric.isna() & column.notna()).any():
             raise InputError(
@@ -112,7 +112,7 @@ def as_numbers(column: pd.Series) -> Floats:
     return values
 
 
-def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+def factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
     """As `pd.factorize`, which takes longer over an index of the values than to find them."""
     codes, values = column.array.factorize()
     return codes, np.asarray(values, dtype=object).tolist()
@@ -120,7 +120,7 @@ def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
 
 def as_texts(column: pd.Series) -> pd.Series:
     """A column's values as a user would type them; NaN where missing."""
-    codes, values = _factorized(column)
+    codes, values = factorized(column)
     texts = pd.array([as_text(value) for value in values], dtype="str")
     return pd.Series(texts.take(codes, allow_fill=True), column.index, name=column.name)
 
@@ -129,7 +129,7 @@ def distinct_levels(column: pd.Series) -> list[str]:
     """A text column's values: its categories, or else in order of appearance."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return [as_text(level) for level in column.dtype.categories]
-    return list(dict.fromkeys(as_text(value) for value in _factorized(column)[1]))
+    return list(dict.fromkeys(as_text(value) for value in factorized(column)[1]))
 
 
 def evident_order(column: pd.Series) -> list[str] | None:
@@ -151,11 +151,11 @@ def level_codes(
 
     A further level of their known scale may be placed ``between`` them, with a warning.
     """
-    codes, values = _factorized(column)
-    positions = []
+    codes, values = factorized(column)
     places = {level: place for place, level in reversed(list(enumerate(levels)))}
     if all(as_text(value) in places for value in values):
         return np.array([*(places[as_text(value)] for value in values), np.nan])[codes]
+    positions = []
     keys = {folded(level) for level in levels}
     may_be_known = known_steps(levels) is not None
     for code, value in enumerate(values):

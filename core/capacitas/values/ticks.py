@@ -14,7 +14,7 @@ from capacitas._util.arrays import Bools
 from capacitas._util.errors import Finding, warn
 from capacitas._util.validation import Record
 from capacitas._util.wording import listed, quoted
-from capacitas.values.frames import as_texts, holds_numbers
+from capacitas.values.frames import as_texts, factorized, holds_numbers
 from capacitas.values.names import as_text, find, folded
 from capacitas.values.vocabulary import NO_AND_YES, WORDS
 
@@ -37,10 +37,9 @@ def kind_of(cells: pd.Series) -> str | None:
 
 def items_in(cells: pd.Series) -> tuple[str, ...]:
     """The commonest items; none unless the cells are lists of varying length from a few items."""
-    which, values = cells.array.factorize()
+    which, values = factorized(cells)
     totals = np.bincount(which[which >= 0][:_MOST_TEXTS])
-    order = np.argsort(-totals, kind="stable")
-    counts = dict(zip(values.take(order).tolist(), totals[order].tolist(), strict=True))
+    counts = {values[i]: int(totals[i]) for i in np.argsort(-totals, kind="stable")}
     if not any(_SEPARATOR.search(as_text(text)) for text in islice(counts, 100)):
         return ()
     rows, texts, spelt, sizes = Counter[str](), Counter[str](), dict[str, str](), set()

@@ -114,9 +114,9 @@ def _indices(
             for pair in filter(places.__contains__, combinations(members, 2)):
                 slopes[row, places[pair]] += sign / (len(members) - 1) / total
     values = surface.point @ slopes
-    for block, shape in zip(surface.blocks[:count], surface.shapes, strict=False):
-        slopes[block.start + shape.argmax()] -= values / total
-        slopes[block.start + shape.argmin()] += values / total
+    for block in surface.blocks[:count]:
+        slopes[block.start + surface.point[block].argmax()] -= values / total
+        slopes[block.start + surface.point[block].argmin()] += values / total
     return values, slopes
 
 

@@ -79,19 +79,14 @@ class Surface:
     def _by_axis(self, extreme: np.ufunc) -> Floats:
         return extreme.reduceat(self.point[: self.nodes], self.design.starts)
 
-    @cached_property
-    def shapes(self) -> list[Floats]:
-        """Each criterion's utility at its nodes."""
-        return list(map(self._shape, range(len(self.axes))))
-
-    def _shape(self, i: int) -> Floats:
+    def _utility(self, i: int) -> Floats:
         heights = self.point[self.blocks[i]]
-        return np.asarray((heights - self._lowest[i]) / max(self.ranges[i], FLAT))
+        return self.axes[i].at_rows((heights - self._lowest[i]) / max(self.ranges[i], FLAT))
 
     @cached_property
     def utilities(self) -> Floats:
         """(criteria, rows)."""
-        return np.array([a.at_rows(shape) for a, shape in zip(self.axes, self.shapes, strict=True)])
+        return np.array(list(map(self._utility, range(len(self.axes)))))
 
     @property
     def sizes(self) -> Floats:
@@ -102,7 +97,7 @@ class Surface:
     def _members(self) -> dict[int, Floats]:
         """The `utilities` of the criteria in terms."""
         members = {i for term in self.terms for i in term.members}
-        return {i: self.axes[i].at_rows(self._shape(i)) for i in sorted(members)}
+        return {i: self._utility(i) for i in sorted(members)}
 
     @cached_property
     def _term_values(self) -> Floats:
